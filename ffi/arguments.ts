@@ -1,0 +1,124 @@
+/** Turns JavaScript values into kernel arguments, guided by the parameter that each is for. */
+import { describeValue, hostBytes } from "./bounds.ts";
+import { CL } from "./constants.ts";
+import type { ContextResource } from "./context_resource.ts";
+import { OpenCLError } from "./errors.ts";
+import { Image } from "./image.ts";
+import { IMAGE_TYPES } from "./image_format.ts";
+import type { Kernel } from "./kernel.ts";
+import { opencl } from "./library.ts";
+import { type Access, Buffer } from "./memory.ts";
+import { Sampler } from "./sampler.ts";
+import { numeric, store } from "./scalars.ts";
+
+/**
+ * A kernel argument. A number is converted to the parameter's type, and an array to its vector type.
+ * `{ local: bytes }` reserves local memory, and `null` is a null pointer. A struct, or a type behind
+ * a `typedef`, takes its bytes as a typed array.
+ */
+export type Argument =
+  | Buffer
+  | Image
+  | Sampler
+  | number
+  | bigint
+  | readonly (number | bigint)[]
+  | ArrayBufferView
+  | { readonly local: number }
+  | null;
+
+/** A parameter as `clGetKernelArgInfo` describes it. */
+interface Parameter {
+  index: number;
+  name: string;
+  type: string;
+  space: number;
+  access: number;
+}
+
+/** Sets one parameter. It is made once, so that a launch only checks and calls. */
+export interface Binder {
+  readonly name: string;
+  set(kernel: Deno.PointerObject, value: Argument): void;
+}
+
+const IMAGE_ACCESS: Record<number, Access> = {
+  [CL.KERNEL_ARG_ACCESS_READ_ONLY]: "read_only",
+  [CL.KERNEL_ARG_ACCESS_WRITE_ONLY]: "write_only",
+  [CL.KERNEL_ARG_ACCESS_READ_WRITE]: "read_write",
+};
+
+function fitsImage(image: Image, type: string, access: Access): boolean {
+  // A typedef hides the image's type, and then only the driver can tell.
+  const named = type.match(/^image\dd(_array|_buffer)?/)?.[0];
+  return (!named || named === IMAGE_TYPES[image.type].inKernel) &&
+    (image.access === access || image.access === "read_write");
+}
+
+/** The binder for one parameter of `kernel`. */
+export function binder(kernel: Kernel, { index, name, type, space, access }: Parameter): Binder {
+  const { clSetKernelArg } = opencl();
+  const { root, device } = kernel.context;
+  const label = `argument ${index} of ${kernel.name} (${type} ${name})`;
+
+  function pass(handle: Deno.PointerObject, size: bigint, bytes: BufferSource | null): void {
+    const status = clSetKernelArg(handle, index, size, bytes);
+    if (status !== CL.SUCCESS) throw new OpenCLError("clSetKernelArg", status, ` for ${label}`);
+  }
+  function passObject(handle: Deno.PointerObject, object: ContextResource): void {
+    if (object.released) throw new TypeError(`${label} is used after release`);
+    if (object.context.root !== root) throw new TypeError(`${label} belongs to another context`);
+    pass(handle, 8n, object.address);
+  }
+  function refuse(wanted: string, value: Argument): never {
+    const got = value instanceof Image
+      ? `a ${value.access} ${value.type} Image`
+      : describeValue(value);
+    throw new TypeError(`${label} needs ${wanted}, but got ${got}`);
+  }
+
+  function setter(): Binder["set"] {
+    if (space === CL.KERNEL_ARG_ADDRESS_LOCAL) {
+      const room = device.info("localMemSize");
+      return (handle, value) => {
+        const size = (value as { local?: number } | null)?.local ?? 0;
+        if (Number.isInteger(size) && size > 0 && size <= room) pass(handle, BigInt(size), null);
+        else refuse(`{ local: bytes }, from 1 to ${room}`, value);
+      };
+    }
+    if (type === "sampler_t") {
+      return (handle, value) =>
+        value instanceof Sampler ? passObject(handle, value) : refuse("a Sampler", value);
+    }
+    const imageAccess = type.endsWith("*") ? undefined : IMAGE_ACCESS[access];
+    if (imageAccess) {
+      return (handle, value) =>
+        value instanceof Image && fitsImage(value, type, imageAccess)
+          ? passObject(handle, value)
+          : refuse(`a ${imageAccess} Image of that type`, value);
+    }
+    if (space !== CL.KERNEL_ARG_ADDRESS_PRIVATE) {
+      return (handle, value) => {
+        if (value instanceof Buffer) passObject(handle, value);
+        else if (value === null) pass(handle, 8n, null);
+        else refuse("a Buffer", value);
+      };
+    }
+    const known = numeric(type);
+    if (!known) {
+      return (handle, value) =>
+        ArrayBuffer.isView(value)
+          ? pass(handle, BigInt(value.byteLength), hostBytes(value))
+          : refuse("its bytes as a typed array", value);
+    }
+    const view = new DataView(new ArrayBuffer(known.size));
+    const [bytes, size] = [new Uint8Array(view.buffer), BigInt(known.size)];
+    const wanted = known.lanes === 1 ? "a number" : `an array of ${known.lanes} numbers`;
+    return (handle, value) =>
+      store(known, view, 0, value)
+        ? pass(handle, size, bytes)
+        : refuse(`${wanted} that ${type} can hold`, value);
+  }
+
+  return { name, set: setter() };
+}

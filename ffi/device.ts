@@ -1,0 +1,135 @@
+import { CL } from "./constants.ts";
+import { checkStatus } from "./errors.ts";
+import { type Answer, query, type QueryName } from "./info.ts";
+import { opencl } from "./library.ts";
+import type { DeviceIdentity, DeviceType } from "./select.ts";
+
+/** Makes the two calls of a `clGet…IDs` function; `none` is its status for an empty list. */
+function enumerate(
+  call: string,
+  none: number,
+  get: (room: number, ids: BufferSource | null, count: BufferSource | null) => number,
+): Deno.PointerValue[] {
+  const count = new Uint32Array(1);
+  const status = get(0, null, count);
+  if (status !== none) checkStatus(call, status);
+  if (status === none || count[0] === 0) return [];
+  const ids = new BigUint64Array(count[0]);
+  checkStatus(call, get(ids.length, ids, null));
+  return Array.from(ids, Deno.UnsafePointer.create);
+}
+
+const hex = (value: number, digits: number): string => value.toString(16).padStart(digits, "0");
+
+/** One installed driver. */
+export class Platform {
+  /** The native handle, for the raw symbols. */
+  readonly handle: Deno.PointerValue;
+  /** Its position in the loader's list. */
+  readonly index: number;
+
+  /** @internal */
+  constructor(handle: Deno.PointerValue, index: number) {
+    this.handle = handle;
+    this.index = index;
+  }
+
+  /** Answers a `clGetPlatformInfo` query, such as `"name"`. */
+  info<Name extends QueryName<"platform">>(name: Name): Answer<"platform", Name> {
+    const { clGetPlatformInfo: get } = opencl();
+    return query("platform", name, "clGetPlatformInfo", (...rest) => get(this.handle, ...rest));
+  }
+
+  /** Its devices, of which there may be none. */
+  devices(): Device[] {
+    const all = BigInt(CL.DEVICE_TYPE_ALL);
+    return enumerate(
+      "clGetDeviceIDs",
+      CL.DEVICE_NOT_FOUND,
+      (...rest) => opencl().clGetDeviceIDs(this.handle, all, ...rest),
+    ).map((handle, index) => new Device(handle, this, index));
+  }
+}
+
+/** One device of a platform. */
+export class Device {
+  /** The native handle, for the raw symbols. */
+  readonly handle: Deno.PointerValue;
+  /** The driver that it belongs to. */
+  readonly platform: Platform;
+  /** `platform:device`, as `--device` takes it. */
+  readonly id: string;
+  #extensions: Set<string> | undefined;
+
+  /** @internal */
+  constructor(handle: Deno.PointerValue, platform: Platform, index: number) {
+    this.handle = handle;
+    this.platform = platform;
+    this.id = `${platform.index}:${index}`;
+  }
+
+  /** Answers a `clGetDeviceInfo` query: `CL_DEVICE_GLOBAL_MEM_SIZE` is `"globalMemSize"`. */
+  info<Name extends QueryName<"device">>(name: Name): Answer<"device", Name> {
+    const { clGetDeviceInfo: get } = opencl();
+    return query("device", name, "clGetDeviceInfo", (...rest) => get(this.handle, ...rest));
+  }
+
+  /** Whether it lists an extension, such as `cl_khr_fp64`. */
+  has(extension: string): boolean {
+    return (this.#extensions ??= new Set(this.info("extensions"))).has(extension);
+  }
+
+  /** The OpenCL version that it supports, such as 1.2 or 3. */
+  get version(): number {
+    return Number(this.info("version").match(/\d+\.\d/)?.[0] ?? 0);
+  }
+
+  /** Its kind. A real device has one; a simulator claims them all. */
+  get type(): DeviceType {
+    const bits = this.info("type");
+    if (bits & CL.DEVICE_TYPE_GPU) return bits & CL.DEVICE_TYPE_CPU ? "simulator" : "gpu";
+    if (bits & CL.DEVICE_TYPE_CPU) return "cpu";
+    return bits & CL.DEVICE_TYPE_ACCELERATOR ? "accelerator" : "custom";
+  }
+
+  /** What tells it from other devices, as plain data. */
+  identity(): DeviceIdentity {
+    return {
+      id: this.id,
+      name: this.info("name") || "unnamed device",
+      platform: this.platform.info("name") || "unnamed platform",
+      driver: this.info("driverVersion"),
+      type: this.type,
+      version: this.info("version"),
+      memory: this.info("globalMemSize"),
+      uuid: this.#uuid(),
+      pci: this.#pci(),
+    };
+  }
+
+  #uuid(): string | undefined {
+    if (!this.has("cl_khr_device_uuid")) return undefined;
+    return Array.from(this.info("uuidKhr"), (byte) => hex(byte, 2)).join("")
+      .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  }
+
+  #pci(): string | undefined {
+    const address = ([domain, bus, slot, port]: number[]): string =>
+      `${hex(domain, 4)}:${hex(bus, 2)}:${hex(slot, 2)}.${port}`;
+    if (this.has("cl_khr_pci_bus_info")) return address(this.info("pciBusInfoKhr"));
+    if (!this.has("cl_amd_device_attribute_query")) return undefined;
+    try {
+      // cl_device_topology_amd ends with bus, device and function, a byte each.
+      return address([0, ...this.info("topologyAmd").subarray(21, 24)]);
+    } catch {
+      // The extension's queries are answered for GPUs only.
+      return undefined;
+    }
+  }
+}
+
+/** The installed platforms. Loads every driver into this process. */
+export function platforms(): Platform[] {
+  return enumerate("clGetPlatformIDs", CL.PLATFORM_NOT_FOUND_KHR, opencl().clGetPlatformIDs)
+    .map((handle, index) => new Platform(handle, index));
+}

@@ -1,0 +1,61 @@
+import { CL } from "./constants.ts";
+
+/** The name of a constant whose value is unique, as error codes and channel formats are. */
+export function constantName(value: number): string | undefined {
+  return Object.entries(CL).find(([, candidate]) => candidate === value)?.[0];
+}
+
+/** An OpenCL call returned an error. */
+export class OpenCLError extends Error {
+  /** `"OpenCLError"`, or `"BuildError"` in that subclass. */
+  override readonly name: string = "OpenCLError";
+  /** The call that failed, such as `clCreateBuffer`. */
+  readonly call: string;
+  /** The status that it returned, such as -61. */
+  readonly code: number;
+  /** The status by name, such as `CL_INVALID_BUFFER_SIZE`. */
+  readonly codeName: string;
+
+  /** Describes status `code` from `call`; `detail` is appended to the message. */
+  constructor(call: string, code: number, detail: string = "") {
+    const known = code < 0 ? constantName(code) : undefined;
+    const codeName = known ? `CL_${known}` : "an unknown error";
+    super(`${call} returned ${codeName} (${code})${detail}`);
+    this.call = call;
+    this.code = code;
+    this.codeName = codeName;
+  }
+}
+
+/** A program did not compile. */
+export class BuildError extends OpenCLError {
+  /** Always `"BuildError"`. */
+  override readonly name = "BuildError";
+  /** What the compiler said. */
+  readonly log: string;
+
+  /** Describes status `code` from `clBuildProgram`. */
+  constructor(code: number, log: string) {
+    super("clBuildProgram", code, log && `:\n${log}`);
+    this.log = log;
+  }
+}
+
+/** The one status check. */
+export function checkStatus(call: string, status: number): void {
+  if (status !== CL.SUCCESS) throw new OpenCLError(call, status);
+}
+
+const status = new Int32Array(new ArrayBuffer(4));
+
+/** Makes a call that returns an object and reports its status through its last argument. */
+export function created(
+  call: string,
+  create: (status: Int32Array<ArrayBuffer>) => Deno.PointerValue,
+): Deno.PointerObject {
+  status[0] = CL.SUCCESS;
+  const handle = create(status);
+  checkStatus(call, status[0]);
+  if (handle === null) throw new OpenCLError(call, CL.SUCCESS, " together with a null pointer");
+  return handle;
+}

@@ -1,0 +1,74 @@
+import { CL } from "./constants.ts";
+import { ContextResource } from "./context_resource.ts";
+import { checkStatus, OpenCLError } from "./errors.ts";
+import { query, type QueryName } from "./info.ts";
+import { opencl, waitOffThread } from "./library.ts";
+
+/** When a command passed each stage, in nanoseconds of the device's clock. Subtract, then convert. */
+export interface Profile {
+  /** It was enqueued. */
+  queued: bigint;
+  /** It was handed to the device. */
+  submit: bigint;
+  /** It began. */
+  start: bigint;
+  /** It ended. */
+  end: bigint;
+}
+
+/** Stands for one command. */
+export class Event extends ContextResource {
+  /** Whether the command has completed, right now. Throws if it has failed. */
+  get complete(): boolean {
+    const { clGetEventInfo: get } = opencl();
+    const status = query("event", "status", "clGetEventInfo", (...r) => get(this.handle, ...r));
+    if (status < 0) throw new OpenCLError("an enqueued command", status);
+    return status === CL.COMPLETE;
+  }
+
+  /** Blocks until the command has completed. Throws if it has failed. */
+  wait(): void {
+    this.#confirm(opencl().clWaitForEvents(1, this.address));
+  }
+
+  /**
+   * Resolves when the command has completed, without blocking the event loop.
+   *
+   * ```ts
+   * import { openContext } from "@acme/clbench";
+   *
+   * using context = openContext();
+   * using queue = context.createQueue();
+   * using buffer = context.createBuffer(1024);
+   * using written = queue.startWrite(buffer, new Uint8Array(1024), { event: true });
+   * await written.done();
+   * ```
+   */
+  async done(): Promise<void> {
+    const { handle, address } = this;
+    // A reference of its own, since the caller may release the event meanwhile.
+    checkStatus("clRetainEvent", opencl().clRetainEvent(handle));
+    try {
+      const status = await waitOffThread(address);
+      if (this.released) checkStatus("clWaitForEvents", status);
+      else this.#confirm(status);
+    } finally {
+      opencl().clReleaseEvent(handle);
+    }
+  }
+
+  /** The timestamps of a completed command from a profiling queue. */
+  profile(): Profile {
+    const { clGetEventProfilingInfo: get } = opencl();
+    const at = (stage: QueryName<"profile">): bigint =>
+      query("profile", stage, "clGetEventProfilingInfo", (...rest) => get(this.handle, ...rest));
+    return { queued: at("queued"), submit: at("submit"), start: at("start"), end: at("end") };
+  }
+
+  #confirm(status: number): void {
+    // The command's own error says more than the wait's, so it is looked at first.
+    const complete = this.complete;
+    checkStatus("clWaitForEvents", status);
+    if (!complete) throw new OpenCLError("clWaitForEvents", status, " before the command's end");
+  }
+}

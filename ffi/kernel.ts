@@ -1,0 +1,67 @@
+import { type Argument, type Binder, binder } from "./arguments.ts";
+import { describeValue } from "./bounds.ts";
+import type { Context } from "./context.ts";
+import { ContextResource } from "./context_resource.ts";
+import { type Answer, query, type QueryName } from "./info.ts";
+import { opencl } from "./library.ts";
+
+/** A kernel function, to be launched by {@linkcode Queue.run}. */
+export class Kernel extends ContextResource {
+  /** Its name in the source. */
+  readonly name: string;
+  #binders: Binder[] | undefined;
+
+  /** @internal */
+  constructor(handle: Deno.PointerObject, context: Context, name: string) {
+    super(handle, "clReleaseKernel", context);
+    this.name = name;
+  }
+
+  /** Answers a `clGetKernelWorkGroupInfo` query, such as `"workGroupSize"`. */
+  info<Name extends QueryName<"workGroup">>(name: Name): Answer<"workGroup", Name> {
+    const { clGetKernelWorkGroupInfo: get } = opencl();
+    const device = this.context.device.handle;
+    const call = "clGetKernelWorkGroupInfo";
+    return query("workGroup", name, call, (...rest) => get(this.handle, device, ...rest));
+  }
+
+  /**
+   * Checks and sets every argument.
+   * @internal
+   */
+  bind(values: readonly Argument[]): void {
+    const handle = this.handle;
+    const binders = this.#binders ??= this.#inspect();
+    if (!Array.isArray(values) || values.length !== binders.length) {
+      const names = binders.map(({ name }) => name).join(", ");
+      throw new TypeError(
+        `${this.name}(${names}) takes ${binders.length} arguments, but got ${
+          describeValue(values)
+        }`,
+      );
+    }
+    for (let index = 0; index < binders.length; index++) binders[index].set(handle, values[index]);
+  }
+
+  #inspect(): Binder[] {
+    const { clGetKernelArgInfo, clGetKernelInfo } = opencl();
+    const { handle } = this;
+    const length = query(
+      "kernel",
+      "numArgs",
+      "clGetKernelInfo",
+      (...rest) => clGetKernelInfo(handle, ...rest),
+    );
+    return Array.from({ length }, (_, index) => {
+      const ask = <Name extends QueryName<"argument">>(name: Name): Answer<"argument", Name> =>
+        query(
+          "argument",
+          name,
+          "clGetKernelArgInfo",
+          (...rest) => clGetKernelArgInfo(handle, index, ...rest),
+        );
+      const [name, type, space, access] = [ask("name"), ask("type"), ask("space"), ask("access")];
+      return binder(this, { index, name, type, space, access });
+    });
+  }
+}

@@ -1,0 +1,74 @@
+/** NVIDIA's management library, which knows what OpenCL does not tell: free memory and the link. */
+import { cString } from "./host.ts";
+import type { DeviceIdentity } from "./select.ts";
+
+const BY_NAME = { parameters: ["buffer", "buffer"], result: "i32" } as const;
+const GETTER = { parameters: ["pointer", "buffer"], result: "i32" } as const;
+const SYMBOLS = {
+  nvmlInit_v2: { parameters: [], result: "i32" },
+  nvmlDeviceGetHandleByUUID: BY_NAME,
+  nvmlDeviceGetHandleByPciBusId_v2: BY_NAME,
+  nvmlDeviceGetMemoryInfo: GETTER,
+  nvmlDeviceGetCurrPcieLinkGeneration: GETTER,
+  nvmlDeviceGetCurrPcieLinkWidth: GETTER,
+  nvmlDeviceGetMaxPcieLinkGeneration: GETTER,
+  nvmlDeviceGetMaxPcieLinkWidth: GETTER,
+} as const;
+
+type Nvml = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
+
+/** A PCIe link's generation and number of lanes. */
+export interface Link {
+  generation: number;
+  width: number;
+}
+
+/** One GPU, as NVML sees it. Each reading is undefined where the GPU does not offer it. */
+export interface NvmlDevice {
+  freeMemory(): number | undefined;
+  link(which: "Curr" | "Max"): Link | undefined;
+}
+
+const NVIDIA = 0x10de;
+
+let library: Nvml | null | undefined;
+
+function load(): Nvml | null {
+  try {
+    const name = Deno.build.os === "windows" ? "nvml.dll" : "libnvidia-ml.so.1";
+    const { symbols } = Deno.dlopen(name, SYMBOLS);
+    return symbols.nvmlInit_v2() === 0 ? symbols : null;
+  } catch {
+    // It comes with the driver, but containers often leave it out.
+    return null;
+  }
+}
+
+/** Finds a GPU by its UUID or PCI address, never by position: NVML numbers GPUs its own way. */
+export function nvmlDevice(
+  vendorId: number,
+  { uuid, pci }: DeviceIdentity,
+): NvmlDevice | undefined {
+  if (vendorId !== NVIDIA) return undefined;
+  if (library === undefined) library = load();
+  const nvml = library;
+  if (!nvml) return undefined;
+  const out = new BigUint64Array(1);
+  const found = (uuid && nvml.nvmlDeviceGetHandleByUUID(cString(`GPU-${uuid}`), out) === 0) ||
+    (pci && nvml.nvmlDeviceGetHandleByPciBusId_v2(cString(pci), out) === 0);
+  if (!found) return undefined;
+  const handle = Deno.UnsafePointer.create(out[0]);
+  return {
+    freeMemory(): number | undefined {
+      const totalFreeUsed = new BigUint64Array(3);
+      const status = nvml.nvmlDeviceGetMemoryInfo(handle, totalFreeUsed);
+      return status === 0 ? Number(totalFreeUsed[1]) : undefined;
+    },
+    link(which): Link | undefined {
+      const [generation, width] = [new Uint32Array(1), new Uint32Array(1)];
+      const status = nvml[`nvmlDeviceGet${which}PcieLinkGeneration`](handle, generation) ||
+        nvml[`nvmlDeviceGet${which}PcieLinkWidth`](handle, width);
+      return status === 0 ? { generation: generation[0], width: width[0] } : undefined;
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { CL } from "./constants.ts";
+import type { Context } from "./context.ts";
+import { ContextResource } from "./context_resource.ts";
+import { BuildError, created } from "./errors.ts";
+import { cString } from "./host.ts";
+import { query } from "./info.ts";
+import { Kernel } from "./kernel.ts";
+import { opencl } from "./library.ts";
+import { addresses } from "./resource.ts";
+
+/** Compiled OpenCL C. Its kernels outlive it. */
+export class Program extends ContextResource {
+  /** What the compiler said, warnings included. */
+  get log(): string {
+    return query(
+      "program",
+      "log",
+      "clGetProgramBuildInfo",
+      (...rest) => opencl().clGetProgramBuildInfo(this.handle, this.context.device.handle, ...rest),
+    );
+  }
+
+  /** One of its kernels, by name. */
+  kernel(name: string): Kernel {
+    const handle = created(
+      `clCreateKernel("${name}")`,
+      (status) => opencl().clCreateKernel(this.handle, cString(name), status),
+    );
+    return new Kernel(handle, this.context, name);
+  }
+}
+
+/** Sources that the driver is reading through a bare pointer, which keeps nothing alive. */
+const sourcesInUse = new Set<Uint8Array>();
+
+/** Creates and builds a program, or throws with the log. */
+export function buildProgram(context: Context, source: string, flags: string): Program {
+  const { clBuildProgram, clCreateProgramWithSource } = opencl();
+  const text = cString(source);
+  const list = addresses(Deno.UnsafePointer.of(text));
+  const handle = created("clCreateProgramWithSource", (status) => {
+    const owner = context.handle;
+    sourcesInUse.add(text);
+    const program = clCreateProgramWithSource(owner, 1, list, null, status);
+    sourcesInUse.delete(text);
+    return program;
+  });
+  const program = new Program(handle, "clReleaseProgram", context);
+  // Arguments are checked against the parameters' types, which drivers keep only on request.
+  const options = cString(`-cl-kernel-arg-info ${flags}`.trim());
+  const status = clBuildProgram(handle, 1, addresses(context.device.handle), options, null, null);
+  if (status === CL.SUCCESS) return program;
+  using failed = program;
+  throw new BuildError(status, failed.log);
+}

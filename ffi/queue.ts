@@ -1,0 +1,356 @@
+import { markAsUntransferable } from "node:worker_threads";
+import type { Argument } from "./arguments.ts";
+import { checkRange, hostBytes, oneOf, whole } from "./bounds.ts";
+import { CL } from "./constants.ts";
+import type { Context } from "./context.ts";
+import { ContextResource, within } from "./context_resource.ts";
+import { checkStatus, created } from "./errors.ts";
+import { Event } from "./event.ts";
+import { Image, type ImageRegion } from "./image.ts";
+import { Kernel } from "./kernel.ts";
+import { opencl } from "./library.ts";
+import { mappedMemory, Mapping } from "./mapping.ts";
+import { Buffer } from "./memory.ts";
+
+/** What every command that returns at once takes. */
+export interface CommandOptions {
+  /** Commands, usually of other queues, that must complete first. */
+  after?: readonly Event[];
+  /** Return an {@linkcode Event} for the command. */
+  event?: boolean;
+}
+
+/** An {@linkcode Event} if the options asked for one. */
+export type Recorded<Options> = Options extends { event: true } ? Event
+  : Options extends { event: boolean } ? Event | undefined
+  : undefined;
+
+/** Where in a buffer a command works. */
+export interface BufferRange {
+  /** In bytes. Default: 0. */
+  offset?: number;
+  /** In bytes. Default: the rest of the buffer. */
+  size?: number;
+}
+
+/** Where in a buffer a transfer begins. The host array gives its length. */
+export type TransferOptions = Pick<BufferRange, "offset"> & Pick<CommandOptions, "after">;
+
+/** The work-items of a launch, in one, two or three dimensions. */
+export interface LaunchOptions extends CommandOptions {
+  /** How many in all. */
+  global: number | readonly number[];
+  /** How many in a group. Default: the driver chooses. */
+  local?: number | readonly number[];
+}
+
+/** What the host does with a mapping. `overwrite` promises to write all of it. */
+export type MapAccess = "read" | "write" | "overwrite";
+
+const MAP_FLAGS: Record<MapAccess, number> = {
+  read: CL.MAP_READ,
+  write: CL.MAP_READ | CL.MAP_WRITE,
+  overwrite: CL.MAP_WRITE_INVALIDATE_REGION,
+};
+
+/** The host memory under each queue's unfinished transfers, kept here from the garbage collector. */
+const inTransit = new Map<Queue, Set<ArrayBufferLike>>();
+
+/** Reused out-parameters and sizes. Bytes, because only those take Deno's fast call path. */
+const [newEvent, globalSize, localSize] = [8, 24, 24].map((size) => {
+  const buffer = new ArrayBuffer(size);
+  return { bytes: new Uint8Array(buffer), words: new Uint32Array(buffer) };
+});
+const newEventAddress = new BigUint64Array(newEvent.bytes.buffer);
+
+/** Stores a launch size as `size_t`s, and returns the number of dimensions. */
+function storeSizes(what: string, words: Uint32Array, value: number | readonly number[]): number {
+  const single = !Array.isArray(value);
+  const dimensions = single ? 1 : whole(`the length of ${what}`, value.length, 1, 3);
+  for (let axis = 0; axis < dimensions; axis++) {
+    const size = whole(what, single ? value : value[axis], 1);
+    words[2 * axis] = size;
+    words[2 * axis + 1] = size / 2 ** 32;
+  }
+  return dimensions;
+}
+
+/** The last three arguments, which all `clEnqueue…` calls share. */
+type Enqueue = (count: number, waits: BufferSource | null, event: BufferSource | null) => number;
+
+/**
+ * An in-order command queue. `read`, `write` and `map` block; the other commands return at once.
+ * The memory of an array given to a `start…` command can never again be detached or transferred.
+ */
+export class Queue extends ContextResource {
+  /** Whether a command may be unfinished. */
+  #busy = false;
+
+  /** @internal */
+  constructor(handle: Deno.PointerObject, context: Context) {
+    super(handle, "clReleaseCommandQueue", context);
+  }
+
+  /** Launches a kernel with all of its arguments. */
+  run<const O extends LaunchOptions>(
+    kernel: Kernel,
+    args: readonly Argument[],
+    options: O,
+  ): Recorded<O> {
+    within(this.context, kernel, Kernel).bind(args);
+    const { global, local, after, event } = options;
+    const dimensions = storeSizes("global", globalSize.words, global);
+    if (local !== undefined && storeSizes("local", localSize.words, local) !== dimensions) {
+      throw new RangeError("global and local must have the same number of dimensions");
+    }
+    // Spelt out rather than through #enqueue: a launch cannot afford the closure.
+    const status = opencl().clEnqueueNDRangeKernel(
+      this.handle,
+      kernel.handle,
+      dimensions,
+      null,
+      globalSize.bytes,
+      local === undefined ? null : localSize.bytes,
+      after?.length ?? 0,
+      this.#waitList(after),
+      event ? newEvent.bytes : null,
+    );
+    return this.#enqueued("clEnqueueNDRangeKernel", status, event) as Recorded<O>;
+  }
+
+  /** Copies `data` into a buffer. When it returns, `data` may be reused. */
+  write(buffer: Buffer, data: ArrayBufferView, options: TransferOptions = {}): void {
+    this.#transfer("clEnqueueWriteBuffer", buffer, data, CL.BLOCKING, options);
+  }
+
+  /** Fills `into` from a buffer, and returns it. */
+  read<T extends ArrayBufferView>(buffer: Buffer, into: T, options: TransferOptions = {}): T {
+    this.#transfer("clEnqueueReadBuffer", buffer, into, CL.BLOCKING, options);
+    return into;
+  }
+
+  /** Starts to copy `data` into a buffer. Leave `data` unchanged until the command completes. */
+  startWrite<const O extends TransferOptions & CommandOptions>(
+    buffer: Buffer,
+    data: ArrayBufferView,
+    options?: O,
+  ): Recorded<O> {
+    return this.#transfer("clEnqueueWriteBuffer", buffer, data, CL.NON_BLOCKING, options);
+  }
+
+  /** Starts to fill `into` from a buffer. */
+  startRead<const O extends TransferOptions & CommandOptions>(
+    buffer: Buffer,
+    into: ArrayBufferView,
+    options?: O,
+  ): Recorded<O> {
+    return this.#transfer("clEnqueueReadBuffer", buffer, into, CL.NON_BLOCKING, options);
+  }
+
+  /** Repeats `pattern` (1, 2, 4 … 128 bytes) over a buffer. */
+  fill<const O extends BufferRange & CommandOptions>(
+    buffer: Buffer,
+    pattern: ArrayBufferView,
+    options?: O,
+  ): Recorded<O> {
+    const [memory, offset, size] = this.#range(buffer, options?.offset, options?.size);
+    const bytes = hostBytes(pattern);
+    const [queue, length] = [this.handle, BigInt(bytes.length)];
+    return this.#enqueue(
+      "clEnqueueFillBuffer",
+      options,
+      (...rest) =>
+        opencl().clEnqueueFillBuffer(queue, memory, bytes, length, offset, size, ...rest),
+    );
+  }
+
+  /** Copies a range of one buffer into another, at `targetOffset`. */
+  copy<const O extends BufferRange & CommandOptions & { targetOffset?: number }>(
+    source: Buffer,
+    target: Buffer,
+    options?: O,
+  ): Recorded<O> {
+    const [from, start, size] = this.#range(source, options?.offset, options?.size);
+    const [to, at] = this.#range(target, options?.targetOffset, Number(size));
+    return this.#enqueue(
+      "clEnqueueCopyBuffer",
+      options,
+      (...rest) => opencl().clEnqueueCopyBuffer(this.handle, from, to, start, at, size, ...rest),
+    );
+  }
+
+  /** Makes part of a buffer visible to the host, by default for reading and writing. */
+  map(buffer: Buffer, options: BufferRange & { access?: MapAccess } = {}): Mapping {
+    const [memory, offset, size] = this.#range(buffer, options.offset, options.size);
+    const flags = BigInt(oneOf("access", MAP_FLAGS, options.access ?? "write"));
+    const { clEnqueueMapBuffer: map } = opencl();
+    const pointer = created(
+      "clEnqueueMapBuffer",
+      (status) => map(this.handle, memory, CL.BLOCKING, flags, offset, size, 0, null, null, status),
+    );
+    return new Mapping(pointer, Number(size), this, buffer);
+  }
+
+  /** Copies tightly packed pixels into an image. When it returns, `data` may be reused. */
+  writeImage(image: Image, data: ArrayBufferView, options: ImageRegion = {}): void {
+    this.#transferImage("clEnqueueWriteImage", image, data, CL.BLOCKING, options);
+  }
+
+  /** Fills `into` with tightly packed pixels of an image, and returns it. */
+  readImage<T extends ArrayBufferView>(image: Image, into: T, options: ImageRegion = {}): T {
+    this.#transferImage("clEnqueueReadImage", image, into, CL.BLOCKING, options);
+    return into;
+  }
+
+  /** Starts to copy tightly packed pixels into an image. */
+  startWriteImage<const O extends ImageRegion & CommandOptions>(
+    image: Image,
+    data: ArrayBufferView,
+    options?: O,
+  ): Recorded<O> {
+    return this.#transferImage("clEnqueueWriteImage", image, data, CL.NON_BLOCKING, options);
+  }
+
+  /** Copies pixels of an image to the start of a buffer. */
+  copyImageToBuffer<const O extends ImageRegion & CommandOptions>(
+    image: Image,
+    buffer: Buffer,
+    options?: O,
+  ): Recorded<O> {
+    const { origin, region, bytes } = within(this.context, image, Image).locate(options ?? {});
+    const [to, at] = this.#range(buffer, 0, bytes);
+    const { clEnqueueCopyImageToBuffer: copy } = opencl();
+    return this.#enqueue(
+      "clEnqueueCopyImageToBuffer",
+      options,
+      (...rest) => copy(this.handle, image.handle, to, origin, region, at, ...rest),
+    );
+  }
+
+  /** An event that completes when everything enqueued so far has. */
+  marker(): Event {
+    return this.#enqueue(
+      "clEnqueueMarkerWithWaitList",
+      { event: true } as const,
+      (...rest) => opencl().clEnqueueMarkerWithWaitList(this.handle, ...rest),
+    );
+  }
+
+  /** Hands the commands so far to the device (`clFlush`). */
+  flush(): void {
+    checkStatus("clFlush", opencl().clFlush(this.handle));
+  }
+
+  /**
+   * Calls `clFinish`. Some drivers return from it early, so where host arrays are in transit it goes
+   * on to {@linkcode Queue.drain}, unless `confirm` is false.
+   */
+  finish(options?: { confirm?: boolean }): void {
+    checkStatus("clFinish", opencl().clFinish(this.handle));
+    if (options?.confirm !== false && inTransit.has(this)) this.drain();
+  }
+
+  /** Waits until an event confirms that every command has completed, then lets host arrays go. */
+  drain(): void {
+    if (!this.#busy && !this.released) return;
+    using end = this.marker();
+    end.wait();
+    this.#busy = false;
+    inTransit.delete(this);
+  }
+
+  /** @internal */
+  protected override close(): void {
+    this.drain();
+  }
+
+  /**
+   * Drains each queue, of any context, with an unfinished transfer on `memory`.
+   * @internal
+   */
+  awaitTransfersOn(memory: ArrayBufferLike): void {
+    for (const [queue, held] of inTransit) if (held.has(memory)) queue.drain();
+  }
+
+  #range(buffer: Buffer, offset: number = 0, size?: number): [Deno.PointerObject, bigint, bigint] {
+    const { handle, size: limit } = within(this.context, buffer, Buffer);
+    const length = size ?? limit - whole("offset", offset, 0, limit - 1);
+    checkRange(offset, length, limit);
+    return [handle, BigInt(offset), BigInt(length)];
+  }
+
+  #transfer<O extends TransferOptions & CommandOptions>(
+    call: "clEnqueueWriteBuffer" | "clEnqueueReadBuffer",
+    buffer: Buffer,
+    data: ArrayBufferView,
+    blocking: number,
+    options: O | undefined,
+  ): Recorded<O> {
+    const bytes = hostBytes(data);
+    const [memory, offset, size] = this.#range(buffer, options?.offset, bytes.length);
+    const queue = this.handle;
+    if (!blocking) this.#hold(bytes.buffer);
+    return this.#enqueue(
+      call,
+      options,
+      (...rest) => opencl()[call](queue, memory, blocking, offset, size, bytes, ...rest),
+    );
+  }
+
+  #transferImage<O extends ImageRegion & CommandOptions>(
+    call: "clEnqueueWriteImage" | "clEnqueueReadImage",
+    image: Image,
+    data: ArrayBufferView,
+    blocking: number,
+    options: O | undefined,
+  ): Recorded<O> {
+    const { origin, region, bytes } = within(this.context, image, Image).locate(options ?? {});
+    const [queue, memory, pixels] = [this.handle, image.handle, hostBytes(data, bytes)];
+    if (!blocking) this.#hold(pixels.buffer);
+    return this.#enqueue(
+      call,
+      options,
+      (...rest) => opencl()[call](queue, memory, blocking, origin, region, 0n, 0n, pixels, ...rest),
+    );
+  }
+
+  /** Keeps host memory where it is until the next drain. */
+  #hold(memory: ArrayBuffer): void {
+    const held = inTransit.get(this) ?? new Set();
+    if (held.has(memory)) return;
+    if (memory.resizable) throw new TypeError("a resizable array could shrink during the transfer");
+    if (!mappedMemory.has(memory)) markAsUntransferable(memory);
+    inTransit.set(this, held.add(memory));
+  }
+
+  #waitList(events: readonly Event[] | undefined): Uint8Array<ArrayBuffer> | null {
+    if (!events?.length) return null;
+    const list = new Uint8Array(8 * events.length);
+    for (const [index, event] of events.entries()) {
+      list.set(within(this.context, event, Event).address, 8 * index);
+    }
+    return list;
+  }
+
+  #enqueue<O extends CommandOptions>(
+    call: string,
+    options: O | undefined,
+    enqueue: Enqueue,
+  ): Recorded<O> {
+    const { after, event } = options ?? {};
+    const status = enqueue(
+      after?.length ?? 0,
+      this.#waitList(after),
+      event ? newEvent.bytes : null,
+    );
+    return this.#enqueued(call, status, event) as Recorded<O>;
+  }
+
+  #enqueued(call: string, status: number, withEvent: boolean | undefined): Event | undefined {
+    checkStatus(call, status);
+    this.#busy = true;
+    if (!withEvent) return undefined;
+    const handle = created(call, () => Deno.UnsafePointer.create(newEventAddress[0]));
+    return new Event(handle, "clReleaseEvent", this.context);
+  }
+}

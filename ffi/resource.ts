@@ -1,0 +1,100 @@
+import { checkStatus } from "./errors.ts";
+import { opencl } from "./library.ts";
+
+/**
+ * The calls that give up a reference.
+ * @internal
+ */
+export type ReleaseCall = `clRelease${
+  | "Context"
+  | "CommandQueue"
+  | "MemObject"
+  | "Program"
+  | "Kernel"
+  | "Event"
+  | "Sampler"}`;
+
+/** Pointers as C expects an array of them. */
+export function addresses(...pointers: Deno.PointerValue[]): Uint8Array<ArrayBuffer> {
+  return new Uint8Array(BigUint64Array.from(pointers, Deno.UnsafePointer.value).buffer);
+}
+
+/**
+ * Something that the driver holds until it is released, by `using` or by hand. What cannot live
+ * without it is released first, so releasing a context releases all that was made from it.
+ */
+export abstract class Resource implements Disposable {
+  #handle: Deno.PointerObject | null;
+  #address: Uint8Array<ArrayBuffer> | undefined;
+  readonly #call: ReleaseCall | null;
+  readonly #owners: readonly Resource[];
+  #dependents: Set<Resource> | undefined;
+
+  /** @internal */
+  constructor(handle: Deno.PointerObject, call: ReleaseCall | null, owners: readonly Resource[]) {
+    this.#handle = handle;
+    this.#call = call;
+    this.#owners = owners;
+    for (const owner of owners) (owner.#dependents ??= new Set()).add(this);
+  }
+
+  /** The native handle, for the raw symbols. Throws after release. */
+  get handle(): Deno.PointerObject {
+    if (this.#handle === null) throw new TypeError(`${this.constructor.name} used after release`);
+    return this.#handle;
+  }
+
+  /** Whether it has been released. */
+  get released(): boolean {
+    return this.#handle === null;
+  }
+
+  /**
+   * The handle's own bytes, as a kernel argument or a wait list takes them.
+   * @internal
+   */
+  get address(): Uint8Array<ArrayBuffer> {
+    const handle = this.handle;
+    return this.#address ??= addresses(handle);
+  }
+
+  /**
+   * What is made from this and still alive, oldest first.
+   * @internal
+   */
+  get dependents(): Resource[] {
+    return [...this.#dependents ?? []];
+  }
+
+  /**
+   * Runs before the handle goes, while it is still usable.
+   * @internal
+   */
+  protected close(): void {}
+
+  /** Gives it back to the driver. A second call does nothing. */
+  release(): void {
+    const handle = this.#handle;
+    if (handle === null) return;
+    const errors: unknown[] = [];
+    const attempt = (step: () => void): void => {
+      try {
+        step();
+      } catch (error) {
+        errors.push(error);
+      }
+    };
+    for (const dependent of this.dependents.reverse()) attempt(() => dependent.release());
+    attempt(() => this.close());
+    this.#handle = null;
+    for (const owner of this.#owners) owner.#dependents?.delete(this);
+    const call = this.#call;
+    if (call) attempt(() => checkStatus(call, opencl()[call](handle)));
+    if (errors.length > 0) throw errors[0];
+  }
+
+  /** The same as {@linkcode Resource.release}. */
+  [Symbol.dispose](): void {
+    this.release();
+  }
+}

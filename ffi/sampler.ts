@@ -1,0 +1,40 @@
+import { oneOf } from "./bounds.ts";
+import { CL } from "./constants.ts";
+import type { Context } from "./context.ts";
+import { ContextResource } from "./context_resource.ts";
+import { created } from "./errors.ts";
+import { opencl } from "./library.ts";
+
+/** How a sampler reads an image. */
+export interface SamplerOptions {
+  /** Coordinates run from 0 to 1 rather than in pixels. Default: false. */
+  normalized?: boolean;
+  /** What lies outside the image. Default: `"clamp_to_edge"`. */
+  addressing?: "none" | "clamp" | "clamp_to_edge" | "repeat" | "mirrored_repeat";
+  /** Default: `"nearest"`. */
+  filter?: "nearest" | "linear";
+}
+
+const ADDRESSING = {
+  none: CL.ADDRESS_NONE,
+  clamp: CL.ADDRESS_CLAMP,
+  clamp_to_edge: CL.ADDRESS_CLAMP_TO_EDGE,
+  repeat: CL.ADDRESS_REPEAT,
+  mirrored_repeat: CL.ADDRESS_MIRRORED_REPEAT,
+};
+const FILTERS = { nearest: CL.FILTER_NEAREST, linear: CL.FILTER_LINEAR };
+
+/** The value of a kernel's `sampler_t` parameter. */
+export class Sampler extends ContextResource {}
+
+/** Validates the options and calls `clCreateSampler`. */
+export function createSampler(context: Context, options: SamplerOptions): Sampler {
+  const normalized = options.normalized ? CL.TRUE : CL.FALSE;
+  const addressing = oneOf("addressing", ADDRESSING, options.addressing ?? "clamp_to_edge");
+  const filter = oneOf("filter", FILTERS, options.filter ?? "nearest");
+  const handle = created(
+    "clCreateSampler",
+    (status) => opencl().clCreateSampler(context.handle, normalized, addressing, filter, status),
+  );
+  return new Sampler(handle, "clReleaseSampler", context);
+}

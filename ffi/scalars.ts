@@ -1,0 +1,93 @@
+/** OpenCL C's scalar and vector types, as kernel arguments and structs both need them. */
+
+/** The name of an OpenCL C scalar type. */
+export type ScalarName =
+  | `${"" | "u"}${"char" | "short" | "int" | "long"}`
+  | "half"
+  | "float"
+  | "double";
+
+/** How one scalar is stored. */
+export interface Scalar {
+  readonly size: number;
+  accepts(value: unknown): value is number | bigint;
+  get(view: DataView, at: number): number | bigint;
+  set(view: DataView, at: number, value: number | bigint): void;
+}
+
+type Narrow = `${"Int" | "Uint"}${8 | 16 | 32}` | `Float${16 | 32 | 64}`;
+
+function narrow(kind: Narrow, size: number): Scalar {
+  const [get, set] = [DataView.prototype[`get${kind}`], DataView.prototype[`set${kind}`]];
+  const least = kind.startsWith("Int") ? -(2 ** (8 * size - 1)) : 0;
+  const beyond = least + 2 ** (8 * size);
+  const isFloat = kind.startsWith("Float");
+  return {
+    size,
+    accepts: (value): value is number =>
+      typeof value === "number" &&
+      (isFloat || (Number.isInteger(value) && value >= least && value < beyond)),
+    get: (view, at) => get.call(view, at, true),
+    set: (view, at, value) => set.call(view, at, value as number, true),
+  };
+}
+
+function wide(signed: boolean): Scalar {
+  const wrap = signed ? BigInt.asIntN : BigInt.asUintN;
+  return {
+    size: 8,
+    accepts: (value): value is number | bigint =>
+      typeof value === "bigint"
+        ? wrap(64, value) === value
+        : Number.isSafeInteger(value) && (signed || (value as number) >= 0),
+    get: (view, at) => signed ? view.getBigInt64(at, true) : view.getBigUint64(at, true),
+    set: (view, at, value) => view.setBigUint64(at, BigInt(value), true),
+  };
+}
+
+const SCALARS: Record<ScalarName, Scalar> = {
+  char: narrow("Int8", 1),
+  uchar: narrow("Uint8", 1),
+  short: narrow("Int16", 2),
+  ushort: narrow("Uint16", 2),
+  int: narrow("Int32", 4),
+  uint: narrow("Uint32", 4),
+  long: wide(true),
+  ulong: wide(false),
+  half: narrow("Float16", 2),
+  float: narrow("Float32", 4),
+  double: narrow("Float64", 8),
+};
+
+/** A scalar (`lanes` is 1) or a vector. Its alignment equals its size. */
+export interface Numeric {
+  readonly scalar: Scalar;
+  readonly lanes: number;
+  readonly size: number;
+}
+
+/** The type that `name` spells, such as `float3` or `unsigned int`, if it is a built-in one. */
+export function numeric(name: string): Numeric | undefined {
+  const [, base, width] = name.replace(/^unsigned /, "u").match(/^([a-z]+)(2|3|4|8|16)?$/) ?? [];
+  if (!Object.hasOwn(SCALARS, base)) return undefined;
+  const scalar = SCALARS[base as ScalarName];
+  const lanes = Number(width ?? 1);
+  // A 3-component vector takes the room of four.
+  return { scalar, lanes, size: scalar.size * (lanes === 3 ? 4 : lanes) };
+}
+
+/** Stores a number, or an array with one for each lane. Returns false if `value` does not fit. */
+export function store(type: Numeric, view: DataView, at: number, value: unknown): boolean {
+  const { scalar, lanes } = type;
+  if (lanes === 1) {
+    if (!scalar.accepts(value)) return false;
+    scalar.set(view, at, value);
+    return true;
+  }
+  if (!Array.isArray(value) || value.length !== lanes) return false;
+  for (let lane = 0; lane < lanes; lane++) {
+    if (!scalar.accepts(value[lane])) return false;
+    scalar.set(view, at + lane * scalar.size, value[lane]);
+  }
+  return true;
+}
