@@ -1,0 +1,171 @@
+/** Why OpenCL does not work on this machine, and what to do about it. */
+import { libraryName } from "../ffi/mod.ts";
+import { forListing } from "./discovery.ts";
+import { findIcds, type Icd, isolate, vendorsPath } from "./icd.ts";
+import { describeMishap, type Launch, type Reply, WorkerProcess } from "./process.ts";
+import type { PlatformListing } from "./protocol.ts";
+
+/** One thing that was found. A `note` is harmless while some other device works. */
+export interface Finding {
+  status: "ok" | "note" | "problem";
+  /** The loader or the driver that it is about. */
+  subject: string;
+  text: string;
+  remedy?: string;
+  /** It is a device on which a kernel ran. */
+  usable?: boolean;
+}
+
+const INSTALL_A_DRIVER =
+  "Install your GPU's OpenCL driver, or a CPU one: apt install pocl-opencl-icd";
+
+/** What helps when a platform has no device, by its name. */
+const EMPTY_PLATFORM_REMEDIES: [RegExp, string][] = [
+  [/rusticl/i, "Set RUSTICL_ENABLE=llvmpipe, or name your GPU's driver there: radeonsi, iris."],
+  [/clover/i, "Clover drives only older AMD GPUs. Without one, it can be ignored."],
+  [/nvidia/i, "Check that nvidia-smi works, and that CUDA_VISIBLE_DEVICES does not hide the GPU."],
+  [/./, "Check that its hardware is present, and that you may open /dev/dri and /dev/kfd."],
+];
+
+async function list(launch: Launch): Promise<Reply<PlatformListing[]>> {
+  await using worker = new WorkerProcess(forListing(launch));
+  return await worker.ask("platforms", {});
+}
+
+async function tryDevices(
+  subject: string,
+  platforms: PlatformListing[],
+  launch: Launch,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { name, devices, error } of platforms) {
+    if (error) {
+      const remedy = "Reinstall this driver.";
+      findings.push({ status: "problem", subject, text: `${name}: ${error}`, remedy });
+    } else if (devices.length === 0) {
+      const [, remedy] = EMPTY_PLATFORM_REMEDIES.find(([platform]) => platform.test(name))!;
+      findings.push({ status: "note", subject, text: `platform ${name} has no device`, remedy });
+    }
+    for (const device of devices) {
+      await using worker = new WorkerProcess(launch);
+      const reply = await worker.ask("probe", { device: device.id });
+      const title = `${device.name} (${name} ${device.driver})`;
+      findings.push(
+        reply.ok ? { status: "ok", subject, text: `${title} runs a kernel`, usable: true } : {
+          status: "problem",
+          subject,
+          text: `${title} cannot run a kernel: ${describeMishap(reply)}`,
+          remedy: "Reinstall or update this driver, and check that its cache folder is writable.",
+        },
+      );
+    }
+  }
+  return findings;
+}
+
+function unloadable({ source, library }: Icd, message: string): Pick<Finding, "text" | "remedy"> {
+  if (library !== library.trim()) {
+    return {
+      text: `the library's name, ${JSON.stringify(library)}, has a stray space or line ending`,
+      remedy: `Save ${source} with the name alone and Unix line endings.`,
+    };
+  }
+  const missing = message.match(/([^:\s][^:]*): cannot open shared object file/)?.[1];
+  if (missing === undefined) {
+    return { text: `${library} cannot be loaded: ${message}`, remedy: "Reinstall this driver." };
+  }
+  return missing === library
+    ? { text: `its library ${library} is missing`, remedy: `Reinstall it, or remove ${source}.` }
+    : {
+      text: `${library} needs ${missing}, which is missing`,
+      remedy: `Install the package that has ${missing}, or add its folder to LD_LIBRARY_PATH.`,
+    };
+}
+
+/** Tries one driver with no other loaded. */
+async function tryAlone(
+  icd: Icd,
+  launch: Launch,
+): Promise<{ findings: Finding[]; platforms: PlatformListing[] }> {
+  const { source: subject, library } = icd;
+  const problem = (
+    what: Pick<Finding, "text" | "remedy">,
+    status: Finding["status"] = "problem",
+  ) => ({
+    findings: [{ status, subject, ...what }],
+    platforms: [],
+  });
+  if (library.trim() === "") {
+    return problem({ text: "it is unreadable or names no library", remedy: `Remove ${subject}.` });
+  }
+  using isolation = isolate(icd);
+  const alone = { ...launch, env: isolation.env };
+  await using loader = new WorkerProcess(forListing(alone));
+  const loaded = await loader.ask("load", { library });
+  if (!loaded.ok && loaded.reason === "refused") return problem(unloadable(icd, loaded.message));
+  const listed = loaded.ok ? await loader.ask("platforms", {}) : loaded;
+  await loader.stop();
+  if (!listed.ok) {
+    const verb = listed.reason === "timeout" ? "hangs" : "crashes";
+    return problem({
+      text: `${library} ${verb} while devices are listed: ${describeMishap(listed)}`,
+      remedy: `Update it, or remove ${subject}. clbench works around it; other programs will not.`,
+    });
+  }
+  if (listed.value.length === 0) {
+    const remedy = "Check that its hardware is present and its kernel module is loaded.";
+    return problem({ text: `${library} loads but offers no platform`, remedy }, "note");
+  }
+  return { findings: await tryDevices(subject, listed.value, alone), platforms: listed.value };
+}
+
+const deviceKeys = (platforms: PlatformListing[]): string[] =>
+  platforms.flatMap(({ name, version, devices }) =>
+    devices.map((device) => `${name}\0${version}\0${device.name}`)
+  );
+
+/** Tries the loader, each driver alone, and all of them together. */
+export async function diagnose(launch: Launch): Promise<Finding[]> {
+  const subject = libraryName();
+  const together = await list(launch);
+  if (!together.ok && together.name === "NoDeviceError") {
+    const remedy = Deno.env.get("CLBENCH_LIBRARY")
+      ? "Correct CLBENCH_LIBRARY, or unset it to use the system's loader."
+      : "Install the loader and a driver: apt install ocl-icd-libopencl1 pocl-opencl-icd";
+    return [{ status: "problem", subject, text: `no OpenCL loader: ${together.message}`, remedy }];
+  }
+  const findings: Finding[] = [{ status: "ok", subject, text: "the OpenCL loader is present" }];
+  const listed = together.ok ? together.value : [];
+  const icds = findIcds();
+  if (icds.length === 0) {
+    if (listed.length > 0) return [...findings, ...await tryDevices(subject, listed, launch)];
+    const text = together.ok
+      ? `no driver is registered in ${vendorsPath()}, so programs get error -1001`
+      : describeMishap(together);
+    return [...findings, { status: "problem", subject, text, remedy: INSTALL_A_DRIVER }];
+  }
+
+  const visible = new Set(deviceKeys(listed));
+  const trials = await Promise.all(icds.map((icd) => tryAlone(icd, launch)));
+  // A driver that brings the listing down on its own is the cause, and the others are its victims.
+  const explained = !together.ok &&
+    trials.some((trial) => trial.platforms.length === 0 && trial.findings[0].status === "problem");
+  for (const [index, trial] of trials.entries()) {
+    findings.push(...trial.findings);
+    if (explained || deviceKeys(trial.platforms).every((key) => visible.has(key))) continue;
+    const { source } = icds[index];
+    findings.push({
+      status: "problem",
+      subject: source,
+      text: "it works alone, but its device is missing when the drivers are loaded together" +
+        (together.ok ? "" : `: ${describeMishap(together)}`),
+      remedy: source.endsWith(".icd")
+        ? `Copy ${source} into an empty folder, and set OCL_ICD_VENDORS to that folder.`
+        : "Some loaders ignore this variable. Name the library in an .icd file in a folder of its " +
+          "own, and set OCL_ICD_VENDORS to that folder.",
+    });
+  }
+  if (findings.some(({ usable }) => usable)) return findings;
+  const text = "no driver has a working device";
+  return [...findings, { status: "problem", subject, text, remedy: INSTALL_A_DRIVER }];
+}

@@ -1,0 +1,90 @@
+/** Numbers, colours and untrusted text, as people read them. */
+import { styleText } from "node:util";
+
+/** 2^10 bytes. */
+export const KiB = 2 ** 10;
+/** 2^20 bytes. */
+export const MiB = 2 ** 20;
+/** 2^30 bytes. */
+export const GiB = 2 ** 30;
+
+// Made on first use, since the first use of Intl costs more than the rest of start-up.
+let digits: Intl.NumberFormat | undefined;
+
+/** Three significant digits, or all the digits before the point. */
+export function formatNumber(value: number): string {
+  digits ??= new Intl.NumberFormat("en-US", {
+    maximumSignificantDigits: 3,
+    maximumFractionDigits: 0,
+    roundingPriority: "morePrecision",
+  });
+  return digits.format(value);
+}
+
+/** A size in binary units. */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  return `${formatNumber(bytes / 1024 ** power)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
+}
+
+/** A figure with its unit. */
+export function formatValue(value: number, unit: string): string {
+  if (unit === "B") return formatBytes(value);
+  if (unit === "µs" && value >= 1e4) return `${formatNumber(value / 1e3)} ms`;
+  return unit === "%" ? `${formatNumber(value)}%` : `${formatNumber(value)} ${unit}`;
+}
+
+/** A fraction as a percentage. */
+export function formatPercent(fraction: number): string {
+  return `${(100 * fraction).toFixed(Math.abs(fraction) < 0.1 ? 1 : 0)}%`;
+}
+
+/** A duration. */
+export function formatSeconds(seconds: number): string {
+  return `${seconds.toFixed(1)} s`;
+}
+
+/** A count with its noun. */
+export function formatCount(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Bits as so many hexadecimal digits. */
+export function formatHex(value: number, length: number = 8): string {
+  return `0x${value.toString(16).padStart(length, "0")}`;
+}
+
+/**
+ * Spells out control characters, direction overrides and what XML forbids, so that text from a
+ * driver or a file cannot act on a terminal or break a document. Line breaks and tabs stay.
+ */
+export function plain(text: string): string {
+  return text.toWellFormed().replaceAll("\r\n", "\n").replace(
+    /[[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}\ufffe\uffff]--[\n\t]]/gv,
+    (character) => {
+      const code = character.charCodeAt(0).toString(16);
+      return code.length > 2 ? `\\u${code.padStart(4, "0")}` : `\\x${code.padStart(2, "0")}`;
+    },
+  );
+}
+
+/** {@linkcode plain}, on one line. */
+export function oneLine(text: string): string {
+  return plain(text).split(/[\n\t]+/).join(" ");
+}
+
+/** One word for a POSIX shell. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** The styles that the terminal view uses. */
+export type Style = "bold" | "dim" | "red" | "green" | "yellow";
+
+/** Styles text, or leaves it alone. */
+export type Paint = (style: Style, text: string) => string;
+
+/** A {@linkcode Paint} that colours only if `enabled`. */
+export function painter(enabled: boolean): Paint {
+  return (style, text) => enabled ? styleText(style, text, { validateStream: false }) : text;
+}

@@ -1,0 +1,47 @@
+/** Telling users what is wrong with what they gave. */
+
+/** An argument or a file is not acceptable. The message says why. */
+export class InputError extends Error {
+  /** Always `"InputError"`. */
+  override readonly name = "InputError";
+}
+
+/** Edits from one word to another, where swapping two neighbours counts as one. */
+export function editDistance(a: string, b: string): number {
+  let [older, previous]: number[][] = [[], Array.from({ length: b.length + 1 }, (_, j) => j)];
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      const replaced = previous[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1);
+      const swapped = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? older[j - 2] + 1 : Infinity;
+      row[j] = Math.min(previous[j] + 1, row[j - 1] + 1, replaced, swapped);
+    }
+    [older, previous] = [previous, row];
+  }
+  return previous[b.length];
+}
+
+/** The candidate that is spelt most like `word`. Of equals, the first. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  const typed = word.slice(0, 200).toLowerCase();
+  let best: string | undefined;
+  let least = Infinity;
+  for (const candidate of candidates) {
+    const lower = candidate.toLowerCase();
+    // A word cut short, such as "alloc", is near however much is missing.
+    const distance = Math.min(editDistance(typed, lower), lower.startsWith(typed) ? 1.5 : Infinity);
+    if (distance < least) [best, least] = [candidate, distance];
+  }
+  return best;
+}
+
+/** An error that ends by offering the nearest right spelling. */
+export function misspelt(problem: string, word: string, candidates: Iterable<string>): InputError {
+  const guess = nearest(word, candidates);
+  return new InputError(guess === undefined ? problem : `${problem}; did you mean "${guess}"?`);
+}
+
+/** The message of anything thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

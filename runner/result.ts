@@ -1,0 +1,112 @@
+/** What a case leaves behind. Everything here is plain JSON. */
+
+/** Any JSON value. */
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+
+/** `quick` is small and safe on a laptop; `full` is exhaustive. */
+export type Level = "quick" | "full";
+
+/** How a case ended. `fail` blames the driver; `error` blames clbench or a user's suite. */
+export type Outcome = "pass" | "fail" | "skip" | "crash" | "timeout" | "error" | "notrun";
+
+/** Every outcome, in the order that summaries list them. */
+export const OUTCOMES: readonly Outcome[] = [
+  "pass",
+  "fail",
+  "crash",
+  "timeout",
+  "error",
+  "notrun",
+  "skip",
+];
+
+/** One verified figure. */
+export interface Metric {
+  /** Unique within its result. */
+  name: string;
+  /** Such as `GB/s`, `Gop/s` or `µs`. */
+  unit: string;
+  /** Which way is good. */
+  better: "higher" | "lower";
+  /** The median of `samples`. */
+  value: number;
+  /** One value for each timed run. */
+  samples: number[];
+  /** A robust standard deviation of the samples, as a fraction of `value`. */
+  spread?: number;
+  /** False if time ran out before the median was as certain as the level asks. */
+  settled?: boolean;
+  /** The size of the work, where the figure depends on it. Only equal sizes are compared. */
+  size?: string;
+  /** Its coordinates, if it is one point of a curve or a grid. */
+  at?: Record<string, number | string>;
+  /** It is computed from other figures of the result rather than timed. */
+  derived?: boolean;
+}
+
+/** A wrong value. */
+export interface Mismatch {
+  /** Where it was found. */
+  what: string;
+  /** What should have been there. */
+  expected: string;
+  /** What was there. */
+  actual: string;
+}
+
+/** One command on a timeline. */
+export interface Span {
+  /** The number of its queue, from 0. */
+  queue: number;
+  /** What it did. */
+  kind: "write" | "kernel" | "read";
+  /** Milliseconds from the start of the first command. */
+  start: number;
+  /** Milliseconds from the start of the first command. */
+  end: number;
+}
+
+/** How one case ended on one device. */
+export interface Result {
+  /** The case. */
+  id: string;
+  /** The `id` of a device in the report. */
+  device: string;
+  /** Time taken, set-up and verification included. */
+  seconds: number;
+  /** The verdict. */
+  outcome: Outcome;
+  /** Why, on anything but a pass; on a pass, what is worth knowing. */
+  message?: string;
+  /** The headline figure first; empty unless the outcome is `pass`. */
+  metrics: Metric[];
+  /** Things that look wrong but are no failure. */
+  warnings?: string[];
+  /** Examples of wrong values. */
+  mismatches?: Mismatch[];
+  /** Sizes used, counts and the like. */
+  details?: Record<string, Json>;
+  /** Commands of an extra, profiled pass. */
+  timeline?: Span[];
+  /** What the case was doing when it went wrong. */
+  step?: string;
+  /** The end of what the driver printed. */
+  output?: string;
+  /** The stack of an `error`. */
+  stack?: string;
+  /** The command that repeats just this case. */
+  repeat?: string;
+  /** The cause, if this is a known driver bug. */
+  known?: string;
+  /** The outcome that `--expect` named. With `flake`, any verdict will do. */
+  expected?: Outcome | "flake";
+  /** In a merged report, its level where that differs from the report's. */
+  level?: Level;
+  /** In a merged report, its seed where that differs from the report's. */
+  seed?: number;
+}
+
+/** Whether an outcome is neither a pass nor a skip. */
+export function isProblem(outcome: Outcome): boolean {
+  return outcome !== "pass" && outcome !== "skip";
+}
