@@ -227,6 +227,22 @@ export class Queue extends ContextResource {
     );
   }
 
+  /** Copies pixels from the start of a buffer into an image. */
+  copyBufferToImage<const O extends ImageRegion & CommandOptions>(
+    buffer: Buffer,
+    image: Image,
+    options?: O,
+  ): Recorded<O> {
+    const { origin, region, bytes } = within(this.context, image, Image).locate(options ?? {});
+    const [from, at] = this.#range(buffer, 0, bytes);
+    const { clEnqueueCopyBufferToImage: copy } = opencl();
+    return this.#enqueue(
+      "clEnqueueCopyBufferToImage",
+      options,
+      (...rest) => copy(this.handle, from, image.handle, at, origin, region, ...rest),
+    );
+  }
+
   /** An event that completes when everything enqueued so far has. */
   marker(): Event {
     return this.#enqueue(

@@ -38,7 +38,7 @@ function locate(module: string | URL): SuiteModule {
   return { given, url, flags: configFlags(file) };
 }
 
-/** `builtIn`, followed by the cases of each module. */
+/** The cases of each module, followed by `builtIn`: a user's own results are the first to appear. */
 export async function gatherCases(
   builtIn: readonly Entry[],
   modules: readonly (string | URL)[],
@@ -55,5 +55,6 @@ export async function gatherCases(
       entries.set(id, { id, module });
     }
   }
-  return [...entries.values()];
+  const all = [...entries.values()];
+  return [...all.slice(builtIn.length), ...all.slice(0, builtIn.length)];
 }

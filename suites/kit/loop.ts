@@ -1,0 +1,61 @@
+/** Timing a kernel whose work is a loop: each work-item leaves one word that proves its rounds. */
+import type { Argument, Kernel } from "../../ffi/mod.ts";
+import type { Fixture, Workload } from "../../runner/mod.ts";
+import type { Inspector } from "./painter.ts";
+import { powerOfTwo } from "./tally.ts";
+
+/** A kernel `(global uint *out, uint seed, uint rounds, …)` that stores `MIX(seed + id) + result`. */
+export interface Loop {
+  kernel: Kernel;
+  /** The work-group size. */
+  local: number;
+  /** The arguments after the first three. */
+  args: Argument[];
+  /** A power of two. */
+  mostRounds: number;
+  /** The results that the host computes, repeating from work-item 0. */
+  results(rounds: number): Uint32Array;
+}
+
+/** Long enough to dwarf a launch's cost, and far from any watchdog. */
+const LAUNCH_SECONDS = 0.02;
+/** Groups per compute unit in one wave, and the most waves in a launch. */
+const [GROUPS, WAVES] = [8, 128];
+
+/** Sizes one launch, first by rounds and then by work-items. `rounds` is the total of all items. */
+export function loopWorkload(
+  t: Fixture,
+  inspector: Inspector,
+  { kernel, local, args, mostRounds, results }: Loop,
+  share: number = 1,
+): Pick<Workload, "reset" | "run" | "verify"> & { rounds: number } {
+  const room = Math.floor(Math.min(t.memory.budget * share, t.device.info("maxMemAllocSize")) / 4);
+  const wave = local *
+    Math.min(GROUPS * t.device.info("maxComputeUnits"), Math.floor(room / local));
+  const waves = powerOfTwo(Math.min(WAVES, room / wave));
+  const shape = (amount: number): { rounds: number; global: number } => {
+    const rounds = Math.min(amount, mostRounds);
+    return { rounds, global: wave * amount / rounds };
+  };
+  const out = t.context.createBuffer(4 * wave * waves);
+  let seed = t.random.uint32();
+  const launch = (amount: number): void => {
+    const { rounds, global } = shape(amount);
+    t.queue.run(kernel, [out, seed, rounds, ...args], { global, local });
+  };
+  const amount = t.calibrate(
+    { least: 1, most: mostRounds * waves, seconds: LAUNCH_SECONDS },
+    launch,
+  );
+  const { rounds, global } = shape(amount);
+  const addends = results(rounds);
+  return {
+    rounds: rounds * global,
+    reset: () => seed = (seed + 1) >>> 0,
+    run: () => launch(amount),
+    verify: () =>
+      inspector.verify(`the results of ${kernel.name}`, out, { seed, addends }, {
+        size: 4 * global,
+      }),
+  };
+}

@@ -1,0 +1,35 @@
+/** What devices may lack. */
+import { CL, type Device, type OpenCLError } from "../../ffi/mod.ts";
+
+/** The reason to skip a case that needs images. */
+export function needsImages(device: Device): string | false {
+  return !device.info("imageSupport") && "the device has no image support";
+}
+
+/** The extension that a floating-point type needs, if it is not a core one. */
+export const TYPE_EXTENSIONS: Readonly<Record<string, string | undefined>> = {
+  double: "cl_khr_fp64",
+  half: "cl_khr_fp16",
+};
+
+/** The line that enables a type in OpenCL C. */
+export function enable(type: string): string {
+  const extension = TYPE_EXTENSIONS[type];
+  return extension ? `#pragma OPENCL EXTENSION ${extension} : enable` : "";
+}
+
+/** A scalar type's name at a vector width. */
+export function vector(scalar: string, width: number): string {
+  return width === 1 ? scalar : `${scalar}${width}`;
+}
+
+const OUT_OF_MEMORY: number[] = [
+  CL.MEM_OBJECT_ALLOCATION_FAILURE,
+  CL.OUT_OF_RESOURCES,
+  CL.OUT_OF_HOST_MEMORY,
+];
+
+/** Whether a driver refused for lack of memory. It may say so at any call: allocation is lazy. */
+export function isOutOfMemory(error: OpenCLError): boolean {
+  return OUT_OF_MEMORY.includes(error.code);
+}

@@ -1,0 +1,37 @@
+/** How much data a case works on. */
+import { type Fixture, KiB, MiB } from "../../runner/mod.ts";
+import { paint } from "./painter.ts";
+import { powerOfTwo } from "./tally.ts";
+
+/** A device that writes this much in the time below can take any working set. */
+const PROBE = { least: 16 * KiB, most: 8 * MiB, seconds: 0.2 };
+
+/**
+ * The bytes that a slow device, such as a simulator, can work through many times over; infinite on
+ * any other. One small probe decides, so that real devices get the same sizes in every run.
+ */
+export function patience(t: Fixture): number {
+  const most = Math.min(PROBE.most, powerOfTwo(t.memory.budget));
+  using probe = t.context.createBuffer(most);
+  const amount = t.calibrate({ ...PROBE, most }, (size) => paint(t, probe, 0, { size }));
+  return amount === most ? Infinity : Math.max(PROBE.least, amount / 4);
+}
+
+/** How many blocks of a working set's size a case keeps in each kind of memory. */
+export interface Blocks {
+  device: number;
+  host?: number;
+}
+
+/** The largest power of two, up to `wanted` bytes, that the budget and the device's speed allow. */
+export function workingSet(t: Fixture, wanted: number, { device, host = 0 }: Blocks): number {
+  const { budget, shared } = t.memory;
+  return powerOfTwo(Math.min(
+    wanted,
+    patience(t),
+    // A pinned block is a buffer too, and is allocated with a little to spare.
+    t.device.info("maxMemAllocSize") / (host > 0 ? 2 : 1),
+    budget / (shared ? device + host : Math.max(1, device)),
+    t.memory.host / host,
+  ));
+}

@@ -1,0 +1,105 @@
+/** Verified transfers between host and device: the stuff of `transfer`, `dma/sweep` and `latency`. */
+import { type Buffer, pageAligned, type Queue } from "../../ffi/mod.ts";
+import { type Fixture, formatBytes, type Workload } from "../../runner/mod.ts";
+import { Inspector, paint } from "./painter.ts";
+import { paintHost, verifyHost, wordAt, wordsOf } from "./pattern.ts";
+
+/** The kinds of host memory. */
+export type HostKind = "pinned" | "pageable";
+
+/** Page-locked memory, mapped for as long as `queue` lives. */
+export function pinned(queue: Queue, size: number): Uint8Array<ArrayBuffer> {
+  return queue.map(queue.context.createBuffer(size, { pinned: true })).bytes;
+}
+
+function hostMemory(t: Fixture, kind: HostKind, size: number): Uint8Array<ArrayBuffer> {
+  if (kind === "pinned") return pinned(t.queue, size);
+  const bytes = pageAligned(size);
+  // Freed now rather than at some later collection, which could come after the next case's peak.
+  t.defer(() => bytes.buffer.transfer(0));
+  return bytes;
+}
+
+/** What one run moves: `count` pieces of `size` bytes, side by side. */
+export interface Batch {
+  size: number;
+  count?: number;
+  /** Enqueue without blocking, on this queue. */
+  background?: Queue;
+  /** Called after each piece. */
+  between?(): void;
+}
+
+/** Makes workloads that share one buffer and one block of host memory. */
+export type Mover = (batch: Batch) => Workload & { bytes: number };
+
+const PAGE = 4096;
+
+/** Host to device. Runs start at alternate pages of the source, so the last one's data is no help. */
+export function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
+  const [host, seed] = [hostMemory(t, kind, capacity + PAGE), t.random.uint32()];
+  paintHost(host, seed);
+  const [buffer, inspector] = [t.context.createBuffer(capacity), new Inspector(t)];
+  let skew = 0;
+  return ({ size, count = 1, background, between }) => ({
+    bytes: size * count,
+    size: formatBytes(size),
+    reset: () => skew = PAGE - skew,
+    run(): void {
+      for (let offset = 0; offset < size * count; offset += size) {
+        const piece = host.subarray(skew + offset, skew + offset + size);
+        if (background) background.startWrite(buffer, piece, { offset });
+        else t.queue.write(buffer, piece, { offset });
+        between?.();
+      }
+      background?.flush();
+    },
+    verify: () =>
+      inspector.verify("the written data", buffer, { seed: seed + skew / 4 }, {
+        size: size * count,
+      }),
+  });
+}
+
+/** Device to host. The device's data is new for each run. */
+export function downloader(t: Fixture, kind: HostKind, capacity: number): Mover {
+  let seed = t.random.uint32();
+  const host = hostMemory(t, kind, capacity);
+  paintHost(host, seed);
+  const [buffer, words]: [Buffer, Int32Array] = [t.context.createBuffer(capacity), wordsOf(host)];
+  return ({ size, count = 1, background }) => {
+    const verify = (bytes: number = size * count): void =>
+      verifyHost(t, "the data read", host.subarray(0, bytes), { seed });
+    return {
+      bytes: size * count,
+      size: formatBytes(size),
+      reset: () => paint(t, buffer, ++seed, { size: size * count }),
+      run(): void {
+        for (let offset = 0; offset < size * count; offset += size) {
+          const [piece, last] = [host.subarray(offset, offset + size), (offset + size) / 4 - 1];
+          if (background) background.startRead(buffer, piece, { offset });
+          else t.queue.read(buffer, piece, { offset });
+          if (background || words[last] >>> 0 === wordAt({ seed }, last)) continue;
+          verify(offset + size);
+          t.fail("a blocking read returned before its data had arrived");
+        }
+        background?.flush();
+      },
+      verify: () => verify(),
+    };
+  };
+}
+
+/** Pinned transfers of `size` bytes in both directions at once. Needs two blocks of each memory. */
+export function duplex(t: Fixture, size: number): Workload & { bytes: number } {
+  const halves = [uploader, downloader].map((mover) =>
+    mover(t, "pinned", size)({ size, background: t.context.createQueue() })
+  );
+  return {
+    bytes: 2 * size,
+    size: `${formatBytes(size)} each way`,
+    reset: () => halves.forEach((half) => half.reset?.()),
+    run: () => halves.forEach((half) => half.run()),
+    verify: () => halves.forEach((half) => half.verify()),
+  };
+}

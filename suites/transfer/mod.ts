@@ -1,0 +1,55 @@
+import {
+  type Case,
+  type Experiment,
+  type Fixture,
+  measure,
+  MiB,
+  type Suite,
+  suite,
+  type Workload,
+} from "../../runner/mod.ts";
+import { workingSet } from "../kit/sizing.ts";
+import { downloader, duplex, uploader } from "../kit/transfers.ts";
+import { sizes } from "./curve.ts";
+import { judgeLink, linkReader } from "./link.ts";
+import { map } from "./map.ts";
+
+const SIZE = 256 * MiB;
+
+/** The workload, with its figure set against the link's limit where that can be known. */
+function overLink(t: Fixture, workload: Workload, directions: number): Workload | Experiment {
+  if (t.memory.shared) return workload;
+  const readLink = linkReader(t.device);
+  return {
+    workloads: [workload],
+    summarize(metrics) {
+      // One more run, to catch the link before it has had time to slow down.
+      workload.reset?.();
+      workload.run();
+      const link = readLink();
+      if (link) judgeLink(t, link, metrics[0].value, directions);
+      return metrics;
+    },
+  };
+}
+
+function oneWay(name: string, mover: typeof uploader): Case[] {
+  return measure(name, {
+    axes: { memory: ["pinned", "pageable"] },
+    setup(t, { memory }) {
+      const size = workingSet(t, SIZE, { device: 1, host: 1 });
+      return overLink(t, mover(t, memory, size)({ size }), 1);
+    },
+  });
+}
+
+/** How fast data moves between host and device. */
+export const transfer: Suite = suite("transfer", [
+  oneWay("write", uploader),
+  oneWay("read", downloader),
+  measure("duplex", {
+    setup: (t) => overLink(t, duplex(t, workingSet(t, SIZE, { device: 2, host: 2 })), 2),
+  }),
+  map,
+  sizes,
+], { blameDriver: true });
