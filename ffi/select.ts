@@ -26,6 +26,9 @@ export interface DeviceIdentity {
   pci?: string;
 }
 
+/** There are devices, but none that the specification names. */
+export class NoMatchError extends NoDeviceError {}
+
 /** A device specification fits several devices. */
 export class AmbiguousDeviceError extends Error {
   override readonly name = "AmbiguousDeviceError";
@@ -67,7 +70,7 @@ export function selectDevices<D extends DeviceIdentity>(
   const wanted = spec.trim().toLowerCase();
   const found = matching(devices, wanted);
   if (found.length === 0) {
-    throw new NoDeviceError(`no device matches "${spec}"; choose from:${choices(devices)}`);
+    throw new NoMatchError(`no device matches "${spec}"; choose from:${choices(devices)}`);
   }
   if (found.length > 1 && wanted !== "all") {
     throw new AmbiguousDeviceError(`"${spec}" fits several devices; choose from:${choices(found)}`);

@@ -34,6 +34,8 @@ export type Reply<T> = ({ ok: true; value: T } | Mishap) & { output: string };
 
 /** Characters of a driver's output that are kept. */
 const TAIL = 4096;
+/** Characters of it that a message quotes. */
+const LAST_WORDS = 200;
 /** Milliseconds for a killed worker to go. Freeing many gigabytes takes a few seconds. */
 const KILL_GRACE = 10_000;
 /** Milliseconds for a worker to start, which a short timeout must not count as a hang. */
@@ -166,11 +168,12 @@ export class WorkerProcess implements AsyncDisposable {
   }
 }
 
-/** A mishap in words, with the step and the last line that the driver printed. */
+/** A mishap in words, with the step and the end of what the driver printed. */
 export function describeMishap(
   { reason, message, step, output }: Mishap & { output: string },
 ): string {
   if (reason === "refused") return message;
-  const lastWords = output.split("\n").at(-1)!.slice(-300);
+  const lastWords = (output.length > LAST_WORDS ? `…${output.slice(-LAST_WORDS)}` : output)
+    .replaceAll("\n", " ");
   return `${message}${step ? ` during "${step}"` : ""}${lastWords && `: ${lastWords}`}`;
 }

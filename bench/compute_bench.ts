@@ -1,0 +1,3 @@
+import { registerBenches, suites } from "../mod.ts";
+
+await registerBenches(suites.compute);

@@ -1,0 +1,160 @@
+/** The command line's grammar, its help, and the parsing of it. */
+import { parseArgs } from "node:util";
+import type { RunOptions } from "../library/conduct.ts";
+import { editDistance, InputError, misspelt, nearest } from "../runner/input.ts";
+import type { Level } from "../runner/result.ts";
+
+const COMMANDS = {
+  run: ["[PATTERN…]", "run the matching cases; all of them when none is given"],
+  list: ["[PATTERN…]", "print case ids, one a line; needs no driver"],
+  devices: ["", "list platforms and devices (--json FILE for everything)"],
+  doctor: ["", "explain the state of OpenCL on this machine"],
+  report: ["FILE…", "merge saved reports and write them in any format"],
+  compare: ["OLD NEW", "show what changed; exit 1 on a regression"],
+} as const;
+
+export type CommandName = keyof typeof COMMANDS;
+
+type Option = readonly [value: string, commands: readonly CommandName[], help: string];
+
+const EVERY = Object.keys(COMMANDS) as CommandName[];
+const SELECTING = ["run", "list"] as const;
+const WRITING = ["run", "report"] as const;
+
+const OPTIONS = {
+  "device": ["SPEC", SELECTING, "1:0, gpu, cpu, accelerator, all, a UUID, a PCI address or a name"],
+  "level": ["LEVEL", SELECTING, "quick (default) is safe on a laptop; full is exhaustive"],
+  "memory": ["SIZE", SELECTING, "the most device memory for a case: 512MiB, 2g, 90%"],
+  "seed": ["N", SELECTING, "the seed of the cases' random streams (default 1)"],
+  "timeout": [
+    "SECONDS",
+    [...SELECTING, "devices", "doctor"],
+    "silence that counts as a hang (default 60)",
+  ],
+  "skip": ["PATTERN", SELECTING, "leave cases out; may be repeated"],
+  "shard": ["K/N", SELECTING, "take the K-th of N parts of the cases"],
+  "suite": ["MODULE", SELECTING, "add the suites that a module exports; may be repeated"],
+  // Every command takes it, so that a wrapper can pass it without looking at the rest.
+  "expect": ["FILE", EVERY, 'expected outcomes, or "known" for known driver bugs; may be repeated'],
+  "write-expect": ["FILE", WRITING, "write the outcomes as an expectation file"],
+  "json": ["FILE", [...WRITING, "devices"], "write the report, to keep, merge or compare"],
+  "junit": ["FILE", WRITING, "write JUnit XML"],
+  "csv": ["FILE", WRITING, "write a row for each figure or verdict"],
+  "markdown": ["FILE", [...WRITING, "compare"], "write Markdown"],
+  "html": ["FILE", [...WRITING, "compare"], "write one page with charts"],
+  "benchmark-action": ["FILE", WRITING, "write the input of github-action-benchmark"],
+  "threshold": ["PERCENT", ["compare"], "the slowdown that compare lets pass (default 5)"],
+  "help": ["", EVERY, "print this"],
+  "version": ["", EVERY, "print the version"],
+} as const satisfies Record<string, Option>;
+
+export type OptionName = keyof typeof OPTIONS;
+
+/** A parsed command line. */
+export interface Arguments {
+  command: CommandName;
+  operands: string[];
+  /** Every value given for each option. */
+  options: Partial<Record<OptionName, string[]>>;
+}
+
+const columns = (rows: string[][]): string =>
+  rows.map(([left, right]) => `  ${left.padEnd(26)}${right}`).join("\n");
+
+export const HELP: string = `clbench: is an OpenCL device right, and how fast is it?
+
+Usage: clbench [COMMAND] [OPTION…], where the default command is run
+
+${
+  columns(Object.entries(COMMANDS).map(([name, [operands, help]]) => [`${name} ${operands}`, help]))
+}
+
+Options:
+${columns(Object.entries(OPTIONS).map(([name, [value, , help]]) => [`--${name} ${value}`, help]))}
+
+A pattern matches whole segments of a case id from the start, and * matches within a segment:
+half, 'half/vstore*', dma/sequence/queues=2. An output FILE may be - for standard output.
+
+Exit status: 0 nothing unexpected; 1 a case failed, crashed, timed out, erred or was not run;
+2 bad arguments or input; 3 no usable device; 130 interrupted.`;
+
+/** `suites` are the names that a first operand may have without being a misspelt command. */
+export function parseArguments(args: readonly string[], suites: readonly string[]): Arguments {
+  const config = Object.entries(OPTIONS).map(([name, [value]]) => [name, {
+    type: value ? "string" : "boolean",
+    ...name === "help" && { short: "h" },
+  }]);
+  const { tokens, positionals } = parseArgs({
+    args: [...args],
+    options: Object.fromEntries(config),
+    strict: false,
+    tokens: true,
+  });
+  const [first = ""] = positionals;
+  const named = Object.hasOwn(COMMANDS, first);
+  const command = named ? first as CommandName : "run";
+  const options: Arguments["options"] = first === "help" ? { help: [""] } : {};
+  const given = tokens.filter((token) => token.kind === "option");
+
+  if (!named && first !== "" && first !== "help" && !given.some(({ name }) => name === "suite")) {
+    const guess = nearest(first, [...suites, ...EVERY])!;
+    if (Object.hasOwn(COMMANDS, guess) && editDistance(first.toLowerCase(), guess) <= 3) {
+      throw misspelt(`there is no command "${first}"`, first, [guess]);
+    }
+  }
+  for (const { name, value, index, inlineValue } of given) {
+    if (!Object.hasOwn(OPTIONS, name)) {
+      const typed = args[index].split("=")[0];
+      const names = Object.keys(OPTIONS).map((each) => `--${each}`);
+      throw misspelt(`there is no option ${typed}`, typed.replace(/^-+/, "--"), names);
+    }
+    const [placeholder, commands]: Option = OPTIONS[name as OptionName];
+    if (!commands.includes(command)) {
+      throw new InputError(
+        `--${name} does not apply to ${command}, only to ${commands.join(", ")}`,
+      );
+    }
+    if (placeholder && (!value || (!inlineValue && value.startsWith("--")))) {
+      throw new InputError(`--${name} needs a value: --${name} ${placeholder}`);
+    }
+    (options[name as OptionName] ??= []).push(value ?? "");
+  }
+  return { command, operands: positionals.slice(Number(named)), options };
+}
+
+/** The value of an option that is a number, with a `unit` after it or not. The last one counts. */
+export function numberOption(
+  { options }: Arguments,
+  name: OptionName,
+  unit = "",
+): number | undefined {
+  const text = options[name]?.at(-1)?.trim();
+  if (text === undefined) return undefined;
+  const digits = unit && text.endsWith(unit) ? text.slice(0, -unit.length) : text;
+  if (digits !== "" && Number.isFinite(Number(digits))) return Number(digits);
+  throw new InputError(`--${name} needs a number, not "${text}"`);
+}
+
+/** The arguments as `run()` takes them. */
+export function runOptions(args: Arguments): RunOptions {
+  const { device, level, memory, shard, skip, suite, expect } = args.options;
+  return {
+    patterns: args.operands,
+    device: device?.at(-1),
+    level: level?.at(-1)?.toLowerCase() as Level | undefined,
+    memory: memory?.at(-1),
+    shard: shard?.at(-1),
+    seed: numberOption(args, "seed"),
+    timeout: numberOption(args, "timeout", "s"),
+    skip,
+    suites: suite,
+    expect,
+  };
+}
+
+/** Throws if a command that takes no operand was given one. */
+export function refuseOperands({ command, operands }: Arguments): void {
+  if (operands.length > 0) {
+    throw new InputError(`${command} takes no argument, but got "${operands[0]}"`);
+  }
+}

@@ -1,0 +1,35 @@
+import { launchOf } from "../library/conduct.ts";
+import { requirePermissions, WORKER_PERMISSIONS } from "../library/installation.ts";
+import { discover } from "../runner/discovery.ts";
+import { formatBytes, oneLine } from "../runner/format.ts";
+import type { PlatformListing } from "../runner/protocol.ts";
+import { refuseOperands, runOptions } from "./arguments.ts";
+import { type Command, EXIT, interruption } from "./command.ts";
+import { explainNoDevice } from "./doctor.ts";
+import { Outputs } from "./outputs.ts";
+import { warn } from "./terminal.ts";
+
+const json = (platforms: PlatformListing[]): string =>
+  `${JSON.stringify({ platforms }, null, 2)}\n`;
+
+export const devices: Command = async ({ args, entry }) => {
+  refuseOperands(args);
+  requirePermissions(WORKER_PERMISSIONS);
+  const outputs = new Outputs(args, { json });
+  const { terminal } = outputs;
+  using interrupt = interruption();
+  const launch = launchOf(entry, { ...runOptions(args), signal: interrupt.signal });
+  await using found = await discover(launch, args.options.json !== undefined);
+  if (interrupt.signal.aborted) return EXIT.interrupted;
+  found.warnings.forEach(warn);
+  for (const [index, { name, version, devices }] of found.platforms.entries()) {
+    terminal.line(terminal.paint("bold", oneLine(`Platform ${index}: ${name}, ${version}`)));
+    if (devices.length === 0) terminal.line("  no device");
+    for (const { id, name, type, memory = 0, driver, pci, uuid } of devices) {
+      const facts = [type, formatBytes(memory), driver && `driver ${driver}`, pci, uuid];
+      terminal.line(oneLine(`  ${id}  ${name} (${facts.filter(Boolean).join(", ")})`));
+    }
+  }
+  outputs.write(found.platforms);
+  return found.targets.length > 0 ? EXIT.ok : await explainNoDevice(launch);
+};

@@ -1,0 +1,43 @@
+import { launchOf } from "../library/conduct.ts";
+import { requirePermissions, WORKER_PERMISSIONS } from "../library/installation.ts";
+import { diagnose, type Finding } from "../runner/diagnosis.ts";
+import { formatCount, oneLine } from "../runner/format.ts";
+import type { Launch } from "../runner/process.ts";
+import { refuseOperands, runOptions } from "./arguments.ts";
+import { type Command, EXIT, interruption } from "./command.ts";
+import { stderr, stdout, type Terminal } from "./terminal.ts";
+
+const TONES = { ok: "good", note: "warn", problem: "bad" } as const;
+
+function show(terminal: Terminal, findings: Finding[]): void {
+  for (const { status, subject, text, remedy } of findings) {
+    terminal.line(
+      `${terminal.tone(TONES[status], status.padEnd(8))}${oneLine(`${subject}: ${text}`)}`,
+    );
+    if (remedy) terminal.line(`${" ".repeat(8)}${oneLine(remedy)}`);
+  }
+}
+
+/** What other commands do when they find no device: say why. Returns their exit status. */
+export async function explainNoDevice(launch: Launch): Promise<number> {
+  const findings = await diagnose(launch);
+  if (launch.signal?.aborted) return EXIT.interrupted;
+  stderr.line("clbench: no usable OpenCL device was found");
+  show(stderr, findings);
+  return EXIT.noDevice;
+}
+
+export const doctor: Command = async ({ args, entry }) => {
+  refuseOperands(args);
+  requirePermissions(WORKER_PERMISSIONS);
+  using interrupt = interruption();
+  const findings = await diagnose(
+    launchOf(entry, { ...runOptions(args), signal: interrupt.signal }),
+  );
+  if (interrupt.signal.aborted) return EXIT.interrupted;
+  show(stdout, findings);
+  const usable = findings.filter((finding) => finding.usable).length;
+  const problems = findings.filter(({ status }) => status === "problem").length;
+  stdout.line(`\n${formatCount(usable, "usable device")}, ${formatCount(problems, "problem")}`);
+  return usable === 0 ? EXIT.noDevice : problems > 0 ? EXIT.unexpected : EXIT.ok;
+};

@@ -1,0 +1,11 @@
+import { allCases } from "../library/conduct.ts";
+import { select } from "../runner/selection.ts";
+import { runOptions } from "./arguments.ts";
+import { type Command, EXIT } from "./command.ts";
+import { stdout } from "./terminal.ts";
+
+export const list: Command = async ({ args, entry }) => {
+  const options = runOptions(args);
+  for (const { id } of select(await allCases(entry, options), options)) stdout.line(id);
+  return EXIT.ok;
+};

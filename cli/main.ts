@@ -1,0 +1,36 @@
+import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
+import { VERSION } from "../library/installation.ts";
+import { oneLine, plain } from "../runner/format.ts";
+import { InputError } from "../runner/input.ts";
+import { WORKER_FLAG } from "../runner/protocol.ts";
+import { serve } from "../runner/worker.ts";
+import { suites } from "../suites/mod.ts";
+import { type CommandName, HELP, parseArguments } from "./arguments.ts";
+import { type Command, EXIT } from "./command.ts";
+import { compare } from "./compare.ts";
+import { devices } from "./devices.ts";
+import { doctor } from "./doctor.ts";
+import { list } from "./list.ts";
+import { report } from "./report.ts";
+import { run } from "./run.ts";
+import { stderr, stdout } from "./terminal.ts";
+
+const COMMANDS: Record<CommandName, Command> = { run, list, devices, doctor, report, compare };
+
+/** Runs the command line, or a worker, and returns the exit status. `entry` is the main module. */
+export async function main(entry: string, words: readonly string[]): Promise<number> {
+  if (words[0] === WORKER_FLAG) return await serve(Object.values(suites)).then(() => EXIT.ok);
+  try {
+    const args = parseArguments(words, Object.keys(suites));
+    if (!args.options.help && !args.options.version) {
+      return await COMMANDS[args.command]({ args, entry });
+    }
+    stdout.line(args.options.help ? HELP : `clbench ${VERSION}`);
+    return EXIT.ok;
+  } catch (error) {
+    const listsDevices = error instanceof NoDeviceError || error instanceof AmbiguousDeviceError;
+    if (!listsDevices && !(error instanceof InputError)) throw error;
+    stderr.line(`clbench: ${listsDevices ? plain(error.message) : oneLine(error.message)}`);
+    return error instanceof NoDeviceError ? EXIT.noDevice : EXIT.badInput;
+  }
+}

@@ -1,0 +1,67 @@
+/** The view of a run in progress: a line for each result, above a progress bar. */
+import type { DeviceIdentity } from "../ffi/mod.ts";
+import type { Observer } from "../library/conduct.ts";
+import { figureLines, toneFor } from "../report/overview.ts";
+import { deviceLabel, outcomeLabel } from "../report/report.ts";
+import { formatSeconds, oneLine } from "../runner/format.ts";
+import { isProblem, type Result } from "../runner/result.ts";
+import { type Terminal, warn } from "./terminal.ts";
+
+const BAR = 20;
+const [OUTCOME_WIDTH, SECONDS_WIDTH] = [7, 7];
+/** A problem is explained in full at the end, so its line can be short. */
+const LONGEST_PROBLEM = 100;
+
+function remarksOf(result: Result): string[] {
+  const { outcome, message, warnings = [] } = result;
+  const label = outcomeLabel(result).replace(new RegExp(`^${outcome} ?`), "");
+  const short = message && isProblem(outcome) && message.length > LONGEST_PROBLEM
+    ? `${message.slice(0, LONGEST_PROBLEM)}…`
+    : message;
+  return [
+    ...figureLines(result),
+    [label, short].filter(Boolean).join(" "),
+    ...warnings.map((warning) => `warning: ${warning}`),
+  ].filter(Boolean).map(oneLine);
+}
+
+/** An observer that draws on `terminal`. */
+export function progress(terminal: Terminal): Observer {
+  const unannounced: DeviceIdentity[] = [];
+  let [done, perDevice, total, width] = [0, 0, 0, 0];
+
+  function announceDevice(): void {
+    if (done % perDevice !== 0 || total - done !== unannounced.length * perDevice) return;
+    const device = unannounced.shift()!;
+    if (done > 0) terminal.line();
+    const title = `${deviceLabel(device)}: ${device.platform} ${device.driver}`;
+    terminal.line(terminal.paint("bold", oneLine(title)));
+  }
+
+  return {
+    onWarning: warn,
+    onPlan(devices, ids): void {
+      unannounced.push(...devices);
+      [perDevice, total] = [ids.length, devices.length * ids.length];
+      width = ids.reduce((widest, id) => Math.max(widest, id.length), 0);
+    },
+    onStep(id, step): void {
+      announceDevice();
+      const filled = Math.floor(BAR * done / total);
+      const bar = "█".repeat(filled) + "░".repeat(BAR - filled);
+      terminal.status(oneLine(`${bar} ${done}/${total} ${id}: ${step}`));
+    },
+    onResult(result): void {
+      announceDevice();
+      done++;
+      // They are counted in the summary; a line each would scroll the real results away.
+      if (result.outcome === "notrun") return;
+      const [first = "", ...rest] = remarksOf(result);
+      const outcome = terminal.tone(toneFor(result), result.outcome.padEnd(OUTCOME_WIDTH));
+      const seconds = terminal.paint("dim", formatSeconds(result.seconds).padStart(SECONDS_WIDTH));
+      terminal.line(`${outcome} ${result.id.padEnd(width)} ${seconds}  ${first}`.trimEnd());
+      const indent = " ".repeat(OUTCOME_WIDTH + width + SECONDS_WIDTH + 4);
+      for (const remark of rest) terminal.line(indent + remark);
+    },
+  };
+}

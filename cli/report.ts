@@ -1,0 +1,29 @@
+import { allCases } from "../library/conduct.ts";
+import { requirePermissions } from "../library/installation.ts";
+import { loadExpectations, strayExpectations, withExpectation } from "../report/expectations.ts";
+import { readReport } from "../report/files.ts";
+import { merge } from "../report/merge.ts";
+import { leadBlocks, resultBlocks } from "../report/overview.ts";
+import { isUnexpected, type Report } from "../report/report.ts";
+import { InputError } from "../runner/input.ts";
+import { type Command, EXIT } from "./command.ts";
+import { Outputs, REPORT_FORMATS } from "./outputs.ts";
+import { warn } from "./terminal.ts";
+
+export const report: Command = async ({ args, entry }) => {
+  const paths = [...new Set(args.operands)];
+  if (paths.length === 0) throw new InputError("report needs at least one saved report");
+  requirePermissions(["read"]);
+  const outputs = new Outputs(args, REPORT_FORMATS, paths);
+  const expectations = await loadExpectations(args.options.expect ?? []);
+  const reports: Report[] = [];
+  for (const path of paths) reports.push(await readReport(path));
+  const merged = merge(reports);
+  merged.results = merged.results.map((result) => withExpectation(result, expectations));
+
+  const ids = new Set([...await allCases(entry, {}), ...merged.results].map(({ id }) => id));
+  strayExpectations(expectations, [...ids]).forEach(warn);
+  outputs.write(merged);
+  outputs.terminal.show([...leadBlocks(merged), ...resultBlocks(merged)]);
+  return merged.results.some(isUnexpected) ? EXIT.unexpected : EXIT.ok;
+};

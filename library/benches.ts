@@ -1,0 +1,128 @@
+/** Measurements under `deno bench`. */
+import { NoDeviceError } from "../ffi/mod.ts";
+import { explanation } from "../report/overview.ts";
+import { skipIfLacking } from "../runner/execute.ts";
+import { formatBytes, formatCount, formatNumber, oneLine, plain } from "../runner/format.ts";
+import { type OpenFixture, Session } from "../runner/session.ts";
+import { type CaseOptions, type Settings, settingsOf } from "../runner/settings.ts";
+import type { Case, Suite, Workload } from "../runner/suite.ts";
+import { Failure, verdictOf } from "../runner/verdict.ts";
+import { experimentOf, figureOf, insist, runOnce } from "../runner/workload.ts";
+
+/** How a suite's measurements run as benchmarks. */
+export interface BenchOptions extends CaseOptions {
+  /** As for `--device`, except `all`. Default: `CLBENCH_DEVICE`, else the first GPU, else a CPU. */
+  device?: string;
+}
+
+/** The one case that is set up. Several at once would not fit the memory budget. */
+let current: { owner: Benchmark; t: OpenFixture; workloads: readonly Workload[] } | undefined;
+
+function closeCurrent(): void {
+  using _t = current?.t;
+  current = undefined;
+}
+
+/** A case that is set up once to be named, and again, at the same sizes, to be timed. */
+class Benchmark {
+  readonly #session: Session;
+  readonly #subject: Case;
+  readonly #settings: Settings;
+  readonly #amounts: number[] = [];
+
+  constructor(session: Session, subject: Case, settings: Settings) {
+    this.#session = session;
+    this.#subject = subject;
+    this.#settings = settings;
+  }
+
+  async open(): Promise<NonNullable<typeof current>> {
+    if (current?.owner === this) return current;
+    closeCurrent();
+    const t = this.#session.open(this.#subject.id, this.#settings, { amounts: this.#amounts });
+    try {
+      skipIfLacking(t, this.#subject);
+      const { workloads } = experimentOf(await this.#subject.setup!(t));
+      return current = { owner: this, t, workloads };
+    } catch (error) {
+      t[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  async iterate(index: number, watch: Deno.BenchContext): Promise<void> {
+    try {
+      const { t, workloads } = await this.open();
+      await runOnce(t, workloads[index], watch);
+      // There is no telling which iteration is the last, so each one is audited.
+      await insist(t, "audit()", workloads[index].audit?.());
+    } catch (error) {
+      closeCurrent();
+      throw explained(error);
+    }
+  }
+}
+
+function explained(error: unknown): unknown {
+  if (!(error instanceof Failure)) return error;
+  return new Error(
+    plain(explanation({ id: "", device: "", seconds: 0, metrics: [], ...verdictOf(error) })),
+  );
+}
+
+/** Deno shows only times, so the name carries the amount of work. */
+function amountOf({ bytes, operations, calls }: Workload): string {
+  if (bytes) return formatBytes(bytes);
+  return operations ? `${formatNumber(operations / 1e9)} Gop` : formatCount(calls!, "call");
+}
+
+async function register(benchmark: Benchmark, { id }: Case): Promise<void> {
+  const ignore = (why: string): void =>
+    Deno.bench({ name: oneLine(`${id} (${why})`), ignore: true, fn(): void {} });
+  try {
+    const { t, workloads } = await benchmark.open();
+    if (workloads.length === 0) return ignore(t.remarks.notes.join("; "));
+    const several = workloads.length > 1;
+    for (const [index, workload] of workloads.entries()) {
+      const { name } = figureOf(workload);
+      Deno.bench({
+        name: `${several ? `${id} ${name}` : id} (${amountOf(workload)})`,
+        group: several ? id : id.replace(/\/[^/]*=.*/, ""),
+        fn: (watch) => benchmark.iterate(index, watch),
+      });
+    }
+  } catch (error) {
+    const { outcome, message = "" } = verdictOf(error);
+    if (outcome === "skip") return ignore(message);
+    Deno.bench(id, () => Promise.reject(explained(error)));
+  } finally {
+    closeCurrent();
+  }
+}
+
+function openSession(device: string | undefined): Session {
+  try {
+    return new Session(device);
+  } catch (error) {
+    if (!(error instanceof NoDeviceError)) throw error;
+    throw new NoDeviceError(`${plain(error.message)}\n"clbench doctor" explains the cause.`);
+  }
+}
+
+/**
+ * Calls `Deno.bench` for each workload of a suite's measurements, with reset and verification outside
+ * the timed part. They run in this process. Rejects if there is no device.
+ *
+ * ```ts
+ * import { registerBenches, suites } from "@acme/clbench";
+ *
+ * await registerBenches(suites.latency);
+ * ```
+ */
+export async function registerBenches(suite: Suite, options: BenchOptions = {}): Promise<void> {
+  const [settings, session] = [settingsOf(options), openSession(options.device)];
+  addEventListener("unload", closeCurrent);
+  for (const subject of suite.cases.filter(({ setup }) => setup)) {
+    await register(new Benchmark(session, subject, settings), subject);
+  }
+}

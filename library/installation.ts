@@ -1,0 +1,35 @@
+/** This copy of clbench: its version, and how a user starts it. */
+import { basename, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import manifest from "../deno.json" with { type: "json" };
+import { shellWord } from "../runner/format.ts";
+import { InputError } from "../runner/input.ts";
+
+/** The version of clbench. */
+export const VERSION: string = manifest.version;
+
+/** The command that starts this copy again, from the current folder. `entry` is its main module. */
+export function launchCommand(entry: string): string {
+  const script = Deno.env.get("CLBENCH_COMMAND");
+  if (script) return shellWord(script);
+  if (Deno.build.standalone) return shellWord(basename(Deno.execPath()));
+  if (entry.includes(`/${manifest.name}/${VERSION}/`)) {
+    return `deno run -A jsr:${manifest.name}@${VERSION}`;
+  }
+  const local = entry.startsWith("file:");
+  return `deno run -A ${shellWord(local ? relative(Deno.cwd(), fileURLToPath(entry)) : entry)}`;
+}
+
+/** What starting workers takes. `ffi` is the workers' need, but they must not get what the user denied. */
+export const WORKER_PERMISSIONS = ["ffi", "run", "env", "read", "write", "sys"] as const;
+
+/** Throws, naming the flags to add, unless Deno has granted each permission without a scope. */
+export function requirePermissions(names: readonly typeof WORKER_PERMISSIONS[number][]): void {
+  const missing = names.filter((name) => {
+    const { state, partial } = Deno.permissions.querySync({ name });
+    return state !== "granted" || (partial && name === "ffi");
+  });
+  if (missing.length === 0) return;
+  const flags = missing.map((name) => `--allow-${name}`).join(" ");
+  throw new InputError(`Deno permissions are missing; add ${flags} (without a list), or just -A`);
+}

@@ -1,0 +1,58 @@
+/** Suites under `deno test`. */
+import { explanation } from "../report/overview.ts";
+import { isUnexpected } from "../report/report.ts";
+import { execute } from "../runner/execute.ts";
+import { oneLine, plain } from "../runner/format.ts";
+import type { Result } from "../runner/result.ts";
+import { Session } from "../runner/session.ts";
+import { settingsOf } from "../runner/settings.ts";
+import type { Case, Suite } from "../runner/suite.ts";
+import { suites } from "../suites/mod.ts";
+import { conduct, type RunOptions } from "./conduct.ts";
+
+/** How a suite's cases run as tests. */
+export interface TestOptions
+  extends Pick<RunOptions, "device" | "level" | "seed" | "memory" | "timeout" | "expect"> {
+  /**
+   * The module that exports the suite, usually `import.meta.url`. With it, and for a built-in suite,
+   * cases run in a worker. Without it they run in the test's process, where `timeout` and `expect`
+   * do not apply and a driver's crash ends all tests.
+   */
+  module?: string | URL;
+}
+
+async function inProcess(subject: Case, options: TestOptions): Promise<Result[]> {
+  const settings = settingsOf(options);
+  using session = new Session(options.device);
+  const findings = await execute(subject, () => session.open(subject.id, settings));
+  return [{ id: subject.id, device: "", seconds: 0, ...findings }];
+}
+
+async function inWorker(entry: string, { id }: Case, options: TestOptions): Promise<Result[]> {
+  const modules = options.module ? [options.module] : [];
+  const { results } = await conduct(entry, { ...options, patterns: [id], suites: modules }, {});
+  return results.filter((result) => result.id === id);
+}
+
+/** Calls `Deno.test` for each case. Workers have `entry` as their main module. */
+export function addTests(entry: string, suite: Suite, options: TestOptions): void {
+  const isolated = options.module !== undefined || Object.values(suites).includes(suite);
+  for (const subject of suite.cases) {
+    // The OpenCL library stays loaded for good, which the sanitizer would call a leak.
+    Deno.test(subject.id, { sanitizeResources: false }, async (test) => {
+      const results =
+        await (isolated ? inWorker(entry, subject, options) : inProcess(subject, options));
+      for (const result of results) {
+        if (isUnexpected(result)) {
+          throw new Error(plain(`${result.outcome}: ${explanation(result)}`));
+        }
+        if (result.outcome === "pass") continue;
+        await test.step({
+          name: oneLine(`${result.outcome}: ${result.message}`),
+          ignore: true,
+          fn(): void {},
+        });
+      }
+    });
+  }
+}

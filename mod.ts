@@ -1,0 +1,151 @@
+/**
+ * Conformance checks and verified benchmarks for OpenCL devices. As the main module this is the
+ * command line. Importing it loads no driver and needs no permission.
+ *
+ * ```ts
+ * import { run } from "@acme/clbench";
+ *
+ * for await (const { id, outcome, metrics } of run({ patterns: ["latency/launch"] })) {
+ *   console.log(id, outcome, metrics[0]?.value);
+ * }
+ * ```
+ *
+ * @module
+ */
+import type { RunOptions } from "./library/conduct.ts";
+import { type Run, startRun } from "./library/run.ts";
+import { addTests, type TestOptions } from "./library/tests.ts";
+import type { Suite } from "./runner/suite.ts";
+
+// OpenCL, typed.
+export {
+  BuildError,
+  CL,
+  NoDeviceError,
+  opencl,
+  OpenCLError,
+  openContext,
+  pageAligned,
+  platforms,
+  struct,
+} from "./ffi/mod.ts";
+export type {
+  Access,
+  Argument,
+  Buffer,
+  BufferOptions,
+  BufferRange,
+  CommandOptions,
+  Context,
+  ContextResource,
+  Device,
+  DeviceIdentity,
+  DeviceType,
+  Event,
+  Image,
+  ImageFormat,
+  ImageOptions,
+  ImageRegion,
+  ImageType,
+  Kernel,
+  LaunchOptions,
+  MapAccess,
+  Mapping,
+  Member,
+  Members,
+  MemberValue,
+  Memory,
+  Platform,
+  Profile,
+  Program,
+  Queue,
+  Recorded,
+  Resource,
+  Sampler,
+  SamplerOptions,
+  ScalarName,
+  Struct,
+  Symbols,
+  TransferOptions,
+} from "./ffi/mod.ts";
+
+// Declaring cases, and what comes of them.
+export { check, measure, suite } from "./runner/mod.ts";
+export type {
+  Awaitable,
+  Axes,
+  Calibration,
+  Case,
+  Declaration,
+  Experiment,
+  Fixture,
+  Json,
+  Level,
+  MemoryBudget,
+  Metric,
+  Mismatch,
+  Outcome,
+  Point,
+  Random,
+  Result,
+  Span,
+  Suite,
+  SuiteOptions,
+  Workload,
+} from "./runner/mod.ts";
+export { type SuiteName, suites } from "./suites/mod.ts";
+
+// Running them.
+export { type BenchOptions, registerBenches } from "./library/benches.ts";
+export { InputError } from "./runner/input.ts";
+export type { Selection } from "./runner/selection.ts";
+export type { CaseOptions } from "./runner/settings.ts";
+export type { Run, RunOptions, TestOptions };
+
+// Reports.
+export { toBenchmarkAction } from "./report/benchmark_action.ts";
+export { type Change, compare, type Comparison, type Difference } from "./report/compare.ts";
+export { toCsv } from "./report/csv.ts";
+export { readReport } from "./report/files.ts";
+export { toHtml } from "./report/html/page.ts";
+export { parseReport, toJson } from "./report/json.ts";
+export { toJunit } from "./report/junit.ts";
+export { toMarkdown } from "./report/markdown.ts";
+export { merge } from "./report/merge.ts";
+export { type Host, isUnexpected, type Report, type ReportDevice } from "./report/report.ts";
+
+// Workers start this module. Only here is its URL right in a checkout, on JSR and in a bundle alike.
+const ENTRY = import.meta.url;
+
+/**
+ * Runs cases in worker processes, so that a driver's crash or hang costs one result. Rejects with an
+ * {@linkcode InputError} or a {@linkcode NoDeviceError} if the run cannot begin.
+ *
+ * ```ts
+ * import { isUnexpected, run, toMarkdown } from "@acme/clbench";
+ *
+ * const report = await run({ patterns: ["queue/events"], signal: AbortSignal.timeout(60_000) });
+ * if (report.results.some(isUnexpected)) console.log(toMarkdown(report));
+ * ```
+ */
+export function run(options: RunOptions = {}): Run {
+  return startRun(ENTRY, options);
+}
+
+/**
+ * Calls `Deno.test` for each case of a suite.
+ *
+ * ```ts
+ * import { registerTests, suites } from "@acme/clbench";
+ *
+ * const register = () => registerTests(suites.half, { expect: ["known"] });
+ * ```
+ */
+export function registerTests(suite: Suite, options: TestOptions = {}): void {
+  addTests(ENTRY, suite, options);
+}
+
+// Not awaited: a user's suite imports this module, and would wait for it to finish evaluating.
+if (import.meta.main) {
+  import("./cli/main.ts").then(({ main }) => main(ENTRY, Deno.args)).then(Deno.exit);
+}

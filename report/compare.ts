@@ -1,0 +1,231 @@
+import { formatPercent, formatValue } from "../runner/format.ts";
+import { isProblem, type Metric, type Result } from "../runner/result.ts";
+import { noiseOf } from "./noise.ts";
+import { pairDevices } from "./pairing.ts";
+import {
+  byDevice,
+  deviceLabel,
+  hostOf,
+  mainFigures,
+  merit,
+  type Report,
+  type ReportDevice,
+} from "./report.ts";
+
+/** One difference between two reports. */
+export interface Change {
+  /** What happened. */
+  kind:
+    | "new failure"
+    | "missing"
+    | "slower"
+    | "faster"
+    | "within noise"
+    | "fixed"
+    | "changed"
+    | "added"
+    | "not compared";
+  /** Whether it makes `clbench compare` exit 1. */
+  regression: boolean;
+  /** The device, in a few words. */
+  device: string;
+  /** The case. */
+  id: string;
+  /** The figure, if the change is in one. */
+  metric?: string;
+  /** The old outcome or figure. */
+  before: string;
+  /** The new outcome or figure. */
+  after: string;
+  /** The size of the change, or the reason for it. */
+  remark: string;
+}
+
+/** Something that differs in how two runs were set up. */
+export interface Difference {
+  /** Such as `driver of 1:0`. */
+  what: string;
+  /** In the old run. */
+  before: string;
+  /** In the new run. */
+  after: string;
+}
+
+/** What {@linkcode compare} found. */
+export interface Comparison {
+  /** Whether any change is a regression. */
+  regressed: boolean;
+  /** Regressions first. */
+  changes: Change[];
+  /** What differs apart from the results. */
+  setup: Difference[];
+  /** Figures that were compared, changed or not. */
+  figures: number;
+  /** The threshold that was used. */
+  threshold: number;
+}
+
+type Finding = Omit<Change, "regression" | "device" | "id">;
+
+const REGRESSIONS: readonly Change["kind"][] = ["new failure", "missing", "slower"];
+
+function verdictChange(older: Result, newer: Result | undefined): Finding | undefined {
+  const [before, after] = [older.outcome, newer?.outcome ?? "absent" as const];
+  if (before === after) return undefined;
+  const finding = { before, after, remark: newer?.message ?? "" };
+  if (after === "absent" || after === "notrun") return { ...finding, kind: "missing" };
+  if (after === "skip") return { ...finding, kind: before === "pass" ? "missing" : "changed" };
+  if (after === "pass") {
+    return {
+      ...finding,
+      remark: "",
+      kind: before === "skip" || before === "notrun" ? "added" : "fixed",
+    };
+  }
+  return { ...finding, kind: isProblem(before) && before !== "notrun" ? "changed" : "new failure" };
+}
+
+function figureChange(
+  device: ReportDevice,
+  older: Metric,
+  newer: Metric | undefined,
+  threshold: number,
+): Finding | undefined {
+  const show = (metric?: Metric): string =>
+    metric ? formatValue(metric.value, metric.unit) : "absent";
+  const finding = { metric: older.name, before: show(older), after: show(newer) };
+  if (newer?.unit !== older.unit || newer.better !== older.better) {
+    return { ...finding, kind: "not compared", remark: "the new run has no such figure" };
+  }
+  if (older.size !== newer.size) {
+    const remark = `different sizes: ${older.size ?? "none"} and ${newer.size ?? "none"}`;
+    return { ...finding, kind: "not compared", remark };
+  }
+  const [speed, noise] = [merit(newer, older.value), noiseOf(device, older, newer)];
+  // As a share of the better figure, so that swapping the reports swaps slower and faster.
+  const distance = 1 - Math.min(speed, 1 / speed);
+  if (Math.abs(speed - 1) <= threshold) return undefined;
+  const remark = `speed ${speed > 1 ? "+" : ""}${formatPercent(speed - 1)}, noise ${
+    formatPercent(noise)
+  }`;
+  const kind = distance <= noise ? "within noise" : speed < 1 ? "slower" : "faster";
+  return { ...finding, kind, remark };
+}
+
+function setupDifferences(
+  older: Report,
+  newer: Report,
+  pairs: Map<ReportDevice, ReportDevice>,
+): Difference[] {
+  const differences = (a: object, b: object, suffix: string): Difference[] =>
+    Object.entries(a).map(([what, before]) => ({
+      what: what + suffix,
+      before: String(before ?? "unknown"),
+      after: String(Reflect.get(b, what) ?? "unknown"),
+    })).filter(({ before, after }) => before !== after);
+  const ofRun = ({ clbench, level, seed }: Report): object => ({ clbench, level, seed });
+  const ofDevice = (report: Report, device: ReportDevice): object => {
+    const { name, platform, driver, version } = device;
+    const { name: host, os, deno } = hostOf(report, device) ?? {};
+    return { name, platform, driver, version, host, os, deno };
+  };
+  return [
+    ...differences(ofRun(older), ofRun(newer), ""),
+    ...[...pairs].flatMap(([a, b]) =>
+      differences(ofDevice(older, a), ofDevice(newer, b), ` of ${b.id}`)
+    ),
+  ];
+}
+
+/** Each old result with its new one, if any, and then the new results that are left. */
+function pairResults(
+  older: Report,
+  newer: Report,
+  pairs: Map<ReportDevice, ReportDevice>,
+): { device: ReportDevice; before?: Result; after?: Result }[] {
+  const unclaimed = new Map(
+    byDevice(newer).map(({ device, results }) => [device, new Map(results.map((r) => [r.id, r]))]),
+  );
+  const claim = (device: ReportDevice | undefined, id: string): Result | undefined => {
+    const result = device && unclaimed.get(device)!.get(id);
+    if (result) unclaimed.get(device)!.delete(id);
+    return result;
+  };
+  const rows = byDevice(older).flatMap(({ device, results }) =>
+    results.map((before) => ({ device, before, after: claim(pairs.get(device), before.id) }))
+  );
+  const left = (): { device: ReportDevice; after: Result }[] =>
+    [...unclaimed].flatMap(([device, results]) =>
+      [...results.values()].map((after) => ({ device, after }))
+    );
+  // A shard may have gone to another machine of the same model this time.
+  const moved = Map.groupBy(left(), ({ device, after }) => `${device.name}\0${after.id}`);
+  for (const row of rows) {
+    row.after ??= claim(
+      moved.get(`${row.device.name}\0${row.before.id}`)?.pop()?.device,
+      row.before.id,
+    );
+  }
+  return [
+    ...rows.map((row) => ({ ...row, device: pairs.get(row.device) ?? row.device })),
+    ...left(),
+  ];
+}
+
+/**
+ * Lists what changed from one report to another. A regression is a new failure, a case that went
+ * missing, or a slowdown beyond both `threshold` (a fraction; default 0.05) and the noise.
+ *
+ * ```ts
+ * import { compare, run } from "@acme/clbench";
+ * import assert from "node:assert/strict";
+ *
+ * const report = await run({ patterns: ["queue/profiling"] });
+ * assert.equal(compare(report, report).regressed, false);
+ * ```
+ */
+export function compare(
+  older: Report,
+  newer: Report,
+  { threshold = 0.05 }: { threshold?: number } = {},
+): Comparison {
+  if (!(threshold >= 0 && threshold < 1)) {
+    throw new RangeError(`the threshold is a fraction from 0 to below 1, not ${threshold}`);
+  }
+  const pairs = pairDevices(older, newer);
+  const changes: Change[] = [];
+  let figures = 0;
+  for (const { device, before, after } of pairResults(older, newer, pairs)) {
+    const findings: (Finding | undefined)[] = [];
+    if (before) {
+      findings.push(verdictChange(before, after));
+    } else if (after) {
+      const kind = isProblem(after.outcome) ? "new failure" : "added";
+      findings.push({ kind, before: "absent", after: after.outcome, remark: after.message ?? "" });
+    }
+    for (const metric of before && after?.outcome === "pass" ? mainFigures(before) : []) {
+      const partner = after!.metrics.find(({ name }) => name === metric.name);
+      const finding = figureChange(device, metric, partner, threshold);
+      if (finding?.kind !== "not compared") figures++;
+      findings.push(finding);
+    }
+    for (const finding of findings.filter((each) => each !== undefined)) {
+      const regression = REGRESSIONS.includes(finding.kind);
+      changes.push({
+        ...finding,
+        regression,
+        device: deviceLabel(device),
+        id: (before ?? after)!.id,
+      });
+    }
+  }
+  changes.sort((a, b) => Number(b.regression) - Number(a.regression));
+  const setup = setupDifferences(older, newer, pairs);
+  return {
+    regressed: changes.some(({ regression }) => regression),
+    changes,
+    setup,
+    figures,
+    threshold,
+  };
+}

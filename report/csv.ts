@@ -1,0 +1,29 @@
+import { oneLine } from "../runner/format.ts";
+import { byDevice, hostOf, type Report } from "./report.ts";
+
+const COLUMNS =
+  "host,device,name,driver,case,outcome,metric,value,unit,better,spread,settled,size,message";
+
+/** One field. An apostrophe keeps a spreadsheet from taking text for a formula. */
+export function csvCell(value: string | number | boolean | undefined): string {
+  if (typeof value !== "string") return String(value ?? "");
+  const text = oneLine(value).replace(/^(?=\s*[=+\-@])/, "'");
+  return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** One row for each figure, or for each result that has none. */
+export function toCsv(report: Report): string {
+  const rows = byDevice(report).flatMap(({ device, results }) => {
+    const where = [hostOf(report, device)?.name, device.id, device.name, device.driver].map(
+      csvCell,
+    );
+    return results.flatMap(({ id, outcome, metrics, message }) => {
+      const [lead, tail] = [[...where, csvCell(id), outcome].join(), csvCell(message)];
+      return (metrics.length > 0 ? metrics : [undefined]).map((m) => {
+        const figure = [m?.name, m?.value, m?.unit, m?.better, m?.spread, m?.settled, m?.size];
+        return `${lead},${figure.map(csvCell).join()},${tail}`;
+      });
+    });
+  });
+  return `${[COLUMNS, ...rows].join("\r\n")}\r\n`;
+}

@@ -1,0 +1,34 @@
+/** Reading what users have saved. */
+import { formatBytes, MiB } from "../runner/format.ts";
+import { InputError, messageOf } from "../runner/input.ts";
+import { parseReport } from "./json.ts";
+import type { Report } from "./report.ts";
+
+const LARGEST_REPORT = 256 * MiB;
+
+/** The reason in a file system error, without the call and the path that Deno appends. */
+export function reasonOf(error: unknown): string {
+  return messageOf(error).replace(/ \(os error.*/s, "").toLowerCase();
+}
+
+/** The text of a UTF-8 file of at most `limit` bytes. Pipes are cut off at the limit too. */
+export async function readText(path: string, limit: number): Promise<string> {
+  const tooLarge = new InputError(`${path}: it is larger than the limit of ${formatBytes(limit)}`);
+  try {
+    if ((await Deno.stat(path)).size > limit) throw tooLarge;
+    const [chunks, file]: [BlobPart[], Deno.FsFile] = [[], await Deno.open(path)];
+    let size = 0;
+    for await (const chunk of file.readable) {
+      if ((size += chunk.length) > limit) throw tooLarge;
+      chunks.push(chunk);
+    }
+    return await new Blob(chunks).text();
+  } catch (error) {
+    throw error === tooLarge ? error : new InputError(`${path}: ${reasonOf(error)}`);
+  }
+}
+
+/** Reads a saved report of up to 256 MiB. Throws an {@linkcode InputError} that names the cause. */
+export async function readReport(path: string): Promise<Report> {
+  return parseReport(await readText(path, LARGEST_REPORT), path);
+}

@@ -1,0 +1,101 @@
+/** The parts that charts are drawn from, in SVG. */
+import { formatNumber } from "../../runner/format.ts";
+import { type Content, element, type Markup } from "../markup.ts";
+
+/** The drawing area inside a chart's box. The width suits a phone at full size. */
+export const AREA = { left: 52, right: 352, top: 26, bottom: 196 };
+const BOX = "0 0 360 232";
+
+/** The classes that give series their colours. */
+export const SERIES = ["first", "second", "third"];
+
+const round = (value: number): number => Math.round(value * 100) / 100;
+
+/** Maps `from`…`to` onto `start`…`end`. */
+export function scale(from: number, to: number, start: number, end: number): (v: number) => number {
+  return (value) => round(start + (end - start) * (value - from) / (to - from || 1));
+}
+
+/** Text at a point. */
+export function label(
+  x: number,
+  y: number,
+  text: string,
+  anchor = "middle",
+  kind?: string,
+): Markup {
+  return element("text", { x: round(x), y: round(y), "text-anchor": anchor, class: kind }, text);
+}
+
+/** A rectangle, with a tooltip. */
+export function box(
+  [x, y, width, height]: number[],
+  attributes: Record<string, string | number>,
+  tip?: string,
+): Markup {
+  const place = { x: round(x), y: round(y), width: round(width), height: round(height) };
+  return element("rect", { ...place, ...attributes }, tip && element("title", {}, tip));
+}
+
+/** A line across the area. */
+export function rule(y: number, kind: string): Markup {
+  return element("line", { x1: AREA.left, x2: AREA.right, y1: y, y2: y, class: kind });
+}
+
+/** Round values from zero to at least `most`. */
+export function ticks(most: number): number[] {
+  const magnitude = 10 ** Math.floor(Math.log10(most / 5));
+  const step = magnitude * ([1, 2, 5].find((each) => most / (each * magnitude) <= 6) ?? 10);
+  const count = Math.ceil(most / step);
+  return Array.from({ length: Number.isFinite(count) ? count + 1 : 1 }, (_, n) => n * step || 0);
+}
+
+/** A vertical axis from zero, with its grid. */
+export function verticalAxis(
+  most: number,
+  unit: string,
+): { y(value: number): number; marks: Content } {
+  const values = ticks(most);
+  const y = scale(0, values.at(-1)!, AREA.bottom, AREA.top);
+  const marks = values.map((value) => [
+    rule(y(value), "grid"),
+    label(AREA.left - 6, y(value) + 4, formatNumber(value), "end"),
+  ]);
+  return { y, marks: [marks, label(AREA.left - 6, 12, unit, "end")] };
+}
+
+/** The names of series, above the area. */
+export function legend(names: readonly string[]): Content {
+  return names.map((name, index) => {
+    const x = AREA.left + 8 + index * 96;
+    return [
+      box([x, 3, 10, 10], { class: `solid ${SERIES[index]}` }),
+      label(x + 14, 12, name, "start"),
+    ];
+  });
+}
+
+/** A label under the area, at `x`. */
+export function tickLabel(x: number, text: string, anchor?: string): Markup {
+  return label(x, AREA.bottom + 15, text, anchor);
+}
+
+/** A chart with its caption. */
+export function chart(
+  title: string,
+  subtitle: string,
+  axis: string,
+  ...drawing: Content[]
+): Markup {
+  return element(
+    "figure",
+    {},
+    element("figcaption", {}, title, element("small", {}, subtitle)),
+    element(
+      "svg",
+      { viewBox: BOX, role: "img", "aria-label": `${title}: ${subtitle}` },
+      drawing,
+      label((AREA.left + AREA.right) / 2, AREA.bottom + 32, axis),
+    ),
+  );
+}

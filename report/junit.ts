@@ -1,0 +1,75 @@
+import type { Outcome, Result } from "../runner/result.ts";
+import { element, type Markup } from "./markup.ts";
+import { explanation } from "./overview.ts";
+import { byDevice, figureText, hostOf, outcomeLabel, type Report } from "./report.ts";
+
+const TAGS: Record<Outcome, "failure" | "error" | "skipped" | undefined> = {
+  pass: undefined,
+  fail: "failure",
+  crash: "error",
+  timeout: "error",
+  error: "error",
+  notrun: "error",
+  skip: "skipped",
+};
+
+function totals(results: readonly Result[]): Record<string, string | number> {
+  const count = (tag: string): number =>
+    results.filter(({ outcome }) => TAGS[outcome] === tag).length;
+  return {
+    tests: results.length,
+    failures: count("failure"),
+    errors: count("error"),
+    skipped: count("skipped"),
+    time: results.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(3),
+  };
+}
+
+const onLines = (
+  items: Markup[],
+): (Markup | string)[] => [...items.flatMap((item) => ["\n", item]), "\n"];
+
+function testCase(result: Result, classname: string, suffix: string): Markup {
+  const { id, outcome, seconds, message, metrics, warnings = [] } = result;
+  const tag = TAGS[outcome];
+  const lines = tag ? [] : [
+    ...result.expected ? [outcomeLabel(result)] : [],
+    ...message ? [message] : [],
+    ...metrics.map((metric) => `${metric.name}: ${figureText(metric)}`),
+    ...warnings.map((warning) => `warning: ${warning}`),
+  ];
+  return element(
+    "testcase",
+    { classname, name: id + suffix, time: seconds.toFixed(3) },
+    tag === "skipped" && element(tag, { message }),
+    (tag === "failure" || tag === "error") &&
+      element(tag, { type: outcomeLabel(result), message }, explanation(result)),
+    lines.length > 0 && element("system-out", {}, lines.join("\n")),
+  );
+}
+
+/** JUnit XML, with a `testsuite` for each suite on each device. Names are unique across the file. */
+export function toJunit(report: Report): string {
+  const suites = byDevice(report).flatMap(({ device, results }) => {
+    const suffix = report.devices.length > 1 ? ` [${device.id}]` : "";
+    const { name, platform, driver } = device;
+    const properties = Object.entries({ device: name, platform, driver })
+      .map(([name, value]) => element("property", { name, value }));
+    return [...Map.groupBy(results, ({ id }) => id.split("/")[0])].map(([suite, own]) =>
+      element(
+        "testsuite",
+        { name: suite + suffix, ...totals(own), hostname: hostOf(report, device)?.name },
+        onLines([
+          element("properties", {}, properties),
+          ...own.map((result) => testCase(result, `clbench.${suite}`, suffix)),
+        ]),
+      )
+    );
+  });
+  const root = element(
+    "testsuites",
+    { name: "clbench", ...totals(report.results) },
+    onLines(suites),
+  );
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${root.source}\n`;
+}

@@ -1,0 +1,58 @@
+import { oneLine, plain } from "../runner/format.ts";
+import { comparisonBlocks } from "./changes.ts";
+import type { Comparison } from "./compare.ts";
+import { type Block, type Cell, textOf, toneOf } from "./document.ts";
+import { leadBlocks, resultBlocks } from "./overview.ts";
+import type { Report } from "./report.ts";
+
+/** Disarms tags, emphasis, links, tables and maths. An underscore inside a word does nothing. */
+function inline(text: string): string {
+  return oneLine(text).replace(/[&<>@]/g, (found) => `&#${found.charCodeAt(0)};`)
+    .replace(
+      /[\\`*[\]|~$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[#+=-]|(?<=^\d+)[.)]/gi,
+      "\\$&",
+    );
+}
+
+function cell(content: Cell): string {
+  const text = textOf(content).split("\n").map(inline).join("<br>");
+  return toneOf(content) === "bad" ? `**${text}**` : text;
+}
+
+function render(block: Block): string {
+  switch (block.kind) {
+    case "title":
+      return `# clbench: ${inline(block.text)}`;
+    case "heading":
+      return `## ${inline(block.text)}`;
+    case "subheading":
+      return `### ${inline(block.text)}`;
+    case "paragraph":
+      return inline(block.text);
+    case "list":
+      return block.items.map((item) => `- ${inline(item.trim())}`).join("\n");
+    case "code": {
+      const longest = (block.text.match(/`+/g) ?? []).reduce(
+        (n, run) => Math.max(n, run.length),
+        2,
+      );
+      const fence = "`".repeat(longest + 1);
+      return `${fence}text\n${plain(block.text)}\n${fence}`;
+    }
+    case "table":
+      return [
+        block.head.map(cell),
+        block.head.map(() => "---"),
+        ...block.rows.map((r) => r.map(cell)),
+      ]
+        .map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  }
+}
+
+/** A report or a comparison as GitHub's Markdown, for a job summary or a bug report. */
+export function toMarkdown(subject: Report | Comparison): string {
+  const blocks = "changes" in subject
+    ? comparisonBlocks(subject)
+    : [...leadBlocks(subject), ...resultBlocks(subject)];
+  return `${blocks.map(render).join("\n\n")}\n`;
+}

@@ -1,0 +1,70 @@
+import type { Result } from "../runner/result.ts";
+import { byDevice, hostOf, type Report, type ReportDevice } from "./report.ts";
+
+/** One device of the merged report. */
+interface Slot {
+  device: ReportDevice;
+  results: Map<string, Result>;
+}
+
+const ran = (result: Result | undefined): boolean => !!result && result.outcome !== "notrun";
+
+/** The id that a device had in its own run. */
+export function localId({ id }: ReportDevice): string {
+  return id.slice(id.lastIndexOf("/") + 1).replace(/#\d+$/, "");
+}
+
+/**
+ * Joins shards and machines into one report. Shards of one device on one host become one device, and
+ * a result replaces a `notrun`. Nothing else is dropped: a case that ran twice makes a second device.
+ * With several hosts, device ids become `host/platform:device`.
+ */
+export function merge(reports: readonly Report[]): Report {
+  const [first] = reports;
+  if (!first) throw new TypeError("there is no report to merge");
+  if (reports.length === 1) return first;
+  const slots: Slot[] = [];
+  const latest = new Map<string, Slot>();
+  for (const report of reports) {
+    for (const { device, results } of byDevice(report)) {
+      const host = hostOf(report, device);
+      const key = JSON.stringify([
+        host?.name,
+        localId(device),
+        device.name,
+        device.driver,
+        device.uuid,
+      ]);
+      let slot = latest.get(key);
+      if (!slot || results.some((result) => ran(result) && ran(slot!.results.get(result.id)))) {
+        slot = { device: { ...device, host }, results: new Map() };
+        slots.push(slot);
+        latest.set(key, slot);
+      }
+      for (const { level = report.level, seed = report.seed, ...result } of results) {
+        if (ran(slot.results.get(result.id))) continue;
+        const own = { ...level !== first.level && { level }, ...seed !== first.seed && { seed } };
+        slot.results.set(result.id, { ...result, ...own });
+      }
+    }
+  }
+
+  const oneHost = new Set(slots.map(({ device }) => device.host?.name)).size <= 1;
+  const uses = new Map<string, number>();
+  const devices = slots.map(({ device: { host, ...device } }): ReportDevice => {
+    const id = oneHost ? localId(device) : `${host?.name ?? "unknown"}/${localId(device)}`;
+    const use = (uses.get(id) ?? 0) + 1;
+    uses.set(id, use);
+    return { ...device, id: use > 1 ? `${id}#${use}` : id, ...!oneHost && { host } };
+  });
+  const warnings = [...new Set(reports.flatMap((report) => report.warnings ?? []))];
+  return {
+    ...first,
+    host: oneHost ? slots[0]?.device.host ?? first.host : undefined,
+    warnings: warnings.length > 0 ? warnings : undefined,
+    devices,
+    results: slots.flatMap(({ results }, index) =>
+      Array.from(results.values(), (result) => ({ ...result, device: devices[index].id }))
+    ),
+  };
+}

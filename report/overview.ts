@@ -1,0 +1,180 @@
+/** What people are shown of a report, in whichever format. */
+import { formatBytes, formatCount, formatValue } from "../runner/format.ts";
+import { isProblem, type Result } from "../runner/result.ts";
+import { median } from "../runner/statistics.ts";
+import { type Block, capped, type Cell, section, type Table, type Tone } from "./document.ts";
+import { outliers } from "./fleet.ts";
+import {
+  deviceLabel,
+  figureText,
+  hostOf,
+  isUnexpected,
+  needsAttention,
+  outcomeLabel,
+  type Report,
+  summaryLine,
+} from "./report.ts";
+
+/** Up to so many devices stand side by side; more are summarised. */
+export const SIDE_BY_SIDE = 6;
+
+const MOST_MISMATCHES = 5;
+
+/** Everything known about a problem, as lines of text: expected, actual, and how to repeat it. */
+export function explanation(result: Result): string {
+  const { message, mismatches = [], step, stack, output, repeat, outcome, expected } = result;
+  const labelled = (label: string, text: string | undefined): string[] =>
+    text ? [`${`${label}:`.padEnd(10)}${text.replaceAll("\n", `\n${" ".repeat(10)}`)}`] : [];
+  const more = mismatches.length - MOST_MISMATCHES;
+  return [
+    outcome === "pass" ? `it passed, but "${expected}" was expected` : message ?? outcome,
+    ...mismatches.slice(0, MOST_MISMATCHES).flatMap(({ what, expected, actual }) => [
+      ...labelled("at", what),
+      ...labelled("expected", expected),
+      ...labelled("actual", actual),
+    ]),
+    ...more > 0 ? [`(${more} more in the JSON report)`] : [],
+    ...labelled("step", step),
+    ...labelled("stack", stack),
+    ...labelled("output", outcome === "pass" ? undefined : output),
+    ...labelled("repeat", repeat),
+  ].join("\n");
+}
+
+/** How a result should look. */
+export function toneFor(result: Result): Tone {
+  if (isUnexpected(result)) return "bad";
+  return isProblem(result.outcome) ? "warn" : result.outcome === "pass" ? "good" : "quiet";
+}
+
+/** The one-line verdict. */
+export function verdict({ results }: Report): { kind: "title"; text: string; tone: Tone } {
+  const failed = results.some(isUnexpected);
+  const text = `${failed ? "Failed" : "OK"}: ${summaryLine(results)}`;
+  return { kind: "title", text, tone: failed ? "bad" : "good" };
+}
+
+/** Each device, and how the run was made. */
+export function deviceBlocks(report: Report): Block[] {
+  const [devices, rest] = capped(report.devices, 4 * SIDE_BY_SIDE);
+  const items = devices.map((device) => {
+    const { type, memory, platform, driver } = device;
+    const { name, os } = hostOf(report, device) ?? {};
+    const facts = [
+      type,
+      memory && formatBytes(memory),
+      `${platform} ${driver}`,
+      name && `on ${name}`,
+      os,
+    ];
+    return `${deviceLabel(device)}: ${facts.filter(Boolean).join(", ")}`;
+  });
+  const { clbench, level, seed, date } = report;
+  const text = [`clbench ${clbench}`, `level ${level}`, `seed ${seed}`, date].filter(Boolean).join(
+    ", ",
+  );
+  return [{ kind: "list", items }, ...rest, { kind: "paragraph", text, tone: "quiet" }];
+}
+
+/** Problems, the unexpected first, and then the slow machines of a fleet. */
+export function attentionBlocks(report: Report): Block[] {
+  const attention = report.results.filter(needsAttention);
+  const problems = attention.filter(({ outcome }) => outcome !== "notrun")
+    .sort((a, b) => Number(isUnexpected(b)) - Number(isUnexpected(a)));
+  const unrun = Map.groupBy(
+    attention.filter(({ outcome }) => outcome === "notrun"),
+    (r) => r.message,
+  );
+  const on = ({ device }: Result): string => report.devices.length > 1 ? ` on ${device}` : "";
+  const [shown, rest] = capped(problems, 100);
+  const [slow, slower] = capped(outliers(report), 100);
+  return [
+    ...section("Failures", [
+      ...shown.flatMap((result): Block[] => [
+        {
+          kind: "subheading",
+          text: `${result.id}${on(result)}: ${outcomeLabel(result)}`,
+          tone: toneFor(result),
+        },
+        { kind: "code", text: explanation(result) },
+      ]),
+      ...rest,
+      {
+        kind: "list",
+        items: [...unrun].map(([why, { length }]) =>
+          `${formatCount(length, "case")} not run: ${why}`
+        ),
+      },
+    ]),
+    ...section("Outliers", [{ kind: "list", items: slow }, ...slower]),
+  ];
+}
+
+/** The warnings of the run and of its cases. */
+function warningBlocks(report: Report): Block[] {
+  const own = report.results.flatMap(({ id, device, warnings = [] }) =>
+    warnings.map((warning) => `${id} on ${device}: ${warning}`)
+  );
+  const [items, rest] = capped([...report.warnings ?? [], ...own], 100);
+  return section("Warnings", [{ kind: "list", items }, ...rest]);
+}
+
+/** A result's figures, points of curves apart, each with its name if there are several. */
+export function figureLines({ metrics }: Result): string[] {
+  const shown = metrics.filter(({ at }) => !at);
+  return shown.map((metric) => figureText(metric) + (shown.length > 1 ? ` ${metric.name}` : ""));
+}
+
+function resultCell(result: Result | undefined): Cell {
+  if (!result) return "";
+  const figures = figureLines(result);
+  const label = figures.length > 0 && !isUnexpected(result) ? [] : [outcomeLabel(result)];
+  const remark = result.message && !isProblem(result.outcome) ? [result.message] : [];
+  return { text: [...label, ...figures, ...remark].join("\n"), tone: toneFor(result) };
+}
+
+function fleetCells(results: Result[]): Cell[] {
+  const verdicts: Cell = {
+    text: summaryLine(results),
+    tone: results.some(isUnexpected) ? "bad" : "good",
+  };
+  const headline = results.find(({ metrics }) => metrics.length > 0)?.metrics[0];
+  if (!headline) return [verdicts, "", "", ""];
+  const values = results.flatMap(({ metrics }) =>
+    metrics.filter(({ name }) => name === headline.name)
+  )
+    .map(({ value }) => value).sort((a, b) => a - b);
+  return [
+    verdicts,
+    ...[values[0], median(values), values.at(-1)!].map((v) => formatValue(v, headline.unit)),
+  ];
+}
+
+/** A row for each case: a column for each device, or the range over a fleet. */
+function resultTable({ devices, results }: Report): Table {
+  const cases = [...Map.groupBy(results, ({ id }) => id)];
+  if (devices.length > SIDE_BY_SIDE) {
+    const rows = cases.map(([id, own]) => [id, ...fleetCells(own)]);
+    return { kind: "table", head: ["Case", "Outcomes", "Lowest", "Median", "Highest"], rows };
+  }
+  const rows = cases.map(([id, own]) => [
+    id,
+    ...devices.map((device) => resultCell(own.find((result) => result.device === device.id))),
+  ]);
+  return { kind: "table", head: ["Case", ...devices.map(deviceLabel)], rows };
+}
+
+/** What comes before the results: the verdict, the devices, and what went wrong. */
+export function leadBlocks(report: Report): Block[] {
+  return [
+    verdict(report),
+    ...deviceBlocks(report),
+    ...attentionBlocks(report),
+    ...warningBlocks(report),
+  ];
+}
+
+/** The results, under their heading. */
+export function resultBlocks(report: Report): Block[] {
+  return section("Results", [resultTable(report)]);
+}

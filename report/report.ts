@@ -1,0 +1,114 @@
+/** The stored format, and the questions that every other format asks of it. */
+import type { DeviceIdentity } from "../ffi/mod.ts";
+import { formatNumber, formatPercent, formatValue } from "../runner/format.ts";
+import { isProblem, type Level, type Metric, OUTCOMES, type Result } from "../runner/result.ts";
+
+/** The version of the format that this release writes. It reads every earlier one. */
+export const FORMAT = 1;
+
+/** The machine that a run was made on. */
+export interface Host {
+  /** Its host name. */
+  name: string;
+  /** The operating system and its release. */
+  os?: string;
+  /** The processor architecture. */
+  arch?: string;
+  /** The version of Deno. */
+  deno?: string;
+}
+
+/** A device in a report. */
+export interface ReportDevice extends DeviceIdentity {
+  /** In a report merged from several machines, its own. */
+  host?: Host;
+}
+
+/** Everything that a run found. It is plain JSON, described by `report.schema.json`. */
+export interface Report {
+  /** The version of this format. */
+  format: number;
+  /** The version of clbench that wrote it. */
+  clbench: string;
+  /** The level that the cases ran at. */
+  level: Level;
+  /** The seed of their random streams. */
+  seed: number;
+  /** When the run began, in ISO 8601. */
+  date?: string;
+  /** The machine, unless the report is merged from several. */
+  host?: Host;
+  /** What went wrong outside any case. */
+  warnings?: string[];
+  /** The devices that results refer to. */
+  devices: ReportDevice[];
+  /** One for each case on each device. */
+  results: Result[];
+}
+
+/** Whether a result makes a run fail: a problem that was not expected, or a pass where one was. */
+export function isUnexpected({ outcome, expected }: Result): boolean {
+  if (expected === "flake") return outcome === "error" || outcome === "notrun";
+  return outcome !== "skip" && outcome !== (expected ?? "pass");
+}
+
+/** An outcome, with how it stands to the expectation. */
+export function outcomeLabel(result: Result): string {
+  const { outcome, expected } = result;
+  if (outcome === "pass") return isUnexpected(result) ? "unexpected pass" : outcome;
+  if (!isProblem(outcome) || expected === undefined) return outcome;
+  return isUnexpected(result) ? `${outcome} (expected ${expected})` : `${outcome} (expected)`;
+}
+
+/** Whether people will want a result explained. */
+export function needsAttention(result: Result): boolean {
+  return isProblem(result.outcome) || isUnexpected(result);
+}
+
+/** Such as `51 pass, 2 crash, 1 skip; 2 expected as known driver bugs`. */
+export function summaryLine(results: readonly Result[]): string {
+  const count = (what: string, test: (result: Result) => unknown): string[] => {
+    const found = results.filter(test).length;
+    return found > 0 ? [`${formatNumber(found)} ${what}`] : [];
+  };
+  const excused = (result: Result): boolean => isProblem(result.outcome) && !isUnexpected(result);
+  return [
+    OUTCOMES.flatMap((outcome) => count(outcome, (r) => r.outcome === outcome)).join(", ") ||
+    "no results",
+    ...count("expected, from the known driver bugs", (r) => excused(r) && r.known),
+    ...count("expected", (r) => excused(r) && !r.known),
+    ...count("passed unexpectedly", (r) => r.outcome === "pass" && isUnexpected(r)),
+  ].join("; ");
+}
+
+/** Each device with its results. */
+export function byDevice(report: Report): { device: ReportDevice; results: Result[] }[] {
+  const groups = Map.groupBy(report.results, ({ device }) => device);
+  return report.devices.map((device) => ({ device, results: groups.get(device.id) ?? [] }));
+}
+
+/** The host of one of a report's devices. */
+export function hostOf(report: Report, device: ReportDevice): Host | undefined {
+  return device.host ?? report.host;
+}
+
+/** A device in a few words. */
+export function deviceLabel({ id, name }: ReportDevice): string {
+  return `${name} (${id})`;
+}
+
+/** The figures that stand for a result: neither points of a curve nor computed from others. */
+export function mainFigures({ metrics }: Result): Metric[] {
+  return metrics.filter(({ at, derived }) => !at && !derived);
+}
+
+/** A figure with its spread, marked if it never settled. */
+export function figureText({ value, unit, spread, settled }: Metric): string {
+  return formatValue(value, unit) + (spread === undefined ? "" : ` ±${formatPercent(spread)}`) +
+    (settled === false ? " (unsettled)" : "");
+}
+
+/** How good `value` is beside `reference`: above 1 is better, whichever way the figure points. */
+export function merit({ better, value }: Metric, reference: number): number {
+  return better === "higher" ? value / reference : reference / value;
+}
