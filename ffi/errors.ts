@@ -1,8 +1,10 @@
 import { CL } from "./constants.ts";
 
+const NAMES = new Map<number, string>(Object.entries(CL).map(([name, value]) => [value, name]));
+
 /** The name of a constant whose value is unique, as error codes and channel formats are. */
 export function constantName(value: number): string | undefined {
-  return Object.entries(CL).find(([, candidate]) => candidate === value)?.[0];
+  return NAMES.get(value);
 }
 
 /** An OpenCL call returned an error. */

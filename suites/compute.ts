@@ -52,15 +52,18 @@ const pairsOf = (width: number): number => PER_ROUND / (2 * CHAINS * width);
 
 function kernelSource({ scalar, factor }: Arithmetic, width: number): string {
   const [type, whole] = [vector(scalar, width), vector("uint", width)];
+  // In their own type, arguments are operands that take no register. A half cannot be an argument.
+  const given = scalar === "half" ? "float" : scalar;
   const chains = range(CHAINS);
   const steps = Object.keys(ADDENDS).map((addend) =>
     chains.map((n) => `x${n} = x${n} * ${factor(n)} + ${addend};`).join(" ")
   );
   const lanes = width === 1 ? "sum" : range(width).map((n) => `sum.s${n.toString(16)}`).join(" + ");
   return `
-  kernel void multiply_add${width}(global uint *out, uint seed, uint rounds, int4 given) {
+  kernel void multiply_add${width}(global uint *out, uint seed, uint rounds,
+                                    ${given} a, ${given} b, ${given} c) {
     uint id = get_global_id(0);
-    ${scalar} minus_one = given.x, first = given.y, second = given.z;
+    ${scalar} minus_one = a, first = b, second = c;
     ${whole} start = 2 * ((${whole})(${range(width).join(", ")}) + id % ${STARTS}) + 1;
     ${type} ${chains.map((n) => `x${n} = convert_${type}(start + ${64 * n})`).join(", ")};
     #pragma unroll 1
@@ -102,7 +105,7 @@ function throughput(name: string, arithmetic: Arithmetic): Case[] {
         const { rounds, ...work } = loopWorkload(t, inspector, {
           kernel,
           local: groupSize(t, kernel),
-          args: [[-1, ADDENDS.first, ADDENDS.second, 0]],
+          args: [name === "int" ? 0 : -1, ADDENDS.first, ADDENDS.second],
           mostRounds: arithmetic.mostRounds,
           results: (count) => hostResults(arithmetic, width, count),
         }, 1 / WIDTHS.length);

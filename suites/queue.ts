@@ -1,7 +1,8 @@
 import type { Buffer, Event, Queue } from "../ffi/mod.ts";
 import { check, type Fixture, formatNumber, MiB, type Suite, suite } from "../runner/mod.ts";
 import { between, isOrdered, sleep, tolerance } from "./kit/clock.ts";
-import { paintHost, plus, verifyHost } from "./kit/pattern.ts";
+import { plus } from "./kit/pattern.ts";
+import { paintBlock, verifyBlock } from "./kit/relay.ts";
 import { workingSet } from "./kit/sizing.ts";
 import { over, TALLY } from "./kit/tally.ts";
 import { pinned } from "./kit/transfers.ts";
@@ -27,7 +28,7 @@ class Errand {
     this.#host = pinned(t.queue, size);
     this.#buffer = t.context.createBuffer(size);
     this.#seed = t.random.uint32();
-    paintHost(this.#host, this.#seed);
+    paintBlock(t, this.#host, this.#seed);
   }
 
   send(queue: Queue): [write: Event, kernel: Event] {
@@ -45,7 +46,7 @@ class Errand {
 
   verify(what: string): void {
     this.#t.context.drain();
-    verifyHost(this.#t, what, this.#host, plus(this.#seed, this.#trips));
+    verifyBlock(this.#t, what, this.#host, plus(this.#seed, this.#trips));
   }
 }
 

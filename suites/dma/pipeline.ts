@@ -1,7 +1,8 @@
 /** Chunks of pinned memory passing through queues: a write, a kernel and a read for each. */
 import type { Buffer, Event, Kernel, Queue } from "../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Span, type Workload } from "../../runner/mod.ts";
-import { paintHost, type Pattern, verifyHost, wordAt, wordsOf } from "../kit/pattern.ts";
+import { type Pattern, wordAt, wordsOf } from "../kit/pattern.ts";
+import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { powerOfTwo } from "../kit/tally.ts";
 import { pinned } from "../kit/transfers.ts";
 
@@ -79,7 +80,7 @@ export class Pipeline {
     this.#seed = t.random.uint32();
     this.#heavy = heavyChunk !== undefined;
     this.#gain = heavyChunk ? products(heavyChunk) : Uint32Array.of(1);
-    paintHost(this.#host, this.#seed);
+    paintBlock(t, this.#host, this.#seed);
   }
 
   /** Enqueues one pass. With `trace`, every command's event is kept there. */
@@ -112,7 +113,7 @@ export class Pipeline {
 
   /** Checks every word. */
   readonly audit = (): void =>
-    verifyHost(this.#t, "the pipeline's output", this.#host, this.#due());
+    verifyBlock(this.#t, "the pipeline's output", this.#host, this.#due());
 
   /** One pass as work to time. Each chunk's last word is checked as soon as the clock has stopped. */
   workload(route: Route): Workload {

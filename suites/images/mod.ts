@@ -8,6 +8,7 @@ import {
   type ImageFormat,
   type ImageOptions,
   type ImageType,
+  type Kernel,
   MAX_PIXEL_SIZE,
   OpenCLError,
   pixelSize,
@@ -23,7 +24,7 @@ import {
   suite,
 } from "../../runner/mod.ts";
 import { isOutOfMemory, needsImages } from "../kit/requirements.ts";
-import { hostAnswers, isDepth, languageFlag, Questionnaire } from "./queries.ts";
+import { hostAnswers, isDepth, kernelsOf, languageFlag, Questionnaire } from "./queries.ts";
 import { limitsOf, type Shape, shapesOf } from "./sizes.ts";
 
 /** The largest image at the quick level. Its size is the point, not its contents. */
@@ -104,8 +105,8 @@ function checkType(t: Fixture, type: ImageType): void {
   const [faults, unnamed, seen] = [new Faults(), new Set<number>(), new Set<string>()];
   let [checked, refused] = [0, 0];
 
-  function checkFormat(access: Access, format: ImageFormat, questions: Questionnaire): void {
-    const kernel = t.kernel(questions.source, questions.name, languageFlag(t.device));
+  function checkFormat(format: ImageFormat, questions: Questionnaire, kernel: Kernel): void {
+    const { access } = questions;
     const pixels = Math.floor(bytes / (pixelSize(format) ?? MAX_PIXEL_SIZE));
     t.step(`query ${access} ${type} ${formatName(format)}`);
     seen.add(formatName(format));
@@ -127,22 +128,19 @@ function checkType(t: Fixture, type: ImageType): void {
         checked++;
       } catch (error) {
         if (!(error instanceof OpenCLError)) throw error;
+        const refusal = { what, expected: "CL_SUCCESS", actual: error.codeName };
         if (isOutOfMemory(error)) refused++;
-        else {faults.add(error.call, format, {
-            what,
-            expected: "CL_SUCCESS",
-            actual: error.codeName,
-          });}
+        else faults.add(error.call, format, refusal);
       }
     }
   }
 
   const out = t.context.createBuffer(1024);
-  for (const access of accessesOf(t.device, type)) {
-    for (const formats of formatGroups(t, type, access)) {
-      const questions = new Questionnaire(type, access, formats);
-      for (const format of formats) checkFormat(access, format, questions);
-    }
+  const all = accessesOf(t.device, type).flatMap((access) =>
+    formatGroups(t, type, access).map((formats) => new Questionnaire(type, access, formats))
+  );
+  for (const [index, kernel] of kernelsOf(t, all).entries()) {
+    for (const format of all[index].formats) checkFormat(format, all[index], kernel);
   }
   t.record({ formats: seen.size, images: checked, refusedForMemory: refused });
   faults.settle(t);

@@ -1,6 +1,7 @@
 /** What a kernel and the host are asked about an image, and the right answers. */
 import {
   type Access,
+  BuildError,
   channelName,
   CL,
   type Device,
@@ -8,8 +9,10 @@ import {
   IMAGE_TYPES,
   type ImageFormat,
   type ImageType,
+  type Kernel,
   pixelSize,
 } from "../../ffi/mod.ts";
+import type { Fixture } from "../../runner/mod.ts";
 
 /** One question, with the answer that it must have and the one that it got. */
 export type Answer = [question: string, expected: number, actual: number];
@@ -17,7 +20,7 @@ export type Answer = [question: string, expected: number, actual: number];
 /** What a kernel writes for a `CLK_` constant that its compiler lacks. */
 export const UNDEFINED = -2;
 
-/** The constants of OpenCL C 1.1, which need not be macros. Later ones are looked for with `#ifdef`. */
+/** The constants that every version of OpenCL C has. */
 function isCore(value: number): boolean {
   return (value >= CL.R && value <= CL.LUMINANCE) || (value >= CL.SNORM_INT8 && value <= CL.FLOAT);
 }
@@ -54,6 +57,8 @@ export function languageFlag(device: Device): string {
 
 /** One kernel that serves every format of a type and access. It also reports its `CLK_` constants. */
 export class Questionnaire {
+  readonly access: Access;
+  readonly formats: readonly ImageFormat[];
   /** The kernel's name. */
   readonly name: string;
   readonly source: string;
@@ -64,6 +69,8 @@ export class Questionnaire {
   readonly #slots = new Map<number, number>();
 
   constructor(type: ImageType, access: Access, formats: readonly ImageFormat[]) {
+    this.access = access;
+    this.formats = formats;
     const depth = isDepth(formats[0]);
     this.name = `query_${access}${depth ? "_depth" : ""}`;
     this.#sizes = sizeQueries(type);
@@ -76,7 +83,7 @@ export class Questionnaire {
       lines.push(
         isCore(value)
           ? `${assign} CLK_${name};`
-          : `#ifdef CLK_${name}\n${assign} CLK_${name};\n#else\n${assign} ${UNDEFINED};\n#endif`,
+          : `#if !defined(CAUTIOUS) || defined(CLK_${name})\n${assign} CLK_${name};\n#else\n${assign} ${UNDEFINED};\n#endif`,
       );
     }
     this.words = lines.length;
@@ -99,6 +106,22 @@ export class Questionnaire {
       else answers.push([call, constant, out[this.#sizes.length + n]]);
     }
     return { answers, unnamed };
+  }
+}
+
+/**
+ * The kernels of some questionnaires, from one program. A compiler may lack a newer constant, but
+ * `#ifdef` cannot be the first resort, since it does not see one that is an enumerator.
+ */
+export function kernelsOf(t: Fixture, questionnaires: readonly Questionnaire[]): Kernel[] {
+  const source = questionnaires.map((each) => each.source).join("\n");
+  const build = (prelude: string): Kernel[] =>
+    questionnaires.map(({ name }) => t.kernel(prelude + source, name, languageFlag(t.device)));
+  try {
+    return build("");
+  } catch (error) {
+    if (!(error instanceof BuildError)) throw error;
+    return build("#define CAUTIOUS\n");
   }
 }
 

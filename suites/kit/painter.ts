@@ -119,6 +119,11 @@ export class Inspector {
     }
   }
 
+  /** Whether a range of a buffer holds the pattern. */
+  holds(buffer: Buffer, pattern: Pattern, range: BufferRange): boolean {
+    return pieces(buffer, pattern.seed, range).every((piece) => !this.#count(piece, pattern).wrong);
+  }
+
   #count({ quads, args }: Piece, { addends, shift = 0 }: Pattern): Count {
     using table = addends ? this.#queue.context.createBuffer(addends) : null;
     const rest = [table ?? this.#noAddends, shift, (addends?.length ?? 1) - 1];

@@ -2,7 +2,8 @@
 import { type Buffer, pageAligned, type Queue } from "../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Workload } from "../../runner/mod.ts";
 import { Inspector, paint } from "./painter.ts";
-import { paintHost, verifyHost, wordAt, wordsOf } from "./pattern.ts";
+import { wordAt, wordsOf } from "./pattern.ts";
+import { paintBlock, verifyBlock } from "./relay.ts";
 
 /** The kinds of host memory. */
 export type HostKind = "pinned" | "pageable";
@@ -38,7 +39,7 @@ const PAGE = 4096;
 /** Host to device. Runs start at alternate pages of the source, so the last one's data is no help. */
 export function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
   const [host, seed] = [hostMemory(t, kind, capacity + PAGE), t.random.uint32()];
-  paintHost(host, seed);
+  paintBlock(t, host, seed);
   const [buffer, inspector] = [t.context.createBuffer(capacity), new Inspector(t)];
   let skew = 0;
   return ({ size, count = 1, background, between }) => ({
@@ -65,11 +66,11 @@ export function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
 export function downloader(t: Fixture, kind: HostKind, capacity: number): Mover {
   let seed = t.random.uint32();
   const host = hostMemory(t, kind, capacity);
-  paintHost(host, seed);
+  paintBlock(t, host, seed);
   const [buffer, words]: [Buffer, Int32Array] = [t.context.createBuffer(capacity), wordsOf(host)];
   return ({ size, count = 1, background }) => {
     const verify = (bytes: number = size * count): void =>
-      verifyHost(t, "the data read", host.subarray(0, bytes), { seed });
+      verifyBlock(t, "the data read", host.subarray(0, bytes), { seed });
     return {
       bytes: size * count,
       size: formatBytes(size),

@@ -1,7 +1,7 @@
 import type { Buffer, Mapping } from "../../ffi/mod.ts";
 import { type Case, type Fixture, measure, MiB, type Workload } from "../../runner/mod.ts";
 import { Inspector, paint } from "../kit/painter.ts";
-import { paintHost, verifyHost } from "../kit/pattern.ts";
+import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { workingSet } from "../kit/sizing.ts";
 import { pinned } from "../kit/transfers.ts";
 
@@ -42,14 +42,14 @@ function workloads(t: Fixture, buffer: Buffer): Workload[] {
     run: () => mapping = t.queue.map(buffer, { access: "read" }),
     verify(): void {
       using mapped = mapping;
-      verifyHost(t, "the mapped data", mapped.bytes, { seed });
+      verifyBlock(t, "the mapped data", mapped.bytes, { seed });
     },
   }, {
     name: "unmap after writing",
     bytes: buffer.size,
     reset(): void {
       mapping = t.queue.map(buffer, { access: "overwrite" });
-      paintHost(mapping.bytes, ++seed);
+      paintBlock(t, mapping.bytes, ++seed);
     },
     run: () => mapping.release(),
     verify: () => inspector.verify("the unmapped data", buffer, { seed }),

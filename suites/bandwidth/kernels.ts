@@ -1,0 +1,81 @@
+/** The kernels that stream through global memory and images. */
+import type { Device } from "../../ffi/mod.ts";
+import { MIX } from "../kit/pattern.ts";
+
+/** Words in a vector, and vectors that a work-item reads for its one word of output. */
+export interface Layout {
+  lanes: number;
+  reads: number;
+}
+
+/**
+ * A GPU wants neighbouring work-items on neighbouring 16 bytes, and as few writes as possible among its
+ * reads. A CPU wants a cache line for each, and no more streams than it can prefetch.
+ */
+export function layoutOf(device: Device): Layout {
+  return device.type === "gpu" ? { lanes: 4, reads: 256 } : { lanes: 16, reads: 16 };
+}
+
+/** Vectors that a work-item writes. */
+export const WRITES = 4;
+/** Pixels that a work-item reads. */
+export const PIXELS = 64;
+
+const SUM = `${MIX}
+  uint sum4(uint4 v) { return v.x + v.y + v.z + v.w; }
+  uint sum16(uint16 v) { return sum4(v.lo.lo + v.lo.hi + v.hi.lo + v.hi.hi); }
+  // A right sum adds exactly one to the work-item's total.
+  #define SETTLE(id, sum) totals[id] += (sum) - MIX(seed + (id)) + 1
+`;
+
+/** The kernels that work on buffers. */
+export const source = ({ lanes, reads }: Layout): string =>
+  `${SUM}
+  typedef uint${lanes} vector;
+  #define LANES (vector)(${Array.from({ length: lanes }, (_, lane) => lane).join(", ")})
+  // A work-item's vectors lie a group's width apart.
+  #define OWN(count, k) ((get_group_id(0) * (count) + (k)) * get_local_size(0) + get_local_id(0))
+
+  // Random data, but for each work-item's last word, which brings its sum to MIX(seed + id).
+  kernel void prepare(global uint4 *data, uint quads, uint reads, uint stride, uint seed) {
+    uint sum = 0;
+    size_t at = 0, id = get_global_id(0);
+    for (uint n = 0; n < reads * quads; n++) {
+      at = ((id / stride * reads + n / quads) * stride + id % stride) * quads + n % quads;
+      sum += sum4(data[at] = QUAD(~seed, (uint)at));
+    }
+    data[at].w += MIX(seed + (uint)id) - sum;
+  }
+
+  kernel void stream_read(global const vector *data, global uint *totals, uint seed) {
+    vector sum = 0;
+    #pragma unroll 16
+    for (uint k = 0; k < ${reads}; k++) sum += data[OWN(${reads}, k)];
+    uint id = get_global_id(0);
+    SETTLE(id, sum${lanes}(sum));
+  }
+
+  // Each launch overwrites the last, so every group also signs a receipt.
+  kernel void stream_write(global vector *data, global uint *receipts, uint seed) {
+    for (uint k = 0; k < ${WRITES}; k++) {
+      data[OWN(${WRITES}, k)] = MIX(LANES + (seed + (uint)OWN(${WRITES}, k) * ${lanes}));
+    }
+    if (get_local_id(0) == 0) atomic_inc(receipts + get_group_id(0));
+  }
+
+  kernel void stream_copy(global const vector *restrict from, global vector *restrict to) {
+    to[get_global_id(0)] = from[get_global_id(0)] + 1;
+  }
+`;
+
+export const IMAGE_SOURCE: string = `${SUM}
+  kernel void stream_image(read_only image2d_t image, global uint *totals, uint seed) {
+    const sampler_t exact = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+    uint id = get_global_id(0), width = get_image_width(image);
+    int x = id % width, top = id / width * ${PIXELS};
+    uint4 sum = 0;
+    #pragma unroll 8
+    for (int k = 0; k < ${PIXELS}; k++) sum += read_imageui(image, exact, (int2)(x, top + k));
+    SETTLE(id, sum4(sum));
+  }
+`;

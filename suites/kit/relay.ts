@@ -1,0 +1,49 @@
+/**
+ * Patterns in large blocks of host memory. One JavaScript thread manages about 2 GB/s, which would take
+ * ten times as long as the transfers being measured, so the data is relayed through the device.
+ */
+import { type Fixture, MiB } from "../../runner/mod.ts";
+import { Inspector, paint } from "./painter.ts";
+import { paintHost, type Pattern, verifyHost, wordAt, wordsOf } from "./pattern.ts";
+
+/** The relay's buffer: a multiple of any addends' period. Up to two of these the host does by itself. */
+const STAGE = 16 * MiB;
+/** The host reads one word in so many itself, in case a read and a write have faults that cancel. */
+const SPOT_CHECK = 4099;
+
+function* stages(bytes: Uint8Array): Generator<{ piece: Uint8Array; skipped: number }> {
+  for (let at = 0; at < bytes.length; at += STAGE) {
+    yield { piece: bytes.subarray(at, at + STAGE), skipped: at / 4 };
+  }
+}
+
+/** Writes the pattern of `seed` into host memory. A fault on the way shows when it is verified. */
+export function paintBlock(t: Fixture, bytes: Uint8Array, seed: number): void {
+  if (bytes.length <= 2 * STAGE) return paintHost(bytes, seed);
+  using stage = t.context.createBuffer(STAGE);
+  for (const { piece, skipped } of stages(bytes)) {
+    paint(t, stage, seed + skipped, { size: piece.length });
+    t.queue.read(stage, piece);
+  }
+}
+
+/** Fails the case unless every word of host memory is as the pattern says. */
+export function verifyBlock(t: Fixture, what: string, bytes: Uint8Array, pattern: Pattern): void {
+  if (bytes.length <= 2 * STAGE) return verifyHost(t, what, bytes, pattern);
+  using scope = t.context.scope();
+  const queue = scope.createQueue();
+  const [stage, inspector] = [scope.createBuffer(STAGE), new Inspector(t, queue)];
+  const words = wordsOf(bytes);
+  let intact = true;
+  for (let i = 0; intact && i < words.length; i += SPOT_CHECK) {
+    intact = words[i] >>> 0 === wordAt(pattern, i);
+  }
+  for (const { piece, skipped } of stages(bytes)) {
+    queue.write(stage, piece);
+    const part = { ...pattern, seed: pattern.seed + skipped };
+    intact &&= inspector.holds(stage, part, { size: piece.length });
+  }
+  if (intact) return;
+  verifyHost(t, what, bytes, pattern);
+  t.fail(`${what} is right on the host, but wrong once written to the device to be checked`);
+}
