@@ -133,13 +133,8 @@ export function run(options: RunOptions = {}): Run {
 }
 
 /**
- * Calls `Deno.test` for each case of a suite.
- *
- * ```ts
- * import { registerTests, suites } from "@acme/clbench";
- *
- * const register = () => registerTests(suites.half, { expect: ["known"] });
- * ```
+ * Calls `Deno.test` for each case of a suite, built in or your own: `registerTests(suites.half)`. An
+ * unexpected result fails its test; a skip or an expected failure shows as an ignored step.
  */
 export function registerTests(suite: Suite, options: TestOptions = {}): void {
   addTests(ENTRY, suite, options);

@@ -1,5 +1,5 @@
 import { launchOf } from "../library/conduct.ts";
-import { requirePermissions, WORKER_PERMISSIONS } from "../library/installation.ts";
+import { requireWorkers } from "../library/installation.ts";
 import { discover } from "../runner/discovery.ts";
 import { formatBytes, oneLine } from "../runner/format.ts";
 import type { PlatformListing } from "../runner/protocol.ts";
@@ -14,7 +14,7 @@ const json = (platforms: PlatformListing[]): string =>
 
 export const devices: Command = async ({ args, entry }) => {
   refuseOperands(args);
-  requirePermissions(WORKER_PERMISSIONS);
+  requireWorkers();
   const outputs = new Outputs(args, { json });
   const { terminal } = outputs;
   using interrupt = interruption();

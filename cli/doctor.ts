@@ -1,5 +1,5 @@
 import { launchOf } from "../library/conduct.ts";
-import { requirePermissions, WORKER_PERMISSIONS } from "../library/installation.ts";
+import { requireWorkers } from "../library/installation.ts";
 import { diagnose, type Finding } from "../runner/diagnosis.ts";
 import { formatCount, oneLine } from "../runner/format.ts";
 import type { Launch } from "../runner/process.ts";
@@ -29,7 +29,7 @@ export async function explainNoDevice(launch: Launch): Promise<number> {
 
 export const doctor: Command = async ({ args, entry }) => {
   refuseOperands(args);
-  requirePermissions(WORKER_PERMISSIONS);
+  requireWorkers();
   using interrupt = interruption();
   const findings = await diagnose(
     launchOf(entry, { ...runOptions(args), signal: interrupt.signal }),

@@ -19,7 +19,7 @@ const COMMANDS: Record<CommandName, Command> = { run, list, devices, doctor, rep
 
 /** Runs the command line, or a worker, and returns the exit status. `entry` is the main module. */
 export async function main(entry: string, words: readonly string[]): Promise<number> {
-  if (words[0] === WORKER_FLAG) return await serve(Object.values(suites)).then(() => EXIT.ok);
+  if (words[0] === WORKER_FLAG) return await serve(Object.values(suites), words[1]);
   try {
     const args = parseArguments(words, Object.keys(suites));
     if (!args.options.help && !args.options.version) {

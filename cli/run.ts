@@ -1,5 +1,6 @@
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
 import { conduct, launchOf } from "../library/conduct.ts";
+import { requireWorkers } from "../library/installation.ts";
 import { attentionBlocks, verdict } from "../report/overview.ts";
 import { isUnexpected, type Report } from "../report/report.ts";
 import { formatSeconds } from "../runner/format.ts";
@@ -10,6 +11,7 @@ import { Outputs, REPORT_FORMATS } from "./outputs.ts";
 import { progress } from "./progress.ts";
 
 export const run: Command = async ({ args, entry }) => {
+  requireWorkers();
   const outputs = new Outputs(args, REPORT_FORMATS);
   const { terminal } = outputs;
   using interrupt = interruption();

@@ -66,9 +66,10 @@ export function binder(kernel: Kernel, { index, name, type, space, access }: Par
     if (status !== CL.SUCCESS) throw new OpenCLError("clSetKernelArg", status, ` for ${label}`);
   }
   function passObject(handle: Deno.PointerObject, object: ContextResource): void {
-    if (object.released) throw new TypeError(`${label} is used after release`);
+    const { native } = object;
+    if (!native.handle) throw new TypeError(`${label} is used after release`);
     if (object.context.root !== root) throw new TypeError(`${label} belongs to another context`);
-    pass(handle, 8n, object.address);
+    pass(handle, 8n, native.address ?? object.address);
   }
   function refuse(wanted: string, value: Argument): never {
     const got = value instanceof Image
@@ -114,10 +115,15 @@ export function binder(kernel: Kernel, { index, name, type, space, access }: Par
     const view = new DataView(new ArrayBuffer(known.size));
     const [bytes, size] = [new Uint8Array(view.buffer), BigInt(known.size)];
     const wanted = known.lanes === 1 ? "a number" : `an array of ${known.lanes} numbers`;
-    return (handle, value) =>
-      store(known, view, 0, value)
-        ? pass(handle, size, bytes)
-        : refuse(`${wanted} that ${type} can hold`, value);
+    // Most scalars are the same from one launch to the next, and are then stored already.
+    let stored: Argument | undefined;
+    return (handle, value) => {
+      if (typeof value !== "number" || !Object.is(value, stored)) {
+        if (!store(known, view, 0, value)) refuse(`${wanted} that ${type} can hold`, value);
+        stored = value;
+      }
+      pass(handle, size, bytes);
+    };
   }
 
   return { name, set: setter() };

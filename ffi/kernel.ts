@@ -26,11 +26,11 @@ export class Kernel extends ContextResource {
   }
 
   /**
-   * Checks and sets every argument.
+   * Checks and sets every argument, and returns the handle to launch.
    * @internal
    */
-  bind(values: readonly Argument[]): void {
-    const handle = this.handle;
+  bind(values: readonly Argument[]): Deno.PointerObject {
+    const handle = this.native.handle ?? this.handle;
     const binders = this.#binders ??= this.#inspect();
     if (!Array.isArray(values) || values.length !== binders.length) {
       const names = binders.map(({ name }) => name).join(", ");
@@ -41,6 +41,7 @@ export class Kernel extends ContextResource {
       );
     }
     for (let index = 0; index < binders.length; index++) binders[index].set(handle, values[index]);
+    return handle;
   }
 
   #inspect(): Binder[] {

@@ -65,10 +65,15 @@ const newEventAddress = new BigUint64Array(newEvent.bytes.buffer);
 
 /** Stores a launch size as `size_t`s, and returns the number of dimensions. */
 function storeSizes(what: string, words: Uint32Array, value: number | readonly number[]): number {
-  const single = !Array.isArray(value);
-  const dimensions = single ? 1 : whole(`the length of ${what}`, value.length, 1, 3);
+  if (typeof value === "number" && value > 0 && value >>> 0 === value) {
+    words[0] = value;
+    words[1] = 0;
+    return 1;
+  }
+  const list = Array.isArray(value) ? value : [value];
+  const dimensions = whole(`the length of ${what}`, list.length, 1, 3);
   for (let axis = 0; axis < dimensions; axis++) {
-    const size = whole(what, single ? value : value[axis], 1);
+    const size = whole(what, list[axis], 1);
     words[2 * axis] = size;
     words[2 * axis + 1] = size / 2 ** 32;
   }
@@ -85,6 +90,7 @@ type Enqueue = (count: number, waits: BufferSource | null, event: BufferSource |
 export class Queue extends ContextResource {
   /** Whether a command may be unfinished. */
   #busy = false;
+  readonly #launch = opencl().clEnqueueNDRangeKernel;
 
   /** @internal */
   constructor(handle: Deno.PointerObject, context: Context) {
@@ -97,22 +103,24 @@ export class Queue extends ContextResource {
     args: readonly Argument[],
     options: O,
   ): Recorded<O> {
-    within(this.context, kernel, Kernel).bind(args);
+    const ours = kernel instanceof Kernel && kernel.context.root === this.context.root;
+    const bound = (ours ? kernel : within(this.context, kernel, Kernel)).bind(args);
     const { global, local, after, event } = options;
     const dimensions = storeSizes("global", globalSize.words, global);
     if (local !== undefined && storeSizes("local", localSize.words, local) !== dimensions) {
       throw new RangeError("global and local must have the same number of dimensions");
     }
-    // Spelt out rather than through #enqueue: a launch cannot afford the closure.
-    const status = opencl().clEnqueueNDRangeKernel(
-      this.handle,
-      kernel.handle,
+    // Spelt out, here and above: a launch cannot afford closures, or helpers that serve many classes.
+    const launch = this.#launch;
+    const status = launch(
+      this.native.handle ?? this.handle,
+      bound,
       dimensions,
       null,
       globalSize.bytes,
       local === undefined ? null : localSize.bytes,
-      after?.length ?? 0,
-      this.#waitList(after),
+      after ? after.length : 0,
+      after ? this.#waitList(after) : null,
       event ? newEvent.bytes : null,
     );
     return this.#enqueued("clEnqueueNDRangeKernel", status, event) as Recorded<O>;

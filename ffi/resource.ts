@@ -24,15 +24,19 @@ export function addresses(...pointers: Deno.PointerValue[]): Uint8Array<ArrayBuf
  * without it is released first, so releasing a context releases all that was made from it.
  */
 export abstract class Resource implements Disposable {
-  #handle: Deno.PointerObject | null;
-  #address: Uint8Array<ArrayBuffer> | undefined;
+  /**
+   * The handle until release, and its bytes once they have been needed. A launch reads this directly:
+   * the getters below serve too many classes for V8 to make them fast.
+   * @internal
+   */
+  readonly native: { handle: Deno.PointerObject | null; address: Uint8Array<ArrayBuffer> | null };
   readonly #call: ReleaseCall | null;
   readonly #owners: readonly Resource[];
   #dependents: Set<Resource> | undefined;
 
   /** @internal */
   constructor(handle: Deno.PointerObject, call: ReleaseCall | null, owners: readonly Resource[]) {
-    this.#handle = handle;
+    this.native = { handle, address: null };
     this.#call = call;
     this.#owners = owners;
     for (const owner of owners) (owner.#dependents ??= new Set()).add(this);
@@ -40,13 +44,14 @@ export abstract class Resource implements Disposable {
 
   /** The native handle, for the raw symbols. Throws after release. */
   get handle(): Deno.PointerObject {
-    if (this.#handle === null) throw new TypeError(`${this.constructor.name} used after release`);
-    return this.#handle;
+    const { handle } = this.native;
+    if (handle === null) throw new TypeError(`${this.constructor.name} used after release`);
+    return handle;
   }
 
   /** Whether it has been released. */
   get released(): boolean {
-    return this.#handle === null;
+    return this.native.handle === null;
   }
 
   /**
@@ -54,8 +59,7 @@ export abstract class Resource implements Disposable {
    * @internal
    */
   get address(): Uint8Array<ArrayBuffer> {
-    const handle = this.handle;
-    return this.#address ??= addresses(handle);
+    return this.native.address ??= addresses(this.handle);
   }
 
   /**
@@ -74,7 +78,7 @@ export abstract class Resource implements Disposable {
 
   /** Gives it back to the driver. A second call does nothing. */
   release(): void {
-    const handle = this.#handle;
+    const { handle } = this.native;
     if (handle === null) return;
     const errors: unknown[] = [];
     const attempt = (step: () => void): void => {
@@ -86,7 +90,7 @@ export abstract class Resource implements Disposable {
     };
     for (const dependent of this.dependents.reverse()) attempt(() => dependent.release());
     attempt(() => this.close());
-    this.#handle = null;
+    this.native.handle = this.native.address = null;
     for (const owner of this.#owners) owner.#dependents?.delete(this);
     const call = this.#call;
     if (call) attempt(() => checkStatus(call, opencl()[call](handle)));

@@ -17,8 +17,20 @@ export interface Scalar {
 
 type Narrow = `${"Int" | "Uint"}${8 | 16 | 32}` | `Float${16 | 32 | 64}`;
 
+/** Spelt out, because V8 turns only a direct call of these into a plain store. */
+const SETTERS: Record<Narrow, (view: DataView, at: number, value: number) => void> = {
+  Int8: (view, at, value) => view.setInt8(at, value),
+  Uint8: (view, at, value) => view.setUint8(at, value),
+  Int16: (view, at, value) => view.setInt16(at, value, true),
+  Uint16: (view, at, value) => view.setUint16(at, value, true),
+  Int32: (view, at, value) => view.setInt32(at, value, true),
+  Uint32: (view, at, value) => view.setUint32(at, value, true),
+  Float16: (view, at, value) => view.setFloat16(at, value, true),
+  Float32: (view, at, value) => view.setFloat32(at, value, true),
+  Float64: (view, at, value) => view.setFloat64(at, value, true),
+};
+
 function narrow(kind: Narrow, size: number): Scalar {
-  const [get, set] = [DataView.prototype[`get${kind}`], DataView.prototype[`set${kind}`]];
   const least = kind.startsWith("Int") ? -(2 ** (8 * size - 1)) : 0;
   const beyond = least + 2 ** (8 * size);
   const isFloat = kind.startsWith("Float");
@@ -27,8 +39,8 @@ function narrow(kind: Narrow, size: number): Scalar {
     accepts: (value): value is number =>
       typeof value === "number" &&
       (isFloat || (Number.isInteger(value) && value >= least && value < beyond)),
-    get: (view, at) => get.call(view, at, true),
-    set: (view, at, value) => set.call(view, at, value as number, true),
+    get: (view, at) => view[`get${kind}`](at, true),
+    set: SETTERS[kind] as Scalar["set"],
   };
 }
 

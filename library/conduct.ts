@@ -12,7 +12,7 @@ import { type CaseOptions, settingsOf, timeoutOf } from "../runner/settings.ts";
 import { supervise } from "../runner/supervisor.ts";
 import { withKnownCause } from "../suites/known.ts";
 import { suites } from "../suites/mod.ts";
-import { launchCommand, requirePermissions, VERSION, WORKER_PERMISSIONS } from "./installation.ts";
+import { launchCommand, requireWorkers, VERSION } from "./installation.ts";
 
 /** The options of a run. Each is the command line's option of the same name. */
 export interface RunOptions extends CaseOptions, Selection {
@@ -43,7 +43,7 @@ export function launchOf(entry: string, { timeout, signal }: RunOptions): Launch
 
 /** Every case there is: those of the user's modules and the built-in ones. Loads no driver. */
 export function allCases(entry: string, options: RunOptions): Promise<Entry[]> {
-  if (options.suites?.length) requirePermissions(WORKER_PERMISSIONS);
+  if (options.suites?.length) requireWorkers();
   const builtIn = Object.values(suites).flatMap(({ cases }) => cases);
   return gatherCases(builtIn, options.suites ?? [], launchOf(entry, options));
 }
@@ -70,7 +70,7 @@ export async function conduct(
   const [settings, launch] = [settingsOf(options), launchOf(entry, options)];
   const cases = await allCases(entry, options);
   const entries = select(cases, options);
-  requirePermissions(WORKER_PERMISSIONS);
+  requireWorkers();
   const expectations = await loadExpectations(options.expect ?? []);
   const report: Report = {
     format: FORMAT,

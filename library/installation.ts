@@ -20,8 +20,11 @@ export function launchCommand(entry: string): string {
   return `deno run -A ${shellWord(local ? relative(Deno.cwd(), fileURLToPath(entry)) : entry)}`;
 }
 
+/** The oldest Deno on which clbench has been seen to work. */
+const OLDEST_DENO = "2.7";
+
 /** What starting workers takes. `ffi` is the workers' need, but they must not get what the user denied. */
-export const WORKER_PERMISSIONS = ["ffi", "run", "env", "read", "write", "sys"] as const;
+const WORKER_PERMISSIONS = ["ffi", "run", "env", "read", "write", "sys"] as const;
 
 /** Throws, naming the flags to add, unless Deno has granted each permission without a scope. */
 export function requirePermissions(names: readonly typeof WORKER_PERMISSIONS[number][]): void {
@@ -32,4 +35,14 @@ export function requirePermissions(names: readonly typeof WORKER_PERMISSIONS[num
   if (missing.length === 0) return;
   const flags = missing.map((name) => `--allow-${name}`).join(" ");
   throw new InputError(`Deno permissions are missing; add ${flags} (without a list), or just -A`);
+}
+
+/** Throws, saying what to change, unless this process can start workers. */
+export function requireWorkers(): void {
+  if (Deno.version.deno.localeCompare(OLDEST_DENO, "en", { numeric: true }) < 0) {
+    throw new InputError(
+      `Deno ${OLDEST_DENO} or later is needed, and this is ${Deno.version.deno}`,
+    );
+  }
+  requirePermissions(WORKER_PERMISSIONS);
 }

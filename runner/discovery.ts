@@ -64,7 +64,9 @@ export async function discover(launch: Launch, everything: boolean = false): Pro
     );
     for (const { icd, env, reply } of alone) {
       if (reply.ok) add(reply.value, env);
-      else found.warnings.push(`${icd.source} is left out: ${describeMishap(reply)}`);
+      else if (reply.reason !== "interrupted") {
+        found.warnings.push(`${icd.source} is left out: ${describeMishap(reply)}`);
+      }
     }
     if (alone.every(({ reply }) => reply.ok)) {
       found.warnings.push(`the drivers cannot be loaded together: ${describeMishap(together)}`);

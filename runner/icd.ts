@@ -46,11 +46,11 @@ export function findIcds(): Icd[] {
 /** An environment in which the loader sees one driver alone. It lasts until it is disposed of. */
 export function isolate(
   { library }: Icd,
-): Disposable & { env: Record<string, string | undefined> } {
+): Disposable & { env: Record<string, string> } {
   const folder = Deno.makeTempDirSync({ prefix: "clbench-" });
   Deno.writeTextFileSync(join(folder, "only.icd"), `${library}\n`);
   return {
-    env: { OCL_ICD_VENDORS: folder, OCL_ICD_FILENAMES: undefined },
+    env: { OCL_ICD_VENDORS: folder, OCL_ICD_FILENAMES: "" },
     [Symbol.dispose]: () => Deno.removeSync(folder, { recursive: true }),
   };
 }

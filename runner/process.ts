@@ -1,8 +1,6 @@
 /** The parent's handle on one worker process. */
-import { type ChildProcess, spawn } from "node:child_process";
-import { createInterface } from "node:readline";
-import type { Duplex } from "node:stream";
-import { CHANNEL, type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
+import { Unframer } from "./framing.ts";
+import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
 
 /** How workers are started and watched. */
 export interface Launch {
@@ -14,8 +12,8 @@ export interface Launch {
   signal?: AbortSignal;
   /** Deno's flags for finding a user's imports. Without them, no configuration is read. */
   flags?: readonly string[];
-  /** Changes to the environment; undefined removes a variable. */
-  env?: Readonly<Record<string, string | undefined>>;
+  /** Changes to the environment. */
+  env?: Readonly<Record<string, string>>;
 }
 
 /** Why a request got no answer. `refused` means that the worker threw an exception. */
@@ -50,22 +48,25 @@ function within(milliseconds: number, promise: Promise<unknown>): Promise<boolea
   return Promise.race([promise.then(() => true), late]).finally(() => clearTimeout(timer));
 }
 
-function start({ entry, flags = ["--no-config"], env }: Launch): ChildProcess {
+function start({ entry, flags = ["--no-config"], env }: Launch, token: string): Deno.ChildProcess {
   const run = Deno.build.standalone ? [] : ["run", "--allow-all", "--quiet", ...flags, entry];
-  const variables = Object.entries({ ...Deno.env.toObject(), NO_COLOR: "1", ...env });
-  return spawn(Deno.execPath(), [...run, WORKER_FLAG], {
-    stdio: ["pipe", "pipe", "pipe", "pipe"],
-    env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
-  });
+  return new Deno.Command(Deno.execPath(), {
+    args: [...run, WORKER_FLAG, token],
+    env: { NO_COLOR: "1", ...env },
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
 }
 
 /** A worker that serves one request at a time. After a {@linkcode Mishap} it must be stopped. */
 export class WorkerProcess implements AsyncDisposable {
   readonly #launch: Launch;
-  readonly #child: ChildProcess;
-  readonly #channel: Duplex;
-  /** Resolves with how the process ended. */
-  readonly #exited: Promise<string>;
+  readonly #child: Deno.ChildProcess;
+  readonly #requests: WritableStreamDefaultWriter<Uint8Array>;
+  /** Stops the reading of its output, which a process that the driver started may keep open. */
+  readonly #deaf = new AbortController();
+  readonly #drained: Promise<unknown>;
   /** How it died, once its last words have been heard. */
   #death: string | undefined;
   #hear: (message: Message | { kind: "death" }) => void = () => {};
@@ -74,39 +75,37 @@ export class WorkerProcess implements AsyncDisposable {
   #stopped: Promise<boolean> | undefined;
 
   constructor(launch: Launch) {
+    const token = `@${crypto.randomUUID()}`;
     this.#launch = launch;
-    const child = this.#child = start(launch);
-    this.#channel = child.stdio[CHANNEL] as Duplex;
-    this.#exited = new Promise((resolve) => {
-      child.on("error", (error) => resolve(`could not start (${error.message})`));
-      child.on("exit", (code, signal) => {
-        resolve(signal ? `was killed by ${signal}` : `exited with status ${code}`);
-      });
-    });
-    const closed = new Promise((resolve) => child.on("close", resolve));
-    this.#exited.then(async (how) => {
-      if (this.#stopped) return;
-      // Ctrl-C and schedulers signal every process at once, and that is no crash.
-      await within(AFTERMATH, /SIGINT|SIGTERM/.test(how) ? new Promise(() => {}) : closed);
-      this.#death = `the worker ${how}`;
-      this.#hear({ kind: "death" });
-    });
-    for (const stream of [child.stdout, child.stderr]) {
-      stream?.setEncoding("utf8").on("data", (text: string) => {
-        this.#output = (this.#output + text.slice(-TAIL)).slice(-TAIL);
-      });
-    }
-    // A broken pipe is always followed by the exit, which says more.
-    const ignore = (): void => {};
-    this.#channel.on("error", ignore);
-    createInterface({ input: this.#channel }).on("error", ignore).on("line", (line) => {
+    this.#child = start(launch, token);
+    this.#requests = this.#child.stdin.getWriter();
+    const keep = (text: string): void => {
+      this.#output = (this.#output + text.slice(-TAIL)).slice(-TAIL);
+    };
+    const unframer = new Unframer(token, (message) => {
       this.#started = true;
-      try {
-        this.#hear(JSON.parse(line));
-      } catch {
-        // Half a line, from a worker that died while writing it.
-      }
-    });
+      this.#hear(message as Message);
+    }, keep);
+    this.#drained = Promise.allSettled([
+      this.#read(this.#child.stdout, (text) => unframer.push(text)),
+      this.#read(this.#child.stderr, keep),
+    ]);
+    this.#child.status.then((status) => this.#mourn(status));
+  }
+
+  #read(stream: ReadableStream<Uint8Array>, take: (text: string) => void): Promise<void> {
+    const decoder = new TextDecoder();
+    const write = (bytes: Uint8Array): void => take(decoder.decode(bytes, { stream: true }));
+    return stream.pipeTo(new WritableStream({ write }), { signal: this.#deaf.signal });
+  }
+
+  async #mourn({ code, signal }: Deno.CommandStatus): Promise<void> {
+    if (this.#stopped) return;
+    // Ctrl-C and schedulers signal every process at once, and that is no crash.
+    const ours = signal === "SIGINT" || signal === "SIGTERM";
+    await within(AFTERMATH, ours ? new Promise(() => {}) : this.#drained);
+    this.#death = `the worker ${signal ? `was killed by ${signal}` : `exited with status ${code}`}`;
+    this.#hear({ kind: "death" });
   }
 
   /** Sends a request, and waits for as long as the worker shows signs of life. */
@@ -143,7 +142,10 @@ export class WorkerProcess implements AsyncDisposable {
     if (signal?.aborted) interrupt();
     listen();
     if (this.#death) end("crash", this.#death);
-    else this.#channel.write(`${JSON.stringify([name, request])}\n`);
+    // A broken pipe is followed by the exit, which says more.
+    this.#requests.write(new TextEncoder().encode(`${JSON.stringify([name, request])}\n`)).catch(
+      () => {},
+    );
 
     const ending = await promise;
     this.#hear = (): void => {};
@@ -155,9 +157,14 @@ export class WorkerProcess implements AsyncDisposable {
   /** Kills the worker. False if it does not go, as when it is stuck inside the kernel. */
   stop(): Promise<boolean> {
     return this.#stopped ??= (async () => {
-      this.#child.kill("SIGKILL");
-      const gone = await within(KILL_GRACE, this.#exited);
-      for (const stream of this.#child.stdio) stream?.destroy();
+      try {
+        this.#child.kill("SIGKILL");
+      } catch {
+        // It has ended already.
+      }
+      const gone = await within(KILL_GRACE, this.#child.status);
+      this.#deaf.abort();
+      await Promise.allSettled([this.#requests.abort(), this.#drained]);
       this.#child.unref();
       return gone;
     })();

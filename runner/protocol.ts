@@ -1,17 +1,14 @@
 /**
- * What the parent and a worker say to each other: one JSON value a line, on a descriptor of their own,
- * since drivers print to both standard streams.
+ * What the parent and a worker say to each other. Requests are lines of JSON on the worker's standard
+ * input; its messages are frames on its standard output.
  */
 import type { DeviceIdentity } from "../ffi/mod.ts";
 import type { Findings } from "./execute.ts";
 import type { Json } from "./result.ts";
 import type { Settings } from "./settings.ts";
 
-/** The first argument of a process that is to be a worker. */
+/** The first argument of a process that is to be a worker. The second is the frames' token. */
 export const WORKER_FLAG = "--internal-worker";
-
-/** The descriptor of the conversation. */
-export const CHANNEL = 3;
 
 /** A platform and its devices. */
 export interface PlatformListing {

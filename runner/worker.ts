@@ -1,9 +1,9 @@
 /** The worker's side: the only code of a run that loads a driver. */
-import { readSync, writeFileSync } from "node:fs";
 import { execute } from "./execute.ts";
+import { framesOf } from "./framing.ts";
 import { InputError, messageOf } from "./input.ts";
 import { listPlatforms, probe } from "./inventory.ts";
-import { CHANNEL, type Message, type Requests } from "./protocol.ts";
+import type { Message, Requests } from "./protocol.ts";
 import { Session } from "./session.ts";
 import type { Case, Suite } from "./suite.ts";
 
@@ -17,35 +17,22 @@ type Handlers = {
 const HEARTBEAT = 100;
 
 /**
- * Standard input is never written to, so it ends only when the parent does. It is watched from a
- * thread of its own, because the main one may be stuck in the driver.
+ * Standard input ends when the parent does. A thread of its own reads it, because the main one may be
+ * stuck in the driver just then. The parent waits for each answer, so requests never run together.
  */
-const WATCHDOG = `
-  try { await Deno.stdin.read(new Uint8Array(1)); } finally { Deno.kill(Deno.pid, "SIGKILL"); }`;
+const LISTENER = `
+  try {
+    let line = "";
+    for await (const text of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
+      if (!(line += text).endsWith("\\n")) continue;
+      postMessage(line);
+      line = "";
+    }
+  } finally {
+    Deno.kill(Deno.pid, "SIGKILL");
+  }`;
 
-function send(message: Message): void {
-  writeFileSync(CHANNEL, `${JSON.stringify(message)}\n`);
-}
-
-let lastStep = 0;
-
-function step(name?: string): void {
-  if (name === undefined && performance.now() - lastStep < HEARTBEAT) return;
-  lastStep = performance.now();
-  send({ kind: "step", name });
-}
-
-/** The parent waits for each answer, so a read never runs into the next request. */
-function receive(): string | undefined {
-  const [chunk, decoder] = [new Uint8Array(4096), new TextDecoder()];
-  let line = "";
-  while (!line.endsWith("\n")) {
-    const count = readSync(CHANNEL, chunk);
-    if (count === 0) return undefined;
-    line += decoder.decode(chunk.subarray(0, count), { stream: true });
-  }
-  return line;
-}
+type Step = (name?: string) => void;
 
 function isSuite(value: unknown): value is Suite {
   const { name, cases } = (value ?? {}) as Partial<Suite>;
@@ -58,7 +45,7 @@ async function casesOf(module: string): Promise<Case[]> {
   return [...suites].flatMap(({ cases }) => cases);
 }
 
-function handlers(builtIn: readonly Suite[]): Handlers {
+function handlers(builtIn: readonly Suite[], step: Step): Handlers {
   let session: Session | undefined;
   return {
     platforms: ({ everything = false }) => listPlatforms(everything, step),
@@ -85,23 +72,32 @@ function handlers(builtIn: readonly Suite[]): Handlers {
   };
 }
 
-/** Answers requests until the parent has no more. */
-export async function serve(builtIn: readonly Suite[]): Promise<void> {
-  new Worker(`data:text/javascript,${encodeURIComponent(WATCHDOG)}`, { type: "module" });
+/** Answers requests until it is killed. */
+export function serve(builtIn: readonly Suite[], token: string): Promise<never> {
+  const encoder = new TextEncoder();
+  const send = (message: Message): void => {
+    for (const frame of framesOf(token, message)) Deno.stdout.writeSync(encoder.encode(frame));
+  };
+  let lastStep = 0;
+  const table = handlers(builtIn, (name) => {
+    if (name === undefined && performance.now() - lastStep < HEARTBEAT) return;
+    lastStep = performance.now();
+    send({ kind: "step", name });
+  });
+
   // An exception in a suite's timer or forgotten promise is the suite's error, not a driver's crash.
   const stray = Promise.withResolvers<never>();
-  const catchStray = (event: globalThis.Event): void => {
-    event.preventDefault();
-    stray.reject(
-      event instanceof ErrorEvent ? event.error : (event as PromiseRejectionEvent).reason,
-    );
-  };
-  addEventListener("error", catchStray);
-  addEventListener("unhandledrejection", catchStray);
+  addEventListener("error", (event) => (event.preventDefault(), stray.reject(event.error)));
+  addEventListener(
+    "unhandledrejection",
+    (event) => (event.preventDefault(), stray.reject(event.reason)),
+  );
 
-  const table = handlers(builtIn);
-  for (let line = receive(); line !== undefined; line = receive()) {
-    const [name, request] = JSON.parse(line) as [keyof Requests, never];
+  const listener = new Worker(`data:text/javascript,${encodeURIComponent(LISTENER)}`, {
+    type: "module",
+  });
+  listener.onmessage = async ({ data }: MessageEvent<string>): Promise<void> => {
+    const [name, request] = JSON.parse(data) as [keyof Requests, never];
     try {
       const value = await Promise.race([table[name](request), stray.promise]);
       // One turn of the event loop, in which this request's forgotten promises are noticed.
@@ -110,5 +106,6 @@ export async function serve(builtIn: readonly Suite[]): Promise<void> {
     } catch (error) {
       send({ kind: "refusal", name: (error as Error)?.name, message: messageOf(error) });
     }
-  }
+  };
+  return new Promise(() => {});
 }

@@ -36,6 +36,13 @@ const KNOWN_BUGS: readonly KnownBug[] = [{
   outcome: "fail",
   symptom: /after clFlush and clFinish/,
   cause: "rusticl's clFinish does not wait for commands that have already been flushed",
+}, {
+  platform: "rusticl",
+  driver: /^22\.3\b/,
+  cases: "queue/profiling",
+  outcome: "fail",
+  symptom: /every command has the same ones/,
+  cause: "rusticl answers every profiling query with the constants 0, 1, 2 and 3",
 }];
 
 /** The result, with its cause if it is a known bug. */

@@ -117,6 +117,15 @@ const profiling = check("profiling", {
     errand.verify("the data of profiled commands");
 
     const profiles = [...first, ...second].map((event) => event.profile());
+    if (profiles.every(({ end }) => end === profiles[0].end)) {
+      t.fail("the timestamps are not written: every command has the same ones", [
+        {
+          what: "the ends of six commands",
+          expected: "six times",
+          actual: `${profiles[0].end} ns`,
+        },
+      ]);
+    }
     const resolution = t.device.info("profilingTimerResolution") / 1e6;
     for (const [index, profile] of profiles.entries()) {
       const what = `a ${["write", "kernel", "read"][index % 3]}'s timestamps`;

@@ -7,10 +7,10 @@ import { confirmAlive, type Count, over, TALLY, Tally } from "./tally.ts";
 /** What a kernel needs to compare four words with a pattern and to `report`. */
 export const COMPARE: string = `${MIX}${TALLY}
   #define COMPARE(actual, expected, i) { \\
-    int4 bad = (actual) != (expected); \\
+    uint4 bad = (actual) ^ (expected); \\
     seen += 4; \\
-    if (any(bad)) { \\
-      wrong -= bad.x + bad.y + bad.z + bad.w; \\
+    if (bad.x | bad.y | bad.z | bad.w) { \\
+      wrong += !!bad.x + !!bad.y + !!bad.z + !!bad.w; \\
       first_wrong = min(first_wrong, 4 * (i) + (bad.x ? 0 : bad.y ? 1 : bad.z ? 2 : 3)); \\
     } \\
   }

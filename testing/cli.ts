@@ -1,0 +1,99 @@
+/** Running clbench as users do. */
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import type { Result } from "../mod.ts";
+import { DRIVERS, type Fault, planting } from "./drivers.ts";
+import { ROOT } from "./files.ts";
+
+export const MAIN: string = join(ROOT, "mod.ts");
+
+/** Where and on what a process runs. The default is PoCL, as it is. */
+export interface Setting {
+  driver?: keyof typeof DRIVERS;
+  faults?: readonly Fault[];
+  env?: Record<string, string>;
+  cwd?: string;
+}
+
+export interface Finished {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+export function start(
+  program: string,
+  args: readonly string[],
+  setting: Setting = {},
+): Deno.ChildProcess {
+  const { driver = "pocl", faults, env, cwd } = setting;
+  return new Deno.Command(program, {
+    args: [...args],
+    cwd,
+    env: {
+      NO_COLOR: "1",
+      RUSTICL_ENABLE: "",
+      ...DRIVERS[driver],
+      ...faults && planting(faults),
+      ...env,
+    },
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+}
+
+export async function finished(child: Deno.ChildProcess): Promise<Finished> {
+  const { code, stdout, stderr } = await child.output();
+  const decoder = new TextDecoder();
+  return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+}
+
+export function deno(args: readonly string[], setting?: Setting): Promise<Finished> {
+  return finished(start(Deno.execPath(), args, setting));
+}
+
+export function clbench(args: readonly string[], setting?: Setting): Promise<Finished> {
+  return deno(["run", "-A", MAIN, ...args], setting);
+}
+
+/** The results of a run. `line` holds its arguments, separated by spaces. */
+export async function resultsOf(line: string, setting?: Setting): Promise<Result[]> {
+  const { code, stdout, stderr } = await clbench([...line.split(" "), "--json", "-"], setting);
+  assert.ok(code <= 1 && stdout !== "", stderr);
+  return JSON.parse(stdout).results;
+}
+
+/** Asserts that every case of a run ends as `outcome`, with a fitting message. Returns the results. */
+export async function expectAll(
+  outcome: Result["outcome"],
+  line: string,
+  faults: readonly Fault[],
+  message: RegExp = /(?:)/,
+): Promise<Result[]> {
+  const results = await resultsOf(line, { faults });
+  assert.notEqual(results.length, 0);
+  for (const result of results) {
+    assert.equal(result.outcome, outcome, `${result.id}: ${result.outcome}: ${result.message}`);
+    assert.match(result.message ?? "", message);
+    if (outcome !== "pass") assert.deepEqual(result.metrics, []);
+  }
+  return results;
+}
+
+/** Asserts a refusal: exit 2, and one line that fits. */
+export function assertRefused({ code, stderr }: Finished, message: RegExp): void {
+  assert.equal(code, 2, stderr);
+  assert.match(stderr, /^clbench: [^\n]*\n$/);
+  assert.match(stderr, message);
+}
+
+/** Waits, for up to 30 seconds, until `ready` returns something. */
+export async function until<T>(ready: () => T): Promise<NonNullable<T>> {
+  for (let tries = 0; tries < 600; tries++) {
+    const value = ready();
+    if (value) return value;
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+  throw new Error(`never true: ${ready}`);
+}

@@ -1,0 +1,62 @@
+/** The real drivers that tests run on, and the faults that can be planted on top of them. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { compile, ROOT } from "./files.ts";
+
+type Env = Record<string, string>;
+
+const conda = (name: string): string => join(ROOT, ".cache/conda", name, "etc/OpenCL/vendors");
+
+/** For each driver, an environment in which the loader sees it alone. */
+export const DRIVERS = {
+  pocl: { OCL_ICD_VENDORS: "/etc/OpenCL/vendors/pocl.icd" },
+  rusticl: { OCL_ICD_VENDORS: "/etc/OpenCL/vendors/rusticl.icd", RUSTICL_ENABLE: "llvmpipe" },
+  oclgrind: { OCL_ICD_VENDORS: "/usr/lib/oclgrind/liboclgrind-rt-icd.so" },
+  pocl7: { OCL_ICD_VENDORS: conda("pocl7") },
+  intel: { OCL_ICD_VENDORS: conda("intel") },
+} satisfies Record<string, Env>;
+
+/** A rule for `faulty_driver.c`, which explains the fields. A number in `match` names a query. */
+export interface Fault {
+  at: string;
+  do: string;
+  match?: string | number;
+  min?: number;
+  skip?: number;
+  times?: number;
+  value?: number;
+  text?: string;
+}
+
+/** The faulty driver, built once for each version of its source. */
+export function faultyDriver(): string {
+  const source = join(ROOT, "testing/faulty_driver.c");
+  const library = join(ROOT, ".cache", `faulty-${Deno.statSync(source).mtime!.getTime()}.so`);
+  if (existsSync(library)) return library;
+  Deno.mkdirSync(join(ROOT, ".cache"), { recursive: true });
+  const draft = `${library}.${crypto.randomUUID()}`;
+  Deno.renameSync(compile(draft, source, "-Wl,--no-as-needed", "-l:libOpenCL.so.1"), library);
+  return library;
+}
+
+/** An environment that plants `faults`. */
+export function planting(faults: readonly Fault[]): Env {
+  const rules = faults.map((fault) =>
+    Object.entries(fault).map(([key, value]) =>
+      key === "match" && typeof value === "number" ? `match=<${value}>` : `${key}=${value}`
+    ).join("\t")
+  );
+  return { CLBENCH_LIBRARY: faultyDriver(), CLBENCH_FAULTS: rules.join("\n") };
+}
+
+/** A fault that changes the first `from` in a kernel's source. */
+export function rewriting(from: string, to: string): Fault {
+  return { at: "source", do: "replace", match: from, text: to };
+}
+
+/** A fault that changes the answer to a device query. */
+export function claiming(query: number, answer: number | string): Fault {
+  return typeof answer === "number"
+    ? { at: "device", do: "set", match: query, value: answer }
+    : { at: "device", do: "say", match: query, text: answer };
+}

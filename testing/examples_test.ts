@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { deno } from "./cli.ts";
+import { ROOT } from "./files.ts";
+
+const example = (...args) => deno(args, { cwd: `${ROOT}/docs/examples` });
+
+Deno.test("example: vector add", async () => {
+  const { stdout, stderr } = await example("run", "-A", "vector_add.ts");
+  assert.match(stdout, /\[ 11, 22, 33, 44 \]/, stderr);
+});
+
+Deno.test("example: a kernel across work-group sizes", async () => {
+  const { code, stdout } = await example(
+    "run",
+    "-A",
+    "../../mod.ts",
+    "--suite",
+    "group_sizes.ts",
+    "saxpy",
+  );
+  assert.equal(stdout.match(/^pass +saxpy\/group\/size=\d+ .* GB\/s/gm).length, 3, stdout);
+  assert.equal(code, 0);
+});
+
+Deno.test("example: a check under deno test", async () => {
+  const { code, stdout } = await example("test", "-A", "custom_check.ts");
+  assert.match(stdout, /2 passed \| 0 failed/);
+  assert.equal(code, 0);
+});
+
+Deno.test("example: the gate opens and closes", async () => {
+  const gate = async (least) => (await example("run", "-A", "gate.ts", least)).code;
+  assert.deepEqual([await gate("0.001"), await gate("1000000")], [0, 1]);
+});

@@ -1,0 +1,361 @@
+// An OpenCL library that forwards to the real loader and misbehaves on demand. clbench loads it
+// through CLBENCH_LIBRARY. It links against the loader, which supplies every call not defined here.
+//
+// CLBENCH_FAULTS holds one rule a line, as tab-separated key=value fields:
+//   at     where the rule applies: a name given to `planted` or `mishap` below
+//   do     what happens there
+//   match  only where the subject (a kernel's name, a query's number) contains this
+//   min    only for this many bytes or work-items, or more
+//   skip   not the first so many times
+//   times  at most so many times
+//   value, text  what the action needs
+// At every site, `do` may be crash, hang, exit, chatter, flood, unkillable, delay or error.
+#define _GNU_SOURCE
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <unistd.h>
+
+#define REAL(name) ((typeof(name) *)dlsym(RTLD_NEXT, #name))
+#define WAITS cl_uint count, const cl_event *waits, cl_event *event
+#define ANSWER size_t room, void *out, size_t *size
+#define MIB (1L << 20)
+
+typedef struct {
+  const char *at, *action, *match, *text;
+  long min, skip, times, value;
+} Rule;
+
+static Rule rules[32];
+static int rule_count;
+static long handles, allocated;
+
+// Objects that the caller holds a reference to.
+long faulty_live_handles(void) { return handles; }
+
+__attribute__((constructor)) static void read_rules(void) {
+  char *all = strdup(getenv("CLBENCH_FAULTS") ?: "");
+  for (char *line; rule_count < 32 && (line = strsep(&all, "\n")) && *line;) {
+    Rule rule = {.at = "", .action = "", .match = "", .text = "", .times = -1};
+    for (char *value; (value = strsep(&line, "\t"));) {
+      const char *key = strsep(&value, "=");
+      if (!strcmp(key, "at")) rule.at = value;
+      else if (!strcmp(key, "do")) rule.action = value;
+      else if (!strcmp(key, "match")) rule.match = value;
+      else if (!strcmp(key, "text")) rule.text = value;
+      else if (!strcmp(key, "min")) rule.min = atol(value);
+      else if (!strcmp(key, "skip")) rule.skip = atol(value);
+      else if (!strcmp(key, "times")) rule.times = atol(value);
+      else if (!strcmp(key, "value")) rule.value = atol(value);
+      else abort();
+    }
+    rules[rule_count++] = rule;
+  }
+}
+
+// The first rule for this site and action whose turn it is.
+static Rule *planted(const char *at, const char *action, const char *subject, size_t amount) {
+  for (Rule *rule = rules; rule < rules + rule_count; rule++) {
+    if (strcmp(rule->at, at) || strcmp(rule->action, action)) continue;
+    if (!strstr(subject, rule->match) || amount < (size_t)rule->min) continue;
+    if (rule->skip-- > 0 || rule->times == 0) continue;
+    rule->times--;
+    return rule;
+  }
+  return NULL;
+}
+
+// A tracer that never collects its tracee's death keeps that death from the parent.
+static void become_unkillable(long seconds) {
+  pid_t victim = getpid();
+  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  if (fork() == 0) {
+    for (int fd = 0; fd < 256; fd++) close(fd);
+    if (ptrace(PTRACE_SEIZE, victim, 0, 0) == 0) sleep(seconds);
+    _exit(0);
+  }
+}
+
+// The faults that can strike anywhere. Returns the error to give, if there is one.
+static cl_int mishap(const char *at, const char *subject, size_t amount) {
+  Rule *rule;
+#define IS(action) (rule = planted(at, action, subject, amount))
+  if (IS("chatter")) dprintf(1, "%s", rule->text), dprintf(2, "%s", rule->text);
+  if (IS("flood")) {
+    static char noise[MIB];
+    memset(noise, 'x', MIB);
+    for (long n = 0; n < rule->value; n++) fwrite(noise, 1, MIB, n % 2 ? stdout : stderr);
+  }
+  if (IS("delay")) usleep(rule->value);
+  if (IS("crash")) dprintf(2, "%s\n", rule->text), abort();
+  if (IS("exit")) exit(0);
+  if (IS("unkillable")) become_unkillable(rule->value);
+  if (IS("hang")) {
+    // With `text`, the process id goes to that file first.
+    FILE *file = fopen(rule->text, "w");
+    if (file) fprintf(file, "%d\n", getpid()), fclose(file);
+    for (;;) pause();
+  }
+  return IS("error") ? rule->value : CL_SUCCESS;
+}
+
+#define STRIKE(at, subject, amount) do { \
+    cl_int error = mishap(at, subject, amount); \
+    if (error) return error; \
+  } while (0)
+
+#define STRIKE_CREATION(at, amount) do { \
+    if ((*status = mishap(at, "", amount))) return NULL; \
+  } while (0)
+
+static void *counted(void *handle) {
+  if (handle) handles++;
+  return handle;
+}
+
+static cl_int with_event(cl_int status, cl_event *event) {
+  if (status == CL_SUCCESS && event) handles++;
+  return status;
+}
+
+static const char *number(cl_uint value) {
+  static char text[16];
+  snprintf(text, sizeof text, "<%u>", value);
+  return text;
+}
+
+static cl_int give(const void *value, size_t length, ANSWER) {
+  if (size) *size = length;
+  if (out && room < length) return CL_INVALID_VALUE;
+  if (out) memcpy(out, value, length);
+  return CL_SUCCESS;
+}
+
+// Changes a numeric answer: `set` it, or `add` to it.
+static cl_int falsify(const char *at, cl_uint query, cl_int status, size_t room, void *out) {
+  if (status != CL_SUCCESS || !out) return status;
+  long value = 0;
+  size_t length = room < sizeof value ? room : sizeof value;
+  Rule *rule;
+  memcpy(&value, out, length);
+  if ((rule = planted(at, "set", number(query), 0))) value = rule->value;
+  if ((rule = planted(at, "add", number(query), 0))) value += rule->value;
+  memcpy(out, &value, length);
+  return status;
+}
+
+// ---- Devices
+
+// AMD's gauge, in KiB. It shows `value` percent of what is allocated; `noisy` adds another program.
+static cl_int free_memory(Rule *gauge, ANSWER) {
+  static long readings;
+  long used = allocated / 100 * gauge->value;
+  Rule *pool = planted("gauge", "pool", "", 0);
+  if (pool) used = used < pool->value ? 0 : used;
+  if (planted("gauge", "noisy", "", 0)) used += readings++ % 2 * 200 * MIB;
+  size_t total = ((gauge->text[0] ? atol(gauge->text) : 4096 * MIB) - used) / 1024;
+  size_t values[2] = {total, total / 2};
+  return give(values, room >= sizeof values ? sizeof values : sizeof *values, room, out, size);
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids,
+                      cl_uint *found) {
+  STRIKE("devices", "", 0);
+  cl_int status = REAL(clGetDeviceIDs)(platform, type, room, ids, found);
+  if (status != CL_SUCCESS || !planted("devices", "twin", "", 0)) return status;
+  if (found) *found = 2;
+  if (room > 1) ids[1] = ids[0];
+  return status;
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, ANSWER) {
+  Rule *rule;
+  if (query == CL_DEVICE_GLOBAL_FREE_MEMORY_AMD && (rule = planted("gauge", "show", "", 0)))
+    return free_memory(rule, room, out, size);
+  if ((rule = planted("device", "say", number(query), 0))) {
+    // `value` bytes that are not UTF-8, with a space now and then, come before `text`.
+    size_t length = rule->value + strlen(rule->text) + 1;
+    char *text = malloc(length);
+    for (long n = 0; n < rule->value; n++) text[n] = n % 16 == 15 ? ' ' : '\xff';
+    strcpy(text + rule->value, rule->text);
+    cl_int status = give(text, length, room, out, size);
+    free(text);
+    return status;
+  }
+  return falsify("device", query, REAL(clGetDeviceInfo)(device, query, room, out, size), room, out);
+}
+
+// ---- Objects
+
+static size_t size_of(cl_mem memory) {
+  size_t size = 0;
+  REAL(clGetMemObjectInfo)(memory, CL_MEM_SIZE, sizeof size, &size, NULL);
+  return size;
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status) {
+  static cl_mem earlier;
+  STRIKE_CREATION("buffer", size);
+  // The second buffer that the rule meets is the first one again.
+  Rule *alias = flags & CL_MEM_ALLOC_HOST_PTR ? NULL : planted("buffer", "alias", "", size);
+  if (alias && earlier) return REAL(clRetainMemObject)(earlier), counted(earlier);
+  cl_mem buffer = REAL(clCreateBuffer)(context, flags, size, host, status);
+  if (alias) earlier = buffer;
+  if (buffer) allocated += size;
+  return counted(buffer);
+}
+
+cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                     const cl_image_desc *shape, void *host, cl_int *status) {
+  STRIKE_CREATION("image", shape->image_width * (shape->image_height ?: 1));
+  cl_image_format used = *format;
+  Rule *rule = planted("image", "reorder", number(format->image_channel_order), 0);
+  if (rule) used.image_channel_order = rule->value;
+  return counted(REAL(clCreateImage)(context, flags, &used, shape, host, status));
+}
+
+cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info query, ANSWER) {
+  return falsify("memory", query, REAL(clGetMemObjectInfo)(memory, query, room, out, size), room, out);
+}
+
+cl_int clGetImageInfo(cl_mem image, cl_image_info query, ANSWER) {
+  return falsify("image", query, REAL(clGetImageInfo)(image, query, room, out, size), room, out);
+}
+
+cl_int clReleaseMemObject(cl_mem memory) {
+  size_t size = size_of(memory);
+  STRIKE("release", "", size);
+  handles--;
+  if (planted("release", "leak", "", size)) return CL_SUCCESS;
+  allocated -= size;
+  return REAL(clReleaseMemObject)(memory);
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties flags, cl_int *status) {
+  return counted(REAL(clCreateCommandQueue)(context, device, flags, status));
+}
+
+cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
+  return counted(REAL(clCreateKernel)(program, name, status));
+}
+
+// `replace` changes the first `match` in a source to `text`.
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
+                                     const size_t *lengths, cl_int *status) {
+  STRIKE_CREATION("source", 0);
+  Rule *rule = planted("source", "replace", *sources, 0);
+  if (!rule) return counted(REAL(clCreateProgramWithSource)(context, count, sources, lengths, status));
+  const char *found = strstr(*sources, rule->match);
+  const char *parts[] = {*sources, rule->text, found + strlen(rule->match)};
+  size_t sizes[] = {found - *sources, 0, 0};
+  return counted(REAL(clCreateProgramWithSource)(context, 3, parts, sizes, status));
+}
+
+#define RELEASE(name, type) cl_int name(type object) { \
+    STRIKE(#name, "", 0); \
+    handles--; \
+    return REAL(name)(object); \
+  }
+RELEASE(clReleaseCommandQueue, cl_command_queue)
+RELEASE(clReleaseProgram, cl_program)
+RELEASE(clReleaseKernel, cl_kernel)
+RELEASE(clReleaseEvent, cl_event)
+
+cl_int clReleaseContext(cl_context context) {
+  STRIKE("clReleaseContext", "", 0);
+  return REAL(clReleaseContext)(context);
+}
+
+// ---- Commands
+
+// Also what a dropped command becomes: it keeps its place in the order, and does nothing.
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, WAITS) {
+  return with_event(REAL(clEnqueueMarkerWithWaitList)(queue, count, waits, event), event);
+}
+
+#define MAYBE_DROP(at, subject, amount) do { \
+    STRIKE(at, subject, amount); \
+    if (planted(at, "drop", subject, amount)) \
+      return clEnqueueMarkerWithWaitList(queue, count, waits, event); \
+  } while (0)
+
+// `hole` leaves out the second word, which no look at a transfer's ends would notice.
+#define TRANSFER(name, at, type) \
+  cl_int name(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size, \
+              type *host, WAITS) { \
+    const char *subject = blocking ? "blocking" : "background"; \
+    Rule *rule; \
+    size_t done = 0; \
+    MAYBE_DROP(at, subject, size); \
+    if (planted(at, "unordered", subject, size)) count = 0, waits = NULL; \
+    if (planted(at, "short", subject, size)) size -= 4; \
+    if ((rule = planted(at, "wrap", subject, size))) offset %= rule->value; \
+    if (planted(at, "hole", subject, size)) { \
+      REAL(name)(queue, buffer, blocking, offset, 4, host, count, waits, NULL); \
+      done = 8; \
+    } \
+    if (planted(at, "swap", subject, size)) { \
+      REAL(name)(queue, buffer, blocking, offset, 4096, host + 4096, count, waits, NULL); \
+      REAL(name)(queue, buffer, blocking, offset + 4096, 4096, host, count, waits, NULL); \
+      done = 8192; \
+    } \
+    return with_event(REAL(name)(queue, buffer, blocking, offset + done, size - done, host + done, \
+                                 count, waits, event), event); \
+  }
+TRANSFER(clEnqueueWriteBuffer, "write", const void)
+TRANSFER(clEnqueueReadBuffer, "read", void)
+
+#define IMAGE_TRANSFER(name, at, type) \
+  cl_int name(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin, \
+              const size_t *region, size_t row, size_t slice, type *host, WAITS) { \
+    MAYBE_DROP(at, blocking ? "blocking" : "background", region[0] * region[1]); \
+    return with_event(REAL(name)(queue, image, blocking, origin, region, row, slice, host, count, \
+                                 waits, event), event); \
+  }
+IMAGE_TRANSFER(clEnqueueWriteImage, "writeImage", const void)
+IMAGE_TRANSFER(clEnqueueReadImage, "readImage", void)
+
+cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
+                                  const size_t *origin, const size_t *region, size_t offset, WAITS) {
+  MAYBE_DROP("copyImage", "", 0);
+  return with_event(REAL(clEnqueueCopyImageToBuffer)(queue, image, buffer, origin, region, offset,
+                                                     count, waits, event), event);
+}
+
+// `short` leaves out the last work-group.
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t *offset, const size_t *global, const size_t *local, WAITS) {
+  char name[128];
+  size_t items[3];
+  memcpy(items, global, dimensions * sizeof *items);
+  REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+  MAYBE_DROP("kernel", name, *items);
+  if (local && *items > *local && planted("kernel", "short", name, *items)) *items -= *local;
+  return with_event(REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, items, local,
+                                                 count, waits, event), event);
+}
+
+cl_int clFinish(cl_command_queue queue) {
+  STRIKE("finish", "", 0);
+  return planted("finish", "early", "", 0) ? REAL(clFlush)(queue) : REAL(clFinish)(queue);
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info query, ANSWER) {
+  return falsify("event", query, REAL(clGetEventInfo)(event, query, room, out, size), room, out);
+}
+
+// `scale` makes the device's clock run at `value` percent of its speed.
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, ANSWER) {
+  cl_int status = REAL(clGetEventProfilingInfo)(event, query, room, out, size);
+  Rule *rule = planted("profile", "scale", "", 0);
+  if (rule && out) *(cl_ulong *)out = *(cl_ulong *)out / 100 * rule->value;
+  return falsify("profile", query, status, room, out);
+}

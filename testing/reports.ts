@@ -1,0 +1,68 @@
+/** Reports for tests of the formats. */
+import { join } from "node:path";
+import type { Metric, Report, Result } from "../mod.ts";
+import { ROOT } from "./files.ts";
+
+/** A run on an NVIDIA H200, as format 1 saved it. Never regenerate it: it stands for users' files. */
+export const SAVED: string = join(ROOT, "testing/format1.json");
+
+/** Text that would act on a page, a spreadsheet, a table or a terminal if it were let through. */
+export const HOSTILE =
+  `=1+1 <script>document.title="owned"</script> | "q" 'a' & ]]> \x1b[31m\x07\0\x9b\u202e\ufffe\ud800 \`\`\`\n# x`;
+
+export function metric(value: number, more: Partial<Metric> = {}): Metric {
+  const samples = Array(5).fill(value);
+  return { name: "throughput", unit: "GB/s", better: "higher", value, samples, ...more };
+}
+
+export function result(id: string, more: Partial<Result> = {}): Result {
+  return { id, device: "0:0", seconds: 1, outcome: "pass", metrics: [], ...more };
+}
+
+/** A report of one GPU. */
+export function report(results: Result[], host: string = "host-1", device: object = {}): Report {
+  return {
+    format: 1,
+    clbench: "0.1.0",
+    level: "quick",
+    seed: 1,
+    host: { name: host },
+    devices: [{
+      id: "0:0",
+      name: "Model",
+      platform: "Vendor",
+      driver: "1",
+      type: "gpu",
+      ...device,
+    }],
+    results,
+  };
+}
+
+/** A report with {@linkcode HOSTILE} in every place that takes text. */
+export function hostileReport(): Report {
+  const text = HOSTILE;
+  const mismatches = [{ what: text, expected: text, actual: text }];
+  const failure = {
+    message: text,
+    mismatches,
+    step: text,
+    output: text,
+    stack: text,
+    repeat: text,
+  };
+  const figure = metric(1, { name: text, unit: text, size: text });
+  const point = metric(1, { name: `${text}2`, at: { direction: text, bytes: 4096 } });
+  return {
+    ...report(
+      [
+        result(`a/${text}`, { outcome: "fail", ...failure }),
+        result("transfer/sizes", { metrics: [figure, point], message: text, warnings: [text] }),
+        result("c/skipped", { outcome: "skip", message: text }),
+      ],
+      text,
+      { name: text, platform: text, driver: text },
+    ),
+    warnings: [text],
+  };
+}
