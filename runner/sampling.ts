@@ -3,7 +3,7 @@ import type { Fixture } from "./fixture.ts";
 import type { Level, Metric } from "./result.ts";
 import { median, spread, uncertainty } from "./statistics.ts";
 import type { Experiment, Workload } from "./suite.ts";
-import { figureOf, insist, runOnce } from "./workload.ts";
+import { type Figure, figureOf, insist, runOnce } from "./workload.ts";
 
 /** When sampling stops. */
 export interface Policy {
@@ -25,39 +25,43 @@ const POLICIES: Record<Level, Policy> = {
 /** The share of the time cap that goes to warming up, and again to sampling however steady it is. */
 const SHORTEST_SHARE = 1 / 8;
 
-/** Warms up, then calls `sample` until the policy is met. `now` gives seconds. */
+/**
+ * Warms up, then takes a sample from each source in turn until the policy is met for all. Taking turns
+ * exposes them to the same drift, so that they can be compared with each other. `now` gives seconds.
+ */
 export async function collect(
   policy: Policy,
-  sample: () => Promise<number>,
+  sources: readonly (() => Promise<number>)[],
   now: () => number = () => performance.now() / 1000,
-): Promise<{ samples: number[]; settled: boolean }> {
+): Promise<{ samples: number[]; settled: boolean }[]> {
   const shortest = policy.seconds * SHORTEST_SHARE;
   const warm = now() + shortest;
-  do await sample(); while (now() < warm);
+  do {
+    for (const sample of sources) await sample();
+  } while (sources.length > 0 && now() < warm);
+
   const start = now();
-  const samples: number[] = [];
-  while (true) {
-    samples.push(await sample());
-    if (samples.length < policy.least) continue;
-    const [settled, elapsed] = [uncertainty(samples) <= policy.noise, now() - start];
-    if (samples.length >= policy.most || elapsed >= (settled ? shortest : policy.seconds)) {
-      return { samples, settled };
+  const all = sources.map(() => ({ samples: [] as number[], settled: false }));
+  for (let round = 1;; round++) {
+    for (const [index, series] of all.entries()) {
+      series.samples.push(await sources[index]());
+      series.settled = uncertainty(series.samples) <= policy.noise;
     }
+    const limit = all.every(({ settled }) => settled) ? shortest : policy.seconds;
+    if (round >= policy.most || (round >= policy.least && now() - start >= limit)) return all;
   }
 }
 
-async function sampleWorkload(t: Fixture, workload: Workload, policy: Policy): Promise<Metric> {
-  const { of, ...figure } = figureOf(workload);
-  t.step(`time ${figure.name}`);
-  const { samples, settled } = await collect(policy, async () => {
-    let [start, end] = [0, 0];
-    await runOnce(t, workload, {
-      start: () => start = performance.now(),
-      end: () => end = performance.now(),
-    });
+/** What times one run of a workload, and gives its figure. */
+function sourceOf(t: Fixture, workload: Workload, { name, of }: Figure): () => Promise<number> {
+  let [runs, start, end] = [0, 0, 0];
+  const watch = { start: () => start = performance.now(), end: () => end = performance.now() };
+  return async () => {
+    // Each step wakes the parent, which would disturb the samples that count.
+    if (runs < 2) t.step(runs++ === 0 ? `warm up ${name}` : "take samples");
+    await runOnce(t, workload, watch);
     return Number(of((end - start) / 1000).toPrecision(6));
-  });
-  return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
+  };
 }
 
 function vet(metrics: Metric[]): Metric[] {
@@ -78,9 +82,12 @@ function vet(metrics: Metric[]): Metric[] {
 /** Times and verifies every workload. They share the case's time cap. */
 export async function sampleExperiment(t: Fixture, experiment: Experiment): Promise<Metric[]> {
   const { workloads } = experiment;
-  const policy = { ...POLICIES[t.level], seconds: POLICIES[t.level].seconds / workloads.length };
-  const metrics: Metric[] = [];
-  for (const workload of workloads) metrics.push(await sampleWorkload(t, workload, policy));
+  const figures = workloads.map(figureOf);
+  const sources = workloads.map((workload, index) => sourceOf(t, workload, figures[index]));
+  const metrics = (await collect(POLICIES[t.level], sources)).map(({ samples, settled }, index) => {
+    const { of: _, ...figure } = figures[index];
+    return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
+  });
   for (const workload of new Map(workloads.map((each) => [each.audit, each])).values()) {
     t.step("verify");
     await insist(t, "audit()", workload.audit?.());

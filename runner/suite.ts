@@ -35,7 +35,7 @@ export interface Workload {
 
 /** Several workloads that make one result. */
 export interface Experiment {
-  /** Timed one after the other. */
+  /** Timed in turn, one run of each at a time. */
   workloads: readonly Workload[];
   /** Turns their figures into the result's, the headline first. Default: as they are. */
   summarize?(metrics: Metric[]): Metric[];

@@ -37,7 +37,9 @@ function oneWay(name: string, mover: typeof uploader): Case[] {
   return measure(name, {
     axes: { memory: ["pinned", "pageable"] },
     setup(t, { memory }) {
-      const size = workingSet(t, SIZE, { device: 1, host: 1 });
+      // Over a fast link, a smaller transfer would lose half a percent to its fixed cost.
+      const wanted = memory === "pinned" && !t.memory.shared ? 2 * SIZE : SIZE;
+      const size = workingSet(t, wanted, { device: 1, host: 1 });
       return overLink(t, mover(t, memory, size)({ size }), 1);
     },
   });
