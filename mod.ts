@@ -104,7 +104,13 @@ export type { Run, RunOptions, TestOptions };
 
 // Reports.
 export { toBenchmarkAction } from "./report/benchmark_action.ts";
-export { type Change, compare, type Comparison, type Difference } from "./report/compare.ts";
+export {
+  type Change,
+  compare,
+  type CompareOptions,
+  type Comparison,
+  type Difference,
+} from "./report/compare.ts";
 export { toCsv } from "./report/csv.ts";
 export { readReport } from "./report/files.ts";
 export { toHtml } from "./report/html/page.ts";

@@ -44,6 +44,7 @@ const OPTIONS = {
   "html": ["FILE", [...WRITING, "compare"], "write one page with charts"],
   "benchmark-action": ["FILE", WRITING, "write the input of github-action-benchmark"],
   "threshold": ["PERCENT", ["compare"], "the slowdown that compare lets pass (default 5)"],
+  "drift": ["PERCENT", ["compare"], "how far figures move between runs on your machines"],
   "help": ["", EVERY, "print this"],
   "version": ["", EVERY, "print the version"],
 } as const satisfies Record<string, Option>;

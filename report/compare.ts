@@ -65,6 +65,14 @@ export interface Comparison {
   threshold: number;
 }
 
+/** What counts as a slowdown. Both are fractions of the speed. */
+export interface CompareOptions {
+  /** A loss up to this is no regression. Default: 0.05. */
+  threshold?: number;
+  /** How far figures move between runs on your machines. Default: as on busy, shared ones. */
+  drift?: number;
+}
+
 type Finding = Omit<Change, "regression" | "device" | "id">;
 
 const REGRESSIONS: readonly Change["kind"][] = ["new failure", "missing", "slower"];
@@ -89,7 +97,7 @@ function figureChange(
   device: ReportDevice,
   older: Metric,
   newer: Metric | undefined,
-  threshold: number,
+  { threshold, drift }: CompareOptions & { threshold: number },
 ): Finding | undefined {
   const show = (metric?: Metric): string =>
     metric ? formatValue(metric.value, metric.unit) : "absent";
@@ -101,7 +109,7 @@ function figureChange(
     const remark = `different sizes: ${older.size ?? "none"} and ${newer.size ?? "none"}`;
     return { ...finding, kind: "not compared", remark };
   }
-  const [speed, noise] = [merit(newer, older.value), noiseOf(device, older, newer)];
+  const [speed, noise] = [merit(newer, older.value), noiseOf(device, [older, newer], drift)];
   // As a share of the better figure, so that swapping the reports swaps slower and faster.
   const distance = 1 - Math.min(speed, 1 / speed);
   if (Math.abs(speed - 1) <= threshold) return undefined;
@@ -174,7 +182,7 @@ function pairResults(
 
 /**
  * Lists what changed from one report to another. A regression is a new failure, a case that went
- * missing, or a slowdown beyond both `threshold` (a fraction; default 0.05) and the noise.
+ * missing, or a slowdown beyond both the threshold and the noise.
  *
  * ```ts
  * import { compare, run } from "@acme/clbench";
@@ -187,10 +195,11 @@ function pairResults(
 export function compare(
   older: Report,
   newer: Report,
-  { threshold = 0.05 }: { threshold?: number } = {},
+  { threshold = 0.05, drift }: CompareOptions = {},
 ): Comparison {
-  if (!(threshold >= 0 && threshold < 1)) {
-    throw new RangeError(`the threshold is a fraction from 0 to below 1, not ${threshold}`);
+  for (const fraction of [threshold, drift ?? 0]) {
+    if (fraction >= 0 && fraction < 1) continue;
+    throw new RangeError(`threshold and drift are fractions from 0 to below 1, not ${fraction}`);
   }
   const pairs = pairDevices(older, newer);
   const changes: Change[] = [];
@@ -205,7 +214,7 @@ export function compare(
     }
     for (const metric of before && after?.outcome === "pass" ? mainFigures(before) : []) {
       const partner = after!.metrics.find(({ name }) => name === metric.name);
-      const finding = figureChange(device, metric, partner, threshold);
+      const finding = figureChange(device, metric, partner, { threshold, drift });
       if (finding?.kind !== "not compared") figures++;
       findings.push(finding);
     }

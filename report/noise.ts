@@ -3,22 +3,25 @@ import type { Metric } from "../runner/result.ts";
 import { uncertainty } from "../runner/statistics.ts";
 import type { ReportDevice } from "./report.ts";
 
-/**
- * What the samples of one run cannot show, because it is fixed for the life of a process: where its
- * pages and threads land, and what else the host is doing. A CPU device suffers that in every figure,
- * and any device in a latency.
- */
-function betweenRuns(device: ReportDevice, metric: Metric): number {
-  const onHost = device.type === "cpu" || device.type === "simulator";
-  if (metric.better === "lower") return onHost ? 0.5 : 0.15;
-  return onHost ? 0.35 : 0.03;
-}
-
+/** A device with its own processors and memory repeats itself closely. */
+const DEDICATED = 0.02;
+/** A CPU device shares both with everything else on the host, and with its neighbours. */
+const ON_HOST = { higher: 0.48, lower: 0.6 };
 /** Standard errors that a difference must exceed. Few samples and many figures call for many. */
 const STANDARD_ERRORS = 4;
 
-/** The loss of speed, as a fraction, that noise can explain between these figures. */
-export function noiseOf(device: ReportDevice, ...metrics: Metric[]): number {
+/** What one run's samples cannot show, because it changes more slowly than they are taken. */
+function driftOf({ type }: ReportDevice, metrics: readonly Metric[]): number {
+  const least = type === "cpu" || type === "simulator" ? ON_HOST[metrics[0].better] : DEDICATED;
+  return Math.max(least, ...metrics.map(({ drift = 0 }) => drift));
+}
+
+/** The loss of speed, as a fraction, that noise can explain in or between these figures. */
+export function noiseOf(
+  device: ReportDevice,
+  metrics: readonly Metric[],
+  drift: number = driftOf(device, metrics),
+): number {
   const within = metrics.map(({ samples }) => samples.length > 1 ? uncertainty(samples) : 0);
-  return Math.hypot(betweenRuns(device, metrics[0]), STANDARD_ERRORS * Math.hypot(...within));
+  return Math.max(drift, STANDARD_ERRORS * Math.hypot(...within));
 }

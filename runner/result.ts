@@ -36,6 +36,8 @@ export interface Metric {
   spread?: number;
   /** False if time ran out before the median was as certain as the level asks. */
   settled?: boolean;
+  /** How far it may move between two runs with nothing changed, as a fraction, where that is known. */
+  drift?: number;
   /** The size of the work, where the figure depends on it. Only equal sizes are compared. */
   size?: string;
   /** Its coordinates, if it is one point of a curve or a grid. */

@@ -18,6 +18,8 @@ export interface Workload {
   calls?: number;
   /** The size that the figure depends on, in words. Default: `bytes`, if given. */
   size?: string;
+  /** How far the figure may move between runs, as a fraction, for `compare` to take as noise. */
+  drift?: number;
   /** Its coordinates, if it is one point of a curve or a grid. */
   at?: Record<string, number | string>;
   /** Before each run, untimed: remove what the last run left, so that it cannot pass for new. */

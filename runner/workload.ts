@@ -11,14 +11,14 @@ export interface Stopwatch {
 }
 
 /** A workload's figure, before it has any samples. */
-export interface Figure extends Pick<Metric, "name" | "unit" | "better" | "size" | "at"> {
+export interface Figure extends Pick<Metric, "name" | "unit" | "better" | "size" | "at" | "drift"> {
   /** The figure for a run that took so long. */
   of(seconds: number): number;
 }
 
 /** Checks what a workload declares, and says how its time becomes a figure. */
 export function figureOf(workload: Workload): Figure {
-  const { bytes, operations, calls, at } = workload;
+  const { bytes, operations, calls, at, drift } = workload;
   const amounts = [bytes, operations, calls].filter((amount) => amount !== undefined);
   const [amount] = amounts;
   if (amounts.length !== 1 || !Number.isFinite(amount) || amount <= 0) {
@@ -29,9 +29,19 @@ export function figureOf(workload: Workload): Figure {
   }
   const name = workload.name ?? (calls ? "latency" : "throughput");
   const size = workload.size ?? (bytes ? formatBytes(bytes) : undefined);
-  if (calls) return { name, size, at, unit: "µs", better: "lower", of: (s) => 1e6 * s / amount };
+  if (calls) {
+    return {
+      name,
+      size,
+      at,
+      drift,
+      unit: "µs",
+      better: "lower",
+      of: (s) => 1e6 * s / amount,
+    };
+  }
   const unit = bytes ? "GB/s" : "Gop/s";
-  return { name, size, at, unit, better: "higher", of: (s) => amount / s / 1e9 };
+  return { name, size, at, drift, unit, better: "higher", of: (s) => amount / s / 1e9 };
 }
 
 /** What `setup` returned, as an experiment. */

@@ -1,8 +1,11 @@
 import { type Fixture, measure, type Suite, suite, type Workload } from "../runner/mod.ts";
+import { DRIFT } from "./kit/figures.ts";
 import { downloader, uploader } from "./kit/transfers.ts";
 
 /** Calls in one sample: enough to time, and few on a slow device. */
 const CALLS = { least: 8, most: 1000, seconds: 0.05 };
+
+const drift = DRIFT.latency;
 
 function expectWord(t: Fixture, what: string, expected: number, actual: number): void {
   if (actual === expected) return;
@@ -36,8 +39,14 @@ const launch = measure("launch", {
     const calls = t.calibrate(CALLS, (count) => launchMany(count, true));
     return {
       workloads: [
-        { name: "round trip", calls, run: () => launchMany(calls, true), verify: verifyFinish },
-        { name: "batched", calls, run: () => launchMany(calls, false), verify },
+        {
+          name: "round trip",
+          calls,
+          drift,
+          run: () => launchMany(calls, true),
+          verify: verifyFinish,
+        },
+        { name: "batched", calls, drift, run: () => launchMany(calls, false), verify },
       ],
     };
   },
@@ -57,7 +66,7 @@ const transfer = measure("transfer", {
         reset?.();
         run();
       });
-      return { ...batch(calls), name, bytes: undefined, calls };
+      return { ...batch(calls), name, bytes: undefined, calls, drift };
     });
     return { workloads };
   },
@@ -71,6 +80,7 @@ const build = measure("build", {
     return {
       name: "source to first result",
       calls: 1,
+      drift,
       reset(): void {
         scope.release();
         scope = t.context.scope();

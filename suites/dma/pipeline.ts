@@ -1,6 +1,7 @@
 /** Chunks of pinned memory passing through queues: a write, a kernel and a read for each. */
 import type { Buffer, Event, Kernel, Queue } from "../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Span, type Workload } from "../../runner/mod.ts";
+import { DRIFT } from "../kit/figures.ts";
 import { type Pattern, wordAt, wordsOf } from "../kit/pattern.ts";
 import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { powerOfTwo } from "../kit/tally.ts";
@@ -121,6 +122,7 @@ export class Pipeline {
     return {
       bytes: 2 * this.#host.length,
       size: `${this.#host.length / route.chunk} × ${formatBytes(route.chunk)}`,
+      drift: DRIFT.pinned,
       run: () => this.pass(route),
       verify: (): void => {
         const due = this.#due();

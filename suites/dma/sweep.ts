@@ -19,7 +19,7 @@ const QUEUES = [1, 2, 3, 4];
 /** Chunks in a pass: 1 MiB to 32 MiB each at the full size. */
 const CHUNK_COUNTS = [512, 256, 128, 64, 32, 16];
 
-function summarize(t: Fixture, [limit, ...grid]: Metric[]): Metric[] {
+function summarize(t: Fixture, total: number, [limit, ...grid]: Metric[]): Metric[] {
   const { at, ...best } = fastest(grid);
   const { chunk, queues } = at as { chunk: number; queues: number };
   const gain = best.value / fastest(grid.filter((point) => point.at?.queues === 1)).value;
@@ -30,7 +30,7 @@ function summarize(t: Fixture, [limit, ...grid]: Metric[]): Metric[] {
       `${formatNumber(gain)} × one queue, ${formatPercent(share)} of the duplex limit`,
   );
   return [
-    { ...best, name: "best throughput", size: limit.size },
+    { ...best, name: "best throughput", size: formatBytes(total), drift: limit.drift },
     limit,
     derived("gain over one queue", gain, "×", "higher"),
     derived("share of the duplex limit", 100 * share, "%", "higher"),
@@ -58,7 +58,7 @@ export const sweep: Case[] = measure("sweep", {
     );
     return {
       workloads: [{ ...duplex(t, total / 2), name: "duplex limit" }, ...grid],
-      summarize: (metrics) => summarize(t, metrics),
+      summarize: (metrics) => summarize(t, total, metrics),
     };
   },
 });

@@ -1,5 +1,11 @@
 import type { Metric } from "../../runner/mod.ts";
 
+/**
+ * How far figures that depend on the host move between runs when other machines share it. They were
+ * measured on a GPU server, and `docs/ci.md` has the ranges.
+ */
+export const DRIFT = { pinned: 0.16, duplex: 0.25, pageable: 0.35, latency: 0.25 } as const;
+
 /** The highest of some rates. */
 export function fastest(metrics: readonly Metric[]): Metric {
   return metrics.reduce((best, metric) => metric.value > best.value ? metric : best);

@@ -1,6 +1,7 @@
 /** Verified transfers between host and device: the stuff of `transfer`, `dma/sweep` and `latency`. */
 import { type Buffer, pageAligned, type Queue } from "../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Workload } from "../../runner/mod.ts";
+import { DRIFT } from "./figures.ts";
 import { Inspector, paint } from "./painter.ts";
 import { wordAt, wordsOf } from "./pattern.ts";
 import { paintBlock, verifyBlock } from "./relay.ts";
@@ -45,6 +46,7 @@ export function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
   return ({ size, count = 1, background, between }) => ({
     bytes: size * count,
     size: formatBytes(size),
+    drift: DRIFT[kind],
     reset: () => skew = PAGE - skew,
     run(): void {
       for (let offset = 0; offset < size * count; offset += size) {
@@ -74,6 +76,7 @@ export function downloader(t: Fixture, kind: HostKind, capacity: number): Mover 
     return {
       bytes: size * count,
       size: formatBytes(size),
+      drift: DRIFT[kind],
       reset: () => paint(t, buffer, ++seed, { size: size * count }),
       run(): void {
         for (let offset = 0; offset < size * count; offset += size) {
@@ -99,6 +102,7 @@ export function duplex(t: Fixture, size: number): Workload & { bytes: number } {
   return {
     bytes: 2 * size,
     size: `${formatBytes(size)} each way`,
+    drift: DRIFT.duplex,
     reset: () => halves.forEach((half) => half.reset?.()),
     run: () => halves.forEach((half) => half.run()),
     verify: () => halves.forEach((half) => half.verify()),

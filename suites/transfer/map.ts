@@ -1,5 +1,6 @@
 import type { Buffer, Mapping } from "../../ffi/mod.ts";
 import { type Case, type Fixture, measure, MiB, type Workload } from "../../runner/mod.ts";
+import { DRIFT } from "../kit/figures.ts";
 import { Inspector, paint } from "../kit/painter.ts";
 import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { workingSet } from "../kit/sizing.ts";
@@ -38,6 +39,7 @@ function workloads(t: Fixture, buffer: Buffer): Workload[] {
   return [{
     name: "map to read",
     bytes: buffer.size,
+    drift: DRIFT.pinned,
     reset: () => paint(t, buffer, ++seed),
     run: () => mapping = t.queue.map(buffer, { access: "read" }),
     verify(): void {
@@ -47,6 +49,7 @@ function workloads(t: Fixture, buffer: Buffer): Workload[] {
   }, {
     name: "unmap after writing",
     bytes: buffer.size,
+    drift: DRIFT.pinned,
     reset(): void {
       mapping = t.queue.map(buffer, { access: "overwrite" });
       paintBlock(t, mapping.bytes, ++seed);

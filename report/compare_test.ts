@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { compare, merge, readReport } from "../mod.ts";
+import { metric, report, result, SAVED } from "../testing/reports.ts";
+
+const kinds = ({ changes }) =>
+  changes.map(({ kind, regression }) => regression ? `${kind}!` : kind).join();
+const withFigure = (value, more, ...rest) =>
+  report([result("a/b", { metrics: [metric(value, more)] })], ...rest);
+
+Deno.test("changed verdicts", () => {
+  const of = (outcome) => report(outcome ? [result("a/b", { outcome })] : []);
+  const cases = [
+    ["pass", "pass", ""],
+    ["fail", "fail", ""],
+    ["pass", "crash", "new failure!"],
+    ["skip", "fail", "new failure!"],
+    [undefined, "fail", "new failure!"],
+    ["pass", undefined, "missing!"],
+    ["pass", "notrun", "missing!"],
+    ["pass", "skip", "missing!"],
+    ["fail", "pass", "fixed"],
+    ["fail", "crash", "changed"],
+    [undefined, "pass", "added"],
+  ];
+  for (const [before, after, expected] of cases) {
+    assert.equal(kinds(compare(of(before), of(after))), expected);
+  }
+});
+
+Deno.test("a slowdown must exceed both the threshold and the noise", () => {
+  const change = (value, more, options) =>
+    kinds(compare(withFigure(100, more), withFigure(value, more), options));
+  assert.deepEqual([96, 94, 110].map((value) => change(value)), ["", "slower!", "faster"]);
+  assert.equal(change(90, {}, { threshold: 0.15 }), "");
+  assert.equal(change(90, { drift: 0.16 }), "within noise");
+  assert.equal(change(90, { drift: 0.16 }, { drift: 0.03 }), "slower!");
+  assert.equal(change(90, { samples: [70, 85, 100, 115, 130] }), "within noise");
+  assert.deepEqual([125, 80].map((value) => change(value, { better: "lower" })), [
+    "slower!",
+    "faster",
+  ]);
+});
+
+Deno.test("figures of different sizes are not compared", () => {
+  const comparison = compare(withFigure(100, { size: "1 GiB" }), withFigure(10, { size: "1 MiB" }));
+  assert.deepEqual([kinds(comparison), comparison.figures], ["not compared", 0]);
+});
+
+Deno.test("a GPU that has become 20% slower is caught in each family that it can slow", async () => {
+  const [older, newer] = [await readReport(SAVED), await readReport(SAVED)];
+  for (const figure of newer.results.flatMap(({ metrics }) => metrics)) figure.value *= 0.8;
+  const caught = compare(older, newer).changes.filter(({ regression }) => regression).map((
+    { id },
+  ) => id);
+  for (
+    const id of [
+      "compute/float",
+      "bandwidth/global/read",
+      "transfer/write/memory=pinned",
+      "dma/sequence/queues=1/events=false",
+    ]
+  ) {
+    assert.ok(caught.includes(id), id);
+  }
+});
+
+Deno.test("devices are paired across a driver upgrade that reorders them", () => {
+  const machine = (driver, ...cards) =>
+    merge(
+      cards.map(([uuid, value], n) =>
+        withFigure(value, {}, "host", { id: `0:${n}`, uuid, driver })
+      ),
+    );
+  const comparison = compare(
+    machine("1", ["a", 100], ["b", 50]),
+    machine("2", ["b", 50], ["a", 100]),
+  );
+  assert.equal(kinds(comparison), "");
+  assert.deepEqual(comparison.setup[0], { what: "driver of 0:0", before: "1", after: "2" });
+  assert.equal(
+    kinds(compare(machine("1", ["a", 100], ["b", 50]), machine("2", ["a", 100]))),
+    "missing!",
+  );
+});
+
+Deno.test("a shard that moved to another machine of the model is not missing", () => {
+  const fleet = (...hosts) => merge(hosts.map((host, n) => report([result(`a/${n}`)], host)));
+  assert.equal(kinds(compare(fleet("x", "y"), fleet("y", "z"))), "");
+});

@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { merge, parseReport, toJson } from "../mod.ts";
+import { fc } from "../testing/deps.ts";
+import { metric, report, result } from "../testing/reports.ts";
+import { outliers } from "./fleet.ts";
+
+Deno.test("shards of one device become one device, and a result replaces a notrun", () => {
+  const interrupted = report([result("a/1"), result("a/2", { outcome: "notrun" })]);
+  const merged = merge([interrupted, { ...report([result("a/2")]), seed: 7 }]);
+  assert.deepEqual(merged.devices.map(({ id }) => id), ["0:0"]);
+  assert.deepEqual(merged.results, [result("a/1"), result("a/2", { seed: 7 })]);
+});
+
+Deno.test("merging loses no result and gives a valid report, also of merged reports", () => {
+  const one = fc.tuple(fc.constantFrom("x", "y", "z"), fc.uniqueArray(fc.nat(5), { minLength: 1 }));
+  fc.assert(fc.property(fc.array(one, { minLength: 3 }), (runs) => {
+    const reports = runs.map(([host, cases], run) =>
+      report(cases.map((n) => result(`a/${n}`, { message: `${host} ${run} ${n}` })), host)
+    );
+    const merged = parseReport(toJson(merge([merge(reports.slice(0, 2)), ...reports.slice(2)])));
+    const messages = (results) => results.map(({ message }) => message).sort();
+    assert.deepEqual(messages(merged.results), messages(reports.flatMap(({ results }) => results)));
+    for (const { device, message } of merged.results) {
+      assert.equal(
+        (merged.devices.find(({ id }) => id === device).host ?? merged.host).name,
+        message[0],
+      );
+    }
+  }));
+});
+
+Deno.test("outliers are named among three or more of one model", () => {
+  const fleet = (...values) =>
+    outliers(
+      merge(values.map((value, n) =>
+        report([result("transfer/write", { metrics: [metric(value)] })], `host-${n}`)
+      )),
+    );
+  assert.deepEqual(fleet(50, 24, 51), [
+    "host-1: transfer/write throughput at 48% of the median (24 GB/s against 50 GB/s, device 0:0)",
+  ]);
+  assert.deepEqual([fleet(50, 24), fleet(50, 47, 51)], [[], []]);
+});

@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { expectAll } from "../../testing/cli.ts";
+import { rewriting } from "../../testing/drivers.ts";
+
+const SEQUENCE = "dma/sequence/queues=2/events=true --memory 8MiB";
+const WRONG = /the pipeline's output: .* wrong, the first at offset \d+/;
+
+for (const at of ["write", "kernel", "read"]) {
+  for (const action of at === "kernel" ? ["drop", "short"] : ["drop", "short", "hole"]) {
+    Deno.test(`dma/sequence: one ${at} with a ${action}, in one pass, leaves no figure`, () => {
+      const match = at === "kernel" ? "advance" : "background";
+      // Beyond calibration, which takes fewer than 60 commands of each kind at this size.
+      return expectAll("fail", SEQUENCE, [{ at, match, do: action, skip: 70, times: 1 }], WRONG);
+    });
+  }
+}
+
+Deno.test("dma/sequence: a kernel that skips its loop fails", () =>
+  expectAll("fail", SEQUENCE, [rewriting("factor < end", "factor < 0")], WRONG));
+
+Deno.test("dma/sequence: a pass records its sizes, and a timeline if the clocks agree", async () => {
+  const [{ details, timeline, metrics }] = await expectAll("pass", SEQUENCE, []);
+  assert.ok(details.chunks >= 6);
+  assert.equal(metrics[0].size, `${details.chunks} × ${details.chunkBytes / 1024} KiB`);
+  assert.equal(timeline.length, 3 * details.chunks);
+  assert.equal(timeline[0].queue, 1);
+  const [distrusted] = await expectAll("pass", SEQUENCE, [{
+    at: "profile",
+    do: "scale",
+    value: 1000,
+  }]);
+  assert.equal(distrusted.timeline, undefined);
+});
+
+Deno.test("dma/sweep: names the best of its grid, and fails on one word in one pass", async () => {
+  const [{ metrics: [best, limit, , share, ...grid] }] = await expectAll(
+    "pass",
+    "dma/sweep --memory 8MiB",
+    [],
+    /best with/,
+  );
+  assert.equal(best.value, Math.max(...grid.map(({ value }) => value)));
+  assert.equal(share.value, 100 * (best.value / limit.value));
+  // Large enough to be checked through the device.
+  const hole = { at: "read", match: "background", do: "hole", skip: 999, times: 1 };
+  await expectAll("fail", "dma/sweep", [hole], /1 of 16,777,216 words checked are wrong/);
+});
