@@ -3,7 +3,7 @@ import { CL, openContext } from "../mod.ts";
 
 const SOURCE = `
   typedef float real;
-  kernel void all(global double *out, char c, ulong big, float3 v, local int *shared,
+  kernel void every(global double *out, char c, ulong big, float3 v, local int *shared,
                   read_only image2d_t image, sampler_t sampler, real hidden, global int *maybe) {
     shared[0] = c;
     out[0] = shared[0];
@@ -15,7 +15,7 @@ const SOURCE = `
   }`;
 
 function prepare(context) {
-  const [queue, kernel] = [context.createQueue(), context.build(SOURCE).kernel("all")];
+  const [queue, kernel] = [context.createQueue(), context.build(SOURCE).kernel("every")];
   const format = { order: CL.RGBA, dataType: CL.FLOAT };
   const shape = { type: "2D", format, width: 2, height: 1 };
   const image = context.createImage({ ...shape, data: Float32Array.of(8, 0, 0, 0, 9, 0, 0, 0) });
@@ -51,9 +51,9 @@ Deno.test("a wrong count or kind names the argument", () => {
   const { args, launch, shape } = prepare(context);
   const released = context.createBuffer(4);
   released.release();
-  assert.throws(() => launch(args.slice(1)), /all\(out, c, big, .*takes 9 arguments/);
+  assert.throws(() => launch(args.slice(1)), /every\(out, c, big, .*takes 9 arguments/);
   const wrong = [
-    [0, 5, /argument 0 of all \(double\* out\) needs a Buffer, but got number 5/],
+    [0, 5, /argument 0 of every \(double\* out\) needs a Buffer, but got number 5/],
     [0, new Float64Array(6), /out\) needs a Buffer, but got Float64Array/],
     [0, args[5], /out\) needs a Buffer, but got a read_write 2D Image/],
     [0, released, /out\) is used after release/],

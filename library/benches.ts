@@ -88,13 +88,16 @@ async function register(benchmark: Benchmark, { id }: Case): Promise<void> {
       Deno.bench({
         name: `${several ? `${id} ${name}` : id} (${amountOf(workload)})`,
         group: several ? id : id.replace(/\/[^/]*=.*/, ""),
-        fn: (watch) => benchmark.iterate(index, watch),
+        // Deno awaits a benchmark only if it is declared async.
+        fn: async (watch) => await benchmark.iterate(index, watch),
       });
     }
   } catch (error) {
     const { outcome, message = "" } = verdictOf(error);
     if (outcome === "skip") return ignore(message);
-    Deno.bench(id, () => Promise.reject(explained(error)));
+    Deno.bench(id, () => {
+      throw explained(error);
+    });
   } finally {
     closeCurrent();
   }

@@ -20,7 +20,7 @@ export interface RunOptions extends CaseOptions, Selection {
   device?: string;
   /** Seconds of silence after which a worker counts as hung. Default: 60. */
   timeout?: number;
-  /** Paths or URLs of modules whose exported suites are added, as by `--suite`. */
+  /** Paths or `file:` URLs of modules whose exported suites are added, as by `--suite`. */
   suites?: readonly (string | URL)[];
   /** Expectation files, or `"known"` for the known driver bugs. */
   expect?: readonly string[];

@@ -68,7 +68,11 @@ Deno.test("devices are paired across a driver upgrade that reorders them", () =>
   const machine = (driver, ...cards) =>
     merge(
       cards.map(([uuid, value], n) =>
-        withFigure(value, {}, "host", { id: `0:${n}`, uuid, driver })
+        report([result("a/b", { device: `0:${n}`, metrics: [metric(value)] })], "host", {
+          id: `0:${n}`,
+          uuid,
+          driver,
+        })
       ),
     );
   const comparison = compare(

@@ -9,7 +9,7 @@ import type { Report } from "./report.ts";
 function inline(text: string): string {
   return oneLine(text).replace(/[&<>@]/g, (found) => `&#${found.charCodeAt(0)};`)
     .replace(
-      /[\\`*[\]|~$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[#+=-]|(?<=^\d+)[.)]/gi,
+      /[\\`*[\]|~$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[#+=-]|(?<=^\d+)[.)](?= )/gi,
       "\\$&",
     );
 }

@@ -32,7 +32,9 @@ function locate(module: string | URL): SuiteModule {
   const given = String(module);
   // Two letters at least, so that a Windows drive is not taken for a scheme.
   const url = /^[a-z]{2,}:/i.test(given) ? given : pathToFileURL(resolve(given)).href;
-  if (!url.startsWith("file:")) return { given, url, flags: [] };
+  if (!url.startsWith("file:///")) {
+    throw new InputError(`${given}: a suite must be a local file, which may re-export this one`);
+  }
   const file = fileURLToPath(url);
   if (!existsSync(file)) throw new InputError(`${given}: no such file`);
   return { given, url, flags: configFlags(file) };

@@ -40,7 +40,9 @@ function isSuite(value: unknown): value is Suite {
 }
 
 async function casesOf(module: string): Promise<Case[]> {
-  const suites = new Set(Object.values(await import(module)).flat().filter(isSuite));
+  // With its scheme spelt out, `deno publish` can see that no import map has a part in this.
+  const exported = await import(`file:///${module.slice("file:///".length)}`);
+  const suites = new Set(Object.values(exported).flat().filter(isSuite));
   if (suites.size === 0) throw new InputError("it exports no suite");
   return [...suites].flatMap(({ cases }) => cases);
 }

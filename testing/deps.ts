@@ -1,6 +1,6 @@
 // deno-lint-ignore-file no-import-prefix
 // Not in deno.json's imports, where Deno would fetch them for anyone who only runs clbench.
-import fastCheck from "npm:fast-check@5.0.1";
+import * as fastCheck from "npm:fast-check@4.11.1";
 
 fastCheck.configureGlobal({ seed: 1, numRuns: 200 });
 

@@ -77,6 +77,18 @@ Deno.test("it runs from jsr:, as an import of that, and by URL", async () => {
   );
   assertRan(await deno(["run", "-A", "script.ts"], setting));
 
+  folder.file("mine/deno.json", `{ "imports": { "bench": "jsr:@acme/clbench" } }`);
+  folder.file(
+    "mine/suite.ts",
+    `import { check, suite } from "bench";
+     export default suite("mine", [check("one", { run: (t) => t.queue.finish() })]);`,
+  );
+  const own = await deno(
+    ["run", "-A", "jsr:@acme/clbench", "--suite", "mine/suite.ts", "mine"],
+    setting,
+  );
+  assert.match(own.stdout, /pass +mine\/one/, own.stderr);
+
   const byUrl = { cwd: folder.path, env: { DENO_DIR: folder.file("other-cache") } };
   assertRan(await deno(["run", "-A", `${server.url}@acme/clbench/${version}/mod.ts`, CASE], byUrl));
 });

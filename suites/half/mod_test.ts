@@ -79,8 +79,11 @@ Deno.test("at the full level, inputs that were never made are noticed", () => {
 
 Deno.test("a load that flushes subnormals fails, except on the embedded profile", async () => {
   const from = "vloada_half2(i, (constant half *)fixed + shift);";
-  const flush = rewriting(from, `${from} value = select(value, 0, fabs(value) < 0x1p-14f);`);
-  const summary = /^vloada_half2, constant memory: wrong for 2,047 inputs/;
+  const flush = rewriting(
+    from,
+    `${from} value = select(value, 0 * value, fabs(value) < 0x1p-14f);`,
+  );
+  const summary = /^vloada_half2, constant memory: wrong for 2,046 inputs/;
   await expectAll("fail", "half/vloada_half", [flush], summary);
   const embedded = [
     claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE"),
