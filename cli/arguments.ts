@@ -34,8 +34,11 @@ const OPTIONS = {
   "skip": ["PATTERN", SELECTING, "leave cases out; may be repeated"],
   "shard": ["K/N", SELECTING, "take the K-th of N parts of the cases"],
   "suite": ["MODULE", SELECTING, "add the suites that a module exports; may be repeated"],
-  // Every command takes it, so that a wrapper can pass it without looking at the rest.
-  "expect": ["FILE", EVERY, 'expected outcomes, or "known" for known driver bugs; may be repeated'],
+  "expect": [
+    "FILE",
+    WRITING,
+    'expected outcomes, or "known" for known driver bugs; may be repeated',
+  ],
   "write-expect": ["FILE", WRITING, "write the outcomes as an expectation file"],
   "json": ["FILE", [...WRITING, "devices"], "write the report, to keep, merge or compare"],
   "junit": ["FILE", WRITING, "write JUnit XML"],
@@ -110,7 +113,8 @@ export function parseArguments(args: readonly string[], suites: readonly string[
       throw misspelt(`there is no option ${typed}`, typed.replace(/^-+/, "--"), names);
     }
     const [placeholder, commands]: Option = OPTIONS[name as OptionName];
-    if (!commands.includes(command)) {
+    // Every command takes this one, so that a wrapper can pass it without looking at the rest.
+    if (!commands.includes(command) && !(name === "expect" && value === "known")) {
       throw new InputError(
         `--${name} does not apply to ${command}, only to ${commands.join(", ")}`,
       );

@@ -39,6 +39,8 @@ interface Parameter {
 /** Sets one parameter. It is made once, so that a launch only checks and calls. */
 export interface Binder {
   readonly name: string;
+  /** Whether its value is `{ local: bytes }`. */
+  readonly isLocal: boolean;
   set(kernel: Deno.PointerObject, value: Argument): void;
 }
 
@@ -59,6 +61,7 @@ function fitsImage(image: Image, type: string, access: Access): boolean {
 export function binder(kernel: Kernel, { index, name, type, space, access }: Parameter): Binder {
   const { clSetKernelArg } = opencl();
   const { root, device } = kernel.context;
+  const isLocal = space === CL.KERNEL_ARG_ADDRESS_LOCAL;
   const label = `argument ${index} of ${kernel.name} (${type} ${name})`;
 
   function pass(handle: Deno.PointerObject, size: bigint, bytes: BufferSource | null): void {
@@ -79,7 +82,7 @@ export function binder(kernel: Kernel, { index, name, type, space, access }: Par
   }
 
   function setter(): Binder["set"] {
-    if (space === CL.KERNEL_ARG_ADDRESS_LOCAL) {
+    if (isLocal) {
       const room = device.info("localMemSize");
       return (handle, value) => {
         const size = (value as { local?: number } | null)?.local ?? 0;
@@ -126,5 +129,5 @@ export function binder(kernel: Kernel, { index, name, type, space, access }: Par
     };
   }
 
-  return { name, set: setter() };
+  return { name, isLocal, set: setter() };
 }

@@ -80,3 +80,19 @@ Deno.test("a wrong count or kind names the argument", () => {
   assert.throws(() => launch(args, { global: [1, 1], local: 1 }), /same number of dimensions/);
   assert.deepEqual(launch(args), [-3, 15, 7, 8, 0.5, 1]);
 });
+
+Deno.test("local arguments must fit together", () => {
+  using context = openContext();
+  const source =
+    "kernel void two(local int *a, local int *b, global int *out) { *out = (*a = 1) + (*b = 2); }";
+  const [queue, kernel, out] = [
+    context.createQueue(),
+    context.build(source).kernel("two"),
+    context.createBuffer(4),
+  ];
+  const half = context.device.info("localMemSize") / 2;
+  const launch = (a, b) => queue.run(kernel, [{ local: a }, { local: b }, out], { global: 1 });
+  assert.throws(() => launch(half, half + 1), /two has \d+ bytes for local arguments/);
+  launch(half + 4, half - 4);
+  assert.deepEqual([...queue.read(out, new Int32Array(1))], [3]);
+});

@@ -9,6 +9,7 @@ import {
   platforms,
 } from "../mod.ts";
 import { generate } from "../scripts/generate.ts";
+import { deno } from "../testing/cli.ts";
 
 const RGBA = { order: CL.RGBA, dataType: CL.UNSIGNED_INT8 };
 
@@ -156,6 +157,24 @@ test("an array cannot be taken from under its transfer", (context, queue) => {
   assert.throws(() => structuredClone(into.buffer, { transfer: [into.buffer] }));
   queue.finish();
   assert.equal(into.at(-1), 5);
+});
+
+Deno.test("a queue that is never finished still lets finished transfers' arrays go", async () => {
+  const script = `
+    import { openContext } from "${import.meta.resolve("../mod.ts")}";
+    using context = openContext();
+    const [queue, buffer] = [context.createQueue(), context.createBuffer(4096)];
+    const arrays = Array.from({ length: 100 }, () => {
+      const array = new Uint8Array(4096);
+      using written = queue.startWrite(buffer, array, { event: true });
+      written.wait();
+      return new WeakRef(array.buffer);
+    });
+    await new Promise((resolve) => setTimeout(resolve));
+    gc();
+    console.log(arrays.filter((array) => array.deref()).length);`;
+  const alive = Number((await deno(["eval", "--v8-flags=--expose-gc", script])).stdout);
+  assert.ok(alive >= 1 && alive <= 16, `${alive} are alive`);
 });
 
 test("unmapping waits for transfers, and empties every view", (context, queue) => {

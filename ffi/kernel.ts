@@ -10,6 +10,8 @@ export class Kernel extends ContextResource {
   /** Its name in the source. */
   readonly name: string;
   #binders: Binder[] | undefined;
+  /** The local memory that its own variables leave for arguments. */
+  #localRoom = 0;
 
   /** @internal */
   constructor(handle: Deno.PointerObject, context: Context, name: string) {
@@ -40,13 +42,27 @@ export class Kernel extends ContextResource {
         }`,
       );
     }
-    for (let index = 0; index < binders.length; index++) binders[index].set(handle, values[index]);
+    let local = 0;
+    for (let index = 0; index < binders.length; index++) {
+      binders[index].set(handle, values[index]);
+      if (binders[index].isLocal) local += (values[index] as { local: number }).local;
+    }
+    // The spec promises an error for this, but PoCL aborts.
+    if (local > this.#localRoom) {
+      throw new RangeError(
+        `${this.name} has ${this.#localRoom} bytes for local arguments, not ${local}`,
+      );
+    }
     return handle;
   }
 
   #inspect(): Binder[] {
     const { clGetKernelArgInfo, clGetKernelInfo } = opencl();
     const { handle } = this;
+    this.#localRoom = Math.max(
+      0,
+      this.context.device.info("localMemSize") - this.info("localMemSize"),
+    );
     const length = query(
       "kernel",
       "numArgs",

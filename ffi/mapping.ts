@@ -3,9 +3,7 @@ import { opencl } from "./library.ts";
 import type { Buffer } from "./memory.ts";
 import type { Queue } from "./queue.ts";
 import { Resource } from "./resource.ts";
-
-/** The memory of every mapping, which stays detachable so that unmapping can take it away. */
-export const mappedMemory: WeakSet<ArrayBufferLike> = new WeakSet();
+import { awaitTransfersOn, mappedMemory } from "./transit.ts";
 
 /** Part of a buffer, visible to the host. Releasing it unmaps it and empties every view of it. */
 export class Mapping extends Resource {
@@ -30,7 +28,7 @@ export class Mapping extends Resource {
     let idle = false;
     try {
       // A transfer on any queue may still be using this memory.
-      this.#queue.awaitTransfersOn(this.bytes.buffer);
+      awaitTransfersOn(this.bytes.buffer);
       idle = !this.bytes.buffer.detached;
     } finally {
       // After a failed wait, or when the caller has moved the memory to an ArrayBuffer that is out

@@ -1,4 +1,3 @@
-import { markAsUntransferable } from "node:worker_threads";
 import type { Argument } from "./arguments.ts";
 import { checkRange, hostBytes, oneOf, whole } from "./bounds.ts";
 import { CL } from "./constants.ts";
@@ -9,8 +8,9 @@ import { Event } from "./event.ts";
 import { Image, type ImageRegion } from "./image.ts";
 import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
-import { mappedMemory, Mapping } from "./mapping.ts";
+import { Mapping } from "./mapping.ts";
 import { Buffer } from "./memory.ts";
+import { hold, isHolding, letGo } from "./transit.ts";
 
 /** What every command that returns at once takes. */
 export interface CommandOptions {
@@ -52,9 +52,6 @@ const MAP_FLAGS: Record<MapAccess, number> = {
   write: CL.MAP_READ | CL.MAP_WRITE,
   overwrite: CL.MAP_WRITE_INVALIDATE_REGION,
 };
-
-/** The host memory under each queue's unfinished transfers, kept here from the garbage collector. */
-const inTransit = new Map<Queue, Set<ArrayBufferLike>>();
 
 /** Reused out-parameters and sizes. Bytes, because only those take Deno's fast call path. */
 const [newEvent, globalSize, localSize] = [8, 24, 24].map((size) => {
@@ -271,29 +268,21 @@ export class Queue extends ContextResource {
    */
   finish(options?: { confirm?: boolean }): void {
     checkStatus("clFinish", opencl().clFinish(this.handle));
-    if (options?.confirm !== false && inTransit.has(this)) this.drain();
+    if (options?.confirm !== false && isHolding(this)) this.drain();
   }
 
   /** Waits until an event confirms that every command has completed, then lets host arrays go. */
   drain(): void {
-    if (!this.#busy && !this.released) return;
+    if (!this.#busy && !this.released) return letGo(this);
     using end = this.marker();
     end.wait();
     this.#busy = false;
-    inTransit.delete(this);
+    letGo(this);
   }
 
   /** @internal */
   protected override close(): void {
     this.drain();
-  }
-
-  /**
-   * Drains each queue, of any context, with an unfinished transfer on `memory`.
-   * @internal
-   */
-  awaitTransfersOn(memory: ArrayBufferLike): void {
-    for (const [queue, held] of inTransit) if (held.has(memory)) queue.drain();
   }
 
   #range(buffer: Buffer, offset: number = 0, size?: number): [Deno.PointerObject, bigint, bigint] {
@@ -313,7 +302,7 @@ export class Queue extends ContextResource {
     const bytes = hostBytes(data);
     const [memory, offset, size] = this.#range(buffer, options?.offset, bytes.length);
     const queue = this.handle;
-    if (!blocking) this.#hold(bytes.buffer);
+    if (!blocking) hold(this, bytes.buffer);
     return this.#enqueue(
       call,
       options,
@@ -330,21 +319,12 @@ export class Queue extends ContextResource {
   ): Recorded<O> {
     const { origin, region, bytes } = within(this.context, image, Image).locate(options ?? {});
     const [queue, memory, pixels] = [this.handle, image.handle, hostBytes(data, bytes)];
-    if (!blocking) this.#hold(pixels.buffer);
+    if (!blocking) hold(this, pixels.buffer);
     return this.#enqueue(
       call,
       options,
       (...rest) => opencl()[call](queue, memory, blocking, origin, region, 0n, 0n, pixels, ...rest),
     );
-  }
-
-  /** Keeps host memory where it is until the next drain. */
-  #hold(memory: ArrayBuffer): void {
-    const held = inTransit.get(this) ?? new Set();
-    if (held.has(memory)) return;
-    if (memory.resizable) throw new TypeError("a resizable array could shrink during the transfer");
-    if (!mappedMemory.has(memory)) markAsUntransferable(memory);
-    inTransit.set(this, held.add(memory));
   }
 
   #waitList(events: readonly Event[] | undefined): Uint8Array<ArrayBuffer> | null {

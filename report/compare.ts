@@ -90,7 +90,8 @@ function verdictChange(older: Result, newer: Result | undefined): Finding | unde
       kind: before === "skip" || before === "notrun" ? "added" : "fixed",
     };
   }
-  return { ...finding, kind: isProblem(before) && before !== "notrun" ? "changed" : "new failure" };
+  const old = (isProblem(before) && before !== "notrun") || newer?.expected === "flake";
+  return { ...finding, kind: old ? "changed" : "new failure" };
 }
 
 function figureChange(

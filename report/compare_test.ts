@@ -27,6 +27,11 @@ Deno.test("changed verdicts", () => {
   }
 });
 
+Deno.test("a case that is expected to be flaky is no new failure", () => {
+  const flaky = report([result("a/b", { outcome: "fail", expected: "flake" })]);
+  assert.equal(kinds(compare(report([result("a/b")]), flaky)), "changed");
+});
+
 Deno.test("a slowdown must exceed both the threshold and the noise", () => {
   const change = (value, more, options) =>
     kinds(compare(withFigure(100, more), withFigure(value, more), options));
@@ -80,7 +85,7 @@ Deno.test("devices are paired across a driver upgrade that reorders them", () =>
     machine("2", ["b", 50], ["a", 100]),
   );
   assert.equal(kinds(comparison), "");
-  assert.deepEqual(comparison.setup[0], { what: "driver of 0:0", before: "1", after: "2" });
+  assert.deepEqual(comparison.setup[0], { what: "driver of 0:1", before: "1", after: "2" });
   assert.equal(
     kinds(compare(machine("1", ["a", 100], ["b", 50]), machine("2", ["a", 100]))),
     "missing!",

@@ -27,6 +27,9 @@ export function figureOf(workload: Workload): Figure {
   if (typeof workload.verify !== "function") {
     throw new TypeError("a workload needs verify(): no figure is reported without it");
   }
+  if (drift !== undefined && !(drift >= 0 && drift < 1)) {
+    throw new TypeError(`a workload's drift is a fraction from 0 to below 1, not ${drift}`);
+  }
   const name = workload.name ?? (calls ? "latency" : "throughput");
   const size = workload.size ?? (bytes ? formatBytes(bytes) : undefined);
   if (calls) {

@@ -21,7 +21,8 @@ const KNOWN_BUGS: readonly KnownBug[] = [{
   cases: "half/roundTrip",
   outcome: "crash",
   symptom: /SIGSEGV during "vload_half(8|16) .*2-byte aligned"/,
-  cause: "PoCL's vload_half8 assumes 16-byte alignment, where the spec promises only 2",
+  cause:
+    "PoCL's vload_half8 and vload_half16 assume 16-byte alignment, where the spec promises only 2",
 }, {
   platform: "Portable Computing Language",
   driver: /^3\.1\b/,

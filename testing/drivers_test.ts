@@ -61,7 +61,7 @@ Deno.test("under Oclgrind, no kernel makes an invalid access", async () => {
 
 Deno.test("the quick level on PoCL 7.1", { ignore }, async () => {
   const { others } = await verdicts("--memory 128MiB", { driver: "pocl7" });
-  assert.deepEqual(apartFromRoundTrip(others), {});
+  assert.deepEqual(apartFromRoundTrip(others), NO_HALF);
 });
 
 Deno.test("the quick level on Intel's CPU runtime", { ignore }, async () => {

@@ -21,6 +21,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <time.h>
 #include <unistd.h>
 
 #define REAL(name) ((typeof(name) *)dlsym(RTLD_NEXT, #name))
@@ -281,7 +282,17 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, WAITS) {
   return with_event(REAL(clEnqueueMarkerWithWaitList)(queue, count, waits, event), event);
 }
 
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+// When the first command since the last wait was enqueued.
+static double busy_since;
+
 #define MAYBE_DROP(at, subject, amount) do { \
+    if (!busy_since) busy_since = now(); \
     STRIKE(at, subject, amount); \
     if (planted(at, "drop", subject, amount)) \
       return clEnqueueMarkerWithWaitList(queue, count, waits, event); \
@@ -346,6 +357,17 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 cl_int clFinish(cl_command_queue queue) {
   STRIKE("finish", "", 0);
   return planted("finish", "early", "", 0) ? REAL(clFlush)(queue) : REAL(clFinish)(queue);
+}
+
+// `slow` makes the work that is waited for take `value` percent longer.
+cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
+  if (planted("wait", "early", "", 0)) return CL_SUCCESS;
+  cl_int status = REAL(clWaitForEvents)(count, events);
+  Rule *rule = planted("wait", "slow", "", 0);
+  double end = rule && busy_since ? now() + (now() - busy_since) * rule->value / 100 : 0;
+  while (now() < end) continue;
+  busy_since = 0;
+  return status;
 }
 
 cl_int clGetEventInfo(cl_event event, cl_event_info query, ANSWER) {

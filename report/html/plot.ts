@@ -67,7 +67,7 @@ export function verticalAxis(
 /** The names of series, above the area. */
 export function legend(names: readonly string[]): Content {
   return names.map((name, index) => {
-    const x = AREA.left + 8 + index * 96;
+    const x = AREA.left + 8 + index * (names.length > 2 ? 90 : 120);
     return [
       box([x, 3, 10, 10], { class: `solid ${SERIES[index]}` }),
       label(x + 14, 12, name, "start"),

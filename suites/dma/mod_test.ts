@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { expectAll } from "../../testing/cli.ts";
+import { expectAll, resultsOf } from "../../testing/cli.ts";
 import { rewriting } from "../../testing/drivers.ts";
 
 const SEQUENCE = "dma/sequence/queues=2/events=true --memory 8MiB";
@@ -17,6 +17,16 @@ for (const at of ["write", "kernel", "read"]) {
 
 Deno.test("dma/sequence: a kernel that skips its loop fails", () =>
   expectAll("fail", SEQUENCE, [rewriting("factor < end", "factor < 0")], WRONG));
+
+Deno.test("dma/sequence: the clock runs until the work is done, or there is no figure", async () => {
+  await expectAll("pass", SEQUENCE, [{ at: "finish", do: "early" }]);
+  const early = { at: "wait", do: "early", skip: 20 };
+  await expectAll("fail", SEQUENCE, [early], /clWaitForEvents .* before the command's end/);
+  // With events that lie as well, only the data can tell, and memory may be freed under the driver.
+  const faults = [early, { at: "event", do: "set", value: 0 }];
+  const [{ outcome, metrics }] = await resultsOf(SEQUENCE, { faults });
+  assert.deepEqual([/^(fail|crash)$/.test(outcome), metrics], [true, []]);
+});
 
 Deno.test("dma/sequence: a pass records its sizes, and a timeline if the clocks agree", async () => {
   const [{ details, timeline, metrics }] = await expectAll("pass", SEQUENCE, []);

@@ -24,8 +24,8 @@ function spansOf(trace: Traced[], hostTime: number): Span[] | undefined {
 export function recordTimeline(t: Fixture, pipeline: Pipeline, route: Route): void {
   t.step("profile a pass");
   const lanes = makeLanes(t, route.lanes.length, route.chunk, true);
-  // A buffer's first use allocates it, which does not belong in the picture.
-  for (const { queue, buffer } of lanes) queue.fill(buffer, Uint32Array.of(0));
+  // The first use of a queue or a buffer allocates it, which does not belong in the picture.
+  pipeline.pass({ ...route, lanes });
   t.context.drain();
   const trace: Traced[] = [];
   const start = performance.now();

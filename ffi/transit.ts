@@ -1,0 +1,51 @@
+/** Host memory under unfinished transfers: a pointer keeps nothing alive, so it is held here. */
+import { markAsUntransferable } from "node:worker_threads";
+import type { Event } from "./event.ts";
+import type { Queue } from "./queue.ts";
+
+interface Held {
+  memory: Set<ArrayBufferLike>;
+  /** Older memory, which can go once the event has completed. */
+  leaving?: { memory: Set<ArrayBufferLike>; after: Event };
+}
+
+/** A queue that is never drained begins to let arrays go when it holds this many. */
+const MANY = 8;
+
+const inTransit = new Map<Queue, Held>();
+
+/** The memory of every mapping, which stays detachable so that unmapping can take it away. */
+export const mappedMemory: WeakSet<ArrayBufferLike> = new WeakSet();
+
+/** Keeps `memory` where it is until the transfer that `queue` is about to start has ended. */
+export function hold(queue: Queue, memory: ArrayBuffer): void {
+  const held = inTransit.get(queue) ?? { memory: new Set() };
+  if (held.memory.has(memory)) return;
+  if (memory.resizable) throw new TypeError("a resizable array could shrink during the transfer");
+  if (!mappedMemory.has(memory)) markAsUntransferable(memory);
+  if (held.memory.size >= MANY && (held.leaving?.after.complete ?? true)) {
+    held.leaving?.after.release();
+    held.leaving = { memory: held.memory, after: queue.marker() };
+    held.memory = new Set();
+  }
+  held.memory.add(memory);
+  inTransit.set(queue, held);
+}
+
+/** Whether `queue` may have a transfer running. */
+export function isHolding(queue: Queue): boolean {
+  return inTransit.has(queue);
+}
+
+/** Lets go of all that a queue holds, once it is known to be idle. */
+export function letGo(queue: Queue): void {
+  inTransit.get(queue)?.leaving?.after.release();
+  inTransit.delete(queue);
+}
+
+/** Drains each queue, of any context, that may have a transfer running on `memory`. */
+export function awaitTransfersOn(memory: ArrayBufferLike): void {
+  for (const [queue, held] of inTransit) {
+    if (held.memory.has(memory) || held.leaving?.memory.has(memory)) queue.drain();
+  }
+}
