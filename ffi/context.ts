@@ -98,11 +98,20 @@ export class Context extends Resource {
     return Array.from({ length }, (_, i) => ({ order: pairs[2 * i], dataType: pairs[2 * i + 1] }));
   }
 
-  /** Waits until every queue made from this context is idle. See {@linkcode Queue.drain}. */
+  /** {@linkcode Queue.finish} on every queue made from this context. */
+  finish(options?: { confirm?: boolean }): void {
+    for (const queue of this.#queues()) queue.finish(options);
+  }
+
+  /** {@linkcode Queue.drain} on every queue made from this context. */
   drain(): void {
-    for (const made of this.dependents) {
-      if (made instanceof Queue || made instanceof Context) made.drain();
-    }
+    for (const queue of this.#queues()) queue.drain();
+  }
+
+  #queues(): Queue[] {
+    return this.dependents.flatMap((made) =>
+      made instanceof Context ? made.#queues() : made instanceof Queue ? [made] : []
+    );
   }
 }
 

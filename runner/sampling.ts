@@ -52,15 +52,27 @@ export async function collect(
   }
 }
 
+/**
+ * The length of a run. It ends at `clFinish`, as in C, if the confirmation that follows is too quick to
+ * hide any work: under 1% of the run. Otherwise `clFinish` may have returned early, and is not believed.
+ */
+export function duration(start: number, finished: number, confirmed: number): number {
+  return (confirmed - finished < 0.01 * (finished - start) ? finished : confirmed) - start;
+}
+
 /** What times one run of a workload, and gives its figure. */
 function sourceOf(t: Fixture, workload: Workload, { name, of }: Figure): () => Promise<number> {
-  let [runs, start, end] = [0, 0, 0];
-  const watch = { start: () => start = performance.now(), end: () => end = performance.now() };
+  let [runs, start, finished, end] = [0, 0, 0, 0];
+  const watch = {
+    start: () => start = performance.now(),
+    finished: () => finished = performance.now(),
+    end: () => end = performance.now(),
+  };
   return async () => {
     // Each step wakes the parent, which would disturb the samples that count.
     if (runs < 2) t.step(runs++ === 0 ? `warm up ${name}` : "take samples");
     await runOnce(t, workload, watch);
-    return Number(of((end - start) / 1000).toPrecision(6));
+    return Number(of(duration(start, finished, end) / 1000).toPrecision(6));
   };
 }
 

@@ -7,6 +7,9 @@ import type { Experiment, Workload } from "./suite.ts";
 /** Starts and stops whatever measures the time. */
 export interface Stopwatch {
   start(): void;
+  /** `clFinish` has returned. */
+  finished?(): void;
+  /** An event has confirmed that the work is complete. */
   end(): void;
 }
 
@@ -68,6 +71,8 @@ export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch):
   watch.start();
   const pending = workload.run();
   if (pending instanceof Promise) await pending;
+  t.context.finish({ confirm: false });
+  watch.finished?.();
   t.context.drain();
   watch.end();
   await insist(t, "verify()", workload.verify());

@@ -13,7 +13,7 @@ import { Inspector, paint } from "../kit/painter.ts";
 import { plus } from "../kit/pattern.ts";
 import { needsImages } from "../kit/requirements.ts";
 import { workingSet } from "../kit/sizing.ts";
-import { groupSize, powerOfTwo } from "../kit/tally.ts";
+import { powerOfTwo } from "../kit/tally.ts";
 import { IMAGE_SOURCE, type Layout, layoutOf, PIXELS, source, WRITES } from "./kernels.ts";
 
 /** The size of each of a case's `blocks` buffers. */
@@ -27,8 +27,9 @@ function blockSize(t: Fixture, blocks: number, most: number = Infinity): number 
   return size;
 }
 
-function shapeOf(t: Fixture, kernel: Kernel, global: number): { global: number; local: number } {
-  return { global, local: Math.min(global, groupSize(t, kernel)) };
+/** There are at least four groups, since their counters are checked in fours. */
+function shapeOf(kernel: Kernel, global: number): { global: number; local: number } {
+  return { global, local: powerOfTwo(Math.min(global / 4, 256, kernel.info("workGroupSize"))) };
 }
 
 /** Launches often enough to hide the cost of one. `verify` is told how many there have been. */
@@ -68,7 +69,7 @@ function prepared(t: Fixture, size: number, layout: Layout, stride: number, seed
   t.queue.run(
     kernel,
     [data, lanes / 4, reads, stride, seed],
-    shapeOf(t, kernel, size / 4 / lanes / reads),
+    shapeOf(kernel, size / 4 / lanes / reads),
   );
   return data;
 }
@@ -80,8 +81,11 @@ function summing(
   { lanes, reads }: Layout,
   makeData: (local: number, seed: number) => Buffer | Image,
 ): Workload {
-  const [shape, seed] = [shapeOf(t, kernel, size / 4 / lanes / reads), t.random.uint32()];
-  const [data, totals] = [makeData(shape.local, seed), painted(t, 4 * shape.global, seed)];
+  const [shape, seed] = [shapeOf(kernel, size / 4 / lanes / reads), t.random.uint32()];
+  const [data, totals] = [
+    makeData(shape.local, seed),
+    painted(t, 4 * shape.global / shape.local, seed),
+  ];
   const inspector = new Inspector(t);
   return repeated(
     t,
@@ -109,11 +113,9 @@ export const write: Case[] = measure("global/write", {
   setup(t) {
     const [size, layout, seed] = [blockSize(t, 1), layoutOf(t.device), t.random.uint32()];
     const kernel = t.kernel(source(layout), "stream_write");
-    const items = size / 4 / layout.lanes / WRITES;
-    // At least four groups, since patterns come in fours.
-    const shape = { global: items, local: shapeOf(t, kernel, items / 4).local };
+    const shape = shapeOf(kernel, size / 4 / layout.lanes / WRITES);
     const [data, inspector] = [t.context.createBuffer(size), new Inspector(t)];
-    const receipts = painted(t, 4 * items / shape.local, seed);
+    const receipts = painted(t, 4 * shape.global / shape.local, seed);
     return repeated(
       t,
       size,
@@ -130,7 +132,7 @@ export const copy: Case[] = measure("global/copy", {
   setup(t) {
     const [size, layout, seed] = [blockSize(t, 2), layoutOf(t.device), t.random.uint32()];
     const kernel = t.kernel(source(layout), "stream_copy");
-    const shape = shapeOf(t, kernel, size / 4 / layout.lanes);
+    const shape = shapeOf(kernel, size / 4 / layout.lanes);
     const [pair, inspector] = [[painted(t, size, seed), painted(t, size, ~seed)], new Inspector(t)];
     return repeated(
       t,

@@ -2,18 +2,15 @@
 import type { Device } from "../../ffi/mod.ts";
 import { MIX } from "../kit/pattern.ts";
 
-/** Words in a vector, and vectors that a work-item reads for its one word of output. */
+/** Words in a vector, and vectors that a work-item reads. */
 export interface Layout {
   lanes: number;
   reads: number;
 }
 
-/**
- * A GPU wants neighbouring work-items on neighbouring 16 bytes, and as few writes as possible among its
- * reads. A CPU wants a cache line for each, and no more streams than it can prefetch.
- */
+/** A GPU wants neighbouring work-items on neighbouring 16 bytes, and a CPU a cache line for each. */
 export function layoutOf(device: Device): Layout {
-  return device.type === "gpu" ? { lanes: 4, reads: 256 } : { lanes: 16, reads: 16 };
+  return { lanes: device.type === "gpu" ? 4 : 16, reads: 16 };
 }
 
 /** Vectors that a work-item writes. */
@@ -24,8 +21,16 @@ export const PIXELS = 64;
 const SUM = `${MIX}
   uint sum4(uint4 v) { return v.x + v.y + v.z + v.w; }
   uint sum16(uint16 v) { return sum4(v.lo.lo + v.lo.hi + v.hi.lo + v.hi.hi); }
-  // A right sum adds exactly one to the work-item's total.
-  #define SETTLE(id, sum) totals[id] += (sum) - MIX(seed + (id)) + 1
+
+  // Right sums add exactly one to the group's total. A word for each work-item would do as well, but
+  // writes among its reads cost a GPU several percent.
+  #define SETTLE(id, sum) \\
+    local uint excess; \\
+    if (get_local_id(0) == 0) excess = 1 - get_local_size(0); \\
+    barrier(CLK_LOCAL_MEM_FENCE); \\
+    atomic_add(&excess, (sum) - MIX(seed + (id)) + 1); \\
+    barrier(CLK_LOCAL_MEM_FENCE); \\
+    if (get_local_id(0) == 0) atomic_add(totals + get_group_id(0), excess)
 `;
 
 /** The kernels that work on buffers. */
