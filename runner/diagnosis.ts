@@ -1,7 +1,7 @@
 /** Why OpenCL does not work on this machine, and what to do about it. */
 import { libraryName } from "../ffi/mod.ts";
 import { forListing } from "./discovery.ts";
-import { findIcds, type Icd, isolate, vendorsPath } from "./icd.ts";
+import { findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
 import { describeMishap, type Launch, type Reply, WorkerProcess } from "./process.ts";
 import type { PlatformListing } from "./protocol.ts";
 
@@ -82,47 +82,48 @@ function unloadable({ source, library }: Icd, message: string): Pick<Finding, "t
     };
 }
 
-/** Tries one driver with no other loaded. */
-async function tryAlone(
-  icd: Icd,
-  launch: Launch,
-): Promise<{ findings: Finding[]; platforms: PlatformListing[] }> {
+/** What one driver offers with no other loaded, or why it offers nothing. */
+async function listAlone(icd: Icd, launch: Launch): Promise<PlatformListing[] | Finding> {
   const { source: subject, library } = icd;
-  const problem = (
-    what: Pick<Finding, "text" | "remedy">,
-    status: Finding["status"] = "problem",
-  ) => ({
-    findings: [{ status, subject, ...what }],
-    platforms: [],
-  });
+  const problem = { status: "problem", subject } as const;
   if (library.trim() === "") {
-    return problem({ text: "it is unreadable or names no library", remedy: `Remove ${subject}.` });
+    return {
+      ...problem,
+      text: "it is unreadable or names no library",
+      remedy: `Remove ${subject}.`,
+    };
   }
-  using isolation = isolate(icd);
-  const alone = { ...launch, env: isolation.env };
-  await using loader = new WorkerProcess(forListing(alone));
-  const loaded = await loader.ask("load", { library });
-  if (!loaded.ok && loaded.reason === "refused") return problem(unloadable(icd, loaded.message));
-  const listed = loaded.ok ? await loader.ask("platforms", {}) : loaded;
-  await loader.stop();
+  await using worker = new WorkerProcess(forListing(launch));
+  const loaded = await worker.ask("load", { library });
+  if (!loaded.ok && loaded.reason === "refused") {
+    return { ...problem, ...unloadable(icd, loaded.message) };
+  }
+  const listed = loaded.ok ? await worker.ask("platforms", {}) : loaded;
   if (!listed.ok) {
     const verb = listed.reason === "timeout" ? "hangs" : "crashes";
-    return problem({
+    return {
+      ...problem,
       text: `${library} ${verb} while devices are listed: ${describeMishap(listed)}`,
       remedy: `Update it, or remove ${subject}. clbench works around it; other programs will not.`,
-    });
+    };
   }
-  if (listed.value.length === 0) {
-    const remedy = "Check that its hardware is present and its kernel module is loaded.";
-    return problem({ text: `${library} loads but offers no platform`, remedy }, "note");
-  }
-  return { findings: await tryDevices(subject, listed.value, alone), platforms: listed.value };
+  const remedy = "Check that its hardware is present and its kernel module is loaded.";
+  if (listed.value.length > 0) return listed.value;
+  return { status: "note", subject, text: `${library} loads but offers no platform`, remedy };
 }
 
-const deviceKeys = (platforms: PlatformListing[]): string[] =>
-  platforms.flatMap(({ name, version, devices }) =>
-    devices.map((device) => `${name}\0${version}\0${device.name}`)
-  );
+function hiddenByOthers({ source }: Icd, together: Reply<unknown>): Finding {
+  const how = "set OCL_ICD_VENDORS to that folder, ending in a slash, and unset OCL_ICD_FILENAMES.";
+  return {
+    status: "problem",
+    subject: source,
+    text: "it works alone, but its device is missing when the drivers are loaded together" +
+      (together.ok ? "" : `: ${describeMishap(together)}`),
+    remedy: source.endsWith(".icd")
+      ? `Copy ${source} into an empty folder, ${how}`
+      : `Name its library in an .icd file in an empty folder, ${how}`,
+  };
+}
 
 /** Tries the loader, each driver alone, and all of them together. */
 export async function diagnose(launch: Launch): Promise<Finding[]> {
@@ -136,36 +137,38 @@ export async function diagnose(launch: Launch): Promise<Finding[]> {
   }
   const findings: Finding[] = [{ status: "ok", subject, text: "the OpenCL loader is present" }];
   const listed = together.ok ? together.value : [];
-  const icds = findIcds();
-  if (icds.length === 0) {
-    if (listed.length > 0) return [...findings, ...await tryDevices(subject, listed, launch)];
-    const text = together.ok
-      ? `no driver is registered in ${vendorsPath()}, so programs get error -1001`
-      : describeMishap(together);
-    return [...findings, { status: "problem", subject, text, remedy: INSTALL_A_DRIVER }];
-  }
+  const [visible, tried] = [new Set(listed.map(platformKey)), new Set<string>()];
+  const untried = (platforms: PlatformListing[]): PlatformListing[] =>
+    platforms.filter((each) => !tried.has(platformKey(each)) && tried.add(platformKey(each)));
 
-  const visible = new Set(deviceKeys(listed));
-  const trials = await Promise.all(icds.map((icd) => tryAlone(icd, launch)));
+  using isolations = new DisposableStack();
+  const trials = await Promise.all(
+    findIcds().map(async (icd) => {
+      const alone = { ...launch, env: isolations.use(isolate(icd)).env };
+      return { icd, alone, offer: await listAlone(icd, alone) };
+    }),
+  );
   // A driver that brings the listing down on its own is the cause, and the others are its victims.
   const explained = !together.ok &&
-    trials.some((trial) => trial.platforms.length === 0 && trial.findings[0].status === "problem");
-  for (const [index, trial] of trials.entries()) {
-    findings.push(...trial.findings);
-    if (explained || deviceKeys(trial.platforms).every((key) => visible.has(key))) continue;
-    const { source } = icds[index];
-    findings.push({
-      status: "problem",
-      subject: source,
-      text: "it works alone, but its device is missing when the drivers are loaded together" +
-        (together.ok ? "" : `: ${describeMishap(together)}`),
-      remedy: source.endsWith(".icd")
-        ? `Copy ${source} into an empty folder, and set OCL_ICD_VENDORS to that folder.`
-        : "Some loaders ignore this variable. Name the library in an .icd file in a folder of its " +
-          "own, and set OCL_ICD_VENDORS to that folder.",
-    });
+    trials.some(({ offer }) => "status" in offer && offer.status === "problem");
+  for (const { icd, alone, offer } of trials) {
+    if ("status" in offer) {
+      findings.push(offer);
+      continue;
+    }
+    const own = untried(offer);
+    findings.push(...await tryDevices(icd.source, own, alone));
+    const hidden = own.some((each) => each.devices.length > 0 && !visible.has(platformKey(each)));
+    if (hidden && !explained) findings.push(hiddenByOthers(icd, together));
   }
+  // What the loader finds in other ways: on macOS and Windows, everything.
+  findings.push(...await tryDevices(subject, untried(listed), launch));
+
   if (findings.some(({ usable }) => usable)) return findings;
-  const text = "no driver has a working device";
+  const text = trials.length > 0 || listed.length > 0
+    ? "no driver has a working device"
+    : together.ok
+    ? `no driver is registered in ${vendorsPath()}, so programs get error -1001`
+    : describeMishap(together);
   return [...findings, { status: "problem", subject, text, remedy: INSTALL_A_DRIVER }];
 }

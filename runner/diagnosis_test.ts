@@ -58,6 +58,12 @@ Deno.test("doctor: names the missing library, the one that it needs, and a stray
   );
 });
 
+Deno.test("doctor: a driver that is registered twice is one device", async () => {
+  using folder = scratch();
+  for (const name of ["a.icd", "b.icd"]) folder.file(name, POCL);
+  await assertDoctor(0, { env: { OCL_ICD_VENDORS: folder.path } }, /1 usable device, 0 problems/);
+});
+
 Deno.test("doctor: a platform without devices", () =>
   assertDoctor(
     3,

@@ -1,6 +1,6 @@
 /** Finding devices without loading a driver into this process. */
 import type { DeviceIdentity } from "../ffi/mod.ts";
-import { findIcds, isolate } from "./icd.ts";
+import { findIcds, isolate, platformKey } from "./icd.ts";
 import { describeMishap, type Launch, WorkerProcess } from "./process.ts";
 import type { PlatformListing } from "./protocol.ts";
 
@@ -63,7 +63,8 @@ export async function discover(launch: Launch, everything: boolean = false): Pro
       }),
     );
     for (const { icd, env, reply } of alone) {
-      if (reply.ok) add(reply.value, env);
+      const seen = new Set(found.platforms.map(platformKey));
+      if (reply.ok) add(reply.value.filter((platform) => !seen.has(platformKey(platform))), env);
       else if (reply.reason !== "interrupted") {
         found.warnings.push(`${icd.source} is left out: ${describeMishap(reply)}`);
       }

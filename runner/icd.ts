@@ -1,5 +1,6 @@
 /** The installed client drivers, as the loader on Linux finds them. */
 import { join } from "node:path";
+import type { PlatformListing } from "./protocol.ts";
 
 /** One driver's registration. */
 export interface Icd {
@@ -46,11 +47,17 @@ export function findIcds(): Icd[] {
 /** An environment in which the loader sees one driver alone. It lasts until it is disposed of. */
 export function isolate(
   { library }: Icd,
-): Disposable & { env: Record<string, string> } {
+): Disposable & { env: Record<string, string | undefined> } {
   const folder = Deno.makeTempDirSync({ prefix: "clbench-" });
   Deno.writeTextFileSync(join(folder, "only.icd"), `${library}\n`);
   return {
-    env: { OCL_ICD_VENDORS: folder, OCL_ICD_FILENAMES: "" },
+    // The loader that comes with CUDA joins folder and file name without a slash of its own.
+    env: { OCL_ICD_VENDORS: `${folder}/`, OCL_ICD_FILENAMES: undefined },
     [Symbol.dispose]: () => Deno.removeSync(folder, { recursive: true }),
   };
+}
+
+/** What is the same when one driver is registered twice, under two names of its library. */
+export function platformKey({ name, version, devices }: PlatformListing): string {
+  return JSON.stringify([name, version, devices.map((device) => device.name)]);
 }

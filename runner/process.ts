@@ -12,8 +12,8 @@ export interface Launch {
   signal?: AbortSignal;
   /** Deno's flags for finding a user's imports. Without them, no configuration is read. */
   flags?: readonly string[];
-  /** Changes to the environment. */
-  env?: Readonly<Record<string, string>>;
+  /** Changes to the environment; undefined removes a variable. */
+  env?: Readonly<Record<string, string | undefined>>;
 }
 
 /** Why a request got no answer. `refused` means that the worker threw an exception. */
@@ -50,9 +50,11 @@ function within(milliseconds: number, promise: Promise<unknown>): Promise<boolea
 
 function start({ entry, flags = ["--no-config"], env }: Launch, token: string): Deno.ChildProcess {
   const run = Deno.build.standalone ? [] : ["run", "--allow-all", "--quiet", ...flags, entry];
+  const variables = Object.entries({ ...Deno.env.toObject(), NO_COLOR: "1", ...env });
   return new Deno.Command(Deno.execPath(), {
     args: [...run, WORKER_FLAG, token],
-    env: { NO_COLOR: "1", ...env },
+    clearEnv: true,
+    env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
     stdin: "piped",
     stdout: "piped",
     stderr: "piped",

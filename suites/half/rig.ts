@@ -33,6 +33,7 @@ export class Score {
       example,
     }));
     if (faults.length === 0) return;
+    t.step("compare");
     t.record({ wrongVariants: faults.length });
     const others = faults.length > 1 ? ` (${formatNumber(faults.length)} variants are wrong)` : "";
     t.fail(
