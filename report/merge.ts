@@ -49,10 +49,11 @@ export function merge(reports: readonly Report[]): Report {
     }
   }
 
-  const oneHost = new Set(slots.map(({ device }) => device.host?.name)).size <= 1;
+  const oneName = new Set(slots.map(({ device }) => device.host?.name)).size <= 1;
+  const oneHost = new Set(slots.map(({ device }) => JSON.stringify(device.host))).size <= 1;
   const uses = new Map<string, number>();
   const devices = slots.map(({ device: { host, ...device } }): ReportDevice => {
-    const id = oneHost ? localId(device) : `${host?.name ?? "unknown"}/${localId(device)}`;
+    const id = oneName ? localId(device) : `${host?.name ?? "unknown"}/${localId(device)}`;
     const use = (uses.get(id) ?? 0) + 1;
     uses.set(id, use);
     return { ...device, id: use > 1 ? `${id}#${use}` : id, ...!oneHost && { host } };

@@ -11,6 +11,17 @@ Deno.test("shards of one device become one device, and a result replaces a notru
   assert.deepEqual(merged.results, [result("a/1"), result("a/2", { seed: 7 })]);
 });
 
+Deno.test("machines that share a name keep their own facts", () => {
+  const [a, b] = ["old", "new"].map((os) => ({
+    ...report([result("a/1")]),
+    host: { name: "vm", os },
+  }));
+  assert.deepEqual(merge([a, b]).devices.map(({ id, host }) => [id, host.os]), [["0:0", "old"], [
+    "0:0#2",
+    "new",
+  ]]);
+});
+
 Deno.test("merging loses no result and gives a valid report, also of merged reports", () => {
   const one = fc.tuple(fc.constantFrom("x", "y", "z"), fc.uniqueArray(fc.nat(5), { minLength: 1 }));
   fc.assert(fc.property(fc.array(one, { minLength: 3 }), (runs) => {

@@ -6,6 +6,9 @@ import { enable, vector } from "../kit/requirements.ts";
 import { type Format, type Rounding, SIGN } from "./reference.ts";
 import { type Form, functionName } from "./variants.ts";
 
+/** Wide vectors draw warnings on a CPU, which would bury what a crashing driver has to say. */
+export const QUIET = "-w";
+
 /** Bytes before and after the outputs that must stay poisoned. Any vector is aligned after it. */
 export const GUARD = 128;
 

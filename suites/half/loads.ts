@@ -3,7 +3,7 @@ import type { Kernel } from "../../ffi/mod.ts";
 import { type Fixture, formatHex } from "../../runner/mod.ts";
 import { powerOfTwo } from "../kit/tally.ts";
 import { WHOLE_VECTORS } from "./inputs.ts";
-import { loadSource, roundTripSource } from "./kernels.ts";
+import { loadSource, QUIET, roundTripSource } from "./kernels.ts";
 import { isNaNHalf, isSubnormalHalf, SIGN, toFloat } from "./reference.ts";
 import { Rig } from "./rig.ts";
 import {
@@ -91,7 +91,7 @@ export function checkLoads(t: Fixture, aligned: boolean): void {
   const forms = formsOf(aligned, LOAD_SPACES);
   const floats = Uint32Array.from({ length: 65536 }, (_, half) => toFloat(half));
   runAll(t, traitsOf(t.device), variantsOf(forms), [{
-    kernel: t.kernel(loadSource(forms), "to_float"),
+    kernel: t.kernel(loadSource(forms), "to_float", QUIET),
     label: (variant) => `${functionName("vload", variant)}, ${placeName(variant)}`,
     Cells: Uint32Array,
     skewed: () => false,
@@ -105,7 +105,7 @@ export function checkRoundTrip(t: Fixture): void {
   const [traits, forms] = [traitsOf(t.device), formsOf(false, LOAD_SPACES)];
   const source = roundTripSource(forms, traits.formats);
   const conversions = traits.formats.map(({ name }): Conversion => ({
-    kernel: t.kernel(source, `from_${name}`),
+    kernel: t.kernel(source, `from_${name}`, QUIET),
     label: (variant) =>
       `${functionName("vload", variant)} and ${functionName("vstore", variant)} ` +
       `through ${name}, ${placeName(variant)}`,

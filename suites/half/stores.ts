@@ -6,7 +6,7 @@ import type { Buffer, Kernel } from "../../ffi/mod.ts";
 import { type Fixture, formatHex } from "../../runner/mod.ts";
 import { confirmAlive, type Count, over, powerOfTwo, TALLY, Tally } from "../kit/tally.ts";
 import { critical, exhaustive, type Ladder, tabulate, WHOLE_VECTORS } from "./inputs.ts";
-import { poisonFor, storeSource } from "./kernels.ts";
+import { poisonFor, QUIET, storeSource } from "./kernels.ts";
 import { accepts, isNaNHalf, type Rounding, type Rules, SIGN, toHalf } from "./reference.ts";
 import { Rig } from "./rig.ts";
 import {
@@ -208,7 +208,7 @@ export function checkStores(t: Fixture, aligned: boolean, suffix?: Rounding): vo
   const rig = new Rig(t, 24 * triples, 8 * triples);
 
   for (const format of formats) {
-    const kernel = t.kernel(source, `from_${format.name}`);
+    const kernel = t.kernel(source, `from_${format.name}`, QUIET);
     const rules = { format, rounding: suffix ?? rounding, flushes };
     const test = new StoreTest(t, rig, kernel, rules, suffix);
     let inputs = test.climb(critical(format, t.random, step), variants, 3 * triples, false);
