@@ -17,7 +17,7 @@ interface KnownBug {
 
 const KNOWN_BUGS: readonly KnownBug[] = [{
   platform: "Portable Computing Language",
-  driver: /^(3\.1|7\.1)\b/,
+  driver: /^(3\.1|5\.0|7\.1)\b/,
   cases: "half/roundTrip",
   outcome: "crash",
   symptom: /SIGSEGV during "vload_half(8|16) .*2-byte aligned"/,
@@ -25,7 +25,7 @@ const KNOWN_BUGS: readonly KnownBug[] = [{
     "PoCL's vload_half8 and vload_half16 assume 16-byte alignment, where the spec promises only 2",
 }, {
   platform: "Portable Computing Language",
-  driver: /^3\.1\b/,
+  driver: /^(3\.1|5\.0)\b/,
   cases: "images/1Dbuffer",
   outcome: "crash",
   symptom: /get_image_channel_order/,

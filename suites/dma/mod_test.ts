@@ -19,11 +19,12 @@ Deno.test("dma/sequence: a kernel that skips its loop fails", () =>
   expectAll("fail", SEQUENCE, [rewriting("factor < end", "factor < 0")], WRONG));
 
 Deno.test("dma/sequence: the clock runs until the work is done, or there is no figure", async () => {
-  await expectAll("pass", SEQUENCE, [{ at: "finish", do: "early" }]);
-  const early = { at: "wait", do: "early", skip: 20 };
-  await expectAll("fail", SEQUENCE, [early], /clWaitForEvents .* before the command's end/);
+  const finish = { at: "finish", do: "early" };
+  await expectAll("pass", SEQUENCE, [finish]);
+  const early = [finish, { at: "wait", do: "early", skip: 20 }];
+  await expectAll("fail", SEQUENCE, early, /clWaitForEvents .* before the command's end/);
   // With events that lie as well, only the data can tell, and memory may be freed under the driver.
-  const faults = [early, { at: "event", do: "set", value: 0 }];
+  const faults = [...early, { at: "event", do: "set", value: 0 }];
   const [{ outcome, metrics }] = await resultsOf(SEQUENCE, { faults });
   assert.deepEqual([/^(fail|crash)$/.test(outcome), metrics], [true, []]);
 });
