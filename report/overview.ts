@@ -55,7 +55,7 @@ export function verdict({ results }: Report): { kind: "title"; text: string; ton
 }
 
 /** Each device, and how the run was made. */
-export function deviceBlocks(report: Report): Block[] {
+function deviceBlocks(report: Report): Block[] {
   const [devices, rest] = capped(report.devices, 4 * SIDE_BY_SIDE);
   const items = devices.map((device) => {
     const { type, memory, platform, driver } = device;

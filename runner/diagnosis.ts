@@ -162,7 +162,8 @@ export async function diagnose(launch: Launch): Promise<Finding[]> {
     if (hidden && !explained) findings.push(hiddenByOthers(icd, together));
   }
   // What the loader finds in other ways: on macOS and Windows, everything.
-  findings.push(...await tryDevices(subject, untried(listed), launch));
+  const others = untried(listed).filter(({ devices }) => devices.length > 0 || trials.length === 0);
+  findings.push(...await tryDevices(subject, others, launch));
 
   if (findings.some(({ usable }) => usable)) return findings;
   const text = trials.length > 0 || listed.length > 0

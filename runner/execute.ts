@@ -11,7 +11,7 @@ import { experimentOf, insist } from "./workload.ts";
 export type Findings = Omit<Result, "id" | "device" | "seconds">;
 
 /** The step in which a case's resources go back to the driver. */
-export const RELEASE = "release";
+const RELEASE = "release";
 
 /** Ends the case as a skip if the device lacks what it requires. */
 export function skipIfLacking(t: Fixture, { requires }: Case): void {

@@ -34,7 +34,7 @@ export function matches(pattern: string, id: string): boolean {
 }
 
 /** Every id, and every run of whole segments that begins one. */
-export function prefixes(ids: readonly string[]): Set<string> {
+function prefixes(ids: readonly string[]): Set<string> {
   return new Set(
     ids.flatMap((id) => id.split("/").map((_, n, segments) => segments.slice(0, n + 1).join("/"))),
   );

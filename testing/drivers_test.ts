@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { globSync } from "node:fs";
 import { clbench, resultsOf } from "./cli.ts";
 import { DRIVERS } from "./drivers.ts";
 import { scratch } from "./files.ts";
@@ -72,7 +73,7 @@ Deno.test("the quick level on Intel's CPU runtime", { ignore }, async () => {
 Deno.test("doctor names the drivers that work alone but not together", { ignore }, async () => {
   using folder = scratch();
   for (const [name, { OCL_ICD_VENDORS: path }] of Object.entries(DRIVERS)) {
-    const file = /\.(icd|so)$/.test(path) ? path : `${path}/${[...Deno.readDirSync(path)][0].name}`;
+    const [file] = /\.(icd|so)$/.test(path) ? [path] : globSync(`${path}/*.icd`);
     folder.file(`${name}.icd`, file.endsWith(".so") ? file : Deno.readTextFileSync(file));
   }
   const env = { OCL_ICD_VENDORS: folder.path, RUSTICL_ENABLE: "llvmpipe" };

@@ -7,7 +7,7 @@ import { ROOT } from "./files.ts";
 export const SAVED: string = join(ROOT, "testing/format1.json");
 
 /** Text that would act on a page, a spreadsheet, a table or a terminal if it were let through. */
-export const HOSTILE =
+const HOSTILE =
   `=1+1 <script>document.title="owned"</script> | "q" 'a' & ]]> \x1b[31m\x07\0\x9b\u202e\ufffe\ud800 \`\`\`\n# x`;
 
 export function metric(value: number, more: Partial<Metric> = {}): Metric {

@@ -20,7 +20,7 @@ const SOURCE = `
 const PRODUCT_SHIFT = 12;
 
 /** What the heavy kernel adds to each stretch of a chunk. */
-export function products(chunk: number): Uint32Array {
+function products(chunk: number): Uint32Array {
   const table = new Uint32Array(Math.ceil(chunk / 4 / 2 ** PRODUCT_SHIFT)).fill(1);
   for (let n = 2; n < table.length; n++) table[n] = Math.imul(table[n - 1], 2 * n - 1);
   return table;

@@ -18,7 +18,7 @@ export const DOUBLE: Format = { name: "double", bytes: 8, fraction: 20, bias: 10
 export const SIGN = 0x8000;
 export const INFINITY = 0x7c00;
 export const QUIET_NAN = 0x7e00;
-export const LEAST_NORMAL = 0x0400;
+const LEAST_NORMAL = 0x0400;
 
 export function isNaNHalf(half: number): boolean {
   return (half & ~SIGN) > INFINITY;

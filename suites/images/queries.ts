@@ -18,7 +18,7 @@ import type { Fixture } from "../../runner/mod.ts";
 export type Answer = [question: string, expected: number, actual: number];
 
 /** What a kernel writes for a `CLK_` constant that its compiler lacks. */
-export const UNDEFINED = -2;
+const UNDEFINED = -2;
 
 /** The constants that every version of OpenCL C has. */
 function isCore(value: number): boolean {
