@@ -34,7 +34,7 @@ const PLANTED = [
     skip: 2,
     times: 1,
   }],
-  ["bandwidth/global/read", rewriting("k < 16; k++) sum", "k < 15; k++) sum")],
+  ["bandwidth/global/read", rewriting("k < 4; k++) sum", "k < 3; k++) sum")],
   ["bandwidth/local", { at: "kernel", match: "read_local", do: "drop", skip: 4 }],
   ["bandwidth/local", rewriting("round < rounds", "round < rounds - 1")],
   ["compute/float compute/int", { at: "kernel", match: "multiply_add2", do: "drop", skip: 4 }],

@@ -14,7 +14,7 @@ import { plus } from "../kit/pattern.ts";
 import { needsImages } from "../kit/requirements.ts";
 import { workingSet } from "../kit/sizing.ts";
 import { powerOfTwo } from "../kit/tally.ts";
-import { IMAGE_SOURCE, type Layout, layoutOf, PIXELS, source, WRITES } from "./kernels.ts";
+import { GROUP, IMAGE_SOURCE, type Layout, layoutOf, PIXELS, source, WRITES } from "./kernels.ts";
 
 /** The size of each of a case's `blocks` buffers. */
 function blockSize(t: Fixture, blocks: number, most: number = Infinity): number {
@@ -29,7 +29,7 @@ function blockSize(t: Fixture, blocks: number, most: number = Infinity): number 
 
 /** There are at least four groups, since their counters are checked in fours. */
 function shapeOf(kernel: Kernel, global: number): { global: number; local: number } {
-  return { global, local: powerOfTwo(Math.min(global / 4, 256, kernel.info("workGroupSize"))) };
+  return { global, local: powerOfTwo(Math.min(global / 4, GROUP, kernel.info("workGroupSize"))) };
 }
 
 /** Launches often enough to hide the cost of one. `verify` is told how many there have been. */
@@ -63,7 +63,7 @@ function painted(t: Fixture, bytes: number, seed: number): Buffer {
 function prepared(t: Fixture, size: number, layout: Layout, stride: number, seed: number): Buffer {
   const [data, kernel] = [
     t.context.createBuffer(size),
-    t.kernel(source(layoutOf(t.device)), "prepare"),
+    t.kernel(source(t.device), "prepare"),
   ];
   const { lanes, reads } = layout;
   t.queue.run(
@@ -98,7 +98,7 @@ function summing(
 export const read: Case[] = measure("global/read", {
   setup(t) {
     const [size, layout] = [blockSize(t, 1), layoutOf(t.device)];
-    const kernel = t.kernel(source(layout), "stream_read");
+    const kernel = t.kernel(source(t.device), "stream_read");
     return summing(
       t,
       kernel,
@@ -112,7 +112,7 @@ export const read: Case[] = measure("global/read", {
 export const write: Case[] = measure("global/write", {
   setup(t) {
     const [size, layout, seed] = [blockSize(t, 1), layoutOf(t.device), t.random.uint32()];
-    const kernel = t.kernel(source(layout), "stream_write");
+    const kernel = t.kernel(source(t.device), "stream_write");
     const shape = shapeOf(kernel, size / 4 / layout.lanes / WRITES);
     const [data, inspector] = [t.context.createBuffer(size), new Inspector(t)];
     const receipts = painted(t, 4 * shape.global / shape.local, seed);
@@ -131,7 +131,7 @@ export const write: Case[] = measure("global/write", {
 export const copy: Case[] = measure("global/copy", {
   setup(t) {
     const [size, layout, seed] = [blockSize(t, 2), layoutOf(t.device), t.random.uint32()];
-    const kernel = t.kernel(source(layout), "stream_copy");
+    const kernel = t.kernel(source(t.device), "stream_copy");
     const shape = shapeOf(kernel, size / 4 / layout.lanes);
     const [pair, inspector] = [[painted(t, size, seed), painted(t, size, ~seed)], new Inspector(t)];
     return repeated(

@@ -10,9 +10,11 @@ export interface Layout {
 
 /** A GPU wants neighbouring work-items on neighbouring 16 bytes, and a CPU a cache line for each. */
 export function layoutOf(device: Device): Layout {
-  return { lanes: device.type === "gpu" ? 4 : 16, reads: 16 };
+  return device.type === "gpu" ? { lanes: 4, reads: 16 } : { lanes: 16, reads: 4 };
 }
 
+/** Work-items in a group, at most. */
+export const GROUP = 256;
 /** Vectors that a work-item writes. */
 export const WRITES = 4;
 /** Pixels that a work-item reads. */
@@ -21,7 +23,9 @@ export const PIXELS = 64;
 const SUM = `${MIX}
   uint sum4(uint4 v) { return v.x + v.y + v.z + v.w; }
   uint sum16(uint16 v) { return sum4(v.lo.lo + v.lo.hi + v.hi.lo + v.hi.hi); }
+`;
 
+const SETTLE_TOGETHER = `
   // Right sums add exactly one to the group's total. A word for each work-item would do as well, but
   // writes among its reads cost a GPU several percent.
   #define SETTLE(id, sum) \\
@@ -33,9 +37,23 @@ const SUM = `${MIX}
     if (get_local_id(0) == 0) atomic_add(totals + get_group_id(0), excess)
 `;
 
+/** The same for a CPU, where an atomic for every few cache lines would slow the reads. */
+const SETTLE_ALONE = `
+  #define SETTLE(id, sum) \\
+    local uint excess[${GROUP}]; \\
+    excess[get_local_id(0)] = (sum) - MIX(seed + (id)); \\
+    barrier(CLK_LOCAL_MEM_FENCE); \\
+    if (get_local_id(0) == 0) { \\
+      uint total = 1; \\
+      for (uint n = 0; n < get_local_size(0); n++) total += excess[n]; \\
+      totals[get_group_id(0)] += total; \\
+    }
+`;
+
 /** The kernels that work on buffers. */
-export const source = ({ lanes, reads }: Layout): string =>
-  `${SUM}
+export function source(device: Device): string {
+  const { lanes, reads } = layoutOf(device);
+  return `${SUM}${device.type === "gpu" ? SETTLE_TOGETHER : SETTLE_ALONE}
   typedef uint${lanes} vector;
   #define LANES (vector)(${Array.from({ length: lanes }, (_, lane) => lane).join(", ")})
   // A work-item's vectors lie a group's width apart.
@@ -72,8 +90,9 @@ export const source = ({ lanes, reads }: Layout): string =>
     to[get_global_id(0)] = from[get_global_id(0)] + 1;
   }
 `;
+}
 
-export const IMAGE_SOURCE: string = `${SUM}
+export const IMAGE_SOURCE: string = `${SUM}${SETTLE_TOGETHER}
   kernel void stream_image(read_only image2d_t image, global uint *totals, uint seed) {
     const sampler_t exact = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
     uint id = get_global_id(0), width = get_image_width(image);
