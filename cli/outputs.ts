@@ -88,13 +88,14 @@ export class Outputs<Subject> {
     };
     const taken = new Map<string, string>();
     for (const { name, path } of this.#wanted) {
-      const other = taken.get(place(path));
+      const target = place(path);
+      const other = taken.get(target);
       if (other) throw new InputError(`--${other} and --${name} would both write to ${path}`);
-      taken.set(place(path), name);
+      taken.set(target, name);
       const others = Object.entries(inputs).flatMap(([format, paths]) =>
         format === name ? [] : paths
       );
-      if (path !== "-" && others.map(place).includes(place(path))) {
+      if (path !== "-" && others.map(place).includes(target)) {
         throw new InputError(`--${name} would overwrite the input ${path}`);
       }
       const refusal = tryReplace(path);

@@ -1,6 +1,6 @@
 import { formatPercent, oneLine } from "../runner/format.ts";
 import type { Metric } from "../runner/result.ts";
-import { byDevice, mainFigures, type Report } from "./report.ts";
+import { byDevice, deviceSuffix, mainFigures, type Report } from "./report.ts";
 
 /** The action takes one direction for a whole file, so a time becomes a rate. */
 function biggerIsBetter({ better, unit, value }: Metric): { unit: string; value: number } {
@@ -19,9 +19,8 @@ export function toBenchmarkAction(report: Report): string {
     results.flatMap((result) =>
       mainFigures(result).map((metric) => {
         const { unit, value } = biggerIsBetter(metric);
-        const suffix = report.devices.length > 1 ? ` [${device.id}]` : "";
         return {
-          name: inert(`${result.id} ${metric.name}${suffix}`),
+          name: inert(`${result.id} ${metric.name}${deviceSuffix(report, device)}`),
           unit: inert(unit),
           value,
           range: `± ${formatPercent(metric.spread ?? 0)}`,

@@ -1,7 +1,7 @@
 import type { Outcome, Result } from "../runner/result.ts";
 import { element, type Markup } from "./markup.ts";
 import { explanation } from "./overview.ts";
-import { byDevice, figureText, hostOf, outcomeLabel, type Report } from "./report.ts";
+import { byDevice, deviceSuffix, figureText, hostOf, outcomeLabel, type Report } from "./report.ts";
 
 const TAGS: Record<Outcome, "failure" | "error" | "skipped" | undefined> = {
   pass: undefined,
@@ -51,7 +51,7 @@ function testCase(result: Result, classname: string, suffix: string): Markup {
 /** JUnit XML, with a `testsuite` for each suite on each device. Names are unique across the file. */
 export function toJunit(report: Report): string {
   const suites = byDevice(report).flatMap(({ device, results }) => {
-    const suffix = report.devices.length > 1 ? ` [${device.id}]` : "";
+    const suffix = deviceSuffix(report, device);
     const { name, platform, driver } = device;
     const properties = Object.entries({ device: name, platform, driver })
       .map(([name, value]) => element("property", { name, value }));

@@ -97,6 +97,11 @@ export function deviceLabel({ id, name }: ReportDevice): string {
   return `${name} (${id})`;
 }
 
+/** What keeps a name unique in a report of several devices. */
+export function deviceSuffix({ devices }: Report, { id }: ReportDevice): string {
+  return devices.length > 1 ? ` [${id}]` : "";
+}
+
 /** The figures that stand for a result: neither points of a curve nor computed from others. */
 export function mainFigures({ metrics }: Result): Metric[] {
   return metrics.filter(({ at, derived }) => !at && !derived);

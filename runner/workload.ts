@@ -35,19 +35,10 @@ export function figureOf(workload: Workload): Figure {
   }
   const name = workload.name ?? (calls ? "latency" : "throughput");
   const size = workload.size ?? (bytes ? formatBytes(bytes) : undefined);
-  if (calls) {
-    return {
-      name,
-      size,
-      at,
-      drift,
-      unit: "µs",
-      better: "lower",
-      of: (s) => 1e6 * s / amount,
-    };
-  }
+  const common = { name, size, at, drift };
+  if (calls) return { ...common, unit: "µs", better: "lower", of: (s) => 1e6 * s / amount };
   const unit = bytes ? "GB/s" : "Gop/s";
-  return { name, size, at, drift, unit, better: "higher", of: (s) => amount / s / 1e9 };
+  return { ...common, unit, better: "higher", of: (s) => amount / s / 1e9 };
 }
 
 /** What `setup` returned, as an experiment. */

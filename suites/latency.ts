@@ -1,6 +1,6 @@
 import { type Fixture, measure, type Suite, suite, type Workload } from "../runner/mod.ts";
 import { DRIFT } from "./kit/figures.ts";
-import { downloader, uploader } from "./kit/transfers.ts";
+import { DIRECTIONS } from "./kit/transfers.ts";
 
 /** Calls in one sample: enough to time, and few on a slow device. */
 const CALLS = { least: 8, most: 1000, seconds: 0.05 };
@@ -55,8 +55,7 @@ const launch = measure("launch", {
 const transfer = measure("transfer", {
   setup(t) {
     const size = 16;
-    const movers = Object.entries({ write: uploader, read: downloader });
-    const workloads = movers.map(([name, mover]): Workload => {
+    const workloads = Object.entries(DIRECTIONS).map(([name, mover]): Workload => {
       const move = mover(t, "pinned", size * CALLS.most);
       // A blocking write may return as soon as the driver has taken a copy.
       const batch = (count: number): Workload =>

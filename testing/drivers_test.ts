@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { clbench, resultsOf } from "./cli.ts";
-import { DRIVERS } from "./drivers.ts";
+import { DRIVERS, rewriting } from "./drivers.ts";
 import { scratch } from "./files.ts";
 
 const ignore = !Deno.env.get("CLBENCH_ALL_DRIVERS");
@@ -55,7 +55,7 @@ Deno.test("under Oclgrind, no kernel makes an invalid access", async () => {
   assert.equal(folder.read("log"), "");
   assert.deepEqual(new Set(Object.values(others)), new Set(["skip"]));
 
-  const faults = [{ at: "source", do: "replace", match: "data[i] += 1", text: "data[i + 1] += 1" }];
+  const faults = [rewriting("data[i] += 1", "data[i + 1] += 1")];
   await resultsOf("queue/events --memory 1MiB", { ...setting, faults });
   assert.match(folder.read("log"), /Invalid (read|write)/);
 });

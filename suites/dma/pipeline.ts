@@ -104,8 +104,9 @@ export class Pipeline {
       }
       const read = queue.startRead(buffer, piece, { event });
       queue.flush();
+      if (!trace) continue;
       for (const [kind, made] of [["write", write], ["kernel", run], ["read", read]] as const) {
-        trace?.push({ queue: turn % lanes.length, kind, event: made! });
+        trace.push({ queue: turn % lanes.length, kind, event: made! });
       }
     }
     if (!trace) previous?.release();

@@ -11,7 +11,9 @@ const FEWEST_CHUNKS = 6;
 /** The original's sizes where the device can take them; else fewer chunks, and then smaller ones. */
 function chooseSizes(t: Fixture): { chunk: number; chunks: number } {
   const room = workingSet(t, 2 * CHUNK * CHUNKS, { device: 0, host: 1 });
-  const most = Math.min(CHUNK, powerOfTwo(room / (FEWEST_CHUNKS + (t.memory.shared ? 6 : 0))));
+  // Where memory is shared, the lanes' buffers count too: three, and three for the profiled pass.
+  const onDevice = t.memory.shared ? 6 : 0;
+  const most = Math.min(CHUNK, powerOfTwo(room / (FEWEST_CHUNKS + onDevice)));
   using buffer = t.context.createBuffer(most);
   using mirror = t.context.createBuffer(most, { pinned: true });
   using mapping = t.queue.map(mirror);
@@ -22,7 +24,7 @@ function chooseSizes(t: Fixture): { chunk: number; chunks: number } {
     t.queue.startRead(buffer, mapping.bytes.subarray(0, chunk));
   };
   const chunk = t.calibrate({ least: 4 * KiB, most, seconds: 0.2 }, cycle);
-  const fit = Math.floor(room / chunk) - (t.memory.shared ? 6 : 0);
+  const fit = Math.floor(room / chunk) - onDevice;
   const range = { least: FEWEST_CHUNKS, most: Math.min(CHUNKS, fit), seconds: 0.15 };
   if (t.level === "full") return { chunk, chunks: range.most };
   const chunks = t.calibrate(range, (count) => {

@@ -21,7 +21,10 @@ export interface Ladder {
 }
 
 /** Inputs are counted in multiples of this, so that every width divides them. */
-export const WHOLE_VECTORS = 48;
+const WHOLE_VECTORS = 48;
+
+/** `count` inputs, rounded up to whole vectors. */
+export const roundUp = (count: number): number => Math.ceil(count / WHOLE_VECTORS) * WHOLE_VECTORS;
 
 /**
  * All 2^31 magnitudes of a float; or 2^31 of a double, with every top 23 and low 8 bits, and copies of

@@ -2,7 +2,7 @@
 import type { Kernel } from "../../ffi/mod.ts";
 import { type Fixture, formatHex } from "../../runner/mod.ts";
 import { powerOfTwo } from "../kit/tally.ts";
-import { WHOLE_VECTORS } from "./inputs.ts";
+import { roundUp } from "./inputs.ts";
 import { loadSource, QUIET, roundTripSource } from "./kernels.ts";
 import { isNaNHalf, isSubnormalHalf, SIGN, toFloat } from "./reference.ts";
 import { Rig } from "./rig.ts";
@@ -34,7 +34,7 @@ function runAll(t: Fixture, traits: Traits, variants: Variant[], conversions: Co
   const perSign = Math.ceil(SIGN / traits.step);
   // A block takes 8 bytes for three halves at a stride of 4, and must fit in constant memory.
   const fits = 3 * powerOfTwo((t.device.info("maxConstantBufferSize") - 2) / 8);
-  const block = Math.min(fits, Math.ceil(perSign / WHOLE_VECTORS) * WHOLE_VECTORS);
+  const block = Math.min(fits, roundUp(perSign));
   const inputBytes = 2 * (block / 3 * 4 + 1);
   const rig = new Rig(t, inputBytes, 4 * block);
   const fixed = t.context.createBuffer(inputBytes, { access: "read_only" });

@@ -5,7 +5,7 @@
 import type { Buffer, Kernel } from "../../ffi/mod.ts";
 import { type Fixture, formatHex } from "../../runner/mod.ts";
 import { confirmAlive, type Count, over, powerOfTwo, TALLY, Tally } from "../kit/tally.ts";
-import { critical, exhaustive, type Ladder, tabulate, WHOLE_VECTORS } from "./inputs.ts";
+import { critical, exhaustive, type Ladder, roundUp, tabulate } from "./inputs.ts";
 import { poisonFor, QUIET, storeSource } from "./kernels.ts";
 import { accepts, isNaNHalf, type Rounding, type Rules, SIGN, toHalf } from "./reference.ts";
 import { Rig } from "./rig.ts";
@@ -66,9 +66,6 @@ interface Block {
   first: number;
   count: number;
 }
-
-/** The whole vectors that hold `count` inputs. */
-const roundUp = (count: number): number => Math.ceil(count / WHOLE_VECTORS) * WHOLE_VECTORS;
 
 /** The stores of one function from one format. */
 class StoreTest {

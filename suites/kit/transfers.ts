@@ -38,7 +38,7 @@ export type Mover = (batch: Batch) => Workload & { bytes: number };
 const PAGE = 4096;
 
 /** Host to device. Runs start at alternate pages of the source, so the last one's data is no help. */
-export function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
+function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
   const [host, seed] = [hostMemory(t, kind, capacity + PAGE), t.random.uint32()];
   paintBlock(t, host, seed);
   const [buffer, inspector] = [t.context.createBuffer(capacity), new Inspector(t)];
@@ -65,7 +65,7 @@ export function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
 }
 
 /** Device to host. The device's data is new for each run. */
-export function downloader(t: Fixture, kind: HostKind, capacity: number): Mover {
+function downloader(t: Fixture, kind: HostKind, capacity: number): Mover {
   let seed = t.random.uint32();
   const host = hostMemory(t, kind, capacity);
   paintBlock(t, host, seed);
@@ -93,6 +93,9 @@ export function downloader(t: Fixture, kind: HostKind, capacity: number): Mover 
     };
   };
 }
+
+/** The two ways that data goes, by the names that cases and figures have. */
+export const DIRECTIONS = { write: uploader, read: downloader } as const;
 
 /** Pinned transfers of `size` bytes in both directions at once. Needs two blocks of each memory. */
 export function duplex(t: Fixture, size: number): Workload & { bytes: number } {

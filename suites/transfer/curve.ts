@@ -1,7 +1,7 @@
 import { type Case, formatBytes, KiB, measure, type Metric, MiB } from "../../runner/mod.ts";
 import { derived, fastest } from "../kit/figures.ts";
 import { workingSet } from "../kit/sizing.ts";
-import { downloader, uploader } from "../kit/transfers.ts";
+import { DIRECTIONS } from "../kit/transfers.ts";
 
 /** A rate in GB/s at a transfer size in bytes. */
 export interface Point {
@@ -24,8 +24,6 @@ export function halfPeakSize(curve: readonly Point[]): number {
   const part = (half - below.rate) / (above.rate - below.rate);
   return Math.round(below.size * (above.size / below.size) ** part);
 }
-
-const DIRECTIONS = { write: uploader, read: downloader };
 
 function summarize(points: Metric[]): Metric[] {
   const figures = Object.keys(DIRECTIONS).flatMap((direction) => {

@@ -6,7 +6,7 @@ import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { workingSet } from "../kit/sizing.ts";
 import { pinned } from "../kit/transfers.ts";
 
-/** The seconds of the quickest of a few runs, each after the buffer's contents have changed. */
+/** The milliseconds of the quickest of a few runs, each after the buffer's contents have changed. */
 function quickest(t: Fixture, buffer: Buffer, work: () => Disposable | void): number {
   return Math.min(...Array.from({ length: 4 }, (_, seed) => {
     paint(t, buffer, seed);

@@ -9,7 +9,7 @@ import {
   type Workload,
 } from "../../runner/mod.ts";
 import { workingSet } from "../kit/sizing.ts";
-import { downloader, duplex, uploader } from "../kit/transfers.ts";
+import { DIRECTIONS, duplex } from "../kit/transfers.ts";
 import { sizes } from "./curve.ts";
 import { judgeLink, linkReader } from "./link.ts";
 import { map } from "./map.ts";
@@ -33,22 +33,22 @@ function overLink(t: Fixture, workload: Workload, directions: number): Workload 
   };
 }
 
-function oneWay(name: string, mover: typeof uploader): Case[] {
-  return measure(name, {
+function oneWay(direction: keyof typeof DIRECTIONS): Case[] {
+  return measure(direction, {
     axes: { memory: ["pinned", "pageable"] },
     setup(t, { memory }) {
       // Over a fast link, a smaller transfer would lose half a percent to its fixed cost.
       const wanted = memory === "pinned" && !t.memory.shared ? 2 * SIZE : SIZE;
       const size = workingSet(t, wanted, { device: 1, host: 1 });
-      return overLink(t, mover(t, memory, size)({ size }), 1);
+      return overLink(t, DIRECTIONS[direction](t, memory, size)({ size }), 1);
     },
   });
 }
 
 /** How fast data moves between host and device. */
 export const transfer: Suite = suite("transfer", [
-  oneWay("write", uploader),
-  oneWay("read", downloader),
+  oneWay("write"),
+  oneWay("read"),
   measure("duplex", {
     setup: (t) => overLink(t, duplex(t, workingSet(t, SIZE, { device: 2, host: 2 })), 2),
   }),
