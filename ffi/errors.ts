@@ -20,7 +20,7 @@ export class OpenCLError extends Error {
 
   /** Describes status `code` from `call`; `detail` is appended to the message. */
   constructor(call: string, code: number, detail: string = "") {
-    const known = code < 0 ? constantName(code) : undefined;
+    const known = code === CL.SUCCESS ? "SUCCESS" : code < 0 && constantName(code);
     const codeName = known ? `CL_${known}` : "an unknown error";
     super(`${call} returned ${codeName} (${code})${detail}`);
     this.call = call;

@@ -22,7 +22,12 @@ Deno.test("dma/sequence: the clock runs until the work is done, or there is no f
   const finish = { at: "finish", do: "early" };
   await expectAll("pass", SEQUENCE, [finish]);
   const early = [finish, { at: "wait", do: "early", skip: 20 }];
-  await expectAll("fail", SEQUENCE, early, /clWaitForEvents .* before the command's end/);
+  await expectAll(
+    "fail",
+    SEQUENCE,
+    early,
+    /clWaitForEvents returned CL_SUCCESS \(0\) before the command's end/,
+  );
   // With events that lie as well, only the data can tell, and memory may be freed under the driver.
   const faults = [...early, { at: "event", do: "set", value: 0 }];
   const [{ outcome, metrics }] = await resultsOf(SEQUENCE, { faults });
