@@ -35,8 +35,15 @@ const KNOWN_BUGS: readonly KnownBug[] = [{
   driver: /^22\.3\b/,
   cases: "queue/finish",
   outcome: "fail",
-  symptom: /after clFlush and clFinish/,
+  symptom: /after clFlush and clFinish, commands of the queue were still unfinished/,
   cause: "rusticl's clFinish does not wait for commands that have already been flushed",
+}, {
+  platform: "rusticl",
+  driver: /^22\.3\b/,
+  cases: "queue/finish",
+  outcome: "fail",
+  symptom: /after clFinish, the last command was complete/,
+  cause: "rusticl's clFinish waits for the last event only, and marks the others complete later",
 }, {
   platform: "rusticl",
   driver: /^22\.3\b/,

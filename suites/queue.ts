@@ -1,5 +1,13 @@
 import type { Buffer, Event, Queue } from "../ffi/mod.ts";
-import { check, type Fixture, formatNumber, MiB, type Suite, suite } from "../runner/mod.ts";
+import {
+  check,
+  type Fixture,
+  formatNumber,
+  MiB,
+  type Mismatch,
+  type Suite,
+  suite,
+} from "../runner/mod.ts";
 import { between, isOrdered, sleep, tolerance } from "./kit/clock.ts";
 import { plus } from "./kit/pattern.ts";
 import { paintBlock, verifyBlock } from "./kit/relay.ts";
@@ -50,7 +58,9 @@ class Errand {
   }
 }
 
-const state = (complete: boolean): string => complete ? "complete" : "not complete";
+function stillOpen(command: string): Mismatch {
+  return { what: `the ${command}'s event`, expected: "complete", actual: "not complete" };
+}
 
 const finish = check("finish", {
   run(t: Fixture): void {
@@ -58,15 +68,18 @@ const finish = check("finish", {
     for (const flush of [false, true, true]) {
       const calls = flush ? "clFlush and clFinish" : "clFinish";
       t.step(calls);
-      const commands = [...errand.send(t.queue), errand.fetch(t.queue)];
+      const [write, kernel] = errand.send(t.queue);
+      const read = errand.fetch(t.queue);
       if (flush) t.queue.flush();
       t.queue.finish({ confirm: false });
       // Looked at now: a moment later the commands would have completed anyway.
-      const complete = commands.toReversed().every((command) => command.complete);
-      if (!complete) {
-        t.fail(`after ${calls}, commands of the queue were still unfinished`, [
-          { what: "a write, a kernel and a read", expected: state(true), actual: state(complete) },
-        ]);
+      const complete = { read: read.complete, kernel: kernel.complete, write: write.complete };
+      const unfinished = Object.entries(complete).filter(([, done]) => !done);
+      if (unfinished.length > 0) {
+        const symptom = complete.read
+          ? "the last command was complete, but an earlier one was not"
+          : "commands of the queue were still unfinished";
+        t.fail(`after ${calls}, ${symptom}`, unfinished.map(([name]) => stillOpen(name)));
       }
       errand.verify(`the data after ${calls}`);
     }
@@ -84,9 +97,7 @@ const events = check("events", {
       producer.flush();
       errand.fetch(consumer, [produced]).wait();
       if (!produced.complete) {
-        t.fail("a read completed before the kernel that it had to wait for", [
-          { what: "the kernel's event", expected: state(true), actual: state(false) },
-        ]);
+        t.fail("a read completed before the kernel that it had to wait for", [stillOpen("kernel")]);
       }
       errand.verify("the data read after another queue's event");
     }

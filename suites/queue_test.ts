@@ -1,8 +1,27 @@
+import assert from "node:assert/strict";
 import { CL } from "../mod.ts";
-import { expectAll } from "../testing/cli.ts";
+import { expectAll, resultsOf } from "../testing/cli.ts";
 
 Deno.test("a clFinish that returns early fails queue/finish", () =>
   expectAll("fail", "queue/finish", [{ at: "finish", do: "early" }], /still unfinished/));
+
+Deno.test("any event that lags fails queue/finish; only rusticl's own symptom is known", async () => {
+  const lagging = async (driver, command) => {
+    const faults = [{ at: "event", do: "lag", match: command }];
+    const [result] = await resultsOf("queue/finish --memory 4MiB", { driver, faults });
+    assert.equal(result.outcome, "fail");
+    return result;
+  };
+  const earlier = { kernel: CL.COMMAND_NDRANGE_KERNEL, write: CL.COMMAND_WRITE_BUFFER };
+  for (const [name, command] of Object.entries(earlier)) {
+    const { message, mismatches, known } = await lagging("pocl", command);
+    assert.match(message, /after clFinish, the last command was complete, but an earlier one/);
+    assert.deepEqual(mismatches.map(({ what }) => what), [`the ${name}'s event`]);
+    assert.equal(known, undefined);
+  }
+  assert.match((await lagging("rusticl", earlier.kernel)).known, /waits for the last event only/);
+  assert.equal((await lagging("rusticl", CL.COMMAND_READ_BUFFER)).known, undefined);
+});
 
 Deno.test("a read that ignores its wait list fails queue/events", () => {
   const faults = [{ at: "read", match: "background", do: "unordered" }];
