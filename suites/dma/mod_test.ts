@@ -46,6 +46,13 @@ Deno.test("dma/sequence: a pass records its sizes, and a timeline if the clocks 
     value: 1000,
   }]);
   assert.equal(distrusted.timeline, undefined);
+  assert.match(distrusted.details.timeline, /disagree with the host's clock/);
+});
+
+Deno.test("dma/sequence: one spoilt pass does not cost the timeline", async () => {
+  const once = [{ at: "profile", do: "scale", value: 1000, times: 1 }];
+  const [{ details, timeline }] = await expectAll("pass", SEQUENCE, once);
+  assert.equal(timeline.length, 3 * details.chunks);
 });
 
 Deno.test("dma/sweep: names the best of its grid, and fails on one word in one pass", async () => {
