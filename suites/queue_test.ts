@@ -7,7 +7,7 @@ Deno.test("a clFinish that returns early fails queue/finish", () =>
 
 Deno.test("any event that lags fails queue/finish; only rusticl's own symptom is known", async () => {
   const lagging = async (driver, command) => {
-    const faults = [{ at: "event", do: "lag", match: command }];
+    const faults = [{ at: "event", do: "set", match: command, value: CL.SUBMITTED }];
     const [result] = await resultsOf("queue/finish --memory 4MiB", { driver, faults });
     assert.equal(result.outcome, "fail");
     return result;

@@ -16,7 +16,7 @@ export const DRIVERS = {
   intel: { OCL_ICD_VENDORS: conda("intel") },
 } satisfies Record<string, Env>;
 
-/** A rule for `faulty_driver.c`, which explains the fields. A number in `match` names a query. */
+/** A rule for `faulty_driver.c`, which explains the fields. A number in `match` is a `CL` constant. */
 export interface Fault {
   at: string;
   do: string;

@@ -370,13 +370,11 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
   return status;
 }
 
-// `lag` keeps a command CL_SUBMITTED; its subject is the command's type.
+// clbench asks an event only for its status, so the subject is the command's type, not the query.
 cl_int clGetEventInfo(cl_event event, cl_event_info query, ANSWER) {
   cl_command_type type = 0;
   REAL(clGetEventInfo)(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
-  if (query == CL_EVENT_COMMAND_EXECUTION_STATUS && planted("event", "lag", number(type), 0))
-    return give(&(cl_int){CL_SUBMITTED}, sizeof(cl_int), room, out, size);
-  return falsify("event", query, REAL(clGetEventInfo)(event, query, room, out, size), room, out);
+  return falsify("event", type, REAL(clGetEventInfo)(event, query, room, out, size), room, out);
 }
 
 // `scale` makes the device's clock run at `value` percent of its speed.
