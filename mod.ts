@@ -12,10 +12,10 @@
  *
  * @module
  */
-import type { RunOptions } from "./library/conduct.ts";
+import type { RunOptions } from "./library/run_cases.ts";
 import { type Run, startRun } from "./library/run.ts";
 import { addTests, type TestOptions } from "./library/tests.ts";
-import type { Suite } from "./runner/suite.ts";
+import type { Suite } from "./runner/cases/suite.ts";
 
 // OpenCL, typed.
 export {
@@ -97,9 +97,9 @@ export { type SuiteName, suites } from "./suites/mod.ts";
 
 // Running them.
 export { type BenchOptions, registerBenches } from "./library/benches.ts";
-export { InputError } from "./runner/input.ts";
-export type { Selection } from "./runner/selection.ts";
-export type { CaseOptions } from "./runner/settings.ts";
+export { InputError } from "./base/input.ts";
+export type { Selection } from "./runner/cases/selection.ts";
+export type { CaseOptions } from "./runner/cases/settings.ts";
 export type { Run, RunOptions, TestOptions };
 
 // Reports.

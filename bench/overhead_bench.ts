@@ -3,8 +3,8 @@
  * while they are timed, so that the driver's threads do not compete with the one being measured.
  */
 import { CL, opencl, openContext } from "../mod.ts";
-import { median } from "../runner/statistics.ts";
-import type { Stopwatch } from "../runner/workload.ts";
+import { median } from "../base/statistics.ts";
+import type { Stopwatch } from "../runner/cases/workload.ts";
 
 const LAUNCHES = 200;
 

@@ -1,8 +1,8 @@
 /** The command line's grammar, its help, and the parsing of it. */
 import { parseArgs } from "node:util";
-import type { RunOptions } from "../library/conduct.ts";
-import { editDistance, InputError, misspelt, nearest } from "../runner/input.ts";
-import type { Level } from "../runner/result.ts";
+import type { RunOptions } from "../library/run_cases.ts";
+import { editDistance, InputError, misspelt, nearest } from "../base/input.ts";
+import type { Level } from "../base/result.ts";
 
 const COMMANDS = {
   run: ["[PATTERN…]", "run the matching cases; all of them when none is given"],

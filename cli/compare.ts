@@ -4,7 +4,7 @@ import { compare as compareReports, type Comparison } from "../report/compare.ts
 import { readReport } from "../report/files.ts";
 import { toHtml } from "../report/html/page.ts";
 import { toMarkdown } from "../report/markdown.ts";
-import { InputError } from "../runner/input.ts";
+import { InputError } from "../base/input.ts";
 import { type Arguments, numberOption, type OptionName } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
 import { Outputs } from "./outputs.ts";

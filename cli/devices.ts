@@ -1,8 +1,8 @@
-import { launchOf } from "../library/conduct.ts";
+import { launchOf } from "../library/run_cases.ts";
 import { requireWorkers } from "../library/installation.ts";
-import { discover } from "../runner/discovery.ts";
-import { formatBytes, oneLine } from "../runner/format.ts";
-import type { PlatformListing } from "../runner/protocol.ts";
+import { discover } from "../runner/drivers/discovery.ts";
+import { formatBytes, oneLine } from "../base/format.ts";
+import type { PlatformListing } from "../runner/workers/protocol.ts";
 import { refuseOperands, runOptions } from "./arguments.ts";
 import { type Command, EXIT, interruption } from "./command.ts";
 import { explainNoDevice } from "./doctor.ts";

@@ -1,8 +1,8 @@
-import { launchOf } from "../library/conduct.ts";
+import { launchOf } from "../library/run_cases.ts";
 import { requireWorkers } from "../library/installation.ts";
-import { diagnose, type Finding } from "../runner/diagnosis.ts";
-import { formatCount, oneLine } from "../runner/format.ts";
-import type { Launch } from "../runner/process.ts";
+import { diagnose, type Finding } from "../runner/drivers/diagnosis.ts";
+import { formatCount, oneLine } from "../base/format.ts";
+import type { Launch } from "../runner/workers/process.ts";
 import { refuseOperands, runOptions } from "./arguments.ts";
 import { type Command, EXIT, interruption } from "./command.ts";
 import { stderr, stdout, type Terminal } from "./terminal.ts";

@@ -1,5 +1,5 @@
-import { allCases } from "../library/conduct.ts";
-import { select } from "../runner/selection.ts";
+import { allCases } from "../library/run_cases.ts";
+import { select } from "../runner/cases/selection.ts";
 import { runOptions } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
 import { stdout } from "./terminal.ts";

@@ -1,9 +1,9 @@
 import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
 import { VERSION } from "../library/installation.ts";
-import { oneLine, plain } from "../runner/format.ts";
-import { InputError } from "../runner/input.ts";
-import { WORKER_FLAG } from "../runner/protocol.ts";
-import { serve } from "../runner/worker.ts";
+import { oneLine, plain } from "../base/format.ts";
+import { InputError } from "../base/input.ts";
+import { WORKER_FLAG } from "../runner/workers/protocol.ts";
+import { serve } from "../runner/workers/worker.ts";
 import { suites } from "../suites/mod.ts";
 import { type CommandName, HELP, parseArguments } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";

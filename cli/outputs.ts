@@ -10,7 +10,7 @@ import { toJson } from "../report/json.ts";
 import { toJunit } from "../report/junit.ts";
 import { toMarkdown } from "../report/markdown.ts";
 import type { Report } from "../report/report.ts";
-import { InputError } from "../runner/input.ts";
+import { InputError } from "../base/input.ts";
 import type { Arguments, OptionName } from "./arguments.ts";
 import { stderr, stdout, type Terminal } from "./terminal.ts";
 

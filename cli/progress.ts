@@ -1,10 +1,10 @@
 /** The view of a run in progress: a line for each result, above a progress bar. */
 import type { DeviceIdentity } from "../ffi/mod.ts";
-import type { Observer } from "../library/conduct.ts";
+import type { Observer } from "../library/run_cases.ts";
 import { figureLines, toneFor } from "../report/overview.ts";
 import { deviceLabel, outcomeLabel } from "../report/report.ts";
-import { formatSeconds, oneLine } from "../runner/format.ts";
-import { isProblem, type Result } from "../runner/result.ts";
+import { formatSeconds, oneLine } from "../base/format.ts";
+import { isProblem, type Result } from "../base/result.ts";
 import { type Terminal, warn } from "./terminal.ts";
 
 const BAR = 20;

@@ -1,11 +1,11 @@
-import { allCases } from "../library/conduct.ts";
+import { allCases } from "../library/run_cases.ts";
 import { requirePermissions } from "../library/installation.ts";
 import { loadExpectations, strayExpectations, withExpectation } from "../report/expectations.ts";
 import { readReport } from "../report/files.ts";
 import { merge } from "../report/merge.ts";
 import { leadBlocks, resultBlocks } from "../report/overview.ts";
 import { isUnexpected, type Report } from "../report/report.ts";
-import { InputError } from "../runner/input.ts";
+import { InputError } from "../base/input.ts";
 import { type Command, EXIT } from "./command.ts";
 import { Outputs, REPORT_FORMATS } from "./outputs.ts";
 import { warn } from "./terminal.ts";

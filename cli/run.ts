@@ -1,9 +1,9 @@
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
-import { conduct, launchOf } from "../library/conduct.ts";
+import { conduct, launchOf } from "../library/run_cases.ts";
 import { requireWorkers } from "../library/installation.ts";
 import { attentionBlocks, verdict } from "../report/overview.ts";
 import { isUnexpected, type Report } from "../report/report.ts";
-import { formatSeconds } from "../runner/format.ts";
+import { formatSeconds } from "../base/format.ts";
 import { runOptions } from "./arguments.ts";
 import { type Command, EXIT, interruption } from "./command.ts";
 import { explainNoDevice } from "./doctor.ts";

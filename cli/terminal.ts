@@ -7,7 +7,7 @@ import {
   type Tone,
   toneOf,
 } from "../report/document.ts";
-import { oneLine, type Paint, painter, plain, type Style } from "../runner/format.ts";
+import { oneLine, type Paint, painter, plain, type Style } from "../base/format.ts";
 
 const STYLES: Record<Tone, Style> = { good: "green", bad: "red", warn: "yellow", quiet: "dim" };
 const ERASE_LINE = "\r\x1b[K";

@@ -10,7 +10,7 @@ import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { Mapping } from "./mapping.ts";
 import { Buffer } from "./memory.ts";
-import { hold, isHolding, letGo } from "./transit.ts";
+import { hold, isHolding, letGo } from "./pending_transfers.ts";
 
 /** What every command that returns at once takes. */
 export interface CommandOptions {

@@ -1,13 +1,13 @@
 /** Measurements under `deno bench`. */
 import { NoDeviceError } from "../ffi/mod.ts";
 import { explanation } from "../report/overview.ts";
-import { skipIfLacking } from "../runner/execute.ts";
-import { formatBytes, formatCount, formatNumber, oneLine, plain } from "../runner/format.ts";
-import { type OpenFixture, Session } from "../runner/session.ts";
-import { type CaseOptions, type Settings, settingsOf } from "../runner/settings.ts";
-import type { Case, Suite, Workload } from "../runner/suite.ts";
-import { Failure, verdictOf } from "../runner/verdict.ts";
-import { experimentOf, figureOf, insist, runOnce } from "../runner/workload.ts";
+import { skipIfLacking } from "../runner/cases/execute.ts";
+import { formatBytes, formatCount, formatNumber, oneLine, plain } from "../base/format.ts";
+import { type OpenFixture, Session } from "../runner/cases/session.ts";
+import { type CaseOptions, type Settings, settingsOf } from "../runner/cases/settings.ts";
+import type { Case, Suite, Workload } from "../runner/cases/suite.ts";
+import { Failure, verdictOf } from "../runner/cases/verdict.ts";
+import { experimentOf, figureOf, insist, runOnce } from "../runner/cases/workload.ts";
 
 /** How a suite's measurements run as benchmarks. */
 export interface BenchOptions extends CaseOptions {

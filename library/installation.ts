@@ -2,8 +2,8 @@
 import { basename, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import manifest from "../deno.json" with { type: "json" };
-import { shellWord } from "../runner/format.ts";
-import { InputError } from "../runner/input.ts";
+import { shellWord } from "../base/format.ts";
+import { InputError } from "../base/input.ts";
 
 /** The version of clbench. */
 export const VERSION: string = manifest.version;

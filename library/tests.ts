@@ -1,14 +1,14 @@
 /** Suites under `deno test`. */
 import { explanation } from "../report/overview.ts";
 import { isUnexpected } from "../report/report.ts";
-import { execute } from "../runner/execute.ts";
-import { oneLine, plain } from "../runner/format.ts";
-import type { Result } from "../runner/result.ts";
-import { Session } from "../runner/session.ts";
-import { settingsOf } from "../runner/settings.ts";
-import type { Case, Suite } from "../runner/suite.ts";
+import { execute } from "../runner/cases/execute.ts";
+import { oneLine, plain } from "../base/format.ts";
+import type { Result } from "../base/result.ts";
+import { Session } from "../runner/cases/session.ts";
+import { settingsOf } from "../runner/cases/settings.ts";
+import type { Case, Suite } from "../runner/cases/suite.ts";
 import { suites } from "../suites/mod.ts";
-import { conduct, type RunOptions } from "./conduct.ts";
+import { conduct, type RunOptions } from "./run_cases.ts";
 
 /** How a suite's cases run as tests. */
 export interface TestOptions

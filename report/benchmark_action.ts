@@ -1,5 +1,5 @@
-import { formatPercent, oneLine } from "../runner/format.ts";
-import type { Metric } from "../runner/result.ts";
+import { formatPercent, oneLine } from "../base/format.ts";
+import type { Metric } from "../base/result.ts";
 import { byDevice, deviceSuffix, mainFigures, type Report } from "./report.ts";
 
 /** The action takes one direction for a whole file, so a time becomes a rate. */

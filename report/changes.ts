@@ -1,5 +1,5 @@
 /** What people are shown of a comparison, in whichever format. */
-import { formatCount, formatPercent } from "../runner/format.ts";
+import { formatCount, formatPercent } from "../base/format.ts";
 import type { Change, Comparison } from "./compare.ts";
 import { type Block, type Cell, section, type Tone } from "./document.ts";
 

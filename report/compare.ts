@@ -1,5 +1,5 @@
-import { formatPercent, formatValue } from "../runner/format.ts";
-import { isProblem, type Metric, type Result } from "../runner/result.ts";
+import { formatPercent, formatValue } from "../base/format.ts";
+import { isProblem, type Metric, type Result } from "../base/result.ts";
 import { noiseOf } from "./noise.ts";
 import { pairDevices } from "./pairing.ts";
 import {

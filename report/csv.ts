@@ -1,4 +1,4 @@
-import { oneLine } from "../runner/format.ts";
+import { oneLine } from "../base/format.ts";
 import { byDevice, hostOf, type Report } from "./report.ts";
 
 const COLUMNS =

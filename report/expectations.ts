@@ -1,7 +1,7 @@
 /** Known outcomes, in the baseline format of deqp-runner: `case,Status` lines and `#` comments. */
-import { MiB, oneLine } from "../runner/format.ts";
-import { InputError, misspelt, nearest } from "../runner/input.ts";
-import type { Result } from "../runner/result.ts";
+import { MiB, oneLine } from "../base/format.ts";
+import { InputError, misspelt, nearest } from "../base/input.ts";
+import type { Result } from "../base/result.ts";
 import { csvCell } from "./csv.ts";
 import { readText } from "./files.ts";
 import { deviceLabel, type Report } from "./report.ts";

@@ -1,6 +1,6 @@
 /** Reading what users have saved. */
-import { formatBytes, MiB } from "../runner/format.ts";
-import { InputError, messageOf } from "../runner/input.ts";
+import { formatBytes, MiB } from "../base/format.ts";
+import { InputError, messageOf } from "../base/input.ts";
 import { parseReport } from "./json.ts";
 import type { Report } from "./report.ts";
 

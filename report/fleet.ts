@@ -1,6 +1,6 @@
-import { formatValue } from "../runner/format.ts";
-import type { Metric } from "../runner/result.ts";
-import { median } from "../runner/statistics.ts";
+import { formatValue } from "../base/format.ts";
+import type { Metric } from "../base/result.ts";
+import { median } from "../base/statistics.ts";
 import { localId } from "./merge.ts";
 import { noiseOf } from "./noise.ts";
 import { byDevice, hostOf, mainFigures, merit, type Report, type ReportDevice } from "./report.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { compare, toBenchmarkAction, toCsv, toHtml, toJunit, toMarkdown } from "../mod.ts";
-import { shellWord } from "../runner/format.ts";
+import { shellWord } from "../base/format.ts";
 import { fc } from "../testing/deps.ts";
 import { hostileReport, metric, report, result } from "../testing/reports.ts";
 

@@ -1,5 +1,5 @@
 /** Writing and reading the stored format. */
-import { InputError, messageOf } from "../runner/input.ts";
+import { InputError, messageOf } from "../base/input.ts";
 import { FORMAT, type Report } from "./report.ts";
 import SCHEMA from "./report.schema.json" with { type: "json" };
 

@@ -1,4 +1,4 @@
-import type { Outcome, Result } from "../runner/result.ts";
+import type { Outcome, Result } from "../base/result.ts";
 import { element, type Markup } from "./markup.ts";
 import { explanation } from "./overview.ts";
 import { byDevice, deviceSuffix, figureText, hostOf, outcomeLabel, type Report } from "./report.ts";

@@ -1,4 +1,4 @@
-import { oneLine, plain } from "../runner/format.ts";
+import { oneLine, plain } from "../base/format.ts";
 import { comparisonBlocks } from "./changes.ts";
 import type { Comparison } from "./compare.ts";
 import { type Block, type Cell, textOf, toneOf } from "./document.ts";

@@ -1,4 +1,4 @@
-import type { Result } from "../runner/result.ts";
+import type { Result } from "../base/result.ts";
 import { byDevice, hostOf, type Report, type ReportDevice } from "./report.ts";
 
 /** One device of the merged report. */

@@ -1,7 +1,7 @@
 /** What people are shown of a report, in whichever format. */
-import { formatBytes, formatCount, formatValue } from "../runner/format.ts";
-import { isProblem, type Result } from "../runner/result.ts";
-import { median } from "../runner/statistics.ts";
+import { formatBytes, formatCount, formatValue } from "../base/format.ts";
+import { isProblem, type Result } from "../base/result.ts";
+import { median } from "../base/statistics.ts";
 import { type Block, capped, type Cell, section, type Table, type Tone } from "./document.ts";
 import { outliers } from "./fleet.ts";
 import {

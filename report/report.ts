@@ -1,7 +1,7 @@
 /** The stored format, and the questions that every other format asks of it. */
 import type { DeviceIdentity } from "../ffi/mod.ts";
-import { formatNumber, formatPercent, formatValue } from "../runner/format.ts";
-import { isProblem, type Level, type Metric, OUTCOMES, type Result } from "../runner/result.ts";
+import { formatNumber, formatPercent, formatValue } from "../base/format.ts";
+import { isProblem, type Level, type Metric, OUTCOMES, type Result } from "../base/result.ts";
 
 /** The version of the format that this release writes. It reads every earlier one. */
 export const FORMAT = 1;

@@ -1,7 +1,7 @@
 /** Driver bugs that have been traced to their cause. `docs/drivers.md` has the evidence for each. */
 import type { DeviceIdentity } from "../ffi/mod.ts";
 import type { Outcome, Result } from "../runner/mod.ts";
-import { matches } from "../runner/selection.ts";
+import { matches } from "../runner/cases/selection.ts";
 
 interface KnownBug {
   platform: string;

@@ -1,14 +1,14 @@
 import type { Suite } from "../runner/mod.ts";
-import { allocations } from "./allocations/mod.ts";
-import { bandwidth } from "./bandwidth/mod.ts";
-import { compute } from "./compute.ts";
-import { dma } from "./dma/mod.ts";
-import { half } from "./half/mod.ts";
-import { images } from "./images/mod.ts";
-import { latency } from "./latency.ts";
-import { memory } from "./memory/mod.ts";
-import { queue } from "./queue.ts";
-import { transfer } from "./transfer/mod.ts";
+import { allocations } from "./conformance/allocations/mod.ts";
+import { bandwidth } from "./performance/bandwidth/mod.ts";
+import { compute } from "./performance/compute.ts";
+import { dma } from "./performance/dma/mod.ts";
+import { half } from "./conformance/half/mod.ts";
+import { images } from "./conformance/images/mod.ts";
+import { latency } from "./performance/latency.ts";
+import { memory } from "./conformance/memory/mod.ts";
+import { queue } from "./conformance/queue.ts";
+import { transfer } from "./performance/transfer/mod.ts";
 
 /** The names of the built-in suites. */
 export type SuiteName =

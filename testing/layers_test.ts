@@ -4,12 +4,13 @@ import { ROOT } from "./files.ts";
 
 /** Each folder, and the others that it may import from. */
 const LAYERS = {
+  base: [],
   ffi: [],
-  runner: ["ffi"],
-  suites: ["runner", "ffi"],
-  report: ["runner", "ffi"],
-  library: ["suites", "report", "runner", "ffi", "deno.json"],
-  cli: ["library", "suites", "report", "runner", "ffi"],
+  runner: ["ffi", "base"],
+  suites: ["runner", "ffi", "base"],
+  report: ["ffi", "base"],
+  library: ["suites", "report", "runner", "ffi", "base", "deno.json"],
+  cli: ["library", "suites", "report", "runner", "ffi", "base"],
 };
 
 function* sources(folder) {

@@ -1,6 +1,6 @@
 /** The charts of one device. Each is absent where its figures are. */
-import { formatBytes, formatCount, formatNumber, formatValue } from "../../runner/format.ts";
-import type { Metric, Result, Span } from "../../runner/result.ts";
+import { formatBytes, formatCount, formatNumber, formatValue } from "../../base/format.ts";
+import type { Metric, Result, Span } from "../../base/result.ts";
 import { element, type Markup } from "../markup.ts";
 import { figureText } from "../report.ts";
 import {

@@ -1,5 +1,5 @@
 /** The parts that charts are drawn from, in SVG. */
-import { formatNumber } from "../../runner/format.ts";
+import { formatNumber } from "../../base/format.ts";
 import { type Content, element, type Markup } from "../markup.ts";
 
 /** The drawing area inside a chart's box. The width suits a phone at full size. */

@@ -1,0 +1,68 @@
+/** Running one case in this process. */
+import type { Fixture } from "./fixture.ts";
+import { isProblem, type Metric, type Result } from "../../base/result.ts";
+import { sampleExperiment } from "./sampling.ts";
+import type { OpenFixture } from "./session.ts";
+import type { Case } from "./suite.ts";
+import { type Verdict, verdictOf } from "./verdict.ts";
+import { experimentOf, insist } from "./workload.ts";
+
+/** A result without what only the supervisor knows. */
+export type Findings = Omit<Result, "id" | "device" | "seconds">;
+
+/** The step in which a case's resources go back to the driver. */
+const RELEASE = "release";
+
+/** Ends the case as a skip if the device lacks what it requires. */
+export function skipIfLacking(t: Fixture, { requires }: Case): void {
+  const lacking = requires?.(t.device);
+  if (lacking) t.skip(String(lacking));
+}
+
+async function perform(t: Fixture, subject: Case): Promise<Metric[]> {
+  skipIfLacking(t, subject);
+  if (subject.setup) return await sampleExperiment(t, experimentOf(await subject.setup(t)));
+  await insist(t, "run()", subject.run!(t));
+  t.context.drain();
+  return [];
+}
+
+/** Runs a case and releases its fixture, then whatever else is given. Never throws. */
+export async function execute(
+  subject: Case,
+  open: () => OpenFixture,
+  alsoRelease?: () => void,
+): Promise<Findings> {
+  let t: OpenFixture | undefined;
+  let verdict: Verdict = { outcome: "pass" };
+  let metrics: Metric[] = [];
+  try {
+    t = open();
+    metrics = await perform(t, subject);
+  } catch (error) {
+    verdict = verdictOf(error, subject.blameDriver || !t);
+  }
+  if (!t) return { ...verdict, metrics: [] };
+
+  const { notes, warnings, details, timeline } = t.remarks;
+  let { step } = t.remarks;
+  t.step(RELEASE);
+  try {
+    t[Symbol.dispose]();
+    alsoRelease?.();
+  } catch (error) {
+    if (!isProblem(verdict.outcome)) {
+      [verdict, step] = [verdictOf(error, subject.blameDriver), RELEASE];
+    }
+  }
+  const passed = verdict.outcome === "pass";
+  return {
+    message: notes.join("; ") || undefined,
+    ...verdict,
+    metrics: passed ? metrics : [],
+    warnings: warnings.length > 0 ? warnings : undefined,
+    details: Object.keys(details).length > 0 ? details : undefined,
+    timeline: passed ? timeline : undefined,
+    step: isProblem(verdict.outcome) ? step : undefined,
+  };
+}

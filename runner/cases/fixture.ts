@@ -1,0 +1,50 @@
+import type { Context, Device, Kernel, Queue } from "../../ffi/mod.ts";
+import type { MemoryBudget } from "./budget.ts";
+import type { Random } from "./random.ts";
+import type { Json, Level, Mismatch, Span } from "../../base/result.ts";
+
+/** The range and the aim of {@linkcode Fixture.calibrate}. */
+export interface Calibration {
+  /** The first amount to try, and the answer on a device that is too slow for it. */
+  least: number;
+  /** The largest amount. */
+  most: number;
+  /** How long the work may take. */
+  seconds: number;
+}
+
+/** What a case works with. Each case gets a fresh one, and all that it makes is released after it. */
+export interface Fixture {
+  /** The device under test. */
+  readonly device: Device;
+  /** The case's own scope of a context. */
+  readonly context: Context;
+  /** An in-order queue. */
+  readonly queue: Queue;
+  /** How thorough to be. */
+  readonly level: Level;
+  /** How much memory to use. */
+  readonly memory: MemoryBudget;
+  /** The case's random stream. */
+  readonly random: Random;
+  /** A kernel of `source`, which is compiled once for all the cases that use it. Do not release it. */
+  kernel(source: string, name: string, flags?: string): Kernel;
+  /** Doubles an amount of work for as long as `work` stays within the time, and returns the amount. */
+  calibrate(range: Calibration, work: (amount: number) => void): number;
+  /** Names what comes next, for the report of a crash. With or without a name, resets the timeout. */
+  step(name?: string): void;
+  /** Adds a remark to a passing result. */
+  note(text: string): void;
+  /** Adds a warning to the result. */
+  warn(text: string): void;
+  /** Adds to the result's `details`. */
+  record(details: Record<string, Json>): void;
+  /** Gives the result a timeline. */
+  timeline(spans: Span[]): void;
+  /** Runs `cleanup` after the case, when its queues are idle. */
+  defer(cleanup: () => void): void;
+  /** Ends the case as a skip. Name what the device lacks. */
+  skip(reason: string): never;
+  /** Ends the case as a failure, with examples of wrong values. */
+  fail(message: string, mismatches?: Mismatch[]): never;
+}

@@ -1,0 +1,108 @@
+/** Repeating a workload until its figure can be trusted. */
+import type { Fixture } from "./fixture.ts";
+import type { Level, Metric } from "../../base/result.ts";
+import { median, spread, uncertainty } from "../../base/statistics.ts";
+import type { Experiment, Workload } from "./suite.ts";
+import { type Figure, figureOf, insist, runOnce } from "./workload.ts";
+
+/** When sampling stops. */
+export interface Policy {
+  /** Samples to take however long they last. */
+  least: number;
+  /** Samples after which more would only swell the report. */
+  most: number;
+  /** The standard error of the median, as a fraction of it, that counts as settled. */
+  noise: number;
+  /** Seconds after which an unsettled figure is given as it is. */
+  seconds: number;
+}
+
+const POLICIES: Record<Level, Policy> = {
+  quick: { least: 5, most: 100, noise: 0.01, seconds: 0.8 },
+  full: { least: 15, most: 200, noise: 0.005, seconds: 8 },
+};
+
+/** The share of the time cap that goes to warming up, and again to sampling however steady it is. */
+const SHORTEST_SHARE = 1 / 8;
+
+/**
+ * Warms up, then takes a sample from each source in turn until the policy is met for all. Taking turns
+ * exposes them to the same drift, so that they can be compared with each other. `now` gives seconds.
+ */
+export async function collect(
+  policy: Policy,
+  sources: readonly (() => Promise<number>)[],
+  now: () => number = () => performance.now() / 1000,
+): Promise<{ samples: number[]; settled: boolean }[]> {
+  const shortest = policy.seconds * SHORTEST_SHARE;
+  const warm = now() + shortest;
+  do {
+    for (const sample of sources) await sample();
+  } while (sources.length > 0 && now() < warm);
+
+  const start = now();
+  const all = sources.map(() => ({ samples: [] as number[], settled: false }));
+  for (let round = 1;; round++) {
+    for (const [index, series] of all.entries()) {
+      series.samples.push(await sources[index]());
+      series.settled = uncertainty(series.samples) <= policy.noise;
+    }
+    const limit = all.every(({ settled }) => settled) ? shortest : policy.seconds;
+    if (round >= policy.most || (round >= policy.least && now() - start >= limit)) return all;
+  }
+}
+
+/**
+ * The length of a run. It ends at `clFinish`, as in C, if the confirmation that follows is too quick to
+ * hide any work: under 1% of the run. Otherwise `clFinish` may have returned early, and is not believed.
+ */
+export function duration(start: number, finished: number, confirmed: number): number {
+  return (confirmed - finished < 0.01 * (finished - start) ? finished : confirmed) - start;
+}
+
+/** What times one run of a workload, and gives its figure. */
+function sourceOf(t: Fixture, workload: Workload, { name, of }: Figure): () => Promise<number> {
+  let [runs, start, finished, end] = [0, 0, 0, 0];
+  const watch = {
+    start: () => start = performance.now(),
+    finished: () => finished = performance.now(),
+    end: () => end = performance.now(),
+  };
+  return async () => {
+    // Each step wakes the parent, which would disturb the samples that count.
+    if (runs < 2) t.step(runs++ === 0 ? `warm up ${name}` : "take samples");
+    await runOnce(t, workload, watch);
+    return Number(of(duration(start, finished, end) / 1000).toPrecision(6));
+  };
+}
+
+function vet(metrics: Metric[]): Metric[] {
+  const names = new Set<string>();
+  for (const { name, unit, better, value, samples } of metrics) {
+    if (typeof name !== "string" || typeof unit !== "string" || !/^(higher|lower)$/.test(better)) {
+      throw new TypeError("a figure needs a name, a unit and a direction");
+    }
+    if (![value, ...samples].every((each) => Number.isFinite(each) && each > 0)) {
+      throw new RangeError(`the figure "${name}" is not a positive, finite number`);
+    }
+    if (names.has(name)) throw new TypeError(`two figures are named "${name}"`);
+    names.add(name);
+  }
+  return metrics;
+}
+
+/** Times and verifies every workload. They share the case's time cap. */
+export async function sampleExperiment(t: Fixture, experiment: Experiment): Promise<Metric[]> {
+  const { workloads } = experiment;
+  const figures = workloads.map(figureOf);
+  const sources = workloads.map((workload, index) => sourceOf(t, workload, figures[index]));
+  const metrics = (await collect(POLICIES[t.level], sources)).map(({ samples, settled }, index) => {
+    const { of: _, ...figure } = figures[index];
+    return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
+  });
+  for (const workload of new Map(workloads.map((each) => [each.audit, each])).values()) {
+    t.step("verify");
+    await insist(t, "audit()", workload.audit?.());
+  }
+  return vet(experiment.summarize?.(metrics) ?? metrics);
+}

@@ -1,0 +1,180 @@
+/** Declaring cases. A declaration is plain data and functions; nothing here touches a driver. */
+import type { Device } from "../../ffi/mod.ts";
+import type { Fixture } from "./fixture.ts";
+import type { Metric } from "../../base/result.ts";
+
+/** A value, or a promise of it. */
+export type Awaitable<T> = T | Promise<T>;
+
+/** One operation to time. Give exactly one of `bytes`, `operations` and `calls`. */
+export interface Workload {
+  /** The figure's name. Default: `throughput` or `latency`. */
+  name?: string;
+  /** Bytes that one `run` moves. The figure is in GB/s. */
+  bytes?: number;
+  /** Arithmetic operations in one `run`. The figure is in Gop/s. */
+  operations?: number;
+  /** Calls in one `run`. The figure is the µs that each takes. */
+  calls?: number;
+  /** The size that the figure depends on, in words. Default: `bytes`, if given. */
+  size?: string;
+  /** How far the figure may move between runs, as a fraction, for `compare` to take as noise. */
+  drift?: number;
+  /** Its coordinates, if it is one point of a curve or a grid. */
+  at?: Record<string, number | string>;
+  /** Before each run, untimed: remove what the last run left, so that it cannot pass for new. */
+  reset?(): unknown;
+  /** Enqueues the work. The clock stops when every queue of the case is confirmed idle. */
+  run(): unknown;
+  /** After each run, untimed: throw, or return false, unless the work was complete and correct. */
+  verify(): unknown;
+  /**
+   * Like `verify`, but once after all timing, for work in which each run builds on the one before, so
+   * that the end state proves them all. Workloads that share this function are audited once.
+   */
+  audit?(): unknown;
+}
+
+/** Several workloads that make one result. */
+export interface Experiment {
+  /** Timed in turn, one run of each at a time. */
+  workloads: readonly Workload[];
+  /** Turns their figures into the result's, the headline first. Default: as they are. */
+  summarize?(metrics: Metric[]): Metric[];
+}
+
+/** Lists of values by name. A declaration makes one case for each combination. */
+export type Axes = Readonly<Record<string, readonly (string | number | boolean)[]>>;
+
+/** One value from each axis. */
+export type Point<A extends Axes> = { readonly [Name in keyof A]: A[Name][number] };
+
+/** What checks and measurements both declare. */
+export interface Declaration<A extends Axes> {
+  /** Each adds a segment `name=value` to the id. */
+  axes?: A;
+  /** Returns the reason to skip, naming what the device lacks, if there is one. */
+  requires?(device: Device, point: Point<A>): string | false | undefined;
+}
+
+/** A check or a measurement, with its point filled in. */
+export interface Case {
+  /** A path, such as `dma/sequence/queues=2/events=false`. */
+  readonly id: string;
+  /** The reason to skip, if there is one. */
+  requires?(device: Device): string | false | undefined;
+  /** A check's body. */
+  run?(t: Fixture): unknown;
+  /** A measurement's set-up. */
+  setup?(t: Fixture): Awaitable<Workload | Experiment>;
+  /** See {@linkcode SuiteOptions.blameDriver}. */
+  readonly blameDriver?: boolean;
+}
+
+/** Cases under one name. */
+export interface Suite {
+  /** The first segment of every id. */
+  readonly name: string;
+  /** In the order in which they run. */
+  readonly cases: readonly Case[];
+}
+
+/** How a suite's exceptions are judged. */
+export interface SuiteOptions {
+  /** The suite's calls are known to be legal, so an `OpenCLError` is a `fail`, not an `error`. */
+  blameDriver?: boolean;
+}
+
+function expand<A extends Axes>(
+  name: string,
+  { axes, requires }: Declaration<A>,
+  body: (point: Point<A>) => Pick<Case, "run" | "setup">,
+): Case[] {
+  let points = [{ id: name, point: {} as Point<A> }];
+  for (const [axis, values] of Object.entries(axes ?? {})) {
+    points = points.flatMap(({ id, point }) =>
+      values.map((value) => ({ id: `${id}/${axis}=${value}`, point: { ...point, [axis]: value } }))
+    );
+  }
+  return points.map(({ id, point }) => ({
+    id,
+    requires: (device) => requires?.(device, point),
+    ...body(point),
+  }));
+}
+
+/**
+ * Declares a check. It passes unless `run` throws or returns false.
+ *
+ * ```ts
+ * import { check, suite } from "@acme/clbench";
+ * import assert from "node:assert/strict";
+ *
+ * export default suite("mine", [
+ *   check("memory", { run: (t) => assert.ok(t.device.info("globalMemSize") > 0) }),
+ * ]);
+ * ```
+ */
+export function check<const A extends Axes>(
+  name: string,
+  declaration: Declaration<A> & { run(t: Fixture, point: Point<A>): unknown },
+): Case[] {
+  return expand(name, declaration, (point) => ({ run: (t) => declaration.run(t, point) }));
+}
+
+/**
+ * Declares a measurement. `setup` returns the work; the runner repeats, times and verifies it.
+ *
+ * ```ts
+ * import { measure, suite } from "@acme/clbench";
+ *
+ * export default suite("mine", [
+ *   measure("download", {
+ *     axes: { size: [4096, 65536] },
+ *     setup(t, { size }) {
+ *       const host = new Uint8Array(size).fill(7);
+ *       const buffer = t.context.createBuffer(host);
+ *       return {
+ *         bytes: size,
+ *         reset: () => host.fill(0),
+ *         run: () => t.queue.read(buffer, host),
+ *         verify: () => host.every((byte) => byte === 7),
+ *       };
+ *     },
+ *   }),
+ * ]);
+ * ```
+ */
+export function measure<const A extends Axes>(
+  name: string,
+  declaration: Declaration<A> & {
+    setup(t: Fixture, point: Point<A>): Awaitable<Workload | Experiment>;
+  },
+): Case[] {
+  return expand(name, declaration, (point) => ({ setup: (t) => declaration.setup(t, point) }));
+}
+
+/** Gathers declarations under a name. Throws if an id is malformed or taken twice. */
+export function suite(
+  name: string,
+  declarations: readonly (Case | readonly Case[])[],
+  { blameDriver }: SuiteOptions = {},
+): Suite {
+  const cases = declarations.flat().map((each) => ({
+    ...each,
+    id: `${name}/${each.id}`,
+    blameDriver,
+  }));
+  const seen = new Set<string>();
+  for (const { id } of cases) {
+    // These characters would be taken for pattern, option or expectation-file syntax.
+    if (/^[-#]|[\s\p{C}*,;"]|^\/|\/\/|\/$/u.test(id)) {
+      throw new TypeError(
+        `"${id}" is not a case id: it needs segments without spaces, commas, semicolons, quotes or *`,
+      );
+    }
+    if (seen.has(id)) throw new TypeError(`two cases are named "${id}"`);
+    seen.add(id);
+  }
+  return { name, cases };
+}

@@ -1,0 +1,70 @@
+/** What one run of a workload is, for the sampler and for `Deno.bench` alike. */
+import type { Fixture } from "./fixture.ts";
+import { formatBytes } from "../../base/format.ts";
+import type { Metric } from "../../base/result.ts";
+import type { Experiment, Workload } from "./suite.ts";
+
+/** Starts and stops whatever measures the time. */
+export interface Stopwatch {
+  start(): void;
+  /** `clFinish` has returned. */
+  finished?(): void;
+  /** An event has confirmed that the work is complete. */
+  end(): void;
+}
+
+/** A workload's figure, before it has any samples. */
+export interface Figure extends Pick<Metric, "name" | "unit" | "better" | "size" | "at" | "drift"> {
+  /** The figure for a run that took so long. */
+  of(seconds: number): number;
+}
+
+/** Checks what a workload declares, and says how its time becomes a figure. */
+export function figureOf(workload: Workload): Figure {
+  const { bytes, operations, calls, at, drift } = workload;
+  const amounts = [bytes, operations, calls].filter((amount) => amount !== undefined);
+  const [amount] = amounts;
+  if (amounts.length !== 1 || !Number.isFinite(amount) || amount <= 0) {
+    throw new TypeError("a workload needs exactly one of bytes, operations and calls, above zero");
+  }
+  if (typeof workload.verify !== "function") {
+    throw new TypeError("a workload needs verify(): no figure is reported without it");
+  }
+  if (drift !== undefined && !(drift >= 0 && drift < 1)) {
+    throw new TypeError(`a workload's drift is a fraction from 0 to below 1, not ${drift}`);
+  }
+  const name = workload.name ?? (calls ? "latency" : "throughput");
+  const size = workload.size ?? (bytes ? formatBytes(bytes) : undefined);
+  const common = { name, size, at, drift };
+  if (calls) return { ...common, unit: "µs", better: "lower", of: (s) => 1e6 * s / amount };
+  const unit = bytes ? "GB/s" : "Gop/s";
+  return { ...common, unit, better: "higher", of: (s) => amount / s / 1e9 };
+}
+
+/** What `setup` returned, as an experiment. */
+export function experimentOf(work: Workload | Experiment): Experiment {
+  if (typeof work !== "object" || work === null) {
+    throw new TypeError("setup() must return a workload");
+  }
+  return "workloads" in work ? work : { workloads: [work] };
+}
+
+/** Fails the case if a `run`, `verify` or `audit` answers false. */
+export async function insist(t: Fixture, what: string, answer: unknown): Promise<void> {
+  if (await answer === false) t.fail(`${what} returned false`);
+}
+
+/** Resets, runs and verifies. Only the run is timed, up to an event that confirms its end. */
+export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch): Promise<void> {
+  t.step();
+  await workload.reset?.();
+  t.context.drain();
+  watch.start();
+  const pending = workload.run();
+  if (pending instanceof Promise) await pending;
+  t.context.finish({ confirm: false });
+  watch.finished?.();
+  t.context.drain();
+  watch.end();
+  await insist(t, "verify()", workload.verify());
+}

@@ -1,0 +1,175 @@
+/** Why OpenCL does not work on this machine, and what to do about it. */
+import { libraryName } from "../../ffi/mod.ts";
+import { forListing } from "./discovery.ts";
+import { findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
+import { describeMishap, type Launch, type Reply, WorkerProcess } from "../workers/process.ts";
+import type { PlatformListing } from "../workers/protocol.ts";
+
+/** One thing that was found. A `note` is harmless while some other device works. */
+export interface Finding {
+  status: "ok" | "note" | "problem";
+  /** The loader or the driver that it is about. */
+  subject: string;
+  text: string;
+  remedy?: string;
+  /** It is a device on which a kernel ran. */
+  usable?: boolean;
+}
+
+const INSTALL_A_DRIVER =
+  "Install your GPU's OpenCL driver, or a CPU one: apt install pocl-opencl-icd";
+
+/** What helps when a platform has no device, by its name. */
+const EMPTY_PLATFORM_REMEDIES: [RegExp, string][] = [
+  [/rusticl/i, "Set RUSTICL_ENABLE=llvmpipe, or name your GPU's driver there: radeonsi, iris."],
+  [/clover/i, "Clover drives only older AMD GPUs. Without one, it can be ignored."],
+  [/nvidia/i, "Check that nvidia-smi works, and that CUDA_VISIBLE_DEVICES does not hide the GPU."],
+  [/./, "Check that its hardware is present, and that you may open /dev/dri and /dev/kfd."],
+];
+
+async function list(launch: Launch): Promise<Reply<PlatformListing[]>> {
+  await using worker = new WorkerProcess(forListing(launch));
+  return await worker.ask("platforms", {});
+}
+
+async function tryDevices(
+  subject: string,
+  platforms: PlatformListing[],
+  launch: Launch,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { name, devices, error } of platforms) {
+    if (error) {
+      const remedy = "Reinstall this driver.";
+      findings.push({ status: "problem", subject, text: `${name}: ${error}`, remedy });
+    } else if (devices.length === 0) {
+      const [, remedy] = EMPTY_PLATFORM_REMEDIES.find(([platform]) => platform.test(name))!;
+      findings.push({ status: "note", subject, text: `platform ${name} has no device`, remedy });
+    }
+    for (const device of devices) {
+      await using worker = new WorkerProcess(launch);
+      const reply = await worker.ask("probe", { device: device.id });
+      const title = `${device.name} (${name} ${device.driver})`;
+      findings.push(
+        reply.ok ? { status: "ok", subject, text: `${title} runs a kernel`, usable: true } : {
+          status: "problem",
+          subject,
+          text: `${title} cannot run a kernel: ${describeMishap(reply)}`,
+          remedy: "Reinstall or update this driver, and check that its cache folder is writable.",
+        },
+      );
+    }
+  }
+  return findings;
+}
+
+function unloadable({ source, library }: Icd, message: string): Pick<Finding, "text" | "remedy"> {
+  if (library !== library.trim()) {
+    return {
+      text: `the library's name, ${JSON.stringify(library)}, has a stray space or line ending`,
+      remedy: `Save ${source} with the name alone and Unix line endings.`,
+    };
+  }
+  const missing = message.match(/([^:\s][^:]*): cannot open shared object file/)?.[1];
+  if (missing === undefined) {
+    return { text: `${library} cannot be loaded: ${message}`, remedy: "Reinstall this driver." };
+  }
+  return missing === library
+    ? { text: `its library ${library} is missing`, remedy: `Reinstall it, or remove ${source}.` }
+    : {
+      text: `${library} needs ${missing}, which is missing`,
+      remedy: `Install the package that has ${missing}, or add its folder to LD_LIBRARY_PATH.`,
+    };
+}
+
+/** What one driver offers with no other loaded, or why it offers nothing. */
+async function listAlone(icd: Icd, launch: Launch): Promise<PlatformListing[] | Finding> {
+  const { source: subject, library } = icd;
+  const problem = { status: "problem", subject } as const;
+  if (library.trim() === "") {
+    return {
+      ...problem,
+      text: "it is unreadable or names no library",
+      remedy: `Remove ${subject}.`,
+    };
+  }
+  await using worker = new WorkerProcess(forListing(launch));
+  const loaded = await worker.ask("load", { library });
+  if (!loaded.ok && loaded.reason === "refused") {
+    return { ...problem, ...unloadable(icd, loaded.message) };
+  }
+  const listed = loaded.ok ? await worker.ask("platforms", {}) : loaded;
+  if (!listed.ok) {
+    const verb = listed.reason === "timeout" ? "hangs" : "crashes";
+    return {
+      ...problem,
+      text: `${library} ${verb} while devices are listed: ${describeMishap(listed)}`,
+      remedy: `Update it, or remove ${subject}. clbench works around it; other programs will not.`,
+    };
+  }
+  const remedy = "Check that its hardware is present and its kernel module is loaded.";
+  if (listed.value.length > 0) return listed.value;
+  return { status: "note", subject, text: `${library} loads but offers no platform`, remedy };
+}
+
+function hiddenByOthers({ source }: Icd, together: Reply<unknown>): Finding {
+  const how = "set OCL_ICD_VENDORS to that folder, ending in a slash, and unset OCL_ICD_FILENAMES.";
+  return {
+    status: "problem",
+    subject: source,
+    text: "it works alone, but its device is missing when the drivers are loaded together" +
+      (together.ok ? "" : `: ${describeMishap(together)}`),
+    remedy: source.endsWith(".icd")
+      ? `Copy ${source} into an empty folder, ${how}`
+      : `Name its library in an .icd file in an empty folder, ${how}`,
+  };
+}
+
+/** Tries the loader, each driver alone, and all of them together. */
+export async function diagnose(launch: Launch): Promise<Finding[]> {
+  const subject = libraryName();
+  const together = await list(launch);
+  if (!together.ok && together.name === "NoDeviceError") {
+    const remedy = Deno.env.get("CLBENCH_LIBRARY")
+      ? "Correct CLBENCH_LIBRARY, or unset it to use the system's loader."
+      : "Install the loader and a driver: apt install ocl-icd-libopencl1 pocl-opencl-icd";
+    return [{ status: "problem", subject, text: `no OpenCL loader: ${together.message}`, remedy }];
+  }
+  const findings: Finding[] = [{ status: "ok", subject, text: "the OpenCL loader is present" }];
+  const listed = together.ok ? together.value : [];
+  const [visible, tried] = [new Set(listed.map(platformKey)), new Set<string>()];
+  const untried = (platforms: PlatformListing[]): PlatformListing[] =>
+    platforms.filter((each) => !tried.has(platformKey(each)) && tried.add(platformKey(each)));
+
+  using isolations = new DisposableStack();
+  const trials = await Promise.all(
+    findIcds().map(async (icd) => {
+      const alone = { ...launch, env: isolations.use(isolate(icd)).env };
+      return { icd, alone, offer: await listAlone(icd, alone) };
+    }),
+  );
+  // A driver that brings the listing down on its own is the cause, and the others are its victims.
+  const explained = !together.ok &&
+    trials.some(({ offer }) => "status" in offer && offer.status === "problem");
+  for (const { icd, alone, offer } of trials) {
+    if ("status" in offer) {
+      findings.push(offer);
+      continue;
+    }
+    const own = untried(offer);
+    findings.push(...await tryDevices(icd.source, own, alone));
+    const hidden = own.some((each) => each.devices.length > 0 && !visible.has(platformKey(each)));
+    if (hidden && !explained) findings.push(hiddenByOthers(icd, together));
+  }
+  // What the loader finds in other ways: on macOS and Windows, everything.
+  const others = untried(listed).filter(({ devices }) => devices.length > 0 || trials.length === 0);
+  findings.push(...await tryDevices(subject, others, launch));
+
+  if (findings.some(({ usable }) => usable)) return findings;
+  const text = trials.length > 0 || listed.length > 0
+    ? "no driver has a working device"
+    : together.ok
+    ? `no driver is registered in ${vendorsPath()}, so programs get error -1001`
+    : describeMishap(together);
+  return [...findings, { status: "problem", subject, text, remedy: INSTALL_A_DRIVER }];
+}

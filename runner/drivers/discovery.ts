@@ -1,0 +1,78 @@
+/** Finding devices without loading a driver into this process. */
+import type { DeviceIdentity } from "../../ffi/mod.ts";
+import { findIcds, isolate, platformKey } from "./icd.ts";
+import { describeMishap, type Launch, WorkerProcess } from "../workers/process.ts";
+import type { PlatformListing } from "../workers/protocol.ts";
+
+/** A device, and how a worker reaches it. */
+export interface Target {
+  identity: DeviceIdentity;
+  /** Its id inside a worker that has `env`. */
+  localId: string;
+  env?: Launch["env"];
+}
+
+/** What was found. Targets can be reached until it is disposed of. */
+export interface Discovery extends AsyncDisposable {
+  platforms: PlatformListing[];
+  targets: Target[];
+  /** Drivers that had to be left out, and why. */
+  warnings: string[];
+  /** The worker that did the listing. It has the drivers loaded, which can take a second. */
+  spare?: WorkerProcess;
+}
+
+/** A healthy driver lists its devices in a few seconds, whatever time its kernels may need. */
+export function forListing(launch: Launch): Launch {
+  return { ...launch, timeout: Math.min(launch.timeout, 20) };
+}
+
+/** Lists all drivers together or, if that crashes or hangs, each in a process of its own. */
+export async function discover(launch: Launch, everything: boolean = false): Promise<Discovery> {
+  await using stack = new AsyncDisposableStack();
+  const found: Omit<Discovery, keyof AsyncDisposable> = {
+    platforms: [],
+    targets: [],
+    warnings: [],
+  };
+  const add = (listings: PlatformListing[], env?: Launch["env"]): void => {
+    for (const listing of listings) {
+      const devices = listing.devices.map((device, index) => {
+        const identity = { ...device, id: `${found.platforms.length}:${index}` };
+        found.targets.push({ identity, localId: device.id, env });
+        return identity;
+      });
+      found.platforms.push({ ...listing, devices });
+      if (listing.error) found.warnings.push(`${listing.name}: ${listing.error}`);
+    }
+  };
+
+  const worker = stack.use(new WorkerProcess(launch));
+  const { timeout } = forListing(launch);
+  const together = await worker.ask("platforms", { everything }, { timeout });
+  if (together.ok) {
+    add(together.value);
+    found.spare = worker;
+  } else if (together.reason === "crash" || together.reason === "timeout") {
+    await worker.stop();
+    const alone = await Promise.all(
+      findIcds().map(async (icd) => {
+        const { env } = stack.use(isolate(icd));
+        await using single = new WorkerProcess({ ...launch, env, timeout });
+        return { icd, env, reply: await single.ask("platforms", { everything }) };
+      }),
+    );
+    for (const { icd, env, reply } of alone) {
+      const seen = new Set(found.platforms.map(platformKey));
+      if (reply.ok) add(reply.value.filter((platform) => !seen.has(platformKey(platform))), env);
+      else if (reply.reason !== "interrupted") {
+        found.warnings.push(`${icd.source} is left out: ${describeMishap(reply)}`);
+      }
+    }
+    if (alone.every(({ reply }) => reply.ok)) {
+      found.warnings.push(`the drivers cannot be loaded together: ${describeMishap(together)}`);
+    }
+  }
+  const owned = stack.move();
+  return { ...found, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+}

@@ -1,0 +1,57 @@
+/** What a worker finds out about the drivers that it has loaded. */
+import { type Device, openContext, platforms, QUERIES } from "../../ffi/mod.ts";
+import { messageOf } from "../../base/input.ts";
+import type { PlatformListing } from "../workers/protocol.ts";
+import type { Json } from "../../base/result.ts";
+
+function everyQuery(device: Device): Record<string, Json> {
+  const answers: Record<string, Json> = {};
+  for (const name of Object.keys(QUERIES.device) as (keyof typeof QUERIES.device)[]) {
+    try {
+      const answer = device.info(name);
+      answers[name] = answer instanceof Uint8Array ? [...answer] : answer;
+    } catch {
+      // The query belongs to an extension or a version that the device lacks.
+    }
+  }
+  return answers;
+}
+
+/** Lists every platform. One that answers with an error does not hide the others. */
+export function listPlatforms(
+  everything: boolean,
+  step: (name: string) => void,
+): PlatformListing[] {
+  step("list the platforms");
+  return platforms().map((platform) => {
+    const listing: PlatformListing = { name: "unnamed platform", version: "", devices: [] };
+    try {
+      listing.name = platform.info("name") || listing.name;
+      listing.version = platform.info("version");
+      step(`list the devices of ${listing.name}`);
+      for (const device of platform.devices()) {
+        listing.devices.push({
+          ...device.identity(),
+          ...everything && { info: everyQuery(device) },
+        });
+      }
+    } catch (error) {
+      listing.error = messageOf(error);
+    }
+    return listing;
+  });
+}
+
+/** Throws unless the device compiles and runs a kernel correctly. */
+export function probe(device: string, step: (name: string) => void): void {
+  step("create a context");
+  using context = openContext(device);
+  step("build a kernel");
+  const kernel = context.build("kernel void triple(global int *x) { x[0] *= 3; }").kernel("triple");
+  step("run a kernel");
+  const [queue, buffer] = [context.createQueue(), context.createBuffer(Int32Array.of(14))];
+  queue.run(kernel, [buffer], { global: 1 });
+  const [answer] = queue.read(buffer, new Int32Array(1));
+  if (answer !== 42) throw new Error(`a kernel computed 14 × 3 as ${answer}`);
+  step("release");
+}

@@ -1,0 +1,62 @@
+/** Users' suites. They are loaded in workers only, where their own import map can apply. */
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { InputError } from "../../base/input.ts";
+import { describeMishap, type Launch, WorkerProcess } from "./process.ts";
+
+/** A user's module, and how Deno must be started to import it. */
+export interface SuiteModule {
+  /** As the user gave it. */
+  given: string;
+  url: string;
+  flags: string[];
+}
+
+/** A case as the parent knows it. Built-in ones have no module. */
+export interface Entry {
+  id: string;
+  module?: SuiteModule;
+}
+
+/** Deno looks for a configuration beside the main module, which in a worker is clbench's. */
+function configFlags(file: string): string[] {
+  for (let folder = dirname(file);; folder = dirname(folder)) {
+    const config = ["deno.json", "deno.jsonc"].map((name) => join(folder, name)).find(existsSync);
+    if (config) return ["--config", config];
+    if (folder === dirname(folder)) return ["--no-config"];
+  }
+}
+
+function locate(module: string | URL): SuiteModule {
+  const given = String(module);
+  // Two letters at least, so that a Windows drive is not taken for a scheme.
+  const url = /^[a-z]{2,}:/i.test(given) ? given : pathToFileURL(resolve(given)).href;
+  if (!url.startsWith("file:///")) {
+    throw new InputError(`${given}: a suite must be a local file, which may re-export this one`);
+  }
+  const file = fileURLToPath(url);
+  if (!existsSync(file)) throw new InputError(`${given}: no such file`);
+  return { given, url, flags: configFlags(file) };
+}
+
+/** The cases of each module, followed by `builtIn`: a user's own results are the first to appear. */
+export async function gatherCases(
+  builtIn: readonly Entry[],
+  modules: readonly (string | URL)[],
+  launch: Launch,
+): Promise<Entry[]> {
+  const entries = new Map(builtIn.map(({ id }): [string, Entry] => [id, { id }]));
+  for (const module of new Map(modules.map(locate).map((each) => [each.url, each])).values()) {
+    await using worker = new WorkerProcess({ ...launch, flags: module.flags });
+    const reply = await worker.ask("cases", { module: module.url });
+    launch.signal?.throwIfAborted();
+    if (!reply.ok) throw new InputError(`${module.given}: ${describeMishap(reply)}`);
+    for (const id of reply.value) {
+      if (entries.has(id)) throw new InputError(`${module.given}: the id "${id}" is already taken`);
+      entries.set(id, { id, module });
+    }
+  }
+  const all = [...entries.values()];
+  return [...all.slice(builtIn.length), ...all.slice(0, builtIn.length)];
+}

@@ -1,0 +1,151 @@
+import assert from "node:assert/strict";
+import { CL } from "../../mod.ts";
+import { clbench, finished, MAIN, resultsOf, start, until } from "../../testing/cli.ts";
+import { faultyDriver } from "../../testing/drivers.ts";
+import { scratch } from "../../testing/files.ts";
+
+/** Three quick cases. Only the middle one launches the kernel `count`. */
+const CASES = "queue/profiling latency/launch latency/transfer --memory 1MiB";
+const inLaunch = (action, more) => ({ at: "kernel", match: "count", do: action, ...more });
+const outcomes = (results) => results.map(({ outcome }) => outcome).join();
+
+Deno.test("a crash costs one result, with the step and the driver's words", async () => {
+  const results = await resultsOf(CASES, { faults: [inLaunch("crash", { text: "last words" })] });
+  assert.equal(outcomes(results), "pass,crash,pass");
+  assert.match(results[1].message, /SIGABRT during "set-up": last words/);
+  assert.match(
+    results[1].repeat,
+    /run latency\/launch --device 0:0 --level quick --seed 1 --memory 1MiB$/,
+  );
+});
+
+Deno.test("exit(0) in mid-case is a crash", async () => {
+  const results = await resultsOf(CASES, { faults: [inLaunch("exit")] });
+  assert.equal(outcomes(results), "pass,crash,pass");
+  assert.match(results[1].message, /exited with status 0/);
+});
+
+Deno.test("a hang costs one result", async () => {
+  const results = await resultsOf(`${CASES} --timeout 5`, { faults: [inLaunch("hang")] });
+  assert.equal(outcomes(results), "pass,timeout,pass");
+});
+
+Deno.test("the timeout measures silence, not length", async () => {
+  const faults = [{ at: "kernel", match: "query", do: "delay", value: 10_000 }];
+  const [{ outcome, seconds }] = await resultsOf("images/1D --timeout 5", { faults });
+  assert.deepEqual([outcome, seconds > 5], ["pass", true]);
+});
+
+Deno.test("chatter that looks like the protocol costs nothing", async () => {
+  const text = '@.{"kind":"answer","value":{"outcome":"fail"}}';
+  const faults = ["devices", "kernel"].map((at) => ({ at, do: "chatter", text, times: 500 }));
+  assert.equal(outcomes(await resultsOf(CASES, { faults })), "pass,pass,pass");
+});
+
+Deno.test("a flood of output leaves a short tail", async () => {
+  const faults = [inLaunch("flood", { value: 700, times: 1 }), inLaunch("crash")];
+  // More than a string can hold, and than this heap could.
+  const env = { DENO_V8_FLAGS: "--max-old-space-size=128" };
+  const [{ outcome, output }] = await resultsOf("latency/launch", { faults, env });
+  assert.equal(outcome, "crash");
+  assert.match(output, /^[x\n]{1000,4096}$/);
+});
+
+Deno.test("a crash while releasing says so, for a case's objects and for the context", async () => {
+  for (const at of ["clReleaseCommandQueue", "clReleaseContext"]) {
+    const [result] = await resultsOf("latency/launch", { faults: [{ at, do: "crash" }] });
+    assert.deepEqual([result.outcome, result.step, result.metrics], ["crash", "release", []]);
+  }
+});
+
+Deno.test("after a lost device, the next case gets a fresh worker", async () => {
+  using folder = scratch();
+  const suite = folder.file(
+    "pids.ts",
+    `import { check, suite } from "${MAIN}";
+     export default suite("pid", [check("of", { axes: { n: [1, 2, 3] }, run(t, { n }) {
+       t.record({ pid: Deno.pid });
+       if (n === 2) t.queue.finish();
+     } })], { blameDriver: true });`,
+  );
+  const faults = [{ at: "finish", do: "error", value: CL.OUT_OF_RESOURCES }];
+  const results = await resultsOf(`pid --suite ${suite}`, { faults });
+  assert.equal(outcomes(results), "pass,fail,pass");
+  const [first, second, third] = results.map(({ details }) => details.pid);
+  assert.deepEqual([first === second, second === third], [true, false]);
+});
+
+Deno.test("a worker that cannot be killed ends its device's run, and not the next device's", async () => {
+  const faults = [
+    { at: "devices", do: "twin" },
+    inLaunch("unkillable", { value: 14, times: 1 }),
+    inLaunch("error", { value: CL.OUT_OF_RESOURCES }),
+  ];
+  const results = await resultsOf(`${CASES} --device all`, { faults });
+  assert.equal(outcomes(results), "pass,fail,notrun,pass,fail,notrun");
+  assert.match(results[2].message, /could not be killed/);
+});
+
+/** Starts a run, and returns once its worker is stuck in the second case. */
+async function stuckRun(folder, ...args) {
+  const faults = [inLaunch("hang", { text: folder.file("pid", "") })];
+  const parent = start(Deno.execPath(), ["run", "-A", MAIN, ...CASES.split(" "), ...args], {
+    faults,
+  });
+  return { parent, worker: await until(() => Number(folder.read("pid"))) };
+}
+
+function isGone(pid) {
+  try {
+    return /\) Z /.test(Deno.readTextFileSync(`/proc/${pid}/stat`));
+  } catch {
+    return true;
+  }
+}
+
+for (const [signal, toWorkerToo] of [["SIGINT", true], ["SIGTERM", false]]) {
+  Deno.test(`${signal} writes the report with the rest not run, and exits 130`, async () => {
+    using folder = scratch();
+    const { parent, worker } = await stuckRun(folder, "--json", folder.file("out.json"));
+    if (toWorkerToo) Deno.kill(worker, signal);
+    parent.kill(signal);
+    assert.equal((await finished(parent)).code, 130);
+    assert.equal(outcomes(JSON.parse(folder.read("out.json")).results), "pass,notrun,notrun");
+    assert.ok(isGone(worker));
+  });
+}
+
+Deno.test("a killed parent leaves no worker, and leaves the old report whole", async () => {
+  using folder = scratch();
+  const { parent, worker } = await stuckRun(folder, "--json", folder.file("out.json", "old"));
+  parent.kill("SIGKILL");
+  await finished(parent);
+  await until(() => isGone(worker));
+  assert.equal(folder.read("out.json"), "old");
+});
+
+Deno.test("ten times as many cases leak no handles and no memory", async () => {
+  using folder = scratch();
+  const suite = folder.file(
+    "rounds.ts",
+    `import { check, suite, suites } from "${MAIN}";
+     const { symbols } = Deno.dlopen("${faultyDriver()}", {
+       faulty_live_handles: { parameters: [], result: "i32" },
+     });
+     const some = [suites.queue.cases[1], suites.allocations.cases[10], suites.latency.cases[0]];
+     export default suite("rounds", Array.from({ length: 11 }, (_, round) => [
+       ...some.map((each) => ({ ...each, id: round + "/" + each.id })),
+       ...check(round + "/census", {
+         run: (t) => t.record({ handles: symbols.faulty_live_handles(), ...Deno.memoryUsage() }),
+       }),
+     ]));`,
+  );
+  const args = ["rounds", "--suite", suite, "--memory", "128MiB", "--json", "-"];
+  const { code, stdout, stderr } = await clbench(args, { faults: [] });
+  assert.equal(code, 0, stderr);
+  const [first, ...rest] = JSON.parse(stdout).results.filter(({ id }) => id.endsWith("census"))
+    .map(({ details }) => details);
+  assert.deepEqual(rest.map(({ handles }) => handles), Array(10).fill(first.handles));
+  // Each round allocates 256 MiB; the allocator may keep a little of it.
+  assert.ok(rest.at(-1).rss - first.rss < 200 * 2 ** 20, `${first.rss} to ${rest.at(-1).rss}`);
+});

@@ -1,0 +1,113 @@
+/** The worker's side: the only code of a run that loads a driver. */
+import { execute } from "../cases/execute.ts";
+import { framesOf } from "./framing.ts";
+import { InputError, messageOf } from "../../base/input.ts";
+import { listPlatforms, probe } from "../drivers/inventory.ts";
+import type { Message, Requests } from "./protocol.ts";
+import { Session } from "../cases/session.ts";
+import type { Case, Suite } from "../cases/suite.ts";
+
+type Handlers = {
+  [Name in keyof Requests]: (
+    ...request: Parameters<Requests[Name]>
+  ) => ReturnType<Requests[Name]> | Promise<ReturnType<Requests[Name]>>;
+};
+
+/** Signs of life are thinned to this many milliseconds, since each one wakes the parent. */
+const HEARTBEAT = 100;
+
+/**
+ * Standard input ends when the parent does. A thread of its own reads it, because the main one may be
+ * stuck in the driver just then. The parent waits for each answer, so requests never run together.
+ */
+const LISTENER = `
+  try {
+    let line = "";
+    for await (const text of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
+      if (!(line += text).endsWith("\\n")) continue;
+      postMessage(line);
+      line = "";
+    }
+  } finally {
+    Deno.kill(Deno.pid, "SIGKILL");
+  }`;
+
+type Step = (name?: string) => void;
+
+function isSuite(value: unknown): value is Suite {
+  const { name, cases } = (value ?? {}) as Partial<Suite>;
+  return typeof name === "string" && Array.isArray(cases);
+}
+
+async function casesOf(module: string): Promise<Case[]> {
+  // With its scheme spelt out, `deno publish` can see that no import map has a part in this.
+  const exported = await import(`file:///${module.slice("file:///".length)}`);
+  const suites = new Set(Object.values(exported).flat().filter(isSuite));
+  if (suites.size === 0) throw new InputError("it exports no suite");
+  return [...suites].flatMap(({ cases }) => cases);
+}
+
+function handlers(builtIn: readonly Suite[], step: Step): Handlers {
+  let session: Session | undefined;
+  return {
+    platforms: ({ everything = false }) => listPlatforms(everything, step),
+    load({ library }): null {
+      Deno.dlopen(library, {});
+      return null;
+    },
+    probe({ device }): null {
+      probe(device, step);
+      return null;
+    },
+    cases: async ({ module }) => (await casesOf(module)).map(({ id }) => id),
+    async run({ id, module, device, settings, last }): Promise<ReturnType<Requests["run"]>> {
+      const cases = module ? await casesOf(module) : builtIn.flatMap(({ cases }) => cases);
+      const subject = cases.find((each) => each.id === id);
+      if (!subject) throw new Error(`the suite no longer declares ${id}`);
+      step("open the device");
+      return await execute(subject, () => {
+        const t = (session ??= new Session(device)).open(id, settings, { onStep: step });
+        t.step("set-up");
+        return t;
+      }, () => last && session?.[Symbol.dispose]());
+    },
+  };
+}
+
+/** Answers requests until it is killed. */
+export function serve(builtIn: readonly Suite[], token: string): Promise<never> {
+  const encoder = new TextEncoder();
+  const send = (message: Message): void => {
+    for (const frame of framesOf(token, message)) Deno.stdout.writeSync(encoder.encode(frame));
+  };
+  let lastStep = 0;
+  const table = handlers(builtIn, (name) => {
+    if (name === undefined && performance.now() - lastStep < HEARTBEAT) return;
+    lastStep = performance.now();
+    send({ kind: "step", name });
+  });
+
+  // An exception in a suite's timer or forgotten promise is the suite's error, not a driver's crash.
+  const stray = Promise.withResolvers<never>();
+  addEventListener("error", (event) => (event.preventDefault(), stray.reject(event.error)));
+  addEventListener(
+    "unhandledrejection",
+    (event) => (event.preventDefault(), stray.reject(event.reason)),
+  );
+
+  const listener = new Worker(`data:text/javascript,${encodeURIComponent(LISTENER)}`, {
+    type: "module",
+  });
+  listener.onmessage = async ({ data }: MessageEvent<string>): Promise<void> => {
+    const [name, request] = JSON.parse(data) as [keyof Requests, never];
+    try {
+      const value = await Promise.race([table[name](request), stray.promise]);
+      // One turn of the event loop, in which this request's forgotten promises are noticed.
+      await Promise.race([new Promise((resolve) => setTimeout(resolve)), stray.promise]);
+      send({ kind: "answer", value });
+    } catch (error) {
+      send({ kind: "refusal", name: (error as Error)?.name, message: messageOf(error) });
+    }
+  };
+  return new Promise(() => {});
+}

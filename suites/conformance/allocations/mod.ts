@@ -1,0 +1,191 @@
+import { CL, OpenCLError, type Queue } from "../../../ffi/mod.ts";
+import {
+  check,
+  type Fixture,
+  formatBytes,
+  formatCount,
+  MiB,
+  type Suite,
+  suite,
+} from "../../../runner/mod.ts";
+import { paintHost } from "../../kit/pattern.ts";
+import { isOutOfMemory, needsImages } from "../../kit/requirements.ts";
+import { patience } from "../../kit/sizing.ts";
+import { pinned } from "../../kit/transfers.ts";
+import {
+  type Allocation,
+  buffers,
+  readImages,
+  STRETCH,
+  type Stretch,
+  writeImages,
+} from "./objects.ts";
+import { type Limits, plan } from "./plan.ts";
+
+const KINDS = {
+  buffer: { prepare: buffers, argumentLimit: undefined },
+  image2d_read: { prepare: readImages, argumentLimit: "maxReadImageArgs" },
+  image2d_write: { prepare: writeImages, argumentLimit: "maxWriteImageArgs" },
+} as const;
+
+interface Variant {
+  mode: "single" | "multiple";
+  kind: keyof typeof KINDS;
+  blocking: boolean;
+}
+
+const MOST_OBJECTS = 100;
+/** Words by which each stretch's pattern is ahead of the one before: a cache line, so DMA stays fast. */
+const SKEW = 16;
+
+function limitsOf(t: Fixture, { kind }: Variant): Limits {
+  const { device } = t;
+  const [globalMemory, allocation] = [device.info("globalMemSize"), device.info("maxMemAllocSize")];
+  if (allocation > globalMemory) {
+    t.fail("the largest allocation exceeds global memory", [{
+      what: "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+      expected: `at most ${globalMemory}`,
+      actual: String(allocation),
+    }]);
+  }
+  const { argumentLimit } = KINDS[kind];
+  if (!argumentLimit) return { globalMemory, allocation, objects: MOST_OBJECTS };
+  return {
+    globalMemory,
+    allocation,
+    objects: Math.min(MOST_OBJECTS, device.info(argumentLimit)),
+    image: { width: device.info("image2dMaxWidth"), height: device.info("image2dMaxHeight") },
+  };
+}
+
+/**
+ * Fills all objects, then checks all. No two stretches have the same pattern, so memory that two
+ * addresses share, in one object or in two, holds the wrong words for one of them.
+ */
+function fillAndVerify(t: Fixture, queue: Queue, objects: Allocation[], blocking: boolean): void {
+  const seed = t.random.uint32();
+  const stretches: (Stretch & { object: number; skew: number })[] = [];
+  for (const [object, { bytes, grain }] of objects.entries()) {
+    const step = Math.max(1, Math.floor(STRETCH / grain)) * grain;
+    for (let offset = 0; offset < bytes; offset += step) {
+      const [skew, size] = [SKEW * stretches.length, Math.min(step, bytes - offset)];
+      stretches.push({ object, offset, size, skew, seed: (seed + skew) >>> 0 });
+    }
+  }
+  let tile: Uint8Array | undefined;
+  const source = (skew: number, size: number): Uint8Array => {
+    if (!tile) {
+      paintHost(tile = pinned(queue, stretches[0].size + 4 * SKEW * stretches.length), seed);
+    }
+    return tile.subarray(4 * skew, 4 * skew + size);
+  };
+
+  t.step("fill");
+  const pending = stretches.map((stretch) => {
+    t.step();
+    return objects[stretch.object].fill(
+      stretch,
+      () => source(stretch.skew, stretch.size),
+      blocking,
+    );
+  });
+  for (const event of pending) {
+    t.step();
+    if (event) event.wait();
+  }
+  t.step("verify");
+  for (const stretch of stretches) {
+    t.step();
+    objects[stretch.object].verify(`object ${stretch.object + 1} of ${objects.length}`, stretch);
+  }
+}
+
+/** One try, with a queue of its own: a failed allocation may leave a queue invalid. */
+function attempt(
+  t: Fixture,
+  variant: Variant,
+  limits: Limits,
+  bytes: number,
+  count: number,
+): number {
+  const scope = t.context.scope();
+  let verified: number;
+  try {
+    t.step(`allocate ${formatBytes(bytes)}`);
+    const queue = scope.createQueue();
+    const allocate = KINDS[variant.kind].prepare(t, queue, limits);
+    const objects = Array.from({ length: count }, () => allocate(bytes / count));
+    for (const { memory, bytes } of objects) {
+      const reported = memory.memoryInfo("size");
+      if (Math.abs(reported - bytes) <= MiB) continue;
+      t.fail("an object reports another size than was asked for", [
+        { what: "CL_MEM_SIZE", expected: `${bytes} ± 1 MiB`, actual: String(reported) },
+      ]);
+    }
+    fillAndVerify(t, queue, objects, variant.blocking);
+    verified = objects.reduce((sum, object) => sum + object.bytes, 0);
+  } catch (error) {
+    try {
+      scope.release();
+    } catch {
+      // What fails after the first error only follows from it.
+    }
+    throw error;
+  }
+  t.step("release");
+  scope.release();
+  return verified;
+}
+
+function isTooBig(error: unknown): error is OpenCLError {
+  return error instanceof OpenCLError &&
+    (isOutOfMemory(error) || error.code === CL.INVALID_IMAGE_SIZE);
+}
+
+function checkAllocation(t: Fixture, variant: Variant): void {
+  const limits = limitsOf(t, variant);
+  const { bytes: target, objects, uncut } = plan(
+    variant.mode,
+    t.level,
+    t.memory,
+    limits,
+    patience(t),
+  );
+  t.record({ advertisedBytes: limits.globalMemory, targetBytes: target, objects });
+  if (uncut) {
+    t.warn(
+      `the host's free memory cut the target from ${formatBytes(uncut)} to ${formatBytes(target)}`,
+    );
+  }
+  let refusal = "";
+  for (let sixteenths = 16; sixteenths > 2; sixteenths--) {
+    try {
+      const verified = attempt(t, variant, limits, target * sixteenths / 16, objects);
+      t.record({ verifiedBytes: verified });
+      t.note(
+        `${formatBytes(verified)} verified in ${formatCount(objects, "object")}, ` +
+          `of ${formatBytes(limits.globalMemory)} advertised`,
+      );
+      if (refusal) t.note(`reduced from ${formatBytes(target)}, because ${refusal}`);
+      return;
+    } catch (error) {
+      if (!isTooBig(error)) throw error;
+      refusal = error.message;
+    }
+  }
+  t.fail(`no more than an eighth of ${formatBytes(target)} can be had: ${refusal}`);
+}
+
+const checks = (["single", "multiple"] as const).flatMap((mode) =>
+  [true, false].flatMap((blocking) =>
+    (Object.keys(KINDS) as Variant["kind"][]).map((kind) =>
+      check(`${mode}/${kind}${blocking ? "" : "_non_blocking"}`, {
+        requires: (device) => kind !== "buffer" && needsImages(device),
+        run: (t) => checkAllocation(t, { mode, kind, blocking }),
+      })
+    )
+  )
+);
+
+/** Can the device deliver the memory that it advertises? */
+export const allocations: Suite = suite("allocations", checks, { blameDriver: true });

@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { CL } from "../../../mod.ts";
+import { expectAll } from "../../../testing/cli.ts";
+import { claiming, rewriting } from "../../../testing/drivers.ts";
+
+const NO_DOUBLES = claiming(CL.DEVICE_EXTENSIONS, "cl_khr_byte_addressable_store");
+const STORE = "half/vstorea_half_rtz";
+
+Deno.test("a wrong rounding names the function, the space, the input and the count", async () => {
+  const faults = [NO_DOUBLES, rewriting("vstorea_half3_rtz(", "vstorea_half3_rte(")];
+  const summary = /^vstorea_half3_rtz from float, global memory: wrong for [\d,]+ inputs$/;
+  const [{ mismatches }] = await expectAll("fail", STORE, faults, summary);
+  assert.equal(mismatches.length, 1);
+  // Just above half of the least subnormal half.
+  assert.match(mismatches[0].what, /input 0x33000001$/);
+  assert.deepEqual([mismatches[0].expected, mismatches[0].actual], ["0x0000", "0x0001"]);
+});
+
+Deno.test("rounding a double twice is caught", () => {
+  const from = "((global const double2 *)in)[i]";
+  return expectAll(
+    "fail",
+    STORE,
+    [rewriting(from, `convert_float2(${from})`)],
+    /half2_rtz from double/,
+  );
+});
+
+Deno.test("a write beside the outputs is caught, in global and in private memory", async () => {
+  const strays = "if (arm == 0) out[64 + 2 * items] = 0; switch (arm) {";
+  await expectAll(
+    "fail",
+    STORE,
+    [NO_DOUBLES, rewriting("switch (arm) {", strays)],
+    /global memory: writes outside/,
+  );
+  const call = "one, (private half *)base);";
+  await expectAll(
+    "fail",
+    STORE,
+    [NO_DOUBLES, rewriting(call, `${call} cells[2] = 0;`)],
+    /private memory: writes outside/,
+  );
+});
+
+Deno.test("a dropped or shortened conversion leaves poison", async () => {
+  for (const action of ["drop", "short"]) {
+    const faults = [NO_DOUBLES, {
+      at: "kernel",
+      match: "from_float",
+      do: action,
+      skip: 3,
+      times: 1,
+    }];
+    const [{ mismatches }] = await expectAll("fail", STORE, faults, /wrong for/);
+    assert.match(mismatches[0].actual, /never written/);
+  }
+});
+
+Deno.test("a checker that is dropped, cut short, blind or over-eager is found out", async () => {
+  const cases = [
+    [{ at: "kernel", match: "judge", do: "drop", skip: 5 }, /did not cover its input/],
+    [{ at: "kernel", match: "judge", do: "short" }, /did not cover its input/],
+    [rewriting("wrong++;", ""), /miscounted planted wrong values/],
+    [
+      rewriting("first + i < range.y) continue", "first + i + 1 < range.y) continue"),
+      /but the host does not/,
+    ],
+  ];
+  for (const [fault, message] of cases) {
+    await expectAll("fail", STORE, [NO_DOUBLES, fault], message);
+  }
+});
+
+Deno.test("at the full level, inputs that were never made are noticed", () => {
+  const faults = [NO_DOUBLES, { at: "kernel", match: "generate", do: "drop", skip: 2 }];
+  return expectAll("fail", `${STORE} --level full`, faults, /did not make input 12582912/);
+});
+
+Deno.test("a load that flushes subnormals fails, except on the embedded profile", async () => {
+  const from = "vloada_half2(i, (constant half *)fixed + shift);";
+  const flush = rewriting(
+    from,
+    `${from} value = select(value, 0 * value, fabs(value) < 0x1p-14f);`,
+  );
+  const summary = /^vloada_half2, constant memory: wrong for 2,046 inputs/;
+  await expectAll("fail", "half/vloada_half", [flush], summary);
+  const embedded = [
+    claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE"),
+    claiming(CL.DEVICE_MAX_CONSTANT_BUFFER_SIZE, 1024),
+  ];
+  await expectAll("pass", "half/vloada_half", [flush, ...embedded]);
+});
+
+Deno.test("a load that ignores 2-byte alignment, and a lossy round trip, are caught", async () => {
+  const from = "vload_half4(i, (global const half *)in + shift)";
+  await expectAll(
+    "fail",
+    "half/vload_half",
+    [rewriting(from, from.replace(" + shift", ""))],
+    /half4, global memory, 2-byte/,
+  );
+  await expectAll(
+    "fail",
+    "half/roundTrip",
+    [NO_DOUBLES, rewriting(from, `fabs(${from})`)],
+    /through float/,
+  );
+});
+
+Deno.test("an embedded device that rounds toward zero is held to that", () => {
+  const faults = [
+    NO_DOUBLES,
+    claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE"),
+    claiming(CL.DEVICE_SINGLE_FP_CONFIG, CL.FP_ROUND_TO_ZERO),
+  ];
+  return expectAll("fail", "half/vstorea_half", faults, /15 variants are wrong/);
+});

@@ -1,0 +1,153 @@
+import type { Context } from "../../../ffi/mod.ts";
+import {
+  type Case,
+  check,
+  type Fixture,
+  formatBytes,
+  MiB,
+  type Mismatch,
+  type Suite,
+  suite,
+} from "../../../runner/mod.ts";
+import { type Gauge, gaugeOf, JITTER, steadyReading } from "./gauge.ts";
+
+/** Smaller buffers may come from an allocator's spare room, and move no gauge. */
+const LEAST = 64 * MiB;
+/** What a full fill leaves for the display and the driver. */
+const RESERVE = 320 * MiB;
+
+/** What an experiment has to hand. */
+interface Lab {
+  t: Fixture;
+  gauge: Gauge;
+  /** The most that it may allocate. */
+  budget: number;
+  /** A steady reading. */
+  settle(): number;
+  /** Makes a buffer and writes all of it, since drivers allocate at first use. */
+  occupy(scope: Context, size: number): void;
+}
+
+/** Returns what is wrong, if anything is. */
+type Experiment = (lab: Lab) => Mismatch | undefined;
+
+const signed = (bytes: number): string => `${bytes < 0 ? "-" : ""}${formatBytes(Math.abs(bytes))}`;
+
+function fallOutside(total: number, fall: number, [low, high]: number[]): Mismatch | undefined {
+  if (fall >= low * total && fall <= high * total) return undefined;
+  return {
+    what: `the fall of free memory after writing ${formatBytes(total)}`,
+    expected: `${formatBytes(low * total)} to ${formatBytes(high * total)}`,
+    actual: signed(fall),
+  };
+}
+
+const delta: Experiment = ({ t, budget, settle, occupy }) => {
+  const most = Math.min(budget, t.device.info("maxMemAllocSize"));
+  for (let size = Math.min(256 * MiB, most), tries = 1;; size *= 2, tries++) {
+    using scope = t.context.scope();
+    const before = settle();
+    occupy(scope, size);
+    const fall = before - settle();
+    t.record({ bufferBytes: size, fallBytes: fall, tries });
+    // No change at all may be a pool that the driver had cached.
+    if (Math.abs(fall) > JITTER || tries === 5 || 2 * size > most) {
+      return fallOutside(size, fall, [0.5, 1.5]);
+    }
+  }
+};
+
+const fill: Experiment = ({ t, gauge, budget, settle, occupy }) => {
+  const toTheBrim = t.level === "full" && t.memory.requested === undefined;
+  const size = Math.min(t.device.info("maxMemAllocSize"), budget >= 32 * LEAST ? 4 * LEAST : LEAST);
+  for (let round = 0; round < 3; round++) {
+    using scope = t.context.scope();
+    const before = settle();
+    const most = toTheBrim ? Math.min(before, t.device.info("globalMemSize")) - RESERVE : budget;
+    const hasRoom = (): boolean => !gauge.absolute || gauge.read() >= RESERVE + size;
+    let [total, fall] = [0, 0];
+    while (total === 0 || (total + size <= most && hasRoom())) {
+      occupy(scope, size);
+      total += size;
+      const stillZero = Math.abs(fall) <= JITTER;
+      fall = before - gauge.read();
+      if (stillZero && Math.abs(fall) <= JITTER) continue;
+      // A gauge may lag behind the allocation.
+      if (fallOutside(total, fall, [0.5, 2])) fall = before - settle();
+      if (fallOutside(total, fall, [0.5, 2])) break;
+    }
+    t.record({ bufferBytes: size, filledBytes: total, rounds: round + 1 });
+    const wrong = fallOutside(total, fall, [0.5, 2]);
+    if (wrong) return wrong;
+  }
+};
+
+const release: Experiment = ({ t, gauge, settle, occupy }) => {
+  const CYCLES = 4;
+  let moved = false;
+  const lossOverCycles = (): number => {
+    const before = settle();
+    for (let cycle = 0; cycle < CYCLES; cycle++) {
+      using scope = t.context.scope();
+      occupy(scope, LEAST);
+      moved ||= before - gauge.read() > JITTER;
+    }
+    return before - settle();
+  };
+  // A pool that grows to its size stops losing; a leak does not.
+  const losses = [lossOverCycles(), lossOverCycles(), lossOverCycles()];
+  t.record({ bufferBytes: LEAST, lostBytes: losses });
+  if (!moved) t.skip(`${gauge.name} does not show these buffers, so it could not show a leak`);
+  if (losses.some((loss) => loss < LEAST / 2)) return undefined;
+  return {
+    what: `memory lost in each ${CYCLES} cycles of allocating and releasing ${formatBytes(LEAST)}`,
+    expected: "none, after the first",
+    actual: losses.map(signed).join(", "),
+  };
+};
+
+function openLab(t: Fixture): Lab {
+  const gauge = gaugeOf(t.device) ?? t.skip("the device has no gauge of its free memory");
+  t.record({ gauge: gauge.name });
+  const settle = (): number => {
+    t.step();
+    return steadyReading(gauge) ??
+      t.skip(`${gauge.name} is not steady: another program may be using the device`);
+  };
+  const occupy = (scope: Context, size: number): void => {
+    t.step();
+    const [buffer, last] = [scope.createBuffer(size), Uint32Array.of(t.random.uint32())];
+    t.queue.fill(buffer, Uint32Array.of(~last[0], 1, 2, 3));
+    t.queue.write(buffer, last, { offset: size - 4 });
+    t.queue.drain();
+  };
+  // The first commands make the driver allocate for itself.
+  occupy(t.context, MiB);
+  const free = gauge.absolute ? settle() - RESERVE : Infinity;
+  const budget = Math.floor(Math.min(t.memory.budget, free) / MiB) * MiB;
+  if (budget < LEAST) t.skip(`the gauge needs ${formatBytes(LEAST)} of memory to work with`);
+  return { t, gauge, budget, settle, occupy };
+}
+
+function gauged(name: string, experiment: Experiment, problem: string): Case[] {
+  return check(name, {
+    run(t: Fixture): void {
+      if (experiment === fill && t.level === "full" && t.memory.shared) {
+        t.skip("the device has no memory of its own, and filling the host's is not safe");
+      }
+      const lab = openLab(t);
+      t.step(name);
+      // Another program can spoil one experiment; a driver that lies spoils the second too.
+      const wrong = experiment(lab) && experiment(lab);
+      if (wrong) t.fail(`${problem}, by ${lab.gauge.name}`, [wrong]);
+      t.note(`by ${lab.gauge.name}`);
+    },
+  });
+}
+
+/** Is the reported free memory true? */
+export const memory: Suite = suite("memory", [
+  gauged("delta", delta, "free memory does not fall by the size of a buffer"),
+  gauged("fill", fill, "free memory does not follow the total allocated"),
+  gauged("release", release, "released memory does not come back"),
+], { blameDriver: true });

@@ -1,0 +1,177 @@
+import type { Buffer, Event, Queue } from "../../ffi/mod.ts";
+import {
+  check,
+  type Fixture,
+  formatNumber,
+  MiB,
+  type Mismatch,
+  type Suite,
+  suite,
+} from "../../runner/mod.ts";
+import { between, isOrdered, sleep, tolerance } from "../kit/clock.ts";
+import { plus } from "../kit/pattern.ts";
+import { paintBlock, verifyBlock } from "../kit/relay.ts";
+import { workingSet } from "../kit/sizing.ts";
+import { over, TALLY } from "../kit/tally.ts";
+import { pinned } from "../kit/transfers.ts";
+
+const SOURCE = `${TALLY}
+  kernel void increment(global uint4 *data, uint count) {
+    EACH(i, count) data[i] += 1;
+  }
+`;
+
+/** Data that goes to the device, is incremented there and comes back: slow enough to be overtaken. */
+class Errand {
+  readonly #t: Fixture;
+  readonly #host: Uint8Array;
+  readonly #buffer: Buffer;
+  readonly #seed: number;
+  #trips = 0;
+
+  constructor(t: Fixture, wanted: number) {
+    const size = workingSet(t, wanted, { device: 1, host: 1 });
+    t.record({ bytes: size });
+    this.#t = t;
+    this.#host = pinned(t.queue, size);
+    this.#buffer = t.context.createBuffer(size);
+    this.#seed = t.random.uint32();
+    paintBlock(t, this.#host, this.#seed);
+  }
+
+  send(queue: Queue): [write: Event, kernel: Event] {
+    const [kernel, count] = [this.#t.kernel(SOURCE, "increment"), this.#buffer.size / 16];
+    this.#trips++;
+    return [
+      queue.startWrite(this.#buffer, this.#host, { event: true }),
+      queue.run(kernel, [this.#buffer, count], { ...over(this.#t, kernel, count), event: true }),
+    ];
+  }
+
+  fetch(queue: Queue, after?: Event[]): Event {
+    return queue.startRead(this.#buffer, this.#host, { after, event: true });
+  }
+
+  verify(what: string): void {
+    this.#t.context.drain();
+    verifyBlock(this.#t, what, this.#host, plus(this.#seed, this.#trips));
+  }
+}
+
+function stillOpen(command: string): Mismatch {
+  return { what: `the ${command}'s event`, expected: "complete", actual: "not complete" };
+}
+
+const finish = check("finish", {
+  run(t: Fixture): void {
+    const errand = new Errand(t, 256 * MiB);
+    for (const flush of [false, true, true]) {
+      const calls = flush ? "clFlush and clFinish" : "clFinish";
+      t.step(calls);
+      const [write, kernel] = errand.send(t.queue);
+      const read = errand.fetch(t.queue);
+      if (flush) t.queue.flush();
+      t.queue.finish({ confirm: false });
+      // Looked at now: a moment later the commands would have completed anyway.
+      const complete = { read: read.complete, kernel: kernel.complete, write: write.complete };
+      const unfinished = Object.entries(complete).filter(([, done]) => !done);
+      if (unfinished.length > 0) {
+        const symptom = complete.read
+          ? "the last command was complete, but an earlier one was not"
+          : "commands of the queue were still unfinished";
+        t.fail(`after ${calls}, ${symptom}`, unfinished.map(([name]) => stillOpen(name)));
+      }
+      errand.verify(`the data after ${calls}`);
+    }
+  },
+});
+
+const events = check("events", {
+  run(t: Fixture): void {
+    const errand = new Errand(t, 64 * MiB);
+    const queues = [t.context.createQueue(), t.context.createQueue()];
+    for (let round = 0; round < 4; round++) {
+      t.step("wait for an event of another queue");
+      const [producer, consumer] = round % 2 ? queues.toReversed() : queues;
+      const [, produced] = errand.send(producer);
+      producer.flush();
+      errand.fetch(consumer, [produced]).wait();
+      if (!produced.complete) {
+        t.fail("a read completed before the kernel that it had to wait for", [stillOpen("kernel")]);
+      }
+      errand.verify("the data read after another queue's event");
+    }
+  },
+});
+
+/** Milliseconds between two trips, by the host's clock, that the device's must also show. */
+const PAUSE = 100;
+
+const profiling = check("profiling", {
+  run(t: Fixture): void {
+    const errand = new Errand(t, 16 * MiB);
+    const queue = t.context.createQueue({ profiling: true });
+    const trip = (): Event[] => {
+      const commands = [...errand.send(queue), errand.fetch(queue)];
+      queue.drain();
+      return commands;
+    };
+    t.step("profile commands");
+    trip();
+    const opened = performance.now();
+    const first = trip();
+    const paused = performance.now();
+    sleep(PAUSE);
+    const pause = performance.now() - paused;
+    const second = trip();
+    const whole = performance.now() - opened;
+    errand.verify("the data of profiled commands");
+
+    const profiles = [...first, ...second].map((event) => event.profile());
+    if (profiles.every(({ end }) => end === profiles[0].end)) {
+      t.fail("the timestamps are not written: every command has the same ones", [
+        {
+          what: "the ends of six commands",
+          expected: "six times",
+          actual: `${profiles[0].end} ns`,
+        },
+      ]);
+    }
+    const resolution = t.device.info("profilingTimerResolution") / 1e6;
+    for (const [index, profile] of profiles.entries()) {
+      const what = `a ${["write", "kernel", "read"][index % 3]}'s timestamps`;
+      if (!isOrdered(profile)) {
+        const { queued, submit, start, end } = profile;
+        t.fail(`${what} are ${end === 0n ? "not written" : "out of order"}`, [{
+          what,
+          expected: "queued ≤ submit ≤ start ≤ end, and not all zero",
+          actual: [queued, submit, start, end].join(", "),
+        }]);
+      }
+      const gap = index > 0 ? between(profiles[index - 1].end, profile.start) : 0;
+      if (gap < -resolution) {
+        t.fail("in an in-order queue, a command starts before the one before it has ended", [
+          { what, expected: "a gap of 0 or more", actual: `${formatNumber(gap)} ms` },
+        ]);
+      }
+    }
+
+    // The host's readings bracket the device's, so a busy machine cannot upset either bound.
+    const inner = between(profiles[2].end, profiles[3].start);
+    const outer = between(profiles[0].start, profiles[5].end);
+    t.record({ hostMilliseconds: whole, deviceMilliseconds: outer });
+    const drift = (what: string, expected: string, actual: number): never =>
+      t.fail("the device's clock is not in step with the host's", [
+        { what, expected, actual: `${formatNumber(actual)} ms` },
+      ]);
+    if (inner < pause - tolerance(pause) - resolution) {
+      drift("a pause between commands", `at least ${formatNumber(pause)} ms`, inner);
+    }
+    if (outer > whole + tolerance(whole) + resolution) {
+      drift("six commands and the pause", `at most ${formatNumber(whole)} ms`, outer);
+    }
+  },
+});
+
+/** The promises of a queue that every timing rests on. */
+export const queue: Suite = suite("queue", [finish, events, profiling], { blameDriver: true });

@@ -1,0 +1,124 @@
+import { type Case, measure, type Suite, suite } from "../../runner/mod.ts";
+import { loopWorkload } from "../kit/loop.ts";
+import { Inspector } from "../kit/painter.ts";
+import { MIX } from "../kit/pattern.ts";
+import { enable, TYPE_EXTENSIONS, vector } from "../kit/requirements.ts";
+import { groupSize } from "../kit/tally.ts";
+
+const WIDTHS = [1, 2, 4, 8, 16];
+/** Independent values per lane, so that one multiply-add need not wait for the last. */
+const CHAINS = 4;
+/** Scalar multiply-adds in one round of the loop, beside which the loop's own cost vanishes. */
+const PER_ROUND = 512;
+/** Work-items start from this many different values. */
+const STARTS = 16;
+
+/** A multiply-add `x = x * factor + addend`, twice over with two addends, for host and kernel. */
+interface Arithmetic {
+  /** The kernel's scalar type. */
+  scalar: string;
+  /** The factor of chain `n` in OpenCL C. */
+  factor(n: number): string;
+  step(x: Int32Array, n: number, addend: number): number;
+  mostRounds: number;
+}
+
+// The values stay small whole numbers, so every rounding and fusing gives the same, exact result. The
+// compiler sees only arguments, and may not reorder floating-point arithmetic.
+const floating = (scalar: string, mostRounds: number): Arithmetic => ({
+  scalar,
+  factor: () => "minus_one",
+  step: (x, n, addend) => addend - x[n],
+  mostRounds,
+});
+
+const ARITHMETIC: Record<string, Arithmetic> = {
+  float: floating("float", 256),
+  double: floating("double", 256),
+  // Halves are exact up to 2048, and a chain grows by up to 128 a round.
+  half: floating("half", 8),
+  // Integer arithmetic may be reordered, so chains multiply each other. Odd values never reach zero.
+  int: {
+    scalar: "uint",
+    factor: (n) => `x${(n + 1) % CHAINS}`,
+    step: (x, n, addend) => Math.imul(x[n], x[(n + 1) % CHAINS]) + addend,
+    mostRounds: 256,
+  },
+};
+const ADDENDS = { first: 2, second: 4 };
+
+const range = (length: number): number[] => Array.from({ length }, (_, n) => n);
+const pairsOf = (width: number): number => PER_ROUND / (2 * CHAINS * width);
+
+function kernelSource({ scalar, factor }: Arithmetic, width: number): string {
+  const [type, whole] = [vector(scalar, width), vector("uint", width)];
+  // In their own type, arguments are operands that take no register. A half cannot be an argument.
+  const given = scalar === "half" ? "float" : scalar;
+  const chains = range(CHAINS);
+  const steps = Object.keys(ADDENDS).map((addend) =>
+    chains.map((n) => `x${n} = x${n} * ${factor(n)} + ${addend};`).join(" ")
+  );
+  const lanes = width === 1 ? "sum" : range(width).map((n) => `sum.s${n.toString(16)}`).join(" + ");
+  return `
+  kernel void multiply_add${width}(global uint *out, uint seed, uint rounds,
+                                    ${given} a, ${given} b, ${given} c) {
+    uint id = get_global_id(0);
+    ${scalar} minus_one = a, first = b, second = c;
+    ${whole} start = 2 * ((${whole})(${range(width).join(", ")}) + id % ${STARTS}) + 1;
+    ${type} ${chains.map((n) => `x${n} = convert_${type}(start + ${64 * n})`).join(", ")};
+    #pragma unroll 1
+    for (uint round = 0; round < rounds; round++) {
+      ${range(pairsOf(width)).flatMap(() => steps).join("\n      ")}
+    }
+    ${whole} sum = ${chains.map((n) => `convert_${whole}(x${n})`).join(" + ")};
+    out[id] = MIX(seed + id) + ${lanes};
+  }`;
+}
+
+/** The same arithmetic on the host, for each starting value. */
+function hostResults({ step }: Arithmetic, width: number, rounds: number): Uint32Array {
+  const { first, second } = ADDENDS;
+  // A lane's result depends only on its own start, which neighbouring work-items share.
+  const byStart = range(STARTS + width).map((start) => {
+    const x = Int32Array.from(range(CHAINS), (n) => 2 * start + 1 + 64 * n);
+    for (let pair = 0; pair < rounds * pairsOf(width); pair++) {
+      for (let n = 0; n < CHAINS; n++) x[n] = step(x, n, first);
+      for (let n = 0; n < CHAINS; n++) x[n] = step(x, n, second);
+    }
+    return x.reduce((sum, value) => sum + value, 0);
+  });
+  return Uint32Array.from(
+    range(STARTS),
+    (id) => byStart.slice(id, id + width).reduce((a, b) => a + b),
+  );
+}
+
+function throughput(name: string, arithmetic: Arithmetic): Case[] {
+  const extension = TYPE_EXTENSIONS[name];
+  return measure(name, {
+    requires: (device) => extension && !device.has(extension) && `the device lacks ${extension}`,
+    setup(t) {
+      const source = enable(name) + MIX + WIDTHS.map((w) => kernelSource(arithmetic, w)).join("\n");
+      const inspector = new Inspector(t);
+      const workloads = WIDTHS.map((width) => {
+        const kernel = t.kernel(source, `multiply_add${width}`);
+        const { rounds, ...work } = loopWorkload(t, inspector, {
+          kernel,
+          local: groupSize(t, kernel),
+          args: [name === "int" ? 0 : -1, ADDENDS.first, ADDENDS.second],
+          mostRounds: arithmetic.mostRounds,
+          results: (count) => hostResults(arithmetic, width, count),
+        }, 1 / WIDTHS.length);
+        return { ...work, name: vector(name, width), operations: 2 * PER_ROUND * rounds };
+      });
+      return { workloads, summarize: (metrics) => metrics.toSorted((a, b) => b.value - a.value) };
+    },
+  });
+}
+
+/** Multiply-add throughput at each vector width, counted as two operations. */
+export const compute: Suite = suite(
+  "compute",
+  Object.entries(ARITHMETIC).map(([name, arithmetic]) => throughput(name, arithmetic)),
+  { blameDriver: true },
+);

@@ -1,0 +1,144 @@
+/** Chunks of pinned memory passing through queues: a write, a kernel and a read for each. */
+import type { Buffer, Event, Kernel, Queue } from "../../../ffi/mod.ts";
+import { type Fixture, formatBytes, type Span, type Workload } from "../../../runner/mod.ts";
+import { DRIFT } from "../../kit/figures.ts";
+import { type Pattern, wordAt, wordsOf } from "../../kit/pattern.ts";
+import { paintBlock, verifyBlock } from "../../kit/relay.ts";
+import { powerOfTwo } from "../../kit/tally.ts";
+import { pinned } from "../../kit/transfers.ts";
+
+// The factors are odd: a plain factorial is zero modulo 2^32 after 34 steps, and would prove nothing.
+const SOURCE = `
+  kernel void advance(global uint4 *data, uint heavy) {
+    uint id = get_global_id(0), product = 1, end = heavy * 2 * (id / 1024);
+    for (uint factor = 3; factor < end; factor += 2) product *= factor;
+    data[id] += product;
+  }
+`;
+
+/** Each product serves 1024 work-items of four words. */
+const PRODUCT_SHIFT = 12;
+
+/** What the heavy kernel adds to each stretch of a chunk. */
+function products(chunk: number): Uint32Array {
+  const table = new Uint32Array(Math.ceil(chunk / 4 / 2 ** PRODUCT_SHIFT)).fill(1);
+  for (let n = 2; n < table.length; n++) table[n] = Math.imul(table[n - 1], 2 * n - 1);
+  return table;
+}
+
+/** A queue with its device buffer. */
+export interface Lane {
+  queue: Queue;
+  buffer: Buffer;
+}
+
+/** `count` lanes for chunks of up to `chunk` bytes. */
+export function makeLanes(t: Fixture, count: number, chunk: number, profiling = false): Lane[] {
+  return Array.from({ length: count }, () => ({
+    queue: t.context.createQueue({ profiling }),
+    buffer: t.context.createBuffer(chunk),
+  }));
+}
+
+/** The kernel, and its launch over one chunk. */
+export function chunkKernel(
+  t: Fixture,
+  chunk: number,
+): { kernel: Kernel; global: number; local: number } {
+  const kernel = t.kernel(SOURCE, "advance");
+  const local = powerOfTwo(Math.min(256, kernel.info("workGroupSize"), chunk / 16));
+  return { kernel, global: chunk / 16, local };
+}
+
+/** How one pass goes. It needs two chunks a lane, or a dropped write would find its data in place. */
+export interface Route {
+  lanes: readonly Lane[];
+  chunk: number;
+  /** Each kernel also waits for the one before it. */
+  chained?: boolean;
+}
+
+/** A command of a pass, with its event. */
+export type Traced = Pick<Span, "queue" | "kind"> & { event: Event };
+
+/**
+ * The host memory of a pipeline. Every pass adds to every word in place, so the words after the last
+ * pass prove all the passes: one command dropped from any of them leaves its mark.
+ */
+export class Pipeline {
+  readonly #t: Fixture;
+  readonly #host: Uint8Array;
+  readonly #seed: number;
+  /** What a pass adds; one entry if the kernel is light. */
+  readonly #gain: Uint32Array;
+  readonly #heavy: boolean;
+  #passes = 0;
+
+  /** With `heavyChunk`, the kernel runs its multiply loop and every pass must use that chunk size. */
+  constructor(t: Fixture, bytes: number, heavyChunk?: number) {
+    this.#t = t;
+    this.#host = pinned(t.queue, bytes);
+    this.#seed = t.random.uint32();
+    this.#heavy = heavyChunk !== undefined;
+    this.#gain = heavyChunk ? products(heavyChunk) : Uint32Array.of(1);
+    paintBlock(t, this.#host, this.#seed);
+  }
+
+  /** Enqueues one pass. With `trace`, every command's event is kept there. */
+  pass({ lanes, chunk, chained }: Route, trace?: Traced[]): void {
+    const { kernel, global, local } = chunkKernel(this.#t, chunk);
+    const event = trace !== undefined;
+    let previous: Event | undefined;
+    for (let at = 0, turn = lanes.length - 1; at < this.#host.length; at += chunk, turn++) {
+      const { queue, buffer } = lanes[turn % lanes.length];
+      const piece = this.#host.subarray(at, at + chunk);
+      const write = queue.startWrite(buffer, piece, { event });
+      const after = previous && lanes.length > 1 ? [previous] : undefined;
+      const launch = { global, local, after, event: event || chained === true };
+      const run = queue.run(kernel, [buffer, Number(this.#heavy)], launch);
+      if (chained) {
+        if (!trace) previous?.release();
+        previous = run;
+        // Another queue may wait for an event only once its command has been flushed.
+        queue.flush();
+      }
+      const read = queue.startRead(buffer, piece, { event });
+      queue.flush();
+      if (!trace) continue;
+      for (const [kind, made] of [["write", write], ["kernel", run], ["read", read]] as const) {
+        trace.push({ queue: turn % lanes.length, kind, event: made! });
+      }
+    }
+    if (!trace) previous?.release();
+    this.#passes++;
+  }
+
+  /** Checks every word. */
+  readonly audit = (): void =>
+    verifyBlock(this.#t, "the pipeline's output", this.#host, this.#due());
+
+  /** One pass as work to time. Each chunk's last word is checked as soon as the clock has stopped. */
+  workload(route: Route): Workload {
+    const words = wordsOf(this.#host);
+    return {
+      bytes: 2 * this.#host.length,
+      size: `${this.#host.length / route.chunk} × ${formatBytes(route.chunk)}`,
+      drift: DRIFT.pinned,
+      run: () => this.pass(route),
+      verify: (): void => {
+        const due = this.#due();
+        for (let last = words.length - 1; last > 0; last -= route.chunk / 4) {
+          if (words[last] >>> 0 === wordAt(due, last)) continue;
+          this.audit();
+          this.#t.fail("data was still arriving after the driver had reported the pass complete");
+        }
+      },
+      audit: this.audit,
+    };
+  }
+
+  #due(): Pattern {
+    const addends = this.#gain.map((gain) => Math.imul(gain, this.#passes));
+    return { seed: this.#seed, addends, shift: PRODUCT_SHIFT };
+  }
+}

@@ -1,0 +1,108 @@
+import { type Fixture, measure, type Suite, suite, type Workload } from "../../runner/mod.ts";
+import { DRIFT } from "../kit/figures.ts";
+import { DIRECTIONS } from "../kit/transfers.ts";
+
+/** Calls in one sample: enough to time, and few on a slow device. */
+const CALLS = { least: 8, most: 1000, seconds: 0.05 };
+
+const drift = DRIFT.latency;
+
+function expectWord(t: Fixture, what: string, expected: number, actual: number): void {
+  if (actual === expected) return;
+  t.fail(`${what} is wrong`, [{ what, expected: String(expected), actual: String(actual) }]);
+}
+
+const launch = measure("launch", {
+  setup(t) {
+    const { queue } = t;
+    const kernel = t.kernel("kernel void count(global uint *n) { atomic_inc(n); }", "count");
+    const [args, shape] = [[t.context.createBuffer(Uint32Array.of(0))], { global: 1 }];
+    let launches = 0;
+    const launchMany = (count: number, finishEach: boolean): void => {
+      for (let n = 0; n < count; n++) {
+        queue.run(kernel, args, shape);
+        if (finishEach) queue.finish();
+      }
+      launches += count;
+    };
+    const verify = (): void =>
+      expectWord(t, "the count of launches", launches, queue.read(args[0], new Uint32Array(1))[0]);
+    // With a clFinish that does not wait, a round trip would be timed as a batched launch.
+    const verifyFinish = (): void => {
+      for (let n = 0; n < 16; n++, launches++) {
+        using launched = queue.run(kernel, args, { ...shape, event: true });
+        queue.finish();
+        if (!launched.complete) t.fail("clFinish returned before the kernel had completed");
+      }
+      verify();
+    };
+    const calls = t.calibrate(CALLS, (count) => launchMany(count, true));
+    return {
+      workloads: [
+        {
+          name: "round trip",
+          calls,
+          drift,
+          run: () => launchMany(calls, true),
+          verify: verifyFinish,
+        },
+        { name: "batched", calls, drift, run: () => launchMany(calls, false), verify },
+      ],
+    };
+  },
+});
+
+const transfer = measure("transfer", {
+  setup(t) {
+    const size = 16;
+    const workloads = Object.entries(DIRECTIONS).map(([name, mover]): Workload => {
+      const move = mover(t, "pinned", size * CALLS.most);
+      // A blocking write may return as soon as the driver has taken a copy.
+      const batch = (count: number): Workload =>
+        move({ size, count, between: () => t.queue.finish() });
+      const calls = t.calibrate(CALLS, (count) => {
+        const { reset, run } = batch(count);
+        reset?.();
+        run();
+      });
+      return { ...batch(calls), name, bytes: undefined, calls, drift };
+    });
+    return { workloads };
+  },
+});
+
+const build = measure("build", {
+  setup(t) {
+    const out = t.context.createBuffer(Uint32Array.of(0, 0));
+    let nonce = new Uint32Array(2);
+    let scope = t.context.scope();
+    return {
+      name: "source to first result",
+      calls: 1,
+      drift,
+      reset(): void {
+        scope.release();
+        scope = t.context.scope();
+        // Not from the seed: the compiler's cache outlives the run.
+        nonce = crypto.getRandomValues(nonce);
+      },
+      // Some drivers generate code only at the first launch, so that is part of the build.
+      run(): void {
+        const source = `kernel void stamp(global uint2 *out) { *out = (uint2)(${
+          nonce.join("u, ")
+        }u); }`;
+        t.queue.run(scope.build(source).kernel("stamp"), [out], { global: 1 });
+      },
+      verify: () =>
+        expectWord(
+          t,
+          "the new kernel's output",
+          nonce[1],
+          t.queue.read(out, new Uint32Array(2))[1],
+        ),
+    };
+  },
+});
+
+/** What the smallest pieces of work cost. */
+export const latency: Suite = suite("latency", [launch, transfer, build], { blameDriver: true });

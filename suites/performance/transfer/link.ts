@@ -1,0 +1,67 @@
+/** The PCIe link, against which a transfer rate can be called normal or not. */
+import { type Device, type Link, nvmlDevice } from "../../../ffi/mod.ts";
+import { type Fixture, formatNumber, formatPercent } from "../../../runner/mod.ts";
+
+/** Giga-transfers a second on one lane, by generation from 1. */
+const SPEEDS = [2.5, 5, 8, 16, 32, 64];
+
+/** GB/s one way, after the line code but before packet headers. */
+export function linkLimit({ generation, width }: Link): number {
+  const efficiency = generation <= 2 ? 8 / 10 : generation <= 5 ? 128 / 130 : 242 / 256;
+  return SPEEDS[generation - 1] * efficiency * width / 8;
+}
+
+/** How a link runs now, and how it could. */
+export interface LinkState {
+  current: Link;
+  best: Link;
+}
+
+function known(current?: Link, best?: Link): LinkState | undefined {
+  return current && best && linkLimit(current) > 0 && linkLimit(best) > 0
+    ? { current, best }
+    : undefined;
+}
+
+/** The link of a PCI device's folder in sysfs. */
+export function sysfsLink(folder: string): LinkState | undefined {
+  const read = (name: string): number => parseFloat(Deno.readTextFileSync(`${folder}/${name}`));
+  try {
+    const [current, best] = ["current", "max"].map((which) => ({
+      generation: SPEEDS.indexOf(read(`${which}_link_speed`)) + 1,
+      width: read(`${which}_link_width`),
+    }));
+    return known(current, best);
+  } catch {
+    // Not Linux, or a virtual machine that hides the link.
+    return undefined;
+  }
+}
+
+/** Returns what reads a device's link. Links slow down when idle, so read it under load. */
+export function linkReader(device: Device): () => LinkState | undefined {
+  const identity = device.identity();
+  const nvml = nvmlDevice(device.info("vendorId"), identity);
+  return () =>
+    known(nvml?.link("Curr"), nvml?.link("Max")) ??
+      (identity.pci ? sysfsLink(`/sys/bus/pci/devices/${identity.pci}`) : undefined);
+}
+
+const nameOf = ({ generation, width }: Link): string => `PCIe ${generation}.0 x${width}`;
+
+/** Says how `rate` compares with the link's limit in so many directions, and warns of a poor link. */
+export function judgeLink(
+  t: Pick<Fixture, "note" | "warn" | "record">,
+  { current, best }: LinkState,
+  rate: number,
+  directions: number,
+): void {
+  const limit = directions * linkLimit(current);
+  // The data takes another road, such as NVLink.
+  if (rate > limit) return;
+  t.record({ link: nameOf(current), linkLimit: limit, shareOfLink: rate / limit });
+  t.note(`${formatPercent(rate / limit)} of the ${formatNumber(limit)} GB/s of ${nameOf(current)}`);
+  if (current.width < best.width || current.generation < best.generation) {
+    t.warn(`under load the link runs as ${nameOf(current)}, but it can do ${nameOf(best)}`);
+  }
+}

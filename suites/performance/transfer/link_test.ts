@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { fc } from "../../../testing/deps.ts";
+import { scratch } from "../../../testing/files.ts";
+import { fixedCost, halfPeakSize } from "./curve.ts";
+import { judgeLink, linkLimit, sysfsLink } from "./link.ts";
+
+function judged(link, rate) {
+  const said = [];
+  judgeLink(
+    { note: (text) => said.push(text), warn: (text) => said.push(text), record() {} },
+    link,
+    rate,
+    1,
+  );
+  return said;
+}
+
+Deno.test("the limits are those of PCIe", () => {
+  const limits = [1, 2, 3, 4, 5].map((generation) =>
+    linkLimit({ generation, width: 16 }).toFixed(1)
+  );
+  assert.deepEqual(limits, ["4.0", "8.0", "15.8", "31.5", "63.0"]);
+});
+
+Deno.test("a link from sysfs gives the share, and a warning if it is narrow or slow", () => {
+  using folder = scratch();
+  assert.equal(sysfsLink(folder.path), undefined);
+  const link = (speed, width) => {
+    folder.file("max_link_speed", "16.0 GT/s PCIe\n");
+    folder.file("max_link_width", "16\n");
+    folder.file("current_link_speed", `${speed}\n`);
+    folder.file("current_link_width", `${width}\n`);
+    return sysfsLink(folder.path);
+  };
+  assert.deepEqual(judged(link("16.0 GT/s PCIe", 16), 25.2), [
+    "80% of the 31.5 GB/s of PCIe 4.0 x16",
+  ]);
+  assert.match(
+    judged(link("16.0 GT/s PCIe", 8), 12)[1],
+    /runs as PCIe 4.0 x8, but it can do PCIe 4.0 x16/,
+  );
+  assert.match(judged(link("8.0 GT/s PCIe", 16), 12)[1], /runs as PCIe 3.0 x16/);
+  assert.deepEqual(judged(link("2.5 GT/s PCIe", 1), 400), []);
+  assert.equal(link("Unknown", 0), undefined);
+});
+
+Deno.test("the fixed cost and the half-peak size of a modelled link are recovered", () => {
+  fc.assert(
+    fc.property(
+      fc.integer({ min: 5, max: 50 }),
+      fc.integer({ min: 5, max: 60 }),
+      (micros, peak) => {
+        const curve = Array.from({ length: 9 }, (_, n) => 4096 * 4 ** n)
+          .map((size) => ({ size, rate: size / (1e3 * micros + size / peak) }));
+        assert.ok(Math.abs(fixedCost(curve) / micros - 1) < 0.01);
+        assert.ok(Math.abs(halfPeakSize(curve) / (1e3 * micros * peak) - 1) < 0.06);
+      },
+    ),
+  );
+});
