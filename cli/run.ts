@@ -1,5 +1,5 @@
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
-import { conduct, launchOf } from "../library/run_cases.ts";
+import { launchOf, runCases } from "../library/run_cases.ts";
 import { requireWorkers } from "../library/installation.ts";
 import { attentionBlocks, verdict } from "../report/overview.ts";
 import { isUnexpected, type Report } from "../report/report.ts";
@@ -21,7 +21,7 @@ export const run: Command = async ({ args, entry }) => {
   };
   let report: Report;
   try {
-    report = await conduct(entry, options, progress(terminal));
+    report = await runCases(entry, options, progress(terminal));
   } catch (error) {
     if (interrupt.signal.aborted) return EXIT.interrupted;
     if (error instanceof NoDeviceError && !(error instanceof NoMatchError)) {

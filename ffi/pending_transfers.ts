@@ -12,14 +12,14 @@ interface Held {
 /** A queue that is never drained begins to let arrays go when it holds this many. */
 const MANY = 8;
 
-const inTransit = new Map<Queue, Held>();
+const pending = new Map<Queue, Held>();
 
 /** The memory of every mapping, which stays detachable so that unmapping can take it away. */
 export const mappedMemory: WeakSet<ArrayBufferLike> = new WeakSet();
 
 /** Keeps `memory` where it is until the transfer that `queue` is about to start has ended. */
 export function hold(queue: Queue, memory: ArrayBuffer): void {
-  const held = inTransit.get(queue) ?? { memory: new Set() };
+  const held = pending.get(queue) ?? { memory: new Set() };
   if (held.memory.has(memory)) return;
   if (memory.resizable) throw new TypeError("a resizable array could shrink during the transfer");
   if (!mappedMemory.has(memory)) markAsUntransferable(memory);
@@ -29,23 +29,23 @@ export function hold(queue: Queue, memory: ArrayBuffer): void {
     held.memory = new Set();
   }
   held.memory.add(memory);
-  inTransit.set(queue, held);
+  pending.set(queue, held);
 }
 
 /** Whether `queue` may have a transfer running. */
 export function isHolding(queue: Queue): boolean {
-  return inTransit.has(queue);
+  return pending.has(queue);
 }
 
 /** Lets go of all that a queue holds, once it is known to be idle. */
-export function letGo(queue: Queue): void {
-  inTransit.get(queue)?.leaving?.after.release();
-  inTransit.delete(queue);
+export function releaseArrays(queue: Queue): void {
+  pending.get(queue)?.leaving?.after.release();
+  pending.delete(queue);
 }
 
 /** Drains each queue, of any context, that may have a transfer running on `memory`. */
 export function awaitTransfersOn(memory: ArrayBufferLike): void {
-  for (const [queue, held] of inTransit) {
+  for (const [queue, held] of pending) {
     if (held.memory.has(memory) || held.leaving?.memory.has(memory)) queue.drain();
   }
 }

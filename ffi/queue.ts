@@ -10,7 +10,7 @@ import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { Mapping } from "./mapping.ts";
 import { Buffer } from "./memory.ts";
-import { hold, isHolding, letGo } from "./pending_transfers.ts";
+import { hold, isHolding, releaseArrays } from "./pending_transfers.ts";
 
 /** What every command that returns at once takes. */
 export interface CommandOptions {
@@ -273,11 +273,11 @@ export class Queue extends ContextResource {
 
   /** Waits until an event confirms that every command has completed, then lets host arrays go. */
   drain(): void {
-    if (!this.#busy && !this.released) return letGo(this);
+    if (!this.#busy && !this.released) return releaseArrays(this);
     using end = this.marker();
     end.wait();
     this.#busy = false;
-    letGo(this);
+    releaseArrays(this);
   }
 
   /** @internal */

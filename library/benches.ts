@@ -7,7 +7,7 @@ import { type OpenFixture, Session } from "../runner/cases/session.ts";
 import { type CaseOptions, type Settings, settingsOf } from "../runner/cases/settings.ts";
 import type { Case, Suite, Workload } from "../runner/cases/suite.ts";
 import { Failure, verdictOf } from "../runner/cases/verdict.ts";
-import { experimentOf, figureOf, insist, runOnce } from "../runner/cases/workload.ts";
+import { experimentOf, failIfFalse, figureOf, runOnce } from "../runner/cases/workload.ts";
 
 /** How a suite's measurements run as benchmarks. */
 export interface BenchOptions extends CaseOptions {
@@ -55,7 +55,7 @@ class Benchmark {
       const { t, workloads } = await this.open();
       await runOnce(t, workloads[index], watch);
       // There is no telling which iteration is the last, so each one is audited.
-      await insist(t, "audit()", workloads[index].audit?.());
+      await failIfFalse(t, "audit()", workloads[index].audit?.());
     } catch (error) {
       closeCurrent();
       throw explained(error);

@@ -1,6 +1,6 @@
 import type { Report } from "../report/report.ts";
 import type { Result } from "../base/result.ts";
-import { conduct, type RunOptions } from "./run_cases.ts";
+import { runCases, type RunOptions } from "./run_cases.ts";
 
 /** A run in progress. Await it for the report, or iterate over it for each result as it comes. */
 export interface Run extends Promise<Report>, AsyncIterable<Result> {}
@@ -12,7 +12,7 @@ export function startRun(entry: string, options: RunOptions): Run {
   const results: Result[] = [];
   let news = Promise.withResolvers<void>();
   let over = false;
-  const report = conduct(entry, { ...options, signal }, {
+  const report = runCases(entry, { ...options, signal }, {
     onResult(result): void {
       results.push(result);
       news.resolve();

@@ -62,7 +62,7 @@ function repeatCommand(
 }
 
 /** Runs the selected cases on the selected devices. Input is checked before any driver is loaded. */
-export async function conduct(
+export async function runCases(
   entry: string,
   options: RunOptions,
   observer: Observer,

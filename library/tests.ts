@@ -8,7 +8,7 @@ import { Session } from "../runner/cases/session.ts";
 import { settingsOf } from "../runner/cases/settings.ts";
 import type { Case, Suite } from "../runner/cases/suite.ts";
 import { suites } from "../suites/mod.ts";
-import { conduct, type RunOptions } from "./run_cases.ts";
+import { runCases, type RunOptions } from "./run_cases.ts";
 
 /** How a suite's cases run as tests. */
 export interface TestOptions
@@ -30,7 +30,7 @@ async function inProcess(subject: Case, options: TestOptions): Promise<Result[]>
 
 async function inWorker(entry: string, { id }: Case, options: TestOptions): Promise<Result[]> {
   const modules = options.module ? [options.module] : [];
-  const { results } = await conduct(entry, { ...options, patterns: [id], suites: modules }, {});
+  const { results } = await runCases(entry, { ...options, patterns: [id], suites: modules }, {});
   return results.filter((result) => result.id === id);
 }
 

@@ -33,7 +33,7 @@ function typeOf(value: unknown): string {
 }
 
 /** The path to the first thing that breaks a rule, and what is wrong with it. */
-function breach(value: unknown, given: Rule): string | undefined {
+function firstViolation(value: unknown, given: Rule): string | undefined {
   const rule = given.$ref ? DEFINITIONS[given.$ref.slice("#/$defs/".length)] : given;
   const { type, minimum = -Infinity, exclusiveMinimum = -Infinity } = rule;
   if (rule.enum?.includes(value) === false) return ` is not one of ${rule.enum.join(", ")}`;
@@ -44,7 +44,7 @@ function breach(value: unknown, given: Rule): string | undefined {
   if (typeof value !== "object" || value === null) return undefined;
   if (Array.isArray(value)) {
     for (let index = 0; index < value.length; index++) {
-      const found = breach(value[index], rule.items ?? {});
+      const found = firstViolation(value[index], rule.items ?? {});
       if (found) return `[${index}]${found}`;
     }
     return undefined;
@@ -53,7 +53,7 @@ function breach(value: unknown, given: Rule): string | undefined {
   if (missing) return `.${missing} is missing`;
   for (const [name, member] of Object.entries(value)) {
     const inner = rule.properties?.[name] ?? rule.additionalProperties;
-    const found = inner && breach(member, inner);
+    const found = inner && firstViolation(member, inner);
     if (found) return `.${name}${found}`;
   }
 }
@@ -92,7 +92,7 @@ export function parseReport(text: string, name: string = "the report"): Report {
   if (value.format > FORMAT) {
     throw refuse(`format ${value.format} is newer than this release's ${FORMAT}; upgrade clbench`);
   }
-  const wrong = breach(value, SCHEMA)?.slice(1) ?? inconsistency(value);
+  const wrong = firstViolation(value, SCHEMA)?.slice(1) ?? inconsistency(value);
   if (wrong) throw refuse(`not a valid report: ${wrong}`);
   return value;
 }

@@ -5,7 +5,7 @@ import { sampleExperiment } from "./sampling.ts";
 import type { OpenFixture } from "./session.ts";
 import type { Case } from "./suite.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
-import { experimentOf, insist } from "./workload.ts";
+import { experimentOf, failIfFalse } from "./workload.ts";
 
 /** A result without what only the supervisor knows. */
 export type Findings = Omit<Result, "id" | "device" | "seconds">;
@@ -22,7 +22,7 @@ export function skipIfLacking(t: Fixture, { requires }: Case): void {
 async function perform(t: Fixture, subject: Case): Promise<Metric[]> {
   skipIfLacking(t, subject);
   if (subject.setup) return await sampleExperiment(t, experimentOf(await subject.setup(t)));
-  await insist(t, "run()", subject.run!(t));
+  await failIfFalse(t, "run()", subject.run!(t));
   t.context.drain();
   return [];
 }

@@ -3,7 +3,7 @@ import type { Fixture } from "./fixture.ts";
 import type { Level, Metric } from "../../base/result.ts";
 import { median, spread, uncertainty } from "../../base/statistics.ts";
 import type { Experiment, Workload } from "./suite.ts";
-import { type Figure, figureOf, insist, runOnce } from "./workload.ts";
+import { failIfFalse, type Figure, figureOf, runOnce } from "./workload.ts";
 
 /** When sampling stops. */
 export interface Policy {
@@ -76,7 +76,7 @@ function sourceOf(t: Fixture, workload: Workload, { name, of }: Figure): () => P
   };
 }
 
-function vet(metrics: Metric[]): Metric[] {
+function checkFigures(metrics: Metric[]): Metric[] {
   const names = new Set<string>();
   for (const { name, unit, better, value, samples } of metrics) {
     if (typeof name !== "string" || typeof unit !== "string" || !/^(higher|lower)$/.test(better)) {
@@ -102,7 +102,7 @@ export async function sampleExperiment(t: Fixture, experiment: Experiment): Prom
   });
   for (const workload of new Map(workloads.map((each) => [each.audit, each])).values()) {
     t.step("verify");
-    await insist(t, "audit()", workload.audit?.());
+    await failIfFalse(t, "audit()", workload.audit?.());
   }
-  return vet(experiment.summarize?.(metrics) ?? metrics);
+  return checkFigures(experiment.summarize?.(metrics) ?? metrics);
 }

@@ -50,7 +50,7 @@ export function experimentOf(work: Workload | Experiment): Experiment {
 }
 
 /** Fails the case if a `run`, `verify` or `audit` answers false. */
-export async function insist(t: Fixture, what: string, answer: unknown): Promise<void> {
+export async function failIfFalse(t: Fixture, what: string, answer: unknown): Promise<void> {
   if (await answer === false) t.fail(`${what} returned false`);
 }
 
@@ -66,5 +66,5 @@ export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch):
   watch.finished?.();
   t.context.drain();
   watch.end();
-  await insist(t, "verify()", workload.verify());
+  await failIfFalse(t, "verify()", workload.verify());
 }

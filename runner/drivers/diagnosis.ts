@@ -2,7 +2,7 @@
 import { libraryName } from "../../ffi/mod.ts";
 import { forListing } from "./discovery.ts";
 import { findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
-import { describeMishap, type Launch, type Reply, WorkerProcess } from "../workers/process.ts";
+import { describeFailure, type Launch, type Reply, WorkerProcess } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
 
 /** One thing that was found. A `note` is harmless while some other device works. */
@@ -54,7 +54,7 @@ async function tryDevices(
         reply.ok ? { status: "ok", subject, text: `${title} runs a kernel`, usable: true } : {
           status: "problem",
           subject,
-          text: `${title} cannot run a kernel: ${describeMishap(reply)}`,
+          text: `${title} cannot run a kernel: ${describeFailure(reply)}`,
           remedy: "Reinstall or update this driver, and check that its cache folder is writable.",
         },
       );
@@ -103,7 +103,7 @@ async function listAlone(icd: Icd, launch: Launch): Promise<PlatformListing[] | 
     const verb = listed.reason === "timeout" ? "hangs" : "crashes";
     return {
       ...problem,
-      text: `${library} ${verb} while devices are listed: ${describeMishap(listed)}`,
+      text: `${library} ${verb} while devices are listed: ${describeFailure(listed)}`,
       remedy: `Update it, or remove ${subject}. clbench works around it; other programs will not.`,
     };
   }
@@ -118,7 +118,7 @@ function hiddenByOthers({ source }: Icd, together: Reply<unknown>): Finding {
     status: "problem",
     subject: source,
     text: "it works alone, but its device is missing when the drivers are loaded together" +
-      (together.ok ? "" : `: ${describeMishap(together)}`),
+      (together.ok ? "" : `: ${describeFailure(together)}`),
     remedy: source.endsWith(".icd")
       ? `Copy ${source} into an empty folder, ${how}`
       : `Name its library in an .icd file in an empty folder, ${how}`,
@@ -170,6 +170,6 @@ export async function diagnose(launch: Launch): Promise<Finding[]> {
     ? "no driver has a working device"
     : together.ok
     ? `no driver is registered in ${vendorsPath()}, so programs get error -1001`
-    : describeMishap(together);
+    : describeFailure(together);
   return [...findings, { status: "problem", subject, text, remedy: INSTALL_A_DRIVER }];
 }

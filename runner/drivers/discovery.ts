@@ -1,7 +1,7 @@
 /** Finding devices without loading a driver into this process. */
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import { findIcds, isolate, platformKey } from "./icd.ts";
-import { describeMishap, type Launch, WorkerProcess } from "../workers/process.ts";
+import { describeFailure, type Launch, WorkerProcess } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
 
 /** A device, and how a worker reaches it. */
@@ -66,11 +66,11 @@ export async function discover(launch: Launch, everything: boolean = false): Pro
       const seen = new Set(found.platforms.map(platformKey));
       if (reply.ok) add(reply.value.filter((platform) => !seen.has(platformKey(platform))), env);
       else if (reply.reason !== "interrupted") {
-        found.warnings.push(`${icd.source} is left out: ${describeMishap(reply)}`);
+        found.warnings.push(`${icd.source} is left out: ${describeFailure(reply)}`);
       }
     }
     if (alone.every(({ reply }) => reply.ok)) {
-      found.warnings.push(`the drivers cannot be loaded together: ${describeMishap(together)}`);
+      found.warnings.push(`the drivers cannot be loaded together: ${describeFailure(together)}`);
     }
   }
   const owned = stack.move();

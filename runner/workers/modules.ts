@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { InputError } from "../../base/input.ts";
-import { describeMishap, type Launch, WorkerProcess } from "./process.ts";
+import { describeFailure, type Launch, WorkerProcess } from "./process.ts";
 
 /** A user's module, and how Deno must be started to import it. */
 export interface SuiteModule {
@@ -51,7 +51,7 @@ export async function gatherCases(
     await using worker = new WorkerProcess({ ...launch, flags: module.flags });
     const reply = await worker.ask("cases", { module: module.url });
     launch.signal?.throwIfAborted();
-    if (!reply.ok) throw new InputError(`${module.given}: ${describeMishap(reply)}`);
+    if (!reply.ok) throw new InputError(`${module.given}: ${describeFailure(reply)}`);
     for (const id of reply.value) {
       if (entries.has(id)) throw new InputError(`${module.given}: the id "${id}" is already taken`);
       entries.set(id, { id, module });

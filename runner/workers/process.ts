@@ -17,7 +17,7 @@ export interface Launch {
 }
 
 /** Why a request got no answer. `refused` means that the worker threw an exception. */
-export interface Mishap {
+export interface WorkerFailure {
   ok: false;
   reason: "crash" | "timeout" | "refused" | "interrupted";
   message: string;
@@ -28,7 +28,7 @@ export interface Mishap {
 }
 
 /** How a request ended, and the end of what was printed meanwhile. */
-export type Reply<T> = ({ ok: true; value: T } | Mishap) & { output: string };
+export type Reply<T> = ({ ok: true; value: T } | WorkerFailure) & { output: string };
 
 /** Characters of a driver's output that are kept. */
 const TAIL = 4096;
@@ -61,17 +61,17 @@ function start({ entry, flags = ["--no-config"], env }: Launch, token: string): 
   }).spawn();
 }
 
-/** A worker that serves one request at a time. After a {@linkcode Mishap} it must be stopped. */
+/** A worker that serves one request at a time. After a {@linkcode WorkerFailure} it must be stopped. */
 export class WorkerProcess implements AsyncDisposable {
   readonly #launch: Launch;
   readonly #child: Deno.ChildProcess;
   readonly #requests: WritableStreamDefaultWriter<Uint8Array>;
   /** Stops the reading of its output, which a process that the driver started may keep open. */
-  readonly #deaf = new AbortController();
+  readonly #stopReading = new AbortController();
   readonly #drained: Promise<unknown>;
   /** How it died, once its last words have been heard. */
   #death: string | undefined;
-  #hear: (message: Message | { kind: "death" }) => void = () => {};
+  #onMessage: (message: Message | { kind: "death" }) => void = () => {};
   #output = "";
   #started = false;
   #stopped: Promise<boolean> | undefined;
@@ -86,28 +86,28 @@ export class WorkerProcess implements AsyncDisposable {
     };
     const unframer = new Unframer(token, (message) => {
       this.#started = true;
-      this.#hear(message as Message);
+      this.#onMessage(message as Message);
     }, keep);
     this.#drained = Promise.allSettled([
       this.#read(this.#child.stdout, (text) => unframer.push(text)),
       this.#read(this.#child.stderr, keep),
     ]);
-    this.#child.status.then((status) => this.#mourn(status));
+    this.#child.status.then((status) => this.#onExit(status));
   }
 
   #read(stream: ReadableStream<Uint8Array>, take: (text: string) => void): Promise<void> {
     const decoder = new TextDecoder();
     const write = (bytes: Uint8Array): void => take(decoder.decode(bytes, { stream: true }));
-    return stream.pipeTo(new WritableStream({ write }), { signal: this.#deaf.signal });
+    return stream.pipeTo(new WritableStream({ write }), { signal: this.#stopReading.signal });
   }
 
-  async #mourn({ code, signal }: Deno.CommandStatus): Promise<void> {
+  async #onExit({ code, signal }: Deno.CommandStatus): Promise<void> {
     if (this.#stopped) return;
     // Ctrl-C and schedulers signal every process at once, and that is no crash.
     const ours = signal === "SIGINT" || signal === "SIGTERM";
     await within(AFTERMATH, ours ? new Promise(() => {}) : this.#drained);
     this.#death = `the worker ${signal ? `was killed by ${signal}` : `exited with status ${code}`}`;
-    this.#hear({ kind: "death" });
+    this.#onMessage({ kind: "death" });
   }
 
   /** Sends a request, and waits for as long as the worker shows signs of life. */
@@ -117,12 +117,12 @@ export class WorkerProcess implements AsyncDisposable {
     { onStep, timeout = this.#launch.timeout }: { onStep?(name: string): void; timeout?: number } =
       {},
   ): Promise<Reply<ReturnType<Requests[Name]>>> {
-    type Ending = { ok: true; value: ReturnType<Requests[Name]> } | Mishap;
+    type Ending = { ok: true; value: ReturnType<Requests[Name]> } | WorkerFailure;
     const { signal } = this.#launch;
     const { promise, resolve } = Promise.withResolvers<Ending>();
     let step: string | undefined;
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const end = (reason: Mishap["reason"], message: string, name?: string): void =>
+    const end = (reason: WorkerFailure["reason"], message: string, name?: string): void =>
       resolve({ ok: false, reason, message, name, step });
     const interrupt = (): void => end("interrupted", "interrupted");
     const listen = (): void => {
@@ -131,7 +131,7 @@ export class WorkerProcess implements AsyncDisposable {
       timer = setTimeout(() => end("timeout", `the worker was silent for ${timeout} s`), patience);
     };
     this.#output = "";
-    this.#hear = (message): void => {
+    this.#onMessage = (message): void => {
       if (message.kind === "answer") return resolve({ ok: true, value: message.value as never });
       if (message.kind === "refusal") return end("refused", message.message, message.name);
       if (message.kind === "death") return end("crash", this.#death!);
@@ -150,7 +150,7 @@ export class WorkerProcess implements AsyncDisposable {
     );
 
     const ending = await promise;
-    this.#hear = (): void => {};
+    this.#onMessage = (): void => {};
     clearTimeout(timer);
     signal?.removeEventListener("abort", interrupt);
     return { ...ending, output: this.#output.trim() };
@@ -165,7 +165,7 @@ export class WorkerProcess implements AsyncDisposable {
         // It has ended already.
       }
       const gone = await within(KILL_GRACE, this.#child.status);
-      this.#deaf.abort();
+      this.#stopReading.abort();
       await Promise.allSettled([this.#requests.abort(), this.#drained]);
       this.#child.unref();
       return gone;
@@ -177,9 +177,9 @@ export class WorkerProcess implements AsyncDisposable {
   }
 }
 
-/** A mishap in words, with the step and the end of what the driver printed. */
-export function describeMishap(
-  { reason, message, step, output }: Mishap & { output: string },
+/** A failure in words, with the step and the end of what the driver printed. */
+export function describeFailure(
+  { reason, message, step, output }: WorkerFailure & { output: string },
 ): string {
   if (reason === "refused") return message;
   const lastWords = (output.length > LAST_WORDS ? `…${output.slice(-LAST_WORDS)}` : output)

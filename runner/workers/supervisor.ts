@@ -2,7 +2,7 @@
 import type { Target } from "../drivers/discovery.ts";
 import type { Findings } from "../cases/execute.ts";
 import type { Entry } from "./modules.ts";
-import { describeMishap, type Launch, type Reply, WorkerProcess } from "./process.ts";
+import { describeFailure, type Launch, type Reply, WorkerProcess } from "./process.ts";
 import { isProblem, type Result } from "../../base/result.ts";
 import type { Settings } from "../cases/settings.ts";
 
@@ -26,7 +26,7 @@ function findingsOf(reply: Reply<Findings>): Findings {
   const { step, output } = reply;
   return {
     outcome,
-    message: describeMishap(reply),
+    message: describeFailure(reply),
     metrics: [],
     step,
     output: output || undefined,

@@ -12,7 +12,7 @@ import { between, isOrdered, sleep, tolerance } from "../kit/clock.ts";
 import { plus } from "../kit/pattern.ts";
 import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { workingSet } from "../kit/sizing.ts";
-import { over, TALLY } from "../kit/tally.ts";
+import { launchShape, TALLY } from "../kit/tally.ts";
 import { pinned } from "../kit/transfers.ts";
 
 const SOURCE = `${TALLY}
@@ -22,7 +22,7 @@ const SOURCE = `${TALLY}
 `;
 
 /** Data that goes to the device, is incremented there and comes back: slow enough to be overtaken. */
-class Errand {
+class RoundTrip {
   readonly #t: Fixture;
   readonly #host: Uint8Array;
   readonly #buffer: Buffer;
@@ -44,7 +44,10 @@ class Errand {
     this.#trips++;
     return [
       queue.startWrite(this.#buffer, this.#host, { event: true }),
-      queue.run(kernel, [this.#buffer, count], { ...over(this.#t, kernel, count), event: true }),
+      queue.run(kernel, [this.#buffer, count], {
+        ...launchShape(this.#t, kernel, count),
+        event: true,
+      }),
     ];
   }
 
@@ -64,12 +67,12 @@ function stillOpen(command: string): Mismatch {
 
 const finish = check("finish", {
   run(t: Fixture): void {
-    const errand = new Errand(t, 256 * MiB);
+    const data = new RoundTrip(t, 256 * MiB);
     for (const flush of [false, true, true]) {
       const calls = flush ? "clFlush and clFinish" : "clFinish";
       t.step(calls);
-      const [write, kernel] = errand.send(t.queue);
-      const read = errand.fetch(t.queue);
+      const [write, kernel] = data.send(t.queue);
+      const read = data.fetch(t.queue);
       if (flush) t.queue.flush();
       t.queue.finish({ confirm: false });
       // Looked at now: a moment later the commands would have completed anyway.
@@ -81,25 +84,25 @@ const finish = check("finish", {
           : "commands of the queue were still unfinished";
         t.fail(`after ${calls}, ${symptom}`, unfinished.map(([name]) => stillOpen(name)));
       }
-      errand.verify(`the data after ${calls}`);
+      data.verify(`the data after ${calls}`);
     }
   },
 });
 
 const events = check("events", {
   run(t: Fixture): void {
-    const errand = new Errand(t, 64 * MiB);
+    const data = new RoundTrip(t, 64 * MiB);
     const queues = [t.context.createQueue(), t.context.createQueue()];
     for (let round = 0; round < 4; round++) {
       t.step("wait for an event of another queue");
       const [producer, consumer] = round % 2 ? queues.toReversed() : queues;
-      const [, produced] = errand.send(producer);
+      const [, produced] = data.send(producer);
       producer.flush();
-      errand.fetch(consumer, [produced]).wait();
+      data.fetch(consumer, [produced]).wait();
       if (!produced.complete) {
         t.fail("a read completed before the kernel that it had to wait for", [stillOpen("kernel")]);
       }
-      errand.verify("the data read after another queue's event");
+      data.verify("the data read after another queue's event");
     }
   },
 });
@@ -109,10 +112,10 @@ const PAUSE = 100;
 
 const profiling = check("profiling", {
   run(t: Fixture): void {
-    const errand = new Errand(t, 16 * MiB);
+    const data = new RoundTrip(t, 16 * MiB);
     const queue = t.context.createQueue({ profiling: true });
     const trip = (): Event[] => {
-      const commands = [...errand.send(queue), errand.fetch(queue)];
+      const commands = [...data.send(queue), data.fetch(queue)];
       queue.drain();
       return commands;
     };
@@ -125,7 +128,7 @@ const profiling = check("profiling", {
     const pause = performance.now() - paused;
     const second = trip();
     const whole = performance.now() - opened;
-    errand.verify("the data of profiled commands");
+    data.verify("the data of profiled commands");
 
     const profiles = [...first, ...second].map((event) => event.profile());
     if (profiles.every(({ end }) => end === profiles[0].end)) {

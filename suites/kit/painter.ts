@@ -2,7 +2,7 @@
 import type { Buffer, BufferRange, Queue } from "../../ffi/mod.ts";
 import { type Fixture, MiB } from "../../runner/mod.ts";
 import { failOn, MIX, paintHost, type Pattern, wordAt, wordsOf } from "./pattern.ts";
-import { confirmAlive, type Count, over, TALLY, Tally } from "./tally.ts";
+import { type Count, launchShape, requirePlantedErrors, TALLY, Tally } from "./tally.ts";
 
 /** What a kernel needs to compare four words with a pattern and to `report`. */
 export const COMPARE: string = `${MIX}${TALLY}
@@ -62,7 +62,7 @@ function* pieces(buffer: Buffer, seed: number, range: BufferRange): Generator<Pi
 export function paint(t: Fixture, buffer: Buffer, seed: number, range: BufferRange = {}): void {
   const kernel = t.kernel(SOURCE, "paint");
   for (const { quads, args } of pieces(buffer, seed, range)) {
-    t.queue.run(kernel, args, over(t, kernel, quads));
+    t.queue.run(kernel, args, launchShape(t, kernel, quads));
   }
 }
 
@@ -85,7 +85,7 @@ export class Inspector {
     for (const index of planted) wordsOf(bytes)[index] ^= 1 << t.random.integer(0, 31);
     using trial = queue.context.createBuffer(bytes);
     const [piece] = pieces(trial, seed, {});
-    confirmAlive(t, this.#count(piece, { seed }), planted);
+    requirePlantedErrors(t, this.#count(piece, { seed }), planted);
   }
 
   /**

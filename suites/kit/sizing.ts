@@ -10,7 +10,7 @@ const PROBE = { least: 16 * KiB, most: 8 * MiB, seconds: 0.2 };
  * The bytes that a slow device, such as a simulator, can work through many times over; infinite on
  * any other. One small probe decides, so that real devices get the same sizes in every run.
  */
-export function patience(t: Fixture): number {
+export function slowDeviceByteLimit(t: Fixture): number {
   const most = Math.min(PROBE.most, powerOfTwo(t.memory.budget));
   using probe = t.context.createBuffer(most);
   const amount = t.calibrate({ ...PROBE, most }, (size) => paint(t, probe, 0, { size }));
@@ -28,7 +28,7 @@ export function workingSet(t: Fixture, wanted: number, { device, host = 0 }: Blo
   const { budget, shared } = t.memory;
   return powerOfTwo(Math.min(
     wanted,
-    patience(t),
+    slowDeviceByteLimit(t),
     // A pinned block is a buffer too, and is allocated with a little to spare.
     t.device.info("maxMemAllocSize") / (host > 0 ? 2 : 1),
     budget / (shared ? device + host : Math.max(1, device)),

@@ -34,7 +34,11 @@ export function groupSize(t: Fixture, kernel: Kernel): number {
 }
 
 /** The launch of a kernel that visits `count` elements with `EACH`. */
-export function over(t: Fixture, kernel: Kernel, count: number): { global: number; local: number } {
+export function launchShape(
+  t: Fixture,
+  kernel: Kernel,
+  count: number,
+): { global: number; local: number } {
   const local = groupSize(t, kernel);
   return { global: Math.ceil(count / (local * SPAN)) * local, local };
 }
@@ -63,7 +67,7 @@ export class Tally {
     const queue = this.#queue;
     const counters = new Uint32Array(SLOTS * SLOT_WORDS);
     queue.fill(this.#counters, Uint32Array.of(0));
-    const launch = { ...over(this.#t, kernel, elements), event: true } as const;
+    const launch = { ...launchShape(this.#t, kernel, elements), event: true } as const;
     using checked = queue.run(kernel, [...args, this.#counters], launch);
     queue.read(this.#counters, counters);
     checked.wait();
@@ -83,7 +87,7 @@ export class Tally {
 }
 
 /** Fails the case unless a checker found exactly the wrong values that were planted at `indices`. */
-export function confirmAlive(t: Fixture, { wrong, first }: Count, indices: number[]): void {
+export function requirePlantedErrors(t: Fixture, { wrong, first }: Count, indices: number[]): void {
   const least = Math.min(...indices);
   if (wrong === indices.length && first === least) return;
   t.fail("the checking kernel miscounted planted wrong values, so it proves nothing", [{

@@ -10,7 +10,7 @@ import {
 } from "../../../runner/mod.ts";
 import { paintHost } from "../../kit/pattern.ts";
 import { isOutOfMemory, needsImages } from "../../kit/requirements.ts";
-import { patience } from "../../kit/sizing.ts";
+import { slowDeviceByteLimit } from "../../kit/sizing.ts";
 import { pinned } from "../../kit/transfers.ts";
 import {
   type Allocation,
@@ -149,7 +149,7 @@ function checkAllocation(t: Fixture, variant: Variant): void {
     t.level,
     t.memory,
     limits,
-    patience(t),
+    slowDeviceByteLimit(t),
   );
   t.record({ advertisedBytes: limits.globalMemory, targetBytes: target, objects });
   if (uncut) {

@@ -3,7 +3,7 @@ import { CL, type Event, type Image, type Memory, type Queue } from "../../../ff
 import { type Fixture, MiB } from "../../../runner/mod.ts";
 import { COMPARE, Inspector } from "../../kit/painter.ts";
 import { failOn, paintHost, verifyHost, wordAt, wordsOf } from "../../kit/pattern.ts";
-import { confirmAlive, type Count, over, Tally } from "../../kit/tally.ts";
+import { type Count, launchShape, requirePlantedErrors, Tally } from "../../kit/tally.ts";
 import { imageShape, type Limits, PIXEL } from "./plan.ts";
 
 const SOURCE = `${COMPARE}
@@ -97,7 +97,7 @@ export const readImages: Kind = (t, queue, limits) => {
   for (const index of planted) wordsOf(data)[index] ^= 1;
   const shape = { type: "2D", format: FORMAT, width: 8, height: 8, access: "read_only" } as const;
   using trial = queue.context.createImage({ ...shape, data });
-  confirmAlive(t, count(trial, { offset: 0, size: data.length, seed }), planted);
+  requirePlantedErrors(t, count(trial, { offset: 0, size: data.length, seed }), planted);
 
   return (bytes) => {
     const made = makeImage(queue, limits, bytes, "read_only");
@@ -133,7 +133,7 @@ export const writeImages: Kind = (t, queue, limits) => {
     return {
       ...made,
       fill(stretch, _source, blocking): Event {
-        const launch = { ...over(t, kernel, stretch.size / PIXEL), event: true } as const;
+        const launch = { ...launchShape(t, kernel, stretch.size / PIXEL), event: true } as const;
         const painted = queue.run(kernel, rowsOf(image, stretch).args, launch);
         if (blocking) painted.wait();
         return painted;

@@ -14,7 +14,7 @@ import {
 } from "./reference.ts";
 
 /** Magnitudes that never decrease, NaNs last. */
-export interface Ladder {
+export interface SortedInputs {
   length: number;
   high(index: number): number;
   low(index: number): number;
@@ -30,7 +30,7 @@ export const roundUp = (count: number): number => Math.ceil(count / WHOLE_VECTOR
  * All 2^31 magnitudes of a float; or 2^31 of a double, with every top 23 and low 8 bits, and copies of
  * bit 7 between them. The kernel `generate` makes the same.
  */
-export function exhaustive({ name }: Format): Ladder {
+export function exhaustive({ name }: Format): SortedInputs {
   const length = 2 ** 31;
   if (name === "float") return { length, high: (index) => index, low: () => 0 };
   return {
@@ -44,7 +44,7 @@ export function exhaustive({ name }: Format): Ladder {
  * Every `step`-th half and the midpoint above it, the specials, and random inputs. Each exact value
  * comes with both neighbours, one ulp away, which is where rounding twice goes wrong.
  */
-export function critical(format: Format, random: Random, step: number = 1): Ladder {
+export function critical(format: Format, random: Random, step: number = 1): SortedInputs {
   const { name, fraction, bias } = format;
   const words: number[] = [];
   const add = (high: number, low: number = 0): number => words.push(low, high);
@@ -101,8 +101,12 @@ function firstWhere(length: number, reached: (index: number) => boolean): number
  * For each of the 65,536 halves, the indices from which and below which it is an allowed result, for
  * inputs of one sign. Conversion is monotone, so that is always one range.
  */
-export function tabulate(rules: Rules, ladder: Ladder, sign: number): Uint32Array<ArrayBuffer> {
-  const { length, high, low } = ladder;
+export function tabulate(
+  rules: Rules,
+  inputs: SortedInputs,
+  sign: number,
+): Uint32Array<ArrayBuffer> {
+  const { length, high, low } = inputs;
   const ranges = new Uint32Array(2 * 65536);
   const allow = (half: number, from: number, to: number): void => {
     const empty = ranges[2 * half + 1] === 0;

@@ -4,8 +4,15 @@
  */
 import type { Buffer, Kernel } from "../../../ffi/mod.ts";
 import { type Fixture, formatHex } from "../../../runner/mod.ts";
-import { confirmAlive, type Count, over, powerOfTwo, TALLY, Tally } from "../../kit/tally.ts";
-import { critical, exhaustive, type Ladder, roundUp, tabulate } from "./inputs.ts";
+import {
+  type Count,
+  launchShape,
+  powerOfTwo,
+  requirePlantedErrors,
+  TALLY,
+  Tally,
+} from "../../kit/tally.ts";
+import { critical, exhaustive, roundUp, type SortedInputs, tabulate } from "./inputs.ts";
 import { poisonFor, QUIET, storeSource } from "./kernels.ts";
 import { accepts, isNaNHalf, type Rounding, type Rules, SIGN, toHalf } from "./reference.ts";
 import { Rig } from "./rig.ts";
@@ -59,9 +66,9 @@ const HELPERS = `${TALLY}
   }
 `;
 
-/** Inputs of one sign that are on the device together: `count` rungs of a ladder from `first`. */
+/** Inputs of one sign that are on the device together: `count` of the sorted inputs, from `first`. */
 interface Block {
-  ladder: Ladder;
+  inputs: SortedInputs;
   sign: number;
   first: number;
   count: number;
@@ -87,13 +94,18 @@ class StoreTest {
     this.#ranges = t.context.createBuffer(8 * 65536);
   }
 
-  /** Runs each variant on both signs of a whole ladder. Returns the inputs that each was judged on. */
-  climb(ladder: Ladder, variants: Variant[], blockSize: number, onDevice: boolean): number {
+  /** Runs each variant on both signs of all the inputs. Returns the inputs that each was judged on. */
+  runInputs(
+    inputs: SortedInputs,
+    variants: Variant[],
+    blockSize: number,
+    onDevice: boolean,
+  ): number {
     let covered = 0;
     for (const sign of [0, SIGN]) {
-      this.#t.queue.write(this.#ranges, tabulate(this.#rules, ladder, sign));
-      for (let first = 0; first < ladder.length; first += blockSize) {
-        const block = { ladder, sign, first, count: Math.min(blockSize, ladder.length - first) };
+      this.#t.queue.write(this.#ranges, tabulate(this.#rules, inputs, sign));
+      for (let first = 0; first < inputs.length; first += blockSize) {
+        const block = { inputs, sign, first, count: Math.min(blockSize, inputs.length - first) };
         if (onDevice) this.#generate(block);
         else this.#t.queue.write(this.#rig.input, this.#words(block, 0, roundUp(block.count)));
         const decoy = variants[this.#t.random.integer(0, variants.length - 1)];
@@ -104,17 +116,17 @@ class StoreTest {
     return covered;
   }
 
-  #input({ ladder, sign, first }: Block, index: number): [high: number, low: number] {
-    return [(ladder.high(first + index) | (sign << 16)) >>> 0, ladder.low(first + index)];
+  #input({ inputs, sign, first }: Block, index: number): [high: number, low: number] {
+    return [(inputs.high(first + index) | (sign << 16)) >>> 0, inputs.low(first + index)];
   }
 
   /** Some inputs of a block, as they lie in memory. */
-  #words({ ladder, sign, first }: Block, from: number, count: number): Uint32Array {
+  #words({ inputs, sign, first }: Block, from: number, count: number): Uint32Array {
     const size = this.#rules.format.bytes / 4;
     const words = new Uint32Array(count * size);
     for (let i = 0; i < count; i++) {
-      words[i * size] = ladder.low(first + from + i);
-      words[i * size + size - 1] = ladder.high(first + from + i) | (sign << 16);
+      words[i * size] = inputs.low(first + from + i);
+      words[i * size + size - 1] = inputs.high(first + from + i) | (sign << 16);
     }
     return words;
   }
@@ -124,7 +136,7 @@ class StoreTest {
     const [kernel, { bytes }] = [t.kernel(HELPERS, "generate"), this.#rules.format];
     const count = roundUp(block.count);
     const args = [this.#rig.input, count, block.first, block.sign * 65536, Number(bytes === 8)];
-    t.queue.run(kernel, args, over(t, kernel, count));
+    t.queue.run(kernel, args, launchShape(t, kernel, count));
     // Where all inputs overflow alike, the last block's would pass for this one's.
     for (const index of [0, t.random.integer(0, block.count - 1), block.count - 1]) {
       const offset = index * bytes;
@@ -180,7 +192,7 @@ class StoreTest {
         const decoy = accepts(rules, high, low, nearMiss) ? poisonFor(block.sign) : nearMiss;
         t.queue.write(output, Uint16Array.of(decoy), cell(index));
       }
-      confirmAlive(t, this.#judge(block, variant, start), planted);
+      requirePlantedErrors(t, this.#judge(block, variant, start), planted);
     }
   }
 
@@ -208,12 +220,12 @@ export function checkStores(t: Fixture, aligned: boolean, suffix?: Rounding): vo
     const kernel = t.kernel(source, `from_${format.name}`, QUIET);
     const rules = { format, rounding: suffix ?? rounding, flushes };
     const test = new StoreTest(t, rig, kernel, rules, suffix);
-    let inputs = test.climb(critical(format, t.random, step), variants, 3 * triples, false);
+    let count = test.runInputs(critical(format, t.random, step), variants, 3 * triples, false);
     if (everything) {
       const unshifted = variants.filter(({ shift }) => shift === 0);
-      inputs += test.climb(exhaustive(format), unshifted, 3 * triples, true);
+      count += test.runInputs(exhaustive(format), unshifted, 3 * triples, true);
     }
-    t.record({ [`${format.name}Inputs`]: inputs });
+    t.record({ [`${format.name}Inputs`]: count });
   }
   t.record({ variants: formats.length * variants.length });
   if (step > 1) t.note("only a sample of the inputs, since this is a simulator");

@@ -24,7 +24,7 @@ import {
   suite,
 } from "../../../runner/mod.ts";
 import { isOutOfMemory, needsImages } from "../../kit/requirements.ts";
-import { hostAnswers, isDepth, kernelsOf, languageFlag, Questionnaire } from "./queries.ts";
+import { hostAnswers, isDepth, kernelsOf, languageFlag, QueryKernel } from "./queries.ts";
 import { limitsOf, type Shape, shapesOf } from "./sizes.ts";
 
 /** The largest image at the quick level. Its size is the point, not its contents. */
@@ -105,7 +105,7 @@ function checkType(t: Fixture, type: ImageType): void {
   const [faults, unnamed, seen] = [new Faults(), new Set<number>(), new Set<string>()];
   let [checked, refused] = [0, 0];
 
-  function checkFormat(format: ImageFormat, questions: Questionnaire, kernel: Kernel): void {
+  function checkFormat(format: ImageFormat, questions: QueryKernel, kernel: Kernel): void {
     const { access } = questions;
     const pixels = Math.floor(bytes / (pixelSize(format) ?? MAX_PIXEL_SIZE));
     t.step(`query ${access} ${type} ${formatName(format)}`);
@@ -137,7 +137,7 @@ function checkType(t: Fixture, type: ImageType): void {
 
   const out = t.context.createBuffer(1024);
   const all = accessesOf(t.device, type).flatMap((access) =>
-    formatGroups(t, type, access).map((formats) => new Questionnaire(type, access, formats))
+    formatGroups(t, type, access).map((formats) => new QueryKernel(type, access, formats))
   );
   for (const [index, kernel] of kernelsOf(t, all).entries()) {
     for (const format of all[index].formats) checkFormat(format, all[index], kernel);

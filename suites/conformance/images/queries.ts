@@ -56,7 +56,7 @@ export function languageFlag(device: Device): string {
 }
 
 /** One kernel that serves every format of a type and access. It also reports its `CLK_` constants. */
-export class Questionnaire {
+export class QueryKernel {
   readonly access: Access;
   readonly formats: readonly ImageFormat[];
   /** The kernel's name. */
@@ -110,13 +110,13 @@ export class Questionnaire {
 }
 
 /**
- * The kernels of some questionnaires, from one program. A compiler may lack a newer constant, but
+ * The kernels of several QueryKernels, from one program. A compiler may lack a newer constant, but
  * `#ifdef` cannot be the first resort, since it does not see one that is an enumerator.
  */
-export function kernelsOf(t: Fixture, questionnaires: readonly Questionnaire[]): Kernel[] {
-  const source = questionnaires.map((each) => each.source).join("\n");
+export function kernelsOf(t: Fixture, queryKernels: readonly QueryKernel[]): Kernel[] {
+  const source = queryKernels.map((each) => each.source).join("\n");
   const build = (prelude: string): Kernel[] =>
-    questionnaires.map(({ name }) => t.kernel(prelude + source, name, languageFlag(t.device)));
+    queryKernels.map(({ name }) => t.kernel(prelude + source, name, languageFlag(t.device)));
   try {
     return build("");
   } catch (error) {

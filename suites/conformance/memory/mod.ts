@@ -17,7 +17,7 @@ const LEAST = 64 * MiB;
 const RESERVE = 320 * MiB;
 
 /** What an experiment has to hand. */
-interface Lab {
+interface Probe {
   t: Fixture;
   gauge: Gauge;
   /** The most that it may allocate. */
@@ -29,7 +29,7 @@ interface Lab {
 }
 
 /** Returns what is wrong, if anything is. */
-type Experiment = (lab: Lab) => Mismatch | undefined;
+type Experiment = (probe: Probe) => Mismatch | undefined;
 
 const signed = (bytes: number): string => `${bytes < 0 ? "-" : ""}${formatBytes(Math.abs(bytes))}`;
 
@@ -58,12 +58,12 @@ const delta: Experiment = ({ t, budget, settle, occupy }) => {
 };
 
 const fill: Experiment = ({ t, gauge, budget, settle, occupy }) => {
-  const toTheBrim = t.level === "full" && t.memory.requested === undefined;
+  const untilFull = t.level === "full" && t.memory.requested === undefined;
   const size = Math.min(t.device.info("maxMemAllocSize"), budget >= 32 * LEAST ? 4 * LEAST : LEAST);
   for (let round = 0; round < 3; round++) {
     using scope = t.context.scope();
     const before = settle();
-    const most = toTheBrim ? Math.min(before, t.device.info("globalMemSize")) - RESERVE : budget;
+    const most = untilFull ? Math.min(before, t.device.info("globalMemSize")) - RESERVE : budget;
     const hasRoom = (): boolean => !gauge.absolute || gauge.read() >= RESERVE + size;
     let [total, fall] = [0, 0];
     while (total === 0 || (total + size <= most && hasRoom())) {
@@ -106,7 +106,7 @@ const release: Experiment = ({ t, gauge, settle, occupy }) => {
   };
 };
 
-function openLab(t: Fixture): Lab {
+function openProbe(t: Fixture): Probe {
   const gauge = gaugeOf(t.device) ?? t.skip("the device has no gauge of its free memory");
   t.record({ gauge: gauge.name });
   const settle = (): number => {
@@ -135,12 +135,12 @@ function gauged(name: string, experiment: Experiment, problem: string): Case[] {
       if (experiment === fill && t.level === "full" && t.memory.shared) {
         t.skip("the device has no memory of its own, and filling the host's is not safe");
       }
-      const lab = openLab(t);
+      const probe = openProbe(t);
       t.step(name);
       // Another program can spoil one experiment; a driver that lies spoils the second too.
-      const wrong = experiment(lab) && experiment(lab);
-      if (wrong) t.fail(`${problem}, by ${lab.gauge.name}`, [wrong]);
-      t.note(`by ${lab.gauge.name}`);
+      const wrong = experiment(probe) && experiment(probe);
+      if (wrong) t.fail(`${problem}, by ${probe.gauge.name}`, [wrong]);
+      t.note(`by ${probe.gauge.name}`);
     },
   });
 }
