@@ -1,10 +1,10 @@
 /** Known outcomes, in the baseline format of deqp-runner: `case,Status` lines and `#` comments. */
-import { MiB, oneLine } from "../base/format.ts";
-import { InputError, misspelt, nearest } from "../base/input.ts";
-import type { Result } from "../base/result.ts";
-import { csvCell } from "./csv.ts";
-import { readText } from "./files.ts";
-import { deviceLabel, type Report } from "./report.ts";
+import { MiB, oneLine } from "../../base/format.ts";
+import { InputError, misspelt, nearest } from "../../base/input.ts";
+import type { Result } from "../../base/result.ts";
+import { csvCell } from "../csv.ts";
+import { readText } from "../files.ts";
+import { deviceLabel, type Report } from "../report.ts";
 
 type Expected = NonNullable<Result["expected"]>;
 

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { report, result } from "../testing/reports.ts";
+import { report, result } from "../../testing/reports.ts";
 import {
   parseExpectations,
   strayExpectations,
   toExpectations,
   withExpectation,
-} from "./expectations.ts";
-import { isUnexpected } from "./report.ts";
+} from "./mod.ts";
+import { isUnexpected } from "../report.ts";
 
 function read(text) {
   const cases = new Map();
