@@ -102,6 +102,8 @@ export interface Result {
   known?: string;
   /** The outcome that `--expect` named. With `flake`, any verdict will do. */
   expected?: Outcome | "flake";
+  /** The file and line that expected it. Without one, it was expected as a known driver bug. */
+  expectedAt?: string;
   /** In a merged report, its level where that differs from the report's. */
   level?: Level;
   /** In a merged report, its seed where that differs from the report's. */

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { requirePermissions } from "../library/installation.ts";
 import { toBenchmarkAction } from "../report/benchmark_action.ts";
 import { toCsv } from "../report/csv.ts";
-import { toExpectations } from "../report/expectations/mod.ts";
+import { toExpectations } from "../report/expectations/write.ts";
 import { reasonOf } from "../report/files.ts";
 import { toHtml } from "../report/html/page.ts";
 import { toJson } from "../report/json.ts";

@@ -1,6 +1,10 @@
 import { allCases } from "../library/run_cases.ts";
 import { requirePermissions } from "../library/installation.ts";
-import { loadExpectations, strayExpectations, withExpectation } from "../report/expectations/mod.ts";
+import {
+  loadExpectations,
+  strayExpectations,
+  withExpectation,
+} from "../report/expectations/mod.ts";
 import { readReport } from "../report/files.ts";
 import { merge } from "../report/merge.ts";
 import { leadBlocks, resultBlocks } from "../report/overview.ts";

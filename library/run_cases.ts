@@ -1,6 +1,10 @@
 /** A whole run, from options to a report. The command line and `run()` are both views of it. */
 import { type DeviceIdentity, selectDevices } from "../ffi/mod.ts";
-import { loadExpectations, strayExpectations, withExpectation } from "../report/expectations/mod.ts";
+import {
+  loadExpectations,
+  strayExpectations,
+  withExpectation,
+} from "../report/expectations/mod.ts";
 import { FORMAT, type Report } from "../report/report.ts";
 import { discover } from "../runner/drivers/discovery.ts";
 import { shellWord } from "../base/format.ts";

@@ -72,11 +72,12 @@ export function summaryLine(results: readonly Result[]): string {
     return found > 0 ? [`${formatNumber(found)} ${what}`] : [];
   };
   const excused = (result: Result): boolean => isProblem(result.outcome) && !isUnexpected(result);
+  const asKnownBug = ({ known, expectedAt }: Result): boolean => !!known && !expectedAt;
   return [
     OUTCOMES.flatMap((outcome) => count(outcome, (r) => r.outcome === outcome)).join(", ") ||
     "no results",
-    ...count("expected, from the known driver bugs", (r) => excused(r) && r.known),
-    ...count("expected", (r) => excused(r) && !r.known),
+    ...count("expected, from the known driver bugs", (r) => excused(r) && asKnownBug(r)),
+    ...count("expected", (r) => excused(r) && !asKnownBug(r)),
     ...count("passed unexpectedly", (r) => r.outcome === "pass" && isUnexpected(r)),
   ].join("; ");
 }

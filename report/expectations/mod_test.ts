@@ -1,18 +1,11 @@
 import assert from "node:assert/strict";
 import { report, result } from "../../testing/reports.ts";
-import {
-  parseExpectations,
-  strayExpectations,
-  toExpectations,
-  withExpectation,
-} from "./mod.ts";
-import { isUnexpected } from "../report.ts";
+import { isUnexpected, summaryLine } from "../report.ts";
+import { expectationsOf, strayExpectations, withExpectation } from "./mod.ts";
+import { parseExpectations } from "./parse.ts";
+import { toExpectations } from "./write.ts";
 
-function read(text) {
-  const cases = new Map();
-  parseExpectations(text, "x.csv", cases);
-  return { known: false, cases };
-}
+const read = (text, known) => expectationsOf(parseExpectations(text, "x.csv").lines, known);
 
 const SPELLINGS = {
   clean: "half/roundTrip,Crash\nimages/1D,Fail\n",
@@ -29,12 +22,14 @@ const SPELLINGS = {
     "Known failures, 25/12/2026\n\nCase,Status\nhalf/roundTrip,Crash\nimages/1D,Fail\n",
   "extra column": 'half/roundTrip,Crash,"see ""bug"",\nimages/2D,Fail"\nimages/1D,Fail,Pass\n',
   "other columns first": "n,was,case,status\n1,Pass,half/roundTrip,Crash\n2,Skip,images/1D,Fail\n",
+  "status first": "Status,Case\nCrash,half/roundTrip\nFail,images/1D\n",
+  "a note before the status": "half/roundTrip,see bug 12,Crash\nimages/1D,old,Fail\n",
   "repeated line": "half/roundTrip,Crash\nimages/1D,Fail\nhalf/roundTrip,Crash\n",
 };
 
 for (const [name, text] of Object.entries(SPELLINGS)) {
   Deno.test(`an expectation file reads the same: ${name}`, () => {
-    const found = Array.from(read(text).cases, ([id, { expected }]) => [id, expected]);
+    const found = Array.from(read(text).cases, ([id, { status }]) => [id, status]);
     assert.deepEqual(found, [["half/roundtrip", "crash"], ["images/1d", "fail"]]);
   });
 }
@@ -44,6 +39,10 @@ Deno.test("a line that could mean something else is refused, by its number", () 
     () => read("# x\na/b,Fial"),
     /x\.csv:2: "Fial" is not a status; did you mean "Fail"/,
   );
+  assert.throws(() => read("a/b,Fial,Skip"), /x\.csv:1: "Fial" is not a status/);
+  assert.throws(() => read("a/b,Crashed,Skip"), /did you mean "Crash"/);
+  assert.throws(() => read("a/b,ExpectedFial"), /did you mean "ExpectedFail"/);
+  assert.throws(() => read("a/b,Fail\na/c,Expected"), /x\.csv:2: "Expected" is not a status/);
   assert.throws(() => read("a/b"), /x\.csv:1: a\/b has no status/);
   assert.throws(() => read("a/b,Fail\nA/B,Crash"), /x\.csv:2: .* another status at x\.csv:1/);
   assert.throws(() => read("a/b,Fail\nwhat now"), /x\.csv:2: expected a line like/);
@@ -75,6 +74,16 @@ Deno.test("an expectation decides what is unexpected, and never the outcome", ()
     "skip",
     "pass,fail,crash,timeout,skip",
   ]);
+  assert.equal(accepted("ExpectedFail"), "fail,crash,timeout,skip");
+  const synonyms = {
+    "KnownFlake": "Flake",
+    "Warn": "Pass",
+    "Missing": "Crash",
+    "UnexpectedImprovement": "Pass",
+    "UnexpectedImprovement(Pass)": "Pass",
+    "UnexpectedImprovement(Fail)": "Fail",
+  };
+  for (const [word, same] of Object.entries(synonyms)) assert.equal(accepted(word), accepted(same));
 });
 
 Deno.test("a written file makes its report expected, even where devices disagree", () => {
@@ -90,3 +99,51 @@ Deno.test("a written file makes its report expected, even where devices disagree
   assert.match(text, /^#.*\na\/fail,Flake\na\/crash,Crash\na\/timeout,Timeout\n$/);
   assert.ok(both.every((each) => !isUnexpected(withExpectation(each, read(text)))));
 });
+
+Deno.test("the summary credits a file's lines to the file, and not to the known bugs", () => {
+  const bug = result("a/b", { outcome: "crash", known: "a cause" });
+  const summary = (text) => summaryLine([withExpectation(bug, read(text, true))]);
+  assert.equal(summary("a/b,Crash"), "1 crash; 1 expected");
+  assert.equal(summary(""), "1 crash; 1 expected, from the known driver bugs");
+});
+
+Deno.test("an update changes only the lines that the report contradicts", () => {
+  const rows = [
+    ["# Mine, with care", "# Mine, with care"],
+    ["a/absent,Fail", "a/absent,Fail"],
+    ["a/notrun,Crash # bug 1", "a/notrun,Crash # bug 1"],
+    ["a/flaky;KnownFlake", "a/flaky;KnownFlake"],
+    ["a/skipped,Fail", "a/skipped,Fail"],
+    ["a/fixed,Fail # bug 2", "# bug 2"],
+    ["a/mended,Timeout"],
+    ["a/Fail,Fail,bug 3", "a/Fail,Crash,bug 3"],
+  ];
+  const partial = report([
+    result("a/notrun", { outcome: "notrun" }),
+    result("a/flaky"),
+    result("a/skipped", { outcome: "skip" }),
+    result("a/fixed"),
+    result("a/mended"),
+    result("a/Fail", { outcome: "crash" }),
+    result("a/new", { outcome: "fail" }),
+  ]);
+  assert.deepEqual(
+    toExpectations(partial, rows.map(([before]) => before).join("\r\n")).split("\r\n"),
+    [...rows.flatMap(([, after = []]) => after), "a/new,Fail", ""],
+  );
+});
+
+for (const [name, text] of Object.entries(SPELLINGS)) {
+  Deno.test(`an updated file still reads rightly: ${name}`, () => {
+    const results = [
+      result("half/roundTrip"),
+      result("images/1D", { outcome: "timeout" }),
+      result("queue/finish", { outcome: "fail" }),
+    ];
+    const { cases } = read(toExpectations(report(results), text));
+    assert.deepEqual(Array.from(cases, ([id, { status }]) => [id, status]), [
+      ["images/1d", "timeout"],
+      ["queue/finish", "fail"],
+    ]);
+  });
+}
