@@ -1,5 +1,13 @@
 import assert from "node:assert/strict";
-import { compare, toBenchmarkAction, toCsv, toHtml, toJunit, toMarkdown } from "../mod.ts";
+import {
+  compare,
+  isUnexpected,
+  toBenchmarkAction,
+  toCsv,
+  toHtml,
+  toJunit,
+  toMarkdown,
+} from "../mod.ts";
 import { shellWord } from "../base/format.ts";
 import { fc } from "../testing/deps.ts";
 import { hostileReport, metric, report, result } from "../testing/reports.ts";
@@ -76,4 +84,15 @@ Deno.test("a shell reads a quoted word back as it was", () => {
   const script = `printf '%s\\0' ${words.map(shellWord).join(" ")}`;
   const { stdout } = new Deno.Command("sh", { args: ["-c", script] }).outputSync();
   assert.deepEqual(new TextDecoder().decode(stdout).split("\0").slice(0, -1), words);
+});
+
+Deno.test("JUnit is red exactly where the exit status is", () => {
+  for (const outcome of ["pass", "fail", "skip", "crash", "timeout", "error", "notrun"]) {
+    for (const expected of [undefined, "pass", "fail", "skip", "crash", "timeout", "flake"]) {
+      const one = result("a/b", { outcome, expected });
+      const xml = toJunit(report([one]));
+      assert.equal(/<(failure|error) /.test(xml), isUnexpected(one), `${outcome}, ${expected}`);
+      assert.equal(!xml.includes('failures="0" errors="0"'), isUnexpected(one));
+    }
+  }
 });

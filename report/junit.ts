@@ -1,21 +1,25 @@
-import type { Outcome, Result } from "../base/result.ts";
+import type { Result } from "../base/result.ts";
 import { element, type Markup } from "./markup.ts";
 import { explanation } from "./overview.ts";
-import { byDevice, deviceSuffix, figureText, hostOf, outcomeLabel, type Report } from "./report.ts";
+import {
+  byDevice,
+  deviceSuffix,
+  figureText,
+  hostOf,
+  isUnexpected,
+  outcomeLabel,
+  type Report,
+} from "./report.ts";
 
-const TAGS: Record<Outcome, "failure" | "error" | "skipped" | undefined> = {
-  pass: undefined,
-  fail: "failure",
-  crash: "error",
-  timeout: "error",
-  error: "error",
-  notrun: "error",
-  skip: "skipped",
-};
+/** Only what makes the run fail is a failure or an error. An expected problem counts as skipped. */
+function tagOf(result: Result): "failure" | "error" | "skipped" | undefined {
+  const { outcome } = result;
+  if (!isUnexpected(result)) return outcome === "pass" ? undefined : "skipped";
+  return outcome === "fail" || outcome === "pass" ? "failure" : "error";
+}
 
 function totals(results: readonly Result[]): Record<string, string | number> {
-  const count = (tag: string): number =>
-    results.filter(({ outcome }) => TAGS[outcome] === tag).length;
+  const count = (tag: string): number => results.filter((result) => tagOf(result) === tag).length;
   return {
     tests: results.length,
     failures: count("failure"),
@@ -31,9 +35,10 @@ const onLines = (
 
 function testCase(result: Result, classname: string, suffix: string): Markup {
   const { id, outcome, seconds, message, metrics, warnings = [] } = result;
-  const tag = TAGS[outcome];
+  const tag = tagOf(result);
+  const label = outcomeLabel(result);
   const lines = tag ? [] : [
-    ...result.expected ? [outcomeLabel(result)] : [],
+    ...result.expected ? [label] : [],
     ...message ? [message] : [],
     ...metrics.map((metric) => `${metric.name}: ${figureText(metric)}`),
     ...warnings.map((warning) => `warning: ${warning}`),
@@ -41,9 +46,14 @@ function testCase(result: Result, classname: string, suffix: string): Markup {
   return element(
     "testcase",
     { classname, name: id + suffix, time: seconds.toFixed(3) },
-    tag === "skipped" && element(tag, { message }),
+    tag === "skipped" &&
+      element(tag, { message: outcome === "skip" ? message : `${label}: ${message}` }),
     (tag === "failure" || tag === "error") &&
-      element(tag, { type: outcomeLabel(result), message }, explanation(result)),
+      element(
+        tag,
+        { type: label, message: outcome === "pass" ? label : message },
+        explanation(result),
+      ),
     lines.length > 0 && element("system-out", {}, lines.join("\n")),
   );
 }
