@@ -5,6 +5,7 @@ import {
   strayExpectations,
   withExpectation,
 } from "../report/expectations/mod.ts";
+import { storable } from "../report/json.ts";
 import { FORMAT, type Report } from "../report/report.ts";
 import { discover } from "../runner/drivers/discovery.ts";
 import { shellWord } from "../base/format.ts";
@@ -111,9 +112,8 @@ export async function runCases(
       const found of supervise({ target, entries, settings, launch, spare, ...observer })
     ) {
       const repeat = repeatCommand(entry, options, byId.get(found.id)!, device.id);
-      const marked = withExpectation(withKnownCause({ ...found, repeat }, device), expectations);
-      // Through JSON, so that a script gets exactly what a saved report would give it.
-      const result: Result = JSON.parse(JSON.stringify(marked));
+      const checked = storable(withKnownCause({ ...found, repeat }, device));
+      const result = withExpectation(checked, expectations);
       report.results.push(result);
       observer.onResult?.(result);
     }

@@ -1,5 +1,6 @@
 /** Writing and reading the stored format. */
 import { InputError, messageOf } from "../base/input.ts";
+import type { Metric, Result } from "../base/result.ts";
 import { FORMAT, type Report } from "./report.ts";
 import SCHEMA from "./report.schema.json" with { type: "json" };
 
@@ -26,6 +27,9 @@ interface Rule {
 }
 
 const DEFINITIONS: Record<string, Rule> = SCHEMA.$defs;
+/** Levels of nesting. A few thousand would overflow the stack when the report is written again. */
+const DEEPEST = 500;
+const TOO_DEEP = ` is nested more than ${DEEPEST} levels deep`;
 
 function typeOf(value: unknown): string {
   if (typeof value === "number" && !Number.isFinite(value)) return "overflow";
@@ -33,7 +37,7 @@ function typeOf(value: unknown): string {
 }
 
 /** The path to the first thing that breaks a rule, and what is wrong with it. */
-function firstViolation(value: unknown, given: Rule): string | undefined {
+function firstViolation(value: unknown, given: Rule, depth: number): string | undefined {
   const rule = given.$ref ? DEFINITIONS[given.$ref.slice("#/$defs/".length)] : given;
   const { type, minimum = -Infinity, exclusiveMinimum = -Infinity } = rule;
   if (rule.enum?.includes(value) === false) return ` is not one of ${rule.enum.join(", ")}`;
@@ -42,20 +46,39 @@ function firstViolation(value: unknown, given: Rule): string | undefined {
     return " is too small";
   }
   if (typeof value !== "object" || value === null) return undefined;
-  if (Array.isArray(value)) {
-    for (let index = 0; index < value.length; index++) {
-      const found = firstViolation(value[index], rule.items ?? {});
-      if (found) return `[${index}]${found}`;
-    }
-    return undefined;
-  }
+  if (depth > DEEPEST) return TOO_DEEP;
   const missing = rule.required?.find((name) => !Object.hasOwn(value, name));
   if (missing) return `.${missing} is missing`;
-  for (const [name, member] of Object.entries(value)) {
-    const inner = rule.properties?.[name] ?? rule.additionalProperties;
-    const found = inner && firstViolation(member, inner);
-    if (found) return `.${name}${found}`;
+  const isArray = Array.isArray(value);
+  for (const [key, member] of isArray ? value.entries() : Object.entries(value)) {
+    const inner = isArray ? rule.items : rule.properties?.[key] ?? rule.additionalProperties;
+    const found = firstViolation(member, inner ?? {}, depth + 1);
+    if (!found) continue;
+    // The whole path to something too deep would fill the screen.
+    if (found === TOO_DEEP && depth > 3) return found;
+    return `${isArray ? `[${key}]` : `.${key}`}${found}`;
   }
+}
+
+/** A workload may give its size as a number and a coordinate as a boolean. Both become text. */
+function spellOutLabels(metric: Metric): void {
+  if (metric.size !== undefined) metric.size = String(metric.size);
+  for (const [name, value] of Object.entries(metric.at ?? {})) {
+    if (typeof value === "boolean") metric.at![name] = String(value);
+  }
+}
+
+/** A result exactly as a saved report will give it back, or an `error` if none could hold it. */
+export function storable(result: Result): Result {
+  const copy: Result = JSON.parse(JSON.stringify(result));
+  const wrong = firstViolation(copy, DEFINITIONS.result, 2);
+  if (wrong === undefined) {
+    copy.metrics.forEach(spellOutLabels);
+    return copy;
+  }
+  const { id, device, seconds, repeat } = copy;
+  const message = `the result cannot be saved: its ${wrong.slice(1)}`;
+  return { id, device, seconds, outcome: "error", message, metrics: [], repeat };
 }
 
 /** What the schema cannot say: ids are unique, and each result is of a listed device. */
@@ -92,7 +115,8 @@ export function parseReport(text: string, name: string = "the report"): Report {
   if (value.format > FORMAT) {
     throw refuse(`format ${value.format} is newer than this release's ${FORMAT}; upgrade clbench`);
   }
-  const wrong = firstViolation(value, SCHEMA)?.slice(1) ?? inconsistency(value);
+  const wrong = firstViolation(value, SCHEMA, 0)?.slice(1) ?? inconsistency(value);
   if (wrong) throw refuse(`not a valid report: ${wrong}`);
+  for (const { metrics } of value.results) metrics.forEach(spellOutLabels);
   return value;
 }

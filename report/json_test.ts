@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parseReport, readReport, toJson } from "../mod.ts";
-import { resultsOf } from "../testing/cli.ts";
+import { clbench, MAIN, resultsOf } from "../testing/cli.ts";
 import { fc, loadAjv } from "../testing/deps.ts";
 import { scratch } from "../testing/files.ts";
 import { hostileReport, metric, report, result, SAVED } from "../testing/reports.ts";
@@ -87,4 +87,43 @@ Deno.test("a bad report is refused with its name and the cause", async () => {
   Deno.truncateSync(folder.file("big.json", ""), 2 ** 28 + 1);
   await assert.rejects(readReport(folder.file("big.json")), /big\.json: .*limit of 256 MiB/);
   await assert.rejects(readReport(folder.path), /is a directory/);
+});
+
+Deno.test("whatever a suite declares, the report that it gives can be read", async () => {
+  using folder = scratch();
+  const suite = folder.file(
+    "odd.ts",
+    `import { check, measure, suite } from "${MAIN}";
+     const work = (more) => ({ setup: () => ({ bytes: 1e6, run() {}, verify() {}, ...more }) });
+     export default suite("odd", [
+       measure("labels", work({ size: 1024, at: { pinned: true, n: 2 } })),
+       measure("point", work({ at: { x: null } })),
+       check("timeline", { run: (t) => t.timeline([{ queue: 0, kind: "map", start: 0, end: 1 }]) }),
+       check("deep", { run: (t) => t.record({ x: JSON.parse("[".repeat(900) + "]".repeat(900)) }) }),
+     ]);`,
+  );
+  const { stdout } = await clbench(["odd", "--suite", suite, "--json", "-"]);
+  const [labels, ...others] = parseReport(stdout).results;
+  assert.equal(labels.metrics[0].size, "1024");
+  assert.deepEqual(labels.metrics[0].at, { pinned: "true", n: 2 });
+  assert.deepEqual(others.map(({ outcome }) => outcome), ["error", "error", "error"]);
+  assert.match(others[1].message, /cannot be saved: its timeline\[0\]\.kind is not one of/);
+});
+
+Deno.test("a report that was saved with a number for a size opens", () => {
+  const saved = report([result("a/b", { metrics: [metric(1, { size: 8, at: { on: false } })] })]);
+  const [{ size, at }] = parseReport(JSON.stringify(saved)).results[0].metrics;
+  assert.deepEqual([size, at], ["8", { on: "false" }]);
+});
+
+Deno.test("endless nesting is refused in a few words, wherever it is", () => {
+  const deep = "[".repeat(100_000) + "]".repeat(100_000);
+  for (
+    const where of [report([result("a/b", { details: { x: "@" } })]), { ...report([]), x: "@" }]
+  ) {
+    assert.throws(
+      () => parseReport(JSON.stringify(where).replace('"@"', deep)),
+      { name: "InputError", message: /^.{0,80} is nested more than 500 levels deep$/ },
+    );
+  }
 });
