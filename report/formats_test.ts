@@ -96,3 +96,13 @@ Deno.test("JUnit is red exactly where the exit status is", () => {
     }
   }
 });
+
+Deno.test("points are shown and compared, unless derived figures sum them up", () => {
+  const points = (speed) => [1, 2].map((n) => metric(speed * n, { name: `n ${n}`, at: { n } }));
+  const curve = (speed, ...more) =>
+    report([result("a/b", { metrics: [...more, ...points(speed)] })]);
+  assert.match(toMarkdown(curve(7)), /7 GB\/s n 1<br>14 GB\/s n 2/);
+  assert.match(toHtml(curve(7)), /14 GB\/s n 2/);
+  assert.equal(compare(curve(7), curve(3)).changes.length, 2);
+  assert.doesNotMatch(toMarkdown(curve(7, metric(1, { derived: true }))), /n 2/);
+});

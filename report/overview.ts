@@ -9,6 +9,7 @@ import {
   figureText,
   hostOf,
   isUnexpected,
+  listedFigures,
   needsAttention,
   outcomeLabel,
   type Report,
@@ -119,9 +120,9 @@ function warningBlocks(report: Report): Block[] {
   return section("Warnings", [{ kind: "list", items }, ...rest]);
 }
 
-/** A result's figures, points of curves apart, each with its name if there are several. */
-export function figureLines({ metrics }: Result): string[] {
-  const shown = metrics.filter(({ at }) => !at);
+/** A result's listed figures, each with its name if there are several. */
+export function figureLines(result: Result): string[] {
+  const shown = listedFigures(result);
   return shown.map((metric) => figureText(metric) + (shown.length > 1 ? ` ${metric.name}` : ""));
 }
 

@@ -103,9 +103,14 @@ export function deviceSuffix({ devices }: Report, { id }: ReportDevice): string 
   return devices.length > 1 ? ` [${id}]` : "";
 }
 
-/** The figures that stand for a result: neither points of a curve nor computed from others. */
-export function mainFigures({ metrics }: Result): Metric[] {
-  return metrics.filter(({ at, derived }) => !at && !derived);
+/** A result's figures, without the points of a curve that derived figures sum up. */
+export function listedFigures({ metrics }: Result): Metric[] {
+  return metrics.some(({ derived }) => derived) ? metrics.filter(({ at }) => !at) : metrics;
+}
+
+/** The listed figures that were timed. They are the ones to compare. */
+export function mainFigures(result: Result): Metric[] {
+  return listedFigures(result).filter(({ derived }) => !derived);
 }
 
 /** A figure with its spread, marked if it never settled. */
