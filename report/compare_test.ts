@@ -96,3 +96,30 @@ Deno.test("a shard that moved to another machine of the model is not missing", (
   const fleet = (...hosts) => merge(hosts.map((host, n) => report([result(`a/${n}`)], host)));
   assert.equal(kinds(compare(fleet("x", "y"), fleet("y", "z"))), "");
 });
+
+Deno.test("devices that share a UUID and a PCI address are not paired by order", () => {
+  const host = (...cards) =>
+    merge(
+      cards.map(([id, name, value, pci = "0000:00:06.0"]) =>
+        report([result("a/b", { device: id, metrics: [metric(value)] })], "host", {
+          id,
+          name,
+          pci,
+          uuid: "same",
+        })
+      ),
+    );
+  const models = host(["0:0", "Big", 100], ["0:1", "Small", 50]);
+  assert.equal(kinds(compare(models, host(["0:0", "Small", 50], ["0:1", "Big", 100]))), "");
+  assert.equal(
+    kinds(compare(models, host(["0:0", "Small", 100], ["0:1", "Big", 50]))),
+    "slower!,faster",
+  );
+  const twins = host(["0:0", "Twin", 100], ["0:1", "Twin", 50]);
+  assert.equal(kinds(compare(twins, host(["0:1", "Twin", 50], ["0:0", "Twin", 100]))), "");
+  const slots = host(["0:0", "Twin", 100, "a"], ["0:1", "Twin", 50, "b"]);
+  assert.equal(
+    kinds(compare(slots, host(["0:0", "Twin", 50, "b"], ["0:1", "Twin", 100, "a"]))),
+    "",
+  );
+});

@@ -4,19 +4,37 @@ import { hostOf, type Report, type ReportDevice } from "./report.ts";
 
 type Key = (device: ReportDevice, host: string | undefined) => unknown[];
 
-/** From the surest sign to the weakest. A key with a missing part pairs nothing. */
-const KEYS: Key[] = [
-  // CPU drivers make a UUID from the model, so it is not always one device's alone.
-  (device, host) => [host, device.uuid, device.platform],
-  (device, host) => [host, device.pci, device.platform],
+/** What identifies a device, the surest first. Each counts only where no other device shares it. */
+const IDENTITIES: Key[] = [
+  (device, host) => [host, device.platform, device.uuid, device.pci, device.name, device.memory],
+  (device, host) => [host, device.platform, device.uuid],
+  (device, host) => [host, device.platform, device.pci],
+  // CPU drivers make a UUID from the model, so across hosts only a GPU's means anything.
   (device) => [device.type === "gpu" ? device.uuid : undefined, device.platform],
-  (device, host) => [host, device.name, device.platform, localId(device)],
-  (device, host) => [host, device.name, device.platform],
+  (device, host) => [host, device.platform, device.name, device.memory],
+  (device, host) => [host, device.platform, device.name],
+];
+
+/** What is left to go by. Devices that share one of these are paired in their order. */
+const LIKENESSES: Key[] = [
+  (device, host) => [host, device.platform, device.name, localId(device)],
+  (device, host) => [host, device.platform, device.name],
   // PoCL renames its device from one version to the next.
+  (device, host) => [host, device.platform, device.type, localId(device)],
   (device, host) => [host, device.platform, device.type],
-  (device) => [device.name, device.platform],
+  (device) => [device.platform, device.name],
   (device) => [device.platform, device.type],
 ];
+
+/** A report's devices by a key. A key with a missing part finds nothing. */
+function byKey(report: Report, key: Key): Map<string | undefined, ReportDevice[]> {
+  const groups = Map.groupBy(report.devices, (device) => {
+    const parts = key(device, hostOf(report, device)?.name);
+    return parts.includes(undefined) ? undefined : JSON.stringify(parts);
+  });
+  groups.delete(undefined);
+  return groups;
+}
 
 /** The new report's device for each of the old one's that has one. Two lone devices always pair. */
 export function pairDevices(older: Report, newer: Report): Map<ReportDevice, ReportDevice> {
@@ -24,19 +42,18 @@ export function pairDevices(older: Report, newer: Report): Map<ReportDevice, Rep
     return new Map([[older.devices[0], newer.devices[0]]]);
   }
   const pairs = new Map<ReportDevice, ReportDevice>();
-  const free = new Set(newer.devices);
-  for (const key of KEYS) {
-    const keyOf = (report: Report, device: ReportDevice): string | undefined => {
-      const parts = key(device, hostOf(report, device)?.name);
-      return parts.includes(undefined) ? undefined : JSON.stringify(parts);
-    };
-    const candidates = Map.groupBy(free, (device) => keyOf(newer, device));
-    candidates.delete(undefined);
-    for (const device of older.devices.filter((each) => !pairs.has(each))) {
-      const partner = candidates.get(keyOf(older, device))?.shift();
-      if (!partner) continue;
-      pairs.set(device, partner);
-      free.delete(partner);
+  const taken = new Set<ReportDevice>();
+  for (const key of [...IDENTITIES, ...LIKENESSES]) {
+    const candidates = byKey(newer, key);
+    for (const [value, olds] of byKey(older, key)) {
+      const news = candidates.get(value) ?? [];
+      if (IDENTITIES.includes(key) && (olds.length > 1 || news.length > 1)) continue;
+      const free = news.filter((device) => !taken.has(device));
+      for (const [index, device] of olds.filter((each) => !pairs.has(each)).entries()) {
+        if (index >= free.length) break;
+        pairs.set(device, free[index]);
+        taken.add(free[index]);
+      }
     }
   }
   return pairs;
