@@ -3,10 +3,22 @@ import { formatCount, formatPercent } from "../base/format.ts";
 import type { Change, Comparison } from "./compare.ts";
 import { type Block, type Cell, section, type Tone } from "./document.ts";
 
+function title({ regressed, changes }: Comparison): Block {
+  const uncompared = changes.filter(({ kind }) => kind === "not compared").length;
+  const regressions = changes.filter((each) => each.regression && each.kind !== "not compared");
+  const but = uncompared > 0 ? `; ${formatCount(uncompared, "figure")} not compared` : "";
+  if (!regressed) {
+    return { kind: "title", text: `No regression${but}`, tone: but ? "warn" : "good" };
+  }
+  const text = regressions.length > 0
+    ? formatCount(regressions.length, "regression")
+    : "Not comparable";
+  return { kind: "title", text: text + but, tone: "bad" };
+}
+
 /** A comparison, from its verdict down. */
-export function comparisonBlocks(
-  { regressed, changes, setup, figures, threshold }: Comparison,
-): Block[] {
+export function comparisonBlocks(comparison: Comparison): Block[] {
+  const { changes, setup, figures, threshold } = comparison;
   const several = new Set(changes.map(({ device }) => device)).size > 1;
   const toneOf = ({ regression, kind }: Change): Tone =>
     regression ? "bad" : kind === "fixed" || kind === "faster" ? "good" : "quiet";
@@ -18,12 +30,9 @@ export function comparisonBlocks(
     change.after,
     change.remark.split("\n")[0],
   ]);
-  const regressions = changes.filter(({ regression }) => regression).length;
   const head = ["Change", ...several ? ["Device"] : [], "Case", "Old", "New", "Remark"];
   return [
-    regressed
-      ? { kind: "title", text: formatCount(regressions, "regression"), tone: "bad" }
-      : { kind: "title", text: "No regression", tone: "good" },
+    title(comparison),
     {
       kind: "paragraph",
       text: `${formatCount(figures, "figure")} compared, with a threshold of ${

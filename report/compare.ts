@@ -53,7 +53,7 @@ export interface Difference {
 
 /** What {@linkcode compare} found. */
 export interface Comparison {
-  /** Whether any change is a regression. */
+  /** Whether any change is a regression, or nothing could be compared. */
   regressed: boolean;
   /** Regressions first. */
   changes: Change[];
@@ -76,6 +76,10 @@ export interface CompareOptions {
 type Finding = Omit<Change, "regression" | "device" | "id">;
 
 const REGRESSIONS: readonly Change["kind"][] = ["new failure", "missing", "slower"];
+
+function wasJudged(result: Result | undefined): boolean {
+  return result !== undefined && result.outcome !== "skip" && result.outcome !== "notrun";
+}
 
 function verdictChange(older: Result, newer: Result | undefined): Finding | undefined {
   const [before, after] = [older.outcome, newer?.outcome ?? "absent" as const];
@@ -181,9 +185,60 @@ function pairResults(
   ];
 }
 
+/** The changes of the cases on one device, and how many figures and verdicts were compared. */
+function compareDevice(
+  device: ReportDevice,
+  rows: readonly { before?: Result; after?: Result }[],
+  options: CompareOptions & { threshold: number },
+): { changes: Change[]; figures: number; verdicts: number } {
+  const changes: Change[] = [];
+  const add = (id: string, finding: Finding | undefined): void => {
+    if (!finding) return;
+    const regression = REGRESSIONS.includes(finding.kind);
+    changes.push({ ...finding, regression, device: deviceLabel(device), id });
+  };
+  let figures = 0;
+  for (const { before, after } of rows) {
+    if (!before) {
+      const { id, outcome, message: remark = "" } = after!;
+      const kind = isProblem(outcome) ? "new failure" : "added";
+      add(id, { kind, before: "absent", after: outcome, remark });
+      continue;
+    }
+    add(before.id, verdictChange(before, after));
+    if (after?.outcome !== "pass") continue;
+    for (const metric of mainFigures(before)) {
+      const partner = after.metrics.find(({ name }) => name === metric.name);
+      const finding = figureChange(device, metric, partner, options);
+      if (finding?.kind !== "not compared") figures++;
+      add(before.id, finding);
+    }
+  }
+  // One figure may change its size by chance. If all have, nothing vouches for the device's speed.
+  for (const change of changes) {
+    change.regression ||= figures === 0 && change.kind === "not compared";
+  }
+  const verdicts = rows.filter(({ before, after }) => wasJudged(before) && wasJudged(after)).length;
+  return { changes, figures, verdicts };
+}
+
+/** A run that fell back from a GPU to the CPU says nothing about the GPU. */
+function replacedDevices(pairs: Map<ReportDevice, ReportDevice>): Change[] {
+  return [...pairs].filter(([older, newer]) => older.type !== newer.type).map(([older, newer]) => ({
+    kind: "missing",
+    regression: true,
+    device: deviceLabel(newer),
+    id: "the device",
+    before: older.type,
+    after: newer.type,
+    remark: `the new run was on ${newer.name}, not on ${older.name}`,
+  }));
+}
+
 /**
- * Lists what changed from one report to another. A regression is a new failure, a case that went
- * missing, or a slowdown beyond both the threshold and the noise.
+ * Lists what changed from one report to another. A regression is a new failure, a case or a device
+ * that went missing, or a slowdown beyond both the threshold and the noise. Comparing nothing, or
+ * none of a device's figures, counts as one too.
  *
  * ```ts
  * import { compare, run } from "@acme/clbench";
@@ -203,36 +258,17 @@ export function compare(
     throw new RangeError(`threshold and drift are fractions from 0 to below 1, not ${fraction}`);
   }
   const pairs = pairDevices(older, newer);
-  const changes: Change[] = [];
-  let figures = 0;
-  for (const { device, before, after } of pairResults(older, newer, pairs)) {
-    const findings: (Finding | undefined)[] = [];
-    if (before) {
-      findings.push(verdictChange(before, after));
-    } else if (after) {
-      const kind = isProblem(after.outcome) ? "new failure" : "added";
-      findings.push({ kind, before: "absent", after: after.outcome, remark: after.message ?? "" });
-    }
-    for (const metric of before && after?.outcome === "pass" ? mainFigures(before) : []) {
-      const partner = after!.metrics.find(({ name }) => name === metric.name);
-      const finding = figureChange(device, metric, partner, { threshold, drift });
-      if (finding?.kind !== "not compared") figures++;
-      findings.push(finding);
-    }
-    for (const finding of findings.filter((each) => each !== undefined)) {
-      const regression = REGRESSIONS.includes(finding.kind);
-      changes.push({
-        ...finding,
-        regression,
-        device: deviceLabel(device),
-        id: (before ?? after)!.id,
-      });
-    }
-  }
-  changes.sort((a, b) => Number(b.regression) - Number(a.regression));
+  const devices = Array.from(
+    Map.groupBy(pairResults(older, newer, pairs), ({ device }) => device),
+    ([device, rows]) => compareDevice(device, rows, { threshold, drift }),
+  );
+  const changes = [...replacedDevices(pairs), ...devices.flatMap(({ changes }) => changes)]
+    .sort((a, b) => Number(b.regression) - Number(a.regression));
+  const figures = devices.reduce((sum, { figures }) => sum + figures, 0);
   const setup = setupDifferences(older, newer, pairs);
   return {
-    regressed: changes.some(({ regression }) => regression),
+    regressed: changes.some(({ regression }) => regression) ||
+      devices.every(({ verdicts }) => verdicts === 0),
     changes,
     setup,
     figures,

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { compare, merge, readReport } from "../mod.ts";
+import { compare, merge, readReport, toMarkdown } from "../mod.ts";
 import { metric, report, result, SAVED } from "../testing/reports.ts";
 
 const kinds = ({ changes }) =>
@@ -46,9 +46,27 @@ Deno.test("a slowdown must exceed both the threshold and the noise", () => {
   ]);
 });
 
-Deno.test("figures of different sizes are not compared", () => {
-  const comparison = compare(withFigure(100, { size: "1 GiB" }), withFigure(10, { size: "1 MiB" }));
-  assert.deepEqual([kinds(comparison), comparison.figures], ["not compared", 0]);
+Deno.test("figures of different sizes are not compared, and comparing nothing is no success", () => {
+  const sized = (size, ...rest) =>
+    report([result("a/b", { metrics: [metric(100, { size })] }), ...rest]);
+  const none = compare(sized("1 GiB"), sized("1 MiB"));
+  assert.deepEqual([kinds(none), none.figures, none.regressed], ["not compared!", 0, true]);
+  assert.match(toMarkdown(none), /^# clbench: Not comparable; 1 figure not compared/);
+
+  const other = result("a/c", { metrics: [metric(1)] });
+  const some = compare(sized("1 GiB", other), sized("1 MiB", other));
+  assert.match(toMarkdown(some), /^# clbench: No regression; 1 figure not compared/);
+
+  const skipped = report([result("a/b", { outcome: "skip" })]);
+  for (const older of [report([]), skipped]) assert.ok(compare(older, sized("1 MiB")).regressed);
+});
+
+Deno.test("a run that fell back to the CPU is a regression, even of checks alone", () => {
+  const checks = [result("a/b")];
+  assert.equal(
+    kinds(compare(report(checks), report(checks, "host-1", { type: "cpu" }))),
+    "missing!",
+  );
 });
 
 Deno.test("a GPU that has become 20% slower is caught in each family that it can slow", async () => {
