@@ -118,7 +118,15 @@ export { parseReport, toJson } from "./report/json.ts";
 export { toJunit } from "./report/junit.ts";
 export { toMarkdown } from "./report/markdown.ts";
 export { merge } from "./report/merge.ts";
-export { type Host, isUnexpected, type Report, type ReportDevice } from "./report/report.ts";
+export {
+  hasFailed,
+  type Host,
+  isUnexpected,
+  type Report,
+  type ReportDevice,
+  type Shard,
+} from "./report/report.ts";
+export { missingShards } from "./report/shards.ts";
 
 // Workers start this module. Only here is its URL right in a checkout, on JSR and in a bundle alike.
 const ENTRY = import.meta.url;

@@ -46,6 +46,7 @@ const OPTIONS = {
   "markdown": ["FILE", [...WRITING, "compare"], "write Markdown"],
   "html": ["FILE", [...WRITING, "compare"], "write one page with charts"],
   "benchmark-action": ["FILE", WRITING, "write the input of github-action-benchmark"],
+  "partial": ["", ["report"], "accept that some shards are missing"],
   "threshold": ["PERCENT", ["compare"], "the slowdown that compare lets pass (default 5)"],
   "drift": ["PERCENT", ["compare"], "how far figures move between runs on your machines"],
   "help": ["", EVERY, "print this"],

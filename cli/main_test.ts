@@ -181,3 +181,25 @@ Deno.test("scripts/start expects the known bugs, from any folder", async () => {
   assert.match(stdout, /repeat: .*scripts\/start'? run images\/1Dbuffer/);
   assert.equal(code, 0);
 });
+
+Deno.test("a missing shard fails the merge and is named, unless that is accepted", async () => {
+  using folder = scratch();
+  const run = (line) => clbench(line.split(" "), { cwd: folder.path });
+  for (const k of [1, 2, 3]) {
+    assert.equal((await run(`queue --memory 1MiB --shard ${k}/3 --json ${k}.json`)).code, 0);
+  }
+  await run("latency/transfer queue/* --memory 1MiB --shard 2/3 --json other.json");
+  const gap = await run("report 1.json 3.json --json 13.json --junit 13.xml");
+  assert.match(gap.stdout, /^Failed: 2 pass; shard 2\/3 is missing/);
+  assert.match(folder.read("13.xml"), /<failure [^>]*shard 2\/3 is missing/);
+  assert.match((await run("report 1.json")).stdout, /shards 2\/3 to 3\/3 are missing/);
+  const codes = {
+    "13.json": 1,
+    "13.json other.json": 1,
+    "13.json --partial": 0,
+    "13.json 2.json": 0,
+  };
+  for (const [files, code] of Object.entries(codes)) {
+    assert.equal((await run(`report ${files}`)).code, code, files);
+  }
+});

@@ -8,7 +8,8 @@ import {
 import { readReport } from "../report/files.ts";
 import { merge } from "../report/merge.ts";
 import { leadBlocks, resultBlocks } from "../report/overview.ts";
-import { isUnexpected, type Report } from "../report/report.ts";
+import { hasFailed, type Report } from "../report/report.ts";
+import { missingShards } from "../report/shards.ts";
 import { InputError } from "../base/input.ts";
 import { type Command, EXIT } from "./command.ts";
 import { Outputs, REPORT_FORMATS } from "./outputs.ts";
@@ -25,9 +26,12 @@ export const report: Command = async ({ args, entry }) => {
   const merged = merge(reports);
   merged.results = merged.results.map((result) => withExpectation(result, expectations));
 
+  const problems = args.options.partial ? [] : missingShards(merged);
+  merged.problems = problems.length > 0 ? problems : undefined;
+
   const ids = new Set([...await allCases(entry, {}), ...merged.results].map(({ id }) => id));
   strayExpectations(expectations, [...ids]).forEach(warn);
   outputs.write(merged);
   outputs.terminal.show([...leadBlocks(merged), ...resultBlocks(merged)]);
-  return merged.results.some(isUnexpected) ? EXIT.unexpected : EXIT.ok;
+  return hasFailed(merged) ? EXIT.unexpected : EXIT.ok;
 };

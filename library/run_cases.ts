@@ -1,4 +1,5 @@
 /** A whole run, from options to a report. The command line and `run()` are both views of it. */
+import { createHash } from "node:crypto";
 import { type DeviceIdentity, selectDevices } from "../ffi/mod.ts";
 import {
   loadExpectations,
@@ -12,7 +13,7 @@ import { shellWord } from "../base/format.ts";
 import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import type { Launch } from "../runner/workers/process.ts";
 import type { Result } from "../base/result.ts";
-import { select, type Selection } from "../runner/cases/selection.ts";
+import { parseShard, select, type Selection } from "../runner/cases/selection.ts";
 import { type CaseOptions, settingsOf, timeoutOf } from "../runner/cases/settings.ts";
 import { supervise } from "../runner/workers/supervisor.ts";
 import { withKnownCause } from "../suites/known.ts";
@@ -66,6 +67,18 @@ function repeatCommand(
   return `${launchCommand(entry)} ${["run", id, ...flags].map(shellWord).join(" ")}`;
 }
 
+function shardsOf(
+  cases: readonly Entry[],
+  { shard, patterns, skip }: RunOptions,
+): Report["shards"] {
+  if (shard === undefined) return undefined;
+  const ids = select(cases, { patterns, skip }).map(({ id }) => id).join();
+  return [{
+    ...parseShard(shard),
+    cases: createHash("sha256").update(ids).digest("hex").slice(0, 12),
+  }];
+}
+
 /** Runs the selected cases on the selected devices. Input is checked before any driver is loaded. */
 export async function runCases(
   entry: string,
@@ -89,6 +102,7 @@ export async function runCases(
       arch: Deno.build.arch,
       deno: Deno.version.deno,
     },
+    shards: shardsOf(cases, options),
     devices: [],
     results: [],
   };

@@ -14,7 +14,7 @@ Deno.test("the public surface is deliberate, and importing it needs no permissio
   const { stdout, stderr } = await deno(["run", "--no-prompt", script]);
   assert.equal(
     stdout.trim(),
-    "BuildError CL InputError NoDeviceError OpenCLError check compare isUnexpected measure merge " +
+    "BuildError CL InputError NoDeviceError OpenCLError check compare hasFailed isUnexpected measure merge missingShards " +
       "openContext opencl pageAligned parseReport platforms readReport registerBenches registerTests " +
       "run struct suite suites toBenchmarkAction toCsv toHtml toJson toJunit toMarkdown",
     stderr,

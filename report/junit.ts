@@ -58,6 +58,21 @@ function testCase(result: Result, classname: string, suffix: string): Markup {
   );
 }
 
+function testSuite(
+  name: string,
+  results: readonly Result[],
+  hostname: string | undefined,
+  children: Markup[],
+): Markup {
+  return element("testsuite", { name, ...totals(results), hostname }, onLines(children));
+}
+
+/** A report's own problems, as failures of cases that are named after them. */
+function problemResults({ problems = [] }: Report): Result[] {
+  const failure = { device: "", seconds: 0, outcome: "fail" } as const;
+  return problems.map((message) => ({ ...failure, id: message, message, metrics: [] }));
+}
+
 /** JUnit XML, with a `testsuite` for each suite on each device. Names are unique across the file. */
 export function toJunit(report: Report): string {
   const suites = byDevice(report).flatMap(({ device, results }) => {
@@ -66,19 +81,20 @@ export function toJunit(report: Report): string {
     const properties = Object.entries({ device: name, platform, driver })
       .map(([name, value]) => element("property", { name, value }));
     return [...Map.groupBy(results, ({ id }) => id.split("/")[0])].map(([suite, own]) =>
-      element(
-        "testsuite",
-        { name: suite + suffix, ...totals(own), hostname: hostOf(report, device)?.name },
-        onLines([
-          element("properties", {}, properties),
-          ...own.map((result) => testCase(result, `clbench.${suite}`, suffix)),
-        ]),
-      )
+      testSuite(suite + suffix, own, hostOf(report, device)?.name, [
+        element("properties", {}, properties),
+        ...own.map((result) => testCase(result, `clbench.${suite}`, suffix)),
+      ])
     );
   });
+  const problems = problemResults(report);
+  if (problems.length > 0) {
+    const cases = problems.map((result) => testCase(result, "clbench.report", ""));
+    suites.push(testSuite("report", problems, undefined, cases));
+  }
   const root = element(
     "testsuites",
-    { name: "clbench", ...totals(report.results) },
+    { name: "clbench", ...totals([...report.results, ...problems]) },
     onLines(suites),
   );
   return `<?xml version="1.0" encoding="UTF-8"?>\n${root.source}\n`;

@@ -59,8 +59,14 @@ export function merge(reports: readonly Report[]): Report {
     return { ...device, id: use > 1 ? `${id}#${use}` : id, ...!oneHost && { host } };
   });
   const warnings = [...new Set(reports.flatMap((report) => report.warnings ?? []))];
+  const shards = new Map(
+    reports.flatMap(({ shards = [] }) => shards).map((shard) => [JSON.stringify(shard), shard]),
+  );
   return {
     ...first,
+    shards: shards.size > 0 ? [...shards.values()] : undefined,
+    // They were found in one part, and may not hold for the whole.
+    problems: undefined,
     host: oneHost ? slots[0]?.device.host ?? first.host : undefined,
     warnings: warnings.length > 0 ? warnings : undefined,
     devices,

@@ -7,6 +7,7 @@ import { outliers } from "./fleet.ts";
 import {
   deviceLabel,
   figureText,
+  hasFailed,
   hostOf,
   isUnexpected,
   listedFigures,
@@ -49,9 +50,11 @@ export function toneFor(result: Result): Tone {
 }
 
 /** The one-line verdict. */
-export function verdict({ results }: Report): { kind: "title"; text: string; tone: Tone } {
-  const failed = results.some(isUnexpected);
-  const text = `${failed ? "Failed" : "OK"}: ${summaryLine(results)}`;
+export function verdict(report: Report): { kind: "title"; text: string; tone: Tone } {
+  const { results, problems = [] } = report;
+  const failed = hasFailed(report);
+  const own = problems.length > 1 ? [formatCount(problems.length, "other problem")] : problems;
+  const text = `${failed ? "Failed" : "OK"}: ${[summaryLine(results), ...own].join("; ")}`;
   return { kind: "title", text, tone: failed ? "bad" : "good" };
 }
 
@@ -91,6 +94,7 @@ export function attentionBlocks(report: Report): Block[] {
   const [slow, slower] = capped(outliers(report), 100);
   return [
     ...section("Failures", [
+      { kind: "list", items: report.problems ?? [] },
       ...shown.flatMap((result): Block[] => [
         {
           kind: "subheading",

@@ -24,6 +24,16 @@ export interface ReportDevice extends DeviceIdentity {
   host?: Host;
 }
 
+/** One part of a run that was split with `--shard`. */
+export interface Shard {
+  /** Its number, from 1. */
+  part: number;
+  /** The number of parts. */
+  of: number;
+  /** A digest of the cases that were split, which the parts of one run share. */
+  cases: string;
+}
+
 /** Everything that a run found. It is plain JSON, described by `report.schema.json`. */
 export interface Report {
   /** The version of this format. */
@@ -38,7 +48,11 @@ export interface Report {
   date?: string;
   /** The machine, unless the report is merged from several. */
   host?: Host;
-  /** What went wrong outside any case. */
+  /** The shards that it holds, if the run was split. */
+  shards?: Shard[];
+  /** What makes it fail apart from its results, such as a missing shard. */
+  problems?: string[];
+  /** What went wrong outside any case, without making it fail. */
   warnings?: string[];
   /** The devices that results refer to. */
   devices: ReportDevice[];
@@ -50,6 +64,11 @@ export interface Report {
 export function isUnexpected({ outcome, expected }: Result): boolean {
   if (expected === "flake") return outcome === "error" || outcome === "notrun";
   return outcome !== "skip" && outcome !== (expected ?? "pass");
+}
+
+/** Whether a report fails: by an unexpected result, or by one of its own `problems`. */
+export function hasFailed({ results, problems = [] }: Report): boolean {
+  return problems.length > 0 || results.some(isUnexpected);
 }
 
 /** An outcome, with how it stands to the expectation. */

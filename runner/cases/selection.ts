@@ -40,16 +40,17 @@ function prefixes(ids: readonly string[]): Set<string> {
   );
 }
 
-function parseShard(text: string): { index: number; count: number } {
-  const [, part, count] = (text.match(/^\s*(\d{1,9})\s*\/\s*(\d{1,9})\s*$/) ?? []).map(Number);
-  if (part >= 1 && part <= count) return { index: part - 1, count };
+/** Reads `K/N`. */
+export function parseShard(text: string): { part: number; of: number } {
+  const [, part, of] = (text.match(/^\s*(\d{1,9})\s*\/\s*(\d{1,9})\s*$/) ?? []).map(Number);
+  if (part >= 1 && part <= of) return { part, of };
   throw new InputError(`"${text}" is not a shard; write K/N with K from 1 to N, such as 1/4`);
 }
 
 /** The cases that a selection leaves, in their own order. */
 export function select<C extends { id: string }>(cases: readonly C[], selection: Selection): C[] {
   const { patterns = [], skip = [], shard = "1/1" } = selection;
-  const { index, count } = parseShard(shard);
+  const { part, of } = parseShard(shard);
   const ids = cases.map(({ id }) => id);
   for (const pattern of [...patterns, ...skip]) {
     if (ids.some((id) => matches(pattern, id))) continue;
@@ -62,5 +63,5 @@ export function select<C extends { id: string }>(cases: readonly C[], selection:
   );
   if (chosen.length === 0) throw new InputError("no case is left to run");
   // Dealt like cards, so that each shard gets its share of every slow suite.
-  return chosen.filter((_, position) => position % count === index);
+  return chosen.filter((_, position) => position % of === part - 1);
 }
