@@ -1,16 +1,7 @@
 import assert from "node:assert/strict";
-import { assertRefused, clbench, deno, finished, MAIN, start } from "../testing/cli.ts";
+import { assertRefused, clbench, deno, finished, MAIN, shell, start } from "../testing/cli.ts";
 import { ROOT, scratch } from "../testing/files.ts";
 import { hostileReport, metric, report, result, SAVED } from "../testing/reports.ts";
-
-const shell = (script, setting) =>
-  finished(
-    start(
-      "bash",
-      ["-c", `clbench() { "$0" run -A "${MAIN}" "$@"; }; ${script}`, Deno.execPath()],
-      setting,
-    ),
-  );
 
 Deno.test("help, version and list need no permission", async () => {
   const bare = async (...args) => (await deno(["run", MAIN, ...args])).stdout;

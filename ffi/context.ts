@@ -11,6 +11,7 @@ import { Queue } from "./queue.ts";
 import { addresses, Resource } from "./resource.ts";
 import { createSampler, type Sampler, type SamplerOptions } from "./sampler.ts";
 import { selectDevices } from "./select.ts";
+import { keepingSignalHandlers } from "./signals.ts";
 
 /** How a buffer is made. */
 export interface BufferOptions {
@@ -145,7 +146,10 @@ export function openContext(device?: string | Device): Context {
   const list = addresses(chosen.handle);
   const handle = created(
     "clCreateContext",
-    (status) => opencl().clCreateContext(properties, 1, list, null, null, status),
+    (status) =>
+      keepingSignalHandlers(() =>
+        opencl().clCreateContext(properties, 1, list, null, null, status)
+      ),
   );
   return new Context(handle, chosen);
 }

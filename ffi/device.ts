@@ -3,6 +3,7 @@ import { checkStatus } from "./errors.ts";
 import { type Answer, query, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 import type { DeviceIdentity, DeviceType } from "./select.ts";
+import { keepingSignalHandlers } from "./signals.ts";
 
 /** Makes the two calls of a `clGet…IDs` function; `none` is its status for an empty list. */
 function enumerate(
@@ -11,7 +12,7 @@ function enumerate(
   get: (room: number, ids: BufferSource | null, count: BufferSource | null) => number,
 ): Deno.PointerValue[] {
   const count = new Uint32Array(1);
-  const status = get(0, null, count);
+  const status = keepingSignalHandlers(() => get(0, null, count));
   if (status !== none) checkStatus(call, status);
   if (status === none || count[0] === 0) return [];
   const ids = new BigUint64Array(count[0]);

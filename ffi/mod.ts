@@ -21,4 +21,5 @@ export type { Resource } from "./resource.ts";
 export type { Sampler, SamplerOptions } from "./sampler.ts";
 export type { ScalarName } from "./scalars.ts";
 export * from "./select.ts";
+export { ignoresSignal } from "./signals.ts";
 export * from "./struct.ts";

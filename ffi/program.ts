@@ -7,6 +7,7 @@ import { query } from "./info.ts";
 import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { addresses } from "./resource.ts";
+import { keepingSignalHandlers } from "./signals.ts";
 
 /** Compiled OpenCL C. Its kernels outlive it. */
 export class Program extends ContextResource {
@@ -48,7 +49,10 @@ export function buildProgram(context: Context, source: string, flags: string): P
   const program = new Program(handle, "clReleaseProgram", context);
   // Arguments are checked against the parameters' types, which drivers keep only on request.
   const options = cString(`-cl-kernel-arg-info ${flags}`.trim());
-  const status = clBuildProgram(handle, 1, addresses(context.device.handle), options, null, null);
+  const devices = addresses(context.device.handle);
+  const status = keepingSignalHandlers(() =>
+    clBuildProgram(handle, 1, devices, options, null, null)
+  );
   if (status === CL.SUCCESS) return program;
   using failed = program;
   throw new BuildError(status, failed.log);

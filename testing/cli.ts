@@ -53,6 +53,18 @@ export function deno(args: readonly string[], setting?: Setting): Promise<Finish
   return finished(start(Deno.execPath(), args, setting));
 }
 
+/** Runs the body of a script, in which all of clbench's exports are in scope. */
+export async function script(body: string, setting?: Setting): Promise<Finished> {
+  const names = Object.keys(await import(MAIN)).join(", ");
+  return deno(["eval", `import { ${names} } from "${MAIN}"; ${body}`], setting);
+}
+
+/** Runs a bash script in which `clbench` is a command. */
+export function shell(commands: string, setting?: Setting): Promise<Finished> {
+  const define = `clbench() { "$0" run -A "${MAIN}" "$@"; }`;
+  return finished(start("bash", ["-c", `${define}; ${commands}`, Deno.execPath()], setting));
+}
+
 export function clbench(args: readonly string[], setting?: Setting): Promise<Finished> {
   return deno(["run", "-A", MAIN, ...args], setting);
 }
