@@ -12,7 +12,7 @@
  *
  * @module
  */
-import type { RunOptions } from "./library/run_cases.ts";
+import type { RunOptions } from "./library/options.ts";
 import { type Run, startRun } from "./library/run.ts";
 import { addTests, type TestOptions } from "./library/tests.ts";
 import type { Suite } from "./runner/cases/suite.ts";

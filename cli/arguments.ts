@@ -1,6 +1,6 @@
 /** The command line's grammar, its help, and the parsing of it. */
 import { parseArgs } from "node:util";
-import type { RunOptions } from "../library/run_cases.ts";
+import type { RunOptions } from "../library/options.ts";
 import { editDistance, InputError, misspelt, nearest } from "../base/input.ts";
 import type { Level } from "../base/result.ts";
 
@@ -34,6 +34,7 @@ const OPTIONS = {
   "skip": ["PATTERN", SELECTING, "leave cases out; may be repeated"],
   "shard": ["K/N", SELECTING, "take the K-th of N parts of the cases"],
   "suite": ["MODULE", SELECTING, "add the suites that a module exports; may be repeated"],
+  "resume": ["REPORT", ["run"], "run the cases that a saved report has not run, and complete it"],
   "expect": [
     "FILE",
     WRITING,
@@ -143,7 +144,7 @@ export function numberOption(
 
 /** The arguments as `run()` takes them. */
 export function runOptions(args: Arguments): RunOptions {
-  const { device, level, memory, shard, skip, suite, expect } = args.options;
+  const { device, level, memory, shard, skip, suite, expect, resume } = args.options;
   return {
     patterns: args.operands,
     device: device?.at(-1),
@@ -155,6 +156,7 @@ export function runOptions(args: Arguments): RunOptions {
     skip,
     suites: suite,
     expect,
+    resume: resume?.at(-1),
   };
 }
 

@@ -1,3 +1,4 @@
+import { ignoresSignal } from "../ffi/mod.ts";
 import type { Arguments } from "./arguments.ts";
 
 /** The exit statuses. */
@@ -21,11 +22,21 @@ export interface Invocation {
 /** Carries out a command, and returns the exit status. */
 export type Command = (invocation: Invocation) => Promise<number>;
 
-/** Turns Ctrl-C and SIGTERM into a signal, for as long as a command has workers to clean up after. */
+/** The signals that ask a run to end. Under `nohup`, a hang-up stays ignored. */
+function endingSignals(): Deno.Signal[] {
+  if (Deno.build.os === "windows") return ["SIGINT", "SIGBREAK"];
+  const always: Deno.Signal[] = ["SIGINT", "SIGTERM", "SIGXCPU"];
+  if (!ignoresSignal("SIGHUP")) return [...always, "SIGHUP"];
+  // With its first listener of any kind, Deno stops ignoring SIGHUP.
+  Deno.addSignalListener("SIGHUP", () => {});
+  return always;
+}
+
+/** Turns Ctrl-C and the like into an `AbortSignal`, while a command has workers to clean up after. */
 export function interruption(): Disposable & { signal: AbortSignal } {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
-  const names: Deno.Signal[] = ["SIGINT", Deno.build.os === "windows" ? "SIGBREAK" : "SIGTERM"];
+  const names = endingSignals();
   for (const name of names) Deno.addSignalListener(name, abort);
   return {
     signal: controller.signal,

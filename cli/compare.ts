@@ -23,7 +23,7 @@ export const compare: Command = async ({ args }) => {
   const outputs = new Outputs<Comparison>(args, { markdown: toMarkdown, html: toHtml }, paths);
   const [older, newer] = [await readReport(paths[0]), await readReport(paths[1])];
   const comparison = compareReports(older, newer, { threshold, drift });
-  outputs.write(comparison);
+  await outputs.write(comparison);
   outputs.terminal.show(comparisonBlocks(comparison));
   return comparison.regressed ? EXIT.unexpected : EXIT.ok;
 };

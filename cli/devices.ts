@@ -1,4 +1,4 @@
-import { launchOf } from "../library/run_cases.ts";
+import { launchOf } from "../library/options.ts";
 import { requireWorkers } from "../library/installation.ts";
 import { discover } from "../runner/drivers/discovery.ts";
 import { formatBytes, oneLine } from "../base/format.ts";
@@ -30,6 +30,6 @@ export const devices: Command = async ({ args, entry }) => {
       terminal.line(oneLine(`  ${id}  ${name} (${facts.filter(Boolean).join(", ")})`));
     }
   }
-  outputs.write(found.platforms);
+  await outputs.write(found.platforms, interrupt.signal);
   return found.targets.length > 0 ? EXIT.ok : await explainNoDevice(launch);
 };

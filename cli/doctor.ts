@@ -1,4 +1,4 @@
-import { launchOf } from "../library/run_cases.ts";
+import { launchOf } from "../library/options.ts";
 import { requireWorkers } from "../library/installation.ts";
 import { diagnose, type Finding } from "../runner/drivers/diagnosis.ts";
 import { formatCount, oneLine } from "../base/format.ts";

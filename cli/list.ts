@@ -1,4 +1,4 @@
-import { allCases } from "../library/run_cases.ts";
+import { allCases } from "../library/options.ts";
 import { select } from "../runner/cases/selection.ts";
 import { runOptions } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";

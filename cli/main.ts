@@ -22,11 +22,12 @@ export async function main(entry: string, words: readonly string[]): Promise<num
   if (words[0] === WORKER_FLAG) return await serve(Object.values(suites), words[1]);
   try {
     const args = parseArguments(words, Object.keys(suites));
-    if (!args.options.help && !args.options.version) {
-      return await COMMANDS[args.command]({ args, entry });
-    }
-    stdout.line(args.options.help ? HELP : `clbench ${VERSION}`);
-    return EXIT.ok;
+    const { help, version } = args.options;
+    let status: number = EXIT.ok;
+    if (help || version) stdout.line(help ? HELP : `clbench ${VERSION}`);
+    else status = await COMMANDS[args.command]({ args, entry });
+    stdout.requireWritten();
+    return status;
   } catch (error) {
     const listsDevices = error instanceof NoDeviceError || error instanceof AmbiguousDeviceError;
     if (!listsDevices && !(error instanceof InputError)) throw error;

@@ -1,5 +1,6 @@
 /** The view of a run in progress: a line for each result, above a progress bar. */
 import type { DeviceIdentity } from "../ffi/mod.ts";
+import type { Task } from "../library/plan.ts";
 import type { Observer } from "../library/run_cases.ts";
 import { figureLines, toneFor } from "../report/overview.ts";
 import { deviceLabel, outcomeLabel } from "../report/report.ts";
@@ -27,12 +28,15 @@ function remarksOf(result: Result): string[] {
 
 /** An observer that draws on `terminal`. */
 export function progress(terminal: Terminal): Observer {
-  const unannounced: DeviceIdentity[] = [];
-  let [done, perDevice, total, width] = [0, 0, 0, 0];
+  let tasks: readonly Task[] = [];
+  let announced: DeviceIdentity | undefined;
+  let done = 0;
+  let width = 0;
 
   function announceDevice(): void {
-    if (done % perDevice !== 0 || total - done !== unannounced.length * perDevice) return;
-    const device = unannounced.shift()!;
+    const device = tasks[done].target.identity;
+    if (device === announced) return;
+    announced = device;
     if (done > 0) terminal.line();
     const title = `${deviceLabel(device)}: ${device.platform} ${device.driver}`;
     terminal.line(terminal.paint("bold", oneLine(title)));
@@ -40,16 +44,15 @@ export function progress(terminal: Terminal): Observer {
 
   return {
     onWarning: warn,
-    onPlan(devices, ids): void {
-      unannounced.push(...devices);
-      [perDevice, total] = [ids.length, devices.length * ids.length];
-      width = ids.reduce((widest, id) => Math.max(widest, id.length), 0);
+    onPlan(plan): void {
+      tasks = plan.tasks;
+      width = tasks.reduce((widest, { entry }) => Math.max(widest, entry.id.length), 0);
     },
     onStep(id, step): void {
       announceDevice();
-      const filled = Math.floor(BAR * done / total);
+      const filled = Math.floor(BAR * done / tasks.length);
       const bar = "█".repeat(filled) + "░".repeat(BAR - filled);
-      terminal.status(oneLine(`${bar} ${done}/${total} ${id}: ${step}`));
+      terminal.status(oneLine(`${bar} ${done}/${tasks.length} ${id}: ${step}`));
     },
     onResult(result): void {
       announceDevice();

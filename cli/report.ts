@@ -1,4 +1,4 @@
-import { allCases } from "../library/run_cases.ts";
+import { allCases } from "../library/options.ts";
 import { requirePermissions } from "../library/installation.ts";
 import {
   loadExpectations,
@@ -12,7 +12,8 @@ import { hasFailed, type Report } from "../report/report.ts";
 import { missingShards } from "../report/shards.ts";
 import { InputError } from "../base/input.ts";
 import { type Command, EXIT } from "./command.ts";
-import { Outputs, REPORT_FORMATS } from "./outputs.ts";
+import { REPORT_FORMATS } from "./formats.ts";
+import { Outputs } from "./outputs.ts";
 import { warn } from "./terminal.ts";
 
 export const report: Command = async ({ args, entry }) => {
@@ -31,7 +32,7 @@ export const report: Command = async ({ args, entry }) => {
 
   const ids = new Set([...await allCases(entry, {}), ...merged.results].map(({ id }) => id));
   strayExpectations(expectations, [...ids]).forEach(warn);
-  outputs.write(merged);
+  await outputs.write(merged);
   outputs.terminal.show([...leadBlocks(merged), ...resultBlocks(merged)]);
   return hasFailed(merged) ? EXIT.unexpected : EXIT.ok;
 };

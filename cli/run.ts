@@ -1,18 +1,48 @@
-import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
-import { launchOf, runCases } from "../library/run_cases.ts";
-import { requireWorkers } from "../library/installation.ts";
-import { attentionBlocks, verdict } from "../report/overview.ts";
-import { isUnexpected, type Report } from "../report/report.ts";
 import { formatSeconds } from "../base/format.ts";
+import { InputError } from "../base/input.ts";
+import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
+import { requireWorkers } from "../library/installation.ts";
+import { launchOf } from "../library/options.ts";
+import { runCases } from "../library/run_cases.ts";
+import { attentionBlocks, verdict } from "../report/overview.ts";
+import { hasFailed, type Report } from "../report/report.ts";
 import { runOptions } from "./arguments.ts";
 import { type Command, EXIT, interruption } from "./command.ts";
 import { explainNoDevice } from "./doctor.ts";
-import { Outputs, REPORT_FORMATS } from "./outputs.ts";
+import { REPORT_FORMATS } from "./formats.ts";
+import { Outputs } from "./outputs.ts";
 import { progress } from "./progress.ts";
+import { Checkpoints, rescue } from "./saving.ts";
+import type { Terminal } from "./terminal.ts";
+
+function showEnding(terminal: Terminal, report: Report, interrupted: boolean): void {
+  const { text, tone } = verdict(report);
+  const title = interrupted ? text.replace(/^\w+/, "Interrupted") : text;
+  terminal.show(attentionBlocks(report));
+  terminal.line();
+  const seconds = formatSeconds(performance.now() / 1000);
+  terminal.show([{ kind: "title", tone, text: `${title} (${seconds})` }]);
+}
+
+async function writeOutputs(
+  report: Report,
+  outputs: Outputs<Report>,
+  interrupt: AbortSignal,
+): Promise<void> {
+  try {
+    await outputs.write(report, interrupt);
+    outputs.terminal.requireWritten();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message}; ${await rescue(report, outputs)}`);
+  }
+}
 
 export const run: Command = async ({ args, entry }) => {
   requireWorkers();
-  const outputs = new Outputs(args, REPORT_FORMATS);
+  const resumed = args.options.resume?.slice(-1);
+  args.options.json ??= resumed;
+  const outputs = new Outputs(args, REPORT_FORMATS, resumed);
   const { terminal } = outputs;
   using interrupt = interruption();
   const options = {
@@ -21,7 +51,9 @@ export const run: Command = async ({ args, entry }) => {
   };
   let report: Report;
   try {
-    report = await runCases(entry, options, progress(terminal));
+    using checkpoints = new Checkpoints(outputs);
+    const onChange = (partial: Report): void => checkpoints.update(partial);
+    report = await runCases(entry, options, { ...progress(terminal), onChange });
   } catch (error) {
     if (interrupt.signal.aborted) return EXIT.interrupted;
     if (error instanceof NoDeviceError && !(error instanceof NoMatchError)) {
@@ -32,20 +64,12 @@ export const run: Command = async ({ args, entry }) => {
     terminal.status("");
   }
 
-  const { text, tone } = verdict(report);
-  const title = interrupt.signal.aborted ? text.replace(/^\w+/, "Interrupted") : text;
-  terminal.show(attentionBlocks(report));
-  terminal.line();
-  terminal.show([{
-    kind: "title",
-    tone,
-    text: `${title} (${formatSeconds(performance.now() / 1000)})`,
-  }]);
+  showEnding(terminal, report, interrupt.signal.aborted);
   // Before any device was found there is nothing to save, and an earlier report is worth more.
-  if (report.devices.length > 0) outputs.write(report);
+  if (report.devices.length > 0) await writeOutputs(report, outputs, interrupt.signal);
   if (interrupt.signal.aborted) return EXIT.interrupted;
   if (terminal.closed.aborted && report.results.some(({ outcome }) => outcome === "notrun")) {
     return EXIT.closedPipe;
   }
-  return report.results.some(isUnexpected) ? EXIT.unexpected : EXIT.ok;
+  return hasFailed(report) ? EXIT.unexpected : EXIT.ok;
 };

@@ -8,6 +8,8 @@ import {
   toneOf,
 } from "../report/document.ts";
 import { oneLine, type Paint, painter, plain, type Style } from "../base/format.ts";
+import { InputError } from "../base/input.ts";
+import { reasonOf } from "../report/files.ts";
 
 const STYLES: Record<Tone, Style> = { good: "green", bad: "red", warn: "yellow", quiet: "dim" };
 const ERASE_LINE = "\r\x1b[K";
@@ -16,13 +18,17 @@ const WIDEST_COLUMN = 60;
 
 /** One output stream, with a status line at its foot if it is a terminal. */
 export class Terminal {
+  readonly name: string;
   readonly paint: Paint;
+  /** The error that ended the writing, such as a full disk. Later text is dropped. */
+  failure: unknown;
   readonly #stream: typeof Deno.stdout;
   readonly #live: boolean;
   readonly #closed = new AbortController();
   #status = "";
 
-  constructor(stream: typeof Deno.stdout) {
+  constructor(stream: typeof Deno.stdout, name: string) {
+    this.name = name;
     this.#stream = stream;
     const readable =
       Deno.permissions.querySync({ name: "env", variable: "TERM" }).state === "granted";
@@ -39,13 +45,18 @@ export class Terminal {
   write(text: string): void {
     const bytes = new TextEncoder().encode(text);
     try {
-      for (let done = 0; done < bytes.length && !this.closed.aborted;) {
+      for (let done = 0; done < bytes.length && !this.closed.aborted && !this.failure;) {
         done += this.#stream.writeSync(bytes.subarray(done));
       }
     } catch (error) {
-      if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
-      this.#closed.abort();
+      if (error instanceof Deno.errors.BrokenPipe) this.#closed.abort();
+      else this.failure = error;
     }
+  }
+
+  /** Throws if some of the text could not be written. */
+  requireWritten(): void {
+    if (this.failure) throw new InputError(`cannot write ${this.name}: ${reasonOf(this.failure)}`);
   }
 
   /** Writes a line above the status line. The caller has made its text safe. */
@@ -56,7 +67,9 @@ export class Terminal {
   /** Replaces the status line; an empty text removes it. */
   status(text: string): void {
     if (!this.#live || (text === "" && this.#status === "")) return;
-    this.#status = text && this.paint("dim", text.slice(0, (Deno.consoleSize().columns || 80) - 1));
+    // A terminal that has been closed has no size to ask for.
+    const columns = this.#stream.isTerminal() && Deno.consoleSize().columns;
+    this.#status = text && this.paint("dim", text.slice(0, (columns || 80) - 1));
     this.write(ERASE_LINE + this.#status);
   }
 
@@ -102,8 +115,8 @@ export class Terminal {
   }
 }
 
-export const stdout: Terminal = new Terminal(Deno.stdout);
-export const stderr: Terminal = new Terminal(Deno.stderr);
+export const stdout: Terminal = new Terminal(Deno.stdout, "standard output");
+export const stderr: Terminal = new Terminal(Deno.stderr, "standard error");
 
 /** Prints a warning. */
 export function warn(text: string): void {

@@ -1,6 +1,7 @@
 import type { Report } from "../report/report.ts";
 import type { Result } from "../base/result.ts";
-import { runCases, type RunOptions } from "./run_cases.ts";
+import type { RunOptions } from "./options.ts";
+import { runCases } from "./run_cases.ts";
 
 /** A run in progress. Await it for the report, or iterate over it for each result as it comes. */
 export interface Run extends Promise<Report>, AsyncIterable<Result> {}

@@ -8,7 +8,8 @@ import { Session } from "../runner/cases/session.ts";
 import { settingsOf } from "../runner/cases/settings.ts";
 import type { Case, Suite } from "../runner/cases/suite.ts";
 import { suites } from "../suites/mod.ts";
-import { runCases, type RunOptions } from "./run_cases.ts";
+import type { RunOptions } from "./options.ts";
+import { runCases } from "./run_cases.ts";
 
 /** How a suite's cases run as tests. */
 export interface TestOptions

@@ -4,7 +4,8 @@ import { InputError, messageOf } from "../base/input.ts";
 import { parseReport } from "./json.ts";
 import type { Report } from "./report.ts";
 
-const LARGEST_REPORT = 256 * MiB;
+/** The limit on a saved report's size. */
+export const LARGEST_REPORT: number = 256 * MiB;
 
 /** The reason in a file system error, without the call and the path that Deno appends. */
 export function reasonOf(error: unknown): string {

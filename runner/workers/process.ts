@@ -104,7 +104,7 @@ export class WorkerProcess implements AsyncDisposable {
   async #onExit({ code, signal }: Deno.CommandStatus): Promise<void> {
     if (this.#stopped) return;
     // Ctrl-C and schedulers signal every process at once, and that is no crash.
-    const ours = signal === "SIGINT" || signal === "SIGTERM";
+    const ours = /^SIG(INT|TERM|HUP|XCPU)$/.test(signal ?? "");
     await within(AFTERMATH, ours ? new Promise(() => {}) : this.#drained);
     this.#death = `the worker ${signal ? `was killed by ${signal}` : `exited with status ${code}`}`;
     this.#onMessage({ kind: "death" });

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { CL } from "../../mod.ts";
-import { clbench, finished, MAIN, resultsOf, start, until } from "../../testing/cli.ts";
+import {
+  assertRefused,
+  clbench,
+  finished,
+  MAIN,
+  resultsOf,
+  start,
+  until,
+} from "../../testing/cli.ts";
 import { faultyDriver } from "../../testing/drivers.ts";
 import { scratch } from "../../testing/files.ts";
 
@@ -103,7 +111,12 @@ function isGone(pid) {
   }
 }
 
-for (const [signal, toWorkerToo] of [["SIGINT", true], ["SIGTERM", false]]) {
+for (
+  const [signal, toWorkerToo] of [["SIGINT", true], ["SIGTERM", false], ["SIGHUP", true], [
+    "SIGXCPU",
+    true,
+  ]]
+) {
   Deno.test(`${signal} writes the report with the rest not run, and exits 130`, async () => {
     using folder = scratch();
     const { parent, worker } = await stuckRun(folder, "--json", folder.file("out.json"));
@@ -115,13 +128,36 @@ for (const [signal, toWorkerToo] of [["SIGINT", true], ["SIGTERM", false]]) {
   });
 }
 
-Deno.test("a killed parent leaves no worker, and leaves the old report whole", async () => {
+Deno.test("a killed parent leaves no worker, and a report that can be resumed", async () => {
   using folder = scratch();
-  const { parent, worker } = await stuckRun(folder, "--json", folder.file("out.json", "old"));
+  const out = folder.file("out.json", "old");
+  const saved = () => JSON.parse(folder.read("out.json")).results;
+  const { parent, worker } = await stuckRun(folder, "--json", out, "--seed", "7");
+  await until(() => saved()[0].outcome === "pass");
   parent.kill("SIGKILL");
   await finished(parent);
   await until(() => isGone(worker));
-  assert.equal(folder.read("out.json"), "old");
+  const before = saved();
+  assert.equal(outcomes(before), "pass,notrun,notrun");
+
+  const resume = (args, setting) => clbench(["--resume", out, ...args], setting);
+  assertRefused(await resume(["--seed", "1"]), /the report has seed 7, not 1/);
+  assertRefused(await resume(["--level", "full"]), /the report has level quick, not full/);
+  assertRefused(await resume([], { driver: "rusticl" }), /is of pthread.*not of llvmpipe/);
+  assert.deepEqual(saved(), before);
+  assert.equal((await resume(["--memory", "1MiB"])).code, 0);
+  assert.equal(outcomes(saved()), "pass,pass,pass");
+  assert.deepEqual(saved()[0], before[0]);
+  assert.match(saved()[1].repeat, /--seed 7/);
+});
+
+Deno.test("under nohup, a hang-up changes nothing", async () => {
+  const faults = [inLaunch("delay", { value: 1e6, times: 1 })];
+  const args = [Deno.execPath(), "run", "-A", MAIN, ...CASES.split(" ")];
+  const parent = start("nohup", args, { faults });
+  const hangUps = setInterval(() => parent.kill("SIGHUP"), 200);
+  const { code } = await finished(parent).finally(() => clearInterval(hangUps));
+  assert.equal(code, 0);
 });
 
 Deno.test("ten times as many cases leak no handles and no memory", async () => {

@@ -1,0 +1,42 @@
+/** The formats of a report, by the option that asks for each. */
+import { existsSync } from "node:fs";
+import { formatBytes } from "../base/format.ts";
+import { InputError } from "../base/input.ts";
+import { toBenchmarkAction } from "../report/benchmark_action.ts";
+import { toCsv } from "../report/csv.ts";
+import { LARGEST_FILE } from "../report/expectations/mod.ts";
+import { toExpectations } from "../report/expectations/write.ts";
+import { LARGEST_REPORT, readText } from "../report/files.ts";
+import { toHtml } from "../report/html/page.ts";
+import { toJson } from "../report/json.ts";
+import { toJunit } from "../report/junit.ts";
+import { toMarkdown } from "../report/markdown.ts";
+import type { Report } from "../report/report.ts";
+import type { Formats } from "./outputs.ts";
+
+function readableJson(report: Report): string {
+  const text = toJson(report);
+  if (new Blob([text]).size <= LARGEST_REPORT) return text;
+  throw new Error(`a report above ${formatBytes(LARGEST_REPORT)} could not be read again`);
+}
+
+/** Updates the expectations that the file holds. A file that holds something else is replaced. */
+async function updatedExpectations(report: Report, file: string | undefined): Promise<string> {
+  if (file === undefined || !existsSync(file)) return toExpectations(report);
+  try {
+    return toExpectations(report, await readText(file, LARGEST_FILE));
+  } catch (error) {
+    if (error instanceof InputError) return toExpectations(report);
+    throw error;
+  }
+}
+
+export const REPORT_FORMATS: Formats<Report> = {
+  "json": readableJson,
+  "junit": toJunit,
+  "csv": toCsv,
+  "markdown": toMarkdown,
+  "html": toHtml,
+  "benchmark-action": toBenchmarkAction,
+  "write-expect": updatedExpectations,
+};

@@ -1,0 +1,109 @@
+/** Which case runs on which device, and the report in which each has its place from the start. */
+import { createHash } from "node:crypto";
+import { InputError } from "../base/input.ts";
+import type { Result } from "../base/result.ts";
+import { selectDevices } from "../ffi/mod.ts";
+import { FORMAT, type Report } from "../report/report.ts";
+import { parseShard, select } from "../runner/cases/selection.ts";
+import { settingsOf } from "../runner/cases/settings.ts";
+import type { Target } from "../runner/drivers/discovery.ts";
+import type { Entry } from "../runner/workers/modules.ts";
+import { VERSION } from "./installation.ts";
+import type { RunOptions } from "./options.ts";
+import { findSavedDevice } from "./resume.ts";
+
+/** One case on one device. */
+export interface Task {
+  entry: Entry;
+  target: Target;
+  /** The index of its result in the report. */
+  slot: number;
+}
+
+/** A report in which every task is still `notrun`. */
+export interface Plan {
+  report: Report;
+  tasks: Task[];
+}
+
+function shardsOf(
+  cases: readonly Entry[],
+  { shard, patterns, skip }: RunOptions,
+): Report["shards"] {
+  if (shard === undefined) return undefined;
+  const ids = select(cases, { patterns, skip }).map(({ id }) => id).join();
+  const digest = createHash("sha256").update(ids).digest("hex").slice(0, 12);
+  return [{ ...parseShard(shard), cases: digest }];
+}
+
+/** The report of a run that begins now, before any device is known. */
+export function emptyReport(cases: readonly Entry[], options: RunOptions): Report {
+  const { level, seed } = settingsOf(options);
+  return {
+    format: FORMAT,
+    clbench: VERSION,
+    level,
+    seed,
+    date: new Date().toISOString(),
+    host: {
+      name: Deno.hostname(),
+      os: `${Deno.build.os} ${Deno.osRelease()}`,
+      arch: Deno.build.arch,
+      deno: Deno.version.deno,
+    },
+    shards: shardsOf(cases, options),
+    devices: [],
+    results: [],
+  };
+}
+
+function selectTargets(targets: readonly Target[], spec: string | undefined): Target[] {
+  const chosen = selectDevices(targets.map(({ identity }) => identity), spec);
+  return targets.filter(({ identity }) => chosen.includes(identity));
+}
+
+/** Every selected case on every selected device. */
+export function freshPlan(
+  cases: readonly Entry[],
+  targets: readonly Target[],
+  options: RunOptions,
+): Plan {
+  const entries = select(cases, options);
+  const chosen = selectTargets(targets, options.device);
+  const tasks = chosen.flatMap((target) => entries.map((entry) => ({ entry, target })))
+    .map((task, slot) => ({ ...task, slot }));
+  const results = tasks.map(({ entry, target }): Result => ({
+    id: entry.id,
+    device: target.identity.id,
+    seconds: 0,
+    outcome: "notrun",
+    message: "the run did not get this far",
+    metrics: [],
+  }));
+  const devices = chosen.map(({ identity }) => identity);
+  return { report: { ...emptyReport(cases, options), devices, results }, tasks };
+}
+
+/** The selected cases that a saved report has not run, on the devices that it was made on. */
+export function resumedPlan(
+  saved: Report,
+  cases: readonly Entry[],
+  targets: readonly Target[],
+  options: RunOptions,
+): Plan {
+  const known = new Map(cases.map((entry) => [entry.id, entry]));
+  // The saved report holds one shard already, so the same command line can be given again.
+  const selected = new Set(select(cases, { ...options, shard: undefined }));
+  const present = selectTargets(targets, options.device ?? "all").map(({ identity }) => identity);
+  const tasks = saved.results.flatMap(({ id, device, outcome }, slot): Task[] => {
+    if (outcome !== "notrun") return [];
+    const entry = known.get(id);
+    if (!entry) {
+      throw new InputError(`cannot resume: there is no case "${id}"; is a --suite missing?`);
+    }
+    if (!selected.has(entry)) return [];
+    const found = findSavedDevice(saved, saved.devices.find(({ id }) => id === device)!, present);
+    return [{ entry, target: targets.find(({ identity }) => identity === found)!, slot }];
+  });
+  return { report: saved, tasks };
+}

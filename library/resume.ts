@@ -1,0 +1,41 @@
+/** Going on with a saved run. Results of two kinds of run must not end up in one report. */
+import { InputError } from "../base/input.ts";
+import type { DeviceIdentity } from "../ffi/mod.ts";
+import { localId } from "../report/merge.ts";
+import { deviceLabel, hostOf, type Report, type ReportDevice } from "../report/report.ts";
+import type { CaseOptions } from "../runner/cases/settings.ts";
+
+/** The options with the saved run's level and seed. Throws if they ask for others. */
+export function withSavedSettings<Options extends CaseOptions>(
+  options: Options,
+  saved: Report,
+): Options {
+  for (const name of ["level", "seed"] as const) {
+    if (options[name] === undefined || options[name] === saved[name]) continue;
+    throw new InputError(
+      `cannot resume: the report has ${name} ${saved[name]}, not ${options[name]}`,
+    );
+  }
+  return { ...options, level: saved.level, seed: saved.seed };
+}
+
+/** Which of the `present` devices a saved one is. Throws if it is none of them. */
+export function findSavedDevice(
+  saved: Report,
+  device: ReportDevice,
+  present: readonly DeviceIdentity[],
+): DeviceIdentity {
+  const host = hostOf(saved, device)?.name;
+  // A container has a new host name each time, but its GPU keeps its UUID.
+  const isHere = host === Deno.hostname() || (device.type === "gpu" && device.uuid !== undefined);
+  const fields = ["name", "platform", "driver", "uuid"] as const;
+  const same = present.filter((each) => fields.every((field) => each[field] === device[field]));
+  const found = same.find(({ id }) => id === localId(device)) ?? (same.length === 1 && same[0]);
+  if (isHere && found) return found;
+  const describe = (each: DeviceIdentity): string =>
+    [deviceLabel(each), `driver ${each.driver}`, each.uuid].filter(Boolean).join(", ");
+  throw new InputError(
+    `cannot resume: the report is of ${describe(device)} on ${host}, ` +
+      `not of ${present.map(describe).join(" or ")} on ${Deno.hostname()}`,
+  );
+}
