@@ -9,7 +9,8 @@
 //   skip   not the first so many times
 //   times  at most so many times
 //   value, text  what the action needs
-// At every site, `do` may be crash, hang, exit, chatter, flood, unkillable, delay or error.
+// At every site, `do` may be crash, exit, chatter, flood, unkillable, delay or error; or hang, stop or
+// fork, which write the id of the process that stays to the file that `text` names.
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -84,6 +85,11 @@ static void become_unkillable(long seconds) {
   }
 }
 
+static void write_pid(const char *path) {
+  FILE *file = fopen(path, "w");
+  if (file) fprintf(file, "%d\n", getpid()), fclose(file);
+}
+
 // The faults that can strike anywhere. Returns the error to give, if there is one.
 static cl_int mishap(const char *at, const char *subject, size_t amount) {
   Rule *rule;
@@ -98,10 +104,9 @@ static cl_int mishap(const char *at, const char *subject, size_t amount) {
   if (IS("crash")) dprintf(2, "%s\n", rule->text), abort();
   if (IS("exit")) exit(0);
   if (IS("unkillable")) become_unkillable(rule->value);
-  if (IS("hang")) {
-    // With `text`, the process id goes to that file first.
-    FILE *file = fopen(rule->text, "w");
-    if (file) fprintf(file, "%d\n", getpid()), fclose(file);
+  if (IS("stop")) write_pid(rule->text), raise(SIGSTOP);
+  if (IS("hang") || (IS("fork") && fork() == 0)) {
+    write_pid(rule->text);
     for (;;) pause();
   }
   return IS("error") ? rule->value : CL_SUCCESS;

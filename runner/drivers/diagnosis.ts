@@ -1,6 +1,5 @@
 /** Why OpenCL does not work on this machine, and what to do about it. */
 import { libraryName } from "../../ffi/mod.ts";
-import { forListing } from "./discovery.ts";
 import { findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
 import { describeFailure, type Launch, type Reply, WorkerProcess } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
@@ -28,7 +27,7 @@ const EMPTY_PLATFORM_REMEDIES: [RegExp, string][] = [
 ];
 
 async function list(launch: Launch): Promise<Reply<PlatformListing[]>> {
-  await using worker = new WorkerProcess(forListing(launch));
+  await using worker = new WorkerProcess(launch);
   return await worker.ask("platforms", {});
 }
 
@@ -93,7 +92,7 @@ async function listAlone(icd: Icd, launch: Launch): Promise<PlatformListing[] | 
       remedy: `Remove ${subject}.`,
     };
   }
-  await using worker = new WorkerProcess(forListing(launch));
+  await using worker = new WorkerProcess(launch);
   const loaded = await worker.ask("load", { library });
   if (!loaded.ok && loaded.reason === "refused") {
     return { ...problem, ...unloadable(icd, loaded.message) };

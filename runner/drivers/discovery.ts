@@ -22,11 +22,6 @@ export interface Discovery extends AsyncDisposable {
   spare?: WorkerProcess;
 }
 
-/** A healthy driver lists its devices in a few seconds, whatever time its kernels may need. */
-export function forListing(launch: Launch): Launch {
-  return { ...launch, timeout: Math.min(launch.timeout, 20) };
-}
-
 /** Lists all drivers together or, if that crashes or hangs, each in a process of its own. */
 export async function discover(launch: Launch, everything: boolean = false): Promise<Discovery> {
   await using stack = new AsyncDisposableStack();
@@ -48,8 +43,7 @@ export async function discover(launch: Launch, everything: boolean = false): Pro
   };
 
   const worker = stack.use(new WorkerProcess(launch));
-  const { timeout } = forListing(launch);
-  const together = await worker.ask("platforms", { everything }, { timeout });
+  const together = await worker.ask("platforms", { everything });
   if (together.ok) {
     add(together.value);
     found.spare = worker;
@@ -58,7 +52,7 @@ export async function discover(launch: Launch, everything: boolean = false): Pro
     const alone = await Promise.all(
       findIcds().map(async (icd) => {
         const { env } = stack.use(isolate(icd));
-        await using single = new WorkerProcess({ ...launch, env, timeout });
+        await using single = new WorkerProcess({ ...launch, env });
         return { icd, env, reply: await single.ask("platforms", { everything }) };
       }),
     );

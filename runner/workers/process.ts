@@ -1,6 +1,7 @@
 /** The parent's handle on one worker process. */
 import { Unframer } from "./framing.ts";
 import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
+import { SilenceTimer } from "./silence.ts";
 
 /** How workers are started and watched. */
 export interface Launch {
@@ -114,22 +115,20 @@ export class WorkerProcess implements AsyncDisposable {
   async ask<Name extends keyof Requests>(
     name: Name,
     request: Parameters<Requests[Name]>[0],
-    { onStep, timeout = this.#launch.timeout }: { onStep?(name: string): void; timeout?: number } =
-      {},
+    { onStep }: { onStep?(name: string): void } = {},
   ): Promise<Reply<ReturnType<Requests[Name]>>> {
     type Ending = { ok: true; value: ReturnType<Requests[Name]> } | WorkerFailure;
-    const { signal } = this.#launch;
+    const { signal, timeout } = this.#launch;
     const { promise, resolve } = Promise.withResolvers<Ending>();
     let step: string | undefined;
-    let timer: ReturnType<typeof setTimeout> | undefined;
     const end = (reason: WorkerFailure["reason"], message: string, name?: string): void =>
       resolve({ ok: false, reason, message, name, step });
     const interrupt = (): void => end("interrupted", "interrupted");
-    const listen = (): void => {
-      clearTimeout(timer);
-      const patience = Math.max(1000 * timeout, this.#started ? 0 : START_GRACE);
-      timer = setTimeout(() => end("timeout", `the worker was silent for ${timeout} s`), patience);
-    };
+    using silence = new SilenceTimer(() =>
+      end("timeout", `the worker was silent for ${timeout} s`)
+    );
+    const listen = (): void =>
+      silence.restart(Math.max(1000 * timeout, this.#started ? 0 : START_GRACE));
     this.#output = "";
     this.#onMessage = (message): void => {
       if (message.kind === "answer") return resolve({ ok: true, value: message.value as never });
@@ -151,7 +150,6 @@ export class WorkerProcess implements AsyncDisposable {
 
     const ending = await promise;
     this.#onMessage = (): void => {};
-    clearTimeout(timer);
     signal?.removeEventListener("abort", interrupt);
     return { ...ending, output: this.#output.trim() };
   }

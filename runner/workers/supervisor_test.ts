@@ -185,3 +185,21 @@ Deno.test("ten times as many cases leak no handles and no memory", async () => {
   // Each round allocates 256 MiB; the allocator may keep a little of it.
   assert.ok(rest.at(-1).rss - first.rss < 200 * 2 ** 20, `${first.rss} to ${rest.at(-1).rss}`);
 });
+
+Deno.test("a run that is suspended for longer than the timeout blames nobody", async () => {
+  using folder = scratch();
+  const faults = [inLaunch("stop", { text: folder.file("pid", ""), times: 1 })];
+  const args = ["run", "-A", MAIN, ...CASES.split(" "), "--timeout", "5"];
+  const parent = start(Deno.execPath(), args, { faults });
+  const worker = await until(() => Number(folder.read("pid")));
+  parent.kill("SIGSTOP");
+  await new Promise((resolve) => setTimeout(resolve, 6000));
+  parent.kill("SIGCONT");
+  Deno.kill(worker, "SIGCONT");
+  assert.match((await finished(parent)).stdout, /OK: 3 pass/);
+});
+
+Deno.test("a driver may take as long to start as the timeout allows", async () => {
+  const faults = [{ at: "devices", do: "delay", value: 21e6, times: 1 }];
+  assert.equal(outcomes(await resultsOf("queue/events --memory 1MiB", { faults })), "pass");
+});
