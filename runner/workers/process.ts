@@ -54,6 +54,8 @@ function start({ entry, flags = ["--no-config"], env }: Launch, token: string): 
   const variables = Object.entries({ ...Deno.env.toObject(), NO_COLOR: "1", ...env });
   return new Deno.Command(Deno.execPath(), {
     args: [...run, WORKER_FLAG, token],
+    // In a process group of its own, it can be killed together with whatever the driver has forked.
+    detached: Deno.build.os !== "windows",
     clearEnv: true,
     env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
     stdin: "piped",
@@ -104,7 +106,7 @@ export class WorkerProcess implements AsyncDisposable {
 
   async #onExit({ code, signal }: Deno.CommandStatus): Promise<void> {
     if (this.#stopped) return;
-    // Ctrl-C and schedulers signal every process at once, and that is no crash.
+    // A scheduler signals every process of a job at once, and that is no crash.
     const ours = /^SIG(INT|TERM|HUP|XCPU)$/.test(signal ?? "");
     await within(AFTERMATH, ours ? new Promise(() => {}) : this.#drained);
     this.#death = `the worker ${signal ? `was killed by ${signal}` : `exited with status ${code}`}`;
@@ -158,7 +160,7 @@ export class WorkerProcess implements AsyncDisposable {
   stop(): Promise<boolean> {
     return this.#stopped ??= (async () => {
       try {
-        this.#child.kill("SIGKILL");
+        Deno.kill(Deno.build.os === "windows" ? this.#child.pid : -this.#child.pid, "SIGKILL");
       } catch {
         // It has ended already.
       }

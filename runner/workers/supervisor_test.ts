@@ -203,3 +203,16 @@ Deno.test("a driver may take as long to start as the timeout allows", async () =
   const faults = [{ at: "devices", do: "delay", value: 21e6, times: 1 }];
   assert.equal(outcomes(await resultsOf("queue/events --memory 1MiB", { faults })), "pass");
 });
+
+Deno.test("a driver's forked child ends with the run, however that ends", async () => {
+  for (const killed of [false, true]) {
+    using folder = scratch();
+    const faults = [inLaunch("fork", { text: folder.file("pid", ""), times: 1 })];
+    if (killed) faults.push(inLaunch("hang"));
+    const parent = start(Deno.execPath(), ["run", "-A", MAIN, ...CASES.split(" ")], { faults });
+    const child = await until(() => Number(folder.read("pid")));
+    if (killed) parent.kill("SIGKILL");
+    await finished(parent);
+    await until(() => isGone(child));
+  }
+});

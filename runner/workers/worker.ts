@@ -18,7 +18,8 @@ const HEARTBEAT = 100;
 
 /**
  * Standard input ends when the parent does. A thread of its own reads it, because the main one may be
- * stuck in the driver just then. The parent waits for each answer, so requests never run together.
+ * stuck in the driver just then, and kills the process group. The parent waits for each answer, so
+ * requests never run together.
  */
 const LISTENER = `
   try {
@@ -29,7 +30,7 @@ const LISTENER = `
       line = "";
     }
   } finally {
-    Deno.kill(Deno.pid, "SIGKILL");
+    Deno.kill(Deno.build.os === "windows" ? Deno.pid : 0, "SIGKILL");
   }`;
 
 type Step = (name?: string) => void;
