@@ -18,8 +18,8 @@ export interface BenchOptions extends CaseOptions {
 /** The one case that is set up. Several at once would not fit the memory budget. */
 let current: { owner: Benchmark; t: OpenFixture; workloads: readonly Workload[] } | undefined;
 
-function closeCurrent(): void {
-  using _t = current?.t;
+async function closeCurrent(): Promise<void> {
+  await using _t = current?.t;
   current = undefined;
 }
 
@@ -38,14 +38,14 @@ class Benchmark {
 
   async open(): Promise<NonNullable<typeof current>> {
     if (current?.owner === this) return current;
-    closeCurrent();
+    await closeCurrent();
     const t = this.#session.open(this.#subject.id, this.#settings, { amounts: this.#amounts });
     try {
       skipIfLacking(t, this.#subject);
       const { workloads } = experimentOf(await this.#subject.setup!(t));
       return current = { owner: this, t, workloads };
     } catch (error) {
-      t[Symbol.dispose]();
+      await t[Symbol.asyncDispose]();
       throw error;
     }
   }
@@ -57,7 +57,7 @@ class Benchmark {
       // There is no telling which iteration is the last, so each one is audited.
       await failIfFalse(t, "audit()", workloads[index].audit?.());
     } catch (error) {
-      closeCurrent();
+      await closeCurrent();
       throw explained(error);
     }
   }
@@ -99,7 +99,7 @@ async function register(benchmark: Benchmark, { id }: Case): Promise<void> {
       throw explained(error);
     });
   } finally {
-    closeCurrent();
+    await closeCurrent();
   }
 }
 
@@ -124,7 +124,7 @@ function openSession(device: string | undefined): Session {
  */
 export async function registerBenches(suite: Suite, options: BenchOptions = {}): Promise<void> {
   const [settings, session] = [settingsOf(options), openSession(options.device)];
-  addEventListener("unload", closeCurrent);
+  addEventListener("beforeunload", closeCurrent);
   for (const subject of suite.cases.filter(({ setup }) => setup)) {
     await register(new Benchmark(session, subject, settings), subject);
   }

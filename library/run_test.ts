@@ -109,3 +109,25 @@ Deno.test("a module that is no suite is refused in one line", async () => {
     /x\.ts: boom/,
   );
 });
+
+Deno.test("a case's timers and clean-ups end with it", async () => {
+  using folder = scratch();
+  const suite = folder.file(
+    "mine.ts",
+    `import { check, suite } from "${MAIN}";
+     const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+     let cleaned = false;
+     export default suite("mine", [
+       check("pass/ticks", { run: (t) => void setInterval(() => t.step(), 50) }),
+       check("timeout", { run: () => new Promise(() => {}) }),
+       check("pass/throws", { run: () => void setTimeout(() => null.x, 500) }),
+       check("pass/innocent", { run: () => sleep(1000) }),
+       check("pass/defers", { run: (t) => t.defer(() => sleep(100).then(() => cleaned = true)) }),
+       check("pass/cleaned", { run: () => cleaned }),
+       check("error", { run: (t) => t.defer(() => sleep(10).then(() => null.x)) }),
+     ]);`,
+  );
+  for (const { id, outcome, message } of await resultsOf(`mine --suite ${suite} --timeout 3`)) {
+    assert.equal(outcome, id.split("/")[1], `${id}: ${message}`);
+  }
+});

@@ -48,7 +48,7 @@ export async function execute(
   let { step } = t.remarks;
   t.step(RELEASE);
   try {
-    t[Symbol.dispose]();
+    await t[Symbol.asyncDispose]();
     alsoRelease?.();
   } catch (error) {
     if (!isProblem(verdict.outcome)) {

@@ -41,8 +41,8 @@ export interface Fixture {
   record(details: Record<string, Json>): void;
   /** Gives the result a timeline. */
   timeline(spans: Span[]): void;
-  /** Runs `cleanup` after the case, when its queues are idle. */
-  defer(cleanup: () => void): void;
+  /** Runs `cleanup` after the case, when its queues are idle. A promise that it returns is awaited. */
+  defer(cleanup: () => unknown): void;
   /** Ends the case as a skip. Name what the device lacks. */
   skip(reason: string): never;
   /** Ends the case as a failure, with examples of wrong values. */

@@ -18,7 +18,7 @@ export interface Remarks {
 }
 
 /** A fixture as the runner holds it. Disposing of it releases what the case made. */
-export interface OpenFixture extends Fixture, Disposable {
+export interface OpenFixture extends Fixture, AsyncDisposable {
   readonly remarks: Remarks;
 }
 
@@ -28,6 +28,11 @@ export interface FixtureHooks {
   onStep?(name?: string): void;
   /** Answers for `calibrate`, in order. It is filled as the case runs, and replayed if given again. */
   amounts?: number[];
+}
+
+/** The error that a chain of failed clean-ups began with. The later ones only follow from it. */
+function firstError(error: unknown): unknown {
+  return error instanceof SuppressedError ? firstError(error.suppressed) : error;
 }
 
 /**
@@ -50,7 +55,8 @@ export class Session implements Disposable {
     const memory = memoryBudget(settings, device.info("globalMemSize"), shared, hostHeadroom());
     const context = this.#root.scope();
     const remarks: Remarks = { step: "set-up", notes: [], warnings: [], details: {} };
-    const cleanups: (() => void)[] = [];
+    const cleanups = new AsyncDisposableStack();
+    cleanups.use(context);
     let calibrations = 0;
 
     const step = (name?: string): void => {
@@ -85,18 +91,20 @@ export class Session implements Disposable {
       warn: (text) => void remarks.warnings.push(String(text)),
       record: (details) => void Object.assign(remarks.details, JSON.parse(JSON.stringify(details))),
       timeline: (spans) => void (remarks.timeline = spans),
-      defer: (cleanup) => void cleanups.push(cleanup),
+      defer: (cleanup) => cleanups.defer(async () => void await cleanup()),
       skip(reason): never {
         throw new Skip(reason);
       },
       fail(message, mismatches): never {
         throw new Failure(message, mismatches);
       },
-      [Symbol.dispose](): void {
-        using _scope = context;
-        if (context.released) return;
-        context.drain();
-        for (const cleanup of cleanups.reverse()) cleanup();
+      async [Symbol.asyncDispose](): Promise<void> {
+        if (!context.released) cleanups.defer(() => context.drain());
+        try {
+          await cleanups.disposeAsync();
+        } catch (error) {
+          throw firstError(error);
+        }
       },
     };
   }

@@ -49,7 +49,11 @@ export async function* supervise(assignment: Assignment): AsyncGenerator<Result>
     worker ??= new WorkerProcess({ ...launch, env: target.env, flags: module?.flags });
     onStep?.(id, "start");
     const request = { id, module: module?.url, device: target.localId, settings, last };
-    return findingsOf(await worker.ask("run", request, { onStep: (step) => onStep?.(id, step) }));
+    const reply = await worker.ask("run", request, { onStep: (step) => onStep?.(id, step) });
+    if (!reply.ok) return findingsOf(reply);
+    const { leftTimer, ...value } = reply.value;
+    if (leftTimer) await retire();
+    return findingsOf({ ...reply, value });
   }
 
   try {
