@@ -16,6 +16,8 @@ import type { RunOptions } from "./library/options.ts";
 import { type Run, startRun } from "./library/run.ts";
 import { addTests, type TestOptions } from "./library/tests.ts";
 import type { Suite } from "./runner/cases/suite.ts";
+import { isUnservedWorker, serve } from "./runner/workers/worker.ts";
+import { suites } from "./suites/mod.ts";
 
 // OpenCL, typed.
 export {
@@ -154,7 +156,11 @@ export function registerTests(suite: Suite, options: TestOptions = {}): void {
   addTests(ENTRY, suite, options);
 }
 
-// Not awaited: a user's suite imports this module, and would wait for it to finish evaluating.
-if (import.meta.main) {
+if (isUnservedWorker()) {
+  const serving = serve(Object.values(suites), Deno.args[1]);
+  // Bundled into a script, this module is not the main one, and the script must not go on. Alone,
+  // it must finish evaluating, since a user's suite imports it.
+  if (!import.meta.main) await serving;
+} else if (import.meta.main) {
   import("./cli/main.ts").then(({ main }) => main(ENTRY, Deno.args)).then(Deno.exit);
 }

@@ -2,8 +2,6 @@ import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
 import { VERSION } from "../library/installation.ts";
 import { oneLine, plain } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
-import { WORKER_FLAG } from "../runner/workers/protocol.ts";
-import { serve } from "../runner/workers/worker.ts";
 import { suites } from "../suites/mod.ts";
 import { type CommandName, HELP, parseArguments } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
@@ -17,9 +15,8 @@ import { stderr, stdout } from "./terminal.ts";
 
 const COMMANDS: Record<CommandName, Command> = { run, list, devices, doctor, report, compare };
 
-/** Runs the command line, or a worker, and returns the exit status. `entry` is the main module. */
+/** Runs the command line, and returns the exit status. `entry` is the main module. */
 export async function main(entry: string, words: readonly string[]): Promise<number> {
-  if (words[0] === WORKER_FLAG) return await serve(Object.values(suites), words[1]);
   try {
     const args = parseArguments(words, Object.keys(suites));
     const { help, version } = args.options;

@@ -118,3 +118,23 @@ Deno.test("the bundle is one file that runs anywhere", async () => {
   const setting = { cwd: folder.path, env: { DENO_DIR: folder.file("cache") } };
   assertRan(await deno(["run", "-A", "--no-remote", "--no-npm", "clbench.js", CASE], setting));
 });
+
+Deno.test("a script that calls run() works when bundled, and runs once", async () => {
+  using folder = scratch();
+  folder.file(
+    "script.ts",
+    `import { run } from "${MAIN}";
+     Deno.writeTextFileSync("starts", "x", { append: true });
+     for await (const { outcome, id } of run({ patterns: ["${CASE}"] })) console.log(outcome, id);`,
+  );
+  await deno(["bundle", "--output", "script.js", "script.ts"], { cwd: folder.path });
+  assertRan(await deno(["run", "-A", "script.js"], { cwd: folder.path }));
+  assert.equal(folder.read("starts"), "x");
+});
+
+Deno.test("a module that runs itself as a suite is stopped, with the cause", async () => {
+  using folder = scratch();
+  const script = `import { run } from "${MAIN}"; await run({ suites: [import.meta.url] });`;
+  const { stderr } = await deno(["run", "-A", folder.file("loop.ts", script)]);
+  assert.match(stderr, /does a suite's module call run\(\)/);
+});

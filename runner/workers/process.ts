@@ -1,4 +1,5 @@
 /** The parent's handle on one worker process. */
+import { InputError } from "../../base/input.ts";
 import { Unframer } from "./framing.ts";
 import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
 import { SilenceTimer } from "./silence.ts";
@@ -42,6 +43,9 @@ const START_GRACE = 10_000;
 /** Milliseconds to wait for what follows a death: the last output, or the same signal to us. */
 const AFTERMATH = 250;
 
+/** A case may start a run of its own, but runs that are nested more deeply are a loop. */
+const DEEPEST_NESTING = 2;
+
 /** Whether `promise` settles in time. */
 function within(milliseconds: number, promise: Promise<unknown>): Promise<boolean> {
   const { promise: late, resolve } = Promise.withResolvers<boolean>();
@@ -51,7 +55,12 @@ function within(milliseconds: number, promise: Promise<unknown>): Promise<boolea
 
 function start({ entry, flags = ["--no-config"], env }: Launch, token: string): Deno.ChildProcess {
   const run = Deno.build.standalone ? [] : ["run", "--allow-all", "--quiet", ...flags, entry];
-  const variables = Object.entries({ ...Deno.env.toObject(), NO_COLOR: "1", ...env });
+  const depth = Number(Deno.env.get("CLBENCH_DEPTH") ?? 0) + 1;
+  if (depth > DEEPEST_NESTING) {
+    throw new InputError("workers start workers without end; does a suite's module call run()?");
+  }
+  const own = { NO_COLOR: "1", CLBENCH_DEPTH: String(depth) };
+  const variables = Object.entries({ ...Deno.env.toObject(), ...own, ...env });
   return new Deno.Command(Deno.execPath(), {
     args: [...run, WORKER_FLAG, token],
     // In a process group of its own, it can be killed together with whatever the driver has forked.

@@ -4,7 +4,7 @@ import { execute } from "../cases/execute.ts";
 import { framesOf } from "./framing.ts";
 import { InputError, messageOf } from "../../base/input.ts";
 import { listPlatforms, probe } from "../drivers/inventory.ts";
-import type { Message, Requests } from "./protocol.ts";
+import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
 import { Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
 
@@ -82,8 +82,17 @@ function handlers(builtIn: readonly Suite[], step: Step): Handlers {
   };
 }
 
+/** Marks the process, since a user's suite may bring another copy of this module into it. */
+const SERVING = Symbol.for("clbench.serving");
+
+/** Whether this process was started as a worker, and nothing answers its requests yet. */
+export function isUnservedWorker(): boolean {
+  return Deno.args[0] === WORKER_FLAG && !(SERVING in globalThis);
+}
+
 /** Answers requests until it is killed. */
 export function serve(builtIn: readonly Suite[], token: string): Promise<never> {
+  Reflect.set(globalThis, SERVING, true);
   const encoder = new TextEncoder();
   const send = (message: Message): void => {
     for (const frame of framesOf(token, message)) Deno.stdout.writeSync(encoder.encode(frame));
