@@ -208,7 +208,7 @@ Deno.test("a driver's forked child ends with the run, however that ends", async 
   for (const killed of [false, true]) {
     using folder = scratch();
     const faults = [inLaunch("fork", { text: folder.file("pid", ""), times: 1 })];
-    if (killed) faults.push(inLaunch("hang"));
+    if (killed) faults.push(inLaunch("hang", { skip: 1 }));
     const parent = start(Deno.execPath(), ["run", "-A", MAIN, ...CASES.split(" ")], { faults });
     const child = await until(() => Number(folder.read("pid")));
     if (killed) parent.kill("SIGKILL");
