@@ -3,6 +3,7 @@ import { ContextResource } from "./context_resource.ts";
 import { checkStatus, OpenCLError } from "./errors.ts";
 import { query, type QueryName } from "./info.ts";
 import { opencl, waitOffThread } from "./library.ts";
+import type { Queue } from "./queue.ts";
 
 /** When a command passed each stage, in nanoseconds of the device's clock. Subtract, then convert. */
 export interface Profile {
@@ -18,8 +19,21 @@ export interface Profile {
 
 /** Stands for one command. */
 export class Event extends ContextResource {
+  /**
+   * The queue of its command.
+   * @internal
+   */
+  readonly queue: Queue;
+
+  /** @internal */
+  constructor(handle: Deno.PointerObject, queue: Queue) {
+    super(handle, "clReleaseEvent", queue.context);
+    this.queue = queue;
+  }
+
   /** Whether the command has completed, right now. Throws if it has failed. */
   get complete(): boolean {
+    this.queue.flushPending();
     const { clGetEventInfo: get } = opencl();
     const status = query("event", "status", "clGetEventInfo", (...r) => get(this.handle, ...r));
     if (status < 0) throw new OpenCLError("an enqueued command", status);

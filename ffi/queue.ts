@@ -14,7 +14,7 @@ import { hold, isHolding, releaseArrays } from "./pending_transfers.ts";
 
 /** What every command that returns at once takes. */
 export interface CommandOptions {
-  /** Commands, usually of other queues, that must complete first. */
+  /** Commands, usually of other queues, that must complete first. Their queues are flushed. */
   after?: readonly Event[];
   /** Return an {@linkcode Event} for the command. */
   event?: boolean;
@@ -87,6 +87,8 @@ type Enqueue = (count: number, waits: BufferSource | null, event: BufferSource |
 export class Queue extends ContextResource {
   /** Whether a command may be unfinished. */
   #busy = false;
+  /** Whether a command may not have been handed to the device. */
+  #unflushed = false;
   readonly #launch = opencl().clEnqueueNDRangeKernel;
 
   /** @internal */
@@ -260,6 +262,16 @@ export class Queue extends ContextResource {
   /** Hands the commands so far to the device (`clFlush`). */
   flush(): void {
     checkStatus("clFlush", opencl().clFlush(this.handle));
+    this.#unflushed = false;
+  }
+
+  /**
+   * Flushes if that is needed. Without it, a driver need never start a command that is polled, or
+   * that another queue waits for.
+   * @internal
+   */
+  flushPending(): void {
+    if (this.#unflushed && !this.released) this.flush();
   }
 
   /**
@@ -268,6 +280,7 @@ export class Queue extends ContextResource {
    */
   finish(options?: { confirm?: boolean }): void {
     checkStatus("clFinish", opencl().clFinish(this.handle));
+    this.#unflushed = false;
     if (options?.confirm !== false && isHolding(this)) this.drain();
   }
 
@@ -332,6 +345,7 @@ export class Queue extends ContextResource {
     const list = new Uint8Array(8 * events.length);
     for (const [index, event] of events.entries()) {
       list.set(within(this.context, event, Event).address, 8 * index);
+      if (event.queue !== this) event.queue.flushPending();
     }
     return list;
   }
@@ -353,8 +367,9 @@ export class Queue extends ContextResource {
   #enqueued(call: string, status: number, withEvent: boolean | undefined): Event | undefined {
     checkStatus(call, status);
     this.#busy = true;
+    this.#unflushed = true;
     if (!withEvent) return undefined;
     const handle = created(call, () => Deno.UnsafePointer.create(newEventAddress[0]));
-    return new Event(handle, "clReleaseEvent", this.context);
+    return new Event(handle, this);
   }
 }
