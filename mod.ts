@@ -57,6 +57,7 @@ export type {
   Members,
   MemberValue,
   Memory,
+  Only,
   Platform,
   Profile,
   Program,

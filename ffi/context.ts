@@ -1,3 +1,4 @@
+import { warnOfUnknownOptions } from "../base/options.ts";
 import { hostBytes, instance, oneOf, whole } from "./bounds.ts";
 import { CL } from "./constants.ts";
 import { Device, platforms } from "./device.ts";
@@ -45,6 +46,7 @@ export class Context extends Resource {
 
   /** An in-order queue. With `profiling`, its events carry timestamps. */
   createQueue(options: { profiling?: boolean } = {}): Queue {
+    warnOfUnknownOptions("createQueue", options, ["profiling"]);
     const flags = BigInt(options.profiling ? CL.QUEUE_PROFILING_ENABLE : 0);
     const handle = created(
       "clCreateCommandQueue",
@@ -55,6 +57,7 @@ export class Context extends Resource {
 
   /** A buffer of so many bytes, or with a copy of an array. */
   createBuffer(content: number | ArrayBufferView, options: BufferOptions = {}): Buffer {
+    warnOfUnknownOptions("createBuffer", options, ["access", "pinned"]);
     const data = typeof content === "number" ? null : hostBytes(content);
     const size = whole("a buffer's size", data?.length ?? content as number, 1);
     const flags = accessFlag(options.access) | (data ? CL.MEM_COPY_HOST_PTR : 0) |
@@ -73,11 +76,13 @@ export class Context extends Resource {
 
   /** A sampler, for a kernel's `sampler_t` parameter. */
   createSampler(options: SamplerOptions = {}): Sampler {
+    warnOfUnknownOptions("createSampler", options, ["normalized", "addressing", "filter"]);
     return createSampler(this, options);
   }
 
   /** Compiles OpenCL C. Throws a {@linkcode BuildError} with the compiler's log. */
   build(source: string, options: { flags?: string } = {}): Program {
+    warnOfUnknownOptions("build", options, ["flags"]);
     return buildProgram(this, source, options.flags ?? "");
   }
 

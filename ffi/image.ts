@@ -1,3 +1,4 @@
+import { warnOfUnknownOptions } from "../base/options.ts";
 import { hostBytes, oneOf, whole } from "./bounds.ts";
 import { CL } from "./constants.ts";
 import type { Context } from "./context.ts";
@@ -112,8 +113,23 @@ function storageSize(options: ImageOptions, [width, ...rest]: number[]): number 
   return whole("slicePitch", slicePitch ?? slice, slice) * rest[rest.length - 1];
 }
 
+const OPTION_NAMES: readonly (keyof ImageOptions)[] = [
+  "type",
+  "format",
+  "width",
+  "height",
+  "depth",
+  "layers",
+  "access",
+  "data",
+  "rowPitch",
+  "slicePitch",
+  "buffer",
+];
+
 /** Validates the options and calls `clCreateImage`. */
 export function createImage(context: Context, options: ImageOptions): Image {
+  warnOfUnknownOptions("createImage", options, OPTION_NAMES);
   const { type, format, width, height = 0, depth = 0, layers = 0, buffer } = options;
   const { constant, dimensions } = oneOf("an image's type", IMAGE_TYPES, type);
   const extent = dimensions.map((name) => whole(`a ${type} image's ${name}`, options[name]!, 1));

@@ -1,5 +1,14 @@
 /** OpenCL for TypeScript. Other folders import it from here; the root `mod.ts` says what is public. */
 export type { Argument } from "./arguments.ts";
+export type {
+  BufferRange,
+  CommandOptions,
+  LaunchOptions,
+  MapAccess,
+  Only,
+  Recorded,
+  TransferOptions,
+} from "./command_options.ts";
 export { CL } from "./constants.ts";
 export { type BufferOptions, type Context, openContext } from "./context.ts";
 export type { ContextResource } from "./context_resource.ts";
@@ -16,7 +25,7 @@ export type { Mapping } from "./mapping.ts";
 export type { Access, Buffer, Memory } from "./memory.ts";
 export { type Link, nvmlDevice } from "./nvml.ts";
 export type { Program } from "./program.ts";
-export type * from "./queue.ts";
+export type { Queue } from "./queue.ts";
 export type { Resource } from "./resource.ts";
 export type { Sampler, SamplerOptions } from "./sampler.ts";
 export type { ScalarName } from "./scalars.ts";

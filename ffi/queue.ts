@@ -1,5 +1,16 @@
+import { warnOfUnknownOptions } from "../base/options.ts";
 import type { Argument } from "./arguments.ts";
 import { checkRange, hostBytes, oneOf, whole } from "./bounds.ts";
+import {
+  type BufferRange,
+  type CommandOptions,
+  type LaunchOptions,
+  type MapAccess,
+  type Only,
+  OPTION_NAMES,
+  type Recorded,
+  type TransferOptions,
+} from "./command_options.ts";
 import { CL } from "./constants.ts";
 import type { Context } from "./context.ts";
 import { ContextResource, within } from "./context_resource.ts";
@@ -11,41 +22,6 @@ import { opencl } from "./library.ts";
 import { Mapping } from "./mapping.ts";
 import { Buffer } from "./memory.ts";
 import { hold, isHolding, releaseArrays } from "./pending_transfers.ts";
-
-/** What every command that returns at once takes. */
-export interface CommandOptions {
-  /** Commands, usually of other queues, that must complete first. Their queues are flushed. */
-  after?: readonly Event[];
-  /** Return an {@linkcode Event} for the command. */
-  event?: boolean;
-}
-
-/** An {@linkcode Event} if the options asked for one. */
-export type Recorded<Options> = Options extends { event: true } ? Event
-  : Options extends { event: boolean } ? Event | undefined
-  : undefined;
-
-/** Where in a buffer a command works. */
-export interface BufferRange {
-  /** In bytes. Default: 0. */
-  offset?: number;
-  /** In bytes. Default: the rest of the buffer. */
-  size?: number;
-}
-
-/** Where in a buffer a transfer begins. The host array gives its length. */
-export type TransferOptions = Pick<BufferRange, "offset"> & Pick<CommandOptions, "after">;
-
-/** The work-items of a launch, in one, two or three dimensions. */
-export interface LaunchOptions extends CommandOptions {
-  /** How many in all. */
-  global: number | readonly number[];
-  /** How many in a group. Default: the driver chooses. */
-  local?: number | readonly number[];
-}
-
-/** What the host does with a mapping. `overwrite` promises to write all of it. */
-export type MapAccess = "read" | "write" | "overwrite";
 
 const MAP_FLAGS: Record<MapAccess, number> = {
   read: CL.MAP_READ,
@@ -100,11 +76,15 @@ export class Queue extends ContextResource {
   run<const O extends LaunchOptions>(
     kernel: Kernel,
     args: readonly Argument[],
-    options: O,
+    options: Only<LaunchOptions, O>,
   ): Recorded<O> {
+    for (const name in options) {
+      if (name === "global" || name === "local" || name === "after" || name === "event") continue;
+      warnOfUnknownOptions("run", options, OPTION_NAMES.launch);
+    }
     const ours = kernel instanceof Kernel && kernel.context.root === this.context.root;
     const bound = (ours ? kernel : within(this.context, kernel, Kernel)).bind(args);
-    const { global, local, after, event } = options;
+    const { global, local, after, event }: LaunchOptions = options;
     const dimensions = storeSizes("global", globalSize.words, global);
     if (local !== undefined && storeSizes("local", localSize.words, local) !== dimensions) {
       throw new RangeError("global and local must have the same number of dimensions");
@@ -140,7 +120,7 @@ export class Queue extends ContextResource {
   startWrite<const O extends TransferOptions & CommandOptions>(
     buffer: Buffer,
     data: ArrayBufferView,
-    options?: O,
+    options?: Only<TransferOptions & CommandOptions, O>,
   ): Recorded<O> {
     return this.#transfer("clEnqueueWriteBuffer", buffer, data, CL.NON_BLOCKING, options);
   }
@@ -149,7 +129,7 @@ export class Queue extends ContextResource {
   startRead<const O extends TransferOptions & CommandOptions>(
     buffer: Buffer,
     into: ArrayBufferView,
-    options?: O,
+    options?: Only<TransferOptions & CommandOptions, O>,
   ): Recorded<O> {
     return this.#transfer("clEnqueueReadBuffer", buffer, into, CL.NON_BLOCKING, options);
   }
@@ -158,8 +138,9 @@ export class Queue extends ContextResource {
   fill<const O extends BufferRange & CommandOptions>(
     buffer: Buffer,
     pattern: ArrayBufferView,
-    options?: O,
+    options?: Only<BufferRange & CommandOptions, O>,
   ): Recorded<O> {
+    warnOfUnknownOptions("fill", options, OPTION_NAMES.fill);
     const [memory, offset, size] = this.#range(buffer, options?.offset, options?.size);
     const bytes = hostBytes(pattern);
     const [queue, length] = [this.handle, BigInt(bytes.length)];
@@ -175,8 +156,9 @@ export class Queue extends ContextResource {
   copy<const O extends BufferRange & CommandOptions & { targetOffset?: number }>(
     source: Buffer,
     target: Buffer,
-    options?: O,
+    options?: Only<BufferRange & CommandOptions & { targetOffset?: number }, O>,
   ): Recorded<O> {
+    warnOfUnknownOptions("copy", options, OPTION_NAMES.copy);
     const [from, start, size] = this.#range(source, options?.offset, options?.size);
     const [to, at] = this.#range(target, options?.targetOffset, Number(size));
     return this.#enqueue(
@@ -188,6 +170,7 @@ export class Queue extends ContextResource {
 
   /** Makes part of a buffer visible to the host, by default for reading and writing. */
   map(buffer: Buffer, options: BufferRange & { access?: MapAccess } = {}): Mapping {
+    warnOfUnknownOptions("map", options, OPTION_NAMES.map);
     const [memory, offset, size] = this.#range(buffer, options.offset, options.size);
     const flags = BigInt(oneOf("access", MAP_FLAGS, options.access ?? "write"));
     const { clEnqueueMapBuffer: map } = opencl();
@@ -213,7 +196,7 @@ export class Queue extends ContextResource {
   startWriteImage<const O extends ImageRegion & CommandOptions>(
     image: Image,
     data: ArrayBufferView,
-    options?: O,
+    options?: Only<ImageRegion & CommandOptions, O>,
   ): Recorded<O> {
     return this.#transferImage("clEnqueueWriteImage", image, data, CL.NON_BLOCKING, options);
   }
@@ -222,9 +205,9 @@ export class Queue extends ContextResource {
   copyImageToBuffer<const O extends ImageRegion & CommandOptions>(
     image: Image,
     buffer: Buffer,
-    options?: O,
+    options?: Only<ImageRegion & CommandOptions, O>,
   ): Recorded<O> {
-    const { origin, region, bytes } = within(this.context, image, Image).locate(options ?? {});
+    const { origin, region, bytes } = this.#locate("copyImageToBuffer", image, options);
     const [to, at] = this.#range(buffer, 0, bytes);
     const { clEnqueueCopyImageToBuffer: copy } = opencl();
     return this.#enqueue(
@@ -238,9 +221,9 @@ export class Queue extends ContextResource {
   copyBufferToImage<const O extends ImageRegion & CommandOptions>(
     buffer: Buffer,
     image: Image,
-    options?: O,
+    options?: Only<ImageRegion & CommandOptions, O>,
   ): Recorded<O> {
-    const { origin, region, bytes } = within(this.context, image, Image).locate(options ?? {});
+    const { origin, region, bytes } = this.#locate("copyBufferToImage", image, options);
     const [from, at] = this.#range(buffer, 0, bytes);
     const { clEnqueueCopyBufferToImage: copy } = opencl();
     return this.#enqueue(
@@ -252,9 +235,9 @@ export class Queue extends ContextResource {
 
   /** An event that completes when everything enqueued so far has. */
   marker(): Event {
-    return this.#enqueue(
+    return this.#enqueue<{ event: true }>(
       "clEnqueueMarkerWithWaitList",
-      { event: true } as const,
+      { event: true },
       (...rest) => opencl().clEnqueueMarkerWithWaitList(this.handle, ...rest),
     );
   }
@@ -279,6 +262,7 @@ export class Queue extends ContextResource {
    * on to {@linkcode Queue.drain}, unless `confirm` is false.
    */
   finish(options?: { confirm?: boolean }): void {
+    warnOfUnknownOptions("finish", options, ["confirm"]);
     checkStatus("clFinish", opencl().clFinish(this.handle));
     this.#unflushed = false;
     if (options?.confirm !== false && isHolding(this)) this.drain();
@@ -298,6 +282,11 @@ export class Queue extends ContextResource {
     this.drain();
   }
 
+  #locate(call: string, image: Image, options: ImageRegion = {}): ReturnType<Image["locate"]> {
+    warnOfUnknownOptions(call, options, OPTION_NAMES.image);
+    return within(this.context, image, Image).locate(options);
+  }
+
   #range(buffer: Buffer, offset: number = 0, size?: number): [Deno.PointerObject, bigint, bigint] {
     const { handle, size: limit } = within(this.context, buffer, Buffer);
     const length = size ?? limit - whole("offset", offset, 0, limit - 1);
@@ -305,13 +294,14 @@ export class Queue extends ContextResource {
     return [handle, BigInt(offset), BigInt(length)];
   }
 
-  #transfer<O extends TransferOptions & CommandOptions>(
+  #transfer<O>(
     call: "clEnqueueWriteBuffer" | "clEnqueueReadBuffer",
     buffer: Buffer,
     data: ArrayBufferView,
     blocking: number,
-    options: O | undefined,
+    options: TransferOptions & CommandOptions | undefined,
   ): Recorded<O> {
+    warnOfUnknownOptions(call, options, OPTION_NAMES.transfer);
     const bytes = hostBytes(data);
     const [memory, offset, size] = this.#range(buffer, options?.offset, bytes.length);
     const queue = this.handle;
@@ -323,14 +313,14 @@ export class Queue extends ContextResource {
     );
   }
 
-  #transferImage<O extends ImageRegion & CommandOptions>(
+  #transferImage<O>(
     call: "clEnqueueWriteImage" | "clEnqueueReadImage",
     image: Image,
     data: ArrayBufferView,
     blocking: number,
-    options: O | undefined,
+    options: ImageRegion & CommandOptions | undefined,
   ): Recorded<O> {
-    const { origin, region, bytes } = within(this.context, image, Image).locate(options ?? {});
+    const { origin, region, bytes } = this.#locate(call, image, options);
     const [queue, memory, pixels] = [this.handle, image.handle, hostBytes(data, bytes)];
     if (!blocking) hold(this, pixels.buffer);
     return this.#enqueue(
@@ -350,9 +340,9 @@ export class Queue extends ContextResource {
     return list;
   }
 
-  #enqueue<O extends CommandOptions>(
+  #enqueue<O>(
     call: string,
-    options: O | undefined,
+    options: CommandOptions | undefined,
     enqueue: Enqueue,
   ): Recorded<O> {
     const { after, event } = options ?? {};

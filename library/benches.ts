@@ -4,7 +4,13 @@ import { explanation } from "../report/overview.ts";
 import { skipIfLacking } from "../runner/cases/execute.ts";
 import { formatBytes, formatCount, formatNumber, oneLine, plain } from "../base/format.ts";
 import { type OpenFixture, Session } from "../runner/cases/session.ts";
-import { type CaseOptions, type Settings, settingsOf } from "../runner/cases/settings.ts";
+import { warnOfUnknownOptions } from "../base/options.ts";
+import {
+  CASE_OPTIONS,
+  type CaseOptions,
+  type Settings,
+  settingsOf,
+} from "../runner/cases/settings.ts";
 import type { Case, Suite, Workload } from "../runner/cases/suite.ts";
 import { Failure, verdictOf } from "../runner/cases/verdict.ts";
 import { experimentOf, failIfFalse, figureOf, runOnce } from "../runner/cases/workload.ts";
@@ -123,7 +129,9 @@ function openSession(device: string | undefined): Session {
  * ```
  */
 export async function registerBenches(suite: Suite, options: BenchOptions = {}): Promise<void> {
-  const [settings, session] = [settingsOf(options), openSession(options.device)];
+  warnOfUnknownOptions("registerBenches", options, [...CASE_OPTIONS, "device"]);
+  const settings = settingsOf(options);
+  const session = openSession(options.device);
   addEventListener("beforeunload", closeCurrent);
   for (const subject of suite.cases.filter(({ setup }) => setup)) {
     await register(new Benchmark(session, subject, settings), subject);

@@ -1,6 +1,6 @@
 /** What a run can be asked for, and what follows from that before any driver is loaded. */
 import type { Selection } from "../runner/cases/selection.ts";
-import { type CaseOptions, timeoutOf } from "../runner/cases/settings.ts";
+import { CASE_OPTIONS, type CaseOptions, timeoutOf } from "../runner/cases/settings.ts";
 import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import type { Launch } from "../runner/workers/process.ts";
 import { suites } from "../suites/mod.ts";
@@ -21,6 +21,20 @@ export interface RunOptions extends CaseOptions, Selection {
   /** Ends the run early. What has not finished is then `notrun`. */
   signal?: AbortSignal;
 }
+
+/** The keys of {@linkcode RunOptions}. */
+export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
+  ...CASE_OPTIONS,
+  "patterns",
+  "skip",
+  "shard",
+  "device",
+  "timeout",
+  "suites",
+  "expect",
+  "resume",
+  "signal",
+];
 
 /** How workers are started for these options. */
 export function launchOf(entry: string, { timeout, signal }: RunOptions): Launch {

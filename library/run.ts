@@ -1,6 +1,7 @@
 import type { Report } from "../report/report.ts";
 import type { Result } from "../base/result.ts";
-import type { RunOptions } from "./options.ts";
+import { warnOfUnknownOptions } from "../base/options.ts";
+import { RUN_OPTIONS, type RunOptions } from "./options.ts";
 import { runCases } from "./run_cases.ts";
 
 /** A run in progress. Await it for the report, or iterate over it for each result as it comes. */
@@ -8,6 +9,7 @@ export interface Run extends Promise<Report>, AsyncIterable<Result> {}
 
 /** Starts a run whose workers have `entry` as their main module. Leaving a loop over it ends it. */
 export function startRun(entry: string, options: RunOptions): Run {
+  warnOfUnknownOptions("run", options, RUN_OPTIONS);
   const abandon = new AbortController();
   const signal = AbortSignal.any([abandon.signal, ...options.signal ? [options.signal] : []]);
   const results: Result[] = [];

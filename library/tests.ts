@@ -5,7 +5,8 @@ import { execute } from "../runner/cases/execute.ts";
 import { oneLine, plain } from "../base/format.ts";
 import type { Result } from "../base/result.ts";
 import { Session } from "../runner/cases/session.ts";
-import { settingsOf } from "../runner/cases/settings.ts";
+import { warnOfUnknownOptions } from "../base/options.ts";
+import { CASE_OPTIONS, settingsOf } from "../runner/cases/settings.ts";
 import type { Case, Suite } from "../runner/cases/suite.ts";
 import { suites } from "../suites/mod.ts";
 import type { RunOptions } from "./options.ts";
@@ -37,6 +38,13 @@ async function inWorker(entry: string, { id }: Case, options: TestOptions): Prom
 
 /** Calls `Deno.test` for each case. Workers have `entry` as their main module. */
 export function addTests(entry: string, suite: Suite, options: TestOptions): void {
+  warnOfUnknownOptions("registerTests", options, [
+    ...CASE_OPTIONS,
+    "device",
+    "timeout",
+    "expect",
+    "module",
+  ]);
   const isolated = options.module !== undefined || Object.values(suites).includes(suite);
   for (const subject of suite.cases) {
     // The OpenCL library stays loaded for good, which the sanitizer would call a leak.

@@ -1,4 +1,5 @@
 import { formatPercent, formatValue } from "../base/format.ts";
+import { warnOfUnknownOptions } from "../base/options.ts";
 import { isProblem, type Metric, type Result } from "../base/result.ts";
 import { noiseOf } from "./noise.ts";
 import { pairDevices } from "./pairing.ts";
@@ -251,8 +252,10 @@ function replacedDevices(pairs: Map<ReportDevice, ReportDevice>): Change[] {
 export function compare(
   older: Report,
   newer: Report,
-  { threshold = 0.05, drift }: CompareOptions = {},
+  options: CompareOptions = {},
 ): Comparison {
+  warnOfUnknownOptions("compare", options, ["threshold", "drift"]);
+  const { threshold = 0.05, drift } = options;
   for (const fraction of [threshold, drift ?? 0]) {
     if (fraction >= 0 && fraction < 1) continue;
     throw new RangeError(`threshold and drift are fractions from 0 to below 1, not ${fraction}`);

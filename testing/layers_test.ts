@@ -5,7 +5,7 @@ import { ROOT } from "./files.ts";
 /** Each folder, and the others that it may import from. */
 const LAYERS = {
   base: [],
-  ffi: [],
+  ffi: ["base"],
   runner: ["ffi", "base"],
   suites: ["runner", "ffi", "base"],
   report: ["ffi", "base"],

@@ -76,20 +76,22 @@ function makeImage(
   return { memory, bytes: width * height * PIXEL, grain: width * PIXEL };
 }
 
-/** A stretch as rows of an image, and as the arguments of the kernels above. */
-function rowsOf(
-  image: Image,
-  { offset, size, seed }: Stretch,
-): { origin: number[]; region: number[]; args: [Image, ...number[]] } {
+/** A stretch as rows of an image. */
+function rowsOf(image: Image, { offset, size }: Stretch): { origin: number[]; region: number[] } {
   const [width] = image.extent;
-  const [top, rows] = [offset / PIXEL / width, size / PIXEL / width];
-  return { origin: [0, top], region: [width, rows], args: [image, width, top, width * rows, seed] };
+  return { origin: [0, offset / PIXEL / width], region: [width, size / PIXEL / width] };
+}
+
+/** A stretch as the first arguments of the kernels above. */
+function argumentsOf(image: Image, { offset, size, seed }: Stretch): [Image, ...number[]] {
+  const [width] = image.extent;
+  return [image, width, offset / PIXEL / width, size / PIXEL, seed];
 }
 
 export const readImages: Kind = (t, queue, limits) => {
   const [tally, kernel] = [new Tally(t, queue), t.kernel(SOURCE, "inspect_rows")];
   const count = (image: Image, stretch: Stretch): Count =>
-    tally.count(kernel, rowsOf(image, stretch).args, stretch.size / PIXEL, stretch.size / 4);
+    tally.count(kernel, argumentsOf(image, stretch), stretch.size / PIXEL, stretch.size / 4);
 
   const [data, seed] = [new Uint8Array(64 * PIXEL), t.random.uint32()];
   paintHost(data, seed);
@@ -134,7 +136,7 @@ export const writeImages: Kind = (t, queue, limits) => {
       ...made,
       fill(stretch, _source, blocking): Event {
         const launch = { ...launchShape(t, kernel, stretch.size / PIXEL), event: true } as const;
-        const painted = queue.run(kernel, rowsOf(image, stretch).args, launch);
+        const painted = queue.run(kernel, argumentsOf(image, stretch), launch);
         if (blocking) painted.wait();
         return painted;
       },

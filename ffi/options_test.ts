@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { deno, MAIN, script } from "../testing/cli.ts";
+import { scratch } from "../testing/files.ts";
+
+const SET_UP = `
+  const context = openContext();
+  const queue = context.createQueue();
+  const buffer = context.createBuffer(8);
+  const kernel = context.build("kernel void k() {}").kernel("k");`;
+
+const MISSPELT = {
+  locla: "queue.run(kernel, [], { global: 2, locla: 2, event: true })",
+  ofset: "queue.startWrite(buffer, new Uint8Array(1), { ofset: 2 })",
+  length: "queue.fill(buffer, new Uint8Array(1), { length: 2 })",
+  pined: "context.createBuffer(4, { pined: true })",
+};
+
+Deno.test("an unknown option draws one warning that names it", async () => {
+  const calls = Object.values(MISSPELT).join(";");
+  const { code, stderr } = await script(`${SET_UP} ${calls}; ${calls}; queue.finish();`);
+  const named = Array.from(stderr.matchAll(/unknown option "(\w+)"/g), ([, name]) => name);
+  assert.deepEqual([code, named], [0, Object.keys(MISSPELT)]);
+});
+
+Deno.test("an unknown option in a literal fails the type check, and nothing else does", async () => {
+  using folder = scratch();
+  const file = folder.file(
+    "types.ts",
+    `import { type Event, type LaunchOptions, openContext, type Recorded } from "${MAIN}";
+     ${SET_UP}
+     ${Object.values(MISSPELT).map((call) => `// @ts-expect-error\n${call};`).join("\n")}
+     const wider = { global: 1, note: "x", event: true } as const;
+     const events: Event[] = [queue.run(kernel, [], wider), queue.run(kernel, [], { global: 1, event: true })];
+     const none: undefined = queue.fill(buffer, new Uint8Array(1));
+     const launch = <O extends LaunchOptions>(options: O): Recorded<O> => queue.run(kernel, [], options);`,
+  );
+  const { code, stderr } = await deno(["check", file]);
+  assert.equal(code, 0, stderr);
+});
