@@ -17,12 +17,21 @@ const pending = new Map<Queue, Held>();
 /** The memory of every mapping, which stays detachable so that unmapping can take it away. */
 export const mappedMemory: WeakSet<ArrayBufferLike> = new WeakSet();
 
+/**
+ * Marking WebAssembly's memory as untransferable makes V8 abort in `grow()`, and is needless, since
+ * that memory never moves. It can be told only by its shape: whole 64 KiB pages, on a page boundary.
+ */
+function mayBeWebAssembly(memory: ArrayBuffer): boolean {
+  return memory.byteLength % 65536 === 0 &&
+    Deno.UnsafePointer.value(Deno.UnsafePointer.of(memory)) % 4096n === 0n;
+}
+
 /** Keeps `memory` where it is until the transfer that `queue` is about to start has ended. */
 export function hold(queue: Queue, memory: ArrayBuffer): void {
   const held = pending.get(queue) ?? { memory: new Set() };
   if (held.memory.has(memory)) return;
   if (memory.resizable) throw new TypeError("a resizable array could shrink during the transfer");
-  if (!mappedMemory.has(memory)) markAsUntransferable(memory);
+  if (!mappedMemory.has(memory) && !mayBeWebAssembly(memory)) markAsUntransferable(memory);
   if (held.memory.size >= MANY && (held.leaving?.after.complete ?? true)) {
     held.leaving?.after.release();
     held.leaving = { memory: held.memory, after: queue.marker() };
