@@ -8,6 +8,7 @@ import { IMAGE_TYPES } from "./image_format.ts";
 import type { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { type Access, Buffer } from "./memory.ts";
+import type { Resource } from "./resource.ts";
 import { Sampler } from "./sampler.ts";
 import { numeric, store } from "./scalars.ts";
 
@@ -32,6 +33,8 @@ interface Parameter {
   index: number;
   name: string;
   type: string;
+  /** What `type` stands for, if it is a `typedef` that the source shows; else `type` itself. */
+  underlying: string;
   space: number;
   access: number;
 }
@@ -51,14 +54,25 @@ const IMAGE_ACCESS: Record<number, Access> = {
 };
 
 function fitsImage(image: Image, type: string, access: Access): boolean {
-  // A typedef hides the image's type, and then only the driver can tell.
+  // A typedef in a header hides the image's type, and then only the driver can tell.
   const named = type.match(/^image\dd(_array|_buffer)?/)?.[0];
   return (!named || named === IMAGE_TYPES[image.type].inKernel) &&
     (image.access === access || image.access === "read_write");
 }
 
+/** The live sampler that a value is, or whose handle it holds as bytes. */
+function samplerOf(value: Argument, owner: Resource): Sampler | undefined {
+  if (value instanceof Sampler) return value;
+  if (!ArrayBuffer.isView(value)) return undefined;
+  if (owner instanceof Sampler) {
+    return owner.address.join() === hostBytes(value).join() ? owner : undefined;
+  }
+  return owner.dependents.map((made) => samplerOf(value, made)).find(Boolean);
+}
+
 /** The binder for one parameter of `kernel`. */
-export function binder(kernel: Kernel, { index, name, type, space, access }: Parameter): Binder {
+export function binder(kernel: Kernel, parameter: Parameter): Binder {
+  const { index, name, type, underlying, space, access } = parameter;
   const { clSetKernelArg } = opencl();
   const { root, device } = kernel.context;
   const isLocal = space === CL.KERNEL_ARG_ADDRESS_LOCAL;
@@ -90,14 +104,14 @@ export function binder(kernel: Kernel, { index, name, type, space, access }: Par
         else refuse(`{ local: bytes }, from 1 to ${room}`, value);
       };
     }
-    if (type === "sampler_t") {
+    if (underlying === "sampler_t") {
       return (handle, value) =>
-        value instanceof Sampler ? passObject(handle, value) : refuse("a Sampler", value);
+        passObject(handle, samplerOf(value, root) ?? refuse("a Sampler", value));
     }
     const imageAccess = type.endsWith("*") ? undefined : IMAGE_ACCESS[access];
     if (imageAccess) {
       return (handle, value) =>
-        value instanceof Image && fitsImage(value, type, imageAccess)
+        value instanceof Image && fitsImage(value, underlying, imageAccess)
           ? passObject(handle, value)
           : refuse(`a ${imageAccess} Image of that type`, value);
     }
@@ -110,10 +124,11 @@ export function binder(kernel: Kernel, { index, name, type, space, access }: Par
     }
     const known = numeric(type);
     if (!known) {
+      const size = numeric(underlying)?.size;
       return (handle, value) =>
-        ArrayBuffer.isView(value)
+        ArrayBuffer.isView(value) && value.byteLength === (size ?? value.byteLength)
           ? pass(handle, BigInt(value.byteLength), hostBytes(value))
-          : refuse("its bytes as a typed array", value);
+          : refuse(`its ${size ? `${size} ` : ""}bytes as a typed array`, value);
     }
     const view = new DataView(new ArrayBuffer(known.size));
     const [bytes, size] = [new Uint8Array(view.buffer), BigInt(known.size)];

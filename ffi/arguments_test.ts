@@ -69,7 +69,8 @@ Deno.test("a wrong count or kind names the argument", () => {
     [5, context.createImage({ ...shape, access: "write_only" }), /got a write_only 2D Image/],
     [5, context.createImage({ ...shape, type: "1D", height: 0 }), /got a read_write 1D Image/],
     [6, 0, /sampler\) needs a Sampler/],
-    [7, 0.5, /real hidden\) needs its bytes/],
+    [7, 0.5, /real hidden\) needs its 4 bytes/],
+    [7, Uint8Array.of(1), /real hidden\) needs its 4 bytes/],
   ];
   for (const [index, value, message] of wrong) {
     assert.throws(() => launch(args.with(index, value)), message);
@@ -95,4 +96,23 @@ Deno.test("local arguments must fit together", () => {
   assert.throws(() => launch(half, half + 1), /two has \d+ bytes for local arguments/);
   launch(half + 4, half - 4);
   assert.deepEqual([...queue.read(out, new Int32Array(1))], [3]);
+});
+
+Deno.test("a sampler behind typedefs takes a Sampler or its handle, and no other bytes", () => {
+  using context = openContext();
+  const program = context.build(`
+    typedef sampler_t Plain; // typedef int Plain;
+    typedef const Plain Nested;
+    #ifdef WIDE
+    typedef long Either;
+    #else
+    typedef char Either;
+    #endif
+    kernel void k(Nested sampler, Either number) {}`);
+  const sampler = context.createSampler();
+  const launch = (value) =>
+    context.createQueue().run(program.kernel("k"), [value, Int8Array.of(1)], { global: 1 });
+  assert.throws(() => launch(BigUint64Array.of(1n)), /sampler\) needs a Sampler/);
+  launch(sampler);
+  launch(BigUint64Array.of(Deno.UnsafePointer.value(sampler.handle)));
 });

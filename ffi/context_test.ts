@@ -203,3 +203,20 @@ test("mapped memory that was moved to another array outlives its buffer", (conte
   buffer.release();
   assert.equal(moved.fill(3).at(-1), 3);
 });
+
+test("a flag that lacks its operand is a build error", (context) => {
+  for (const flags of ["-D", "-w -I ", "-DX -D"]) {
+    assert.throws(() => context.build("kernel void k() {}", { flags }), /-[DI] needs an operand/);
+  }
+  context.build("kernel void k() { int x = X; }", { flags: "-D X=1" });
+});
+
+test("WebAssembly memory can grow after a transfer, and during one", (context, queue) => {
+  const memory = new WebAssembly.Memory({ initial: 256 });
+  const buffer = context.createBuffer(new Uint8Array(memory.buffer.byteLength).fill(5));
+  queue.startRead(buffer, new Uint8Array(memory.buffer));
+  memory.grow(1);
+  queue.finish();
+  memory.grow(1);
+  assert.equal(new Uint8Array(memory.buffer)[buffer.size - 1], 5);
+});

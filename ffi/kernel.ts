@@ -9,14 +9,21 @@ import { opencl } from "./library.ts";
 export class Kernel extends ContextResource {
   /** Its name in the source. */
   readonly name: string;
+  readonly #typedefs: ReadonlyMap<string, string>;
   #binders: Binder[] | undefined;
   /** The local memory that its own variables leave for arguments. */
   #localRoom = 0;
 
   /** @internal */
-  constructor(handle: Deno.PointerObject, context: Context, name: string) {
+  constructor(
+    handle: Deno.PointerObject,
+    context: Context,
+    name: string,
+    typedefs: ReadonlyMap<string, string>,
+  ) {
     super(handle, "clReleaseKernel", context);
     this.name = name;
+    this.#typedefs = typedefs;
   }
 
   /** Answers a `clGetKernelWorkGroupInfo` query, such as `"workGroupSize"`. */
@@ -77,8 +84,16 @@ export class Kernel extends ContextResource {
           "clGetKernelArgInfo",
           (...rest) => clGetKernelArgInfo(handle, index, ...rest),
         );
-      const [name, type, space, access] = [ask("name"), ask("type"), ask("space"), ask("access")];
-      return binder(this, { index, name, type, space, access });
+      const type = ask("type");
+      const underlying = this.#typedefs.get(type) ?? type;
+      return binder(this, {
+        index,
+        name: ask("name"),
+        type,
+        underlying,
+        space: ask("space"),
+        access: ask("access"),
+      });
     });
   }
 }

@@ -8,9 +8,18 @@ import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { addresses } from "./resource.ts";
 import { keepingSignalHandlers } from "./signals.ts";
+import { typedefsOf } from "./typedefs.ts";
 
 /** Compiled OpenCL C. Its kernels outlive it. */
 export class Program extends ContextResource {
+  readonly #typedefs: ReadonlyMap<string, string>;
+
+  /** @internal */
+  constructor(handle: Deno.PointerObject, context: Context, source: string) {
+    super(handle, "clReleaseProgram", context);
+    this.#typedefs = typedefsOf(source);
+  }
+
   /** What the compiler said, warnings included. */
   get log(): string {
     return query(
@@ -27,7 +36,7 @@ export class Program extends ContextResource {
       `clCreateKernel("${name}")`,
       (status) => opencl().clCreateKernel(this.handle, cString(name), status),
     );
-    return new Kernel(handle, this.context, name);
+    return new Kernel(handle, this.context, name, this.#typedefs);
   }
 }
 
@@ -36,6 +45,9 @@ const sourcesInUse = new Set<Uint8Array>();
 
 /** Creates and builds a program, or throws with the log. */
 export function buildProgram(context: Context, source: string, flags: string): Program {
+  // PoCL reads past the end of the flags for the missing operand.
+  const dangling = flags.match(/(?:^|\s)(-[DI])\s*$/)?.[1];
+  if (dangling) throw new BuildError(CL.INVALID_BUILD_OPTIONS, `${dangling} needs an operand`);
   const { clBuildProgram, clCreateProgramWithSource } = opencl();
   const text = cString(source);
   const list = addresses(Deno.UnsafePointer.of(text));
@@ -46,7 +58,7 @@ export function buildProgram(context: Context, source: string, flags: string): P
     sourcesInUse.delete(text);
     return program;
   });
-  const program = new Program(handle, "clReleaseProgram", context);
+  const program = new Program(handle, context, source);
   // Arguments are checked against the parameters' types, which drivers keep only on request.
   const options = cString(`-cl-kernel-arg-info ${flags}`.trim());
   const devices = addresses(context.device.handle);
