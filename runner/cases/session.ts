@@ -60,6 +60,8 @@ export class Session implements Disposable {
     let calibrations = 0;
 
     const step = (name?: string): void => {
+      // A timer that outlives its case must not keep the next one from timing out.
+      if (context.released) return;
       remarks.step = name ?? remarks.step;
       onStep?.(name);
     };

@@ -32,10 +32,7 @@ export interface Requests {
   /** Run a case; `last` also releases what cases share. */
   run(
     request: { id: string; module?: string; device: string; settings: Settings; last: boolean },
-  ): Findings & {
-    /** A timer of the case is still running, and could act on the next one. */
-    leftTimer: boolean;
-  };
+  ): Findings;
 }
 
 /** What a worker sends: any number of steps, then an answer or a refusal. */

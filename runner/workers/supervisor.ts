@@ -46,14 +46,15 @@ export async function* supervise(assignment: Assignment): AsyncGenerator<Result>
   async function attempt({ id, module }: Entry, last: boolean): Promise<Findings> {
     if (launch.signal?.aborted) return notRun("interrupted");
     if (stuck) return notRun("an earlier worker on this device could not be killed");
+    const isUsed = worker !== undefined;
     worker ??= new WorkerProcess({ ...launch, env: target.env, flags: module?.flags });
     onStep?.(id, "start");
     const request = { id, module: module?.url, device: target.localId, settings, last };
     const reply = await worker.ask("run", request, { onStep: (step) => onStep?.(id, step) });
-    if (!reply.ok) return findingsOf(reply);
-    const { leftTimer, ...value } = reply.value;
-    if (leftTimer) await retire();
-    return findingsOf({ ...reply, value });
+    if (reply.ok || reply.reason !== "refused" || !isUsed) return findingsOf(reply);
+    // The exception may come from a timer or a promise that an earlier case left behind.
+    await retire();
+    return await attempt({ id, module }, last);
   }
 
   try {

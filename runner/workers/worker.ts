@@ -1,5 +1,4 @@
 /** The worker's side: the only code of a run that loads a driver. */
-import process from "node:process";
 import { execute } from "../cases/execute.ts";
 import { framesOf } from "./framing.ts";
 import { InputError, messageOf } from "../../base/input.ts";
@@ -49,10 +48,6 @@ async function casesOf(module: string): Promise<Case[]> {
   return [...suites].flatMap(({ cases }) => cases);
 }
 
-function runningTimers(): number {
-  return process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length;
-}
-
 function handlers(builtIn: readonly Suite[], step: Step): Handlers {
   let session: Session | undefined;
   return {
@@ -71,13 +66,11 @@ function handlers(builtIn: readonly Suite[], step: Step): Handlers {
       const subject = cases.find((each) => each.id === id);
       if (!subject) throw new Error(`the suite no longer declares ${id}`);
       step("open the device");
-      const timers = runningTimers();
-      const findings = await execute(subject, () => {
+      return await execute(subject, () => {
         const t = (session ??= new Session(device)).open(id, settings, { onStep: step });
         t.step("set-up");
         return t;
       }, () => last && session?.[Symbol.dispose]());
-      return { ...findings, leftTimer: runningTimers() > timers };
     },
   };
 }
