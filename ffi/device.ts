@@ -85,6 +85,11 @@ export class Device {
     return Number(this.info("version").match(/\d+\.\d/)?.[0] ?? 0);
   }
 
+  /** Whether it has the embedded profile, which promises less than the full one. */
+  get embedded(): boolean {
+    return this.info("profile") === "EMBEDDED_PROFILE";
+  }
+
   /** Its kind. A real device has one; a simulator claims them all. */
   get type(): DeviceType {
     const bits = this.info("type");

@@ -171,6 +171,14 @@ static cl_int free_memory(Rule *gauge, ANSWER) {
   return give(values, room >= sizeof values ? sizeof values : sizeof *values, room, out, size);
 }
 
+// `clash` loses the last platform when there are several.
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *ids, cl_uint *found) {
+  STRIKE("platforms", "", 0);
+  cl_int status = REAL(clGetPlatformIDs)(room, ids, found);
+  if (found && *found > 1 && planted("platforms", "clash", "", 0)) --*found;
+  return status;
+}
+
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids,
                       cl_uint *found) {
   STRIKE("devices", "", 0);

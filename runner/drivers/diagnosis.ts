@@ -1,7 +1,13 @@
 /** Why OpenCL does not work on this machine, and what to do about it. */
 import { libraryName } from "../../ffi/mod.ts";
-import { findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
-import { describeFailure, type Launch, type Reply, WorkerProcess } from "../workers/process.ts";
+import { FILENAMES, findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
+import {
+  describeFailure,
+  type Launch,
+  type Reply,
+  type WorkerFailure,
+  WorkerProcess,
+} from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
 
 /** One thing that was found. A `note` is harmless while some other device works. */
@@ -26,6 +32,13 @@ const EMPTY_PLATFORM_REMEDIES: [RegExp, string][] = [
   [/./, "Check that its hardware is present, and that you may open /dev/dri and /dev/kfd."],
 ];
 
+const FAILURE_VERBS: Record<WorkerFailure["reason"], string> = {
+  crash: "crashes",
+  timeout: "hangs",
+  refused: "returns an error",
+  interrupted: "was interrupted",
+};
+
 async function list(launch: Launch): Promise<Reply<PlatformListing[]>> {
   await using worker = new WorkerProcess(launch);
   return await worker.ask("platforms", {});
@@ -49,8 +62,11 @@ async function tryDevices(
       await using worker = new WorkerProcess(launch);
       const reply = await worker.ask("probe", { device: device.id });
       const title = `${device.name} (${name} ${device.driver})`;
+      const works = reply.ok && reply.value.compiled
+        ? "runs a kernel"
+        : "opens, but has no compiler";
       findings.push(
-        reply.ok ? { status: "ok", subject, text: `${title} runs a kernel`, usable: true } : {
+        reply.ok ? { status: "ok", subject, text: `${title} ${works}`, usable: true } : {
           status: "problem",
           subject,
           text: `${title} cannot run a kernel: ${describeFailure(reply)}`,
@@ -81,6 +97,12 @@ function unloadable({ source, library }: Icd, message: string): Pick<Finding, "t
     };
 }
 
+async function worksFromFolder({ library }: Icd, launch: Launch): Promise<boolean> {
+  using folder = isolate({ source: "a file", library });
+  const listed = await list({ ...launch, env: folder.env });
+  return listed.ok && listed.value.length > 0;
+}
+
 /** What one driver offers with no other loaded, or why it offers nothing. */
 async function listAlone(icd: Icd, launch: Launch): Promise<PlatformListing[] | Finding> {
   const { source: subject, library } = icd;
@@ -99,15 +121,19 @@ async function listAlone(icd: Icd, launch: Launch): Promise<PlatformListing[] | 
   }
   const listed = loaded.ok ? await worker.ask("platforms", {}) : loaded;
   if (!listed.ok) {
-    const verb = listed.reason === "timeout" ? "hangs" : "crashes";
+    const verb = FAILURE_VERBS[listed.reason];
     return {
       ...problem,
       text: `${library} ${verb} while devices are listed: ${describeFailure(listed)}`,
       remedy: `Update it, or remove ${subject}. clbench works around it; other programs will not.`,
     };
   }
-  const remedy = "Check that its hardware is present and its kernel module is loaded.";
   if (listed.value.length > 0) return listed.value;
+  if (subject === FILENAMES && await worksFromFolder(icd, launch)) {
+    const text = `this loader ignores the variable, so it does not load ${library}`;
+    return { ...problem, text, remedy: `Name the library in an .icd file in ${vendorsPath()}.` };
+  }
+  const remedy = "Check that its hardware is present and its kernel module is loaded.";
   return { status: "note", subject, text: `${library} loads but offers no platform`, remedy };
 }
 

@@ -128,3 +128,39 @@ Deno.test("blank, huge and non-UTF-8 strings work, and twins stay apart", async 
     assert.match(stderr, /choose from:\n +0:0 .*\n +0:1 /);
   }
 });
+
+Deno.test("doctor: reads the variables as this loader does", async () => {
+  await assertDoctor(0, { env: { OCL_ICD_VENDORS: "pocl.icd" } }, /1 usable device, 0 problems/);
+  const env = { OCL_ICD_FILENAMES: DRIVERS.oclgrind.OCL_ICD_VENDORS };
+  await assertDoctor(
+    1,
+    { env },
+    /OCL_ICD_FILENAMES: this loader ignores the variable/,
+    /1 problem\b/,
+  );
+});
+
+Deno.test("doctor: an error is not called a crash", () =>
+  assertDoctor(
+    3,
+    { faults: [{ at: "platforms", do: "error", value: CL.OUT_OF_HOST_MEMORY }] },
+    /returns an error while devices are listed: .*CL_OUT_OF_HOST_MEMORY/,
+  ));
+
+Deno.test("a driver that another one hides is loaded alone, with a warning", async () => {
+  using folder = scratch();
+  folder.file("pocl.icd", POCL);
+  folder.file("oclgrind.icd", DRIVERS.oclgrind.OCL_ICD_VENDORS);
+  const setting = {
+    env: { OCL_ICD_VENDORS: folder.path },
+    faults: [{ at: "platforms", do: "clash" }],
+  };
+  const { stdout } = await clbench(
+    "queue/events --memory 1MiB --device all --json -".split(" "),
+    setting,
+  );
+  const { devices, results, warnings } = JSON.parse(stdout);
+  assert.deepEqual(devices.map(({ type }) => type).sort(), ["cpu", "simulator"]);
+  assert.deepEqual(results.map(({ outcome }) => outcome), ["pass", "pass"]);
+  assert.match(warnings.join(), /\.icd loses its device beside the other drivers/);
+});

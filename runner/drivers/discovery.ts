@@ -1,6 +1,6 @@
 /** Finding devices without loading a driver into this process. */
 import type { DeviceIdentity } from "../../ffi/mod.ts";
-import { findIcds, isolate, platformKey } from "./icd.ts";
+import { findIcds, type Icd, isolate, platformKey } from "./icd.ts";
 import { describeFailure, type Launch, WorkerProcess } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
 
@@ -22,7 +22,13 @@ export interface Discovery extends AsyncDisposable {
   spare?: WorkerProcess;
 }
 
-/** Lists all drivers together or, if that crashes or hangs, each in a process of its own. */
+/** Whether a listing may lack a driver: some lose their devices when others are loaded with them. */
+function mayLackDriver(listings: readonly PlatformListing[], icds: readonly Icd[]): boolean {
+  const libraries = new Set(icds.map(({ library }) => library)).size;
+  return libraries > 1 && listings.filter(({ devices }) => devices.length > 0).length < libraries;
+}
+
+/** Lists all drivers together and, if that fails or may have lost one, each in a process of its own. */
 export async function discover(launch: Launch, everything: boolean = false): Promise<Discovery> {
   await using stack = new AsyncDisposableStack();
   const found: Omit<Discovery, keyof AsyncDisposable> = {
@@ -44,13 +50,18 @@ export async function discover(launch: Launch, everything: boolean = false): Pro
 
   const worker = stack.use(new WorkerProcess(launch));
   const together = await worker.ask("platforms", { everything });
+  const icds = findIcds();
   if (together.ok) {
     add(together.value);
     found.spare = worker;
-  } else if (together.reason === "crash" || together.reason === "timeout") {
+  } else {
     await worker.stop();
+  }
+  const isBroken = !together.ok && together.reason !== "interrupted" &&
+    together.name !== "NoDeviceError";
+  if (isBroken || (together.ok && mayLackDriver(together.value, icds))) {
     const alone = await Promise.all(
-      findIcds().map(async (icd) => {
+      icds.map(async (icd) => {
         const { env } = stack.use(isolate(icd));
         await using single = new WorkerProcess({ ...launch, env });
         return { icd, env, reply: await single.ask("platforms", { everything }) };
@@ -58,12 +69,21 @@ export async function discover(launch: Launch, everything: boolean = false): Pro
     );
     for (const { icd, env, reply } of alone) {
       const seen = new Set(found.platforms.map(platformKey));
-      if (reply.ok) add(reply.value.filter((platform) => !seen.has(platformKey(platform))), env);
-      else if (reply.reason !== "interrupted") {
+      if (!reply.ok) {
+        if (reply.reason === "interrupted") continue;
         found.warnings.push(`${icd.source} is left out: ${describeFailure(reply)}`);
+        continue;
       }
+      const unseen = reply.value.filter((platform) =>
+        !seen.has(platformKey(platform)) && (isBroken || platform.devices.length > 0)
+      );
+      add(unseen, env);
+      if (isBroken || unseen.length === 0) continue;
+      found.warnings.push(
+        `${icd.source} loses its device beside the other drivers, so it is loaded alone`,
+      );
     }
-    if (alone.every(({ reply }) => reply.ok)) {
+    if (isBroken && alone.every(({ reply }) => reply.ok)) {
       found.warnings.push(`the drivers cannot be loaded together: ${describeFailure(together)}`);
     }
   }

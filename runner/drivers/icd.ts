@@ -1,5 +1,6 @@
-/** The installed client drivers, as the loader on Linux finds them. */
-import { join } from "node:path";
+/** The installed client drivers, as the loader finds them outside the Windows registry. */
+import { existsSync } from "node:fs";
+import { basename, delimiter, join } from "node:path";
 import type { PlatformListing } from "../workers/protocol.ts";
 
 /** One driver's registration. */
@@ -10,10 +11,16 @@ export interface Icd {
   library: string;
 }
 
+/** The list of libraries that the Khronos loader adds to its folder. ocl-icd does not read it. */
+export const FILENAMES = "OCL_ICD_FILENAMES";
+
+function vendorsFolder(): string {
+  return Deno.env.get("OPENCL_VENDOR_PATH") || "/etc/OpenCL/vendors";
+}
+
 /** The folder, file or library that the loader takes its drivers from. */
 export function vendorsPath(): string {
-  return Deno.env.get("OCL_ICD_VENDORS") || Deno.env.get("OPENCL_VENDOR_PATH") ||
-    "/etc/OpenCL/vendors";
+  return Deno.env.get("OCL_ICD_VENDORS") || vendorsFolder();
 }
 
 function readIcd(source: string): Icd {
@@ -30,29 +37,33 @@ function inVendors(path: string): Icd[] {
     const names = Array.from(Deno.readDirSync(path), ({ name }) => name);
     return names.filter((name) => name.endsWith(".icd")).sort().map((n) => readIcd(join(path, n)));
   } catch {
-    if (path.endsWith(".icd")) return [readIcd(path)];
-    return /\.so(\.|$)/.test(path) ? [{ source: "OCL_ICD_VENDORS", library: path }] : [];
+    if (/\.so(\.|$)/.test(path)) return [{ source: "OCL_ICD_VENDORS", library: path }];
+    if (!path.endsWith(".icd")) return [];
+    // ocl-icd looks for a bare name in its folder first.
+    const inFolder = join(vendorsFolder(), path);
+    return [readIcd(basename(path) === path && existsSync(inFolder) ? inFolder : path)];
   }
 }
 
 /** Every registered driver. */
 export function findIcds(): Icd[] {
-  const named = (Deno.env.get("OCL_ICD_FILENAMES") ?? "").split(":").filter(Boolean);
-  return [
-    ...named.map((library) => ({ source: "OCL_ICD_FILENAMES", library })),
-    ...inVendors(vendorsPath()),
-  ];
+  const named = (Deno.env.get(FILENAMES) ?? "").split(delimiter).filter(Boolean);
+  return [...named.map((library) => ({ source: FILENAMES, library })), ...inVendors(vendorsPath())];
 }
 
-/** An environment in which the loader sees one driver alone. It lasts until it is disposed of. */
+/**
+ * An environment in which the loader sees one driver alone, registered in the same way as before. It
+ * lasts until it is disposed of.
+ */
 export function isolate(
-  { library }: Icd,
+  { source, library }: Icd,
 ): Disposable & { env: Record<string, string | undefined> } {
   const folder = Deno.makeTempDirSync({ prefix: "clbench-" });
-  Deno.writeTextFileSync(join(folder, "only.icd"), `${library}\n`);
+  const byVariable = source === FILENAMES;
+  if (!byVariable) Deno.writeTextFileSync(join(folder, "only.icd"), `${library}\n`);
   return {
     // The loader that comes with CUDA joins folder and file name without a slash of its own.
-    env: { OCL_ICD_VENDORS: `${folder}/`, OCL_ICD_FILENAMES: undefined },
+    env: { OCL_ICD_VENDORS: `${folder}/`, [FILENAMES]: byVariable ? library : undefined },
     [Symbol.dispose]: () => Deno.removeSync(folder, { recursive: true }),
   };
 }

@@ -42,10 +42,13 @@ export function listPlatforms(
   });
 }
 
-/** Throws unless the device compiles and runs a kernel correctly. */
-export function probe(device: string, step: (name: string) => void): void {
+/** Throws unless the device compiles and runs a kernel correctly, or may lack a compiler and does. */
+export function probe(device: string, step: (name: string) => void): { compiled: boolean } {
   step("create a context");
   using context = openContext(device);
+  if (context.device.embedded && !context.device.info("compilerAvailable")) {
+    return { compiled: false };
+  }
   step("build a kernel");
   const kernel = context.build("kernel void triple(global int *x) { x[0] *= 3; }").kernel("triple");
   step("run a kernel");
@@ -54,4 +57,5 @@ export function probe(device: string, step: (name: string) => void): void {
   const [answer] = queue.read(buffer, new Int32Array(1));
   if (answer !== 42) throw new Error(`a kernel computed 14 × 3 as ${answer}`);
   step("release");
+  return { compiled: true };
 }

@@ -25,8 +25,8 @@ export interface Requests {
   platforms(request: { everything?: boolean }): PlatformListing[];
   /** Load a shared library, to see whether it can be. */
   load(request: { library: string }): null;
-  /** Run a tiny kernel. */
-  probe(request: { device: string }): null;
+  /** Run a tiny kernel, if the device has a compiler. */
+  probe(request: { device: string }): { compiled: boolean };
   /** The case ids of a user's module. */
   cases(request: { module: string }): string[];
   /** Run a case; `last` also releases what cases share. */

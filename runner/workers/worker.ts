@@ -56,10 +56,7 @@ function handlers(builtIn: readonly Suite[], step: Step): Handlers {
       Deno.dlopen(library, {});
       return null;
     },
-    probe({ device }): null {
-      probe(device, step);
-      return null;
-    },
+    probe: ({ device }) => probe(device, step),
     cases: async ({ module }) => (await casesOf(module)).map(({ id }) => id),
     async run({ id, module, device, settings, last }): Promise<ReturnType<Requests["run"]>> {
       const cases = module ? await casesOf(module) : builtIn.flatMap(({ cases }) => cases);
