@@ -105,6 +105,11 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
       };
     }
     if (underlying === "sampler_t") {
+      if (type !== underlying && device.platform.info("name") === "Portable Computing Language") {
+        throw new TypeError(
+          `${label} would crash PoCL, which takes it for a buffer; write sampler_t`,
+        );
+      }
       return (handle, value) =>
         passObject(handle, samplerOf(value, root) ?? refuse("a Sampler", value));
     }

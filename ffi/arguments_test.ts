@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { CL, openContext } from "../mod.ts";
+import { script } from "../testing/cli.ts";
 
 const SOURCE = `
   typedef float real;
@@ -98,21 +99,28 @@ Deno.test("local arguments must fit together", () => {
   assert.deepEqual([...queue.read(out, new Int32Array(1))], [3]);
 });
 
-Deno.test("a sampler behind typedefs takes a Sampler or its handle, and no other bytes", () => {
-  using context = openContext();
-  const program = context.build(`
-    typedef sampler_t Plain; // typedef int Plain;
-    typedef const Plain Nested;
-    #ifdef WIDE
-    typedef long Either;
-    #else
-    typedef char Either;
-    #endif
-    kernel void k(Nested sampler, Either number) {}`);
-  const sampler = context.createSampler();
-  const launch = (value) =>
-    context.createQueue().run(program.kernel("k"), [value, Int8Array.of(1)], { global: 1 });
-  assert.throws(() => launch(BigUint64Array.of(1n)), /sampler\) needs a Sampler/);
-  launch(sampler);
-  launch(BigUint64Array.of(Deno.UnsafePointer.value(sampler.handle)));
+Deno.test("a sampler behind typedefs takes a Sampler or its handle, and no other bytes", async () => {
+  const body = `
+    const context = openContext();
+    const kernel = context.build(\`
+      typedef sampler_t Plain; // typedef int Plain;
+      typedef Plain Nested;
+      #ifdef WIDE
+      typedef long Either;
+      #else
+      typedef char Either;
+      #endif
+      kernel void k(Nested sampler, Either number) {}\`).kernel("k");
+    const sampler = context.createSampler();
+    for (const value of [BigUint64Array.of(1n), sampler, BigUint64Array.of(Deno.UnsafePointer.value(sampler.handle))]) {
+      try {
+        context.createQueue().run(kernel, [value, Int8Array.of(1)], { global: 1 });
+        console.log("launched");
+      } catch (error) {
+        console.log(error.message);
+      }
+    }`;
+  const { stdout } = await script(body, { driver: "rusticl" });
+  assert.match(stdout, /^.*sampler\) needs a Sampler.*\nlaunched\nlaunched\n$/);
+  assert.match((await script(body)).stdout, /^(.*would crash PoCL.*\n){3}$/);
 });
