@@ -3,6 +3,7 @@ import type { Argument, Kernel } from "../../ffi/mod.ts";
 import type { Fixture, Workload } from "../../runner/mod.ts";
 import type { Inspector } from "./painter.ts";
 import { powerOfTwo } from "./tally.ts";
+import { limit } from "./limits.ts";
 
 /** A kernel `(global uint *out, uint seed, uint rounds, …)` that stores `MIX(seed + id) + result`. */
 export interface Loop {
@@ -29,9 +30,9 @@ export function loopWorkload(
   { kernel, local, args, mostRounds, results }: Loop,
   share: number = 1,
 ): Pick<Workload, "reset" | "run" | "verify"> & { rounds: number } {
-  const room = Math.floor(Math.min(t.memory.budget * share, t.device.info("maxMemAllocSize")) / 4);
+  const room = Math.floor(Math.min(t.memory.budget * share, limit(t, "maxMemAllocSize")) / 4);
   const wave = local *
-    Math.min(GROUPS * t.device.info("maxComputeUnits"), Math.floor(room / local));
+    Math.min(GROUPS * limit(t, "maxComputeUnits"), Math.floor(room / local));
   const waves = powerOfTwo(Math.min(WAVES, room / wave));
   const shape = (amount: number): { rounds: number; global: number } => {
     const rounds = Math.min(amount, mostRounds);

@@ -1,9 +1,17 @@
 /** What devices may lack. */
-import { CL, type Device, type OpenCLError } from "../../ffi/mod.ts";
+import { CL, type Device, type ImageType, type OpenCLError } from "../../ffi/mod.ts";
 
 /** The reason to skip a case that needs images. */
 export function needsImages(device: Device): string | false {
   return !device.info("imageSupport") && "the device has no image support";
+}
+
+/** The reason to skip a case that needs one type of image. */
+export function needsImageType(device: Device, type: ImageType): string | false {
+  if (needsImages(device)) return needsImages(device);
+  if (device.version < 1.2 && !/^[23]D$/.test(type)) return `${type} images need OpenCL 1.2`;
+  const isOptional = type === "3D" && device.embedded && device.version < 2;
+  return isOptional && device.info("image3dMaxWidth") === 0 && "the device has no 3D images";
 }
 
 /** The extension that a floating-point type needs, if it is not a core one. */

@@ -2,6 +2,7 @@
 import { type Fixture, KiB, MiB } from "../../runner/mod.ts";
 import { paint } from "./painter.ts";
 import { powerOfTwo } from "./tally.ts";
+import { limit } from "./limits.ts";
 
 /** A device that writes this much in the time below can take any working set. */
 const PROBE = { least: 16 * KiB, most: 8 * MiB, seconds: 0.2 };
@@ -30,7 +31,7 @@ export function workingSet(t: Fixture, wanted: number, { device, host = 0 }: Blo
     wanted,
     slowDeviceByteLimit(t),
     // A pinned block is a buffer too, and is allocated with a little to spare.
-    t.device.info("maxMemAllocSize") / (host > 0 ? 2 : 1),
+    limit(t, "maxMemAllocSize") / (host > 0 ? 2 : 1),
     budget / (shared ? device + host : Math.max(1, device)),
     t.memory.host / host,
   ));

@@ -21,6 +21,7 @@ import {
   writeImages,
 } from "./objects.ts";
 import { type Limits, plan } from "./plan.ts";
+import { limit } from "../../kit/limits.ts";
 
 const KINDS = {
   buffer: { prepare: buffers, argumentLimit: undefined },
@@ -39,8 +40,8 @@ const MOST_OBJECTS = 100;
 const SKEW = 16;
 
 function limitsOf(t: Fixture, { kind }: Variant): Limits {
-  const { device } = t;
-  const [globalMemory, allocation] = [device.info("globalMemSize"), device.info("maxMemAllocSize")];
+  const globalMemory = limit(t, "globalMemSize");
+  const allocation = limit(t, "maxMemAllocSize");
   if (allocation > globalMemory) {
     t.fail("the largest allocation exceeds global memory", [{
       what: "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
@@ -53,8 +54,8 @@ function limitsOf(t: Fixture, { kind }: Variant): Limits {
   return {
     globalMemory,
     allocation,
-    objects: Math.min(MOST_OBJECTS, device.info(argumentLimit)),
-    image: { width: device.info("image2dMaxWidth"), height: device.info("image2dMaxHeight") },
+    objects: Math.min(MOST_OBJECTS, limit(t, argumentLimit)),
+    image: { width: limit(t, "image2dMaxWidth"), height: limit(t, "image2dMaxHeight") },
   };
 }
 

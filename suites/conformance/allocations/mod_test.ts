@@ -113,8 +113,12 @@ Deno.test("a blind checker is found out, for buffers and for images", () =>
   ));
 
 Deno.test("no more images than a kernel takes, and none without image support", async () => {
-  const faults = [claiming(CL.DEVICE_MAX_READ_IMAGE_ARGS, 3)];
-  await expectAll("pass", run("multiple/image2d_read"), faults, /in 3 objects/);
+  const faults = [
+    claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE"),
+    claiming(CL.DEVICE_VERSION, "OpenCL 1.2 x"),
+    claiming(CL.DEVICE_MAX_WRITE_IMAGE_ARGS, 3),
+  ];
+  await expectAll("pass", run("multiple/image2d_write"), faults, /in 3 objects/);
   await expectAll(
     "skip",
     run("*/image*"),

@@ -17,6 +17,7 @@ import {
   type Variant,
   variantsOf,
 } from "./variants.ts";
+import { limit } from "../../kit/limits.ts";
 
 /** What a kernel makes of a half. */
 interface Conversion {
@@ -33,7 +34,7 @@ interface Conversion {
 function runAll(t: Fixture, traits: Traits, variants: Variant[], conversions: Conversion[]): void {
   const perSign = Math.ceil(SIGN / traits.step);
   // A block takes 8 bytes for three halves at a stride of 4, and must fit in constant memory.
-  const fits = 3 * powerOfTwo((t.device.info("maxConstantBufferSize") - 2) / 8);
+  const fits = 3 * powerOfTwo((limit(t, "maxConstantBufferSize") - 2) / 8);
   const block = Math.min(fits, roundUp(perSign));
   const inputBytes = 2 * (block / 3 * 4 + 1);
   const rig = new Rig(t, inputBytes, 4 * block);

@@ -10,6 +10,7 @@ import {
 import { groupSize, powerOfTwo } from "../../kit/tally.ts";
 import { GUARD, LOCAL_BYTES_PER_ITEM, poisonFor } from "./kernels.ts";
 import type { Variant } from "./variants.ts";
+import { limit } from "../../kit/limits.ts";
 
 /** What went wrong with each variant. A case goes on after a wrong one, and reports them all. */
 export class Score {
@@ -74,13 +75,13 @@ export class Rig {
 
   /** Poisons the outputs, converts, and checks the guards. Returns the outputs' offset in bytes. */
   run({ label, kernel, variant, sign, items, skew, bytes, fixed }: Trial): number {
-    const { queue, device } = this.#t;
+    const { queue } = this.#t;
     const [poison, start] = [poisonFor(sign), GUARD + skew];
     this.#t.step();
     const size = Math.ceil((start + bytes + GUARD) / 16) * 16;
     queue.fill(this.output, new Uint16Array(8).fill(poison), { size });
 
-    const room = powerOfTwo(device.info("localMemSize") / LOCAL_BYTES_PER_ITEM - 1);
+    const room = powerOfTwo(limit(this.#t, "localMemSize") / LOCAL_BYTES_PER_ITEM - 1);
     const local = Math.min(groupSize(this.#t, kernel), room);
     // Unused local memory would only keep work-groups off a GPU.
     const shared = { local: variant.space === "local" ? local * 6 * variant.stride + 32 : 32 };

@@ -26,6 +26,7 @@ import {
   type Variant,
   variantsOf,
 } from "./variants.ts";
+import { limit } from "../../kit/limits.ts";
 
 const HELPERS = `${TALLY}
   kernel void generate(global uint *in, uint count, uint first, uint sign, uint doubles) {
@@ -212,7 +213,7 @@ export function checkStores(t: Fixture, aligned: boolean, suffix?: Rounding): vo
 
   // Three inputs take 24 bytes as doubles, and their halves 8 at a stride of 4.
   const wanted = everything ? t.device.type === "gpu" ? 2 ** 26 : 2 ** 21 : 2 ** 17;
-  const room = Math.min(t.memory.budget / 32, t.device.info("maxMemAllocSize") / 24);
+  const room = Math.min(t.memory.budget / 32, limit(t, "maxMemAllocSize") / 24);
   const triples = powerOfTwo(Math.min(wanted, room));
   const rig = new Rig(t, 24 * triples, 8 * triples);
 

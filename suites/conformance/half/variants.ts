@@ -70,7 +70,7 @@ export interface Traits {
 }
 
 export function traitsOf(device: Device): Traits {
-  const embedded = device.info("profile") === "EMBEDDED_PROFILE";
+  const { embedded } = device;
   const nearest = device.info("singleFpConfig") & CL.FP_ROUND_TO_NEAREST;
   return {
     formats: device.has("cl_khr_fp64") ? [FLOAT, DOUBLE] : [FLOAT],

@@ -23,9 +23,10 @@ import {
   type Suite,
   suite,
 } from "../../../runner/mod.ts";
-import { isOutOfMemory, needsImages } from "../../kit/requirements.ts";
+import { isOutOfMemory, needsImageType } from "../../kit/requirements.ts";
 import { hostAnswers, isDepth, kernelsOf, languageFlag, QueryKernel } from "./queries.ts";
 import { limitsOf, type Shape, shapesOf } from "./sizes.ts";
+import { limit } from "../../kit/limits.ts";
 
 /** The largest image at the quick level. Its size is the point, not its contents. */
 const QUICK_BYTES = 64 * MiB;
@@ -99,9 +100,9 @@ class Faults {
 }
 
 function checkType(t: Fixture, type: ImageType): void {
-  const limits = limitsOf(t.device, type);
+  const limits = limitsOf(t, type);
   const most = t.level === "quick" ? QUICK_BYTES : Infinity;
-  const bytes = Math.min(most, t.memory.budget, t.device.info("maxMemAllocSize"));
+  const bytes = Math.min(most, t.memory.budget, limit(t, "maxMemAllocSize"));
   const [faults, unnamed, seen] = [new Faults(), new Set<number>(), new Set<string>()];
   let [checked, refused] = [0, 0];
 
@@ -158,9 +159,7 @@ export const images: Suite = suite(
   "images",
   (Object.keys(IMAGE_TYPES) as ImageType[]).map((type) =>
     check(type, {
-      requires: (device) =>
-        needsImages(device) ||
-        (device.version < 1.2 && !/^[23]D$/.test(type) && `${type} images need OpenCL 1.2`),
+      requires: (device) => needsImageType(device, type),
       run: (t) => checkType(t, type),
     })
   ),

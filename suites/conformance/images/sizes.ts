@@ -1,6 +1,7 @@
 /** The sizes at which images are tried. */
-import { type Device, IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
-import type { Level, Random } from "../../../runner/mod.ts";
+import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
+import type { Fixture, Level, Random } from "../../../runner/mod.ts";
+import { limit } from "../../kit/limits.ts";
 
 /** Pixels along each dimension of a type, and whether to make it from padded host data. */
 export interface Shape {
@@ -18,8 +19,8 @@ const LIMIT_QUERIES = {
 } as const;
 
 /** The advertised limit of each dimension of a type. */
-export function limitsOf(device: Device, type: ImageType): number[] {
-  return LIMIT_QUERIES[type].map((query) => device.info(query));
+export function limitsOf(t: Fixture, type: ImageType): number[] {
+  return LIMIT_QUERIES[type].map((query) => limit(t, query));
 }
 
 const SMALL = { width: [1, 12], height: [1, 8], depth: [2, 8], layers: [2, 8] };

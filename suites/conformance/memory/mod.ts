@@ -10,6 +10,7 @@ import {
   suite,
 } from "../../../runner/mod.ts";
 import { type Gauge, gaugeOf, JITTER, steadyReading } from "./gauge.ts";
+import { limit } from "../../kit/limits.ts";
 
 /** Smaller buffers may come from an allocator's spare room, and move no gauge. */
 const LEAST = 64 * MiB;
@@ -43,7 +44,7 @@ function fallOutside(total: number, fall: number, [low, high]: number[]): Mismat
 }
 
 const delta: Experiment = ({ t, budget, settle, occupy }) => {
-  const most = Math.min(budget, t.device.info("maxMemAllocSize"));
+  const most = Math.min(budget, limit(t, "maxMemAllocSize"));
   for (let size = Math.min(256 * MiB, most), tries = 1;; size *= 2, tries++) {
     using scope = t.context.scope();
     const before = settle();
@@ -59,7 +60,7 @@ const delta: Experiment = ({ t, budget, settle, occupy }) => {
 
 const fill: Experiment = ({ t, gauge, budget, settle, occupy }) => {
   const untilFull = t.level === "full" && t.memory.requested === undefined;
-  const size = Math.min(t.device.info("maxMemAllocSize"), budget >= 32 * LEAST ? 4 * LEAST : LEAST);
+  const size = Math.min(limit(t, "maxMemAllocSize"), budget >= 32 * LEAST ? 4 * LEAST : LEAST);
   for (let round = 0; round < 3; round++) {
     using scope = t.context.scope();
     const before = settle();

@@ -15,6 +15,7 @@ import { needsImages } from "../../kit/requirements.ts";
 import { workingSet } from "../../kit/sizing.ts";
 import { powerOfTwo } from "../../kit/tally.ts";
 import { GROUP, IMAGE_SOURCE, type Layout, layoutOf, PIXELS, source, WRITES } from "./kernels.ts";
+import { limit } from "../../kit/limits.ts";
 
 /** The size of each of a case's `blocks` buffers. */
 function blockSize(t: Fixture, blocks: number, most: number = Infinity): number {
@@ -147,7 +148,7 @@ export const image: Case[] = measure("image", {
   requires: needsImages,
   setup(t) {
     const side = powerOfTwo(
-      Math.min(t.device.info("image2dMaxWidth"), t.device.info("image2dMaxHeight")),
+      Math.min(limit(t, "image2dMaxWidth"), limit(t, "image2dMaxHeight")),
     );
     // The buffer that the image is made from is as large again.
     const most = Math.min(16 * side * side, t.memory.budget / 2, t.memory.shared ? 256 * MiB : GiB);

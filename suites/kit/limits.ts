@@ -1,0 +1,44 @@
+/** A device's limits, held to the specification's minimums: work sized by a limit of 0 proves nothing. */
+import { GiB, KiB, MiB } from "../../base/format.ts";
+import { type Device, QUERIES } from "../../ffi/mod.ts";
+import type { Fixture } from "../../runner/mod.ts";
+
+/** From the table of device queries and the embedded profile's, with 1.2's lower values first. */
+const MINIMUMS = {
+  globalMemSize: { full: [1, 1], embedded: [1, 1] },
+  maxComputeUnits: { full: [1, 1], embedded: [1, 1] },
+  maxMemAllocSize: { full: [32 * MiB, 32 * MiB], embedded: [MiB, MiB] },
+  localMemSize: { full: [32 * KiB, 32 * KiB], embedded: [KiB, KiB] },
+  maxConstantBufferSize: { full: [64 * KiB, 64 * KiB], embedded: [KiB, KiB] },
+  image2dMaxWidth: { full: [8192, 16384], embedded: [2048, 2048] },
+  image2dMaxHeight: { full: [8192, 16384], embedded: [2048, 2048] },
+  image3dMaxWidth: { full: [2048, 2048], embedded: [1, 2048] },
+  image3dMaxHeight: { full: [2048, 2048], embedded: [1, 2048] },
+  image3dMaxDepth: { full: [2048, 2048], embedded: [1, 2048] },
+  imageMaxArraySize: { full: [2048, 2048], embedded: [256, 256] },
+  imageMaxBufferSize: { full: [65536, 65536], embedded: [2048, 2048] },
+  maxReadImageArgs: { full: [128, 128], embedded: [8, 8] },
+  maxWriteImageArgs: { full: [8, 64], embedded: [1, 8] },
+} as const;
+
+/** The limits that have a minimum. */
+export type LimitName = keyof typeof MINIMUMS;
+
+/** The least that the specification allows a device to report. A custom device is promised nothing. */
+export function minimumOf(device: Device, name: LimitName): number {
+  if (device.type === "custom") return 1;
+  const least = MINIMUMS[name][device.embedded ? "embedded" : "full"][device.version < 2 ? 0 : 1];
+  if (name !== "maxMemAllocSize" || device.embedded) return least;
+  return Math.max(least, Math.min(GiB, Math.floor(device.info("globalMemSize") / 4)));
+}
+
+/** A limit of the device. Fails the case if it is below the minimum. */
+export function limit(t: Fixture, name: LimitName): number {
+  const value = t.device.info(name);
+  const least = minimumOf(t.device, name);
+  if (value >= least) return value;
+  const what = `CL_${QUERIES.device[name][0]}`;
+  t.fail(`${what} is below the specification's minimum`, [
+    { what, expected: `at least ${least}`, actual: String(value) },
+  ]);
+}

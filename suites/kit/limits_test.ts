@@ -1,0 +1,29 @@
+import { CL } from "../../mod.ts";
+import { expectAll } from "../../testing/cli.ts";
+import { claiming } from "../../testing/drivers.ts";
+
+const BELOW = /is below the specification's minimum/;
+const USERS = {
+  DEVICE_MAX_MEM_ALLOC_SIZE:
+    "allocations/*/buffer queue/events half/vstorea_half images/1D compute/int memory/delta",
+  DEVICE_IMAGE2D_MAX_WIDTH: "allocations/*/image2d_read images/2D bandwidth/image",
+  DEVICE_MAX_WRITE_IMAGE_ARGS: "allocations/multiple/image2d_write",
+  DEVICE_IMAGE_MAX_ARRAY_SIZE: "images/1Darray",
+  DEVICE_LOCAL_MEM_SIZE: "bandwidth/local",
+  DEVICE_MAX_COMPUTE_UNITS: "compute/int",
+};
+
+for (const [query, cases] of Object.entries(USERS)) {
+  Deno.test(`${query} of 0 fails the cases that rest on it`, () =>
+    expectAll("fail", cases, [claiming(CL[query], 0)], BELOW));
+}
+
+Deno.test("the minimum depends on the version and the profile", async () => {
+  const width = (value, ...more) => [claiming(CL.DEVICE_IMAGE2D_MAX_WIDTH, value), ...more];
+  const old = claiming(CL.DEVICE_VERSION, "OpenCL 1.2 x");
+  const embedded = claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE");
+  await expectAll("fail", "images/1D", width(16383), BELOW);
+  await expectAll("pass", "images/1D", width(8192, old));
+  await expectAll("pass", "images/1D", width(2048, embedded));
+  await expectAll("skip", "images/3D", [old, embedded, claiming(CL.DEVICE_IMAGE3D_MAX_WIDTH, 0)]);
+});
