@@ -117,8 +117,8 @@ static cl_int mishap(const char *at, const char *subject, size_t amount) {
     if (error) return error; \
   } while (0)
 
-#define STRIKE_CREATION(at, amount) do { \
-    if ((*status = mishap(at, "", amount))) return NULL; \
+#define STRIKE_CREATION(at, subject, amount) do { \
+    if ((*status = mishap(at, subject, amount))) return NULL; \
   } while (0)
 
 static void *counted(void *handle) {
@@ -216,7 +216,7 @@ static size_t size_of(cl_mem memory) {
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status) {
   static cl_mem earlier;
-  STRIKE_CREATION("buffer", size);
+  STRIKE_CREATION("buffer", "", size);
   // The second buffer that the rule meets is the first one again.
   Rule *alias = flags & CL_MEM_ALLOC_HOST_PTR ? NULL : planted("buffer", "alias", "", size);
   if (alias && earlier) return REAL(clRetainMemObject)(earlier), counted(earlier);
@@ -228,11 +228,21 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
 
 cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                      const cl_image_desc *shape, void *host, cl_int *status) {
-  STRIKE_CREATION("image", shape->image_width * (shape->image_height ?: 1));
+  STRIKE_CREATION("image", "", shape->image_width * (shape->image_height ?: 1));
   cl_image_format used = *format;
   Rule *rule = planted("image", "reorder", number(format->image_channel_order), 0);
   if (rule) used.image_channel_order = rule->value;
   return counted(REAL(clCreateImage)(context, flags, &used, shape, host, status));
+}
+
+// `add` lists one more format, with the channel order `value`.
+cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type type,
+                                  cl_uint room, cl_image_format *formats, cl_uint *found) {
+  cl_int status = REAL(clGetSupportedImageFormats)(context, flags, type, room, formats, found);
+  Rule *rule = planted("formats", "add", "", 0);
+  if (rule && formats) formats[room - 1] = (cl_image_format){rule->value, CL_UNORM_INT8};
+  if (rule && found) ++*found;
+  return status;
 }
 
 cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info query, ANSWER) {
@@ -264,7 +274,7 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status) {
 // `replace` changes the first `match` in a source to `text`.
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
                                      const size_t *lengths, cl_int *status) {
-  STRIKE_CREATION("source", 0);
+  STRIKE_CREATION("source", *sources, 0);
   Rule *rule = planted("source", "replace", *sources, 0);
   if (!rule) return counted(REAL(clCreateProgramWithSource)(context, count, sources, lengths, status));
   const char *found = strstr(*sources, rule->match);
@@ -361,6 +371,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   size_t items[3];
   memcpy(items, global, dimensions * sizeof *items);
   REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+  if (local) STRIKE("group", name, *local);
   MAYBE_DROP("kernel", name, *items);
   if (local && *items > *local && planted("kernel", "short", name, *items)) *items -= *local;
   return with_event(REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, items, local,

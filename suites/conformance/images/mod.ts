@@ -1,6 +1,7 @@
 import {
   type Access,
   channelName,
+  CL,
   type Context,
   type Device,
   type Image,
@@ -38,13 +39,21 @@ const formatName = ({ order, dataType }: ImageFormat): string =>
 
 function accessesOf(device: Device, type: ImageType): Access[] {
   if (type === "3D" && !device.has("cl_khr_3d_image_writes")) return ["read_only"];
+  const lacksArrayWrites = device.embedded && device.version < 2 &&
+    !device.has("cles_khr_2d_image_array_writes");
+  if (type === "2Darray" && lacksArrayWrites) return ["read_only"];
   const readWrite = languageFlag(device) !== "" && device.info("maxReadWriteImageArgs") > 0;
   return readWrite ? ["read_only", "write_only", "read_write"] : ["read_only", "write_only"];
 }
 
-/** The device's formats, in the groups that one kernel can serve. */
-function formatGroups(t: Fixture, type: ImageType, access: Access): ImageFormat[][] {
-  const formats = t.context.imageFormats(type, access);
+/** A vendor's format, such as YUV, may need even sizes or flags of its own. So may OpenGL's. */
+function hasKnownRules({ order, dataType }: ImageFormat): boolean {
+  const fromOpenGl = order === CL.DEPTH_STENCIL || dataType === CL.UNORM_INT24;
+  return !fromOpenGl && channelName(order) !== undefined && channelName(dataType) !== undefined;
+}
+
+/** Formats in the groups that one kernel can serve. */
+function formatGroups(t: Fixture, type: ImageType, formats: ImageFormat[]): ImageFormat[][] {
   const hasDepthType = (type === "2D" || type === "2Darray") && t.device.has("cl_khr_depth_images");
   return [formats.filter((format) => !isDepth(format)), hasDepthType ? formats.filter(isDepth) : []]
     .filter((group) => group.length > 0);
@@ -137,17 +146,27 @@ function checkType(t: Fixture, type: ImageType): void {
   }
 
   const out = t.context.createBuffer(1024);
-  const all = accessesOf(t.device, type).flatMap((access) =>
-    formatGroups(t, type, access).map((formats) => new QueryKernel(type, access, formats))
-  );
+  const unjudged = new Set<string>();
+  const all = accessesOf(t.device, type).flatMap((access) => {
+    const listed = t.context.imageFormats(type, access);
+    for (const format of listed) if (!hasKnownRules(format)) unjudged.add(formatName(format));
+    return formatGroups(t, type, listed.filter(hasKnownRules))
+      .map((formats) => new QueryKernel(type, access, formats));
+  });
   for (const [index, kernel] of kernelsOf(t, all).entries()) {
     for (const format of all[index].formats) checkFormat(format, all[index], kernel);
   }
-  t.record({ formats: seen.size, images: checked, refusedForMemory: refused });
+  t.record({
+    formats: seen.size,
+    images: checked,
+    refusedForMemory: refused,
+    unjudgedFormats: [...unjudged],
+  });
   faults.settle(t);
   if (seen.size === 0) t.skip(`the device lists no format for ${type} images`);
   if (checked === 0) t.fail("every image, down to a single pixel, was refused for lack of memory");
   t.note(`${formatCount(checked, "image")} in ${formatCount(seen.size, "format")}`);
+  if (unjudged.size > 0) t.note(`${formatCount(unjudged.size, "other format")} not judged`);
   if (refused > 0) t.note(`${refused} more were refused for lack of memory`);
   if (unnamed.size > 0) {
     t.note(`the compiler has no constant to compare for ${[...unnamed].map(nameOf).join(", ")}`);

@@ -119,3 +119,20 @@ Deno.test("sizes stay within a 32nd of the limits and the budget; full adds the 
     assert.ok(full.includes(extent));
   }
 });
+
+Deno.test("a vendor's format is counted, and not judged", async () => {
+  const YUYV_INTEL = 0x4076;
+  const faults = [{ at: "formats", do: "add", value: YUYV_INTEL }];
+  const [{ details }] = await expectAll(
+    "pass",
+    "images/2D",
+    faults,
+    /44 formats; 1 other format not/,
+  );
+  assert.deepEqual(details.unjudgedFormats, ["0x4076/UNORM_INT8"]);
+});
+
+Deno.test("writes to 3D images are enabled by their pragma", () => {
+  const pragma = "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable";
+  return expectAll("fail", "images/3D", [rewriting(pragma, "#error enabled")], /enabled/);
+});

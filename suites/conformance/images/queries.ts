@@ -46,7 +46,7 @@ const CHANNEL_QUERIES = [
 
 /** Depth images have types of their own in OpenCL C. */
 export function isDepth({ order }: ImageFormat): boolean {
-  return order === CL.DEPTH || order === CL.DEPTH_STENCIL;
+  return order === CL.DEPTH;
 }
 
 /** The newest OpenCL C that the device is sure to have, for `read_write` and the later formats. */
@@ -87,11 +87,12 @@ export class QueryKernel {
       );
     }
     this.words = lines.length;
+    const writes3D = type === "3D" && access !== "read_only";
+    const extension = depth ? "cl_khr_depth_images" : writes3D && "cl_khr_3d_image_writes";
+    const imageType = `${IMAGE_TYPES[type].inKernel}${depth ? "_depth" : ""}_t`;
     this.source = `
-      kernel void ${this.name}(${access} ${IMAGE_TYPES[type].inKernel}${
-      depth ? "_depth" : ""
-    }_t image,
-                               global int *out) {
+      ${extension ? `#pragma OPENCL EXTENSION ${extension} : enable` : ""}
+      kernel void ${this.name}(${access} ${imageType} image, global int *out) {
         ${lines.join("\n        ")}
       }`;
   }
