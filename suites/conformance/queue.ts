@@ -141,6 +141,7 @@ const profiling = check("profiling", {
       ]);
     }
     const resolution = t.device.info("profilingTimerResolution") / 1e6;
+    // Commands may overlap: an in-order queue promises only that they appear to run in order.
     for (const [index, profile] of profiles.entries()) {
       const what = `a ${["write", "kernel", "read"][index % 3]}'s timestamps`;
       if (!isOrdered(profile)) {
@@ -150,12 +151,6 @@ const profiling = check("profiling", {
           expected: "queued ≤ submit ≤ start ≤ end, and not all zero",
           actual: [queued, submit, start, end].join(", "),
         }]);
-      }
-      const gap = index > 0 ? between(profiles[index - 1].end, profile.start) : 0;
-      if (gap < -resolution) {
-        t.fail("in an in-order queue, a command starts before the one before it has ended", [
-          { what, expected: "a gap of 0 or more", actual: `${formatNumber(gap)} ms` },
-        ]);
       }
     }
 

@@ -47,11 +47,13 @@ Deno.test("timestamps must be written, ordered and in step", async () => {
     [[{ at: "profile", do: "scale", value: 0 }], /not written/],
     [[{ at: "profile", do: "set", value: 5 }], /every command has the same/],
     [[shifted(CL.PROFILING_COMMAND_START, 1e10)], /out of order/],
-    [early.map((stage) => shifted(stage, -1e9)), /starts before the one before it has ended/],
+    [early.map((stage) => shifted(stage, -1e9)), /not in step/],
     [[{ at: "profile", do: "scale", value: 50 }], /not in step/],
     [[{ at: "profile", do: "scale", value: 200 }], /not in step/],
   ];
   for (const [faults, message] of cases) {
     await expectAll("fail", "queue/profiling --memory 4MiB", faults, message);
   }
+  const overlapping = early.map((stage) => shifted(stage, -2e6));
+  await expectAll("pass", "queue/profiling --memory 4MiB", overlapping);
 });
