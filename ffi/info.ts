@@ -40,6 +40,7 @@ export const QUERIES = {
     type: ["DEVICE_TYPE", "size"],
     available: ["DEVICE_AVAILABLE", "bool"],
     compilerAvailable: ["DEVICE_COMPILER_AVAILABLE", "bool"],
+    endianLittle: ["DEVICE_ENDIAN_LITTLE", "bool"],
     extensions: ["DEVICE_EXTENSIONS", "words"],
     addressBits: ["DEVICE_ADDRESS_BITS", "uint"],
     maxComputeUnits: ["DEVICE_MAX_COMPUTE_UNITS", "uint"],

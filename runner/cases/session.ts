@@ -1,4 +1,10 @@
-import { type Context, type Kernel, openContext, type Program } from "../../ffi/mod.ts";
+import {
+  type Context,
+  type Device,
+  type Kernel,
+  openContext,
+  type Program,
+} from "../../ffi/mod.ts";
 import { memoryBudget } from "./budget.ts";
 import { calibrate } from "./calibrate.ts";
 import type { Fixture } from "./fixture.ts";
@@ -28,6 +34,11 @@ export interface FixtureHooks {
   onStep?(name?: string): void;
   /** Answers for `calibrate`, in order. It is filled as the case runs, and replayed if given again. */
   amounts?: number[];
+}
+
+/** The reason to skip a case that builds a kernel. Only the embedded profile may lack a compiler. */
+export function needsCompiler(device: Device): string | false {
+  return device.embedded && !device.info("compilerAvailable") && "the device has no compiler";
 }
 
 /** The error that a chain of failed clean-ups began with. The later ones only follow from it. */
@@ -114,6 +125,8 @@ export class Session implements Disposable {
   #kernel(source: string, name: string, flags: string, beforeBuild: () => void): Kernel {
     const key = `${flags}\0${source}`;
     if (!this.#programs.has(key)) {
+      const lacking = needsCompiler(this.#root.device);
+      if (lacking) throw new Skip(lacking);
       beforeBuild();
       this.#programs.set(key, { program: this.#root.build(source, { flags }), kernels: new Map() });
     }

@@ -1,6 +1,7 @@
 /** What a worker finds out about the drivers that it has loaded. */
 import { type Device, openContext, platforms, QUERIES } from "../../ffi/mod.ts";
 import { messageOf } from "../../base/input.ts";
+import { needsCompiler } from "../cases/session.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
 import type { Json } from "../../base/result.ts";
 
@@ -46,7 +47,7 @@ export function listPlatforms(
 export function probe(device: string, step: (name: string) => void): { compiled: boolean } {
   step("create a context");
   using context = openContext(device);
-  if (context.device.embedded && !context.device.info("compilerAvailable")) {
+  if (needsCompiler(context.device)) {
     return { compiled: false };
   }
   step("build a kernel");

@@ -6,7 +6,6 @@ import {
   MiB,
   type Mismatch,
   type Suite,
-  suite,
 } from "../../runner/mod.ts";
 import { between, isOrdered, sleep, tolerance } from "../kit/clock.ts";
 import { plus } from "../kit/pattern.ts";
@@ -14,6 +13,7 @@ import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { workingSet } from "../kit/sizing.ts";
 import { launchShape, TALLY } from "../kit/tally.ts";
 import { pinned } from "../kit/transfers.ts";
+import { builtInSuite } from "../kit/built_in.ts";
 
 const SOURCE = `${TALLY}
   kernel void increment(global uint4 *data, uint count) {
@@ -172,4 +172,4 @@ const profiling = check("profiling", {
 });
 
 /** The promises of a queue that every timing rests on. */
-export const queue: Suite = suite("queue", [finish, events, profiling], { blameDriver: true });
+export const queue: Suite = builtInSuite("queue", [finish, events, profiling]);

@@ -28,9 +28,15 @@ export function powerOfTwo(limit: number): number {
   return 2 ** Math.floor(Math.log2(limit));
 }
 
-/** A work-group size that suits the device and that the kernel can run with. */
-export function groupSize(t: Fixture, kernel: Kernel): number {
-  return powerOfTwo(Math.min(t.device.type === "gpu" ? 256 : 64, kernel.info("workGroupSize")));
+/** The largest power of two, up to `wanted`, that a kernel's one-dimensional groups can have. */
+export function groupSize(
+  t: Fixture,
+  kernel: Kernel,
+  wanted: number = t.device.type === "gpu" ? 256 : 64,
+): number {
+  const most = Math.min(kernel.info("workGroupSize"), t.device.info("maxWorkItemSizes")[0]);
+  if (!(most >= 1)) t.fail(`the largest work-group of ${kernel.name} is said to be empty`);
+  return powerOfTwo(Math.min(wanted, most));
 }
 
 /** The launch of a kernel that visits `count` elements with `EACH`. */

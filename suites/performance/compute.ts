@@ -1,9 +1,10 @@
-import { type Case, measure, type Suite, suite } from "../../runner/mod.ts";
+import { type Case, measure, type Suite } from "../../runner/mod.ts";
 import { loopWorkload } from "../kit/loop.ts";
 import { Inspector } from "../kit/painter.ts";
 import { MIX } from "../kit/pattern.ts";
 import { enable, TYPE_EXTENSIONS, vector } from "../kit/requirements.ts";
 import { groupSize } from "../kit/tally.ts";
+import { builtInSuite } from "../kit/built_in.ts";
 
 const WIDTHS = [1, 2, 4, 8, 16];
 /** Independent values per lane, so that one multiply-add need not wait for the last. */
@@ -117,8 +118,7 @@ function throughput(name: string, arithmetic: Arithmetic): Case[] {
 }
 
 /** Multiply-add throughput at each vector width, counted as two operations. */
-export const compute: Suite = suite(
+export const compute: Suite = builtInSuite(
   "compute",
   Object.entries(ARITHMETIC).map(([name, arithmetic]) => throughput(name, arithmetic)),
-  { blameDriver: true },
 );

@@ -1,6 +1,13 @@
-import { type Fixture, measure, type Suite, suite, type Workload } from "../../runner/mod.ts";
+import {
+  type Fixture,
+  measure,
+  needsCompiler,
+  type Suite,
+  type Workload,
+} from "../../runner/mod.ts";
 import { DRIFT } from "../kit/figures.ts";
 import { DIRECTIONS } from "../kit/transfers.ts";
+import { builtInSuite } from "../kit/built_in.ts";
 
 /** Calls in one sample: enough to time, and few on a slow device. */
 const CALLS = { least: 8, most: 1000, seconds: 0.05 };
@@ -72,6 +79,7 @@ const transfer = measure("transfer", {
 });
 
 const build = measure("build", {
+  requires: needsCompiler,
   setup(t) {
     const out = t.context.createBuffer(Uint32Array.of(0, 0));
     let nonce = new Uint32Array(2);
@@ -105,4 +113,4 @@ const build = measure("build", {
 });
 
 /** What the smallest pieces of work cost. */
-export const latency: Suite = suite("latency", [launch, transfer, build], { blameDriver: true });
+export const latency: Suite = builtInSuite("latency", [launch, transfer, build]);

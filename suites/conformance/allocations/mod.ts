@@ -6,7 +6,6 @@ import {
   formatCount,
   MiB,
   type Suite,
-  suite,
 } from "../../../runner/mod.ts";
 import { paintHost } from "../../kit/pattern.ts";
 import { isOutOfMemory, needsImages } from "../../kit/requirements.ts";
@@ -22,6 +21,7 @@ import {
 } from "./objects.ts";
 import { type Limits, plan } from "./plan.ts";
 import { limit } from "../../kit/limits.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
 
 const KINDS = {
   buffer: { prepare: buffers, argumentLimit: undefined },
@@ -189,4 +189,4 @@ const checks = (["single", "multiple"] as const).flatMap((mode) =>
 );
 
 /** Can the device deliver the memory that it advertises? */
-export const allocations: Suite = suite("allocations", checks, { blameDriver: true });
+export const allocations: Suite = builtInSuite("allocations", checks);

@@ -1,6 +1,7 @@
-import { check, type Suite, suite } from "../../../runner/mod.ts";
+import { check, type Suite } from "../../../runner/mod.ts";
 import { checkLoads, checkRoundTrip } from "./loads.ts";
 import { checkStores } from "./stores.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
 
 const stores = [false, true].flatMap((aligned) =>
   ([undefined, "rte", "rtz", "rtp", "rtn"] as const).map((suffix) =>
@@ -11,9 +12,9 @@ const stores = [false, true].flatMap((aligned) =>
 );
 
 /** Conversions between half precision and float or double. None needs `cl_khr_fp16`. */
-export const half: Suite = suite("half", [
+export const half: Suite = builtInSuite("half", [
   check("vload_half", { run: (t) => checkLoads(t, false) }),
   check("vloada_half", { run: (t) => checkLoads(t, true) }),
   check("roundTrip", { run: checkRoundTrip }),
   ...stores,
-], { blameDriver: true });
+]);

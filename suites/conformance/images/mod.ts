@@ -22,12 +22,12 @@ import {
   MiB,
   type Mismatch,
   type Suite,
-  suite,
 } from "../../../runner/mod.ts";
 import { isOutOfMemory, needsImageType } from "../../kit/requirements.ts";
 import { hostAnswers, isDepth, kernelsOf, languageFlag, QueryKernel } from "./queries.ts";
 import { limitsOf, type Shape, shapesOf } from "./sizes.ts";
 import { limit } from "../../kit/limits.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
 
 /** The largest image at the quick level. Its size is the point, not its contents. */
 const QUICK_BYTES = 64 * MiB;
@@ -174,7 +174,7 @@ function checkType(t: Fixture, type: ImageType): void {
 }
 
 /** Do a kernel's image query functions tell the truth? */
-export const images: Suite = suite(
+export const images: Suite = builtInSuite(
   "images",
   (Object.keys(IMAGE_TYPES) as ImageType[]).map((type) =>
     check(type, {
@@ -182,5 +182,4 @@ export const images: Suite = suite(
       run: (t) => checkType(t, type),
     })
   ),
-  { blameDriver: true },
 );

@@ -7,10 +7,10 @@ import {
   MiB,
   type Mismatch,
   type Suite,
-  suite,
 } from "../../../runner/mod.ts";
 import { type Gauge, gaugeOf, JITTER, steadyReading } from "./gauge.ts";
 import { limit } from "../../kit/limits.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
 
 /** Smaller buffers may come from an allocator's spare room, and move no gauge. */
 const LEAST = 64 * MiB;
@@ -147,8 +147,8 @@ function gauged(name: string, experiment: Experiment, problem: string): Case[] {
 }
 
 /** Is the reported free memory true? */
-export const memory: Suite = suite("memory", [
+export const memory: Suite = builtInSuite("memory", [
   gauged("delta", delta, "free memory does not fall by the size of a buffer"),
   gauged("fill", fill, "free memory does not follow the total allocated"),
   gauged("release", release, "released memory does not come back"),
-], { blameDriver: true });
+]);

@@ -13,7 +13,7 @@ import { Inspector, paint } from "../../kit/painter.ts";
 import { plus } from "../../kit/pattern.ts";
 import { needsImages } from "../../kit/requirements.ts";
 import { workingSet } from "../../kit/sizing.ts";
-import { powerOfTwo } from "../../kit/tally.ts";
+import { groupSize, powerOfTwo } from "../../kit/tally.ts";
 import { GROUP, IMAGE_SOURCE, type Layout, layoutOf, PIXELS, source, WRITES } from "./kernels.ts";
 import { limit } from "../../kit/limits.ts";
 
@@ -29,8 +29,8 @@ function blockSize(t: Fixture, blocks: number, most: number = Infinity): number 
 }
 
 /** There are at least four groups, since their counters are checked in fours. */
-function shapeOf(kernel: Kernel, global: number): { global: number; local: number } {
-  return { global, local: powerOfTwo(Math.min(global / 4, GROUP, kernel.info("workGroupSize"))) };
+function shapeOf(t: Fixture, kernel: Kernel, global: number): { global: number; local: number } {
+  return { global, local: groupSize(t, kernel, Math.min(global / 4, GROUP)) };
 }
 
 /** Launches often enough to hide the cost of one. `verify` is told how many there have been. */
@@ -70,7 +70,7 @@ function prepared(t: Fixture, size: number, layout: Layout, stride: number, seed
   t.queue.run(
     kernel,
     [data, lanes / 4, reads, stride, seed],
-    shapeOf(kernel, size / 4 / lanes / reads),
+    shapeOf(t, kernel, size / 4 / lanes / reads),
   );
   return data;
 }
@@ -82,7 +82,7 @@ function summing(
   { lanes, reads }: Layout,
   makeData: (local: number, seed: number) => Buffer | Image,
 ): Workload {
-  const [shape, seed] = [shapeOf(kernel, size / 4 / lanes / reads), t.random.uint32()];
+  const [shape, seed] = [shapeOf(t, kernel, size / 4 / lanes / reads), t.random.uint32()];
   const [data, totals] = [
     makeData(shape.local, seed),
     painted(t, 4 * shape.global / shape.local, seed),
@@ -114,7 +114,7 @@ export const write: Case[] = measure("global/write", {
   setup(t) {
     const [size, layout, seed] = [blockSize(t, 1), layoutOf(t.device), t.random.uint32()];
     const kernel = t.kernel(source(t.device), "stream_write");
-    const shape = shapeOf(kernel, size / 4 / layout.lanes / WRITES);
+    const shape = shapeOf(t, kernel, size / 4 / layout.lanes / WRITES);
     const [data, inspector] = [t.context.createBuffer(size), new Inspector(t)];
     const receipts = painted(t, 4 * shape.global / shape.local, seed);
     return repeated(
@@ -133,7 +133,7 @@ export const copy: Case[] = measure("global/copy", {
   setup(t) {
     const [size, layout, seed] = [blockSize(t, 2), layoutOf(t.device), t.random.uint32()];
     const kernel = t.kernel(source(t.device), "stream_copy");
-    const shape = shapeOf(kernel, size / 4 / layout.lanes);
+    const shape = shapeOf(t, kernel, size / 4 / layout.lanes);
     const [pair, inspector] = [[painted(t, size, seed), painted(t, size, ~seed)], new Inspector(t)];
     return repeated(
       t,

@@ -4,7 +4,7 @@ import { type Fixture, formatBytes, type Span, type Workload } from "../../../ru
 import { DRIFT } from "../../kit/figures.ts";
 import { type Pattern, wordAt, wordsOf } from "../../kit/pattern.ts";
 import { paintBlock, verifyBlock } from "../../kit/relay.ts";
-import { powerOfTwo } from "../../kit/tally.ts";
+import { groupSize } from "../../kit/tally.ts";
 import { pinned } from "../../kit/transfers.ts";
 
 // The factors are odd: a plain factorial is zero modulo 2^32 after 34 steps, and would prove nothing.
@@ -46,7 +46,7 @@ export function chunkKernel(
   chunk: number,
 ): { kernel: Kernel; global: number; local: number } {
   const kernel = t.kernel(SOURCE, "advance");
-  const local = powerOfTwo(Math.min(256, kernel.info("workGroupSize"), chunk / 16));
+  const local = groupSize(t, kernel, Math.min(256, chunk / 16));
   return { kernel, global: chunk / 16, local };
 }
 

@@ -5,7 +5,6 @@ import {
   measure,
   MiB,
   type Suite,
-  suite,
   type Workload,
 } from "../../../runner/mod.ts";
 import { workingSet } from "../../kit/sizing.ts";
@@ -13,6 +12,7 @@ import { DIRECTIONS, duplex } from "../../kit/transfers.ts";
 import { sizes } from "./curve.ts";
 import { judgeLink, linkReader } from "./link.ts";
 import { map } from "./map.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
 
 const SIZE = 256 * MiB;
 
@@ -46,7 +46,7 @@ function oneWay(direction: keyof typeof DIRECTIONS): Case[] {
 }
 
 /** How fast data moves between host and device. */
-export const transfer: Suite = suite("transfer", [
+export const transfer: Suite = builtInSuite("transfer", [
   oneWay("write"),
   oneWay("read"),
   measure("duplex", {
@@ -54,4 +54,4 @@ export const transfer: Suite = suite("transfer", [
   }),
   map,
   sizes,
-], { blameDriver: true });
+]);

@@ -1,0 +1,15 @@
+import { type Case, type Suite, suite } from "../../runner/mod.ts";
+
+const BIG_ENDIAN = "the device is big-endian, and clbench writes little-endian data";
+
+/** A suite of clbench's own: its calls are legal, and it sizes its work by the memory budget. */
+export function builtInSuite(
+  name: string,
+  declarations: readonly (Case | readonly Case[])[],
+): Suite {
+  const cases = declarations.flat().map((each): Case => ({
+    ...each,
+    requires: (device) => device.info("endianLittle") ? each.requires?.(device) : BIG_ENDIAN,
+  }));
+  return suite(name, cases, { blameDriver: true });
+}

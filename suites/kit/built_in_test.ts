@@ -1,0 +1,25 @@
+import assert from "node:assert/strict";
+import { CL } from "../../mod.ts";
+import { expectAll, resultsOf } from "../../testing/cli.ts";
+import { claiming } from "../../testing/drivers.ts";
+
+Deno.test("a big-endian device is skipped", () =>
+  expectAll("skip", "run", [claiming(CL.DEVICE_ENDIAN_LITTLE, 0)], /big-endian/));
+
+Deno.test("a missing compiler is a skip on the embedded profile, and a failure on the full one", async () => {
+  const none = [
+    claiming(CL.DEVICE_COMPILER_AVAILABLE, 0),
+    { at: "source", do: "error", value: CL.COMPILER_NOT_AVAILABLE },
+  ];
+  await expectAll("fail", "queue/events latency/build", none, /COMPILER_NOT_AVAILABLE/);
+  const faults = [...none, claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE")];
+  for (const { id, outcome, message } of await resultsOf("--skip memory", { faults })) {
+    assert.equal(outcome, "skip", `${id}: ${message}`);
+  }
+});
+
+Deno.test("no group is wider than CL_DEVICE_MAX_WORK_ITEM_SIZES allows", () =>
+  expectAll("pass", "queue/events dma/*/queues=1 bandwidth compute/int --memory 1MiB", [
+    claiming(CL.DEVICE_MAX_WORK_ITEM_SIZES, 16),
+    { at: "group", do: "error", value: CL.INVALID_WORK_ITEM_SIZE, min: 17 },
+  ]));
