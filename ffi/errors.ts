@@ -1,6 +1,9 @@
 import { CL } from "./constants.ts";
 
-const NAMES = new Map<number, string>(Object.entries(CL).map(([name, value]) => [value, name]));
+// Reversed, so that the error codes, which come first, win over the build statuses -1 to -3.
+const NAMES = new Map<number, string>(
+  Object.entries(CL).reverse().map(([name, value]) => [value, name]),
+);
 
 /** The name of a constant whose value is unique, as error codes and channel formats are. */
 export function constantName(value: number): string | undefined {

@@ -1,4 +1,4 @@
-import { type Suite } from "../../../runner/mod.ts";
+import type { Suite } from "../../../runner/mod.ts";
 import { copy, image, read, write } from "./global.ts";
 import { local } from "./local.ts";
 import { builtInSuite } from "../../kit/built_in.ts";

@@ -1,4 +1,4 @@
-import { type Suite } from "../../../runner/mod.ts";
+import type { Suite } from "../../../runner/mod.ts";
 import { sequence } from "./sequence.ts";
 import { sweep } from "./sweep.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
