@@ -15,6 +15,7 @@ export type { ContextResource } from "./context_resource.ts";
 export { type Device, type Platform, platforms } from "./device.ts";
 export { BuildError, OpenCLError } from "./errors.ts";
 export type { Event, Profile } from "./event.ts";
+export { type MemoryGauge, memoryGauge } from "./free_memory.ts";
 export { pageAligned } from "./host.ts";
 export type { Image, ImageOptions, ImageRegion } from "./image.ts";
 export * from "./image_format.ts";

@@ -9,6 +9,9 @@ const SYMBOLS = {
   nvmlDeviceGetHandleByUUID: BY_NAME,
   nvmlDeviceGetHandleByPciBusId_v2: BY_NAME,
   nvmlDeviceGetMemoryInfo: GETTER,
+  nvmlDeviceGetComputeMode: GETTER,
+  nvmlDeviceGetDriverModel: { parameters: ["pointer", "buffer", "buffer"], result: "i32" },
+  nvmlDeviceGetNumaNodeId: { ...GETTER, optional: true },
   nvmlDeviceGetCurrPcieLinkGeneration: GETTER,
   nvmlDeviceGetCurrPcieLinkWidth: GETTER,
   nvmlDeviceGetMaxPcieLinkGeneration: GETTER,
@@ -25,11 +28,16 @@ export interface Link {
 
 /** One GPU, as NVML sees it. Each reading is undefined where the GPU does not offer it. */
 export interface NvmlDevice {
+  /** Undefined, too, where the operating system manages the memory and the figure means little. */
   freeMemory(): number | undefined;
+  /** Whether only one process at a time may use it. */
+  isExclusive(): boolean;
   link(which: "Curr" | "Max"): Link | undefined;
 }
 
 const NVIDIA = 0x10de;
+const DRIVER_MODEL_WDDM = 0;
+const COMPUTE_MODE_DEFAULT = 0;
 
 let library: Nvml | null | undefined;
 
@@ -58,8 +66,17 @@ export function nvmlDevice(
     (pci && nvml.nvmlDeviceGetHandleByPciBusId_v2(cString(pci), out) === 0);
   if (!found) return undefined;
   const handle = Deno.UnsafePointer.create(out[0]);
+  const word = new Uint32Array(1);
+  // nvml.h: under WDDM, Windows takes most of the memory at start-up. Where the GPU is a NUMA node,
+  // the kernel keeps freed pages, and may use the memory itself.
+  const isManagedBySystem =
+    (nvml.nvmlDeviceGetDriverModel(handle, word, null) === 0 && word[0] === DRIVER_MODEL_WDDM) ||
+    nvml.nvmlDeviceGetNumaNodeId?.(handle, word) === 0;
   return {
+    isExclusive: () =>
+      nvml.nvmlDeviceGetComputeMode(handle, word) === 0 && word[0] !== COMPUTE_MODE_DEFAULT,
     freeMemory(): number | undefined {
+      if (isManagedBySystem) return undefined;
       const totalFreeUsed = new BigUint64Array(3);
       const status = nvml.nvmlDeviceGetMemoryInfo(handle, totalFreeUsed);
       return status === 0 ? Number(totalFreeUsed[1]) : undefined;

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { compile, ROOT } from "./files.ts";
+import { CL } from "../ffi/mod.ts";
 
 type Env = Record<string, string>;
 
@@ -59,4 +60,30 @@ export function claiming(query: number, answer: number | string): Fault {
   return typeof answer === "number"
     ? { at: "device", do: "set", match: query, value: answer }
     : { at: "device", do: "say", match: query, text: answer };
+}
+
+/** Faults that make a device claim to be a GPU with memory of its own. */
+export const DISCRETE: Fault[] = [
+  claiming(CL.DEVICE_TYPE, CL.DEVICE_TYPE_GPU),
+  claiming(CL.DEVICE_HOST_UNIFIED_MEMORY, 0),
+];
+
+/** Faults that give a device AMD's gauge, with `free` bytes and showing `percent` of what is used. */
+export function amdGauge(free: number, percent: number = 100): Fault[] {
+  return [
+    claiming(CL.DEVICE_EXTENSIONS, "cl_amd_device_attribute_query"),
+    { at: "gauge", do: "show", value: percent, text: `${free}` },
+  ];
+}
+
+/** A GPU that `fake_nvml.c`, built into `folder`, describes as `kind`. */
+export function nvidia(folder: string, kind: string): { faults: Fault[]; env: Env } {
+  compile(join(folder, "libnvidia-ml.so.1"), join(ROOT, "testing/fake_nvml.c"));
+  const faults = [
+    ...DISCRETE,
+    claiming(CL.DEVICE_VENDOR_ID, 0x10de),
+    claiming(CL.DEVICE_EXTENSIONS, "cl_khr_device_uuid"),
+    claiming(CL.DEVICE_UUID_KHR, "fifteen letters"),
+  ];
+  return { faults, env: { LD_LIBRARY_PATH: folder, FAKE_NVML: kind } };
 }

@@ -1,31 +1,35 @@
 /** Ways to read how much of a device's memory is free. */
-import { type Device, nvmlDevice } from "../../../ffi/mod.ts";
-import { KiB, MiB } from "../../../runner/mod.ts";
+import { type Device, type MemoryGauge, memoryGauge } from "../../../ffi/mod.ts";
+import { MiB } from "../../../runner/mod.ts";
 import { sleep } from "../../kit/clock.ts";
 
-/** Reads free memory in bytes. Only `absolute` gauges know where zero is. */
-export interface Gauge {
-  name: string;
+/** A gauge of free memory. Only `absolute` ones know where zero is. */
+export interface Gauge extends MemoryGauge {
   absolute: boolean;
-  read(): number;
+  /** Freed bytes that it may still count as used, and that a new buffer could take unseen. */
+  retained(): number;
+}
+
+/** The least that this process has been seen to occupy. */
+let leastResident = Infinity;
+
+function resident(): number {
+  const { rss } = Deno.memoryUsage();
+  leastResident = Math.min(leastResident, rss);
+  return rss;
 }
 
 /** The device's gauge, if it has one. */
 export function gaugeOf(device: Device): Gauge | undefined {
-  if (device.has("cl_amd_device_attribute_query")) {
-    // The total comes first, then the largest free block.
-    const read = (): number => device.info("globalFreeMemoryAmd")[0] * KiB;
-    return { name: "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD", absolute: true, read };
-  }
-  const nvml = nvmlDevice(device.info("vendorId"), device.identity());
-  if (nvml?.freeMemory() !== undefined) {
-    return { name: "NVML", absolute: true, read: () => nvml.freeMemory() ?? NaN };
-  }
+  const vendors = memoryGauge(device);
+  if (vendors) return { ...vendors, absolute: true, retained: () => 0 };
   if (device.type !== "cpu") return undefined;
   return {
     name: "the worker's resident memory",
     absolute: false,
-    read: () => -Deno.memoryUsage().rss,
+    read: () => -resident(),
+    // An allocator need not give freed memory back to the system.
+    retained: () => resident() - leastResident,
   };
 }
 

@@ -34,8 +34,14 @@ type Experiment = (probe: Probe) => Mismatch | undefined;
 
 const signed = (bytes: number): string => `${bytes < 0 ? "-" : ""}${formatBytes(Math.abs(bytes))}`;
 
-function fallOutside(total: number, fall: number, [low, high]: number[]): Mismatch | undefined {
-  if (fall >= low * total && fall <= high * total) return undefined;
+/** Free memory must fall by `low` to `high` times the total, less what an allocator had retained. */
+function fallOutside(
+  total: number,
+  fall: number,
+  retained: number,
+  [low, high]: number[],
+): Mismatch | undefined {
+  if (fall + retained >= low * total && fall <= high * total) return undefined;
   return {
     what: `the fall of free memory after writing ${formatBytes(total)}`,
     expected: `${formatBytes(low * total)} to ${formatBytes(high * total)}`,
@@ -43,17 +49,18 @@ function fallOutside(total: number, fall: number, [low, high]: number[]): Mismat
   };
 }
 
-const delta: Experiment = ({ t, budget, settle, occupy }) => {
+const delta: Experiment = ({ t, gauge, budget, settle, occupy }) => {
   const most = Math.min(budget, limit(t, "maxMemAllocSize"));
   for (let size = Math.min(256 * MiB, most), tries = 1;; size *= 2, tries++) {
     using scope = t.context.scope();
     const before = settle();
+    const retained = gauge.retained();
     occupy(scope, size);
     const fall = before - settle();
     t.record({ bufferBytes: size, fallBytes: fall, tries });
     // No change at all may be a pool that the driver had cached.
     if (Math.abs(fall) > JITTER || tries === 5 || 2 * size > most) {
-      return fallOutside(size, fall, [0.5, 1.5]);
+      return fallOutside(size, fall, retained, [0.5, 1.5]);
     }
   }
 };
@@ -66,7 +73,10 @@ const fill: Experiment = ({ t, gauge, budget, settle, occupy }) => {
     const before = settle();
     const most = untilFull ? Math.min(before, t.device.info("globalMemSize")) - RESERVE : budget;
     const hasRoom = (): boolean => !gauge.absolute || gauge.read() >= RESERVE + size;
-    let [total, fall] = [0, 0];
+    const retained = gauge.retained();
+    let total = 0;
+    let fall = 0;
+    const outside = (): Mismatch | undefined => fallOutside(total, fall, retained, [0.5, 2]);
     while (total === 0 || (total + size <= most && hasRoom())) {
       occupy(scope, size);
       total += size;
@@ -74,12 +84,11 @@ const fill: Experiment = ({ t, gauge, budget, settle, occupy }) => {
       fall = before - gauge.read();
       if (stillZero && Math.abs(fall) <= JITTER) continue;
       // A gauge may lag behind the allocation.
-      if (fallOutside(total, fall, [0.5, 2])) fall = before - settle();
-      if (fallOutside(total, fall, [0.5, 2])) break;
+      if (outside()) fall = before - settle();
+      if (outside()) break;
     }
     t.record({ bufferBytes: size, filledBytes: total, rounds: round + 1 });
-    const wrong = fallOutside(total, fall, [0.5, 2]);
-    if (wrong) return wrong;
+    if (outside()) return outside();
   }
 };
 
@@ -108,7 +117,8 @@ const release: Experiment = ({ t, gauge, settle, occupy }) => {
 };
 
 function openProbe(t: Fixture): Probe {
-  const gauge = gaugeOf(t.device) ?? t.skip("the device has no gauge of its free memory");
+  const gauge = gaugeOf(t.device) ??
+    t.skip("the device has no gauge of its free memory that can be trusted");
   t.record({ gauge: gauge.name });
   const settle = (): number => {
     t.step();

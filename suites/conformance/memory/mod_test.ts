@@ -1,19 +1,12 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
 import { MiB } from "../../../runner/mod.ts";
-import { expectAll } from "../../../testing/cli.ts";
-import { claiming } from "../../../testing/drivers.ts";
+import { expectAll, resultsOf } from "../../../testing/cli.ts";
+import { amdGauge, claiming, DISCRETE, nvidia } from "../../../testing/drivers.ts";
+import { scratch } from "../../../testing/files.ts";
 
 /** AMD's gauge, showing `percent` of what is allocated. */
-const amd = (percent, ...more) => [
-  claiming(CL.DEVICE_EXTENSIONS, "cl_amd_device_attribute_query"),
-  { at: "gauge", do: "show", value: percent, text: `${1024 * MiB}` },
-  ...more,
-];
-const DISCRETE = [
-  claiming(CL.DEVICE_TYPE, CL.DEVICE_TYPE_GPU),
-  claiming(CL.DEVICE_HOST_UNIFIED_MEMORY, 0),
-];
+const amd = (percent, ...more) => [...amdGauge(1024 * MiB, percent), ...more];
 const SMALL = "--memory 128MiB";
 
 Deno.test("an honest AMD gauge passes, and is named", () =>
@@ -54,4 +47,24 @@ Deno.test("another program, or no gauge, is a skip and not the driver's fault", 
   await expectAll("skip", "memory/delta", amd(100, { at: "gauge", do: "noisy" }), /not steady/);
   await expectAll("skip", "memory", DISCRETE, /no gauge/);
   await expectAll("skip", "memory/release", amd(0), /could not show a leak/);
+});
+
+Deno.test("an allocator may keep freed memory", async () => {
+  const env = { MALLOC_MMAP_MAX_: "0", MALLOC_TRIM_THRESHOLD_: "-1" };
+  const [delta, fill, release] = await resultsOf("memory", { env });
+  assert.deepEqual([delta.outcome, fill.outcome], ["pass", "pass"]);
+  assert.match(release.outcome, /pass|skip/);
+});
+
+Deno.test("a CPU that lists AMD's extension but does not answer is gauged like any other", () => {
+  const listed = claiming(CL.DEVICE_EXTENSIONS, "cl_amd_device_attribute_query");
+  return expectAll("pass", `memory ${SMALL}`, [listed], /resident memory/);
+});
+
+Deno.test("NVML is not believed where the system manages the GPU's memory", async () => {
+  using folder = scratch();
+  for (const [kind, outcome] of [["plain", "fail"], ["wddm", "skip"], ["numa", "skip"]]) {
+    const [result] = await resultsOf(`memory/delta ${SMALL}`, nvidia(folder.path, kind));
+    assert.equal(result.outcome, outcome, `${kind}: ${result.message}`);
+  }
 });
