@@ -26,7 +26,7 @@ export interface TestOptions
 async function inProcess(subject: Case, options: TestOptions): Promise<Result[]> {
   const settings = settingsOf(options);
   using session = new Session(options.device);
-  const findings = await execute(subject, () => session.open(subject.id, settings));
+  const { findings } = await execute(subject, () => session.open(subject.id, settings));
   return [{ id: subject.id, device: "", seconds: 0, ...findings }];
 }
 

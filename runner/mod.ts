@@ -6,4 +6,5 @@ export type { Random } from "./cases/random.ts";
 export * from "../base/result.ts";
 export { median, spread } from "../base/statistics.ts";
 export * from "./cases/suite.ts";
+export { isOutOfMemory } from "./cases/shortage.ts";
 export { needsCompiler } from "./cases/session.ts";

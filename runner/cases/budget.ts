@@ -9,6 +9,8 @@ export interface MemoryBudget {
   readonly requested?: number;
   /** The most host memory to take: half of what RAM and the cgroup have free. */
   readonly host: number;
+  /** The most device memory to take, where it is known what other programs have left free. */
+  readonly available?: number;
   /** Whether the device's memory is the host's. */
   readonly shared: boolean;
 }
@@ -18,18 +20,32 @@ export function usableMemory(global: number, shared: boolean): number {
   return Math.floor(global * (shared ? 0.5 : 0.6));
 }
 
-/** The budget on a device with `global` bytes, on a host with `headroom` bytes free. */
-export function memoryBudget(
-  { level, memory }: Settings,
-  global: number,
-  shared: boolean,
-  headroom: number,
-): MemoryBudget {
+/** The memory that there is, in bytes. */
+export interface Supply {
+  global: number;
+  shared: boolean;
+  /** What is free on the host. */
+  hostFree: number;
+  /** What is free on the device, if that is known. */
+  deviceFree?: number;
+  /** A bound on the budget, after a larger one was refused. */
+  ceiling?: number;
+}
+
+/** The share of a device's free memory to take. The rest is for the driver and for fragmentation. */
+const SHARE_OF_FREE = 0.75;
+
+/** The budget of one case. */
+export function memoryBudget({ level, memory }: Settings, supply: Supply): MemoryBudget {
+  const { global, shared, hostFree, deviceFree, ceiling = Infinity } = supply;
   const requested = memory &&
     Math.min(global, "bytes" in memory ? memory.bytes : Math.floor(global * memory.fraction));
   const quick = Math.min(global / 4, shared ? 1.25 * GiB : 4.5 * GiB);
   const wanted = requested ?? (level === "full" ? usableMemory(global, shared) : quick);
-  const host = Math.max(MiB, Math.floor(headroom / 2));
-  const budget = Math.max(MiB, Math.floor(shared ? Math.min(wanted, host) : wanted));
-  return { budget, requested, host, shared };
+  const host = Math.max(MiB, Math.floor(hostFree / 2));
+  const available = deviceFree === undefined
+    ? undefined
+    : Math.max(MiB, Math.floor(deviceFree * SHARE_OF_FREE));
+  const most = Math.min(wanted, ceiling, shared ? host : Infinity, available ?? Infinity);
+  return { budget: Math.max(MiB, Math.floor(most)), requested, host, available, shared };
 }

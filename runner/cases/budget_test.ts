@@ -24,7 +24,7 @@ Deno.test("shared memory stays within half of what the host has free, whatever w
   const level = fc.constantFrom("quick", "full");
   fc.assert(fc.property(level, fc.option(size), size, size, (level, bytes, global, free) => {
     const settings = { level, seed: 1, memory: bytes ? { bytes } : undefined };
-    const { budget } = memoryBudget(settings, global, true, free);
+    const { budget } = memoryBudget(settings, { global, shared: true, hostFree: free });
     assert.ok(budget <= Math.min(free / 2, global, bytes ?? Infinity));
   }));
 });

@@ -3,12 +3,20 @@ import type { Fixture } from "./fixture.ts";
 import { isProblem, type Metric, type Result } from "../../base/result.ts";
 import { sampleExperiment } from "./sampling.ts";
 import type { OpenFixture } from "./session.ts";
+import { type Shortage, shortageOf } from "./shortage.ts";
 import type { Case } from "./suite.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
 import { experimentOf, failIfFalse } from "./workload.ts";
 
 /** A result without what only the supervisor knows. */
 export type Findings = Omit<Result, "id" | "device" | "seconds">;
+
+/** One try at a case. */
+export interface Attempt {
+  findings: Findings;
+  /** It ran out of memory, and may be tried again with this much. */
+  retryWith?: number;
+}
 
 /** The step in which a case's resources go back to the driver. */
 const RELEASE = "release";
@@ -32,17 +40,20 @@ export async function execute(
   subject: Case,
   open: () => OpenFixture,
   alsoRelease?: () => void,
-): Promise<Findings> {
+): Promise<Attempt> {
   let t: OpenFixture | undefined;
   let verdict: Verdict = { outcome: "pass" };
   let metrics: Metric[] = [];
+  let shortage: Shortage | undefined;
   try {
     t = open();
     metrics = await perform(t, subject);
   } catch (error) {
     verdict = verdictOf(error, subject.blameDriver || !t);
+    if (t && subject.shrinks) shortage = shortageOf(error, t.memory);
+    if (shortage?.excuse) verdict = { outcome: "skip", message: shortage.excuse };
   }
-  if (!t) return { ...verdict, metrics: [] };
+  if (!t) return { findings: { ...verdict, metrics: [] } };
 
   const { notes, warnings, details, timeline } = t.remarks;
   let { step } = t.remarks;
@@ -56,7 +67,7 @@ export async function execute(
     }
   }
   const passed = verdict.outcome === "pass";
-  return {
+  const findings = {
     message: notes.join("; ") || undefined,
     ...verdict,
     metrics: passed ? metrics : [],
@@ -65,4 +76,5 @@ export async function execute(
     timeline: passed ? timeline : undefined,
     step: isProblem(verdict.outcome) ? step : undefined,
   };
+  return { findings, retryWith: shortage?.ceiling };
 }

@@ -2,6 +2,8 @@ import {
   type Context,
   type Device,
   type Kernel,
+  type MemoryGauge,
+  memoryGauge,
   openContext,
   type Program,
 } from "../../ffi/mod.ts";
@@ -34,6 +36,8 @@ export interface FixtureHooks {
   onStep?(name?: string): void;
   /** Answers for `calibrate`, in order. It is filled as the case runs, and replayed if given again. */
   amounts?: number[];
+  /** A bound on the memory budget. */
+  ceiling?: number;
 }
 
 /** The reason to skip a case that builds a kernel. Only the embedded profile may lack a compiler. */
@@ -54,16 +58,29 @@ export class Session implements Disposable {
   readonly #root: Context;
   readonly #programs = new Map<string, { program: Program; kernels: Map<string, Kernel> }>();
 
+  readonly #gauge: MemoryGauge | undefined;
+
   constructor(device?: string) {
     this.#root = openContext(device);
+    this.#gauge = memoryGauge(this.#root.device);
   }
 
   /** A fresh fixture for the case `id`. */
-  open(id: string, settings: Settings, { onStep, amounts = [] }: FixtureHooks = {}): OpenFixture {
+  open(
+    id: string,
+    settings: Settings,
+    { onStep, amounts = [], ceiling }: FixtureHooks = {},
+  ): OpenFixture {
     const { device } = this.#root;
     const shared = device.type !== "gpu" && device.type !== "accelerator" ||
       device.info("hostUnifiedMemory");
-    const memory = memoryBudget(settings, device.info("globalMemSize"), shared, hostHeadroom());
+    const memory = memoryBudget(settings, {
+      global: device.info("globalMemSize"),
+      shared,
+      hostFree: hostHeadroom(),
+      deviceFree: this.#gauge?.read(),
+      ceiling,
+    });
     const context = this.#root.scope();
     const remarks: Remarks = { step: "set-up", notes: [], warnings: [], details: {} };
     const cleanups = new AsyncDisposableStack();

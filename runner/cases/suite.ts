@@ -69,6 +69,8 @@ export interface Case {
   setup?(t: Fixture): Awaitable<Workload | Experiment>;
   /** See {@linkcode SuiteOptions.blameDriver}. */
   readonly blameDriver?: boolean;
+  /** See {@linkcode SuiteOptions.shrinks}. */
+  readonly shrinks?: boolean;
 }
 
 /** Cases under one name. */
@@ -79,10 +81,12 @@ export interface Suite {
   readonly cases: readonly Case[];
 }
 
-/** How a suite's exceptions are judged. */
+/** How a suite's cases are run and judged. */
 export interface SuiteOptions {
   /** The suite's calls are known to be legal, so an `OpenCLError` is a `fail`, not an `error`. */
   blameDriver?: boolean;
+  /** Its work follows `t.memory.budget`, so a case that runs out of memory is run again with less. */
+  shrinks?: boolean;
 }
 
 function expand<A extends Axes>(
@@ -158,12 +162,13 @@ export function measure<const A extends Axes>(
 export function suite(
   name: string,
   declarations: readonly (Case | readonly Case[])[],
-  { blameDriver }: SuiteOptions = {},
+  { blameDriver, shrinks }: SuiteOptions = {},
 ): Suite {
   const cases = declarations.flat().map((each) => ({
     ...each,
     id: `${name}/${each.id}`,
     blameDriver,
+    shrinks,
   }));
   const seen = new Set<string>();
   for (const { id } of cases) {

@@ -3,7 +3,7 @@
  * input; its messages are frames on its standard output.
  */
 import type { DeviceIdentity } from "../../ffi/mod.ts";
-import type { Findings } from "../cases/execute.ts";
+import type { Attempt } from "../cases/execute.ts";
 import type { Json } from "../../base/result.ts";
 import type { Settings } from "../cases/settings.ts";
 
@@ -31,8 +31,15 @@ export interface Requests {
   cases(request: { module: string }): string[];
   /** Run a case; `last` also releases what cases share. */
   run(
-    request: { id: string; module?: string; device: string; settings: Settings; last: boolean },
-  ): Findings;
+    request: {
+      id: string;
+      module?: string;
+      device: string;
+      settings: Settings;
+      last: boolean;
+      ceiling?: number;
+    },
+  ): Attempt;
 }
 
 /** What a worker sends: any number of steps, then an answer or a refusal. */

@@ -1,6 +1,6 @@
 /** Running cases on one device, whatever its driver does. */
 import type { Target } from "../drivers/discovery.ts";
-import type { Findings } from "../cases/execute.ts";
+import type { Attempt, Findings } from "../cases/execute.ts";
 import type { Entry } from "./modules.ts";
 import { describeFailure, type Launch, type Reply, WorkerProcess } from "./process.ts";
 import { isProblem, type Result } from "../../base/result.ts";
@@ -19,8 +19,8 @@ export interface Assignment {
 
 const notRun = (message: string): Findings => ({ outcome: "notrun", message, metrics: [] });
 
-function findingsOf(reply: Reply<Findings>): Findings {
-  if (reply.ok) return { ...reply.value, output: reply.output || undefined };
+function findingsOf(reply: Reply<Attempt>): Findings {
+  if (reply.ok) return { ...reply.value.findings, output: reply.output || undefined };
   if (reply.reason === "interrupted") return notRun("interrupted");
   const outcome = reply.reason === "refused" ? "error" : reply.reason;
   const { step, output } = reply;
@@ -43,14 +43,23 @@ export async function* supervise(assignment: Assignment): AsyncGenerator<Result>
     worker = undefined;
   };
 
-  async function attempt({ id, module }: Entry, last: boolean): Promise<Findings> {
+  async function attempt(
+    { id, module }: Entry,
+    last: boolean,
+    ceiling?: number,
+  ): Promise<Findings> {
     if (launch.signal?.aborted) return notRun("interrupted");
     if (stuck) return notRun("an earlier worker on this device could not be killed");
     const isUsed = worker !== undefined;
     worker ??= new WorkerProcess({ ...launch, env: target.env, flags: module?.flags });
     onStep?.(id, "start");
-    const request = { id, module: module?.url, device: target.localId, settings, last };
+    const request = { id, module: module?.url, device: target.localId, settings, last, ceiling };
     const reply = await worker.ask("run", request, { onStep: (step) => onStep?.(id, step) });
+    const smaller = reply.ok && reply.value.retryWith;
+    if (smaller) {
+      await retire();
+      return await attempt({ id, module }, last, smaller);
+    }
     if (reply.ok || reply.reason !== "refused" || !isUsed) return findingsOf(reply);
     // The exception may come from a timer or a promise that an earlier case left behind.
     await retire();

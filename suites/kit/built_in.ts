@@ -11,5 +11,5 @@ export function builtInSuite(
     ...each,
     requires: (device) => device.info("endianLittle") ? each.requires?.(device) : BIG_ENDIAN,
   }));
-  return suite(name, cases, { blameDriver: true });
+  return suite(name, cases, { blameDriver: true, shrinks: true });
 }

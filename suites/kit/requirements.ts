@@ -1,5 +1,5 @@
 /** What devices may lack. */
-import { CL, type Device, type ImageType, type OpenCLError } from "../../ffi/mod.ts";
+import type { Device, ImageType } from "../../ffi/mod.ts";
 
 /** The reason to skip a case that needs images. */
 export function needsImages(device: Device): string | false {
@@ -29,15 +29,4 @@ export function enable(type: string): string {
 /** A scalar type's name at a vector width. */
 export function vector(scalar: string, width: number): string {
   return width === 1 ? scalar : `${scalar}${width}`;
-}
-
-const OUT_OF_MEMORY: number[] = [
-  CL.MEM_OBJECT_ALLOCATION_FAILURE,
-  CL.OUT_OF_RESOURCES,
-  CL.OUT_OF_HOST_MEMORY,
-];
-
-/** Whether a driver refused for lack of memory. It may say so at any call: allocation is lazy. */
-export function isOutOfMemory(error: OpenCLError): boolean {
-  return OUT_OF_MEMORY.includes(error.code);
 }

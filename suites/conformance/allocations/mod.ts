@@ -4,11 +4,12 @@ import {
   type Fixture,
   formatBytes,
   formatCount,
+  isOutOfMemory,
   MiB,
   type Suite,
 } from "../../../runner/mod.ts";
 import { paintHost } from "../../kit/pattern.ts";
-import { isOutOfMemory, needsImages } from "../../kit/requirements.ts";
+import { needsImages } from "../../kit/requirements.ts";
 import { slowDeviceByteLimit } from "../../kit/sizing.ts";
 import { pinned } from "../../kit/transfers.ts";
 import {
@@ -139,8 +140,8 @@ function attempt(
 }
 
 function isTooBig(error: unknown): error is OpenCLError {
-  return error instanceof OpenCLError &&
-    (isOutOfMemory(error) || error.code === CL.INVALID_IMAGE_SIZE);
+  return isOutOfMemory(error) ||
+    (error instanceof OpenCLError && error.code === CL.INVALID_IMAGE_SIZE);
 }
 
 function checkAllocation(t: Fixture, variant: Variant): void {
@@ -155,7 +156,8 @@ function checkAllocation(t: Fixture, variant: Variant): void {
   t.record({ advertisedBytes: limits.globalMemory, targetBytes: target, objects });
   if (uncut) {
     t.warn(
-      `the host's free memory cut the target from ${formatBytes(uncut)} to ${formatBytes(target)}`,
+      `the ${t.memory.shared ? "host" : "device"}'s free memory cut the target ` +
+        `from ${formatBytes(uncut)} to ${formatBytes(target)}`,
     );
   }
   let refusal = "";

@@ -19,7 +19,7 @@ export interface Limits {
 export interface Plan {
   bytes: number;
   objects: number;
-  /** The aim before the host's free memory cut it, if it did. */
+  /** The aim before a lack of free memory cut it, if it did. */
   uncut?: number;
 }
 
@@ -30,7 +30,7 @@ const QUICK = { single: 256 * MiB, multiple: 384 * MiB };
 export function plan(
   mode: "single" | "multiple",
   level: Level,
-  { requested, host, shared }: MemoryBudget,
+  { requested, host, available = Infinity, shared }: MemoryBudget,
   { globalMemory, allocation, objects: mostObjects, image }: Limits,
   slow: number = Infinity,
 ): Plan {
@@ -40,7 +40,7 @@ export function plan(
   const aim = requested ?? (level === "full" ? full : Math.min(full, QUICK[mode], slow));
   const most = mode === "single" ? 1 : mostObjects;
   const possible = Math.floor(Math.min(aim, most * largest));
-  const bytes = shared ? Math.min(possible, host) : possible;
+  const bytes = Math.min(possible, shared ? host : available);
   const objects = Math.min(most, Math.max(SEVERAL, Math.ceil(bytes / largest)));
   return { bytes, objects, uncut: bytes < possible ? possible : undefined };
 }

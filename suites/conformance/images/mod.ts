@@ -19,11 +19,12 @@ import {
   type Fixture,
   formatCount,
   formatHex,
+  isOutOfMemory,
   MiB,
   type Mismatch,
   type Suite,
 } from "../../../runner/mod.ts";
-import { isOutOfMemory, needsImageType } from "../../kit/requirements.ts";
+import { needsImageType } from "../../kit/requirements.ts";
 import { hostAnswers, isDepth, kernelsOf, languageFlag, QueryKernel } from "./queries.ts";
 import { limitsOf, type Shape, shapesOf } from "./sizes.ts";
 import { limit } from "../../kit/limits.ts";
