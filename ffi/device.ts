@@ -4,6 +4,7 @@ import { type Answer, query, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 import type { DeviceIdentity, DeviceType } from "./select.ts";
 import { keepingSignalHandlers } from "./signals.ts";
+import { amdPciAddress, pciAddress } from "./pci.ts";
 
 /** Makes the two calls of a `clGet…IDs` function; `none` is its status for an empty list. */
 function enumerate(
@@ -19,8 +20,6 @@ function enumerate(
   checkStatus(call, get(ids.length, ids, null));
   return Array.from(ids, Deno.UnsafePointer.create);
 }
-
-const hex = (value: number, digits: number): string => value.toString(16).padStart(digits, "0");
 
 /** One installed driver. */
 export class Platform {
@@ -115,18 +114,16 @@ export class Device {
 
   #uuid(): string | undefined {
     if (!this.has("cl_khr_device_uuid")) return undefined;
-    return Array.from(this.info("uuidKhr"), (byte) => hex(byte, 2)).join("")
+    return Array.from(this.info("uuidKhr"), (byte) => byte.toString(16).padStart(2, "0")).join("")
       .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
   }
 
   #pci(): string | undefined {
-    const address = ([domain, bus, slot, port]: number[]): string =>
-      `${hex(domain, 4)}:${hex(bus, 2)}:${hex(slot, 2)}.${port}`;
-    if (this.has("cl_khr_pci_bus_info")) return address(this.info("pciBusInfoKhr"));
+    if (this.has("cl_khr_pci_bus_info")) return pciAddress(this.info("pciBusInfoKhr"));
     if (!this.has("cl_amd_device_attribute_query")) return undefined;
     try {
       // cl_device_topology_amd ends with bus, device and function, a byte each.
-      return address([0, ...this.info("topologyAmd").subarray(21, 24)]);
+      return amdPciAddress([...this.info("topologyAmd").subarray(21, 24)]);
     } catch {
       // The extension's queries are answered for GPUs only.
       return undefined;

@@ -51,9 +51,10 @@ function matching<D extends DeviceIdentity>(devices: readonly D[], spec: string)
   if (/^\d+:\d+$/.test(spec)) return devices.filter(({ id }) => id === spec);
   // nvidia-smi writes "GPU-" before a UUID and eight digits for the PCI domain; lspci omits that.
   const uuid = spec.replace(/^gpu-|-/g, "");
-  const pci = spec.replace(/^0000(?=\w{4}:)/, "").replace(/^(?=\w\w:\w\w\.)/, "0000:");
+  const pci = spec.replace(/^0000(?=\w{4}:)/, "");
   const tests: ((device: D) => boolean)[] = [
     (device) => device.uuid?.replaceAll("-", "") === uuid || device.pci === pci,
+    (device) => device.pci?.replace(/^\w+:/, "") === pci,
     (device) => device.name.toLowerCase() === spec,
     (device) => device.name.toLowerCase().includes(spec),
     (device) => device.platform.toLowerCase().includes(spec),

@@ -32,3 +32,7 @@ Deno.test("no match, or several, lists the choices", () => {
   assert.throws(() => ids("accelerator"), /no device matches[^]*0:0[^]*2:1/);
   assert.throws(() => ids("big"), /several devices[^]*2:0.*3b:00\.0[^]*2:1.*5e:00\.0/);
 });
+
+Deno.test("an address without a domain is in any domain", () => {
+  assert.equal(ids("c1:00.0", [...DEVICES, { ...gpu, id: "3:0", pci: "0002:c1:00.0" }]), "3:0");
+});

@@ -1,4 +1,6 @@
 /** The PCIe link, against which a transfer rate can be called normal or not. */
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { type Device, type Link, nvmlDevice } from "../../../ffi/mod.ts";
 import { type Fixture, formatNumber, formatPercent } from "../../../runner/mod.ts";
 
@@ -23,8 +25,21 @@ function known(current?: Link, best?: Link): LinkState | undefined {
     : undefined;
 }
 
-/** The link of a PCI device's folder in sysfs. */
-export function sysfsLink(folder: string): LinkState | undefined {
+/**
+ * The slowest link between a PCI device in sysfs and the host. An AMD card has a switch on board, and
+ * its GPU's own link is only the one to that switch.
+ */
+export function sysfsLink(device: string): LinkState | undefined {
+  if (!existsSync(device)) return undefined;
+  let slowest: LinkState | undefined;
+  for (let at = Deno.realPathSync(device); at !== dirname(at); at = dirname(at)) {
+    const link = ownLink(at);
+    if (link && (!slowest || linkLimit(link.current) < linkLimit(slowest.current))) slowest = link;
+  }
+  return slowest;
+}
+
+function ownLink(folder: string): LinkState | undefined {
   const read = (name: string): number => parseFloat(Deno.readTextFileSync(`${folder}/${name}`));
   try {
     const [current, best] = ["current", "max"].map((which) => ({

@@ -58,3 +58,15 @@ Deno.test("the fixed cost and the half-peak size of a modelled link are recovere
     ),
   );
 });
+
+Deno.test("behind a card's own switch, the link is the slot's", () => {
+  using folder = scratch();
+  const widths = { "root": 4, "root/up": 4, "root/up/down": 16, "root/up/down/gpu": 16 };
+  for (const [path, width] of Object.entries(widths)) {
+    for (const which of ["max", "current"]) folder.file(`${path}/${which}_link_speed`, "16.0 GT/s");
+    folder.file(`${path}/max_link_width`, "16");
+    folder.file(`${path}/current_link_width`, `${width}`);
+  }
+  Deno.symlinkSync(folder.file("root/up/down/gpu"), folder.file("devices/gpu"));
+  assert.match(judged(sysfsLink(folder.file("devices/gpu")), 6)[1], /runs as PCIe 4.0 x4, but/);
+});
