@@ -31,22 +31,26 @@ Deno.test("deno test: a built-in suite's crash fails one test; a user's suite ne
   assert.match(stdout, /mine\/good \.\.\. ok/);
 });
 
-Deno.test("deno bench: names carry the bytes, cases are grouped, and only the run is timed", async () => {
-  const { stdout, stderr } = await under(
-    "bench",
-    `${ONE_DMA}
-     const spin = (ms) => { for (const end = performance.now() + ms; performance.now() < end;); };
-     await registerBenches(suite("mine", [measure("spin", {
-       setup: () => ({ calls: 1, reset: () => spin(1), run: () => spin(50), verify: () => spin(100) }),
-     })]));`,
-    {},
-    "--json",
-  );
+Deno.test("deno bench: names carry the bytes, and cases are grouped", async () => {
+  const { stdout, stderr } = await under("bench", ONE_DMA, {}, "--json");
   assert.ok(stdout, stderr);
-  const [dma, spin] = JSON.parse(stdout).benches;
+  const [dma] = JSON.parse(stdout).benches;
   assert.match(dma.name, /^dma\/sequence\/queues=1\/events=false \([\d.]+ [KM]iB\)$/);
   assert.equal(dma.group, "dma/sequence");
-  assert.ok(spin.results[0].ok.min < 150e6);
+});
+
+Deno.test("deno bench: only the run is timed", async () => {
+  const { stdout, stderr } = await under(
+    "run",
+    `const says = (word) => () => console.log(word);
+     let bench;
+     Deno.bench = (definition) => bench = definition;
+     await registerBenches(suite("mine", [measure("one", {
+       setup: () => ({ calls: 1, reset: says("reset"), run: says("run"), verify: says("verify") }),
+     })]));
+     await bench.fn({ start: says("start"), end: says("end") });`,
+  );
+  assert.equal(stdout, "reset\nstart\nrun\nend\nverify\n", stderr);
 });
 
 Deno.test("deno bench: a dropped kernel fails, and no device says why", async () => {

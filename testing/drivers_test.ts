@@ -33,7 +33,7 @@ Deno.test("the quick level on PoCL 3.1", async () => {
   assert.match(abort.output, /undefined symbol.*get_image_channel_order/);
 });
 
-Deno.test("the quick level on rusticl, whose early clFinish inflates no figure", async () => {
+Deno.test("the quick level on rusticl", async () => {
   const { results, others } = await verdicts("--memory 16MiB", { driver: "rusticl" });
   assert.deepEqual(others, {
     "memory/delta": "skip",

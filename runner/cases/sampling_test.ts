@@ -4,6 +4,8 @@ import { calibrate } from "./calibrate.ts";
 import { createRandom } from "./random.ts";
 import { collect, duration } from "./sampling.ts";
 import { median, spread } from "../../base/statistics.ts";
+import { MAIN, resultsOf } from "../../testing/cli.ts";
+import { scratch } from "../../testing/files.ts";
 
 const POLICY = { least: 5, most: 100, noise: 0.01, seconds: 8 };
 
@@ -65,4 +67,48 @@ Deno.test("a random stream depends on the seed and the id, and on nothing else",
   const draw = (seed, id) => Array.from({ length: 4 }, createRandom(seed, id).uint32).join();
   assert.equal(draw(1, "a/b"), draw(1, "a/b"));
   assert.equal(new Set([draw(1, "a/b"), draw(2, "a/b"), draw(1, "a/c")]).size, 3);
+});
+
+/** The figures of a user's measurements, which may replace `performance.now` with a clock of their own. */
+async function figuresOf(declarations, setting) {
+  using folder = scratch();
+  const source =
+    `import { measure, suite } from "${MAIN}"; export default suite("mine", [${declarations}]);`;
+  const results = await resultsOf(`mine --suite ${folder.file("mine.ts", source)}`, setting);
+  return results.map(({ metrics: [figure], message }) =>
+    figure ? `${figure.value} ${figure.unit}` : message
+  );
+}
+
+Deno.test("a run of 20 ms gives exactly its figure, however long reset and verify take", async () => {
+  const timed = (name, amount) =>
+    `measure("${name}", { setup() {
+       let now = 0;
+       performance.now = () => now;
+       return { ${name}: ${amount}, reset: () => now += 300, run: () => now += 20, verify: () => now += 500 };
+     } })`;
+  assert.deepEqual(
+    await figuresOf([timed("bytes", 1e9), timed("operations", 4e9), timed("calls", 100)]),
+    ["50 GB/s", "200 Gop/s", "200 µs"],
+  );
+});
+
+Deno.test("an early clFinish inflates no figure, on rusticl or planted", async () => {
+  // On this clock a run takes 1 ms until its command has really completed, and 20 ms from then on.
+  const declaration = `measure("fill", { setup(t) {
+    const buffer = t.context.createBuffer(2 ** 26);
+    let base = 0, event;
+    performance.now = () => base + (!event ? 0 : event.complete ? 20 : 1);
+    return {
+      bytes: 1e9,
+      run() {
+        event = t.queue.fill(buffer, Uint8Array.of(1), { event: true });
+        t.queue.flush();
+      },
+      verify: () => void (base += 20, event = undefined),
+    };
+  } })`;
+  for (const setting of [{ driver: "rusticl" }, { faults: [{ at: "finish", do: "early" }] }]) {
+    assert.deepEqual(await figuresOf(declaration, setting), ["50 GB/s"]);
+  }
 });
