@@ -10,8 +10,8 @@ const OUT_OF_MEMORY: number[] = [
 ];
 
 /** Whether a driver refused for lack of memory. It may say so at any call: allocation is lazy. */
-export function isOutOfMemory(error: unknown): error is OpenCLError {
-  return error instanceof OpenCLError && OUT_OF_MEMORY.includes(error.code);
+export function isOutOfMemory({ code }: OpenCLError): boolean {
+  return OUT_OF_MEMORY.includes(code);
 }
 
 /** What to do about a case that ran out of memory: try a smaller budget, or else skip or fail. */
@@ -30,7 +30,7 @@ export function shortageOf(
   error: unknown,
   { budget, available }: MemoryBudget,
 ): Shortage | undefined {
-  if (!isOutOfMemory(error)) return undefined;
+  if (!(error instanceof OpenCLError && isOutOfMemory(error))) return undefined;
   if (budget > MiB) return { ceiling: Math.max(MiB, Math.floor(budget / 4)) };
   // Drivers give CL_OUT_OF_RESOURCES for a kernel's fault too, so by itself it proves little.
   const isClear = error.code !== CL.OUT_OF_RESOURCES || /^clCreate(Buffer|Image)/.test(error.call);

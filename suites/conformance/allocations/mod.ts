@@ -140,8 +140,8 @@ function attempt(
 }
 
 function isTooBig(error: unknown): error is OpenCLError {
-  return isOutOfMemory(error) ||
-    (error instanceof OpenCLError && error.code === CL.INVALID_IMAGE_SIZE);
+  return error instanceof OpenCLError &&
+    (isOutOfMemory(error) || error.code === CL.INVALID_IMAGE_SIZE);
 }
 
 function checkAllocation(t: Fixture, variant: Variant): void {
