@@ -79,6 +79,7 @@ static void become_unkillable(long seconds) {
   pid_t victim = getpid();
   prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
   if (fork() == 0) {
+    setsid();
     for (int fd = 0; fd < 256; fd++) close(fd);
     if (ptrace(PTRACE_SEIZE, victim, 0, 0) == 0) sleep(seconds);
     _exit(0);

@@ -87,7 +87,7 @@ Deno.test("a worker that cannot be killed ends its device's run, and not the nex
   const faults = [
     { at: "devices", do: "twin" },
     inLaunch("unkillable", { value: 14, times: 1 }),
-    inLaunch("error", { value: CL.OUT_OF_RESOURCES }),
+    inLaunch("error", { value: CL.INVALID_OPERATION }),
   ];
   const results = await resultsOf(`${CASES} --device all`, { faults });
   assert.equal(outcomes(results), "pass,fail,notrun,pass,fail,notrun");
