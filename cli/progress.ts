@@ -1,6 +1,6 @@
 /** The view of a run in progress: a line for each result, above a progress bar. */
 import type { DeviceIdentity } from "../ffi/mod.ts";
-import type { Task } from "../library/plan.ts";
+import type { PlannedTask } from "../library/plan.ts";
 import type { Observer } from "../library/run_cases.ts";
 import { figureLines, toneFor } from "../report/overview.ts";
 import { deviceLabel, outcomeLabel } from "../report/report.ts";
@@ -28,7 +28,7 @@ function remarksOf(result: Result): string[] {
 
 /** An observer that draws on `terminal`. */
 export function progress(terminal: Terminal): Observer {
-  let tasks: readonly Task[] = [];
+  let tasks: readonly PlannedTask[] = [];
   let announced: DeviceIdentity | undefined;
   let done = 0;
   let width = 0;

@@ -5,6 +5,7 @@ import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import type { Launch } from "../runner/workers/process.ts";
 import { suites } from "../suites/mod.ts";
 import { requireWorkers } from "./installation.ts";
+import { InputError } from "../base/input.ts";
 
 /** The options of a run. Each is the command line's option of the same name. */
 export interface RunOptions extends CaseOptions, Selection {
@@ -12,6 +13,8 @@ export interface RunOptions extends CaseOptions, Selection {
   device?: string;
   /** Seconds of silence after which a worker counts as hung. Default: 60. */
   timeout?: number;
+  /** The most workers that run checks at once. Default: as many as the machine can bear. */
+  jobs?: number;
   /** Paths or `file:` URLs of modules whose exported suites are added, as by `--suite`. */
   suites?: readonly (string | URL)[];
   /** Expectation files, or `"known"` for the known driver bugs. */
@@ -30,11 +33,18 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   "shard",
   "device",
   "timeout",
+  "jobs",
   "suites",
   "expect",
   "resume",
   "signal",
 ];
+
+/** Returns an option that counts something, if it is from 1 to `most`. */
+export function countOption(name: string, value: number, most: number): number {
+  if (Number.isInteger(value) && value >= 1 && value <= most) return value;
+  throw new InputError(`--${name} must be a whole number from 1 to ${most}, not ${value}`);
+}
 
 /** How workers are started for these options. */
 export function launchOf(entry: string, { timeout, signal }: RunOptions): Launch {

@@ -8,14 +8,13 @@ import { parseShard, select } from "../runner/cases/selection.ts";
 import { settingsOf } from "../runner/cases/settings.ts";
 import type { Target } from "../runner/drivers/discovery.ts";
 import type { Entry } from "../runner/workers/modules.ts";
+import type { Task } from "../runner/workers/supervisor.ts";
 import { VERSION } from "./installation.ts";
 import type { RunOptions } from "./options.ts";
 import { findSavedDevice } from "./resume.ts";
 
-/** One case on one device. */
-export interface Task {
-  entry: Entry;
-  target: Target;
+/** A task of a run. */
+export interface PlannedTask extends Task {
   /** The index of its result in the report. */
   slot: number;
 }
@@ -23,7 +22,17 @@ export interface Task {
 /** A report in which every task is still `notrun`. */
 export interface Plan {
   report: Report;
-  tasks: Task[];
+  tasks: PlannedTask[];
+}
+
+function markLast(tasks: readonly Omit<PlannedTask, "last">[]): PlannedTask[] {
+  return tasks.map((task, index) => {
+    const next = tasks.at(index + 1);
+    return {
+      ...task,
+      last: next?.target !== task.target || next.entry.module !== task.entry.module,
+    };
+  });
 }
 
 function shardsOf(
@@ -81,7 +90,7 @@ export function freshPlan(
     metrics: [],
   }));
   const devices = chosen.map(({ identity }) => identity);
-  return { report: { ...emptyReport(cases, options), devices, results }, tasks };
+  return { report: { ...emptyReport(cases, options), devices, results }, tasks: markLast(tasks) };
 }
 
 /** The selected cases that a saved report has not run, on the devices that it was made on. */
@@ -95,7 +104,7 @@ export function resumedPlan(
   // The saved report holds one shard already, so the same command line can be given again.
   const selected = new Set(select(cases, { ...options, shard: undefined }));
   const present = selectTargets(targets, options.device ?? "all").map(({ identity }) => identity);
-  const tasks = saved.results.flatMap(({ id, device, outcome }, slot): Task[] => {
+  const tasks = saved.results.flatMap(({ id, device, outcome }, slot) => {
     if (outcome !== "notrun") return [];
     const entry = known.get(id);
     if (!entry) {
@@ -105,5 +114,5 @@ export function resumedPlan(
     const found = findSavedDevice(saved, saved.devices.find(({ id }) => id === device)!, present);
     return [{ entry, target: targets.find(({ identity }) => identity === found)!, slot }];
   });
-  return { report: saved, tasks };
+  return { report: saved, tasks: markLast(tasks) };
 }

@@ -62,3 +62,12 @@ Deno.test("deno bench: a dropped kernel fails, and no device says why", async ()
   assert.match(absent.stdout + absent.stderr, /cannot load libabsent\.so[^]*clbench doctor/);
   assert.deepEqual([dropped.code, absent.code], [1, 1]);
 });
+
+Deno.test("deno test: a suite's tests share a worker, and a filter leaves nothing hanging", async () => {
+  const body =
+    `export const mine = suite("mine", [check("n", { axes: { n: [1, 2, 3] }, run: (t) => t.skip("pid " + Deno.pid) })]);
+    registerTests(mine, { module: import.meta.url });`;
+  const { stdout } = await under("test", body);
+  assert.equal(new Set(stdout.match(/pid \d+/g)).size, 1, stdout);
+  assert.equal((await under("test", body, {}, "--filter", "n=1")).code, 0);
+});

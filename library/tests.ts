@@ -10,7 +10,7 @@ import { CASE_OPTIONS, settingsOf } from "../runner/cases/settings.ts";
 import type { Case, Suite } from "../runner/cases/suite.ts";
 import { suites } from "../suites/mod.ts";
 import type { RunOptions } from "./options.ts";
-import { runCases } from "./run_cases.ts";
+import { type OpenRun, openRun } from "./run_cases.ts";
 
 /** How a suite's cases run as tests. */
 export interface TestOptions
@@ -30,10 +30,25 @@ async function inProcess(subject: Case, options: TestOptions): Promise<Result[]>
   return [{ id: subject.id, device: "", seconds: 0, ...findings }];
 }
 
-async function inWorker(entry: string, { id }: Case, options: TestOptions): Promise<Result[]> {
+/** Returns what runs each case of a suite in a worker. They share one run, which the last one ends. */
+function inWorkers(
+  entry: string,
+  suite: Suite,
+  options: TestOptions,
+): (subject: Case) => Promise<Result[]> {
   const modules = options.module ? [options.module] : [];
-  const { results } = await runCases(entry, { ...options, patterns: [id], suites: modules }, {});
-  return results.filter((result) => result.id === id);
+  const patterns = suite.cases.map(({ id }) => id);
+  let opening: Promise<OpenRun> | undefined;
+  return async (subject) => {
+    const run = await (opening ??= openRun(entry, { ...options, patterns, suites: modules }, {}));
+    const tasks = run.tasks.filter(({ entry }) => entry.id === subject.id);
+    await run.perform(tasks);
+    if (subject === suite.cases.at(-1)) {
+      opening = undefined;
+      await run[Symbol.asyncDispose]();
+    }
+    return tasks.map(({ slot }) => run.report.results[slot]);
+  };
 }
 
 /** Calls `Deno.test` for each case. Workers have `entry` as their main module. */
@@ -46,11 +61,13 @@ export function addTests(entry: string, suite: Suite, options: TestOptions): voi
     "module",
   ]);
   const isolated = options.module !== undefined || Object.values(suites).includes(suite);
+  const resultsOf = isolated
+    ? inWorkers(entry, suite, options)
+    : (subject: Case) => inProcess(subject, options);
   for (const subject of suite.cases) {
-    // The OpenCL library stays loaded for good, which the sanitizer would call a leak.
-    Deno.test(subject.id, { sanitizeResources: false }, async (test) => {
-      const results =
-        await (isolated ? inWorker(entry, subject, options) : inProcess(subject, options));
+    // The OpenCL library stays loaded and the worker stays alive, which the sanitizers would call leaks.
+    Deno.test(subject.id, { sanitizeResources: false, sanitizeOps: false }, async (test) => {
+      const results = await resultsOf(subject);
       for (const result of results) {
         if (isUnexpected(result)) {
           throw new Error(plain(`${result.outcome}: ${explanation(result)}`));

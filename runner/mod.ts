@@ -7,4 +7,4 @@ export * from "../base/result.ts";
 export { median, spread } from "../base/statistics.ts";
 export * from "./cases/suite.ts";
 export { isOutOfMemory } from "./cases/shortage.ts";
-export { needsCompiler } from "./cases/session.ts";
+export { needsCompiler } from "./cases/open_fixture.ts";

@@ -27,6 +27,6 @@ int nvmlDeviceGetDriverModel(void *device, unsigned *current, unsigned *pending)
 
 // It never moves.
 int nvmlDeviceGetMemoryInfo(void *device, unsigned long *total_free_used) {
-  total_free_used[1] = 1UL << 30;
+  total_free_used[1] = 4UL << 30;
   return 0;
 }

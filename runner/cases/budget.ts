@@ -30,6 +30,8 @@ export interface Supply {
   deviceFree?: number;
   /** A bound on the budget, after a larger one was refused. */
   ceiling?: number;
+  /** The workers that it is divided among. Default: 1. */
+  workers?: number;
 }
 
 /** The share of a device's free memory to take. The rest is for the driver and for fragmentation. */
@@ -37,15 +39,19 @@ const SHARE_OF_FREE = 0.75;
 
 /** The budget of one case. */
 export function memoryBudget({ level, memory }: Settings, supply: Supply): MemoryBudget {
-  const { global, shared, hostFree, deviceFree, ceiling = Infinity } = supply;
+  const { global, shared, hostFree, deviceFree, ceiling = Infinity, workers = 1 } = supply;
+  const portion = (bytes: number): number => Math.max(MiB, Math.floor(bytes / workers));
   const requested = memory &&
     Math.min(global, "bytes" in memory ? memory.bytes : Math.floor(global * memory.fraction));
   const quick = Math.min(global / 4, shared ? 1.25 * GiB : 4.5 * GiB);
   const wanted = requested ?? (level === "full" ? usableMemory(global, shared) : quick);
-  const host = Math.max(MiB, Math.floor(hostFree / 2));
-  const available = deviceFree === undefined
-    ? undefined
-    : Math.max(MiB, Math.floor(deviceFree * SHARE_OF_FREE));
-  const most = Math.min(wanted, ceiling, shared ? host : Infinity, available ?? Infinity);
-  return { budget: Math.max(MiB, Math.floor(most)), requested, host, available, shared };
+  const host = portion(hostFree / 2);
+  const available = deviceFree === undefined ? undefined : portion(deviceFree * SHARE_OF_FREE);
+  const budget = Math.min(
+    portion(wanted),
+    ceiling,
+    shared ? host : Infinity,
+    available ?? Infinity,
+  );
+  return { budget, requested: requested && portion(requested), host, available, shared };
 }

@@ -2,10 +2,10 @@
 import type { Fixture } from "./fixture.ts";
 import { isProblem, type Metric, type Result } from "../../base/result.ts";
 import { sampleExperiment } from "./sampling.ts";
-import type { OpenFixture } from "./session.ts";
+import type { OpenFixture } from "./open_fixture.ts";
 import { type Shortage, shortageOf } from "./shortage.ts";
 import type { Case } from "./suite.ts";
-import { type Verdict, verdictOf } from "./verdict.ts";
+import { spoils, type Verdict, verdictOf } from "./verdict.ts";
 import { experimentOf, failIfFalse } from "./workload.ts";
 
 /** A result without what only the supervisor knows. */
@@ -14,8 +14,10 @@ export type Findings = Omit<Result, "id" | "device" | "seconds">;
 /** One try at a case. */
 export interface Attempt {
   findings: Findings;
-  /** It ran out of memory, and may be tried again with this much. */
-  retryWith?: number;
+  /** It ran out of memory. */
+  shortage?: Shortage;
+  /** The device may be lost, or the process spoilt. A wrong value alone spoils nothing. */
+  spoilt: boolean;
 }
 
 /** The step in which a case's resources go back to the driver. */
@@ -45,15 +47,17 @@ export async function execute(
   let verdict: Verdict = { outcome: "pass" };
   let metrics: Metric[] = [];
   let shortage: Shortage | undefined;
+  let spoilt = false;
   try {
     t = open();
     metrics = await perform(t, subject);
   } catch (error) {
     verdict = verdictOf(error, subject.blameDriver || !t);
-    if (t && subject.shrinks) shortage = shortageOf(error, t.memory);
+    spoilt = spoils(error);
+    shortage = shortageOf(error, subject.shrinks ? t?.memory : undefined);
     if (shortage?.excuse) verdict = { outcome: "skip", message: shortage.excuse };
   }
-  if (!t) return { findings: { ...verdict, metrics: [] } };
+  if (!t) return { findings: { ...verdict, metrics: [] }, shortage, spoilt };
 
   const { notes, warnings, details, timeline } = t.remarks;
   let { step } = t.remarks;
@@ -62,8 +66,10 @@ export async function execute(
     await t[Symbol.asyncDispose]();
     alsoRelease?.();
   } catch (error) {
+    spoilt = true;
     if (!isProblem(verdict.outcome)) {
-      [verdict, step] = [verdictOf(error, subject.blameDriver), RELEASE];
+      verdict = verdictOf(error, subject.blameDriver);
+      step = RELEASE;
     }
   }
   const passed = verdict.outcome === "pass";
@@ -76,5 +82,5 @@ export async function execute(
     timeline: passed ? timeline : undefined,
     step: isProblem(verdict.outcome) ? step : undefined,
   };
-  return { findings, retryWith: shortage?.ceiling };
+  return { findings, shortage, spoilt };
 }

@@ -25,12 +25,11 @@ export interface Shortage {
 /** Device memory that is plenty for any case at the smallest budget. */
 const PLENTY = GiB / 2;
 
-/** The shortage that an exception shows, if it shows one. */
-export function shortageOf(
-  error: unknown,
-  { budget, available }: MemoryBudget,
-): Shortage | undefined {
+/** The shortage that an exception shows, if it shows one. Give `memory` if the case follows it. */
+export function shortageOf(error: unknown, memory?: MemoryBudget): Shortage | undefined {
   if (!(error instanceof OpenCLError && isOutOfMemory(error))) return undefined;
+  if (!memory) return {};
+  const { budget, available } = memory;
   if (budget > MiB) return { ceiling: Math.max(MiB, Math.floor(budget / 4)) };
   // Drivers give CL_OUT_OF_RESOURCES for a kernel's fault too, so by itself it proves little.
   const isClear = error.code !== CL.OUT_OF_RESOURCES || /^clCreate(Buffer|Image)/.test(error.call);

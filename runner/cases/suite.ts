@@ -71,6 +71,8 @@ export interface Case {
   readonly blameDriver?: boolean;
   /** See {@linkcode SuiteOptions.shrinks}. */
   readonly shrinks?: boolean;
+  /** See {@linkcode SuiteOptions.parallel}. */
+  readonly parallel?: boolean;
 }
 
 /** Cases under one name. */
@@ -87,6 +89,8 @@ export interface SuiteOptions {
   blameDriver?: boolean;
   /** Its work follows `t.memory.budget`, so a case that runs out of memory is run again with less. */
   shrinks?: boolean;
+  /** Its checks may run beside others, in several workers. Measurements never do. */
+  parallel?: boolean;
 }
 
 function expand<A extends Axes>(
@@ -162,13 +166,14 @@ export function measure<const A extends Axes>(
 export function suite(
   name: string,
   declarations: readonly (Case | readonly Case[])[],
-  { blameDriver, shrinks }: SuiteOptions = {},
+  { blameDriver, shrinks, parallel }: SuiteOptions = {},
 ): Suite {
   const cases = declarations.flat().map((each) => ({
     ...each,
     id: `${name}/${each.id}`,
     blameDriver,
     shrinks,
+    parallel: parallel && !each.setup,
   }));
   const seen = new Set<string>();
   for (const { id } of cases) {

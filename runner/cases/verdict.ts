@@ -52,3 +52,10 @@ export function verdictOf(error: unknown, blameDriver: boolean = false): Verdict
   if (blameDriver && /^(OpenCL|Build)Error$/.test(error.name)) return { outcome: "fail", message };
   return { outcome: "error", message, stack: clip(error.stack ?? "") };
 }
+
+/** Whether an exception may have left the device lost or the process in a bad state. */
+export function spoils(error: unknown): boolean {
+  return !/^(Skip|Failure|AssertionError|BuildError)$/.test(
+    (error as Error | undefined)?.name ?? "",
+  );
+}

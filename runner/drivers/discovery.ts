@@ -10,6 +10,8 @@ export interface Target {
   /** Its id inside a worker that has `env`. */
   localId: string;
   env?: Launch["env"];
+  /** The most workers that may have it open at once. */
+  mostWorkers: number;
 }
 
 /** What was found. Targets can be reached until it is disposed of. */
@@ -38,9 +40,9 @@ export async function discover(launch: Launch, everything: boolean = false): Pro
   };
   const add = (listings: PlatformListing[], env?: Launch["env"]): void => {
     for (const listing of listings) {
-      const devices = listing.devices.map((device, index) => {
+      const devices = listing.devices.map(({ mostWorkers = Infinity, ...device }, index) => {
         const identity = { ...device, id: `${found.platforms.length}:${index}` };
-        found.targets.push({ identity, localId: device.id, env });
+        found.targets.push({ identity, localId: device.id, env, mostWorkers });
         return identity;
       });
       found.platforms.push({ ...listing, devices });

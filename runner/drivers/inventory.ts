@@ -1,7 +1,15 @@
 /** What a worker finds out about the drivers that it has loaded. */
-import { type Device, openContext, platforms, QUERIES } from "../../ffi/mod.ts";
+import {
+  type Device,
+  memoryGauge,
+  nvmlDevice,
+  openContext,
+  platforms,
+  QUERIES,
+} from "../../ffi/mod.ts";
 import { messageOf } from "../../base/input.ts";
-import { needsCompiler } from "../cases/session.ts";
+import { GiB } from "../../base/format.ts";
+import { needsCompiler } from "../cases/open_fixture.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
 import type { Json } from "../../base/result.ts";
 
@@ -16,6 +24,16 @@ function everyQuery(device: Device): Record<string, Json> {
     }
   }
   return answers;
+}
+
+/** Device memory for one worker: a context on a GPU takes about half of this. */
+const WORKER_MEMORY = GiB;
+
+function mostWorkers(device: Device): number | undefined {
+  if (device.type !== "gpu" && device.type !== "accelerator") return undefined;
+  if (nvmlDevice(device.info("vendorId"), device.identity())?.isExclusive()) return 1;
+  const free = memoryGauge(device)?.read() ?? device.info("globalMemSize") / 2;
+  return Math.max(1, Math.floor(free / WORKER_MEMORY));
 }
 
 /** Lists every platform. One that answers with an error does not hide the others. */
@@ -33,6 +51,7 @@ export function listPlatforms(
       for (const device of platform.devices()) {
         listing.devices.push({
           ...device.identity(),
+          mostWorkers: mostWorkers(device),
           ...everything && { info: everyQuery(device) },
         });
       }

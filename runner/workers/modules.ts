@@ -16,6 +16,8 @@ export interface SuiteModule {
 /** A case as the parent knows it. Built-in ones have no module. */
 export interface Entry {
   id: string;
+  /** It may run beside other cases. */
+  parallel?: boolean;
   module?: SuiteModule;
 }
 
@@ -46,15 +48,17 @@ export async function gatherCases(
   modules: readonly (string | URL)[],
   launch: Launch,
 ): Promise<Entry[]> {
-  const entries = new Map(builtIn.map(({ id }): [string, Entry] => [id, { id }]));
+  const entries = new Map(
+    builtIn.map(({ id, parallel }): [string, Entry] => [id, { id, parallel }]),
+  );
   for (const module of new Map(modules.map(locate).map((each) => [each.url, each])).values()) {
     await using worker = new WorkerProcess({ ...launch, flags: module.flags });
     const reply = await worker.ask("cases", { module: module.url });
     launch.signal?.throwIfAborted();
     if (!reply.ok) throw new InputError(`${module.given}: ${describeFailure(reply)}`);
-    for (const id of reply.value) {
+    for (const { id, parallel } of reply.value) {
       if (entries.has(id)) throw new InputError(`${module.given}: the id "${id}" is already taken`);
-      entries.set(id, { id, module });
+      entries.set(id, { id, parallel, module });
     }
   }
   const all = [...entries.values()];

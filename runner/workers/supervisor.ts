@@ -1,83 +1,79 @@
-/** Running cases on one device, whatever its driver does. */
-import type { Target } from "../drivers/discovery.ts";
+/** Getting a verdict on one case, whatever its driver does. */
 import type { Attempt, Findings } from "../cases/execute.ts";
-import type { Entry } from "./modules.ts";
-import { describeFailure, type Launch, type Reply, WorkerProcess } from "./process.ts";
-import { isProblem, type Result } from "../../base/result.ts";
 import type { Settings } from "../cases/settings.ts";
+import type { Target } from "../drivers/discovery.ts";
+import type { Entry } from "./modules.ts";
+import type { WorkerPool } from "./pool.ts";
+import { describeFailure, type Reply } from "./process.ts";
 
-/** One device's share of a run. */
-export interface Assignment {
+/** One case on one device. */
+export interface Task {
+  entry: Entry;
   target: Target;
-  entries: readonly Entry[];
+  /** It is the last of its module on its device, and ends by releasing the context. */
+  last: boolean;
+}
+
+/** What all the tasks of a run share. */
+export interface Supervision {
+  pool: WorkerPool;
   settings: Settings;
-  launch: Launch;
-  /** A worker for built-in cases that is already running. */
-  spare?: WorkerProcess;
+  /** Ends the run. If its reason is a string, that is why the rest is not run. */
+  signal: AbortSignal;
   onStep?(id: string, step: string): void;
 }
 
 const notRun = (message: string): Findings => ({ outcome: "notrun", message, metrics: [] });
 
 function findingsOf(reply: Reply<Attempt>): Findings {
-  if (reply.ok) return { ...reply.value.findings, output: reply.output || undefined };
-  if (reply.reason === "interrupted") return notRun("interrupted");
-  const outcome = reply.reason === "refused" ? "error" : reply.reason;
-  const { step, output } = reply;
-  return {
-    outcome,
-    message: describeFailure(reply),
-    metrics: [],
-    step,
-    output: output || undefined,
-  };
+  const output = reply.output || undefined;
+  if (reply.ok) return { ...reply.value.findings, output };
+  const outcome = reply.reason === "timeout" || reply.reason === "crash" ? reply.reason : "error";
+  return { outcome, message: describeFailure(reply), metrics: [], step: reply.step, output };
 }
 
-/** Yields one result for every entry, in order. */
-export async function* supervise(assignment: Assignment): AsyncGenerator<Result> {
-  const { target, entries, settings, launch, onStep } = assignment;
-  let worker = assignment.spare;
-  let stuck = false;
-  const retire = async (): Promise<void> => {
-    if (worker && !await worker.stop()) stuck = true;
-    worker = undefined;
-  };
+/** Whether other workers may be the cause: by taking the time, or the memory. */
+function mayBeCrowding(reply: Reply<Attempt>): boolean {
+  if (reply.ok) return reply.value.shortage !== undefined;
+  return reply.reason === "timeout" || reply.message.endsWith("SIGKILL");
+}
 
-  async function attempt(
-    { id, module }: Entry,
-    last: boolean,
-    ceiling?: number,
-  ): Promise<Findings> {
-    if (launch.signal?.aborted) return notRun("interrupted");
-    if (stuck) return notRun("an earlier worker on this device could not be killed");
-    const isUsed = worker !== undefined;
-    worker ??= new WorkerProcess({ ...launch, env: target.env, flags: module?.flags });
+/**
+ * Runs a task while up to `workers` are busy, itself included. Returns nothing if it must be judged
+ * again alone.
+ */
+export async function supervise(
+  { entry: { id, module }, target, last }: Task,
+  workers: number,
+  { pool, settings, signal, onStep }: Supervision,
+): Promise<Findings | undefined> {
+  let ceiling: number | undefined;
+  while (!signal.aborted) {
+    if (pool.isStuck(target)) return notRun("an earlier worker on this device could not be killed");
+    const worker = await pool.take(target, module, workers);
+    const wasUsed = worker.used;
     onStep?.(id, "start");
-    const request = { id, module: module?.url, device: target.localId, settings, last, ceiling };
-    const reply = await worker.ask("run", request, { onStep: (step) => onStep?.(id, step) });
-    const smaller = reply.ok && reply.value.retryWith;
-    if (smaller) {
-      await retire();
-      return await attempt({ id, module }, last, smaller);
-    }
-    if (reply.ok || reply.reason !== "refused" || !isUsed) return findingsOf(reply);
-    // The exception may come from a timer or a promise that an earlier case left behind.
-    await retire();
-    return await attempt({ id, module }, last);
-  }
+    const request = {
+      id,
+      module: module?.url,
+      device: target.localId,
+      settings,
+      last,
+      ceiling,
+      workers,
+    };
+    const reply = await worker.process.ask("run", request, {
+      onStep: (step) => onStep?.(id, step),
+    });
+    if (reply.ok && !reply.value.spoilt && !last) pool.giveBack(worker);
+    else await pool.retire(worker);
 
-  try {
-    if (entries[0]?.module) await retire();
-    for (const [index, entry] of entries.entries()) {
-      const last = index === entries.length - 1 || entries[index + 1].module !== entry.module;
-      const start = performance.now();
-      const findings = await attempt(entry, last);
-      const seconds = Math.round(performance.now() - start) / 1000;
-      yield { id: entry.id, device: target.identity.id, seconds, ...findings };
-      // After any problem the device may be lost or its context spoilt.
-      if (last || isProblem(findings.outcome)) await retire();
-    }
-  } finally {
-    await retire();
+    if (!reply.ok && reply.reason === "interrupted") break;
+    if (workers > 1 && mayBeCrowding(reply)) return undefined;
+    // The exception may come from a timer or a promise that an earlier case left behind.
+    if (!reply.ok && reply.reason === "refused" && wasUsed) continue;
+    ceiling = reply.ok ? reply.value.shortage?.ceiling : undefined;
+    if (ceiling === undefined) return findingsOf(reply);
   }
+  return notRun(typeof signal.reason === "string" ? signal.reason : "interrupted");
 }

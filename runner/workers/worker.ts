@@ -6,7 +6,6 @@ import { listPlatforms, probe } from "../drivers/inventory.ts";
 import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
 import { Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
-import { formatBytes } from "../../base/format.ts";
 
 type Handlers = {
   [Name in keyof Requests]: (
@@ -58,24 +57,21 @@ function handlers(builtIn: readonly Suite[], step: Step): Handlers {
       return null;
     },
     probe: ({ device }) => probe(device, step),
-    cases: async ({ module }) => (await casesOf(module)).map(({ id }) => id),
+    cases: async ({ module }) =>
+      (await casesOf(module)).map(({ id, parallel }) => ({ id, parallel })),
     async run(
-      { id, module, device, settings, last, ceiling },
+      { id, module, device, settings, last, ...circumstances },
     ): Promise<ReturnType<Requests["run"]>> {
       const cases = module ? await casesOf(module) : builtIn.flatMap(({ cases }) => cases);
       const subject = cases.find((each) => each.id === id);
       if (!subject) throw new Error(`the suite no longer declares ${id}`);
       step("open the device");
-      return await execute(subject, () => {
-        const t = (session ??= new Session(device)).open(id, settings, { onStep: step, ceiling });
-        t.step("set-up");
-        if (ceiling) {
-          t.warn(
-            `the device was short of memory, so the budget was cut to ${formatBytes(ceiling)}`,
-          );
-        }
-        return t;
-      }, () => last && session?.[Symbol.dispose]());
+      return await execute(
+        subject,
+        () =>
+          (session ??= new Session(device)).open(id, settings, { ...circumstances, onStep: step }),
+        () => last && session?.[Symbol.dispose](),
+      );
     },
   };
 }

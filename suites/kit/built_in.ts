@@ -1,4 +1,4 @@
-import { type Case, type Suite, suite } from "../../runner/mod.ts";
+import { type Case, type Suite, suite, type SuiteOptions } from "../../runner/mod.ts";
 
 const BIG_ENDIAN = "the device is big-endian, and clbench writes little-endian data";
 
@@ -6,10 +6,11 @@ const BIG_ENDIAN = "the device is big-endian, and clbench writes little-endian d
 export function builtInSuite(
   name: string,
   declarations: readonly (Case | readonly Case[])[],
+  { parallel = true }: Pick<SuiteOptions, "parallel"> = {},
 ): Suite {
   const cases = declarations.flat().map((each): Case => ({
     ...each,
     requires: (device) => device.info("endianLittle") ? each.requires?.(device) : BIG_ENDIAN,
   }));
-  return suite(name, cases, { blameDriver: true, shrinks: true });
+  return suite(name, cases, { blameDriver: true, shrinks: true, parallel });
 }

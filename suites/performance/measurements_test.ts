@@ -1,6 +1,6 @@
 // Each family of measurements gives no figure when a kernel is dropped or a copy is short.
 import assert from "node:assert/strict";
-import { expectAll } from "../../testing/cli.ts";
+import { clbench, expectAll } from "../../testing/cli.ts";
 import { rewriting } from "../../testing/drivers.ts";
 
 const WRONG = /wrong/;
@@ -47,8 +47,11 @@ const PLANTED = [
 ];
 
 for (const [cases, fault] of PLANTED) {
-  Deno.test(`${cases}: no figure after ${fault.at} ${fault.do}`, () =>
-    expectAll("fail", `${cases} --memory 8MiB`, [fault], WRONG));
+  Deno.test(`${cases}: no figure after ${fault.at} ${fault.do}`, async () => {
+    // A fault counts its turns in one worker, so each case needs a run of its own.
+    const ids = (await clbench(["list", ...cases.split(" ")])).stdout.trim().split("\n");
+    for (const id of ids) await expectAll("fail", `${id} --memory 8MiB`, [fault], WRONG);
+  });
 }
 
 Deno.test("a short read of a checker's counts is no pass either", () =>

@@ -191,4 +191,4 @@ const checks = (["single", "multiple"] as const).flatMap((mode) =>
 );
 
 /** Can the device deliver the memory that it advertises? */
-export const allocations: Suite = builtInSuite("allocations", checks);
+export const allocations: Suite = builtInSuite("allocations", checks, { parallel: false });

@@ -161,4 +161,4 @@ export const memory: Suite = builtInSuite("memory", [
   gauged("delta", delta, "free memory does not fall by the size of a buffer"),
   gauged("fill", fill, "free memory does not follow the total allocated"),
   gauged("release", release, "released memory does not come back"),
-]);
+], { parallel: false });

@@ -1,0 +1,109 @@
+/** The fixture behind the interface that cases see. */
+import type { Json, Span } from "../../base/result.ts";
+import type { Context, Device, Queue } from "../../ffi/mod.ts";
+import { calibrate } from "./calibrate.ts";
+import type { Fixture } from "./fixture.ts";
+import type { ProgramCache } from "./programs.ts";
+import type { Random } from "./random.ts";
+import { Failure, Skip } from "./verdict.ts";
+
+/** What a case has said of itself through its fixture. */
+export interface Remarks {
+  step: string;
+  notes: string[];
+  warnings: string[];
+  details: Record<string, Json>;
+  timeline?: Span[];
+}
+
+/** A fixture as the runner holds it. Disposing of it releases what was made through it. */
+export interface OpenFixture extends Fixture, AsyncDisposable {
+  readonly remarks: Remarks;
+}
+
+/** What stays the same throughout a case. */
+export interface CaseState extends Pick<Fixture, "level" | "memory"> {
+  /** The case's scope. */
+  context: Context;
+  queue: Queue;
+  programs: ProgramCache;
+  remarks: Remarks;
+  /** Answers for `calibrate` that are already known, in order. New ones are added. */
+  amounts: number[];
+  /** Hears of each step; a step without a name is only a sign of life. */
+  onStep?(name?: string): void;
+}
+
+/** The reason to skip a case that builds a kernel. Only the embedded profile may lack a compiler. */
+export function needsCompiler(device: Device): string | false {
+  return device.embedded && !device.info("compilerAvailable") && "the device has no compiler";
+}
+
+/** The error that a chain of failed clean-ups began with. The later ones only follow from it. */
+function firstError(error: unknown): unknown {
+  return error instanceof SuppressedError ? firstError(error.suppressed) : error;
+}
+
+/** A fixture that makes its objects in `context`, and releases that at its end. */
+export function openFixture(state: CaseState, context: Context, random: Random): OpenFixture {
+  const { queue, level, memory, programs, remarks, amounts, onStep } = state;
+  const { device } = context;
+  const cleanups = new AsyncDisposableStack();
+  cleanups.use(context);
+  let calibrations = 0;
+
+  function step(name?: string): void {
+    // A timer that outlives its case must not keep the next one from timing out.
+    if (state.context.released) return;
+    remarks.step = name ?? remarks.step;
+    onStep?.(name);
+  }
+  function timed(work: () => void): number {
+    step();
+    const start = performance.now();
+    work();
+    state.context.drain();
+    return (performance.now() - start) / 1000;
+  }
+  return {
+    device,
+    context,
+    queue,
+    level,
+    memory,
+    random,
+    remarks,
+    step,
+    kernel(source, name, flags = "") {
+      const current = remarks.step;
+      const kernel = programs.kernel(source, name, flags, () => {
+        const lacking = needsCompiler(device);
+        if (lacking) throw new Skip(lacking);
+        step(`build ${name}`);
+      });
+      if (remarks.step !== current) step(current);
+      return kernel;
+    },
+    calibrate: (range, work) =>
+      amounts[calibrations++] ??= calibrate(range, (amount) => timed(() => work(amount))),
+    note: (text) => void remarks.notes.push(String(text)),
+    warn: (text) => void remarks.warnings.push(String(text)),
+    record: (details) => void Object.assign(remarks.details, JSON.parse(JSON.stringify(details))),
+    timeline: (spans) => void (remarks.timeline = spans),
+    defer: (cleanup) => cleanups.defer(async () => void await cleanup()),
+    skip(reason): never {
+      throw new Skip(reason);
+    },
+    fail(message, mismatches): never {
+      throw new Failure(message, mismatches);
+    },
+    async [Symbol.asyncDispose](): Promise<void> {
+      if (!state.context.released) cleanups.defer(() => state.context.drain());
+      try {
+        await cleanups.disposeAsync();
+      } catch (error) {
+        throw firstError(error);
+      }
+    },
+  };
+}

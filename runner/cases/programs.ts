@@ -1,0 +1,39 @@
+import type { Context, Kernel, Program } from "../../ffi/mod.ts";
+
+/** Programs that outlive their case. A compiled program can hold many megabytes. */
+const MOST_KEPT = 16;
+
+/** Compiled programs, shared by the cases of one worker. */
+export class ProgramCache {
+  readonly #context: Context;
+  /** The most recently used last. */
+  readonly #programs = new Map<string, { program: Program; kernels: Map<string, Kernel> }>();
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** A kernel of `source`. `beforeBuild` is called if that has to be compiled first. */
+  kernel(source: string, name: string, flags: string, beforeBuild: () => void): Kernel {
+    const key = `${flags}\0${source}`;
+    let entry = this.#programs.get(key);
+    if (!entry) {
+      beforeBuild();
+      entry = { program: this.#context.build(source, { flags }), kernels: new Map() };
+    }
+    this.#programs.delete(key);
+    this.#programs.set(key, entry);
+    const { program, kernels } = entry;
+    if (kernels.get(name)?.released !== false) kernels.set(name, program.kernel(name));
+    return kernels.get(name)!;
+  }
+
+  /** Releases all but the most recently used. Call it between cases, when none is in use. */
+  trim(): void {
+    for (const [key, { program, kernels }] of [...this.#programs].slice(0, -MOST_KEPT)) {
+      this.#programs.delete(key);
+      for (const kernel of kernels.values()) kernel.release();
+      program.release();
+    }
+  }
+}

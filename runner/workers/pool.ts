@@ -1,0 +1,78 @@
+/** The live workers of a run. Starting one takes up to a second, so each is used for as long as it can be. */
+import type { Target } from "../drivers/discovery.ts";
+import type { SuiteModule } from "./modules.ts";
+import { type Launch, WorkerProcess } from "./process.ts";
+
+/** A worker, and what it has been started for. */
+export interface Worker {
+  process: WorkerProcess;
+  target: Target;
+  module?: SuiteModule;
+  /** Whether it has run a case. */
+  used: boolean;
+}
+
+/** Hands out workers, and keeps those that are given back. */
+export class WorkerPool implements AsyncDisposable {
+  readonly #launch: Launch;
+  readonly #live = new Set<Worker>();
+  readonly #idle = new Set<Worker>();
+  readonly #stuck = new Set<Target>();
+  #spare: WorkerProcess | undefined;
+
+  /** `spare` has all drivers loaded and no device open. */
+  constructor(launch: Launch, spare?: WorkerProcess) {
+    this.#launch = launch;
+    this.#spare = spare;
+  }
+
+  /** Whether a worker on this device could not be killed, so that no other should open it. */
+  isStuck(target: Target): boolean {
+    return this.#stuck.has(target);
+  }
+
+  /** A worker for the caller alone. Idle ones make way, so that at most `most` are alive. */
+  async take(target: Target, module: SuiteModule | undefined, most: number): Promise<Worker> {
+    const idle = [...this.#idle];
+    const fitting = idle.find((each) => each.target === target && each.module === module);
+    if (fitting && this.#idle.delete(fitting)) return fitting;
+    const other = idle.find((each) => each.target === target) ??
+      (this.#live.size >= most && idle[0]);
+    if (other) await this.retire(other);
+
+    let process = this.#spare;
+    if (process && !module && !target.env) this.#spare = undefined;
+    else {process = new WorkerProcess({
+        ...this.#launch,
+        env: { ...this.#launch.env, ...target.env },
+        flags: module?.flags,
+      });}
+    const worker = { process, target, module, used: false };
+    this.#live.add(worker);
+    return worker;
+  }
+
+  /** Keeps a worker for another case. */
+  giveBack(worker: Worker): void {
+    worker.used = true;
+    this.#idle.add(worker);
+  }
+
+  /** Ends a worker. */
+  async retire(worker: Worker): Promise<void> {
+    this.#idle.delete(worker);
+    this.#live.delete(worker);
+    if (!await worker.process.stop()) this.#stuck.add(worker.target);
+  }
+
+  /** Ends every idle worker but one on `target`, since even an idle one holds memory. */
+  async keepOnly(target?: Target): Promise<void> {
+    const idle = [...this.#idle];
+    const kept = idle.find((each) => each.target === target);
+    await Promise.all(idle.filter((each) => each !== kept).map((each) => this.retire(each)));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all([...this.#live].map((worker) => this.retire(worker)));
+  }
+}

@@ -1,0 +1,80 @@
+/** When each task runs, and beside which others. */
+import { GiB } from "../../base/format.ts";
+import { hostHeadroom } from "../cases/host_memory.ts";
+import type { Target } from "../drivers/discovery.ts";
+import type { Task } from "./supervisor.ts";
+
+/** Beyond this, workers mostly wait for each other inside the driver. */
+const MOST_JOBS = 16;
+/** Host memory for one worker: Deno, a compiler, and its share of the budget. */
+const WORKER_MEMORY = GiB;
+
+/** As many workers as the host's cores and free memory can bear. */
+export function defaultJobs(): number {
+  const byMemory = Math.floor(hostHeadroom() / WORKER_MEMORY);
+  return Math.max(1, Math.min(MOST_JOBS, navigator.hardwareConcurrency, byMemory));
+}
+
+/** Runs a task while so many workers may be busy. Answers false if it must be run again alone. */
+export type Perform<T> = (task: T, workers: number) => Promise<boolean>;
+
+/** Splits tasks wherever a device's cases change between parallel and alone. Devices go in step. */
+function stagesOf<T extends Task>(tasks: readonly T[]): T[][] {
+  const stages: T[][] = [];
+  for (const own of Map.groupBy(tasks, ({ target }) => target).values()) {
+    // Even stages are parallel, and odd ones are not.
+    let stage = 0;
+    for (const task of own) {
+      if ((stage % 2 === 0) !== (task.entry.parallel ?? false)) stage++;
+      (stages[stage] ??= []).push(task);
+    }
+  }
+  return stages.filter(Boolean);
+}
+
+/** Runs tasks in up to `jobs` workers, and returns those that must be run again alone. */
+async function runTogether<T extends Task>(
+  tasks: T[],
+  jobs: number,
+  perform: Perform<T>,
+): Promise<T[]> {
+  const queues = Array.from(
+    Map.groupBy(tasks, ({ target }) => target),
+    ([target, waiting]) => ({
+      room: Math.min(target.mostWorkers, waiting.length),
+      waiting,
+      busy: 0,
+    }),
+  );
+  const workers = Math.min(jobs, queues.reduce((sum, { room }) => sum + room, 0));
+  const again = new Set<T>();
+  async function work(): Promise<void> {
+    for (;;) {
+      const [queue] = queues.filter(({ waiting, busy, room }) => waiting.length > 0 && busy < room)
+        .sort((a, b) => a.busy - b.busy);
+      if (!queue) return;
+      const task = queue.waiting.shift()!;
+      queue.busy++;
+      if (!await perform(task, workers)) again.add(task);
+      queue.busy--;
+    }
+  }
+  await Promise.all(Array.from({ length: workers }, work));
+  return tasks.filter((task) => again.has(task));
+}
+
+/** Runs every task. `makeRoom` is awaited before each one that must have the machine to itself. */
+export async function schedule<T extends Task>(
+  tasks: readonly T[],
+  jobs: number,
+  perform: Perform<T>,
+  makeRoom: (target: Target) => Promise<void>,
+): Promise<void> {
+  for (const stage of stagesOf(tasks)) {
+    const isShared = jobs > 1 && stage[0].entry.parallel;
+    for (const task of isShared ? await runTogether(stage, jobs, perform) : stage) {
+      await makeRoom(task.target);
+      await perform(task, 1);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { MiB } from "../../base/format.ts";
+import { MAIN, resultsOf } from "../../testing/cli.ts";
+import { fc } from "../../testing/deps.ts";
+import { faultyDriver, nvidia } from "../../testing/drivers.ts";
+import { scratch } from "../../testing/files.ts";
+import { schedule } from "./schedule.ts";
+
+Deno.test("every task is judged once, within every limit, and lone tasks have the machine", () => {
+  const limits = fc.array(fc.constantFrom(1, 2, Infinity), { minLength: 1, maxLength: 3 });
+  const entries = fc.array(
+    fc.record({ parallel: fc.boolean(), crowded: fc.boolean(), turns: fc.nat(5) }),
+  );
+  return fc.assert(
+    fc.asyncProperty(
+      limits,
+      entries,
+      fc.integer({ min: 1, max: 5 }),
+      async (limits, entries, jobs) => {
+        const targets = limits.map((mostWorkers) => ({ mostWorkers }));
+        const tasks = targets.flatMap((target) => entries.map((entry) => ({ entry, target })));
+        const running = new Map();
+        const judged = [];
+        await schedule(tasks, jobs, async (task, workers) => {
+          running.set(task, workers);
+          assert.ok(workers <= jobs && (task.entry.parallel || workers === 1));
+          assert.ok(running.size <= Math.min(...running.values()));
+          assert.ok(
+            [...running.keys()].filter(({ target }) => target === task.target).length <=
+              task.target.mostWorkers,
+          );
+          for (let turn = 0; turn < task.entry.turns; turn++) await null;
+          running.delete(task);
+          return !(task.entry.crowded && workers > 1) && judged.push(task) > 0;
+        }, () => assert.equal(running.size, 0));
+        assert.deepEqual([judged.length, new Set(judged).size], [tasks.length, tasks.length]);
+      },
+    ),
+  );
+});
+
+/** The results of a user's suite of checks, each of which records its worker and its budget. */
+async function resultsOfChecks(bodies, options, line, setting) {
+  using folder = scratch();
+  const checks = bodies.map((body, n) =>
+    `check("${n}", { async run(t) { t.record({ pid: Deno.pid, budget: t.memory.budget }); ${body} } })`
+  );
+  const source = `import { check, suite } from "${MAIN}";
+    const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+    export default suite("mine", [${checks}], ${options});`;
+  return await resultsOf(
+    `mine --suite ${folder.file("mine.ts", source)} --memory 8MiB ${line}`,
+    setting,
+  );
+}
+
+const workersOf = (results) => new Set(results.map(({ details }) => details.pid)).size;
+const PARALLEL = "{ parallel: true }";
+
+Deno.test("parallel checks share the budget and are reported in order; others run alone", async () => {
+  const bodies = ["await sleep(500)", "", "t.fail('wrong')", ""];
+  const together = await resultsOfChecks(bodies, PARALLEL, "--jobs 2");
+  const alone = await resultsOfChecks(bodies, "{}", "--jobs 2");
+  for (const results of [together, alone]) {
+    assert.equal(
+      results.map(({ id, outcome }) => id + outcome).join(),
+      "mine/0pass,mine/1pass,mine/2fail,mine/3pass",
+    );
+  }
+  assert.deepEqual([workersOf(together), together[0].details.budget], [2, 4 * MiB]);
+  assert.deepEqual([workersOf(alone), alone[0].details.budget], [1, 8 * MiB]);
+});
+
+Deno.test("a case that times out or runs out of memory in company is judged again alone", async () => {
+  const inCompany = `t.memory.budget < ${8 * MiB}`;
+  const bodies = [
+    `if (${inCompany}) await sleep(1e6)`,
+    `if (${inCompany}) t.context.createBuffer(4096)`,
+    `if (${inCompany}) Deno.kill(Deno.pid, "SIGKILL")`,
+  ];
+  const faults = [{ at: "buffer", do: "error", value: -4 }];
+  for (
+    const { outcome, details } of await resultsOfChecks(bodies, PARALLEL, "--jobs 3 --timeout 3", {
+      faults,
+    })
+  ) {
+    assert.deepEqual([outcome, details.budget], ["pass", 8 * MiB]);
+  }
+});
+
+Deno.test("a GPU in exclusive mode gets one worker", async () => {
+  using folder = scratch();
+  const count = async (kind) =>
+    workersOf(await resultsOfChecks(["", ""], PARALLEL, "--jobs 2", nvidia(folder.path, kind)));
+  assert.deepEqual([await count("plain"), await count("exclusive")], [2, 1]);
+});
+
+Deno.test("a worker's programs are bounded", async () => {
+  const census = `t.record({ handles: Deno.dlopen("${faultyDriver()}", {
+    faulty_live_handles: { parameters: [], result: "i32" } }).symbols.faulty_live_handles() })`;
+  const build = (name) =>
+    `for (let n = 0; n < 17; n++) t.kernel(\`kernel void k() {} // ${name}\${n}\`, "k")`;
+  const results = await resultsOfChecks(
+    [build("a"), census, build("b"), census],
+    "{}",
+    "--jobs 1",
+    { faults: [] },
+  );
+  assert.equal(results[3].details.handles, results[1].details.handles);
+});
