@@ -136,7 +136,8 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
           : refuse(`its ${size ? `${size} ` : ""}bytes as a typed array`, value);
     }
     const view = new DataView(new ArrayBuffer(known.size));
-    const [bytes, size] = [new Uint8Array(view.buffer), BigInt(known.size)];
+    const bytes = new Uint8Array(view.buffer);
+    const size = BigInt(known.size);
     const wanted = known.lanes === 1 ? "a number" : `an array of ${known.lanes} numbers`;
     // Most scalars are the same from one launch to the next, and are then stored already.
     let stored: Argument | undefined;

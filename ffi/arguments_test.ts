@@ -16,7 +16,8 @@ const SOURCE = `
   }`;
 
 function prepare(context) {
-  const [queue, kernel] = [context.createQueue(), context.build(SOURCE).kernel("every")];
+  const queue = context.createQueue();
+  const kernel = context.build(SOURCE).kernel("every");
   const format = { order: CL.RGBA, dataType: CL.FLOAT };
   const shape = { type: "2D", format, width: 2, height: 1 };
   const image = context.createImage({ ...shape, data: Float32Array.of(8, 0, 0, 0, 9, 0, 0, 0) });
@@ -87,11 +88,9 @@ Deno.test("local arguments must fit together", () => {
   using context = openContext();
   const source =
     "kernel void two(local int *a, local int *b, global int *out) { *out = (*a = 1) + (*b = 2); }";
-  const [queue, kernel, out] = [
-    context.createQueue(),
-    context.build(source).kernel("two"),
-    context.createBuffer(4),
-  ];
+  const queue = context.createQueue();
+  const kernel = context.build(source).kernel("two");
+  const out = context.createBuffer(4);
   const half = context.device.info("localMemSize") / 2;
   const launch = (a, b) => queue.run(kernel, [{ local: a }, { local: b }, out], { global: 1 });
   assert.throws(() => launch(half, half + 1), /two has \d+ bytes for local arguments/);

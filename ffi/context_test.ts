@@ -47,7 +47,8 @@ test("errors carry the call, the code and its name; a build error carries the lo
 });
 
 test("buffers are written, filled, copied and read at offsets", (context, queue) => {
-  const [a, b] = [context.createBuffer(16), context.createBuffer(new Uint32Array(4))];
+  const a = context.createBuffer(16);
+  const b = context.createBuffer(new Uint32Array(4));
   queue.fill(a, Uint32Array.of(7));
   queue.write(a, Uint32Array.of(0, 1, 2).subarray(1), { offset: 8 });
   queue.copy(a, b, { offset: 4, size: 12 });
@@ -89,11 +90,9 @@ test("release is safe twice, takes dependents along, and ends all use", (context
   const scope = context.scope();
   const buffer = scope.createBuffer(4);
   const program = scope.build("kernel void k(global int *x) {}");
-  const [kernel, event, own] = [
-    program.kernel("k"),
-    scope.createQueue().marker(),
-    scope.createQueue(),
-  ];
+  const kernel = program.kernel("k");
+  const event = scope.createQueue().marker();
+  const own = scope.createQueue();
   scope.release();
   scope.release();
   buffer.release();
@@ -136,7 +135,8 @@ test("ranges and short arrays are refused before the driver sees them", (context
 
 test("wrong kinds, detached arrays and other contexts' objects are refused", (context, queue) => {
   using other = openContext();
-  const [buffer, detached] = [context.createBuffer(16), new Uint8Array(16)];
+  const buffer = context.createBuffer(16);
+  const detached = new Uint8Array(16);
   detached.buffer.transfer();
   const resizable = new Uint8Array(new ArrayBuffer(16, { maxByteLength: 32 }));
   assert.throws(() => queue.read(buffer, detached), /detached/);
@@ -147,10 +147,8 @@ test("wrong kinds, detached arrays and other contexts' objects are refused", (co
 });
 
 test("an array cannot be taken from under its transfer", (context, queue) => {
-  const [buffer, into] = [
-    context.createBuffer(new Uint8Array(1 << 24).fill(5)),
-    pageAligned(1 << 24),
-  ];
+  const buffer = context.createBuffer(new Uint8Array(1 << 24).fill(5));
+  const into = pageAligned(1 << 24);
   assert.equal(Deno.UnsafePointer.value(Deno.UnsafePointer.of(into)) % 4096n, 0n);
   queue.startRead(buffer, into);
   assert.throws(() => into.buffer.transfer(0));
@@ -163,7 +161,8 @@ Deno.test("a queue that is never finished still lets finished transfers' arrays 
   const script = `
     import { openContext } from "${import.meta.resolve("../mod.ts")}";
     using context = openContext();
-    const [queue, buffer] = [context.createQueue(), context.createBuffer(4096)];
+    const queue = context.createQueue();
+    const buffer = context.createBuffer(4096);
     const arrays = Array.from({ length: 100 }, () => {
       const array = new Uint8Array(4096);
       using written = queue.startWrite(buffer, array, { event: true });
@@ -178,11 +177,10 @@ Deno.test("a queue that is never finished still lets finished transfers' arrays 
 });
 
 test("unmapping waits for transfers, and empties every view", (context, queue) => {
-  const [size, other] = [1 << 26, context.createQueue()];
-  const [source, target] = [
-    context.createBuffer(size),
-    context.createBuffer(size, { pinned: true }),
-  ];
+  const size = 1 << 26;
+  const other = context.createQueue();
+  const source = context.createBuffer(size);
+  const target = context.createBuffer(size, { pinned: true });
   const mapping = queue.map(target);
   const words = new Uint32Array(mapping.bytes.buffer);
   other.fill(source, Uint32Array.of(9));

@@ -2,9 +2,9 @@ import { CL } from "./constants.ts";
 import { checkStatus } from "./errors.ts";
 import { type Answer, query, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
+import { amdPciAddress, pciAddress } from "./pci.ts";
 import type { DeviceIdentity, DeviceType } from "./select.ts";
 import { keepingSignalHandlers } from "./signals.ts";
-import { amdPciAddress, pciAddress } from "./pci.ts";
 
 /** Makes the two calls of a `clGet…IDs` function; `none` is its status for an empty list. */
 function enumerate(

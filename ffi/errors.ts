@@ -10,6 +10,12 @@ export function constantName(value: number): string | undefined {
   return NAMES.get(value);
 }
 
+/** A status by name, such as `CL_INVALID_VALUE`. */
+export function statusName(code: number): string {
+  const known = code === CL.SUCCESS ? "SUCCESS" : code < 0 && constantName(code);
+  return known ? `CL_${known}` : "an unknown error";
+}
+
 /** An OpenCL call returned an error. */
 export class OpenCLError extends Error {
   /** `"OpenCLError"`, or `"BuildError"` in that subclass. */
@@ -23,8 +29,7 @@ export class OpenCLError extends Error {
 
   /** Describes status `code` from `call`; `detail` is appended to the message. */
   constructor(call: string, code: number, detail: string = "") {
-    const known = code === CL.SUCCESS ? "SUCCESS" : code < 0 && constantName(code);
-    const codeName = known ? `CL_${known}` : "an unknown error";
+    const codeName = statusName(code);
     super(`${call} returned ${codeName} (${code})${detail}`);
     this.call = call;
     this.code = code;

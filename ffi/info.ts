@@ -55,6 +55,7 @@ export const QUERIES = {
     hostUnifiedMemory: ["DEVICE_HOST_UNIFIED_MEMORY", "bool"],
     singleFpConfig: ["DEVICE_SINGLE_FP_CONFIG", "size"],
     doubleFpConfig: ["DEVICE_DOUBLE_FP_CONFIG", "size"],
+    halfFpConfig: ["DEVICE_HALF_FP_CONFIG", "size"],
     profilingTimerResolution: ["DEVICE_PROFILING_TIMER_RESOLUTION", "size"],
     imageSupport: ["DEVICE_IMAGE_SUPPORT", "bool"],
     image2dMaxWidth: ["DEVICE_IMAGE2D_MAX_WIDTH", "size"],

@@ -1,9 +1,9 @@
 import { checkStatus } from "./errors.ts";
 import { opencl } from "./library.ts";
 import type { Buffer } from "./memory.ts";
+import { awaitTransfersOn, mappedMemory } from "./pending_transfers.ts";
 import type { Queue } from "./queue.ts";
 import { Resource } from "./resource.ts";
-import { awaitTransfersOn, mappedMemory } from "./pending_transfers.ts";
 
 /** Part of a buffer, visible to the host. Releasing it unmaps it and empties every view of it. */
 export class Mapping extends Resource {

@@ -33,3 +33,4 @@ export type { ScalarName } from "./scalars.ts";
 export * from "./select.ts";
 export { ignoresSignal } from "./signals.ts";
 export * from "./struct.ts";
+export { traceCallsTo, traceRemark } from "./trace.ts";

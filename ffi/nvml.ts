@@ -82,7 +82,8 @@ export function nvmlDevice(
       return status === 0 ? Number(totalFreeUsed[1]) : undefined;
     },
     link(which): Link | undefined {
-      const [generation, width] = [new Uint32Array(1), new Uint32Array(1)];
+      const generation = new Uint32Array(1);
+      const width = new Uint32Array(1);
       const status = nvml[`nvmlDeviceGet${which}PcieLinkGeneration`](handle, generation) ||
         nvml[`nvmlDeviceGet${which}PcieLinkWidth`](handle, width);
       return status === 0 ? { generation: generation[0], width: width[0] } : undefined;

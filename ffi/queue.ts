@@ -143,7 +143,8 @@ export class Queue extends ContextResource {
     warnOfUnknownOptions("fill", options, OPTION_NAMES.fill);
     const [memory, offset, size] = this.#range(buffer, options?.offset, options?.size);
     const bytes = hostBytes(pattern);
-    const [queue, length] = [this.handle, BigInt(bytes.length)];
+    const queue = this.handle;
+    const length = BigInt(bytes.length);
     return this.#enqueue(
       "clEnqueueFillBuffer",
       options,
@@ -321,7 +322,9 @@ export class Queue extends ContextResource {
     options: ImageRegion & CommandOptions | undefined,
   ): Recorded<O> {
     const { origin, region, bytes } = this.#locate(call, image, options);
-    const [queue, memory, pixels] = [this.handle, image.handle, hostBytes(data, bytes)];
+    const queue = this.handle;
+    const memory = image.handle;
+    const pixels = hostBytes(data, bytes);
     if (!blocking) hold(this, pixels.buffer);
     return this.#enqueue(
       call,

@@ -31,7 +31,8 @@ Deno.test("sizes and offsets are those of a real compiler", () => {
     ]),
   ]);
   using context = openContext();
-  const [queue, out] = [context.createQueue(), context.createBuffer(4 * questions.length)];
+  const queue = context.createQueue();
+  const out = context.createBuffer(4 * questions.length);
   const program = context.build(`
     ${layouts.map((layout, n) => `typedef ${declare(layout, `S${n}`)};`).join("\n")}
     kernel void measure(global uint *out) {
@@ -51,7 +52,8 @@ Deno.test("a struct goes into a kernel by value and comes back in a buffer", () 
     flag: 9,
   };
   using context = openContext();
-  const [queue, out] = [context.createQueue(), context.createBuffer(2 * Outer.size)];
+  const queue = context.createQueue();
+  const out = context.createBuffer(2 * Outer.size);
   const program = context.build(`
     typedef ${declare(Outer, "Outer")};
     kernel void bump(Outer given, global Outer *out) { given.parts[1].at.z++; out[1] = given; }`);

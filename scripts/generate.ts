@@ -1,4 +1,4 @@
-/** Writes `ffi/constants.ts` and `ffi/symbols.ts` from the headers of Debian's `opencl-c-headers`. */
+/** Writes the constants, symbols and parameter names in `ffi/` from the headers of Debian's `opencl-c-headers`. */
 
 /** The parts of `cl_ext.h` that clbench needs; `cl.h` is taken whole. */
 const EXTENSION_CONSTANTS = [
@@ -49,22 +49,53 @@ function nativeType(call: string, declaration: string): string {
   return { size_t: "usize", cl_int: "i32", void: "void" }[type] ?? "u32";
 }
 
-function symbols(core: string): string {
+/** A C function: its name, its result's type and its parameters' declarations. */
+interface Prototype {
+  call: string;
+  result: string;
+  parameters: string[];
+  isOptional: boolean;
+}
+
+function prototypes(core: string): Prototype[] {
   const prototype =
     /extern CL_API_ENTRY\s+([\w\s*]+?)\s*CL_API_CALL\s+(cl\w+)\s*\(([^;]*)\)\s*CL_API_SUFFIX__VERSION_(\d)_\d(\w*);/g;
-  const rows: string[] = [];
-  for (const [, result, call, list, major, deprecated] of core.matchAll(prototype)) {
+  return [...core.matchAll(prototype)].flatMap(([, result, call, list, major, deprecated]) => {
     // Version 2.0 deprecated these two, but they are all that a 1.2 driver has.
-    if (deprecated && !/^clCreate(CommandQueue|Sampler)$/.test(call)) continue;
-    const parameters = list.replace(/void\s*\(CL_CALLBACK[^)]*\)\s*\([^)]*\)/g, "callback")
-      .split(",").map((parameter) => `"${nativeType(call, parameter)}"`).join(", ");
-    const returns = nativeType(call, result.replace(/CL_API_PREFIX\w+/, ""));
-    const optional = major === "1" ? "" : ", optional: true";
-    rows.push(`  ${call}: { parameters: [${parameters}], result: "${returns}"${optional} },\n`);
-  }
+    if (deprecated && !/^clCreate(CommandQueue|Sampler)$/.test(call)) return [];
+    const parameters = list.replace(/void\s*\(CL_CALLBACK[^)]*\)\s*\([^)]*\)/g, "callback").split(
+      ",",
+    );
+    return {
+      call,
+      result: result.replace(/CL_API_PREFIX\w+/, ""),
+      parameters,
+      isOptional: major !== "1",
+    };
+  });
+}
+
+function symbols(calls: Prototype[]): string {
+  const rows = calls.map(({ call, result, parameters, isOptional }) => {
+    const types = parameters.map((parameter) => `"${nativeType(call, parameter)}"`).join(", ");
+    const optional = isOptional ? ", optional: true" : "";
+    return `  ${call}: { parameters: [${types}], result: "${
+      nativeType(call, result)
+    }"${optional} },\n`;
+  });
   return `// deno-fmt-ignore-file\n${BANNER}\n` +
     `/**\n * Every core OpenCL call. Those newer than 1.2 are optional.\n * @internal\n */\n` +
     `export const SYMBOLS = {\n${rows.join("")}} as const;\n`;
+}
+
+function parameterNames(calls: Prototype[]): string {
+  const rows = calls.map(({ call, parameters }) =>
+    `  ${call}: "${
+      parameters.map((each) => each.match(/(\w+)[\s[\]]*$/)?.[1] ?? "pointer").join(" ")
+    }",\n`
+  );
+  return `// deno-fmt-ignore-file\n${BANNER}\n/** The names of each call's parameters, for traces. */\n` +
+    `export const PARAMETER_NAMES: Record<string, string> = {\n${rows.join("")}};\n`;
 }
 
 /** The text of each generated file, by its path in the repository. */
@@ -73,7 +104,8 @@ export function generate(headers: string = "/usr/include/CL"): Record<string, st
     Deno.readTextFileSync(`${headers}/${name}`).replace(/\/\*[^]*?\*\//g, "");
   return {
     "ffi/constants.ts": constants(read("cl.h"), read("cl_ext.h")),
-    "ffi/symbols.ts": symbols(read("cl.h")),
+    "ffi/symbols.ts": symbols(prototypes(read("cl.h"))),
+    "ffi/parameter_names.ts": parameterNames(prototypes(read("cl.h"))),
   };
 }
 
