@@ -2,8 +2,8 @@
  * What the typed layer adds to a launch with four arguments. The commands wait behind a user event
  * while they are timed, so that the driver's threads do not compete with the one being measured.
  */
-import { CL, opencl, openContext } from "../mod.ts";
 import { median } from "../base/statistics.ts";
+import { CL, opencl, openContext } from "../mod.ts";
 import type { Stopwatch } from "../runner/cases/workload.ts";
 
 const LAUNCHES = 200;
@@ -11,7 +11,8 @@ const LAUNCHES = 200;
 const cl = opencl();
 const context = openContext();
 const queue = context.createQueue();
-const [x, y] = [context.createBuffer(new Uint32Array(1)), context.createBuffer(new Uint32Array(1))];
+const x = context.createBuffer(new Uint32Array(1));
+const y = context.createBuffer(new Uint32Array(1));
 const kernel = context
   .build("kernel void add(global uint *x, global uint *y, uint a, float b) { *x += *y + a + b; }")
   .kernel("add");
@@ -35,12 +36,10 @@ function time(launch: () => void, watch: Stopwatch): void {
   if (sum !== 3 * LAUNCHES) throw new Error(`the launches added up to ${sum}`);
 }
 
-const [rawQueue, rawKernel, rawX, rawY] = [
-  queue.handle,
-  kernel.handle,
-  address(x.handle),
-  address(y.handle),
-];
+const rawQueue = queue.handle;
+const rawKernel = kernel.handle;
+const rawX = address(x.handle);
+const rawY = address(y.handle);
 const [a, b, one] = [Uint32Array.of(1), Float32Array.of(2), BigUint64Array.of(1n)].map(bytes);
 
 function raw(): void {

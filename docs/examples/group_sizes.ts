@@ -16,7 +16,8 @@ export default suite("saxpy", [
       size > device.info("maxWorkGroupSize") && `the device has no groups of ${size}`,
     setup(t, { size }) {
       const inputs = Float32Array.from({ length: LENGTH }, (_, i) => i % 1000);
-      const [x, y] = [t.context.createBuffer(inputs), t.context.createBuffer(inputs.byteLength)];
+      const x = t.context.createBuffer(inputs);
+      const y = t.context.createBuffer(inputs.byteLength);
       const saxpy = t.kernel(SOURCE, "saxpy");
       return {
         bytes: 3 * inputs.byteLength, // x is read; y is read and written

@@ -7,13 +7,13 @@ import {
   type Mismatch,
   type Suite,
 } from "../../runner/mod.ts";
+import { builtInSuite } from "../kit/built_in.ts";
 import { between, isOrdered, sleep, tolerance } from "../kit/clock.ts";
 import { plus } from "../kit/pattern.ts";
 import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { workingSet } from "../kit/sizing.ts";
 import { launchShape, TALLY } from "../kit/tally.ts";
 import { pinned } from "../kit/transfers.ts";
-import { builtInSuite } from "../kit/built_in.ts";
 
 const SOURCE = `${TALLY}
   kernel void increment(global uint4 *data, uint count) {
@@ -40,7 +40,8 @@ class RoundTrip {
   }
 
   send(queue: Queue): [write: Event, kernel: Event] {
-    const [kernel, count] = [this.#t.kernel(SOURCE, "increment"), this.#buffer.size / 16];
+    const kernel = this.#t.kernel(SOURCE, "increment");
+    const count = this.#buffer.size / 16;
     this.#trips++;
     return [
       queue.startWrite(this.#buffer, this.#host, { event: true }),

@@ -1,9 +1,9 @@
 /** Timing a kernel whose work is a loop: each work-item leaves one word that proves its rounds. */
 import type { Argument, Kernel } from "../../ffi/mod.ts";
 import type { Fixture, Workload } from "../../runner/mod.ts";
+import { limit } from "./limits.ts";
 import type { Inspector } from "./painter.ts";
 import { powerOfTwo } from "./tally.ts";
-import { limit } from "./limits.ts";
 
 /** A kernel `(global uint *out, uint seed, uint rounds, …)` that stores `MIX(seed + id) + result`. */
 export interface Loop {
@@ -21,7 +21,8 @@ export interface Loop {
 /** Long enough to dwarf a launch's cost, and far from any watchdog. */
 const LAUNCH_SECONDS = 0.02;
 /** Groups per compute unit in one wave, and the most waves in a launch. */
-const [GROUPS, WAVES] = [8, 128];
+const GROUPS = 8;
+const WAVES = 128;
 
 /** Sizes one launch, first by rounds and then by work-items. `rounds` is the total of all items. */
 export function loopWorkload(

@@ -52,7 +52,8 @@ function* pieces(buffer: Buffer, seed: number, range: BufferRange): Generator<Pi
     throw new RangeError("a pattern covers whole 16-byte vectors inside its buffer");
   }
   for (let done = 0; done < size; done += PIECE) {
-    const [start, quads] = [(offset + done) / 16, Math.min(PIECE, size - done) / 16];
+    const start = (offset + done) / 16;
+    const quads = Math.min(PIECE, size - done) / 16;
     const halves = [Math.floor(start / 65536), start % 65536];
     yield { done, quads, args: [buffer, halves, quads, (seed + done / 4) >>> 0] };
   }
@@ -79,7 +80,8 @@ export class Inspector {
     this.#tally = new Tally(t, queue);
     this.#noAddends = queue.context.createBuffer(Uint32Array.of(0));
 
-    const [bytes, seed] = [new Uint8Array(1024), t.random.uint32()];
+    const bytes = new Uint8Array(1024);
+    const seed = t.random.uint32();
     paintHost(bytes, seed);
     const planted = [t.random.integer(0, 99), t.random.integer(100, 254), 255];
     for (const index of planted) wordsOf(bytes)[index] ^= 1 << t.random.integer(0, 31);

@@ -43,7 +43,8 @@ export function wordsOf(bytes: Uint8Array): Int32Array {
 
 /** Writes the pattern of `seed` into host memory. */
 export function paintHost(bytes: Uint8Array, seed: number): void {
-  const [words, first] = [wordsOf(bytes), seed | 0];
+  const words = wordsOf(bytes);
+  const first = seed | 0;
   for (let i = 0; i < words.length; i++) words[i] = mix((first + i) | 0);
 }
 
@@ -86,7 +87,8 @@ export function verifyHost(t: Fixture, what: string, bytes: Uint8Array, pattern:
   const { seed, addends = Uint32Array.of(0), shift = 0 } = pattern;
   const words = wordsOf(bytes);
   const run = addends.length === 1 ? words.length : 2 ** shift;
-  let [wrong, firstRun] = [0, 0];
+  let wrong = 0;
+  let firstRun = 0;
   for (let from = 0; from < words.length; from += run) {
     if (wrong === 0) firstRun = from;
     const addend = addends[(from / run) % addends.length] | 0;
@@ -95,6 +97,7 @@ export function verifyHost(t: Fixture, what: string, bytes: Uint8Array, pattern:
   if (wrong === 0) return;
   let index = firstRun;
   while (words[index] >>> 0 === wordAt(pattern, index)) index++;
-  const [expected, actual] = [wordAt(pattern, index), words[index]];
+  const expected = wordAt(pattern, index);
+  const actual = words[index];
   failOn(t, what, { offset: 4 * index, expected, actual, wrong, seen: words.length });
 }

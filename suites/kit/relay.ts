@@ -32,7 +32,8 @@ export function verifyBlock(t: Fixture, what: string, bytes: Uint8Array, pattern
   if (bytes.length <= 2 * STAGE) return verifyHost(t, what, bytes, pattern);
   using scope = t.context.scope();
   const queue = scope.createQueue();
-  const [stage, inspector] = [scope.createBuffer(STAGE), new Inspector(t, queue)];
+  const stage = scope.createBuffer(STAGE);
+  const inspector = new Inspector(t, queue);
   const words = wordsOf(bytes);
   let intact = true;
   for (let i = 0; intact && i < words.length; i += SPOT_CHECK) {

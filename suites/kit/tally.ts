@@ -5,7 +5,8 @@ import { type Fixture, formatNumber } from "../../runner/mod.ts";
 /** Elements that one work-item visits. */
 const SPAN = 32;
 /** Groups add to different counters, each in its own cache line, so that they do not queue up. */
-const [SLOTS, SLOT_WORDS] = [64, 32];
+const SLOTS = 64;
+const SLOT_WORDS = 32;
 
 /** `EACH` shares elements among work-items, and `report` ends a checker. */
 export const TALLY: string = `
@@ -77,7 +78,9 @@ export class Tally {
     using checked = queue.run(kernel, [...args, this.#counters], launch);
     queue.read(this.#counters, counters);
     checked.wait();
-    let [seen, wrong, first] = [0, 0, Infinity];
+    let seen = 0;
+    let wrong = 0;
+    let first = Infinity;
     for (let slot = 0; slot < counters.length; slot += SLOT_WORDS) {
       seen += counters[slot];
       wrong += counters[slot + 1];

@@ -1,5 +1,5 @@
 /** Verified transfers between host and device: the stuff of `transfer`, `dma/sweep` and `latency`. */
-import { type Buffer, pageAligned, type Queue } from "../../ffi/mod.ts";
+import { pageAligned, type Queue } from "../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Workload } from "../../runner/mod.ts";
 import { DRIFT } from "./figures.ts";
 import { Inspector, paint } from "./painter.ts";
@@ -39,9 +39,11 @@ const PAGE = 4096;
 
 /** Host to device. Runs start at alternate pages of the source, so the last one's data is no help. */
 function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
-  const [host, seed] = [hostMemory(t, kind, capacity + PAGE), t.random.uint32()];
+  const host = hostMemory(t, kind, capacity + PAGE);
+  const seed = t.random.uint32();
   paintBlock(t, host, seed);
-  const [buffer, inspector] = [t.context.createBuffer(capacity), new Inspector(t)];
+  const buffer = t.context.createBuffer(capacity);
+  const inspector = new Inspector(t);
   let skew = 0;
   return ({ size, count = 1, background, between }) => ({
     bytes: size * count,
@@ -69,7 +71,8 @@ function downloader(t: Fixture, kind: HostKind, capacity: number): Mover {
   let seed = t.random.uint32();
   const host = hostMemory(t, kind, capacity);
   paintBlock(t, host, seed);
-  const [buffer, words]: [Buffer, Int32Array] = [t.context.createBuffer(capacity), wordsOf(host)];
+  const buffer = t.context.createBuffer(capacity);
+  const words = wordsOf(host);
   return ({ size, count = 1, background }) => {
     const verify = (bytes: number = size * count): void =>
       verifyBlock(t, "the data read", host.subarray(0, bytes), { seed });
@@ -80,7 +83,8 @@ function downloader(t: Fixture, kind: HostKind, capacity: number): Mover {
       reset: () => paint(t, buffer, ++seed, { size: size * count }),
       run(): void {
         for (let offset = 0; offset < size * count; offset += size) {
-          const [piece, last] = [host.subarray(offset, offset + size), (offset + size) / 4 - 1];
+          const piece = host.subarray(offset, offset + size);
+          const last = (offset + size) / 4 - 1;
           if (background) background.startRead(buffer, piece, { offset });
           else t.queue.read(buffer, piece, { offset });
           if (background || words[last] >>> 0 === wordAt({ seed }, last)) continue;

@@ -1,10 +1,10 @@
 import { type Case, measure, type Suite } from "../../runner/mod.ts";
+import { builtInSuite } from "../kit/built_in.ts";
 import { loopWorkload } from "../kit/loop.ts";
 import { Inspector } from "../kit/painter.ts";
 import { MIX } from "../kit/pattern.ts";
 import { enable, TYPE_EXTENSIONS, vector } from "../kit/requirements.ts";
 import { groupSize } from "../kit/tally.ts";
-import { builtInSuite } from "../kit/built_in.ts";
 
 const WIDTHS = [1, 2, 4, 8, 16];
 /** Independent values per lane, so that one multiply-add need not wait for the last. */
@@ -52,7 +52,8 @@ const range = (length: number): number[] => Array.from({ length }, (_, n) => n);
 const pairsOf = (width: number): number => PER_ROUND / (2 * CHAINS * width);
 
 function kernelSource({ scalar, factor }: Arithmetic, width: number): string {
-  const [type, whole] = [vector(scalar, width), vector("uint", width)];
+  const type = vector(scalar, width);
+  const whole = vector("uint", width);
   // In their own type, arguments are operands that take no register. A half cannot be an argument.
   const given = scalar === "half" ? "float" : scalar;
   const chains = range(CHAINS);

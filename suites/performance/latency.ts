@@ -5,9 +5,9 @@ import {
   type Suite,
   type Workload,
 } from "../../runner/mod.ts";
+import { builtInSuite } from "../kit/built_in.ts";
 import { DRIFT } from "../kit/figures.ts";
 import { DIRECTIONS } from "../kit/transfers.ts";
-import { builtInSuite } from "../kit/built_in.ts";
 
 /** Calls in one sample: enough to time, and few on a slow device. */
 const CALLS = { least: 8, most: 1000, seconds: 0.05 };
@@ -23,7 +23,8 @@ const launch = measure("launch", {
   setup(t) {
     const { queue } = t;
     const kernel = t.kernel("kernel void count(global uint *n) { atomic_inc(n); }", "count");
-    const [args, shape] = [[t.context.createBuffer(Uint32Array.of(0))], { global: 1 }];
+    const args = [t.context.createBuffer(Uint32Array.of(0))];
+    const shape = { global: 1 };
     let launches = 0;
     const launchMany = (count: number, finishEach: boolean): void => {
       for (let n = 0; n < count; n++) {

@@ -8,6 +8,8 @@ import {
   MiB,
   type Suite,
 } from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
+import { limit } from "../../kit/limits.ts";
 import { paintHost } from "../../kit/pattern.ts";
 import { needsImages } from "../../kit/requirements.ts";
 import { slowDeviceByteLimit } from "../../kit/sizing.ts";
@@ -21,8 +23,6 @@ import {
   writeImages,
 } from "./objects.ts";
 import { type Limits, plan } from "./plan.ts";
-import { limit } from "../../kit/limits.ts";
-import { builtInSuite } from "../../kit/built_in.ts";
 
 const KINDS = {
   buffer: { prepare: buffers, argumentLimit: undefined },
@@ -70,7 +70,8 @@ function fillAndVerify(t: Fixture, queue: Queue, objects: Allocation[], blocking
   for (const [object, { bytes, grain }] of objects.entries()) {
     const step = Math.max(1, Math.floor(STRETCH / grain)) * grain;
     for (let offset = 0; offset < bytes; offset += step) {
-      const [skew, size] = [SKEW * stretches.length, Math.min(step, bytes - offset)];
+      const skew = SKEW * stretches.length;
+      const size = Math.min(step, bytes - offset);
       stretches.push({ object, offset, size, skew, seed: (seed + skew) >>> 0 });
     }
   }

@@ -8,7 +8,8 @@ const run = (cases, size = "16MiB") => `allocations/${cases} --memory ${size}`;
 const refusing = (at, value, min) => ({ at, do: "error", value, min });
 
 Deno.test("too big, said at any call, is retried a sixteenth smaller", async () => {
-  const [bytes, pixels] = [14.5 * MiB, 14.5 * MiB / 16];
+  const bytes = 14.5 * MiB;
+  const pixels = 14.5 * MiB / 16;
   const cases = [
     ["single/buffer", refusing("buffer", CL.MEM_OBJECT_ALLOCATION_FAILURE, bytes)],
     ["single/buffer_non_blocking", refusing("write", CL.OUT_OF_HOST_MEMORY, bytes)],

@@ -89,11 +89,13 @@ function argumentsOf(image: Image, { offset, size, seed }: Stretch): [Image, ...
 }
 
 export const readImages: Kind = (t, queue, limits) => {
-  const [tally, kernel] = [new Tally(t, queue), t.kernel(SOURCE, "inspect_rows")];
+  const tally = new Tally(t, queue);
+  const kernel = t.kernel(SOURCE, "inspect_rows");
   const count = (image: Image, stretch: Stretch): Count =>
     tally.count(kernel, argumentsOf(image, stretch), stretch.size / PIXEL, stretch.size / 4);
 
-  const [data, seed] = [new Uint8Array(64 * PIXEL), t.random.uint32()];
+  const data = new Uint8Array(64 * PIXEL);
+  const seed = t.random.uint32();
   paintHost(data, seed);
   const planted = [t.random.integer(0, 254), 255];
   for (const index of planted) wordsOf(data)[index] ^= 1;
@@ -118,7 +120,8 @@ export const readImages: Kind = (t, queue, limits) => {
           new Uint32Array(stretch.size / 4),
           rowsOf(image, stretch),
         );
-        const [expected, actual] = [wordAt(stretch, first), words[first] ?? 0];
+        const expected = wordAt(stretch, first);
+        const actual = words[first] ?? 0;
         const offset = stretch.offset + 4 * first;
         failOn(t, what, { offset, expected, actual, wrong, seen: words.length });
       },
@@ -127,7 +130,8 @@ export const readImages: Kind = (t, queue, limits) => {
 };
 
 export const writeImages: Kind = (t, queue, limits) => {
-  const [inspector, kernel] = [new Inspector(t, queue), t.kernel(SOURCE, "paint_rows")];
+  const inspector = new Inspector(t, queue);
+  const kernel = t.kernel(SOURCE, "paint_rows");
   const staging = queue.context.createBuffer(Math.min(STRETCH, limits.allocation));
   return (bytes) => {
     const made = makeImage(queue, limits, bytes, "write_only");

@@ -36,7 +36,9 @@ export function gaugeOf(device: Device): Gauge | undefined {
 /** Movement that means nothing: the driver's bookkeeping, and the JavaScript heap. */
 export const JITTER: number = 8 * MiB;
 
-const [READINGS, PAUSE, TRIES] = [5, 8, 25];
+const READINGS = 5;
+const PAUSE = 8;
+const TRIES = 25;
 
 /** A reading that has held still for a moment, or undefined if the gauge keeps moving for a second. */
 export function steadyReading(gauge: Gauge): number | undefined {

@@ -8,9 +8,9 @@ import {
   type Mismatch,
   type Suite,
 } from "../../../runner/mod.ts";
-import { type Gauge, gaugeOf, JITTER, steadyReading } from "./gauge.ts";
-import { limit } from "../../kit/limits.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
+import { limit } from "../../kit/limits.ts";
+import { type Gauge, gaugeOf, JITTER, steadyReading } from "./gauge.ts";
 
 /** Smaller buffers may come from an allocator's spare room, and move no gauge. */
 const LEAST = 64 * MiB;
@@ -127,7 +127,8 @@ function openProbe(t: Fixture): Probe {
   };
   const occupy = (scope: Context, size: number): void => {
     t.step();
-    const [buffer, last] = [scope.createBuffer(size), Uint32Array.of(t.random.uint32())];
+    const buffer = scope.createBuffer(size);
+    const last = Uint32Array.of(t.random.uint32());
     t.queue.fill(buffer, Uint32Array.of(~last[0], 1, 2, 3));
     t.queue.write(buffer, last, { offset: size - 4 });
     t.queue.drain();

@@ -9,13 +9,13 @@ import {
   MiB,
   type Workload,
 } from "../../../runner/mod.ts";
+import { limit } from "../../kit/limits.ts";
 import { Inspector, paint } from "../../kit/painter.ts";
 import { plus } from "../../kit/pattern.ts";
 import { needsImages } from "../../kit/requirements.ts";
 import { workingSet } from "../../kit/sizing.ts";
 import { groupSize, powerOfTwo } from "../../kit/tally.ts";
 import { GROUP, IMAGE_SOURCE, type Layout, layoutOf, PIXELS, source, WRITES } from "./kernels.ts";
-import { limit } from "../../kit/limits.ts";
 
 /** The size of each of a case's `blocks` buffers. */
 function blockSize(t: Fixture, blocks: number, most: number = Infinity): number {
@@ -62,10 +62,8 @@ function painted(t: Fixture, bytes: number, seed: number): Buffer {
 
 /** Data for `stream_read` or `stream_image`, in which a work-item's vectors are `stride` apart. */
 function prepared(t: Fixture, size: number, layout: Layout, stride: number, seed: number): Buffer {
-  const [data, kernel] = [
-    t.context.createBuffer(size),
-    t.kernel(source(t.device), "prepare"),
-  ];
+  const data = t.context.createBuffer(size);
+  const kernel = t.kernel(source(t.device), "prepare");
   const { lanes, reads } = layout;
   t.queue.run(
     kernel,
@@ -82,11 +80,10 @@ function summing(
   { lanes, reads }: Layout,
   makeData: (local: number, seed: number) => Buffer | Image,
 ): Workload {
-  const [shape, seed] = [shapeOf(t, kernel, size / 4 / lanes / reads), t.random.uint32()];
-  const [data, totals] = [
-    makeData(shape.local, seed),
-    painted(t, 4 * shape.global / shape.local, seed),
-  ];
+  const shape = shapeOf(t, kernel, size / 4 / lanes / reads);
+  const seed = t.random.uint32();
+  const data = makeData(shape.local, seed);
+  const totals = painted(t, 4 * shape.global / shape.local, seed);
   const inspector = new Inspector(t);
   return repeated(
     t,
@@ -98,7 +95,8 @@ function summing(
 
 export const read: Case[] = measure("global/read", {
   setup(t) {
-    const [size, layout] = [blockSize(t, 1), layoutOf(t.device)];
+    const size = blockSize(t, 1);
+    const layout = layoutOf(t.device);
     const kernel = t.kernel(source(t.device), "stream_read");
     return summing(
       t,
@@ -112,10 +110,13 @@ export const read: Case[] = measure("global/read", {
 
 export const write: Case[] = measure("global/write", {
   setup(t) {
-    const [size, layout, seed] = [blockSize(t, 1), layoutOf(t.device), t.random.uint32()];
+    const size = blockSize(t, 1);
+    const layout = layoutOf(t.device);
+    const seed = t.random.uint32();
     const kernel = t.kernel(source(t.device), "stream_write");
     const shape = shapeOf(t, kernel, size / 4 / layout.lanes / WRITES);
-    const [data, inspector] = [t.context.createBuffer(size), new Inspector(t)];
+    const data = t.context.createBuffer(size);
+    const inspector = new Inspector(t);
     const receipts = painted(t, 4 * shape.global / shape.local, seed);
     return repeated(
       t,
@@ -131,10 +132,13 @@ export const write: Case[] = measure("global/write", {
 
 export const copy: Case[] = measure("global/copy", {
   setup(t) {
-    const [size, layout, seed] = [blockSize(t, 2), layoutOf(t.device), t.random.uint32()];
+    const size = blockSize(t, 2);
+    const layout = layoutOf(t.device);
+    const seed = t.random.uint32();
     const kernel = t.kernel(source(t.device), "stream_copy");
     const shape = shapeOf(t, kernel, size / 4 / layout.lanes);
-    const [pair, inspector] = [[painted(t, size, seed), painted(t, size, ~seed)], new Inspector(t)];
+    const pair = [painted(t, size, seed), painted(t, size, ~seed)];
+    const inspector = new Inspector(t);
     return repeated(
       t,
       2 * size,
@@ -154,7 +158,8 @@ export const image: Case[] = measure("image", {
     const most = Math.min(16 * side * side, t.memory.budget / 2, t.memory.shared ? 256 * MiB : GiB);
     const size = blockSize(t, 1, most);
     const height = Math.max(PIXELS, powerOfTwo(Math.sqrt(size / 16)));
-    const [width, layout] = [size / 16 / height, { lanes: 4, reads: PIXELS }];
+    const width = size / 16 / height;
+    const layout = { lanes: 4, reads: PIXELS };
     return summing(t, t.kernel(IMAGE_SOURCE, "stream_image"), size, layout, (_, seed) => {
       using pixels = prepared(t, size, layout, width, seed);
       const format = { order: CL.RGBA, dataType: CL.UNSIGNED_INT32 };

@@ -1,9 +1,9 @@
 import { type Case, measure } from "../../../runner/mod.ts";
+import { limit } from "../../kit/limits.ts";
 import { loopWorkload } from "../../kit/loop.ts";
 import { Inspector } from "../../kit/painter.ts";
 import { MIX, mix } from "../../kit/pattern.ts";
 import { groupSize, powerOfTwo } from "../../kit/tally.ts";
-import { limit } from "../../kit/limits.ts";
 
 /** The tile has this many rows of one 16-byte vector per work-item. A round reads a column. */
 const ROWS = 4;
@@ -40,7 +40,8 @@ function sums(salt: number, size: number, rounds: number): Uint32Array {
 
 export const local: Case[] = measure("local", {
   setup(t) {
-    const [kernel, salt] = [t.kernel(SOURCE, "read_local"), t.random.uint32()];
+    const kernel = t.kernel(SOURCE, "read_local");
+    const salt = t.random.uint32();
     const room = powerOfTwo(limit(t, "localMemSize") / (16 * ROWS));
     const size = Math.min(groupSize(t, kernel), room);
     const { rounds, ...work } = loopWorkload(t, new Inspector(t), {

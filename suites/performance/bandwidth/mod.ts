@@ -1,7 +1,7 @@
 import type { Suite } from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
 import { copy, image, read, write } from "./global.ts";
 import { local } from "./local.ts";
-import { builtInSuite } from "../../kit/built_in.ts";
 
 /** How fast kernels reach each kind of device memory. */
 export const bandwidth: Suite = builtInSuite("bandwidth", [read, write, copy, local, image]);

@@ -4,7 +4,8 @@ import { powerOfTwo } from "../../kit/tally.ts";
 import { chunkKernel, makeLanes, Pipeline } from "./pipeline.ts";
 import { recordTimeline } from "./timeline.ts";
 
-const [CHUNK, CHUNKS] = [16 * MiB, 32];
+const CHUNK = 16 * MiB;
+const CHUNKS = 32;
 /** Two for each of three queues. All cases have the same least, so that their figures compare. */
 const FEWEST_CHUNKS = 6;
 

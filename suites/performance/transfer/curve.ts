@@ -20,7 +20,8 @@ export function halfPeakSize(curve: readonly Point[]): number {
   const half = Math.max(...curve.map(({ rate }) => rate)) / 2;
   const index = curve.findIndex(({ rate }) => rate >= half);
   if (index === 0) return curve[0].size;
-  const [below, above] = [curve[index - 1], curve[index]];
+  const below = curve[index - 1];
+  const above = curve[index];
   const part = (half - below.rate) / (above.rate - below.rate);
   return Math.round(below.size * (above.size / below.size) ** part);
 }

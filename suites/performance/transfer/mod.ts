@@ -7,12 +7,12 @@ import {
   type Suite,
   type Workload,
 } from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
 import { workingSet } from "../../kit/sizing.ts";
 import { DIRECTIONS, duplex } from "../../kit/transfers.ts";
 import { sizes } from "./curve.ts";
 import { judgeLink, linkReader } from "./link.ts";
 import { map } from "./map.ts";
-import { builtInSuite } from "../../kit/built_in.ts";
 
 const SIZE = 256 * MiB;
 
