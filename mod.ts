@@ -75,12 +75,15 @@ export type {
 // Declaring cases, and what comes of them.
 export { check, measure, suite } from "./runner/mod.ts";
 export type {
+  Accuracy,
   Awaitable,
   Axes,
   Calibration,
   Case,
+  CheckBody,
   Declaration,
   Experiment,
+  FailedSubcase,
   Fixture,
   Json,
   Level,
@@ -92,6 +95,8 @@ export type {
   Random,
   Result,
   Span,
+  Subcase,
+  Subcases,
   Suite,
   SuiteOptions,
   Workload,

@@ -1,5 +1,6 @@
 /** Numbers, colours and untrusted text, as people read them. */
 import { styleText } from "node:util";
+import type { Accuracy } from "./result.ts";
 
 /** 2^10 bytes. */
 export const KiB = 2 ** 10;
@@ -52,6 +53,30 @@ export function formatCount(count: number, noun: string): string {
 /** Bits as so many hexadecimal digits. */
 export function formatHex(value: number, length: number = 8): string {
   return `0x${value.toString(16).padStart(length, "0")}`;
+}
+
+/** A floating-point number as C's `%a` writes it, which is exact. */
+export function formatHexFloat(value: number): string {
+  if (!Number.isFinite(value)) return String(value);
+  const sign = value < 0 || Object.is(value, -0) ? "-" : "";
+  if (value === 0) return `${sign}0x0p+0`;
+  const binary = Math.abs(value).toString(2);
+  const first = binary.indexOf("1");
+  const exponent = first === 0 ? `${binary}.`.indexOf(".") - 1 : 1 - first;
+  return `${sign}0x${(Math.abs(value) / 2 ** exponent).toString(16)}p${
+    exponent < 0 ? "" : "+"
+  }${exponent}`;
+}
+
+/** An error in ulps, such as `1.50 ulp`, or an absolute one. */
+export function formatError(error: number, unit: string): string {
+  if (unit !== "ulp") return `${error.toExponential(2)} ${unit}`;
+  return `${error < 1e6 ? error.toFixed(2) : error.toExponential(2)} ulp`;
+}
+
+/** Such as `1.50 ulp at 0x1.8f5c76p+21 (limit 4)`. */
+export function formatAccuracy({ error, limit, unit, at }: Accuracy): string {
+  return `${formatError(error, unit)} at ${at} (limit ${Number(limit.toPrecision(5))})`;
 }
 
 /**

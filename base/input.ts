@@ -8,7 +8,8 @@ export class InputError extends Error {
 
 /** Edits from one word to another, where swapping two neighbours counts as one. */
 export function editDistance(a: string, b: string): number {
-  let [older, previous]: number[][] = [[], Array.from({ length: b.length + 1 }, (_, j) => j)];
+  let older: number[] = [];
+  let previous = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (let i = 1; i <= a.length; i++) {
     const row = [i];
     for (let j = 1; j <= b.length; j++) {

@@ -56,6 +56,18 @@ export interface Mismatch {
   actual: string;
 }
 
+/** The largest error of a check that passed. */
+export interface Accuracy {
+  /** Its size. */
+  error: number;
+  /** What the specification allows at that input. */
+  limit: number;
+  /** `ulp`, or `absolute` for a plain difference. */
+  unit: string;
+  /** The input. */
+  at: string;
+}
+
 /** One command on a timeline. */
 export interface Span {
   /** The number of its queue, from 0. */
@@ -66,6 +78,34 @@ export interface Span {
   start: number;
   /** Milliseconds from the start of the first command. */
   end: number;
+}
+
+/** A subcase that neither passed nor skipped. */
+export interface FailedSubcase {
+  /** Its key within the case. It is empty for a problem outside any subcase. */
+  key: string;
+  /** How it ended. */
+  outcome: Outcome;
+  /** Why. */
+  message: string;
+  /** What it was doing. */
+  step?: string;
+  /** The cause, if this is a known driver bug. */
+  known?: string;
+  /** Where `--repro` has written its C file, and whether that fails too. */
+  reproducer?: string;
+}
+
+/** How the subcases of one case ended. */
+export interface Subcases {
+  /** How many passed. */
+  passed: number;
+  /** How many were skipped. */
+  skipped: number;
+  /** How many `--subcase` left out, if any. */
+  omitted?: number;
+  /** The others, in the order in which they ran. */
+  failed: FailedSubcase[];
 }
 
 /** How one case ended on one device. */
@@ -86,6 +126,12 @@ export interface Result {
   warnings?: string[];
   /** Examples of wrong values. */
   mismatches?: Mismatch[];
+  /** The error that came nearest to its limit. */
+  accuracy?: Accuracy;
+  /** Its subcases, if it has any. */
+  subcases?: Subcases;
+  /** With `--repeat`: how often it ran, and how often it had a problem. */
+  repeats?: { runs: number; problems: number };
   /** Sizes used, counts and the like. */
   details?: Record<string, Json>;
   /** Commands of an extra, profiled pass. */
@@ -113,4 +159,9 @@ export interface Result {
 /** Whether an outcome is neither a pass nor a skip. */
 export function isProblem(outcome: Outcome): boolean {
   return outcome !== "pass" && outcome !== "skip";
+}
+
+/** How much of its limit an error takes, from 0 to 1. */
+export function shareOfLimit({ error, limit }: Accuracy): number {
+  return error / limit;
 }

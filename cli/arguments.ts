@@ -1,8 +1,8 @@
 /** The command line's grammar, its help, and the parsing of it. */
 import { parseArgs } from "node:util";
-import type { RunOptions } from "../library/options.ts";
 import { editDistance, InputError, misspelt, nearest } from "../base/input.ts";
 import type { Level } from "../base/result.ts";
+import type { RunOptions } from "../library/options.ts";
 
 const COMMANDS = {
   run: ["[PATTERN…]", "run the matching cases; all of them when none is given"],
@@ -24,18 +24,27 @@ const WRITING = ["run", "report"] as const;
 const OPTIONS = {
   "device": ["SPEC", SELECTING, "1:0, gpu, cpu, accelerator, all, a UUID, a PCI address or a name"],
   "level": ["LEVEL", SELECTING, "quick (default) is safe on a laptop; full is exhaustive"],
+  "wide": ["", SELECTING, "take every variant of each case; the full level implies it"],
   "memory": ["SIZE", SELECTING, "the most device memory for a case: 512MiB, 2g, 90%"],
   "seed": ["N", SELECTING, "the seed of the cases' random streams (default 1)"],
   "timeout": [
     "SECONDS",
     [...SELECTING, "devices", "doctor"],
-    "silence that counts as a hang (default 60)",
+    "silence that counts as a hang (default 60); 0 waits for ever",
   ],
   "jobs": ["N", SELECTING, "the most workers that run checks at once (default: what fits)"],
   "skip": ["PATTERN", SELECTING, "leave cases out; may be repeated"],
   "shard": ["K/N", SELECTING, "take the K-th of N parts of the cases"],
   "suite": ["MODULE", SELECTING, "add the suites that a module exports; may be repeated"],
   "resume": ["REPORT", ["run"], "run the cases that a saved report has not run, and complete it"],
+  "subcase": ["KEY", ["run"], "run only the subcases that this pattern matches"],
+  "only-failed": ["REPORT", ["run"], "run the cases that had a problem in a saved report"],
+  "repeat": ["N", ["run"], "run each case N times, and give its rate of failure"],
+  "fail-fast": ["", ["run"], "stop at the first unexpected result"],
+  "repro": ["DIR", ["run"], "write a C program for each failure that can be reduced to one"],
+  "trace": ["FILE", ["run"], "list every OpenCL call, and the sources built"],
+  "wrap": ["COMMAND", ["run"], "start workers under a command, such as gdb or valgrind"],
+  "verbose": ["", WRITING, "list every case, and show all that the driver prints"],
   "expect": [
     "FILE",
     WRITING,
@@ -125,6 +134,9 @@ export function parseArguments(args: readonly string[], suites: readonly string[
     if (placeholder && (!value || (!inlineValue && value.startsWith("--")))) {
       throw new InputError(`--${name} needs a value: --${name} ${placeholder}`);
     }
+    if (!placeholder && inlineValue && name !== "help" && name !== "version") {
+      throw new InputError(`--${name} takes no value`);
+    }
     (options[name as OptionName] ??= []).push(value ?? "");
   }
   return { command, operands: positionals.slice(Number(named)), options };
@@ -145,20 +157,29 @@ export function numberOption(
 
 /** The arguments as `run()` takes them. */
 export function runOptions(args: Arguments): RunOptions {
-  const { device, level, memory, shard, skip, suite, expect, resume } = args.options;
+  const { options } = args;
+  const last = (name: OptionName): string | undefined => options[name]?.at(-1);
   return {
     patterns: args.operands,
-    device: device?.at(-1),
-    level: level?.at(-1)?.toLowerCase() as Level | undefined,
-    memory: memory?.at(-1),
-    shard: shard?.at(-1),
+    device: last("device"),
+    level: last("level")?.toLowerCase() as Level | undefined,
+    wide: options.wide && true,
+    memory: last("memory"),
+    shard: last("shard"),
     seed: numberOption(args, "seed"),
     timeout: numberOption(args, "timeout", "s"),
     jobs: numberOption(args, "jobs"),
-    skip,
-    suites: suite,
-    expect,
-    resume: resume?.at(-1),
+    skip: options.skip,
+    suites: options.suite,
+    expect: options.expect,
+    resume: last("resume"),
+    subcase: last("subcase"),
+    onlyFailed: last("only-failed"),
+    repeat: numberOption(args, "repeat"),
+    failFast: options["fail-fast"] && true,
+    repro: last("repro"),
+    trace: last("trace"),
+    wrap: last("wrap"),
   };
 }
 

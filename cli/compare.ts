@@ -1,10 +1,10 @@
+import { InputError } from "../base/input.ts";
 import { requirePermissions } from "../library/installation.ts";
 import { comparisonBlocks } from "../report/changes.ts";
 import { compare as compareReports, type Comparison } from "../report/compare.ts";
 import { readReport } from "../report/files.ts";
 import { toHtml } from "../report/html/page.ts";
 import { toMarkdown } from "../report/markdown.ts";
-import { InputError } from "../base/input.ts";
 import { type Arguments, numberOption, type OptionName } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
 import { Outputs } from "./outputs.ts";
@@ -18,10 +18,12 @@ function fraction(args: Arguments, name: OptionName): number | undefined {
 export const compare: Command = async ({ args }) => {
   const paths = args.operands;
   if (paths.length !== 2) throw new InputError("compare needs two saved reports: OLD NEW");
-  const [threshold, drift] = [fraction(args, "threshold"), fraction(args, "drift")];
+  const threshold = fraction(args, "threshold");
+  const drift = fraction(args, "drift");
   requirePermissions(["read"]);
   const outputs = new Outputs<Comparison>(args, { markdown: toMarkdown, html: toHtml }, paths);
-  const [older, newer] = [await readReport(paths[0]), await readReport(paths[1])];
+  const older = await readReport(paths[0]);
+  const newer = await readReport(paths[1]);
   const comparison = compareReports(older, newer, { threshold, drift });
   await outputs.write(comparison);
   outputs.terminal.show(comparisonBlocks(comparison));

@@ -1,7 +1,7 @@
-import { launchOf } from "../library/options.ts";
-import { requireWorkers } from "../library/installation.ts";
-import { discover } from "../runner/drivers/discovery.ts";
 import { formatBytes, oneLine } from "../base/format.ts";
+import { requireWorkers } from "../library/installation.ts";
+import { launchOf } from "../library/options.ts";
+import { discover } from "../runner/drivers/discovery.ts";
 import type { PlatformListing } from "../runner/workers/protocol.ts";
 import { refuseOperands, runOptions } from "./arguments.ts";
 import { type Command, EXIT, interruption } from "./command.ts";

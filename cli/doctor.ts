@@ -1,7 +1,7 @@
-import { launchOf } from "../library/options.ts";
-import { requireWorkers } from "../library/installation.ts";
-import { diagnose, type Finding } from "../runner/drivers/diagnosis.ts";
 import { formatCount, oneLine } from "../base/format.ts";
+import { requireWorkers } from "../library/installation.ts";
+import { launchOf } from "../library/options.ts";
+import { diagnose, type Finding } from "../runner/drivers/diagnosis.ts";
 import type { Launch } from "../runner/workers/process.ts";
 import { refuseOperands, runOptions } from "./arguments.ts";
 import { type Command, EXIT, interruption } from "./command.ts";

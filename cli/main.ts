@@ -1,7 +1,7 @@
-import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
-import { VERSION } from "../library/installation.ts";
 import { oneLine, plain } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
+import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
+import { VERSION } from "../library/installation.ts";
 import { suites } from "../suites/mod.ts";
 import { type CommandName, HELP, parseArguments } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";

@@ -33,7 +33,7 @@ Deno.test("a mistake gets one line, with the nearest right spelling", async () =
     "--memory 512MiBs": /did you mean "512MiB"/,
     "--seed x": /--seed needs a number/,
     "--seed 1.5": /whole number/,
-    "--timeout 0": /above 0/,
+    "--timeout 1e9": /from 0 to/,
     "--shard 3/2": /not a shard/,
     "--json --level full": /--json needs a value/,
     "list --html x": /does not apply to list/,
@@ -102,10 +102,8 @@ Deno.test("a known bug fails the run unless it is expected; an unexpected pass a
 
 Deno.test("bad input damages no output, and an input is never overwritten", async () => {
   using folder = scratch();
-  const [good, out] = [
-    folder.file("good.json", JSON.stringify(report([]))),
-    folder.file("out.html", "old"),
-  ];
+  const good = folder.file("good.json", JSON.stringify(report([])));
+  const out = folder.file("out.html", "old");
   assertRefused(
     await clbench(["report", good, folder.file("cut.json", '{"format":1,'), "--html", out]),
     /cut\.json: .*truncated/,
@@ -145,7 +143,7 @@ Deno.test("hostile text cannot act on the terminal", async () => {
 
 Deno.test("a closed pipe is a quiet exit", async () => {
   const { stdout, stderr } = await shell(
-    `clbench queue --memory 4MiB | head -1; echo "\${PIPESTATUS[0]}"; clbench list | true`,
+    `clbench queue --verbose --memory 4MiB | head -1; echo "\${PIPESTATUS[0]}"; clbench list | true`,
   );
   assert.match(stdout, /^.*Portable Computing Language.*\n141\n$/);
   assert.equal(stderr, "");
@@ -159,7 +157,8 @@ Deno.test("a terminal gets a progress bar, and colour unless NO_COLOR is set", a
     });
     return (await finished(child)).stdout;
   };
-  const [coloured, monochrome] = [await onTerminal(""), await onTerminal("1")];
+  const coloured = await onTerminal("");
+  const monochrome = await onTerminal("1");
   for (const text of [coloured, monochrome]) assert.match(text, /░+ 0\/1 queue\/profiling: /);
   assert.deepEqual([coloured, monochrome].map((text) => text.includes("\x1b[32m")), [true, false]);
 });

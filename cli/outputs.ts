@@ -63,7 +63,16 @@ export class Outputs<Subject> {
       "": options.suite ?? [],
     };
     const taken = new Map<string, string>();
-    for (const { option, path, destination: { identity, file } } of this.#outputs) {
+    // Workers write the trace, but it must not share a file either.
+    const traces = (options.trace ?? []).map((path) => ({
+      option: "trace",
+      path,
+      destination: checkedDestination(path),
+    }));
+    for (const { option, path, destination: { identity, file } } of [...this.#outputs, ...traces]) {
+      if (option === "trace" && !file) {
+        throw new InputError("--trace needs a file, since several processes write to it");
+      }
       const other = taken.get(identity);
       if (other) throw new InputError(`--${other} and --${option} would both write to ${path}`);
       taken.set(identity, option);

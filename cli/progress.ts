@@ -1,15 +1,16 @@
-/** The view of a run in progress: a line for each result, above a progress bar. */
-import type { DeviceIdentity } from "../ffi/mod.ts";
-import type { PlannedTask } from "../library/plan.ts";
-import type { Observer } from "../library/run_cases.ts";
-import { figureLines, toneFor } from "../report/overview.ts";
-import { deviceLabel, outcomeLabel } from "../report/report.ts";
+/** The view of a run in progress: its results, above a progress bar. */
 import { formatSeconds, oneLine } from "../base/format.ts";
 import { isProblem, type Result } from "../base/result.ts";
+import type { PlannedTask } from "../library/plan.ts";
+import type { Observer } from "../library/run_cases.ts";
+import type { Tone } from "../report/document.ts";
+import { figureLines, isQuiet, quietSummary, toneFor } from "../report/overview.ts";
+import { deviceLabel, outcomeLabel, type Report, suiteOf } from "../report/report.ts";
 import { type Terminal, warn } from "./terminal.ts";
 
 const BAR = 20;
-const [OUTCOME_WIDTH, SECONDS_WIDTH] = [7, 7];
+const OUTCOME_WIDTH = 7;
+const SECONDS_WIDTH = 7;
 /** A problem is explained in full at the end, so its line can be short. */
 const LONGEST_PROBLEM = 100;
 
@@ -23,48 +24,93 @@ function remarksOf(result: Result): string[] {
     ...figureLines(result),
     [label, short].filter(Boolean).join(" "),
     ...warnings.map((warning) => `warning: ${warning}`),
-  ].filter(Boolean).map(oneLine);
+  ].filter(Boolean);
 }
 
-/** An observer that draws on `terminal`. */
-export function progress(terminal: Terminal): Observer {
+/** The time left, if the remaining cases take as long as the finished ones. */
+export function timeLeft(seconds: number, done: number, total: number): string {
+  if (done === 0) return "";
+  const left = seconds * (total - done) / done;
+  return left < 90 ? `${Math.ceil(left)} s left` : `${Math.round(left / 60)} min left`;
+}
+
+/** Draws on a terminal. Unless `verbose`, the quiet results of a suite share one line. */
+export function progress(terminal: Terminal, verbose: boolean): Observer {
   let tasks: readonly PlannedTask[] = [];
-  let announced: DeviceIdentity | undefined;
-  let done = 0;
+  let report: Report;
+  let start = 0;
+  let shown = 0;
   let width = 0;
+  const quiet: Result[] = [];
+
+  function showLine(
+    outcome: string,
+    tone: Tone,
+    name: string,
+    seconds: number,
+    remarks: string[],
+  ): void {
+    const [first = "", ...rest] = remarks.map(oneLine);
+    const time = terminal.paint("dim", formatSeconds(seconds).padStart(SECONDS_WIDTH));
+    const lead = terminal.tone(tone, outcome.padEnd(OUTCOME_WIDTH));
+    terminal.line(`${lead} ${name.padEnd(width)} ${time}  ${first}`.trimEnd());
+    const indent = " ".repeat(OUTCOME_WIDTH + width + SECONDS_WIDTH + 4);
+    for (const remark of rest) terminal.line(indent + remark);
+  }
+
+  function showResult(result: Result): void {
+    showLine(result.outcome, toneFor(result), result.id, result.seconds, remarksOf(result));
+  }
+
+  function showQuiet(results: Result[]): void {
+    if (results.length < 2) return results.forEach(showResult);
+    const typical = results.find(({ outcome }) => outcome === "pass") ?? results[0];
+    const seconds = results.reduce((sum, { seconds }) => sum + seconds, 0);
+    showLine(typical.outcome, toneFor(typical), suiteOf(typical.id), seconds, [
+      quietSummary(results),
+    ]);
+  }
 
   function announceDevice(): void {
-    const device = tasks[done].target.identity;
-    if (device === announced) return;
-    announced = device;
-    if (done > 0) terminal.line();
-    const title = `${deviceLabel(device)}: ${device.platform} ${device.driver}`;
-    terminal.line(terminal.paint("bold", oneLine(title)));
+    const target = tasks.at(shown)?.target;
+    if (!target || target === tasks[shown - 1]?.target) return;
+    if (shown > 0) terminal.line();
+    const { identity } = target;
+    terminal.line(
+      terminal.paint(
+        "bold",
+        oneLine(`${deviceLabel(identity)}: ${identity.platform} ${identity.driver}`),
+      ),
+    );
   }
 
   return {
     onWarning: warn,
     onPlan(plan): void {
-      tasks = plan.tasks;
+      ({ tasks, report } = plan);
+      start = performance.now();
       width = tasks.reduce((widest, { entry }) => Math.max(widest, entry.id.length), 0);
+      announceDevice();
     },
     onStep(id, step): void {
-      announceDevice();
+      const done = tasks.filter(({ slot }) => report.results[slot].outcome !== "notrun").length;
       const filled = Math.floor(BAR * done / tasks.length);
       const bar = "█".repeat(filled) + "░".repeat(BAR - filled);
-      terminal.status(oneLine(`${bar} ${done}/${tasks.length} ${id}: ${step}`));
+      const left = timeLeft((performance.now() - start) / 1000, done, tasks.length);
+      terminal.status(
+        oneLine([bar, `${done}/${tasks.length}`, left, `${id}: ${step}`].filter(Boolean).join(" ")),
+      );
     },
     onResult(result): void {
+      const { target } = tasks[shown++];
+      if (!verbose && isQuiet(result)) quiet.push(result);
+      // Those not run are counted in the summary; a line each would scroll the real results away.
+      else if (result.outcome !== "notrun") showResult(result);
+      const next = tasks.at(shown);
+      if (next?.target !== target || suiteOf(next.entry.id) !== suiteOf(result.id)) {
+        showQuiet(quiet.splice(0));
+      }
       announceDevice();
-      done++;
-      // They are counted in the summary; a line each would scroll the real results away.
-      if (result.outcome === "notrun") return;
-      const [first = "", ...rest] = remarksOf(result);
-      const outcome = terminal.tone(toneFor(result), result.outcome.padEnd(OUTCOME_WIDTH));
-      const seconds = terminal.paint("dim", formatSeconds(result.seconds).padStart(SECONDS_WIDTH));
-      terminal.line(`${outcome} ${result.id.padEnd(width)} ${seconds}  ${first}`.trimEnd());
-      const indent = " ".repeat(OUTCOME_WIDTH + width + SECONDS_WIDTH + 4);
-      for (const remark of rest) terminal.line(indent + remark);
     },
   };
 }

@@ -1,4 +1,4 @@
-import { formatSeconds } from "../base/format.ts";
+import { formatSeconds, plain } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
 import { requireWorkers } from "../library/installation.ts";
@@ -13,7 +13,12 @@ import { REPORT_FORMATS } from "./formats.ts";
 import { Outputs } from "./outputs.ts";
 import { progress } from "./progress.ts";
 import { Checkpoints, rescue } from "./saving.ts";
-import type { Terminal } from "./terminal.ts";
+import { stderr, type Terminal } from "./terminal.ts";
+
+function showOutput(terminal: Terminal, text: string): void {
+  terminal.status("");
+  stderr.write(plain(text));
+}
 
 function showEnding(terminal: Terminal, report: Report, interrupted: boolean): void {
   const { text, tone } = verdict(report);
@@ -42,7 +47,10 @@ export const run: Command = async ({ args, entry }) => {
   requireWorkers();
   const resumed = args.options.resume?.slice(-1);
   args.options.json ??= resumed;
-  const outputs = new Outputs(args, REPORT_FORMATS, resumed);
+  const outputs = new Outputs(args, REPORT_FORMATS, [
+    ...resumed ?? [],
+    ...args.options["only-failed"] ?? [],
+  ]);
   const { terminal } = outputs;
   using interrupt = interruption();
   const options = {
@@ -51,9 +59,17 @@ export const run: Command = async ({ args, entry }) => {
   };
   let report: Report;
   try {
+    const { verbose, wrap } = args.options;
+    const onOutput = verbose || wrap
+      ? (text: string): void => showOutput(terminal, text)
+      : undefined;
     using checkpoints = new Checkpoints(outputs);
     const onChange = (partial: Report): void => checkpoints.update(partial);
-    report = await runCases(entry, options, { ...progress(terminal), onChange });
+    report = await runCases(entry, options, {
+      ...progress(terminal, !!verbose),
+      onChange,
+      onOutput,
+    });
   } catch (error) {
     if (interrupt.signal.aborted) return EXIT.interrupted;
     if (error instanceof NoDeviceError && !(error instanceof NoMatchError)) {

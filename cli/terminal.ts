@@ -1,4 +1,6 @@
 /** Standard output and standard error. */
+import { oneLine, type Paint, painter, plain, type Style } from "../base/format.ts";
+import { InputError } from "../base/input.ts";
 import {
   type Block,
   type Cell,
@@ -7,8 +9,6 @@ import {
   type Tone,
   toneOf,
 } from "../report/document.ts";
-import { oneLine, type Paint, painter, plain, type Style } from "../base/format.ts";
-import { InputError } from "../base/input.ts";
 import { reasonOf } from "../report/files.ts";
 
 const STYLES: Record<Tone, Style> = { good: "green", bad: "red", warn: "yellow", quiet: "dim" };

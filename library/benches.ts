@@ -1,11 +1,11 @@
 /** Measurements under `deno bench`. */
+import { formatBytes, formatCount, formatNumber, oneLine, plain } from "../base/format.ts";
+import { warnOfUnknownOptions } from "../base/options.ts";
 import { NoDeviceError } from "../ffi/mod.ts";
 import { explanation } from "../report/overview.ts";
 import { skipIfLacking } from "../runner/cases/execute.ts";
-import { formatBytes, formatCount, formatNumber, oneLine, plain } from "../base/format.ts";
 import type { OpenFixture } from "../runner/cases/open_fixture.ts";
 import { Session } from "../runner/cases/session.ts";
-import { warnOfUnknownOptions } from "../base/options.ts";
 import {
   CASE_OPTIONS,
   type CaseOptions,

@@ -1,9 +1,9 @@
 /** This copy of clbench: its version, and how a user starts it. */
 import { basename, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import manifest from "../deno.json" with { type: "json" };
 import { shellWord } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
+import manifest from "../deno.json" with { type: "json" };
 
 /** The version of clbench. */
 export const VERSION: string = manifest.version;

@@ -5,13 +5,12 @@ import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import type { Launch } from "../runner/workers/process.ts";
 import { suites } from "../suites/mod.ts";
 import { requireWorkers } from "./installation.ts";
-import { InputError } from "../base/input.ts";
 
 /** The options of a run. Each is the command line's option of the same name. */
 export interface RunOptions extends CaseOptions, Selection {
   /** As for `--device`. Default: `CLBENCH_DEVICE`, else the first GPU, else a CPU. */
   device?: string;
-  /** Seconds of silence after which a worker counts as hung. Default: 60. */
+  /** Seconds of silence after which a worker counts as hung; 0 waits for ever. Default: 60. */
   timeout?: number;
   /** The most workers that run checks at once. Default: as many as the machine can bear. */
   jobs?: number;
@@ -21,6 +20,20 @@ export interface RunOptions extends CaseOptions, Selection {
   expect?: readonly string[];
   /** The path of a saved report. Only its `notrun` cases run, and the report has all its results. */
   resume?: string;
+  /** A pattern over the keys of subcases. Only those that it matches run. */
+  subcase?: string;
+  /** The path of a saved report. Only the cases that had a problem in it run. */
+  onlyFailed?: string;
+  /** Runs each case so many times, for one result with its rate of failure. */
+  repeat?: number;
+  /** Stops at the first unexpected result. */
+  failFast?: boolean;
+  /** A folder for a C file of each failure that can be reduced to one. */
+  repro?: string;
+  /** A file in which to list every OpenCL call. */
+  trace?: string;
+  /** A shell command to start each worker under, such as `gdb -batch -ex run -ex bt --args`. */
+  wrap?: string;
   /** Ends the run early. What has not finished is then `notrun`. */
   signal?: AbortSignal;
 }
@@ -37,14 +50,15 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   "suites",
   "expect",
   "resume",
+  "subcase",
+  "onlyFailed",
+  "repeat",
+  "failFast",
+  "repro",
+  "trace",
+  "wrap",
   "signal",
 ];
-
-/** Returns an option that counts something, if it is from 1 to `most`. */
-export function countOption(name: string, value: number, most: number): number {
-  if (Number.isInteger(value) && value >= 1 && value <= most) return value;
-  throw new InputError(`--${name} must be a whole number from 1 to ${most}, not ${value}`);
-}
 
 /** How workers are started for these options. */
 export function launchOf(entry: string, { timeout, signal }: RunOptions): Launch {

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { InputError } from "../base/input.ts";
 import type { Result } from "../base/result.ts";
 import { selectDevices } from "../ffi/mod.ts";
-import { FORMAT, type Report } from "../report/report.ts";
+import { FORMAT, type Report, type Shard } from "../report/report.ts";
 import { parseShard, select } from "../runner/cases/selection.ts";
 import { settingsOf } from "../runner/cases/settings.ts";
 import type { Target } from "../runner/drivers/discovery.ts";
@@ -37,9 +37,8 @@ function markLast(tasks: readonly Omit<PlannedTask, "last">[]): PlannedTask[] {
 
 function shardsOf(
   cases: readonly Entry[],
-  { shard, patterns, skip }: RunOptions,
-): Report["shards"] {
-  if (shard === undefined) return undefined;
+  { shard = "", patterns, skip }: RunOptions,
+): Shard[] {
   const ids = select(cases, { patterns, skip }).map(({ id }) => id).join();
   const digest = createHash("sha256").update(ids).digest("hex").slice(0, 12);
   return [{ ...parseShard(shard), cases: digest }];
@@ -47,12 +46,13 @@ function shardsOf(
 
 /** The report of a run that begins now, before any device is known. */
 export function emptyReport(cases: readonly Entry[], options: RunOptions): Report {
-  const { level, seed } = settingsOf(options);
+  const { level, seed, wide } = settingsOf(options);
   return {
     format: FORMAT,
     clbench: VERSION,
     level,
     seed,
+    ...wide && { wide },
     date: new Date().toISOString(),
     host: {
       name: Deno.hostname(),
@@ -60,7 +60,7 @@ export function emptyReport(cases: readonly Entry[], options: RunOptions): Repor
       arch: Deno.build.arch,
       deno: Deno.version.deno,
     },
-    shards: shardsOf(cases, options),
+    ...options.shard !== undefined && { shards: shardsOf(cases, options) },
     devices: [],
     results: [],
   };

@@ -1,11 +1,13 @@
-/** Going on with a saved run. Results of two kinds of run must not end up in one report. */
+/** Going on from a saved run. Results of two kinds of run must not end up in one report. */
 import { InputError } from "../base/input.ts";
+import { isProblem } from "../base/result.ts";
 import type { DeviceIdentity } from "../ffi/mod.ts";
 import { localId } from "../report/merge.ts";
 import { deviceLabel, hostOf, type Report, type ReportDevice } from "../report/report.ts";
 import type { CaseOptions } from "../runner/cases/settings.ts";
+import type { RunOptions } from "./options.ts";
 
-/** The options with the saved run's level and seed. Throws if they ask for others. */
+/** The options with the saved run's level, seed and choice of variants. Throws if they ask for others. */
 export function withSavedSettings<Options extends CaseOptions>(
   options: Options,
   saved: Report,
@@ -16,7 +18,22 @@ export function withSavedSettings<Options extends CaseOptions>(
       `cannot resume: the report has ${name} ${saved[name]}, not ${options[name]}`,
     );
   }
-  return { ...options, level: saved.level, seed: saved.seed };
+  if (options.wide && !saved.wide) {
+    throw new InputError("cannot resume: the report was made without --wide");
+  }
+  return { ...options, level: saved.level, seed: saved.seed, wide: saved.wide };
+}
+
+/** The options for running again what had a problem in the saved report `name`, on the same inputs. */
+export function withFailedCases(
+  options: RunOptions,
+  saved: Report,
+  name: string,
+): RunOptions & { ids: Set<string> } {
+  const failed = saved.results.filter(({ outcome }) => isProblem(outcome) && outcome !== "notrun");
+  if (failed.length === 0) throw new InputError(`${name}: no case failed in it`);
+  const { level = saved.level, seed = saved.seed, wide = saved.wide } = options;
+  return { ...options, level, seed, wide, ids: new Set(failed.map(({ id }) => id)) };
 }
 
 /** Which of the `present` devices a saved one is. Throws if it is none of them. */

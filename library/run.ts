@@ -1,6 +1,6 @@
-import type { Report } from "../report/report.ts";
-import type { Result } from "../base/result.ts";
 import { warnOfUnknownOptions } from "../base/options.ts";
+import type { Result } from "../base/result.ts";
+import type { Report } from "../report/report.ts";
 import { RUN_OPTIONS, type RunOptions } from "./options.ts";
 import { runCases } from "./run_cases.ts";
 

@@ -14,9 +14,10 @@ Deno.test("the public surface is deliberate, and importing it needs no permissio
   const { stdout, stderr } = await deno(["run", "--no-prompt", script]);
   assert.equal(
     stdout.trim(),
-    "BuildError CL InputError NoDeviceError OpenCLError check compare hasFailed isUnexpected measure merge missingShards " +
+    "BuildError CL FLOATS INTEGERS InputError NoDeviceError OpenCLError TYPES absolute anything " +
+      "check compare exactly expression hasFailed isUnexpected measure merge missingShards oneOf " +
       "openContext opencl pageAligned parseReport platforms readReport registerBenches registerTests " +
-      "run struct suite suites toBenchmarkAction toCsv toHtml toJson toJunit toMarkdown",
+      "rounded row run struct suite suites toBenchmarkAction toCsv toHtml toJson toJunit toMarkdown ulps",
     stderr,
   );
 });
@@ -31,7 +32,8 @@ Deno.test("run() streams what its report holds, and loads no driver here", async
 
 Deno.test("a signal, or leaving the loop, leaves the rest not run", async () => {
   const stop = new AbortController();
-  const [signalled, left] = [run({ ...QUEUE, signal: stop.signal }), run(QUEUE)];
+  const signalled = run({ ...QUEUE, signal: stop.signal });
+  const left = run(QUEUE);
   await Promise.all([
     (async () => {
       for await (const _ of signalled) stop.abort();

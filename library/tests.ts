@@ -1,12 +1,13 @@
 /** Suites under `deno test`. */
+import { oneLine, plain } from "../base/format.ts";
+import { warnOfUnknownOptions } from "../base/options.ts";
+import type { Result } from "../base/result.ts";
 import { explanation } from "../report/overview.ts";
 import { isUnexpected } from "../report/report.ts";
 import { execute } from "../runner/cases/execute.ts";
-import { oneLine, plain } from "../base/format.ts";
-import type { Result } from "../base/result.ts";
 import { Session } from "../runner/cases/session.ts";
-import { warnOfUnknownOptions } from "../base/options.ts";
 import { CASE_OPTIONS, settingsOf } from "../runner/cases/settings.ts";
+import { SubcaseLog } from "../runner/cases/subcase_log.ts";
 import type { Case, Suite } from "../runner/cases/suite.ts";
 import { suites } from "../suites/mod.ts";
 import type { RunOptions } from "./options.ts";
@@ -14,7 +15,7 @@ import { type OpenRun, openRun } from "./run_cases.ts";
 
 /** How a suite's cases run as tests. */
 export interface TestOptions
-  extends Pick<RunOptions, "device" | "level" | "seed" | "memory" | "timeout" | "expect"> {
+  extends Pick<RunOptions, "device" | "level" | "seed" | "wide" | "memory" | "timeout" | "expect"> {
   /**
    * The module that exports the suite, usually `import.meta.url`. With it, and for a built-in suite,
    * cases run in a worker. Without it they run in the test's process, where `timeout` and `expect`
@@ -26,8 +27,11 @@ export interface TestOptions
 async function inProcess(subject: Case, options: TestOptions): Promise<Result[]> {
   const settings = settingsOf(options);
   using session = new Session(options.device);
-  const { findings } = await execute(subject, () => session.open(subject.id, settings));
-  return [{ id: subject.id, device: "", seconds: 0, ...findings }];
+  const log = new SubcaseLog();
+  const { findings } = await execute(subject, () => session.open(subject.id, settings), {
+    onProgress: (progress) => log.hear(progress),
+  });
+  return [{ id: subject.id, device: "", seconds: 0, ...log.conclude(findings) }];
 }
 
 /** Returns what runs each case of a suite in a worker. They share one run, which the last one ends. */

@@ -1,4 +1,4 @@
-import { formatPercent, formatValue } from "../base/format.ts";
+import { formatCount, formatPercent, formatValue } from "../base/format.ts";
 import { warnOfUnknownOptions } from "../base/options.ts";
 import { isProblem, type Metric, type Result } from "../base/result.ts";
 import { noiseOf } from "./noise.ts";
@@ -82,8 +82,37 @@ function wasJudged(result: Result | undefined): boolean {
   return result !== undefined && result.outcome !== "skip" && result.outcome !== "notrun";
 }
 
+/** What is new in a case that had a problem in both runs: a failed subcase, or the step of a crash. */
+function newProblem(older: Result, newer: Result): Finding | undefined {
+  if (newer.expected === "flake" || !older.subcases !== !newer.subcases) return undefined;
+  const problemsOf = (result: Result): Map<string, string> =>
+    new Map((result.subcases?.failed ?? [{ ...result, key: "" }]).map(({ key, outcome, step }) => [
+      key,
+      outcome === "crash" && step ? `crash during "${step}"` : outcome,
+    ]));
+  const old = problemsOf(older);
+  const added = [...problemsOf(newer)].filter(([key, problem]) => old.get(key) !== problem);
+  if (added.length === 0) {
+    const mended = old.size - problemsOf(newer).size;
+    const remark = `${formatCount(mended, "subcase")} fewer`;
+    return mended > 0
+      ? { kind: "changed", before: older.outcome, after: newer.outcome, remark }
+      : undefined;
+  }
+  // Without subcases, another outcome is only a change: which of the two is worse cannot be told.
+  if (!newer.subcases && older.outcome !== newer.outcome) return undefined;
+  const [[key, after]] = added;
+  const more = added.length > 1 ? ` and ${added.length - 1} more` : "";
+  const remark = key ? `in the subcase ${key}${more}` : newer.message ?? "";
+  return { kind: "new failure", before: old.get(key) ?? "no such failure", after, remark };
+}
+
 function verdictChange(older: Result, newer: Result | undefined): Finding | undefined {
-  const [before, after] = [older.outcome, newer?.outcome ?? "absent" as const];
+  const bothFailed = [older, newer].every((each) => wasJudged(each) && each!.outcome !== "pass");
+  const problem = bothFailed ? newProblem(older, newer!) : undefined;
+  if (problem) return problem;
+  const before = older.outcome;
+  const after = newer?.outcome ?? "absent" as const;
   if (before === after) return undefined;
   const finding = { before, after, remark: newer?.message ?? "" };
   if (after === "absent" || after === "notrun") return { ...finding, kind: "missing" };
@@ -115,7 +144,8 @@ function figureChange(
     const remark = `different sizes: ${older.size ?? "none"} and ${newer.size ?? "none"}`;
     return { ...finding, kind: "not compared", remark };
   }
-  const [speed, noise] = [merit(newer, older.value), noiseOf(device, [older, newer], drift)];
+  const speed = merit(newer, older.value);
+  const noise = noiseOf(device, [older, newer], drift);
   // As a share of the better figure, so that swapping the reports swaps slower and faster.
   const distance = 1 - Math.min(speed, 1 / speed);
   if (Math.abs(speed - 1) <= threshold) return undefined;
@@ -137,7 +167,12 @@ function setupDifferences(
       before: String(before ?? "unknown"),
       after: String(Reflect.get(b, what) ?? "unknown"),
     })).filter(({ before, after }) => before !== after);
-  const ofRun = ({ clbench, level, seed }: Report): object => ({ clbench, level, seed });
+  const ofRun = ({ clbench, level, seed, wide = false }: Report): object => ({
+    clbench,
+    level,
+    seed,
+    wide,
+  });
   const ofDevice = (report: Report, device: ReportDevice): object => {
     const { name, platform, driver, version } = device;
     const { name: host, os, deno } = hostOf(report, device) ?? {};

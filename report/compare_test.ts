@@ -70,7 +70,8 @@ Deno.test("a run that fell back to the CPU is a regression, even of checks alone
 });
 
 Deno.test("a GPU that has become 20% slower is caught in each family that it can slow", async () => {
-  const [older, newer] = [await readReport(SAVED), await readReport(SAVED)];
+  const older = await readReport(SAVED);
+  const newer = await readReport(SAVED);
   for (const figure of newer.results.flatMap(({ metrics }) => metrics)) figure.value *= 0.8;
   const caught = compare(older, newer).changes.filter(({ regression }) => regression).map((
     { id },
@@ -140,4 +141,20 @@ Deno.test("devices that share a UUID and a PCI address are not paired by order",
     kinds(compare(slots, host(["0:0", "Twin", 50, "b"], ["0:1", "Twin", 100, "a"]))),
     "",
   );
+});
+
+Deno.test("a new crash does not hide behind an old one", () => {
+  const crashing = (...keys) => {
+    const failed = keys.map(([key, step]) => ({ key, step, outcome: "crash", message: "" }));
+    return report([
+      result("a/b", { outcome: "crash", subcases: { passed: 1, skipped: 0, failed } }),
+    ]);
+  };
+  const old = crashing(["x", "run"]);
+  assert.equal(kinds(compare(old, old)), "");
+  assert.equal(kinds(compare(old, crashing(["x", "run"], ["y", "run"]))), "new failure!");
+  assert.equal(kinds(compare(old, crashing(["x", "build"]))), "new failure!");
+  assert.equal(kinds(compare(crashing(["x", "run"], ["y", "run"]), old)), "changed");
+  const during = (step) => report([result("a/b", { outcome: "crash", step })]);
+  assert.equal(kinds(compare(during("run"), during("build"))), "new failure!");
 });

@@ -18,7 +18,8 @@ export function toCsv(report: Report): string {
       csvCell,
     );
     return results.flatMap(({ id, outcome, metrics, message }) => {
-      const [lead, tail] = [[...where, csvCell(id), outcome].join(), csvCell(message)];
+      const lead = [...where, csvCell(id), outcome].join();
+      const tail = csvCell(message);
       return (metrics.length > 0 ? metrics : [undefined]).map((m) => {
         const figure = [m?.name, m?.value, m?.unit, m?.better, m?.spread, m?.settled, m?.size];
         return `${lead},${figure.map(csvCell).join()},${tail}`;

@@ -17,7 +17,8 @@ export async function readText(path: string, limit: number): Promise<string> {
   const tooLarge = new InputError(`${path}: it is larger than the limit of ${formatBytes(limit)}`);
   try {
     if ((await Deno.stat(path)).size > limit) throw tooLarge;
-    const [chunks, file]: [BlobPart[], Deno.FsFile] = [[], await Deno.open(path)];
+    const chunks: BlobPart[] = [];
+    const file = await Deno.open(path);
     let size = 0;
     for await (const chunk of file.readable) {
       if ((size += chunk.length) > limit) throw tooLarge;

@@ -32,7 +32,8 @@ export function outliers(report: Report): string[] {
     if (group.length < FEWEST_DEVICES) continue;
     const middle = median(group.map(({ metric }) => metric.value));
     for (const { device, id, metric } of group) {
-      const [share, key] = [merit(metric, middle), `${device.id}\0${id}`];
+      const share = merit(metric, middle);
+      const key = `${device.id}\0${id}`;
       if (1 - share <= LEAST_LOSS || 1 - share <= noiseOf(device, [metric])) continue;
       if (share >= (worst.get(key)?.share ?? 1)) continue;
       const [own, usual] = [metric.value, middle].map((value) => formatValue(value, metric.unit));

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { shellWord } from "../base/format.ts";
 import {
   compare,
   isUnexpected,
@@ -8,7 +9,6 @@ import {
   toJunit,
   toMarkdown,
 } from "../mod.ts";
-import { shellWord } from "../base/format.ts";
 import { fc } from "../testing/deps.ts";
 import { hostileReport, metric, report, result } from "../testing/reports.ts";
 

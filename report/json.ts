@@ -1,8 +1,8 @@
 /** Writing and reading the stored format. */
 import { InputError, messageOf } from "../base/input.ts";
 import type { Metric, Result } from "../base/result.ts";
-import { FORMAT, type Report } from "./report.ts";
 import SCHEMA from "./report.schema.json" with { type: "json" };
+import { FORMAT, type Report } from "./report.ts";
 
 /** The report as JSON, with one line for each device and each result, so that it diffs and greps. */
 export function toJson(report: Report): string {

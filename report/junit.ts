@@ -9,6 +9,7 @@ import {
   isUnexpected,
   outcomeLabel,
   type Report,
+  suiteOf,
 } from "./report.ts";
 
 /** Only what makes the run fail is a failure or an error. An expected problem counts as skipped. */
@@ -80,7 +81,7 @@ export function toJunit(report: Report): string {
     const { name, platform, driver } = device;
     const properties = Object.entries({ device: name, platform, driver })
       .map(([name, value]) => element("property", { name, value }));
-    return [...Map.groupBy(results, ({ id }) => id.split("/")[0])].map(([suite, own]) =>
+    return [...Map.groupBy(results, ({ id }) => suiteOf(id))].map(([suite, own]) =>
       testSuite(suite + suffix, own, hostOf(report, device)?.name, [
         element("properties", {}, properties),
         ...own.map((result) => testCase(result, `clbench.${suite}`, suffix)),

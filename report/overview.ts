@@ -14,13 +14,28 @@ import {
   needsAttention,
   outcomeLabel,
   type Report,
+  suiteOf,
   summaryLine,
 } from "./report.ts";
 
 /** Up to so many devices stand side by side; more are summarised. */
 export const SIDE_BY_SIDE = 6;
 
-const MOST_MISMATCHES = 5;
+const MOST_MISMATCHES = 3;
+const MOST_SUBCASES = 8;
+
+/** The failed subcases, those that no known bug explains first. */
+function subcaseLines({ subcases, known }: Result): string {
+  const failed = (subcases?.failed ?? []).toSorted((a, b) => Number(!!a.known) - Number(!!b.known));
+  const lines = failed.slice(0, MOST_SUBCASES).map((each) =>
+    `${each.outcome} ${each.key || "outside the subcases"}${
+      each.known && !known ? " (known bug)" : ""
+    }` +
+    (each.reproducer ? `\n  ${each.reproducer}` : "")
+  );
+  const more = failed.length - lines.length;
+  return [...lines, ...more > 0 ? [`and ${more} more`] : []].join("\n");
+}
 
 /** Everything known about a problem, as lines of text: expected, actual, and how to repeat it. */
 export function explanation(result: Result): string {
@@ -36,6 +51,7 @@ export function explanation(result: Result): string {
       ...labelled("actual", actual),
     ]),
     ...more > 0 ? [`(${more} more in the JSON report)`] : [],
+    ...labelled("subcases", subcaseLines(result)),
     ...labelled("step", step),
     ...labelled("stack", stack),
     ...labelled("output", outcome === "pass" ? undefined : output),
@@ -130,8 +146,24 @@ export function figureLines(result: Result): string[] {
   return shown.map((metric) => figureText(metric) + (shown.length > 1 ? ` ${metric.name}` : ""));
 }
 
-function resultCell(result: Result | undefined): Cell {
+/** Whether a result needs no line of its own: it has no problem, no figure and no warning. */
+export function isQuiet(result: Result): boolean {
+  return !needsAttention(result) && result.metrics.length === 0 && !result.warnings?.length;
+}
+
+/** Such as `12 pass, 3 skip (the device lacks cl_khr_fp16)`. */
+export function quietSummary(results: readonly Result[]): string {
+  const reasons = new Set(
+    results.flatMap(({ outcome, message }) => outcome === "skip" ? message ?? [] : []),
+  );
+  const shown = [...reasons].slice(0, 2).concat(reasons.size > 2 ? ["…"] : []);
+  return summaryLine(results) + (reasons.size > 0 ? ` (${shown.join("; ")})` : "");
+}
+
+function resultCell(results: readonly Result[]): Cell {
+  const [result] = results;
   if (!result) return "";
+  if (results.length > 1) return { text: quietSummary(results), tone: "good" };
   const figures = figureLines(result);
   const label = figures.length > 0 && !isUnexpected(result) ? [] : [outcomeLabel(result)];
   const remark = result.message && !isProblem(result.outcome) ? [result.message] : [];
@@ -155,16 +187,28 @@ function fleetCells(results: Result[]): Cell[] {
   ];
 }
 
-/** A row for each case: a column for each device, or the range over a fleet. */
-function resultTable({ devices, results }: Report): Table {
+/** Results by what names their row: the case or, where nothing needs a look, the whole suite. */
+function rowsOf(results: readonly Result[], everyCase: boolean): [string, Result[]][] {
   const cases = [...Map.groupBy(results, ({ id }) => id)];
+  const rows = Map.groupBy(
+    cases,
+    ([id, own]) => !everyCase && own.every(isQuiet) ? `${suiteOf(id)}/` : id,
+  );
+  return [...rows].map(([name, group]) =>
+    group.length > 1 ? [name.slice(0, -1), group.flatMap(([, own]) => own)] : group[0]
+  );
+}
+
+/** A column for each device, or the range over a fleet. */
+function resultTable({ devices, results }: Report, everyCase: boolean): Table {
+  const cases = rowsOf(results, everyCase);
   if (devices.length > SIDE_BY_SIDE) {
     const rows = cases.map(([id, own]) => [id, ...fleetCells(own)]);
     return { kind: "table", head: ["Case", "Outcomes", "Lowest", "Median", "Highest"], rows };
   }
   const rows = cases.map(([id, own]) => [
     id,
-    ...devices.map((device) => resultCell(own.find((result) => result.device === device.id))),
+    ...devices.map((device) => resultCell(own.filter((result) => result.device === device.id))),
   ]);
   return { kind: "table", head: ["Case", ...devices.map(deviceLabel)], rows };
 }
@@ -179,7 +223,7 @@ export function leadBlocks(report: Report): Block[] {
   ];
 }
 
-/** The results, under their heading. */
-export function resultBlocks(report: Report): Block[] {
-  return section("Results", [resultTable(report)]);
+/** The results, under their heading. A suite's quiet cases share a row, unless `everyCase` is asked for. */
+export function resultBlocks(report: Report, everyCase: boolean = false): Block[] {
+  return section("Results", [resultTable(report, everyCase)]);
 }

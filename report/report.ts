@@ -1,7 +1,7 @@
 /** The stored format, and the questions that every other format asks of it. */
-import type { DeviceIdentity } from "../ffi/mod.ts";
 import { formatNumber, formatPercent, formatValue } from "../base/format.ts";
 import { isProblem, type Level, type Metric, OUTCOMES, type Result } from "../base/result.ts";
+import type { DeviceIdentity } from "../ffi/mod.ts";
 
 /** The version of the format that this release writes. It reads every earlier one. */
 export const FORMAT = 1;
@@ -44,6 +44,8 @@ export interface Report {
   level: Level;
   /** The seed of their random streams. */
   seed: number;
+  /** It took every variant of each case. */
+  wide?: boolean;
   /** When the run began, in ISO 8601. */
   date?: string;
   /** The machine, unless the report is merged from several. */
@@ -141,4 +143,9 @@ export function figureText({ value, unit, spread, settled }: Metric): string {
 /** How good `value` is beside `reference`: above 1 is better, whichever way the figure points. */
 export function merit({ better, value }: Metric, reference: number): number {
   return better === "higher" ? value / reference : reference / value;
+}
+
+/** The suite of a case. */
+export function suiteOf(id: string): string {
+  return id.split("/")[0];
 }

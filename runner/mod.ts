@@ -2,9 +2,10 @@
 export { type MemoryBudget, usableMemory } from "./cases/budget.ts";
 export type { Calibration, Fixture } from "./cases/fixture.ts";
 export * from "../base/format.ts";
-export type { Random } from "./cases/random.ts";
+export { createRandom, type Random } from "./cases/random.ts";
 export * from "../base/result.ts";
 export { median, spread } from "../base/statistics.ts";
 export * from "./cases/suite.ts";
 export { isOutOfMemory } from "./cases/shortage.ts";
 export { needsCompiler } from "./cases/open_fixture.ts";
+export { bytesOf, type Reproducer, type ReproducerCheck } from "./cases/reproducer.ts";

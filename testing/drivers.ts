@@ -1,8 +1,8 @@
 /** The real drivers that tests run on, and the faults that can be planted on top of them. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { compile, ROOT } from "./files.ts";
 import { CL } from "../ffi/mod.ts";
+import { compile, ROOT } from "./files.ts";
 
 type Env = Record<string, string>;
 

@@ -1,3 +1,4 @@
+import { suites } from "../suites/mod.ts";
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { clbench, resultsOf } from "./cli.ts";
@@ -10,7 +11,7 @@ const NO_HALF = { "compute/half": "skip" };
 /** Everything but the passes. Each problem must be a known bug, so that its symptom is checked too. */
 async function verdicts(options, setting) {
   const results = await resultsOf(`run ${options}`, setting);
-  assert.equal(results.length, 63);
+  assert.equal(results.length, Object.values(suites).flatMap(({ cases }) => cases).length);
   const others = results.filter(({ outcome }) => outcome !== "pass");
   for (const { id, outcome, known, message } of others) {
     assert.ok(outcome === "skip" || known, `${id}: ${outcome}: ${message}`);
@@ -29,7 +30,7 @@ Deno.test("the quick level on PoCL 3.1", async () => {
   const { results, others } = await verdicts("--memory 128MiB", { driver: "pocl" });
   assert.deepEqual(apartFromRoundTrip(others), { "images/1Dbuffer": "crash", ...NO_HALF });
   const abort = results.find(({ id }) => id === "images/1Dbuffer");
-  assert.match(abort.step, /^query read_only 1Dbuffer/);
+  assert.match(abort.step, /^read_only\//);
   assert.match(abort.output, /undefined symbol.*get_image_channel_order/);
 });
 

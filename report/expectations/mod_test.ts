@@ -5,7 +5,7 @@ import { expectationsOf, strayExpectations, withExpectation } from "./mod.ts";
 import { parseExpectations } from "./parse.ts";
 import { toExpectations } from "./write.ts";
 
-const read = (text, known) => expectationsOf(parseExpectations(text, "x.csv").lines, known);
+const read = (text, known) => expectationsOf(parseExpectations(text, "x.csv").lines, [], known);
 
 const SPELLINGS = {
   clean: "half/roundTrip,Crash\nimages/1D,Fail\n",
@@ -147,3 +147,36 @@ for (const [name, text] of Object.entries(SPELLINGS)) {
     ]);
   });
 }
+
+const failing = (...failed) => ({
+  ...result("m/a", { outcome: failed[0][1] }),
+  subcases: {
+    passed: 1,
+    skipped: 0,
+    failed: failed.map(([key, outcome]) => ({ key, outcome, message: "" })),
+  },
+});
+const isExpected = (text, each) => !isUnexpected(withExpectation(each, read(text)));
+
+Deno.test("a pattern covers its cases, and a more specific line wins", () => {
+  const text = "queue/*,Fail\nqueue/events,Pass";
+  assert.ok(isExpected(text, result("queue/finish", { outcome: "fail" })));
+  assert.ok(isExpected(text, result("queue/events", { outcome: "pass" })));
+  assert.ok(!isExpected(text, result("queue/events", { outcome: "fail" })));
+  assert.ok(!isExpected(text, result("half/roundTrip", { outcome: "fail" })));
+});
+
+Deno.test("a line for a subcase hides no other subcase, and no other outcome", () => {
+  const text = "m/a/*/width=8,Crash";
+  assert.ok(isExpected(text, failing(["x/width=8", "crash"], ["y/width=8", "crash"])));
+  assert.ok(!isExpected(text, failing(["x/width=8", "crash"], ["x/width=4", "crash"])));
+  assert.ok(!isExpected(text, failing(["x/width=8", "fail"])));
+  assert.ok(!isExpected("m/a,Fail", failing(["x", "fail"], ["y", "crash"])));
+});
+
+Deno.test("a written file names the subcases that failed", () => {
+  const run = failing(["x", "fail"], ["y", "crash"]);
+  const text = toExpectations(report([run]));
+  assert.match(text, /\nm\/a\/x,Fail\nm\/a\/y,Crash\n$/);
+  assert.ok(isExpected(text, run));
+});

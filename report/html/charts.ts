@@ -20,7 +20,8 @@ import {
 /** Draws from a device's results; `device` is its name. */
 export type Chart = (results: Result[], device: string) => Markup | undefined;
 
-const [WIDTH, HEIGHT] = [AREA.right - AREA.left, AREA.bottom - AREA.top];
+const WIDTH = AREA.right - AREA.left;
+const HEIGHT = AREA.bottom - AREA.top;
 
 const largest = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), 0);
 const distinct = (values: number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
@@ -48,7 +49,8 @@ const byQueueCount: Chart = (results, device) => {
   const slot = WIDTH / counts.length;
   const centre = (queues: number): number => AREA.left + slot * (counts.indexOf(queues) + 0.5);
   const bars = cases.map(({ queues, events, result }, index) => {
-    const [width, top] = [Math.min(40, 0.38 * slot), y(values[index])];
+    const width = Math.min(40, 0.38 * slot);
+    const top = y(values[index]);
     const x = centre(queues) + (events ? 1 : -1 - width);
     const style = { class: `solid ${SERIES[Number(events)]}` };
     const crowded = limit && top - y(limit.value) < 16 && top >= y(limit.value);
@@ -118,7 +120,8 @@ const heatMap: Chart = (results, device) => {
   const [chunks, counts] = ["chunk", "queues"].map((name) =>
     distinct(points.map((p) => coordinate(p, name)))
   );
-  const [width, height] = [WIDTH / chunks.length, HEIGHT / counts.length];
+  const width = WIDTH / chunks.length;
+  const height = HEIGHT / counts.length;
   const values = distinct(points.map(({ value }) => value));
   const heat = scale(values[0], values.at(-1)!, 0.08, 0.62);
   const cells = points.map((point) => {

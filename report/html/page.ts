@@ -61,7 +61,10 @@ function charts(report: Report): Content {
 export function toHtml(subject: Report | Comparison): string {
   const isReport = !("changes" in subject);
   const lead = isReport ? leadBlocks(subject) : comparisonBlocks(subject);
-  const body = [lead.map(render), isReport && [charts(subject), resultBlocks(subject).map(render)]];
+  const body = [
+    lead.map(render),
+    isReport && [charts(subject), resultBlocks(subject, true).map(render)],
+  ];
   const title = element("title", {}, `clbench: ${"text" in lead[0] ? lead[0].text : ""}`);
   const page = element(
     "html",

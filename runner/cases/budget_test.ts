@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
+import { GiB, MiB } from "../../base/format.ts";
+import { CL } from "../../mod.ts";
 import { finished, MAIN, start } from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
 import { claiming } from "../../testing/drivers.ts";
 import { scratch } from "../../testing/files.ts";
-import { CL } from "../../mod.ts";
 import { memoryBudget } from "./budget.ts";
-import { GiB, MiB } from "../../base/format.ts";
 import { cgroupHeadroom } from "./host_memory.ts";
 import { parseSize } from "./settings.ts";
 

@@ -1,9 +1,11 @@
 /** Running one case in this process. */
-import type { Fixture } from "./fixture.ts";
+import { formatAccuracy } from "../../base/format.ts";
 import { isProblem, type Metric, type Result } from "../../base/result.ts";
-import { sampleExperiment } from "./sampling.ts";
+import type { Fixture } from "./fixture.ts";
 import type { OpenFixture } from "./open_fixture.ts";
+import { sampleExperiment } from "./sampling.ts";
 import { type Shortage, shortageOf } from "./shortage.ts";
+import { runSubcases, type SubcaseRun, type SubcaseSelection } from "./subcases.ts";
 import type { Case } from "./suite.ts";
 import { spoils, type Verdict, verdictOf } from "./verdict.ts";
 import { experimentOf, failIfFalse } from "./workload.ts";
@@ -12,7 +14,8 @@ import { experimentOf, failIfFalse } from "./workload.ts";
 export type Findings = Omit<Result, "id" | "device" | "seconds">;
 
 /** One try at a case. */
-export interface Attempt {
+export interface Attempt extends Partial<SubcaseRun> {
+  /** What came of the case's own code. The verdicts of its subcases are announced as they come. */
   findings: Findings;
   /** It ran out of memory. */
   shortage?: Shortage;
@@ -29,28 +32,39 @@ export function skipIfLacking(t: Fixture, { requires }: Case): void {
   if (lacking) t.skip(String(lacking));
 }
 
-async function perform(t: Fixture, subject: Case): Promise<Metric[]> {
+async function perform(
+  t: OpenFixture,
+  subject: Case,
+  selection: SubcaseSelection,
+): Promise<{ metrics?: Metric[]; subcases?: SubcaseRun }> {
   skipIfLacking(t, subject);
-  if (subject.setup) return await sampleExperiment(t, experimentOf(await subject.setup(t)));
+  if (subject.subcases) return { subcases: await runSubcases(t, subject, selection) };
+  if (selection.only !== undefined) t.skip("it has no subcases to select from");
+  if (subject.setup) {
+    return { metrics: await sampleExperiment(t, experimentOf(await subject.setup(t))) };
+  }
   await failIfFalse(t, "run()", subject.run!(t));
   t.context.drain();
-  return [];
+  return {};
 }
 
 /** Runs a case and releases its fixture, then whatever else is given. Never throws. */
 export async function execute(
   subject: Case,
   open: () => OpenFixture,
+  selection: SubcaseSelection,
   alsoRelease?: () => void,
 ): Promise<Attempt> {
   let t: OpenFixture | undefined;
   let verdict: Verdict = { outcome: "pass" };
   let metrics: Metric[] = [];
+  let subcases: SubcaseRun | undefined;
   let shortage: Shortage | undefined;
   let spoilt = false;
   try {
     t = open();
-    metrics = await perform(t, subject);
+    ({ metrics = [], subcases } = await perform(t, subject, selection));
+    spoilt = subcases?.spoilt ?? false;
   } catch (error) {
     verdict = verdictOf(error, subject.blameDriver || !t);
     spoilt = spoils(error);
@@ -59,7 +73,8 @@ export async function execute(
   }
   if (!t) return { findings: { ...verdict, metrics: [] }, shortage, spoilt };
 
-  const { notes, warnings, details, timeline } = t.remarks;
+  const { warnings, details, accuracy, timeline } = t.remarks;
+  const notes = [...accuracy ? [formatAccuracy(accuracy)] : [], ...t.remarks.notes];
   let { step } = t.remarks;
   t.step(RELEASE);
   try {
@@ -79,8 +94,9 @@ export async function execute(
     metrics: passed ? metrics : [],
     warnings: warnings.length > 0 ? warnings : undefined,
     details: Object.keys(details).length > 0 ? details : undefined,
+    accuracy: passed ? accuracy : undefined,
     timeline: passed ? timeline : undefined,
     step: isProblem(verdict.outcome) ? step : undefined,
   };
-  return { findings, shortage, spoilt };
+  return { ...subcases, findings, shortage, spoilt };
 }

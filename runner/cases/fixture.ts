@@ -1,7 +1,8 @@
+import type { Accuracy, Json, Level, Mismatch, Span } from "../../base/result.ts";
 import type { Context, Device, Kernel, Queue } from "../../ffi/mod.ts";
 import type { MemoryBudget } from "./budget.ts";
 import type { Random } from "./random.ts";
-import type { Json, Level, Mismatch, Span } from "../../base/result.ts";
+import type { Reproducer } from "./reproducer.ts";
 
 /** The range and the aim of {@linkcode Fixture.calibrate}. */
 export interface Calibration {
@@ -23,6 +24,15 @@ export interface Fixture {
   readonly queue: Queue;
   /** How thorough to be. */
   readonly level: Level;
+  /** Whether to take every variant, rather than a few that the seed decides. */
+  readonly wide: boolean;
+  /** The run's seed. */
+  readonly seed: number;
+  /**
+   * How often this case has lost its worker inside `buildBatch`.
+   * @internal
+   */
+  readonly batchCrashes: number;
   /** How much memory to use. */
   readonly memory: MemoryBudget;
   /** The case's random stream. */
@@ -39,8 +49,22 @@ export interface Fixture {
   warn(text: string): void;
   /** Adds to the result's `details`. */
   record(details: Record<string, Json>): void;
+  /** Reports an error that is within its limit. The result keeps the one that is nearest to it. */
+  accuracy(error: Accuracy): void;
   /** Gives the result a timeline. */
   timeline(spans: Span[]): void;
+  /**
+   * Offers the launch that would show a failure or crash of this subcase from here on. `make` is
+   * called only under `--repro`.
+   * @internal
+   */
+  reproducer(make: () => Reproducer): void;
+  /**
+   * Runs `build`, which compiles the code of several subcases, or of several cases if it is `shared`.
+   * A crash in it is no verdict yet: the subcase is run again, and should then build less at once.
+   * @internal
+   */
+  buildBatch<T>(shared: boolean, build: () => T): T;
   /** Runs `cleanup` after the case, when its queues are idle. A promise that it returns is awaited. */
   defer(cleanup: () => unknown): void;
   /** Ends the case as a skip. Name what the device lacks. */

@@ -1,9 +1,10 @@
 /** The fixture behind the interface that cases see. */
-import type { Json, Span } from "../../base/result.ts";
+import { type Accuracy, type Json, shareOfLimit, type Span } from "../../base/result.ts";
 import type { Context, Device, Queue } from "../../ffi/mod.ts";
 import { calibrate } from "./calibrate.ts";
 import type { Fixture } from "./fixture.ts";
 import type { ProgramCache } from "./programs.ts";
+import type { Progress } from "./progress.ts";
 import type { Random } from "./random.ts";
 import { Failure, Skip } from "./verdict.ts";
 
@@ -13,16 +14,20 @@ export interface Remarks {
   notes: string[];
   warnings: string[];
   details: Record<string, Json>;
+  accuracy?: Accuracy;
   timeline?: Span[];
 }
 
 /** A fixture as the runner holds it. Disposing of it releases what was made through it. */
 export interface OpenFixture extends Fixture, AsyncDisposable {
   readonly remarks: Remarks;
+  /** The fixture of a subcase. It shares this one's queue and remarks. */
+  subcase(key: string): OpenFixture;
 }
 
 /** What stays the same throughout a case. */
-export interface CaseState extends Pick<Fixture, "level" | "memory"> {
+export interface CaseState
+  extends Pick<Fixture, "level" | "wide" | "seed" | "batchCrashes" | "memory"> {
   /** The case's scope. */
   context: Context;
   queue: Queue;
@@ -30,8 +35,9 @@ export interface CaseState extends Pick<Fixture, "level" | "memory"> {
   remarks: Remarks;
   /** Answers for `calibrate` that are already known, in order. New ones are added. */
   amounts: number[];
-  /** Hears of each step; a step without a name is only a sign of life. */
-  onStep?(name?: string): void;
+  /** Whether reproducers are wanted. */
+  reproduce: boolean;
+  onProgress?(progress: Progress): void;
 }
 
 /** The reason to skip a case that builds a kernel. Only the embedded profile may lack a compiler. */
@@ -46,7 +52,8 @@ function firstError(error: unknown): unknown {
 
 /** A fixture that makes its objects in `context`, and releases that at its end. */
 export function openFixture(state: CaseState, context: Context, random: Random): OpenFixture {
-  const { queue, level, memory, programs, remarks, amounts, onStep } = state;
+  const { queue, level, wide, seed, batchCrashes, memory, programs, remarks, amounts, onProgress } =
+    state;
   const { device } = context;
   const cleanups = new AsyncDisposableStack();
   cleanups.use(context);
@@ -56,7 +63,7 @@ export function openFixture(state: CaseState, context: Context, random: Random):
     // A timer that outlives its case must not keep the next one from timing out.
     if (state.context.released) return;
     remarks.step = name ?? remarks.step;
-    onStep?.(name);
+    onProgress?.({ kind: "step", name });
   }
   function timed(work: () => void): number {
     step();
@@ -70,6 +77,9 @@ export function openFixture(state: CaseState, context: Context, random: Random):
     context,
     queue,
     level,
+    wide,
+    seed,
+    batchCrashes,
     memory,
     random,
     remarks,
@@ -89,7 +99,23 @@ export function openFixture(state: CaseState, context: Context, random: Random):
     note: (text) => void remarks.notes.push(String(text)),
     warn: (text) => void remarks.warnings.push(String(text)),
     record: (details) => void Object.assign(remarks.details, JSON.parse(JSON.stringify(details))),
+    accuracy(found): void {
+      const kept = remarks.accuracy;
+      if (!kept || shareOfLimit(found) > shareOfLimit(kept)) remarks.accuracy = found;
+    },
     timeline: (spans) => void (remarks.timeline = spans),
+    subcase: (key) => openFixture({ ...state, amounts: [] }, context.scope(), random.fork(key)),
+    reproducer(make): void {
+      if (state.reproduce) onProgress?.({ kind: "reproducer", reproducer: make() });
+    },
+    buildBatch(shared, build) {
+      onProgress?.({ kind: "batch", batch: shared ? "shared" : "own" });
+      try {
+        return build();
+      } finally {
+        onProgress?.({ kind: "batch" });
+      }
+    },
     defer: (cleanup) => cleanups.defer(async () => void await cleanup()),
     skip(reason): never {
       throw new Skip(reason);

@@ -6,6 +6,8 @@ export interface Random {
   float(): number;
   /** A whole number from `least` to `most`, both included. */
   integer(least: number, most: number): number;
+  /** Another stream, which depends on `name` and not on what has been drawn from this one. */
+  fork(name: string): Random;
 }
 
 function scramble(word: number): number {
@@ -24,5 +26,6 @@ export function createRandom(seed: number, id: string): Random {
     uint32,
     float,
     integer: (least, most) => least + Math.floor(float() * (most - least + 1)),
+    fork: (name) => createRandom(seed, `${id} ${name}`),
   };
 }

@@ -1,7 +1,7 @@
 /** Repeating a workload until its figure can be trusted. */
-import type { Fixture } from "./fixture.ts";
 import type { Level, Metric } from "../../base/result.ts";
 import { median, spread, uncertainty } from "../../base/statistics.ts";
+import type { Fixture } from "./fixture.ts";
 import type { Experiment, Workload } from "./suite.ts";
 import { failIfFalse, type Figure, figureOf, runOnce } from "./workload.ts";
 
@@ -62,7 +62,10 @@ export function duration(start: number, finished: number, confirmed: number): nu
 
 /** What times one run of a workload, and gives its figure. */
 function sourceOf(t: Fixture, workload: Workload, { name, of }: Figure): () => Promise<number> {
-  let [runs, start, finished, end] = [0, 0, 0, 0];
+  let runs = 0;
+  let start = 0;
+  let finished = 0;
+  let end = 0;
   const watch = {
     start: () => start = performance.now(),
     finished: () => finished = performance.now(),

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
+import { median, spread } from "../../base/statistics.ts";
+import { MAIN, resultsOf } from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
+import { scratch } from "../../testing/files.ts";
 import { calibrate } from "./calibrate.ts";
 import { createRandom } from "./random.ts";
 import { collect, duration } from "./sampling.ts";
-import { median, spread } from "../../base/statistics.ts";
-import { MAIN, resultsOf } from "../../testing/cli.ts";
-import { scratch } from "../../testing/files.ts";
 
 const POLICY = { least: 5, most: 100, noise: 0.01, seconds: 8 };
 

@@ -1,5 +1,6 @@
 /** Which cases run. */
 import { InputError, misspelt } from "../../base/input.ts";
+import { matches } from "../../base/patterns.ts";
 
 /** Which cases run. A pattern matches whole segments from the start; `*` matches within one. */
 export interface Selection {
@@ -9,28 +10,6 @@ export interface Selection {
   skip?: readonly string[];
   /** `"K/N"`: the K-th of N parts, which are the same on every machine. */
   shard?: string;
-}
-
-/** Takes each literal piece at its first fit, which needs no backtracking. */
-function segmentMatches(glob: string, segment: string): boolean {
-  const [first, ...pieces] = glob.split("*");
-  const last = pieces.pop();
-  if (last === undefined) return first === segment;
-  if (!segment.startsWith(first)) return false;
-  let at = first.length;
-  for (const piece of pieces) {
-    const found = segment.indexOf(piece, at);
-    if (found < 0) return false;
-    at = found + piece.length;
-  }
-  return segment.slice(at).endsWith(last);
-}
-
-/** Whether a pattern matches a case id. */
-export function matches(pattern: string, id: string): boolean {
-  const [globs, segments] = [pattern.replace(/\/$/, "").split("/"), id.split("/")];
-  return globs.length <= segments.length &&
-    globs.every((glob, index) => segmentMatches(glob, segments[index]));
 }
 
 /** Every id, and every run of whole segments that begins one. */

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { matches } from "../../base/patterns.ts";
 import { fc } from "../../testing/deps.ts";
-import { matches, select } from "./selection.ts";
+import { select } from "./selection.ts";
 import { check, suite } from "./suite.ts";
 
 Deno.test("a pattern matches as the regular expression that it stands for", () => {

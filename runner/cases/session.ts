@@ -10,7 +10,7 @@ import type { Settings } from "./settings.ts";
 /** What differs from one try at a case to the next. */
 export type Circumstances =
   & Pick<Supply, "ceiling" | "workers">
-  & Partial<Pick<CaseState, "amounts" | "onStep">>;
+  & Partial<Pick<CaseState, "amounts" | "batchCrashes" | "reproduce" | "onProgress">>;
 
 /**
  * One device, open in this process. Cases share the native context and compiled programs, since a
@@ -29,7 +29,8 @@ export class Session implements Disposable {
 
   /** A fresh fixture for the case `id`. */
   open(id: string, settings: Settings, circumstances: Circumstances = {}): OpenFixture {
-    const { ceiling, workers, amounts = [], onStep } = circumstances;
+    const { ceiling, workers, amounts = [], batchCrashes = 0, reproduce = false, onProgress } =
+      circumstances;
     const { device } = this.#root;
     this.#programs.trim();
     const memory = memoryBudget(settings, {
@@ -49,8 +50,12 @@ export class Session implements Disposable {
         memory,
         programs: this.#programs,
         remarks: { step: "set-up", notes: [], warnings: [], details: {} },
+        wide: settings.wide,
+        seed: settings.seed,
+        batchCrashes,
+        reproduce,
         amounts,
-        onStep,
+        onProgress,
       },
       context,
       createRandom(settings.seed, id),

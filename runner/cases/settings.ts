@@ -8,12 +8,14 @@ export interface CaseOptions {
   level?: Level;
   /** With the case's id, it decides the case's random stream. Default: 1. */
   seed?: number;
+  /** Take every variant of each case. The full level implies it. */
+  wide?: boolean;
   /** The most device memory that a case aims to use: bytes, or `"512MiB"`, `"2g"`, `"90%"`. */
   memory?: number | string;
 }
 
 /** The keys of {@linkcode CaseOptions}. */
-export const CASE_OPTIONS: readonly (keyof CaseOptions)[] = ["level", "seed", "memory"];
+export const CASE_OPTIONS: readonly (keyof CaseOptions)[] = ["level", "seed", "wide", "memory"];
 
 /** A number of bytes, or a fraction of the device's global memory. */
 export type Size = { bytes: number } | { fraction: number };
@@ -22,6 +24,7 @@ export type Size = { bytes: number } | { fraction: number };
 export interface Settings {
   level: Level;
   seed: number;
+  wide: boolean;
   memory?: Size;
 }
 
@@ -51,18 +54,26 @@ export function parseSize(text: string): Size {
 }
 
 /** Fills in the defaults, or throws an {@linkcode InputError}. */
-export function settingsOf({ level = "quick", seed = 1, memory }: CaseOptions): Settings {
+export function settingsOf(
+  { level = "quick", seed = 1, wide = false, memory }: CaseOptions,
+): Settings {
   if (!LEVELS.includes(level)) throw misspelt(`there is no level "${level}"`, level, LEVELS);
   if (!Number.isSafeInteger(seed) || seed < 0) {
     throw new InputError(`the seed must be a whole number from 0 to 2^53 - 1, not ${seed}`);
   }
-  return { level, seed, memory: memory === undefined ? undefined : parseSize(String(memory)) };
+  return {
+    level,
+    seed,
+    wide: wide || level === "full",
+    memory: memory === undefined ? undefined : parseSize(String(memory)),
+  };
 }
 
 const WEEK = 7 * 24 * 3600;
 
-/** Seconds of silence after which a worker counts as hung. */
+/** Seconds of silence after which a worker counts as hung. 0 stands for no limit. */
 export function timeoutOf(seconds: number = 60): number {
+  if (seconds === 0) return Infinity;
   if (seconds > 0 && seconds <= WEEK) return seconds;
-  throw new InputError(`the timeout must be above 0 and at most ${WEEK} seconds, not ${seconds}`);
+  throw new InputError(`the timeout must be from 0 to ${WEEK} seconds, not ${seconds}`);
 }

@@ -1,7 +1,8 @@
 /** Declaring cases. A declaration is plain data and functions; nothing here touches a driver. */
+import { checkPath } from "../../base/patterns.ts";
+import type { Metric } from "../../base/result.ts";
 import type { Device } from "../../ffi/mod.ts";
 import type { Fixture } from "./fixture.ts";
-import type { Metric } from "../../base/result.ts";
 
 /** A value, or a promise of it. */
 export type Awaitable<T> = T | Promise<T>;
@@ -57,6 +58,22 @@ export interface Declaration<A extends Axes> {
   requires?(device: Device, point: Point<A>): string | false | undefined;
 }
 
+/** One variant of a check. Its failure or crash does not keep the others from being judged. */
+export interface Subcase {
+  /** A path that is unique within the case, such as `float/width=4`. */
+  key: string;
+  /** It passes unless this throws or returns false. The fixture has a scope and a random stream of its own. */
+  run(t: Fixture): unknown;
+}
+
+/** What a check does: one thing, or several subcases. */
+export type CheckBody<A extends Axes> =
+  | { run(t: Fixture, point: Point<A>): unknown }
+  | {
+    /** Lists them, usually as a generator. After a crash it is called again, and must list the same. */
+    subcases(t: Fixture, point: Point<A>): Iterable<Subcase>;
+  };
+
 /** A check or a measurement, with its point filled in. */
 export interface Case {
   /** A path, such as `dma/sequence/queues=2/events=false`. */
@@ -65,6 +82,8 @@ export interface Case {
   requires?(device: Device): string | false | undefined;
   /** A check's body. */
   run?(t: Fixture): unknown;
+  /** A check's subcases, in place of `run`. */
+  subcases?(t: Fixture): Iterable<Subcase>;
   /** A measurement's set-up. */
   setup?(t: Fixture): Awaitable<Workload | Experiment>;
   /** See {@linkcode SuiteOptions.blameDriver}. */
@@ -73,6 +92,11 @@ export interface Case {
   readonly shrinks?: boolean;
   /** See {@linkcode SuiteOptions.parallel}. */
   readonly parallel?: boolean;
+  /**
+   * Neighbours with the same batch share a program, so they go to the same worker.
+   * @internal
+   */
+  readonly batch?: string;
 }
 
 /** Cases under one name. */
@@ -96,7 +120,7 @@ export interface SuiteOptions {
 function expand<A extends Axes>(
   name: string,
   { axes, requires }: Declaration<A>,
-  body: (point: Point<A>) => Pick<Case, "run" | "setup">,
+  body: (point: Point<A>) => Pick<Case, "run" | "subcases" | "setup">,
 ): Case[] {
   let points = [{ id: name, point: {} as Point<A> }];
   for (const [axis, values] of Object.entries(axes ?? {})) {
@@ -112,7 +136,7 @@ function expand<A extends Axes>(
 }
 
 /**
- * Declares a check. It passes unless `run` throws or returns false.
+ * Declares a check. It passes unless `run`, or one of its `subcases`, throws or returns false.
  *
  * ```ts
  * import { check, suite } from "@acme/clbench";
@@ -125,9 +149,16 @@ function expand<A extends Axes>(
  */
 export function check<const A extends Axes>(
   name: string,
-  declaration: Declaration<A> & { run(t: Fixture, point: Point<A>): unknown },
+  declaration: Declaration<A> & CheckBody<A>,
 ): Case[] {
-  return expand(name, declaration, (point) => ({ run: (t) => declaration.run(t, point) }));
+  return expand(
+    name,
+    declaration,
+    (point) =>
+      "run" in declaration
+        ? { run: (t) => declaration.run(t, point) }
+        : { subcases: (t) => declaration.subcases(t, point) },
+  );
 }
 
 /**
@@ -177,12 +208,7 @@ export function suite(
   }));
   const seen = new Set<string>();
   for (const { id } of cases) {
-    // These characters would be taken for pattern, option or expectation-file syntax.
-    if (/^[-#]|[\s\p{C}*,;"]|^\/|\/\/|\/$/u.test(id)) {
-      throw new TypeError(
-        `"${id}" is not a case id: it needs segments without spaces, commas, semicolons, quotes or *`,
-      );
-    }
+    checkPath("a case id", id);
     if (seen.has(id)) throw new TypeError(`two cases are named "${id}"`);
     seen.add(id);
   }

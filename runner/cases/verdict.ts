@@ -21,7 +21,8 @@ export class Failure extends Error {
 /** The part of a result that says how the case ended. */
 export type Verdict = Pick<Result, "outcome" | "message" | "mismatches" | "stack">;
 
-const MOST_MISMATCHES = 64;
+/** The most examples of wrong values that a result keeps. */
+export const MOST_MISMATCHES = 64;
 const MOST_CHARACTERS = 16384;
 
 const clip = (text: string): string =>

@@ -1,7 +1,7 @@
 /** What one run of a workload is, for the sampler and for `Deno.bench` alike. */
-import type { Fixture } from "./fixture.ts";
 import { formatBytes } from "../../base/format.ts";
 import type { Metric } from "../../base/result.ts";
+import type { Fixture } from "./fixture.ts";
 import type { Experiment, Workload } from "./suite.ts";
 
 /** Starts and stops whatever measures the time. */

@@ -1,6 +1,5 @@
 /** Why OpenCL does not work on this machine, and what to do about it. */
 import { libraryName } from "../../ffi/mod.ts";
-import { FILENAMES, findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
 import {
   describeFailure,
   type Launch,
@@ -9,6 +8,7 @@ import {
   WorkerProcess,
 } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
+import { FILENAMES, findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
 
 /** One thing that was found. A `note` is harmless while some other device works. */
 export interface Finding {
@@ -162,7 +162,8 @@ export async function diagnose(launch: Launch): Promise<Finding[]> {
   }
   const findings: Finding[] = [{ status: "ok", subject, text: "the OpenCL loader is present" }];
   const listed = together.ok ? together.value : [];
-  const [visible, tried] = [new Set(listed.map(platformKey)), new Set<string>()];
+  const visible = new Set(listed.map(platformKey));
+  const tried = new Set<string>();
   const untried = (platforms: PlatformListing[]): PlatformListing[] =>
     platforms.filter((each) => !tried.has(platformKey(each)) && tried.add(platformKey(each)));
 

@@ -122,7 +122,9 @@ Deno.test("blank, huge and non-UTF-8 strings work, and twins stay apart", async 
   assert.ok(listed.stderr.includes("\\x1b[2JTwin") && !listed.stderr.includes("\x1b"));
 
   const run = (device) => clbench(["queue/profiling", "--device", device], { faults });
-  const [ambiguous, absent, second] = [await run("twin"), await run("gpu"), await run("0:1")];
+  const ambiguous = await run("twin");
+  const absent = await run("gpu");
+  const second = await run("0:1");
   assert.deepEqual([ambiguous.code, absent.code, second.code], [2, 3, 0]);
   for (const { stderr } of [ambiguous, absent]) {
     assert.match(stderr, /choose from:\n +0:0 .*\n +0:1 /);

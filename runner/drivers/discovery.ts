@@ -1,8 +1,8 @@
 /** Finding devices without loading a driver into this process. */
 import type { DeviceIdentity } from "../../ffi/mod.ts";
-import { findIcds, type Icd, isolate, platformKey } from "./icd.ts";
 import { describeFailure, type Launch, WorkerProcess } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
+import { findIcds, type Icd, isolate, platformKey } from "./icd.ts";
 
 /** A device, and how a worker reaches it. */
 export interface Target {
@@ -65,7 +65,7 @@ export async function discover(launch: Launch, everything: boolean = false): Pro
     const alone = await Promise.all(
       icds.map(async (icd) => {
         const { env } = stack.use(isolate(icd));
-        await using single = new WorkerProcess({ ...launch, env });
+        await using single = new WorkerProcess({ ...launch, env: { ...launch.env, ...env } });
         return { icd, env, reply: await single.ask("platforms", { everything }) };
       }),
     );

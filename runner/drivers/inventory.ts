@@ -1,4 +1,7 @@
 /** What a worker finds out about the drivers that it has loaded. */
+import { GiB } from "../../base/format.ts";
+import { messageOf } from "../../base/input.ts";
+import type { Json } from "../../base/result.ts";
 import {
   type Device,
   memoryGauge,
@@ -7,11 +10,8 @@ import {
   platforms,
   QUERIES,
 } from "../../ffi/mod.ts";
-import { messageOf } from "../../base/input.ts";
-import { GiB } from "../../base/format.ts";
 import { needsCompiler } from "../cases/open_fixture.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
-import type { Json } from "../../base/result.ts";
 
 function everyQuery(device: Device): Record<string, Json> {
   const answers: Record<string, Json> = {};
@@ -72,7 +72,8 @@ export function probe(device: string, step: (name: string) => void): { compiled:
   step("build a kernel");
   const kernel = context.build("kernel void triple(global int *x) { x[0] *= 3; }").kernel("triple");
   step("run a kernel");
-  const [queue, buffer] = [context.createQueue(), context.createBuffer(Int32Array.of(14))];
+  const queue = context.createQueue();
+  const buffer = context.createBuffer(Int32Array.of(14));
   queue.run(kernel, [buffer], { global: 1 });
   const [answer] = queue.read(buffer, new Int32Array(1));
   if (answer !== 42) throw new Error(`a kernel computed 14 × 3 as ${answer}`);

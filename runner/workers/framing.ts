@@ -6,7 +6,8 @@
 
 /** With the token, within the 512 bytes that POSIX lets a pipe write atomically. */
 const PIECE = 448;
-const [MORE, LAST] = ["+", "."];
+const MORE = "+";
+const LAST = ".";
 
 /** The frames of a message, in ASCII. */
 export function framesOf(token: string, message: unknown): string[] {

@@ -20,7 +20,8 @@ Deno.test("messages survive any noise between frames, and any cutting of the str
         const frames = messages.flatMap((each) => framesOf(token, each));
         assert.ok(frames.every((frame) => new TextEncoder().encode(frame).length <= 512));
         const stream = `${frames.map((frame) => chatter + frame).join("")}end`;
-        const [heard, rest] = [[], []];
+        const heard = [];
+        const rest = [];
         const unframer = new Unframer(token, (each) => heard.push(each), (text) => rest.push(text));
         for (let at = 0; at < stream.length; at += cut) unframer.push(stream.slice(at, at + cut));
         assert.deepEqual(heard, messages);

@@ -18,6 +18,8 @@ export interface Entry {
   id: string;
   /** It may run beside other cases. */
   parallel?: boolean;
+  /** It shares a program with its neighbours of the same batch. */
+  batch?: string;
   module?: SuiteModule;
 }
 
@@ -42,15 +44,16 @@ function locate(module: string | URL): SuiteModule {
   return { given, url, flags: configFlags(file) };
 }
 
-/** The cases of each module, followed by `builtIn`: a user's own results are the first to appear. */
+/**
+ * The cases of each module, followed by `builtIn`: a user's own results are the first to appear. A
+ * user's case replaces a built-in one of the same id, which may be newer than the user's suite.
+ */
 export async function gatherCases(
   builtIn: readonly Entry[],
   modules: readonly (string | URL)[],
   launch: Launch,
 ): Promise<Entry[]> {
-  const entries = new Map(
-    builtIn.map(({ id, parallel }): [string, Entry] => [id, { id, parallel }]),
-  );
+  const entries = new Map<string, Entry>();
   for (const module of new Map(modules.map(locate).map((each) => [each.url, each])).values()) {
     await using worker = new WorkerProcess({ ...launch, flags: module.flags });
     const reply = await worker.ask("cases", { module: module.url });
@@ -61,6 +64,9 @@ export async function gatherCases(
       entries.set(id, { id, parallel, module });
     }
   }
-  const all = [...entries.values()];
-  return [...all.slice(builtIn.length), ...all.slice(0, builtIn.length)];
+  const others = builtIn.filter(({ id }) => !entries.has(id));
+  return [
+    ...entries.values(),
+    ...others.map(({ id, parallel, batch }) => ({ id, parallel, batch })),
+  ];
 }

@@ -40,16 +40,19 @@ export class WorkerPool implements AsyncDisposable {
       (this.#live.size >= most && idle[0]);
     if (other) await this.retire(other);
 
-    let process = this.#spare;
-    if (process && !module && !target.env) this.#spare = undefined;
-    else {process = new WorkerProcess({
-        ...this.#launch,
-        env: { ...this.#launch.env, ...target.env },
-        flags: module?.flags,
-      });}
-    const worker = { process, target, module, used: false };
+    const worker = { process: this.#processFor(target, module), target, module, used: false };
     this.#live.add(worker);
     return worker;
+  }
+
+  #processFor(target: Target, module: SuiteModule | undefined): WorkerProcess {
+    const spare = this.#spare;
+    if (spare && !module && !target.env) {
+      this.#spare = undefined;
+      return spare;
+    }
+    const env = { ...this.#launch.env, ...target.env };
+    return new WorkerProcess({ ...this.#launch, env, flags: module?.flags });
   }
 
   /** Keeps a worker for another case. */

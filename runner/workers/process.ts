@@ -1,5 +1,6 @@
 /** The parent's handle on one worker process. */
 import { InputError } from "../../base/input.ts";
+import type { Progress } from "../cases/progress.ts";
 import { Unframer } from "./framing.ts";
 import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
 import { SilenceTimer } from "./silence.ts";
@@ -14,6 +15,10 @@ export interface Launch {
   signal?: AbortSignal;
   /** Deno's flags for finding a user's imports. Without them, no configuration is read. */
   flags?: readonly string[];
+  /** A shell command to start the worker under, such as `valgrind`. */
+  wrap?: string;
+  /** Hears all that the worker prints. */
+  onOutput?(text: string): void;
   /** Changes to the environment; undefined removes a variable. */
   env?: Readonly<Record<string, string | undefined>>;
 }
@@ -53,7 +58,10 @@ function within(milliseconds: number, promise: Promise<unknown>): Promise<boolea
   return Promise.race([promise.then(() => true), late]).finally(() => clearTimeout(timer));
 }
 
-function start({ entry, flags = ["--no-config"], env }: Launch, token: string): Deno.ChildProcess {
+function start(
+  { entry, flags = ["--no-config"], env, wrap }: Launch,
+  token: string,
+): Deno.ChildProcess {
   const run = Deno.build.standalone ? [] : ["run", "--allow-all", "--quiet", ...flags, entry];
   const depth = Number(Deno.env.get("CLBENCH_DEPTH") ?? 0) + 1;
   if (depth > DEEPEST_NESTING) {
@@ -61,8 +69,10 @@ function start({ entry, flags = ["--no-config"], env }: Launch, token: string): 
   }
   const own = { NO_COLOR: "1", CLBENCH_DEPTH: String(depth) };
   const variables = Object.entries({ ...Deno.env.toObject(), ...own, ...env });
-  return new Deno.Command(Deno.execPath(), {
-    args: [...run, WORKER_FLAG, token],
+  const wrapper = wrap ? ["sh", "-c", `exec env ${wrap} "$@"`, "--wrap"] : [];
+  const [program, ...args] = [...wrapper, Deno.execPath(), ...run, WORKER_FLAG, token];
+  return new Deno.Command(program, {
+    args,
     // In a process group of its own, it can be killed together with whatever the driver has forked.
     detached: Deno.build.os !== "windows",
     clearEnv: true,
@@ -86,6 +96,7 @@ export class WorkerProcess implements AsyncDisposable {
   #onMessage: (message: Message | { kind: "death" }) => void = () => {};
   #output = "";
   #started = false;
+  #answered = false;
   #stopped: Promise<boolean> | undefined;
 
   constructor(launch: Launch) {
@@ -94,6 +105,7 @@ export class WorkerProcess implements AsyncDisposable {
     this.#child = start(launch, token);
     this.#requests = this.#child.stdin.getWriter();
     const keep = (text: string): void => {
+      if (text) launch.onOutput?.(text);
       this.#output = (this.#output + text.slice(-TAIL)).slice(-TAIL);
     };
     const unframer = new Unframer(token, (message) => {
@@ -126,7 +138,7 @@ export class WorkerProcess implements AsyncDisposable {
   async ask<Name extends keyof Requests>(
     name: Name,
     request: Parameters<Requests[Name]>[0],
-    { onStep }: { onStep?(name: string): void } = {},
+    onProgress?: (progress: Progress) => void,
   ): Promise<Reply<ReturnType<Requests[Name]>>> {
     type Ending = { ok: true; value: ReturnType<Requests[Name]> } | WorkerFailure;
     const { signal, timeout } = this.#launch;
@@ -146,28 +158,36 @@ export class WorkerProcess implements AsyncDisposable {
       if (message.kind === "refusal") return end("refused", message.message, message.name);
       if (message.kind === "death") return end("crash", this.#death!);
       listen();
-      if (message.name === undefined) return;
-      step = message.name;
-      onStep?.(step);
+      if (message.kind === "step") step = message.name ?? step;
+      onProgress?.(message);
     };
     signal?.addEventListener("abort", interrupt);
     if (signal?.aborted) interrupt();
     listen();
     if (this.#death) end("crash", this.#death);
-    // A broken pipe is followed by the exit, which says more.
-    this.#requests.write(new TextEncoder().encode(`${JSON.stringify([name, request])}\n`)).catch(
-      () => {},
-    );
+    this.#send(name, request);
 
     const ending = await promise;
+    this.#answered = ending.ok;
     this.#onMessage = (): void => {};
     signal?.removeEventListener("abort", interrupt);
     return { ...ending, output: this.#output.trim() };
   }
 
+  #send(name: keyof Requests, request: unknown): void {
+    const line = new TextEncoder().encode(`${JSON.stringify([name, request])}\n`);
+    // A broken pipe is followed by the exit, which says more.
+    this.#requests.write(line).catch(() => {});
+  }
+
   /** Kills the worker. False if it does not go, as when it is stuck inside the kernel. */
   stop(): Promise<boolean> {
     return this.#stopped ??= (async () => {
+      // A wrapper such as a profiler does its work when the process ends by itself.
+      if (this.#launch.wrap && this.#answered) {
+        this.#send("exit", {});
+        await within(KILL_GRACE, this.#drained);
+      }
       try {
         Deno.kill(Deno.build.os === "windows" ? this.#child.pid : -this.#child.pid, "SIGKILL");
       } catch {

@@ -2,14 +2,20 @@
  * What the parent and a worker say to each other. Requests are lines of JSON on the worker's standard
  * input; its messages are frames on its standard output.
  */
+import type { Json } from "../../base/result.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import type { Attempt } from "../cases/execute.ts";
-import type { Json } from "../../base/result.ts";
+import type { Progress } from "../cases/progress.ts";
+import type { Reproducer } from "../cases/reproducer.ts";
 import type { Circumstances } from "../cases/session.ts";
 import type { Settings } from "../cases/settings.ts";
+import type { SubcaseSelection } from "../cases/subcases.ts";
 
 /** The first argument of a process that is to be a worker. The second is the frames' token. */
 export const WORKER_FLAG = "--internal-worker";
+
+/** The environment variable that names the file to which a worker adds its OpenCL calls. */
+export const TRACE_VARIABLE = "CLBENCH_TRACE";
 
 /** A platform and its devices. */
 export interface PlatformListing {
@@ -25,7 +31,8 @@ export interface PlatformListing {
 }
 
 /** One try at one case. */
-export interface RunRequest extends Pick<Circumstances, "ceiling" | "workers"> {
+export interface RunRequest
+  extends Omit<Circumstances, "amounts" | "onProgress">, Omit<SubcaseSelection, "onProgress"> {
   id: string;
   module?: string;
   device: string;
@@ -46,10 +53,14 @@ export interface Requests {
   cases(request: { module: string }): { id: string; parallel?: boolean }[];
   /** Run a case. */
   run(request: RunRequest): Attempt;
+  /** Launch a reproducer. The answer is whether its checks hold. */
+  reproduce(request: { device: string; reproducer: Reproducer }): boolean;
+  /** End the process in good order. It is never answered. */
+  exit(request: Record<string, never>): never;
 }
 
-/** What a worker sends: any number of steps, then an answer or a refusal. */
+/** What a worker sends: any amount of progress, then an answer or a refusal. */
 export type Message =
-  | { kind: "step"; name?: string }
+  | Progress
   | { kind: "answer"; value: unknown }
   | { kind: "refusal"; name: string; message: string };

@@ -32,6 +32,11 @@ function stagesOf<T extends Task>(tasks: readonly T[]): T[][] {
   return stages.filter(Boolean);
 }
 
+/** Tasks in the groups that one worker takes at a time. */
+function batchesOf<T extends Task>(tasks: readonly T[]): T[][] {
+  return [...Map.groupBy(tasks, (task) => task.entry.batch ?? task).values()];
+}
+
 /** Runs tasks in up to `jobs` workers, and returns those that must be run again alone. */
 async function runTogether<T extends Task>(
   tasks: T[],
@@ -40,11 +45,10 @@ async function runTogether<T extends Task>(
 ): Promise<T[]> {
   const queues = Array.from(
     Map.groupBy(tasks, ({ target }) => target),
-    ([target, waiting]) => ({
-      room: Math.min(target.mostWorkers, waiting.length),
-      waiting,
-      busy: 0,
-    }),
+    ([target, own]) => {
+      const waiting = batchesOf(own);
+      return { room: Math.min(target.mostWorkers, waiting.length), waiting, busy: 0 };
+    },
   );
   const workers = Math.min(jobs, queues.reduce((sum, { room }) => sum + room, 0));
   const again = new Set<T>();
@@ -53,9 +57,10 @@ async function runTogether<T extends Task>(
       const [queue] = queues.filter(({ waiting, busy, room }) => waiting.length > 0 && busy < room)
         .sort((a, b) => a.busy - b.busy);
       if (!queue) return;
-      const task = queue.waiting.shift()!;
       queue.busy++;
-      if (!await perform(task, workers)) again.add(task);
+      for (const task of queue.waiting.shift()!) {
+        if (!await perform(task, workers)) again.add(task);
+      }
       queue.busy--;
     }
   }

@@ -1,11 +1,14 @@
 /** The worker's side: the only code of a run that loads a driver. */
-import { execute } from "../cases/execute.ts";
-import { framesOf } from "./framing.ts";
 import { InputError, messageOf } from "../../base/input.ts";
-import { listPlatforms, probe } from "../drivers/inventory.ts";
-import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
+import { traceCallsTo, traceRemark } from "../../ffi/mod.ts";
+import { type Attempt, execute } from "../cases/execute.ts";
+import type { Progress } from "../cases/progress.ts";
+import { runReproducer } from "../cases/reproducer.ts";
 import { Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
+import { listPlatforms, probe } from "../drivers/inventory.ts";
+import { framesOf } from "./framing.ts";
+import { type Message, type Requests, TRACE_VARIABLE, WORKER_FLAG } from "./protocol.ts";
 
 type Handlers = {
   [Name in keyof Requests]: (
@@ -33,8 +36,6 @@ const LISTENER = `
     Deno.kill(Deno.build.os === "windows" ? Deno.pid : 0, "SIGKILL");
   }`;
 
-type Step = (name?: string) => void;
-
 function isSuite(value: unknown): value is Suite {
   const { name, cases } = (value ?? {}) as Partial<Suite>;
   return typeof name === "string" && Array.isArray(cases);
@@ -48,7 +49,8 @@ async function casesOf(module: string): Promise<Case[]> {
   return [...suites].flatMap(({ cases }) => cases);
 }
 
-function handlers(builtIn: readonly Suite[], step: Step): Handlers {
+function handlers(builtIn: readonly Suite[], onProgress: (progress: Progress) => void): Handlers {
+  const step = (name: string): void => onProgress({ kind: "step", name });
   let session: Session | undefined;
   return {
     platforms: ({ everything = false }) => listPlatforms(everything, step),
@@ -59,9 +61,11 @@ function handlers(builtIn: readonly Suite[], step: Step): Handlers {
     probe: ({ device }) => probe(device, step),
     cases: async ({ module }) =>
       (await casesOf(module)).map(({ id, parallel }) => ({ id, parallel })),
-    async run(
-      { id, module, device, settings, last, ...circumstances },
-    ): Promise<ReturnType<Requests["run"]>> {
+    reproduce: ({ device, reproducer }) => runReproducer(device, reproducer),
+    exit: () => Deno.exit(),
+    async run(request): Promise<Attempt> {
+      const { id, module, device, settings, last, only, judged, ...circumstances } = request;
+      traceRemark(`case ${id}`);
       const cases = module ? await casesOf(module) : builtIn.flatMap(({ cases }) => cases);
       const subject = cases.find((each) => each.id === id);
       if (!subject) throw new Error(`the suite no longer declares ${id}`);
@@ -69,7 +73,8 @@ function handlers(builtIn: readonly Suite[], step: Step): Handlers {
       return await execute(
         subject,
         () =>
-          (session ??= new Session(device)).open(id, settings, { ...circumstances, onStep: step }),
+          (session ??= new Session(device)).open(id, settings, { ...circumstances, onProgress }),
+        { only, judged, onProgress },
         () => last && session?.[Symbol.dispose](),
       );
     },
@@ -92,10 +97,15 @@ export function serve(builtIn: readonly Suite[], token: string): Promise<never> 
     for (const frame of framesOf(token, message)) Deno.stdout.writeSync(encoder.encode(frame));
   };
   let lastStep = 0;
-  const table = handlers(builtIn, (name) => {
-    if (name === undefined && performance.now() - lastStep < HEARTBEAT) return;
+  const trace = Deno.env.get(TRACE_VARIABLE);
+  if (trace) traceCallsTo(trace);
+  const table = handlers(builtIn, (progress) => {
+    if (progress.kind === "step") {
+      if (progress.name !== undefined) traceRemark(progress.name);
+      else if (performance.now() - lastStep < HEARTBEAT) return;
+    }
     lastStep = performance.now();
-    send({ kind: "step", name });
+    send(progress);
   });
 
   // An exception in a suite's timer or forgotten promise is the suite's error, not a driver's crash.

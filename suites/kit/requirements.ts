@@ -30,3 +30,17 @@ export function enable(type: string): string {
 export function vector(scalar: string, width: number): string {
   return width === 1 ? scalar : `${scalar}${width}`;
 }
+
+/** The reason to skip what needs a scalar type. The embedded profile may lack 64-bit integers. */
+export function needsType(device: Device, type: string): string | false {
+  const extension = /long$/.test(type) && device.embedded
+    ? "cles_khr_int64"
+    : TYPE_EXTENSIONS[type];
+  return extension !== undefined && !device.has(extension) && `the device lacks ${extension}`;
+}
+
+/** The compiler's option for OpenCL C 2.0 or later. It is empty if the device has only 1.x. */
+export function languageFlag(device: Device): string {
+  if (device.version >= 3) return "-cl-std=CL3.0";
+  return / 2\./.test(device.info("openclCVersion")) ? "-cl-std=CL2.0" : "";
+}

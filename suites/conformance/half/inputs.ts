@@ -28,7 +28,7 @@ export const roundUp = (count: number): number => Math.ceil(count / WHOLE_VECTOR
 
 /**
  * All 2^31 magnitudes of a float; or 2^31 of a double, with every top 23 and low 8 bits, and copies of
- * bit 7 between them. The kernel `generate` makes the same.
+ * bit 7 between them. A kernel that counts makes the same.
  */
 export function exhaustive({ name }: Format): SortedInputs {
   const length = 2 ** 31;
@@ -72,7 +72,8 @@ export function critical(format: Format, random: Random, step: number = 1): Sort
   add(0x7fffffff, name === "float" ? 0 : 0xffffffff);
 
   // Half of the random inputs fall anywhere, and half where halves are finite and not zero.
-  const [least, most] = [encode(format, 1, -26), encode(format, 1, 17)];
+  const least = encode(format, 1, -26);
+  const most = encode(format, 1, 17);
   for (let count = 0; count < 32768 / step || (words.length / 2) % WHOLE_VECTORS; count++) {
     const high = count % 2 ? random.integer(least, most) : random.uint32() >>> 1;
     add(high, name === "float" ? 0 : random.uint32());
@@ -88,7 +89,8 @@ export function critical(format: Format, random: Random, step: number = 1): Sort
 
 /** The first index at which `reached` holds, given that it then holds for good. */
 function firstWhere(length: number, reached: (index: number) => boolean): number {
-  let [from, to] = [0, length];
+  let from = 0;
+  let to = length;
   while (from < to) {
     const middle = Math.floor((from + to) / 2);
     if (reached(middle)) to = middle;

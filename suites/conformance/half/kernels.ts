@@ -74,7 +74,7 @@ function kernel(name: string, forms: readonly Form[], arm: (form: Form) => strin
   const arms = forms.map((form) => `case ${form.arm}: {\n      ${arm(form)}\n    } break;`);
   return `
   kernel void ${name}(global const uint *in, global ushort *out, local ushort16 *shared, uint items,
-                      uint arm, uint shift, uint one, ushort poison
+                      uint arm, uint shift, uint one, uint poison, uint counting, uint first
                       ${usesConstant ? ", constant ushort *fixed" : ""}) {
     ushort16 own[3];
     size_t i = get_global_id(0);
@@ -85,14 +85,42 @@ function kernel(name: string, forms: readonly Form[], arm: (form: Form) => strin
   }`;
 }
 
-/** A kernel `from_float` and perhaps `from_double`, each storing the values at `in` as halves. */
-export function storeSource(forms: Form[], formats: Format[], rounding?: Rounding): string {
-  return formats.map(({ name }) =>
-    enable(name) + kernel(`from_${name}`, forms, (form) => {
-      const value = form.width === 3
-        ? `vload3(i, (global const ${name} *)in)`
-        : `((global const ${vector(name, form.width)} *)in)[i]`;
-      return store(form, value, rounding);
+/** Sets `value` to the inputs of `exhaustive` that the work-item stands for, counted from `first`. */
+function countedValue({ name }: Format, width: number): string {
+  const uints = vector("uint", width);
+  const lanes = Array.from({ length: width }, (_, lane) => lane);
+  const bits = name === "float"
+    ? "n"
+    : "upsample(n & ~0xffu | fill & 0xffu, fill << 8 | n & 0xffu)";
+  return `${uints} n = first + (uint)i * ${width} + (${uints})(${lanes.join(", ")});
+        ${uints} fill = 0u - (n >> 7 & 1u);
+        value = as_${vector(name, width)}(${bits});`;
+}
+
+/**
+ * A kernel `from_float` and perhaps `from_double`, each storing the values at `in` as halves. One that
+ * `counts` can also make its inputs itself, which spares a sweep most of its memory traffic.
+ */
+export function storeSource(
+  forms: Form[],
+  formats: Format[],
+  rounding: Rounding | undefined,
+  counts: boolean,
+): string {
+  return formats.map((format) =>
+    enable(format.name) + kernel(`from_${format.name}`, forms, (form) => {
+      const type = vector(format.name, form.width);
+      const loaded = form.width === 3
+        ? `vload3(i, (global const ${format.name} *)in)`
+        : `((global const ${type} *)in)[i]`;
+      if (!counts) return store(form, loaded, rounding);
+      return `${type} value;
+      if (counting) {
+        ${countedValue(format, form.width)}
+      } else {
+        value = ${loaded};
+      }
+      ${store(form, "value", rounding)}`;
     })
   ).join("\n");
 }

@@ -8,7 +8,7 @@ const STORE = "half/vstorea_half_rtz";
 
 Deno.test("a wrong rounding names the function, the space, the input and the count", async () => {
   const faults = [NO_DOUBLES, rewriting("vstorea_half3_rtz(", "vstorea_half3_rte(")];
-  const summary = /^vstorea_half3_rtz from float, global memory: wrong for [\d,]+ inputs$/;
+  const summary = /^float\/width=3\/global\/aligned: vstorea_half3_rtz is wrong for [\d,]+ inputs$/;
   const [{ mismatches }] = await expectAll("fail", STORE, faults, summary);
   assert.equal(mismatches.length, 1);
   // Just above half of the least subnormal half.
@@ -22,7 +22,7 @@ Deno.test("rounding a double twice is caught", () => {
     "fail",
     STORE,
     [rewriting(from, `convert_float2(${from})`)],
-    /half2_rtz from double/,
+    /^double\/width=2.*half2_rtz is wrong/,
   );
 });
 
@@ -32,14 +32,14 @@ Deno.test("a write beside the outputs is caught, in global and in private memory
     "fail",
     STORE,
     [NO_DOUBLES, rewriting("switch (arm) {", strays)],
-    /global memory: writes outside/,
+    /global\/aligned: it writes outside/,
   );
   const call = "one, (private half *)base);";
   await expectAll(
     "fail",
     STORE,
     [NO_DOUBLES, rewriting(call, `${call} cells[2] = 0;`)],
-    /private memory: writes outside/,
+    /private\/aligned: it writes outside/,
   );
 });
 
@@ -49,7 +49,7 @@ Deno.test("a dropped or shortened conversion leaves poison", async () => {
       at: "kernel",
       match: "from_float",
       do: action,
-      skip: 3,
+      skip: 2,
       times: 1,
     }];
     const [{ mismatches }] = await expectAll("fail", STORE, faults, /wrong for/);
@@ -72,9 +72,12 @@ Deno.test("a checker that is dropped, cut short, blind or over-eager is found ou
   }
 });
 
-Deno.test("at the full level, inputs that were never made are noticed", () => {
-  const faults = [NO_DOUBLES, { at: "kernel", match: "generate", do: "drop", skip: 2 }];
-  return expectAll("fail", `${STORE} --level full`, faults, /did not make input 12582912/);
+Deno.test("the full level finds one wrong result among all floats", async () => {
+  const planted = "value = as_float16(n); if (n.s0 == 0x3c123450) value.s5 = 1;";
+  const faults = [NO_DOUBLES, rewriting("value = as_float16(n);", planted)];
+  const line = `${STORE} --level full --subcase float/width=16/global`;
+  const [{ mismatches }] = await expectAll("fail", line, faults, /wrong for 1 input$/);
+  assert.match(mismatches[0].what, /input 0x3c123455$/);
 });
 
 Deno.test("a load that flushes subnormals fails, except on the embedded profile", async () => {
@@ -83,7 +86,7 @@ Deno.test("a load that flushes subnormals fails, except on the embedded profile"
     from,
     `${from} value = select(value, 0 * value, fabs(value) < 0x1p-14f);`,
   );
-  const summary = /^vloada_half2, constant memory: wrong for 2,046 inputs/;
+  const summary = /^width=2\/constant\/aligned: vloada_half2 is wrong for 2,046 inputs/;
   await expectAll("fail", "half/vloada_half", [flush], summary);
   const embedded = [
     claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE"),
@@ -98,13 +101,13 @@ Deno.test("a load that ignores 2-byte alignment, and a lossy round trip, are cau
     "fail",
     "half/vload_half",
     [rewriting(from, from.replace(" + shift", ""))],
-    /half4, global memory, 2-byte/,
+    /^width=4\/global\/unaligned/,
   );
   await expectAll(
     "fail",
-    "half/roundTrip",
+    "half/roundTrip --subcase float/width=4",
     [NO_DOUBLES, rewriting(from, `fabs(${from})`)],
-    /through float/,
+    /the round trip is wrong/,
   );
 });
 
@@ -114,5 +117,5 @@ Deno.test("an embedded device that rounds toward zero is held to that", () => {
     claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE"),
     claiming(CL.DEVICE_SINGLE_FP_CONFIG, CL.FP_ROUND_TO_ZERO),
   ];
-  return expectAll("fail", "half/vstorea_half", faults, /15 variants are wrong/);
+  return expectAll("fail", "half/vstorea_half", faults, /15 of 15 subcases/);
 });

@@ -19,7 +19,8 @@ const HALVES = new Float16Array(Uint16Array.from({ length: 65536 }, (_, n) => n)
 function exact(value) {
   view.setFloat64(0, Math.abs(value));
   const bits = view.getBigUint64(0);
-  const [field, fraction] = [bits >> 52n, BigInt.asUintN(52, bits)];
+  const field = bits >> 52n;
+  const fraction = BigInt.asUintN(52, bits);
   return field ? (fraction | 1n << 52n) << field - 1n : fraction;
 }
 
@@ -27,12 +28,14 @@ const LADDER = [...HALVES.subarray(0, 0x7c00), 65536].map(exact);
 
 /** Rounds by searching the halves, sharing nothing with the reference. */
 function roundExactly(value, mode) {
-  const [sign, x] = [value < 0 || Object.is(value, -0) ? 0x8000 : 0, exact(value)];
+  const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
+  const x = exact(value);
   let below = 0;
   for (let step = 0x4000; step; step >>= 1) {
     if (below + step < 0x7c00 && LADDER[below + step] <= x) below += step;
   }
-  const [down, up] = [x - LADDER[below], LADDER[below + 1] - x];
+  const down = x - LADDER[below];
+  const up = LADDER[below + 1] - x;
   const away = mode === "rte"
     ? down > up || (down === up && below % 2)
     : mode === (sign ? "rtn" : "rtp");
@@ -44,7 +47,8 @@ for (const format of [FLOAT, DOUBLE]) {
 
   Deno.test(`from ${format.name}, the reference agrees with Float16Array and with BigInt`, () => {
     for (let i = 0; i < inputs.length; i++) {
-      const [high, low] = [(inputs.high(i) | i << 31) >>> 0, inputs.low(i)];
+      const high = (inputs.high(i) | i << 31) >>> 0;
+      const low = inputs.low(i);
       const value = valueOf(format, high, low);
       assert.ok(Object.is(HALVES[toHalf(format, high, low, "rte")], Math.f16round(value)));
       if (!Number.isFinite(value)) continue;
@@ -110,12 +114,10 @@ Deno.test("every half widens to the float that Float16Array gives", () => {
 Deno.test("only subnormal inputs may be flushed, and subnormal halves only when embedded", () => {
   const allowed = (bits, actual, flushes) =>
     accepts({ format: FLOAT, rounding: "rtp", flushes }, bits, 0, actual);
-  const [subnormal, leastNormal, smallHalf, leastNormalHalf] = [
-    1,
-    0x00800000,
-    0x36000000,
-    0x38800000,
-  ];
+  const subnormal = 1;
+  const leastNormal = 0x00800000;
+  const smallHalf = 0x36000000;
+  const leastNormalHalf = 0x38800000;
   assert.deepEqual([subnormal, leastNormal, smallHalf].map((x) => allowed(x, 0, false)), [
     true,
     false,

@@ -1,46 +1,36 @@
 /**
- * Stores. One kernel makes the inputs, the kernel under test converts them, and a third only compares
- * integers with the host's table. The host confirms what it finds, and plants errors for it to find.
+ * Stores. The kernel under test converts, and a second one only compares integers with the host's
+ * table. The host confirms what that finds, and plants errors for it to find.
  */
-import type { Buffer, Kernel } from "../../../ffi/mod.ts";
-import { type Fixture, formatHex } from "../../../runner/mod.ts";
-import {
-  type Count,
-  launchShape,
-  powerOfTwo,
-  requirePlantedErrors,
-  TALLY,
-  Tally,
-} from "../../kit/tally.ts";
+import type { Buffer } from "../../../ffi/mod.ts";
+import { type Fixture, formatCount, formatHex, type Subcase } from "../../../runner/mod.ts";
+import { limit } from "../../kit/limits.ts";
+import { type Count, powerOfTwo, requirePlantedErrors, TALLY, Tally } from "../../kit/tally.ts";
 import { critical, exhaustive, roundUp, type SortedInputs, tabulate } from "./inputs.ts";
 import { poisonFor, QUIET, storeSource } from "./kernels.ts";
-import { accepts, isNaNHalf, type Rounding, type Rules, SIGN, toHalf } from "./reference.ts";
-import { Rig } from "./rig.ts";
+import {
+  type Buffers,
+  type Conversion,
+  type Expected,
+  expectedBits,
+  reproducerOf,
+  runLaunch,
+  withGuards,
+} from "./launcher.ts";
+import { accepts, type Rounding, type Rules, SIGN, toHalf } from "./reference.ts";
 import {
   cellOf,
+  type Form,
   formsOf,
   functionName,
-  placeName,
+  keyOf,
   STORE_SPACES,
   traitsOf,
   type Variant,
   variantsOf,
 } from "./variants.ts";
-import { limit } from "../../kit/limits.ts";
 
-const HELPERS = `${TALLY}
-  kernel void generate(global uint *in, uint count, uint first, uint sign, uint doubles) {
-    EACH(i, count) {
-      uint index = (first + i) & 0x7fffffff, middle = index & 0x80 ? ~0u : 0;
-      if (doubles) {
-        uint low = (middle << 8) | (index & 0xff), high = (index & ~0xffu) | (middle & 0xff);
-        ((global uint2 *)in)[i] = (uint2)(low, sign | high);
-      } else {
-        in[i] = sign | index;
-      }
-    }
-  }
-
+const JUDGE = `${TALLY}
   kernel void judge(global const ushort *out, uint start, uint padded, uint count, uint first,
                     global const uint2 *ranges, global uint *tally) {
     uint seen = 0, wrong = 0, first_wrong = UINT_MAX;
@@ -67,168 +57,184 @@ const HELPERS = `${TALLY}
   }
 `;
 
-/** Inputs of one sign that are on the device together: `count` of the sorted inputs, from `first`. */
-interface Block {
+/** Sorted inputs with one sign. */
+interface Series {
   inputs: SortedInputs;
   sign: number;
-  first: number;
-  count: number;
+  /** The table of `tabulate`. */
+  ranges: Uint32Array<ArrayBuffer>;
+  /** The inputs as they lie in memory. Without them, the kernel makes its own. */
+  words?: Uint32Array<ArrayBuffer>;
+  /** How many of them one launch takes. */
+  blockSize: number;
 }
 
-/** The stores of one function from one format. */
-class StoreTest {
-  readonly #t: Fixture;
-  readonly #rig: Rig;
-  readonly #kernel: Kernel;
-  readonly #rules: Rules;
-  readonly #suffix: Rounding | undefined;
-  readonly #tally: Tally;
-  readonly #ranges: Buffer;
+/** The inputs of one launch: `count` of a series, from `first`. */
+type Block = Series & { first: number; count: number };
 
-  constructor(t: Fixture, rig: Rig, kernel: Kernel, rules: Rules, suffix?: Rounding) {
-    this.#t = t;
-    this.#rig = rig;
-    this.#kernel = kernel;
-    this.#rules = rules;
-    this.#suffix = suffix;
-    this.#tally = new Tally(t);
-    this.#ranges = t.context.createBuffer(8 * 65536);
+/** What the subcases of one function and format share. */
+interface StoreTest {
+  conversion: Conversion;
+  rules: Rules;
+  suffix: Rounding | undefined;
+  buffers: Buffers & { ranges: Buffer };
+  tally: Tally;
+}
+
+function inputAt({ inputs, sign }: Series, index: number): [high: number, low: number] {
+  return [(inputs.high(index) | (sign << 16)) >>> 0, inputs.low(index)];
+}
+
+function wordsOf(
+  { format }: Rules,
+  series: Series,
+  first: number,
+  count: number,
+): Uint32Array<ArrayBuffer> {
+  const size = format.bytes / 4;
+  const words = new Uint32Array(count * size);
+  for (let i = 0; i < count; i++) {
+    words[i * size] = series.inputs.low(first + i);
+    words[i * size + size - 1] = series.inputs.high(first + i) | (series.sign << 16);
   }
+  return words;
+}
 
-  /** Runs each variant on both signs of all the inputs. Returns the inputs that each was judged on. */
-  runInputs(
-    inputs: SortedInputs,
-    variants: Variant[],
-    blockSize: number,
-    onDevice: boolean,
-  ): number {
-    let covered = 0;
-    for (const sign of [0, SIGN]) {
-      this.#t.queue.write(this.#ranges, tabulate(this.#rules, inputs, sign));
-      for (let first = 0; first < inputs.length; first += blockSize) {
-        const block = { inputs, sign, first, count: Math.min(blockSize, inputs.length - first) };
-        if (onDevice) this.#generate(block);
-        else this.#t.queue.write(this.#rig.input, this.#words(block, 0, roundUp(block.count)));
-        const decoy = variants[this.#t.random.integer(0, variants.length - 1)];
-        for (const variant of variants) this.#run(block, variant, variant === decoy);
-        covered += block.count;
-      }
-    }
-    return covered;
+/** Offers a reproducer with the vector that holds input number `index`. */
+function offer(
+  t: Fixture,
+  { conversion, rules }: StoreTest,
+  variant: Variant,
+  series: Series,
+  index: number,
+): Expected {
+  const [high, low] = inputAt(series, index);
+  const bits = formatHex(high) + (rules.format.bytes === 8 ? formatHex(low).slice(2) : "");
+  const half = toHalf(rules.format, high, low, rules.rounding);
+  const expected = expectedBits(`input ${bits}`, half, 2);
+  const lane = index % variant.width;
+  const inputs = wordsOf(rules, series, index - lane, variant.width);
+  const launch = { conversion, variant, sign: series.sign, items: 1 };
+  t.reproducer(() => reproducerOf(launch, inputs, 2 * lane, expected));
+  return expected;
+}
+
+/** Converts one block, and counts its wrong results. With `prove`, the counting is put to the test. */
+function runBlock(
+  t: Fixture,
+  { conversion, rules, buffers, tally }: StoreTest,
+  variant: Variant,
+  block: Block,
+  prove: boolean,
+): Count & { actual?: number } {
+  const { sign, words, first, count } = block;
+  const size = rules.format.bytes / 4;
+  if (words) t.queue.write(buffers.input, words.subarray(first * size, (first + count) * size));
+  const items = roundUp(count) / variant.width;
+  const countFrom = words ? undefined : sign * 65536 + first;
+  const start = runLaunch(t, buffers, { conversion, variant, sign, items, countFrom });
+  const cell = (index: number): { offset: number } => ({
+    offset: start + 2 * cellOf(variant, index),
+  });
+  const padded = variant.stride - variant.width;
+  const args = [buffers.output, start / 2, padded, count, first, buffers.ranges];
+  const judge = (): Count =>
+    tally.count(t.kernel(JUDGE, "judge"), args, Math.ceil(count / 8), count);
+
+  const found = judge();
+  if (found.wrong > 0) {
+    const index = Math.min(found.first, count - 1);
+    const [actual] = t.queue.read(buffers.output, new Uint16Array(1), cell(index));
+    return { wrong: found.wrong, first: first + index, actual };
   }
-
-  #input({ inputs, sign, first }: Block, index: number): [high: number, low: number] {
-    return [(inputs.high(first + index) | (sign << 16)) >>> 0, inputs.low(first + index)];
+  if (!prove) return found;
+  const anywhere = (): number => t.random.integer(0, count - 1);
+  const planted = [...new Set([anywhere(), anywhere(), count - 1])];
+  for (const index of planted) {
+    const [high, low] = inputAt(block, first + index);
+    const nearMiss = toHalf(rules.format, high, low, rules.rounding) ^ 1;
+    const error = accepts(rules, high, low, nearMiss) ? poisonFor(sign) : nearMiss;
+    t.queue.write(buffers.output, Uint16Array.of(error), cell(index));
   }
+  requirePlantedErrors(t, judge(), planted);
+  return found;
+}
 
-  /** Some inputs of a block, as they lie in memory. */
-  #words({ inputs, sign, first }: Block, from: number, count: number): Uint32Array {
-    const size = this.#rules.format.bytes / 4;
-    const words = new Uint32Array(count * size);
-    for (let i = 0; i < count; i++) {
-      words[i * size] = inputs.low(first + from + i);
-      words[i * size + size - 1] = inputs.high(first + from + i) | (sign << 16);
-    }
-    return words;
-  }
-
-  #generate(block: Block): void {
-    const t: Fixture = this.#t;
-    const [kernel, { bytes }] = [t.kernel(HELPERS, "generate"), this.#rules.format];
-    const count = roundUp(block.count);
-    const args = [this.#rig.input, count, block.first, block.sign * 65536, Number(bytes === 8)];
-    t.queue.run(kernel, args, launchShape(t, kernel, count));
-    // Where all inputs overflow alike, the last block's would pass for this one's.
-    for (const index of [0, t.random.integer(0, block.count - 1), block.count - 1]) {
-      const offset = index * bytes;
-      const made = t.queue.read(this.#rig.input, new Uint32Array(bytes / 4), { offset });
-      if (made.join() === this.#words(block, index, 1).join()) continue;
-      t.fail(`the kernel that makes the inputs did not make input ${block.first + index}`);
-    }
-  }
-
-  #run(block: Block, variant: Variant, withDecoys: boolean): void {
-    const t: Fixture = this.#t;
-    const [rules, { output, score }] = [this.#rules, this.#rig];
-    const name = functionName("vstore", variant, this.#suffix);
-    const label = `${name} from ${rules.format.name}, ${placeName(variant)}`;
-    if (block.first === 0) t.step(label);
-    const items = roundUp(block.count) / variant.width;
-    const start = this.#rig.run({
-      label,
-      kernel: this.#kernel,
-      variant,
-      sign: block.sign,
-      items,
-      skew: variant.space === "global" ? 2 * variant.shift : 0,
-      bytes: 2 * items * variant.stride,
-    });
-    const cell = (index: number): { offset: number } => ({
-      offset: start + 2 * cellOf(variant, index),
-    });
-
-    const { wrong, first } = this.#judge(block, variant, start);
-    if (wrong > 0) {
-      const index = Math.min(first, block.count - 1);
-      const [high, low] = this.#input(block, index);
-      const [actual] = t.queue.read(output, new Uint16Array(1), cell(index));
-      const bits = formatHex(high) + (rules.format.bytes === 8 ? formatHex(low).slice(2) : "");
-      if (accepts(rules, high, low, actual)) {
-        t.fail(
-          `${label}: the checking kernel rejects the result for ${bits}, but the host does not`,
-        );
-      }
-      const expected = toHalf(rules.format, high, low, rules.rounding);
-      score.add(label, wrong, {
-        what: `input ${bits}`,
-        expected: isNaNHalf(expected) ? "a NaN" : formatHex(expected, 4),
-        actual: formatHex(actual, 4) + (actual === poisonFor(block.sign) ? " (never written)" : ""),
-      });
-    } else if (withDecoys) {
-      const anywhere = (): number => t.random.integer(0, block.count - 1);
-      const planted = [...new Set([anywhere(), anywhere(), block.count - 1])];
-      for (const index of planted) {
-        const [high, low] = this.#input(block, index);
-        const nearMiss = toHalf(rules.format, high, low, rules.rounding) ^ 1;
-        const decoy = accepts(rules, high, low, nearMiss) ? poisonFor(block.sign) : nearMiss;
-        t.queue.write(output, Uint16Array.of(decoy), cell(index));
-      }
-      requirePlantedErrors(t, this.#judge(block, variant, start), planted);
+function checkVariant(t: Fixture, test: StoreTest, variant: Variant, all: Series[]): void {
+  offer(t, test, variant, all[0], Math.floor(all[0].inputs.length / 2));
+  let wrong = 0;
+  let example: { series: Series; index: number; actual: number } | undefined;
+  for (const series of all) {
+    const { inputs, ranges, blockSize } = series;
+    t.queue.write(test.buffers.ranges, ranges);
+    const proved = blockSize * t.random.integer(0, Math.ceil(inputs.length / blockSize) - 1);
+    for (let first = 0; first < inputs.length; first += blockSize) {
+      const block = { ...series, first, count: Math.min(blockSize, inputs.length - first) };
+      const found = runBlock(t, test, variant, block, first === proved);
+      wrong += found.wrong;
+      if (found.wrong > 0) example ??= { series, index: found.first, actual: found.actual! };
     }
   }
-
-  #judge({ first, count }: Block, { width, stride }: Variant, start: number): Count {
-    const args = [this.#rig.output, start / 2, stride - width, count, first, this.#ranges];
-    return this.#tally.count(this.#t.kernel(HELPERS, "judge"), args, Math.ceil(count / 8), count);
+  if (!example) return;
+  const { series, index, actual } = example;
+  const { what, expected } = offer(t, test, variant, series, index);
+  if (accepts(test.rules, ...inputAt(series, index), actual)) {
+    t.fail(`the checking kernel rejects the result for ${what}, but the host does not`);
   }
+  const name = functionName("vstore", variant, test.suffix);
+  const remark = actual === poisonFor(series.sign) ? " (never written)" : "";
+  t.fail(`${name} is wrong for ${formatCount(wrong, "input")}`, [
+    { what, expected, actual: formatHex(actual, 4) + remark },
+  ]);
 }
 
 /** Every form of `vstore_half` or `vstorea_half` with one rounding suffix, or none. */
-export function checkStores(t: Fixture, aligned: boolean, suffix?: Rounding): void {
+export function* storeSubcases(
+  t: Fixture,
+  aligned: boolean,
+  suffix?: Rounding,
+): Generator<Subcase> {
   const { formats, rounding, flushes, step } = traitsOf(t.device);
   const forms = formsOf(aligned, STORE_SPACES);
-  const variants = variantsOf(forms);
-  const source = storeSource(forms, formats, suffix);
-  const everything = t.level === "full" && step === 1;
+  const sweeps = t.level === "full" && step === 1;
 
   // Three inputs take 24 bytes as doubles, and their halves 8 at a stride of 4.
-  const wanted = everything ? t.device.type === "gpu" ? 2 ** 26 : 2 ** 21 : 2 ** 17;
   const room = Math.min(t.memory.budget / 32, limit(t, "maxMemAllocSize") / 24);
-  const triples = powerOfTwo(Math.min(wanted, room));
-  const rig = new Rig(t, 24 * triples, 8 * triples);
+  const listedTriples = powerOfTwo(Math.min(2 ** 17, room));
+  const wanted = t.device.type === "gpu" ? 2 ** 27 : 2 ** 21;
+  const sweptTriples = sweeps ? powerOfTwo(Math.min(wanted, room)) : listedTriples;
+  const buffers = {
+    input: t.context.createBuffer(24 * listedTriples),
+    output: t.context.createBuffer(withGuards(8 * sweptTriples)),
+    ranges: t.context.createBuffer(8 * 65536),
+  };
+  const tally = new Tally(t);
+  if (step > 1) t.note("only a sample of the inputs, since this is a simulator");
 
   for (const format of formats) {
-    const kernel = t.kernel(source, `from_${format.name}`, QUIET);
     const rules = { format, rounding: suffix ?? rounding, flushes };
-    const test = new StoreTest(t, rig, kernel, rules, suffix);
-    let count = test.runInputs(critical(format, t.random, step), variants, 3 * triples, false);
-    if (everything) {
-      const unshifted = variants.filter(({ shift }) => shift === 0);
-      count += test.runInputs(exhaustive(format), unshifted, 3 * triples, true);
+    const bothSigns = (inputs: SortedInputs, triples: number): Series[] =>
+      [0, SIGN].map((sign) => ({
+        inputs,
+        sign,
+        ranges: tabulate(rules, inputs, sign),
+        blockSize: 3 * triples,
+      }));
+    const listed = bothSigns(critical(format, t.random, step), listedTriples);
+    for (const series of listed) series.words = wordsOf(rules, series, 0, series.inputs.length);
+    const all = sweeps ? [...listed, ...bothSigns(exhaustive(format), sweptTriples)] : listed;
+    t.record({ [`${format.name}Inputs`]: all.reduce((sum, { inputs }) => sum + inputs.length, 0) });
+
+    const batch = storeSource(forms, formats, suffix, sweeps);
+    const kernel = t.kernel(batch, `from_${format.name}`, QUIET);
+    const source = (some: Form[]): string => storeSource(some, [format], suffix, sweeps);
+    const conversion: Conversion = { kernel, forms, source, outputBytes: 2 };
+    const test = { conversion, rules, suffix, buffers, tally };
+    for (const variant of variantsOf(forms)) {
+      yield {
+        key: `${format.name}/${keyOf(variant)}`,
+        run: (t) => checkVariant(t, test, variant, variant.shift ? listed : all),
+      };
     }
-    t.record({ [`${format.name}Inputs`]: count });
   }
-  t.record({ variants: formats.length * variants.length });
-  if (step > 1) t.note("only a sample of the inputs, since this is a simulator");
-  rig.score.settle(t);
 }

@@ -48,9 +48,9 @@ export function functionName(
   return vector(`${verb}${aligned ? "a" : ""}_half`, width) + (rounding ? `_${rounding}` : "");
 }
 
-/** Such as `local memory, 2-byte aligned`. */
-export function placeName({ space, shift }: Variant): string {
-  return `${space} memory${shift ? ", 2-byte aligned" : ""}`;
+/** A subcase's key, such as `width=4/local/unaligned`. */
+export function keyOf({ width, space, shift }: Variant): string {
+  return `width=${width}/${space}/${shift ? "unaligned" : "aligned"}`;
 }
 
 /** Where value number `index` lies among halves laid out for a form. */
@@ -65,7 +65,7 @@ export interface Traits {
   rounding: Rounding;
   /** Subnormal halves may become zero. */
   flushes: boolean;
-  /** Every how-manyeth half is tried: all, except on a simulator, which would take days. */
+  /** The distance between the halves that are tried: 1, except on a simulator, which would take days. */
   step: number;
 }
 

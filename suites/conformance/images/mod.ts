@@ -1,5 +1,6 @@
 import {
   type Access,
+  type Buffer,
   channelName,
   CL,
   type Context,
@@ -22,13 +23,14 @@ import {
   isOutOfMemory,
   MiB,
   type Mismatch,
+  type Subcase,
   type Suite,
 } from "../../../runner/mod.ts";
-import { needsImageType } from "../../kit/requirements.ts";
-import { hostAnswers, isDepth, kernelsOf, languageFlag, QueryKernel } from "./queries.ts";
-import { limitsOf, type Shape, shapesOf } from "./sizes.ts";
-import { limit } from "../../kit/limits.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
+import { limit } from "../../kit/limits.ts";
+import { languageFlag, needsImageType } from "../../kit/requirements.ts";
+import { hostAnswers, isDepth, kernelsOf, QueryKernel } from "./queries.ts";
+import { limitsOf, type Shape, shapesOf } from "./sizes.ts";
 
 /** The largest image at the quick level. Its size is the point, not its contents. */
 const QUICK_BYTES = 64 * MiB;
@@ -82,71 +84,75 @@ function makeImage(
   return scope.createImage(options);
 }
 
-/** Wrong answers, grouped by question: one bug usually shows in many formats. */
-class Faults {
-  readonly #groups = new Map<string, { formats: Set<string>; example: Mismatch }>();
-
-  add(question: string, format: ImageFormat, example: Mismatch): void {
-    if (!this.#groups.has(question)) this.#groups.set(question, { formats: new Set(), example });
-    this.#groups.get(question)!.formats.add(formatName(format));
-  }
-
-  settle(t: Fixture): void {
-    const groups = [...this.#groups];
-    if (groups.length === 0) return;
-    const summary = (question: string, { size }: Set<string>): string =>
-      `${question} is wrong for ${formatCount(size, "format")}`;
-    t.record({
-      wrong: Object.fromEntries(groups.map(([key, { formats }]) => [key, [...formats]])),
-    });
-    t.fail(
-      groups.map(([question, { formats }]) => summary(question, formats)).join("; "),
-      groups.map(([question, { formats, example }]) => ({
-        ...example,
-        what: `${question} on ${example.what}; wrong for ${[...formats].join(", ")}`,
-      })),
-    );
-  }
+/** What the subcases of one image type share, and what they count together. */
+interface TypeTest {
+  type: ImageType;
+  limits: ReturnType<typeof limitsOf>;
+  /** The size of the largest image. */
+  bytes: number;
+  out: Buffer;
+  checked: number;
+  refused: number;
+  /** Channel orders and types for which the compiler has no constant. */
+  unnamed: Set<number>;
 }
 
-function checkType(t: Fixture, type: ImageType): void {
-  const limits = limitsOf(t, type);
-  const most = t.level === "quick" ? QUICK_BYTES : Infinity;
-  const bytes = Math.min(most, t.memory.budget, limit(t, "maxMemAllocSize"));
-  const [faults, unnamed, seen] = [new Faults(), new Set<number>(), new Set<string>()];
-  let [checked, refused] = [0, 0];
-
-  function checkFormat(format: ImageFormat, questions: QueryKernel, kernel: Kernel): void {
-    const { access } = questions;
-    const pixels = Math.floor(bytes / (pixelSize(format) ?? MAX_PIXEL_SIZE));
-    t.step(`query ${access} ${type} ${formatName(format)}`);
-    seen.add(formatName(format));
-    for (const shape of shapesOf(type, limits, pixels, t.level, t.random)) {
-      t.step();
-      const what = `a ${access} ${formatName(format)} image of ${shape.extent.join(" × ")}`;
-      using scope = t.context.scope();
-      try {
-        const image = makeImage(t, scope, { type, format, access }, shape);
-        const words = new Int32Array(questions.words).fill(POISON);
-        t.queue.fill(out, Int32Array.of(POISON));
-        t.queue.run(kernel, [image, out], { global: 1, local: 1 });
-        const graded = questions.grade(image, t.queue.read(out, words));
-        graded.unnamed.forEach((value) => unnamed.add(value));
-        for (const [question, expected, actual] of [...graded.answers, ...hostAnswers(image)]) {
-          if (actual === expected && actual !== POISON) continue;
-          faults.add(question, format, { what, expected: `${expected}`, actual: `${actual}` });
-        }
-        checked++;
-      } catch (error) {
-        if (!(error instanceof OpenCLError)) throw error;
-        const refusal = { what, expected: "CL_SUCCESS", actual: error.codeName };
-        if (isOutOfMemory(error)) refused++;
-        else faults.add(error.call, format, refusal);
+/** Asks about images of one format and access, in every shape. */
+function checkFormat(
+  t: Fixture,
+  test: TypeTest,
+  format: ImageFormat,
+  questions: QueryKernel,
+  kernel: Kernel,
+): void {
+  const { type, out } = test;
+  const pixels = Math.floor(test.bytes / (pixelSize(format) ?? MAX_PIXEL_SIZE));
+  const checkedBefore = test.checked;
+  const firstWrong = new Map<string, Mismatch>();
+  for (const shape of shapesOf(type, test.limits, pixels, t.level, t.random)) {
+    const note = (question: string, expected: unknown, actual: unknown): void => {
+      if (firstWrong.has(question)) return;
+      const what = `${question} on an image of ${shape.extent.join(" × ")}`;
+      firstWrong.set(question, { what, expected: `${expected}`, actual: `${actual}` });
+    };
+    t.step();
+    using scope = t.context.scope();
+    try {
+      const image = makeImage(t, scope, { type, format, access: questions.access }, shape);
+      const words = new Int32Array(questions.words).fill(POISON);
+      t.queue.fill(out, Int32Array.of(POISON));
+      t.queue.run(kernel, [image, out], { global: 1, local: 1 });
+      const graded = questions.grade(image, t.queue.read(out, words));
+      graded.unnamed.forEach((value) => test.unnamed.add(value));
+      for (const [question, expected, actual] of [...graded.answers, ...hostAnswers(image)]) {
+        if (actual !== expected || actual === POISON) note(question, expected, actual);
       }
+      test.checked++;
+    } catch (error) {
+      if (!(error instanceof OpenCLError)) throw error;
+      if (isOutOfMemory(error)) test.refused++;
+      else note(error.call, "CL_SUCCESS", error.codeName);
     }
   }
+  if (firstWrong.size > 0) {
+    const wrong = [...firstWrong.keys()].map((question) => `${question} is wrong`);
+    t.fail(wrong.join("; "), [...firstWrong.values()]);
+  }
+  if (test.checked === checkedBefore) t.skip("every image was refused for lack of memory");
+}
 
-  const out = t.context.createBuffer(1024);
+/** One subcase for each access and format. */
+function* formatSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
+  const most = t.level === "quick" ? QUICK_BYTES : Infinity;
+  const test: TypeTest = {
+    type,
+    limits: limitsOf(t, type),
+    bytes: Math.min(most, t.memory.budget, limit(t, "maxMemAllocSize")),
+    out: t.context.createBuffer(1024),
+    checked: 0,
+    refused: 0,
+    unnamed: new Set(),
+  };
   const unjudged = new Set<string>();
   const all = accessesOf(t.device, type).flatMap((access) => {
     const listed = t.context.imageFormats(type, access);
@@ -154,19 +160,24 @@ function checkType(t: Fixture, type: ImageType): void {
     return formatGroups(t, type, listed.filter(hasKnownRules))
       .map((formats) => new QueryKernel(type, access, formats));
   });
+  const names = new Set(all.flatMap(({ formats }) => formats.map(formatName)));
+  t.record({ formats: names.size, unjudgedFormats: [...unjudged] });
+  if (names.size === 0) t.skip(`the device lists no format for ${type} images`);
+
   for (const [index, kernel] of kernelsOf(t, all).entries()) {
-    for (const format of all[index].formats) checkFormat(format, all[index], kernel);
+    const questions = all[index];
+    // A driver may list a format twice.
+    for (const [name, [format]] of Map.groupBy(questions.formats, formatName)) {
+      const key = `${questions.access}/${name}`;
+      yield { key, run: (t) => checkFormat(t, test, format, questions, kernel) };
+    }
   }
-  t.record({
-    formats: seen.size,
-    images: checked,
-    refusedForMemory: refused,
-    unjudgedFormats: [...unjudged],
-  });
-  faults.settle(t);
-  if (seen.size === 0) t.skip(`the device lists no format for ${type} images`);
-  if (checked === 0) t.fail("every image, down to a single pixel, was refused for lack of memory");
-  t.note(`${formatCount(checked, "image")} in ${formatCount(seen.size, "format")}`);
+  const { checked, refused, unnamed } = test;
+  t.record({ images: checked, refusedForMemory: refused });
+  if (checked === 0 && refused > 0) {
+    t.fail("every image, down to a single pixel, was refused for lack of memory");
+  }
+  t.note(`${formatCount(checked, "image")} in ${formatCount(names.size, "format")}`);
   if (unjudged.size > 0) t.note(`${formatCount(unjudged.size, "other format")} not judged`);
   if (refused > 0) t.note(`${refused} more were refused for lack of memory`);
   if (unnamed.size > 0) {
@@ -180,7 +191,7 @@ export const images: Suite = builtInSuite(
   (Object.keys(IMAGE_TYPES) as ImageType[]).map((type) =>
     check(type, {
       requires: (device) => needsImageType(device, type),
-      run: (t) => checkType(t, type),
+      subcases: (t) => formatSubcases(t, type),
     })
   ),
 );

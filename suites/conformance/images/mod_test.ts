@@ -6,7 +6,7 @@ import { fc } from "../../../testing/deps.ts";
 import { claiming, rewriting } from "../../../testing/drivers.ts";
 import { pixelsIn, shapesOf } from "./sizes.ts";
 
-Deno.test("each size query can fail, and the faults are grouped by query", async () => {
+Deno.test("each size query can fail, in every format", async () => {
   const calls = {
     "1D": "get_image_width(image)",
     "2D": "get_image_height(image)",
@@ -15,10 +15,11 @@ Deno.test("each size query can fail, and the faults are grouped by query", async
     "2Darray": "get_image_dim(image).y",
   };
   for (const [type, call] of Object.entries(calls)) {
-    const [{ message }] = await expectAll("fail", `images/${type}`, [
+    const [{ subcases }] = await expectAll("fail", `images/${type}`, [
       rewriting(call, `${call} + 1`),
     ]);
-    assert.equal(message, `${call} is wrong for 44 formats`);
+    const messages = subcases.failed.map(({ message }) => message);
+    assert.deepEqual(messages, Array(44).fill(`${call} is wrong`));
   }
 });
 
@@ -27,22 +28,18 @@ Deno.test("channels are compared with the compiler's constants, not the host's",
     "out[1] = get_image_channel_order(image);",
     "out[1] = 1 + get_image_channel_order(image);",
   );
-  await expectAll("fail", "images/1D", [moved], /^get_image_channel_order\(image\) is wrong/);
+  await expectAll("fail", "images/1D", [moved], /: get_image_channel_order\(image\) is wrong/);
   const constant = rewriting("= CLK_FLOAT;", "= CLK_FLOAT + 1;");
-  const [{ details }] = await expectAll(
-    "fail",
-    "images/1D",
-    [constant],
-    /^get_image_channel_data_type/,
-  );
-  assert.ok(Object.values(details.wrong).flat().every((format) => format.endsWith("/FLOAT")));
+  const [{ subcases }] = await expectAll("fail", "images/1D", [constant], /channel_data_type/);
+  assert.ok(subcases.failed.every(({ key }) => key.endsWith("/FLOAT")));
 });
 
 Deno.test("it goes on after a wrong format, and reports what the kernel and the host got wrong", async () => {
   const swapped = { at: "image", do: "reorder", match: CL.BGRA, value: CL.RGBA };
   const tall = { at: "image", do: "add", match: CL.IMAGE_HEIGHT, value: 1, skip: 300, times: 1 };
-  const [{ details }] = await expectAll("fail", "images/2D", [swapped, tall]);
-  assert.deepEqual(Object.keys(details.wrong).sort(), [
+  const [{ details, mismatches }] = await expectAll("fail", "images/2D", [swapped, tall]);
+  const questions = mismatches.map(({ what }) => what.match(/: (.*) on an image/)[1]);
+  assert.deepEqual([...new Set(questions)].sort(), [
     "CL_IMAGE_FORMAT's order",
     "CL_IMAGE_HEIGHT",
     "get_image_channel_order(image)",
@@ -56,14 +53,14 @@ Deno.test("a dropped kernel fails, whatever its access", async () => {
       "fail",
       "images/2D",
       [{ at: "kernel", match, do: "drop", skip: 9, times: 1 }],
-      /for 1 format/,
+      new RegExp(`^${match}/.* is wrong$`),
     );
   }
 });
 
 Deno.test("a refusal fails unless it is for memory, and memory cannot excuse everything", async () => {
   const refusing = (value, min) => [{ at: "image", do: "error", value, min }];
-  await expectAll("fail", "images/1D", refusing(CL.INVALID_IMAGE_SIZE, 100), /^clCreateImage/);
+  await expectAll("fail", "images/1D", refusing(CL.INVALID_IMAGE_SIZE, 100), /: clCreateImage/);
   await expectAll(
     "pass",
     "images/1D",
@@ -75,7 +72,7 @@ Deno.test("a refusal fails unless it is for memory, and memory cannot excuse eve
     "fail",
     "images/1D --level full",
     refusing(CL.INVALID_IMAGE_SIZE, 16384),
-    /^clCreateImage/,
+    /: clCreateImage/,
   );
 });
 

@@ -4,7 +4,6 @@ import {
   BuildError,
   channelName,
   CL,
-  type Device,
   type Image,
   IMAGE_TYPES,
   type ImageFormat,
@@ -13,6 +12,7 @@ import {
   pixelSize,
 } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
+import { languageFlag } from "../../kit/requirements.ts";
 
 /** One question, with the answer that it must have and the one that it got. */
 export type Answer = [question: string, expected: number, actual: number];
@@ -47,12 +47,6 @@ const CHANNEL_QUERIES = [
 /** Depth images have types of their own in OpenCL C. */
 export function isDepth({ order }: ImageFormat): boolean {
   return order === CL.DEPTH;
-}
-
-/** The newest OpenCL C that the device is sure to have, for `read_write` and the later formats. */
-export function languageFlag(device: Device): string {
-  if (device.version >= 3) return "-cl-std=CL3.0";
-  return / 2\./.test(device.info("openclCVersion")) ? "-cl-std=CL2.0" : "";
 }
 
 /** One kernel that serves every format of a type and access. It also reports its `CLK_` constants. */
@@ -132,7 +126,8 @@ export function hostAnswers(image: Image): Answer[] {
   const side = (dimension: typeof dimensions[number]): number =>
     image.extent[dimensions.indexOf(dimension)] ?? 0;
   const [order, dataType] = image.info("format");
-  const [size, elementSize] = [pixelSize(image.format), image.info("elementSize")];
+  const size = pixelSize(image.format);
+  const elementSize = image.info("elementSize");
   return [
     ["CL_IMAGE_WIDTH", side("width"), image.info("width")],
     ["CL_IMAGE_HEIGHT", side("height"), image.info("height")],

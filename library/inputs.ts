@@ -1,0 +1,75 @@
+/** Reading and checking all that a run is given, before any driver is loaded. */
+import { resolve } from "node:path";
+import { InputError } from "../base/input.ts";
+import { type Expectations, loadExpectations } from "../report/expectations/mod.ts";
+import { readReport, reasonOf } from "../report/files.ts";
+import type { Report } from "../report/report.ts";
+import { select } from "../runner/cases/selection.ts";
+import { type Settings, settingsOf } from "../runner/cases/settings.ts";
+import type { Entry } from "../runner/workers/modules.ts";
+import { TRACE_VARIABLE } from "../runner/workers/protocol.ts";
+import { defaultJobs } from "../runner/workers/schedule.ts";
+import { requireWorkers } from "./installation.ts";
+import { allCases, type RunOptions } from "./options.ts";
+import { withFailedCases, withSavedSettings } from "./resume.ts";
+
+/** A run's input, complete and known to be good. */
+export interface RunInputs {
+  /** The given options, with what a saved report adds to them. */
+  options: RunOptions;
+  settings: Settings;
+  /** Every case's id. */
+  ids: string[];
+  /** The cases to select from. */
+  cases: Entry[];
+  jobs: number;
+  expectations: Expectations;
+  /** The report to complete. */
+  saved?: Report;
+  /** What workers must find in their environment. */
+  env: Record<string, string | undefined>;
+}
+
+function count(name: string, value: number, most: number): number {
+  if (Number.isInteger(value) && value >= 1 && value <= most) return value;
+  throw new InputError(`--${name} must be a whole number from 1 to ${most}, not ${value}`);
+}
+
+function create(path: string | undefined, make: (path: string) => void): void {
+  try {
+    if (path !== undefined) make(path);
+  } catch (error) {
+    throw new InputError(`cannot write ${path}: ${reasonOf(error)}`);
+  }
+}
+
+/** Throws an {@linkcode InputError} at the first thing that is wrong. */
+export async function readInputs(main: string, given: RunOptions): Promise<RunInputs> {
+  const { resume, onlyFailed, trace, repro } = given;
+  if (resume !== undefined && onlyFailed !== undefined) {
+    throw new InputError("give --resume or --only-failed, not both");
+  }
+  const saved = resume === undefined ? undefined : await readReport(resume);
+  const { ids: failedIds, ...options } = onlyFailed !== undefined
+    ? withFailedCases(given, await readReport(onlyFailed), onlyFailed)
+    : { ...saved ? withSavedSettings(given, saved) : given, ids: undefined };
+  const settings = settingsOf(options);
+  count("repeat", options.repeat ?? 1, 1_000_000);
+  const all = await allCases(main, options);
+  const ids = all.map(({ id }) => id);
+  const unknown = [...failedIds ?? []].find((id) => !ids.includes(id));
+  if (unknown) {
+    throw new InputError(`${onlyFailed}: there is no case "${unknown}"; is a --suite missing?`);
+  }
+  const cases = all.filter(({ id }) => failedIds?.has(id) ?? true)
+    // In a wide run each case has a program of its own.
+    .map((entry) => settings.wide ? { ...entry, batch: undefined } : entry);
+  select(cases, options);
+  requireWorkers();
+  const jobs = count("jobs", options.jobs ?? (options.wrap ? 1 : defaultJobs()), 256);
+  const expectations = await loadExpectations(options.expect ?? [], ids);
+  create(repro, (path) => Deno.mkdirSync(path, { recursive: true }));
+  create(trace, (path) => Deno.writeTextFileSync(path, ""));
+  const env = { [TRACE_VARIABLE]: trace && resolve(trace) };
+  return { options, settings, ids, cases, jobs, expectations, saved, env };
+}

@@ -1,0 +1,20 @@
+/** What a case says while it runs. It is all that is left of it after a crash. */
+import type { Reproducer } from "./reproducer.ts";
+import type { Verdict } from "./verdict.ts";
+
+/** How one subcase ended. */
+export interface SubcaseVerdict extends Verdict {
+  key: string;
+  step?: string;
+}
+
+/** Whose code is being compiled together: several cases', or only that of this case's subcases. */
+export type Batch = "shared" | "own";
+
+/** A step without a name is only a sign of life, and a batch without one has been built. */
+export type Progress =
+  | { kind: "step"; name?: string }
+  | { kind: "subcase"; key: string }
+  | { kind: "batch"; batch?: Batch }
+  | { kind: "reproducer"; reproducer: Reproducer }
+  | { kind: "verdict"; verdict: SubcaseVerdict };

@@ -1,0 +1,101 @@
+/** Gathering the verdicts of a case's subcases, over however many workers they take. */
+import { formatCount, formatNumber } from "../../base/format.ts";
+import { type FailedSubcase, isProblem, type Outcome } from "../../base/result.ts";
+import type { Findings } from "./execute.ts";
+import type { Batch, Progress, SubcaseVerdict } from "./progress.ts";
+import type { Reproducer } from "./reproducer.ts";
+import { MOST_MISMATCHES } from "./verdict.ts";
+
+/** A case's outcome is the first of these that any subcase has. */
+const GRAVITY: readonly Outcome[] = ["error", "fail", "crash", "timeout"];
+/** Characters of a message that the list of failed subcases keeps. */
+const LONGEST_MESSAGE = 400;
+
+type Entry = SubcaseVerdict & Pick<Findings, "output">;
+
+function failedSubcase({ key, outcome, message = "", step }: Entry): FailedSubcase {
+  const short = message.length > LONGEST_MESSAGE
+    ? `${message.slice(0, LONGEST_MESSAGE)}…`
+    : message;
+  return { key, outcome, message: short, step };
+}
+
+/** The record of one case's subcases. */
+export class SubcaseLog {
+  /** The last reproducer that each failed or running subcase has offered, by its key. */
+  readonly reproducers: Map<string, Reproducer> = new Map();
+  /** The subcase that has begun and has no verdict yet. */
+  running: { key: string; batch?: Batch } | undefined;
+  readonly #entries: Entry[] = [];
+
+  /** The keys of those that have a verdict. */
+  get judged(): string[] {
+    return this.#entries.map(({ key }) => key);
+  }
+
+  /** How many have ended in this way. */
+  count(outcome: Outcome): number {
+    return this.#entries.filter((entry) => entry.outcome === outcome).length;
+  }
+
+  /** How many have crashed since the last one that did not. */
+  get crashesInARow(): number {
+    const last = this.#entries.findLastIndex(({ outcome }) => outcome !== "crash");
+    return this.#entries.length - 1 - last;
+  }
+
+  /** Takes note of what a case says. */
+  hear(progress: Progress): void {
+    if (progress.kind === "subcase") this.running = progress;
+    if (progress.kind === "batch" && this.running) this.running.batch = progress.batch;
+    if (progress.kind === "verdict") this.add(progress.verdict);
+    if (progress.kind === "reproducer") {
+      this.reproducers.set(this.running?.key ?? "", progress.reproducer);
+    }
+  }
+
+  /** Ends the running subcase. */
+  add(entry: Entry): void {
+    this.#entries.push(entry);
+    this.running = undefined;
+    if (!isProblem(entry.outcome)) this.reproducers.delete(entry.key);
+  }
+
+  /** The case's findings, given those of its own code, which are all there is without subcases. */
+  conclude(own: Findings, omitted: number = 0): Findings {
+    if (this.#entries.length + omitted === 0) return own;
+    const entries = isProblem(own.outcome)
+      ? [...this.#entries, { ...own, key: "" }]
+      : this.#entries;
+    const failed = entries.filter(({ outcome }) => isProblem(outcome));
+    const subcases = {
+      passed: this.count("pass"),
+      skipped: this.count("skip"),
+      omitted: omitted || undefined,
+      failed: failed.map(failedSubcase),
+    };
+    if (failed.length === 0) {
+      if (subcases.passed > 0) return { ...own, outcome: "pass", subcases };
+      const message = entries[0]?.message ??
+        `none of its ${formatCount(omitted, "subcase")} is selected`;
+      return { ...own, outcome: "skip", message, subcases };
+    }
+    const [{ key, outcome, message, step, stack, output }] = GRAVITY
+      .flatMap((outcome) => failed.filter((entry) => entry.outcome === outcome));
+    const share = ` (${formatNumber(failed.length)} of ${formatCount(entries.length, "subcase")})`;
+    const mismatches = failed.flatMap(({ key, mismatches = [] }) =>
+      mismatches.map((each) => ({ ...each, what: key ? `${key}: ${each.what}` : each.what }))
+    ).slice(0, MOST_MISMATCHES);
+    return {
+      ...own,
+      outcome,
+      message: `${key && `${key}: `}${message}${failed.length > 1 ? share : ""}`,
+      accuracy: undefined,
+      mismatches: mismatches.length > 0 ? mismatches : undefined,
+      step,
+      stack,
+      output: output ?? own.output,
+      subcases,
+    };
+  }
+}

@@ -1,0 +1,84 @@
+/** Running the subcases of one case. */
+import { checkPath, matches } from "../../base/patterns.ts";
+import type { OpenFixture } from "./open_fixture.ts";
+import type { Progress } from "./progress.ts";
+import { shortageOf } from "./shortage.ts";
+import type { Case, Subcase } from "./suite.ts";
+import { spoils, type Verdict, verdictOf } from "./verdict.ts";
+import { failIfFalse } from "./workload.ts";
+
+/** Which subcases to run, and who hears of them. */
+export interface SubcaseSelection {
+  /** The pattern of `--subcase`. */
+  only?: string;
+  /** The keys of those that an earlier worker has judged. */
+  judged?: readonly string[];
+  onProgress?(progress: Progress): void;
+}
+
+/** What is known of a case's subcases besides their verdicts. */
+export interface SubcaseRun {
+  omitted: number;
+  /** The device was lost, so the rest need a fresh worker. */
+  unfinished: boolean;
+  spoilt: boolean;
+}
+
+function stillWorks(t: OpenFixture): boolean {
+  try {
+    t.queue.marker().wait();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Runs one subcase. Returns what it threw, if it did; its clean-up's error counts only without that. */
+async function errorOf(
+  own: OpenFixture,
+  subcase: Subcase,
+): Promise<{ error: unknown } | undefined> {
+  let thrown: { error: unknown } | undefined;
+  const keepFirst = (error: unknown): void => void (thrown ??= { error });
+  await (async () => await failIfFalse(own, "run()", subcase.run(own)))().catch(keepFirst);
+  await own[Symbol.asyncDispose]().then(undefined, keepFirst);
+  return thrown;
+}
+
+/** Runs the selected subcases, and announces the start and the verdict of each. */
+export async function runSubcases(
+  t: OpenFixture,
+  subject: Case,
+  { only, judged, onProgress }: SubcaseSelection,
+): Promise<SubcaseRun> {
+  const run: SubcaseRun = { omitted: 0, unfinished: false, spoilt: false };
+  const done = new Set(judged);
+  const seen = new Set<string>();
+  for (const subcase of subject.subcases!(t)) {
+    const { key } = subcase;
+    checkPath("a subcase's key", key);
+    if (seen.has(key)) throw new TypeError(`two subcases have the key "${key}"`);
+    seen.add(key);
+    const isOmitted = only !== undefined && !matches(only, key);
+    if (isOmitted) run.omitted++;
+    if (isOmitted || done.has(key)) continue;
+
+    onProgress?.({ kind: "subcase", key });
+    t.step(key);
+    const thrown = await errorOf(t.subcase(key), subcase);
+    let verdict: Verdict = thrown
+      ? verdictOf(thrown.error, subject.blameDriver)
+      : { outcome: "pass" };
+    const shortage = shortageOf(thrown?.error, subject.shrinks ? t.memory : undefined);
+    // The whole case is resumed from here with less memory, or alone.
+    if (shortage?.ceiling) throw thrown!.error;
+    if (shortage?.excuse) verdict = { outcome: "skip", message: shortage.excuse };
+    onProgress?.({ kind: "verdict", verdict: { ...verdict, key, step: thrown && t.remarks.step } });
+    t.remarks.step = "set-up";
+    if (!thrown || !spoils(thrown.error)) continue;
+    run.spoilt = true;
+    if (!stillWorks(t)) return { ...run, unfinished: true };
+  }
+  if (seen.size === 0) t.skip("it has no subcase for this device");
+  return run;
+}

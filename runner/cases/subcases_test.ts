@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { MAIN, resultsOf } from "../../testing/cli.ts";
+import { scratch } from "../../testing/files.ts";
+
+const SUITE = `
+  import { check, suite } from "${MAIN}";
+  const crash = () => process.abort();
+  const each = (bodies) => ({
+    *subcases() { for (const [key, run] of Object.entries(bodies)) yield { key, run }; },
+  });
+  const many = (count, body) => each(Object.fromEntries(
+    Array.from({ length: count }, (_, n) => ["n=" + n, (t) => body(t, n)])));
+  export default suite("s", [
+    check("mixed", each({
+      "a/good": () => {},
+      "a/wrong": (t) => t.fail("wrong value"),
+      "b/crash": (t) => (t.step("deep"), crash()),
+      "b/lacking": (t) => t.skip("lacking"),
+      "c/false": () => false,
+      "c/good": () => {},
+    })),
+    check("random", many(3, (t) => t.fail(String(t.random.uint32())))),
+    check("hopeless", many(20, crash)),
+    check("twice", { *subcases() { for (const n of [1, 2]) yield { key: "same", run() {} }; } }),
+    check("narrowed", many(3, (t, n) => t.batchCrashes ? n === 1 && crash() || true : t.buildBatch(false, crash))),
+    check("unexplained", many(2, (t) => t.batchCrashes > 0 || t.buildBatch(false, crash))),
+    check("innocent", many(2, (t) => t.batchCrashes > 0 || t.buildBatch(true, crash))),
+  ]);`;
+
+async function run(line) {
+  using folder = scratch();
+  return await resultsOf(`${line} --suite ${folder.file("suite.ts", SUITE)}`);
+}
+const endings = ({ subcases }) => subcases.failed.map(({ key, outcome }) => `${outcome} ${key}`);
+
+Deno.test("a failure or a crash hides no other subcase", async () => {
+  const [result] = await run("s/mixed");
+  assert.equal(result.outcome, "fail");
+  assert.deepEqual(endings(result), ["fail a/wrong", "crash b/crash", "fail c/false"]);
+  assert.deepEqual([result.subcases.passed, result.subcases.skipped], [2, 1]);
+  assert.equal(result.subcases.failed[1].step, "deep");
+  assert.match(result.repeat, / --subcase a\/wrong$/);
+});
+
+Deno.test("--subcase runs a subcase as it ran among the others", async () => {
+  const [all] = await run("s/random");
+  const [one] = await run("s/random --subcase n=2");
+  assert.equal(new Set(all.subcases.failed.map(({ message }) => message)).size, 3);
+  assert.deepEqual(one.subcases.failed, all.subcases.failed.slice(2));
+  assert.equal(one.subcases.omitted, 2);
+});
+
+Deno.test("a case is given up after eight crashes in a row, and says so", async () => {
+  const [result] = await run("s/hopeless");
+  assert.equal(result.outcome, "crash");
+  assert.equal(result.subcases.failed.length, 8);
+  assert.match(result.warnings[0], /further subcases were not judged/);
+});
+
+Deno.test("a key that is used twice is the suite's error", async () => {
+  const [{ outcome, message }] = await run("s/twice");
+  assert.equal(outcome, "error");
+  assert.match(message, /two subcases have the key "same"/);
+});
+
+Deno.test("a batch's crash is laid to the subcase that crashes alone, or else to the case", async () => {
+  const [narrowed, unexplained, innocent] = await run("s/narrowed s/unexplained s/innocent");
+  assert.deepEqual(endings(narrowed), ["crash n=1"]);
+  assert.deepEqual(endings(unexplained), ["crash "]);
+  assert.equal(innocent.outcome, "pass");
+  assert.match(innocent.warnings[0], /shares with other cases/);
+});
