@@ -103,6 +103,39 @@ export type {
 } from "./runner/mod.ts";
 export { type SuiteName, suites } from "./suites/mod.ts";
 
+// Built-ins as rows.
+export {
+  absolute,
+  anything,
+  exactly,
+  type Expectation,
+  oneOf,
+  rounded,
+  ulps,
+} from "./suites/kit/accuracy.ts";
+export { expression } from "./suites/kit/expression/mod.ts";
+export {
+  type AnyRow,
+  type CodeContext,
+  type InputValues,
+  type OperandValue,
+  type Row,
+  row,
+  type RowOptions,
+} from "./suites/kit/expression/row.ts";
+export type { Real, Rounding } from "./suites/kit/real.ts";
+export type { Traits } from "./suites/kit/traits.ts";
+export {
+  FLOATS,
+  type FloatType,
+  INTEGERS,
+  type IntegerType,
+  type ScalarType,
+  type TypeBase,
+  TYPES,
+  type Value,
+} from "./suites/kit/types.ts";
+
 // Running them.
 export { type BenchOptions, registerBenches } from "./library/benches.ts";
 export { InputError } from "./base/input.ts";

@@ -1,13 +1,15 @@
 import type { Suite } from "../runner/mod.ts";
 import { allocations } from "./conformance/allocations/mod.ts";
+import { half } from "./conformance/half/mod.ts";
+import { images } from "./conformance/images/mod.ts";
+import { integer } from "./conformance/integer/mod.ts";
+import { math } from "./conformance/math/mod.ts";
+import { memory } from "./conformance/memory/mod.ts";
+import { queue } from "./conformance/queue.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
 import { compute } from "./performance/compute.ts";
 import { dma } from "./performance/dma/mod.ts";
-import { half } from "./conformance/half/mod.ts";
-import { images } from "./conformance/images/mod.ts";
 import { latency } from "./performance/latency.ts";
-import { memory } from "./conformance/memory/mod.ts";
-import { queue } from "./conformance/queue.ts";
 import { transfer } from "./performance/transfer/mod.ts";
 
 /** The names of the built-in suites. */
@@ -16,6 +18,8 @@ export type SuiteName =
   | "queue"
   | "half"
   | "images"
+  | "math"
+  | "integer"
   | "allocations"
   | "dma"
   | "transfer"
@@ -30,6 +34,8 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   queue,
   half,
   images,
+  math,
+  integer,
   allocations,
   dma,
   transfer,

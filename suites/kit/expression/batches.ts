@@ -1,0 +1,83 @@
+/** Compiling variants together, and apart where a batch cannot be built. */
+import { BuildError, type Kernel } from "../../../ffi/mod.ts";
+import type { Fixture } from "../../../runner/mod.ts";
+import { limit } from "../limits.ts";
+import { groupSize, powerOfTwo } from "../tally.ts";
+import { KERNEL, SLOT_BYTES, sourceOf } from "./kernel.ts";
+import type { Variant } from "./variants.ts";
+
+/** A compiler's time grows faster than the size of a kernel. */
+const MOST_ARMS = 160;
+
+/** A variant's place in a compiled kernel. */
+export interface Arm {
+  kernel: Kernel;
+  number: number;
+  /** The size of the kernel's work-groups. */
+  local: number;
+  source: string;
+}
+
+/** The compiler's options. Wide vectors draw warnings on a CPU, which would bury a crash's output. */
+export const flagsOf = ({ overload }: Variant): string => `-w ${overload.flags}`.trim();
+
+/** The variants of `scope` that go into one kernel with `variant`. */
+function batchOf(variant: Variant, scope: readonly Variant[]): Variant[] {
+  const alike = scope.filter((each) => flagsOf(each) === flagsOf(variant));
+  const size = Math.ceil(alike.length / Math.ceil(alike.length / MOST_ARMS));
+  const first = Math.floor(alike.findIndex(({ id }) => id === variant.id) / size) * size;
+  return alike.slice(first, first + size);
+}
+
+/** The kernels of one case. */
+export class Batches {
+  /** The error of a batch of the case's own, while no single variant has been found to cause it. */
+  unexplained: BuildError | undefined;
+  readonly #t: Fixture;
+  /** What may be compiled together, the largest first. */
+  readonly #scopes: { shared: boolean; variants: readonly Variant[] }[];
+  readonly #arms = new Map<string, Arm>();
+
+  /** `shared` has the variants of all the cases that are compiled with this one, if there are any. */
+  constructor(t: Fixture, own: readonly Variant[], shared?: readonly Variant[]) {
+    this.#t = t;
+    this.#scopes = [
+      ...shared ? [{ shared: true, variants: shared }] : [],
+      { shared: false, variants: own },
+    ].slice(t.batchCrashes);
+  }
+
+  /** Compiles a variant, with as many others as can be. Throws if it does not build alone. */
+  armOf(variant: Variant): Arm {
+    while (!this.#arms.has(variant.id)) {
+      const [scope] = this.#scopes;
+      try {
+        if (scope) {
+          this.#t.buildBatch(scope.shared, () => this.#build(batchOf(variant, scope.variants)));
+        } else {
+          this.#build([variant]);
+        }
+      } catch (error) {
+        if (!(error instanceof BuildError)) throw error;
+        this.unexplained = scope && !scope.shared ? error : undefined;
+        if (!scope) throw error;
+        this.#scopes.shift();
+      }
+    }
+    return this.#arms.get(variant.id)!;
+  }
+
+  #build(variants: readonly Variant[]): void {
+    const t = this.#t;
+    const source = sourceOf(variants);
+    const kernel = t.kernel(source, KERNEL, flagsOf(variants[0]));
+    const room = powerOfTwo(limit(t, "localMemSize") / SLOT_BYTES - 1);
+    const local = Math.min(groupSize(t, kernel), room);
+    // PoCL finishes compiling at the first launch, so one without any work belongs to the build.
+    using unused = t.context.createBuffer(SLOT_BYTES);
+    const args = [unused, unused, unused, { local: SLOT_BYTES }, 0, 0, 0];
+    t.queue.run(kernel, args, { global: local, local });
+    t.queue.drain();
+    variants.forEach(({ id }, number) => this.#arms.set(id, { kernel, number, local, source }));
+  }
+}

@@ -1,0 +1,79 @@
+/** How tuples of values lie in a buffer: one column for each operand. */
+import type { ScalarType, Value } from "../types.ts";
+import type { Operand } from "./variants.ts";
+
+/** The values of all the inputs, or all the results, of one evaluation, with arrays spelt out. */
+export type Tuple = Value[];
+
+/** Tuples are counted in multiples of this, so that every column is aligned for every vector. */
+export const TUPLE_MULTIPLE = 384;
+
+/** Bytes that must stay poisoned, before and after each column of results. */
+export const GUARD = 128;
+
+/** What results are filled with before a launch. */
+export const POISON = 0xa5;
+
+/** The least multiple of {@linkcode TUPLE_MULTIPLE} that holds `count` tuples. */
+export const paddedCount = (count: number): number =>
+  Math.ceil(count / TUPLE_MULTIPLE) * TUPLE_MULTIPLE;
+
+/** One place in a tuple. */
+export interface Cell {
+  type: ScalarType;
+  /** The index of its operand, and its lane in that. */
+  operand: number;
+  lane: number;
+}
+
+/** The places of a tuple, in order. */
+export function cellsOf(operands: readonly Operand[]): Cell[] {
+  return operands.flatMap(({ type, lanes }, operand) =>
+    Array.from({ length: lanes }, (_, lane) => ({ type, operand, lane }))
+  );
+}
+
+/** The size of one tuple. */
+export function tupleBytes(operands: readonly Operand[]): number {
+  return operands.reduce((sum, { type, lanes }) => sum + type.bytes * lanes, 0);
+}
+
+/** The layout of a buffer with `count` tuples, and a `gap` before and after each column. */
+export class Columns {
+  readonly count: number;
+  readonly cells: readonly Cell[];
+  /** Where each column begins. */
+  readonly starts: readonly number[];
+  readonly bytes: number;
+  readonly #operands: readonly Operand[];
+
+  constructor(operands: readonly Operand[], count: number, gap: number = 0) {
+    this.#operands = operands;
+    this.count = count;
+    this.cells = cellsOf(operands);
+    this.starts = operands.map((_, n) => gap * (n + 1) + count * tupleBytes(operands.slice(0, n)));
+    this.bytes = gap * (operands.length + 1) + count * tupleBytes(operands);
+  }
+
+  /** The byte offset of one value. */
+  offsetOf(index: number, { type, operand, lane }: Cell): number {
+    return this.starts[operand] + (index * this.#operands[operand].lanes + lane) * type.bytes;
+  }
+
+  /** One tuple. */
+  read(view: DataView, index: number): Tuple {
+    return this.cells.map((cell) => cell.type.read(view, this.offsetOf(index, cell)));
+  }
+
+  /** A whole buffer, in which the tuples are repeated as often as they fit. */
+  encode(tuples: readonly Tuple[]): Uint8Array<ArrayBuffer> {
+    const bytes = new Uint8Array(this.bytes).fill(POISON);
+    const view = new DataView(bytes.buffer);
+    this.cells.forEach((cell, place) => {
+      for (let index = 0; index < this.count; index++) {
+        cell.type.write(view, this.offsetOf(index, cell), tuples[index % tuples.length][place]);
+      }
+    });
+    return bytes;
+  }
+}

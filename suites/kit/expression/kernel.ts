@@ -1,0 +1,98 @@
+/** The kernel under test. Compiling costs far more than running, so one `switch` holds many variants. */
+import { enable, vector } from "../requirements.ts";
+import { GUARD, tupleBytes } from "./columns.ts";
+import { INPUT_NAMES, type Operand, type Variant } from "./variants.ts";
+
+/** The kernel's name. */
+export const KERNEL = "evaluate";
+
+/** The room that each work-item has in local and global memory for a second result. */
+export const SLOT_BYTES = 128;
+
+/** OpenCL C for the start of a column in `buffer`, whose tuples are counted by `count`. */
+export function columnStart(
+  buffer: string,
+  operands: readonly Operand[],
+  index: number,
+  gap: number,
+): string {
+  const before = tupleBytes(operands.slice(0, index));
+  const terms = [buffer, gap * (index + 1), before && `(size_t)count * ${before}`];
+  return `(global ${operands[index].type.name} *)(${terms.filter(Boolean).join(" + ")})`;
+}
+
+/** The pragmas that some operands need. */
+export function pragmasFor(operands: readonly Operand[]): string[] {
+  return [...new Set(operands.map(({ type }) => enable(type.name)))].filter(Boolean);
+}
+
+/** How a work-item reaches its part of a column. A vector of three is packed, so it needs a call. */
+function access(
+  { type, lanes, shape }: Operand,
+  column: string,
+  { tuplesPerItem }: Variant,
+): { type: string; load: string; store(value: string): string } {
+  const width = shape === "scalar" ? 1 : lanes * tuplesPerItem;
+  const name = vector(type.name, width);
+  if (width === 3) {
+    return {
+      type: name,
+      load: `vload3(i, ${column})`,
+      store: (value) => `vstore3(${value}, i, ${column});`,
+    };
+  }
+  const index = shape === "scalar" ? `i * ${tuplesPerItem}` : "i";
+  const element = `(${column.replace(`${type.name} *`, `${name} *`)})[${index}]`;
+  return { type: name, load: element, store: (value) => `${element} = ${value};` };
+}
+
+function statementsOf(variant: Variant): string[] {
+  const { overload: { inputs, outputs }, code, space } = variant;
+  const loads = inputs.map((operand, index) => {
+    const { type, load } = access(operand, columnStart("in", inputs, index, 0), variant);
+    return `${type} ${INPUT_NAMES[index]} = ${load};`;
+  });
+  const [result, second] = outputs.map((operand, index) =>
+    access(operand, columnStart("out", outputs, index, GUARD), variant)
+  );
+  const evaluation = [`${result.type} r = ${code};`, result.store("r")];
+  if (!space) return [...loads, ...evaluation];
+  const slot = {
+    private: "&own",
+    local: `(local ${second.type} *)local_slots + get_local_id(0)`,
+    global: `(global ${second.type} *)global_slots + i`,
+  }[space];
+  return [
+    ...loads,
+    `${second.type} own = ${second.load};`,
+    `${space} ${second.type} *s = ${slot};`,
+    "*s = own;",
+    ...evaluation,
+    second.store("*s"),
+  ];
+}
+
+/** The source of a kernel in which variant number `arm` is run. */
+export function sourceOf(variants: readonly Variant[]): string {
+  const overloads = variants.map(({ overload }) => overload);
+  const preamble = new Set([
+    ...pragmasFor(overloads.flatMap(({ inputs, outputs }) => [...inputs, ...outputs])),
+    ...overloads.flatMap(({ row }) => row.definitions ?? []),
+  ]);
+  const arms = variants.map((variant, arm) =>
+    `  case ${arm}: {\n    ${statementsOf(variant).join("\n    ")}\n  } break;`
+  );
+  // Only a vector of 64-bit elements is aligned for every other, and not every device has one.
+  const hasLongs = overloads.some(({ outputs }) => outputs[1]?.type.bytes === 8);
+  return `${[...preamble].join("\n")}
+kernel void ${KERNEL}(global const uchar *in, global uchar *out, global uchar *global_slots,
+                     local ${hasLongs ? "long16" : "int16"} *local_slots,
+                     uint count, uint items, uint arm) {
+  size_t i = get_global_id(0);
+  if (i >= items) return;
+  switch (arm) {
+${arms.join("\n")}
+  }
+}
+`;
+}

@@ -1,0 +1,47 @@
+/** Built-ins as rows. */
+import type { Case } from "../../../runner/mod.ts";
+import type { ScalarType } from "../types.ts";
+import { type AnyRow, type Row, row } from "./row.ts";
+import { subcasesOf } from "./subcases.ts";
+import type { Expression } from "./variants.ts";
+
+export { type AnyRow, row, type Screen } from "./row.ts";
+export { callOf, type Expression, VECTOR_WIDTHS } from "./variants.ts";
+
+function caseOf(expression: Expression, batch?: readonly Expression[]): Case {
+  return { id: expression.name, subcases: (t) => subcasesOf(t, expression, batch) };
+}
+
+/**
+ * Declares a check of an OpenCL C expression, for each of some types and vector widths. The kernel,
+ * the inputs, the comparison and the text of a failure all follow from the row. Further rows, made
+ * with {@linkcode row}, are further forms of the same built-in.
+ *
+ * ```ts
+ * import { exactly, expression, INTEGERS, suite } from "@acme/clbench";
+ *
+ * export default suite("mine", [
+ *   expression("mad_sat", {
+ *     signature: "T(T, T, T)",
+ *     types: INTEGERS,
+ *     expected: (a, b, c, type) => exactly(type.saturate(a * b + c)),
+ *   }),
+ * ]);
+ * ```
+ */
+export function expression<Signature extends string, T extends ScalarType>(
+  name: string,
+  first: Row<Signature, T>,
+  ...others: AnyRow[]
+): Case[] {
+  return [caseOf({ name, rows: [row(first), ...others] })];
+}
+
+/** The cases of a table, of which every `size` are compiled together. A program costs PoCL 0.5 s. */
+export function inBatches(table: readonly Expression[], size: number): Case[] {
+  return table.map((each, index) => {
+    const first = index - index % size;
+    const batch = table.slice(first, first + size);
+    return { ...caseOf(each, batch), batch: batch[0].name };
+  });
+}

@@ -1,0 +1,220 @@
+/** The kernel that looks through a sweep's results for the few that the host should judge. */
+import type { Buffer, Kernel } from "../../../ffi/mod.ts";
+import { type Fixture, formatNumber } from "../../../runner/mod.ts";
+import { bestResult, nearMiss } from "../accuracy.ts";
+import { type Count, TALLY, Tally } from "../tally.ts";
+import { type FloatType, fromBits, integerOf, isSubnormal, toBits } from "../types.ts";
+import { Columns, GUARD, paddedCount, type Tuple } from "./columns.ts";
+import type { Judge } from "./judge.ts";
+import { columnStart, pragmasFor } from "./kernel.ts";
+import type { Screen } from "./row.ts";
+import { INPUT_NAMES, type Operand, OUTPUT_NAMES } from "./variants.ts";
+
+/** Suspects that one launch can hand to the host. */
+const MOST_SUSPECTS = 1024;
+/** The last so many results that were each the worst so far. */
+const WORST_KEPT = 256;
+/** 64-bit words for the inputs and results of one tuple, and its share of the limit. */
+const RECORD_WORDS = 6;
+/** A screen is not exact, so an error this near to the limit is already a suspect. */
+const SUSPECT_SHARE = 0.9999;
+const SAMPLE_SIZE = 768;
+
+/** The inputs of one evaluation, and its results. */
+export interface Evaluation {
+  tuple: Tuple;
+  actual: Tuple;
+}
+
+/** The buffers of one launch. Results that are the same in `earlier` have been screened already. */
+export interface Block {
+  input: Buffer;
+  output: Buffer;
+  earlier?: Buffer;
+  /** The tuples in the buffers, and how many of them count. */
+  count: number;
+  valid: number;
+}
+
+/** Why a screen cannot be relied on. */
+export class UnprovedScreen extends Error {
+  override readonly name = "UnprovedScreen";
+}
+
+const unsigned = (operands: readonly Operand[]): Operand[] =>
+  operands.map((operand) => ({ ...operand, type: integerOf(operand.type.bytes, false) }));
+
+/** OpenCL C that tells, from its bits, whether an input is left to the host's listed tuples. */
+function isSetAside(judge: Judge, type: FloatType, name: string): string[] {
+  const magnitude = `(${name}_bits & ${(1n << BigInt(type.bits - 1)) - 1n}UL)`;
+  const between = (low: bigint, high: bigint): string =>
+    `${magnitude} > ${low}UL && ${magnitude} < ${high}UL`;
+  const infinity = toBits(type, Infinity);
+  const signalling = between(infinity, infinity | 1n << BigInt(type.precision - 2));
+  return [
+    ...judge.flushes(type) ? [between(0n, toBits(type, type.minNormal))] : [],
+    // A signalling NaN need not be supported, which shows where another operand can prevail.
+    ...judge.inputs.length > 1 ? [signalling] : [],
+  ];
+}
+
+function screenSource(judge: Judge, { share, definitions = "" }: Screen): string {
+  const { inputs, outputs } = judge.overload;
+  const names = [...INPUT_NAMES.slice(0, inputs.length), ...OUTPUT_NAMES.slice(0, outputs.length)];
+  const operands = [...inputs, ...outputs];
+  const results = (buffer: string): string[] =>
+    outputs.map((_, n) => `(${columnStart(buffer, unsigned(outputs), n, GUARD)})[i]`);
+  const values = [
+    ...inputs.map((_, n) => `(${columnStart("in", unsigned(inputs), n, 0)})[i]`),
+    ...results("out"),
+  ];
+  const asBits = unsigned(operands).map(({ type }, n) => `${type.name} ${names[n]}_bits`);
+  const asValues = operands.map(({ type: { name } }, n) =>
+    `${name} ${names[n]} = as_${name}(${names[n]}_bits);`
+  );
+  const setAside = inputs.flatMap(({ type }, n) =>
+    type.kind === "float" ? isSetAside(judge, type, names[n]) : []
+  );
+  const isKnown = results("out").map((value, n) => `${value} == ${results("earlier")[n]}`);
+  return `${pragmasFor(operands).join("\n")}
+  ${definitions}
+  ${TALLY}
+  float share_of(${asBits.join(", ")}) {
+    if (${setAside.join(" ||\n        ") || "false"}) return 0;
+    ${asValues.join("\n    ")}
+    return ${share};
+  }
+
+  void keep(global ulong *record, global uchar *in, global uchar *out, uint count, uint i, float share) {
+    ${values.map((value, n) => `record[${n}] = ${value};`).join("\n    ")}
+    record[${RECORD_WORDS - 1}] = as_uint(share);
+  }
+
+  kernel void screen(global uchar *in, global uchar *out, global uchar *earlier, uint compares,
+                     uint count, uint valid, global ulong *suspects, global ulong *worst,
+                     volatile global uint *counters, global uint *tally) {
+    uint seen = 0, wrong = 0, first_wrong = UINT_MAX, worst_at = 0;
+    float largest = 0;
+    EACH(i, valid) {
+      seen++;
+      if (compares && ${isKnown.join(" && ")}) continue;
+      float share = share_of(${values.join(",\n                             ")});
+      if (share < ${SUSPECT_SHARE}f) {
+        if (share > largest) largest = share, worst_at = i;
+        continue;
+      }
+      wrong++;
+      first_wrong = min(first_wrong, i);
+      uint slot = counters[0] < ${MOST_SUSPECTS} ? atomic_inc(counters) : ${MOST_SUSPECTS};
+      if (slot < ${MOST_SUSPECTS}) keep(suspects + slot * ${RECORD_WORDS}, in, out, count, i, share);
+    }
+    uint bits = as_uint(largest);
+    if (bits && bits > counters[1] && bits > atomic_max(counters + 1, bits)) {
+      uint slot = atomic_inc(counters + 2) % ${WORST_KEPT};
+      keep(worst + slot * ${RECORD_WORDS}, in, out, count, worst_at, largest);
+    }
+    report(tally, seen, wrong, first_wrong);
+  }`;
+}
+
+/** One overload's screen on the device. */
+export class DeviceScreen {
+  /** The source, to which more kernels may be added. */
+  readonly source: string;
+  readonly #t: Fixture;
+  readonly #judge: Judge;
+  readonly #screen: Screen;
+  readonly #kernel: Kernel;
+  readonly #tally: Tally;
+  readonly #suspects: Buffer;
+  readonly #worst: Buffer;
+  /** The number of suspects, the bits of the largest share, and the number of worst results. */
+  readonly #counters: Buffer;
+
+  /** `more` is further source for the same program. */
+  constructor(t: Fixture, judge: Judge, screen: Screen, more: string) {
+    this.#t = t;
+    this.#judge = judge;
+    this.#screen = screen;
+    this.source = screenSource(judge, screen) + more;
+    this.#kernel = t.kernel(this.source, "screen", "-w");
+    this.#tally = new Tally(t);
+    this.#suspects = t.context.createBuffer(8 * RECORD_WORDS * MOST_SUSPECTS);
+    this.#worst = t.context.createBuffer(8 * RECORD_WORDS * WORST_KEPT);
+    this.#counters = t.context.createBuffer(12);
+  }
+
+  /** Counts the suspects of a block. */
+  count({ input, output, earlier, count, valid }: Block): Count {
+    const buffers = [input, output, earlier ?? output];
+    const records = [this.#suspects, this.#worst, this.#counters];
+    const args = [...buffers, Number(!!earlier), count, valid, ...records];
+    this.#t.queue.fill(this.#counters, Uint32Array.of(0), { size: 4 });
+    return this.#tally.count(this.#kernel, args, valid, valid);
+  }
+
+  /** As many as were kept of the last block's `count` suspects. */
+  suspects(count: number): Evaluation[] {
+    return count === 0 ? [] : this.#read(this.#suspects, Math.min(count, MOST_SUSPECTS));
+  }
+
+  /** Results among which is the one with the largest error, suspects apart. */
+  worst(): Evaluation[] {
+    const [, , count] = this.#t.queue.read(this.#counters, new Uint32Array(3));
+    return count === 0 ? [] : this.#read(this.#worst, Math.min(count, WORST_KEPT));
+  }
+
+  #read(buffer: Buffer, count: number): Evaluation[] {
+    const words = this.#t.queue.read(buffer, new BigUint64Array(count * RECORD_WORDS));
+    const { inputs, outputs } = this.#judge;
+    return Array.from({ length: count }, (_, record) => {
+      const values = [...inputs, ...outputs]
+        .map(({ type }, n) => fromBits(type, words[record * RECORD_WORDS + n]));
+      return { tuple: values.slice(0, inputs.length), actual: values.slice(inputs.length) };
+    });
+  }
+
+  /** The best results for a tuple, and nearly right ones that the screen must notice, if there are any. */
+  resultsFor(tuple: Tuple, variation: number): { best: Tuple; wrong: Tuple } | undefined {
+    const judge = this.#judge;
+    const isAside = judge.inputs.some(({ type }, n) =>
+      Number.isNaN(tuple[n]) || (judge.flushes(type) && isSubnormal(type, Number(tuple[n])))
+    );
+    const expected = judge.expected(tuple);
+    const place = (variation >> 1) % expected.length;
+    const { rule } = expected[place];
+    if (isAside || rule === "oneOf" || (this.#screen.approximate && rule === "exactly")) return;
+    const best = expected.map((each, n) => bestResult(each, judge.outputs[n].type));
+    const miss = nearMiss(expected[place], judge.outputs[place].type, variation & 1 ? 1 : -1);
+    if (miss === undefined || judge.accepts(tuple, best.with(place, miss))) return;
+    return { best, wrong: best.with(place, miss) };
+  }
+
+  /** Throws unless it passes the host's results for a sample, and suspects each of them made wrong. */
+  prove(tuples: readonly Tuple[]): void {
+    const t = this.#t;
+    const step = Math.ceil(tuples.length / SAMPLE_SIZE);
+    const sample = tuples.filter((_, n) => n % step === 0).flatMap((tuple, n) => {
+      const results = this.resultsFor(tuple, n);
+      return results ? [{ tuple, ...results }] : [];
+    });
+    if (sample.length === 0) throw new UnprovedScreen("there is no input to prove it on");
+    const { inputs, outputs } = this.#judge.overload;
+    const count = paddedCount(sample.length);
+    using input = t.context.createBuffer(
+      new Columns(inputs, count).encode(sample.map(({ tuple }) => tuple)),
+    );
+    const suspected = (results: Tuple[]): number => {
+      using output = t.context.createBuffer(new Columns(outputs, count, GUARD).encode(results));
+      return this.count({ input, output, count, valid: sample.length }).wrong;
+    };
+    const missed = sample.length - suspected(sample.map(({ wrong }) => wrong));
+    if (missed !== 0) throw new UnprovedScreen(`it missed ${formatNumber(missed)} planted errors`);
+    // A few needless suspects only cost time.
+    const doubted = suspected(sample.map(({ best }) => best));
+    if (doubted > sample.length / 20) {
+      throw new UnprovedScreen(`it doubted ${formatNumber(doubted)} right results`);
+    }
+    t.queue.fill(this.#counters, Uint32Array.of(0));
+  }
+}

@@ -1,0 +1,95 @@
+/** The subcases of an expression: one for each variant and, at the full level, a sweep for each overload. */
+import { type Fixture, formatCount, formatNumber, type Subcase } from "../../../runner/mod.ts";
+import { traitsOf } from "../traits.ts";
+import { Batches } from "./batches.ts";
+import { Findings, Judge } from "./judge.ts";
+import { evaluate } from "./launch.ts";
+import { reproducerOf } from "./reproducer.ts";
+import { type Coverage, sweep } from "./sweep.ts";
+import { Table } from "./table.ts";
+import { hasScalarOperand, listTuples } from "./tuples.ts";
+import { type Expression, type Overload, overloadsOf, type Variant } from "./variants.ts";
+
+function checkVariant(
+  t: Fixture,
+  variant: Variant,
+  judge: Judge,
+  table: Table,
+  batches: Batches,
+): void {
+  const offer = (index: number, batch?: string): void =>
+    t.reproducer(() => reproducerOf(judge, variant, table.tuples, index, batch));
+  offer(0);
+  const arm = batches.armOf(variant);
+  offer(0, arm.source);
+  const findings = new Findings(judge);
+  table.judge(evaluate(t, variant, arm, table.inputs, table.count), findings);
+  if (findings.wrong > 0) offer(findings.examples[0].index, arm.source);
+  findings.conclude(t, variant.code, table.tuples.length);
+}
+
+const runnable = (overloads: Overload[]): Variant[] =>
+  overloads.flatMap(({ lacking, variants }) => lacking ? [] : variants);
+
+/** Says what a case has covered. */
+function describeCoverage(t: Fixture, tables: Table[], sweeps: Coverage[], own: Variant[]): void {
+  const widths = [...new Set(own.map(({ width }) => width))].sort((a, b) => a - b);
+  const listed = tables.reduce((sum, { tuples }) => sum + tuples.length, 0);
+  const swept = sweeps.reduce((sum, { inputs }) => sum + inputs, 0);
+  const exhaustive = sweeps.length > 0 && sweeps.every((each) => each.exhaustive);
+  t.record({ widths, inputs: listed + swept, exhaustive });
+  if (!tables.some(({ isSpecified }) => isSpecified)) t.note("no result is specified");
+  const inputs = exhaustive
+    ? `all ${formatNumber(swept)} inputs`
+    : formatCount(listed + swept, "input");
+  t.note(`${inputs} at ${widths.length > 1 ? "widths" : "width"} ${widths.join(", ")}`);
+  if (t.device.type === "simulator") t.note("only a sample, since this is a simulator");
+  const reason = sweeps.find(({ unscreened }) => unscreened)?.unscreened;
+  if (reason) t.note(`the host judged fewer inputs in place of the screen, since ${reason}`);
+}
+
+/** `batch` has the expressions that are compiled with this one, itself included. */
+export function* subcasesOf(
+  t: Fixture,
+  expression: Expression,
+  batch?: readonly Expression[],
+): Generator<Subcase> {
+  const overloads = overloadsOf(expression, t);
+  const own = runnable(overloads);
+  if (own.length === 0) t.skip(overloads[0].lacking!);
+  // A wide run has enough code in each case to outweigh the cost of a program.
+  const shared = t.wide ? undefined : batch?.flatMap((each) => runnable(overloadsOf(each, t)));
+  const batches = new Batches(t, own, shared);
+  const traits = traitsOf(t.device);
+  const simulator = t.device.type === "simulator";
+  const tables: Table[] = [];
+  const sweeps: Coverage[] = [];
+
+  for (const overload of overloads) {
+    const { lacking, variants, sweepKey } = overload;
+    const judge = new Judge(overload, traits);
+    let table: Table | undefined;
+    const tableOf = (): Table => {
+      if (table) return table;
+      table = new Table(judge, listTuples(overload, t.random.fork(sweepKey), simulator));
+      tables.push(table);
+      return table;
+    };
+    for (const variant of variants) {
+      yield {
+        key: variant.key,
+        run: (t) => lacking ? t.skip(lacking) : checkVariant(t, variant, judge, tableOf(), batches),
+      };
+    }
+    if (t.level !== "full" || lacking || simulator || hasScalarOperand(overload)) continue;
+    yield {
+      key: sweepKey,
+      run(t): void {
+        if (!tableOf().isSpecified) t.skip("no result is specified");
+        sweeps.push(sweep(t, { judge, batches, listed: tableOf().tuples }));
+      },
+    };
+  }
+  if (batches.unexplained) throw batches.unexplained;
+  describeCoverage(t, tables, sweeps, own);
+}

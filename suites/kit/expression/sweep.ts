@@ -1,0 +1,217 @@
+/** The full level's sweep: the device screens very many results, and the host judges the suspects. */
+import { type Buffer, BuildError } from "../../../ffi/mod.ts";
+import { type Fixture, formatNumber } from "../../../runner/mod.ts";
+import { times } from "../inputs.ts";
+import { limit } from "../limits.ts";
+import { launchShape, powerOfTwo } from "../tally.ts";
+import type { Batches } from "./batches.ts";
+import { Columns, GUARD, paddedCount, type Tuple, TUPLE_MULTIPLE, tupleBytes } from "./columns.ts";
+import { Findings, type Judge } from "./judge.ts";
+import { evaluate, launch } from "./launch.ts";
+import { reproducerOf } from "./reproducer.ts";
+import type { Screen } from "./row.ts";
+import { type Block, DeviceScreen, UnprovedScreen } from "./screen.ts";
+import { SweepInputs } from "./sweep_inputs.ts";
+import { Table } from "./table.ts";
+import type { Variant } from "./variants.ts";
+
+/** Inputs that the host judges by itself: where there is no screen, and where one cannot be used. */
+const ON_THE_HOST = 2 ** 16;
+const IN_PLACE_OF_A_SCREEN = 2 ** 20;
+/** Tuples in one of the host's tables. */
+const TABLE_SIZE = 32 * TUPLE_MULTIPLE;
+
+/** What a sweep works on. */
+export interface SweepSubject {
+  judge: Judge;
+  batches: Batches;
+  /** The tuples of the quick level. */
+  listed: readonly Tuple[];
+}
+
+/** What a sweep covered. */
+export interface Coverage {
+  inputs: number;
+  exhaustive: boolean;
+  /** Why the screen was not used, if the row has one. */
+  unscreened?: string;
+}
+
+/** One variant in a sweep. */
+interface Entry {
+  variant: Variant;
+  findings: Findings;
+  /** Suspects that the host had no room to see, in launches where it confirmed others. */
+  unseen: number;
+}
+
+function sweepOnHost(
+  t: Fixture,
+  subject: SweepSubject,
+  inputs: SweepInputs,
+  entries: Entry[],
+): void {
+  for (let first = 0; first < inputs.length; first += TABLE_SIZE) {
+    const count = Math.min(TABLE_SIZE, inputs.length - first);
+    const table = new Table(subject.judge, times(count, (n) => inputs.at(first + n)));
+    for (const { variant, findings } of entries) {
+      t.step();
+      const arm = subject.batches.armOf(variant);
+      table.judge(evaluate(t, variant, arm, table.inputs, table.count), findings);
+    }
+  }
+}
+
+/** Fails unless the device has made the inputs that the host would. */
+function checkInputs(
+  t: Fixture,
+  { overload }: Judge,
+  inputs: SweepInputs,
+  { input, count, valid }: Block,
+  first: number,
+): void {
+  const columns = new Columns(overload.inputs, count);
+  for (const index of [t.random.integer(0, valid - 1), valid - 1]) {
+    const made = columns.cells.map((cell) => {
+      const range = { offset: columns.offsetOf(index, cell) };
+      const { buffer } = t.queue.read(input, new Uint8Array(cell.type.bytes), range);
+      return cell.type.read(new DataView(buffer), 0);
+    });
+    if (inputs.at(first + index).every((value, n) => Object.is(value, made[n]))) continue;
+    t.fail(`the kernel that makes the inputs did not make input ${first + index}`);
+  }
+}
+
+/** Throws unless the screen finds wrong results that are planted in a block which had none. */
+function plantErrors(
+  t: Fixture,
+  { overload }: Judge,
+  screen: DeviceScreen,
+  tupleAt: (index: number) => Tuple,
+  block: Block,
+): void {
+  const columns = new Columns(overload.outputs, block.count, GUARD);
+  const places = new Set([
+    ...times(3, () => t.random.integer(0, block.valid - 1)),
+    block.valid - 1,
+  ]);
+  const originals: { offset: number; bytes: Uint8Array<ArrayBuffer> }[] = [];
+  let planted = 0;
+  for (const index of places) {
+    const wrong = screen.resultsFor(tupleAt(index), index)?.wrong;
+    if (!wrong) continue;
+    planted++;
+    columns.cells.forEach((cell, n) => {
+      const offset = columns.offsetOf(index, cell);
+      const bytes = new Uint8Array(cell.type.bytes);
+      originals.push({ offset, bytes: t.queue.read(block.output, bytes.slice(), { offset }) });
+      cell.type.write(new DataView(bytes.buffer), 0, wrong[n]);
+      t.queue.write(block.output, bytes, { offset });
+    });
+  }
+  const found = screen.count(block).wrong;
+  if (found !== planted) {
+    throw new UnprovedScreen(`it counted ${found} of ${planted} planted errors`);
+  }
+  for (const { offset, bytes } of originals) t.queue.write(block.output, bytes, { offset });
+}
+
+/** The number of tuples that the device takes at a time. */
+function blockSize(t: Fixture, { overload }: Judge, length: number): number {
+  const inputBytes = tupleBytes(overload.inputs);
+  const outputBytes = tupleBytes(overload.outputs);
+  const room = Math.min(
+    t.device.type === "gpu" ? 2 ** 29 : 2 ** 22,
+    t.memory.budget / (inputBytes + 2 * outputBytes),
+    limit(t, "maxMemAllocSize") / (Math.max(inputBytes, outputBytes) + 1),
+  );
+  return Math.min(paddedCount(length), TUPLE_MULTIPLE * powerOfTwo(room / TUPLE_MULTIPLE));
+}
+
+function sweepOnDevice(
+  t: Fixture,
+  { judge, batches, listed }: SweepSubject,
+  rule: Screen,
+  inputs: SweepInputs,
+  entries: Entry[],
+): void {
+  const { overload } = judge;
+  const screen = new DeviceScreen(t, judge, rule, inputs.source);
+  screen.prove(listed);
+  const generate = t.kernel(screen.source, "generate", "-w");
+  const baseCount = paddedCount(inputs.bases.length);
+  const bases = t.context.createBuffer(
+    new Columns(overload.inputs, baseCount).encode(inputs.bases),
+  );
+  const size = blockSize(t, judge, inputs.length);
+  const input = t.context.createBuffer(new Columns(overload.inputs, size).bytes);
+  const [firstOutput, laterOutput]: Buffer[] = times(
+    2,
+    () => t.context.createBuffer(new Columns(overload.outputs, size, GUARD).bytes),
+  );
+  let unproved = entries.slice(0, 2);
+
+  for (let first = 0; first < inputs.length; first += size) {
+    const valid = Math.min(size, inputs.length - first);
+    const count = paddedCount(valid);
+    const args = [input, count, first, bases, baseCount, inputs.bases.length, inputs.salt];
+    t.queue.run(generate, args, launchShape(t, generate, count));
+    checkInputs(t, judge, inputs, { input, output: firstOutput, count, valid }, first);
+    for (const entry of entries) {
+      const { variant, findings } = entry;
+      t.step(first === 0 ? `sweep ${variant.key}` : undefined);
+      const block: Block = entry === entries[0]
+        ? { input, output: firstOutput, count, valid }
+        : { input, output: laterOutput, earlier: firstOutput, count, valid };
+      launch(t, variant, batches.armOf(variant), input, block.output, count);
+      const suspected = screen.count(block).wrong;
+      const suspects = screen.suspects(suspected);
+      const wrong = suspects.filter(({ tuple, actual }) => !findings.add(tuple, actual, 0)).length;
+      if (suspects.length < suspected && findings.wrong === 0) {
+        throw new UnprovedScreen(`it suspected ${formatNumber(suspected)} results, to no purpose`);
+      }
+      if (wrong > 0) entry.unseen += (suspected - suspects.length) * wrong / suspects.length;
+      if (suspected > 0 || !unproved.includes(entry)) continue;
+      plantErrors(t, judge, screen, (index) => inputs.at(first + index), block);
+      unproved = unproved.filter((other) => other !== entry);
+    }
+  }
+  for (const { tuple, actual } of screen.worst()) entries[0].findings.add(tuple, actual, 0);
+}
+
+/** Sweeps every variant of an overload. Fails for the first one that is wrong. */
+export function sweep(t: Fixture, subject: SweepSubject): Coverage {
+  const { judge, batches, listed } = subject;
+  const { row, type, variants } = judge.overload;
+  const salt = t.random.uint32();
+  const inputsUpTo = (most: number): SweepInputs =>
+    new SweepInputs(judge.overload, listed, salt, Math.min(most, row.sweepLimit ?? Infinity));
+  // Where a second result goes has no bearing on its value.
+  const entries = variants.filter(({ space }) => !space || space === "private")
+    .map((variant): Entry => ({ variant, findings: new Findings(judge), unseen: 0 }));
+  for (const { variant } of entries) batches.armOf(variant);
+
+  const screen = inputsUpTo(ON_THE_HOST).exhaustive ? undefined : row.screen?.(type, judge.traits);
+  let inputs = inputsUpTo(screen ? Infinity : ON_THE_HOST);
+  let unscreened: string | undefined;
+  try {
+    if (screen) sweepOnDevice(t, subject, screen, inputs, entries);
+    else sweepOnHost(t, subject, inputs, entries);
+  } catch (error) {
+    if (!(error instanceof UnprovedScreen || error instanceof BuildError)) throw error;
+    unscreened = error instanceof BuildError ? "the device cannot build it" : error.message;
+    inputs = inputsUpTo(IN_PLACE_OF_A_SCREEN);
+    sweepOnHost(t, subject, inputs, entries);
+  }
+
+  for (const { variant, findings, unseen } of entries) {
+    const [example] = findings.examples;
+    if (example) {
+      const vector = times(variant.tuplesPerItem, () => example.tuple);
+      t.reproducer(() => reproducerOf(judge, variant, vector, 0, batches.armOf(variant).source));
+    }
+    const estimate = unseen > 0 ? Math.round(findings.wrong + unseen) : undefined;
+    findings.conclude(t, `${variant.code} at width ${variant.width}`, inputs.length, estimate);
+  }
+  return { inputs: inputs.length, exhaustive: inputs.exhaustive, unscreened };
+}

@@ -1,0 +1,43 @@
+/** Listed inputs, with the right results worked out once for all the variants. */
+import { Buffer } from "node:buffer";
+import type { Expectation } from "../accuracy.ts";
+import { Columns, GUARD, paddedCount, type Tuple } from "./columns.ts";
+import type { Findings, Judge } from "./judge.ts";
+
+/** Inputs that are launched together. */
+export class Table {
+  readonly tuples: readonly Tuple[];
+  /** The number of tuples in the buffers, padding included. */
+  readonly count: number;
+  /** The input buffer's contents. */
+  readonly inputs: Uint8Array<ArrayBuffer>;
+  readonly #expected: readonly Expectation[][];
+  readonly #outputs: Columns;
+  /** The results of an earlier variant that had all of them right. */
+  #accepted: Uint8Array | undefined;
+
+  constructor(judge: Judge, tuples: readonly Tuple[]) {
+    this.tuples = tuples;
+    this.count = paddedCount(tuples.length);
+    this.inputs = new Columns(judge.overload.inputs, this.count).encode(tuples);
+    this.#outputs = new Columns(judge.overload.outputs, this.count, GUARD);
+    this.#expected = tuples.map((tuple) => judge.expected(tuple));
+  }
+
+  /** Whether the specification says anything of these results. */
+  get isSpecified(): boolean {
+    return this.#expected.some((results) => results.some(({ rule }) => rule !== "anything"));
+  }
+
+  /** Adds one variant's results to its findings. */
+  judge(results: Uint8Array<ArrayBuffer>, findings: Findings): void {
+    // Most variants agree to the bit, and comparing bytes costs far less than judging.
+    if (this.#accepted && Buffer.compare(results, this.#accepted) === 0) return;
+    const view = new DataView(results.buffer);
+    const wrongBefore = findings.wrong;
+    this.tuples.forEach((tuple, index) =>
+      findings.add(tuple, this.#outputs.read(view, index), index, this.#expected[index])
+    );
+    if (findings.wrong === wrongBefore) this.#accepted = results;
+  }
+}
