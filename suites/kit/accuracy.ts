@@ -3,10 +3,10 @@ import { formatHexFloat } from "../../runner/mod.ts";
 import {
   absoluteError,
   approximate,
+  asReal,
   errorInUlps,
   magnitudeOf,
   type Real,
-  real,
   type Rounding,
   roundTo,
 } from "./real.ts";
@@ -36,7 +36,6 @@ export function exactly(value: Value): Expectation {
 
 const isSpecial = (value: number | Real): boolean =>
   typeof value === "number" && (value === 0 || !Number.isFinite(value));
-const asReal = (value: number | Real): Real => typeof value === "number" ? real(value) : value;
 
 /** The correctly rounded result. */
 export function rounded(value: number | Real, rounding: Rounding = "rte"): Expectation {

@@ -36,6 +36,11 @@ export function times<V>(count: number, make: (index: number) => V): V[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }
 
+/** The whole numbers from one to another, both included. */
+export function range(first: number, last: number): number[] {
+  return times(last - first + 1, (index) => first + index);
+}
+
 /** One of a list. */
 export function pick<V>(random: Random, values: readonly V[]): V {
   return values[random.integer(0, values.length - 1)];
@@ -125,7 +130,7 @@ export function everyExponent(type: ScalarType, random: Random): Value[] {
       .map(type.wrap);
   }
   const lowest = type.minExponent - type.precision + 1;
-  return times(type.maxExponent - lowest + 1, (n) => lowest + n).flatMap((exponent) => {
+  return range(lowest, type.maxExponent).flatMap((exponent) => {
     const values = [scaled(1, exponent), -Math.abs(anyMagnitude(type, random, exponent, exponent))];
     // A double has so many exponents that the far ones get each sign only once.
     return Math.abs(exponent) < 150 ? bothSigns(values) : values;

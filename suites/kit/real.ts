@@ -17,7 +17,8 @@ export type Rounding = "rte" | "rtz" | "rtp" | "rtn";
 const double = new Float64Array(1);
 const words = new Uint32Array(double.buffer);
 
-function twoTo(exponent: number): number {
+/** 2 to a whole power, from -1022 to 1023. */
+export function twoTo(exponent: number): number {
   words[0] = 0;
   words[1] = (exponent + 1023) << 20;
   return double[0];
@@ -42,6 +43,11 @@ export function real(high: number, low: number = 0, exponent: number = 0): Real 
   if (high === 0) return { high, low: 0, exponent: 0 };
   const own = exponentOf(high);
   return { high: scaled(high, -own), low: scaled(low, -own), exponent: exponent + own };
+}
+
+/** A finite number as a real one. */
+export function asReal(value: number | Real): Real {
+  return typeof value === "number" ? real(value) : value;
 }
 
 /** `integer × 2^exponent`. Bits past the first 100 are kept as one, so that it still rounds rightly. */
@@ -94,18 +100,23 @@ export function roundTo(type: FloatType, value: Real, rounding: Rounding): numbe
   return sign * type.round(scaled(whole + Number(isRaised), unit));
 }
 
-/**
- * The distance from a result to a real number, in ulps as the specification defines them. At a power
- * of two the ulp is the smaller gap, and an infinity stands for the power of two past the largest value.
- */
+/** The exponent of an ulp, as the specification defines it. At a power of two it is the smaller gap. */
+function unitOf(type: FloatType, value: Real): number {
+  const isPower = Math.abs(value.high) === 1 && value.low === 0;
+  const binade = Math.min(magnitudeOf(value) - Number(isPower), type.maxExponent);
+  return Math.max(binade, type.minExponent) - type.precision + 1;
+}
+
+/** The size of an ulp at a real number. */
+export function ulpOf(type: FloatType, value: Real): number {
+  return scaled(1, unitOf(type, value));
+}
+
+/** The distance from a result to a real number, in ulps. An infinity stands for the next power of two. */
 export function errorInUlps(type: FloatType, actual: number, value: Real): number {
   const { high, low, exponent } = value;
-  const magnitude = magnitudeOf(value);
-  const overflows = magnitude > type.maxExponent;
-  if (overflows && actual === high * Infinity) return 0;
-  const isPower = Math.abs(high) === 1 && low === 0;
-  const binade = Math.min(isPower ? magnitude - 1 : magnitude, type.maxExponent);
-  const unit = Math.max(binade, type.minExponent) - type.precision + 1;
+  if (magnitudeOf(value) > type.maxExponent && actual === high * Infinity) return 0;
+  const unit = unitOf(type, value);
   const result = Math.abs(actual) === Infinity
     ? scaled(Math.sign(actual), type.maxExponent + 1 - unit)
     : scaled(actual, -unit);

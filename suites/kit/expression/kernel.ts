@@ -21,8 +21,8 @@ export function columnStart(
   return `(global ${operands[index].type.name} *)(${terms.filter(Boolean).join(" + ")})`;
 }
 
-/** The pragmas that some operands need. */
-export function pragmasFor(operands: readonly Operand[]): string[] {
+/** The pragmas that some types need. */
+export function pragmasFor(operands: readonly Pick<Operand, "type">[]): string[] {
   return [...new Set(operands.map(({ type }) => enable(type.name)))].filter(Boolean);
 }
 
@@ -76,7 +76,7 @@ function statementsOf(variant: Variant): string[] {
 export function sourceOf(variants: readonly Variant[]): string {
   const overloads = variants.map(({ overload }) => overload);
   const preamble = new Set([
-    ...pragmasFor(overloads.flatMap(({ inputs, outputs }) => [...inputs, ...outputs])),
+    ...pragmasFor(overloads.flatMap((each) => [each, ...each.inputs, ...each.outputs])),
     ...overloads.flatMap(({ row }) => row.definitions ?? []),
   ]);
   const arms = variants.map((variant, arm) =>

@@ -76,7 +76,12 @@ export interface Screen {
    * the scalar inputs `a`, `b` and `c`, and the results `r` and `s`.
    */
   share: string;
+  /** Statements that come before it. */
+  locals?: string;
+  /** Functions that it calls. */
   definitions?: string;
+  /** A type that it works in, and that a device may lack. */
+  needs?: string;
   /** It holds every result to a tolerance, even those that the host expects exactly. */
   approximate?: boolean;
 }

@@ -58,7 +58,7 @@ function isSetAside(judge: Judge, type: FloatType, name: string): string[] {
   ];
 }
 
-function screenSource(judge: Judge, { share, definitions = "" }: Screen): string {
+function screenSource(judge: Judge, { share, locals = "", definitions = "" }: Screen): string {
   const { inputs, outputs } = judge.overload;
   const names = [...INPUT_NAMES.slice(0, inputs.length), ...OUTPUT_NAMES.slice(0, outputs.length)];
   const operands = [...inputs, ...outputs];
@@ -82,6 +82,7 @@ function screenSource(judge: Judge, { share, definitions = "" }: Screen): string
   float share_of(${asBits.join(", ")}) {
     if (${setAside.join(" ||\n        ") || "false"}) return 0;
     ${asValues.join("\n    ")}
+    ${locals}
     return ${share};
   }
 

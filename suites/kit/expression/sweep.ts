@@ -3,6 +3,7 @@ import { type Buffer, BuildError } from "../../../ffi/mod.ts";
 import { type Fixture, formatNumber } from "../../../runner/mod.ts";
 import { times } from "../inputs.ts";
 import { limit } from "../limits.ts";
+import { needsType } from "../requirements.ts";
 import { launchShape, powerOfTwo } from "../tally.ts";
 import type { Batches } from "./batches.ts";
 import { Columns, GUARD, paddedCount, type Tuple, TUPLE_MULTIPLE, tupleBytes } from "./columns.ts";
@@ -136,6 +137,8 @@ function sweepOnDevice(
   entries: Entry[],
 ): void {
   const { overload } = judge;
+  const lacking = rule.needs && needsType(t.device, rule.needs);
+  if (lacking) throw new UnprovedScreen(lacking);
   const screen = new DeviceScreen(t, judge, rule, inputs.source);
   screen.prove(listed);
   const generate = t.kernel(screen.source, "generate", "-w");

@@ -118,7 +118,7 @@ function overloadOf(
   const hasSeveralTypes = new Set(rows.flatMap(({ types }) => types)).size > 1;
   const prefix = keyOf(hasSeveralTypes && type.name, row.label);
   const { inputs, outputs } = parseSignature(row.signature, type, widths[0]);
-  const reasons = [...inputs, ...outputs].map((operand) => needsType(device, operand.type.name));
+  const reasons = [{ type }, ...inputs, ...outputs].map(({ type }) => needsType(device, type.name));
   const overload: Overload = {
     sweepKey: keyOf(prefix, "sweep", whole ? `width=${widths[0]}` : kindOfWidths(row)),
     row,
