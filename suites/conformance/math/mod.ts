@@ -1,14 +1,25 @@
-import type { Suite } from "../../../runner/mod.ts";
-import { ulps } from "../../kit/accuracy.ts";
-import { builtInSuite } from "../../kit/built_in.ts";
-import { expression } from "../../kit/expression/mod.ts";
-import { TYPES } from "../../kit/types.ts";
-
 /** The math built-ins, each against its limit in ulps. */
+import type { Suite } from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
+import { type Expression, inBatches } from "../../kit/expression/mod.ts";
+import { FLOATS, type FloatType, TYPES } from "../../kit/types.ts";
+import { APPROXIMATED } from "./approximated.ts";
+import { EXACT } from "./exact.ts";
+import { caseOf, type MathTable } from "./function.ts";
+import { OPERATORS, ROUNDED_DIVISIONS } from "./operators.ts";
+import { REDUCED } from "./reduced.ts";
+import { RELAXED } from "./relaxed.ts";
+
+function casesOf(table: MathTable, types: readonly FloatType[], label?: string): Expression[] {
+  return Object.entries(table).flatMap(([name, entry]) =>
+    types.map((type) => caseOf(name, label ?? type.name, type, entry))
+  );
+}
+
 export const math: Suite = builtInSuite("math", [
-  expression("sqrt/float", {
-    signature: "T(T)",
-    types: [TYPES.float],
-    expected: (a, _, { embedded }) => ulps(Math.sqrt(a), embedded ? 4 : 3),
-  }),
+  inBatches(casesOf(APPROXIMATED, FLOATS), 5 * FLOATS.length),
+  inBatches(casesOf({ ...EXACT, ...OPERATORS }, FLOATS), 8 * FLOATS.length),
+  inBatches(casesOf(ROUNDED_DIVISIONS, [TYPES.float]), 3),
+  inBatches(casesOf(REDUCED, [TYPES.float]), 14),
+  inBatches(casesOf(RELAXED, [TYPES.float], "relaxed"), 13),
 ]);

@@ -1,0 +1,42 @@
+/** What the tables of math functions have in common, and how an entry becomes a case. */
+import type { Expectation } from "../../kit/accuracy.ts";
+import { callOf, type Expression, row, VECTOR_WIDTHS } from "../../kit/expression/mod.ts";
+import type { RowOptions } from "../../kit/expression/row.ts";
+import type { Traits } from "../../kit/traits.ts";
+import type { FloatType, Value } from "../../kit/types.ts";
+
+/** A row that has yet to get its type. The host sees every argument as a number, an `int` too. */
+export interface MathFunction extends Omit<RowOptions<FloatType>, "types"> {
+  signature: string;
+  expected(values: Arguments, type: FloatType, traits: Traits): Expectation | Expectation[];
+  /** The signature of a form that takes one scalar for a whole vector. */
+  scalarForm?: string;
+}
+
+/** One to three arguments. */
+export type Arguments = [x: number, y: number, z: number];
+
+/** Math functions by name. */
+export type MathTable = Readonly<Record<string, MathFunction>>;
+
+/** The case `name/label`. */
+export function caseOf(
+  name: string,
+  label: string,
+  type: FloatType,
+  { scalarForm, expected, ...options }: MathFunction,
+): Expression {
+  const main = row({
+    code: callOf(name, options.signature),
+    ...options,
+    types: [type],
+    expected(...args: unknown[]): Expectation | Expectation[] {
+      const values = (args.slice(0, -2) as Value[]).map(Number) as Arguments;
+      return expected(values, type, args.at(-1) as Traits);
+    },
+  });
+  const scalarRows = scalarForm
+    ? [{ ...main, signature: scalarForm, label: "scalar", widths: VECTOR_WIDTHS }]
+    : [];
+  return { name: `${name}/${label}`, rows: [main, ...scalarRows] };
+}
