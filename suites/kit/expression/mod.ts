@@ -8,8 +8,11 @@ import type { Expression } from "./variants.ts";
 export { type AnyRow, row, type Screen } from "./row.ts";
 export { callOf, type Expression, VECTOR_WIDTHS } from "./variants.ts";
 
-function caseOf(expression: Expression, batch?: readonly Expression[]): Case {
-  return { id: expression.name, subcases: (t) => subcasesOf(t, expression, batch) };
+/** A case that keeps its rows, so that tests can go through all the rows of all the suites. */
+export type ExpressionCase = Case & { expression: Expression };
+
+function caseOf(expression: Expression, batch?: readonly Expression[]): ExpressionCase {
+  return { id: expression.name, expression, subcases: (t) => subcasesOf(t, expression, batch) };
 }
 
 /**

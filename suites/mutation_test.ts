@@ -1,0 +1,67 @@
+/** One mutation for every row of every suite: a result is moved to the edge of what is right, and past it. */
+import assert from "node:assert/strict";
+import { EXPRESSIONS, overloadsIn } from "../testing/rows.ts";
+import { allows, bestResult, errorOf, lastAllowed, nearMiss } from "./kit/accuracy.ts";
+import { Columns, GUARD } from "./kit/expression/columns.ts";
+import { Findings } from "./kit/expression/judge.ts";
+import { Table } from "./kit/expression/table.ts";
+
+const SAMPLE = 48;
+
+/** Rows of whose results the specification says nothing. */
+const UNSPECIFIED = /^math\/(native_|mad\/(double|half))|^common\/(mix|smoothstep)\/(double|half)/;
+
+/** The findings for a buffer of results, as it would come from a device. */
+function findingsOf(judge, table, results) {
+  const findings = new Findings(judge);
+  table.judge(new Columns(judge.overload.outputs, table.count, GUARD).encode(results), findings);
+  return findings;
+}
+
+/** Changes one result of each tuple, each in turn, and upwards and downwards in turn. */
+function mutate(judge, tuples, change) {
+  return tuples.map((tuple, n) => {
+    const expected = judge.expected(tuple);
+    const best = expected.map((each, place) => bestResult(each, judge.outputs[place].type));
+    const place = (n >> 1) % expected.length;
+    const changed = change(expected[place], judge.outputs[place].type, n & 1 ? 1 : -1);
+    return { tuple, best, results: changed === undefined ? best : best.with(place, changed) };
+  });
+}
+
+function justInside(expectation, type, direction) {
+  if (!("limit" in expectation)) return undefined;
+  const value = lastAllowed(expectation, type, direction);
+  assert.ok(errorOf(expectation, type, value) <= expectation.limit);
+  return value;
+}
+
+function justPast(expectation, type, direction) {
+  const value = nearMiss(expectation, type, direction);
+  assert.ok(value === undefined || !allows(expectation, type, value));
+  return value;
+}
+
+/** Flushing allows more results, which the tests of `expression` look into. */
+const isFlushed = (judge, { tuple, best, results }) =>
+  results !== best && judge.outputs.some(({ type }) => judge.flushes(type)) &&
+  judge.accepts(tuple, results);
+
+for (const [suite, expressions] of Map.groupBy(EXPRESSIONS, ({ suite }) => suite)) {
+  Deno.test(`every row of ${suite} passes just inside its limit, and fails just past it`, () => {
+    for (const { name, judge, tuples } of expressions.flatMap((each) => [...overloadsIn(each)])) {
+      const step = Math.ceil(tuples.length / SAMPLE) | 1;
+      const sample = tuples.filter((_, n) => n % step === 0);
+      const inside = mutate(judge, sample, justInside).map(({ results }) => results);
+      assert.deepEqual(findingsOf(judge, new Table(judge, sample), inside).examples, [], name);
+
+      const past = mutate(judge, sample, justPast)
+        .filter((each) => each.results !== each.best && !isFlushed(judge, each));
+      assert.equal(past.length === 0, UNSPECIFIED.test(name), name);
+      if (past.length === 0) continue;
+      const table = new Table(judge, past.map(({ tuple }) => tuple));
+      const { wrong } = findingsOf(judge, table, past.map(({ results }) => results));
+      assert.equal(wrong, past.length, name);
+    }
+  });
+}

@@ -1,0 +1,28 @@
+/** The rows of all the built-in suites. */
+import { createRandom } from "../runner/mod.ts";
+import { Judge } from "../suites/kit/expression/judge.ts";
+import type { ExpressionCase } from "../suites/kit/expression/mod.ts";
+import { listTuples } from "../suites/kit/expression/tuples.ts";
+import { overloadsOf } from "../suites/kit/expression/variants.ts";
+import { traitsOf } from "../suites/kit/traits.ts";
+import { suites } from "../suites/mod.ts";
+
+export const EXPRESSIONS = Object.values(suites).flatMap(({ name, cases }) =>
+  cases.filter((each): each is ExpressionCase => "expression" in each)
+    .map(({ expression }) => ({ suite: name, ...expression }))
+);
+
+/** A device that has every type, so that every row can be looked at without a driver. */
+const EVERYTHING = { embedded: false, version: 3, has: () => true, info: () => 0xff };
+
+/** Each row of an expression at each of its types, with the judge of its results and its inputs. */
+export function* overloadsIn(expression) {
+  for (const overload of overloadsOf(expression, { device: EVERYTHING, wide: false, seed: 1 })) {
+    const random = createRandom(1, expression.name);
+    yield {
+      name: `${expression.suite}/${overload.variants[0].id}`,
+      judge: new Judge(overload, traitsOf(EVERYTHING)),
+      tuples: listTuples(overload, random, false),
+    };
+  }
+}
