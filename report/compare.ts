@@ -1,6 +1,12 @@
-import { formatCount, formatPercent, formatValue } from "../base/format.ts";
+import {
+  formatAccuracy,
+  formatCount,
+  formatError,
+  formatPercent,
+  formatValue,
+} from "../base/format.ts";
 import { warnOfUnknownOptions } from "../base/options.ts";
-import { isProblem, type Metric, type Result } from "../base/result.ts";
+import { isProblem, type Metric, type Result, shareOfLimit } from "../base/result.ts";
 import { noiseOf } from "./noise.ts";
 import { pairDevices } from "./pairing.ts";
 import {
@@ -23,6 +29,7 @@ export interface Change {
     | "faster"
     | "within noise"
     | "fixed"
+    | "less accurate"
     | "changed"
     | "added"
     | "not compared";
@@ -78,6 +85,9 @@ type Finding = Omit<Change, "regression" | "device" | "id">;
 
 const REGRESSIONS: readonly Change["kind"][] = ["new failure", "missing", "slower"];
 
+/** As a share of the limit. */
+const LEAST_ACCURACY_CHANGE = 0.01;
+
 function wasJudged(result: Result | undefined): boolean {
   return result !== undefined && result.outcome !== "skip" && result.outcome !== "notrun";
 }
@@ -126,6 +136,21 @@ function verdictChange(older: Result, newer: Result | undefined): Finding | unde
   }
   const old = (isProblem(before) && before !== "notrun") || newer?.expected === "flake";
   return { ...finding, kind: old ? "changed" : "new failure" };
+}
+
+/** A larger error that is still within its limit is worth knowing, but is no regression. */
+function accuracyChange(
+  { accuracy: older }: Result,
+  { accuracy: newer }: Result,
+): Finding | undefined {
+  if (!older || !newer) return undefined;
+  if (shareOfLimit(newer) <= shareOfLimit(older) + LEAST_ACCURACY_CHANGE) return undefined;
+  return {
+    kind: "less accurate",
+    before: formatError(older.error, older.unit),
+    after: formatError(newer.error, newer.unit),
+    remark: formatAccuracy(newer),
+  };
 }
 
 function figureChange(
@@ -243,6 +268,7 @@ function compareDevice(
     }
     add(before.id, verdictChange(before, after));
     if (after?.outcome !== "pass") continue;
+    add(before.id, accuracyChange(before, after));
     for (const metric of mainFigures(before)) {
       const partner = after.metrics.find(({ name }) => name === metric.name);
       const finding = figureChange(device, metric, partner, options);

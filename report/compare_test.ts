@@ -158,3 +158,11 @@ Deno.test("a new crash does not hide behind an old one", () => {
   const during = (step) => report([result("a/b", { outcome: "crash", step })]);
   assert.equal(kinds(compare(during("run"), during("build"))), "new failure!");
 });
+
+Deno.test("an error that grows within its limit is shown, and is no regression", () => {
+  const of = (error) =>
+    report([result("a/b", { accuracy: { error, limit: 4, unit: "ulp", at: "0x1p+0" } })]);
+  assert.deepEqual([1, 1.5, 1.51].map((error) => kinds(compare(of(1.5), of(error)))), ["", "", ""]);
+  assert.equal(kinds(compare(of(1.5), of(3))), "less accurate");
+  assert.match(toMarkdown(compare(of(1.5), of(3))), /1\.50 ulp.*3\.00 ulp/);
+});

@@ -1,6 +1,12 @@
 /** The charts of one device. Each is absent where its figures are. */
-import { formatBytes, formatCount, formatNumber, formatValue } from "../../base/format.ts";
-import type { Metric, Result, Span } from "../../base/result.ts";
+import {
+  formatAccuracy,
+  formatBytes,
+  formatCount,
+  formatNumber,
+  formatValue,
+} from "../../base/format.ts";
+import { type Metric, type Result, shareOfLimit, type Span } from "../../base/result.ts";
 import { element, type Markup } from "../markup.ts";
 import { figureText } from "../report.ts";
 import {
@@ -150,6 +156,37 @@ const heatMap: Chart = (results, device) => {
   );
 };
 
+/** The bars that fit into one chart. */
+const MOST_BARS = 12;
+
+const accuracy: Chart = (results, device) => {
+  const measured = results.flatMap(({ id, accuracy }) => accuracy ? [{ id, accuracy }] : [])
+    .sort((a, b) => shareOfLimit(b.accuracy) - shareOfLimit(a.accuracy));
+  if (measured.length === 0) return undefined;
+  const x = scale(0, 1, AREA.left + 96, AREA.right - 12);
+  const lane = HEIGHT / MOST_BARS;
+  const bars = measured.slice(0, MOST_BARS).map(({ id, accuracy }, n) => {
+    const y = AREA.top + lane * n;
+    const place = [x(0), y + 2, x(shareOfLimit(accuracy)) - x(0), lane - 4];
+    return [
+      label(x(0) - 6, y + lane - 3, id.slice(id.indexOf("/") + 1), "end"),
+      box(place, { class: "solid first" }, `${id}: ${formatAccuracy(accuracy)}`),
+    ];
+  });
+  const marks = [0, 0.5, 1].map((share) => [
+    element("line", {
+      x1: x(share),
+      x2: x(share),
+      y1: AREA.top,
+      y2: AREA.bottom,
+      class: share === 1 ? "limit" : "grid",
+    }),
+    tickLabel(x(share), `${100 * share}%`),
+  ]);
+  const title = `Largest errors, ${bars.length} of ${measured.length}`;
+  return chart(title, device, "share of the limit", marks, bars);
+};
+
 const KINDS: Span["kind"][] = ["write", "kernel", "read"];
 
 function timeline({ id, timeline: spans = [] }: Result, device: string): Markup {
@@ -180,7 +217,7 @@ function timeline({ id, timeline: spans = [] }: Result, device: string): Markup 
 }
 
 /** The charts that every device may have. */
-export const CHARTS: readonly Chart[] = [byQueueCount, heatMap, sizeCurve];
+export const CHARTS: readonly Chart[] = [byQueueCount, heatMap, sizeCurve, accuracy];
 
 /** A chart for each case that has a timeline on some device, in the order of the results. */
 export function timelines(all: Result[]): Chart[] {
