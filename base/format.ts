@@ -69,9 +69,9 @@ export function formatHexFloat(value: number): string {
 }
 
 /** An error in ulps, such as `1.50 ulp`, or an absolute one. */
-export function formatError(error: number, unit: string): string {
+export function formatError(error: number, unit: string, decimals: number = 2): string {
   if (unit !== "ulp") return `${error.toExponential(2)} ${unit}`;
-  return `${error < 1e6 ? error.toFixed(2) : error.toExponential(2)} ulp`;
+  return `${error < 1e6 ? error.toFixed(decimals) : error.toExponential(2)} ulp`;
 }
 
 /** Such as `1.50 ulp at 0x1.8f5c76p+21 (limit 4)`. */

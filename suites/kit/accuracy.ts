@@ -65,15 +65,17 @@ export const anything: Expectation = { rule: "anything" };
 /** A zero of either sign. */
 export const anyZero: Expectation = oneOf(exactly(0), exactly(-0));
 
-/** How far a result is from the unrounded one, in the rule's unit. Ulps, unless it is `absolute`. */
-export function errorOf(
-  { rule, value }: Extract<Expectation, { value: Real }>,
-  type: ScalarType,
-  actual: Value,
-): number {
-  return rule === "absolute"
-    ? absoluteError(Number(actual), value)
-    : errorInUlps(type as FloatType, Number(actual), value);
+/**
+ * How far a result is from the unrounded one: in ulps, unless the rule is `absolute`. It is infinite
+ * where there is no such distance, as for an integer or a NaN.
+ */
+export function errorOf(expectation: Expectation, type: ScalarType, actual: Value): number {
+  if (type.kind === "integer" || expectation.rule === "anything") return Infinity;
+  if (expectation.rule === "oneOf") return errorOf(expectation.options[0], type, actual);
+  if (expectation.rule === "absolute") return absoluteError(Number(actual), expectation.value);
+  const value = expectation.value as number | Real;
+  if (typeof value === "number" && !Number.isFinite(value)) return Infinity;
+  return errorInUlps(type, Number(actual), asReal(value));
 }
 
 /** Whether a result is right. */
@@ -180,8 +182,9 @@ export function describeExpectation(expectation: Expectation, type: ScalarType):
   const best = describeValue(type, bestResult(expectation, type));
   if (expectation.rule === "exactly") return best;
   if (expectation.rule === "rounded") return `${best}, correctly rounded (${expectation.rounding})`;
-  const limit = `${Number(expectation.limit.toPrecision(5))}${
-    expectation.rule === "ulp" ? " ulp" : ""
-  }`;
-  return `${best}, or within ${limit} of ${approximate(expectation.value)}`;
+  const limit = Number(expectation.limit.toPrecision(5));
+  const unit = expectation.rule === "ulp" ? " ulp" : "";
+  const truth = approximate(expectation.value);
+  const centre = Number.isFinite(truth) ? truth : "the true result";
+  return `${best}, or within ${limit}${unit} of ${centre}`;
 }

@@ -30,7 +30,7 @@ const ARITHMETIC = `${enable("double")}
     double high = first + second, part = high - first;
     double low = (first - (high - part)) + (second - part);
     int own = exponent_of(high);
-    if (high == 0 || own == 1024) return (real){first == 0 ? first : high, 0, 0};
+    if (high == 0 || own == 1024) return (real){first == 0 || isinf(first) ? first : high, 0, 0};
     return (real){high * two_to(-own), low * two_to(-own), exponent + own};
   }
 
@@ -70,7 +70,19 @@ const ARITHMETIC = `${enable("double")}
     if (x.high == 0) return x;
     double factor = x.exponent & 1 ? 2 : 1, root = sqrt(x.high * factor);
     double rest = fma(-root, root, x.high * factor) + x.low * factor;
-    return joined(root, rest / (2 * root), x.exponent >> 1);
+    return joined(root, rest / (2 * root) * (1 - 0x1p-52), x.exponent >> 1);
+  }
+
+  // The low part is rounded to odd, so that what it loses still breaks a tie.
+  static real fused(double x, double y, double z) {
+    real product = multiply(real_of(x), real_of(y));
+    real sum = plus((real){product.high, 0, product.exponent}, z);
+    real low = shift(real_of(product.low), product.exponent);
+    real rest = add(shift(real_of(sum.low), sum.exponent), low);
+    bool is_even = rest.low != 0 && (as_long(rest.high) & 1) == 0;
+    rest.high = as_double(as_long(rest.high) + is_even * (rest.low * rest.high > 0 ? 1 : -1));
+    if (product.low == 0 || !isfinite(sum.high)) return sum;
+    return add((real){sum.high, 0, sum.exponent}, (real){rest.high, 0, rest.exponent});
   }`;
 
 /** The rules of `real.ts` and `accuracy.ts`. Each function gives a share of the limit; 2 is wrong. */
@@ -93,20 +105,22 @@ function sharesFor(type: FloatType, flushes: boolean): string {
     return clamp(binade, ${minExponent}, ${maxExponent}) - ${precision - 1};
   }
 
-  static double error_in_ulps(double result, real truth) {
-    if (truth.exponent > ${maxExponent} && result == truth.high * INFINITY) return 0;
+  // The error in ulps, less \`allowed\`. Its sign is exact.
+  static double excess(double result, real truth, double allowed) {
+    if (truth.exponent > ${maxExponent} && result == truth.high * INFINITY) return -allowed;
     int unit = unit_of(truth);
     double units = isinf(result) ? scaled(result < 0 ? -1 : 1, ${maxExponent + 1} - unit)
                                  : scaled(result, -unit);
-    return fabs(units - scaled(truth.high, truth.exponent - unit)
-                      - scaled(truth.low, truth.exponent - unit));
+    double high = units - scaled(truth.high, truth.exponent - unit);
+    double low = scaled(truth.low, truth.exponent - unit);
+    return high < low ? (-high - allowed) + low : (high - allowed) - low;
   }
 
   static bool is_special(real truth) { return truth.high == 0 || !isfinite(truth.high); }
 
   static float within(double result, real truth, double ulps) {
     if (is_special(truth)) return exact(result, truth.high);
-    double error = error_in_ulps(result, truth);
+    double error = excess(result, truth, 0);
     double least = max(0.0, fabs(approximate(truth)) - scaled(ulps - 1, unit_of(truth)));
     if (error > ulps && result == 0 && is_tiny(least)) return 0;
     return (float)error / (float)ulps;
@@ -115,10 +129,10 @@ function sharesFor(type: FloatType, flushes: boolean): string {
   static float nearest(${type.name} result, real truth) {
     if (is_special(truth)) return exact(result, truth.high);
     if (result == 0 && is_tiny(approximate(truth))) return 0;
-    double error = error_in_ulps(result, truth);
+    double past_half = excess(result, truth, 0.5);
     bool is_even = (as_${integerOf(type.bytes, false).name}(result) & 1) == 0;
     bool has_sign = as_long((double)result) < 0 == truth.high < 0;
-    return has_sign && (error < 0.5 || (error == 0.5 && is_even)) ? 0 : 2;
+    return has_sign && (past_half < 0 || (past_half == 0 && is_even)) ? 0 : 2;
   }`;
 }
 

@@ -76,7 +76,7 @@ export const APPROXIMATIONS: Readonly<Record<string, Approximation>> = {
   log1p: entry(exponential.log1p, [2, 4, 2, 3], inputs.logarithmic),
   log2: entry(exponential.log2, [3, 4, 2, 3], inputs.logarithmic),
   pow: entry(exponential.pow, [16, 16, 4, 5], inputs.powers, "T(T, T)"),
-  pown: entry(exponential.pow, [16, 16, 4, 5], inputs.wholePowers, "T(T, int)"),
+  pown: entry(exponential.pown, [16, 16, 4, 5], inputs.wholePowers, "T(T, int)"),
   powr: entry(exponential.powr, [16, 16, 4, 5], inputs.powers, "T(T, T)"),
   rootn: entry(exponential.rootn, [16, 16, 4, 5], inputs.roots, "T(T, int)"),
   rsqrt: entry(exponential.rsqrt, [2, 4, 1, 1], inputs.logarithmic),

@@ -17,9 +17,9 @@ function casesOf(table: MathTable, types: readonly FloatType[], label?: string):
 }
 
 export const math: Suite = builtInSuite("math", [
-  inBatches(casesOf(APPROXIMATED, FLOATS), 5 * FLOATS.length),
-  inBatches(casesOf({ ...EXACT, ...OPERATORS }, FLOATS), 8 * FLOATS.length),
+  inBatches(casesOf(APPROXIMATED, FLOATS), 2 * FLOATS.length),
+  inBatches(casesOf({ ...EXACT, ...OPERATORS }, FLOATS), 3 * FLOATS.length),
   inBatches(casesOf(ROUNDED_DIVISIONS, [TYPES.float]), 3),
-  inBatches(casesOf(REDUCED, [TYPES.float]), 14),
-  inBatches(casesOf(RELAXED, [TYPES.float], "relaxed"), 13),
+  inBatches(casesOf(REDUCED, [TYPES.float]), 7),
+  inBatches(casesOf(RELAXED, [TYPES.float], "relaxed"), 5),
 ]);

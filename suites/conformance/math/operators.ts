@@ -121,8 +121,6 @@ function division(name: string, isRounded: (type: FloatType) => boolean): MathFu
     : operator(entry.code, entry.reference, row);
 }
 
-const FUSED_IN_C = "add(multiply(real_of(a), real_of(b)), real_of(c))";
-
 /** `a × b + c` in `float`, either fused or rounded twice. A flushed product leaves `c`. */
 export function fusedOrNot([x, y, z]: Arguments, traits: Traits, flushes: boolean): Expectation {
   const type = TYPES.float;
@@ -135,8 +133,9 @@ export function fusedOrNot([x, y, z]: Arguments, traits: Traits, flushes: boolea
 }
 
 /** The share of a result of {@linkcode fusedOrNot}. */
-export const FUSED_OR_NOT_IN_C: string = `nearest(r, ${FUSED_IN_C}) &&
-      nearest(r, plus(real_of(c), (float)((double)a * b))) && !(r == c && is_tiny((double)a * b))`;
+export const FUSED_OR_NOT_IN_C: string = `nearest(r, fused(a, b, c)) &&
+      nearest(r, plus(real_of(c), convert_float_rte((double)a * b))) &&
+      !(r == c && is_tiny((double)a * b))`;
 
 const hasLimitForMad = (type: FloatType, traits: Traits): boolean =>
   type === TYPES.float && !traits.embedded;
@@ -150,7 +149,7 @@ export const OPERATORS: MathTable = {
   ),
   fma: correctlyRounded(
     { signature: "T(T, T, T)", reference: exact.fma, inputs: inputs.productsAndTerms },
-    FUSED_IN_C,
+    "fused(a, b, c)",
   ),
   mad: {
     signature: "T(T, T, T)",

@@ -21,9 +21,12 @@ export interface Arm {
 /** The compiler's options. Wide vectors draw warnings on a CPU, which would bury a crash's output. */
 export const flagsOf = ({ overload }: Variant): string => `-w ${overload.flags}`.trim();
 
+/** Forms that differ only in an address space repeat the same code, which takes rusticl minutes. */
+const kindOf = (variant: Variant): string => `${flagsOf(variant)} ${variant.space ?? "private"}`;
+
 /** The variants of `scope` that go into one kernel with `variant`. */
 function batchOf(variant: Variant, scope: readonly Variant[]): Variant[] {
-  const alike = scope.filter((each) => flagsOf(each) === flagsOf(variant));
+  const alike = scope.filter((each) => kindOf(each) === kindOf(variant));
   const size = Math.ceil(alike.length / Math.ceil(alike.length / MOST_ARMS));
   const first = Math.floor(alike.findIndex(({ id }) => id === variant.id) / size) * size;
   return alike.slice(first, first + size);

@@ -118,6 +118,11 @@ export interface Example {
   mismatch: Mismatch;
 }
 
+function describeLargest(ulps: number): string {
+  if (ulps === 0) return ", in the sign of zero only";
+  return Number.isFinite(ulps) ? `, by up to ${formatError(ulps, "ulp", 3)}` : "";
+}
+
 /** What has been found of one variant's results. */
 export class Findings {
   /** The number of tuples with a wrong result. */
@@ -143,12 +148,11 @@ export class Findings {
 
     const expectation = expected[place];
     const { type } = judge.outputs[place];
-    const hasError = "limit" in expectation || expectation.rule === "rounded";
-    const error = hasError ? errorOf(expectation, type, actual[place]) : Infinity;
+    const error = errorOf(expectation, type, actual[place]);
     const unit = expectation.rule === "absolute" ? "absolute" : "ulp";
-    this.#largest = Math.max(this.#largest, expectation.rule === "ulp" ? error : Infinity);
+    this.#largest = Math.max(this.#largest, unit === "ulp" ? error : Infinity);
     if (this.wrong++ >= MOST_EXAMPLES) return false;
-    const distance = Number.isFinite(error) ? `, off by ${formatError(error, unit)}` : "";
+    const distance = error > 0 && error < Infinity ? `, off by ${formatError(error, unit)}` : "";
     const mismatch = {
       what: judge.describeInputs(tuple) + judge.describeOutput(place),
       expected: describeExpectation(expectation, type),
@@ -173,9 +177,7 @@ export class Findings {
   conclude(t: Fixture, code: string, inputs: number, estimate?: number): void {
     if (this.wrong === 0) return this.worst && t.accuracy(this.worst);
     const count = estimate ? `about ${formatNumber(estimate)}` : formatNumber(this.wrong);
-    const largest = Number.isFinite(this.#largest)
-      ? `, by up to ${this.#largest.toFixed(3)} ulp`
-      : "";
+    const largest = describeLargest(this.#largest);
     const [{ mismatch: first }] = this.examples;
     t.fail(
       `${code} is wrong for ${count} of ${formatNumber(inputs)} inputs${largest}: ` +

@@ -107,6 +107,8 @@ export const pow: Reference = (x, y) => {
   const magnitude = exponential(multiply(y, logarithm(Math.abs(x))));
   return x < 0 && isOdd(y) ? negate(magnitude) : magnitude;
 };
+/** The specification does not prescribe `pown(1, n)`. */
+export const pown: Reference = (x, n) => x === 1 && n !== 0 ? real(1) : pow(x, n);
 export const powr: Reference = (x, y) => {
   const isUndefined = y === 0 ? !isPositive(x) : x === 1 && !Number.isFinite(y);
   return x < 0 || isUndefined ? NaN : pow(Math.abs(x), y);
