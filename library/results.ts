@@ -10,7 +10,7 @@ import {
   type Supervision,
   type Task,
 } from "../runner/workers/supervisor.ts";
-import { withKnownCause } from "../suites/known.ts";
+import { withKnownCause } from "../suites/known/mod.ts";
 import { launchCommand } from "./installation.ts";
 import type { RunOptions } from "./options.ts";
 import { writeReproducers } from "./reproducers.ts";

@@ -1,53 +1,51 @@
-/** The list of known bugs: one entry for each cause. */
-import type { Outcome } from "../runner/mod.ts";
+/** How a known bug is declared, and what several drivers get wrong alike. */
+import type { Outcome } from "../../runner/mod.ts";
 
-/** A driver's bug, and how to recognise it. */
-export interface KnownBug {
-  platform: string;
-  /** The driver versions on which it was seen. */
-  driver: RegExp;
+/** A bug, and how to recognise it. */
+export interface Bug {
   /** The case's id and, after a slash, the subcase's key. */
   where: RegExp;
-  outcome: Outcome;
+  /** Default: `fail`. */
+  outcome?: Outcome;
   /** What the message or a crash's output shows, so that another fault cannot hide behind it. */
   symptom: RegExp;
+  /** What the driver does. */
   cause: string;
+  /** What the specification asks, as a clause that can follow "although". */
+  rule: string;
 }
 
-const POCL = "Portable Computing Language";
-const RUSTICL = { platform: "rusticl", driver: /^22\.3\b/ };
+/** A bug, and the driver versions on which it was seen. */
+export interface KnownBug extends Bug {
+  platform: string;
+  driver: RegExp;
+}
 
-export const KNOWN_BUGS: readonly KnownBug[] = [{
-  platform: POCL,
-  driver: /^(3\.1|5\.0|7\.1)\b/,
-  where: /^half\/roundTrip\/\w+\/width=(8|16)\/\w+\/unaligned$/,
-  outcome: "crash",
-  symptom: /SIGSEGV/,
-  cause:
-    "PoCL's vload_half8 and vload_half16 assume 16-byte alignment, where the spec promises only 2",
-}, {
-  platform: POCL,
-  driver: /^(3\.1|5\.0)\b/,
-  where: /^images\/1Dbuffer(\/|$)/,
-  outcome: "crash",
-  symptom: /get_image_channel_order/,
-  cause: "PoCL lacks get_image_channel_order for image1d_buffer_t, and aborts",
-}, {
-  ...RUSTICL,
-  where: /^queue\/finish$/,
-  outcome: "fail",
-  symptom: /after clFlush and clFinish, commands of the queue were still unfinished/,
-  cause: "rusticl's clFinish does not wait for commands that have already been flushed",
-}, {
-  ...RUSTICL,
-  where: /^queue\/finish$/,
-  outcome: "fail",
-  symptom: /after clFinish, the last command was complete/,
-  cause: "rusticl's clFinish waits for the last event only, and marks the others complete later",
-}, {
-  ...RUSTICL,
-  where: /^queue\/profiling$/,
-  outcome: "fail",
-  symptom: /every command has the same ones/,
-  cause: "rusticl answers every profiling query with the constants 0, 1, 2 and 3",
-}];
+/** Some bugs of some versions of a driver. */
+export function seenOn(platform: string, driver: RegExp, bugs: readonly Bug[]): KnownBug[] {
+  return bugs.map((bug) => ({ ...bug, platform, driver }));
+}
+
+/** The symptom of results that are all right but for that. */
+export const SIGN_OF_ZERO = /in the sign of zero only/;
+
+export const ZERO_OF_HALF_TURNS: Bug = {
+  where: /^math\/(sin|cos|tan)pi\/(float|double)\//,
+  symptom: SIGN_OF_ZERO,
+  cause: "sinpi, cospi and tanpi give their zeros the sign of a neighbouring result",
+  rule: "OpenCL C prescribes the sign of each",
+};
+
+export const ZERO_OF_FRACT: Bug = {
+  where: /^math\/fract\//,
+  symptom: SIGN_OF_ZERO,
+  cause: "fract gives +0 for -0 and for -∞",
+  rule: "OpenCL C prescribes -0",
+};
+
+export const SIGN_AT_POLES: Bug = {
+  where: /^math\/lgamma_r\//,
+  symptom: /a = -?0x(0p|\S+ \(-[\d.e+]+\), second).* gives 0x(00000001|ffffffff)/,
+  cause: "lgamma_r stores a sign of ±1 at the poles",
+  rule: "OpenCL C prescribes 0 for zero and for negative integers",
+};

@@ -1,0 +1,100 @@
+/** Known bugs of PoCL's CPU device. Paths are those of its `lib/kernel`. */
+import {
+  type KnownBug,
+  seenOn,
+  SIGN_AT_POLES,
+  SIGN_OF_ZERO,
+  ZERO_OF_FRACT,
+  ZERO_OF_HALF_TURNS,
+} from "./bug.ts";
+
+const PLATFORM = "Portable Computing Language";
+
+const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
+  where: /^images\/1Dbuffer(\/|$)/,
+  outcome: "crash",
+  symptom: /get_image_channel_order/,
+  cause: "PoCL lacks get_image_channel_order for image1d_buffer_t, and aborts",
+  rule: "OpenCL C declares it for every image type",
+}, {
+  where: /^math\/pow[nr]\/double\/(width=(?!1$)|sweep)/,
+  symptom: /a = -?0x\S+p-10[2-7]\d /,
+  cause: "the vector forms of pown and powr misread a subnormal base",
+  rule: "the limit is 16 ulp",
+}]);
+
+const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
+  ZERO_OF_HALF_TURNS,
+  ZERO_OF_FRACT,
+  SIGN_AT_POLES,
+  {
+    where: /^half\/roundTrip\/\w+\/width=(8|16)\/\w+\/unaligned$/,
+    outcome: "crash",
+    symptom: /SIGSEGV/,
+    cause: "PoCL's vload_half8 and vload_half16 assume 16-byte alignment",
+    rule: "the specification promises only 2",
+  },
+  {
+    where: /^math\/(half_)?(sin|cos|tan|sincos)\/(float|relaxed)\/(width=(?!1(\/|$))|sweep)/,
+    symptom: /a = -?0x\S+p(-\d+|\+[01]?\d|\+2[0-2]) /,
+    cause: "one lane of 2^23 or more sends the small ones through the reduction for large angles " +
+      "(libclc/sincos_helpers_fp32.cl)",
+    rule: "each lane has its own limit",
+  },
+  {
+    where: /^math\/atanpi\/double\//,
+    symptom: SIGN_OF_ZERO,
+    cause: "atanpi(-0) is +0 (libclc/atanpi_fp64.cl)",
+    rule: "OpenCL C prescribes -0",
+  },
+  {
+    where: /^math\/(sinh|cosh)\/double\//,
+    symptom: /\(-?710\.\d+\) gives NaN/,
+    cause: "sinh and cosh give NaN just before they overflow",
+    rule: "the limit is 4 ulp",
+  },
+  {
+    where: /^math\/exp\/double\//,
+    symptom: /\(709\.7827\d+\) gives Infinity|by up to 3\.0\d+ ulp/,
+    cause: "exp overflows too early, and is elsewhere off by a little over 3 ulp",
+    rule: "the limit is 3 ulp",
+  },
+  {
+    where: /^math\/log1p\/float\/sweep/,
+    symptom: /by up to 2\.0\d+ ulp/,
+    cause: "log1p is off by a little over 2 ulp",
+    rule: "the limit is 2 ulp",
+  },
+  {
+    where: /^math\/tanh\/float\//,
+    symptom: /by up to 1\.000 ulp: a = -?Infinity/,
+    cause: "tanh never reaches 1 (libclc/tanh_fp32.cl)",
+    rule: "C99 F.9 prescribes ±1 for ±∞",
+  },
+  {
+    where: /^math\/tgamma\/(float|double)\//,
+    symptom: /\(-(3[89]|4[01]|17\d|18[0-4])[.\d]*\) gives -?0x0p/,
+    cause: "tgamma underflows too early near its negative poles",
+    rule: "the limit is 16 ulp and the device claims subnormals",
+  },
+  {
+    where: /^math\/ldexp\/(float|double)\//,
+    symptom: /by up to 0\.\d+ ulp: .* gives -?0x\S+p-(1[2-4]\d|10[2-7]\d) /,
+    cause: "ldexp scales in steps, and so rounds a subnormal result twice",
+    rule: "it must be correctly rounded",
+  },
+  {
+    where: /^math\/nan\/(float|double)\//,
+    symptom: /gives 0x7f(800000|f0000000000000) /,
+    cause: "nan does not set the quiet bit (nan.cl)",
+    rule: "it must return a quiet NaN",
+  },
+  {
+    where: /^math\/(divide|reciprocal)\/relaxed\//,
+    symptom: /by up to [23]\.\d+ ulp/,
+    cause: "relaxed division takes one Newton step from an estimate, and is off by up to 4 ulp",
+    rule: "the limit is 2.5 ulp",
+  },
+]);
+
+export const POCL: readonly KnownBug[] = [...OLDER, ...ALL];
