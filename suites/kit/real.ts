@@ -14,6 +14,9 @@ export interface Real {
 /** A rounding mode, as the suffix that OpenCL C gives it. */
 export type Rounding = "rte" | "rtz" | "rtp" | "rtn";
 
+/** All of them. */
+export const ROUNDINGS: readonly Rounding[] = ["rte", "rtz", "rtp", "rtn"];
+
 const double = new Float64Array(1);
 const words = new Uint32Array(double.buffer);
 
@@ -98,6 +101,13 @@ export function roundTo(type: FloatType, value: Real, rounding: Rounding): numbe
     ? pastHalf > 0 || (pastHalf === 0 && whole % 2 === 1)
     : isOutward && (high !== whole || low !== 0);
   return sign * type.round(scaled(whole + Number(isRaised), unit));
+}
+
+/** The whole number that a number rounds to. A zero keeps the sign. */
+export function roundToWhole(value: number, rounding: Rounding): number {
+  if (rounding === "rtz") return Math.trunc(value);
+  if (rounding !== "rte") return rounding === "rtp" ? Math.ceil(value) : Math.floor(value);
+  return Math.abs(value % 1) === 0.5 ? 2 * Math.round(value / 2) : Math.round(value);
 }
 
 /** The exponent of an ulp, as the specification defines it. At a power of two it is the smaller gap. */

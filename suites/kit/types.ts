@@ -157,6 +157,9 @@ export function asBits({ name, bytes }: FloatType): IntegerType {
   return integerType(name, bytes, false);
 }
 
+/** Every scalar type, for code that only moves bits: the integers, and then the others {@linkcode asBits}. */
+export const BIT_PATTERNS: readonly IntegerType[] = [...INTEGERS, ...FLOATS.map(asBits)];
+
 const scratch = new DataView(new ArrayBuffer(8));
 
 /** A value's bit pattern. */

@@ -1,6 +1,6 @@
 /** What the tables of math functions have in common, and how an entry becomes a case. */
 import type { Expectation } from "../../kit/accuracy.ts";
-import { callOf, type Expression, row, VECTOR_WIDTHS } from "../../kit/expression/mod.ts";
+import { callOf, type Expression, row, withScalars } from "../../kit/expression/mod.ts";
 import type { RowOptions } from "../../kit/expression/row.ts";
 import type { Traits } from "../../kit/traits.ts";
 import type { FloatType, Value } from "../../kit/types.ts";
@@ -35,8 +35,5 @@ export function caseOf(
       return expected(values, type, args.at(-1) as Traits);
     },
   });
-  const scalarRows = scalarForm
-    ? [{ ...main, signature: scalarForm, label: "scalar", widths: VECTOR_WIDTHS }]
-    : [];
-  return { name: `${name}/${label}`, rows: [main, ...scalarRows] };
+  return { name: `${name}/${label}`, rows: scalarForm ? withScalars(main, scalarForm) : [main] };
 }

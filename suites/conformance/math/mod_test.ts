@@ -32,7 +32,10 @@ Deno.test("the embedded profile has limits of its own", async () => {
   assert.equal(accuracy.limit, 4);
 });
 
-Deno.test("one wrong result among all 2^32 is found", async () => {
+// It takes two minutes on two cores.
+const ignore = !Deno.env.get("CLBENCH_ALL_DRIVERS");
+
+Deno.test("one wrong result among all 2^32 is found", { ignore }, async () => {
   const faults = [adding("fabs(a)", "a == 0x1.234566p+40f ? 0x1p17f : 0")];
   const [{ subcases }] = await resultsOf("math/fabs/float --level full --subcase sweep", {
     faults,

@@ -5,8 +5,9 @@ import { type AnyRow, type Row, row } from "./row.ts";
 import { subcasesOf } from "./subcases.ts";
 import type { Expression } from "./variants.ts";
 
+export { truthRows, withScalars } from "./forms.ts";
 export { type AnyRow, row, type Screen } from "./row.ts";
-export { callOf, type Expression, VECTOR_WIDTHS } from "./variants.ts";
+export { callOf, type Expression, VECTOR_WIDTHS, WIDTHS, widthsTaken } from "./variants.ts";
 
 /** A case that keeps its rows, so that tests can go through all the rows of all the suites. */
 export type ExpressionCase = Case & { expression: Expression };
@@ -38,6 +39,11 @@ export function expression<Signature extends string, T extends ScalarType>(
   ...others: AnyRow[]
 ): Case[] {
   return [caseOf({ name, rows: [row(first), ...others] })];
+}
+
+/** A table of built-ins by name, each with its rows. */
+export function tableOf(rows: Readonly<Record<string, AnyRow | AnyRow[]>>): Expression[] {
+  return Object.entries(rows).map(([name, own]) => ({ name, rows: [own].flat() }));
 }
 
 /** The cases of a table, of which every `size` are compiled together. A program costs PoCL 0.5 s. */

@@ -80,6 +80,8 @@ export interface Screen {
   locals?: string;
   /** Functions that it calls. */
   definitions?: string;
+  /** A number that it reads as `form`, so that similar rows can share one program. */
+  form?: number;
   /** A type that it works in, and that a device may lack. */
   needs?: string;
   /** It holds every result to a tolerance, even those that the host expects exactly. */

@@ -79,7 +79,7 @@ function screenSource(judge: Judge, { share, locals = "", definitions = "" }: Sc
   return `${pragmasFor(operands).join("\n")}
   ${definitions}
   ${TALLY}
-  float share_of(${asBits.join(", ")}) {
+  float share_of(uint form, ${asBits.join(", ")}) {
     if (${setAside.join(" ||\n        ") || "false"}) return 0;
     ${asValues.join("\n    ")}
     ${locals}
@@ -92,14 +92,14 @@ function screenSource(judge: Judge, { share, locals = "", definitions = "" }: Sc
   }
 
   kernel void screen(global uchar *in, global uchar *out, global uchar *earlier, uint compares,
-                     uint count, uint valid, global ulong *suspects, global ulong *worst,
+                     uint form, uint count, uint valid, global ulong *suspects, global ulong *worst,
                      volatile global uint *counters, global uint *tally) {
     uint seen = 0, wrong = 0, first_wrong = UINT_MAX, worst_at = 0;
     float largest = 0;
     EACH(i, valid) {
       seen++;
       if (compares && ${isKnown.join(" && ")}) continue;
-      float share = share_of(${values.join(",\n                             ")});
+      float share = share_of(form, ${values.join(",\n                             ")});
       if (share < ${SUSPECT_SHARE}f) {
         if (share > largest) largest = share, worst_at = i;
         continue;
@@ -149,7 +149,7 @@ export class DeviceScreen {
   count({ input, output, earlier, count, valid }: Block): Count {
     const buffers = [input, output, earlier ?? output];
     const records = [this.#suspects, this.#worst, this.#counters];
-    const args = [...buffers, Number(!!earlier), count, valid, ...records];
+    const args = [...buffers, Number(!!earlier), this.#screen.form ?? 0, count, valid, ...records];
     this.#t.queue.fill(this.#counters, Uint32Array.of(0), { size: 4 });
     return this.#tally.count(this.#kernel, args, valid, valid);
   }

@@ -86,6 +86,11 @@ function parseSignature(
   return { inputs: operands.map(parse), outputs: [result, ...second].map(parse) };
 }
 
+/** The type of a signature's result. */
+export function resultType(signature: string, own: ScalarType): ScalarType {
+  return parseSignature(signature, own, 1).outputs[0].type;
+}
+
 /** The names that a row's code has for its inputs and its results. */
 export const INPUT_NAMES: readonly string[] = ["a", "b", "c"];
 export const OUTPUT_NAMES: readonly string[] = ["r", "s"];
@@ -148,17 +153,25 @@ function overloadOf(
   return overload;
 }
 
-/** A case's overloads. Unless the run is `wide`, each has the scalar and one seeded vector width. */
+/** The widths that a run takes: all if it is `wide`, or else the scalar and one that the seed picks. */
+export function widthsTaken(
+  name: string,
+  widths: readonly number[],
+  { wide, seed }: { wide: boolean; seed: number },
+): number[] {
+  const vectors = widths.filter((width) => width > 1);
+  const chosen = vectors[Math.floor(createRandom(seed, name).float() * vectors.length)];
+  return widths.filter((width) => wide || width === 1 || width === chosen);
+}
+
+/** A case's overloads, at the widths that a run takes. */
 export function overloadsOf(
   expression: Expression,
-  { device, wide, seed }: { device: Device; wide: boolean; seed: number },
+  run: { device: Device; wide: boolean; seed: number },
 ): Overload[] {
-  const choice = createRandom(seed, expression.name).float();
+  const { device } = run;
   return expression.rows.flatMap((row) => {
-    const { widths = WIDTHS } = row;
-    const vectors = widths.filter((width) => width > 1);
-    const chosen = vectors[Math.floor(choice * vectors.length)];
-    const taken = widths.filter((width) => wide || width === 1 || width === chosen);
+    const taken = widthsTaken(expression.name, row.widths ?? WIDTHS, run);
     const groups = row.signature.includes("[") ? taken.map((width) => [width]) : [taken];
     return row.types.flatMap((type) =>
       groups.map((group) => overloadOf(expression, row, type, group, device))

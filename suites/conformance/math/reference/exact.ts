@@ -1,6 +1,6 @@
 /** The functions whose results are exact or correctly rounded. */
 import * as arithmetic from "../../../kit/arithmetic.ts";
-import { asInteger, exponentOf, real, scaled } from "../../../kit/real.ts";
+import { asInteger, exponentOf, real, roundToWhole, scaled } from "../../../kit/real.ts";
 import { type FloatType, isNegative, neighbour } from "../../../kit/types.ts";
 import type { Reference } from "./common.ts";
 
@@ -25,8 +25,7 @@ export const ldexp: Reference = (x, power) => isOrdinary(x) ? real(x, 0, power) 
 
 /** Ties go away from zero. */
 export const round = (x: number): number => copysign(Math.round(Math.abs(x)), x);
-/** Ties go to the even number. */
-export const rint = (x: number): number => Math.abs(x % 1) === 0.5 ? 2 * round(x / 2) : round(x);
+export const rint = (x: number): number => roundToWhole(x, "rte");
 
 /** The fractional part of `modf`. */
 export const fraction = (x: number): number => Math.abs(x) === Infinity ? copysign(0, x) : x % 1;
