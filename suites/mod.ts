@@ -1,5 +1,6 @@
 import type { Suite } from "../runner/mod.ts";
 import { allocations } from "./conformance/allocations/mod.ts";
+import { convert } from "./conformance/convert/mod.ts";
 import { half } from "./conformance/half/mod.ts";
 import { images } from "./conformance/images/mod.ts";
 import { integer } from "./conformance/integer/mod.ts";
@@ -19,6 +20,7 @@ export type SuiteName =
   | "half"
   | "images"
   | "math"
+  | "convert"
   | "integer"
   | "allocations"
   | "dma"
@@ -35,6 +37,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   half,
   images,
   math,
+  convert,
   integer,
   allocations,
   dma,

@@ -1,0 +1,73 @@
+/** Conversions between every pair of scalar types: OpenCL C, "Explicit Casts" and "Explicit Conversions". */
+import type { Suite } from "../../../runner/mod.ts";
+import { anything, exactly, type Expectation, rounded } from "../../kit/accuracy.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
+import { type AnyRow, inBatches, row, withScalars } from "../../kit/expression/mod.ts";
+import { realOfInteger, type Rounding, ROUNDINGS, roundToWhole } from "../../kit/real.ts";
+import type { Traits } from "../../kit/traits.ts";
+import { type IntegerType, type ScalarType, TYPES, type Value } from "../../kit/types.ts";
+import { boundariesAndTies } from "./inputs.ts";
+import { conversionScreen } from "./screen.ts";
+
+/** One of the functions for a pair of types. Without `rounding`, it has no such suffix. */
+interface Form {
+  saturates: boolean;
+  rounding?: Rounding;
+}
+
+function toInteger(to: IntegerType, value: Value, saturates: boolean, mode: Rounding): Expectation {
+  const isInRange = value >= to.min && value <= to.max;
+  if (typeof value === "bigint") {
+    if (saturates) return exactly(to.saturate(value));
+    // C defines the wrapping of unsigned types only.
+    return isInRange || !to.signed ? exactly(to.wrap(value)) : anything;
+  }
+  if (isInRange) return exactly(to.saturate(BigInt(roundToWhole(value, mode))));
+  if (!saturates) return anything;
+  return exactly(Number.isNaN(value) ? 0n : value < 0 ? to.min : to.max);
+}
+
+function converted(to: ScalarType, value: Value, saturates: boolean, mode: Rounding): Expectation {
+  if (to.kind === "integer") return toInteger(to, value, saturates, mode);
+  if (typeof value === "number") return rounded(value, mode);
+  return rounded(value === 0n ? 0 : realOfInteger(value), mode);
+}
+
+function rowOf(to: ScalarType, from: ScalarType, { saturates, rounding }: Form): AnyRow {
+  const suffix = (saturates ? "_sat" : "") + (rounding ? `_${rounding}` : "");
+  const modeOn = (traits: Traits): Rounding =>
+    rounding ?? (to.kind === "integer" ? "rtz" : traits.rounding(to));
+  return row({
+    signature: `${to.name}(T)` as "T(T)",
+    types: [from],
+    label: `${saturates ? "sat" : "plain"}/${rounding ?? "default"}`,
+    code: ({ vector }) => `convert_${vector(to.name)}${suffix}(a)`,
+    inputs: (_, random) => boundariesAndTies(to, from, random).map((value) => [value]),
+    expected: (a, _, traits) => converted(to, a, saturates, modeOn(traits)),
+    screen: (_, traits) => conversionScreen(to, from, saturates, modeOn(traits), traits),
+  });
+}
+
+function rowsOf(to: ScalarType, from: ScalarType): AnyRow[] {
+  const functions = (to.kind === "integer" ? [false, true] : [false]).flatMap((saturates) =>
+    [undefined, ...ROUNDINGS].map((rounding) => rowOf(to, from, { saturates, rounding }))
+  );
+  const cast: AnyRow = {
+    ...functions[0],
+    label: "cast",
+    widths: [1],
+    code: ({ vector }) => `(${vector(to.name)})a`,
+  };
+  return [...functions, ...withScalars(cast, `${to.name}(scalar T)`)];
+}
+
+const ALL: readonly ScalarType[] = Object.values(TYPES);
+
+export const convert: Suite = builtInSuite("convert", [
+  inBatches(
+    ALL.flatMap((to) =>
+      ALL.map((from) => ({ name: `${to.name}/${from.name}`, rows: rowsOf(to, from) }))
+    ),
+    6,
+  ),
+]);
