@@ -1,0 +1,84 @@
+/** How an operation on integers becomes a row. */
+import { anything, exactly } from "../../kit/accuracy.ts";
+import type { AnyRow, Screen } from "../../kit/expression/mod.ts";
+import type { RowOptions } from "../../kit/expression/row.ts";
+import { resultType } from "../../kit/expression/variants.ts";
+import { INTEGERS, type IntegerType } from "../../kit/types.ts";
+
+/** The inputs, and their type. */
+export interface Operands {
+  a: bigint;
+  b: bigint;
+  c: bigint;
+  type: IntegerType;
+}
+
+/** The true result, of which the result's type keeps the low bits. Nothing, where it is left open. */
+export type Formula = (operands: Operands) => bigint | undefined;
+
+/** C leaves open what a signed type does when it overflows. */
+export function unlessOverflowing(
+  { signed, min, max }: IntegerType,
+  value: bigint,
+): bigint | undefined {
+  return signed && (value < min || value > max) ? undefined : value;
+}
+
+/** Whether a `long` holds every step of a formula, so that it can screen all the inputs. */
+export function fitsScreen({ bits }: IntegerType, operands: number): boolean {
+  return bits <= 16 || (bits === 32 && operands === 1);
+}
+
+function screenOf(type: IntegerType, result: IntegerType, operands: number, inC: string): Screen {
+  const inputs = ["x = a", "y = b", "z = c"].slice(0, operands);
+  return {
+    definitions: `enum { BITS = ${type.bits} };
+  #define MIN (${type.min}L)
+  #define MAX ${type.max}L
+  #define OPEN LONG_MIN
+  #define UNSIGNED(n) ((n) & (MAX - MIN))
+  #define SATURATED(n) ((n) < MIN ? MIN : (n) > MAX ? MAX : (n))
+  #define UNLESS_OVERFLOWING(n) (MIN < 0 && ((n) < MIN || (n) > MAX) ? OPEN : (n))
+
+  static long ones(long n) {
+    long count = 0;
+    for (; n; n &= n - 1) count++;
+    return count;
+  }
+
+  // Sets every bit below the highest one.
+  static long smeared(long n) {
+    for (int by = 1; by < BITS; by *= 2) n |= n >> by;
+    return n;
+  }`,
+    locals: `long ${inputs.join(", ")}, truth = ${inC};`,
+    share: `truth != OPEN && r_bits != (truth & ${result.max - result.min}L)`,
+  };
+}
+
+/** `inC` is the formula in OpenCL C, of the `long` inputs `x`, `y` and `z`. It may give `OPEN`. */
+export function operation(
+  signature: string,
+  formula: Formula,
+  inC: string | undefined,
+  options: Partial<RowOptions<IntegerType>> = {},
+): AnyRow {
+  const operands = signature.split(",").length;
+  const { types = INTEGERS } = options;
+  const results = new Map(types.map((type) => [type, resultType(signature, type) as IntegerType]));
+  return {
+    ...options as Partial<AnyRow>,
+    signature,
+    types,
+    expected(...args: unknown[]) {
+      const [a, b, c] = args as bigint[];
+      const type = args[operands] as IntegerType;
+      const value = formula({ a, b, c, type });
+      return value === undefined ? anything : exactly(results.get(type)!.wrap(value));
+    },
+    screen: (type: IntegerType) =>
+      inC && fitsScreen(type, operands)
+        ? screenOf(type, results.get(type)!, operands, inC)
+        : undefined,
+  };
+}
