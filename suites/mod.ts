@@ -7,6 +7,7 @@ import { integer } from "./conformance/integer/mod.ts";
 import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
 import { queue } from "./conformance/queue.ts";
+import { relational } from "./conformance/relational.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
 import { compute } from "./performance/compute.ts";
 import { dma } from "./performance/dma/mod.ts";
@@ -22,6 +23,7 @@ export type SuiteName =
   | "math"
   | "convert"
   | "integer"
+  | "relational"
   | "allocations"
   | "dma"
   | "transfer"
@@ -39,6 +41,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   math,
   convert,
   integer,
+  relational,
   allocations,
   dma,
   transfer,
