@@ -1,5 +1,6 @@
 import type { Suite } from "../runner/mod.ts";
 import { allocations } from "./conformance/allocations/mod.ts";
+import { common } from "./conformance/common.ts";
 import { convert } from "./conformance/convert/mod.ts";
 import { half } from "./conformance/half/mod.ts";
 import { images } from "./conformance/images/mod.ts";
@@ -24,6 +25,7 @@ export type SuiteName =
   | "convert"
   | "integer"
   | "relational"
+  | "common"
   | "allocations"
   | "dma"
   | "transfer"
@@ -42,6 +44,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   convert,
   integer,
   relational,
+  common,
   allocations,
   dma,
   transfer,
