@@ -2,6 +2,7 @@ import type { Suite } from "../runner/mod.ts";
 import { allocations } from "./conformance/allocations/mod.ts";
 import { common } from "./conformance/common.ts";
 import { convert } from "./conformance/convert/mod.ts";
+import { geometric } from "./conformance/geometric.ts";
 import { half } from "./conformance/half/mod.ts";
 import { images } from "./conformance/images/mod.ts";
 import { integer } from "./conformance/integer/mod.ts";
@@ -26,6 +27,7 @@ export type SuiteName =
   | "integer"
   | "relational"
   | "common"
+  | "geometric"
   | "allocations"
   | "dma"
   | "transfer"
@@ -45,6 +47,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   integer,
   relational,
   common,
+  geometric,
   allocations,
   dma,
   transfer,
