@@ -10,6 +10,7 @@ import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
 import { queue } from "./conformance/queue.ts";
 import { relational } from "./conformance/relational.ts";
+import { vectors } from "./conformance/vectors/mod.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
 import { compute } from "./performance/compute.ts";
 import { dma } from "./performance/dma/mod.ts";
@@ -28,6 +29,7 @@ export type SuiteName =
   | "relational"
   | "common"
   | "geometric"
+  | "vectors"
   | "allocations"
   | "dma"
   | "transfer"
@@ -48,6 +50,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   relational,
   common,
   geometric,
+  vectors,
   allocations,
   dma,
   transfer,
