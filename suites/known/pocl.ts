@@ -17,9 +17,9 @@ const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
   cause: "PoCL lacks get_image_channel_order for image1d_buffer_t, and aborts",
   rule: "OpenCL C declares it for every image type",
 }, {
-  where: /^math\/pow[nr]\/double\/(width=(?!1$)|sweep)/,
+  where: /^math\/(pow[nr]?|rootn)\/double\/(width=(8|16)|sweep)/,
   symptom: /a = -?0x\S+p-10[2-7]\d /,
-  cause: "the vector forms of pown and powr misread a subnormal base",
+  cause: "the widest forms of pow, pown, powr and rootn misread a subnormal base",
   rule: "the limit is 16 ulp",
 }]);
 
@@ -94,6 +94,12 @@ const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
     symptom: /by up to [23]\.\d+ ulp/,
     cause: "relaxed division takes one Newton step from an estimate, and is off by up to 4 ulp",
     rule: "the limit is 2.5 ulp",
+  },
+  {
+    where: /^geometric\/normalize\/\w+\/(sweep\/)?width=1$/,
+    symptom: /a = \(NaN\) gives 0x0p/,
+    cause: "normalize of a scalar is its sign, which is 0 for a NaN",
+    rule: "OpenCL C prescribes a NaN",
   },
 ]);
 
