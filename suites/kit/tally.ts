@@ -40,6 +40,19 @@ export function groupSize(
   return powerOfTwo(Math.min(wanted, most));
 }
 
+/**
+ * The launch of a kernel that strides through `items` by its global size. A GPU can start work-items
+ * only so fast, so there each takes several of very many.
+ */
+export function stridingShape(
+  t: Fixture,
+  items: number,
+  local: number,
+): { global: number; local: number } {
+  const each = t.device.type === "gpu" && items >= 2 ** 24 ? 16 : 1;
+  return { global: Math.ceil(items / (each * local)) * local, local };
+}
+
 /** The launch of a kernel that visits `count` elements with `EACH`. */
 export function launchShape(
   t: Fixture,

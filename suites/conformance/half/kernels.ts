@@ -77,9 +77,7 @@ function kernel(name: string, forms: readonly Form[], arm: (form: Form) => strin
                       uint arm, uint shift, uint one, uint poison, uint counting, uint first
                       ${usesConstant ? ", constant ushort *fixed" : ""}) {
     ushort16 own[3];
-    size_t i = get_global_id(0);
-    if (i >= items) return;
-    switch (arm) {
+    for (size_t i = get_global_id(0); i < items; i += get_global_size(0)) switch (arm) {
     ${arms.join("\n    ")}
     }
   }`;

@@ -8,7 +8,7 @@ import {
   type ReproducerCheck,
 } from "../../../runner/mod.ts";
 import { limit } from "../../kit/limits.ts";
-import { groupSize, powerOfTwo } from "../../kit/tally.ts";
+import { groupSize, powerOfTwo, stridingShape } from "../../kit/tally.ts";
 import { GUARD, LOCAL_BYTES_PER_ITEM, poisonFor, QUIET } from "./kernels.ts";
 import type { Form, Variant } from "./variants.ts";
 
@@ -120,7 +120,7 @@ export function runLaunch(
   const room = powerOfTwo(limit(t, "localMemSize") / LOCAL_BYTES_PER_ITEM - 1);
   const local = Math.min(groupSize(t, kernel), room);
   const args = [input, output, ...argumentsOf(launch, local), ...constant ? [constant] : []];
-  t.queue.run(kernel, args, { global: Math.ceil(launch.items / local) * local, local });
+  t.queue.run(kernel, args, stridingShape(t, launch.items, local));
 
   for (const [side, offset, length] of [["before", 0, start], ["after", end, GUARD]] as const) {
     const cells = t.queue.read(output, new Uint16Array(length / 2), { offset });

@@ -199,10 +199,11 @@ export function* storeSubcases(
   const sweeps = t.level === "full" && step === 1;
 
   // Three inputs take 24 bytes as doubles, and their halves 8 at a stride of 4.
-  const room = Math.min(t.memory.budget / 32, limit(t, "maxMemAllocSize") / 24);
+  const room = Math.min(t.memory.budget / 40, limit(t, "maxMemAllocSize") / 24);
   const listedTriples = powerOfTwo(Math.min(2 ** 17, room));
-  const wanted = t.device.type === "gpu" ? 2 ** 27 : 2 ** 21;
-  const sweptTriples = sweeps ? powerOfTwo(Math.min(wanted, room)) : listedTriples;
+  // A sweep makes its own inputs, so it needs room for the halves only.
+  const wanted = t.device.type === "gpu" ? 2 ** 29 : 2 ** 21;
+  const sweptTriples = sweeps ? powerOfTwo(Math.min(wanted, 2 * room)) : listedTriples;
   const buffers = {
     input: t.context.createBuffer(24 * listedTriples),
     output: t.context.createBuffer(withGuards(8 * sweptTriples)),

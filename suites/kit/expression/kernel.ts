@@ -88,9 +88,7 @@ export function sourceOf(variants: readonly Variant[]): string {
 kernel void ${KERNEL}(global const uchar *in, global uchar *out, global uchar *global_slots,
                      local ${hasLongs ? "long16" : "int16"} *local_slots,
                      uint count, uint items, uint arm) {
-  size_t i = get_global_id(0);
-  if (i >= items) return;
-  switch (arm) {
+  for (size_t i = get_global_id(0); i < items; i += get_global_size(0)) switch (arm) {
 ${arms.join("\n")}
   }
 }

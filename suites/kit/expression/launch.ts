@@ -1,6 +1,7 @@
 /** Running one variant into poisoned memory. */
 import type { Buffer } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
+import { stridingShape } from "../tally.ts";
 import type { Arm } from "./batches.ts";
 import { Columns, GUARD, POISON } from "./columns.ts";
 import { SLOT_BYTES } from "./kernel.ts";
@@ -23,10 +24,8 @@ export function launch(
   const localSlots = { local: SLOT_BYTES * (space === "local" ? local : 1) };
   const size = new Columns(outputs, count, GUARD).bytes;
   t.queue.fill(output, new Uint8Array(16).fill(POISON), { size });
-  t.queue.run(kernel, [input, output, globalSlots ?? output, localSlots, count, items, number], {
-    global: Math.ceil(items / local) * local,
-    local,
-  });
+  const args = [input, output, globalSlots ?? output, localSlots, count, items, number];
+  t.queue.run(kernel, args, stridingShape(t, items, local));
   if (globalSlots) t.queue.drain();
 }
 

@@ -58,6 +58,19 @@ function isSetAside(judge: Judge, type: FloatType, name: string): string[] {
   ];
 }
 
+/** Counts the stretches in which two variants' results differ. Mostly none do, and this is far quicker. */
+const COMPARE = `
+  kernel void compare(global const uint4 *out, global const uint4 *earlier, uint count,
+                      global uint *tally) {
+    uint seen = 0, wrong = 0;
+    EACH(i, count) {
+      uint4 difference = out[i] ^ earlier[i];
+      seen++;
+      wrong += (difference.x | difference.y | difference.z | difference.w) != 0;
+    }
+    report(tally, seen, wrong, 0);
+  }`;
+
 function screenSource(judge: Judge, { share, locals = "", definitions = "" }: Screen): string {
   const { inputs, outputs } = judge.overload;
   const names = [...INPUT_NAMES.slice(0, inputs.length), ...OUTPUT_NAMES.slice(0, outputs.length)];
@@ -137,7 +150,7 @@ export class DeviceScreen {
     this.#t = t;
     this.#judge = judge;
     this.#screen = screen;
-    this.source = screenSource(judge, screen) + more;
+    this.source = screenSource(judge, screen) + COMPARE + more;
     this.#kernel = t.kernel(this.source, "screen", "-w");
     this.#tally = new Tally(t);
     this.#suspects = t.context.createBuffer(8 * RECORD_WORDS * MOST_SUSPECTS);
@@ -147,6 +160,17 @@ export class DeviceScreen {
 
   /** Counts the suspects of a block. */
   count({ input, output, earlier, count, valid }: Block): Count {
+    if (earlier) {
+      const stretches = new Columns(this.#judge.overload.outputs, count, GUARD).bytes / 16;
+      const compare = this.#t.kernel(this.source, "compare", "-w");
+      const differing = this.#tally.count(
+        compare,
+        [output, earlier, stretches],
+        stretches,
+        stretches,
+      );
+      if (differing.wrong === 0) return differing;
+    }
     const buffers = [input, output, earlier ?? output];
     const records = [this.#suspects, this.#worst, this.#counters];
     const args = [...buffers, Number(!!earlier), this.#screen.form ?? 0, count, valid, ...records];
