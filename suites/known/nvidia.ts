@@ -7,7 +7,7 @@ export const NVIDIA: readonly KnownBug[] = seenOn("NVIDIA CUDA", /^580\./, [ZERO
   cause: "tanpi gives +0 for every integer",
 }, {
   where: /^math\/lgamma_r\//,
-  symptom: /second result gives 0x0000000[01] /,
-  cause: "lgamma_r stores the sign bit of its argument",
+  symptom: /second result gives 0x(0000000[01]|ffffffff) /,
+  cause: "lgamma_r stores signbit of its argument",
   rule: "it must store the sign of the gamma function",
 }]);

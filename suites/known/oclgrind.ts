@@ -1,5 +1,5 @@
 /** Known bugs of Oclgrind. Its built-ins are in `src/core/WorkItemBuiltins.cpp`, and call the C library. */
-import { type KnownBug, seenOn, SIGN_AT_POLES, ZERO_OF_FRACT } from "./bug.ts";
+import { type KnownBug, seenOn, SIGN_AT_POLES, SIGN_OF_ZERO, ZERO_OF_FRACT } from "./bug.ts";
 
 export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
   ZERO_OF_FRACT,
@@ -29,9 +29,63 @@ export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
     rule: "OpenCL C asks for seven bits, and for 0",
   },
   {
-    where: /^math\/ldexp\/\w+\/scalar\//,
+    where: /^(math\/ldexp|integer\/(max|min|clamp))\/\w+\/scalar\//,
     symptom: /is wrong for/,
-    cause: "ldexp reads a scalar exponent as a vector",
+    cause: "ldexp and the integer max, min and clamp read a scalar operand as a vector",
     rule: "it holds for every lane",
+  },
+  {
+    where: /^convert\/(char|short|int|long)\/(float|double)\/\w+\/rt[pn]\//,
+    symptom: /a = -0x/,
+    cause: "_rtp and _rtn round the magnitude of a negative number",
+    rule: "they round toward an infinity",
+  },
+  {
+    where: /^convert\/\w+\/(float|double)\/sat\//,
+    symptom: /a = NaN gives/,
+    cause: "a saturated conversion gives a limit of the type for a NaN",
+    rule: "OpenCL C prescribes 0",
+  },
+  {
+    where: /^convert\/float\/long\//,
+    symptom: /by up to 0\.500 ulp/,
+    cause: "a long becomes a float by way of a double, and so is rounded twice",
+    rule: "it must be correctly rounded",
+  },
+  {
+    where: /^integer\/mad_sat\/long\//,
+    symptom: /gives 0x(8000000000000000|7fffffffffffffff)/,
+    cause: "mad_sat of longs takes a negative product for an overflow",
+    rule: "only a result beyond the type saturates",
+  },
+  {
+    where: /^integer\/divide\/u\w+\/by=-5\/width=(?!1$)/,
+    symptom: /gives 0x0*ff /,
+    cause: "the comparison that such a division is compiled to is widened as 255 in a vector",
+    rule: "the quotient is 1",
+  },
+  {
+    where: /^relational\/(isnormal|bitselect)\/float\//,
+    symptom: /is wrong for/,
+    cause: "isnormal and bitselect look at a float after it has been made a double",
+    rule: "they are defined on the float",
+  },
+  {
+    where: /^common\/clamp\//,
+    symptom: /= NaN.* gives /,
+    cause: "clamp passes a NaN on",
+    rule: "it is defined by fmin and fmax, which do not",
+  },
+  {
+    where: /^common\/sign\//,
+    symptom: SIGN_OF_ZERO,
+    cause: "sign(+0) is -0",
+    rule: "OpenCL C prescribes +0",
+  },
+  {
+    where: /^geometric\/normalize\/double\//,
+    symptom: /p\+10[12]\d /,
+    cause: "normalize scales huge doubles too little, and their squares still overflow",
+    rule: "it must not overflow",
   },
 ]);

@@ -21,6 +21,12 @@ const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
   symptom: /a = -?0x\S+p-10[2-7]\d /,
   cause: "the widest forms of pow, pown, powr and rootn misread a subnormal base",
   rule: "the limit is 16 ulp",
+}, {
+  where: /^math\/(fmod|remainder|remquo)\/double\/(width=(8|16)|sweep)/,
+  outcome: "timeout",
+  symptom: /silent/,
+  cause: "the widest forms of fmod and its like never return for some doubles",
+  rule: "they have a result for all",
 }]);
 
 const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
