@@ -1,4 +1,5 @@
 /** When each task runs, and beside which others. */
+import { setTimeout as delay } from "node:timers/promises";
 import { GiB } from "../../base/format.ts";
 import { hostHeadroom } from "../cases/host_memory.ts";
 import type { Target } from "../drivers/discovery.ts";
@@ -8,6 +9,9 @@ import type { Task } from "./supervisor.ts";
 const MOST_JOBS = 16;
 /** Host memory for one worker: Deno, a compiler, and its share of the budget. */
 const WORKER_MEMORY = GiB;
+
+/** A GPU's driver opens it for one process at a time. Started in turn, the first can begin to work. */
+const GPU_START_MS = 200;
 
 /** As many workers as the host's cores and free memory can bear. */
 export function defaultJobs(): number {
@@ -64,7 +68,13 @@ async function runTogether<T extends Task>(
       queue.busy--;
     }
   }
-  await Promise.all(Array.from({ length: workers }, work));
+  const pause = tasks.some(({ target }) => target.identity.type === "gpu") ? GPU_START_MS : 0;
+  const running = [work()];
+  while (running.length < workers && queues.some(({ waiting }) => waiting.length > 0)) {
+    if (pause) await Promise.race([Promise.all(running), delay(pause)]);
+    running.push(work());
+  }
+  await Promise.all(running);
   return tasks.filter((task) => again.has(task));
 }
 

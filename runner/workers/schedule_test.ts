@@ -17,7 +17,7 @@ Deno.test("every task is judged once, within every limit, and lone tasks have th
       entries,
       fc.integer({ min: 1, max: 5 }),
       async (limits, entries, jobs) => {
-        const targets = limits.map((mostWorkers) => ({ mostWorkers }));
+        const targets = limits.map((mostWorkers) => ({ mostWorkers, identity: { type: "cpu" } }));
         const tasks = targets.flatMap((target) => entries.map((entry) => ({ entry, target })));
         const running = new Map();
         const judged = [];
