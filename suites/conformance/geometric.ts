@@ -81,8 +81,9 @@ function specialLength(p: number[]): Expectation {
     : exactly(largestOf(p));
 }
 
-function distance(p: number[], q: number[], limit: number): Expectation {
-  if (![...p, ...q].every(Number.isFinite)) return specialLength(differences(p, q));
+function distance(p: number[], q: number[], type: FloatType, limit: number): Expectation {
+  const isFinite = [...p, ...q].every(Number.isFinite);
+  if (!isFinite) return specialLength(differences(p, q).map(type.round));
   return ulps(lengthOf(p.map((x, n) => subtract(x, q[n]))), limit);
 }
 
@@ -134,7 +135,7 @@ const TABLE = tableOf({
     expected(p, q, type, traits): Expectation {
       const mayFlush = traits.flushes(type) &&
         differences(p, q).some((x) => x !== 0 && Math.abs(x) < type.minNormal);
-      return mayFlush ? anything : distance(p, q, DISTANCE[type.name](p.length));
+      return mayFlush ? anything : distance(p, q, type, DISTANCE[type.name](p.length));
     },
   }),
   normalize: row({
@@ -150,8 +151,10 @@ const TABLE = tableOf({
   fast_distance: row({
     ...FAST,
     signature: "T(T[], T[])",
-    expected: (p, q) =>
-      hasOrdinarySquares(differences(p, q)) ? distance(p, q, 8191.5 + 2 * p.length) : anything,
+    expected: (p, q, type) =>
+      hasOrdinarySquares(differences(p, q))
+        ? distance(p, q, type, 8191.5 + 2 * p.length)
+        : anything,
   }),
   fast_normalize: row({
     ...FAST,

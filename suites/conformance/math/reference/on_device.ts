@@ -11,15 +11,14 @@ import { FRACTION_FROM, ROOT_PI, ROOT_TWO_PI, STIRLING_FROM, STIRLING_SERIES } f
 import { COSINE_SERIES, SINE_SERIES } from "./trigonometric.ts";
 
 function polynomialInC(name: string, coefficients: readonly Real[]): string {
+  const last = coefficients.length - 1;
   return `
   constant real ${name}_terms[] = {${coefficients.map(realInC).join(",\n    ")}};
 
   static real ${name}(real x) {
-    real sum = ${name}_terms[${coefficients.length - 1}];
+    real sum = ${name}_terms[${last}];
     #pragma unroll 1
-    for (int n = ${
-    coefficients.length - 2
-  }; n >= 0; n--) sum = add(multiply(sum, x), ${name}_terms[n]);
+    for (int n = ${last - 1}; n >= 0; n--) sum = add(multiply(sum, x), ${name}_terms[n]);
     return sum;
   }`;
 }
@@ -108,6 +107,7 @@ const EXPONENTIAL = `
   static real true_pown(double x, int n) { return true_pow(x, n); }
 
   static real true_rootn(double x, int n) {
+    if (n == 0) return real_of(NAN);
     return signed_as(x, exponential(divide(true_log(n & 1 ? fabs(x) : x), real_of(n)), false));
   }
 
@@ -226,6 +226,7 @@ const SPECIAL = `
   static real true_erfc(double x) { return error_function(x, true); }
 
   static real true_tgamma(double x) {
+    if (x < 0 && true_sinpi(x).high == 0) return real_of(NAN);
     real z = real_of(fabs(x)), product = real_of(1);
     for (int n = 0; fabs(x) + n < ${STIRLING_FROM}; n++) {
       product = multiply(product, z);
