@@ -43,6 +43,13 @@ export const ZERO_OF_FRACT: Bug = {
   rule: "OpenCL C prescribes -0",
 };
 
+export const SATURATED_NAN: Bug = {
+  where: /^convert\/\w+\/(float|double)\/sat\//,
+  symptom: /a = NaN gives/,
+  cause: "a saturated conversion of a NaN gives a limit of the type, or its top bit",
+  rule: "OpenCL C prescribes 0",
+};
+
 export const SIGN_AT_POLES: Bug = {
   where: /^math\/lgamma_r\//,
   symptom: /a = -?0x(0p|\S+ \(-[\d.e+]+\), second).* gives 0x(00000001|ffffffff)/,

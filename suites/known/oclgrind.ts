@@ -1,9 +1,17 @@
 /** Known bugs of Oclgrind. Its built-ins are in `src/core/WorkItemBuiltins.cpp`, and call the C library. */
-import { type KnownBug, seenOn, SIGN_AT_POLES, SIGN_OF_ZERO, ZERO_OF_FRACT } from "./bug.ts";
+import {
+  type KnownBug,
+  SATURATED_NAN,
+  seenOn,
+  SIGN_AT_POLES,
+  SIGN_OF_ZERO,
+  ZERO_OF_FRACT,
+} from "./bug.ts";
 
 export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
   ZERO_OF_FRACT,
   SIGN_AT_POLES,
+  SATURATED_NAN,
   {
     where: /^math\/(sin|cos|tan)pi\//,
     symptom: /is wrong for/,
@@ -39,12 +47,6 @@ export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
     symptom: /a = -0x/,
     cause: "_rtp and _rtn round the magnitude of a negative number",
     rule: "they round toward an infinity",
-  },
-  {
-    where: /^convert\/\w+\/(float|double)\/sat\//,
-    symptom: /a = NaN gives/,
-    cause: "a saturated conversion gives a limit of the type for a NaN",
-    rule: "OpenCL C prescribes 0",
   },
   {
     where: /^convert\/float\/long\//,

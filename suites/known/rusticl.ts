@@ -1,10 +1,18 @@
 /** Known bugs of rusticl on llvmpipe. Its math functions are those of libclc. */
-import { type KnownBug, seenOn, SIGN_AT_POLES, ZERO_OF_FRACT, ZERO_OF_HALF_TURNS } from "./bug.ts";
+import {
+  type KnownBug,
+  SATURATED_NAN,
+  seenOn,
+  SIGN_AT_POLES,
+  ZERO_OF_FRACT,
+  ZERO_OF_HALF_TURNS,
+} from "./bug.ts";
 
 export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
   ZERO_OF_HALF_TURNS,
   ZERO_OF_FRACT,
   SIGN_AT_POLES,
+  SATURATED_NAN,
   {
     where: /^queue\/finish$/,
     symptom: /after clFlush and clFinish, commands of the queue were still unfinished/,
