@@ -55,4 +55,22 @@ export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
     cause: "remainder, nextafter and fma give a zero the wrong sign",
     rule: "C99 F.9 prescribes it",
   },
+  {
+    where: /^integer\/mad_sat\/long\//,
+    symptom: /gives 0x(8000000000000000|7fffffffffffffff)/,
+    cause: "mad_sat of longs saturates for some products that are zero or small",
+    rule: "only a result beyond the type saturates",
+  },
+  {
+    where: /^(common\/sign|geometric\/(fast_)?normalize)\//,
+    symptom: /a = \(?-0x0p\+0 .* gives 0x0p\+0/,
+    cause: "sign and normalize give +0 for -0",
+    rule: "OpenCL C prescribes -0",
+  },
+  {
+    where: /^vectors\/alignment\/u?long\/width=16$/,
+    symptom: /constant_u?long16.* is 64/,
+    cause: "constants are aligned to 64 bytes at most",
+    rule: "each is aligned to its size",
+  },
 ]);

@@ -3,11 +3,15 @@ import { BuildError, type Kernel } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
 import { limit } from "../limits.ts";
 import { groupSize, powerOfTwo } from "../tally.ts";
+import { cellsOf } from "./columns.ts";
 import { KERNEL, SLOT_BYTES, sourceOf } from "./kernel.ts";
 import type { Variant } from "./variants.ts";
 
 /** A compiler's time grows faster than the size of a kernel. */
-const MOST_ARMS = 160;
+const MOST_WEIGHT = 160;
+
+/** A variant counts for 1, unless it has whole vectors whose lanes may all depend on each other. */
+const weightOf = ({ overload }: Variant): number => Math.ceil(cellsOf(overload.inputs).length / 4);
 
 /** A variant's place in a compiled kernel. */
 export interface Arm {
@@ -27,7 +31,8 @@ const kindOf = (variant: Variant): string => `${flagsOf(variant)} ${variant.spac
 /** The variants of `scope` that go into one kernel with `variant`. */
 function batchOf(variant: Variant, scope: readonly Variant[]): Variant[] {
   const alike = scope.filter((each) => kindOf(each) === kindOf(variant));
-  const size = Math.ceil(alike.length / Math.ceil(alike.length / MOST_ARMS));
+  const weight = alike.reduce((sum, each) => sum + weightOf(each), 0);
+  const size = Math.ceil(alike.length / Math.ceil(weight / MOST_WEIGHT));
   const first = Math.floor(alike.findIndex(({ id }) => id === variant.id) / size) * size;
   return alike.slice(first, first + size);
 }

@@ -1,4 +1,4 @@
-/** The kernel under test. Compiling costs far more than running, so one `switch` holds many variants. */
+/** The kernel under test. Compiling costs far more than running, so one kernel holds many variants. */
 import { enable, vector } from "../requirements.ts";
 import { GUARD, tupleBytes } from "./columns.ts";
 import { INPUT_NAMES, type Operand, type Variant } from "./variants.ts";
@@ -79,8 +79,9 @@ export function sourceOf(variants: readonly Variant[]): string {
     ...pragmasFor(overloads.flatMap((each) => [each, ...each.inputs, ...each.outputs])),
     ...overloads.flatMap(({ row }) => row.definitions ?? []),
   ]);
+  // rusticl would turn a switch into nested conditions, and ignores those past the eightieth.
   const arms = variants.map((variant, arm) =>
-    `  case ${arm}: {\n    ${statementsOf(variant).join("\n    ")}\n  } break;`
+    `    if (arm == ${arm}) {\n      ${statementsOf(variant).join("\n      ")}\n    }`
   );
   // Only a vector of 64-bit elements is aligned for every other, and not every device has one.
   const hasLongs = overloads.some(({ outputs }) => outputs[1]?.type.bytes === 8);
@@ -88,7 +89,7 @@ export function sourceOf(variants: readonly Variant[]): string {
 kernel void ${KERNEL}(global const uchar *in, global uchar *out, global uchar *global_slots,
                      local ${hasLongs ? "long16" : "int16"} *local_slots,
                      uint count, uint items, uint arm) {
-  for (size_t i = get_global_id(0); i < items; i += get_global_size(0)) switch (arm) {
+  for (size_t i = get_global_id(0); i < items; i += get_global_size(0)) {
 ${arms.join("\n")}
   }
 }
