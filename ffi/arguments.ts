@@ -1,7 +1,8 @@
 /** Turns JavaScript values into kernel arguments, guided by the parameter that each is for. */
 import { describeValue, hostBytes } from "./bounds.ts";
+import { newer } from "./command.ts";
 import { CL } from "./constants.ts";
-import type { ContextResource } from "./context_resource.ts";
+import { type ContextResource, within } from "./context_resource.ts";
 import { OpenCLError } from "./errors.ts";
 import { Image } from "./image.ts";
 import { IMAGE_TYPES } from "./image_format.ts";
@@ -11,14 +12,17 @@ import { type Access, Buffer } from "./memory.ts";
 import type { Resource } from "./resource.ts";
 import { Sampler } from "./sampler.ts";
 import { numeric, store } from "./scalars.ts";
+import { SharedMemory } from "./shared_memory.ts";
 
 /**
  * A kernel argument. A number is converted to the parameter's type, and an array to its vector type.
  * `{ local: bytes }` reserves local memory, and `null` is a null pointer. A struct, or a type behind
- * a `typedef`, takes its bytes as a typed array.
+ * a `typedef`, takes its bytes as a typed array. So does a number, where the driver has not kept the
+ * parameters' types, as it need not for a binary or for SPIR-V.
  */
 export type Argument =
   | Buffer
+  | SharedMemory
   | Image
   | Sampler
   | number
@@ -88,6 +92,11 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
     if (object.context.root !== root) throw new TypeError(`${label} belongs to another context`);
     pass(handle, 8n, native.address ?? object.address);
   }
+  function passShared(handle: Deno.PointerObject, memory: SharedMemory): void {
+    const call = "clSetKernelArgSVMPointer";
+    const status = newer(call)(handle, index, within(kernel.context, memory, SharedMemory).handle);
+    if (status !== CL.SUCCESS) throw new OpenCLError(call, status, ` for ${label}`);
+  }
   function refuse(wanted: string, value: Argument): never {
     const got = value instanceof Image
       ? `a ${value.access} ${value.type} Image`
@@ -124,6 +133,7 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
       return (handle, value) => {
         if (value instanceof Buffer) passObject(handle, value);
         else if (value === null) pass(handle, 8n, null);
+        else if (value instanceof SharedMemory) passShared(handle, value);
         else refuse("a Buffer", value);
       };
     }
@@ -151,4 +161,37 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
   }
 
   return { name, isLocal, set: setter() };
+}
+
+/** The parameter that a value would be right for. */
+function parameterFor(value: Argument): Pick<Parameter, "type" | "space" | "access"> {
+  const plain = {
+    type: "unknown",
+    space: CL.KERNEL_ARG_ADDRESS_PRIVATE,
+    access: CL.KERNEL_ARG_ACCESS_NONE,
+  };
+  if (value instanceof Sampler) return { ...plain, type: "sampler_t" };
+  if (value instanceof Image) {
+    const access = value.access === "write_only" ? "WRITE_ONLY" : "READ_ONLY";
+    return { ...plain, access: CL[`KERNEL_ARG_ACCESS_${access}`] };
+  }
+  if (value === null || value instanceof Buffer || value instanceof SharedMemory) {
+    return { ...plain, space: CL.KERNEL_ARG_ADDRESS_GLOBAL };
+  }
+  return typeof value === "object" && "local" in value
+    ? { ...plain, space: CL.KERNEL_ARG_ADDRESS_LOCAL }
+    : plain;
+}
+
+/** The binder for a parameter of which the driver says nothing. It goes by the kind of each value. */
+export function blindBinder(kernel: Kernel, index: number): Binder {
+  const name = `argument${index}`;
+  return {
+    name,
+    isLocal: false,
+    set(handle, value): void {
+      const parameter = parameterFor(value);
+      binder(kernel, { ...parameter, index, name, underlying: parameter.type }).set(handle, value);
+    },
+  };
 }

@@ -1,5 +1,8 @@
 /** The options of a queue's commands. */
+import { oneOf } from "./bounds.ts";
+import { CL } from "./constants.ts";
 import type { Event } from "./event.ts";
+import type { ImageRegion } from "./image.ts";
 
 /** What every command that returns at once takes. */
 export interface CommandOptions {
@@ -37,19 +40,98 @@ export interface LaunchOptions extends CommandOptions {
   global: number | readonly number[];
   /** How many in a group. Default: the driver chooses. */
   local?: number | readonly number[];
+  /** The first global id. Default: 0. */
+  offset?: number | readonly number[];
 }
 
 /** What the host does with a mapping. `overwrite` promises to write all of it. */
 export type MapAccess = "read" | "write" | "overwrite";
 
-const COMMAND = ["after", "event"];
+/** What is mapped of a buffer, and what for. */
+export interface MapOptions extends BufferRange, Pick<CommandOptions, "after"> {
+  /** Default: `"write"`, which allows reading too. */
+  access?: MapAccess;
+}
 
-/** The keys that each kind of command takes. */
-export const OPTION_NAMES = {
-  launch: ["global", "local", ...COMMAND],
-  transfer: ["offset", ...COMMAND],
-  fill: ["offset", "size", ...COMMAND],
-  copy: ["offset", "size", "targetOffset", ...COMMAND],
-  map: ["offset", "size", "access"],
-  image: ["origin", "region", ...COMMAND],
+/** What a copy takes from its source, and where it puts it. */
+export interface CopyOptions extends BufferRange, CommandOptions {
+  /** In bytes. Default: 0. */
+  targetOffset?: number;
+}
+
+/** Where a rectangle or a box lies in linear memory. */
+export interface RectanglePlace {
+  /** Its first byte, row and slice. Default: all 0. */
+  origin?: readonly number[];
+  /** Bytes from one row to the next. Default: the region's width. */
+  rowPitch?: number;
+  /** Bytes from one slice to the next, a multiple of `rowPitch`. Default: the region's rows. */
+  slicePitch?: number;
+}
+
+/** A rectangle or a box, in a buffer and in a host array. */
+export interface RectangleOptions extends Pick<CommandOptions, "after"> {
+  /** Its bytes in a row, and perhaps its rows and slices. */
+  region: readonly number[];
+  /** Its place in the buffer. */
+  buffer?: RectanglePlace;
+  /** Its place in the array. */
+  host?: RectanglePlace;
+}
+
+/** A rectangle or a box, in two buffers. */
+export interface RectangleCopyOptions extends CommandOptions {
+  /** Its bytes in a row, and perhaps its rows and slices. */
+  region: readonly number[];
+  /** Where it is taken from. */
+  source?: RectanglePlace;
+  /** Where it is put. */
+  target?: RectanglePlace;
+}
+
+/** Where memory is moved. */
+export interface MigrateOptions extends CommandOptions {
+  /** To the host, rather than to the queue's device. */
+  toHost?: boolean;
+  /** Its contents need not be kept. */
+  discard?: boolean;
+}
+
+/** Pixels of an image, and how they lie in a host array. */
+export interface ImageTransferOptions extends ImageRegion, Pick<CommandOptions, "after"> {
+  /** Bytes from one row to the next. Default: no padding. */
+  rowPitch?: number;
+  /** Bytes from one slice or layer to the next. Default: no padding. */
+  slicePitch?: number;
+}
+
+/** Pixels of an image, and where they go in another. */
+export interface ImageCopyOptions extends ImageRegion, CommandOptions {
+  /** Default: the first pixel. */
+  targetOrigin?: readonly number[];
+}
+
+/** Pixels of an image, and where they lie in a buffer. */
+export interface ImageBufferOptions extends ImageRegion, CommandOptions {
+  /** In bytes. Default: 0. */
+  offset?: number;
+}
+
+/** What is mapped of an image, and what for. */
+export type ImageMapOptions = ImageRegion & Pick<MapOptions, "access" | "after">;
+
+/** The keys of {@linkcode CommandOptions}. */
+export const COMMAND_OPTIONS: readonly string[] = ["after", "event"];
+/** The keys of {@linkcode LaunchOptions}. */
+export const LAUNCH_OPTIONS: readonly string[] = ["global", "local", "offset", ...COMMAND_OPTIONS];
+
+const MAP_FLAGS: Record<MapAccess, number> = {
+  read: CL.MAP_READ,
+  write: CL.MAP_READ | CL.MAP_WRITE,
+  overwrite: CL.MAP_WRITE_INVALIDATE_REGION,
 };
+
+/** The `cl_map_flags` of an access. */
+export function mapFlags(access: MapAccess = "write"): bigint {
+  return BigInt(oneOf("access", MAP_FLAGS, access));
+}

@@ -1,31 +1,58 @@
 import { warnOfUnknownOptions } from "../base/options.ts";
-import { hostBytes, instance, oneOf, whole } from "./bounds.ts";
+import { adopt, adoptDevice, type Adopted, adoptSharedMemory, ask, present } from "./adopt.ts";
+import { instance, oneOf } from "./bounds.ts";
+import {
+  buildBinary,
+  type BuildOptions,
+  buildSource,
+  buildSpirv,
+  compile,
+  type CompileOptions,
+  link,
+} from "./building.ts";
 import { CL } from "./constants.ts";
 import { Device, platforms } from "./device.ts";
 import { checkStatus, created } from "./errors.ts";
+import { UserEvent } from "./event.ts";
 import { createImage, type Image, type ImageOptions } from "./image.ts";
 import { IMAGE_TYPES, type ImageFormat, type ImageType } from "./image_format.ts";
+import type { Answer, QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
-import { type Access, accessFlag, Buffer } from "./memory.ts";
-import { buildProgram, type Program } from "./program.ts";
+import {
+  type Access,
+  accessFlag,
+  type Buffer,
+  type BufferOptions,
+  createBuffer,
+} from "./memory.ts";
+import type { Program } from "./program.ts";
 import { Queue } from "./queue.ts";
 import { addresses, Resource } from "./resource.ts";
 import { createSampler, type Sampler, type SamplerOptions } from "./sampler.ts";
 import { selectDevices } from "./select.ts";
+import {
+  createSharedMemory,
+  type SharedMemory,
+  type SharedMemoryOptions,
+} from "./shared_memory.ts";
 import { keepingSignalHandlers } from "./signals.ts";
 
-/** How a buffer is made. */
-export interface BufferOptions {
-  /** What kernels may do with it. Default: `"read_write"`. */
-  access?: Access;
-  /** Place it in page-locked host memory (`CL_MEM_ALLOC_HOST_PTR`), to be mapped. */
-  pinned?: boolean;
+/** How a queue is made. */
+export interface QueueOptions {
+  /** Its events carry timestamps. */
+  profiling?: boolean;
+  /** Only events and barriers order its commands. Not every device offers this. */
+  outOfOrder?: boolean;
+  /** One of the context's devices. Default: the first. */
+  device?: Device;
 }
 
-/** A device, opened. Everything else is made from it and released with it at the latest. */
+/** One device or several, opened. Everything else is made from it and released with it at the latest. */
 export class Context extends Resource {
-  /** The device that it was opened on. */
+  /** The first of its devices. */
   readonly device: Device;
+  /** The devices that it was opened on. */
+  readonly devices: readonly Device[];
   /**
    * The context that this is a scope of, or itself. Objects with the same root work together.
    * @internal
@@ -33,40 +60,51 @@ export class Context extends Resource {
   readonly root: Context;
 
   /** @internal */
-  constructor(handle: Deno.PointerObject, device: Device, parent?: Context) {
+  constructor(handle: Deno.PointerObject, devices: readonly Device[], parent?: Context) {
     super(handle, parent ? null : "clReleaseContext", parent ? [parent] : []);
-    this.device = device;
+    this.device = devices[0];
+    this.devices = devices;
     this.root = parent?.root ?? this;
   }
 
   /** The same native context under another owner: releasing it releases only what it has made. */
   scope(): Context {
-    return new Context(this.handle, this.device, this);
+    return new Context(this.handle, this.devices, this);
   }
 
-  /** An in-order queue. With `profiling`, its events carry timestamps. */
-  createQueue(options: { profiling?: boolean } = {}): Queue {
-    warnOfUnknownOptions("createQueue", options, ["profiling"]);
-    const flags = BigInt(options.profiling ? CL.QUEUE_PROFILING_ENABLE : 0);
+  /** Answers a `clGetContextInfo` query, such as `"numDevices"`. */
+  info<Name extends QueryName<"context">>(name: Name): Answer<"context", Name> {
+    return ask("context", this.handle, name);
+  }
+
+  /** A queue, by default an in-order one. */
+  createQueue(options: QueueOptions = {}): Queue {
+    warnOfUnknownOptions("createQueue", options, ["profiling", "outOfOrder", "device"]);
+    const { profiling, outOfOrder, device = this.device } = options;
+    if (
+      !this.devices.some(({ handle }) =>
+        Deno.UnsafePointer.equals(handle, instance(device, Device).handle)
+      )
+    ) {
+      throw new TypeError("the context was not opened on that device");
+    }
+    const flags = (profiling ? CL.QUEUE_PROFILING_ENABLE : 0) |
+      (outOfOrder ? CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
     const handle = created(
       "clCreateCommandQueue",
-      (status) => opencl().clCreateCommandQueue(this.handle, this.device.handle, flags, status),
+      (status) => opencl().clCreateCommandQueue(this.handle, device.usable, BigInt(flags), status),
     );
-    return new Queue(handle, this);
+    return new Queue(handle, this, device);
   }
 
-  /** A buffer of so many bytes, or with a copy of an array. */
+  /** A buffer of so many bytes, or with the contents of an array. */
   createBuffer(content: number | ArrayBufferView, options: BufferOptions = {}): Buffer {
-    warnOfUnknownOptions("createBuffer", options, ["access", "pinned"]);
-    const data = typeof content === "number" ? null : hostBytes(content);
-    const size = whole("a buffer's size", data?.length ?? content as number, 1);
-    const flags = accessFlag(options.access) | (data ? CL.MEM_COPY_HOST_PTR : 0) |
-      (options.pinned ? CL.MEM_ALLOC_HOST_PTR : 0);
-    const handle = created(
-      "clCreateBuffer",
-      (status) => opencl().clCreateBuffer(this.handle, BigInt(flags), BigInt(size), data, status),
-    );
-    return new Buffer(handle, this, size);
+    return createBuffer(this, content, options);
+  }
+
+  /** So many bytes of shared virtual memory. See `device.sharedMemory` for what is offered. */
+  createSharedMemory(size: number, options: SharedMemoryOptions = {}): SharedMemory {
+    return createSharedMemory(this, size, options);
   }
 
   /** An image of any type. */
@@ -80,10 +118,59 @@ export class Context extends Resource {
     return createSampler(this, options);
   }
 
+  /** An event that the host ends. */
+  createUserEvent(): UserEvent {
+    const handle = created(
+      "clCreateUserEvent",
+      (status) => opencl().clCreateUserEvent(this.handle, status),
+    );
+    return new UserEvent(handle, this);
+  }
+
   /** Compiles OpenCL C. Throws a {@linkcode BuildError} with the compiler's log. */
-  build(source: string, options: { flags?: string } = {}): Program {
-    warnOfUnknownOptions("build", options, ["flags"]);
-    return buildProgram(this, source, options.flags ?? "");
+  build(source: string, options: BuildOptions = {}): Program {
+    return buildSource(this, source, options);
+  }
+
+  /** A program from what {@linkcode Program.binaries} gave, on the same driver. */
+  buildBinary(
+    binaries: readonly ArrayBufferView[],
+    options: Pick<BuildOptions, "flags"> = {},
+  ): Program {
+    warnOfUnknownOptions("buildBinary", options, ["flags"]);
+    return buildBinary(this, binaries, options.flags);
+  }
+
+  /** A program from a SPIR-V module, if the device's `ilVersion` lists that. */
+  buildSpirv(module: ArrayBufferView, options: Pick<BuildOptions, "flags"> = {}): Program {
+    warnOfUnknownOptions("buildSpirv", options, ["flags"]);
+    return buildSpirv(this, module, options.flags);
+  }
+
+  /** Compiles OpenCL C into a part for {@linkcode Context.link}. */
+  compile(source: string, options: CompileOptions = {}): Program {
+    return compile(this, source, options);
+  }
+
+  /** Links compiled parts and libraries. With `-create-library`, the result is a library itself. */
+  link(parts: readonly Program[], options: Pick<BuildOptions, "flags"> = {}): Program {
+    warnOfUnknownOptions("link", options, ["flags"]);
+    return link(this, parts, options.flags);
+  }
+
+  /** The object behind a raw handle. It takes a reference of its own, so the caller keeps theirs. */
+  adopt<Kind extends keyof Adopted>(kind: Kind, handle: Deno.PointerValue): Adopted[Kind] {
+    return adopt(this, kind, handle);
+  }
+
+  /** Shared memory from a raw `clSVMAlloc`. The caller still has to free it. */
+  adoptSharedMemory(
+    pointer: Deno.PointerValue,
+    size: number,
+    options: Pick<SharedMemoryOptions, "fine"> = {},
+  ): SharedMemory {
+    warnOfUnknownOptions("adoptSharedMemory", options, ["fine"]);
+    return adoptSharedMemory(this, pointer, size, options.fine ?? false);
   }
 
   /** The formats that kernels can use with this type of image and access. */
@@ -106,17 +193,28 @@ export class Context extends Resource {
 
   /** {@linkcode Queue.finish} on every queue made from this context. */
   finish(options?: { confirm?: boolean }): void {
-    for (const queue of this.#queues()) queue.finish(options);
+    for (const queue of this.#made(Queue)) queue.finish(options);
   }
 
   /** {@linkcode Queue.drain} on every queue made from this context. */
   drain(): void {
-    for (const queue of this.#queues()) queue.drain();
+    for (const queue of this.#made(Queue)) queue.drain();
   }
 
-  #queues(): Queue[] {
+  /** Releases all that was made from it, and then the context. */
+  override release(): void {
+    try {
+      // These go first, since a queue that waits for one cannot be released.
+      for (const event of this.#made(UserEvent)) event.release();
+    } finally {
+      super.release();
+    }
+  }
+
+  /** What is alive of one class, in this context and its scopes. */
+  #made<T>(type: abstract new (...args: never[]) => T): T[] {
     return this.dependents.flatMap((made) =>
-      made instanceof Context ? made.#queues() : made instanceof Queue ? [made] : []
+      made instanceof Context ? made.#made(type) : made instanceof type ? [made] : []
     );
   }
 }
@@ -129,7 +227,8 @@ function findDevice(spec: string | undefined): Device {
 
 /**
  * Opens a device in this process. It is named as for `--device`, or taken from
- * {@linkcode platforms}; the default is `CLBENCH_DEVICE`, else the first GPU, else a CPU.
+ * {@linkcode platforms}; the default is `CLBENCH_DEVICE`, else the first GPU, else a CPU. Several
+ * devices of one platform can be opened together.
  *
  * ```ts
  * import { openContext } from "@acme/clbench";
@@ -144,17 +243,31 @@ function findDevice(spec: string | undefined): Device {
  * assert.deepEqual(queue.read(data, new Float32Array(3)), Float32Array.of(2, 4, 6));
  * ```
  */
-export function openContext(device?: string | Device): Context {
-  const chosen = typeof device === "object" ? instance(device, Device) : findDevice(device);
-  const platform = Deno.UnsafePointer.value(chosen.platform.handle);
+export function openContext(device?: string | Device | readonly Device[]): Context {
+  const chosen = typeof device === "object"
+    ? [device].flat().map((each) => instance(each, Device))
+    : [findDevice(device)];
+  const [platform, ...others] = new Set(
+    chosen.map((each) => Deno.UnsafePointer.value(each.platform.handle)),
+  );
+  if (!platform || others.length > 0) {
+    throw new TypeError("a context needs devices of one platform");
+  }
   const properties = BigUint64Array.of(BigInt(CL.CONTEXT_PLATFORM), platform, 0n);
-  const list = addresses(chosen.handle);
+  const list = addresses(...chosen.map(({ usable }) => usable));
   const handle = created(
     "clCreateContext",
     (status) =>
       keepingSignalHandlers(() =>
-        opencl().clCreateContext(properties, 1, list, null, null, status)
+        opencl().clCreateContext(properties, chosen.length, list, null, null, status)
       ),
   );
   return new Context(handle, chosen);
+}
+
+/** The context behind a raw `cl_context`. It takes a reference of its own. */
+export function adoptContext(handle: Deno.PointerValue): Context {
+  const devices = ask("context", present(handle), "devices").map(adoptDevice);
+  checkStatus("clRetainContext", opencl().clRetainContext(handle));
+  return new Context(present(handle), devices);
 }

@@ -10,7 +10,7 @@ export abstract class ContextResource extends Resource {
   /** @internal */
   constructor(
     handle: Deno.PointerObject,
-    call: ReleaseCall,
+    call: ReleaseCall | null,
     context: Context,
     ...alsoNeeds: Resource[]
   ) {

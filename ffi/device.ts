@@ -1,5 +1,7 @@
+import { whole } from "./bounds.ts";
 import { CL } from "./constants.ts";
 import { checkStatus } from "./errors.ts";
+import { sizes } from "./host.ts";
 import { type Answer, query, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 import { amdPciAddress, pciAddress } from "./pci.ts";
@@ -15,7 +17,7 @@ function enumerate(
   const count = new Uint32Array(1);
   const status = keepingSignalHandlers(() => get(0, null, count));
   if (status !== none) checkStatus(call, status);
-  if (status === none || count[0] === 0) return [];
+  if (status !== CL.SUCCESS || count[0] === 0) return [];
   const ids = new BigUint64Array(count[0]);
   checkStatus(call, get(ids.length, ids, null));
   return Array.from(ids, Deno.UnsafePointer.create);
@@ -47,7 +49,7 @@ export class Platform {
       "clGetDeviceIDs",
       CL.DEVICE_NOT_FOUND,
       (...rest) => opencl().clGetDeviceIDs(this.handle, all, ...rest),
-    ).map((handle, index) => new Device(handle, this, index));
+    ).map((handle, index) => new Device(handle, this, `${this.index}:${index}`));
   }
 }
 
@@ -62,16 +64,24 @@ export class Device {
   #extensions: Set<string> | undefined;
 
   /** @internal */
-  constructor(handle: Deno.PointerValue, platform: Platform, index: number) {
+  constructor(handle: Deno.PointerValue, platform: Platform, id: string) {
     this.handle = handle;
     this.platform = platform;
-    this.id = `${platform.index}:${index}`;
+    this.id = id;
   }
 
   /** Answers a `clGetDeviceInfo` query: `CL_DEVICE_GLOBAL_MEM_SIZE` is `"globalMemSize"`. */
   info<Name extends QueryName<"device">>(name: Name): Answer<"device", Name> {
     const { clGetDeviceInfo: get } = opencl();
-    return query("device", name, "clGetDeviceInfo", (...rest) => get(this.handle, ...rest));
+    return query("device", name, "clGetDeviceInfo", (...rest) => get(this.usable, ...rest));
+  }
+
+  /**
+   * Its handle. Throws for a sub-device that has been released.
+   * @internal
+   */
+  get usable(): Deno.PointerValue {
+    return this.handle;
   }
 
   /** Whether it lists an extension, such as `cl_khr_fp64`. */
@@ -95,6 +105,30 @@ export class Device {
     if (bits & CL.DEVICE_TYPE_GPU) return bits & CL.DEVICE_TYPE_CPU ? "simulator" : "gpu";
     if (bits & CL.DEVICE_TYPE_CPU) return "cpu";
     return bits & CL.DEVICE_TYPE_ACCELERATOR ? "accelerator" : "custom";
+  }
+
+  /** The finest kind of {@linkcode SharedMemory} that it offers. */
+  get sharedMemory(): "none" | "coarse" | "fine" | "atomics" {
+    const bits = this.version < 2 ? 0 : this.info("svmCapabilities");
+    if (bits & CL.DEVICE_SVM_FINE_GRAIN_BUFFER) {
+      return bits & CL.DEVICE_SVM_ATOMICS ? "atomics" : "fine";
+    }
+    return bits & CL.DEVICE_SVM_COARSE_GRAIN_BUFFER ? "coarse" : "none";
+  }
+
+  /** Splits it: into as many parts of so many compute units as there can be, or into those listed. */
+  partition(units: number | readonly number[]): SubDevice[] {
+    const counts = [units].flat().map((count) => whole("a count of compute units", count, 1));
+    const properties = sizes(
+      typeof units === "number"
+        ? [CL.DEVICE_PARTITION_EQUALLY, units, 0]
+        : [CL.DEVICE_PARTITION_BY_COUNTS, ...counts, 0, 0],
+    );
+    return enumerate(
+      "clCreateSubDevices",
+      CL.SUCCESS,
+      (...rest) => opencl().clCreateSubDevices(this.usable, properties, ...rest),
+    ).map((handle, index) => new SubDevice(handle, this.platform, `${this.id}.${index}`));
   }
 
   /** What tells it from other devices, as plain data. */
@@ -128,6 +162,28 @@ export class Device {
       // The extension's queries are answered for GPUs only.
       return undefined;
     }
+  }
+}
+
+/** Some of a device's compute units. Release it after the contexts that were opened on it. */
+export class SubDevice extends Device implements Disposable {
+  #released = false;
+
+  /** Gives it back to the driver. A second call does nothing. */
+  release(): void {
+    if (!this.#released) checkStatus("clReleaseDevice", opencl().clReleaseDevice(this.handle));
+    this.#released = true;
+  }
+
+  /** The same as {@linkcode SubDevice.release}. */
+  [Symbol.dispose](): void {
+    this.release();
+  }
+
+  /** @internal */
+  override get usable(): Deno.PointerValue {
+    if (this.#released) throw new TypeError("SubDevice used after release");
+    return this.handle;
   }
 }
 

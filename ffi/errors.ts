@@ -44,9 +44,9 @@ export class BuildError extends OpenCLError {
   /** What the compiler said. */
   readonly log: string;
 
-  /** Describes status `code` from `clBuildProgram`. */
-  constructor(code: number, log: string) {
-    super("clBuildProgram", code, log && `:\n${log}`);
+  /** Describes status `code` from a call that builds, compiles or links. */
+  constructor(code: number, log: string, call: string = "clBuildProgram") {
+    super(call, code, log && `:\n${log}`);
     this.log = log;
   }
 }

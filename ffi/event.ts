@@ -1,7 +1,8 @@
 import { CL } from "./constants.ts";
+import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
 import { checkStatus, OpenCLError } from "./errors.ts";
-import { query, type QueryName } from "./info.ts";
+import { type Answer, query, type QueryName } from "./info.ts";
 import { opencl, waitOffThread } from "./library.ts";
 import type { Queue } from "./queue.ts";
 
@@ -20,22 +21,27 @@ export interface Profile {
 /** Stands for one command. */
 export class Event extends ContextResource {
   /**
-   * The queue of its command.
+   * The queue of its command, if that is known.
    * @internal
    */
-  readonly queue: Queue;
+  readonly queue: Queue | undefined;
 
   /** @internal */
-  constructor(handle: Deno.PointerObject, queue: Queue) {
-    super(handle, "clReleaseEvent", queue.context);
+  constructor(handle: Deno.PointerObject, context: Context, queue?: Queue) {
+    super(handle, "clReleaseEvent", context);
     this.queue = queue;
+  }
+
+  /** Answers a `clGetEventInfo` query, such as `"commandType"`. */
+  info<Name extends QueryName<"event">>(name: Name): Answer<"event", Name> {
+    const { clGetEventInfo: get } = opencl();
+    return query("event", name, "clGetEventInfo", (...rest) => get(this.handle, ...rest));
   }
 
   /** Whether the command has completed, right now. Throws if it has failed. */
   get complete(): boolean {
-    this.queue.flushPending();
-    const { clGetEventInfo: get } = opencl();
-    const status = query("event", "status", "clGetEventInfo", (...r) => get(this.handle, ...r));
+    this.queue?.flushPending();
+    const status = this.info("status");
     if (status < 0) throw new OpenCLError("an enqueued command", status);
     return status === CL.COMPLETE;
   }
@@ -84,5 +90,34 @@ export class Event extends ContextResource {
     const complete = this.complete;
     checkStatus("clWaitForEvents", status);
     if (!complete) throw new OpenCLError("clWaitForEvents", status, " before the command's end");
+  }
+}
+
+/**
+ * An event that the host ends, and that commands can wait for. Release nothing but events while one
+ * does. If it is released before it has ended, it succeeds, so that no queue waits for ever.
+ */
+export class UserEvent extends Event {
+  #hasEnded = false;
+
+  /** Lets the commands that wait for it run. */
+  succeed(): void {
+    this.#end(CL.COMPLETE);
+  }
+
+  /** Ends it, and the commands that wait for it, with a negative status. The context may be lost. */
+  fail(status: number = -1): void {
+    if (!(status < 0)) throw new RangeError(`a failure's status is negative, not ${status}`);
+    this.#end(status);
+  }
+
+  #end(status: number): void {
+    checkStatus("clSetUserEventStatus", opencl().clSetUserEventStatus(this.handle, status));
+    this.#hasEnded = true;
+  }
+
+  /** @internal */
+  protected override close(): void {
+    if (!this.#hasEnded && this.info("status") > CL.COMPLETE) this.succeed();
   }
 }

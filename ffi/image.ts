@@ -4,7 +4,6 @@ import { CL } from "./constants.ts";
 import type { Context } from "./context.ts";
 import { within } from "./context_resource.ts";
 import { created } from "./errors.ts";
-import { sizes } from "./host.ts";
 import {
   IMAGE_TYPES,
   type ImageFormat,
@@ -85,20 +84,6 @@ export class Image extends Memory {
   info<Name extends QueryName<"image">>(name: Name): Answer<"image", Name> {
     const { clGetImageInfo: get } = opencl();
     return query("image", name, "clGetImageInfo", (...rest) => get(this.handle, ...rest));
-  }
-
-  /**
-   * Checks a region, and gives it as the driver takes it, with its size in bytes.
-   * @internal
-   */
-  locate(part: ImageRegion): { origin: BufferSource; region: BufferSource; bytes: number } {
-    const limits = [0, 1, 2].map((axis) => this.extent[axis] ?? 1);
-    const origin = limits.map((limit, i) => whole("origin", part.origin?.[i] ?? 0, 0, limit - 1));
-    const region = limits.map((limit, i) =>
-      whole("region", part.region?.[i] ?? limit - origin[i], 1, limit - origin[i])
-    );
-    const bytes = region.reduce((a, b) => a * b, this.info("elementSize"));
-    return { origin: sizes(origin), region: sizes(region), bytes };
   }
 }
 

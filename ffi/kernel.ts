@@ -1,9 +1,16 @@
-import { type Argument, type Binder, binder } from "./arguments.ts";
+import { type Argument, type Binder, binder, blindBinder } from "./arguments.ts";
 import { describeValue } from "./bounds.ts";
+import { newer } from "./command.ts";
+import { CL } from "./constants.ts";
 import type { Context } from "./context.ts";
-import { ContextResource } from "./context_resource.ts";
+import { ContextResource, within } from "./context_resource.ts";
+import type { Device } from "./device.ts";
+import { checkStatus, OpenCLError } from "./errors.ts";
+import { sizes } from "./host.ts";
 import { type Answer, query, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
+import { addresses } from "./resource.ts";
+import { SharedMemory } from "./shared_memory.ts";
 
 /** A kernel function, to be launched by {@linkcode Queue.run}. */
 export class Kernel extends ContextResource {
@@ -27,11 +34,64 @@ export class Kernel extends ContextResource {
   }
 
   /** Answers a `clGetKernelWorkGroupInfo` query, such as `"workGroupSize"`. */
-  info<Name extends QueryName<"workGroup">>(name: Name): Answer<"workGroup", Name> {
+  info<Name extends QueryName<"workGroup">>(
+    name: Name,
+    device: Device = this.context.device,
+  ): Answer<"workGroup", Name> {
     const { clGetKernelWorkGroupInfo: get } = opencl();
-    const device = this.context.device.handle;
     const call = "clGetKernelWorkGroupInfo";
-    return query("workGroup", name, call, (...rest) => get(this.handle, device, ...rest));
+    return query("workGroup", name, call, (...rest) => get(this.handle, device.usable, ...rest));
+  }
+
+  /** Answers a `clGetKernelInfo` query, such as `"numArgs"`. */
+  kernelInfo<Name extends QueryName<"kernel">>(name: Name): Answer<"kernel", Name> {
+    const { clGetKernelInfo: get } = opencl();
+    return query("kernel", name, "clGetKernelInfo", (...rest) => get(this.handle, ...rest));
+  }
+
+  /** Answers a `clGetKernelArgInfo` query, such as `"type"`. */
+  argumentInfo<Name extends QueryName<"argument">>(
+    index: number,
+    name: Name,
+  ): Answer<"argument", Name> {
+    const { clGetKernelArgInfo: get } = opencl();
+    return query(
+      "argument",
+      name,
+      "clGetKernelArgInfo",
+      (...rest) => get(this.handle, index, ...rest),
+    );
+  }
+
+  /** Answers a `clGetKernelSubGroupInfo` query. `input` is the local size or the count that it is about. */
+  subGroupInfo<Name extends QueryName<"subGroup">>(
+    name: Name,
+    input: readonly number[] = [],
+  ): Answer<"subGroup", Name> {
+    const call = "clGetKernelSubGroupInfo";
+    const { device } = this.context;
+    if (device.version < 2.1) {
+      throw new OpenCLError(call, CL.INVALID_OPERATION, ": it needs OpenCL 2.1");
+    }
+    const given = [BigInt(8 * input.length), input.length > 0 ? sizes(input) : null] as const;
+    return query(
+      "subGroup",
+      name,
+      call,
+      (constant, ...rest) => newer(call)(this.handle, device.usable, constant, ...given, ...rest),
+    );
+  }
+
+  /** Names the shared memory that it reaches through pointers, rather than as an argument. */
+  reaches(memories: readonly SharedMemory[]): void {
+    const list = addresses(
+      ...memories.map((each) => within(this.context, each, SharedMemory).handle),
+    );
+    const call = "clSetKernelExecInfo";
+    checkStatus(
+      call,
+      newer(call)(this.handle, CL.KERNEL_EXEC_INFO_SVM_PTRS, BigInt(list.length), list),
+    );
   }
 
   /**
@@ -64,36 +124,25 @@ export class Kernel extends ContextResource {
   }
 
   #inspect(): Binder[] {
-    const { clGetKernelArgInfo, clGetKernelInfo } = opencl();
-    const { handle } = this;
     this.#localRoom = Math.max(
       0,
       this.context.device.info("localMemSize") - this.info("localMemSize"),
     );
-    const length = query(
-      "kernel",
-      "numArgs",
-      "clGetKernelInfo",
-      (...rest) => clGetKernelInfo(handle, ...rest),
-    );
-    return Array.from({ length }, (_, index) => {
-      const ask = <Name extends QueryName<"argument">>(name: Name): Answer<"argument", Name> =>
-        query(
-          "argument",
-          name,
-          "clGetKernelArgInfo",
-          (...rest) => clGetKernelArgInfo(handle, index, ...rest),
-        );
-      const type = ask("type");
-      const underlying = this.#typedefs.get(type) ?? type;
-      return binder(this, {
-        index,
-        name: ask("name"),
-        type,
-        underlying,
-        space: ask("space"),
-        access: ask("access"),
-      });
+    return Array.from({ length: this.kernelInfo("numArgs") }, (_, index) => {
+      try {
+        const type = this.argumentInfo(index, "type");
+        return binder(this, {
+          index,
+          name: this.argumentInfo(index, "name"),
+          type,
+          underlying: this.#typedefs.get(type) ?? type,
+          space: this.argumentInfo(index, "space"),
+          access: this.argumentInfo(index, "access"),
+        });
+      } catch (error) {
+        if ((error as OpenCLError).code !== CL.KERNEL_ARG_INFO_NOT_AVAILABLE) throw error;
+        return blindBinder(this, index);
+      }
     });
   }
 }

@@ -1,45 +1,51 @@
-import { checkStatus } from "./errors.ts";
-import { opencl } from "./library.ts";
-import type { Buffer } from "./memory.ts";
-import { awaitTransfersOn, mappedMemory } from "./pending_transfers.ts";
+import { command } from "./command.ts";
+import type { Memory } from "./memory.ts";
+import { takeAway, viewOf } from "./pending_transfers.ts";
 import type { Queue } from "./queue.ts";
 import { Resource } from "./resource.ts";
+import { SharedMemory } from "./shared_memory.ts";
 
-/** Part of a buffer, visible to the host. Releasing it unmaps it and empties every view of it. */
+/**
+ * What a map command has made visible.
+ * @internal
+ */
+export interface Mapped {
+  memory: Memory | SharedMemory;
+  pointer: Deno.PointerObject;
+  size: number;
+  rowPitch: number;
+  slicePitch: number;
+}
+
+/** Part of a buffer or an image, visible to the host. Releasing it unmaps it and empties every view of it. */
 export class Mapping extends Resource {
   /** The mapped bytes. For another element type, make a view of `bytes.buffer`. */
   readonly bytes: Uint8Array<ArrayBuffer>;
+  /** For an image, the bytes from one row to the next. */
+  readonly rowPitch: number;
+  /** For an image that has slices or layers, the bytes from one to the next. */
+  readonly slicePitch: number;
   readonly #queue: Queue;
-  readonly #buffer: Buffer;
+  readonly #memory: Memory | SharedMemory;
 
   /** @internal */
-  constructor(pointer: Deno.PointerObject, size: number, queue: Queue, buffer: Buffer) {
-    super(pointer, null, [queue, buffer]);
-    this.bytes = new Uint8Array(Deno.UnsafePointerView.getArrayBuffer(pointer, size));
+  constructor({ memory, pointer, size, rowPitch, slicePitch }: Mapped, queue: Queue) {
+    super(pointer, null, [queue, memory]);
+    this.bytes = viewOf(pointer, size);
+    this.rowPitch = rowPitch;
+    this.slicePitch = slicePitch;
     this.#queue = queue;
-    this.#buffer = buffer;
-    mappedMemory.add(this.bytes.buffer);
+    this.#memory = memory;
   }
 
   /** @internal */
   protected override close(): void {
-    const { clEnqueueUnmapMemObject, clRetainMemObject } = opencl();
-    const memory = this.#buffer.handle;
-    let idle = false;
-    try {
-      // A transfer on any queue may still be using this memory.
-      awaitTransfersOn(this.bytes.buffer);
-      idle = !this.bytes.buffer.detached;
-    } finally {
-      // After a failed wait, or when the caller has moved the memory to an ArrayBuffer that is out
-      // of reach, something may still touch it: a leak is the lesser harm.
-      if (!idle) clRetainMemObject(memory);
-      if (!this.bytes.buffer.detached) this.bytes.buffer.transfer(0);
-    }
-    if (!idle) return;
-    checkStatus(
-      "clEnqueueUnmapMemObject",
-      clEnqueueUnmapMemObject(this.#queue.handle, memory, this.handle, 0, null, null),
+    const memory = this.#memory;
+    if (!takeAway(this.bytes, () => memory.leak())) return;
+    this.#queue.submit(
+      memory instanceof SharedMemory
+        ? command("clEnqueueSVMUnmap", this.handle)
+        : command("clEnqueueUnmapMemObject", memory.handle, this.handle),
     );
     this.#queue.finish();
   }

@@ -15,7 +15,7 @@ const MANY = 8;
 const pending = new Map<Queue, Held>();
 
 /** The memory of every mapping, which stays detachable so that unmapping can take it away. */
-export const mappedMemory: WeakSet<ArrayBufferLike> = new WeakSet();
+const mappedMemory: WeakSet<ArrayBufferLike> = new WeakSet();
 
 /**
  * Marking WebAssembly's memory as untransferable makes V8 abort in `grow()`, and is needless, since
@@ -26,12 +26,17 @@ function mayBeWebAssembly(memory: ArrayBuffer): boolean {
     Deno.UnsafePointer.value(Deno.UnsafePointer.of(memory)) % 4096n === 0n;
 }
 
+/** Keeps memory from being moved, for as long as something refers to it. */
+export function pin(memory: ArrayBuffer): void {
+  if (memory.resizable) throw new TypeError("a resizable array could shrink during the transfer");
+  if (!mappedMemory.has(memory) && !mayBeWebAssembly(memory)) markAsUntransferable(memory);
+}
+
 /** Keeps `memory` where it is until the transfer that `queue` is about to start has ended. */
 export function hold(queue: Queue, memory: ArrayBuffer): void {
   const held = pending.get(queue) ?? { memory: new Set() };
   if (held.memory.has(memory)) return;
-  if (memory.resizable) throw new TypeError("a resizable array could shrink during the transfer");
-  if (!mappedMemory.has(memory) && !mayBeWebAssembly(memory)) markAsUntransferable(memory);
+  pin(memory);
   if (held.memory.size >= MANY && (held.leaving?.after.complete ?? true)) {
     held.leaving?.after.release();
     held.leaving = { memory: held.memory, after: queue.marker() };
@@ -53,8 +58,32 @@ export function releaseArrays(queue: Queue): void {
 }
 
 /** Drains each queue, of any context, that may have a transfer running on `memory`. */
-export function awaitTransfersOn(memory: ArrayBufferLike): void {
+function awaitTransfersOn(memory: ArrayBufferLike): void {
   for (const [queue, held] of pending) {
     if (held.memory.has(memory) || held.leaving?.memory.has(memory)) queue.drain();
   }
+}
+
+/** The driver's memory as an array, until {@linkcode takeAway}. */
+export function viewOf(pointer: Deno.PointerObject, size: number): Uint8Array<ArrayBuffer> {
+  const memory = Deno.UnsafePointerView.getArrayBuffer(pointer, size);
+  mappedMemory.add(memory);
+  return new Uint8Array(memory);
+}
+
+/**
+ * Empties a view of the driver's memory, and says whether that can now be given back. After a failed
+ * wait, or if the caller has moved it to another ArrayBuffer, something may still touch it. Then `leak`
+ * is called, as the lesser harm.
+ */
+export function takeAway({ buffer }: Uint8Array<ArrayBuffer>, leak: () => void): boolean {
+  let idle = false;
+  try {
+    awaitTransfersOn(buffer);
+    idle = !buffer.detached;
+  } finally {
+    if (!idle) leak();
+    if (!buffer.detached) buffer.transfer(0);
+  }
+  return idle;
 }

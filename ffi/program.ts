@@ -1,32 +1,68 @@
-import { CL } from "./constants.ts";
 import type { Context } from "./context.ts";
+import { CL } from "./constants.ts";
 import { ContextResource } from "./context_resource.ts";
-import { BuildError, created } from "./errors.ts";
+import type { Device } from "./device.ts";
+import { checkStatus, created } from "./errors.ts";
 import { cString } from "./host.ts";
-import { query } from "./info.ts";
+import { type Answer, query, type QueryName } from "./info.ts";
 import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { addresses } from "./resource.ts";
-import { keepingSignalHandlers } from "./signals.ts";
-import { typedefsOf } from "./typedefs.ts";
 
-/** Compiled OpenCL C. Its kernels outlive it. */
+/** Compiled code. Its kernels outlive it. */
 export class Program extends ContextResource {
-  readonly #typedefs: ReadonlyMap<string, string>;
+  /**
+   * The types behind the names that its source defines.
+   * @internal
+   */
+  readonly typedefs: ReadonlyMap<string, string>;
 
   /** @internal */
-  constructor(handle: Deno.PointerObject, context: Context, source: string) {
+  constructor(
+    handle: Deno.PointerObject,
+    context: Context,
+    typedefs: ReadonlyMap<string, string> = new Map(),
+  ) {
     super(handle, "clReleaseProgram", context);
-    this.#typedefs = typedefsOf(source);
+    this.typedefs = typedefs;
+  }
+
+  /** Answers a `clGetProgramInfo` query, such as `"kernelNames"`. */
+  info<Name extends QueryName<"program">>(name: Name): Answer<"program", Name> {
+    const { clGetProgramInfo: get } = opencl();
+    return query("program", name, "clGetProgramInfo", (...rest) => get(this.handle, ...rest));
+  }
+
+  /** Answers a `clGetProgramBuildInfo` query, such as `"status"`. */
+  buildInfo<Name extends QueryName<"build">>(
+    name: Name,
+    device: Device = this.context.device,
+  ): Answer<"build", Name> {
+    const { clGetProgramBuildInfo: get } = opencl();
+    return query(
+      "build",
+      name,
+      "clGetProgramBuildInfo",
+      (...rest) => get(this.handle, device.usable, ...rest),
+    );
   }
 
   /** What the compiler said, warnings included. */
   get log(): string {
-    return query(
-      "program",
-      "log",
-      "clGetProgramBuildInfo",
-      (...rest) => opencl().clGetProgramBuildInfo(this.handle, this.context.device.handle, ...rest),
+    return this.buildInfo("log");
+  }
+
+  /** Its binary for each device of its context, for {@linkcode Context.buildBinary}. */
+  binaries(): Uint8Array<ArrayBuffer>[] {
+    const binaries = this.info("binarySizes").map((size) => new Uint8Array(new ArrayBuffer(size)));
+    const list = addresses(...binaries.map((binary) => Deno.UnsafePointer.of(binary)));
+    checkStatus(
+      "clGetProgramInfo(CL_PROGRAM_BINARIES)",
+      opencl().clGetProgramInfo(this.handle, CL.PROGRAM_BINARIES, BigInt(list.length), list, null),
+    );
+    const order = this.info("devices");
+    return this.context.devices.map(({ handle }) =>
+      binaries[order.findIndex((each) => Deno.UnsafePointer.equals(each, handle))]
     );
   }
 
@@ -36,36 +72,6 @@ export class Program extends ContextResource {
       `clCreateKernel("${name}")`,
       (status) => opencl().clCreateKernel(this.handle, cString(name), status),
     );
-    return new Kernel(handle, this.context, name, this.#typedefs);
+    return new Kernel(handle, this.context, name, this.typedefs);
   }
-}
-
-/** Sources that the driver is reading through a bare pointer, which keeps nothing alive. */
-const sourcesInUse = new Set<Uint8Array>();
-
-/** Creates and builds a program, or throws with the log. */
-export function buildProgram(context: Context, source: string, flags: string): Program {
-  // PoCL reads past the end of the flags for the missing operand.
-  const dangling = flags.match(/(?:^|\s)(-[DI])\s*$/)?.[1];
-  if (dangling) throw new BuildError(CL.INVALID_BUILD_OPTIONS, `${dangling} needs an operand`);
-  const { clBuildProgram, clCreateProgramWithSource } = opencl();
-  const text = cString(source);
-  const list = addresses(Deno.UnsafePointer.of(text));
-  const handle = created("clCreateProgramWithSource", (status) => {
-    const owner = context.handle;
-    sourcesInUse.add(text);
-    const program = clCreateProgramWithSource(owner, 1, list, null, status);
-    sourcesInUse.delete(text);
-    return program;
-  });
-  const program = new Program(handle, context, source);
-  // Arguments are checked against the parameters' types, which drivers keep only on request.
-  const options = cString(`-cl-kernel-arg-info ${flags}`.trim());
-  const devices = addresses(context.device.handle);
-  const status = keepingSignalHandlers(() =>
-    clBuildProgram(handle, 1, devices, options, null, null)
-  );
-  if (status === CL.SUCCESS) return program;
-  using failed = program;
-  throw new BuildError(status, failed.log);
 }

@@ -1,43 +1,55 @@
 import { warnOfUnknownOptions } from "../base/options.ts";
 import type { Argument } from "./arguments.ts";
-import { checkRange, hostBytes, oneOf, whole } from "./bounds.ts";
+import { whole } from "./bounds.ts";
+import * as buffers from "./buffer_commands.ts";
+import { type Command, command, type MapCommand } from "./command.ts";
 import {
   type BufferRange,
   type CommandOptions,
+  type CopyOptions,
+  type ImageBufferOptions,
+  type ImageCopyOptions,
+  type ImageMapOptions,
+  type ImageTransferOptions,
+  LAUNCH_OPTIONS,
   type LaunchOptions,
-  type MapAccess,
+  type MapOptions,
+  type MigrateOptions,
   type Only,
-  OPTION_NAMES,
   type Recorded,
+  type RectangleCopyOptions,
+  type RectangleOptions,
   type TransferOptions,
 } from "./command_options.ts";
-import { CL } from "./constants.ts";
 import type { Context } from "./context.ts";
 import { ContextResource, within } from "./context_resource.ts";
+import type { Device } from "./device.ts";
 import { checkStatus, created } from "./errors.ts";
 import { Event } from "./event.ts";
-import { Image, type ImageRegion } from "./image.ts";
+import type { Image, ImageRegion } from "./image.ts";
+import * as images from "./image_commands.ts";
+import { type Answer, query, type QueryName } from "./info.ts";
 import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { Mapping } from "./mapping.ts";
-import { Buffer } from "./memory.ts";
+import type { Buffer, Memory } from "./memory.ts";
 import { hold, isHolding, releaseArrays } from "./pending_transfers.ts";
-
-const MAP_FLAGS: Record<MapAccess, number> = {
-  read: CL.MAP_READ,
-  write: CL.MAP_READ | CL.MAP_WRITE,
-  overwrite: CL.MAP_WRITE_INVALIDATE_REGION,
-};
+import type { SharedMemory } from "./shared_memory.ts";
 
 /** Reused out-parameters and sizes. Bytes, because only those take Deno's fast call path. */
-const [newEvent, globalSize, localSize] = [8, 24, 24].map((size) => {
+const [newEvent, globalSize, localSize, globalOffset] = [8, 24, 24, 24].map((size) => {
   const buffer = new ArrayBuffer(size);
   return { bytes: new Uint8Array(buffer), words: new Uint32Array(buffer) };
 });
 const newEventAddress = new BigUint64Array(newEvent.bytes.buffer);
 
 /** Stores a launch size as `size_t`s, and returns the number of dimensions. */
-function storeSizes(what: string, words: Uint32Array, value: number | readonly number[]): number {
+function storeSizes(
+  what: string,
+  words: Uint32Array,
+  value: number | readonly number[],
+  least: number,
+): number {
   if (typeof value === "number" && value > 0 && value >>> 0 === value) {
     words[0] = value;
     words[1] = 0;
@@ -46,30 +58,51 @@ function storeSizes(what: string, words: Uint32Array, value: number | readonly n
   const list = Array.isArray(value) ? value : [value];
   const dimensions = whole(`the length of ${what}`, list.length, 1, 3);
   for (let axis = 0; axis < dimensions; axis++) {
-    const size = whole(what, list[axis], 1);
+    const size = whole(what, list[axis], least);
     words[2 * axis] = size;
     words[2 * axis + 1] = size / 2 ** 32;
   }
   return dimensions;
 }
 
-/** The last three arguments, which all `clEnqueue…` calls share. */
-type Enqueue = (count: number, waits: BufferSource | null, event: BufferSource | null) => number;
-
 /**
- * An in-order command queue. `read`, `write` and `map` block; the other commands return at once.
+ * A command queue. `read`, `write`, `map` and their like block; the other commands return at once.
  * The memory of an array given to a `start…` command can never again be detached or transferred.
  */
 export class Queue extends ContextResource {
+  /** The device that runs its commands. */
+  readonly device: Device;
   /** Whether a command may be unfinished. */
   #busy = false;
   /** Whether a command may not have been handed to the device. */
   #unflushed = false;
+  /** Whether someone has its handle, and so may enqueue commands that are not seen here. */
+  #exposed: boolean;
   readonly #launch = opencl().clEnqueueNDRangeKernel;
 
   /** @internal */
-  constructor(handle: Deno.PointerObject, context: Context) {
+  constructor(
+    handle: Deno.PointerObject,
+    context: Context,
+    device: Device,
+    exposed: boolean = false,
+  ) {
     super(handle, "clReleaseCommandQueue", context);
+    this.device = device;
+    this.#exposed = exposed;
+  }
+
+  /** The native handle, for the raw symbols. From then on, `drain` always asks the driver. */
+  override get handle(): Deno.PointerObject {
+    this.#exposed = true;
+    return super.handle;
+  }
+
+  /** Answers a `clGetCommandQueueInfo` query, such as `"properties"`. */
+  info<Name extends QueryName<"queue">>(name: Name): Answer<"queue", Name> {
+    const { clGetCommandQueueInfo: get } = opencl();
+    const handle = super.handle;
+    return query("queue", name, "clGetCommandQueueInfo", (...rest) => get(handle, ...rest));
   }
 
   /** Launches a kernel with all of its arguments. */
@@ -80,14 +113,19 @@ export class Queue extends ContextResource {
   ): Recorded<O> {
     for (const name in options) {
       if (name === "global" || name === "local" || name === "after" || name === "event") continue;
-      warnOfUnknownOptions("run", options, OPTION_NAMES.launch);
+      warnOfUnknownOptions("run", options, LAUNCH_OPTIONS);
     }
     const ours = kernel instanceof Kernel && kernel.context.root === this.context.root;
     const bound = (ours ? kernel : within(this.context, kernel, Kernel)).bind(args);
-    const { global, local, after, event }: LaunchOptions = options;
-    const dimensions = storeSizes("global", globalSize.words, global);
-    if (local !== undefined && storeSizes("local", localSize.words, local) !== dimensions) {
+    const { global, local, offset, after, event }: LaunchOptions = options;
+    const dimensions = storeSizes("global", globalSize.words, global, 1);
+    if (local !== undefined && storeSizes("local", localSize.words, local, 1) !== dimensions) {
       throw new RangeError("global and local must have the same number of dimensions");
+    }
+    if (
+      offset !== undefined && storeSizes("offset", globalOffset.words, offset, 0) !== dimensions
+    ) {
+      throw new RangeError("global and offset must have the same number of dimensions");
     }
     // Spelt out, here and above: a launch cannot afford closures, or helpers that serve many classes.
     const launch = this.#launch;
@@ -95,7 +133,7 @@ export class Queue extends ContextResource {
       this.native.handle ?? this.handle,
       bound,
       dimensions,
-      null,
+      offset === undefined ? null : globalOffset.bytes,
       globalSize.bytes,
       local === undefined ? null : localSize.bytes,
       after ? after.length : 0,
@@ -106,146 +144,222 @@ export class Queue extends ContextResource {
   }
 
   /** Copies `data` into a buffer. When it returns, `data` may be reused. */
-  write(buffer: Buffer, data: ArrayBufferView, options: TransferOptions = {}): void {
-    this.#transfer("clEnqueueWriteBuffer", buffer, data, CL.BLOCKING, options);
+  write(buffer: Buffer | SharedMemory, data: ArrayBufferView, options: TransferOptions = {}): void {
+    this.submit(buffers.transfer(this.context, "Write", true, buffer, data, options), options);
   }
 
   /** Fills `into` from a buffer, and returns it. */
-  read<T extends ArrayBufferView>(buffer: Buffer, into: T, options: TransferOptions = {}): T {
-    this.#transfer("clEnqueueReadBuffer", buffer, into, CL.BLOCKING, options);
+  read<T extends ArrayBufferView>(
+    buffer: Buffer | SharedMemory,
+    into: T,
+    options: TransferOptions = {},
+  ): T {
+    this.submit(buffers.transfer(this.context, "Read", true, buffer, into, options), options);
     return into;
   }
 
   /** Starts to copy `data` into a buffer. Leave `data` unchanged until the command completes. */
   startWrite<const O extends TransferOptions & CommandOptions>(
-    buffer: Buffer,
+    buffer: Buffer | SharedMemory,
     data: ArrayBufferView,
     options?: Only<TransferOptions & CommandOptions, O>,
   ): Recorded<O> {
-    return this.#transfer("clEnqueueWriteBuffer", buffer, data, CL.NON_BLOCKING, options);
+    return this.submit(
+      buffers.transfer(this.context, "Write", false, buffer, data, options),
+      options,
+    );
   }
 
   /** Starts to fill `into` from a buffer. */
   startRead<const O extends TransferOptions & CommandOptions>(
-    buffer: Buffer,
+    buffer: Buffer | SharedMemory,
     into: ArrayBufferView,
     options?: Only<TransferOptions & CommandOptions, O>,
   ): Recorded<O> {
-    return this.#transfer("clEnqueueReadBuffer", buffer, into, CL.NON_BLOCKING, options);
+    return this.submit(
+      buffers.transfer(this.context, "Read", false, buffer, into, options),
+      options,
+    );
+  }
+
+  /** Copies a rectangle or a box of `data` into a buffer. */
+  writeRect(buffer: Buffer, data: ArrayBufferView, options: RectangleOptions): void {
+    this.submit(buffers.transferRect(this.context, "Write", true, buffer, data, options), options);
+  }
+
+  /** Fills a rectangle or a box of `into` from a buffer, and returns it. */
+  readRect<T extends ArrayBufferView>(buffer: Buffer, into: T, options: RectangleOptions): T {
+    this.submit(buffers.transferRect(this.context, "Read", true, buffer, into, options), options);
+    return into;
+  }
+
+  /** Starts a {@linkcode Queue.writeRect}. */
+  startWriteRect<const O extends RectangleOptions & CommandOptions>(
+    buffer: Buffer,
+    data: ArrayBufferView,
+    options: Only<RectangleOptions & CommandOptions, O>,
+  ): Recorded<O> {
+    return this.submit(
+      buffers.transferRect(this.context, "Write", false, buffer, data, options),
+      options,
+    );
+  }
+
+  /** Starts a {@linkcode Queue.readRect}. */
+  startReadRect<const O extends RectangleOptions & CommandOptions>(
+    buffer: Buffer,
+    into: ArrayBufferView,
+    options: Only<RectangleOptions & CommandOptions, O>,
+  ): Recorded<O> {
+    return this.submit(
+      buffers.transferRect(this.context, "Read", false, buffer, into, options),
+      options,
+    );
   }
 
   /** Repeats `pattern` (1, 2, 4 … 128 bytes) over a buffer. */
   fill<const O extends BufferRange & CommandOptions>(
-    buffer: Buffer,
+    buffer: Buffer | SharedMemory,
     pattern: ArrayBufferView,
     options?: Only<BufferRange & CommandOptions, O>,
   ): Recorded<O> {
-    warnOfUnknownOptions("fill", options, OPTION_NAMES.fill);
-    const [memory, offset, size] = this.#range(buffer, options?.offset, options?.size);
-    const bytes = hostBytes(pattern);
-    const queue = this.handle;
-    const length = BigInt(bytes.length);
-    return this.#enqueue(
-      "clEnqueueFillBuffer",
-      options,
-      (...rest) =>
-        opencl().clEnqueueFillBuffer(queue, memory, bytes, length, offset, size, ...rest),
-    );
+    return this.submit(buffers.fill(this.context, buffer, pattern, options), options);
   }
 
   /** Copies a range of one buffer into another, at `targetOffset`. */
-  copy<const O extends BufferRange & CommandOptions & { targetOffset?: number }>(
+  copy<const O extends CopyOptions>(
+    source: Buffer | SharedMemory,
+    target: Buffer | SharedMemory,
+    options?: Only<CopyOptions, O>,
+  ): Recorded<O> {
+    return this.submit(buffers.copy(this.context, source, target, options), options);
+  }
+
+  /** Copies a rectangle or a box of one buffer into another. */
+  copyRect<const O extends RectangleCopyOptions>(
     source: Buffer,
     target: Buffer,
-    options?: Only<BufferRange & CommandOptions & { targetOffset?: number }, O>,
+    options: Only<RectangleCopyOptions, O>,
   ): Recorded<O> {
-    warnOfUnknownOptions("copy", options, OPTION_NAMES.copy);
-    const [from, start, size] = this.#range(source, options?.offset, options?.size);
-    const [to, at] = this.#range(target, options?.targetOffset, Number(size));
-    return this.#enqueue(
-      "clEnqueueCopyBuffer",
-      options,
-      (...rest) => opencl().clEnqueueCopyBuffer(this.handle, from, to, start, at, size, ...rest),
-    );
+    return this.submit(buffers.copyRect(this.context, source, target, options), options);
+  }
+
+  /** Moves buffers and images to this queue's device, or to the host, ahead of their use. */
+  migrate<const O extends MigrateOptions>(
+    objects: readonly Memory[],
+    options?: Only<MigrateOptions, O>,
+  ): Recorded<O> {
+    return this.submit(buffers.migrate(this.context, objects, options), options);
   }
 
   /** Makes part of a buffer visible to the host, by default for reading and writing. */
-  map(buffer: Buffer, options: BufferRange & { access?: MapAccess } = {}): Mapping {
-    warnOfUnknownOptions("map", options, OPTION_NAMES.map);
-    const [memory, offset, size] = this.#range(buffer, options.offset, options.size);
-    const flags = BigInt(oneOf("access", MAP_FLAGS, options.access ?? "write"));
-    const { clEnqueueMapBuffer: map } = opencl();
-    const pointer = created(
-      "clEnqueueMapBuffer",
-      (status) => map(this.handle, memory, CL.BLOCKING, flags, offset, size, 0, null, null, status),
-    );
-    return new Mapping(pointer, Number(size), this, buffer);
+  map(buffer: Buffer | SharedMemory, options: MapOptions = {}): Mapping {
+    return this.#map(buffers.map(this.context, true, buffer, options), options.after);
   }
 
-  /** Copies tightly packed pixels into an image. When it returns, `data` may be reused. */
-  writeImage(image: Image, data: ArrayBufferView, options: ImageRegion = {}): void {
-    this.#transferImage("clEnqueueWriteImage", image, data, CL.BLOCKING, options);
+  /** Starts a {@linkcode Queue.map}. Leave the bytes alone until the event has completed. */
+  startMap(
+    buffer: Buffer | SharedMemory,
+    options: MapOptions = {},
+  ): { mapping: Mapping; event: Event } {
+    const command = buffers.map(this.context, false, buffer, options);
+    const event = this.submit<{ event: true }>(command, { after: options.after, event: true });
+    return { mapping: new Mapping(command.mapped(), this), event };
   }
 
-  /** Fills `into` with tightly packed pixels of an image, and returns it. */
-  readImage<T extends ArrayBufferView>(image: Image, into: T, options: ImageRegion = {}): T {
-    this.#transferImage("clEnqueueReadImage", image, into, CL.BLOCKING, options);
+  /** Copies pixels into an image. When it returns, `data` may be reused. */
+  writeImage(image: Image, data: ArrayBufferView, options: ImageTransferOptions = {}): void {
+    this.submit(images.transfer(this.context, "Write", true, image, data, options), options);
+  }
+
+  /** Fills `into` with pixels of an image, and returns it. */
+  readImage<T extends ArrayBufferView>(
+    image: Image,
+    into: T,
+    options: ImageTransferOptions = {},
+  ): T {
+    this.submit(images.transfer(this.context, "Read", true, image, into, options), options);
     return into;
   }
 
-  /** Starts to copy tightly packed pixels into an image. */
-  startWriteImage<const O extends ImageRegion & CommandOptions>(
+  /** Starts to copy pixels into an image. */
+  startWriteImage<const O extends ImageTransferOptions & CommandOptions>(
     image: Image,
     data: ArrayBufferView,
-    options?: Only<ImageRegion & CommandOptions, O>,
+    options?: Only<ImageTransferOptions & CommandOptions, O>,
   ): Recorded<O> {
-    return this.#transferImage("clEnqueueWriteImage", image, data, CL.NON_BLOCKING, options);
+    return this.submit(
+      images.transfer(this.context, "Write", false, image, data, options),
+      options,
+    );
   }
 
-  /** Copies pixels of an image to the start of a buffer. */
-  copyImageToBuffer<const O extends ImageRegion & CommandOptions>(
+  /** Starts to fill `into` with pixels of an image. */
+  startReadImage<const O extends ImageTransferOptions & CommandOptions>(
+    image: Image,
+    into: ArrayBufferView,
+    options?: Only<ImageTransferOptions & CommandOptions, O>,
+  ): Recorded<O> {
+    return this.submit(images.transfer(this.context, "Read", false, image, into, options), options);
+  }
+
+  /** Fills pixels with a colour: four floats, or four integers if the image's channels are such. */
+  fillImage<const O extends ImageRegion & CommandOptions>(
+    image: Image,
+    color: Float32Array | Int32Array | Uint32Array,
+    options?: Only<ImageRegion & CommandOptions, O>,
+  ): Recorded<O> {
+    return this.submit(images.fill(this.context, image, color, options), options);
+  }
+
+  /** Copies pixels of one image into another of the same format, at `targetOrigin`. */
+  copyImage<const O extends ImageCopyOptions>(
+    source: Image,
+    target: Image,
+    options?: Only<ImageCopyOptions, O>,
+  ): Recorded<O> {
+    return this.submit(images.copy(this.context, source, target, options), options);
+  }
+
+  /** Copies pixels of an image into a buffer, tightly packed. */
+  copyImageToBuffer<const O extends ImageBufferOptions>(
     image: Image,
     buffer: Buffer,
-    options?: Only<ImageRegion & CommandOptions, O>,
+    options?: Only<ImageBufferOptions, O>,
   ): Recorded<O> {
-    const { origin, region, bytes } = this.#locate("copyImageToBuffer", image, options);
-    const [to, at] = this.#range(buffer, 0, bytes);
-    const { clEnqueueCopyImageToBuffer: copy } = opencl();
-    return this.#enqueue(
-      "clEnqueueCopyImageToBuffer",
-      options,
-      (...rest) => copy(this.handle, image.handle, to, origin, region, at, ...rest),
-    );
+    return this.submit(images.copyToBuffer(this.context, image, buffer, options), options);
   }
 
-  /** Copies pixels from the start of a buffer into an image. */
-  copyBufferToImage<const O extends ImageRegion & CommandOptions>(
+  /** Copies tightly packed pixels from a buffer into an image. */
+  copyBufferToImage<const O extends ImageBufferOptions>(
     buffer: Buffer,
     image: Image,
-    options?: Only<ImageRegion & CommandOptions, O>,
+    options?: Only<ImageBufferOptions, O>,
   ): Recorded<O> {
-    const { origin, region, bytes } = this.#locate("copyBufferToImage", image, options);
-    const [from, at] = this.#range(buffer, 0, bytes);
-    const { clEnqueueCopyBufferToImage: copy } = opencl();
-    return this.#enqueue(
-      "clEnqueueCopyBufferToImage",
-      options,
-      (...rest) => copy(this.handle, from, image.handle, at, origin, region, ...rest),
-    );
+    return this.submit(images.copyFromBuffer(this.context, buffer, image, options), options);
   }
 
-  /** An event that completes when everything enqueued so far has. */
-  marker(): Event {
-    return this.#enqueue<{ event: true }>(
-      "clEnqueueMarkerWithWaitList",
-      { event: true },
-      (...rest) => opencl().clEnqueueMarkerWithWaitList(this.handle, ...rest),
-    );
+  /** Makes pixels visible to the host, at the pitches that the mapping gives. */
+  mapImage(image: Image, options: ImageMapOptions = {}): Mapping {
+    return this.#map(images.map(this.context, image, options), options.after);
+  }
+
+  /** An event that completes when those of `after` have or, without any, everything enqueued so far. */
+  marker(options?: Pick<CommandOptions, "after">): Event {
+    warnOfUnknownOptions("marker", options, ["after"]);
+    const marker = command("clEnqueueMarkerWithWaitList");
+    return this.submit<{ event: true }>(marker, { after: options?.after, event: true });
+  }
+
+  /** Like a marker, but later commands wait for it even in an out-of-order queue. */
+  barrier<const O extends CommandOptions>(options?: Only<CommandOptions, O>): Recorded<O> {
+    warnOfUnknownOptions("barrier", options, ["after", "event"]);
+    return this.submit(command("clEnqueueBarrierWithWaitList"), options);
   }
 
   /** Hands the commands so far to the device (`clFlush`). */
   flush(): void {
-    checkStatus("clFlush", opencl().clFlush(this.handle));
+    checkStatus("clFlush", opencl().clFlush(super.handle));
     this.#unflushed = false;
   }
 
@@ -255,7 +369,7 @@ export class Queue extends ContextResource {
    * @internal
    */
   flushPending(): void {
-    if (this.#unflushed && !this.released) this.flush();
+    if ((this.#unflushed || this.#exposed) && !this.released) this.flush();
   }
 
   /**
@@ -264,14 +378,14 @@ export class Queue extends ContextResource {
    */
   finish(options?: { confirm?: boolean }): void {
     warnOfUnknownOptions("finish", options, ["confirm"]);
-    checkStatus("clFinish", opencl().clFinish(this.handle));
+    checkStatus("clFinish", opencl().clFinish(super.handle));
     this.#unflushed = false;
     if (options?.confirm !== false && isHolding(this)) this.drain();
   }
 
-  /** Waits until an event confirms that every command has completed, then lets host arrays go. */
+  /** Waits until an event confirms that all commands, raw ones too, have completed, then lets host arrays go. */
   drain(): void {
-    if (!this.#busy && !this.released) return releaseArrays(this);
+    if (!this.#busy && !this.#exposed && !this.released) return releaseArrays(this);
     using end = this.marker();
     end.wait();
     this.#busy = false;
@@ -283,54 +397,27 @@ export class Queue extends ContextResource {
     this.drain();
   }
 
-  #locate(call: string, image: Image, options: ImageRegion = {}): ReturnType<Image["locate"]> {
-    warnOfUnknownOptions(call, options, OPTION_NAMES.image);
-    return within(this.context, image, Image).locate(options);
-  }
-
-  #range(buffer: Buffer, offset: number = 0, size?: number): [Deno.PointerObject, bigint, bigint] {
-    const { handle, size: limit } = within(this.context, buffer, Buffer);
-    const length = size ?? limit - whole("offset", offset, 0, limit - 1);
-    checkRange(offset, length, limit);
-    return [handle, BigInt(offset), BigInt(length)];
-  }
-
-  #transfer<O>(
-    call: "clEnqueueWriteBuffer" | "clEnqueueReadBuffer",
-    buffer: Buffer,
-    data: ArrayBufferView,
-    blocking: number,
-    options: TransferOptions & CommandOptions | undefined,
-  ): Recorded<O> {
-    warnOfUnknownOptions(call, options, OPTION_NAMES.transfer);
-    const bytes = hostBytes(data);
-    const [memory, offset, size] = this.#range(buffer, options?.offset, bytes.length);
-    const queue = this.handle;
-    if (!blocking) hold(this, bytes.buffer);
-    return this.#enqueue(
-      call,
-      options,
-      (...rest) => opencl()[call](queue, memory, blocking, offset, size, bytes, ...rest),
+  /**
+   * Enqueues a command.
+   * @internal
+   */
+  submit<O>(command: Command, options?: CommandOptions): Recorded<O> {
+    const { after, event } = options ?? {};
+    const handle = super.handle;
+    const waits = this.#waitList(after);
+    if (command.host && !command.blocks) hold(this, command.host.buffer);
+    const status = command.enqueue(
+      handle,
+      after?.length ?? 0,
+      waits,
+      event ? newEvent.bytes : null,
     );
+    return this.#enqueued(command.call, status, event) as Recorded<O>;
   }
 
-  #transferImage<O>(
-    call: "clEnqueueWriteImage" | "clEnqueueReadImage",
-    image: Image,
-    data: ArrayBufferView,
-    blocking: number,
-    options: ImageRegion & CommandOptions | undefined,
-  ): Recorded<O> {
-    const { origin, region, bytes } = this.#locate(call, image, options);
-    const queue = this.handle;
-    const memory = image.handle;
-    const pixels = hostBytes(data, bytes);
-    if (!blocking) hold(this, pixels.buffer);
-    return this.#enqueue(
-      call,
-      options,
-      (...rest) => opencl()[call](queue, memory, blocking, origin, region, 0n, 0n, pixels, ...rest),
-    );
+  #map(command: MapCommand, after: readonly Event[] | undefined): Mapping {
+    this.submit(command, { after });
+    return new Mapping(command.mapped(), this);
   }
 
   #waitList(events: readonly Event[] | undefined): Uint8Array<ArrayBuffer> | null {
@@ -338,23 +425,9 @@ export class Queue extends ContextResource {
     const list = new Uint8Array(8 * events.length);
     for (const [index, event] of events.entries()) {
       list.set(within(this.context, event, Event).address, 8 * index);
-      if (event.queue !== this) event.queue.flushPending();
+      if (event.queue !== this) event.queue?.flushPending();
     }
     return list;
-  }
-
-  #enqueue<O>(
-    call: string,
-    options: CommandOptions | undefined,
-    enqueue: Enqueue,
-  ): Recorded<O> {
-    const { after, event } = options ?? {};
-    const status = enqueue(
-      after?.length ?? 0,
-      this.#waitList(after),
-      event ? newEvent.bytes : null,
-    );
-    return this.#enqueued(call, status, event) as Recorded<O>;
   }
 
   #enqueued(call: string, status: number, withEvent: boolean | undefined): Event | undefined {
@@ -363,6 +436,6 @@ export class Queue extends ContextResource {
     this.#unflushed = true;
     if (!withEvent) return undefined;
     const handle = created(call, () => Deno.UnsafePointer.create(newEventAddress[0]));
-    return new Event(handle, this);
+    return new Event(handle, this.context, this);
   }
 }

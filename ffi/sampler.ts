@@ -3,6 +3,7 @@ import { CL } from "./constants.ts";
 import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
 import { created } from "./errors.ts";
+import { type Answer, query, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 
 /** How a sampler reads an image. */
@@ -25,7 +26,13 @@ const ADDRESSING = {
 const FILTERS = { nearest: CL.FILTER_NEAREST, linear: CL.FILTER_LINEAR };
 
 /** The value of a kernel's `sampler_t` parameter. */
-export class Sampler extends ContextResource {}
+export class Sampler extends ContextResource {
+  /** Answers a `clGetSamplerInfo` query, such as `"filterMode"`. */
+  info<Name extends QueryName<"sampler">>(name: Name): Answer<"sampler", Name> {
+    const { clGetSamplerInfo: get } = opencl();
+    return query("sampler", name, "clGetSamplerInfo", (...rest) => get(this.handle, ...rest));
+  }
+}
 
 /** Validates the options and calls `clCreateSampler`. */
 export function createSampler(context: Context, options: SamplerOptions): Sampler {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { deno } from "./cli.ts";
-import { ROOT } from "./files.ts";
+import { ROOT, scratch } from "./files.ts";
 
 const example = (...args) => deno(args, { cwd: `${ROOT}/docs/examples` });
 
@@ -31,4 +31,10 @@ Deno.test("example: a check under deno test", async () => {
 Deno.test("example: the gate opens and closes", async () => {
   const gate = async (least) => (await example("run", "-A", "gate.ts", least)).code;
   assert.deepEqual([await gate("0.001"), await gate("1000000")], [0, 1]);
+});
+
+Deno.test("example: sub-buffers, a user event and a cached binary", async () => {
+  using folder = scratch();
+  const run = async () => (await example("run", "-A", "halves.ts", folder.file("cache"))).stdout;
+  assert.deepEqual([await run(), await run()], ["compiling\n3 6141\n", "3 6141\n"]);
 });

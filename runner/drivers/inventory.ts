@@ -16,8 +16,10 @@ import type { PlatformListing } from "../workers/protocol.ts";
 function everyQuery(device: Device): Record<string, Json> {
   const answers: Record<string, Json> = {};
   for (const name of Object.keys(QUERIES.device) as (keyof typeof QUERIES.device)[]) {
+    // An address means nothing outside this process.
+    if (QUERIES.device[name][1] === "handle") continue;
     try {
-      const answer = device.info(name);
+      const answer = device.info(name) as Json | Uint8Array;
       answers[name] = answer instanceof Uint8Array ? [...answer] : answer;
     } catch {
       // The query belongs to an extension or a version that the device lacks.

@@ -1,0 +1,171 @@
+/** Typed objects from raw handles. Each takes a reference of its own, so the caller keeps theirs. */
+import { oneOf, whole } from "./bounds.ts";
+import { CL } from "./constants.ts";
+import type { Context } from "./context.ts";
+import { Device, type Platform, platforms } from "./device.ts";
+import { checkStatus } from "./errors.ts";
+import { Event, UserEvent } from "./event.ts";
+import { Image } from "./image.ts";
+import { IMAGE_TYPES, type ImageType } from "./image_format.ts";
+import { type Answer, query, type QueryName } from "./info.ts";
+import { Kernel } from "./kernel.ts";
+import { opencl } from "./library.ts";
+import { Buffer } from "./memory.ts";
+import { Program } from "./program.ts";
+import { Queue } from "./queue.ts";
+import { Sampler } from "./sampler.ts";
+import { SharedMemory } from "./shared_memory.ts";
+
+/** What {@linkcode Context.adopt} makes of each kind of handle. */
+export interface Adopted {
+  /** From a `cl_mem`. */
+  buffer: Buffer;
+  /** From a `cl_mem`. */
+  image: Image;
+  /** From a `cl_command_queue`. */
+  queue: Queue;
+  /** From a `cl_event`. */
+  event: Event;
+  /** From a `cl_event` of `clCreateUserEvent`. */
+  userEvent: UserEvent;
+  /** From a `cl_program`. */
+  program: Program;
+  /** From a `cl_kernel`. */
+  kernel: Kernel;
+  /** From a `cl_sampler`. */
+  sampler: Sampler;
+}
+
+/** The name that each kind of object has in the calls of the API. */
+const CALL_NAMES = {
+  context: "Context",
+  memory: "MemObject",
+  image: "Image",
+  queue: "CommandQueue",
+  event: "Event",
+  program: "Program",
+  kernel: "Kernel",
+  sampler: "Sampler",
+} as const;
+
+type Handle = Deno.PointerObject;
+
+/** Answers a query about a raw handle. */
+export function ask<On extends keyof typeof CALL_NAMES, Name extends QueryName<On>>(
+  on: On,
+  handle: Handle,
+  name: Name,
+): Answer<On, Name> {
+  const call = `clGet${CALL_NAMES[on as keyof typeof CALL_NAMES]}Info` as const;
+  return query(on, name, call, (...rest) => opencl()[call](handle, ...rest));
+}
+
+/** Takes a reference to an object, if it is of the context. */
+function retained(
+  on: Exclude<keyof typeof CALL_NAMES, "context" | "image">,
+  handle: Handle,
+  context: Context,
+): Handle {
+  if (!Deno.UnsafePointer.equals(ask(on, handle, "context"), context.handle)) {
+    throw new TypeError("the handle belongs to another context");
+  }
+  const call = `clRetain${CALL_NAMES[on]}` as const;
+  checkStatus(call, opencl()[call](handle));
+  return handle;
+}
+
+function buffer(handle: Handle, context: Context): Buffer {
+  if (ask("memory", handle, "type") !== CL.MEM_OBJECT_BUFFER) {
+    throw new TypeError("the handle is no buffer");
+  }
+  return new Buffer(retained("memory", handle, context), context, ask("memory", handle, "size"));
+}
+
+function image(handle: Handle, context: Context): Image {
+  const kind = ask("memory", handle, "type");
+  const [type] = Object.entries(IMAGE_TYPES).find(([, { constant }]) => constant === kind) ?? [];
+  if (!type) throw new TypeError("the handle is no image");
+  const flags = ask("memory", handle, "flags");
+  const [order, dataType] = ask("image", handle, "format");
+  return new Image(retained("memory", handle, context), context, {
+    type: type as ImageType,
+    format: { order, dataType },
+    access: flags & CL.MEM_READ_ONLY
+      ? "read_only"
+      : flags & CL.MEM_WRITE_ONLY
+      ? "write_only"
+      : "read_write",
+    width: ask("image", handle, "width"),
+    height: ask("image", handle, "height"),
+    depth: ask("image", handle, "depth"),
+    layers: ask("image", handle, "arraySize"),
+  });
+}
+
+function queue(handle: Handle, context: Context): Queue {
+  const own = ask("queue", retained("queue", handle, context), "device");
+  const device = context.devices.find((each) => Deno.UnsafePointer.equals(each.handle, own));
+  return new Queue(handle, context, device ?? adoptDevice(own), true);
+}
+
+const ADOPTERS: { [Kind in keyof Adopted]: (handle: Handle, context: Context) => Adopted[Kind] } = {
+  buffer,
+  image,
+  queue,
+  event: (handle, context) => new Event(retained("event", handle, context), context),
+  userEvent: (handle, context) => new UserEvent(retained("event", handle, context), context),
+  program: (handle, context) => new Program(retained("program", handle, context), context),
+  kernel: (handle, context) =>
+    new Kernel(
+      retained("kernel", handle, context),
+      context,
+      ask("kernel", handle, "functionName"),
+      new Map(),
+    ),
+  sampler: (handle, context) =>
+    new Sampler(retained("sampler", handle, context), "clReleaseSampler", context),
+};
+
+/** Returns a handle if it is not null. */
+export function present(handle: Deno.PointerValue): Handle {
+  if (handle) return handle;
+  throw new TypeError("the handle is null");
+}
+
+export function adopt<Kind extends keyof Adopted>(
+  context: Context,
+  kind: Kind,
+  handle: Deno.PointerValue,
+): Adopted[Kind] {
+  oneOf<unknown>("the kind of a handle", ADOPTERS, kind);
+  return ADOPTERS[kind](present(handle), context);
+}
+
+export function adoptSharedMemory(
+  context: Context,
+  pointer: Deno.PointerValue,
+  size: number,
+  fine: boolean,
+): SharedMemory {
+  return new SharedMemory(present(pointer), context, {
+    size: whole("size", size, 1),
+    fine,
+    frees: false,
+  });
+}
+
+/** The device behind a raw `cl_device_id`. The caller keeps a sub-device alive. */
+export function adoptDevice(handle: Deno.PointerValue): Device {
+  const { clGetDeviceInfo: get } = opencl();
+  const own = query(
+    "device",
+    "platform",
+    "clGetDeviceInfo",
+    (...rest) => get(present(handle), ...rest),
+  );
+  const platform: Platform = platforms().find((each) =>
+    Deno.UnsafePointer.equals(each.handle, own)
+  )!;
+  return platform.devices().find((each) => Deno.UnsafePointer.equals(each.handle, handle)) ??
+    new Device(handle, platform, `${platform.index}:part`);
+}
