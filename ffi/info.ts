@@ -58,7 +58,8 @@ const DECODERS: { [Kind in keyof Decoded]: (bytes: ArrayBuffer) => Decoded[Kind]
   int: (bytes) => new Int32Array(bytes)[0],
   uint: (bytes) => new Uint32Array(bytes)[0],
   uints: (bytes) => [...new Uint32Array(bytes)],
-  size: (bytes) => Number(new BigUint64Array(bytes)[0]),
+  // Some drivers answer with 32 bits where 64 are due.
+  size: (bytes) => Number(new BigUint64Array(bytes.transferToFixedLength(8))[0]),
   sizes: (bytes) => Array.from(new BigUint64Array(bytes), Number),
   timestamp: (bytes) => new BigUint64Array(bytes)[0],
   bytes: (bytes) => new Uint8Array(bytes),

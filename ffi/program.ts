@@ -61,8 +61,9 @@ export class Program extends ContextResource {
       opencl().clGetProgramInfo(this.handle, CL.PROGRAM_BINARIES, BigInt(list.length), list, null),
     );
     const order = this.info("devices");
+    // PoCL lists a parent in place of its sub-devices.
     return this.context.devices.map(({ handle }) =>
-      binaries[order.findIndex((each) => Deno.UnsafePointer.equals(each, handle))]
+      binaries[order.findIndex((each) => Deno.UnsafePointer.equals(each, handle))] ?? binaries[0]
     );
   }
 

@@ -78,8 +78,7 @@ export abstract class Resource implements Disposable {
 
   /** Gives it back to the driver. A second call does nothing. */
   release(): void {
-    const { handle } = this.native;
-    if (handle === null) return;
+    if (this.released) return;
     const errors: unknown[] = [];
     const attempt = (step: () => void): void => {
       try {
@@ -90,11 +89,19 @@ export abstract class Resource implements Disposable {
     };
     for (const dependent of this.dependents.reverse()) attempt(() => dependent.release());
     attempt(() => this.close());
+    attempt(() => this.giveBack());
+    if (errors.length > 0) throw errors[0];
+  }
+
+  /**
+   * The last step of a release.
+   * @internal
+   */
+  giveBack(): void {
+    const { handle } = this;
     this.native.handle = this.native.address = null;
     for (const owner of this.#owners) owner.#dependents?.delete(this);
-    const call = this.#call;
-    if (call) attempt(() => checkStatus(call, opencl()[call](handle)));
-    if (errors.length > 0) throw errors[0];
+    if (this.#call) checkStatus(this.#call, opencl()[this.#call](handle));
   }
 
   /** The same as {@linkcode Resource.release}. */

@@ -4,8 +4,13 @@
  */
 import { CL } from "./constants.ts";
 import { Device, Platform } from "./device.ts";
+import { checkStatus } from "./errors.ts";
+import { Event } from "./event.ts";
 import { cString } from "./host.ts";
 import { opencl, type Symbols } from "./library.ts";
+import type { Buffer } from "./memory.ts";
+import { PARAMETER_NAMES } from "./parameter_names.ts";
+import type { Queue } from "./queue.ts";
 import { Resource } from "./resource.ts";
 import { keepingSignalHandlers } from "./signals.ts";
 import { SYMBOLS } from "./symbols.ts";
@@ -19,15 +24,22 @@ export type Handled = Resource | Device | Platform;
 export type Unchecked =
   | Handled
   | number
+  | bigint
   | string
   | null
   | ArrayBufferView
   | readonly (Handled | ArrayBufferView | number | null)[];
 
+/** A call's arguments, by name. */
+export type Arguments = Readonly<Record<string, Unchecked>>;
+
+/** The names of a call's parameters. */
+export const parametersOf = (call: keyof Symbols): string[] => PARAMETER_NAMES[call].split(" ");
+
 const hasHandle = (value: unknown): value is Handled =>
   value instanceof Resource || value instanceof Device || value instanceof Platform;
 
-function pointerTo(value: Handled | ArrayBufferView | number | null): Deno.PointerValue {
+function pointerTo(value: Handled | ArrayBufferView | number | bigint | null): Deno.PointerValue {
   if (hasHandle(value)) return value.handle;
   if (ArrayBuffer.isView(value)) return Deno.UnsafePointer.of(value as BufferSource);
   return Deno.UnsafePointer.create(BigInt.asUintN(64, BigInt(value ?? 0)));
@@ -62,21 +74,66 @@ const RELEASES = [
 ] as const;
 
 /**
- * Makes a call and returns its status. Arguments that are left out at the end are zero. What the call
- * makes is released at once; `clSVMAlloc`, which has no status, gives `CL_INVALID_VALUE` for null.
+ * Makes a call and returns its status. Arguments go by their names in `cl.h`, and are zero if left out.
+ * What the call makes is released at once. `clSVMAlloc` gives `CL_INVALID_VALUE` for a null pointer.
  */
-export function statusOf(call: keyof Symbols, ...given: Unchecked[]): number {
+export function statusOf(call: keyof Symbols, given: Arguments): number {
+  const { status, made } = attempt(call, given);
+  const [, release] = RELEASES.find(([pattern]) => pattern.test(call)) ?? [];
+  if (made && release) opencl()[release](made);
+  return status;
+}
+
+/** Enqueues a command that the typed layer has no event for, and returns that. */
+export function enqueue(
+  queue: Queue,
+  call: keyof Symbols,
+  given: Arguments,
+  after: readonly Event[],
+): Event {
+  const event = new BigUint64Array(1);
+  const waits = {
+    num_events_in_wait_list: after.length,
+    event_wait_list: after.length > 0 ? after : null,
+  };
+  checkStatus(call, statusOf(call, { command_queue: queue, ...given, ...waits, event }));
+  return new Event(Deno.UnsafePointer.create(event[0])!, queue.context, queue);
+}
+
+/** Maps a buffer to be read, and returns the address. Nothing unmaps it. */
+export function mapForGood(queue: Queue, buffer: Buffer): bigint {
+  const given = {
+    command_queue: queue,
+    buffer,
+    blocking_map: 1,
+    map_flags: CL.MAP_READ,
+    size: buffer.size,
+  };
+  const { status, made } = attempt("clEnqueueMapBuffer", given);
+  checkStatus("clEnqueueMapBuffer", status);
+  return addressIn(made);
+}
+
+function attempt(
+  call: keyof Symbols,
+  given: Arguments,
+): { status: number; made: Deno.PointerValue } {
   const { parameters, result } = SYMBOLS[call];
+  const names = parametersOf(call);
+  const unknown = Object.keys(given).find((name) => !names.includes(name));
+  if (unknown) throw new TypeError(`${call} has no parameter ${unknown}`);
   const args = parameters.map((type, n) =>
-    converted(type, given[n] ?? (/buffer|pointer/.test(type) ? null : 0))
+    converted(type, given[names[n]] ?? (/buffer|pointer/.test(type) ? null : 0))
   );
   const status = new Int32Array(1);
   const hasStatus = result === "pointer" && call !== "clSVMAlloc";
   const perform = opencl()[call] as (...args: unknown[]) => number | Deno.PointerValue;
   const answer = keepingSignalHandlers(() => perform(...hasStatus ? args.with(-1, status) : args));
-  if (typeof answer === "number") return answer;
-  if (!hasStatus) return answer ? CL.SUCCESS : CL.INVALID_VALUE;
-  const [, release] = RELEASES.find(([pattern]) => pattern.test(call)) ?? [];
-  if (answer && release) opencl()[release](answer);
-  return status[0];
+  if (typeof answer === "number") return { status: answer, made: null };
+  return { status: hasStatus || answer ? status[0] : CL.INVALID_VALUE, made: answer };
+}
+
+/** Gives an object back to the driver without waiting for it, and leaves what was made from it. */
+export function releaseAtOnce(resource: Resource): void {
+  resource.giveBack();
 }

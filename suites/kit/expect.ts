@@ -1,7 +1,23 @@
-/** Comparing what a device gave with what it should have. */
-import { type Fixture, formatCount, formatNumber, type Mismatch } from "../../runner/mod.ts";
+/** What directed checks are written with: tables of subcases, and comparisons that fail them. */
+import {
+  type Fixture,
+  formatCount,
+  formatNumber,
+  type Mismatch,
+  type Subcase,
+} from "../../runner/mod.ts";
 
 const MOST_EXAMPLES = 4;
+
+/** Subcases from a table of them by key. */
+export function subcasesFrom(table: Readonly<Record<string, Subcase["run"]>>): Subcase[] {
+  return Object.entries(table).map(([key, run]) => ({ key, run }));
+}
+
+/** Ends the subcase as a skip if there is a reason to. */
+export function skipFor(t: Fixture, reason: string | false | undefined): void {
+  if (reason) t.skip(reason);
+}
 
 /** Fails unless a value is the expected one. */
 export function expectValue(t: Fixture, what: string, expected: unknown, actual: unknown): void {
@@ -35,8 +51,7 @@ export function expectValues<V>(
   );
 }
 
-/** So many seeded bytes. */
-export function randomBytes(t: Fixture, count: number): Uint8Array<ArrayBuffer> {
-  const words = Uint32Array.from({ length: Math.ceil(count / 4) }, () => t.random.uint32());
-  return new Uint8Array(words.buffer, 0, count);
+/** Fails, saying what should be so, unless it is. */
+export function expectThat(t: Fixture, holds: unknown, rule: string): void {
+  if (!holds) t.fail(`it is not so that ${rule}`);
 }

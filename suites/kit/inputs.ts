@@ -109,6 +109,12 @@ export function randomBits(random: Random): bigint {
   return BigInt(random.uint32()) << 32n | BigInt(random.uint32());
 }
 
+/** So many seeded bytes. */
+export function randomBytes(random: Random, count: number): Uint8Array<ArrayBuffer> {
+  const words = new Uint32Array(Math.ceil(count / 4)).map(() => random.uint32());
+  return new Uint8Array(words.buffer, 0, count);
+}
+
 /** A seeded value. Half of them are small, since most of a type's values are huge or tiny. */
 export function randomValue(type: ScalarType, random: Random): Value {
   const isSmall = random.float() < 0.5;

@@ -19,10 +19,20 @@ const MINIMUMS = {
   imageMaxBufferSize: { full: [65536, 65536], embedded: [2048, 2048] },
   maxReadImageArgs: { full: [128, 128], embedded: [8, 8] },
   maxWriteImageArgs: { full: [8, 64], embedded: [1, 8] },
+  maxSamplers: { full: [16, 16], embedded: [8, 8] },
+  maxWorkItemDimensions: { full: [3, 3], embedded: [3, 3] },
+  maxWorkGroupSize: { full: [1, 1], embedded: [1, 1] },
+  maxParameterSize: { full: [1024, 1024], embedded: [256, 256] },
+  maxConstantArgs: { full: [8, 8], embedded: [4, 4] },
+  memBaseAddrAlign: { full: [1024, 1024], embedded: [512, 512] },
+  printfBufferSize: { full: [MiB, MiB], embedded: [KiB, KiB] },
 } as const;
 
 /** The limits that have a minimum. */
 export type LimitName = keyof typeof MINIMUMS;
+
+/** All of them. */
+export const LIMIT_NAMES = Object.keys(MINIMUMS) as readonly LimitName[];
 
 /** The least that the specification allows a device to report. A custom device is promised nothing. */
 export function minimumOf(device: Device, name: LimitName): number {

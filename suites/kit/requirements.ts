@@ -1,5 +1,5 @@
 /** What devices may lack. */
-import type { Device, ImageType } from "../../ffi/mod.ts";
+import { CL, type Device, type ImageType } from "../../ffi/mod.ts";
 
 /** The reason to skip a case that needs images. */
 export function needsImages(device: Device): string | false {
@@ -43,4 +43,28 @@ export function needsType(device: Device, type: string): string | false {
 export function languageFlag(device: Device): string {
   if (device.version >= 3) return "-cl-std=CL3.0";
   return / 2\./.test(device.info("openclCVersion")) ? "-cl-std=CL2.0" : "";
+}
+
+/** The reason to skip what needs an out-of-order queue. */
+export function needsOutOfOrder(device: Device): string | false {
+  return !(device.info("queueOnHostProperties") & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) &&
+    "the device has no out-of-order queues";
+}
+
+/** The reason to skip what needs shared memory of at least some grain. */
+export function needsSharedMemory(
+  device: Device,
+  grain: "coarse" | "fine" = "coarse",
+): string | false {
+  const { sharedMemory } = device;
+  return (sharedMemory === "none" || (grain === "fine" && sharedMemory === "coarse")) &&
+    `the device has no ${grain}-grained shared memory`;
+}
+
+/** The reason to skip what needs a feature of OpenCL C 3.0, such as `pipes`. Version 2.0 has them all. */
+export function needsFeature(device: Device, feature: string): string | false {
+  const has = device.version >= 3
+    ? device.info("openclCFeatures").some(({ name }) => name === `__opencl_c_${feature}`)
+    : languageFlag(device) !== "" && (feature !== "subgroups" || device.has("cl_khr_subgroups"));
+  return !has && `the device lacks __opencl_c_${feature}`;
 }
