@@ -1,5 +1,6 @@
 import type { Suite } from "../runner/mod.ts";
 import { allocations } from "./conformance/allocations/mod.ts";
+import { buffers } from "./conformance/buffers/mod.ts";
 import { common } from "./conformance/common.ts";
 import { convert } from "./conformance/convert/mod.ts";
 import { geometric } from "./conformance/geometric.ts";
@@ -30,6 +31,7 @@ export type SuiteName =
   | "common"
   | "geometric"
   | "vectors"
+  | "buffers"
   | "allocations"
   | "dma"
   | "transfer"
@@ -51,6 +53,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   common,
   geometric,
   vectors,
+  buffers,
   allocations,
   dma,
   transfer,

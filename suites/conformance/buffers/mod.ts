@@ -1,0 +1,43 @@
+/** The commands on buffers, held to a model in host memory. */
+import type { BufferOptions } from "../../../ffi/mod.ts";
+import { check, type Subcase, type Suite } from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
+import { type Kind, KINDS } from "./commands.ts";
+import { directedSubcases, sequenceSubcases } from "./sequences.ts";
+
+type Flags = Readonly<Record<string, BufferOptions & { empty?: boolean }>>;
+
+/** Where the memory comes from. */
+const PLACEMENTS: Flags = {
+  plain: { empty: true },
+  copy_host_ptr: {},
+  alloc_host_ptr: { pinned: true, empty: true },
+  alloc_and_copy: { pinned: true },
+  use_host_ptr: { inPlace: true },
+};
+
+const RESTRICTIONS: Flags = {
+  read_only: { access: "read_only" },
+  write_only: { access: "write_only" },
+  host_read_only: { hostAccess: "read_only" },
+  host_write_only: { hostAccess: "write_only" },
+  host_no_access: { hostAccess: "none" },
+};
+
+function* underEachFlag(kind: Kind): Generator<Subcase> {
+  for (const [label, options] of Object.entries({ ...PLACEMENTS, ...RESTRICTIONS })) {
+    const { access, hostAccess } = options;
+    if (kind === KINDS.kernel && access) continue;
+    if (kind.host && hostAccess && hostAccess !== kind.host) continue;
+    yield* directedSubcases(kind, label, options);
+  }
+}
+
+export const buffers: Suite = builtInSuite("buffers", [
+  ...Object.entries(KINDS).map(([name, kind]) =>
+    check(name, { subcases: () => underEachFlag(kind) })
+  ),
+  check("sequences", {
+    subcases: (t) => sequenceSubcases(t, Object.values(KINDS), Object.values(PLACEMENTS)),
+  }),
+]);

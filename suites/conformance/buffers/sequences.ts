@@ -1,0 +1,81 @@
+/** Running commands against the model, and shrinking those that fail. */
+import { type Fixture, formatCount, type Mismatch, type Subcase } from "../../../runner/mod.ts";
+import { pick, times } from "../../kit/inputs.ts";
+import { shorterLists, shrink } from "../../kit/shrink.ts";
+import { type Command, type Kind, KINDS } from "./commands.ts";
+import { type Allocation, type Layout, layoutOf, World } from "./world.ts";
+
+const COMMANDS_IN_A_SEQUENCE = 40;
+
+/** Fails unless the commands leave every byte as the model has it. Names the fewest that still fail. */
+export function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[]): void {
+  let found: Mismatch | undefined;
+  function fails(some: readonly Command[]): boolean {
+    t.step();
+    using world = new World(t, layout, t.random.fork("contents"));
+    for (const command of some) command.run(world);
+    const mismatch = world.firstMismatch();
+    found = mismatch ?? found;
+    return mismatch !== undefined;
+  }
+  if (!fails(commands)) return;
+  const shortest = shrink(commands, shorterLists, fails);
+  const memory = layout.allocations.map((each, n) => `${"ABCD"[n]} is ${JSON.stringify(each)}`)
+    .join(", ");
+  const lines = shortest.map(({ text }) => `\n  ${text}`).join("");
+  t.fail(
+    `${found!.what} is wrong after ${
+      formatCount(shortest.length, "command")
+    }, where ${memory}${lines}`,
+    [found!],
+  );
+}
+
+/** Seeded sequences of any commands, on any two allocations. */
+export function sequenceSubcases(
+  t: Fixture,
+  kinds: readonly Kind[],
+  allocations: readonly Allocation[],
+): Subcase[] {
+  const count = t.device.type === "simulator" ? 8 : t.level === "full" ? 2000 : 48;
+  t.note(`${formatCount(count, "sequence")} of ${COMMANDS_IN_A_SEQUENCE} commands`);
+  return times(count, (n) => ({
+    key: `sequence=${n}`,
+    run(t): void {
+      const { random } = t;
+      const layout = layoutOf(t, times(2, () => pick(random, allocations)));
+      const wholes = layout.views.filter(({ offset }) => offset === 0);
+      const commands = times(COMMANDS_IN_A_SEQUENCE, (turn) => {
+        const kind = pick(random, kinds);
+        // On a sub-buffer it crashes PoCL 3.1, which would end every sequence. Its own case covers that.
+        const views = kind === KINDS.copyRect ? wholes : layout.views;
+        return kind.draw({ random, views, blocks: random.float() < 0.4, turn });
+      });
+      checkCommands(t, layout, commands);
+    },
+  }));
+}
+
+/** A few commands of one kind: on whole allocations and on parts of them, blocking or not. */
+export function* directedSubcases(
+  kind: Kind,
+  label: string,
+  allocation: Allocation,
+): Generator<Subcase> {
+  for (const part of ["whole", "part"]) {
+    for (const blocks of kind.host ? [true, false] : [false]) {
+      yield {
+        key: [label, part, ...kind.host ? [blocks ? "blocking" : "background"] : []].join("/"),
+        run(t): void {
+          const layout = layoutOf(t, [allocation, allocation]);
+          const views = layout.views.filter(({ offset }) => (offset === 0) === (part === "whole"));
+          checkCommands(
+            t,
+            layout,
+            times(8, (turn) => kind.draw({ random: t.random, views, blocks, turn })),
+          );
+        },
+      };
+    }
+  }
+}

@@ -1,0 +1,155 @@
+/** Memory on the device, and a model of what it must hold. */
+import type {
+  Buffer,
+  BufferOptions,
+  Context,
+  Kernel,
+  Queue,
+  SharedMemory,
+} from "../../../ffi/mod.ts";
+import { pageAligned } from "../../../ffi/mod.ts";
+import type { Fixture, Mismatch, Random } from "../../../runner/mod.ts";
+import { randomBytes } from "../../kit/inputs.ts";
+import { limit } from "../../kit/limits.ts";
+
+/** How one piece of memory is made: a buffer, with or without contents, or shared memory. */
+export type Allocation = (BufferOptions & { empty?: boolean }) | { shared: "coarse" | "fine" };
+
+/** A whole allocation, or a part of one. */
+export interface View {
+  /** For messages, such as `A` or `A.sub1`. */
+  name: string;
+  allocation: number;
+  offset: number;
+  size: number;
+}
+
+/** What commands work on. It is plain data, so that they can be run again on fresh memory. */
+export interface Layout {
+  allocations: readonly Allocation[];
+  views: readonly View[];
+}
+
+/** Each allocation, of an odd size, with two parts that overlap. */
+export function layoutOf(t: Fixture, allocations: readonly Allocation[]): Layout {
+  const unit = limit(t, "memBaseAddrAlign") / 8;
+  const views = allocations.flatMap((_, allocation) => {
+    const name = "ABCD"[allocation];
+    return [
+      { name, allocation, offset: 0, size: 2 * unit + 2051 },
+      { name: `${name}.sub1`, allocation, offset: unit, size: unit + 1029 },
+      { name: `${name}.sub2`, allocation, offset: 2 * unit, size: 2051 },
+    ];
+  });
+  return { allocations, views };
+}
+
+const FLIP = `
+  kernel void flip(global uchar *bytes, uint mask) {
+    bytes[get_global_id(0)] ^= mask;
+  }`;
+
+/** A layout's memory on the device and in the model. */
+export class World implements Disposable {
+  readonly queue: Queue;
+  readonly #t: Fixture;
+  readonly #context: Context;
+  readonly #layout: Layout;
+  readonly #models: Uint8Array<ArrayBuffer>[];
+  readonly #memories = new Map<View, Buffer | SharedMemory>();
+  readonly #readings: { what: string; expected: Uint8Array; actual: Uint8Array }[] = [];
+
+  constructor(t: Fixture, layout: Layout, random: Random) {
+    this.#t = t;
+    this.queue = t.queue;
+    this.#context = t.context.scope();
+    this.#layout = layout;
+    this.#models = this.#wholes.map(({ size }) => randomBytes(random, size));
+    this.#wholes.forEach((whole, n) => {
+      const memory = this.#allocate(layout.allocations[n], this.#models[n]);
+      for (const view of layout.views.filter(({ allocation }) => allocation === n)) {
+        const { offset, size } = view;
+        if (view === whole) this.#memories.set(view, memory);
+        else {this.#memories.set(
+            view,
+            "from" in memory ? memory.from(offset) : memory.subBuffer({ offset, size }),
+          );}
+      }
+    });
+  }
+
+  get #wholes(): View[] {
+    return this.#layout.views.filter(({ offset }) => offset === 0);
+  }
+
+  #allocate(allocation: Allocation, contents: Uint8Array): Buffer | SharedMemory {
+    const context = this.#context;
+    if ("shared" in allocation) {
+      const memory = context.createSharedMemory(contents.length, {
+        fine: allocation.shared === "fine",
+      });
+      this.queue.write(memory, contents);
+      return memory;
+    }
+    const { empty, ...options } = allocation;
+    const array = options.inPlace ? pageAligned(contents.length) : new Uint8Array(contents.length);
+    array.set(contents);
+    const buffer = context.createBuffer(empty ? array.length : array, options);
+    if (empty) this.queue.write(buffer, contents);
+    // A buffer that was given a copy must not look at the array again.
+    if (!options.inPlace) array.fill(0);
+    return buffer;
+  }
+
+  /** A view's memory on the device. */
+  memory(view: View): Buffer | SharedMemory {
+    return this.#memories.get(view)!;
+  }
+
+  /** The bytes that a view must hold. */
+  model({ allocation, offset, size }: View): Uint8Array {
+    return this.#models[allocation].subarray(offset, offset + size);
+  }
+
+  /** A kernel that flips some bits of each byte. */
+  get flip(): Kernel {
+    return this.#t.kernel(FLIP, "flip");
+  }
+
+  /** Notes what an array must hold when the commands so far have ended. */
+  expect(what: string, expected: Uint8Array, actual: Uint8Array): void {
+    this.#readings.push({ what, expected: expected.slice(), actual });
+  }
+
+  /** Reads all the memory back, and returns the first byte that was wrong there or in any reading. */
+  firstMismatch(): Mismatch | undefined {
+    this.#wholes.forEach((whole, n) => {
+      const allocation = this.#layout.allocations[n];
+      let memory = this.memory(whole);
+      if ("hostAccess" in allocation) {
+        memory = this.#context.createBuffer(whole.size);
+        this.queue.copy(this.memory(whole), memory);
+      }
+      this.expect(
+        `${whole.name} at the end`,
+        this.model(whole),
+        this.queue.read(memory, new Uint8Array(whole.size)),
+      );
+    });
+    this.queue.drain();
+    for (const { what, expected, actual } of this.#readings) {
+      const index = expected.findIndex((byte, n) => byte !== actual[n]);
+      if (index < 0) continue;
+      return {
+        what: `byte ${index} of ${what}`,
+        expected: String(expected[index]),
+        actual: String(actual[index]),
+      };
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.queue.drain();
+    this.#context.release();
+  }
+}
