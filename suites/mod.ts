@@ -3,6 +3,7 @@ import { allocations } from "./conformance/allocations/mod.ts";
 import { buffers } from "./conformance/buffers/mod.ts";
 import { common } from "./conformance/common.ts";
 import { convert } from "./conformance/convert/mod.ts";
+import { events } from "./conformance/events/mod.ts";
 import { geometric } from "./conformance/geometric.ts";
 import { half } from "./conformance/half/mod.ts";
 import { images } from "./conformance/images/mod.ts";
@@ -32,6 +33,7 @@ export type SuiteName =
   | "geometric"
   | "vectors"
   | "buffers"
+  | "events"
   | "allocations"
   | "dma"
   | "transfer"
@@ -54,6 +56,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   geometric,
   vectors,
   buffers,
+  events,
   allocations,
   dma,
   transfer,

@@ -1,0 +1,44 @@
+/** That an object which is released while a command still needs it lives on until that has ended. */
+import { unchecked } from "../../../ffi/mod.ts";
+import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { expectValue } from "../../kit/expect.ts";
+import { times } from "../../kit/inputs.ts";
+
+/** It takes a while. User events cannot hold it back, since they forbid releases. */
+const SOURCE = `
+  kernel void slow(global const uint *start, global uint *result, uint turns) {
+    uint value = 0;
+    for (uint turn = 0; turn < turns; turn++) value = value * 5 + start[value & 1];
+    *result = value;
+  }`;
+
+const RELEASED = ["buffer", "parent", "kernel", "program", "event", "queue"] as const;
+
+function checkRelease(t: Fixture, what: typeof RELEASED[number]): void {
+  const { context } = t;
+  // llvmpipe ends any loop after 65,535 turns.
+  const turns = t.device.type === "simulator" ? 100 : 60_000;
+  const start = Uint32Array.of(t.random.uint32(), t.random.uint32());
+  const parent = context.createBuffer(start);
+  const buffer = what === "parent" ? parent.subBuffer() : parent;
+  const result = context.createBuffer(4);
+  const program = context.build(SOURCE);
+  const kernel = program.kernel("slow");
+  const queue = context.createQueue();
+  const event = queue.run(kernel, [buffer, result, turns], { global: 1, event: true });
+  const end = t.queue.marker({ after: [event] });
+
+  if (what === "program") kernel.release();
+  unchecked.releaseAtOnce({ buffer, parent, kernel, program, event, queue }[what]);
+  // Memory that was freed too early is now likely to be overwritten.
+  times(8, () => context.createBuffer(Uint32Array.of(0, 0)));
+  end.wait();
+  let expected = 0;
+  for (let turn = 0; turn < turns; turn++) {
+    expected = Math.imul(expected, 5) + start[expected & 1] >>> 0;
+  }
+  expectValue(t, "the kernel's result", expected, t.queue.read(result, new Uint32Array(1))[0]);
+}
+
+export const lifetimeSubcases = (): Subcase[] =>
+  RELEASED.map((what) => ({ key: what, run: (t) => checkRelease(t, what) }));

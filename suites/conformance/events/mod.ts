@@ -1,0 +1,45 @@
+/** Events: waiting for them, what they say of themselves, and how they fail. */
+import { CL, unchecked } from "../../../ffi/mod.ts";
+import { check, type Fixture, type Suite } from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
+import { expectValue } from "../../kit/expect.ts";
+import { forEachCommand, type Prepare } from "./commands.ts";
+import { failureSubcases } from "./failure.ts";
+import { graphSubcases } from "./graphs.ts";
+import { lifetimeSubcases } from "./lifetimes.ts";
+import { checkWaitList, orderSubcases } from "./waiting.ts";
+
+const { addressIn, addressOf } = unchecked;
+
+function checkQueries(t: Fixture, prepare: Prepare, type: number): void {
+  const event = prepare(t, t.queue)({ after: [], event: true });
+  event.wait();
+  expectValue(t, "CL_EVENT_COMMAND_TYPE", type, event.info("commandType"));
+  expectValue(
+    t,
+    "CL_EVENT_COMMAND_QUEUE",
+    addressOf(t.queue),
+    addressIn(event.info("commandQueue")),
+  );
+  expectValue(t, "CL_EVENT_CONTEXT", addressOf(t.context), addressIn(event.info("context")));
+}
+
+function checkUserEvent(t: Fixture): void {
+  using event = t.context.createUserEvent();
+  expectValue(t, "CL_EVENT_COMMAND_TYPE", CL.COMMAND_USER, event.info("commandType"));
+  expectValue(t, "CL_EVENT_COMMAND_QUEUE", 0, addressIn(event.info("commandQueue")));
+  expectValue(t, "a new event's status", CL.SUBMITTED, event.info("status"));
+  event.succeed();
+  expectValue(t, "its status once it is set", CL.COMPLETE, event.info("status"));
+}
+
+export const events: Suite = builtInSuite("events", [
+  check("waitList", { subcases: () => forEachCommand(checkWaitList) }),
+  check("order", { subcases: orderSubcases }),
+  check("graphs", { subcases: graphSubcases }),
+  check("failure", { subcases: failureSubcases }),
+  check("queries", {
+    subcases: () => [...forEachCommand(checkQueries), { key: "user", run: checkUserEvent }],
+  }),
+  check("released", { subcases: lifetimeSubcases }),
+]);
