@@ -1,5 +1,6 @@
 import type { Suite } from "../runner/mod.ts";
 import { allocations } from "./conformance/allocations/mod.ts";
+import { api } from "./conformance/api/mod.ts";
 import { buffers } from "./conformance/buffers/mod.ts";
 import { common } from "./conformance/common.ts";
 import { convert } from "./conformance/convert/mod.ts";
@@ -34,6 +35,7 @@ export type SuiteName =
   | "vectors"
   | "buffers"
   | "events"
+  | "api"
   | "allocations"
   | "dma"
   | "transfer"
@@ -57,6 +59,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   vectors,
   buffers,
   events,
+  api,
   allocations,
   dma,
   transfer,

@@ -1,0 +1,195 @@
+/** That a device's version, extensions, features, queries and compiler macros agree with each other. */
+import { CL, type Device, versionText } from "../../../ffi/mod.ts";
+import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/expect.ts";
+import { macrosOf } from "../../kit/macros.ts";
+import { languageFlag, needsFeature } from "../../kit/requirements.ts";
+
+const REQUIRED_EXTENSIONS = [
+  "cl_khr_byte_addressable_store",
+  "cl_khr_global_int32_base_atomics",
+  "cl_khr_global_int32_extended_atomics",
+  "cl_khr_local_int32_base_atomics",
+  "cl_khr_local_int32_extended_atomics",
+];
+
+/** Extensions that add to the language, and so have a macro. */
+const LANGUAGE_EXTENSIONS = [
+  ...REQUIRED_EXTENSIONS,
+  "cl_khr_3d_image_writes",
+  "cl_khr_fp16",
+  "cl_khr_fp64",
+  "cl_khr_int64_base_atomics",
+  "cl_khr_int64_extended_atomics",
+];
+
+const hasAtomic = (bit: number) => (device: Device): boolean =>
+  (device.info("atomicMemoryCapabilities") & bit) !== 0;
+
+/** Each optional feature of OpenCL C 3.0, and the query that says the same. */
+const FEATURES: Readonly<Record<string, (device: Device) => boolean>> = {
+  "3d_image_writes": (device) => device.has("cl_khr_3d_image_writes"),
+  atomic_order_acq_rel: hasAtomic(CL.DEVICE_ATOMIC_ORDER_ACQ_REL),
+  atomic_order_seq_cst: hasAtomic(CL.DEVICE_ATOMIC_ORDER_SEQ_CST),
+  atomic_scope_device: hasAtomic(CL.DEVICE_ATOMIC_SCOPE_DEVICE),
+  atomic_scope_all_devices: hasAtomic(CL.DEVICE_ATOMIC_SCOPE_ALL_DEVICES),
+  device_enqueue: (device) => device.info("deviceEnqueueCapabilities") !== 0,
+  fp64: (device) => device.has("cl_khr_fp64"),
+  generic_address_space: (device) => device.info("genericAddressSpaceSupport"),
+  images: (device) => device.info("imageSupport"),
+  int64: (device) => !device.embedded || device.has("cles_khr_int64"),
+  pipes: (device) => device.info("pipeSupport"),
+  program_scope_global_variables: (device) => device.info("maxGlobalVariableSize") > 0,
+  read_write_images: (device) => device.info("maxReadWriteImageArgs") > 0,
+  subgroups: (device) => device.info("maxNumSubGroups") > 0,
+  work_group_collective_functions: (device) => device.info("workGroupCollectiveFunctionsSupport"),
+};
+
+const MACROS = [
+  "__OPENCL_VERSION__",
+  "__IMAGE_SUPPORT__",
+  "__ENDIAN_LITTLE__",
+  "__EMBEDDED_PROFILE__",
+  ...LANGUAGE_EXTENSIONS,
+  ...Object.keys(FEATURES).map((name) => `__opencl_c_${name}`),
+];
+
+const isDefined = (t: Fixture, name: string): boolean =>
+  macrosOf(t, MACROS, languageFlag(t.device))[name] !== undefined;
+
+const skipBefore3 = (t: Fixture): void => skipFor(t, t.device.version < 3 && "it needs OpenCL 3.0");
+const sorted = (names: readonly string[]): string => names.toSorted().join(" ");
+const namesOf = (list: readonly { name: string }[]): string[] => list.map(({ name }) => name);
+
+function checkFeature(t: Fixture, name: string): void {
+  skipBefore3(t);
+  const isListed = !needsFeature(t.device, name);
+  expectValue(
+    t,
+    "whether CL_DEVICE_OPENCL_C_FEATURES lists it",
+    FEATURES[name](t.device),
+    isListed,
+  );
+  expectValue(t, "whether its macro is defined", isListed, isDefined(t, `__opencl_c_${name}`));
+}
+
+const OTHERS: Readonly<Record<string, Subcase["run"]>> = {
+  "version/text"(t): void {
+    const { device } = t;
+    for (const text of [device.platform.info("version"), device.info("version")]) {
+      expectThat(
+        t,
+        /^OpenCL \d+\.\d+( |$)/.test(text),
+        `"${text}" is of the form "OpenCL major.minor …"`,
+      );
+    }
+    const language = device.info("openclCVersion");
+    expectThat(
+      t,
+      /^OpenCL C \d+\.\d+( |$)/.test(language),
+      `"${language}" is of the form "OpenCL C major.minor …"`,
+    );
+    const profile = device.info("profile");
+    expectThat(t, /^(FULL|EMBEDDED)_PROFILE$/.test(profile), `"${profile}" is a profile`);
+  },
+  "version/number"(t): void {
+    skipBefore3(t);
+    expectValue(
+      t,
+      "CL_DEVICE_NUMERIC_VERSION",
+      t.device.version,
+      parseFloat(versionText(t.device.info("numericVersion"))),
+    );
+  },
+  "version/languages"(t): void {
+    skipBefore3(t);
+    const versions = t.device.info("openclCAllVersions").map(({ version }) => parseFloat(version));
+    expectValue(
+      t,
+      "the missing versions of OpenCL C",
+      "",
+      [1, 1.1, 1.2, 3].filter((each) => !versions.includes(each)),
+    );
+  },
+  "version/macro"(t): void {
+    const { version } = t.device;
+    const value = macrosOf(t, MACROS, languageFlag(t.device)).__OPENCL_VERSION__ ?? 0;
+    if (version > 2) {
+      expectThat(t, value > 200, `__OPENCL_VERSION__, which is ${value}, is above 200`);
+    } else expectValue(t, "__OPENCL_VERSION__", Math.round(100 * version), value);
+  },
+  "macros/images": (t) =>
+    expectValue(
+      t,
+      "whether __IMAGE_SUPPORT__ is defined",
+      t.device.info("imageSupport"),
+      isDefined(t, "__IMAGE_SUPPORT__"),
+    ),
+  "macros/endian": (t) =>
+    expectValue(t, "whether __ENDIAN_LITTLE__ is defined", true, isDefined(t, "__ENDIAN_LITTLE__")),
+  "macros/profile": (t) =>
+    expectValue(
+      t,
+      "whether __EMBEDDED_PROFILE__ is defined",
+      t.device.embedded,
+      isDefined(t, "__EMBEDDED_PROFILE__"),
+    ),
+  "extensions/required": (t) =>
+    expectValue(
+      t,
+      "the missing extensions",
+      "",
+      t.device.embedded ? [] : REQUIRED_EXTENSIONS.filter((name) => !t.device.has(name)),
+    ),
+  "extensions/lists"(t): void {
+    skipBefore3(t);
+    const listed = namesOf(t.device.info("extensionsWithVersion"));
+    const plain = t.device.info("extensions");
+    const differing = [...new Set(listed).symmetricDifference(new Set(plain))];
+    expectValue(t, "what only one of the two lists of extensions has", "", sorted(differing));
+    expectValue(
+      t,
+      "the number of extensions, each listed once",
+      new Set(listed).size,
+      listed.length,
+    );
+  },
+  "extensions/widths"(t): void {
+    for (const [type, extension] of [["Double", "cl_khr_fp64"], ["Half", "cl_khr_fp16"]] as const) {
+      for (const name of [`preferredVectorWidth${type}`, `nativeVectorWidth${type}`] as const) {
+        if (!t.device.has(extension)) {
+          expectValue(t, `${name} without ${extension}`, 0, t.device.info(name));
+        }
+      }
+    }
+  },
+  "extensions/doubles": (t) =>
+    expectValue(
+      t,
+      "whether cl_khr_fp64 is listed",
+      t.device.info("doubleFpConfig") !== 0,
+      t.device.has("cl_khr_fp64"),
+    ),
+  compiler(t): void {
+    const hasCompiler = t.device.info("compilerAvailable");
+    expectThat(t, hasCompiler || t.device.embedded, "the full profile has a compiler");
+    expectThat(
+      t,
+      !hasCompiler || t.device.info("linkerAvailable"),
+      "a device with a compiler has a linker",
+    );
+  },
+};
+
+export const consistencySubcases = (): Subcase[] => [
+  ...subcasesFrom(OTHERS),
+  ...LANGUAGE_EXTENSIONS.map((name): Subcase => ({
+    key: `extensions/${name}`,
+    run: (t) =>
+      expectValue(t, "whether its macro is defined", t.device.has(name), isDefined(t, name)),
+  })),
+  ...Object.keys(FEATURES).map((name): Subcase => ({
+    key: `features/${name}`,
+    run: (t) => checkFeature(t, name),
+  })),
+];

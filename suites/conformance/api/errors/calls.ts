@@ -1,0 +1,168 @@
+/** How a table of required errors is written, and how it becomes subcases. */
+import {
+  type Buffer,
+  type BufferOptions,
+  CL,
+  type Context,
+  type Image,
+  type ImageOptions,
+  OpenCLError,
+  openContext,
+  statusName,
+  type Symbols,
+  unchecked,
+} from "../../../../ffi/mod.ts";
+import type { Fixture, Subcase } from "../../../../runner/mod.ts";
+import { skipFor } from "../../../kit/expect.ts";
+import { needsImages } from "../../../kit/requirements.ts";
+
+/** The bytes of each buffer, and the pixels along each side of an image. */
+export const SIZE = 1024;
+export const SIDE = 8;
+
+export const RGBA8 = { order: CL.RGBA, dataType: CL.UNORM_INT8 };
+
+/** Makes a thing once for all the subcases of a case, in that case's context. */
+type Once = <T extends Disposable>(name: string, make: (context: Context) => T) => T;
+
+/** Makes fresh objects for one call. */
+export class Objects {
+  readonly t: Fixture;
+  readonly context: Context;
+  readonly once: Once;
+
+  constructor(t: Fixture, context: Context, once: Once) {
+    this.t = t;
+    this.context = context;
+    this.once = once;
+  }
+
+  /** The same in another context. */
+  foreign(): Objects {
+    return new Objects(
+      this.t,
+      this.once("context", ({ device }) => openContext(device)),
+      this.once,
+    );
+  }
+
+  buffer(options?: BufferOptions): Buffer {
+    return this.context.createBuffer(SIZE, options);
+  }
+
+  image(options?: Partial<ImageOptions>): Image {
+    skipFor(this.t, needsImages(this.t.device));
+    return this.context.createImage({
+      type: "2D",
+      format: RGBA8,
+      width: SIDE,
+      height: SIDE,
+      ...options,
+    });
+  }
+}
+
+/** Room for whatever a driver that misses an error may read or write. */
+export const host = new Uint8Array(new ArrayBuffer(64 * SIZE));
+
+/** Arguments, which may need objects or the valid arguments. */
+export type Changes =
+  | unchecked.Arguments
+  | ((o: Objects, valid: unchecked.Arguments) => unchecked.Arguments);
+
+/** A call with valid arguments, and changes to them by the errors that are right, such as `A or B`. */
+export interface Call {
+  valid: Changes;
+  errors: Readonly<Record<string, Readonly<Record<string, Changes>>>>;
+}
+
+export type Calls = Readonly<Partial<Record<keyof Symbols, Call>>>;
+
+/** The errors of every call that has a wait list. */
+const WAIT_LIST: Call["errors"] = {
+  INVALID_EVENT_WAIT_LIST: {
+    no_wait_list: { num_events_in_wait_list: 1 },
+    uncounted_wait_list: ({ t }) => ({ event_wait_list: [t.queue.marker()] }),
+    null_event: { num_events_in_wait_list: 1, event_wait_list: [null] },
+  },
+  INVALID_CONTEXT: {
+    foreign_event(o): unchecked.Arguments {
+      const event = o.foreign().context.createUserEvent();
+      event.succeed();
+      return { num_events_in_wait_list: 1, event_wait_list: [event] };
+    },
+  },
+};
+
+/** The errors of every parameter that takes a buffer or an image, beside a queue. */
+function memoryErrors(name: string): Call["errors"] {
+  const isImage = name.endsWith("image");
+  const make = (o: Objects, image: boolean): unchecked.Arguments => ({
+    [name]: image ? o.image() : o.buffer(),
+  });
+  return {
+    INVALID_MEM_OBJECT: { [`null_${name}`]: { [name]: null } },
+    // The other kind of object has neither the size nor the format that the rest of the call assumes.
+    "INVALID_MEM_OBJECT or INVALID_VALUE or IMAGE_FORMAT_MISMATCH or IMAGE_FORMAT_NOT_SUPPORTED": {
+      [`wrong_kind_of_${name}`]: (o) => make(o, !isImage),
+    },
+    INVALID_CONTEXT: { [`foreign_${name}`]: (o) => make(o.foreign(), isImage) },
+  };
+}
+
+/** The call that a query is made with, on an object that `valid` gives. */
+export function queryCall(
+  valid: (o: Objects) => unchecked.Arguments,
+  param_name: number,
+  more: Call["errors"] = {},
+): Call {
+  return {
+    valid: (o) => ({ ...valid(o), param_name, param_value_size: host.length, param_value: host }),
+    errors: {
+      ...more,
+      INVALID_VALUE: { unknown_name: { param_name: 0x0fff }, small_room: { param_value_size: 1 } },
+    },
+  };
+}
+
+function checkCall(o: Objects, call: keyof Symbols, changes: Changes[], codes: string): void {
+  const isCommand = unchecked.parametersOf(call).includes("event_wait_list");
+  const queue = isCommand ? o.context.createQueue() : undefined;
+  const given = changes.reduce<unchecked.Arguments>(
+    (given, more) => ({ ...given, ...typeof more === "function" ? more(o, given) : more }),
+    queue ? { command_queue: queue } : {},
+  );
+  const status = unchecked.statusOf(call, given);
+  const allowed = codes.split(" or ").map((code) => `CL_${code}`);
+  if (allowed.includes(statusName(status))) return;
+  // A command that should have been refused may never end. This error also gets the worker replaced.
+  if (queue) unchecked.releaseAtOnce(queue);
+  throw new OpenCLError(call, status, `, not ${allowed.join(" or ")}`);
+}
+
+/** One subcase for each call with valid arguments, and one for each error. */
+export function* errorSubcases(owner: Fixture, calls: Calls): Generator<Subcase> {
+  const made = new Map<string, Disposable>();
+  owner.defer(() => made.forEach((each) => each[Symbol.dispose]()));
+  const once: Once = <T extends Disposable>(name: string, make: (context: Context) => T): T => {
+    if (!made.has(name)) made.set(name, make(owner.context));
+    return made.get(name) as T;
+  };
+
+  for (const [call, { valid, errors }] of Object.entries(calls) as [keyof Symbols, Call][]) {
+    const parameters = unchecked.parametersOf(call);
+    const memories = parameters.filter((name) => /^((src|dst)_)?(buffer|image)$/.test(name));
+    const common = parameters.includes("event_wait_list")
+      ? [...memories.map(memoryErrors), WAIT_LIST]
+      : [];
+    const tables: Call["errors"][] = [{ SUCCESS: { valid: {} } }, errors, ...common];
+    for (const [codes, changes] of tables.flatMap((table) => Object.entries(table))) {
+      for (const [label, change] of Object.entries(changes)) {
+        yield {
+          key: `${call}/${label}`,
+          run: (t) => checkCall(new Objects(t, t.context, once), call, [valid, change], codes),
+        };
+      }
+    }
+  }
+}

@@ -1,0 +1,182 @@
+/** The errors of the calls on images and samplers. */
+import { CL, type unchecked } from "../../../../ffi/mod.ts";
+import {
+  type Call,
+  type Calls,
+  type Changes,
+  host,
+  queryCall,
+  RGBA8,
+  SIDE,
+  SIZE,
+} from "./calls.ts";
+
+const ORIGIN = [0, 0, 0];
+const region = [SIDE, SIDE, 1];
+
+/** A `cl_image_desc` for a 2D image, as 64-bit words. */
+const description = (
+  width: number,
+  rowPitch: number = 0,
+): number[] => [CL.MEM_OBJECT_IMAGE2D, width, SIDE, 0, 0, rowPitch, 0, 0, 0];
+
+const formatOf = (order: number, dataType: number): Uint32Array => Uint32Array.of(order, dataType);
+
+/** What can be wrong with the pixels that an origin and the region stand for. */
+const originErrors = (name: string): Record<string, Changes> => ({
+  [`null_${name}`]: { [name]: null },
+  [`${name}_beyond`]: { [name]: [1, 0, 0] },
+  [`${name}_in_depth`]: { [name]: [0, 0, 1] },
+});
+const REGION_ERRORS = {
+  null_region: { region: null },
+  empty_region: { region: [0, SIDE, 1] },
+  deep_region: { region: [SIDE, SIDE, 2] },
+};
+const PIXEL_ERRORS = { ...originErrors("origin"), ...REGION_ERRORS };
+
+const transfer = (verb: "read" | "write"): Call => ({
+  valid: (o) => ({ image: o.image(), [`blocking_${verb}`]: 1, origin: ORIGIN, region, ptr: host }),
+  errors: {
+    INVALID_VALUE: {
+      ...PIXEL_ERRORS,
+      null_ptr: { ptr: null },
+      needless_slice: { [verb === "read" ? "slice_pitch" : "input_slice_pitch"]: 4 * SIDE * SIDE },
+    },
+  },
+});
+
+/** A copy between an image and a buffer. Each is `src` or `dst`. */
+const withBuffer = (image: string, buffer: string): Call => ({
+  valid: (o) => ({
+    [`${image}_image`]: o.image(),
+    [`${buffer}_buffer`]: o.buffer(),
+    [`${image}_origin`]: ORIGIN,
+    region,
+  }),
+  errors: {
+    INVALID_VALUE: {
+      ...originErrors(`${image}_origin`),
+      ...REGION_ERRORS,
+      beyond_buffer: { [`${buffer}_offset`]: SIZE - 4 * SIDE * SIDE + 4 },
+    },
+  },
+});
+
+export const IMAGE_CALLS: Calls = {
+  clCreateImage: {
+    valid: ({ context }) => ({
+      context,
+      image_format: formatOf(RGBA8.order, RGBA8.dataType),
+      image_desc: description(SIDE),
+    }),
+    errors: {
+      INVALID_VALUE: { two_accesses: { flags: CL.MEM_READ_ONLY | CL.MEM_WRITE_ONLY } },
+      INVALID_IMAGE_FORMAT_DESCRIPTOR: { null_format: { image_format: null } },
+      "INVALID_IMAGE_FORMAT_DESCRIPTOR or IMAGE_FORMAT_NOT_SUPPORTED": {
+        unknown_order: { image_format: formatOf(1, CL.FLOAT) },
+        packed_rgba: { image_format: formatOf(CL.RGBA, CL.UNORM_SHORT_565) },
+      },
+      INVALID_IMAGE_DESCRIPTOR: {
+        null_description: { image_desc: null },
+        unknown_type: { image_desc: description(SIDE).with(0, 1) },
+        needless_pitch: { image_desc: description(SIDE, 4 * SIDE) },
+        short_pitch: {
+          flags: CL.MEM_COPY_HOST_PTR,
+          host_ptr: host,
+          image_desc: description(SIDE, 4),
+        },
+      },
+      "INVALID_IMAGE_SIZE or INVALID_IMAGE_DESCRIPTOR": {
+        too_wide: ({ t }) => ({ image_desc: description(t.device.info("image2dMaxWidth") + 1) }),
+      },
+      INVALID_HOST_PTR: {
+        null_ptr: { flags: CL.MEM_COPY_HOST_PTR },
+        needless_ptr: { host_ptr: host },
+      },
+    },
+  },
+  clGetSupportedImageFormats: {
+    valid: ({ context }) => ({
+      context,
+      flags: CL.MEM_READ_ONLY,
+      image_type: CL.MEM_OBJECT_IMAGE2D,
+      num_entries: 1,
+      image_formats: host,
+    }),
+    errors: { INVALID_VALUE: { unknown_type: { image_type: 1 }, no_room: { num_entries: 0 } } },
+  },
+  clGetImageInfo: queryCall((o) => ({ image: o.image() }), CL.IMAGE_WIDTH, {
+    INVALID_MEM_OBJECT: { of_a_buffer: (o) => ({ image: o.buffer() }) },
+  }),
+  clEnqueueReadImage: transfer("read"),
+  clEnqueueWriteImage: transfer("write"),
+  clEnqueueFillImage: {
+    valid: (o) => ({ image: o.image(), fill_color: host, origin: ORIGIN, region }),
+    errors: { INVALID_VALUE: { ...PIXEL_ERRORS, null_color: { fill_color: null } } },
+  },
+  clEnqueueCopyImage: {
+    valid: (o) => ({
+      src_image: o.image(),
+      dst_image: o.image(),
+      src_origin: ORIGIN,
+      dst_origin: ORIGIN,
+      region,
+    }),
+    errors: {
+      INVALID_VALUE: {
+        ...originErrors("src_origin"),
+        ...originErrors("dst_origin"),
+        ...REGION_ERRORS,
+      },
+      IMAGE_FORMAT_MISMATCH: {
+        other_format: (o) => ({
+          dst_image: o.image({ format: { order: CL.RGBA, dataType: CL.UNSIGNED_INT8 } }),
+        }),
+      },
+      MEM_COPY_OVERLAP: {
+        overlap: (_, { src_image }): unchecked.Arguments => ({
+          dst_image: src_image,
+          dst_origin: [1, 1, 0],
+          region: [2, 2, 1],
+        }),
+      },
+    },
+  },
+  clEnqueueCopyImageToBuffer: withBuffer("src", "dst"),
+  clEnqueueCopyBufferToImage: withBuffer("dst", "src"),
+  clEnqueueMapImage: {
+    valid: (o) => ({
+      image: o.image(),
+      blocking_map: 1,
+      map_flags: CL.MAP_READ,
+      origin: ORIGIN,
+      region,
+      image_row_pitch: [0],
+    }),
+    errors: {
+      INVALID_VALUE: {
+        ...PIXEL_ERRORS,
+        null_row_pitch: { image_row_pitch: null },
+        null_slice_pitch: (o) => ({ image: o.image({ type: "2Darray", layers: 2 }) }),
+      },
+    },
+  },
+  clCreateSampler: {
+    valid: ({ context }) => ({
+      context,
+      addressing_mode: CL.ADDRESS_CLAMP,
+      filter_mode: CL.FILTER_NEAREST,
+    }),
+    errors: {
+      INVALID_VALUE: {
+        unknown_addressing: { addressing_mode: 1 },
+        unknown_filter: { filter_mode: 1 },
+      },
+    },
+  },
+  clGetSamplerInfo: queryCall(
+    ({ context }) => ({ sampler: context.createSampler() }),
+    CL.SAMPLER_CONTEXT,
+  ),
+};

@@ -1,0 +1,217 @@
+/** The errors of the calls on programs and kernels. */
+import { CL, type Kernel, type Program, unchecked } from "../../../../ffi/mod.ts";
+import { skipFor } from "../../../kit/expect.ts";
+import { needsImages } from "../../../kit/requirements.ts";
+import { type Call, type Calls, type Changes, host, type Objects, queryCall } from "./calls.ts";
+
+const EMPTY = "kernel void empty() {}";
+const TEXT = new TextEncoder().encode(`${EMPTY}\0`);
+
+const SOURCE = `
+  kernel void plain(global int *out, int value, local int *shared) { *out = value; }
+  __attribute__((reqd_work_group_size(1, 1, 1))) kernel void single() {}
+  kernel void empty() {}
+#ifdef __IMAGE_SUPPORT__
+  kernel void reads(read_only image2d_t image, sampler_t sampler) {}
+  kernel void writes(write_only image2d_t image) {}
+#endif`;
+
+const unbuilt = ({ context }: Objects, source: string = EMPTY): Program =>
+  unchecked.unbuiltProgram(context, source);
+
+/** The program is built once for all the subcases, and each gets a kernel without arguments. */
+function program({ t }: Objects): Program {
+  return t.context.adopt("program", t.kernel(SOURCE, "empty").kernelInfo("program"));
+}
+
+function kernel(o: Objects, name: string): Kernel {
+  skipFor(o.t, /reads|writes/.test(name) && needsImages(o.t.device));
+  return program(o).kernel(name);
+}
+
+/** What `clBuildProgram`, `clCompileProgram` and `clLinkProgram` all refuse. */
+const LIST_ERRORS: Record<string, Changes> = {
+  null_devices: { num_devices: 1 },
+  uncounted_devices: ({ t }) => ({ device_list: [t.device] }),
+  needless_data: { user_data: host },
+};
+
+const building = (failure: string, options: string, more: Record<string, Changes> = {}): Call => ({
+  valid: (o) => ({ program: unbuilt(o) }),
+  errors: {
+    INVALID_VALUE: { ...LIST_ERRORS, ...more },
+    [options]: { unknown_option: { options: "-no-such-option" } },
+    [failure]: { broken_source: (o) => ({ program: unbuilt(o, "not a program") }) },
+    INVALID_OPERATION: {
+      has_kernels({ context }): unchecked.Arguments {
+        const program = context.build(EMPTY);
+        program.kernel("empty");
+        return { program };
+      },
+    },
+  },
+});
+
+export const PROGRAM_CALLS: Calls = {
+  clCreateProgramWithSource: {
+    valid: ({ context }) => ({ context, count: 1, strings: [TEXT] }),
+    errors: {
+      INVALID_VALUE: {
+        none: { count: 0 },
+        null_list: { strings: null },
+        null_string: { strings: [null] },
+      },
+    },
+  },
+  clCreateProgramWithBinary: {
+    valid({ t, context, once }): unchecked.Arguments {
+      const [binary] = once("built", (context) => context.build(EMPTY)).binaries();
+      // Its address alone would not keep it alive.
+      t.defer(() => binary);
+      return {
+        context,
+        num_devices: 1,
+        device_list: [t.device],
+        lengths: [binary.length],
+        binaries: [binary],
+      };
+    },
+    errors: {
+      INVALID_VALUE: {
+        no_devices: { num_devices: 0 },
+        null_lengths: { lengths: null },
+        null_list: { binaries: null },
+        empty_binary: { lengths: [0] },
+        null_binary: { binaries: [null] },
+      },
+    },
+  },
+  clBuildProgram: building("BUILD_PROGRAM_FAILURE", "INVALID_BUILD_OPTIONS"),
+  clCompileProgram: building("COMPILE_PROGRAM_FAILURE", "INVALID_COMPILER_OPTIONS", {
+    null_headers: { num_input_headers: 1 },
+    uncounted_headers: (o) => ({ input_headers: [unbuilt(o)], header_include_names: [TEXT] }),
+  }),
+  clLinkProgram: {
+    valid: ({ context, once }) => ({
+      context,
+      num_input_programs: 1,
+      input_programs: [once("compiled", (context) => context.compile(EMPTY))],
+    }),
+    errors: {
+      INVALID_VALUE: {
+        ...LIST_ERRORS,
+        none: { num_input_programs: 0 },
+        null_list: { input_programs: null },
+      },
+      INVALID_PROGRAM: { null_program: { input_programs: [null] } },
+      INVALID_LINKER_OPTIONS: { unknown_option: { options: "-no-such-option" } },
+      LINK_PROGRAM_FAILURE: {
+        missing_function: ({ context }) => ({
+          input_programs: [
+            context.compile("int absent(void); kernel void k(global int *x) { *x = absent(); }"),
+          ],
+        }),
+      },
+    },
+  },
+  clGetProgramInfo: queryCall((o) => ({ program: program(o) }), CL.PROGRAM_NUM_KERNELS, {
+    INVALID_PROGRAM_EXECUTABLE: { unbuilt: (o) => ({ program: unbuilt(o) }) },
+  }),
+  clGetProgramBuildInfo: queryCall(
+    (o) => ({ program: program(o), device: o.t.device }),
+    CL.PROGRAM_BUILD_STATUS,
+    {
+      INVALID_DEVICE: { null_device: { device: null } },
+    },
+  ),
+  clCreateKernel: {
+    valid: (o) => ({ program: program(o), kernel_name: "empty" }),
+    errors: {
+      INVALID_PROGRAM_EXECUTABLE: { unbuilt: (o) => ({ program: unbuilt(o) }) },
+      INVALID_KERNEL_NAME: { unknown_name: { kernel_name: "absent" } },
+      INVALID_VALUE: { null_name: { kernel_name: null } },
+    },
+  },
+  clCreateKernelsInProgram: {
+    valid: (o) => ({ program: program(o), num_kernels_ret: host }),
+    errors: {
+      INVALID_PROGRAM_EXECUTABLE: { unbuilt: (o) => ({ program: unbuilt(o) }) },
+      INVALID_VALUE: { small_room: { num_kernels: 1, kernels: host } },
+    },
+  },
+};
+
+/** A launch of groups of some shape, which is as large as one group. */
+const inOneGroup = (shape: number[]): unchecked.Arguments => ({
+  work_dim: 3,
+  global_work_size: shape,
+  local_work_size: shape,
+});
+
+export const KERNEL_CALLS: Calls = {
+  clSetKernelArg: {
+    valid: (o) => ({ kernel: kernel(o, "plain"), arg_size: 8, arg_value: [o.buffer()] }),
+    errors: {
+      INVALID_ARG_INDEX: { unknown_index: { arg_index: 3 } },
+      INVALID_ARG_SIZE: {
+        short_buffer: { arg_size: 4 },
+        long_value: { arg_index: 1, arg_value: host },
+        short_sampler: (o) => ({
+          kernel: kernel(o, "reads"),
+          arg_index: 1,
+          arg_size: 2,
+          arg_value: [o.context.createSampler()],
+        }),
+      },
+      INVALID_ARG_VALUE: {
+        reads_write_only: (o) => ({
+          kernel: kernel(o, "reads"),
+          arg_value: [o.image({ access: "write_only" })],
+        }),
+        writes_read_only: (o) => ({
+          kernel: kernel(o, "writes"),
+          arg_value: [o.image({ access: "read_only" })],
+        }),
+      },
+      "INVALID_MEM_OBJECT or INVALID_ARG_VALUE": {
+        null_image: (o) => ({ kernel: kernel(o, "reads"), arg_value: [null] }),
+      },
+      "INVALID_SAMPLER or INVALID_ARG_VALUE": {
+        null_sampler: (o) => ({ kernel: kernel(o, "reads"), arg_index: 1, arg_value: [null] }),
+      },
+    },
+  },
+  clGetKernelInfo: queryCall((o) => ({ kernel: kernel(o, "plain") }), CL.KERNEL_NUM_ARGS),
+  clGetKernelArgInfo: queryCall((o) => ({ kernel: kernel(o, "plain") }), CL.KERNEL_ARG_NAME, {
+    INVALID_ARG_INDEX: { unknown_index: { arg_indx: 3 } },
+  }),
+  clGetKernelWorkGroupInfo: queryCall(
+    (o) => ({ kernel: kernel(o, "plain"), device: o.t.device }),
+    CL.KERNEL_WORK_GROUP_SIZE,
+  ),
+  clEnqueueNDRangeKernel: {
+    valid: (o) => ({ kernel: kernel(o, "empty"), work_dim: 1, global_work_size: [1, 1, 1, 1] }),
+    errors: {
+      INVALID_KERNEL: { null_kernel: { kernel: null } },
+      INVALID_CONTEXT: {
+        foreign_kernel: (o) => ({ kernel: o.foreign().context.build(EMPTY).kernel("empty") }),
+      },
+      INVALID_KERNEL_ARGS: { no_arguments: (o) => ({ kernel: kernel(o, "plain") }) },
+      INVALID_WORK_DIMENSION: {
+        no_dimensions: { work_dim: 0 },
+        many_dimensions: ({ t }) => ({ work_dim: t.device.info("maxWorkItemDimensions") + 1 }),
+      },
+      INVALID_GLOBAL_OFFSET: {
+        overflowing_offset: { global_work_size: [2], global_work_offset: [-1] },
+      },
+      INVALID_WORK_GROUP_SIZE: {
+        uneven_groups: { global_work_size: [3], local_work_size: [2] },
+        other_than_required: (o) => ({ kernel: kernel(o, "single"), ...inOneGroup([2, 1, 1]) }),
+      },
+      "INVALID_WORK_GROUP_SIZE or INVALID_WORK_ITEM_SIZE": {
+        large_group: ({ t }) => inOneGroup([t.device.info("maxWorkGroupSize"), 2, 1]),
+        deep_group: ({ t }) => inOneGroup([1, 1, t.device.info("maxWorkItemSizes")[2] + 1]),
+      },
+    },
+  },
+};

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { CL } from "../../../mod.ts";
+import { expectAll, resultsOf } from "../../../testing/cli.ts";
+import { claiming, misreading, rewriting } from "../../../testing/drivers.ts";
+
+const FAULTS = [
+  ["api/minimums", claiming(CL.DEVICE_MAX_CONSTANT_ARGS, 7), /MAX_CONSTANT_ARGS is below/],
+  [
+    "api/usable --subcase localMemory",
+    rewriting("room[count - 1 - n]", "room[(count - 1 - n) % 4096]"),
+    /local memory/,
+  ],
+  [
+    "api/consistency --subcase features/pipes",
+    claiming(CL.DEVICE_PIPE_SUPPORT, 1),
+    /FEATURES lists it/,
+  ],
+  ["api/answers --subcase maxSamplers", claiming(CL.DEVICE_MAX_SAMPLERS, "a"), /size is 2, not 4/],
+  [
+    "api/queries --subcase subBuffer",
+    { at: "memory", do: "add", match: CL.MEM_OFFSET, value: 1 },
+    /offset/,
+  ],
+  ["events/queries --subcase marker", {
+    at: "event",
+    do: "set",
+    match: CL.COMMAND_MARKER,
+    value: 0,
+  }, /COMMAND_TYPE/],
+  ["events/failure --subcase user_event", { at: "wait", do: "early" }, /clWaitForEvents/],
+  ["events/released --subcase buffer", { at: "kernel", do: "drop" }, /result/],
+  ["events/graphs", { at: "kernel", do: "drop", skip: 5, times: 1 }, /that of node/],
+  ["svm/pointers", rewriting("at->next = previous", ""), /nodes' words/],
+];
+
+for (const [line, fault, message] of FAULTS) {
+  Deno.test(`${line} fails on a planted fault`, () => expectAll("fail", line, [fault], message));
+}
+
+Deno.test("an invalid call that is accepted fails its own subcase alone", async () => {
+  const env = misreading("clEnqueueFillBuffer", "offset", "zero");
+  const [{ subcases }] = await resultsOf("api/errors/buffers --subcase clEnqueueFillBuffer", {
+    env,
+  });
+  assert.deepEqual(subcases.failed.map(({ key }) => key.split("/")[1]), [
+    "beyond",
+    "uneven_offset",
+  ]);
+  assert.match(subcases.failed[0].message, /returned CL_SUCCESS \(0\), not CL_INVALID_VALUE/);
+});
+
+Deno.test("a barrier that ignores its list fails events/order", async () => {
+  const env = misreading("clEnqueueBarrierWithWaitList", "num_events_in_wait_list", "zero");
+  const [{ outcome }] = await resultsOf("events/order --subcase */barrier_with_list", { env });
+  assert.equal(outcome, "fail");
+});
