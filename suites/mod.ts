@@ -13,6 +13,7 @@ import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
 import { queue } from "./conformance/queue.ts";
 import { relational } from "./conformance/relational.ts";
+import { svm } from "./conformance/svm.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
 import { compute } from "./performance/compute.ts";
@@ -36,6 +37,7 @@ export type SuiteName =
   | "buffers"
   | "events"
   | "api"
+  | "svm"
   | "allocations"
   | "dma"
   | "transfer"
@@ -60,6 +62,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   buffers,
   events,
   api,
+  svm,
   allocations,
   dma,
   transfer,

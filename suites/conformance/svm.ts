@@ -1,0 +1,114 @@
+/** Shared virtual memory. Its commands are held to the model of `buffers`. */
+import type { Device, SharedMemory } from "../../ffi/mod.ts";
+import { check, type Fixture, type Subcase, type Suite } from "../../runner/mod.ts";
+import { builtInSuite } from "../kit/built_in.ts";
+import { expectValue, expectValues, skipFor } from "../kit/expect.ts";
+import { randomBytes, times } from "../kit/inputs.ts";
+import { needsSharedMemory } from "../kit/requirements.ts";
+import { KINDS } from "./buffers/commands.ts";
+import { directedSubcases, sequenceSubcases } from "./buffers/sequences.ts";
+
+type Grain = "coarse" | "fine";
+
+const kinds = Object.entries(KINDS).filter(([, { buffersOnly }]) => !buffersOnly);
+
+const grainsOf = ({ device }: Fixture): Grain[] =>
+  (["coarse", "fine"] as const).filter((grain) => !needsSharedMemory(device, grain));
+
+const inEachGrain = (run: (t: Fixture, fine: boolean) => void) => (t: Fixture): Subcase[] =>
+  grainsOf(t).map((grain) => ({ key: grain, run: (t) => run(t, grain === "fine") }));
+
+/** Lets the host use shared memory: as it is if it is fine-grained, and else through a mapping. */
+function onHost<T>(t: Fixture, memory: SharedMemory, use: (words: BigUint64Array) => T): T {
+  t.queue.drain();
+  using mapping = memory.fine ? undefined : t.queue.map(memory);
+  return use(new BigUint64Array((mapping ?? memory).bytes.buffer));
+}
+
+const LISTS = `
+  typedef struct node { global struct node *next; ulong value; } node;
+
+  // Sums a list that the host has linked, and turns it round for the host to follow.
+  kernel void reverse(global node *heads, global ulong *sums) {
+    global node *head = heads + get_global_id(0), *previous = 0;
+    ulong sum = 0;
+    for (global node *at = head->next, *next; at; previous = at, at = next) {
+      sum += at->value;
+      next = at->next;
+      at->next = previous;
+    }
+    head->next = previous;
+    sums[get_global_id(0)] = sum;
+  }`;
+
+/** Lists whose heads are an argument, and whose nodes are reached only through pointers. */
+function checkPointers(t: Fixture, fine: boolean): void {
+  skipFor(t, t.device.info("addressBits") !== 64 && "the device's pointers are not of 64 bits");
+  const lists = 16;
+  const length = 8;
+  const heads = t.context.createSharedMemory(16 * lists, { fine });
+  const nodes = t.context.createSharedMemory(16 * lists * length, { fine });
+  const address = (node: number): bigint =>
+    node >= 0 && node < lists * length ? nodes.pointer + BigInt(16 * node) : 0n;
+  const values = times(lists * length, () => BigInt(t.random.uint32()));
+  onHost(t, heads, (words) => words.set(times(lists, (list) => [address(list), 0n]).flat()));
+  onHost(t, nodes, (words) => words.set(values.flatMap((value, n) => [address(n + lists), value])));
+
+  const sums = t.context.createBuffer(8 * lists);
+  const kernel = t.context.build(LISTS).kernel("reverse");
+  kernel.reaches([nodes]);
+  t.queue.run(kernel, [heads, sums], { global: lists });
+  const expected = times(
+    lists,
+    (list) => values.filter((_, n) => n % lists === list).reduce((a, b) => a + b),
+  );
+  expectValues(t, "the lists' sums", expected, t.queue.read(sums, new BigUint64Array(lists)));
+  const reversed = values.flatMap((value, n) => [address(n - lists), value]);
+  onHost(t, nodes, (words) => expectValues(t, "the nodes' words", reversed, words));
+  const lasts = times(lists, (list) => [address(lists * (length - 1) + list), 0n]).flat();
+  onHost(t, heads, (words) => expectValues(t, "the heads' words", lasts, words));
+}
+
+function checkAlignment(t: Fixture, fine: boolean): void {
+  for (const alignment of [0, 8, 32, 128]) {
+    const { pointer } = t.context.createSharedMemory(3, { fine, alignment });
+    const wanted = alignment || (t.device.embedded ? 64 : 128);
+    expectValue(t, `an address modulo ${wanted}`, 0, pointer % BigInt(wanted));
+  }
+}
+
+/** Fine-grained memory needs no map: a command's end makes what either side wrote visible. */
+function checkWithoutMaps(t: Fixture): void {
+  const data = randomBytes(t.random, 1000);
+  const [source, target] = times(
+    2,
+    () => t.context.createSharedMemory(data.length, { fine: true }),
+  );
+  source.bytes.set(data);
+  using copied = t.queue.copy(source, target, { event: true });
+  copied.wait();
+  expectValues(t, "the copy", data, target.bytes);
+}
+
+const requires = (device: Device): string | false => needsSharedMemory(device);
+
+export const svm: Suite = builtInSuite("svm", [
+  ...kinds.map(([name, kind]) =>
+    check(name, {
+      requires,
+      subcases: (t) =>
+        grainsOf(t).flatMap((shared) => [...directedSubcases(kind, shared, { shared })]),
+    })
+  ),
+  check("sequences", {
+    requires,
+    subcases: (t) =>
+      sequenceSubcases(t, kinds.map(([, kind]) => kind), grainsOf(t).map((shared) => ({ shared }))),
+  }),
+  check("pointers", { requires, subcases: inEachGrain(checkPointers) }),
+  check("alignment", { requires, subcases: inEachGrain(checkAlignment) }),
+  check("unmapped", {
+    requires: (device) => needsSharedMemory(device, "fine"),
+    run: checkWithoutMaps,
+  }),
+]);
