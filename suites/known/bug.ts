@@ -56,3 +56,31 @@ export const SIGN_AT_POLES: Bug = {
   cause: "lgamma_r stores a sign of ±1 at the poles",
   rule: "OpenCL C prescribes 0 for zero and for negative integers",
 };
+
+/** Subcases of `api/errors`: their labels by the call. */
+type WrongCalls = Readonly<Record<string, readonly string[]>>;
+
+function whereCalled(calls: WrongCalls): RegExp {
+  const keys = Object.entries(calls).map(([call, labels]) => `${call}/(${labels.join("|")})`);
+  return RegExp(`^api/errors/\\w+/(${keys.join("|")})$`);
+}
+
+/** The invalid calls that a driver accepts or gives another error for, and those that crash it. */
+export function uncheckedArguments(misjudged: WrongCalls, crashing: WrongCalls): Bug[] {
+  const rule = "the API specification names the error";
+  return [
+    {
+      where: whereCalled(misjudged),
+      symptom: / returned CL_/,
+      cause: "it accepts this call, or names another error",
+      rule,
+    },
+    {
+      where: whereCalled(crashing),
+      outcome: "crash",
+      symptom: /SIG(SEGV|ABRT)/,
+      cause: "it uses this argument unchecked",
+      rule,
+    },
+  ];
+}

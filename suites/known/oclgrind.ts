@@ -9,7 +9,7 @@ import {
 } from "./bug.ts";
 
 export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
-  ZERO_OF_FRACT,
+  { ...ZERO_OF_FRACT, symptom: /wrong for \d+ of .* a = -0x0p/ },
   SIGN_AT_POLES,
   SATURATED_NAN,
   {
@@ -89,5 +89,36 @@ export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
     symptom: /p\+10[12]\d /,
     cause: "normalize scales huge doubles too little, and their squares still overflow",
     rule: "it must not overflow",
+  },
+  {
+    where: /^api\/errors\/(?!.*\/valid$)/,
+    symptom: / returned CL_/,
+    cause: "Oclgrind checks few of a call's arguments",
+    rule: "the API specification names each error",
+  },
+  {
+    where: /^api\/errors\/.*\/(null_\w+|no_wait_list)$/,
+    outcome: "crash",
+    symptom: /SIGSEGV/,
+    cause: "Oclgrind follows null pointers",
+    rule: "the API specification names each error",
+  },
+  {
+    where: /^api\/minimums\/printfBufferSize$/,
+    symptom: /below/,
+    cause: "it reports a printf buffer of 1 KiB",
+    rule: "the full profile has 1 MiB",
+  },
+  {
+    where: /^api\/consistency\/extensions\/cl_khr_fp16$/,
+    symptom: /defined is true/,
+    cause: "the compiler defines cl_khr_fp16",
+    rule: "the device does not list it",
+  },
+  {
+    where: /^api\/queries\/kernel\/attributes$/,
+    symptom: /CL_KERNEL_ATTRIBUTES/,
+    cause: "CL_KERNEL_ATTRIBUTES is read from freed memory",
+    rule: "it is what was declared",
   },
 ]);

@@ -4,6 +4,7 @@ import {
   seenOn,
   SIGN_AT_POLES,
   SIGN_OF_ZERO,
+  uncheckedArguments,
   ZERO_OF_FRACT,
   ZERO_OF_HALF_TURNS,
 } from "./bug.ts";
@@ -27,6 +28,17 @@ const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
   symptom: /silent/,
   cause: "the widest forms of fmod and its like never return for some doubles",
   rule: "they have a result for all",
+}, {
+  where: /^buffers\/copyRect\/\w+\/part$/,
+  outcome: "crash",
+  symptom: /SIGSEGV/,
+  cause: "clEnqueueCopyBufferRect does not resolve a sub-buffer to its parent",
+  rule: "it takes any buffer",
+}, {
+  where: /^api\/consistency\/features\/atomic_scope_all_devices$/,
+  symptom: /lists it is false/,
+  cause: "the device claims atomics across devices but not their feature",
+  rule: "the two must agree",
 }]);
 
 const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
@@ -106,6 +118,60 @@ const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
     symptom: /a = \(NaN\) gives 0x0p/,
     cause: "normalize of a scalar is its sign, which is 0 for a NaN",
     rule: "OpenCL C prescribes a NaN",
+  },
+  ...uncheckedArguments({
+    clEnqueueMapBuffer: ["reads_invalidated"],
+    clCreateImage: [
+      "unknown_order",
+      "packed_rgba",
+      "unknown_type",
+      "needless_pitch",
+      "short_pitch",
+      "too_wide",
+    ],
+    clGetImageInfo: ["of_a_buffer"],
+    clEnqueueReadImage: ["empty_region", "needless_slice"],
+    clEnqueueWriteImage: ["empty_region", "needless_slice"],
+    clEnqueueFillImage: ["empty_region"],
+    clEnqueueCopyImage: ["empty_region"],
+    clEnqueueMapImage: ["empty_region"],
+    clCreateSampler: ["unknown_addressing", "unknown_filter"],
+    clCompileProgram: ["uncounted_headers"],
+    clSetKernelArg: ["reads_write_only", "writes_read_only", "null_image", "null_sampler"],
+    clEnqueueNDRangeKernel: [
+      "overflowing_offset",
+      "uncounted_wait_list",
+      "null_event",
+      "foreign_event",
+    ],
+  }, {
+    clEnqueueCopyBufferRect: ["null_src_buffer", "null_dst_buffer"],
+    clEnqueueCopyImageToBuffer: ["null_dst_buffer"],
+    clCreateProgramWithSource: ["null_list"],
+    clCreateProgramWithBinary: ["null_list"],
+    clCompileProgram: ["null_headers"],
+    clLinkProgram: ["null_program"],
+    clEnqueueNDRangeKernel: ["null_kernel", "no_wait_list"],
+    clEnqueueSVMMemFill: ["null_pattern"],
+    clEnqueueCopyImage: ["null_src_image", "null_dst_image"],
+  }),
+  {
+    where: /^api\/answers\/deviceEnqueueCapabilities$/,
+    symptom: /size is 4, not 8/,
+    cause: "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES has 32 bits",
+    rule: "a bit field has 64",
+  },
+  {
+    where: /^api\/queries\/kernel\/attributes$/,
+    symptom: /is __attribute__/,
+    cause: "CL_KERNEL_ATTRIBUTES keeps the __attribute__ around them",
+    rule: "it is what stands inside",
+  },
+  {
+    where: /^api\/queries\/subDevices\/context$/,
+    symptom: /numDevices is 1/,
+    cause: "a context of sub-devices lists their parent",
+    rule: "it must list what it was made with",
   },
 ]);
 
