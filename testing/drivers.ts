@@ -1,7 +1,7 @@
 /** The real drivers that tests run on, and the faults that can be planted on top of them. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CL } from "../ffi/mod.ts";
+import { CL, type Symbols, unchecked } from "../ffi/mod.ts";
 import { compile, ROOT } from "./files.ts";
 
 type Env = Record<string, string>;
@@ -29,10 +29,10 @@ export interface Fault {
   text?: string;
 }
 
-/** The faulty driver, built once for each version of its source. */
-export function faultyDriver(): string {
-  const source = join(ROOT, "testing/faulty_driver.c");
-  const library = join(ROOT, ".cache", `faulty-${Deno.statSync(source).mtime!.getTime()}.so`);
+/** A driver of this folder, built once for each version of its source. */
+export function faultyDriver(name: string = "faulty"): string {
+  const source = join(ROOT, `testing/${name}_driver.c`);
+  const library = join(ROOT, ".cache", `${name}-${Deno.statSync(source).mtime!.getTime()}.so`);
   if (existsSync(library)) return library;
   Deno.mkdirSync(join(ROOT, ".cache"), { recursive: true });
   const draft = `${library}.${crypto.randomUUID()}`;
@@ -48,6 +48,16 @@ export function planting(faults: readonly Fault[]): Env {
     ).join("\t")
   );
   return { CLBENCH_LIBRARY: faultyDriver(), CLBENCH_FAULTS: rules.join("\n") };
+}
+
+/** An environment in which one parameter of a call is misread, in a way of `misreading_driver.c`. */
+export function misreading(call: keyof Symbols, parameter: string, how: string): Env {
+  const index = unchecked.parametersOf(call).indexOf(parameter);
+  if (index < 0) throw new TypeError(`${call} has no parameter ${parameter}`);
+  return {
+    CLBENCH_LIBRARY: faultyDriver("misreading"),
+    CLBENCH_MISREAD: `${call} ${index} ${how}`,
+  };
 }
 
 /** A fault that changes the first `from` in a kernel's source. */

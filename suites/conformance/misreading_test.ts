@@ -1,0 +1,53 @@
+/** Each command that the typed layer wraps has one argument misread, and some case must notice. */
+import assert from "node:assert/strict";
+import { resultsOf } from "../../testing/cli.ts";
+import { misreading } from "../../testing/drivers.ts";
+
+const WHOLE = "--subcase copy_host_ptr/whole";
+const waits = (key) => ["num_events_in_wait_list", "less", `events/waitList --subcase ${key}`];
+
+const MISREADINGS = {
+  clCreateSubBuffer: ["buffer_create_info", "origin", "buffers/write --subcase plain"],
+  clEnqueueReadBuffer: ["offset", "zero", `buffers/read ${WHOLE}`],
+  clEnqueueWriteBuffer: ["size", "less", `buffers/write ${WHOLE}`],
+  clEnqueueCopyBuffer: ["dst_offset", "less", `buffers/copy ${WHOLE}`],
+  clEnqueueFillBuffer: ["offset", "zero", `buffers/fill ${WHOLE}`],
+  clEnqueueMapBuffer: ["offset", "less", `buffers/mapRead ${WHOLE}`],
+  clEnqueueReadBufferRect: ["host_origin", "origin", `buffers/readRect ${WHOLE}`],
+  clEnqueueWriteBufferRect: ["buffer_slice_pitch", "zero", `buffers/writeRect ${WHOLE}`],
+  clEnqueueCopyBufferRect: ["src_origin", "origin", `buffers/copyRect ${WHOLE}`],
+  clEnqueueNDRangeKernel: ["global_work_offset", "zero", `buffers/kernel ${WHOLE}`],
+  clEnqueueSVMMemcpy: ["size", "less", "svm/copy"],
+  clEnqueueSVMMemFill: ["pattern_size", "less", "svm/fill"],
+  clEnqueueSVMMap: waits("svm_map"),
+  clEnqueueSVMUnmap: ["svm_ptr", "zero", "svm/mapRead"],
+  clEnqueueUnmapMemObject: waits("unmap_mem_object"),
+  clEnqueueMigrateMemObjects: waits("migrate_mem_objects"),
+  clEnqueueMarkerWithWaitList: waits("marker"),
+  clEnqueueBarrierWithWaitList: waits("barrier"),
+  clEnqueueReadImage: waits("read_image"),
+  clEnqueueWriteImage: waits("write_image"),
+  clEnqueueCopyImage: waits("copy_image"),
+  clEnqueueFillImage: waits("fill_image"),
+  clEnqueueMapImage: waits("map_image"),
+  clEnqueueCopyImageToBuffer: waits("copy_image_to_buffer"),
+  clEnqueueCopyBufferToImage: waits("copy_buffer_to_image"),
+};
+
+for (const [call, [parameter, how, line]] of Object.entries(MISREADINGS)) {
+  Deno.test(`${line.split(" ")[0]} notices that ${call} misreads ${parameter}`, async () => {
+    const [{ outcome, known, message }] = await resultsOf(line, {
+      env: misreading(call, parameter, how),
+    });
+    assert.deepEqual([outcome, known], ["fail", undefined], message);
+  });
+}
+
+Deno.test("a failing sequence is shrunk to the one command that fails", async () => {
+  const env = misreading("clEnqueueCopyBuffer", "dst_offset", "less");
+  const [{ subcases }] = await resultsOf("buffers/sequences --subcase sequence=1*", { env });
+  assert.notEqual(subcases.failed.length, 0);
+  for (const { message } of subcases.failed) {
+    assert.match(message, /after 1 command, .*\n +copy: \d+ bytes/);
+  }
+});
