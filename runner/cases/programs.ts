@@ -1,4 +1,4 @@
-import type { Context, Kernel, Program } from "../../ffi/mod.ts";
+import { BuildError, type Context, type Kernel, type Program } from "../../ffi/mod.ts";
 
 /** Programs that outlive their case. A compiled program can hold many megabytes. */
 const MOST_KEPT = 16;
@@ -8,6 +8,8 @@ export class ProgramCache {
   readonly #context: Context;
   /** The most recently used last. */
   readonly #programs = new Map<string, { program: Program; kernels: Map<string, Kernel> }>();
+  /** The latest refusal. The subcases that share its source need not wait for it again. */
+  #refused?: { key: string; error: BuildError };
 
   constructor(context: Context) {
     this.#context = context;
@@ -18,8 +20,14 @@ export class ProgramCache {
     const key = `${flags}\0${source}`;
     let entry = this.#programs.get(key);
     if (!entry) {
+      if (this.#refused?.key === key) throw this.#refused.error;
       beforeBuild();
-      entry = { program: this.#context.build(source, { flags }), kernels: new Map() };
+      try {
+        entry = { program: this.#context.build(source, { flags }), kernels: new Map() };
+      } catch (error) {
+        if (error instanceof BuildError) this.#refused = { key, error };
+        throw error;
+      }
     }
     this.#programs.delete(key);
     this.#programs.set(key, entry);
@@ -30,6 +38,7 @@ export class ProgramCache {
 
   /** Releases all but the most recently used. Call it between cases, when none is in use. */
   trim(): void {
+    this.#refused = undefined;
     for (const [key, { program, kernels }] of [...this.#programs].slice(0, -MOST_KEPT)) {
       this.#programs.delete(key);
       for (const kernel of kernels.values()) kernel.release();
