@@ -39,6 +39,11 @@ const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
   symptom: /lists it is false/,
   cause: "the device claims atomics across devices but not their feature",
   rule: "the two must agree",
+}, {
+  where: /^math\/frexp\/double\/(width=(8|16)|sweep)/,
+  symptom: /second result gives 0xfffffb/,
+  cause: "the widest forms of frexp give a zero an exponent",
+  rule: "C99 prescribes 0",
 }]);
 
 const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
