@@ -162,6 +162,22 @@ export const BIT_PATTERNS: readonly IntegerType[] = [...INTEGERS, ...FLOATS.map(
 
 const scratch = new DataView(new ArrayBuffer(8));
 
+/** Values as they lie in a buffer. */
+export function encodeAll(type: ScalarType, values: readonly Value[]): Uint8Array<ArrayBuffer> {
+  const view = new DataView(new ArrayBuffer(values.length * type.bytes));
+  values.forEach((value, n) => type.write(view, n * type.bytes, value));
+  return new Uint8Array(view.buffer);
+}
+
+/** The values that some bytes hold. */
+export function decodeAll<T extends ScalarType>(type: T, bytes: Uint8Array): T["max"][] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  return Array.from(
+    { length: bytes.length / type.bytes },
+    (_, n) => type.read(view, n * type.bytes),
+  );
+}
+
 /** A value's bit pattern. */
 export function toBits(type: ScalarType, value: Value): bigint {
   type.write(scratch, 0, value);

@@ -1,4 +1,5 @@
 /** How tuples of values lie in a buffer: one column for each operand. */
+import { POISON } from "../buffers.ts";
 import type { ScalarType, Value } from "../types.ts";
 import type { Operand } from "./variants.ts";
 
@@ -10,9 +11,6 @@ export const TUPLE_MULTIPLE = 384;
 
 /** Bytes that must stay poisoned, before and after each column of results. */
 export const GUARD = 128;
-
-/** What results are filled with before a launch. */
-export const POISON = 0xa5;
 
 /** The least multiple of {@linkcode TUPLE_MULTIPLE} that holds `count` tuples. */
 export const paddedCount = (count: number): number =>

@@ -1,9 +1,10 @@
 /** Running one variant into poisoned memory. */
 import type { Buffer } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
+import { POISON } from "../buffers.ts";
 import { stridingShape } from "../tally.ts";
 import type { Arm } from "./batches.ts";
-import { Columns, GUARD, POISON } from "./columns.ts";
+import { Columns, GUARD } from "./columns.ts";
 import { SLOT_BYTES } from "./kernel.ts";
 import type { Variant } from "./variants.ts";
 

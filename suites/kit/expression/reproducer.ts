@@ -1,8 +1,9 @@
 /** One variant alone, on one vector of inputs. */
 import { bytesOf, type Reproducer, type ReproducerCheck } from "../../../runner/mod.ts";
 import { allowedBits, describeExpectation } from "../accuracy.ts";
+import { POISON } from "../buffers.ts";
 import { flagsOf } from "./batches.ts";
-import { Columns, GUARD, POISON, type Tuple } from "./columns.ts";
+import { Columns, GUARD, type Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";
 import { KERNEL, SLOT_BYTES, sourceOf } from "./kernel.ts";
 import type { Variant } from "./variants.ts";
