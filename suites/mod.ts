@@ -15,6 +15,7 @@ import { queue } from "./conformance/queue.ts";
 import { relational } from "./conformance/relational.ts";
 import { svm } from "./conformance/svm.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
+import { workgroup } from "./conformance/workgroup/mod.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
 import { compute } from "./performance/compute.ts";
 import { dma } from "./performance/dma/mod.ts";
@@ -38,6 +39,7 @@ export type SuiteName =
   | "events"
   | "api"
   | "svm"
+  | "workgroup"
   | "allocations"
   | "dma"
   | "transfer"
@@ -63,6 +65,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   events,
   api,
   svm,
+  workgroup,
   allocations,
   dma,
   transfer,

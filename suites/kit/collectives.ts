@@ -1,0 +1,168 @@
+/** Functions that all the work-items of a work-group, or of a sub-group, call together. */
+import type { Fixture, Subcase } from "../../runner/mod.ts";
+import { roomFor, shared, valuesIn } from "./buffers.ts";
+import { expectValues } from "./expect.ts";
+import { times } from "./inputs.ts";
+import { enable, languageFlag, needsType } from "./requirements.ts";
+import { groupSize } from "./tally.ts";
+import { encodeAll, FLOATS, type ScalarType, TYPES, type Value } from "./types.ts";
+
+/** A call on the value `x`, and its result in one lane, from the values of all. Nothing, if it has none. */
+export type Collective = readonly [
+  code: string,
+  result: (xs: readonly Value[], lane: number, type: ScalarType) => Value | boolean | undefined,
+];
+
+/** Collectives by name. Their code may use `lane`, and `lanes` for the size of the group. */
+export type Collectives = Readonly<Record<string, Collective>>;
+
+/** Whose work-items they are, as the functions' names begin. */
+export type Scope = "work_group" | "sub_group";
+
+/** The types that the functions take without an extension. */
+export const COLLECTIVE_TYPES: readonly ScalarType[] = [
+  TYPES.int,
+  TYPES.uint,
+  TYPES.long,
+  TYPES.ulong,
+  ...FLOATS,
+];
+
+const GROUPS = 3;
+
+const OPERATIONS: Record<
+  string,
+  [combine: (a: Value, b: Value) => Value, identity: (type: ScalarType) => Value]
+> = {
+  add: [(a, b) => (a as number) + (b as number), ({ kind }) => kind === "float" ? 0 : 0n],
+  min: [(a, b) => a < b ? a : b, (type) => type.kind === "float" ? Infinity : type.max],
+  max: [(a, b) => a > b ? a : b, (type) => type.kind === "float" ? -Infinity : type.min],
+};
+
+/** The votes, the broadcast, the reductions and the scans that both scopes have. */
+export function coreCollectives(scope: Scope): Collectives {
+  const vote = (
+    name: string,
+    test: string,
+    holds: (lane: number, lanes: number) => boolean,
+  ): Collective => [
+    `${scope}_${name}(${test}) != 0`,
+    (xs) => xs[name === "all" ? "every" : "some"]((_, lane) => holds(lane, xs.length)),
+  ];
+  const folds = Object.entries(OPERATIONS).flatMap(([name, [combine, identity]]) =>
+    Object.entries({
+      reduce: () => Infinity,
+      scan_inclusive: (lane: number) => lane + 1,
+      scan_exclusive: (lane: number) => lane,
+    })
+      .map(([form, end]): [string, Collective] => [
+        `${form}_${name}`,
+        [
+          `${scope}_${form}_${name}(x)`,
+          (xs, lane, type) => xs.slice(0, end(lane)).reduce(combine, identity(type)),
+        ],
+      ])
+  );
+  return {
+    "all/true": vote("all", "lane + 2", () => true),
+    "all/false": vote("all", "lane + 1 < lanes", (lane, lanes) => lane + 1 < lanes),
+    "any/true": vote("any", "lane + 1 == lanes ? 2 : 0", (lane, lanes) => lane + 1 === lanes),
+    "any/false": vote("any", "lane >= lanes", () => false),
+    broadcast: [`${scope}_broadcast(x, lanes / 2)`, (xs) => xs[xs.length >> 1]],
+    ...Object.fromEntries(folds),
+  };
+}
+
+/** Sums of these are exact in any order, and never overflow. */
+function smallValue(t: Fixture, type: ScalarType): Value {
+  if (type.kind === "float") return t.random.integer(-9, 9) || 1;
+  const bits = BigInt(Math.max(0, type.bits - 19));
+  return type.wrap(BigInt(t.random.integer(type.signed ? -1000 : 0, 1000)) << bits | 1n);
+}
+
+/** What a launch gave. `members` lists the work-items of each one's group, by lane. */
+interface Results {
+  inputs: Value[];
+  outputs: Value[];
+  lanes: number[];
+  members: number[][];
+}
+
+function launch(
+  t: Fixture,
+  scope: Scope,
+  type: ScalarType,
+  collectives: Collectives,
+  wanted: number,
+): Results {
+  const [group, lane, lanes] = scope === "work_group"
+    ? ["0", "get_local_id(0)", "get_local_size(0)"]
+    : ["get_sub_group_id()", "get_sub_group_local_id()", "get_sub_group_size()"];
+  const calls = Object.values(collectives).map(([code], n) =>
+    `out[${n} * get_global_size(0) + item] = ${code};`
+  );
+  const source = `${enable(type.name)}
+  kernel void collect(global const ${type.name} *in, global ${type.name} *out, global uint2 *places) {
+    uint item = get_global_id(0), lane = ${lane}, lanes = ${lanes};
+    ${type.name} x = in[item];
+    places[item] = (uint2)(get_group_id(0) * 1000 + ${group}, lane);
+    ${calls.join("\n    ")}
+  }`;
+  const kernel = t.kernel(source, "collect", `-w ${languageFlag(t.device)}`);
+  const local = Math.min(wanted, groupSize(t, kernel, 256));
+  const global = GROUPS * local;
+  const inputs = times(global, () => smallValue(t, type));
+  const out = roomFor(t, type, global * calls.length);
+  const places = roomFor(t, TYPES.uint, 2 * global);
+  t.queue.run(kernel, [t.context.createBuffer(encodeAll(type, inputs)), out, places], {
+    global,
+    local,
+  });
+  const words = valuesIn(t, TYPES.uint, places).map(Number);
+  const items = times(global, (item) => item).sort((a, b) => words[2 * a + 1] - words[2 * b + 1]);
+  const groups = Map.groupBy(items, (item) => words[2 * item]);
+  return {
+    inputs,
+    outputs: valuesIn(t, type, out),
+    lanes: times(global, (item) => words[2 * item + 1]),
+    members: times(global, (item) => groups.get(words[2 * item])!),
+  };
+}
+
+/** A subcase for each function and type. The work-groups have an odd size, so the last sub-group is partial. */
+export function* collectiveSubcases(
+  t: Fixture,
+  scope: Scope,
+  collectives: Collectives,
+  types: readonly ScalarType[] = COLLECTIVE_TYPES,
+): Generator<Subcase> {
+  for (const type of types.filter(({ name }) => !needsType(t.device, name))) {
+    for (const size of t.wide ? [1, 43, 128] : [43]) {
+      const results = shared((t) => launch(t, scope, type, collectives, size));
+      for (const [index, [name, [code, result]]] of Object.entries(collectives).entries()) {
+        yield {
+          key: `${name}/${type.name}/size=${size}`,
+          run(t): void {
+            const { inputs, outputs, lanes, members } = results(t);
+            const expected = members.map((group, item) => {
+              const value = result(group.map((member) => inputs[member]), lanes[item], type);
+              if (value === undefined) return undefined;
+              return type.kind === "float" ? Number(value) : type.wrap(BigInt(value));
+            });
+            // A zero's sign depends on the order of a sum.
+            const actual = outputs.slice(index * inputs.length).map((value) =>
+              value === 0 ? 0 : value
+            );
+            expectValues(
+              t,
+              code,
+              expected,
+              actual,
+              (item) => `that of work-item ${item}, lane ${lanes[item]},`,
+            );
+          },
+        };
+      }
+    }
+  }
+}
