@@ -13,6 +13,7 @@ import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
 import { queue } from "./conformance/queue.ts";
 import { relational } from "./conformance/relational.ts";
+import { subgroup } from "./conformance/subgroup.ts";
 import { svm } from "./conformance/svm.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
 import { workgroup } from "./conformance/workgroup/mod.ts";
@@ -40,6 +41,7 @@ export type SuiteName =
   | "api"
   | "svm"
   | "workgroup"
+  | "subgroup"
   | "allocations"
   | "dma"
   | "transfer"
@@ -66,6 +68,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   api,
   svm,
   workgroup,
+  subgroup,
   allocations,
   dma,
   transfer,

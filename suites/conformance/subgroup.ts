@@ -1,0 +1,159 @@
+/** OpenCL C, "Sub-Group Functions". */
+import type { Device } from "../../ffi/mod.ts";
+import { check, type Fixture, type Suite } from "../../runner/mod.ts";
+import { roomFor } from "../kit/buffers.ts";
+import { builtInSuite } from "../kit/built_in.ts";
+import {
+  type Collective,
+  type Collectives,
+  collectiveSubcases,
+  coreCollectives,
+} from "../kit/collectives.ts";
+import { expectThat, expectValue, expectValues } from "../kit/expect.ts";
+import { times } from "../kit/inputs.ts";
+import { languageFlag, needsFeature } from "../kit/requirements.ts";
+import { groupSize } from "../kit/tally.ts";
+import { TYPES, type Value } from "../kit/types.ts";
+
+const IDS = `
+  kernel void ids(global uint8 *out, local uint *room) {
+    uint id = get_sub_group_id(), lane = get_sub_group_local_id(), size = get_sub_group_size();
+    local uint *own = room + id * get_max_sub_group_size();
+    own[lane] = get_local_id(0);
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = (uint8)(id, lane, size, get_max_sub_group_size(), get_num_sub_groups(),
+                                    get_enqueued_num_sub_groups(), own[(lane + 1) % size], 0);
+  }`;
+
+/** The driver may divide a work-group as it likes, but all must agree on how. */
+function checkIds(t: Fixture, wanted: number): void {
+  const kernel = t.kernel(IDS, "ids", languageFlag(t.device));
+  const local = Math.min(wanted, groupSize(t, kernel, 256));
+  const most = kernel.subGroupInfo("maxSubGroupSize", [local]);
+  const count = kernel.subGroupInfo("subGroupCount", [local]);
+  const out = roomFor(t, TYPES.uint, 8 * local);
+  t.queue.run(kernel, [out, { local: 4 * (most * count + local) }], { global: local, local });
+  const words = t.queue.read(out, new Uint32Array(8 * local));
+  const items = times(local, (item) => {
+    const [id, lane, size, max, groups, enqueued, next] = words.subarray(8 * item);
+    return { item, id, lane, size, counts: [max, groups, enqueued], next };
+  });
+  const groups = Map.groupBy(
+    items.toSorted((a, b) => a.id - b.id || a.lane - b.lane),
+    ({ id }) => id,
+  );
+  expectValue(t, "the sub-groups' ids", times(count, (id) => id), [...groups.keys()]);
+  for (const [id, members] of groups) {
+    expectThat(t, members.length <= most, `sub-group ${id} has at most ${most} work-items`);
+    expectValue(
+      t,
+      `the lanes of sub-group ${id}`,
+      members.map((_, lane) => lane),
+      members.map(({ lane }) => lane),
+    );
+    expectValues(
+      t,
+      "get_sub_group_size",
+      members.map(() => members.length),
+      members.map(({ size }) => size),
+    );
+    const neighbours = members.map((_, lane) => members[(lane + 1) % members.length].item);
+    expectValues(
+      t,
+      "what a sub-group's barrier has passed on",
+      neighbours,
+      members.map(({ next }) => next),
+    );
+  }
+  for (const { counts } of items) {
+    expectValue(
+      t,
+      "the largest size, and both numbers, of sub-groups",
+      [most, count, count],
+      counts,
+    );
+  }
+}
+
+const isSet = (x: Value): boolean => (BigInt(x) >> 13n & 1n) === 1n;
+const BALLOT = "sub_group_ballot(x >> 13 & 1)";
+
+/** The first 32 lanes as bits. */
+const bitsOf = (lanes: number, holds: (lane: number) => boolean): bigint =>
+  times(Math.min(lanes, 32), (lane) => BigInt(holds(lane)) << BigInt(lane)).reduce((a, b) => a | b);
+const countOf = (xs: readonly Value[]): number => xs.filter(isSet).length;
+const found = (lane: number): number | undefined => lane < 0 ? undefined : lane;
+
+/** A mask, cut down to the lanes that this sub-group has. */
+const mask = (name: string, holds: (bit: number, lane: number) => boolean): Collective => [
+  `get_sub_group_${name}_mask().x & (lanes < 32 ? (1u << lanes) - 1 : ~0u)`,
+  (xs, lane) => bitsOf(xs.length, (bit) => holds(bit, lane)),
+];
+
+const BALLOTS: Collectives = {
+  ballot: [`${BALLOT}.x`, (xs) => bitsOf(xs.length, (lane) => isSet(xs[lane]))],
+  inverse_ballot: [`sub_group_inverse_ballot(${BALLOT}) != 0`, (xs, lane) => isSet(xs[lane])],
+  bit_extract: [
+    `sub_group_ballot_bit_extract(${BALLOT}, lanes - 1 - lane) != 0`,
+    (xs, lane) => isSet(xs.at(-1 - lane)!),
+  ],
+  bit_count: [`sub_group_ballot_bit_count(${BALLOT})`, countOf],
+  inclusive_scan: [
+    `sub_group_ballot_inclusive_scan(${BALLOT})`,
+    (xs, lane) => countOf(xs.slice(0, lane + 1)),
+  ],
+  exclusive_scan: [
+    `sub_group_ballot_exclusive_scan(${BALLOT})`,
+    (xs, lane) => countOf(xs.slice(0, lane)),
+  ],
+  find_lsb: [`sub_group_ballot_find_lsb(${BALLOT})`, (xs) => found(xs.findIndex(isSet))],
+  find_msb: [`sub_group_ballot_find_msb(${BALLOT})`, (xs) => found(xs.findLastIndex(isSet))],
+  broadcast_first: ["sub_group_broadcast_first(x)", (xs) => xs[0]],
+  non_uniform_broadcast: ["sub_group_non_uniform_broadcast(x, lanes - 1)", (xs) => xs.at(-1)],
+  eq_mask: mask("eq", (bit, lane) => bit === lane),
+  ge_mask: mask("ge", (bit, lane) => bit >= lane),
+  gt_mask: mask("gt", (bit, lane) => bit > lane),
+  le_mask: mask("le", (bit, lane) => bit <= lane),
+  lt_mask: mask("lt", (bit, lane) => bit < lane),
+};
+
+const SHUFFLES: Collectives = {
+  shuffle: [
+    "sub_group_shuffle(x, (5 * lane + 3) % lanes)",
+    (xs, lane) => xs[(5 * lane + 3) % xs.length],
+  ],
+  xor: ["sub_group_shuffle_xor(x, lane % 4)", (xs, lane) => xs[lane ^ lane % 4]],
+};
+
+const RELATIVE_SHUFFLES: Collectives = {
+  up: ["sub_group_shuffle_up(x, lane % 3)", (xs, lane) => xs[lane - lane % 3]],
+  down: ["sub_group_shuffle_down(x, lane % 3)", (xs, lane) => xs[lane + lane % 3]],
+};
+
+const needs = (extension?: string) => (device: Device): string | false =>
+  needsFeature(device, "subgroups") ||
+  (!!extension && !device.has(extension) && `the device lacks ${extension}`);
+
+export const subgroup: Suite = builtInSuite("subgroup", [
+  check("ids", {
+    requires: needs(),
+    subcases: () =>
+      [1, 43, 128].map((size) => ({ key: `size=${size}`, run: (t) => checkIds(t, size) })),
+  }),
+  check("collectives", {
+    requires: needs(),
+    subcases: (t) => collectiveSubcases(t, "sub_group", coreCollectives("sub_group")),
+  }),
+  check("ballot", {
+    requires: needs("cl_khr_subgroup_ballot"),
+    subcases: (t) => collectiveSubcases(t, "sub_group", BALLOTS, [TYPES.uint]),
+  }),
+  check("shuffle", {
+    requires: needs("cl_khr_subgroup_shuffle"),
+    subcases: (t) => collectiveSubcases(t, "sub_group", SHUFFLES, Object.values(TYPES)),
+  }),
+  check("shuffleRelative", {
+    requires: needs("cl_khr_subgroup_shuffle_relative"),
+    subcases: (t) => collectiveSubcases(t, "sub_group", RELATIVE_SHUFFLES, Object.values(TYPES)),
+  }),
+]);
