@@ -1,6 +1,7 @@
 import type { Suite } from "../runner/mod.ts";
 import { allocations } from "./conformance/allocations/mod.ts";
 import { api } from "./conformance/api/mod.ts";
+import { atomics } from "./conformance/atomics/mod.ts";
 import { buffers } from "./conformance/buffers/mod.ts";
 import { common } from "./conformance/common.ts";
 import { convert } from "./conformance/convert/mod.ts";
@@ -42,6 +43,7 @@ export type SuiteName =
   | "svm"
   | "workgroup"
   | "subgroup"
+  | "atomics"
   | "allocations"
   | "dma"
   | "transfer"
@@ -69,6 +71,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   svm,
   workgroup,
   subgroup,
+  atomics,
   allocations,
   dma,
   transfer,
