@@ -2,6 +2,7 @@
 export { adoptDevice, type Adopted } from "./adopt.ts";
 export type { Argument } from "./arguments.ts";
 export type { BuildOptions, CompileOptions } from "./building.ts";
+export { captureOutput } from "./capture.ts";
 export type * from "./command_options.ts";
 export { CL } from "./constants.ts";
 export { adoptContext, type Context, openContext, type QueueOptions } from "./context.ts";

@@ -12,6 +12,7 @@ import { images } from "./conformance/images/mod.ts";
 import { integer } from "./conformance/integer/mod.ts";
 import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
+import { printf } from "./conformance/printf/mod.ts";
 import { queue } from "./conformance/queue.ts";
 import { relational } from "./conformance/relational.ts";
 import { subgroup } from "./conformance/subgroup.ts";
@@ -44,6 +45,7 @@ export type SuiteName =
   | "workgroup"
   | "subgroup"
   | "atomics"
+  | "printf"
   | "allocations"
   | "dma"
   | "transfer"
@@ -72,6 +74,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   workgroup,
   subgroup,
   atomics,
+  printf,
   allocations,
   dma,
   transfer,
