@@ -4,6 +4,7 @@ import { api } from "./conformance/api/mod.ts";
 import { atomics } from "./conformance/atomics/mod.ts";
 import { buffers } from "./conformance/buffers/mod.ts";
 import { common } from "./conformance/common.ts";
+import { compiler } from "./conformance/compiler/mod.ts";
 import { convert } from "./conformance/convert/mod.ts";
 import { events } from "./conformance/events/mod.ts";
 import { geometric } from "./conformance/geometric.ts";
@@ -46,6 +47,7 @@ export type SuiteName =
   | "subgroup"
   | "atomics"
   | "printf"
+  | "compiler"
   | "allocations"
   | "dma"
   | "transfer"
@@ -75,6 +77,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   subgroup,
   atomics,
   printf,
+  compiler,
   allocations,
   dma,
   transfer,

@@ -93,6 +93,15 @@ export async function expectAll(
   return results;
 }
 
+/** Asserts that the one case of a run fails, and not by a known bug. Returns its result. */
+export async function expectCaught(line: string, setting: Setting): Promise<Result> {
+  const [result, ...others] = await resultsOf(line, setting);
+  assert.deepEqual([result.outcome, result.known, others], ["fail", undefined, []], result.message);
+  // A fault that only breaks the build would prove nothing.
+  assert.doesNotMatch(result.message!, /CL_(BUILD|COMPILE)_PROGRAM_FAILURE/);
+  return result;
+}
+
 /** Asserts a refusal: exit 2, and one line that fits. */
 export function assertRefused({ code, stderr }: Finished, message: RegExp): void {
   assert.equal(code, 2, stderr);

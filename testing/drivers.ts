@@ -17,6 +17,9 @@ export const DRIVERS = {
   intel: { OCL_ICD_VENDORS: conda("intel") },
 } satisfies Record<string, Env>;
 
+/** Whether the drivers from conda-forge are there, and the slow tests are wanted. */
+export const ALL_DRIVERS: boolean = Deno.env.has("CLBENCH_ALL_DRIVERS");
+
 /** A rule for `faulty_driver.c`, which explains the fields. A number in `match` is a `CL` constant. */
 export interface Fault {
   at: string;

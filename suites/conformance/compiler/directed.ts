@@ -1,0 +1,84 @@
+/** Kernels that some driver has been seen to miscompile. */
+import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { roomFor } from "../../kit/buffers.ts";
+import { expectValue, expectValues, subcasesFrom } from "../../kit/expect.ts";
+import { times } from "../../kit/inputs.ts";
+import { groupSize } from "../../kit/tally.ts";
+import { TYPES } from "../../kit/types.ts";
+
+/** A negated value that lives across a barrier. */
+function negationAcrossBarrier(t: Fixture): void {
+  const source = `
+  kernel void twice(global float4 *values) {
+    float p = values[get_global_id(0)].x, m = values[get_global_id(0)].y, f = values[get_global_id(0)].z, old;
+    old = p; p = fma(f, m, old); m = fma(-f, m, old);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    old = p; p = fma(f, m, old); m = fma(-f, m, old);
+    values[get_global_id(0)] = (float4)(p, m, 0, 0);
+  }`;
+  const kernel = t.kernel(source, "twice");
+  const items = groupSize(t, kernel, 64);
+  const inputs = times(items, (id) => [1 + id, 65 + id, 129 + id, 0]);
+  const buffer = t.context.createBuffer(Float32Array.from(inputs.flat()));
+  t.queue.run(kernel, [buffer], { global: items, local: items });
+  const step = ([p, m, f]: number[]): number[] => [p + f * m, p - f * m, f];
+  const expected = inputs.flatMap((values) => [...step(step(values)).slice(0, 2), 0, 0]);
+  expectValues(t, "p and m", expected, t.queue.read(buffer, new Float32Array(4 * items)));
+}
+
+/** A value that was loaded from local memory, and is used after that memory has changed. */
+function loadAcrossBarrier(t: Fixture): void {
+  const source = `
+  kernel void keep(global const uint *in, global uint *out) {
+    local uint room[64];
+    uint id = get_local_id(0);
+    room[id] = in[id];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint kept = room[(id + 1) % get_local_size(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    room[id] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[id] = kept;
+  }`;
+  const kernel = t.kernel(source, "keep");
+  const items = groupSize(t, kernel, 64);
+  const inputs = Uint32Array.from(times(items, t.random.uint32));
+  const out = roomFor(t, TYPES.uint, items);
+  t.queue.run(kernel, [t.context.createBuffer(inputs), out], { global: items, local: items });
+  const expected = times(items, (id) => inputs[(id + 1) % items]);
+  expectValues(t, "the kept values", expected, t.queue.read(out, new Uint32Array(items)));
+}
+
+/** C99 promises 1,023 labels. */
+function longSwitch(t: Fixture): void {
+  const cases = 120;
+  const source = `
+  kernel void choose(global uint *out) {
+    uint id = get_global_id(0);
+    switch (id) {
+      ${times(cases, (n) => `case ${n}: out[${n}] += id * ${n}; break;`).join("\n      ")}
+    }
+  }`;
+  const out = t.context.createBuffer(new Uint32Array(cases));
+  t.queue.run(t.kernel(source, "choose"), [out], { global: cases });
+  expectValues(
+    t,
+    "the cases",
+    times(cases, (n) => n * n),
+    t.queue.read(out, new Uint32Array(cases)),
+  );
+}
+
+/** A loop of more turns than 16 bits can count. */
+function longLoop(t: Fixture): void {
+  const source =
+    "kernel void turn(global uint *x, uint turns) { for (uint n = 0; n < turns; n++) *x = *x * 5 + n; }";
+  const turns = 66_000;
+  const buffer = t.context.createBuffer(new Uint32Array(1));
+  t.queue.run(t.kernel(source, "turn"), [buffer, turns], { global: 1 });
+  const expected = times(turns, (n) => n).reduce((x, n) => Math.imul(x, 5) + n >>> 0, 0);
+  expectValue(t, "the result", expected, t.queue.read(buffer, new Uint32Array(1))[0]);
+}
+
+export const directedSubcases = (): Subcase[] =>
+  subcasesFrom({ negationAcrossBarrier, loadAcrossBarrier, longSwitch, longLoop });

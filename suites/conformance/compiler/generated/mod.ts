@@ -1,0 +1,156 @@
+/** Seeded random kernels, held to the host's evaluation of the same trees. */
+import { BuildError } from "../../../../ffi/mod.ts";
+import {
+  bytesOf,
+  type Fixture,
+  formatCount,
+  type Reproducer,
+  type Subcase,
+} from "../../../../runner/mod.ts";
+import { POISON, roomFor } from "../../../kit/buffers.ts";
+import { times } from "../../../kit/inputs.ts";
+import { shrink } from "../../../kit/shrink.ts";
+import { TYPES } from "../../../kit/types.ts";
+import { evaluate, type Item } from "./evaluate.ts";
+import { generateItems, generateTree } from "./generate.ts";
+import { KERNEL, slotOf, SLOTS, sourceOf } from "./print.ts";
+import { smallerTrees } from "./smaller.ts";
+import { type Tree, type Variable, VARIABLES } from "./tree.ts";
+
+/** The kernels are shared out among so many cases, which can run at once. */
+export const PARTS = 8;
+const KERNELS_IN_A_PART = { quick: 4, full: 256 };
+/** Each try at a smaller kernel costs a build. */
+const MOST_TRIES = 150;
+
+/** The first result that is wrong. */
+interface Difference {
+  variable: Variable;
+  /** Its place in the output. */
+  index: number;
+  expected: bigint;
+  actual: bigint;
+}
+
+/** Work-items' variables as a kernel loads and stores them. */
+function packed(items: readonly Item[]): BigInt64Array<ArrayBuffer> {
+  const cells = VARIABLES.flatMap(({ name }) =>
+    items[0][name].flatMap((_, cell) => items.map((item) => item[name][cell]))
+  );
+  return BigInt64Array.from(cells);
+}
+
+function differenceOf(
+  t: Fixture,
+  tree: Tree,
+  inputs: readonly Item[],
+  flags: string = "",
+): Difference | undefined {
+  const results = evaluate(tree.statements, inputs);
+  if (!results) return undefined;
+  t.step();
+  using context = t.context.scope();
+  const count = inputs.length;
+  using out = roomFor(t, TYPES.long, SLOTS * count);
+  const kernel = context.build(sourceOf(tree, count), { flags: `-w ${flags}` }).kernel(KERNEL);
+  t.queue.run(kernel, [context.createBuffer(packed(inputs)), out], { global: count, local: count });
+  const actual = t.queue.read(out, new BigInt64Array(SLOTS * count));
+  const expected = packed(results);
+  for (const variable of tree.outputs) {
+    const first = slotOf(variable) * count;
+    for (let index = first; index < first + inputs[0][variable.name].length * count; index++) {
+      if (actual[index] !== expected[index]) {
+        return { variable, index, expected: expected[index], actual: actual[index] };
+      }
+    }
+  }
+}
+
+const describe = ({ variable, index }: Difference, count: number): string =>
+  `${variable.name} in work-item ${index % count}`;
+
+function reproducerOf(
+  tree: Tree,
+  whole: Tree,
+  inputs: readonly Item[],
+  found?: Difference,
+): Reproducer {
+  const input = packed(inputs);
+  const checks = (found ? [found] : []).map((each): Reproducer["checks"][number] => {
+    const bits = `0x${BigInt.asUintN(64, each.expected).toString(16)}`;
+    return {
+      what: describe(each, inputs.length),
+      argument: 1,
+      offset: 8 * each.index,
+      size: 8,
+      expected: bits,
+      allowed: [[bits, bits]],
+    };
+  });
+  return {
+    source: sourceOf(tree, inputs.length),
+    kernel: KERNEL,
+    flags: "-w",
+    args: [{ buffer: bytesOf(input) }, { buffer: Array(input.byteLength).fill(POISON) }],
+    items: inputs.length,
+    checks,
+    batch: sourceOf(whole, inputs.length),
+  };
+}
+
+/** A small tree that still gives a wrong result, and that result. */
+function shrunk(
+  t: Fixture,
+  whole: Tree,
+  inputs: readonly Item[],
+  first: Difference,
+): { tree: Tree; found: Difference } {
+  let found = first;
+  let tries = 0;
+  function fails(tree: Tree): boolean {
+    if (tries >= MOST_TRIES || !evaluate(tree.statements, inputs)) return false;
+    tries++;
+    try {
+      const difference = differenceOf(t, tree, inputs);
+      found = difference ?? found;
+      return difference !== undefined;
+    } catch (error) {
+      // A statement that was never run may have lost the loop whose counter it reads.
+      if (error instanceof BuildError) return false;
+      throw error;
+    }
+  }
+  const narrowed = { ...whole, outputs: [first.variable] };
+  const tree = shrink(fails(narrowed) ? narrowed : whole, smallerTrees, fails);
+  return { tree, found };
+}
+
+export function generatedSubcases({ level, device, note }: Fixture): Subcase[] {
+  const count = Math.min(64, device.info("maxWorkGroupSize"), device.info("maxWorkItemSizes")[0]);
+  let hasShrunk = false;
+  note(formatCount(KERNELS_IN_A_PART[level], "kernel"));
+  return times(KERNELS_IN_A_PART[level], (n) => ({
+    key: `kernel=${n}`,
+    run(t): void {
+      const inputs = generateItems(t.random, count);
+      const whole = generateTree(t.random, inputs);
+      t.reproducer(() => reproducerOf(whole, whole, inputs));
+      const first = differenceOf(t, whole, inputs);
+      if (!first) return;
+      // Further failures mostly have the same cause. `--subcase` makes any one the first.
+      const { tree, found } = hasShrunk
+        ? { tree: whole, found: first }
+        : shrunk(t, whole, inputs, first);
+      const source = hasShrunk ? "" : `:\n${sourceOf(tree, count)}`;
+      hasShrunk = true;
+      t.reproducer(() => reproducerOf(tree, whole, inputs, found));
+      const cure = differenceOf(t, tree, inputs, "-cl-opt-disable") ? "does not cure" : "cures";
+      const mismatch = {
+        what: describe(found, count),
+        expected: String(found.expected),
+        actual: String(found.actual),
+      };
+      t.fail(`${mismatch.what} is wrong, which -cl-opt-disable ${cure}${source}`, [mismatch]);
+    },
+  }));
+}
