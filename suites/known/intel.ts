@@ -110,4 +110,36 @@ export const INTEL: readonly KnownBug[] = seenOn("Intel(R) OpenCL", /^202[56]\./
     cause: "CL_MEM_HOST_PTR of a sub-buffer ignores an array's misalignment",
     rule: "it is the array plus the origin",
   },
+  {
+    where: /^workgroup\/collectives\/all\/true\//,
+    symptom: /is 0, not 1/,
+    cause: "work_group_all takes the bitwise and of the predicates",
+    rule: "any value but 0 is true",
+  },
+  {
+    where: /^workgroup\/collectives\/.*\/half\//,
+    outcome: "crash",
+    symptom: /vplan-vec/,
+    cause: "the vectoriser crashes on the work-group functions of half",
+    rule: "cl_khr_fp16 has them",
+  },
+  {
+    where: /^printf\/result$/,
+    symptom: /returns is 2, not 0/,
+    cause: "printf returns the number of characters",
+    rule: "it returns 0 on success",
+  },
+  {
+    where: /^compiler\/directed\/negationAcrossBarrier$/,
+    symptom: /p and m/,
+    cause: "a negated float that lives across a barrier is taken from the wrong work-item",
+    rule: "a private variable keeps its value",
+  },
+  {
+    where: /^compiler\/generated\//,
+    symptom: /which -cl-opt-disable cures/,
+    cause:
+      "the optimiser mixes up work-items' negated floats across a barrier, and their private arrays",
+    rule: "a private variable keeps its value",
+  },
 ]);

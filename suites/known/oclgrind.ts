@@ -121,4 +121,53 @@ export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
     cause: "CL_KERNEL_ATTRIBUTES is read from freed memory",
     rule: "it is what was declared",
   },
+  {
+    where: /^workgroup\/ids\/outOfRange$/,
+    symptom: /\(3\) in work-item 0 is 0, not 1/,
+    cause: "the size of a dimension that is out of range is 0",
+    rule: "OpenCL C prescribes 1",
+  },
+  {
+    where: /^(workgroup\/barriers\/nested_loops|compiler\/generated)\//,
+    symptom: /CL_INVALID_KERNEL_NAME/,
+    cause: "Oclgrind lacks intrinsics and integer widths that its own optimiser makes",
+    rule: "the kernel is valid",
+  },
+  {
+    where: /^compiler\/generated\//,
+    symptom: /which -cl-opt-disable cures/,
+    cause: "Oclgrind misreads a switch that its optimiser has narrowed to two bits",
+    rule: "the kernel is valid",
+  },
+  {
+    where: /^printf\/integers\/(char|short)$/,
+    symptom: /ffffffff/,
+    cause: "printf disregards the hh and h of a scalar",
+    rule: "they narrow the value",
+  },
+  {
+    where: /^compiler\/options\/(singleConstants|relaxedMath)$/,
+    symptom: /is 8, not 4|__FAST_RELAXED_MATH__/,
+    cause: "Oclgrind drops the options that its precompiled header cannot take",
+    rule: "each has an effect",
+  },
+  {
+    where: /^compiler\/log\/warningAsError$/,
+    symptom: /was built/,
+    cause: "-Werror has no effect",
+    rule: "it makes warnings errors",
+  },
+  {
+    where: /^compiler\/link\//,
+    outcome: "crash",
+    symptom: /hasInitializer/,
+    cause: "Oclgrind aborts on an extern constant",
+    rule: "linking resolves it",
+  },
+  {
+    where: /^printf\/result$/,
+    symptom: /returns is/,
+    cause: "printf returns garbage",
+    rule: "it returns 0 on success",
+  },
 ]);

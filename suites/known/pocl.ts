@@ -44,6 +44,26 @@ const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
   symptom: /second result gives 0xfffffb/,
   cause: "the widest forms of frexp give a zero an exponent",
   rule: "C99 prescribes 0",
+}, {
+  where: /^workgroup\/ids\/outOfRange$/,
+  symptom: /\(3\) in work-item 0 is 0, not 1/,
+  cause: "the size of a dimension that is out of range is 0",
+  rule: "OpenCL C prescribes 1",
+}, {
+  where: /^printf\/floats\/double$/,
+  symptom: /"0\.333333343267 inf/,
+  cause: "printf narrows a double to a float",
+  rule: "it converts the double",
+}, {
+  where: /^printf\/vectors\/(u?long|double)\/width=16$/,
+  symptom: /prints/,
+  cause: "printf misreads a vector of 128 bytes",
+  rule: "it takes every vector",
+}, {
+  where: /^compiler\/structArguments$/,
+  symptom: /index [23]5 is/,
+  cause: "the work-items of a group share one copy of a struct argument",
+  rule: "an argument is private",
 }]);
 
 const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
@@ -178,6 +198,31 @@ const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
     cause: "a context of sub-devices lists their parent",
     rule: "it must list what it was made with",
   },
+  {
+    where: /^printf\/integers\/signs$/,
+    symptom: /\| \+5\|/,
+    cause: "printf heeds the space flag beside the plus flag",
+    rule: "it must then be ignored",
+  },
+  {
+    where: /^printf\/strings\/precision$/,
+    symptom: /"ab\| \|\|/,
+    cause: "printf mistakes the width of a string for its precision",
+    rule: "each has its own meaning",
+  },
 ]);
 
-export const POCL: readonly KnownBug[] = [...OLDER, ...ALL];
+const NEWER = seenOn(PLATFORM, /^7\.1\b/, [{
+  where: /^compiler\/(directed\/loadAcrossBarrier|generated\/)/,
+  symptom: /the kept values|is wrong, which/,
+  cause:
+    "a load from local memory is repeated after a later barrier (POCL_PREGION_VALUE_REMAT=0 cures it)",
+  rule: "a private variable keeps its value",
+}, {
+  where: /^subgroup\/ballot\//,
+  symptom: /Cannot find symbol _Z\d+(get_)?sub_group_/,
+  cause: "PoCL lists cl_khr_subgroup_ballot but lacks most of its functions",
+  rule: "the extension has them all",
+}]);
+
+export const POCL: readonly KnownBug[] = [...OLDER, ...ALL, ...NEWER];

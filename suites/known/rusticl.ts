@@ -155,4 +155,41 @@ export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
     cause: "normalize gives NaNs for a vector with -∞",
     rule: "OpenCL C says how an infinity counts",
   },
+  {
+    where: /^workgroup\/ids\/outOfRange$/,
+    outcome: "crash",
+    symptom: /"build ids"/,
+    cause: "the compiler panics on a dimension that is out of range",
+    rule: "each work-item function has a result for it",
+  },
+  {
+    where: /^workgroup\/ids\/\dD\/chosen$/,
+    symptom: /groups of .* are possible/,
+    cause: "it chooses work-groups that are larger than CL_KERNEL_WORK_GROUP_SIZE",
+    rule: "that is the largest",
+  },
+  {
+    where: /^printf\/strings\/percent$/,
+    symptom: /100%%/,
+    cause: "printf does not shorten %%",
+    rule: "that stands for one %",
+  },
+  {
+    where: /^printf\/strings\/excess$/,
+    symptom: /"1\\n./,
+    cause: "printf takes an excess argument for the next call",
+    rule: "it must be ignored",
+  },
+  {
+    where: /^printf\/vectors\/((char|short|long)\/|flags$)/,
+    symptom: /prints/,
+    cause: "printf misreads the signs, the upper halves and the alignment of vectors",
+    rule: "it takes every vector",
+  },
+  {
+    where: /^compiler\/directed\/longLoop$/,
+    symptom: /the result is/,
+    cause: "llvmpipe ends every loop after 65,535 turns",
+    rule: "a loop has no limit",
+  },
 ]);
