@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { ALL_DRIVERS } from "../testing/drivers.ts";
 import { script } from "../testing/cli.ts";
 
 for (const driver of ["pocl", "intel"]) {
-  const ignore = driver === "intel" && !Deno.env.get("CLBENCH_ALL_DRIVERS");
+  const ignore = driver === "intel" && !ALL_DRIVERS;
   Deno.test(`${driver} leaves a script's signal listeners working`, { ignore }, async () => {
     const { stdout, stderr } = await script(
       `const hear = (name) => new Promise((resolve) => Deno.addSignalListener(name, resolve));

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { suites } from "../mod.ts";
 import { clbench, resultsOf } from "./cli.ts";
-import { DRIVERS, rewriting } from "./drivers.ts";
+import { ALL_DRIVERS, DRIVERS, rewriting } from "./drivers.ts";
 import { scratch } from "./files.ts";
 
-const ignore = !Deno.env.get("CLBENCH_ALL_DRIVERS");
+const ignore = !ALL_DRIVERS;
 
 /** The suites that compile little, which is all that rusticl has time for in every run of the tests. */
 const LIGHT =

@@ -1,6 +1,6 @@
 /** Each command that the typed layer wraps has one argument misread, and some case must notice. */
 import assert from "node:assert/strict";
-import { resultsOf } from "../../testing/cli.ts";
+import { expectCaught, resultsOf } from "../../testing/cli.ts";
 import { misreading } from "../../testing/drivers.ts";
 
 const WHOLE = "--subcase copy_host_ptr/whole";
@@ -36,10 +36,7 @@ const MISREADINGS = {
 
 for (const [call, [parameter, how, line]] of Object.entries(MISREADINGS)) {
   Deno.test(`${line.split(" ")[0]} notices that ${call} misreads ${parameter}`, async () => {
-    const [{ outcome, known, message }] = await resultsOf(line, {
-      env: misreading(call, parameter, how),
-    });
-    assert.deepEqual([outcome, known], ["fail", undefined], message);
+    await expectCaught(line, { env: misreading(call, parameter, how) });
   });
 }
 

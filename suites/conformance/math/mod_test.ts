@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { CL } from "../../../mod.ts";
 import { resultsOf } from "../../../testing/cli.ts";
-import { claiming, rewriting } from "../../../testing/drivers.ts";
+import { ALL_DRIVERS, claiming, rewriting } from "../../../testing/drivers.ts";
 import { ROOT } from "../../../testing/files.ts";
 
 const SHORT = `--level full --suite ${join(ROOT, "testing/short_sweeps.ts")}`;
@@ -33,7 +33,7 @@ Deno.test("the embedded profile has limits of its own", async () => {
 });
 
 // It takes two minutes on two cores.
-const ignore = !Deno.env.get("CLBENCH_ALL_DRIVERS");
+const ignore = !ALL_DRIVERS;
 
 Deno.test("one wrong result among all 2^32 is found", { ignore }, async () => {
   const faults = [adding("fabs(a)", "a == 0x1.234566p+40f ? 0x1p17f : 0")];

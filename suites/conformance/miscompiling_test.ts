@@ -1,0 +1,70 @@
+/** For each case on how kernels run, the compiler changes one thing in a kernel, and the case must notice. */
+import assert from "node:assert/strict";
+import { suites } from "../../mod.ts";
+import { expectCaught } from "../../testing/cli.ts";
+import { ALL_DRIVERS, rewriting } from "../../testing/drivers.ts";
+
+const lostUpdate = (family, type, from, to) => [
+  `atomics/${family}/${type}`,
+  family === "c11" ? "fetch_add/global/default" : "atom_add/global",
+  from,
+  to,
+];
+
+/** The case, one of its subcases, what is changed, what it becomes, and a driver other than PoCL 3.1. */
+const CHANGES = [
+  ["workgroup/ids", "2D/odd", "= get_group_id(1)", "= get_group_id(0)"],
+  ["workgroup/nonUniform", "1D", "= get_local_size(one)", "= get_enqueued_local_size(0)", "intel"],
+  ["workgroup/barriers", "straight", "room[id] = x; barrier(fence);", "room[id] = x;"],
+  ["workgroup/localMemory", "arguments", "second[id] = x >> 24;", "first[id] = x >> 24;"],
+  ["workgroup/asyncCopies", "char", "stride, events[0]", "1, events[0]"],
+  ["workgroup/collectives", "scan_inclusive_add/int", "inclusive_add", "exclusive_add", "intel"],
+  ["subgroup/ids", "size=43", "own[(lane + 1) % size]", "own[lane]", "pocl7"],
+  ["subgroup/collectives", "reduce_min/int", "reduce_min", "reduce_max", "pocl7"],
+  ["subgroup/ballot", "gt_mask", "gt_mask", "ge_mask", "intel"],
+  ["subgroup/shuffle", "xor/int", "shuffle_xor", "shuffle", "intel"],
+  ["subgroup/shuffleRelative", "up/int", "shuffle_up", "shuffle_down", "intel"],
+  ...["int", "uint", "long", "ulong"].flatMap((type) => [
+    lostUpdate("legacy", type, "old = atom_add(p, x);", "old = *p; if (slot != 9) atom_add(p, x);"),
+    lostUpdate("c11", type, "old = atomic_fetch_add(p, x);", "old = atomic_fetch_add(p, x) + x;"),
+  ]),
+  ["printf/integers", "zeros", "%05d", "%5d"],
+  ["printf/floats", "exponent", "%.2E", "%.2e"],
+  ["printf/strings", "width", "%-6s", "%6s"],
+  ["printf/vectors", "char/width=2", "%v2hhd", "%v2hhu"],
+  ["printf/result", "", "*out = printf", "*out = 2 + printf"],
+  ["printf/manyItems", "", "{ printf", "{ if (get_global_id(0) != 7) printf"],
+  ["compiler/options", "define", "ONE + ", ""],
+  ["compiler/log", "error", "the_marked_line", "another_line"],
+  ["compiler/link", "objects", "x * FACTOR", "x"],
+  ["compiler/binary", "", "*out = ", "*out = 1 + "],
+  ["compiler/macros", "CHAR_MAX", "CHAR_MAX == 127", "255 == 127"],
+  ["compiler/argumentInfo", "a", "*restrict a", "*a"],
+  ["compiler/structArguments", "", "char first; float4 vector", "float4 vector; char first"],
+  ["compiler/globals", "", "static int calls;", "int calls = 0;", "intel"],
+  ["compiler/generic", "store", "*p *= 2", "*p *= 1", "intel"],
+  ["compiler/directed", "longLoop", "n < turns", "n < (ushort)turns"],
+];
+
+for (const [id, key, from, to, driver] of CHANGES) {
+  Deno.test(
+    `${id} notices "${to}" for "${from}"`,
+    { ignore: !!driver && !ALL_DRIVERS },
+    async () => {
+      const line = key ? `${id} --subcase ${key}` : id;
+      await expectCaught(line, { driver, faults: [rewriting(from, to)] });
+    },
+  );
+}
+
+Deno.test("compiler/spirv notices a launch that is dropped", { ignore: !ALL_DRIVERS }, async () => {
+  await expectCaught("compiler/spirv", { driver: "intel", faults: [{ at: "kernel", do: "drop" }] });
+});
+
+Deno.test("no case of these suites lacks such a test", () => {
+  const tested = new Set(CHANGES.map(([id]) => id));
+  const { workgroup, subgroup, atomics, printf, compiler } = suites;
+  const ids = [workgroup, subgroup, atomics, printf, compiler]
+    .flatMap(({ cases }) => cases.map(({ id }) => id));
+  assert.deepEqual(ids.filter((id) => !tested.has(id) && !/spirv|generated/.test(id)), []);
+});
