@@ -1,10 +1,6 @@
 import {
-  type Access,
   type Buffer,
-  channelName,
-  CL,
   type Context,
-  type Device,
   type Image,
   IMAGE_TYPES,
   type ImageFormat,
@@ -19,7 +15,6 @@ import {
   check,
   type Fixture,
   formatCount,
-  formatHex,
   isOutOfMemory,
   MiB,
   type Mismatch,
@@ -27,40 +22,22 @@ import {
   type Suite,
 } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
+import {
+  accessesOf,
+  formatGroups,
+  formatName,
+  hasKnownRules,
+  limitsOf,
+  nameOf,
+} from "../../kit/images.ts";
 import { limit } from "../../kit/limits.ts";
-import { languageFlag, needsImageType } from "../../kit/requirements.ts";
-import { hostAnswers, isDepth, kernelsOf, QueryKernel } from "./queries.ts";
-import { limitsOf, type Shape, shapesOf } from "./sizes.ts";
+import { needsImageType } from "../../kit/requirements.ts";
+import { hostAnswers, kernelsOf, QueryKernel } from "./queries.ts";
+import { type Shape, shapesOf } from "./sizes.ts";
 
 /** The largest image at the quick level. Its size is the point, not its contents. */
 const QUICK_BYTES = 64 * MiB;
 const POISON = -1;
-
-const nameOf = (value: number): string => channelName(value) ?? formatHex(value, 4);
-const formatName = ({ order, dataType }: ImageFormat): string =>
-  `${nameOf(order)}/${nameOf(dataType)}`;
-
-function accessesOf(device: Device, type: ImageType): Access[] {
-  if (type === "3D" && !device.has("cl_khr_3d_image_writes")) return ["read_only"];
-  const lacksArrayWrites = device.embedded && device.version < 2 &&
-    !device.has("cles_khr_2d_image_array_writes");
-  if (type === "2Darray" && lacksArrayWrites) return ["read_only"];
-  const readWrite = languageFlag(device) !== "" && device.info("maxReadWriteImageArgs") > 0;
-  return readWrite ? ["read_only", "write_only", "read_write"] : ["read_only", "write_only"];
-}
-
-/** A vendor's format, such as YUV, may need even sizes or flags of its own. So may OpenGL's. */
-function hasKnownRules({ order, dataType }: ImageFormat): boolean {
-  const fromOpenGl = order === CL.DEPTH_STENCIL || dataType === CL.UNORM_INT24;
-  return !fromOpenGl && channelName(order) !== undefined && channelName(dataType) !== undefined;
-}
-
-/** Formats in the groups that one kernel can serve. */
-function formatGroups(t: Fixture, type: ImageType, formats: ImageFormat[]): ImageFormat[][] {
-  const hasDepthType = (type === "2D" || type === "2Darray") && t.device.has("cl_khr_depth_images");
-  return [formats.filter((format) => !isDepth(format)), hasDepthType ? formats.filter(isDepth) : []]
-    .filter((group) => group.length > 0);
-}
 
 function makeImage(
   t: Fixture,

@@ -12,6 +12,7 @@ import {
   pixelSize,
 } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
+import { isDepth } from "../../kit/images.ts";
 import { languageFlag } from "../../kit/requirements.ts";
 
 /** One question, with the answer that it must have and the one that it got. */
@@ -43,11 +44,6 @@ const CHANNEL_QUERIES = [
   ["get_image_channel_order(image)", "order"],
   ["get_image_channel_data_type(image)", "dataType"],
 ] as const;
-
-/** Depth images have types of their own in OpenCL C. */
-export function isDepth({ order }: ImageFormat): boolean {
-  return order === CL.DEPTH;
-}
 
 /** One kernel that serves every format of a type and access. It also reports its `CLK_` constants. */
 export class QueryKernel {

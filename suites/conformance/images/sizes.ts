@@ -1,7 +1,7 @@
 /** The sizes at which images are tried. */
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
-import type { Fixture, Level, Random } from "../../../runner/mod.ts";
-import { limit } from "../../kit/limits.ts";
+import type { Level, Random } from "../../../runner/mod.ts";
+import { pixelsIn } from "../../kit/images.ts";
 
 /** Pixels along each dimension of a type, and whether to make it from padded host data. */
 export interface Shape {
@@ -9,26 +9,10 @@ export interface Shape {
   padded?: boolean;
 }
 
-const LIMIT_QUERIES = {
-  "1D": ["image2dMaxWidth"],
-  "2D": ["image2dMaxWidth", "image2dMaxHeight"],
-  "3D": ["image3dMaxWidth", "image3dMaxHeight", "image3dMaxDepth"],
-  "1Darray": ["image2dMaxWidth", "imageMaxArraySize"],
-  "2Darray": ["image2dMaxWidth", "image2dMaxHeight", "imageMaxArraySize"],
-  "1Dbuffer": ["imageMaxBufferSize"],
-} as const;
-
-/** The advertised limit of each dimension of a type. */
-export function limitsOf(t: Fixture, type: ImageType): number[] {
-  return LIMIT_QUERIES[type].map((query) => limit(t, query));
-}
-
 const SMALL = { width: [1, 12], height: [1, 8], depth: [2, 8], layers: [2, 8] };
 
 /** Pixels in an image that is made from host data, which must be copied. */
 const MOST_PADDED = 65536;
-
-export const pixelsIn = (extent: readonly number[]): number => extent.reduce((a, b) => a * b, 1);
 
 /** Halves the longest side until the image has at most `pixels`. */
 function shrink(extent: number[], least: number[], pixels: number): number[] {
