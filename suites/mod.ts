@@ -13,6 +13,7 @@ import { images } from "./conformance/images/mod.ts";
 import { integer } from "./conformance/integer/mod.ts";
 import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
+import { pixels } from "./conformance/pixels/mod.ts";
 import { printf } from "./conformance/printf/mod.ts";
 import { queue } from "./conformance/queue.ts";
 import { relational } from "./conformance/relational.ts";
@@ -32,6 +33,7 @@ export type SuiteName =
   | "queue"
   | "half"
   | "images"
+  | "pixels"
   | "math"
   | "convert"
   | "integer"
@@ -62,6 +64,7 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   queue,
   half,
   images,
+  pixels,
   math,
   convert,
   integer,

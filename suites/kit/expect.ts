@@ -27,6 +27,28 @@ export function expectValue(t: Fixture, what: string, expected: unknown, actual:
   ]);
 }
 
+/** Fails if any of so many values is wrong. Only the first few that are get described. */
+export function expectNone(
+  t: Fixture,
+  what: string,
+  count: number,
+  isWrong: (index: number) => boolean,
+  describe: (index: number) => Mismatch,
+): void {
+  const examples: Mismatch[] = [];
+  let wrong = 0;
+  for (let n = 0; n < count; n++) {
+    if (isWrong(n) && wrong++ < MOST_EXAMPLES) examples.push(describe(n));
+  }
+  if (wrong === 0) return;
+  const [first] = examples;
+  t.fail(
+    `${what}: ${formatNumber(wrong)} of ${formatCount(count, "value")} wrong; ` +
+      `${first.what} is ${first.actual}, not ${first.expected}`,
+    examples,
+  );
+}
+
 /** Fails unless each value is the expected one, where one is expected. `place` names an index. */
 export function expectValues<V>(
   t: Fixture,
@@ -35,19 +57,12 @@ export function expectValues<V>(
   actual: ArrayLike<V>,
   place: (index: number) => string = (index) => `index ${index}`,
 ): void {
-  const examples: Mismatch[] = [];
-  let wrong = 0;
-  for (let n = 0; n < expected.length; n++) {
-    if (expected[n] === undefined || Object.is(expected[n], actual[n])) continue;
-    if (wrong++ >= MOST_EXAMPLES) continue;
-    examples.push({ what: place(n), expected: String(expected[n]), actual: String(actual[n]) });
-  }
-  if (wrong === 0) return;
-  const [first] = examples;
-  t.fail(
-    `${what}: ${formatNumber(wrong)} of ${formatCount(expected.length, "value")} wrong; ` +
-      `${first.what} is ${first.actual}, not ${first.expected}`,
-    examples,
+  expectNone(
+    t,
+    what,
+    expected.length,
+    (n) => expected[n] !== undefined && !Object.is(expected[n], actual[n]),
+    (n) => ({ what: place(n), expected: String(expected[n]), actual: String(actual[n]) }),
   );
 }
 

@@ -1,0 +1,103 @@
+/** Copies from an image to one of each type, within itself, and to and from buffers. */
+import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
+import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { POISON } from "../../kit/buffers.ts";
+import { expectValues } from "../../kit/expect.ts";
+import { pixelsIn } from "../../kit/images.ts";
+import { needsImageType } from "../../kit/requirements.ts";
+import { type Layout, layoutsOf } from "./layout.ts";
+import { type Box, copyBox, innerBox, Picture, seededPixels, tightGrid } from "./picture.ts";
+
+type Copy = (t: Fixture, source: Picture) => void;
+
+function copy(
+  t: Fixture,
+  source: Picture,
+  box: Box,
+  target: Picture,
+  targetOrigin: number[],
+): void {
+  t.queue.copyImage(source.image, target.image, { ...box, targetOrigin });
+  copyBox(source, box, target, targetOrigin);
+  target.verify("the target of the copy");
+}
+
+/** The region is one pixel thick along an axis that does not mean the same in both types. */
+const toImage = (type: ImageType): Copy => (t, source) => {
+  const target = new Picture(t, { type, layout: source.layout, access: "read_only" });
+  const region = IMAGE_TYPES[source.image.type].dimensions.map((name, axis) =>
+    name === IMAGE_TYPES[type].dimensions[axis]
+      ? t.random.integer(2, Math.min(source.extent[axis], target.extent[axis]) - 2)
+      : 1
+  );
+  const { origin } = innerBox(t.random, target.extent, region);
+  copy(t, source, innerBox(t.random, source.extent, region), target, origin);
+};
+
+/** From the left half to the right. */
+const within: Copy = (t, source) => {
+  const half = source.extent.with(0, source.extent[0] >> 1);
+  const box = innerBox(t.random, half);
+  const { origin } = innerBox(t.random, half, box.region);
+  copy(t, source, box, source, origin.with(0, origin[0] + half[0]));
+};
+
+/** A buffer has so many pixels before and after those that are copied. */
+const MARGIN = 3;
+
+const toBuffer: Copy = (t, source) => {
+  const { layout } = source;
+  const box = innerBox(t.random, source.extent);
+  const offset = MARGIN * layout.size;
+  const expected = new Uint8Array(2 * offset + pixelsIn(box.region) * layout.size).fill(POISON);
+  const buffer = t.context.createBuffer(expected);
+  t.queue.copyImageToBuffer(source.image, buffer, { ...box, offset });
+  copyBox(source, box, tightGrid(expected.subarray(offset), layout.size, box.region));
+  const actual = t.queue.read(buffer, new Uint8Array(expected.length));
+  expectValues(
+    t,
+    "the buffer",
+    layout.unpack(expected),
+    layout.unpack(actual),
+    (n) => `channel ${n}`,
+  );
+};
+
+const fromBuffer: Copy = (t, target) => {
+  const { layout } = target;
+  const box = innerBox(t.random, target.extent);
+  const offset = MARGIN * layout.size;
+  const bytes = seededPixels(t.random, layout, 2 * MARGIN + pixelsIn(box.region));
+  t.queue.copyBufferToImage(t.context.createBuffer(bytes), target.image, { ...box, offset });
+  const pixels = tightGrid(bytes.subarray(offset), layout.size, box.region);
+  copyBox(pixels, { ...box, origin: [] }, target, box.origin);
+  target.verify("the target of the copy");
+};
+
+/** The copies that a format can take part in, by their keys. */
+function copiesOf(t: Fixture): (layout: Layout) => [string, Copy][] {
+  const targets = (Object.keys(IMAGE_TYPES) as ImageType[])
+    .filter((type) => !needsImageType(t.device, type))
+    .map((type) => ({ type, names: layoutsOf(t, type, "read_only").map(({ name }) => name) }));
+  return ({ name }) => [
+    ["to_buffer", toBuffer],
+    ["from_buffer", fromBuffer],
+    ["within", within],
+    ...targets.filter(({ names }) => names.includes(name))
+      .map(({ type }): [string, Copy] => [`to_${type}`, toImage(type)]),
+  ];
+}
+
+/** Unless the run is wide, a format takes every third copy, and the next format the next ones. */
+export function* copySubcases(t: Fixture, type: ImageType): Generator<Subcase> {
+  const copies = copiesOf(t);
+  for (const [index, layout] of layoutsOf(t, type, "read_only").entries()) {
+    for (const [turn, [key, run]] of copies(layout).entries()) {
+      if (!t.wide && (index + turn + t.seed) % 3 !== 0) continue;
+      yield {
+        key: `${layout.name}/${key}`,
+        run: (t) => run(t, new Picture(t, { type, layout, access: "read_only" })),
+      };
+    }
+  }
+}

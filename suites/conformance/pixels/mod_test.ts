@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { suites } from "../../../mod.ts";
+import { expectCaught, resultsOf } from "../../../testing/cli.ts";
+import { misreading, rewriting } from "../../../testing/drivers.ts";
+
+const changed = (from, to) => ({ faults: [rewriting(from, to)] });
+const misread = (...how) => ({ env: misreading(...how) });
+
+/** For each group, a subcase that is sound on some driver, and a fault that it must notice. */
+const FAULTS = {
+  read: ["RGBA/UNORM_INT16/f", changed("read_imagef(", "0x1p-23f + read_imagef(")],
+  write: ["RGBA/SIGNED_INT8/i/write_only/extreme", changed("in[id]", "in[id] & 255")],
+  sample: [
+    "RGBA/SNORM_INT8/linear/repeat/*/host",
+    changed("out[id] = whole", "out[id] = 0.04f; out[id] += whole"),
+  ],
+  transfer: ["RGBA/FLOAT/write", misread("clEnqueueWriteImage", "region", "region")],
+  copy: [
+    "RGBA/FLOAT/from_buffer --wide",
+    misread("clEnqueueCopyBufferToImage", "src_offset", "zero"),
+  ],
+  fill: ["RGBA/FLOAT/ordinary", misread("clEnqueueFillImage", "origin", "origin")],
+};
+
+// Oclgrind builds quickest, and has none of its own bugs in these subcases.
+for (const { id } of suites.pixels.cases) {
+  const [key, fault] = FAULTS[id.split("/")[1]];
+  Deno.test(`${id} notices a planted fault`, async () => {
+    await expectCaught(`${id} --subcase ${key}`, { driver: "oclgrind", ...fault });
+  });
+}
+
+Deno.test("a pixel outside the region must not change", async () => {
+  const setting = changed("place = origin +", "place = origin - (int4)(1, 0, 0, 0) +");
+  const { message } = await expectCaught(
+    "pixels/write/2D --subcase RGBA/FLOAT/f/write_only/ordinary",
+    setting,
+  );
+  assert.match(message, /channel 0 at \(0, 1\) is/);
+});
+
+Deno.test("PoCL's fill stores 254 for 0.999", async () => {
+  const [{ message }] = await resultsOf("pixels/fill/1D --subcase RGBA/UNORM_INT8/ordinary");
+  assert.match(message, /given 0\.999\d*, is 254, not 255.*known bug/);
+});

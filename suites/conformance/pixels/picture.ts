@@ -1,0 +1,174 @@
+/** An image beside what the host knows it to hold. */
+import {
+  type Access,
+  type Image,
+  IMAGE_TYPES,
+  type ImageOptions,
+  type ImageType,
+} from "../../../ffi/mod.ts";
+import type { Fixture, Mismatch, Random } from "../../../runner/mod.ts";
+import { expectNone } from "../../kit/expect.ts";
+import { pixelsIn } from "../../kit/images.ts";
+import type { Channel } from "./channels.ts";
+import type { Layout } from "./layout.ts";
+
+/** Pixels in host memory: the bytes from one to the next along each axis. */
+export interface Grid {
+  bytes: Uint8Array<ArrayBuffer>;
+  strides: readonly number[];
+}
+
+/** Part of an image, with a number for each of its axes. */
+export interface Box {
+  origin: number[];
+  region: number[];
+}
+
+/** Pixels without padding. */
+export function tightGrid(bytes: Grid["bytes"], size: number, extent: readonly number[]): Grid {
+  return { bytes, strides: extent.map((_, axis) => size * pixelsIn(extent.slice(0, axis))) };
+}
+
+/** The place of a region's `index`th pixel. */
+export function placeOf(index: number, region: readonly number[]): number[] {
+  return region.map((side, axis) => Math.floor(index / pixelsIn(region.slice(0, axis))) % side);
+}
+
+/** The first byte of the pixel that is `place` away from an origin. */
+export function offsetOf(
+  { strides }: Grid,
+  origin: readonly number[],
+  place: readonly number[],
+): number {
+  return strides.reduce((sum, stride, n) => sum + stride * ((origin[n] ?? 0) + (place[n] ?? 0)), 0);
+}
+
+/** Copies a box of one grid to an origin in another. */
+export function copyBox(
+  from: Grid,
+  { origin, region }: Box,
+  to: Grid,
+  target: number[] = [],
+): void {
+  for (let index = 0; index < pixelsIn(region); index += region[0]) {
+    const place = placeOf(index, region);
+    const start = offsetOf(from, origin, place);
+    to.bytes.set(
+      from.bytes.subarray(start, start + region[0] * from.strides[0]),
+      offsetOf(to, target, place),
+    );
+  }
+}
+
+/** A small extent, whose sides differ. */
+export function smallExtent(random: Random, type: ImageType): number[] {
+  const sides = [random.integer(21, 37), random.integer(7, 10), random.integer(4, 6)];
+  return sides.slice(0, IMAGE_TYPES[type].dimensions.length);
+}
+
+/** A box that touches no edge, of a given region or a seeded one. */
+export function innerBox(
+  random: Random,
+  extent: readonly number[],
+  region: number[] = extent.map((side) => random.integer(2, side - 2)),
+): Box {
+  const own = extent.map((_, axis) => region[axis] ?? 1);
+  return {
+    origin: extent.map((side, axis) => random.integer(1, side - own[axis] - 1)),
+    region: own,
+  };
+}
+
+/** Seeded pixels that every driver must keep bit for bit: none has a NaN or a subnormal. */
+export function seededPixels(random: Random, layout: Layout, count: number): Grid["bytes"] {
+  return layout.pack(count, (channel) => channel.encode(channel.ordinary(random)));
+}
+
+/** How a picture is made. */
+export interface PictureOptions {
+  type: ImageType;
+  layout: Layout;
+  access: Access;
+  /** Default: a small one. */
+  extent?: number[];
+  /** Default: seeded ones. */
+  pixels?: Grid["bytes"];
+}
+
+/** The options of `createImage` that describe a picture. */
+export function imageOptions(
+  { type, layout, access }: PictureOptions,
+  extent: number[],
+): ImageOptions {
+  const sides = IMAGE_TYPES[type].dimensions.map((name, axis) => [name, extent[axis]]);
+  return { type, format: layout.format, access, ...Object.fromEntries(sides) };
+}
+
+/** An image, and a grid of what it must hold. */
+export class Picture implements Grid {
+  readonly image: Image;
+  readonly layout: Layout;
+  readonly extent: number[];
+  readonly bytes: Grid["bytes"];
+  readonly strides: readonly number[];
+  readonly #t: Fixture;
+  /** Values that the driver has converted, by pixel. It has some choice in what it stores. */
+  readonly #converted = new Map<number, readonly number[]>();
+
+  /** `data` is where the driver finds the pixels, if not in a tight copy. */
+  constructor(
+    t: Fixture,
+    options: PictureOptions,
+    data?: Pick<ImageOptions, "data" | "rowPitch" | "slicePitch">,
+  ) {
+    const { type, layout, extent = smallExtent(t.random, type) } = options;
+    this.#t = t;
+    this.layout = layout;
+    this.extent = extent;
+    this.bytes = options.pixels ?? seededPixels(t.random, layout, pixelsIn(extent));
+    this.strides = tightGrid(this.bytes, layout.size, extent).strides;
+    const contents = type === "1Dbuffer"
+      ? { buffer: t.context.createBuffer(this.bytes) }
+      : data ?? { data: this.bytes };
+    this.image = t.context.createImage({ ...imageOptions(options, extent), ...contents });
+  }
+
+  /** The number of the `index`th pixel of a box. */
+  pixelAt({ origin, region }: Box, index: number): number {
+    return offsetOf(this, origin, placeOf(index, region)) / this.layout.size;
+  }
+
+  /** Notes that the channels of a pixel have been given these values. */
+  convert(pixel: number, values: readonly number[]): void {
+    this.#converted.set(pixel, values);
+  }
+
+  /** Reads the whole image. Fails unless each channel is right, those that must not change too. */
+  verify(what: string): void {
+    const { layout, extent } = this;
+    const { length } = layout.channels;
+    const actual = layout.unpack(
+      this.#t.queue.readImage(this.image, new Uint8Array(this.bytes.length)),
+    );
+    const kept = layout.unpack(this.bytes);
+    const given = (index: number): number | undefined =>
+      this.#converted.get(Math.floor(index / length))?.[index % length];
+    const channelOf = (index: number): Channel => layout.channels[index % length];
+    expectNone(this.#t, what, actual.length, (index) => {
+      const value = given(index);
+      return value === undefined
+        ? actual[index] !== kept[index]
+        : !channelOf(index).stores(value, actual[index]);
+    }, (index): Mismatch => {
+      const value = given(index);
+      const place = placeOf(Math.floor(index / length), extent).join(", ");
+      return {
+        what: `channel ${index % length} at (${place})${
+          value === undefined ? "" : `, given ${value},`
+        }`,
+        expected: String(value === undefined ? kept[index] : channelOf(index).encode(value)),
+        actual: String(actual[index]),
+      };
+    });
+  }
+}

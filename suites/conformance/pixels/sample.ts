@@ -1,0 +1,195 @@
+/** Reads through samplers, made by the host and declared in the kernel. */
+import { type Argument, IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
+import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { expectNone } from "../../kit/expect.ts";
+import { pixelsIn } from "../../kit/images.ts";
+import { crossed, pick, times } from "../../kit/inputs.ts";
+import { roundToWhole } from "../../kit/real.ts";
+import { launch } from "./kernels.ts";
+import { COMPONENTS, DEFAULT_COLOR, type Layout, layoutsOf } from "./layout.ts";
+import { offsetOf, Picture, seededPixels, smallExtent } from "./picture.ts";
+import {
+  choicesAt,
+  isExact,
+  type Sampling,
+  SAMPLINGS,
+  seededCoordinate,
+  SLACK,
+  type Tap,
+} from "./sampling.ts";
+
+/** A sampler, where it comes from, and the coordinates that it is given. */
+interface Use extends Sampling {
+  source: "host" | "declared";
+  /** With `ties`, an array's layer is halfway between two. */
+  coordinates: "float" | "int" | "ties";
+}
+
+const keyOf = ({ filter, addressing, normalized, source, coordinates }: Use): string =>
+  [filter, addressing, normalized ? "normalized" : "unnormalized", source, coordinates].join("/");
+
+const isLayer = (type: ImageType, axis: number): boolean =>
+  IMAGE_TYPES[type].dimensions[axis] === "layers";
+
+/** A point in pixels. Its layer may lie beyond the array, whatever the sampler. */
+function seededPoint({ random }: Fixture, use: Use, { image, extent }: Picture): number[] {
+  return extent.map((size, axis) => {
+    const offset = use.coordinates === "ties" ? 0.5 : pick(random, [-0.375, 0, 0.375]);
+    const at = isLayer(image.type, axis)
+      ? random.integer(-2, size + 1) + offset
+      : seededCoordinate(random, use, size);
+    return use.coordinates === "int" ? Math.floor(at) : at;
+  });
+}
+
+/** A function from a point to the colours that may be read there. */
+function modelOf(use: Use, picture: Picture): (point: number[]) => number[][] {
+  const { layout, extent, image } = picture;
+  const { channels, sources } = layout;
+  const codes = layout.unpack(picture.bytes);
+  function colorAt(place: number[]): readonly number[] {
+    if (place.includes(-1)) return layout.border;
+    const first = offsetOf(picture, [], place) / layout.size * channels.length;
+    return sources.map((source, n) =>
+      channels[source]?.decode(codes[first + source]) ?? DEFAULT_COLOR[n]
+    );
+  }
+  function blend(axes: Tap[][]): number[] {
+    const sum = [0, 0, 0, 0];
+    for (const taps of crossed(axes)) {
+      const weight = taps.reduce((product, tap) => product * tap.weight, 1);
+      colorAt(taps.map(({ address }) => address)).forEach((part, n) => sum[n] += weight * part);
+    }
+    return sum;
+  }
+  const layerAt = (at: number, size: number): Tap[][] => [[{
+    address: Math.min(size - 1, Math.max(0, roundToWhole(at, "rte"))),
+    weight: 1,
+  }]];
+  return (point) =>
+    crossed(
+      point.map((at, axis) =>
+        isLayer(image.type, axis) ? layerAt(at, extent[axis]) : choicesAt(use, at, extent[axis])
+      ),
+    ).map(blend);
+}
+
+/**
+ * How far a part of a colour may be off. Conversions are for `read` to judge, and a filter may work
+ * at the precision of the format, so this allows two of its steps. The pixels lie within ±1.
+ */
+function toleranceOf({ filter }: Use, { layout, extent }: Picture): number {
+  if (layout.family !== "f") return 0;
+  const bits = Math.min(10, ...layout.channels.map(({ bits }) => bits));
+  return 2 / (2 ** bits - 1) + (filter === "linear" ? 2 * SLACK * extent.length : 0);
+}
+
+function declarationOf({ filter, addressing, normalized }: Sampling): string {
+  const choices = [`normalized_coords_${normalized}`, `address_${addressing}`, `filter_${filter}`];
+  return `const sampler_t sampler = ${
+    choices.map((each) => `CLK_${each.toUpperCase()}`).join(" | ")
+  };`;
+}
+
+function sampled(t: Fixture, use: Use, picture: Picture, points: number[][]): ArrayLike<number> {
+  const { filter, addressing, normalized } = use;
+  const given = new Float32Array(4 * points.length);
+  points.forEach((point, n) => {
+    const scale = (axis: number): number =>
+      normalized && !isLayer(picture.image.type, axis) ? picture.extent[axis] : 1;
+    given.set(point.map((at, axis) => at / scale(axis)), 4 * n);
+  });
+  const more: Record<string, Argument> = {
+    "global const float4 *points": t.context.createBuffer(given),
+    "int whole": Number(use.coordinates === "int"),
+  };
+  if (use.source === "host") {
+    more["sampler_t sampler"] = t.context.createSampler({ filter, addressing, normalized });
+  }
+  return launch(t, {
+    picture,
+    suffix: picture.layout.family,
+    items: points.length,
+    prelude: use.source === "declared" ? declarationOf(use) : "",
+    more,
+    body({ read, coordinates }): string {
+      const at = (vector: string): string => read(`sampler, ${coordinates(vector)}`);
+      if (use.source === "declared") return `out[id] = ${at("points[id]")};`;
+      return `out[id] = whole ? ${at("convert_int4(points[id])")} : ${at("points[id]")};`;
+    },
+  })();
+}
+
+function checkUse(t: Fixture, type: ImageType, layout: Layout, use: Use): void {
+  const extent = smallExtent(t.random, type).with(0, t.random.integer(11, 16));
+  const pixels = layout.family === "f"
+    ? layout.pack(pixelsIn(extent), ({ encode }) => encode(t.random.integer(-250, 1000) / 1000))
+    : seededPixels(t.random, layout, pixelsIn(extent));
+  const picture = new Picture(t, { type, layout, access: "read_only", extent, pixels });
+  const count = t.device.type === "simulator" ? 32 : t.level === "full" ? 512 : 128;
+  const points = times(count, () => seededPoint(t, use, picture));
+  const colors = sampled(t, use, picture, points);
+
+  const model = modelOf(use, picture);
+  const tolerance = toleranceOf(use, picture);
+  const parts = layout.isDepth ? 1 : COMPONENTS.length;
+  const actual = (item: number): number[] => times(parts, (n) => colors[4 * item + n]);
+  const text = (values: number[]): string =>
+    `(${values.map((value) => Number(value.toFixed(7))).join(", ")})`;
+  expectNone(
+    t,
+    `read_image${layout.family} of ${extent.join(" × ")} pixels`,
+    count,
+    (item) =>
+      !model(points[item]).some((color) =>
+        actual(item).every((part, n) => Math.abs(part - color[n]) <= tolerance)
+      ),
+    (item) => ({
+      what: `the colour at pixel ${text(points[item])}`,
+      expected: text(model(points[item])[0].slice(0, parts)),
+      actual: text(actual(item)),
+    }),
+  );
+}
+
+/** Integers are never filtered, nor are floats in the embedded profile before version 2.0. */
+function canFilter({ device }: Fixture, { family, name }: Layout): boolean {
+  return family === "f" && !(device.embedded && device.version < 2 && name.endsWith("FLOAT"));
+}
+
+/**
+ * A wide run takes every format with every use. Otherwise one format of each family takes all that
+ * the host makes and the rest take turns, and only one sampler is declared, since each costs a build.
+ */
+export function* sampleSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
+  const from = (
+    source: Use["source"],
+    coordinates: Use["coordinates"],
+    some: readonly Sampling[],
+  ): Use[] => some.map((sampling) => ({ ...sampling, source, coordinates }));
+  const exact = SAMPLINGS.filter(isExact);
+  const hosted = [
+    ...from("host", "float", SAMPLINGS),
+    ...from("host", "int", exact),
+    ...from("host", "ties", type.endsWith("array") ? exact.slice(0, 1) : []),
+  ];
+  const declared = from(
+    "declared",
+    "float",
+    t.wide ? SAMPLINGS : [pick(t.random.fork("sampler"), SAMPLINGS)],
+  );
+  const layouts = layoutsOf(t, type, "read_only");
+  for (const [index, layout] of layouts.entries()) {
+    const isFirst = layout ===
+      layouts.find(({ family, name }) => family === layout.family && name.startsWith("RGBA/"));
+    const allowed = (uses: Use[]): Use[] =>
+      uses.filter(({ filter }) => filter === "nearest" || canFilter(t, layout));
+    const own = allowed(hosted);
+    // The first use shows the border, whose colour depends on the format.
+    const uses = t.wide || isFirst ? own : [own[0], own[1 + (index + t.seed) % (own.length - 1)]];
+    const declares = t.wide || (isFirst && layout.family === "f");
+    for (const use of [...uses, ...declares ? allowed(declared) : []]) {
+      yield { key: `${layout.name}/${keyOf(use)}`, run: (t) => checkUse(t, type, layout, use) };
+    }
+  }
+}
