@@ -57,6 +57,27 @@ export const SIGN_AT_POLES: Bug = {
   rule: "OpenCL C prescribes 0 for zero and for negative integers",
 };
 
+export const LAYERS_A_ROW_APART: Bug = {
+  where: /^pixels\/transfer\/1Darray\/.*\/padded_slices$/,
+  symptom: /values wrong/,
+  cause: "the layers of a 1D array are taken to be a row apart in host memory",
+  rule: "the slice pitch is the size of each",
+};
+
+export const NAN_IN_AN_IMAGE: Bug = {
+  where: /^pixels\/(write|fill)\/\w+\/\w+\/[US]NORM_INT\d+\/(.*\/)?nan$/,
+  symptom: /given NaN, is \d+, not 0/,
+  cause: "a NaN is stored as a limit of a normalised channel",
+  rule: "the conversion is a saturated one, which gives 0",
+};
+
+export const UNSATURATED_FILL: Bug = {
+  where: /^pixels\/fill\/\w+\/\w+\/\w+_INT(8|16)\/extreme$/,
+  symptom: /given/,
+  cause: "a fill's colour wraps around when it is out of range",
+  rule: "each conversion saturates",
+};
+
 /** Subcases of `api/errors`: their labels by the call. */
 type WrongCalls = Readonly<Record<string, readonly string[]>>;
 

@@ -1,14 +1,20 @@
 /** Known bugs of Intel's CPU runtime. */
 import {
   type KnownBug,
+  LAYERS_A_ROW_APART,
+  NAN_IN_AN_IMAGE,
   SATURATED_NAN,
   seenOn,
   SIGN_AT_POLES,
   uncheckedArguments,
+  UNSATURATED_FILL,
   ZERO_OF_FRACT,
 } from "./bug.ts";
 
 export const INTEL: readonly KnownBug[] = seenOn("Intel(R) OpenCL", /^202[56]\./, [
+  LAYERS_A_ROW_APART,
+  NAN_IN_AN_IMAGE,
+  UNSATURATED_FILL,
   { ...ZERO_OF_FRACT, where: /^math\/fract\/half\//, symptom: /wrong for \d of .* a = -0x0p/ },
   SIGN_AT_POLES,
   {
@@ -141,5 +147,11 @@ export const INTEL: readonly KnownBug[] = seenOn("Intel(R) OpenCL", /^202[56]\./
     cause:
       "the optimiser mixes up work-items' negated floats across a barrier, and their private arrays",
     rule: "a private variable keeps its value",
+  },
+  {
+    where: /^pixels\/copy\/[12]Darray\/.*\/within$/,
+    symptom: /CL_MEM_COPY_OVERLAP/,
+    cause: "two regions of an array are said to overlap if their layers do",
+    rule: "they must share a pixel for that",
   },
 ]);

@@ -1,14 +1,20 @@
 /** Known bugs of Oclgrind. Its built-ins are in `src/core/WorkItemBuiltins.cpp`, and call the C library. */
 import {
   type KnownBug,
+  LAYERS_A_ROW_APART,
+  NAN_IN_AN_IMAGE,
   SATURATED_NAN,
   seenOn,
   SIGN_AT_POLES,
   SIGN_OF_ZERO,
+  UNSATURATED_FILL,
   ZERO_OF_FRACT,
 } from "./bug.ts";
 
 export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
+  LAYERS_A_ROW_APART,
+  NAN_IN_AN_IMAGE,
+  UNSATURATED_FILL,
   { ...ZERO_OF_FRACT, symptom: /wrong for \d+ of .* a = -0x0p/ },
   SIGN_AT_POLES,
   SATURATED_NAN,
@@ -169,5 +175,17 @@ export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
     symptom: /returns is/,
     cause: "printf returns garbage",
     rule: "it returns 0 on success",
+  },
+  {
+    where: /^pixels\/sample\/.*\/linear\/none\//,
+    symptom: /the colour at/,
+    cause: "without an addressing mode, a linear filter is half a pixel off",
+    rule: "it begins at floor(u - 0.5)",
+  },
+  {
+    where: /^pixels\/transfer\/.*\/create(\/|$)/,
+    symptom: /the new image/,
+    cause: "clCreateImage disregards the pitches of the host's pixels",
+    rule: "they say where each row is",
   },
 ]);

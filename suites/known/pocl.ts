@@ -1,10 +1,13 @@
 /** Known bugs of PoCL's CPU device. Paths are those of its `lib/kernel`. */
 import {
   type KnownBug,
+  LAYERS_A_ROW_APART,
+  NAN_IN_AN_IMAGE,
   seenOn,
   SIGN_AT_POLES,
   SIGN_OF_ZERO,
   uncheckedArguments,
+  UNSATURATED_FILL,
   ZERO_OF_FRACT,
   ZERO_OF_HALF_TURNS,
 } from "./bug.ts";
@@ -64,9 +67,38 @@ const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
   symptom: /index [23]5 is/,
   cause: "the work-items of a group share one copy of a struct argument",
   rule: "an argument is private",
+}, {
+  where: /^pixels\/(read|write|sample)\/\w+\/[AR]\/HALF_FLOAT\//,
+  symptom: /values wrong/,
+  cause: "a lone channel of half is taken for a normalised integer",
+  rule: "it holds a half",
+}, {
+  where: /^pixels\/sample\/[12]Darray\/.*\/normalized\//,
+  symptom: /the colour at/,
+  cause: "a normalised sampler scales an array's layer too",
+  rule: "the layer is never normalised",
+}, {
+  where: /^pixels\/sample\/[12]Darray\/.*\/ties$/,
+  symptom: /the colour at/,
+  cause: "a layer that is halfway is rounded up",
+  rule: "rint rounds it to even",
+}, {
+  where: /^pixels\/copy\/(1Dbuffer\/|.*\/to_1Dbuffer$)/,
+  symptom: /CL_INVALID_MEM_OBJECT/,
+  cause: "clEnqueueCopyImage refuses a buffer's image",
+  rule: "it takes every type",
+}, {
+  where: /^pixels\/(copy\/1Dbuffer\/.*\/to_buffer$|fill\/1Dbuffer\/)/,
+  outcome: "crash",
+  symptom: /SIGSEGV/,
+  cause: "a fill of a buffer's image, or a copy from it to a buffer, crashes",
+  rule: "they take every type",
 }]);
 
 const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
+  LAYERS_A_ROW_APART,
+  NAN_IN_AN_IMAGE,
+  UNSATURATED_FILL,
   ZERO_OF_HALF_TURNS,
   ZERO_OF_FRACT,
   SIGN_AT_POLES,
@@ -209,6 +241,24 @@ const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
     symptom: /"ab\| \|\|/,
     cause: "printf mistakes the width of a string for its precision",
     rule: "each has its own meaning",
+  },
+  {
+    where: /^pixels\/(read|write|sample)\/\w+\/RG?\/(UN)?SIGNED_INT/,
+    symptom: /a at \(.*\) is 0, not 1|, 0\), not \(.*, 1\)/,
+    cause: "read_imagei and read_imageui give 0 for a missing alpha",
+    rule: "OpenCL C prescribes 1",
+  },
+  {
+    where: /^pixels\/sample\/\w+\/RG?\/\w+\/\w+\/clamp\//,
+    symptom: /, [\d.]+\), not \(.*, 1\)/,
+    cause: "the border's alpha is always 0",
+    rule: "it is 1 for a format without alpha",
+  },
+  {
+    where: /^pixels\/fill\/\w+\/\w+\/[US]NORM_INT\d+\/ordinary$/,
+    symptom: /given/,
+    cause: "a fill truncates a normalised channel",
+    rule: "it may be off by only 0.6",
   },
 ]);
 

@@ -1,6 +1,8 @@
 /** Known bugs of rusticl on llvmpipe. Its math functions are those of libclc. */
 import {
   type KnownBug,
+  LAYERS_A_ROW_APART,
+  NAN_IN_AN_IMAGE,
   SATURATED_NAN,
   seenOn,
   SIGN_AT_POLES,
@@ -10,6 +12,8 @@ import {
 } from "./bug.ts";
 
 export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
+  LAYERS_A_ROW_APART,
+  NAN_IN_AN_IMAGE,
   ZERO_OF_HALF_TURNS,
   ZERO_OF_FRACT,
   SIGN_AT_POLES,
@@ -191,5 +195,24 @@ export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
     symptom: /the result is/,
     cause: "llvmpipe ends every loop after 65,535 turns",
     rule: "a loop has no limit",
+  },
+  {
+    where: /^pixels\/((transfer|copy|fill)\/1Dbuffer\/|copy\/.*\/to_1Dbuffer$)/,
+    symptom: /values? wrong/,
+    cause: "the origin and the region of a buffer's image are taken as bytes",
+    rule: "they are pixels",
+  },
+  {
+    where: /^pixels\/(transfer\/1Darray\/.*\/map_\w+|copy\/1Darray\/.*\/to_[23]D\w*)$/,
+    symptom: /values wrong/,
+    cause: "maps and copies mistake the axis of a 1D array's layers",
+    rule: "it is the second",
+  },
+  {
+    where: /^pixels\/(transfer|copy)\/1Darray(\/|$)/,
+    outcome: "crash",
+    symptom: /SIG(SEGV|ABRT)/,
+    cause: "with the wrong axis for a 1D array's layers, it writes beyond the image",
+    rule: "it is the second",
   },
 ]);
