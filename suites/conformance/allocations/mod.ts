@@ -55,7 +55,8 @@ function limitsOf(t: Fixture, { kind }: Variant): Limits {
   return {
     globalMemory,
     allocation,
-    objects: Math.min(MOST_OBJECTS, limit(t, argumentLimit)),
+    // Any number but 0 can be worked with. Whether it is enough is for api/minimums to say.
+    objects: Math.min(MOST_OBJECTS, t.device.info(argumentLimit) || limit(t, argumentLimit)),
     image: { width: limit(t, "image2dMaxWidth"), height: limit(t, "image2dMaxHeight") },
   };
 }

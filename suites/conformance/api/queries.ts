@@ -32,7 +32,7 @@ const SOURCE = `__attribute__((reqd_work_group_size(1, 1, 1)))
     *out = words[0];
   }
 
-  kernel void second() {}`;
+  kernel void second(int unused) {}`;
 
 /** A context of the two halves of the device. */
 function halves(t: Fixture): Context {

@@ -47,8 +47,8 @@ export function sequenceSubcases(
       const wholes = layout.views.filter(({ offset }) => offset === 0);
       const commands = times(COMMANDS_IN_A_SEQUENCE, (turn) => {
         const kind = pick(random, kinds);
-        // On a sub-buffer it crashes PoCL 3.1, which would end every sequence. Its own case covers that.
-        const views = kind === KINDS.copyRect ? wholes : layout.views;
+        // On a sub-buffer these crash some driver, which would end every sequence. Their own cases cover that.
+        const views = kind === KINDS.copyRect || kind === KINDS.migrate ? wholes : layout.views;
         return kind.draw({ random, views, blocks: random.float() < 0.4, turn });
       });
       checkCommands(t, layout, commands);

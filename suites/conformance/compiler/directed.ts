@@ -80,5 +80,10 @@ function longLoop(t: Fixture): void {
   expectValue(t, "the result", expected, t.queue.read(buffer, new Uint32Array(1))[0]);
 }
 
+/** The layer asks for each kernel's argument information, of which this one has none. */
+function noParameters(t: Fixture): void {
+  t.queue.run(t.kernel("kernel void nothing() {}", "nothing"), [], { global: 1 });
+}
+
 export const directedSubcases = (): Subcase[] =>
-  subcasesFrom({ negationAcrossBarrier, loadAcrossBarrier, longSwitch, longLoop });
+  subcasesFrom({ negationAcrossBarrier, loadAcrossBarrier, longSwitch, longLoop, noParameters });

@@ -4,13 +4,13 @@ import { skipFor } from "../../../kit/expect.ts";
 import { needsImages } from "../../../kit/requirements.ts";
 import { type Call, type Calls, type Changes, host, type Objects, queryCall } from "./calls.ts";
 
-const EMPTY = "kernel void empty() {}";
+const EMPTY = "kernel void empty(int unused) {}";
 const TEXT = new TextEncoder().encode(`${EMPTY}\0`);
 
 const SOURCE = `
   kernel void plain(global int *out, int value, local int *shared) { *out = value; }
-  __attribute__((reqd_work_group_size(1, 1, 1))) kernel void single() {}
-  kernel void empty() {}
+  __attribute__((reqd_work_group_size(1, 1, 1))) kernel void single(int unused) {}
+  kernel void empty(int unused) {}
 #ifdef __IMAGE_SUPPORT__
   kernel void reads(read_only image2d_t image, sampler_t sampler) {}
   kernel void writes(write_only image2d_t image) {}
@@ -27,6 +27,12 @@ function program({ t }: Objects): Program {
 function kernel(o: Objects, name: string): Kernel {
   skipFor(o.t, /reads|writes/.test(name) && needsImages(o.t.device));
   return program(o).kernel(name);
+}
+
+/** A kernel of one parameter, with its argument set. */
+function ready(made: Kernel): Kernel {
+  made.bind([0]);
+  return made;
 }
 
 /** What `clBuildProgram`, `clCompileProgram` and `clLinkProgram` all refuse. */
@@ -190,11 +196,17 @@ export const KERNEL_CALLS: Calls = {
     CL.KERNEL_WORK_GROUP_SIZE,
   ),
   clEnqueueNDRangeKernel: {
-    valid: (o) => ({ kernel: kernel(o, "empty"), work_dim: 1, global_work_size: [1, 1, 1, 1] }),
+    valid: (o) => ({
+      kernel: ready(kernel(o, "empty")),
+      work_dim: 1,
+      global_work_size: [1, 1, 1, 1],
+    }),
     errors: {
       INVALID_KERNEL: { null_kernel: { kernel: null } },
       INVALID_CONTEXT: {
-        foreign_kernel: (o) => ({ kernel: o.foreign().context.build(EMPTY).kernel("empty") }),
+        foreign_kernel: (o) => ({
+          kernel: ready(o.foreign().context.build(EMPTY).kernel("empty")),
+        }),
       },
       INVALID_KERNEL_ARGS: { no_arguments: (o) => ({ kernel: kernel(o, "plain") }) },
       INVALID_WORK_DIMENSION: {
@@ -206,7 +218,10 @@ export const KERNEL_CALLS: Calls = {
       },
       INVALID_WORK_GROUP_SIZE: {
         uneven_groups: { global_work_size: [3], local_work_size: [2] },
-        other_than_required: (o) => ({ kernel: kernel(o, "single"), ...inOneGroup([2, 1, 1]) }),
+        other_than_required: (o) => ({
+          kernel: ready(kernel(o, "single")),
+          ...inOneGroup([2, 1, 1]),
+        }),
       },
       "INVALID_WORK_GROUP_SIZE or INVALID_WORK_ITEM_SIZE": {
         large_group: ({ t }) => inOneGroup([t.device.info("maxWorkGroupSize"), 2, 1]),
