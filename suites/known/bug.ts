@@ -99,7 +99,7 @@ export function uncheckedArguments(misjudged: WrongCalls, crashing: WrongCalls):
     {
       where: whereCalled(crashing),
       outcome: "crash",
-      symptom: /SIG(SEGV|ABRT)/,
+      symptom: /SIG(SEGV|ABRT|FPE)/,
       cause: "it uses this argument unchecked",
       rule,
     },
