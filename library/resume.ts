@@ -2,8 +2,7 @@
 import { InputError } from "../base/input.ts";
 import { isProblem } from "../base/result.ts";
 import type { DeviceIdentity } from "../ffi/mod.ts";
-import { localId } from "../report/merge.ts";
-import { deviceLabel, hostOf, type Report, type ReportDevice } from "../report/report.ts";
+import { deviceLabel, hostOf, localId, type Report, type ReportDevice } from "../report/report.ts";
 import type { CaseOptions } from "../runner/cases/settings.ts";
 import type { RunOptions } from "./options.ts";
 

@@ -1,9 +1,16 @@
 import { formatValue } from "../base/format.ts";
 import type { Metric } from "../base/result.ts";
 import { median } from "../base/statistics.ts";
-import { localId } from "./merge.ts";
 import { noiseOf } from "./noise.ts";
-import { byDevice, hostOf, mainFigures, merit, type Report, type ReportDevice } from "./report.ts";
+import {
+  byDevice,
+  hostOf,
+  localId,
+  mainFigures,
+  merit,
+  type Report,
+  type ReportDevice,
+} from "./report.ts";
 
 /** With fewer, there is no telling which one is odd. */
 const FEWEST_DEVICES = 3;

@@ -1,5 +1,5 @@
 import type { Result } from "../base/result.ts";
-import { byDevice, hostOf, type Report, type ReportDevice } from "./report.ts";
+import { byDevice, hostOf, localId, type Report, type ReportDevice } from "./report.ts";
 
 /** One device of the merged report. */
 interface Slot {
@@ -8,11 +8,6 @@ interface Slot {
 }
 
 const ran = (result: Result | undefined): boolean => !!result && result.outcome !== "notrun";
-
-/** The id that a device had in its own run. */
-export function localId({ id }: ReportDevice): string {
-  return id.slice(id.lastIndexOf("/") + 1).replace(/#\d+$/, "");
-}
 
 /**
  * Joins shards and machines into one report. Shards of one device on one host become one device, and

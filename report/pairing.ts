@@ -1,6 +1,5 @@
 /** Finding the same device in two reports. Its position and its driver may both have changed. */
-import { localId } from "./merge.ts";
-import { hostOf, type Report, type ReportDevice } from "./report.ts";
+import { hostOf, localId, type Report, type ReportDevice } from "./report.ts";
 
 type Key = (device: ReportDevice, host: string | undefined) => unknown[];
 

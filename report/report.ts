@@ -114,6 +114,11 @@ export function hostOf(report: Report, device: ReportDevice): Host | undefined {
   return device.host ?? report.host;
 }
 
+/** The id that a device had in its own run. */
+export function localId({ id }: ReportDevice): string {
+  return id.slice(id.lastIndexOf("/") + 1).replace(/#\d+$/, "");
+}
+
 /** A device in a few words. */
 export function deviceLabel({ id, name }: ReportDevice): string {
   return `${name} (${id})`;

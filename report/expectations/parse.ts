@@ -1,5 +1,6 @@
 /** Reading an expectation file, however it was typed or saved. */
 import { editDistance, InputError, misspelt } from "../../base/input.ts";
+import { type Row, rowsOf } from "../rows.ts";
 
 /** What a line expects. `problem` stands for any of `fail`, `crash` and `timeout`. */
 export type Status = "pass" | "fail" | "crash" | "timeout" | "skip" | "flake" | "problem";
@@ -70,31 +71,6 @@ function headingColumn(cells: string[], begun: boolean): number {
   return cells.findIndex((cell) => heading.test(cell));
 }
 
-interface Row extends Pick<Line, "start" | "end"> {
-  number: number;
-  cells: string[];
-}
-
-/** Rows of cells without quotes or comments. No id holds a comma, semicolon or tab, so all separate. */
-function* rowsOf(text: string): Generator<Row> {
-  const token =
-    /[^\S\t\r\n]*(?:#[^\r\n]*|"((?:[^"]|"")*)"[^\S\t\r\n]*|([^,;\t\r\n]*))([,;\t]|\r\n?|\n|$)/gy;
-  let row: Row = { number: 1, start: 0, end: 0, cells: [] };
-  let nextNumber = 1;
-  let commented = false;
-  for (const [whole, quoted, bare = "", separator] of text.matchAll(token)) {
-    const [cell, comment] = (quoted ?? bare).split(/(?:^|\s)#/);
-    if (!commented) row.cells.push(cell.trim().replace(/^['‘“](.*)['’”]$/, "$1"));
-    commented ||= comment !== undefined;
-    nextNumber += whole.split(/\r\n?|\n/).length - 1;
-    row.end += whole.length;
-    if (/[,;\t]/.test(separator)) continue;
-    if (row.cells.some(Boolean)) yield row;
-    row = { number: nextNumber, start: row.end, end: row.end, cells: [] };
-    commented = false;
-  }
-}
-
 /** Splits a line that was typed with only spaces in it, or quoted whole by a spreadsheet. */
 function cellsOf({ cells }: Row): string[] {
   const filled = cells.filter(Boolean);
@@ -104,11 +80,11 @@ function cellsOf({ cells }: Row): string[] {
 
 /** Reads the text of the file `name`, or throws an {@linkcode InputError} that names the line. */
 export function parseExpectations(text: string, name: string): ExpectationFile {
-  if (text.includes("\0")) throw new InputError(`${name}: it is not UTF-8 text; save it as UTF-8`);
   const file: ExpectationFile = { lines: [], statusColumn: -1 };
   const begun = (): boolean => file.lines.length > 0 || file.statusColumn >= 0;
   let title: string | undefined;
-  for (const row of rowsOf(text)) {
+  // No id holds a comma, a semicolon or a tab, so all of them separate.
+  for (const row of rowsOf(text, name, ",;\t")) {
     const where = `${name}:${row.number}`;
     const cells = cellsOf(row);
     const column = headingColumn(cells, begun());
