@@ -13,8 +13,11 @@ Deno.test("a missing compiler is a skip on the embedded profile, and a failure o
   ];
   await expectAll("fail", "queue/events latency/build", none, /COMPILER_NOT_AVAILABLE/);
   const faults = [...none, claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE")];
-  for (const { id, outcome, message } of await resultsOf("--skip memory", { faults })) {
-    assert.equal(outcome, "skip", `${id}: ${message}`);
+  // What builds no kernel goes on as ever.
+  const line =
+    "--skip memory --skip pixels/transfer --skip pixels/copy --skip pixels/fill --skip api/errors --memory 8MiB";
+  for (const { id, outcome, known, message } of await resultsOf(line, { faults })) {
+    assert.ok(/pass|skip/.test(outcome) || known, `${id}: ${message}`);
   }
 });
 

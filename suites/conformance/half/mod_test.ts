@@ -27,11 +27,11 @@ Deno.test("rounding a double twice is caught", () => {
 });
 
 Deno.test("a write beside the outputs is caught, in global and in private memory", async () => {
-  const strays = "if (arm == 0) out[64 + 2 * items] = 0; switch (arm) {";
+  const strays = "if (arm == 0) out[64 + 2 * items] = 0; ushort16 own[3];";
   await expectAll(
     "fail",
     STORE,
-    [NO_DOUBLES, rewriting("switch (arm) {", strays)],
+    [NO_DOUBLES, rewriting("ushort16 own[3];", strays)],
     /global\/aligned: it writes outside/,
   );
   const call = "one, (private half *)base);";
@@ -44,15 +44,9 @@ Deno.test("a write beside the outputs is caught, in global and in private memory
 });
 
 Deno.test("a dropped or shortened conversion leaves poison", async () => {
-  for (const action of ["drop", "short"]) {
-    const faults = [NO_DOUBLES, {
-      at: "kernel",
-      match: "from_float",
-      do: action,
-      skip: 2,
-      times: 1,
-    }];
-    const [{ mismatches }] = await expectAll("fail", STORE, faults, /wrong for/);
+  const dropped = { at: "kernel", match: "from_float", do: "drop", skip: 2, times: 1 };
+  for (const fault of [dropped, rewriting("i < items;", "i + 1 < items;")]) {
+    const [{ mismatches }] = await expectAll("fail", STORE, [NO_DOUBLES, fault], /wrong for/);
     assert.match(mismatches[0].actual, /never written/);
   }
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
 import { MAIN, resultsOf } from "../../../testing/cli.ts";
-import { claiming } from "../../../testing/drivers.ts";
+import { claiming, rewriting } from "../../../testing/drivers.ts";
 import { scratch } from "../../../testing/files.ts";
 
 /** Runs the one case of a user's suite, which is declared by `rows`. */
@@ -61,9 +61,10 @@ Deno.test("a build error or a compiler's crash is narrowed down to its variant",
 
 Deno.test("a dropped launch, a short one and a stray write are all caught", async () => {
   const open = copy('"a"', "expected: () => anything");
-  const planting = (action) => ({ faults: [{ at: "kernel", do: action, min: 65 }] });
-  assert.match((await run(open, "", planting("drop"))).message, /writes no result/);
-  assert.match((await run(copy('"a"'), "", planting("short"))).message, /gives 0xa5a5a5a5/);
+  const dropped = { faults: [{ at: "kernel", do: "drop", min: 65 }] };
+  const short = { faults: [rewriting("i < items;", "i + 1 < items;")] };
+  assert.match((await run(open, "", dropped)).message, /writes no result/);
+  assert.match((await run(copy('"a"'), "", short)).message, /gives 0xa5a5a5a5/);
   assert.match((await run(copy('"(out[0] = 0, a)"'))).message, /writes outside/);
 });
 
