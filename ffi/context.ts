@@ -201,6 +201,22 @@ export class Context extends Resource {
     for (const queue of this.#made(Queue)) queue.drain();
   }
 
+  /**
+   * Ends a timed run. Each busy queue gets a marker while its work is still under way, so that after
+   * `clFinish` one look at that confirms the end. `onEnd` is called at once, before any tidying.
+   * @internal
+   */
+  finishAndConfirm(onEnd: () => void): void {
+    const queues = [...this.#made(Queue)].filter((queue) => queue.mayBeBusy);
+    using markers = new DisposableStack();
+    const ends = queues.map((queue) => markers.use(queue.marker()));
+    if (queues.length > 1) queues.forEach((queue) => queue.flush());
+    for (const queue of queues) queue.finish({ confirm: false });
+    for (const end of ends) if (!end.complete) end.wait();
+    onEnd();
+    for (const queue of queues) queue.markIdle();
+  }
+
   /** Releases all that was made from it, and then the context. */
   override release(): void {
     try {

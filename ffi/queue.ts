@@ -385,9 +385,26 @@ export class Queue extends ContextResource {
 
   /** Waits until an event confirms that all commands, raw ones too, have completed, then lets host arrays go. */
   drain(): void {
-    if (!this.#busy && !this.#exposed && !this.released) return releaseArrays(this);
-    using end = this.marker();
-    end.wait();
+    if (this.mayBeBusy || this.released) {
+      using end = this.marker();
+      end.wait();
+    }
+    this.markIdle();
+  }
+
+  /**
+   * Whether a command may be unfinished.
+   * @internal
+   */
+  get mayBeBusy(): boolean {
+    return this.#busy || this.#exposed;
+  }
+
+  /**
+   * Lets host arrays go, once an event has confirmed that every command has completed.
+   * @internal
+   */
+  markIdle(): void {
     this.#busy = false;
     releaseArrays(this);
   }

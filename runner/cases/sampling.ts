@@ -3,7 +3,7 @@ import type { Level, Metric } from "../../base/result.ts";
 import { median, spread, uncertainty } from "../../base/statistics.ts";
 import type { Fixture } from "./fixture.ts";
 import type { Experiment, Workload } from "./suite.ts";
-import { failIfFalse, type Figure, figureOf, runOnce } from "./workload.ts";
+import { failIfFalse, type Figure, figureOf, secondsOfRun } from "./workload.ts";
 
 /** When sampling stops. */
 export interface Policy {
@@ -52,30 +52,13 @@ export async function collect(
   }
 }
 
-/**
- * The length of a run. It ends at `clFinish`, as in C, if the confirmation that follows is too quick to
- * hide any work: under 1% of the run. Otherwise `clFinish` may have returned early, and is not believed.
- */
-export function duration(start: number, finished: number, confirmed: number): number {
-  return (confirmed - finished < 0.01 * (finished - start) ? finished : confirmed) - start;
-}
-
 /** What times one run of a workload, and gives its figure. */
 function sourceOf(t: Fixture, workload: Workload, { name, of }: Figure): () => Promise<number> {
   let runs = 0;
-  let start = 0;
-  let finished = 0;
-  let end = 0;
-  const watch = {
-    start: () => start = performance.now(),
-    finished: () => finished = performance.now(),
-    end: () => end = performance.now(),
-  };
   return async () => {
     // Each step wakes the parent, which would disturb the samples that count.
     if (runs < 2) t.step(runs++ === 0 ? `warm up ${name}` : "take samples");
-    await runOnce(t, workload, watch);
-    return Number(of(duration(start, finished, end) / 1000).toPrecision(6));
+    return Number(of(await secondsOfRun(t, workload)).toPrecision(6));
   };
 }
 
@@ -94,8 +77,12 @@ function checkFigures(metrics: Metric[]): Metric[] {
   return metrics;
 }
 
-/** Times and verifies every workload. They share the case's time cap. */
-export async function sampleExperiment(t: Fixture, experiment: Experiment): Promise<Metric[]> {
+/** Times and verifies every workload. They share the case's time cap. `onSampled` is called as the load ends. */
+export async function sampleExperiment(
+  t: Fixture,
+  experiment: Experiment,
+  onSampled?: () => void,
+): Promise<Metric[]> {
   const { workloads } = experiment;
   const figures = workloads.map(figureOf);
   const sources = workloads.map((workload, index) => sourceOf(t, workload, figures[index]));
@@ -103,6 +90,7 @@ export async function sampleExperiment(t: Fixture, experiment: Experiment): Prom
     const { of: _, ...figure } = figures[index];
     return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
   });
+  onSampled?.();
   for (const workload of new Map(workloads.map((each) => [each.audit, each])).values()) {
     t.step("verify");
     await failIfFalse(t, "audit()", workload.audit?.());

@@ -5,7 +5,7 @@ import { fc } from "../../testing/deps.ts";
 import { scratch } from "../../testing/files.ts";
 import { calibrate } from "./calibrate.ts";
 import { createRandom } from "./random.ts";
-import { collect, duration } from "./sampling.ts";
+import { collect } from "./sampling.ts";
 
 const POLICY = { least: 5, most: 100, noise: 0.01, seconds: 8 };
 
@@ -27,13 +27,6 @@ Deno.test("noise is sampled until the time cap, and is marked", async () => {
   const { samples, settled } = await sampled(0.25, (n) => 10 + n % 3);
   assert.deepEqual([samples.length, settled], [32, false]);
   assert.equal((await sampled(1e-4, () => 1)).samples.length, POLICY.most);
-});
-
-Deno.test("however early clFinish returns, a run is never 1% shorter than the truth", () => {
-  fc.assert(fc.property(fc.nat(1000), fc.nat(1000), (claimed, hidden) => {
-    assert.ok(duration(5, 5 + claimed, 5 + claimed + hidden) >= 0.99 * (claimed + hidden));
-  }));
-  assert.equal(duration(0, 1000, 1002), 1000);
 });
 
 Deno.test("the median splits the values, and one outlier moves neither it nor the spread", () => {

@@ -7,8 +7,7 @@ import type { Experiment, Workload } from "./suite.ts";
 /** Starts and stops whatever measures the time. */
 export interface Stopwatch {
   start(): void;
-  /** `clFinish` has returned. */
-  finished?(): void;
+
   /** An event has confirmed that the work is complete. */
   end(): void;
 }
@@ -62,9 +61,17 @@ export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch):
   watch.start();
   const pending = workload.run();
   if (pending instanceof Promise) await pending;
-  t.context.finish({ confirm: false });
-  watch.finished?.();
-  t.context.drain();
-  watch.end();
+  t.context.finishAndConfirm(() => watch.end());
   await failIfFalse(t, "verify()", workload.verify());
+}
+
+/** The seconds of one verified run, by the host's clock. */
+export async function secondsOfRun(t: Fixture, workload: Workload): Promise<number> {
+  let start = 0;
+  let end = 0;
+  await runOnce(t, workload, {
+    start: () => start = performance.now(),
+    end: () => end = performance.now(),
+  });
+  return (end - start) / 1000;
 }
