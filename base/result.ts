@@ -80,6 +80,48 @@ export interface Span {
   end: number;
 }
 
+/** One line, one colour of bars, or one row of a grid. */
+export interface Series {
+  /** Its name in the legend. */
+  name: string;
+  /** Its values, each after its place along the chart. Lines need numbers for both. */
+  points: [x: number | string, y: number][];
+}
+
+/** A chart for the page. */
+export interface Chart {
+  /** Lines through the points, a bar for each, or a shaded cell for each. */
+  kind: "lines" | "bars" | "grid";
+  /** Its caption. */
+  title: string;
+  /** What the places are. `bytes` are shown as sizes, on a logarithmic scale. */
+  x: string;
+  /** The unit of the values. */
+  unit: string;
+  /** What to draw. */
+  series: Series[];
+}
+
+/** What a device's sensors and counters said at one moment. Each is there if the device has it. */
+export interface Health {
+  /** In °C. */
+  temperature?: number;
+  /** In W. */
+  power?: number;
+  /** The processors' clock in MHz. */
+  clock?: number;
+  /** The memory's clock in MHz. */
+  memoryClock?: number;
+  /** Why the clocks are held down. */
+  throttles?: string[];
+  /** Memory errors that ECC has mended since the driver was loaded. */
+  correctedErrors?: number;
+  /** Those that it could not mend. */
+  uncorrectedErrors?: number;
+  /** Packets that the PCIe link had to send again. */
+  replays?: number;
+}
+
 /** A subcase that neither passed nor skipped. */
 export interface FailedSubcase {
   /** Its key within the case. It is empty for a problem outside any subcase. */
@@ -134,6 +176,10 @@ export interface Result {
   repeats?: { runs: number; problems: number };
   /** Sizes used, counts and the like. */
   details?: Record<string, Json>;
+  /** The device's health around a measurement or a burn. */
+  health?: { before: Health; after: Health };
+  /** How the page draws it. Without any, figures that have coordinates are drawn by those. */
+  charts?: Chart[];
   /** Commands of an extra, profiled pass. */
   timeline?: Span[];
   /** What the case was doing when it went wrong. */

@@ -11,6 +11,7 @@ export { type Device, type Platform, platforms, type SubDevice } from "./device.
 export { BuildError, OpenCLError, statusName } from "./errors.ts";
 export type { Event, Profile, UserEvent } from "./event.ts";
 export { type MemoryGauge, memoryGauge } from "./free_memory.ts";
+export { readHealth } from "./health.ts";
 export { pageAligned } from "./host.ts";
 export type { Image, ImageOptions, ImageRegion } from "./image.ts";
 export * from "./image_format.ts";

@@ -1,9 +1,11 @@
-/** NVIDIA's management library, which knows what OpenCL does not tell: free memory and the link. */
+/** NVIDIA's management library, which knows what OpenCL does not tell: free memory, the link, health. */
+import type { Health } from "../base/result.ts";
 import { cString } from "./host.ts";
 import type { DeviceIdentity } from "./select.ts";
 
 const BY_NAME = { parameters: ["buffer", "buffer"], result: "i32" } as const;
 const GETTER = { parameters: ["pointer", "buffer"], result: "i32" } as const;
+const CHOOSING = { parameters: ["pointer", "u32", "buffer"], result: "i32" } as const;
 const SYMBOLS = {
   nvmlInit_v2: { parameters: [], result: "i32" },
   nvmlDeviceGetHandleByUUID: BY_NAME,
@@ -16,6 +18,12 @@ const SYMBOLS = {
   nvmlDeviceGetCurrPcieLinkWidth: GETTER,
   nvmlDeviceGetMaxPcieLinkGeneration: GETTER,
   nvmlDeviceGetMaxPcieLinkWidth: GETTER,
+  nvmlDeviceGetTemperature: { ...CHOOSING, optional: true },
+  nvmlDeviceGetClockInfo: CHOOSING,
+  nvmlDeviceGetPowerUsage: GETTER,
+  nvmlDeviceGetCurrentClocksThrottleReasons: { ...GETTER, optional: true },
+  nvmlDeviceGetTotalEccErrors: { parameters: ["pointer", "u32", "u32", "buffer"], result: "i32" },
+  nvmlDeviceGetPcieReplayCounter: GETTER,
 } as const;
 
 type Nvml = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
@@ -33,11 +41,47 @@ export interface NvmlDevice {
   /** Whether only one process at a time may use it. */
   isExclusive(): boolean;
   link(which: "Curr" | "Max"): Link | undefined;
+  health(): Health;
 }
 
 const NVIDIA = 0x10de;
 const DRIVER_MODEL_WDDM = 0;
 const COMPUTE_MODE_DEFAULT = 0;
+
+const TEMPERATURE_OF_DIE = 0;
+const CLOCK = { processors: 1, memory: 2 };
+const ECC = { corrected: 0, uncorrected: 1, sinceDriverLoad: 0 };
+
+/** The bits for what slows a busy GPU. Being idle, or set to a clock, is not among them. */
+const THROTTLES = {
+  "the power cap": 0x4,
+  "a hardware slowdown": 0x8,
+  "the temperature": 0x20 | 0x40,
+  "the power brake": 0x80,
+};
+
+function healthOf(nvml: Nvml, handle: Deno.PointerValue): Health {
+  function read(get: (out: BufferSource) => number | undefined): number | undefined {
+    const out = new BigUint64Array(1);
+    return get(out) === 0 ? Number(out[0]) : undefined;
+  }
+  const errors = (kind: number): number | undefined =>
+    read((out) => nvml.nvmlDeviceGetTotalEccErrors(handle, kind, ECC.sinceDriverLoad, out));
+  // First, since it is the quickest to change once the work has stopped.
+  const reasons = read((out) => nvml.nvmlDeviceGetCurrentClocksThrottleReasons?.(handle, out)) ?? 0;
+  const throttles = Object.entries(THROTTLES).flatMap(([name, bits]) => reasons & bits ? name : []);
+  const milliwatts = read((out) => nvml.nvmlDeviceGetPowerUsage(handle, out));
+  return {
+    temperature: read((out) => nvml.nvmlDeviceGetTemperature?.(handle, TEMPERATURE_OF_DIE, out)),
+    power: milliwatts && Math.round(milliwatts / 1000),
+    clock: read((out) => nvml.nvmlDeviceGetClockInfo(handle, CLOCK.processors, out)),
+    memoryClock: read((out) => nvml.nvmlDeviceGetClockInfo(handle, CLOCK.memory, out)),
+    throttles: throttles.length > 0 ? throttles : undefined,
+    correctedErrors: errors(ECC.corrected),
+    uncorrectedErrors: errors(ECC.uncorrected),
+    replays: read((out) => nvml.nvmlDeviceGetPcieReplayCounter(handle, out)),
+  };
+}
 
 let library: Nvml | null | undefined;
 
@@ -73,6 +117,7 @@ export function nvmlDevice(
     (nvml.nvmlDeviceGetDriverModel(handle, word, null) === 0 && word[0] === DRIVER_MODEL_WDDM) ||
     nvml.nvmlDeviceGetNumaNodeId?.(handle, word) === 0;
   return {
+    health: () => healthOf(nvml, handle),
     isExclusive: () =>
       nvml.nvmlDeviceGetComputeMode(handle, word) === 0 && word[0] !== COMPUTE_MODE_DEFAULT,
     freeMemory(): number | undefined {

@@ -1,4 +1,4 @@
-// Stands in for libnvidia-ml.so.1. FAKE_NVML names what the GPU is: wddm, numa or exclusive.
+// Stands in for libnvidia-ml.so.1. FAKE_NVML names what the GPU is: wddm, numa, exclusive, hot or failing.
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +13,7 @@ int nvmlDeviceGetCurrPcieLinkGeneration(void) { return NOT_SUPPORTED; }
 int nvmlDeviceGetCurrPcieLinkWidth(void) { return NOT_SUPPORTED; }
 int nvmlDeviceGetMaxPcieLinkGeneration(void) { return NOT_SUPPORTED; }
 int nvmlDeviceGetMaxPcieLinkWidth(void) { return NOT_SUPPORTED; }
+int nvmlDeviceGetPcieReplayCounter(void) { return NOT_SUPPORTED; }
 int nvmlDeviceGetNumaNodeId(void *device, unsigned *node) { return is("numa") ? 0 : NOT_SUPPORTED; }
 
 int nvmlDeviceGetComputeMode(void *device, unsigned *mode) {
@@ -28,5 +29,33 @@ int nvmlDeviceGetDriverModel(void *device, unsigned *current, unsigned *pending)
 // It never moves.
 int nvmlDeviceGetMemoryInfo(void *device, unsigned long *total_free_used) {
   total_free_used[1] = 4UL << 30;
+  return 0;
+}
+
+int nvmlDeviceGetTemperature(void *device, int sensor, unsigned *degrees) {
+  *degrees = is("hot") ? 91 : 40;
+  return 0;
+}
+
+int nvmlDeviceGetPowerUsage(void *device, unsigned *milliwatts) {
+  *milliwatts = 250400;
+  return 0;
+}
+
+int nvmlDeviceGetClockInfo(void *device, int domain, unsigned *megahertz) {
+  *megahertz = 1000 * domain;
+  return 0;
+}
+
+// A GPU that is not hot is only idle.
+int nvmlDeviceGetCurrentClocksThrottleReasons(void *device, unsigned long *reasons) {
+  *reasons = is("hot") ? 0x20 : 0x1;
+  return 0;
+}
+
+// Every GPU has had errors in the past. A failing one has a new uncorrected one at each reading.
+int nvmlDeviceGetTotalEccErrors(void *device, int uncorrected, int period, unsigned long *count) {
+  static int added;
+  *count = 5 + (uncorrected && is("failing") ? added++ : 0);
   return 0;
 }

@@ -1,12 +1,14 @@
 /** Running one case in this process. */
 import { formatAccuracy } from "../../base/format.ts";
 import { isProblem, type Metric, type Result } from "../../base/result.ts";
+import { readHealth } from "../../ffi/mod.ts";
 import type { Fixture } from "./fixture.ts";
+import { judgeHealth } from "./health.ts";
 import type { OpenFixture } from "./open_fixture.ts";
 import { sampleExperiment } from "./sampling.ts";
 import { type Shortage, shortageOf } from "./shortage.ts";
 import { runSubcases, type SubcaseRun, type SubcaseSelection } from "./subcases.ts";
-import type { Case } from "./suite.ts";
+import type { Case, Experiment } from "./suite.ts";
 import { spoils, type Verdict, verdictOf } from "./verdict.ts";
 import { experimentOf, failIfFalse } from "./workload.ts";
 
@@ -32,6 +34,21 @@ export function skipIfLacking(t: Fixture, { requires }: Case): void {
   if (lacking) t.skip(String(lacking));
 }
 
+/** Takes a measurement's samples. The device's health is read before and after, never meanwhile. */
+async function measureWithHealth(t: OpenFixture, experiment: Experiment): Promise<Metric[]> {
+  const before = readHealth(t.device);
+  let failure: string | undefined;
+  const metrics = await sampleExperiment(t, experiment, () => {
+    const after = readHealth(t.device);
+    if (!before || !after) return;
+    t.remarks.health = { before, after };
+    const judged = judgeHealth(before, after);
+    judged.warnings.forEach(t.warn);
+    failure = judged.failure;
+  });
+  return failure ? t.fail(failure) : metrics;
+}
+
 async function perform(
   t: OpenFixture,
   subject: Case,
@@ -41,7 +58,7 @@ async function perform(
   if (subject.subcases) return { subcases: await runSubcases(t, subject, selection) };
   if (selection.only !== undefined) t.skip("it has no subcases to select from");
   if (subject.setup) {
-    return { metrics: await sampleExperiment(t, experimentOf(await subject.setup(t))) };
+    return { metrics: await measureWithHealth(t, experimentOf(await subject.setup(t))) };
   }
   await failIfFalse(t, "run()", subject.run!(t));
   t.context.drain();
@@ -73,7 +90,7 @@ export async function execute(
   }
   if (!t) return { findings: { ...verdict, metrics: [] }, shortage, spoilt };
 
-  const { warnings, details, accuracy, timeline } = t.remarks;
+  const { warnings, details, accuracy, timeline, health, charts } = t.remarks;
   const notes = [...accuracy ? [formatAccuracy(accuracy)] : [], ...t.remarks.notes];
   let { step } = t.remarks;
   t.step(RELEASE);
@@ -95,6 +112,8 @@ export async function execute(
     warnings: warnings.length > 0 ? warnings : undefined,
     details: Object.keys(details).length > 0 ? details : undefined,
     accuracy: passed ? accuracy : undefined,
+    health,
+    charts: passed ? charts : undefined,
     timeline: passed ? timeline : undefined,
     step: isProblem(verdict.outcome) ? step : undefined,
   };

@@ -1,4 +1,4 @@
-import type { Accuracy, Json, Level, Mismatch, Span } from "../../base/result.ts";
+import type { Accuracy, Chart, Json, Level, Mismatch, Span } from "../../base/result.ts";
 import type { Context, Device, Kernel, Queue } from "../../ffi/mod.ts";
 import type { MemoryBudget } from "./budget.ts";
 import type { Random } from "./random.ts";
@@ -51,6 +51,8 @@ export interface Fixture {
   record(details: Record<string, Json>): void;
   /** Reports an error that is within its limit. The result keeps the one that is nearest to it. */
   accuracy(error: Accuracy): void;
+  /** Adds a chart to the result, for the page. */
+  chart(chart: Chart): void;
   /** Gives the result a timeline. */
   timeline(spans: Span[]): void;
   /**

@@ -1,5 +1,12 @@
 /** The fixture behind the interface that cases see. */
-import { type Accuracy, type Json, shareOfLimit, type Span } from "../../base/result.ts";
+import {
+  type Accuracy,
+  type Chart,
+  type Json,
+  type Result,
+  shareOfLimit,
+  type Span,
+} from "../../base/result.ts";
 import type { Context, Device, Queue } from "../../ffi/mod.ts";
 import { calibrate } from "./calibrate.ts";
 import type { Fixture } from "./fixture.ts";
@@ -16,6 +23,8 @@ export interface Remarks {
   details: Record<string, Json>;
   accuracy?: Accuracy;
   timeline?: Span[];
+  charts?: Chart[];
+  health?: Result["health"];
 }
 
 /** A fixture as the runner holds it. Disposing of it releases what was made through it. */
@@ -104,6 +113,7 @@ export function openFixture(state: CaseState, context: Context, random: Random):
       if (!kept || shareOfLimit(found) > shareOfLimit(kept)) remarks.accuracy = found;
     },
     timeline: (spans) => void (remarks.timeline = spans),
+    chart: (chart) => void (remarks.charts ??= []).push(chart),
     subcase: (key) => openFixture({ ...state, amounts: [] }, context.scope(), random.fork(key)),
     reproducer(make): void {
       if (state.reproduce) onProgress?.({ kind: "reproducer", reproducer: make() });
