@@ -6,6 +6,7 @@ import type { RunOptions } from "../library/options.ts";
 
 const COMMANDS = {
   run: ["[PATTERN…]", "run the matching cases; all of them when none is given"],
+  burn: ["", "load devices with verified work, to find those that fail under it"],
   list: ["[PATTERN…]", "print case ids, one a line; needs no driver"],
   devices: ["", "list platforms and devices (--json FILE for everything)"],
   doctor: ["", "explain the state of OpenCL on this machine"],
@@ -19,17 +20,20 @@ type Option = readonly [value: string, commands: readonly CommandName[], help: s
 
 const EVERY = Object.keys(COMMANDS) as CommandName[];
 const SELECTING = ["run", "list"] as const;
-const WRITING = ["run", "report"] as const;
+const JUDGING = ["run", "report"] as const;
+const WRITING = [...JUDGING, "burn"] as const;
+const LOADING = [...SELECTING, "burn"] as const;
 
 const OPTIONS = {
-  "device": ["SPEC", SELECTING, "1:0, gpu, cpu, accelerator, all, a UUID, a PCI address or a name"],
+  "device": ["SPEC", LOADING, "1:0, gpu, cpu, all, a UUID, a PCI address or a name; or a list"],
   "level": ["LEVEL", SELECTING, "quick (default) is safe on a laptop; full is exhaustive"],
   "wide": ["", SELECTING, "take every variant of each case; the full level implies it"],
-  "memory": ["SIZE", SELECTING, "the most device memory for a case: 512MiB, 2g, 90%"],
-  "seed": ["N", SELECTING, "the seed of the cases' random streams (default 1)"],
+  "memory": ["SIZE", LOADING, "the most device memory for a case: 512MiB, 2g, 90%"],
+  "duration": ["TIME", ["burn"], "how long to burn: 90s, 10m (default), 1h30m"],
+  "seed": ["N", LOADING, "the seed of the cases' random streams (default 1)"],
   "timeout": [
     "SECONDS",
-    [...SELECTING, "devices", "doctor"],
+    [...LOADING, "devices", "doctor"],
     "silence that counts as a hang (default 60); 0 waits for ever",
   ],
   "jobs": ["N", SELECTING, "the most workers that run checks at once (default: what fits)"],
@@ -40,25 +44,32 @@ const OPTIONS = {
   "subcase": ["KEY", ["run"], "run only the subcases that this pattern matches"],
   "only-failed": ["REPORT", ["run"], "run the cases that had a problem in a saved report"],
   "repeat": ["N", ["run"], "run each case N times, and give its rate of failure"],
-  "fail-fast": ["", ["run"], "stop at the first unexpected result"],
+  "fail-fast": ["", ["run", "burn"], "stop at the first unexpected result"],
   "repro": ["DIR", ["run"], "write a C program for each failure that can be reduced to one"],
   "trace": ["FILE", ["run"], "list every OpenCL call, and the sources built"],
   "wrap": ["COMMAND", ["run"], "start workers under a command, such as gdb or valgrind"],
-  "verbose": ["", WRITING, "list every case, and show all that the driver prints"],
+  "verbose": ["", JUDGING, "list every case, and show all that the driver prints"],
   "expect": [
     "FILE",
-    WRITING,
+    JUDGING,
     'expected outcomes, or "known" for known driver bugs; may be repeated',
   ],
-  "write-expect": ["FILE", WRITING, "write the outcomes as an expectation file"],
+  "write-expect": ["FILE", JUDGING, "write the outcomes as an expectation file"],
+  "limits": ["FILE", WRITING, "hold every node to these limits; a miss exits 1"],
+  "write-limits": ["FILE", WRITING, "derive limits from this good report"],
   "json": ["FILE", [...WRITING, "devices"], "write the report, to keep, merge or compare"],
   "junit": ["FILE", WRITING, "write JUnit XML"],
   "csv": ["FILE", WRITING, "write a row for each figure or verdict"],
   "markdown": ["FILE", [...WRITING, "compare"], "write Markdown"],
   "html": ["FILE", [...WRITING, "compare"], "write one page with charts"],
   "benchmark-action": ["FILE", WRITING, "write the input of github-action-benchmark"],
+  "prometheus": ["FILE", WRITING, "write metrics for node_exporter's textfile collector"],
   "partial": ["", ["report"], "accept that some shards are missing"],
-  "threshold": ["PERCENT", ["compare"], "the slowdown that compare lets pass (default 5)"],
+  "threshold": [
+    "PERCENT",
+    ["compare", "report"],
+    "the slowdown that is no regression (default 5), or no outlier (10)",
+  ],
   "drift": ["PERCENT", ["compare"], "how far figures move between runs on your machines"],
   "help": ["", EVERY, "print this"],
   "version": ["", EVERY, "print the version"],
@@ -91,8 +102,8 @@ ${columns(Object.entries(OPTIONS).map(([name, [value, , help]]) => [`--${name} $
 A pattern matches whole segments of a case id from the start, and * matches within a segment:
 half, 'half/vstore*', dma/sequence/queues=2. An output FILE may be - for standard output.
 
-Exit status: 0 nothing unexpected; 1 a case failed, crashed, timed out, erred or was not run;
-2 bad arguments or input; 3 no usable device; 130 interrupted.`;
+Exit status: 0 nothing unexpected; 1 a case failed, crashed, timed out, erred or was not run,
+or a limit was missed; 2 bad arguments or input; 3 no usable device; 130 interrupted.`;
 
 /** `suites` are the names that a first operand may have without being a misspelt command. */
 export function parseArguments(args: readonly string[], suites: readonly string[]): Arguments {
@@ -155,6 +166,13 @@ export function numberOption(
   throw new InputError(`--${name} needs a number, not "${text}"`);
 }
 
+/** The value of an option that is a percentage, as a fraction. */
+export function fractionOption(args: Arguments, name: OptionName): number | undefined {
+  const percent = numberOption(args, name, "%");
+  if (percent === undefined || (percent >= 0 && percent < 100)) return percent && percent / 100;
+  throw new InputError(`--${name} is a percentage from 0 to below 100, not ${percent}`);
+}
+
 /** The arguments as `run()` takes them. */
 export function runOptions(args: Arguments): RunOptions {
   const { options } = args;
@@ -172,6 +190,7 @@ export function runOptions(args: Arguments): RunOptions {
     skip: options.skip,
     suites: options.suite,
     expect: options.expect,
+    limits: last("limits"),
     resume: last("resume"),
     subcase: last("subcase"),
     onlyFailed: last("only-failed"),

@@ -10,7 +10,9 @@ import { LARGEST_REPORT, readText } from "../report/files.ts";
 import { toHtml } from "../report/html/page.ts";
 import { toJson } from "../report/json.ts";
 import { toJunit } from "../report/junit.ts";
+import { toLimits } from "../report/limits/write.ts";
 import { toMarkdown } from "../report/markdown.ts";
+import { toPrometheus } from "../report/prometheus.ts";
 import type { Report } from "../report/report.ts";
 import type { Formats } from "./outputs.ts";
 
@@ -38,5 +40,7 @@ export const REPORT_FORMATS: Formats<Report> = {
   "markdown": toMarkdown,
   "html": toHtml,
   "benchmark-action": toBenchmarkAction,
+  "prometheus": toPrometheus,
   "write-expect": updatedExpectations,
+  "write-limits": toLimits,
 };

@@ -60,7 +60,7 @@ export class Outputs<Subject> {
     const inputs = {
       "json": reports,
       "write-expect": options.expect ?? [],
-      "": options.suite ?? [],
+      "": [...options.suite ?? [], ...options.limits ?? []],
     };
     const taken = new Map<string, string>();
     // Workers write the trace, but it must not share a file either.

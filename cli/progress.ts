@@ -4,7 +4,8 @@ import { isProblem, type Result } from "../base/result.ts";
 import type { PlannedTask } from "../library/plan.ts";
 import type { Observer } from "../library/run_cases.ts";
 import type { Tone } from "../report/document.ts";
-import { figureLines, isQuiet, quietSummary, toneFor } from "../report/overview.ts";
+import { toneFor } from "../report/attention.ts";
+import { figureLines, isQuiet, quietSummary } from "../report/overview.ts";
 import { deviceLabel, outcomeLabel, type Report, suiteOf } from "../report/report.ts";
 import { type Terminal, warn } from "./terminal.ts";
 
@@ -64,11 +65,18 @@ export function progress(terminal: Terminal, verbose: boolean): Observer {
 
   function showQuiet(results: Result[]): void {
     if (results.length < 2) return results.forEach(showResult);
-    const typical = results.find(({ outcome }) => outcome === "pass") ?? results[0];
+    const typical = results.find(({ outcome }) => isProblem(outcome)) ??
+      results.find(({ outcome }) => outcome === "pass") ?? results[0];
     const seconds = results.reduce((sum, { seconds }) => sum + seconds, 0);
-    showLine(typical.outcome, toneFor(typical), suiteOf(typical.id), seconds, [
-      quietSummary(results),
-    ]);
+    showLine(
+      isProblem(typical.outcome) ? "known" : typical.outcome,
+      toneFor(typical),
+      suiteOf(typical.id),
+      seconds,
+      [
+        quietSummary(results),
+      ],
+    );
   }
 
   function announceDevice(): void {

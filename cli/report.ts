@@ -6,11 +6,15 @@ import {
   strayExpectations,
   withExpectation,
 } from "../report/expectations/mod.ts";
-import { readReport } from "../report/files.ts";
+import { readReports } from "../report/files.ts";
+import { outliers } from "../report/fleet.ts";
+import { withLimits } from "../report/limits/check.ts";
+import { readLimits } from "../report/limits/parse.ts";
 import { merge } from "../report/merge.ts";
 import { leadBlocks, resultBlocks } from "../report/overview.ts";
-import { hasFailed, type Report } from "../report/report.ts";
+import { hasFailed } from "../report/report.ts";
 import { missingShards } from "../report/shards.ts";
+import { fractionOption } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
 import { REPORT_FORMATS } from "./formats.ts";
 import { Outputs } from "./outputs.ts";
@@ -21,9 +25,14 @@ export const report: Command = async ({ args, entry }) => {
   if (paths.length === 0) throw new InputError("report needs at least one saved report");
   requirePermissions(["read"]);
   const outputs = new Outputs(args, REPORT_FORMATS, paths);
-  const reports: Report[] = [];
-  for (const path of paths) reports.push(await readReport(path));
-  const merged = merge(reports);
+  const threshold = fractionOption(args, "threshold");
+  const limitsPath = args.options.limits?.at(-1);
+  const limits = limitsPath === undefined ? undefined : await readLimits(limitsPath);
+  const whole = merge(await readReports(paths));
+  const merged = limits ? withLimits(whole, limits) : whole;
+  const odd = outliers(merged, threshold);
+  // An empty list says that the threshold let all pass, where the default might not.
+  merged.outliers = odd.length > 0 || threshold !== undefined ? odd : undefined;
   const ids = new Set([...await allCases(entry, {}), ...merged.results].map(({ id }) => id));
   const expectations = await loadExpectations(args.options.expect ?? [], ids);
   merged.results = merged.results.map((result) => withExpectation(result, expectations));
@@ -33,9 +42,7 @@ export const report: Command = async ({ args, entry }) => {
 
   strayExpectations(expectations, [...ids]).forEach(warn);
   await outputs.write(merged);
-  outputs.terminal.show([
-    ...leadBlocks(merged),
-    ...resultBlocks(merged, args.options.verbose !== undefined),
-  ]);
+  const verbose = args.options.verbose !== undefined;
+  outputs.terminal.show([...leadBlocks(merged, verbose), ...resultBlocks(merged, verbose)]);
   return hasFailed(merged) ? EXIT.unexpected : EXIT.ok;
 };

@@ -18,6 +18,8 @@ export interface RunOptions extends CaseOptions, Selection {
   suites?: readonly (string | URL)[];
   /** Expectation files, or `"known"` for the known driver bugs. */
   expect?: readonly string[];
+  /** The path of a file of limits. The report names what is missed of them, and then fails. */
+  limits?: string;
   /** The path of a saved report. Only its `notrun` cases run, and the report has all its results. */
   resume?: string;
   /** A pattern over the keys of subcases. Only those that it matches run. */
@@ -49,6 +51,7 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   "jobs",
   "suites",
   "expect",
+  "limits",
   "resume",
   "subcase",
   "onlyFailed",

@@ -1,6 +1,8 @@
 /** A whole run, from options to a report. The command line, `run()` and the tests are views of it. */
 import type { Result } from "../base/result.ts";
 import { strayExpectations, withExpectation } from "../report/expectations/mod.ts";
+import { withLimits } from "../report/limits/check.ts";
+import { readLimits } from "../report/limits/parse.ts";
 import { isUnexpected, type Report } from "../report/report.ts";
 import { discover, type Target } from "../runner/drivers/discovery.ts";
 import { WorkerPool } from "../runner/workers/pool.ts";
@@ -99,6 +101,7 @@ export async function runCases(
   options: RunOptions,
   observer: Observer,
 ): Promise<Report> {
+  const given = options.limits === undefined ? undefined : await readLimits(options.limits);
   await using run = await openRun(main, options, observer);
   const { report, tasks } = run;
   observer.onPlan?.(run);
@@ -107,5 +110,6 @@ export async function runCases(
   if (options.subcase !== undefined && report.results.every(({ outcome }) => outcome === "skip")) {
     report.problems = [`no subcase "${options.subcase}" was run; some exist only with --wide`];
   }
-  return report;
+  const limits = given ?? report.limits;
+  return limits ? withLimits(report, limits) : report;
 }

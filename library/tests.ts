@@ -2,7 +2,7 @@
 import { oneLine, plain } from "../base/format.ts";
 import { warnOfUnknownOptions } from "../base/options.ts";
 import type { Result } from "../base/result.ts";
-import { explanation } from "../report/overview.ts";
+import { explanation } from "../report/attention.ts";
 import { isUnexpected } from "../report/report.ts";
 import { execute } from "../runner/cases/execute.ts";
 import { Session } from "../runner/cases/session.ts";

@@ -1,5 +1,6 @@
 import {
   formatAccuracy,
+  formatBytes,
   formatCount,
   formatError,
   formatPercent,
@@ -8,7 +9,7 @@ import {
 import { warnOfUnknownOptions } from "../base/options.ts";
 import { isProblem, type Metric, type Result, shareOfLimit } from "../base/result.ts";
 import { noiseOf } from "./noise.ts";
-import { pairDevices } from "./pairing.ts";
+import { pairDevices, spreadOver } from "./pairing.ts";
 import {
   byDevice,
   deviceLabel,
@@ -200,8 +201,9 @@ function setupDifferences(
   });
   const ofDevice = (report: Report, device: ReportDevice): object => {
     const { name, platform, driver, version } = device;
+    const memory = device.memory && formatBytes(device.memory);
     const { name: host, os, deno } = hostOf(report, device) ?? {};
-    return { name, platform, driver, version, host, os, deno };
+    return { name, platform, driver, version, memory, host, os, deno };
   };
   return [
     ...differences(ofRun(older), ofRun(newer), ""),
@@ -300,7 +302,8 @@ function replacedDevices(pairs: Map<ReportDevice, ReportDevice>): Change[] {
 /**
  * Lists what changed from one report to another. A regression is a new failure, a case or a device
  * that went missing, or a slowdown beyond both the threshold and the noise. Comparing nothing, or
- * none of a device's figures, counts as one too.
+ * none of a device's figures, counts as one too. If the first has one device and the second is of a
+ * fleet, every node is held against that device.
  *
  * ```ts
  * import { compare, run } from "@acme/clbench";
@@ -311,7 +314,7 @@ function replacedDevices(pairs: Map<ReportDevice, ReportDevice>): Change[] {
  * ```
  */
 export function compare(
-  older: Report,
+  baseline: Report,
   newer: Report,
   options: CompareOptions = {},
 ): Comparison {
@@ -321,6 +324,7 @@ export function compare(
     if (fraction >= 0 && fraction < 1) continue;
     throw new RangeError(`threshold and drift are fractions from 0 to below 1, not ${fraction}`);
   }
+  const older = spreadOver(baseline, newer);
   const pairs = pairDevices(older, newer);
   const devices = Array.from(
     Map.groupBy(pairResults(older, newer, pairs), ({ device }) => device),

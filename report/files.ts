@@ -30,6 +30,36 @@ export async function readText(path: string, limit: number): Promise<string> {
   }
 }
 
+/** What the results of like machines have alike, and makes up most of their size. */
+const REPEATED = [
+  "message",
+  "repeat",
+  "known",
+  "output",
+  "subcases",
+  "mismatches",
+  "accuracy",
+  "details",
+] as const;
+
+/** Reads many reports. What is the same in several of them is held once. */
+export async function readReports(paths: readonly string[]): Promise<Report[]> {
+  const seen = new Map<string, unknown>();
+  const reports: Report[] = [];
+  for (const path of paths) {
+    const report = await readReport(path);
+    for (const result of report.results) {
+      for (const name of REPEATED.filter((each) => each in result)) {
+        const text = JSON.stringify(result[name]);
+        if (!seen.has(text)) seen.set(text, result[name]);
+        Reflect.set(result, name, seen.get(text));
+      }
+    }
+    reports.push(report);
+  }
+  return reports;
+}
+
 /** Reads a saved report of up to 256 MiB. Throws an {@linkcode InputError} that names the cause. */
 export async function readReport(path: string): Promise<Report> {
   return parseReport(await readText(path, LARGEST_REPORT), path);

@@ -1,6 +1,6 @@
 import type { Result } from "../base/result.ts";
 import { element, type Markup } from "./markup.ts";
-import { explanation } from "./overview.ts";
+import { explanation } from "./attention.ts";
 import {
   byDevice,
   deviceSuffix,
@@ -8,6 +8,7 @@ import {
   hostOf,
   isUnexpected,
   outcomeLabel,
+  problemsOf,
   type Report,
   suiteOf,
 } from "./report.ts";
@@ -69,9 +70,9 @@ function testSuite(
 }
 
 /** A report's own problems, as failures of cases that are named after them. */
-function problemResults({ problems = [] }: Report): Result[] {
+function problemResults(report: Report): Result[] {
   const failure = { device: "", seconds: 0, outcome: "fail" } as const;
-  return problems.map((message) => ({ ...failure, id: message, message, metrics: [] }));
+  return problemsOf(report).map((message) => ({ ...failure, id: message, message, metrics: [] }));
 }
 
 /** JUnit XML, with a `testsuite` for each suite on each device. Names are unique across the file. */

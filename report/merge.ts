@@ -1,4 +1,5 @@
 import type { Result } from "../base/result.ts";
+import { withLimits } from "./limits/check.ts";
 import { byDevice, hostOf, localId, type Report, type ReportDevice } from "./report.ts";
 
 /** One device of the merged report. */
@@ -12,7 +13,8 @@ const ran = (result: Result | undefined): boolean => !!result && result.outcome 
 /**
  * Joins shards and machines into one report. Shards of one device on one host become one device, and
  * a result replaces a `notrun`. Nothing else is dropped: a case that ran twice makes a second device.
- * With several hosts, device ids become `host/platform:device`.
+ * With several hosts, device ids become `host/platform:device`. Limits that a part was held to hold for
+ * the whole.
  */
 export function merge(reports: readonly Report[]): Report {
   const [first] = reports;
@@ -57,11 +59,13 @@ export function merge(reports: readonly Report[]): Report {
   const shards = new Map(
     reports.flatMap(({ shards = [] }) => shards).map((shard) => [JSON.stringify(shard), shard]),
   );
-  return {
+  const limits = new Set(reports.flatMap(({ limits }) => limits ? JSON.stringify(limits) : []));
+  const merged = {
     ...first,
     shards: shards.size > 0 ? [...shards.values()] : undefined,
     // They were found in one part, and may not hold for the whole.
     problems: undefined,
+    outliers: undefined,
     host: oneHost ? slots[0]?.device.host ?? first.host : undefined,
     warnings: warnings.length > 0 ? warnings : undefined,
     devices,
@@ -69,4 +73,7 @@ export function merge(reports: readonly Report[]): Report {
       Array.from(results.values(), (result) => ({ ...result, device: devices[index].id }))
     ),
   };
+  return limits.size > 0
+    ? withLimits(merged, [...limits].flatMap((each) => JSON.parse(each)))
+    : merged;
 }

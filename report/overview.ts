@@ -2,8 +2,8 @@
 import { formatBytes, formatCount, formatValue } from "../base/format.ts";
 import { isProblem, type Result } from "../base/result.ts";
 import { median } from "../base/statistics.ts";
+import { attentionBlocks, outliersOf, toneFor } from "./attention.ts";
 import { type Block, capped, type Cell, section, type Table, type Tone } from "./document.ts";
-import { outliers } from "./fleet.ts";
 import {
   deviceLabel,
   figureText,
@@ -11,7 +11,6 @@ import {
   hostOf,
   isUnexpected,
   listedFigures,
-  needsAttention,
   outcomeLabel,
   type Report,
   suiteOf,
@@ -21,61 +20,27 @@ import {
 /** Up to so many devices stand side by side; more are summarised. */
 export const SIDE_BY_SIDE = 6;
 
-const MOST_MISMATCHES = 3;
-const MOST_SUBCASES = 8;
-
-/** The failed subcases, those that no known bug explains first. */
-function subcaseLines({ subcases, known }: Result): string {
-  const failed = (subcases?.failed ?? []).toSorted((a, b) => Number(!!a.known) - Number(!!b.known));
-  const lines = failed.slice(0, MOST_SUBCASES).map((each) =>
-    `${each.outcome} ${each.key || "outside the subcases"}${
-      each.known && !known ? " (known bug)" : ""
-    }` +
-    (each.reproducer ? `\n  ${each.reproducer}` : "")
-  );
-  const more = failed.length - lines.length;
-  return [...lines, ...more > 0 ? [`and ${more} more`] : []].join("\n");
-}
-
-/** Everything known about a problem, as lines of text: expected, actual, and how to repeat it. */
-export function explanation(result: Result): string {
-  const { message, mismatches = [], step, stack, output, repeat, outcome, expected } = result;
-  const labelled = (label: string, text: string | undefined): string[] =>
-    text ? [`${`${label}:`.padEnd(10)}${text.replaceAll("\n", `\n${" ".repeat(10)}`)}`] : [];
-  const more = mismatches.length - MOST_MISMATCHES;
-  return [
-    outcome === "pass" ? `it passed, but "${expected}" was expected` : message ?? outcome,
-    ...mismatches.slice(0, MOST_MISMATCHES).flatMap(({ what, expected, actual }) => [
-      ...labelled("at", what),
-      ...labelled("expected", expected),
-      ...labelled("actual", actual),
-    ]),
-    ...more > 0 ? [`(${more} more in the JSON report)`] : [],
-    ...labelled("subcases", subcaseLines(result)),
-    ...labelled("step", step),
-    ...labelled("stack", stack),
-    ...labelled("output", outcome === "pass" ? undefined : output),
-    ...labelled("repeat", repeat),
-  ].join("\n");
-}
-
-/** How a result should look. */
-export function toneFor(result: Result): Tone {
-  if (isUnexpected(result)) return "bad";
-  return isProblem(result.outcome) ? "warn" : result.outcome === "pass" ? "good" : "quiet";
-}
-
 /** The one-line verdict. */
 export function verdict(report: Report): { kind: "title"; text: string; tone: Tone } {
-  const { results, problems = [] } = report;
+  const { results, problems = [], misses = [] } = report;
   const failed = hasFailed(report);
   const own = problems.length > 1 ? [formatCount(problems.length, "other problem")] : problems;
-  const text = `${failed ? "Failed" : "OK"}: ${[summaryLine(results), ...own].join("; ")}`;
-  return { kind: "title", text, tone: failed ? "bad" : "good" };
+  const [missed, odd] = [misses, outliersOf(report)].map((all) => {
+    const hosts = [...new Set(all.map(({ host }) => host))];
+    return hosts.length > 3 ? formatCount(hosts.length, "node") : hosts.join(", ");
+  });
+  const parts = [
+    summaryLine(results),
+    ...own,
+    missed && `limits missed by ${missed}`,
+    odd && `outliers on ${odd}`,
+  ];
+  const text = `${failed ? "Failed" : "OK"}: ${parts.filter(Boolean).join("; ")}`;
+  return { kind: "title", text, tone: failed ? "bad" : odd ? "warn" : "good" };
 }
 
 /** Each device, and how the run was made. */
-function deviceBlocks(report: Report): Block[] {
+export function deviceBlocks(report: Report): Block[] {
   const [devices, rest] = capped(report.devices, 4 * SIDE_BY_SIDE);
   const items = devices.map((device) => {
     const { type, memory, platform, driver } = device;
@@ -96,43 +61,8 @@ function deviceBlocks(report: Report): Block[] {
   return [{ kind: "list", items }, ...rest, { kind: "paragraph", text, tone: "quiet" }];
 }
 
-/** Problems, the unexpected first, and then the slow machines of a fleet. */
-export function attentionBlocks(report: Report): Block[] {
-  const attention = report.results.filter(needsAttention);
-  const problems = attention.filter(({ outcome }) => outcome !== "notrun")
-    .sort((a, b) => Number(isUnexpected(b)) - Number(isUnexpected(a)));
-  const unrun = Map.groupBy(
-    attention.filter(({ outcome }) => outcome === "notrun"),
-    (r) => r.message,
-  );
-  const on = ({ device }: Result): string => report.devices.length > 1 ? ` on ${device}` : "";
-  const [shown, rest] = capped(problems, 100);
-  const [slow, slower] = capped(outliers(report), 100);
-  return [
-    ...section("Failures", [
-      { kind: "list", items: report.problems ?? [] },
-      ...shown.flatMap((result): Block[] => [
-        {
-          kind: "subheading",
-          text: `${result.id}${on(result)}: ${outcomeLabel(result)}`,
-          tone: toneFor(result),
-        },
-        { kind: "code", text: explanation(result) },
-      ]),
-      ...rest,
-      {
-        kind: "list",
-        items: [...unrun].map(([why, { length }]) =>
-          `${formatCount(length, "case")} not run: ${why}`
-        ),
-      },
-    ]),
-    ...section("Outliers", [{ kind: "list", items: slow }, ...slower]),
-  ];
-}
-
 /** The warnings of the run and of its cases. */
-function warningBlocks(report: Report): Block[] {
+export function warningBlocks(report: Report): Block[] {
   const own = report.results.flatMap(({ id, device, warnings = [] }) =>
     warnings.map((warning) => `${id} on ${device}: ${warning}`)
   );
@@ -146,9 +76,10 @@ export function figureLines(result: Result): string[] {
   return shown.map((metric) => figureText(metric) + (shown.length > 1 ? ` ${metric.name}` : ""));
 }
 
-/** Whether a result needs no line of its own: it has no problem, no figure and no warning. */
+/** Whether a result needs no line of its own: it is as expected, and has no figure and no warning. */
 export function isQuiet(result: Result): boolean {
-  return !needsAttention(result) && result.metrics.length === 0 && !result.warnings?.length;
+  const isBadNews = result.outcome === "pass" && result.warnings?.length;
+  return !isUnexpected(result) && !isBadNews && result.metrics.length === 0;
 }
 
 /** Such as `12 pass, 3 skip (the device lacks cl_khr_fp16)`. */
@@ -200,7 +131,7 @@ function rowsOf(results: readonly Result[], everyCase: boolean): [string, Result
 }
 
 /** A column for each device, or the range over a fleet. */
-function resultTable({ devices, results }: Report, everyCase: boolean): Table {
+export function resultTable({ devices, results }: Report, everyCase: boolean): Table {
   const cases = rowsOf(results, everyCase);
   if (devices.length > SIDE_BY_SIDE) {
     const rows = cases.map(([id, own]) => [id, ...fleetCells(own)]);
@@ -214,11 +145,11 @@ function resultTable({ devices, results }: Report, everyCase: boolean): Table {
 }
 
 /** What comes before the results: the verdict, the devices, and what went wrong. */
-export function leadBlocks(report: Report): Block[] {
+export function leadBlocks(report: Report, everything: boolean = false): Block[] {
   return [
     verdict(report),
     ...deviceBlocks(report),
-    ...attentionBlocks(report),
+    ...attentionBlocks(report, everything),
     ...warningBlocks(report),
   ];
 }

@@ -1,5 +1,5 @@
 /** Finding the same device in two reports. Its position and its driver may both have changed. */
-import { hostOf, localId, type Report, type ReportDevice } from "./report.ts";
+import { byNode, hostOf, localId, type Report, type ReportDevice } from "./report.ts";
 
 type Key = (device: ReportDevice, host: string | undefined) => unknown[];
 
@@ -56,4 +56,32 @@ export function pairDevices(older: Report, newer: Report): Map<ReportDevice, Rep
     }
   }
   return pairs;
+}
+
+/**
+ * Where a report of one device meets one of a fleet, it is the standard for all: this gives it once for
+ * each device of its model there, and for each node that has none.
+ */
+export function spreadOver(golden: Report, fleet: Report): Report {
+  const cases = new Set(fleet.results.map(({ id }) => id));
+  // The shards of one run may have gone to several machines, but then no case is there twice.
+  if (golden.devices.length !== 1 || cases.size === fleet.results.length) return golden;
+  const [standard] = golden.devices;
+  const nodes = byNode(fleet);
+  const devices = nodes.flatMap(({ devices }) => {
+    const all = devices.map(({ device }) => device);
+    const alike = all.filter(({ name }) => name === standard.name);
+    return alike.length > 0 || nodes.length === 1 ? alike : all.slice(0, 1);
+  });
+  if (devices.length < 2) return golden;
+  return {
+    ...golden,
+    devices: devices.map((device) => {
+      const { id, uuid, pci } = device;
+      return { ...standard, id, uuid, pci, host: hostOf(fleet, device) };
+    }),
+    results: devices.flatMap(({ id }) =>
+      golden.results.map((result) => ({ ...result, device: id }))
+    ),
+  };
 }

@@ -34,6 +34,36 @@ export interface Shard {
   cases: string;
 }
 
+/** What a node is held to: one line of a file of limits. */
+export interface Limit {
+  /** The model of device that it is for. Without one, it is for every device. */
+  model?: string;
+  /** A case, or `device` for the `model`, `count`, `memory` and `driver`. */
+  id: string;
+  /** The figure's name. */
+  figure: string;
+  /** Whether the value is the least, the most, or the only right one. */
+  bound: "min" | "max" | "is";
+  /** Memory is in bytes. A model and a driver are text. */
+  value: number | string;
+  /** The figure's unit, if the line gives it. */
+  unit?: string;
+}
+
+/** Something about one node: a limit that it misses, or how it differs from its peers. */
+export interface NodeFinding {
+  /** The node's name. */
+  host: string;
+  /** The `id` of the device, unless it is about the whole node. */
+  device?: string;
+  /** A case, or `device`. */
+  id: string;
+  /** The figure's name. */
+  figure: string;
+  /** All of it in words. */
+  message: string;
+}
+
 /** Everything that a run found. It is plain JSON, described by `report.schema.json`. */
 export interface Report {
   /** The version of this format. */
@@ -54,6 +84,12 @@ export interface Report {
   shards?: Shard[];
   /** What makes it fail apart from its results, such as a missing shard. */
   problems?: string[];
+  /** What its nodes were held to. */
+  limits?: Limit[];
+  /** The limits that were missed. Each makes it fail. */
+  misses?: NodeFinding[];
+  /** Where nodes differ from their peers, which does not make it fail. */
+  outliers?: NodeFinding[];
   /** What went wrong outside any case, without making it fail. */
   warnings?: string[];
   /** The devices that results refer to. */
@@ -68,9 +104,14 @@ export function isUnexpected({ outcome, expected }: Result): boolean {
   return outcome !== "skip" && outcome !== (expected ?? "pass");
 }
 
-/** Whether a report fails: by an unexpected result, or by one of its own `problems`. */
-export function hasFailed({ results, problems = [] }: Report): boolean {
-  return problems.length > 0 || results.some(isUnexpected);
+/** What makes a report fail apart from its results. */
+export function problemsOf({ problems = [], misses = [] }: Report): string[] {
+  return [...problems, ...misses.map(({ message }) => message)];
+}
+
+/** Whether a report fails: by an unexpected result, a missed limit, or one of its own `problems`. */
+export function hasFailed(report: Report): boolean {
+  return problemsOf(report).length > 0 || report.results.some(isUnexpected);
 }
 
 /** An outcome, with how it stands to the expectation. */
@@ -112,6 +153,26 @@ export function byDevice(report: Report): { device: ReportDevice; results: Resul
 /** The host of one of a report's devices. */
 export function hostOf(report: Report, device: ReportDevice): Host | undefined {
   return device.host ?? report.host;
+}
+
+/** A machine's devices, each with its results. */
+export interface Node {
+  host: string;
+  devices: ReturnType<typeof byDevice>;
+}
+
+/** Each machine of a report. */
+export function byNode(report: Report): Node[] {
+  const nodes = Map.groupBy(
+    byDevice(report),
+    ({ device }) => hostOf(report, device)?.name ?? "unknown",
+  );
+  return Array.from(nodes, ([host, devices]) => ({ host, devices }));
+}
+
+/** How many devices these are. One that was run twice is listed twice, and counts once. */
+export function countOf(devices: Node["devices"]): number {
+  return new Set(devices.map(({ device }) => localId(device))).size;
 }
 
 /** The id that a device had in its own run. */

@@ -1,13 +1,22 @@
+import { outliersOf } from "../attention.ts";
 import { comparisonBlocks } from "../changes.ts";
+import { chartsOf } from "../charts.ts";
 import type { Comparison } from "../compare.ts";
-import { type Block, type Cell, textOf, toneOf } from "../document.ts";
+import { headlinesOf } from "../headlines.ts";
 import { type Content, element, type Markup, trusted } from "../markup.ts";
-import { leadBlocks, resultBlocks, SIDE_BY_SIDE } from "../overview.ts";
-import { byDevice, deviceLabel, type Report } from "../report.ts";
-import { type Chart, CHARTS, timelines } from "./charts.ts";
+import { deviceBlocks, resultTable, SIDE_BY_SIDE, verdict, warningBlocks } from "../overview.ts";
+import {
+  byDevice,
+  deviceLabel,
+  isUnexpected,
+  type Report,
+  suiteOf,
+  summaryLine,
+} from "../report.ts";
+import { folded, part, render } from "./blocks.ts";
+import { draw, drawSpread, drawTimeline } from "./charts.ts";
 import { STYLE } from "./style.ts";
-
-const TAGS = { title: "h1", heading: "h2", subheading: "h3", paragraph: "p", code: "pre" };
+import { figuresPart, nodesPart, problemsPart, suitesPart } from "./summary.ts";
 
 /** Whatever a report holds, the page runs no script and loads nothing. */
 const HEAD = trusted(`<meta charset="utf-8">
@@ -15,57 +24,118 @@ const HEAD = trusted(`<meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>${STYLE}</style>`);
 
-function cell(content: Cell): Markup {
-  const [first, ...rest] = textOf(content).split("\n");
-  return element(
-    "td",
-    { class: toneOf(content) },
-    first,
-    rest.map((line) => element("small", {}, line)),
+const row = (figures: Content[]): Content =>
+  figures.length > 0 && element("div", { class: "charts" }, figures);
+
+/** In a fleet, each headline figure over all devices. Those with a bad device come first. */
+function spreadPart(report: Report): Content {
+  const slow = new Set(outliersOf(report).map(({ device, id }) => `${device}\0${id}`));
+  const spreads = headlinesOf(report).filter(({ standings }) => standings.length > 2).map((
+    headline,
+  ) => ({
+    ...headline,
+    standings: headline.standings.map((each) => ({
+      ...each,
+      isBad: each.isMissed || slow.has(`${each.device.id}\0${headline.id}`),
+    })),
+  }));
+  const badness = ({ standings }: typeof spreads[number]): number =>
+    Number(standings.some(({ isBad }) => isBad));
+  const figures = spreads.sort((a, b) => badness(b) - badness(a)).map((
+    { id, model, metric, standings, limit },
+  ) =>
+    drawSpread(id, `${metric.name}, ${model}`, metric.unit, standings, limit && Number(limit.value))
   );
+  return part("Spread", [row(figures)]);
 }
 
-function render(block: Block): Markup {
-  if (block.kind === "list") {
-    return element(
-      "ul",
-      {},
-      block.items.map((item) => element("li", {}, item)),
+/** The devices to chart: all of a few or, of many, the bad ones and one that is not. */
+function chartedDevices(report: Report): ReturnType<typeof byDevice> {
+  const all = byDevice(report);
+  if (all.length <= SIDE_BY_SIDE) return all;
+  const named = new Set(
+    [...report.misses ?? [], ...outliersOf(report)].map(({ device }) => device),
+  );
+  const bad = all.filter(({ device, results }) =>
+    named.has(device.id) || results.some(isUnexpected)
+  );
+  return [
+    ...bad.slice(0, SIDE_BY_SIDE - 1),
+    ...all.filter((each) => !bad.includes(each)).slice(0, 1),
+  ];
+}
+
+/** With several devices, each chart has a row of its own, in which they stand side by side. */
+function chartsPart(report: Report): Content {
+  const devices = chartedDevices(report);
+  const rows = (drawn: [key: string, figure: Markup | undefined][]): Content[] => {
+    const groups = Map.groupBy(
+      drawn.filter(([, figure]) => figure),
+      ([key]) => devices.length > 1 ? key : "",
     );
-  }
-  if (block.kind !== "table") return element(TAGS[block.kind], { class: block.tone }, block.text);
-  const head = element(
-    "thead",
-    {},
-    element("tr", {}, block.head.map((text) => element("th", {}, text))),
+    return Array.from(groups.values(), (group) => row(group.map(([, figure]) => figure)));
+  };
+  const charts = rows(
+    devices.flatMap(({ device, results }) =>
+      chartsOf(results).map((
+        chart,
+      ): [string, Markup | undefined] => [
+        chart.title + chart.unit,
+        draw(chart, deviceLabel(device)),
+      ])
+    ),
   );
-  const body = element("tbody", {}, block.rows.map((row) => element("tr", {}, row.map(cell))));
-  return element("div", { class: "scroll" }, element("table", {}, head, body));
+  const timelines = rows(
+    devices.flatMap(({ device, results }) =>
+      results.filter(({ timeline }) => timeline?.length)
+        .map((result): [string, Markup] => [result.id, drawTimeline(result, deviceLabel(device))])
+    ),
+  );
+  const isSome = devices.length < report.devices.length;
+  return part("Charts", [
+    ...isSome && charts.length > 0
+      ? [folded(`Of ${devices.length} devices, the bad ones first`, undefined, charts)]
+      : charts,
+    timelines.length > 0 && folded("Timelines", undefined, timelines),
+  ]);
 }
 
-/** With several devices, each kind of chart has a row of its own, in which they stand side by side. */
-function charts(report: Report): Content {
-  const devices = byDevice(report).slice(0, SIDE_BY_SIDE);
-  const draw = (chart: Chart): Markup[] =>
-    devices.flatMap(({ device, results }) => chart(results, deviceLabel(device)) ?? []);
-  const kinds = [...CHARTS, ...timelines(devices.flatMap(({ results }) => results))].map(draw);
-  const rows = (devices.length > 1 ? kinds : [kinds.flat()]).filter((row) => row.length > 0);
-  const limited = report.devices.length > devices.length;
-  return rows.length > 0 && [
-    element("h2", {}, limited ? `Charts of the first ${devices.length} devices` : "Charts"),
-    rows.map((row) => element("div", { class: "charts" }, row)),
+function resultsPart(report: Report): Content {
+  const suites = [...Map.groupBy(report.results, ({ id }) => suiteOf(id))];
+  return part(
+    "Results",
+    suites.map(([suite, results], index) =>
+      folded(
+        `${suite}: ${summaryLine(results)}`,
+        results.some(isUnexpected) ? "bad" : undefined,
+        element("div", { id: `suite-${index}` }, render(resultTable({ ...report, results }, true))),
+      )
+    ),
+  );
+}
+
+function reportBody(given: Report): Content {
+  // Several parts ask for them, and a fleet's take a while to find.
+  const report = { ...given, outliers: outliersOf(given) };
+  const devices = deviceBlocks(report).map(render);
+  return [
+    render(verdict(report)),
+    report.devices.length > 2
+      ? folded(`${report.devices.length} devices`, "quiet", devices)
+      : devices,
+    [nodesPart, problemsPart, figuresPart, suitesPart, spreadPart, chartsPart].map((make) =>
+      make(report)
+    ),
+    warningBlocks(report).map(render),
+    resultsPart(report),
   ];
 }
 
 /** A report or a comparison as one page that needs no other file. */
 export function toHtml(subject: Report | Comparison): string {
-  const isReport = !("changes" in subject);
-  const lead = isReport ? leadBlocks(subject) : comparisonBlocks(subject);
-  const body = [
-    lead.map(render),
-    isReport && [charts(subject), resultBlocks(subject, true).map(render)],
-  ];
-  const title = element("title", {}, `clbench: ${"text" in lead[0] ? lead[0].text : ""}`);
+  const blocks = "changes" in subject ? comparisonBlocks(subject) : [verdict(subject)];
+  const title = element("title", {}, `clbench: ${"text" in blocks[0] ? blocks[0].text : ""}`);
+  const body = "changes" in subject ? blocks.map(render) : reportBody(subject);
   const page = element(
     "html",
     { lang: "en" },

@@ -3,7 +3,7 @@ import { formatNumber } from "../../base/format.ts";
 import { type Content, element, type Markup } from "../markup.ts";
 
 /** The drawing area inside a chart's box. The width suits a phone at full size. */
-export const AREA = { left: 52, right: 352, top: 26, bottom: 196 };
+export const AREA = { left: 56, right: 352, top: 26, bottom: 196 };
 const BOX = "0 0 360 232";
 
 /** The classes that give series their colours. */
@@ -37,6 +37,11 @@ export function box(
   return element("rect", { ...place, ...attributes }, tip && element("title", {}, tip));
 }
 
+/** A line from the top of the area to its foot. */
+export function upright(x: number, kind: string): Markup {
+  return element("line", { x1: x, x2: x, y1: AREA.top, y2: AREA.bottom, class: kind });
+}
+
 /** A line across the area. */
 export function rule(y: number, kind: string): Markup {
   return element("line", { x1: AREA.left, x2: AREA.right, y1: y, y2: y, class: kind });
@@ -66,7 +71,7 @@ export function verticalAxis(
 
 /** The names of series, above the area. */
 export function legend(names: readonly string[]): Content {
-  return names.map((name, index) => {
+  return names.slice(0, SERIES.length).map((name, index) => {
     const x = AREA.left + 8 + index * (names.length > 2 ? 90 : 120);
     return [
       box([x, 3, 10, 10], { class: `solid ${SERIES[index]}` }),
@@ -81,7 +86,7 @@ export function tickLabel(x: number, text: string, anchor?: string): Markup {
 }
 
 /** A chart with its caption. */
-export function chart(
+export function figure(
   title: string,
   subtitle: string,
   axis: string,

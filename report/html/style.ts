@@ -18,13 +18,25 @@ body {
   margin: 0 auto; padding: 1.5rem 1rem 3rem; max-width: 76rem; overflow-wrap: anywhere;
   background: var(--page); color: var(--ink); font: 15px/1.45 system-ui, sans-serif;
 }
-h1 { margin: 0 0 .5rem; font-size: 1.6rem; line-height: 1.2; }
-h2 { margin: 2rem 0 .75rem; padding-bottom: .25rem; border-bottom: 1px solid var(--rule); font-size: 1.2rem; }
+h1 { margin: 0 0 .5rem; font-size: 1.4rem; line-height: 1.2; }
+h2 { margin: 1.1rem 0 .5rem; padding-bottom: .15rem; border-bottom: 1px solid var(--rule); font-size: 1.05rem; }
 h3 { margin: 1.25rem 0 .4rem; font-size: 1rem; }
 p, ul { margin: .3rem 0; }
 ul { padding-left: 1.2rem; }
 pre { margin: 0; padding: .75rem; border-radius: 6px; background: var(--panel); white-space: pre-wrap; font-size: 13px; }
 .good { color: var(--good); } .bad { color: var(--bad); } .warn { color: var(--warn); } .quiet { color: var(--quiet); }
+summary { padding: .1rem 0; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; cursor: pointer; }
+details[open] { margin-bottom: .5rem; }
+details details, details > ul { margin-left: 1rem; }
+.tiles { display: grid; gap: .35rem; margin-bottom: .35rem; grid-template-columns: repeat(auto-fill, minmax(9.2rem, 1fr)); }
+.tiles.narrow { grid-template-columns: repeat(auto-fill, minmax(6.6rem, 1fr)); font-size: 13px; }
+.tile { padding: .25rem .5rem; border-radius: 6px; background: var(--panel); line-height: 1.3; text-decoration: none; }
+a.tile:not(.bad) { color: inherit; }
+.tile.bad { box-shadow: inset 0 0 0 1px; }
+.tile small { display: block; color: var(--quiet); font-size: 12px; }
+.shares { display: flex; gap: 1px; height: 5px; margin: .15rem 0; }
+.shares i { min-width: 3px; background: currentColor; }
+.shares .quiet { opacity: .35; }
 .scroll { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { min-width: 7rem; padding: .3rem .75rem .3rem 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: top; }
@@ -36,10 +48,10 @@ figcaption small { display: block; color: var(--quiet); font-weight: 400; }
 svg { display: block; width: 100%; height: auto; }
 svg text { fill: var(--quiet); font-size: 11px; }
 svg text.value { fill: var(--ink); }
-svg text.inside { fill: var(--page); font-weight: 600; }
+svg text.bad { fill: var(--bad); }
 svg .grid { stroke: var(--rule); }
 svg .limit { stroke: var(--ink); stroke-dasharray: 4 3; }
-svg .best { fill: none; stroke: var(--ink); stroke-width: 2; }
+svg .pale { opacity: .3; }
 svg .first { color: var(--first); } svg .second { color: var(--second); } svg .third { color: var(--third); }
 svg .solid { fill: currentColor; }
 svg .curve { fill: none; stroke: currentColor; stroke-width: 2; }
@@ -47,6 +59,7 @@ svg .curve { fill: none; stroke: currentColor; stroke-width: 2; }
   body { max-width: none; padding: 0; font-size: 11px; print-color-adjust: exact; }
   .charts { grid-template-columns: 1fr 1fr; }
   .scroll { overflow: visible; }
+  ::details-content { content-visibility: visible; }
   figure, tr, pre { break-inside: avoid; }
   h2, h3 { break-after: avoid; }
 }
