@@ -12,11 +12,15 @@
  *
  * @module
  */
+import { warnOfUnknownOptions } from "./base/options.ts";
+import { BURN_OPTIONS, type BurnOptions, runBurn } from "./library/burn.ts";
 import type { RunOptions } from "./library/options.ts";
 import { type Run, startRun } from "./library/run.ts";
 import { addTests, type TestOptions } from "./library/tests.ts";
+import type { Report } from "./report/report.ts";
 import type { Suite } from "./runner/cases/suite.ts";
 import { isUnservedWorker, serve } from "./runner/workers/worker.ts";
+import { burnCase } from "./suites/burn/mod.ts";
 import { suites } from "./suites/mod.ts";
 
 // OpenCL, typed.
@@ -101,11 +105,13 @@ export type {
   Axes,
   Calibration,
   Case,
+  Chart,
   CheckBody,
   Declaration,
   Experiment,
   FailedSubcase,
   Fixture,
+  Health,
   Json,
   Level,
   MemoryBudget,
@@ -115,6 +121,7 @@ export type {
   Point,
   Random,
   Result,
+  Series,
   Span,
   Subcase,
   Subcases,
@@ -162,7 +169,7 @@ export { type BenchOptions, registerBenches } from "./library/benches.ts";
 export { InputError } from "./base/input.ts";
 export type { Selection } from "./runner/cases/selection.ts";
 export type { CaseOptions } from "./runner/cases/settings.ts";
-export type { Run, RunOptions, TestOptions };
+export type { BurnOptions, Run, RunOptions, TestOptions };
 
 // Reports.
 export { toBenchmarkAction } from "./report/benchmark_action.ts";
@@ -178,12 +185,18 @@ export { readReport } from "./report/files.ts";
 export { toHtml } from "./report/html/page.ts";
 export { parseReport, toJson } from "./report/json.ts";
 export { toJunit } from "./report/junit.ts";
+export { withLimits } from "./report/limits/check.ts";
+export { parseLimits } from "./report/limits/parse.ts";
+export { toLimits } from "./report/limits/write.ts";
+export { toPrometheus } from "./report/prometheus.ts";
 export { toMarkdown } from "./report/markdown.ts";
 export { merge } from "./report/merge.ts";
 export {
   hasFailed,
   type Host,
   isUnexpected,
+  type Limit,
+  type NodeFinding,
   type Report,
   type ReportDevice,
   type Shard,
@@ -209,6 +222,15 @@ export function run(options: RunOptions = {}): Run {
 }
 
 /**
+ * Loads devices with verified work, all at once, and reports their errors, their rates over time and
+ * their health. Rejects like {@linkcode run}.
+ */
+export function burn(options: BurnOptions = {}): Promise<Report> {
+  warnOfUnknownOptions("burn", options, BURN_OPTIONS);
+  return runBurn(ENTRY, options, {});
+}
+
+/**
  * Calls `Deno.test` for each case of a suite, built in or your own: `registerTests(suites.half)`. An
  * unexpected result fails its test; a skip or an expected failure shows as an ignored step.
  */
@@ -217,7 +239,7 @@ export function registerTests(suite: Suite, options: TestOptions = {}): void {
 }
 
 if (isUnservedWorker()) {
-  const serving = serve(Object.values(suites), Deno.args[1]);
+  const serving = serve({ suites: Object.values(suites), burnCase }, Deno.args[1]);
   // Bundled into a script, this module is not the main one, and the script must not go on. Alone,
   // it must finish evaluating, since a user's suite imports it.
   if (!import.meta.main) await serving;

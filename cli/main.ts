@@ -4,6 +4,7 @@ import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
 import { VERSION } from "../library/installation.ts";
 import { suites } from "../suites/mod.ts";
 import { type CommandName, HELP, parseArguments } from "./arguments.ts";
+import { burn } from "./burn.ts";
 import { type Command, EXIT } from "./command.ts";
 import { compare } from "./compare.ts";
 import { devices } from "./devices.ts";
@@ -13,7 +14,15 @@ import { report } from "./report.ts";
 import { run } from "./run.ts";
 import { stderr, stdout } from "./terminal.ts";
 
-const COMMANDS: Record<CommandName, Command> = { run, list, devices, doctor, report, compare };
+const COMMANDS: Record<CommandName, Command> = {
+  run,
+  burn,
+  list,
+  devices,
+  doctor,
+  report,
+  compare,
+};
 
 /** Runs the command line, and returns the exit status. `entry` is the main module. */
 export async function main(entry: string, words: readonly string[]): Promise<number> {

@@ -62,7 +62,10 @@ function matching<D extends DeviceIdentity>(devices: readonly D[], spec: string)
   return tests.map((test) => devices.filter(test)).find((found) => found.length > 0) ?? [];
 }
 
-/** The devices that `spec` names: one, unless it is `all`. Without it, `CLBENCH_DEVICE` decides. */
+/**
+ * The devices that `spec` names: one, unless it is `all` or a list with commas. Without it,
+ * `CLBENCH_DEVICE` decides.
+ */
 export function selectDevices<D extends DeviceIdentity>(
   devices: readonly D[],
   spec: string = Deno.env.get("CLBENCH_DEVICE") ?? "",
@@ -70,6 +73,12 @@ export function selectDevices<D extends DeviceIdentity>(
   if (devices.length === 0) throw new NoDeviceError("no OpenCL device was found");
   const wanted = spec.trim().toLowerCase();
   const found = matching(devices, wanted);
+  // A name may have a comma of its own.
+  const parts = spec.split(",").filter((part) => part.trim());
+  if (found.length === 0 && parts.length > 1) {
+    const listed = parts.flatMap((part) => selectDevices(devices, part));
+    return devices.filter((device) => listed.includes(device));
+  }
   if (found.length === 0) {
     throw new NoMatchError(`no device matches "${spec}"; choose from:${choices(devices)}`);
   }

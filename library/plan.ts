@@ -66,7 +66,8 @@ export function emptyReport(cases: readonly Entry[], options: RunOptions): Repor
   };
 }
 
-function selectTargets(targets: readonly Target[], spec: string | undefined): Target[] {
+/** The targets that a `--device` names. */
+export function selectTargets(targets: readonly Target[], spec: string | undefined): Target[] {
   const chosen = selectDevices(targets.map(({ identity }) => identity), spec);
   return targets.filter(({ identity }) => chosen.includes(identity));
 }

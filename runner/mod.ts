@@ -1,11 +1,16 @@
 /** What suites are written with. The rest of the runner is imported file by file. */
 export { type MemoryBudget, usableMemory } from "./cases/budget.ts";
 export type { Calibration, Fixture } from "./cases/fixture.ts";
+export { chartOfPoints } from "../base/chart.ts";
 export * from "../base/format.ts";
 export { createRandom, type Random } from "./cases/random.ts";
 export * from "../base/result.ts";
 export { median, spread } from "../base/statistics.ts";
 export * from "./cases/suite.ts";
+export type { Findings } from "./cases/execute.ts";
+export { judgeHealth } from "./cases/health.ts";
+export { type Verdict, verdictOf } from "./cases/verdict.ts";
+export { secondsOfRun } from "./cases/workload.ts";
 export { isOutOfMemory } from "./cases/shortage.ts";
 export { needsCompiler } from "./cases/open_fixture.ts";
 export { bytesOf, type Reproducer, type ReproducerCheck } from "./cases/reproducer.ts";

@@ -1,4 +1,5 @@
 /** What a case says while it runs. It is all that is left of it after a crash. */
+import type { Findings } from "./execute.ts";
 import type { Reproducer } from "./reproducer.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -17,4 +18,5 @@ export type Progress =
   | { kind: "subcase"; key: string }
   | { kind: "batch"; batch?: Batch }
   | { kind: "reproducer"; reproducer: Reproducer }
+  | { kind: "interim"; findings: Findings[] }
   | { kind: "verdict"; verdict: SubcaseVerdict };

@@ -53,6 +53,8 @@ export interface Requests {
   cases(request: { module: string }): { id: string; parallel?: boolean }[];
   /** Run a case. */
   run(request: RunRequest): Attempt;
+  /** Burn a device. Its findings come as progress, and the answer says only whether it got to the end. */
+  burn(request: { device: string; settings: Settings; workers: number; seconds: number }): Attempt;
   /** Launch a reproducer. The answer is whether its checks hold. */
   reproduce(request: { device: string; reproducer: Reproducer }): boolean;
   /** End the process in good order. It is never answered. */

@@ -42,7 +42,8 @@ const notRun = (message: string): Judgement => ({
   findings: { outcome: "notrun", message, metrics: [] },
 });
 
-function findingsOf(reply: Reply<Attempt>): Findings {
+/** What a worker has found or, if it did not answer, how it ended. */
+export function findingsOf(reply: Reply<Attempt>): Findings {
   const output = reply.output || undefined;
   if (reply.ok) return { ...reply.value.findings, output };
   const outcome = reply.reason === "timeout" || reply.reason === "crash" ? reply.reason : "error";

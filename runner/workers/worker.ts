@@ -1,7 +1,7 @@
 /** The worker's side: the only code of a run that loads a driver. */
 import { InputError, messageOf } from "../../base/input.ts";
 import { traceCallsTo, traceRemark } from "../../ffi/mod.ts";
-import { type Attempt, execute } from "../cases/execute.ts";
+import { type Attempt, execute, type Findings } from "../cases/execute.ts";
 import type { Progress } from "../cases/progress.ts";
 import { runReproducer } from "../cases/reproducer.ts";
 import { Session } from "../cases/session.ts";
@@ -49,7 +49,16 @@ async function casesOf(module: string): Promise<Case[]> {
   return [...suites].flatMap(({ cases }) => cases);
 }
 
-function handlers(builtIn: readonly Suite[], onProgress: (progress: Progress) => void): Handlers {
+/** The work that clbench brings along. */
+export interface BuiltIn {
+  suites: readonly Suite[];
+  burnCase(seconds: number, tell: (findings: Findings[]) => void): Case;
+}
+
+function handlers(
+  { suites, burnCase }: BuiltIn,
+  onProgress: (progress: Progress) => void,
+): Handlers {
   const step = (name: string): void => onProgress({ kind: "step", name });
   let session: Session | undefined;
   return {
@@ -63,10 +72,16 @@ function handlers(builtIn: readonly Suite[], onProgress: (progress: Progress) =>
       (await casesOf(module)).map(({ id, parallel }) => ({ id, parallel })),
     reproduce: ({ device, reproducer }) => runReproducer(device, reproducer),
     exit: () => Deno.exit(),
+    burn: ({ device, settings, workers, seconds }) =>
+      execute(
+        burnCase(seconds, (findings) => onProgress({ kind: "interim", findings })),
+        () => new Session(device).open("burn", settings, { workers, onProgress }),
+        {},
+      ),
     async run(request): Promise<Attempt> {
       const { id, module, device, settings, last, only, judged, ...circumstances } = request;
       traceRemark(`case ${id}`);
-      const cases = module ? await casesOf(module) : builtIn.flatMap(({ cases }) => cases);
+      const cases = module ? await casesOf(module) : suites.flatMap(({ cases }) => cases);
       const subject = cases.find((each) => each.id === id);
       if (!subject) throw new Error(`the suite no longer declares ${id}`);
       step("open the device");
@@ -90,7 +105,7 @@ export function isUnservedWorker(): boolean {
 }
 
 /** Answers requests until it is killed. */
-export function serve(builtIn: readonly Suite[], token: string): Promise<never> {
+export function serve(builtIn: BuiltIn, token: string): Promise<never> {
   Reflect.set(globalThis, SERVING, true);
   const encoder = new TextEncoder();
   const send = (message: Message): void => {

@@ -1,9 +1,9 @@
-import { type Case, measure, type Suite } from "../../runner/mod.ts";
+import { type Case, type Fixture, measure, type Suite, type Workload } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { loopWorkload } from "../kit/loop.ts";
 import { Inspector } from "../kit/painter.ts";
 import { MIX } from "../kit/pattern.ts";
-import { enable, TYPE_EXTENSIONS, vector } from "../kit/requirements.ts";
+import { enable, needsType, vector } from "../kit/requirements.ts";
 import { groupSize } from "../kit/tally.ts";
 
 const WIDTHS = [1, 2, 4, 8, 16];
@@ -95,31 +95,35 @@ function hostResults({ step }: Arithmetic, width: number, rounds: number): Uint3
   );
 }
 
-function throughput(name: string, arithmetic: Arithmetic): Case[] {
-  const extension = TYPE_EXTENSIONS[name];
-  return measure(name, {
-    requires: (device) => extension && !device.has(extension) && `the device lacks ${extension}`,
-    setup(t) {
-      const source = enable(name) + MIX + WIDTHS.map((w) => kernelSource(arithmetic, w)).join("\n");
-      const inspector = new Inspector(t);
-      const workloads = WIDTHS.map((width) => {
-        const kernel = t.kernel(source, `multiply_add${width}`);
-        const { rounds, ...work } = loopWorkload(t, inspector, {
-          kernel,
-          local: groupSize(t, kernel),
-          args: [name === "int" ? 0 : -1, ADDENDS.first, ADDENDS.second],
-          mostRounds: arithmetic.mostRounds,
-          results: (count) => hostResults(arithmetic, width, count),
-        }, 1 / WIDTHS.length);
-        return { ...work, name: vector(name, width), operations: 2 * PER_ROUND * rounds };
-      });
-      return { workloads, summarize: (metrics) => metrics.toSorted((a, b) => b.value - a.value) };
-    },
+/** Verified multiply-adds of a type, at each vector width. */
+export function multiplyAdds(t: Fixture, name: string): Workload[] {
+  const arithmetic = ARITHMETIC[name];
+  const source = enable(name) + MIX + WIDTHS.map((w) => kernelSource(arithmetic, w)).join("\n");
+  const inspector = new Inspector(t);
+  return WIDTHS.map((width) => {
+    const kernel = t.kernel(source, `multiply_add${width}`);
+    const { rounds, ...work } = loopWorkload(t, inspector, {
+      kernel,
+      local: groupSize(t, kernel),
+      args: [name === "int" ? 0 : -1, ADDENDS.first, ADDENDS.second],
+      mostRounds: arithmetic.mostRounds,
+      results: (count) => hostResults(arithmetic, width, count),
+    }, 1 / WIDTHS.length);
+    return { ...work, name: vector(name, width), operations: 2 * PER_ROUND * rounds };
   });
 }
+
+const throughput = (name: string): Case[] =>
+  measure(name, {
+    requires: (device) => needsType(device, name),
+    setup: (t) => ({
+      workloads: multiplyAdds(t, name),
+      summarize: (metrics) => metrics.toSorted((a, b) => b.value - a.value),
+    }),
+  });
 
 /** Multiply-add throughput at each vector width, counted as two operations. */
 export const compute: Suite = builtInSuite(
   "compute",
-  Object.entries(ARITHMETIC).map(([name, arithmetic]) => throughput(name, arithmetic)),
+  Object.keys(ARITHMETIC).map(throughput),
 );

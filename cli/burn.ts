@@ -1,0 +1,61 @@
+import { formatValue, oneLine } from "../base/format.ts";
+import { runBurn, secondsOf } from "../library/burn.ts";
+import { resultBlocks, warningBlocks } from "../report/overview.ts";
+import { byDevice, type Report } from "../report/report.ts";
+import { refuseOperands, runOptions } from "./arguments.ts";
+import type { Command } from "./command.ts";
+import { REPORT_FORMATS } from "./formats.ts";
+import { Outputs } from "./outputs.ts";
+import { produceReport } from "./producing.ts";
+import { type Terminal, warn } from "./terminal.ts";
+
+/** A log gets about so many lines of progress, however long the burn. */
+const LINES = 20;
+
+/** Each device's latest rates and temperature, or its failure. */
+function stateOf(report: Report): string {
+  return byDevice(report).map(({ device, results }) => {
+    const parts = results.flatMap(({ id, outcome, metrics: [metric], health }) => {
+      if (outcome !== "pass") return outcome === "notrun" ? [] : `${id} ${outcome}`;
+      if (metric) return formatValue(metric.samples.at(-1)!, metric.unit);
+      return health?.after.temperature === undefined ? [] : `${health.after.temperature} °C`;
+    });
+    return `${device.id} ${parts.join(", ") || "starting"}`;
+  }).join("; ");
+}
+
+function progressOf(terminal: Terminal, seconds: number): (report: Report) => void {
+  let logged = 0;
+  return (report) => {
+    const elapsed = report.results[0].seconds;
+    const text = oneLine(
+      `${Math.min(seconds, Math.round(elapsed))} of ${seconds} s: ${stateOf(report)}`,
+    );
+    terminal.status(text);
+    if (elapsed - logged < Math.max(5, seconds / LINES)) return;
+    logged = elapsed;
+    terminal.line(text);
+  };
+}
+
+export const burn: Command = ({ args, entry }) => {
+  refuseOperands(args);
+  const { device, memory, seed, timeout, failFast, limits } = runOptions(args);
+  const duration = secondsOf(args.options.duration?.at(-1));
+  const options = { device, memory, seed, timeout, failFast, limits, duration };
+  const outputs = new Outputs(args, REPORT_FORMATS);
+  const { terminal } = outputs;
+  const show = progressOf(terminal, duration);
+  return produceReport(entry, outputs, options, async (signal, save) => {
+    const report = await runBurn(entry, { ...options, signal }, {
+      onWarning: warn,
+      onChange(partial): void {
+        save(partial);
+        show(partial);
+      },
+    });
+    terminal.status("");
+    terminal.show([...resultBlocks(report, true), ...warningBlocks(report)]);
+    return report;
+  });
+};

@@ -1,0 +1,75 @@
+/** What `run` and `burn` share: Ctrl-C, saving along the way, the outputs and the exit status. */
+import { formatSeconds } from "../base/format.ts";
+import { InputError } from "../base/input.ts";
+import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
+import { launchOf } from "../library/options.ts";
+import { attentionBlocks } from "../report/attention.ts";
+import { verdict } from "../report/overview.ts";
+import { hasFailed, type Report } from "../report/report.ts";
+import { EXIT, interruption } from "./command.ts";
+import { explainNoDevice } from "./doctor.ts";
+import type { Outputs } from "./outputs.ts";
+import { Checkpoints, rescue } from "./saving.ts";
+import type { Terminal } from "./terminal.ts";
+
+function showEnding(
+  terminal: Terminal,
+  report: Report,
+  interrupted: boolean,
+  verbose: boolean,
+): void {
+  const { text, tone } = verdict(report);
+  const title = interrupted ? text.replace(/^\w+/, "Interrupted") : text;
+  terminal.show(attentionBlocks(report, verbose));
+  terminal.line();
+  const seconds = formatSeconds(performance.now() / 1000);
+  terminal.show([{ kind: "title", tone, text: `${title} (${seconds})` }]);
+}
+
+async function writeOutputs(
+  report: Report,
+  outputs: Outputs<Report>,
+  interrupt: AbortSignal,
+): Promise<void> {
+  try {
+    await outputs.write(report, interrupt);
+    outputs.terminal.requireWritten();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message}; ${await rescue(report, outputs)}`);
+  }
+}
+
+/** Has `produce` make a report, which it may `save` whenever it changes. Returns the exit status. */
+export async function produceReport(
+  entry: string,
+  outputs: Outputs<Report>,
+  { timeout, verbose = false }: { timeout?: number; verbose?: boolean },
+  produce: (signal: AbortSignal, save: (partial: Report) => void) => Promise<Report>,
+): Promise<number> {
+  const { terminal } = outputs;
+  using interrupt = interruption();
+  const signal = AbortSignal.any([interrupt.signal, terminal.closed]);
+  let report: Report;
+  try {
+    using checkpoints = new Checkpoints(outputs);
+    report = await produce(signal, (partial) => checkpoints.update(partial));
+  } catch (error) {
+    if (interrupt.signal.aborted) return EXIT.interrupted;
+    if (error instanceof NoDeviceError && !(error instanceof NoMatchError)) {
+      return await explainNoDevice(launchOf(entry, { timeout, signal }));
+    }
+    throw error;
+  } finally {
+    terminal.status("");
+  }
+
+  showEnding(terminal, report, interrupt.signal.aborted, verbose);
+  // Before any device was found there is nothing to save, and an earlier report is worth more.
+  if (report.devices.length > 0) await writeOutputs(report, outputs, interrupt.signal);
+  if (interrupt.signal.aborted) return EXIT.interrupted;
+  if (terminal.closed.aborted && report.results.some(({ outcome }) => outcome === "notrun")) {
+    return EXIT.closedPipe;
+  }
+  return hasFailed(report) ? EXIT.unexpected : EXIT.ok;
+}

@@ -1,0 +1,141 @@
+/** A burn of one device: memory, arithmetic and transfers take turns, and all of them are verified. */
+import { memoryGauge } from "../../ffi/mod.ts";
+import {
+  type Case,
+  type Findings,
+  type Fixture,
+  formatBytes,
+  formatPercent,
+  MiB,
+  secondsOfRun,
+  verdictOf,
+  type Workload,
+} from "../../runner/mod.ts";
+import { DRIFT } from "../kit/figures.ts";
+import { workingSet } from "../kit/sizing.ts";
+import { duplex } from "../kit/transfers.ts";
+import { multiplyAdds } from "../performance/compute.ts";
+import { MemoryTest } from "./memory.ts";
+import { HealthRecord, LoadRecord } from "./records.ts";
+
+/** The results of a burn. `burn/device` also stands for a crash or a hang. */
+export const BURN_IDS = ["burn/memory", "burn/compute", "burn/transfer", "burn/device"] as const;
+
+/** The share of a round that each load takes. The memory keeps its pattern through the other two. */
+const SHARES = { memory: 0.35, compute: 0.5, transfer: 0.15 };
+const LONGEST_ROUND = 4;
+const FEWEST_ROUNDS = 4;
+
+/** One verified run: how much it did, and the seconds that it took. */
+type Load = () => Promise<[amount: number, seconds: number]>;
+
+const now = (): number => performance.now() / 1000;
+
+const loadOf = (t: Fixture, work: Workload): Load => async () => [
+  (work.bytes ?? work.operations)!,
+  await secondsOfRun(t, work),
+];
+
+/** The vector width at which the device computes fastest. A wrong result is for the burn itself to report. */
+async function fastestArithmetic(t: Fixture): Promise<Load> {
+  const trials: { load: Load; rate: number }[] = [];
+  for (const work of multiplyAdds(t, "float")) {
+    const unverified = loadOf(t, { ...work, verify(): void {} });
+    const runs = [await unverified(), await unverified(), await unverified()];
+    trials.push({
+      load: loadOf(t, work),
+      rate: Math.max(...runs.map(([amount, seconds]) => amount / seconds)),
+    });
+  }
+  return trials.reduce((best, trial) => trial.rate > best.rate ? trial : best).load;
+}
+
+/** Repeats a load until a time, at least once. Returns its rate in billions a second, if any run was right. */
+async function repeat(load: Load, until: number, record: LoadRecord): Promise<number | undefined> {
+  const total = { amount: 0, seconds: 0 };
+  do {
+    try {
+      const [amount, seconds] = await load();
+      total.amount += amount;
+      total.seconds += seconds;
+    } catch (error) {
+      // After an error of the driver's there is no going on.
+      if ((error as Error).name !== "Failure") throw error;
+      record.fail(verdictOf(error));
+    }
+  } while (now() < until);
+  return total.seconds > 0 ? total.amount / total.seconds / 1e9 : undefined;
+}
+
+function memoryFindings(
+  memory: MemoryTest,
+  record: LoadRecord,
+  free: number | undefined,
+): Findings {
+  const own = record.findings();
+  const details = { bytes: memory.bytes, ...free && { freeBytes: free } };
+  const found = memory.errors.summary();
+  if (found) {
+    const { errors, ...rest } = found;
+    return { ...own, ...rest, outcome: "fail", metrics: [], details: { ...details, errors } };
+  }
+  const share = free ? `, ${formatPercent(memory.bytes / free)} of what was free` : "";
+  return { message: formatBytes(memory.bytes) + share, ...own, details };
+}
+
+async function burn(
+  t: Fixture,
+  duration: number,
+  tell: (findings: Findings[]) => void,
+): Promise<void> {
+  const health = new HealthRecord(t.device);
+  const free = memoryGauge(t.device)?.read();
+  const compute = await fastestArithmetic(t);
+  const transfer = loadOf(
+    t,
+    duplex(t, workingSet(t, t.memory.shared ? 16 * MiB : 128 * MiB, { device: 2, host: 2 })),
+  );
+  const memory = new MemoryTest(t);
+  const loads: Record<keyof typeof SHARES, Load> = {
+    memory(): ReturnType<Load> {
+      const start = now();
+      memory.advance();
+      return Promise.resolve([2 * memory.bytes, now() - start]);
+    },
+    compute,
+    transfer,
+  };
+  const records = {
+    memory: new LoadRecord("Memory bandwidth", "GB/s"),
+    compute: new LoadRecord("Arithmetic", "Gop/s"),
+    transfer: new LoadRecord("Transfers, both ways", "GB/s", DRIFT.duplex),
+  };
+  const tellAll = (): void =>
+    tell([
+      memoryFindings(memory, records.memory, free),
+      records.compute.findings(),
+      records.transfer.findings(),
+      health.findings(),
+    ]);
+
+  const round = Math.min(LONGEST_ROUND, duration / FEWEST_ROUNDS);
+  const start = now();
+  while (now() - start < duration - round / 2) {
+    for (const name of ["memory", "compute", "transfer"] as const) {
+      t.step(name);
+      const rate = await repeat(loads[name], now() + SHARES[name] * round, records[name]);
+      if (rate) records[name].rates.add(now() - start, rate);
+      if (name !== "transfer") health.read(now() - start);
+      tellAll();
+    }
+  }
+  t.step("memory");
+  memory.read();
+  health.read(now() - start);
+  tellAll();
+}
+
+/** A burn of so many seconds. After each turn it tells the findings so far, in the order of {@linkcode BURN_IDS}. */
+export function burnCase(seconds: number, tell: (findings: Findings[]) => void): Case {
+  return { id: "burn", blameDriver: true, run: (t) => burn(t, seconds, tell) };
+}

@@ -1,0 +1,128 @@
+/** What a burn has seen so far, as the findings of its results. */
+import { type Device, readHealth } from "../../ffi/mod.ts";
+import {
+  type Chart,
+  type Findings,
+  formatCount,
+  formatPercent,
+  type Health,
+  judgeHealth,
+  median,
+  spread,
+  type Verdict,
+} from "../../runner/mod.ts";
+import { TimeSeries } from "./series.ts";
+
+function chartOf(title: string, unit: string, series: TimeSeries): Chart[] {
+  const points = series.points();
+  return points.length > 0
+    ? [{ kind: "lines", title, x: "seconds", unit, series: [{ name: title, points }] }]
+    : [];
+}
+
+/** A rate that ends so much lower than it began draws a warning. */
+const NOTABLE_LOSS = 0.1;
+
+/** The rates and the errors of one kind of load. */
+export class LoadRecord {
+  readonly rates: TimeSeries = new TimeSeries();
+  readonly #title: string;
+  readonly #unit: string;
+  readonly #drift: number | undefined;
+  #first: Verdict | undefined;
+  #failures = 0;
+
+  constructor(title: string, unit: string, drift?: number) {
+    this.#title = title;
+    this.#unit = unit;
+    this.#drift = drift;
+  }
+
+  /** Notes a run whose results were wrong. */
+  fail(verdict: Verdict): void {
+    this.#first ??= verdict;
+    this.#failures++;
+  }
+
+  findings(): Findings {
+    const charts = chartOf(this.#title, this.#unit, this.rates);
+    if (this.#first) {
+      const message = `${this.#first.message} (${formatCount(this.#failures, "run")} failed)`;
+      return { ...this.#first, message, metrics: [], charts };
+    }
+    const samples = this.rates.points().map(([, rate]) => rate);
+    if (samples.length === 0) {
+      return { outcome: "notrun", message: "the burn did not get this far", metrics: [] };
+    }
+    const quarter = Math.ceil(samples.length / 4);
+    const loss = 1 - median(samples.slice(-quarter)) / median(samples.slice(0, quarter));
+    const isNotable = samples.length >= 8 && loss > Math.max(NOTABLE_LOSS, this.#drift ?? 0);
+    const figure = {
+      name: "throughput",
+      unit: this.#unit,
+      better: "higher",
+      drift: this.#drift,
+    } as const;
+    return {
+      outcome: "pass",
+      metrics: [{ ...figure, value: median(samples), spread: spread(samples), samples }],
+      warnings: isNotable
+        ? [`the rate ended ${formatPercent(loss)} lower than it began`]
+        : undefined,
+      charts,
+    };
+  }
+}
+
+const SENSORS = [["temperature", "Temperature", "°C"], ["power", "Power", "W"], [
+  "clock",
+  "Clock",
+  "MHz",
+]] as const;
+
+/** A device's health through a burn. */
+export class HealthRecord {
+  readonly #device: Device;
+  readonly #before: Health | undefined;
+  readonly #series = SENSORS.map(() => new TimeSeries());
+  readonly #peaks = SENSORS.map(() => -Infinity);
+  /** The latest reading, with every reason for throttling that any has had. */
+  #after: Health | undefined;
+
+  constructor(device: Device) {
+    this.#device = device;
+    this.#before = readHealth(device);
+  }
+
+  read(seconds: number): void {
+    const now = readHealth(this.#device);
+    if (!now) return;
+    const throttles = [...new Set([this.#after, now].flatMap((each) => each?.throttles ?? []))];
+    this.#after = { ...now, throttles: throttles.length > 0 ? throttles : undefined };
+    SENSORS.forEach(([sensor], n) => {
+      if (now[sensor] === undefined) return;
+      this.#series[n].add(seconds, now[sensor]);
+      this.#peaks[n] = Math.max(this.#peaks[n], now[sensor]);
+    });
+  }
+
+  findings(): Findings {
+    const before = this.#before;
+    const after = this.#after ?? before;
+    if (!before || !after) {
+      return { outcome: "pass", message: "it has no sensors to read", metrics: [] };
+    }
+    const { warnings, failure } = judgeHealth(before, after);
+    const peaks = SENSORS.flatMap(([, , unit], n) =>
+      this.#peaks[n] > -Infinity ? `${this.#peaks[n]} ${unit}` : []
+    );
+    return {
+      outcome: failure ? "fail" : "pass",
+      message: failure ?? (peaks.length > 0 ? `up to ${peaks.join(", ")}` : undefined),
+      metrics: [],
+      warnings: warnings.length > 0 ? warnings : undefined,
+      health: { before, after },
+      charts: SENSORS.flatMap(([, title, unit], n) => chartOf(title, unit, this.#series[n])),
+    };
+  }
+}
