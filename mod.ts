@@ -98,7 +98,8 @@ export type {
 } from "./ffi/mod.ts";
 
 // Declaring cases, and what comes of them.
-export { check, measure, suite } from "./runner/mod.ts";
+export { check, measure, suite, tune } from "./runner/mod.ts";
+export { expectClose, type Tolerance } from "./suites/kit/expect.ts";
 export type {
   Accuracy,
   Awaitable,

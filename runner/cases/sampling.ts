@@ -1,9 +1,10 @@
 /** Repeating a workload until its figure can be trusted. */
 import type { Level, Metric } from "../../base/result.ts";
 import { median, spread, uncertainty } from "../../base/statistics.ts";
+import { clocksAgree } from "./clock.ts";
 import type { Fixture } from "./fixture.ts";
 import type { Experiment, Workload } from "./suite.ts";
-import { failIfFalse, type Figure, figureOf, secondsOfRun } from "./workload.ts";
+import { failIfFalse, figureOf, secondsOfRun } from "./workload.ts";
 
 /** When sampling stops. */
 export interface Policy {
@@ -53,12 +54,13 @@ export async function collect(
 }
 
 /** What times one run of a workload, and gives its figure. */
-function sourceOf(t: Fixture, workload: Workload, { name, of }: Figure): () => Promise<number> {
+function sourceOf(t: Fixture, workload: Workload, believed: boolean): () => Promise<number> {
+  const { name, of } = figureOf(workload);
   let runs = 0;
   return async () => {
     // Each step wakes the parent, which would disturb the samples that count.
     if (runs < 2) t.step(runs++ === 0 ? `warm up ${name}` : "take samples");
-    return Number(of(await secondsOfRun(t, workload)).toPrecision(6));
+    return Number(of(await secondsOfRun(t, workload, believed)).toPrecision(6));
   };
 }
 
@@ -77,6 +79,27 @@ function checkFigures(metrics: Metric[]): Metric[] {
   return metrics;
 }
 
+async function sample(
+  t: Fixture,
+  workloads: readonly Workload[],
+  believed: boolean,
+): Promise<Metric[]> {
+  const sources = workloads.map((workload) => sourceOf(t, workload, believed));
+  return (await collect(POLICIES[t.level], sources)).map(({ samples, settled }, index) => {
+    const { of: _, ...figure } = figureOf(workloads[index]);
+    return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
+  });
+}
+
+/** Whether the workloads that ask for the device's clock can have it. */
+function believesClock(t: Fixture, workloads: readonly Workload[]): boolean {
+  if (!workloads.some(({ clock }) => clock === "device")) return false;
+  const agree = clocksAgree(t);
+  t.record({ clock: agree ? "device" : "host" });
+  if (!agree) t.warn("the device's clock disagrees with the host's, so these are the host's times");
+  return agree;
+}
+
 /** Times and verifies every workload. They share the case's time cap. `onSampled` is called as the load ends. */
 export async function sampleExperiment(
   t: Fixture,
@@ -84,16 +107,16 @@ export async function sampleExperiment(
   onSampled?: () => void,
 ): Promise<Metric[]> {
   const { workloads } = experiment;
-  const figures = workloads.map(figureOf);
-  const sources = workloads.map((workload, index) => sourceOf(t, workload, figures[index]));
-  const metrics = (await collect(POLICIES[t.level], sources)).map(({ samples, settled }, index) => {
-    const { of: _, ...figure } = figures[index];
-    return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
-  });
+  const believed = believesClock(t, workloads);
+  const metrics = await sample(t, workloads, believed);
+  const again = experiment.retime?.(metrics) ?? [];
+  const retimed = again.length > 0 ? await sample(t, again, believed) : [];
   onSampled?.();
-  for (const workload of new Map(workloads.map((each) => [each.audit, each])).values()) {
+  for (
+    const workload of new Map([...workloads, ...again].map((each) => [each.audit, each])).values()
+  ) {
     t.step("verify");
     await failIfFalse(t, "audit()", workload.audit?.());
   }
-  return checkFigures(experiment.summarize?.(metrics) ?? metrics);
+  return checkFigures(experiment.summarize?.(metrics, retimed) ?? metrics);
 }

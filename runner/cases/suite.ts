@@ -23,6 +23,11 @@ export interface Workload {
   drift?: number;
   /** Its coordinates, if it is one point of a curve or a grid. */
   at?: Record<string, number | string>;
+  /**
+   * With `"device"`, `run` returns the events of its commands, from a profiling queue, and the time is
+   * from the first one's start to the last one's end. The host's clock stands in if the driver's is wrong.
+   */
+  clock?: "host" | "device";
   /** Before each run, untimed: remove what the last run left, so that it cannot pass for new. */
   reset?(): unknown;
   /** Enqueues the work. The clock stops when every queue of the case is confirmed idle. */
@@ -40,8 +45,10 @@ export interface Workload {
 export interface Experiment {
   /** Timed in turn, one run of each at a time. */
   workloads: readonly Workload[];
-  /** Turns their figures into the result's, the headline first. Default: as they are. */
-  summarize?(metrics: Metric[]): Metric[];
+  /** Chooses workloads to time afresh, since the best of many figures is partly the luckiest. */
+  retime?(metrics: Metric[]): readonly Workload[];
+  /** Turns their figures, and those of `retime`, into the result's, the headline first. Default: as they are. */
+  summarize?(metrics: Metric[], retimed: Metric[]): Metric[];
 }
 
 /** Lists of values by name. A declaration makes one case for each combination. */
@@ -117,19 +124,26 @@ export interface SuiteOptions {
   parallel?: boolean;
 }
 
+/** Each combination of one value from every axis. */
+export function pointsOf<A extends Axes>(axes: A | undefined): Point<A>[] {
+  return Object.entries(axes ?? {}).reduce(
+    (points, [axis, values]) =>
+      points.flatMap((point) => values.map((value) => ({ ...point, [axis]: value }))),
+    [{} as Point<A>],
+  );
+}
+
+/** A point's values, each as `name=value`. */
+export const segmentsOf = (point: Point<Axes>): string[] =>
+  Object.entries(point).map(([axis, value]) => `${axis}=${value}`);
+
 function expand<A extends Axes>(
   name: string,
   { axes, requires }: Declaration<A>,
   body: (point: Point<A>) => Pick<Case, "run" | "subcases" | "setup">,
 ): Case[] {
-  let points = [{ id: name, point: {} as Point<A> }];
-  for (const [axis, values] of Object.entries(axes ?? {})) {
-    points = points.flatMap(({ id, point }) =>
-      values.map((value) => ({ id: `${id}/${axis}=${value}`, point: { ...point, [axis]: value } }))
-    );
-  }
-  return points.map(({ id, point }) => ({
-    id,
+  return pointsOf(axes).map((point) => ({
+    id: [name, ...segmentsOf(point)].join("/"),
     requires: (device) => requires?.(device, point),
     ...body(point),
   }));

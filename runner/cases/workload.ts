@@ -1,6 +1,7 @@
 /** What one run of a workload is, for the sampler and for `Deno.bench` alike. */
 import { formatBytes } from "../../base/format.ts";
 import type { Metric } from "../../base/result.ts";
+import { deviceSeconds } from "./clock.ts";
 import type { Fixture } from "./fixture.ts";
 import type { Experiment, Workload } from "./suite.ts";
 
@@ -53,25 +54,32 @@ export async function failIfFalse(t: Fixture, what: string, answer: unknown): Pr
   if (await answer === false) t.fail(`${what} returned false`);
 }
 
-/** Resets, runs and verifies. Only the run is timed, up to an event that confirms its end. */
-export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch): Promise<void> {
+/** Resets, runs and verifies. Only the run is timed, up to an event that confirms its end. Returns what `run` did. */
+export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch): Promise<unknown> {
   t.step();
   await workload.reset?.();
   t.context.drain();
   watch.start();
   const pending = workload.run();
-  if (pending instanceof Promise) await pending;
+  const returned = pending instanceof Promise ? await pending : pending;
   t.context.finishAndConfirm(() => watch.end());
   await failIfFalse(t, "verify()", workload.verify());
+  return returned;
 }
 
-/** The seconds of one verified run, by the host's clock. */
-export async function secondsOfRun(t: Fixture, workload: Workload): Promise<number> {
+/** The seconds of one verified run. The device's clock counts only if it is `believed`. */
+export async function secondsOfRun(
+  t: Fixture,
+  workload: Workload,
+  believed: boolean = false,
+): Promise<number> {
   let start = 0;
   let end = 0;
-  await runOnce(t, workload, {
+  const returned = await runOnce(t, workload, {
     start: () => start = performance.now(),
     end: () => end = performance.now(),
   });
-  return (end - start) / 1000;
+  const onHost = (end - start) / 1000;
+  const onDevice = workload.clock === "device" && deviceSeconds(returned, onHost);
+  return (believed && onDevice) || onHost;
 }

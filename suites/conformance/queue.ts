@@ -1,14 +1,17 @@
 import type { Buffer, Event, Queue } from "../../ffi/mod.ts";
 import {
+  between,
   check,
   type Fixture,
   formatNumber,
+  isOrdered,
   MiB,
   type Mismatch,
+  sleep,
   type Suite,
+  tolerance,
 } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { between, isOrdered, sleep, tolerance } from "../kit/clock.ts";
 import { plus } from "../kit/pattern.ts";
 import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { workingSet } from "../kit/sizing.ts";

@@ -1,4 +1,5 @@
 /** What directed checks are written with: tables of subcases, and comparisons that fail them. */
+import { warnOfUnknownOptions } from "../../base/options.ts";
 import {
   type Fixture,
   formatCount,
@@ -63,6 +64,45 @@ export function expectValues<V>(
     expected.length,
     (n) => expected[n] !== undefined && !Object.is(expected[n], actual[n]),
     (n) => ({ what: place(n), expected: String(expected[n]), actual: String(actual[n]) }),
+  );
+}
+
+/** How far a value may be from the expected one: `absolute`, plus `relative` times its magnitude. */
+export interface Tolerance {
+  /** Default: 0. */
+  absolute?: number;
+  /** Default: 0. */
+  relative?: number;
+}
+
+/**
+ * Fails the case unless each value is within a tolerance of the expected one, with their count and the
+ * first few. A NaN or an infinity must be expected as such.
+ */
+export function expectClose(
+  t: Fixture,
+  what: string,
+  expected: ArrayLike<number>,
+  actual: ArrayLike<number>,
+  tolerance: Tolerance,
+): void {
+  warnOfUnknownOptions("expectClose", tolerance, ["absolute", "relative"]);
+  const { absolute = 0, relative = 0 } = tolerance;
+  if (expected.length !== actual.length || expected.length === 0) {
+    throw new TypeError(`${what}: ${actual.length} values cannot be held to ${expected.length}`);
+  }
+  const room = (n: number): number =>
+    Number.isFinite(expected[n]) ? absolute + relative * Math.abs(expected[n]) : 0;
+  expectNone(
+    t,
+    what,
+    expected.length,
+    (n) => !(Object.is(expected[n], actual[n]) || Math.abs(actual[n] - expected[n]) <= room(n)),
+    (n) => ({
+      what: `index ${n}`,
+      expected: `${expected[n]} ± ${Number(room(n).toPrecision(3))}`,
+      actual: String(actual[n]),
+    }),
   );
 }
 

@@ -1,7 +1,6 @@
 /** Ways to read how much of a device's memory is free. */
 import { type Device, type MemoryGauge, memoryGauge } from "../../../ffi/mod.ts";
-import { MiB } from "../../../runner/mod.ts";
-import { sleep } from "../../kit/clock.ts";
+import { MiB, sleep } from "../../../runner/mod.ts";
 
 /** A gauge of free memory. Only `absolute` ones know where zero is. */
 export interface Gauge extends MemoryGauge {

@@ -1,6 +1,5 @@
 import { OpenCLError } from "../../../ffi/mod.ts";
-import type { Fixture, Span } from "../../../runner/mod.ts";
-import { between, isOrdered, tolerance } from "../../kit/clock.ts";
+import { between, type Fixture, isOrdered, type Span, tolerance } from "../../../runner/mod.ts";
 import { makeLanes, type Pipeline, type Route, type Traced } from "./pipeline.ts";
 
 /** A stalled host thread spoils one pass, where a wrong clock spoils them all. */
