@@ -56,13 +56,18 @@ Deno.test("dma/sequence: one spoilt pass does not cost the timeline", async () =
 });
 
 Deno.test("dma/sweep: names the best of its grid, and fails on one word in one pass", async () => {
-  const [{ metrics: [best, limit, , share, ...grid] }] = await expectAll(
+  const [{ details, metrics: [best, limit, , share, ...grid] }] = await expectAll(
     "pass",
     "dma/sweep --memory 8MiB",
     [],
     /best with/,
   );
-  assert.equal(best.value, Math.max(...grid.map(({ value }) => value)));
+  const winner = grid.reduce((a, b) => b.value > a.value ? b : a);
+  assert.deepEqual([details.bestQueues, details.bestChunkBytes], [
+    winner.at.queues,
+    winner.at.chunk,
+  ]);
+  assert.notDeepEqual(best.samples, winner.samples);
   assert.equal(share.value, 100 * (best.value / limit.value));
   // Large enough to be checked through the device.
   const hole = { at: "read", match: "background", do: "hole", skip: 999, times: 1 };

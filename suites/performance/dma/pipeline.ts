@@ -72,6 +72,7 @@ export class Pipeline {
   /** What a pass adds; one entry if the kernel is light. */
   readonly #gain: Uint32Array;
   readonly #heavy: boolean;
+  readonly #launches = new Map<number, ReturnType<typeof chunkKernel>>();
   #passes = 0;
 
   /** With `heavyChunk`, the kernel runs its multiply loop and every pass must use that chunk size. */
@@ -86,7 +87,9 @@ export class Pipeline {
 
   /** Enqueues one pass. With `trace`, every command's event is kept there. */
   pass({ lanes, chunk, chained }: Route, trace?: Traced[]): void {
-    const { kernel, global, local } = chunkKernel(this.#t, chunk);
+    // Looking the kernel up takes long enough to show in a pass.
+    if (!this.#launches.has(chunk)) this.#launches.set(chunk, chunkKernel(this.#t, chunk));
+    const { kernel, global, local } = this.#launches.get(chunk)!;
     const event = trace !== undefined;
     let previous: Event | undefined;
     for (let at = 0, turn = lanes.length - 1; at < this.#host.length; at += chunk, turn++) {

@@ -1,5 +1,6 @@
 import {
   type Case,
+  chartOfPoints,
   type Fixture,
   formatBytes,
   formatCount,
@@ -9,6 +10,7 @@ import {
   measure,
   type Metric,
   MiB,
+  type Workload,
 } from "../../../runner/mod.ts";
 import { derived, fastest } from "../../kit/figures.ts";
 import { workingSet } from "../../kit/sizing.ts";
@@ -19,18 +21,19 @@ const QUEUES = [1, 2, 3, 4];
 /** Chunks in a pass: 1 MiB to 32 MiB each at the full size. */
 const CHUNK_COUNTS = [512, 256, 128, 64, 32, 16];
 
-function summarize(t: Fixture, total: number, [limit, ...grid]: Metric[]): Metric[] {
-  const { at, ...best } = fastest(grid);
-  const { chunk, queues } = at as { chunk: number; queues: number };
-  const gain = best.value / fastest(grid.filter((point) => point.at?.queues === 1)).value;
+/** The best of the grid, the best with one queue and the limit have been timed afresh, in turn. */
+function summarize(t: Fixture, grid: Metric[], [best, single, limit]: Metric[]): Metric[] {
+  const { chunk, queues } = fastest(grid).at as { chunk: number; queues: number };
+  const gain = queues === 1 ? 1 : best.value / single.value;
   const share = best.value / limit.value;
   t.record({ bestChunkBytes: chunk, bestQueues: queues });
   t.note(
     `best with ${formatCount(queues, "queue")} and ${formatBytes(chunk)} chunks: ` +
       `${formatNumber(gain)} × one queue, ${formatPercent(share)} of the duplex limit`,
   );
+  t.chart(chartOfPoints("Pipelined transfers by queues and chunk size", grid)!);
   return [
-    { ...best, name: "best throughput", size: formatBytes(total), drift: limit.drift },
+    { ...best, drift: limit.drift },
     limit,
     derived("gain over one queue", gain, "×", "higher"),
     derived("share of the duplex limit", 100 * share, "%", "higher"),
@@ -56,9 +59,21 @@ export const sweep: Case[] = measure("sweep", {
         at: { queues, chunk },
       }))
     );
+    const limit = { ...duplex(t, total / 2), name: "duplex limit" };
+    const winner = (metrics: Metric[], name: string): Workload => ({
+      ...grid.find((each) => each.name === fastest(metrics).name)!,
+      name,
+      size: formatBytes(total),
+      at: undefined,
+    });
     return {
-      workloads: [{ ...duplex(t, total / 2), name: "duplex limit" }, ...grid],
-      summarize: (metrics) => summarize(t, total, metrics),
+      workloads: grid,
+      retime: (metrics) => [
+        winner(metrics, "best throughput"),
+        winner(metrics.filter(({ at }) => at?.queues === 1), "best with one queue"),
+        limit,
+      ],
+      summarize: (metrics, retimed) => summarize(t, metrics, retimed),
     };
   },
 });

@@ -1,4 +1,13 @@
-import { type Case, formatBytes, KiB, measure, type Metric, MiB } from "../../../runner/mod.ts";
+import {
+  type Case,
+  chartOfPoints,
+  type Fixture,
+  formatBytes,
+  KiB,
+  measure,
+  type Metric,
+  MiB,
+} from "../../../runner/mod.ts";
 import { derived, fastest } from "../../kit/figures.ts";
 import { workingSet } from "../../kit/sizing.ts";
 import { DIRECTIONS } from "../../kit/transfers.ts";
@@ -26,7 +35,8 @@ export function halfPeakSize(curve: readonly Point[]): number {
   return Math.round(below.size * (above.size / below.size) ** part);
 }
 
-function summarize(points: Metric[]): Metric[] {
+function summarize(t: Fixture, points: Metric[]): Metric[] {
+  t.chart(chartOfPoints("Transfer rate by size, from pinned memory", points)!);
   const figures = Object.keys(DIRECTIONS).flatMap((direction) => {
     const own = points.filter(({ at }) => at?.direction === direction);
     const curve = own.map(({ at, value }) => ({ size: Number(at?.bytes), rate: value }));
@@ -54,6 +64,6 @@ export const sizes: Case[] = measure("sizes", {
         at: { direction, bytes: size },
       }));
     });
-    return { workloads, summarize };
+    return { workloads, summarize: (metrics) => summarize(t, metrics) };
   },
 });
