@@ -11,6 +11,9 @@ export function fastest(metrics: readonly Metric[]): Metric {
   return metrics.reduce((best, metric) => metric.value > best.value ? metric : best);
 }
 
+/** A point of a curve as a figure of its own. */
+export const pointAs = (name: string, point: Metric): Metric => ({ ...point, name, at: undefined });
+
 /** A figure that is computed from timed ones. */
 export function derived(
   name: string,

@@ -14,12 +14,12 @@ export interface Loop {
   args: Argument[];
   /** A power of two. */
   mostRounds: number;
+  /** How long a launch may take. The default dwarfs a launch's cost, and is far from any watchdog. */
+  seconds?: number;
   /** The results that the host computes, repeating from work-item 0. */
   results(rounds: number): Uint32Array;
 }
 
-/** Long enough to dwarf a launch's cost, and far from any watchdog. */
-const LAUNCH_SECONDS = 0.02;
 /** Groups per compute unit in one wave, and the most waves in a launch. */
 const GROUPS = 8;
 const WAVES = 128;
@@ -28,7 +28,7 @@ const WAVES = 128;
 export function loopWorkload(
   t: Fixture,
   inspector: Inspector,
-  { kernel, local, args, mostRounds, results }: Loop,
+  { kernel, local, args, mostRounds, results, seconds = 0.02 }: Loop,
   share: number = 1,
 ): Pick<Workload, "reset" | "run" | "verify"> & { rounds: number } {
   const room = Math.floor(Math.min(t.memory.budget * share, limit(t, "maxMemAllocSize")) / 4);
@@ -46,7 +46,7 @@ export function loopWorkload(
     t.queue.run(kernel, [out, seed, rounds, ...args], { global, local });
   };
   const amount = t.calibrate(
-    { least: 1, most: mostRounds * waves, seconds: LAUNCH_SECONDS },
+    { least: 1, most: mostRounds * waves, seconds },
     launch,
   );
   const { rounds, global } = shape(amount);

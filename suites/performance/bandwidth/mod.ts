@@ -1,7 +1,18 @@
 import type { Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
+import { atomics } from "./atomics.ts";
+import { sizes, strided } from "./curves.ts";
 import { copy, image, read, write } from "./global.ts";
 import { local } from "./local.ts";
 
 /** How fast kernels reach each kind of device memory. */
-export const bandwidth: Suite = builtInSuite("bandwidth", [read, write, copy, local, image]);
+export const bandwidth: Suite = builtInSuite("bandwidth", [
+  read,
+  write,
+  copy,
+  local,
+  image,
+  sizes,
+  strided,
+  atomics,
+]);
