@@ -18,18 +18,55 @@ const STARTS = 16;
 interface Arithmetic {
   /** The kernel's scalar type. */
   scalar: string;
-  /** The factor of chain `n` in OpenCL C. */
-  factor(n: number): string;
-  step(x: Int32Array, n: number, addend: number): number;
+  /** The product of chain `n` in OpenCL C. */
+  product(n: number, width: number): string;
+  /** The sum that a lane's chains leave, from their starts, after so many pairs of steps. */
+  result(starts: number[], pairs: number): number;
   mostRounds: number;
+}
+
+const ADDENDS = { first: 2, second: 4 };
+
+/** Chains whose values have up to 32 bits. */
+const narrow =
+  (step: (x: Int32Array, n: number) => number, mask: number = ~0): Arithmetic["result"] =>
+  (starts, pairs) => {
+    const x = Int32Array.from(starts);
+    for (let pair = 0; pair < pairs; pair++) {
+      for (let n = 0; n < CHAINS; n++) x[n] = step(x, n) + ADDENDS.first;
+      for (let n = 0; n < CHAINS; n++) x[n] = step(x, n) + ADDENDS.second;
+    }
+    return x.reduce((sum, value) => sum + (value & mask), 0);
+  };
+
+/** Chains of 64 bits. Their upper halves count, since the lower ones could be had with less work. */
+function wide(starts: number[], pairs: number): number {
+  const x = BigUint64Array.from(starts, BigInt);
+  const addends = Object.values(ADDENDS).map(BigInt);
+  for (let step = 0; step < 2 * pairs; step++) {
+    const addend = addends[step & 1];
+    for (let n = 0; n < CHAINS; n++) x[n] = BigInt.asUintN(64, x[n] * x[(n + 1) % CHAINS] + addend);
+  }
+  return x.reduce((sum, value) => sum + Number(value >> 32n), 0);
 }
 
 // The values stay small whole numbers, so every rounding and fusing gives the same, exact result. The
 // compiler sees only arguments, and may not reorder floating-point arithmetic.
 const floating = (scalar: string, mostRounds: number): Arithmetic => ({
   scalar,
-  factor: () => "minus_one",
-  step: (x, n, addend) => addend - x[n],
+  product: (n) => `x${n} * minus_one`,
+  result: narrow((x, n) => -x[n]),
+  mostRounds,
+});
+
+// Integer arithmetic may be reordered, so chains multiply each other. Odd values never reach zero. A
+// narrow scalar would be multiplied as an `int`, which must not overflow.
+const integer = (scalar: string, bits: number, mostRounds: number): Arithmetic => ({
+  scalar,
+  product: (n, width) => `${bits < 32 && width === 1 ? "(uint)" : ""}x${n} * x${(n + 1) % CHAINS}`,
+  result: bits === 64
+    ? wide
+    : narrow((x, n) => Math.imul(x[n], x[(n + 1) % CHAINS]), 2 ** bits - 1),
   mostRounds,
 });
 
@@ -38,27 +75,23 @@ const ARITHMETIC: Record<string, Arithmetic> = {
   double: floating("double", 256),
   // Halves are exact up to 2048, and a chain grows by up to 128 a round.
   half: floating("half", 8),
-  // Integer arithmetic may be reordered, so chains multiply each other. Odd values never reach zero.
-  int: {
-    scalar: "uint",
-    factor: (n) => `x${(n + 1) % CHAINS}`,
-    step: (x, n, addend) => Math.imul(x[n], x[(n + 1) % CHAINS]) + addend,
-    mostRounds: 256,
-  },
+  int: integer("uint", 32, 256),
+  long: integer("ulong", 64, 32),
+  short: integer("ushort", 16, 64),
+  char: integer("uchar", 8, 64),
 };
-const ADDENDS = { first: 2, second: 4 };
 
 const range = (length: number): number[] => Array.from({ length }, (_, n) => n);
 const pairsOf = (width: number): number => PER_ROUND / (2 * CHAINS * width);
 
-function kernelSource({ scalar, factor }: Arithmetic, width: number): string {
+function kernelSource({ scalar, product }: Arithmetic, width: number): string {
   const type = vector(scalar, width);
   const whole = vector("uint", width);
   // In their own type, arguments are operands that take no register. A half cannot be an argument.
   const given = scalar === "half" ? "float" : scalar;
   const chains = range(CHAINS);
   const steps = Object.keys(ADDENDS).map((addend) =>
-    chains.map((n) => `x${n} = x${n} * ${factor(n)} + ${addend};`).join(" ")
+    chains.map((n) => `x${n} = ${product(n, width)} + ${addend};`).join(" ")
   );
   const lanes = width === 1 ? "sum" : range(width).map((n) => `sum.s${n.toString(16)}`).join(" + ");
   return `
@@ -72,23 +105,20 @@ function kernelSource({ scalar, factor }: Arithmetic, width: number): string {
     for (uint round = 0; round < rounds; round++) {
       ${range(pairsOf(width)).flatMap(() => steps).join("\n      ")}
     }
-    ${whole} sum = ${chains.map((n) => `convert_${whole}(x${n})`).join(" + ")};
+    ${whole} sum = ${
+    chains.map((n) => `convert_${whole}(x${n}${scalar === "ulong" ? " >> 32" : ""})`).join(" + ")
+  };
     out[id] = MIX(seed + id) + ${lanes};
   }`;
 }
 
 /** The same arithmetic on the host, for each starting value. */
-function hostResults({ step }: Arithmetic, width: number, rounds: number): Uint32Array {
-  const { first, second } = ADDENDS;
+function hostResults({ result }: Arithmetic, width: number, rounds: number): Uint32Array {
   // A lane's result depends only on its own start, which neighbouring work-items share.
-  const byStart = range(STARTS + width).map((start) => {
-    const x = Int32Array.from(range(CHAINS), (n) => 2 * start + 1 + 64 * n);
-    for (let pair = 0; pair < rounds * pairsOf(width); pair++) {
-      for (let n = 0; n < CHAINS; n++) x[n] = step(x, n, first);
-      for (let n = 0; n < CHAINS; n++) x[n] = step(x, n, second);
-    }
-    return x.reduce((sum, value) => sum + value, 0);
-  });
+  const byStart = range(STARTS + width)
+    .map((start) =>
+      result(range(CHAINS).map((n) => 2 * start + 1 + 64 * n), rounds * pairsOf(width))
+    );
   return Uint32Array.from(
     range(STARTS),
     (id) => byStart.slice(id, id + width).reduce((a, b) => a + b),
@@ -105,7 +135,7 @@ export function multiplyAdds(t: Fixture, name: string): Workload[] {
     const { rounds, ...work } = loopWorkload(t, inspector, {
       kernel,
       local: groupSize(t, kernel),
-      args: [name === "int" ? 0 : -1, ADDENDS.first, ADDENDS.second],
+      args: [arithmetic.scalar.startsWith("u") ? 0 : -1, ADDENDS.first, ADDENDS.second],
       mostRounds: arithmetic.mostRounds,
       results: (count) => hostResults(arithmetic, width, count),
     }, 1 / WIDTHS.length);
