@@ -32,6 +32,7 @@ export function formatBytes(bytes: number): string {
 export function formatValue(value: number, unit: string): string {
   if (unit === "B") return formatBytes(value);
   if (unit === "µs" && value >= 1e4) return `${formatNumber(value / 1e3)} ms`;
+  if (unit === "µs" && value < 1) return `${formatNumber(value * 1e3)} ns`;
   return unit === "%" ? `${formatNumber(value)}%` : `${formatNumber(value)} ${unit}`;
 }
 

@@ -8,6 +8,7 @@ import {
 import { builtInSuite } from "../kit/built_in.ts";
 import { DRIFT } from "../kit/figures.ts";
 import { DIRECTIONS } from "../kit/transfers.ts";
+import { memory } from "./chase.ts";
 
 /** Calls in one sample: enough to time, and few on a slow device. */
 const CALLS = { least: 8, most: 1000, seconds: 0.05 };
@@ -114,4 +115,4 @@ const build = measure("build", {
 });
 
 /** What the smallest pieces of work cost. */
-export const latency: Suite = builtInSuite("latency", [launch, transfer, build]);
+export const latency: Suite = builtInSuite("latency", [launch, transfer, build, memory]);
