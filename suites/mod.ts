@@ -62,6 +62,8 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   // First, because on a CPU its gauge is the worker's own memory, which other suites would disturb.
   memory,
   queue,
+  // Early, because a driver's many crashes here take time but no processor.
+  api,
   half,
   images,
   pixels,
@@ -74,7 +76,6 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   vectors,
   buffers,
   events,
-  api,
   svm,
   workgroup,
   subgroup,

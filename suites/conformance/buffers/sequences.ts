@@ -31,29 +31,39 @@ export function checkCommands(t: Fixture, layout: Layout, commands: readonly Com
   );
 }
 
-/** Seeded sequences of any commands, on any two allocations. */
+function checkSequence(
+  t: Fixture,
+  kinds: readonly Kind[],
+  allocations: readonly Allocation[],
+): void {
+  const { random } = t;
+  const layout = layoutOf(t, times(2, () => pick(random, allocations)));
+  const wholes = layout.views.filter(({ offset }) => offset === 0);
+  const commands = times(COMMANDS_IN_A_SEQUENCE, (turn) => {
+    const kind = pick(random, kinds);
+    // On a sub-buffer it crashes PoCL 3.1, which would end every sequence. Its own case covers that.
+    const views = kind === KINDS.copyRect ? wholes : layout.views;
+    return kind.draw({ random, views, blocks: random.float() < 0.4, turn });
+  });
+  checkCommands(t, layout, commands);
+}
+
+/**
+ * Seeded sequences of any commands, on any two allocations. Migrations come only in the last few, since
+ * they crash NVIDIA's driver, and would hide all else.
+ */
 export function sequenceSubcases(
   t: Fixture,
   kinds: readonly Kind[],
   allocations: readonly Allocation[],
 ): Subcase[] {
   const count = t.device.type === "simulator" ? 8 : t.level === "full" ? 2000 : 48;
-  t.note(`${formatCount(count, "sequence")} of ${COMMANDS_IN_A_SEQUENCE} commands`);
-  return times(count, (n) => ({
-    key: `sequence=${n}`,
-    run(t): void {
-      const { random } = t;
-      const layout = layoutOf(t, times(2, () => pick(random, allocations)));
-      const wholes = layout.views.filter(({ offset }) => offset === 0);
-      const commands = times(COMMANDS_IN_A_SEQUENCE, (turn) => {
-        const kind = pick(random, kinds);
-        // On a sub-buffer these crash some driver, which would end every sequence. Their own cases cover that.
-        const views = kind === KINDS.copyRect || kind === KINDS.migrate ? wholes : layout.views;
-        return kind.draw({ random, views, blocks: random.float() < 0.4, turn });
-      });
-      checkCommands(t, layout, commands);
-    },
-  }));
+  const staying = kinds.filter((kind) => kind !== KINDS.migrate);
+  const migrating = staying.length === kinds.length ? 0 : t.level === "full" ? 16 : 3;
+  t.note(`${formatCount(count + migrating, "sequence")} of ${COMMANDS_IN_A_SEQUENCE} commands`);
+  const some = (name: string, length: number, own: readonly Kind[]): Subcase[] =>
+    times(length, (n) => ({ key: `${name}=${n}`, run: (t) => checkSequence(t, own, allocations) }));
+  return [...some("sequence", count, staying), ...some("migrating", migrating, kinds)];
 }
 
 /** A few commands of one kind: on whole allocations and on parts of them, blocking or not. */

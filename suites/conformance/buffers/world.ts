@@ -1,13 +1,13 @@
 /** Memory on the device, and a model of what it must hold. */
-import type {
-  Buffer,
-  BufferOptions,
-  Context,
-  Kernel,
-  Queue,
-  SharedMemory,
+import {
+  type Buffer,
+  type BufferOptions,
+  type Context,
+  type Kernel,
+  pageAligned,
+  type Queue,
+  type SharedMemory,
 } from "../../../ffi/mod.ts";
-import { pageAligned } from "../../../ffi/mod.ts";
 import type { Fixture, Mismatch, Random } from "../../../runner/mod.ts";
 import { randomBytes } from "../../kit/inputs.ts";
 import { limit } from "../../kit/limits.ts";
