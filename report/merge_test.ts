@@ -46,6 +46,8 @@ Deno.test("outliers are named among three or more of one model", () => {
       merge(values.map((value, n) =>
         report([result("transfer/write", { metrics: [metric(value)] })], `host-${n}`)
       )),
+    ).map(({ message }) =>
+      message
     );
   assert.deepEqual(fleet(50, 24, 51), [
     "host-1: transfer/write throughput at 48% of the median (24 GB/s against 50 GB/s, device 0:0)",

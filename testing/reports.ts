@@ -66,3 +66,28 @@ export function hostileReport(): Report {
     warnings: [text],
   };
 }
+
+/** Ten copies of a report: one node has half its link's speed, one is 12% slow, one is of an older make. */
+export function alteredFleet(golden: Report): Report[] {
+  function node(name: string, speedOf: (id: string) => number, device: object = {}): Report {
+    const copy = structuredClone(golden);
+    for (const { id, metrics } of copy.results) {
+      for (const each of metrics) {
+        const factor = each.better === "higher" ? speedOf(id) : 1 / speedOf(id);
+        each.value *= factor;
+        each.samples = each.samples.map((sample) => sample * factor);
+      }
+    }
+    return {
+      ...copy,
+      host: { ...copy.host, name },
+      devices: [{ ...copy.devices[0], uuid: name, ...device }],
+    };
+  }
+  return [
+    ...[1, 2, 3, 4, 5, 6, 7].map((n) => node(`node-${n}`, () => 0.99 + n / 400)),
+    node("half-link", (id) => /^(dma|transfer)/.test(id) ? 0.5 : 1),
+    node("slow", () => 0.88),
+    node("old", () => 1, { driver: "550.54.15", memory: golden.devices[0].memory! - 20 * 2 ** 30 }),
+  ];
+}

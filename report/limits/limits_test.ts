@@ -1,0 +1,173 @@
+import assert from "node:assert/strict";
+import {
+  compare,
+  hasFailed,
+  merge,
+  parseLimits,
+  parseReport,
+  readReport,
+  toHtml,
+  toJson,
+  toJunit,
+  toLimits,
+  toMarkdown,
+  withLimits,
+} from "../../mod.ts";
+import { assertRefused, clbench } from "../../testing/cli.ts";
+import { fc } from "../../testing/deps.ts";
+import { scratch } from "../../testing/files.ts";
+import { alteredFleet, metric, report, result, SAVED } from "../../testing/reports.ts";
+import { outliers } from "../fleet.ts";
+
+const golden = await readReport(SAVED);
+const fleet = merge(alteredFleet(golden));
+const hostsOf = (findings) => [...new Set(findings.map(({ host }) => host))].sort();
+
+Deno.test("limits from a good report refuse the three bad nodes of ten, and only those", () => {
+  const limits = parseLimits(toLimits(golden));
+  assert.equal(hasFailed(withLimits(golden, limits)), false);
+  assert.equal(hasFailed(fleet), false);
+  const held = withLimits(fleet, limits);
+  assert.deepEqual(hostsOf(held.misses), ["half-link", "old", "slow"]);
+  assert.deepEqual(held.misses.filter(({ host }) => host === "old").map(({ figure }) => figure), [
+    "memory",
+    "driver",
+  ]);
+  const named = /slow: compute\/float float\d* is [\d,]+ Gop\/s, but must be at least/;
+  for (const format of [toJson, toJunit, toMarkdown, toHtml]) assert.match(format(held), named);
+  assert.deepEqual(parseReport(toJson(held)).misses, JSON.parse(JSON.stringify(held.misses)));
+});
+
+Deno.test("any report meets its own limits, and none does at a third of the speed", () => {
+  const values = fc.double({ min: 1e-3, max: 1e9, noNaN: true });
+  fc.assert(
+    fc.property(
+      values,
+      fc.constantFrom("higher", "lower"),
+      fc.stringMatching(/^[a-z][a-z ,;"]*[a-z]$/),
+      (value, better, name) => {
+        const of = (value) =>
+          report([result("a/b", { metrics: [metric(value, { better, name })] })], "host", { name });
+        const limits = parseLimits(toLimits(of(value)));
+        const slower = better === "higher" ? value / 3 : value * 3;
+        assert.deepEqual(
+          [value, slower].map((each) => withLimits(of(each), limits).misses.length),
+          [0, 1],
+        );
+      },
+    ),
+  );
+});
+
+Deno.test("an absent figure, a missing device and another model are misses", () => {
+  const limits = parseLimits("device,model,is,Model\ndevice,count,is,1\na/b,throughput,min,5,GB/s");
+  const missesOf = (...args) =>
+    withLimits(report(...args), limits).misses.map(({ message }) => message);
+  const good = result("a/b", { metrics: [metric(5)] });
+  assert.deepEqual(missesOf([good]), []);
+  assert.match(missesOf([])[0], /^host-1: a\/b throughput is absent/);
+  assert.match(missesOf([result("a/b", { outcome: "skip" })])[0], /outcome is skip/);
+  assert.match(
+    missesOf([result("a/b", { metrics: [metric(5, { unit: "Gop/s" })] })])[0],
+    /no such figure in GB\/s/,
+  );
+  assert.deepEqual(missesOf([good], "n", { name: "CPU" }), [
+    "n: device model is CPU, but must be Model",
+  ]);
+  const twice = merge([report([good]), report([good])]);
+  assert.match(
+    withLimits(twice, parseLimits("device,count,min,2")).misses[0].message,
+    /count is 1/,
+  );
+});
+
+Deno.test("a node's misses survive a merge, and a shard's do not outlast the other shards", () => {
+  const limits = parseLimits("a/b,throughput,min,5\na/c,throughput,min,5");
+  const part = (id, host) =>
+    withLimits(report([result(id, { metrics: [metric(9)] })], host), limits);
+  assert.equal(hasFailed(merge([part("a/b", "one"), part("a/c", "one")])), false);
+  assert.equal(merge([part("a/b", "one"), part("a/c", "two")]).misses.length, 2);
+});
+
+const CLEAN =
+  'device,model,is,"GPU, 2"\ndevice,memory,min,1.5,GiB\nlatency/launch,round trip,max,1234.5,µs\n';
+
+for (
+  const [name, text] of Object.entries({
+    "a BOM, CRLF and blank lines": `\ufeff${CLEAN.replaceAll("\n", "\r\n\r\n")}`,
+    "a title and a header": `Our limits,,,,\nCase,Figure,Bound,Value,Unit\n${CLEAN}`,
+    "semicolons and decimal commas":
+      "device;model;is;GPU, 2;\ndevice;memory;min;1,5;GiB\nlatency/launch;round trip;max;1234,5;µs",
+    "tabs":
+      "device\tmodel\tis\tGPU, 2\ndevice\tmemory\tmin\t1.5\tGiB\nlatency/launch\tround trip\tmax\t1234.5\tµs",
+    "spaces, signs and capitals":
+      'Device, Model, IS, "GPU, 2"\ndevice memory >= 1536 mib\nlatency/launch round trip <= 1.2345e3 µs # measured',
+  })
+) {
+  Deno.test(`limits read the same with ${name}`, () =>
+    assert.deepEqual(parseLimits(text), parseLimits(CLEAN)));
+}
+
+Deno.test("a line that could mean something else is refused, by its number", () => {
+  for (
+    const [text, message] of [
+      ['a/b,x,min,"1,234"', /:1: "1,234" is no plain number/],
+      ["a/b,x,min,46,1,GB/s", /:1: "46 1 GB\/s" is no plain number/],
+      ["\na/b,x,mni,3", /:2: "mni" is not a bound; did you mean "min"/],
+      ["device,memory,min,80", /needs a unit/],
+      ["device,drivre,is,1", /did you mean "driver"/],
+      ["a/b,x,min", /expected a line like/],
+      ["# nothing", /no line is like/],
+    ]
+  ) assert.throws(() => parseLimits(text), message);
+});
+
+Deno.test("without limits, the odd nodes are named, and compare holds each against the golden one", () => {
+  assert.deepEqual(hostsOf(outliers(fleet)), ["half-link", "old", "slow"]);
+  assert.deepEqual(hostsOf(outliers(fleet, 0.2)), ["half-link", "old"]);
+  const { regressed, changes, setup } = compare(golden, fleet);
+  assert.equal(regressed, true);
+  assert.deepEqual(new Set(changes.map(({ kind }) => kind)).has("added"), false);
+  const slower = changes.filter(({ regression }) => regression).map(({ device }) =>
+    device.match(/\((.*)\//)[1]
+  );
+  assert.deepEqual([...new Set(slower)].sort(), ["half-link", "slow"]);
+  assert.deepEqual(setup.map(({ what }) => what), ["driver of old/1:0", "memory of old/1:0"]);
+});
+
+Deno.test("the command line writes limits, and exits 1 on a miss", async () => {
+  using folder = scratch();
+  const limits = folder.file("limits.csv");
+  const run = ["latency/launch", "--memory", "1MiB"];
+  assert.equal((await clbench([...run, "--write-limits", limits])).code, 0);
+  folder.file("limits.csv", folder.read("limits.csv").replace(/max,[\d.]+/, "max,0.001"));
+  const missed = await clbench([...run, "--limits", limits]);
+  assert.equal(missed.code, 1);
+  assert.match(
+    missed.stdout,
+    /: latency\/launch round trip is .*, but must be at most 1 ns\n[^]*limits missed by/,
+  );
+  assertRefused(
+    await clbench([...run, "--limits", limits, "--write-limits", limits]),
+    /would overwrite/,
+  );
+
+  const files = alteredFleet(golden).map((each, n) => folder.file(`${n}.json`, toJson(each)));
+  await clbench(["report", SAVED, "--write-limits", limits]);
+  const gated = await clbench([
+    "report",
+    ...files,
+    "--limits",
+    limits,
+    "--threshold",
+    "20",
+    "--json",
+    "-",
+  ]);
+  const { misses, outliers } = JSON.parse(gated.stdout);
+  assert.deepEqual([gated.code, hostsOf(misses), hostsOf(outliers)], [1, [
+    "half-link",
+    "old",
+    "slow",
+  ], ["half-link", "old"]]);
+});
