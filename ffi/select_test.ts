@@ -28,6 +28,18 @@ Deno.test("a device is named in any of the ways that tools print it", () => {
   assert.equal(ids("all"), "0:0,1:0,2:0,2:1");
 });
 
+Deno.test("a list names several devices, unless it is one device's name", () => {
+  const devices = ["A (x, y)", "B", "C"].map((name, n) => ({
+    id: `0:${n}`,
+    name,
+    platform: "P",
+    type: "gpu",
+  }));
+  const ids = (spec) => selectDevices(devices, spec).map(({ id }) => id);
+  assert.deepEqual([ids("0:2, b,0:2"), ids("a (x, y)")], [["0:1", "0:2"], ["0:0"]]);
+  assert.throws(() => ids("0:0,0:7"), /no device matches "0:7"/);
+});
+
 Deno.test("no match, or several, lists the choices", () => {
   assert.throws(() => ids("accelerator"), /no device matches[^]*0:0[^]*2:1/);
   assert.throws(() => ids("big"), /several devices[^]*2:0.*3b:00\.0[^]*2:1.*5e:00\.0/);

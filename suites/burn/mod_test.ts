@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { secondsOf } from "../../library/burn.ts";
+import { hasFailed, parseReport } from "../../mod.ts";
+import { assertRefused, clbench, finished, MAIN, start, until } from "../../testing/cli.ts";
+import { fc } from "../../testing/deps.ts";
+import { nvidia, rewriting } from "../../testing/drivers.ts";
+import { scratch } from "../../testing/files.ts";
+import { TimeSeries } from "./series.ts";
+
+const SMALL = ["burn", "--memory", "8MiB"];
+
+async function burn(line, setting) {
+  const { code, stdout, stderr } = await clbench(
+    [...SMALL, ...line.split(" "), "--json", "-"],
+    setting,
+  );
+  assert.notEqual(stdout, "", stderr);
+  const report = parseReport(stdout);
+  const [memory, compute, transfer, device] = report.results;
+  return { code, report, memory, compute, transfer, device };
+}
+
+const flipping = (condition) =>
+  rewriting(
+    "data[at] = WORDS(at);",
+    `data[at] = WORDS(at) ^ (uint4)(0, ${condition} ? 1 << 19 : 0, 0, 0);`,
+  );
+
+Deno.test("two devices burn at once", async () => {
+  const { code, report } = await burn("--duration 3s --device 0:0,0:1", {
+    env: { POCL_DEVICES: "pthread basic" },
+  });
+  assert.deepEqual([code, report.devices.length, report.results.length], [0, 2, 8]);
+  for (const { id, charts, metrics } of report.results.filter(({ id }) => id !== "burn/device")) {
+    assert.deepEqual(charts[0].series[0].points.map(([, rate]) => rate), metrics[0].samples, id);
+  }
+});
+
+Deno.test("one flipped bit is found at its address, and the other loads go on", async () => {
+  const { code, memory, compute } = await burn("--duration 1", {
+    faults: [flipping("at == 0x12345")],
+  });
+  assert.deepEqual([code, memory.outcome, memory.metrics, compute.outcome], [
+    1,
+    "fail",
+    [],
+    "pass",
+  ]);
+  assert.match(memory.message, /read wrong: at 0x0000123454 in bit 19$/);
+  const [{ expected, actual }] = memory.mismatches;
+  assert.equal(Number(expected) ^ Number(actual), 1 << 19);
+});
+
+Deno.test("a range of errors is named, and --fail-fast stops at it", async () => {
+  const { code, report, memory } = await burn("--duration 40s --fail-fast", {
+    faults: [flipping("at >> 8 == 0x200")],
+  });
+  assert.match(memory.message, /at 0x0000200004 to 0x0000200ff4 in bit 19/);
+  assert.deepEqual([code, /cut short/.test(report.problems[0])], [1, true]);
+});
+
+for (
+  const [part, outcome, fault, message] of [
+    [
+      "compute",
+      "fail",
+      { at: "kernel", match: "multiply_add", do: "short" },
+      /results of multiply_add/,
+    ],
+    [
+      "transfer",
+      "fail",
+      { at: "read", match: "background", do: "hole", skip: 3, times: 1 },
+      /1 run failed/,
+    ],
+    [
+      "memory",
+      "fail",
+      { at: "kernel", match: "write_words", do: "drop", skip: 6, times: 1 },
+      /read wrong/,
+    ],
+    ["device", "fail", rewriting("if (!bits) return;", "return;"), /planted error/],
+    ["device", "crash", { at: "kernel", match: "read_words", do: "crash", skip: 9 }, /SIG/],
+    ["device", "timeout", { at: "kernel", match: "read_words", do: "hang", skip: 9 }, /silent/],
+  ]
+) {
+  Deno.test(`burn/${part} ends as ${outcome} after ${fault.at} ${fault.do}`, async () => {
+    const found = await burn(`--duration 2s --timeout ${outcome === "timeout" ? 10 : 60}`, {
+      faults: [fault],
+    });
+    assert.deepEqual([found.code, found[part].outcome], [1, outcome]);
+    assert.match(found[part].message, message);
+  });
+}
+
+Deno.test("health is charted through a burn, and a new uncorrected error fails it", async () => {
+  using folder = scratch();
+  const { code, device } = await burn("--duration 1s", nvidia(folder.path, "failing"));
+  assert.deepEqual([code, device.charts.map(({ title }) => title)], [1, [
+    "Temperature",
+    "Power",
+    "Clock",
+  ]]);
+  assert.match(device.message, /new uncorrected ECC error/);
+});
+
+for (const signal of ["SIGINT", "SIGKILL"]) {
+  Deno.test(`${signal} leaves a report that has rates, and is not green`, async () => {
+    using folder = scratch();
+    const file = folder.file("burn.json");
+    const child = start(Deno.execPath(), [
+      "run",
+      "-A",
+      MAIN,
+      ...SMALL,
+      "--duration",
+      "1h",
+      "--json",
+      file,
+    ]);
+    await until(() => existsSync(file) && folder.read("burn.json").includes("GB/s"));
+    child.kill(signal);
+    assert.equal((await finished(child)).code, signal === "SIGINT" ? 130 : 137);
+    const report = parseReport(folder.read("burn.json"));
+    assert.deepEqual([hasFailed(report), report.results[0].outcome], [true, "pass"]);
+  });
+}
+
+Deno.test("a duration is read as people type it", async () => {
+  assert.deepEqual(["90", "90s", "1.5 min", "1M30S", " 1h 30m ", "2 days"].map(secondsOf), [
+    90,
+    90,
+    90,
+    90,
+    5400,
+    172800,
+  ]);
+  for (const text of ["", "0", "-5", "10ms", "1:30", "31d", "soon"]) {
+    assert.throws(() => secondsOf(text), /no duration/);
+  }
+  assertRefused(await clbench(["burn", "--duration", "10x"]), /"10x" is no duration/);
+});
+
+Deno.test("a series stays short however long the burn, and a slowdown still shows", () => {
+  fc.assert(fc.property(fc.integer({ min: 4, max: 5000 }), (count) => {
+    const series = new TimeSeries();
+    for (let n = 0; n < count; n++) series.add(n, n < count / 2 ? 10 : 7);
+    const points = series.points();
+    assert.ok(points.length <= 128 && points.length >= Math.min(count, 64));
+    assert.deepEqual([points[0], points.at(-1)[1]], [[0, 10], 7]);
+  }));
+});
