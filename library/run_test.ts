@@ -14,10 +14,10 @@ Deno.test("the public surface is deliberate, and importing it needs no permissio
   const { stdout, stderr } = await deno(["run", "--no-prompt", script]);
   assert.equal(
     stdout.trim(),
-    "BuildError CL FLOATS INTEGERS InputError NoDeviceError OpenCLError TYPES absolute adoptContext adoptDevice anything " +
-      "check compare exactly expression hasFailed isUnexpected measure merge missingShards oneOf " +
-      "openContext opencl pageAligned parseReport platforms readReport registerBenches registerTests " +
-      "rounded row run struct suite suites toBenchmarkAction toCsv toHtml toJson toJunit toMarkdown ulps",
+    "BuildError CL FLOATS INTEGERS InputError NoDeviceError OpenCLError TYPES absolute adoptContext adoptDevice anything burn " +
+      "check compare exactly expectClose expression hasFailed isUnexpected measure merge missingShards oneOf " +
+      "openContext opencl pageAligned parseLimits parseReport platforms readReport registerBenches registerTests " +
+      "rounded row run struct suite suites toBenchmarkAction toCsv toHtml toJson toJunit toLimits toMarkdown toPrometheus tune ulps withLimits",
     stderr,
   );
 });

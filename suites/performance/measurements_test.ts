@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { clbench, expectAll } from "../../testing/cli.ts";
 import { rewriting } from "../../testing/drivers.ts";
 
-const WRONG = /wrong/;
+const WRONG = /wrong|where the chase ends/;
 const PLANTED = [
   ["transfer/write transfer/duplex transfer/sizes", {
     at: "write",
@@ -39,7 +39,14 @@ const PLANTED = [
   ["bandwidth/local", rewriting("round < rounds", "round < rounds - 1")],
   ["compute/float compute/int", { at: "kernel", match: "multiply_add2", do: "drop", skip: 4 }],
   ["compute/double", { at: "kernel", match: "multiply_add16", do: "short" }],
-  ["compute/float", rewriting("round < rounds", "round < rounds - 1")],
+  [
+    "compute/float compute/long compute/short compute/char",
+    rewriting("round < rounds", "round < rounds - 1"),
+  ],
+  ["bandwidth/sizes", rewriting("*)data)[place]", "*)data)[place & 255]")],
+  ["bandwidth/strided", { at: "kernel", match: "read_words", do: "short" }],
+  ["bandwidth/atomics", rewriting("round < rounds", "round < rounds - 1")],
+  ["latency/memory", { at: "kernel", match: "chase", do: "drop", skip: 30, times: 1 }],
   ["latency/launch", { at: "kernel", match: "count", do: "drop", skip: 100, times: 1 }],
   ["latency/transfer", { at: "write", do: "short", skip: 50 }],
   ["latency/transfer", { at: "read", do: "short", skip: 50 }],

@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { expectClose } from "../../mod.ts";
+import { MAIN, resultsOf } from "../../testing/cli.ts";
+import { rewriting } from "../../testing/drivers.ts";
+import { ROOT, scratch } from "../../testing/files.ts";
+
+const PRODUCT = `mine --suite ${ROOT}/docs/examples/matrix_product.ts`;
+
+Deno.test("the matrix product skips what is refused, and names a best that it times afresh", async () => {
+  const [{ outcome, message, details, metrics: [best, ...grid] }] = await resultsOf(PRODUCT);
+  assert.equal(outcome, "pass", message);
+  assert.deepEqual(Object.keys(details.refused), ["unroll=1 tile=128", "unroll=4 tile=128"]);
+  const winner = grid.reduce((a, b) => b.value > a.value ? b : a);
+  assert.deepEqual([grid.length, details.best, details.clock, best.name], [
+    6,
+    winner.at,
+    "device",
+    "best",
+  ]);
+  assert.notDeepEqual(best.samples, winner.samples);
+});
+
+Deno.test("a wrong product is no refusal: it fails, with its mismatches", async () => {
+  const [{ outcome, message, mismatches }] = await resultsOf(PRODUCT, {
+    faults: [rewriting("= sum;", "= sum + (row == 1) * 2e-4f;")],
+  });
+  assert.equal(outcome, "fail");
+  assert.match(message, /the product: 256 of 65,536 values wrong; index 256 is/);
+  assert.match(mismatches[0].expected, /± 0\.0001$/);
+});
+
+Deno.test("the device's clock leaves the host's delay out, unless that clock is wrong", async () => {
+  using folder = scratch();
+  const module = folder.file(
+    "suite.ts",
+    `import { measure, suite } from "${MAIN}";
+    export default suite("mine", [measure("fill", { setup(t) {
+      const queue = t.context.createQueue({ profiling: true });
+      const buffer = t.context.createBuffer(1 << 16);
+      return { calls: 1, clock: "device", verify() {}, async run() {
+        await new Promise((resolve) => setTimeout(resolve, 50));
+        return queue.fill(buffer, Uint32Array.of(1), { event: true });
+      } };
+    } })]);`,
+  );
+  const timed = async (setting) => {
+    const [{ metrics, details }] = await resultsOf(`mine --suite ${module}`, setting);
+    return [details.clock, metrics[0].value >= 49_000];
+  };
+  assert.deepEqual(await timed(), ["device", false]);
+  assert.deepEqual(await timed({ driver: "rusticl" }), ["host", true]);
+});
+
+Deno.test("expectClose takes NaNs and infinities only where they are expected", () => {
+  const t = { fail: (message) => assert.fail(message) };
+  const close = (expected, actual) => expectClose(t, "x", expected, actual, { relative: 0.1 });
+  close([NaN, Infinity, 10, 0], [NaN, Infinity, 10.9, -0]);
+  for (const [expected, actual] of [[1, NaN], [NaN, 1], [Infinity, 1e300], [10, 11.1], [0, 1e-9]]) {
+    assert.throws(() => close([expected], [actual]), /1 of 1 value wrong/);
+  }
+  assert.throws(() => close([1], []), TypeError);
+});
