@@ -35,6 +35,18 @@ find_deno() {
   exit 2
 }
 
+# Puts promtool on the PATH. Debian's package would also start a server, so it is only unpacked.
+find_promtool() {
+  local folder=$ROOT/.cache/prometheus
+  PATH=$PATH:$folder/usr/bin
+  command -v promtool >/dev/null && return
+  say "the tests need promtool; unpacking Debian's prometheus into .cache/"
+  mkdir -p "$folder"
+  # A machine that has never installed anything has no list of packages yet.
+  apt-cache show prometheus &>/dev/null || install_packages "the list of packages is missing" dpkg
+  (cd "$folder" && apt-get download -qq prometheus && dpkg-deb --extract prometheus_*.deb .)
+}
+
 # Installs Debian packages, saying why first. Fails with the command to run where it cannot.
 install_packages() {
   local reason=$1 as_root=(env DEBIAN_FRONTEND=noninteractive)
