@@ -166,7 +166,10 @@ export class Findings {
     if (!("limit" in expectation) || !(expectation.limit > 0 && expectation.limit < Infinity)) {
       return;
     }
-    const error = errorOf(expectation, this.#judge.outputs[place].type, actual);
+    const { type } = this.#judge.outputs[place];
+    // A result that was flushed to zero says nothing of the function's accuracy.
+    if (actual === 0 && this.#judge.flushes(type) && mayBeSubnormal(expectation, type)) return;
+    const error = errorOf(expectation, type, actual);
     const { limit, rule: unit } = expectation;
     if (this.worst && error / limit <= shareOfLimit(this.worst)) return;
     const at = tuple.map((v) => typeof v === "number" ? formatHexFloat(v) : v).join(", ");
