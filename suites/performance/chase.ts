@@ -34,6 +34,12 @@ const SOURCE = `
     if (link < links) chain[link * ${SPACING}] = NEXT(link, links) * ${SPACING};
   }
 
+  // No link is odd, but the compiler cannot know.
+  kernel void touch(global uint *chain, uint links) {
+    uint link = get_global_id(0);
+    if (link < links && chain[link * ${SPACING}] & 1) chain[0] = 1;
+  }
+
   kernel void chase(global uint *position, uint steps, global const uint *chain) {
     uint at = *position;
     #pragma unroll 8
@@ -65,19 +71,19 @@ function chasing(
     t.queue.run(kernel, [position, steps, chain], { global: 1, local: 1 });
     unaccounted += steps;
   }
-  /** Writing the chain brings as much of it into the caches as they hold, in place of the last one. */
-  function connect(): void {
+  function visitAll(name: "connect" | "touch"): void {
     if (bytes === "local") return;
-    const connecting = t.kernel(SOURCE, "connect");
-    const local = groupSize(t, connecting);
-    t.queue.run(connecting, [chain, links], { global: Math.max(links, local), local });
+    const visitor = t.kernel(SOURCE, name);
+    const local = groupSize(t, visitor);
+    t.queue.run(visitor, [chain, links], { global: Math.max(links, local), local });
   }
-  connect();
+  visitAll("connect");
   // An odd number, so that a run which is dropped does not end at the same link.
   const calls = t.calibrate(STEPS, run) - 1;
   return {
     calls,
-    reset: connect,
+    // This brings as much of the chain into the caches as they hold, in place of the one before.
+    reset: () => visitAll("touch"),
     run: () => run(calls),
     verify(): void {
       for (; unaccounted > 0; unaccounted--) link = Math.imul(link, FACTOR) + 1 & links - 1;
