@@ -33,7 +33,8 @@ details details, details > ul { margin-left: 1rem; }
 .tile { padding: .25rem .5rem; border-radius: 6px; background: var(--panel); line-height: 1.3; text-decoration: none; }
 a.tile:not(.bad) { color: inherit; }
 .tile.bad { box-shadow: inset 0 0 0 1px; }
-.tile small { display: block; color: var(--quiet); font-size: 12px; }
+.tile small { display: block; font-size: 12px; }
+.tile small:not(.bad) { color: var(--quiet); }
 .shares { display: flex; gap: 1px; height: 5px; margin: .15rem 0; }
 .shares i { min-width: 3px; background: currentColor; }
 .shares .quiet { opacity: .35; }

@@ -102,8 +102,14 @@ function figureTile(
     element("small", {}, id.replace(/\/\w+=/g, " ")),
     element("b", {}, text(median(values))),
     namesModel && element("small", {}, model),
-    values.length > 1 && element("small", {}, `${text(values[0])} to ${text(values.at(-1)!)}`),
-    limit && element("small", {}, `${isMissed ? "missed: " : ""}${limitText(limit, metric.unit)}`),
+    values.length > 1 &&
+      element(
+        "small",
+        {},
+        `worst ${text(metric.better === "higher" ? values[0] : values.at(-1)!)}`,
+      ),
+    limit && element("small", {}, limitText(limit, metric.unit)),
+    isMissed && element("small", { class: "bad" }, "missed"),
   );
 }
 
