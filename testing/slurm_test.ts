@@ -1,0 +1,84 @@
+/** The manual's recipes for Slurm, as they are written there, with the bundle. */
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { hasFailed, parseReport } from "../mod.ts";
+import { deno, finished, start, until } from "./cli.ts";
+import { ROOT, scratch } from "./files.ts";
+import { NODES, startCluster } from "./slurm.ts";
+
+const manual = Deno.readTextFileSync(`${ROOT}/docs/operators.md`).split("\n## Slurm\n")[1];
+const [SHARDS, ACCEPTANCE] = Array.from(manual.matchAll(/```sh\n(.*?)```/gs), ([, code]) => code);
+
+Deno.test("on Slurm", { ignore: !Deno.env.has("CLBENCH_SLURM") }, async (t) => {
+  using state = scratch();
+  using work = scratch();
+  await using cluster = await startCluster(state);
+  await deno(["bundle", "--quiet", "--output", work.file("clbench.js"), "mod.ts"], { cwd: ROOT });
+  const PATH = `${dirname(Deno.execPath())}:${Deno.env.get("PATH")}`;
+  const bash = (code, ...args) =>
+    finished(
+      start("bash", ["-c", code, "recipe", ...args], {
+        cwd: work.path,
+        env: { ...cluster.env, PATH },
+      }),
+    );
+  const saved = (name) => parseReport(work.read(name));
+
+  await t.step("a killed shard keeps the merge from being green, until it is resumed", async () => {
+    const cases = ["queue", "transfer", "bandwidth", "--memory", "8MiB"];
+    const first = bash(SHARDS, ...cases);
+    await until(() =>
+      existsSync(work.file("shard-2.json")) && work.read("shard-2.json").includes('"pass"')
+    );
+    await bash(
+      "scancel --signal=KILL --full $(squeue --noheader --array --format=%i | grep '_2$')",
+    );
+    assert.equal((await first).code, 1);
+    const broken = saved("report.json").results;
+    assert.ok(broken.some(({ outcome }) => outcome === "notrun"));
+
+    const second = await bash(SHARDS, ...cases);
+    assert.equal(second.code, 0, second.stderr);
+    const whole = saved("report.json");
+    assert.deepEqual([hasFailed(whole), whole.results.length, whole.shards.length], [
+      false,
+      broken.length,
+      3,
+    ]);
+    // What had passed was not run again.
+    for (const { id, seconds } of broken.filter(({ outcome }) => outcome === "pass")) {
+      assert.equal(whole.results.find((each) => each.id === id).seconds, seconds);
+    }
+  });
+
+  await t.step(
+    "every node is held to the limits, and one that does not answer fails the fleet",
+    async () => {
+      const accept = async (limits) => {
+        work.file("limits.csv", limits);
+        return (await bash(ACCEPTANCE, "latency/launch", "--device", "cpu")).code;
+      };
+      assert.equal(await accept("device,count,is,1\nlatency/launch,batched,max,100000"), 0);
+      assert.deepEqual(saved("fleet.json").devices.map(({ host }) => host.name), NODES);
+      assert.equal(await accept("device,count,is,8"), 1);
+      assert.deepEqual(saved("fleet.json").misses.map(({ host }) => host), NODES);
+
+      // On node2, Deno dies before it has written anything.
+      work.file(
+        "bin/deno",
+        `#!/bin/sh\n[ "$(hostname)" != node2 ] && exec "${Deno.execPath()}" "$@"`,
+      );
+      Deno.chmodSync(work.file("bin/deno"), 0o755);
+      work.file("limits.csv", "device,count,is,1");
+      const { code, stderr } = await bash(
+        `PATH=$PWD/bin:$PATH\n${ACCEPTANCE}`,
+        "latency/launch",
+        "--device",
+        "cpu",
+      );
+      assert.notEqual(code, 0);
+      assert.match(stderr, /node2/);
+    },
+  );
+});
