@@ -126,7 +126,8 @@ export class Pipeline {
     return {
       bytes: 2 * this.#host.length,
       size: `${this.#host.length / route.chunk} × ${formatBytes(route.chunk)}`,
-      drift: DRIFT.pinned,
+      // With several queues, data goes both ways at once.
+      drift: route.lanes.length > 1 ? DRIFT.duplex : DRIFT.pinned,
       run: () => this.pass(route),
       verify: (): void => {
         const due = this.#due();
