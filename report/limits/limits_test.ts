@@ -98,6 +98,8 @@ for (
     "a title and a header": `Our limits,,,,\nCase,Figure,Bound,Value,Unit\n${CLEAN}`,
     "semicolons and decimal commas":
       "device;model;is;GPU, 2;\ndevice;memory;min;1,5;GiB\nlatency/launch;round trip;max;1234,5;µs",
+    "columns in another order, a further one and a no-break space":
+      'note,value,unit,case,figure,bound\nx,"GPU,\u00a02",,device,model,is\n,1.5,GiB,device,memory,min\ny,1234.5,µs,latency/launch,round trip,max',
     "tabs":
       "device\tmodel\tis\tGPU, 2\ndevice\tmemory\tmin\t1.5\tGiB\nlatency/launch\tround trip\tmax\t1234.5\tµs",
     "spaces, signs and capitals":
@@ -113,6 +115,7 @@ Deno.test("a line that could mean something else is refused, by its number", () 
     const [text, message] of [
       ['a/b,x,min,"1,234"', /:1: "1,234" is no plain number/],
       ["a/b,x,min,46,1,GB/s", /:1: "46 1 GB\/s" is no plain number/],
+      ["case,figure,bound,value,unit\na/b,x,min,46,1,GB/s", /:2: "46 1" is no plain number/],
       ["\na/b,x,mni,3", /:2: "mni" is not a bound; did you mean "min"/],
       ["device,memory,min,80", /needs a unit/],
       ["device,drivre,is,1", /did you mean "driver"/],

@@ -15,6 +15,7 @@ const BOUNDS = new Map<string, Limit["bound"]>([
 ]);
 const BOUND = [...BOUNDS.keys()].join("|");
 
+const HEADINGS = ["case", "figure", "bound", "value", "unit"];
 const DEVICE_FACTS = ["model", "count", "memory", "driver"];
 const MEMORY_UNITS = new Map([["gib", GiB], ["mib", MiB], ["gb", 1e9], ["mb", 1e6]]);
 const EXAMPLE = '"compute/float,float,min,50000,Gop/s"';
@@ -24,11 +25,13 @@ function separatorOf(text: string): string {
   return text.match(RegExp(`^[^#\\n]*(?:${BOUND})"? *([;\\t])`, "im"))?.[1] ?? ",";
 }
 
-/** Splits a line that was typed with only spaces in it. */
-function cellsOf(cells: string[]): string[] {
+/** A row's cells in the order of {@linkcode HEADINGS}. A line that was typed with only spaces is split. */
+function cellsOf(cells: string[], columns: number[] | undefined): string[] {
   const filled = cells.filter(Boolean);
+
   const spaced = RegExp(`^(\\S+)\\s+(.+?)\\s+(${BOUND})\\s+(.+)$`, "i");
-  return (filled.length === 1 && filled[0].match(spaced)?.slice(1)) || filled;
+  if (filled.length === 1) return filled[0].match(spaced)?.slice(1) ?? filled;
+  return columns ? columns.map((column) => cells[column]).filter(Boolean) : filled;
 }
 
 /** A number and its unit. A comma before three digits could group them or be a decimal one. */
@@ -56,7 +59,7 @@ function deviceLimit(figure: string, bound: Limit["bound"], text: string): Limit
 
 const beginsLimit = (cell: string): boolean => /^(device$|[a-z][^\s/]*\/\S+)/i.test(cell);
 
-function limitOf([id, figure, word, ...rest]: string[]): Limit {
+function limitOf([id = "", figure, word, ...rest]: string[]): Limit {
   if (!beginsLimit(id) || rest.length === 0) {
     throw new InputError(`expected a line like ${EXAMPLE}`);
   }
@@ -75,11 +78,19 @@ function limitOf([id, figure, word, ...rest]: string[]): Limit {
 export function parseLimits(text: string, name: string = "the limits"): Limit[] {
   const limits: Limit[] = [];
   let model: string | undefined;
-  for (const row of rowsOf(text, name, separatorOf(text))) {
-    const cells = cellsOf(row.cells);
+  let columns: number[] | undefined;
+  for (const row of rowsOf(text.replaceAll("\u00a0", " "), name, separatorOf(text))) {
+    const found = HEADINGS.map((heading) =>
+      row.cells.findIndex((cell) => cell.toLowerCase() === heading)
+    );
+    if (found[0] >= 0) {
+      columns = found;
+      continue;
+    }
+    const cells = cellsOf(row.cells, columns);
     const isTitle = limits.length === 0 &&
       !cells.some((cell) => beginsLimit(cell) || BOUNDS.has(cell.toLowerCase()));
-    if (isTitle || cells[0].toLowerCase() === "case") continue;
+    if (isTitle) continue;
     try {
       const limit = limitOf(cells);
       if (limit.id === "device" && limit.figure === "model") model = String(limit.value);
