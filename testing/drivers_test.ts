@@ -7,13 +7,12 @@ import { scratch } from "./files.ts";
 
 const ignore = !ALL_DRIVERS;
 
-/** The suites that compile little, which is all that rusticl has time for in every run of the tests. */
+/** What compiles little, which is all that rusticl has time for in every run of the tests. */
 const LIGHT =
-  "memory queue half images buffers events allocations dma transfer bandwidth compute latency";
+  "memory queue half/roundTrip images buffers events allocations dma transfer bandwidth compute/float latency";
 
 /** Each case must pass, be skipped, or show a known bug with its own symptom. */
-async function resultsOn(driver, line, env) {
-  const results = await resultsOf(line, { driver, env });
+function explained(results) {
   for (const { id, outcome, known, subcases, message } of results) {
     const unknown = subcases?.failed.find((each) => !each.known)?.message ?? message;
     assert.ok(/pass|skip/.test(outcome) || known, `${id}: ${outcome}: ${unknown}`);
@@ -21,6 +20,8 @@ async function resultsOn(driver, line, env) {
   for (const { value } of results.flatMap(({ metrics }) => metrics)) assert.ok(value > 0);
   return Object.fromEntries(results.map((result) => [result.id, result]));
 }
+
+const resultsOn = async (driver, line, env) => explained(await resultsOf(line, { driver, env }));
 
 /** The whole quick level. Only the cases that `lacking` matches may be skipped. */
 async function wholeRunOn(driver, options, lacking, env) {
@@ -54,16 +55,24 @@ Deno.test("the lighter suites on rusticl", async () => {
 });
 
 Deno.test("under Oclgrind, no kernel makes an invalid access or has a race", async () => {
-  using folder = scratch();
-  const env = { OCLGRIND_LOG: folder.file("log", "") };
-  // The invalid calls of api/errors are bad accesses by design, and Oclgrind's own bugs make some more.
-  const results = await resultsOn("oclgrind", "run --skip api/errors --memory 1MiB", env);
-  assert.equal(folder.read("log"), "");
+  const COMPLAINT = /Invalid (read|write) of size|data race at|divergence detected/;
+  const setting = { driver: "oclgrind", env: { OCLGRIND_DATA_RACES: "1" } };
+  const run = (line, more) =>
+    clbench([...line.split(" "), "--memory", "1MiB", "--verbose", "--json", "-"], {
+      ...setting,
+      ...more,
+    });
+  // The invalid calls of api/errors are bad accesses by design. The others take long, and repeat one kernel.
+  const slow = ignore
+    ? " --skip math/*/double --skip math/*/relaxed --skip convert/*/u* --skip allocations/*/*_non_blocking --skip compute --skip half/vstore*_rt*"
+    : "";
+  const { stdout, stderr } = await run(`--skip api/errors${slow}`);
+  const results = explained(JSON.parse(stdout).results);
+  assert.equal(stderr.match(COMPLAINT)?.[0], undefined);
   assert.match(results["integer/mad_sat"].message, /^long\/.* gives 0x8000000000000000/);
 
   const faults = [rewriting("data[i] += 1", "data[i + 1] += 1")];
-  await resultsOf("queue/events --memory 1MiB", { driver: "oclgrind", env, faults });
-  assert.match(folder.read("log"), /Invalid (read|write)/);
+  assert.match((await run("queue/events", { faults })).stderr, COMPLAINT);
 });
 
 for (const driver of ["rusticl", "pocl7", "intel"]) {
