@@ -29,7 +29,7 @@ function remarksOf(result: Result): string[] {
 }
 
 /** The time left, if the remaining cases take as long as the finished ones. */
-export function timeLeft(seconds: number, done: number, total: number): string {
+function timeLeft(seconds: number, done: number, total: number): string {
   if (done === 0) return "";
   const left = seconds * (total - done) / done;
   return left < 90 ? `${Math.ceil(left)} s left` : `${Math.round(left / 60)} min left`;

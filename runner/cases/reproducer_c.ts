@@ -3,7 +3,7 @@ import type { DeviceIdentity } from "../../ffi/mod.ts";
 import type { Reproducer, ReproducerArgument, ReproducerCheck } from "./reproducer.ts";
 
 /** A C string literal. Whatever is not plain ASCII, or could end it or make a trigraph, is escaped. */
-export function cLiteral(text: string): string {
+function cLiteral(text: string): string {
   const characters = Array.from(new TextEncoder().encode(text), (byte) => {
     const character = String.fromCharCode(byte);
     if (character === "\n") return "\\n";

@@ -20,7 +20,7 @@ export type Collectives = Readonly<Record<string, Collective>>;
 export type Scope = "work_group" | "sub_group";
 
 /** The types that the functions take without an extension. */
-export const COLLECTIVE_TYPES: readonly ScalarType[] = [
+const COLLECTIVE_TYPES: readonly ScalarType[] = [
   TYPES.int,
   TYPES.uint,
   TYPES.long,

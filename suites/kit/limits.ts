@@ -35,7 +35,7 @@ export type LimitName = keyof typeof MINIMUMS;
 export const LIMIT_NAMES = Object.keys(MINIMUMS) as readonly LimitName[];
 
 /** The least that the specification allows a device to report. A custom device is promised nothing. */
-export function minimumOf(device: Device, name: LimitName): number {
+function minimumOf(device: Device, name: LimitName): number {
   if (device.type === "custom") return 1;
   const least = MINIMUMS[name][device.embedded ? "embedded" : "full"][device.version < 2 ? 0 : 1];
   if (name !== "maxMemAllocSize" || device.embedded) return least;

@@ -15,7 +15,7 @@ export function needsImageType(device: Device, type: ImageType): string | false 
 }
 
 /** The extension that a floating-point type needs, if it is not a core one. */
-export const TYPE_EXTENSIONS: Readonly<Record<string, string | undefined>> = {
+const TYPE_EXTENSIONS: Readonly<Record<string, string | undefined>> = {
   double: "cl_khr_fp64",
   half: "cl_khr_fp16",
 };

@@ -8,7 +8,7 @@ import { type Allocation, type Layout, layoutOf, World } from "./world.ts";
 const COMMANDS_IN_A_SEQUENCE = 40;
 
 /** Fails unless the commands leave every byte as the model has it. Names the fewest that still fail. */
-export function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[]): void {
+function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[]): void {
   let found: Mismatch | undefined;
   function fails(some: readonly Command[]): boolean {
     t.step();

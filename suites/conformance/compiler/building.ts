@@ -11,7 +11,7 @@ export const storing = (expression: string): string =>
   `kernel void store(global int *out) { *out = ${expression}; }`;
 
 /** Fails unless a program's kernel `store` stores a value. */
-export function expectStored(t: Fixture, program: Program, expected: number): void {
+function expectStored(t: Fixture, program: Program, expected: number): void {
   const out = roomFor(t, TYPES.int, 1);
   t.queue.run(program.kernel("store"), [out], { global: 1 });
   expectValue(t, "what the kernel stores", expected, t.queue.read(out, new Int32Array(1))[0]);

@@ -96,7 +96,7 @@ export interface PictureOptions {
 }
 
 /** The options of `createImage` that describe a picture. */
-export function imageOptions(
+function imageOptions(
   { type, layout, access }: PictureOptions,
   extent: number[],
 ): ImageOptions {
