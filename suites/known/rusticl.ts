@@ -215,4 +215,17 @@ export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
     cause: "with the wrong axis for a 1D array's layers, it writes beyond the image",
     rule: "it is the second",
   },
+  {
+    where: /^vectors\/alignment\/u?long\/width=16$/,
+    symptom: /&out\[0\].* is 64, not 0/,
+    cause: "a buffer is aligned to only 64 bytes",
+    rule: "CL_DEVICE_MEM_BASE_ADDR_ALIGN says 128",
+  },
+  {
+    where: /^api\/errors\/images(\/|$)/,
+    outcome: "crash",
+    symptom: /double free|corrupt|free\(\): invalid/,
+    cause: "an invalid call that it accepts writes beyond an image, which crashes a later one",
+    rule: "the API specification names the error",
+  },
 ]);
