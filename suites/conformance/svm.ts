@@ -1,6 +1,6 @@
 /** Shared virtual memory. Its commands are held to the model of `buffers`. */
 import type { Device, SharedMemory } from "../../ffi/mod.ts";
-import { check, type Fixture, type Subcase, type Suite } from "../../runner/mod.ts";
+import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue, expectValues, skipFor } from "../kit/expect.ts";
 import { randomBytes, times } from "../kit/inputs.ts";
@@ -105,7 +105,10 @@ export const svm: Suite = builtInSuite("svm", [
     subcases: (t) =>
       sequenceSubcases(t, kinds.map(([, kind]) => kind), grainsOf(t).map((shared) => ({ shared }))),
   }),
-  check("pointers", { requires, subcases: inEachGrain(checkPointers) }),
+  check("pointers", {
+    requires: (device) => requires(device) || needsCompiler(device),
+    subcases: inEachGrain(checkPointers),
+  }),
   check("alignment", { requires, subcases: inEachGrain(checkAlignment) }),
   check("unmapped", {
     requires: (device) => needsSharedMemory(device, "fine"),

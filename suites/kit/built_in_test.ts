@@ -13,9 +13,9 @@ Deno.test("a missing compiler is a skip on the embedded profile, and a failure o
   ];
   await expectAll("fail", "queue/events latency/build", none, /COMPILER_NOT_AVAILABLE/);
   const faults = [...none, claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE")];
-  // What builds no kernel goes on as ever.
+  // What builds no kernel goes on as ever. The false profile does not agree with the features.
   const line =
-    "--skip memory --skip pixels/transfer --skip pixels/copy --skip pixels/fill --skip api/errors --memory 8MiB";
+    "--skip memory --skip pixels/transfer --skip pixels/copy --skip pixels/fill --skip api/errors --skip api/consistency --memory 8MiB";
   for (const { id, outcome, known, message } of await resultsOf(line, { faults })) {
     assert.ok(/pass|skip/.test(outcome) || known, `${id}: ${message}`);
   }

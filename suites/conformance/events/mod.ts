@@ -1,6 +1,6 @@
 /** Events: waiting for them, what they say of themselves, and how they fail. */
 import { CL, unchecked } from "../../../ffi/mod.ts";
-import { check, type Fixture, type Suite } from "../../../runner/mod.ts";
+import { check, type Fixture, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { expectValue } from "../../kit/expect.ts";
 import { forEachCommand, type Prepare } from "./commands.ts";
@@ -41,5 +41,5 @@ export const events: Suite = builtInSuite("events", [
   check("queries", {
     subcases: () => [...forEachCommand(checkQueries), { key: "user", run: checkUserEvent }],
   }),
-  check("released", { subcases: lifetimeSubcases }),
+  check("released", { requires: needsCompiler, subcases: lifetimeSubcases }),
 ]);
