@@ -46,7 +46,7 @@ const PLANTED = [
   ["bandwidth/sizes", rewriting("*)data)[place]", "*)data)[place & 255]")],
   ["bandwidth/strided", { at: "kernel", match: "read_words", do: "short" }],
   ["bandwidth/atomics", rewriting("round < rounds", "round < rounds - 1")],
-  ["latency/memory", { at: "kernel", match: "chase", do: "drop", skip: 30, times: 1 }],
+  ["latency/memory", { at: "kernel", match: "chase", do: "drop", skip: 130, times: 1 }],
   ["latency/launch", { at: "kernel", match: "count", do: "drop", skip: 100, times: 1 }],
   ["latency/transfer", { at: "write", do: "short", skip: 50 }],
   ["latency/transfer", { at: "read", do: "short", skip: 50 }],
