@@ -9,13 +9,14 @@ import { MOST_MISMATCHES } from "./verdict.ts";
 /** A case's outcome is the first of these that any subcase has. */
 const GRAVITY: readonly Outcome[] = ["error", "fail", "crash", "timeout"];
 /** Characters of a message that the list of failed subcases keeps. */
-const LONGEST_MESSAGE = 400;
+/** Characters that are kept of a long message. A build's log may have its error at either end. */
+const KEPT = { start: 400, end: 200 };
 
 type Entry = SubcaseVerdict & Pick<Findings, "output">;
 
 function failedSubcase({ key, outcome, message = "", step }: Entry): FailedSubcase {
-  const short = message.length > LONGEST_MESSAGE
-    ? `${message.slice(0, LONGEST_MESSAGE)}…`
+  const short = message.length > KEPT.start + KEPT.end
+    ? `${message.slice(0, KEPT.start)}…${message.slice(-KEPT.end)}`
     : message;
   return { key, outcome, message: short, step };
 }
