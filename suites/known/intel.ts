@@ -29,9 +29,9 @@ export const INTEL: readonly KnownBug[] = seenOn("Intel(R) OpenCL", /^202[56]\./
     where: /^convert\/uint\/(float|half)\/sat\//,
   },
   {
-    where: /^integer\/mad_sat\/u?int\/(width=(?!1$)|sweep)/,
-    symptom: /c = 0xffffffff .* gives 0x(7fffffff|00000000)/,
-    cause: "the vector forms of mad_sat for 32 bits misjudge the carry of the sum",
+    where: /^integer\/mad_sat\/(u?int|long)\//,
+    symptom: /c = 0x[7f]fffffff.* gives 0x(7fffffff|[08]0000000)/,
+    cause: "the vectorised forms of mad_sat misjudge the carry of the sum",
     rule: "only a result beyond the type saturates",
   },
   {
@@ -153,5 +153,26 @@ export const INTEL: readonly KnownBug[] = seenOn("Intel(R) OpenCL", /^202[56]\./
     symptom: /CL_MEM_COPY_OVERLAP/,
     cause: "two regions of an array are said to overlap if their layers do",
     rule: "they must share a pixel for that",
+  },
+  {
+    where: /^math\/sincos\/\w+\/(sweep\/)?width=1\//,
+    symptom: /writes outside/,
+    cause:
+      "a vectorised sincos stores for work-items that did not call it (CL_CONFIG_USE_VECTORIZER=false cures it)",
+    rule: "only a call may store",
+  },
+  {
+    where: /^math\/sincos\/\w+\/(sweep\/)?width=1\//,
+    outcome: "crash",
+    symptom: /corrupt|double free|SIGSEGV/,
+    cause:
+      "a vectorised sincos stores for work-items that did not call it (CL_CONFIG_USE_VECTORIZER=false cures it)",
+    rule: "only a call may store",
+  },
+  {
+    where: /^geometric\/normalize\/half\/(sweep\/)?width=1$/,
+    symptom: /a = \(-0x.* gives 0x1p\+0/,
+    cause: "normalize of a negative half is 1",
+    rule: "it keeps the direction",
   },
 ]);
