@@ -8,7 +8,6 @@ import { MOST_MISMATCHES } from "./verdict.ts";
 
 /** A case's outcome is the first of these that any subcase has. */
 const GRAVITY: readonly Outcome[] = ["error", "fail", "crash", "timeout"];
-/** Characters of a message that the list of failed subcases keeps. */
 /** Characters that are kept of a long message. A build's log may have its error at either end. */
 const KEPT = { start: 400, end: 200 };
 

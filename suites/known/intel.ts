@@ -156,7 +156,7 @@ export const INTEL: readonly KnownBug[] = seenOn("Intel(R) OpenCL", /^202[56]\./
   },
   {
     where: /^math\/sincos\/\w+\/(sweep\/)?width=1\//,
-    symptom: /writes outside/,
+    symptom: /writes outside|gives 0x0p\+0 /,
     cause:
       "a vectorised sincos stores for work-items that did not call it (CL_CONFIG_USE_VECTORIZER=false cures it)",
     rule: "only a call may store",

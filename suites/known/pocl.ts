@@ -93,6 +93,12 @@ const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
   symptom: /SIGSEGV/,
   cause: "a fill of a buffer's image, or a copy from it to a buffer, crashes",
   rule: "they take every type",
+}, {
+  where: /^workgroup\/barriers\/branch\/size=1$/,
+  outcome: "crash",
+  symptom: /dominating alternative variable/,
+  cause: "the compiler aborts on barriers in a branch, for groups of one work-item",
+  rule: "the kernel is valid",
 }]);
 
 const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
