@@ -1,6 +1,6 @@
 /** That commands wait: for their events, behind barriers, and in the order of an in-order queue. */
 import { CL, type Event, type Queue, type UserEvent } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { type Fixture, sleep, type Subcase } from "../../../runner/mod.ts";
 import { skipFor, subcasesFrom } from "../../kit/expect.ts";
 import { times } from "../../kit/inputs.ts";
 import { needsOutOfOrder } from "../../kit/requirements.ts";
@@ -30,7 +30,7 @@ function expectHeldBack(
 ): void {
   // Oclgrind runs the commands within the flush, and would wait there for ever.
   if (t.device.type !== "simulator") queue.flush();
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, patience);
+  sleep(patience);
   const status = event.info("status");
   gate.succeed();
   event.wait();
