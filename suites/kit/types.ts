@@ -215,3 +215,8 @@ export function valueAt(type: FloatType, place: bigint): number {
 export function neighbour(type: FloatType, value: number, places: number): number {
   return valueAt(type, placeOf(type, value) + BigInt(places));
 }
+
+/** The exponent of a type's least positive subnormal value. */
+export function lowestExponent(type: FloatType): number {
+  return type.minExponent - type.precision + 1;
+}

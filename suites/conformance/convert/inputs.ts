@@ -11,7 +11,13 @@ import {
   times,
 } from "../../kit/inputs.ts";
 import { real, ulpOf } from "../../kit/real.ts";
-import type { FloatType, IntegerType, ScalarType, Value } from "../../kit/types.ts";
+import {
+  type FloatType,
+  type IntegerType,
+  lowestExponent,
+  type ScalarType,
+  type Value,
+} from "../../kit/types.ts";
 
 const beside = (value: bigint): bigint[] => [value - 1n, value, value + 1n];
 
@@ -43,7 +49,7 @@ function floatToFloat(to: FloatType, from: FloatType, random: Random): number[] 
   const values = [
     ...(edgesOf(to) as number[]).filter(Number.isFinite),
     ...times(48, () => anyMagnitude(to, random)),
-    ...times(16, () => anyMagnitude(to, random, to.minExponent - to.precision + 1, to.minExponent)),
+    ...times(16, () => anyMagnitude(to, random, lowestExponent(to), to.minExponent)),
   ];
   return values.flatMap((value) => {
     const half = ulpOf(to, real(value)) / 2;

@@ -2,7 +2,13 @@
 import type { Screen } from "../../kit/expression/mod.ts";
 import { type Rounding, ROUNDINGS } from "../../kit/real.ts";
 import type { Traits } from "../../kit/traits.ts";
-import { type FloatType, type IntegerType, type ScalarType, toBits } from "../../kit/types.ts";
+import {
+  type FloatType,
+  type IntegerType,
+  lowestExponent,
+  type ScalarType,
+  toBits,
+} from "../../kit/types.ts";
 
 const ROUNDING = `
   enum { ${ROUNDINGS.join(", ")} };
@@ -17,8 +23,6 @@ const ROUNDING = `
     ulong rest = dropped <= 64 ? magnitude << (64 - dropped) : magnitude != 0;
     return whole + (MODE == rte ? (rest | whole & 1) > 1UL << 63 : IS_OUTWARD && rest != 0);
   }`;
-
-const lowestExponent = (type: FloatType): number => type.minExponent - type.precision + 1;
 
 /** Statements that take the input apart. It is `magnitude × 2^exponent`. */
 function takenApart(from: ScalarType): string {

@@ -3,7 +3,7 @@ import type { Random } from "../../../runner/mod.ts";
 import { FRACTION_BITS, TWO_OVER_PI } from "../../kit/constants.ts";
 import { anyMagnitude, around, bothSigns, pick, range, times, uniform } from "../../kit/inputs.ts";
 import { exponentOf, scaled } from "../../kit/real.ts";
-import { type FloatType, neighbour } from "../../kit/types.ts";
+import { type FloatType, lowestExponent, neighbour } from "../../kit/types.ts";
 
 /** Tuples of arguments. They are rounded to their types later. */
 export type Inputs = (type: FloatType, random: Random) => number[][];
@@ -12,8 +12,6 @@ const SEEDED = 1024;
 
 const unary = (values: (type: FloatType, random: Random) => number[]): Inputs => (type, random) =>
   values(type, random).map((value) => [value]);
-
-const lowestExponent = (type: FloatType): number => type.minExponent - type.precision + 1;
 
 /** Evenly spread between two numbers, and of every magnitude from 1 down to where `x² ` vanishes. */
 function spread(type: FloatType, random: Random, low: number, high: number): number[] {
