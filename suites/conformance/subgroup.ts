@@ -11,7 +11,7 @@ import {
 } from "../kit/collectives.ts";
 import { expectThat, expectValue, expectValues } from "../kit/expect.ts";
 import { times } from "../kit/inputs.ts";
-import { languageFlag, needsFeature } from "../kit/requirements.ts";
+import { languageFlag, needsExtension, needsFeature } from "../kit/requirements.ts";
 import { groupSize } from "../kit/tally.ts";
 import { TYPES, type Value } from "../kit/types.ts";
 
@@ -132,7 +132,7 @@ const RELATIVE_SHUFFLES: Collectives = {
 
 const needs = (extension?: string) => (device: Device): string | false =>
   needsFeature(device, "subgroups") ||
-  (!!extension && !device.has(extension) && `the device lacks ${extension}`);
+  (!!extension && needsExtension(device, extension));
 
 export const subgroup: Suite = builtInSuite("subgroup", [
   check("ids", {

@@ -31,12 +31,17 @@ export function vector(scalar: string, width: number): string {
   return width === 1 ? scalar : `${scalar}${width}`;
 }
 
+/** The reason to skip what needs an extension. */
+export function needsExtension(device: Device, extension: string): string | false {
+  return !device.has(extension) && `the device lacks ${extension}`;
+}
+
 /** The reason to skip what needs a scalar type. The embedded profile may lack 64-bit integers. */
 export function needsType(device: Device, type: string): string | false {
   const extension = /long$/.test(type) && device.embedded
     ? "cles_khr_int64"
     : TYPE_EXTENSIONS[type];
-  return extension !== undefined && !device.has(extension) && `the device lacks ${extension}`;
+  return extension !== undefined && needsExtension(device, extension);
 }
 
 /** The compiler's option for OpenCL C 2.0 or later. It is empty if the device has only 1.x. */

@@ -4,7 +4,7 @@ import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectThat, expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/expect.ts";
 import { times } from "../../kit/inputs.ts";
 import { limit, LIMIT_NAMES } from "../../kit/limits.ts";
-import { needsImages, needsImageType } from "../../kit/requirements.ts";
+import { needsExtension, needsImages, needsImageType } from "../../kit/requirements.ts";
 
 /** Beyond these, a limit is tried only this far. Compilers take minutes over thousands of parameters. */
 const MOST_PARAMETERS = 128;
@@ -36,7 +36,7 @@ export function minimumSubcases(): Subcase[] {
       );
     },
     doubleFpConfig(t): void {
-      skipFor(t, !t.device.has("cl_khr_fp64") && "the device lacks cl_khr_fp64");
+      skipFor(t, needsExtension(t.device, "cl_khr_fp64"));
       const required = FP_FMA | FP_ROUND_TO_NEAREST | FP_INF_NAN | FP_DENORM;
       expectBits(t, "CL_DEVICE_DOUBLE_FP_CONFIG", t.device.info("doubleFpConfig"), required);
     },

@@ -4,7 +4,7 @@ import { check, type Fixture, type Subcase, type Suite } from "../../../runner/m
 import { roomFor, valuesIn } from "../../kit/buffers.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { randomBits, times } from "../../kit/inputs.ts";
-import { languageFlag } from "../../kit/requirements.ts";
+import { languageFlag, needsExtension } from "../../kit/requirements.ts";
 import { groupSize } from "../../kit/tally.ts";
 import { encodeAll, type IntegerType, TYPES } from "../../kit/types.ts";
 import { c11Forms, type Form, legacyForms, operationsOn, stepOf } from "./forms.ts";
@@ -114,10 +114,8 @@ function subcasesOf(t: Fixture, family: Family, type: IntegerType): Subcase[] {
 function lacking(device: Device, family: Family, { bits }: IntegerType): string | false {
   if (family === "c11" && !languageFlag(device)) return "it needs OpenCL C 2.0";
   const extensions = bits === 32 ? [] : family === "c11" ? ["base", "extended"] : ["base"];
-  const missing = extensions.map((kind) => `cl_khr_int64_${kind}_atomics`).find((name) =>
-    !device.has(name)
-  );
-  return missing !== undefined && `the device lacks ${missing}`;
+  const reasons = extensions.map((kind) => needsExtension(device, `cl_khr_int64_${kind}_atomics`));
+  return reasons.find(Boolean) ?? false;
 }
 
 export const atomics: Suite = builtInSuite(

@@ -3,7 +3,7 @@ import type { Device } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
 import { type AnyRow, withScalars } from "../../kit/expression/mod.ts";
 import { crossed, randomBits, randomValue, times } from "../../kit/inputs.ts";
-import { languageFlag } from "../../kit/requirements.ts";
+import { languageFlag, needsExtension } from "../../kit/requirements.ts";
 import { INTEGERS, type IntegerType, toBits, TYPES, type Value } from "../../kit/types.ts";
 import { type Formula, type Operands, operation, unlessOverflowing } from "./operation.ts";
 
@@ -70,9 +70,7 @@ function packedDot(name: string, accumulates: boolean): AnyRow[] {
         label: signs,
         code: `${name}_${signs}_${result.name}(a, b${accumulates ? ", c" : ""})`,
         flags: languageFlag,
-        requires: (device: Device) =>
-          !device.has("cl_khr_integer_dot_product") &&
-          "the device lacks cl_khr_integer_dot_product",
+        requires: (device: Device) => needsExtension(device, "cl_khr_integer_dot_product"),
       },
     );
   });
