@@ -4,7 +4,9 @@ import {
   channelName,
   CL,
   type Device,
+  IMAGE_TYPES,
   type ImageFormat,
+  type ImageOptions,
   type ImageType,
 } from "../../ffi/mod.ts";
 import { type Fixture, formatHex } from "../../runner/mod.ts";
@@ -62,3 +64,12 @@ export function limitsOf(t: Fixture, type: ImageType): number[] {
 
 /** The pixels in an image or a region. */
 export const pixelsIn = (extent: readonly number[]): number => extent.reduce((a, b) => a * b, 1);
+
+/** The options of `createImage` for an extent, which has a side for each dimension of the type. */
+export function withExtent(
+  base: Pick<ImageOptions, "type" | "format" | "access">,
+  extent: readonly number[],
+): ImageOptions {
+  const sides = IMAGE_TYPES[base.type].dimensions.map((name, axis) => [name, extent[axis]]);
+  return { ...base, ...Object.fromEntries(sides) };
+}

@@ -29,6 +29,7 @@ import {
   hasKnownRules,
   limitsOf,
   nameOf,
+  withExtent,
 } from "../../kit/images.ts";
 import { limit } from "../../kit/limits.ts";
 import { needsImageType } from "../../kit/requirements.ts";
@@ -46,8 +47,7 @@ function makeImage(
   { extent, padded }: Shape,
 ): Image {
   const { type, format } = base;
-  const sides = IMAGE_TYPES[type].dimensions.map((dimension, axis) => [dimension, extent[axis]]);
-  const options: ImageOptions = { ...base, ...Object.fromEntries(sides) };
+  const options = withExtent(base, extent);
   const pixel = pixelSize(format);
   if (type === "1Dbuffer") {
     options.buffer = scope.createBuffer(extent[0] * (pixel ?? MAX_PIXEL_SIZE));

@@ -8,7 +8,7 @@ import {
 } from "../../../ffi/mod.ts";
 import type { Fixture, Mismatch, Random } from "../../../runner/mod.ts";
 import { expectNone } from "../../kit/expect.ts";
-import { pixelsIn } from "../../kit/images.ts";
+import { pixelsIn, withExtent } from "../../kit/images.ts";
 import type { Channel } from "./channels.ts";
 import type { Layout } from "./layout.ts";
 
@@ -100,8 +100,7 @@ function imageOptions(
   { type, layout, access }: PictureOptions,
   extent: number[],
 ): ImageOptions {
-  const sides = IMAGE_TYPES[type].dimensions.map((name, axis) => [name, extent[axis]]);
-  return { type, format: layout.format, access, ...Object.fromEntries(sides) };
+  return withExtent({ type, format: layout.format, access }, extent);
 }
 
 /** An image, and a grid of what it must hold. */
