@@ -50,6 +50,12 @@ export function explanation(result: Result): string {
   ].join("\n");
 }
 
+/** A result's case and outcome. It names the device where the report has several. */
+export function headingOf(report: Report, result: Result): string {
+  const on = report.devices.length > 1 ? ` on ${result.device}` : "";
+  return `${result.id}${on}: ${outcomeLabel(result)}`;
+}
+
 /** How a result should look. */
 export function toneFor(result: Result): Tone {
   if (isUnexpected(result)) return "bad";
@@ -108,7 +114,6 @@ export function attentionBlocks(report: Report, everything: boolean = false): Bl
   const known = knownCauses(
     failures.filter((result) => !isExplained(result) && isUnexpected(result)),
   );
-  const on = ({ device }: Result): string => report.devices.length > 1 ? ` on ${device}` : "";
   const hint = "--verbose explains each case, and --expect known accepts them.";
   return [
     ...section("Failures", [
@@ -116,7 +121,7 @@ export function attentionBlocks(report: Report, everything: boolean = false): Bl
       ...shown.flatMap((result): Block[] => [
         {
           kind: "subheading",
-          text: `${result.id}${on(result)}: ${outcomeLabel(result)}`,
+          text: headingOf(report, result),
           tone: toneFor(result),
         },
         { kind: "code", text: explanation(result) },

@@ -9,6 +9,7 @@ import { type Content, element, type Markup } from "../markup.ts";
 import {
   explanation,
   failuresOf,
+  headingOf,
   knownCauses,
   outliersOf,
   toneFor,
@@ -18,7 +19,6 @@ import {
   byNode,
   isUnexpected,
   merit,
-  outcomeLabel,
   problemsOf,
   type Report,
   suiteOf,
@@ -56,13 +56,12 @@ const line = (tone: Tone) => (text: string): Markup => element("p", { class: ton
 
 /** What makes the report fail, and what stands out. Each case opens to its explanation. */
 export function problemsPart(report: Report): Content {
-  const on = ({ device }: Result): string => report.devices.length > 1 ? ` on ${device}` : "";
   const explained = (results: Result[]): Content[] => {
     const [shown, rest] = capped(results, 300);
     const items = shown.map((result) =>
       folded(
         [
-          `${result.id}${on(result)}: ${outcomeLabel(result)} `,
+          `${headingOf(report, result)} `,
           element("span", { class: "quiet" }, result.message),
         ],
         toneFor(result),
