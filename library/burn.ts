@@ -5,12 +5,12 @@ import { storable } from "../report/json.ts";
 import { withLimits } from "../report/limits/check.ts";
 import { readLimits } from "../report/limits/parse.ts";
 import type { Report } from "../report/report.ts";
-import type { Findings } from "../runner/cases/execute.ts";
 import { settingsOf } from "../runner/cases/settings.ts";
 import { discover, type Target } from "../runner/drivers/discovery.ts";
 import { WorkerProcess } from "../runner/workers/process.ts";
 import { findingsOf } from "../runner/workers/supervisor.ts";
 import { BURN_IDS } from "../suites/burn/mod.ts";
+import { NOT_YET } from "../suites/burn/records.ts";
 import { requireWorkers } from "./installation.ts";
 import { launchOf, type RunOptions } from "./options.ts";
 import { emptyReport, selectTargets } from "./plan.ts";
@@ -64,12 +64,6 @@ function burnedTargets(
   if (!["", type].includes(spec.trim().toLowerCase())) return chosen;
   return targets.filter(({ identity }) => identity.type === type && identity.platform === platform);
 }
-
-const NOT_YET: Findings = {
-  outcome: "notrun",
-  message: "the burn did not get this far",
-  metrics: [],
-};
 
 /** Loads the selected devices, each from a worker of its own. The report is whole at every moment. */
 export async function runBurn(

@@ -13,6 +13,13 @@ import {
 } from "../../runner/mod.ts";
 import { TimeSeries } from "./series.ts";
 
+/** The findings of a load that has not run yet. */
+export const NOT_YET: Findings = {
+  outcome: "notrun",
+  message: "the burn did not get this far",
+  metrics: [],
+};
+
 function chartOf(title: string, unit: string, series: TimeSeries): Chart[] {
   const points = series.points();
   return points.length > 0
@@ -51,9 +58,7 @@ export class LoadRecord {
       return { ...this.#first, message, metrics: [], charts };
     }
     const samples = this.rates.points().map(([, rate]) => rate);
-    if (samples.length === 0) {
-      return { outcome: "notrun", message: "the burn did not get this far", metrics: [] };
-    }
+    if (samples.length === 0) return NOT_YET;
     const quarter = Math.ceil(samples.length / 4);
     const loss = 1 - median(samples.slice(-quarter)) / median(samples.slice(0, quarter));
     const isNotable = samples.length >= 8 && loss > Math.max(NOTABLE_LOSS, this.#drift ?? 0);
