@@ -9,13 +9,18 @@ export class Skip extends Error {
 
 /** Thrown by `t.fail`. */
 export class Failure extends Error {
-  override readonly name = "Failure";
+  override readonly name: string = "Failure";
   readonly mismatches: Mismatch[];
 
   constructor(message: string, mismatches: Mismatch[] = []) {
     super(message);
     this.mismatches = mismatches;
   }
+}
+
+/** A failure after which the worker is replaced, since the driver may be in a bad state. */
+export class SpoilingFailure extends Failure {
+  override readonly name = "SpoilingFailure";
 }
 
 /** The part of a result that says how the case ended. */

@@ -49,6 +49,13 @@ Deno.test("an invalid call that is accepted fails its own subcase alone", async 
   assert.match(subcases.failed[0].message, /returned CL_SUCCESS \(0\), not CL_INVALID_VALUE/);
 });
 
+Deno.test("an invalid call that is answered as if memory were short is not tried with less", async () => {
+  const faults = [{ at: "buffer", do: "error", value: CL.OUT_OF_RESOURCES }];
+  const line = "api/errors/buffers --subcase clCreateBuffer/empty";
+  const [{ warnings }] = await expectAll("fail", line, faults, /not CL_INVALID_BUFFER_SIZE/);
+  assert.equal(warnings, undefined);
+});
+
 Deno.test("a barrier that ignores its list fails events/order", async () => {
   const env = misreading("clEnqueueBarrierWithWaitList", "num_events_in_wait_list", "zero");
   const [{ outcome }] = await resultsOf("events/order --subcase */barrier_with_list", { env });

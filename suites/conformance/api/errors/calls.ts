@@ -12,7 +12,7 @@ import {
   type Symbols,
   unchecked,
 } from "../../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../../runner/mod.ts";
+import { type Fixture, SpoilingFailure, type Subcase } from "../../../../runner/mod.ts";
 import { skipFor } from "../../../kit/expect.ts";
 import { needsImages } from "../../../kit/requirements.ts";
 
@@ -135,9 +135,11 @@ function checkCall(o: Objects, call: keyof Symbols, changes: Changes[], codes: s
   const status = unchecked.statusOf(call, given);
   const allowed = codes.split(" or ").map((code) => `CL_${code}`);
   if (allowed.includes(statusName(status))) return;
-  // A command that should have been refused may never end. This error also gets the worker replaced.
+  // A command that should have been refused may never end.
   if (queue) unchecked.releaseAtOnce(queue);
-  throw new OpenCLError(call, status, `, not ${allowed.join(" or ")}`);
+  const error = new OpenCLError(call, status, `, not ${allowed.join(" or ")}`);
+  // Only a valid call can be short of memory. For an invalid one, that is just the wrong error.
+  throw codes === "SUCCESS" ? error : new SpoilingFailure(error.message);
 }
 
 /** One subcase for each call with valid arguments, and one for each error. */
