@@ -142,8 +142,24 @@ function checkCall(o: Objects, call: keyof Symbols, changes: Changes[], codes: s
   throw codes === "SUCCESS" ? error : new SpoilingFailure(error.message);
 }
 
+/** Every change to a call's valid arguments, the empty one first, with the errors that are right. */
+function changesOf(
+  call: keyof Symbols,
+  { errors }: Call,
+): { label: string; change: Changes; codes: string }[] {
+  const parameters = unchecked.parametersOf(call);
+  const memories = parameters.filter((name) => /^((src|dst)_)?(buffer|image)$/.test(name));
+  const common = parameters.includes("event_wait_list")
+    ? [...memories.map(memoryErrors), WAIT_LIST]
+    : [];
+  const tables: Call["errors"][] = [{ SUCCESS: { valid: {} } }, errors, ...common];
+  return tables.flatMap(Object.entries<Readonly<Record<string, Changes>>>).flatMap((
+    [codes, changes],
+  ) => Object.entries(changes).map(([label, change]) => ({ label, change, codes })));
+}
+
 /** One subcase for each call with valid arguments, and one for each error. */
-export function* errorSubcases(owner: Fixture, calls: Calls): Generator<Subcase> {
+export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
   const made = new Map<string, Disposable>();
   owner.defer(() => made.forEach((each) => each[Symbol.dispose]()));
   const once: Once = <T extends Disposable>(name: string, make: (context: Context) => T): T => {
@@ -151,20 +167,13 @@ export function* errorSubcases(owner: Fixture, calls: Calls): Generator<Subcase>
     return made.get(name) as T;
   };
 
-  for (const [call, { valid, errors }] of Object.entries(calls) as [keyof Symbols, Call][]) {
-    const parameters = unchecked.parametersOf(call);
-    const memories = parameters.filter((name) => /^((src|dst)_)?(buffer|image)$/.test(name));
-    const common = parameters.includes("event_wait_list")
-      ? [...memories.map(memoryErrors), WAIT_LIST]
-      : [];
-    const tables: Call["errors"][] = [{ SUCCESS: { valid: {} } }, errors, ...common];
-    for (const [codes, changes] of tables.flatMap((table) => Object.entries(table))) {
-      for (const [label, change] of Object.entries(changes)) {
-        yield {
-          key: `${call}/${label}`,
-          run: (t) => checkCall(new Objects(t, t.context, once), call, [valid, change], codes),
-        };
-      }
-    }
-  }
+  const subcases = (Object.entries(calls) as [keyof Symbols, Call][]).flatMap(([name, call]) =>
+    changesOf(name, call).map(({ label, change, codes }): Subcase => ({
+      key: `${name}/${label}`,
+      run: (t) => checkCall(new Objects(t, t.context, once), name, [call.valid, change], codes),
+    }))
+  );
+  // A second context is slow to make on a GPU, and is lost with each crash, so its users come last.
+  const isForeign = ({ key }: Subcase): number => Number(key.includes("/foreign_"));
+  return subcases.sort((a, b) => isForeign(a) - isForeign(b));
 }

@@ -109,8 +109,48 @@ export const IMAGE_CALLS: Calls = {
   clGetImageInfo: queryCall((o) => ({ image: o.image() }), CL.IMAGE_WIDTH, {
     INVALID_MEM_OBJECT: { of_a_buffer: (o) => ({ image: o.buffer() }) },
   }),
+  clCreateSampler: {
+    valid: ({ context }) => ({
+      context,
+      addressing_mode: CL.ADDRESS_CLAMP,
+      filter_mode: CL.FILTER_NEAREST,
+    }),
+    errors: {
+      INVALID_VALUE: {
+        unknown_addressing: { addressing_mode: 1 },
+        unknown_filter: { filter_mode: 1 },
+      },
+    },
+  },
+  clGetSamplerInfo: queryCall(
+    ({ context }) => ({ sampler: context.createSampler() }),
+    CL.SAMPLER_CONTEXT,
+  ),
+};
+
+export const IMAGE_TRANSFER_CALLS: Calls = {
   clEnqueueReadImage: transfer("read"),
   clEnqueueWriteImage: transfer("write"),
+  clEnqueueMapImage: {
+    valid: (o) => ({
+      image: o.image(),
+      blocking_map: 1,
+      map_flags: CL.MAP_READ,
+      origin: ORIGIN,
+      region,
+      image_row_pitch: [0],
+    }),
+    errors: {
+      INVALID_VALUE: {
+        ...PIXEL_ERRORS,
+        null_row_pitch: { image_row_pitch: null },
+        null_slice_pitch: (o) => ({ image: o.image({ type: "2Darray", layers: 2 }) }),
+      },
+    },
+  },
+};
+
+export const IMAGE_COPY_CALLS: Calls = {
   clEnqueueFillImage: {
     valid: (o) => ({ image: o.image(), fill_color: host, origin: ORIGIN, region }),
     errors: { INVALID_VALUE: { ...PIXEL_ERRORS, null_color: { fill_color: null } } },
@@ -145,38 +185,4 @@ export const IMAGE_CALLS: Calls = {
   },
   clEnqueueCopyImageToBuffer: withBuffer("src", "dst"),
   clEnqueueCopyBufferToImage: withBuffer("dst", "src"),
-  clEnqueueMapImage: {
-    valid: (o) => ({
-      image: o.image(),
-      blocking_map: 1,
-      map_flags: CL.MAP_READ,
-      origin: ORIGIN,
-      region,
-      image_row_pitch: [0],
-    }),
-    errors: {
-      INVALID_VALUE: {
-        ...PIXEL_ERRORS,
-        null_row_pitch: { image_row_pitch: null },
-        null_slice_pitch: (o) => ({ image: o.image({ type: "2Darray", layers: 2 }) }),
-      },
-    },
-  },
-  clCreateSampler: {
-    valid: ({ context }) => ({
-      context,
-      addressing_mode: CL.ADDRESS_CLAMP,
-      filter_mode: CL.FILTER_NEAREST,
-    }),
-    errors: {
-      INVALID_VALUE: {
-        unknown_addressing: { addressing_mode: 1 },
-        unknown_filter: { filter_mode: 1 },
-      },
-    },
-  },
-  clGetSamplerInfo: queryCall(
-    ({ context }) => ({ sampler: context.createSampler() }),
-    CL.SAMPLER_CONTEXT,
-  ),
 };
