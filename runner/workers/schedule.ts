@@ -41,36 +41,56 @@ function batchesOf<T extends Task>(tasks: readonly T[]): T[][] {
   return [...Map.groupBy(tasks, (task) => task.entry.batch ?? task).values()];
 }
 
+const suiteOf = ({ entry }: Task): string => entry.id.split("/")[0];
+
+/**
+ * The waiting batch to begin next: on the least busy device, the first of its least busy suite. Some
+ * suites mostly compile, and some wait for the driver's locks, so a mix of them ends soonest.
+ */
+function nextBatch<T extends Task>(waiting: Set<T[]>, busy: Set<T[]>): T[] | undefined {
+  let best: { batch: T[]; onDevice: number; inSuite: number } | undefined;
+  for (const batch of waiting) {
+    const [task] = batch;
+    const beside = [...busy].filter(([{ target }]) => target === task.target);
+    const onDevice = beside.length;
+    if (onDevice >= task.target.mostWorkers) continue;
+    const inSuite = beside.filter(([other]) => suiteOf(other) === suiteOf(task)).length;
+    if (!best || (onDevice - best.onDevice || inSuite - best.inSuite) < 0) {
+      best = { batch, onDevice, inSuite };
+    }
+  }
+  return best?.batch;
+}
+
 /** Runs tasks in up to `jobs` workers, and returns those that must be run again alone. */
 async function runTogether<T extends Task>(
   tasks: T[],
   jobs: number,
   perform: Perform<T>,
 ): Promise<T[]> {
-  const queues = Array.from(
-    Map.groupBy(tasks, ({ target }) => target),
-    ([target, own]) => {
-      const waiting = batchesOf(own);
-      return { room: Math.min(target.mostWorkers, waiting.length), waiting, busy: 0 };
-    },
-  );
-  const workers = Math.min(jobs, queues.reduce((sum, { room }) => sum + room, 0));
+  const waiting = new Set<T[]>();
+  let room = 0;
+  for (const [target, own] of Map.groupBy(tasks, ({ target }) => target)) {
+    const batches = batchesOf(own);
+    for (const batch of batches) waiting.add(batch);
+    room += Math.min(target.mostWorkers, batches.length);
+  }
+  const workers = Math.min(jobs, room);
+  const busy = new Set<T[]>();
   const again = new Set<T>();
   async function work(): Promise<void> {
-    for (;;) {
-      const [queue] = queues.filter(({ waiting, busy, room }) => waiting.length > 0 && busy < room)
-        .sort((a, b) => a.busy - b.busy);
-      if (!queue) return;
-      queue.busy++;
-      for (const task of queue.waiting.shift()!) {
+    for (let batch; (batch = nextBatch(waiting, busy));) {
+      waiting.delete(batch);
+      busy.add(batch);
+      for (const task of batch) {
         if (!await perform(task, workers)) again.add(task);
       }
-      queue.busy--;
+      busy.delete(batch);
     }
   }
   const pause = tasks.some(({ target }) => target.identity.type === "gpu") ? GPU_START_MS : 0;
   const running = [work()];
-  while (running.length < workers && queues.some(({ waiting }) => waiting.length > 0)) {
+  while (running.length < workers && waiting.size > 0) {
     if (pause) await Promise.race([Promise.all(running), delay(pause)]);
     running.push(work());
   }

@@ -9,7 +9,12 @@ import { schedule } from "./schedule.ts";
 Deno.test("every task is judged once, within every limit, and lone tasks have the machine", () => {
   const limits = fc.array(fc.constantFrom(1, 2, Infinity), { minLength: 1, maxLength: 3 });
   const entries = fc.array(
-    fc.record({ parallel: fc.boolean(), crowded: fc.boolean(), turns: fc.nat(5) }),
+    fc.record({
+      id: fc.constantFrom("a/case", "b/case"),
+      parallel: fc.boolean(),
+      crowded: fc.boolean(),
+      turns: fc.nat(5),
+    }),
   );
   return fc.assert(
     fc.asyncProperty(
@@ -37,6 +42,15 @@ Deno.test("every task is judged once, within every limit, and lone tasks have th
       },
     ),
   );
+});
+
+Deno.test("workers spread over the suites, and take each suite's cases in order", async () => {
+  const target = { mostWorkers: Infinity, identity: { type: "cpu" } };
+  const tasks = ["a/1", "a/2", "a/3", "b/1", "b/2", "c/1"]
+    .map((id) => ({ entry: { id, parallel: true }, target }));
+  const begun = [];
+  await schedule(tasks, 5, ({ entry }) => Promise.resolve(begun.push(entry.id) > 0));
+  assert.deepEqual(begun, ["a/1", "b/1", "c/1", "a/2", "b/2", "a/3"]);
 });
 
 /** The results of a user's suite of checks, each of which records its worker and its budget. */
