@@ -202,12 +202,20 @@ export class Context extends Resource {
   }
 
   /**
-   * Ends a timed run. Each busy queue gets a marker while its work is still under way, so that after
-   * `clFinish` one look at that confirms the end. `onEnd` is called at once, before any tidying.
+   * Ends a timed run. `clFinish` alone is not believed: `hasEnded` must confirm it, or else a marker on
+   * each busy queue. `onEnd` is called at once, before any tidying.
    * @internal
    */
-  finishAndConfirm(onEnd: () => void): void {
+  finishAndConfirm(onEnd: () => void, hasEnded?: () => boolean): void {
     const queues = [...this.#made(Queue)].filter((queue) => queue.mayBeBusy);
+    if (hasEnded) {
+      for (const queue of queues) queue.finish({ confirm: false });
+      if (hasEnded() === true) {
+        onEnd();
+        return this.drain();
+      }
+    }
+    // A marker costs least if it is enqueued while the work is still under way.
     using markers = new DisposableStack();
     const ends = queues.map((queue) => markers.use(queue.marker()));
     if (queues.length > 1) queues.forEach((queue) => queue.flush());

@@ -105,3 +105,21 @@ Deno.test("an early clFinish inflates no figure, on rusticl or planted", async (
     assert.deepEqual(await figuresOf(declaration, setting), ["50 GB/s"]);
   }
 });
+
+Deno.test("hasArrived stops the clock before any marker, but only if it says so", async () => {
+  // On this clock a run takes 20 ms, and a marker 5 ms more.
+  const declare = (answer) =>
+    `measure("${answer}", { setup({ queue, context }) {
+      const buffer = context.createBuffer(4), marker = queue.marker.bind(queue);
+      let now = 0;
+      performance.now = () => now;
+      queue.marker = () => (now += 5, marker());
+      return {
+        bytes: 1e9,
+        run: () => (now += 20, queue.fill(buffer, Uint8Array.of(1))),
+        hasArrived: () => ${answer},
+        verify: () => true,
+      };
+    } })`;
+  assert.deepEqual(await figuresOf([true, false].map(declare)), ["50 GB/s", "40 GB/s"]);
+});

@@ -9,7 +9,7 @@ import type { Experiment, Workload } from "./suite.ts";
 export interface Stopwatch {
   start(): void;
 
-  /** An event has confirmed that the work is complete. */
+  /** The work is confirmed to be complete. */
   end(): void;
 }
 
@@ -54,7 +54,7 @@ export async function failIfFalse(t: Fixture, what: string, answer: unknown): Pr
   if (await answer === false) t.fail(`${what} returned false`);
 }
 
-/** Resets, runs and verifies. Only the run is timed, up to an event that confirms its end. Returns what `run` did. */
+/** Resets, runs and verifies. Only the run is timed, up to its confirmed end. Returns what `run` did. */
 export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch): Promise<unknown> {
   t.step();
   await workload.reset?.();
@@ -62,7 +62,7 @@ export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch):
   watch.start();
   const pending = workload.run();
   const returned = pending instanceof Promise ? await pending : pending;
-  t.context.finishAndConfirm(() => watch.end());
+  t.context.finishAndConfirm(() => watch.end(), workload.hasArrived?.bind(workload));
   await failIfFalse(t, "verify()", workload.verify());
   return returned;
 }

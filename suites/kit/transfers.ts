@@ -93,6 +93,8 @@ function downloader(t: Fixture, kind: HostKind, capacity: number): Mover {
         }
         background?.flush();
       },
+      // Each blocking read has been seen to arrive.
+      hasArrived: background ? undefined : () => true,
       verify: () => verify(),
     };
   };

@@ -2,17 +2,20 @@
 import type { Buffer, Event, Kernel, Queue } from "../../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Span, type Workload } from "../../../runner/mod.ts";
 import { DRIFT } from "../../kit/figures.ts";
+import { times } from "../../kit/inputs.ts";
 import { type Pattern, wordAt, wordsOf } from "../../kit/pattern.ts";
 import { paintBlock, verifyBlock } from "../../kit/relay.ts";
 import { groupSize } from "../../kit/tally.ts";
 import { pinned } from "../../kit/transfers.ts";
 
 // The factors are odd: a plain factorial is zero modulo 2^32 after 34 steps, and would prove nothing.
+// The load comes before the loop, which hides its latency.
 const SOURCE = `
   kernel void advance(global uint4 *data, uint heavy) {
     uint id = get_global_id(0), product = 1, end = heavy * 2 * (id / 1024);
+    uint4 words = data[id];
     for (uint factor = 3; factor < end; factor += 2) product *= factor;
-    data[id] += product;
+    data[id] = words + product;
   }
 `;
 
@@ -118,31 +121,39 @@ export class Pipeline {
 
   /** Checks every word. */
   readonly audit = (): void =>
-    verifyBlock(this.#t, "the pipeline's output", this.#host, this.#due());
+    verifyBlock(this.#t, "the pipeline's output", this.#host, this.#after(this.#passes));
 
-  /** One pass as work to time. Each chunk's last word is checked as soon as the clock has stopped. */
+  /** One pass as work to time. It has arrived when each lane's last word has. */
   workload(route: Route): Workload {
     const words = wordsOf(this.#host);
+    const chunkEnds = times(
+      this.#host.length / route.chunk,
+      (n) => (n + 1) * route.chunk / 4 - 1,
+    );
+    const laneEnds = chunkEnds.slice(-route.lanes.length);
+    let due: Pattern;
+    const areDue = (ends: number[]): boolean =>
+      ends.every((end) => words[end] >>> 0 === wordAt(due, end));
     return {
       bytes: 2 * this.#host.length,
       size: `${this.#host.length / route.chunk} × ${formatBytes(route.chunk)}`,
       // With several queues, data goes both ways at once.
       drift: route.lanes.length > 1 ? DRIFT.duplex : DRIFT.pinned,
+      reset: () => due = this.#after(this.#passes + 1),
       run: () => this.pass(route),
+      hasArrived: () => areDue(laneEnds),
       verify: (): void => {
-        const due = this.#due();
-        for (let last = words.length - 1; last > 0; last -= route.chunk / 4) {
-          if (words[last] >>> 0 === wordAt(due, last)) continue;
-          this.audit();
-          this.#t.fail("data was still arriving after the driver had reported the pass complete");
-        }
+        if (areDue(chunkEnds)) return;
+        this.audit();
+        this.#t.fail("data was still arriving after the driver had reported the pass complete");
       },
       audit: this.audit,
     };
   }
 
-  #due(): Pattern {
-    const addends = this.#gain.map((gain) => Math.imul(gain, this.#passes));
+  /** What the words must be after so many passes. */
+  #after(passes: number): Pattern {
+    const addends = this.#gain.map((gain) => Math.imul(gain, passes));
     return { seed: this.#seed, addends, shift: PRODUCT_SHIFT };
   }
 }
