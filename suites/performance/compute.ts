@@ -9,8 +9,8 @@ import { groupSize } from "../kit/tally.ts";
 const WIDTHS = [1, 2, 4, 8, 16];
 /** Independent values per lane, so that one multiply-add need not wait for the last. */
 const CHAINS = 4;
-/** Scalar multiply-adds in one round of the loop, beside which the loop's own cost vanishes. */
-const PER_ROUND = 512;
+/** The longest launch of a measurement. It is short, since five widths of seven types take turns. */
+const LAUNCH_SECONDS = 0.01;
 /** Work-items start from this many different values. */
 const STARTS = 16;
 
@@ -22,6 +22,8 @@ interface Arithmetic {
   product(n: number, width: number): string;
   /** The sum that a lane's chains leave, from their starts, after so many pairs of steps. */
   result(starts: number[], pairs: number): number;
+  /** Scalar multiply-adds in one round: enough to hide the loop's own cost. More are slow to compile. */
+  perRound: number;
   mostRounds: number;
 }
 
@@ -56,17 +58,24 @@ const floating = (scalar: string, mostRounds: number): Arithmetic => ({
   scalar,
   product: (n) => `x${n} * minus_one`,
   result: narrow((x, n) => -x[n]),
+  perRound: 512,
   mostRounds,
 });
 
 // Integer arithmetic may be reordered, so chains multiply each other. Odd values never reach zero. A
 // narrow scalar would be multiplied as an `int`, which must not overflow.
-const integer = (scalar: string, bits: number, mostRounds: number): Arithmetic => ({
+const integer = (
+  scalar: string,
+  bits: number,
+  perRound: number,
+  mostRounds: number,
+): Arithmetic => ({
   scalar,
   product: (n, width) => `${bits < 32 && width === 1 ? "(uint)" : ""}x${n} * x${(n + 1) % CHAINS}`,
   result: bits === 64
     ? wide
     : narrow((x, n) => Math.imul(x[n], x[(n + 1) % CHAINS]), 2 ** bits - 1),
+  perRound,
   mostRounds,
 });
 
@@ -75,16 +84,18 @@ const ARITHMETIC: Record<string, Arithmetic> = {
   double: floating("double", 256),
   // Halves are exact up to 2048, and a chain grows by up to 128 a round.
   half: floating("half", 8),
-  int: integer("uint", 32, 256),
-  long: integer("ulong", 64, 32),
-  short: integer("ushort", 16, 64),
-  char: integer("uchar", 8, 64),
+  int: integer("uint", 32, 512, 256),
+  long: integer("ulong", 64, 128, 128),
+  short: integer("ushort", 16, 128, 256),
+  char: integer("uchar", 8, 128, 256),
 };
 
 const range = (length: number): number[] => Array.from({ length }, (_, n) => n);
-const pairsOf = (width: number): number => PER_ROUND / (2 * CHAINS * width);
+const pairsOf = ({ perRound }: Arithmetic, width: number): number =>
+  perRound / (2 * CHAINS * width);
 
-function kernelSource({ scalar, product }: Arithmetic, width: number): string {
+function kernelSource(arithmetic: Arithmetic, width: number): string {
+  const { scalar, product } = arithmetic;
   const type = vector(scalar, width);
   const whole = vector("uint", width);
   // In their own type, arguments are operands that take no register. A half cannot be an argument.
@@ -103,7 +114,7 @@ function kernelSource({ scalar, product }: Arithmetic, width: number): string {
     ${type} ${chains.map((n) => `x${n} = convert_${type}(start + ${64 * n})`).join(", ")};
     #pragma unroll 1
     for (uint round = 0; round < rounds; round++) {
-      ${range(pairsOf(width)).flatMap(() => steps).join("\n      ")}
+      ${range(pairsOf(arithmetic, width)).flatMap(() => steps).join("\n      ")}
     }
     ${whole} sum = ${
     chains.map((n) => `convert_${whole}(x${n}${scalar === "ulong" ? " >> 32" : ""})`).join(" + ")
@@ -113,20 +124,19 @@ function kernelSource({ scalar, product }: Arithmetic, width: number): string {
 }
 
 /** The same arithmetic on the host, for each starting value. */
-function hostResults({ result }: Arithmetic, width: number, rounds: number): Uint32Array {
+function hostResults(arithmetic: Arithmetic, width: number, rounds: number): Uint32Array {
+  const pairs = rounds * pairsOf(arithmetic, width);
   // A lane's result depends only on its own start, which neighbouring work-items share.
   const byStart = range(STARTS + width)
-    .map((start) =>
-      result(range(CHAINS).map((n) => 2 * start + 1 + 64 * n), rounds * pairsOf(width))
-    );
+    .map((start) => arithmetic.result(range(CHAINS).map((n) => 2 * start + 1 + 64 * n), pairs));
   return Uint32Array.from(
     range(STARTS),
     (id) => byStart.slice(id, id + width).reduce((a, b) => a + b),
   );
 }
 
-/** Verified multiply-adds of a type, at each vector width. */
-export function multiplyAdds(t: Fixture, name: string): Workload[] {
+/** Verified multiply-adds of a type, at each vector width, in launches of up to `seconds`. */
+export function multiplyAdds(t: Fixture, name: string, seconds?: number): Workload[] {
   const arithmetic = ARITHMETIC[name];
   const source = enable(name) + MIX + WIDTHS.map((w) => kernelSource(arithmetic, w)).join("\n");
   const inspector = new Inspector(t);
@@ -137,9 +147,10 @@ export function multiplyAdds(t: Fixture, name: string): Workload[] {
       local: groupSize(t, kernel),
       args: [arithmetic.scalar.startsWith("u") ? 0 : -1, ADDENDS.first, ADDENDS.second],
       mostRounds: arithmetic.mostRounds,
+      seconds,
       results: (count) => hostResults(arithmetic, width, count),
     }, 1 / WIDTHS.length);
-    return { ...work, name: vector(name, width), operations: 2 * PER_ROUND * rounds };
+    return { ...work, name: vector(name, width), operations: 2 * arithmetic.perRound * rounds };
   });
 }
 
@@ -147,7 +158,7 @@ const throughput = (name: string): Case[] =>
   measure(name, {
     requires: (device) => needsType(device, name),
     setup: (t) => ({
-      workloads: multiplyAdds(t, name),
+      workloads: multiplyAdds(t, name, LAUNCH_SECONDS),
       summarize: (metrics) => metrics.toSorted((a, b) => b.value - a.value),
     }),
   });
