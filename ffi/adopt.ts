@@ -7,7 +7,7 @@ import { checkStatus } from "./errors.ts";
 import { Event, UserEvent } from "./event.ts";
 import { Image } from "./image.ts";
 import { IMAGE_TYPES, type ImageType } from "./image_format.ts";
-import { type Answer, query, type QueryName } from "./info.ts";
+import { ask, CALL_NAMES } from "./info.ts";
 import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { Buffer } from "./memory.ts";
@@ -36,33 +36,11 @@ export interface Adopted {
   sampler: Sampler;
 }
 
-/** The name that each kind of object has in the calls of the API. */
-const CALL_NAMES = {
-  context: "Context",
-  memory: "MemObject",
-  image: "Image",
-  queue: "CommandQueue",
-  event: "Event",
-  program: "Program",
-  kernel: "Kernel",
-  sampler: "Sampler",
-} as const;
-
 type Handle = Deno.PointerObject;
-
-/** Answers a query about a raw handle. */
-export function ask<On extends keyof typeof CALL_NAMES, Name extends QueryName<On>>(
-  on: On,
-  handle: Handle,
-  name: Name,
-): Answer<On, Name> {
-  const call = `clGet${CALL_NAMES[on as keyof typeof CALL_NAMES]}Info` as const;
-  return query(on, name, call, (...rest) => opencl()[call](handle, ...rest));
-}
 
 /** Takes a reference to an object, if it is of the context. */
 function retained(
-  on: Exclude<keyof typeof CALL_NAMES, "context" | "image">,
+  on: "memory" | "queue" | "event" | "program" | "kernel" | "sampler",
   handle: Handle,
   context: Context,
 ): Handle {
@@ -156,13 +134,7 @@ export function adoptSharedMemory(
 
 /** The device behind a raw `cl_device_id`. The caller keeps a sub-device alive. */
 export function adoptDevice(handle: Deno.PointerValue): Device {
-  const { clGetDeviceInfo: get } = opencl();
-  const own = query(
-    "device",
-    "platform",
-    "clGetDeviceInfo",
-    (...rest) => get(present(handle), ...rest),
-  );
+  const own = ask("device", present(handle), "platform");
   const platform: Platform = platforms().find((each) =>
     Deno.UnsafePointer.equals(each.handle, own)
   )!;

@@ -1,5 +1,5 @@
 import { warnOfUnknownOptions } from "../base/options.ts";
-import { adopt, adoptDevice, type Adopted, adoptSharedMemory, ask, present } from "./adopt.ts";
+import { adopt, adoptDevice, type Adopted, adoptSharedMemory, present } from "./adopt.ts";
 import { instance, oneOf } from "./bounds.ts";
 import {
   buildBinary,
@@ -16,7 +16,7 @@ import { checkStatus, created } from "./errors.ts";
 import { UserEvent } from "./event.ts";
 import { createImage, type Image, type ImageOptions } from "./image.ts";
 import { IMAGE_TYPES, type ImageFormat, type ImageType } from "./image_format.ts";
-import type { Answer, QueryName } from "./info.ts";
+import { type Answer, ask, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 import {
   type Access,

@@ -2,7 +2,7 @@ import { whole } from "./bounds.ts";
 import { CL } from "./constants.ts";
 import { checkStatus } from "./errors.ts";
 import { sizes } from "./host.ts";
-import { type Answer, query, type QueryName } from "./info.ts";
+import { type Answer, ask, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 import { amdPciAddress, pciAddress } from "./pci.ts";
 import type { DeviceIdentity, DeviceType } from "./select.ts";
@@ -38,8 +38,7 @@ export class Platform {
 
   /** Answers a `clGetPlatformInfo` query, such as `"name"`. */
   info<Name extends QueryName<"platform">>(name: Name): Answer<"platform", Name> {
-    const { clGetPlatformInfo: get } = opencl();
-    return query("platform", name, "clGetPlatformInfo", (...rest) => get(this.handle, ...rest));
+    return ask("platform", this.handle, name);
   }
 
   /** Its devices, of which there may be none. */
@@ -72,8 +71,7 @@ export class Device {
 
   /** Answers a `clGetDeviceInfo` query: `CL_DEVICE_GLOBAL_MEM_SIZE` is `"globalMemSize"`. */
   info<Name extends QueryName<"device">>(name: Name): Answer<"device", Name> {
-    const { clGetDeviceInfo: get } = opencl();
-    return query("device", name, "clGetDeviceInfo", (...rest) => get(this.usable, ...rest));
+    return ask("device", this.usable, name);
   }
 
   /**

@@ -2,7 +2,7 @@ import { CL } from "./constants.ts";
 import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
 import { checkStatus, OpenCLError } from "./errors.ts";
-import { type Answer, query, type QueryName } from "./info.ts";
+import { type Answer, ask, type QueryName } from "./info.ts";
 import { opencl, waitOffThread } from "./library.ts";
 import type { Queue } from "./queue.ts";
 
@@ -34,8 +34,7 @@ export class Event extends ContextResource {
 
   /** Answers a `clGetEventInfo` query, such as `"commandType"`. */
   info<Name extends QueryName<"event">>(name: Name): Answer<"event", Name> {
-    const { clGetEventInfo: get } = opencl();
-    return query("event", name, "clGetEventInfo", (...rest) => get(this.handle, ...rest));
+    return ask("event", this.handle, name);
   }
 
   /** Whether the command has completed, right now. Throws if it has failed. */
@@ -79,9 +78,7 @@ export class Event extends ContextResource {
 
   /** The timestamps of a completed command from a profiling queue. */
   profile(): Profile {
-    const { clGetEventProfilingInfo: get } = opencl();
-    const at = (stage: QueryName<"profile">): bigint =>
-      query("profile", stage, "clGetEventProfilingInfo", (...rest) => get(this.handle, ...rest));
+    const at = (stage: QueryName<"profile">): bigint => ask("profile", this.handle, stage);
     return { queued: at("queued"), submit: at("submit"), start: at("start"), end: at("end") };
   }
 

@@ -11,7 +11,7 @@ import {
   MAX_PIXEL_SIZE,
   pixelSize,
 } from "./image_format.ts";
-import { type Answer, query, type QueryName } from "./info.ts";
+import { type Answer, ask, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 import { type Access, accessFlag, Buffer, Memory } from "./memory.ts";
 import { struct } from "./struct.ts";
@@ -82,8 +82,7 @@ export class Image extends Memory {
 
   /** Answers a `clGetImageInfo` query, such as `"width"`. */
   info<Name extends QueryName<"image">>(name: Name): Answer<"image", Name> {
-    const { clGetImageInfo: get } = opencl();
-    return query("image", name, "clGetImageInfo", (...rest) => get(this.handle, ...rest));
+    return ask("image", this.handle, name);
   }
 }
 

@@ -1,5 +1,6 @@
 import { CL } from "./constants.ts";
 import { checkStatus } from "./errors.ts";
+import { opencl } from "./library.ts";
 import { QUERIES } from "./queries.ts";
 
 /**
@@ -95,4 +96,29 @@ export function query<On extends keyof typeof QUERIES, Name extends QueryName<On
   const bytes = new ArrayBuffer(Number(size[0]));
   if (size[0] > 0n) checkStatus(label, get(CL[constant], size[0], bytes, null));
   return DECODERS[kind](bytes) as Answer<On, Name>;
+}
+
+/** The name that each kind of query has in the calls of the API, where they take just one handle. */
+export const CALL_NAMES = {
+  platform: "Platform",
+  device: "Device",
+  context: "Context",
+  memory: "MemObject",
+  image: "Image",
+  queue: "CommandQueue",
+  event: "Event",
+  profile: "EventProfiling",
+  program: "Program",
+  kernel: "Kernel",
+  sampler: "Sampler",
+} as const;
+
+/** Answers a query about a handle. */
+export function ask<On extends keyof typeof CALL_NAMES, Name extends QueryName<On>>(
+  on: On,
+  handle: Deno.PointerValue,
+  name: Name,
+): Answer<On, Name> {
+  const call = `clGet${CALL_NAMES[on as keyof typeof CALL_NAMES]}Info` as const;
+  return query(on, name, call, (...rest) => opencl()[call](handle, ...rest));
 }

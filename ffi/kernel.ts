@@ -7,7 +7,7 @@ import { ContextResource, within } from "./context_resource.ts";
 import type { Device } from "./device.ts";
 import { checkStatus, OpenCLError } from "./errors.ts";
 import { sizes } from "./host.ts";
-import { type Answer, query, type QueryName } from "./info.ts";
+import { type Answer, ask, query, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 import { addresses } from "./resource.ts";
 import { SharedMemory } from "./shared_memory.ts";
@@ -45,8 +45,7 @@ export class Kernel extends ContextResource {
 
   /** Answers a `clGetKernelInfo` query, such as `"numArgs"`. */
   kernelInfo<Name extends QueryName<"kernel">>(name: Name): Answer<"kernel", Name> {
-    const { clGetKernelInfo: get } = opencl();
-    return query("kernel", name, "clGetKernelInfo", (...rest) => get(this.handle, ...rest));
+    return ask("kernel", this.handle, name);
   }
 
   /** Answers a `clGetKernelArgInfo` query, such as `"type"`. */

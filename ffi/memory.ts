@@ -5,7 +5,7 @@ import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
 import { created } from "./errors.ts";
 import { sizes } from "./host.ts";
-import { type Answer, query, type QueryName } from "./info.ts";
+import { type Answer, ask, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 import { pin } from "./pending_transfers.ts";
 
@@ -57,8 +57,7 @@ const hostAccessFlag = (access: Access | "none" = "read_write"): number =>
 export abstract class Memory extends ContextResource {
   /** Answers a `clGetMemObjectInfo` query, such as `"size"`. */
   memoryInfo<Name extends QueryName<"memory">>(name: Name): Answer<"memory", Name> {
-    const { clGetMemObjectInfo: get } = opencl();
-    return query("memory", name, "clGetMemObjectInfo", (...rest) => get(this.handle, ...rest));
+    return ask("memory", this.handle, name);
   }
 
   /**

@@ -4,7 +4,7 @@ import { ContextResource } from "./context_resource.ts";
 import type { Device } from "./device.ts";
 import { checkStatus, created } from "./errors.ts";
 import { cString } from "./host.ts";
-import { type Answer, query, type QueryName } from "./info.ts";
+import { type Answer, ask, query, type QueryName } from "./info.ts";
 import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { addresses } from "./resource.ts";
@@ -29,8 +29,7 @@ export class Program extends ContextResource {
 
   /** Answers a `clGetProgramInfo` query, such as `"kernelNames"`. */
   info<Name extends QueryName<"program">>(name: Name): Answer<"program", Name> {
-    const { clGetProgramInfo: get } = opencl();
-    return query("program", name, "clGetProgramInfo", (...rest) => get(this.handle, ...rest));
+    return ask("program", this.handle, name);
   }
 
   /** Answers a `clGetProgramBuildInfo` query, such as `"status"`. */

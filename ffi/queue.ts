@@ -28,7 +28,7 @@ import { checkStatus, created } from "./errors.ts";
 import { Event } from "./event.ts";
 import type { Image, ImageRegion } from "./image.ts";
 import * as images from "./image_commands.ts";
-import { type Answer, query, type QueryName } from "./info.ts";
+import { type Answer, ask, type QueryName } from "./info.ts";
 import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
 import { Mapping } from "./mapping.ts";
@@ -100,9 +100,7 @@ export class Queue extends ContextResource {
 
   /** Answers a `clGetCommandQueueInfo` query, such as `"properties"`. */
   info<Name extends QueryName<"queue">>(name: Name): Answer<"queue", Name> {
-    const { clGetCommandQueueInfo: get } = opencl();
-    const handle = super.handle;
-    return query("queue", name, "clGetCommandQueueInfo", (...rest) => get(handle, ...rest));
+    return ask("queue", super.handle, name);
   }
 
   /** Launches a kernel with all of its arguments. */

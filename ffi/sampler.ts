@@ -3,7 +3,7 @@ import { CL } from "./constants.ts";
 import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
 import { created } from "./errors.ts";
-import { type Answer, query, type QueryName } from "./info.ts";
+import { type Answer, ask, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
 
 /** How a sampler reads an image. */
@@ -29,8 +29,7 @@ const FILTERS = { nearest: CL.FILTER_NEAREST, linear: CL.FILTER_LINEAR };
 export class Sampler extends ContextResource {
   /** Answers a `clGetSamplerInfo` query, such as `"filterMode"`. */
   info<Name extends QueryName<"sampler">>(name: Name): Answer<"sampler", Name> {
-    const { clGetSamplerInfo: get } = opencl();
-    return query("sampler", name, "clGetSamplerInfo", (...rest) => get(this.handle, ...rest));
+    return ask("sampler", this.handle, name);
   }
 }
 
