@@ -25,9 +25,9 @@ const COLORS = {
 /** The functions that take a format. Those of half do not take floats, and are too coarse for sRGB. */
 export function suffixesOf(
   { device }: Fixture,
-  { family, channels, isDepth, name }: Layout,
+  { family, channels, isDepth, isSrgb }: Layout,
 ): Suffix[] {
-  const takesHalf = family === "f" && channels[0].bits < 32 && !isDepth && !name.startsWith("s");
+  const takesHalf = family === "f" && channels[0].bits < 32 && !isDepth && !isSrgb;
   return takesHalf && !needsType(device, "half") ? [family, "h"] : [family];
 }
 

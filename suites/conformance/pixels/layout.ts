@@ -38,6 +38,7 @@ export class Layout {
   readonly channels: readonly Channel[];
   readonly family: Family;
   readonly isDepth: boolean;
+  readonly isSrgb: boolean;
   /** For each part of a colour, the channel that gives it, or -1. */
   readonly sources: readonly number[];
   /** What lies outside the image for a sampler that clamps. */
@@ -51,6 +52,7 @@ export class Layout {
     this.channels = channels;
     this.family = channels[0].family;
     this.isDepth = isDepth(format);
+    this.isSrgb = channels.includes(SRGB);
     this.sources = [...COMPONENTS].map((part) => parts.findIndex((own) => own.includes(part)));
     this.border = [0, 0, 0, Number(this.sources[3] < 0 && format.order !== CL.RGBx)];
     this.#isPacked = format.dataType in PACKED_CHANNELS;

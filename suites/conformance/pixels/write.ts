@@ -63,7 +63,7 @@ function checkWrites(t: Fixture, { suffix, range, ...options }: Writes): void {
 export function* writeSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
   for (const access of accessesOf(t.device, type).filter((each) => each !== "read_only")) {
     const layouts = layoutsOf(t, type, access)
-      .filter(({ name }) => !name.startsWith("s") || t.device.has("cl_khr_srgb_image_writes"));
+      .filter(({ isSrgb }) => !isSrgb || t.device.has("cl_khr_srgb_image_writes"));
     for (const layout of layouts) {
       for (const suffix of suffixesOf(t, layout)) {
         for (const range of rangesOf(layout).slice(0, access === "write_only" || t.wide ? 3 : 1)) {
