@@ -10,7 +10,7 @@ import {
   coreCollectives,
 } from "../kit/collectives.ts";
 import { expectThat, expectValue, expectValues } from "../kit/expect.ts";
-import { times } from "../kit/inputs.ts";
+import { indices, times } from "../kit/inputs.ts";
 import { languageFlag, needsExtension, needsFeature } from "../kit/requirements.ts";
 import { groupSize } from "../kit/tally.ts";
 import { TYPES, type Value } from "../kit/types.ts";
@@ -42,7 +42,7 @@ function checkIds(t: Fixture, wanted: number): void {
     items.toSorted((a, b) => a.id - b.id || a.lane - b.lane),
     ({ id }) => id,
   );
-  expectValue(t, "the sub-groups' ids", times(count, (id) => id), [...groups.keys()]);
+  expectValue(t, "the sub-groups' ids", indices(count), [...groups.keys()]);
   for (const [id, members] of groups) {
     expectThat(t, members.length <= most, `sub-group ${id} has at most ${most} work-items`);
     expectValue(

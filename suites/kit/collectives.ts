@@ -2,7 +2,7 @@
 import type { Fixture, Subcase } from "../../runner/mod.ts";
 import { roomFor, shared, valuesIn } from "./buffers.ts";
 import { expectValues } from "./expect.ts";
-import { times } from "./inputs.ts";
+import { indices, times } from "./inputs.ts";
 import { enable, languageFlag, needsType } from "./requirements.ts";
 import { groupSize } from "./tally.ts";
 import { encodeAll, FLOATS, type ScalarType, TYPES, type Value } from "./types.ts";
@@ -119,7 +119,7 @@ function launch(
     local,
   });
   const words = valuesIn(t, TYPES.uint, places).map(Number);
-  const items = times(global, (item) => item).sort((a, b) => words[2 * a + 1] - words[2 * b + 1]);
+  const items = indices(global).sort((a, b) => words[2 * a + 1] - words[2 * b + 1]);
   const groups = Map.groupBy(items, (item) => words[2 * item]);
   return {
     inputs,

@@ -36,6 +36,11 @@ export function times<V>(count: number, make: (index: number) => V): V[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }
 
+/** So many whole numbers, from 0. */
+export function indices(count: number): number[] {
+  return times(count, (index) => index);
+}
+
 /** The whole numbers from one to another, both included. */
 export function range(first: number, last: number): number[] {
   return times(last - first + 1, (index) => first + index);

@@ -1,5 +1,6 @@
 import { type Case, type Fixture, measure, type Suite, type Workload } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
+import { indices } from "../kit/inputs.ts";
 import { loopWorkload } from "../kit/loop.ts";
 import { Inspector } from "../kit/painter.ts";
 import { MIX } from "../kit/pattern.ts";
@@ -90,7 +91,6 @@ const ARITHMETIC: Record<string, Arithmetic> = {
   char: integer("uchar", 8, 128, 256),
 };
 
-const range = (length: number): number[] => Array.from({ length }, (_, n) => n);
 const pairsOf = ({ perRound }: Arithmetic, width: number): number =>
   perRound / (2 * CHAINS * width);
 
@@ -100,21 +100,23 @@ function kernelSource(arithmetic: Arithmetic, width: number): string {
   const whole = vector("uint", width);
   // In their own type, arguments are operands that take no register. A half cannot be an argument.
   const given = scalar === "half" ? "float" : scalar;
-  const chains = range(CHAINS);
+  const chains = indices(CHAINS);
   const steps = Object.keys(ADDENDS).map((addend) =>
     chains.map((n) => `x${n} = ${product(n, width)} + ${addend};`).join(" ")
   );
-  const lanes = width === 1 ? "sum" : range(width).map((n) => `sum.s${n.toString(16)}`).join(" + ");
+  const lanes = width === 1
+    ? "sum"
+    : indices(width).map((n) => `sum.s${n.toString(16)}`).join(" + ");
   return `
   kernel void multiply_add${width}(global uint *out, uint seed, uint rounds,
                                     ${given} a, ${given} b, ${given} c) {
     uint id = get_global_id(0);
     ${scalar} minus_one = a, first = b, second = c;
-    ${whole} start = 2 * ((${whole})(${range(width).join(", ")}) + id % ${STARTS}) + 1;
+    ${whole} start = 2 * ((${whole})(${indices(width).join(", ")}) + id % ${STARTS}) + 1;
     ${type} ${chains.map((n) => `x${n} = convert_${type}(start + ${64 * n})`).join(", ")};
     #pragma unroll 1
     for (uint round = 0; round < rounds; round++) {
-      ${range(pairsOf(arithmetic, width)).flatMap(() => steps).join("\n      ")}
+      ${indices(pairsOf(arithmetic, width)).flatMap(() => steps).join("\n      ")}
     }
     ${whole} sum = ${
     chains.map((n) => `convert_${whole}(x${n}${scalar === "ulong" ? " >> 32" : ""})`).join(" + ")
@@ -127,10 +129,10 @@ function kernelSource(arithmetic: Arithmetic, width: number): string {
 function hostResults(arithmetic: Arithmetic, width: number, rounds: number): Uint32Array {
   const pairs = rounds * pairsOf(arithmetic, width);
   // A lane's result depends only on its own start, which neighbouring work-items share.
-  const byStart = range(STARTS + width)
-    .map((start) => arithmetic.result(range(CHAINS).map((n) => 2 * start + 1 + 64 * n), pairs));
+  const byStart = indices(STARTS + width)
+    .map((start) => arithmetic.result(indices(CHAINS).map((n) => 2 * start + 1 + 64 * n), pairs));
   return Uint32Array.from(
-    range(STARTS),
+    indices(STARTS),
     (id) => byStart.slice(id, id + width).reduce((a, b) => a + b),
   );
 }

@@ -2,7 +2,7 @@
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { roomFor } from "../../kit/buffers.ts";
 import { expectValue, expectValues, subcasesFrom } from "../../kit/expect.ts";
-import { times } from "../../kit/inputs.ts";
+import { indices, times } from "../../kit/inputs.ts";
 import { groupSize } from "../../kit/tally.ts";
 import { TYPES } from "../../kit/types.ts";
 
@@ -76,7 +76,7 @@ function longLoop(t: Fixture): void {
   const turns = 66_000;
   const buffer = t.context.createBuffer(new Uint32Array(1));
   t.queue.run(t.kernel(source, "turn"), [buffer, turns], { global: 1 });
-  const expected = times(turns, (n) => n).reduce((x, n) => Math.imul(x, 5) + n >>> 0, 0);
+  const expected = indices(turns).reduce((x, n) => Math.imul(x, 5) + n >>> 0, 0);
   expectValue(t, "the result", expected, t.queue.read(buffer, new Uint32Array(1))[0]);
 }
 

@@ -2,6 +2,7 @@
  * The kernels under test. Compiling costs far more than running, so one kernel holds every form of a
  * function, and an argument picks the arm.
  */
+import { indices } from "../../kit/inputs.ts";
 import { enable, vector } from "../../kit/requirements.ts";
 import { type Format, type Rounding, SIGN } from "./reference.ts";
 import { type Form, functionName } from "./variants.ts";
@@ -86,7 +87,7 @@ function kernel(name: string, forms: readonly Form[], arm: (form: Form) => strin
 /** Sets `value` to the inputs of `exhaustive` that the work-item stands for, counted from `first`. */
 function countedValue({ name }: Format, width: number): string {
   const uints = vector("uint", width);
-  const lanes = Array.from({ length: width }, (_, lane) => lane);
+  const lanes = indices(width);
   const bits = name === "float"
     ? "n"
     : "upsample(n & ~0xffu | fill & 0xffu, fill << 8 | n & 0xffu)";

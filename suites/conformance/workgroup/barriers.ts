@@ -3,7 +3,7 @@ import type { Argument } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { roomFor } from "../../kit/buffers.ts";
 import { expectValues } from "../../kit/expect.ts";
-import { times } from "../../kit/inputs.ts";
+import { indices, times } from "../../kit/inputs.ts";
 import { groupSize } from "../../kit/tally.ts";
 import { TYPES } from "../../kit/types.ts";
 
@@ -25,7 +25,7 @@ const repeated = (
   count: number,
   xs: number[],
   step: (xs: number[], turn: number) => number[],
-): number[] => times(count, (turn) => turn).reduce(step, xs);
+): number[] => indices(count).reduce(step, xs);
 
 const PRELUDE = `
   #define PASS(room, by, fence) \\

@@ -1,5 +1,6 @@
 /** The kernels that stream through global memory and images. */
 import type { Device } from "../../../ffi/mod.ts";
+import { indices } from "../../kit/inputs.ts";
 import { MIX } from "../../kit/pattern.ts";
 
 /** Words in a vector, and vectors that a work-item reads. */
@@ -55,7 +56,7 @@ export function source(device: Device): string {
   const { lanes, reads } = layoutOf(device);
   return `${SUM}${device.type === "gpu" ? SETTLE_TOGETHER : SETTLE_ALONE}
   typedef uint${lanes} vector;
-  #define LANES (vector)(${Array.from({ length: lanes }, (_, lane) => lane).join(", ")})
+  #define LANES (vector)(${indices(lanes).join(", ")})
   // A work-item's vectors lie a group's width apart.
   #define OWN(count, k) ((get_group_id(0) * (count) + (k)) * get_local_size(0) + get_local_id(0))
 
