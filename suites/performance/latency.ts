@@ -1,11 +1,6 @@
-import {
-  type Fixture,
-  measure,
-  needsCompiler,
-  type Suite,
-  type Workload,
-} from "../../runner/mod.ts";
+import { measure, needsCompiler, type Suite, type Workload } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
+import { expectValue } from "../kit/expect.ts";
 import { DRIFT } from "../kit/figures.ts";
 import { DIRECTIONS } from "../kit/transfers.ts";
 import { memory } from "./chase.ts";
@@ -14,11 +9,6 @@ import { memory } from "./chase.ts";
 const CALLS = { least: 8, most: 1000, seconds: 0.05 };
 
 const drift = DRIFT.latency;
-
-function expectWord(t: Fixture, what: string, expected: number, actual: number): void {
-  if (actual === expected) return;
-  t.fail(`${what} is wrong`, [{ what, expected: String(expected), actual: String(actual) }]);
-}
 
 const launch = measure("launch", {
   setup(t) {
@@ -35,7 +25,7 @@ const launch = measure("launch", {
       launches += count;
     };
     const verify = (): void =>
-      expectWord(t, "the count of launches", launches, queue.read(args[0], new Uint32Array(1))[0]);
+      expectValue(t, "the count of launches", launches, queue.read(args[0], new Uint32Array(1))[0]);
     // With a clFinish that does not wait, a round trip would be timed as a batched launch.
     const verifyFinish = (): void => {
       for (let n = 0; n < 16; n++, launches++) {
@@ -104,7 +94,7 @@ const build = measure("build", {
         t.queue.run(scope.build(source).kernel("stamp"), [out], { global: 1 });
       },
       verify: () =>
-        expectWord(
+        expectValue(
           t,
           "the new kernel's output",
           nonce[1],

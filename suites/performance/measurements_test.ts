@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { clbench, expectAll } from "../../testing/cli.ts";
 import { rewriting } from "../../testing/drivers.ts";
 
-const WRONG = /wrong|where the chase ends/;
+const WRONG = /wrong|where the chase ends|(launches|kernel's output) is \d+, not/;
 const PLANTED = [
   ["transfer/write transfer/duplex transfer/sizes", {
     at: "write",
