@@ -135,6 +135,13 @@ export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
     clEnqueueMapImage: ["wrong_kind_of_image"],
   }),
   {
+    where: /^api\/errors\/imageCopies\/clEnqueueCopy(ImageToBuffer|BufferToImage)\//,
+    outcome: "crash",
+    symptom: /free\(\)|malloc|corrupt/,
+    cause: "it carries out copies that go beyond their target, which overwrite the heap",
+    rule: "the API specification names the error",
+  },
+  {
     where: /^events\/queries\/(write|fill)_image$/,
     symptom: /COMMAND_TYPE is 46(10|15)/,
     cause: "an image's write and fill report the command type of a buffer's",
