@@ -21,11 +21,21 @@ function explained(results) {
   return Object.fromEntries(results.map((result) => [result.id, result]));
 }
 
-const resultsOn = async (driver, line, env) => explained(await resultsOf(line, { driver, env }));
+const resultsOn = async (driver, line) => explained(await resultsOf(line, { driver }));
 
-/** The whole quick level. Only the cases that `lacking` matches may be skipped. */
-async function wholeRunOn(driver, options, lacking, env) {
-  const results = await resultsOn(driver, `run ${options}`, env);
+/** The cases that each driver may skip, for what it lacks. At 16 MiB, `memory` has too little. */
+const LACKING = {
+  pocl: /\/half\b|dot_|subgroup|collectives|nonUniform|spirv|generic|globals/,
+  rusticl:
+    /\/(half|double)\b|^memory|svm|_cr\/|dot_|subgroup|collectives|nonUniform|^atomics.*long|spirv|generic|globals/,
+  pocl7: /\/half\b|dot_|nonUniform|shuffleRelative/,
+  intel: /_cr\//,
+};
+
+/** The whole quick level. */
+async function wholeRunOn(driver, options) {
+  const lacking = LACKING[driver];
+  const results = await resultsOn(driver, `run ${options}`);
   const ids = Object.values(suites).flatMap(({ cases }) => cases.map(({ id }) => id));
   assert.deepEqual(Object.keys(results), ids);
   assert.deepEqual(ids.filter((id) => results[id].outcome === "skip" && !lacking.test(id)), []);
@@ -33,8 +43,7 @@ async function wholeRunOn(driver, options, lacking, env) {
 }
 
 Deno.test("the quick level on PoCL 3.1", async () => {
-  const lacking = /\/half\b|dot_|subgroup|collectives|nonUniform|spirv|generic|globals/;
-  const results = await wholeRunOn("pocl", "--memory 128MiB", lacking);
+  const results = await wholeRunOn("pocl", "--memory 128MiB");
   assert.match(results["images/1Dbuffer"].step, /^read_only\//);
   assert.match(results["images/1Dbuffer"].output, /undefined symbol.*get_image_channel_order/);
   assert.match(results["math/sin/float"].known, /reduction for large angles/);
@@ -77,7 +86,7 @@ Deno.test("under Oclgrind, no kernel makes an invalid access or has a race", asy
 
 for (const driver of ["rusticl", "pocl7", "intel"]) {
   Deno.test(`the quick level on ${driver}`, { ignore }, async () => {
-    await wholeRunOn(driver, `--memory ${driver === "rusticl" ? 16 : 128}MiB`, /./);
+    await wholeRunOn(driver, `--memory ${driver === "rusticl" ? 16 : 128}MiB`);
   });
 }
 
