@@ -43,6 +43,8 @@ const CHANGES = [
   ["compiler/structArguments", "", "char first; float4 vector", "float4 vector; char first"],
   ["compiler/globals", "", "static int calls;", "int calls = 0;", "intel"],
   ["compiler/generic", "store", "*p *= 2", "*p *= 1", "intel"],
+  ["compiler/directed", "negatedMaximum", "? -b : a", "? b : a"],
+  ["compiler/directed", "choiceOfSwizzle", "? (uint4)(2) :", "? (*v).s0311 :"],
   ["compiler/directed", "longLoop", "n < turns", "n < (ushort)turns"],
 ];
 

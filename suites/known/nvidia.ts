@@ -122,6 +122,18 @@ export const NVIDIA: readonly KnownBug[] = seenOn("NVIDIA CUDA", /^580\./, [
     cause: "with -cl-kernel-arg-info, a kernel without parameters does not assemble",
     rule: "it is valid",
   },
+  {
+    where: /^compiler\/(directed\/negatedMaximum$|generated\/)/,
+    symptom: /the maxima|cures:.*\b(max|min)\([^\n]*\(-\w+\)/s,
+    cause: "the optimiser loses a negation in a maximum of three values",
+    rule: "it must not change a result",
+  },
+  {
+    where: /^compiler\/(directed\/choiceOfSwizzle$|generated\/)/,
+    symptom: /the chosen lanes|cures:.* == [^\n]* \? [^\n]*\)\.s\d{4}/s,
+    cause: "the optimiser takes one lane's equality to hold for the other lanes of a swizzle",
+    rule: "a vector's ?: chooses lane by lane",
+  },
   ...uncheckedArguments({
     clCreateContext: ["unknown_property", "repeated_property", "needless_data"],
     clEnqueueMarkerWithWaitList: ["null_event"],

@@ -1,8 +1,8 @@
 /** Kernels that some driver has been seen to miscompile. */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { roomFor } from "../../kit/buffers.ts";
+import { roomFor, valuesIn } from "../../kit/buffers.ts";
 import { expectValue, expectValues, subcasesFrom } from "../../kit/expect.ts";
-import { indices, times } from "../../kit/inputs.ts";
+import { crossed, indices, times } from "../../kit/inputs.ts";
 import { groupSize } from "../../kit/tally.ts";
 import { TYPES } from "../../kit/types.ts";
 
@@ -49,6 +49,30 @@ function loadAcrossBarrier(t: Fixture): void {
   expectValues(t, "the kept values", expected, t.queue.read(out, new Uint32Array(items)));
 }
 
+/** A maximum of three values, of which one is negated. */
+function negatedMaximum(t: Fixture): void {
+  const source = `
+  kernel void largest(global const int2 *in, global int *out) {
+    int a = in[get_global_id(0)].x, b = in[get_global_id(0)].y;
+    out[get_global_id(0)] = max(a < -b ? -b : a, b);
+  }`;
+  const inputs = crossed([[-30, 5, 30], [-19, 19]]);
+  const out = roomFor(t, TYPES.int, inputs.length);
+  const args = [t.context.createBuffer(Int32Array.from(inputs.flat())), out];
+  t.queue.run(t.kernel(source, "largest"), args, { global: inputs.length });
+  const expected = inputs.map(([a, b]) => Math.max(a, -b, b));
+  expectValues(t, "the maxima", expected, valuesIn(t, TYPES.int, out).map(Number));
+}
+
+/** A choice by each lane's equality, which says nothing of the other lanes that a swizzle takes. */
+function choiceOfSwizzle(t: Fixture): void {
+  const source = `
+  kernel void choose_lanes(global uint4 *v) { *v = (uint4)(2) == *v ? (uint4)(2) : (*v).s0311; }`;
+  const buffer = t.context.createBuffer(Uint32Array.of(5, 2, 6, 7));
+  t.queue.run(t.kernel(source, "choose_lanes"), [buffer], { global: 1 });
+  expectValues(t, "the chosen lanes", [5, 2, 2, 2], t.queue.read(buffer, new Uint32Array(4)));
+}
+
 /** C99 promises 1,023 labels. */
 function longSwitch(t: Fixture): void {
   const cases = 120;
@@ -86,4 +110,12 @@ function noParameters(t: Fixture): void {
 }
 
 export const directedSubcases = (): Subcase[] =>
-  subcasesFrom({ negationAcrossBarrier, loadAcrossBarrier, longSwitch, longLoop, noParameters });
+  subcasesFrom({
+    negationAcrossBarrier,
+    loadAcrossBarrier,
+    negatedMaximum,
+    choiceOfSwizzle,
+    longSwitch,
+    longLoop,
+    noParameters,
+  });
