@@ -10,8 +10,7 @@ import { groupSize } from "../kit/tally.ts";
 const WIDTHS = [1, 2, 4, 8, 16];
 /** Independent values per lane, so that one multiply-add need not wait for the last. */
 const CHAINS = 4;
-/** The longest launch of a measurement. It is short, since five widths of seven types take turns. */
-const LAUNCH_SECONDS = 0.01;
+
 /** Work-items start from this many different values. */
 const STARTS = 16;
 
@@ -86,9 +85,10 @@ const ARITHMETIC: Record<string, Arithmetic> = {
   // Halves are exact up to 2048, and a chain grows by up to 128 a round.
   half: floating("half", 8),
   int: integer("uint", 32, 512, 256),
+  // Each multiply-add is several instructions.
   long: integer("ulong", 64, 128, 128),
-  short: integer("ushort", 16, 128, 256),
-  char: integer("uchar", 8, 128, 256),
+  short: integer("ushort", 16, 512, 64),
+  char: integer("uchar", 8, 512, 64),
 };
 
 const pairsOf = ({ perRound }: Arithmetic, width: number): number =>
@@ -137,8 +137,8 @@ function hostResults(arithmetic: Arithmetic, width: number, rounds: number): Uin
   );
 }
 
-/** Verified multiply-adds of a type, at each vector width, in launches of up to `seconds`. */
-export function multiplyAdds(t: Fixture, name: string, seconds?: number): Workload[] {
+/** Verified multiply-adds of a type, at each vector width. */
+export function multiplyAdds(t: Fixture, name: string): Workload[] {
   const arithmetic = ARITHMETIC[name];
   const source = enable(name) + MIX + WIDTHS.map((w) => kernelSource(arithmetic, w)).join("\n");
   const inspector = new Inspector(t);
@@ -149,7 +149,7 @@ export function multiplyAdds(t: Fixture, name: string, seconds?: number): Worklo
       local: groupSize(t, kernel),
       args: [arithmetic.scalar.startsWith("u") ? 0 : -1, ADDENDS.first, ADDENDS.second],
       mostRounds: arithmetic.mostRounds,
-      seconds,
+
       results: (count) => hostResults(arithmetic, width, count),
     }, 1 / WIDTHS.length);
     return { ...work, name: vector(name, width), operations: 2 * arithmetic.perRound * rounds };
@@ -160,7 +160,7 @@ const throughput = (name: string): Case[] =>
   measure(name, {
     requires: (device) => needsType(device, name),
     setup: (t) => ({
-      workloads: multiplyAdds(t, name, LAUNCH_SECONDS),
+      workloads: multiplyAdds(t, name),
       summarize: (metrics) => metrics.toSorted((a, b) => b.value - a.value),
     }),
   });
