@@ -23,6 +23,16 @@ const POLICIES: Record<Level, Policy> = {
   full: { least: 15, most: 200, noise: 0.005, seconds: 8 },
 };
 
+/** Beyond this drift between runs, the standard error that counts as settled grows in proportion. */
+const STEADY_DRIFT = 0.16;
+
+/** The policy for workloads that take turns. More samples do not help a figure that drifts widely anyway. */
+export function policyFor(level: Level, workloads: readonly Pick<Workload, "drift">[]): Policy {
+  const policy = POLICIES[level];
+  const leastDrift = Math.min(...workloads.map(({ drift = 0 }) => drift));
+  return { ...policy, noise: policy.noise * Math.max(1, leastDrift / STEADY_DRIFT) };
+}
+
 /** The share of the time cap that goes to warming up, and again to sampling however steady it is. */
 const SHORTEST_SHARE = 1 / 8;
 
@@ -85,7 +95,8 @@ async function sample(
   believed: boolean,
 ): Promise<Metric[]> {
   const sources = workloads.map((workload) => sourceOf(t, workload, believed));
-  return (await collect(POLICIES[t.level], sources)).map(({ samples, settled }, index) => {
+  const collected = await collect(policyFor(t.level, workloads), sources);
+  return collected.map(({ samples, settled }, index) => {
     const { of: _, ...figure } = figureOf(workloads[index]);
     return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
   });

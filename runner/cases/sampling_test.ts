@@ -5,7 +5,7 @@ import { fc } from "../../testing/deps.ts";
 import { scratch } from "../../testing/files.ts";
 import { calibrate } from "./calibrate.ts";
 import { createRandom } from "./random.ts";
-import { collect } from "./sampling.ts";
+import { collect, policyFor } from "./sampling.ts";
 
 const POLICY = { least: 5, most: 100, noise: 0.01, seconds: 8 };
 
@@ -27,6 +27,11 @@ Deno.test("noise is sampled until the time cap, and is marked", async () => {
   const { samples, settled } = await sampled(0.25, (n) => 10 + n % 3);
   assert.deepEqual([samples.length, settled], [32, false]);
   assert.equal((await sampled(1e-4, () => 1)).samples.length, POLICY.most);
+});
+
+Deno.test("figures settle sooner only if all of them drift widely", () => {
+  const noiseFor = (...drifts) => policyFor("quick", drifts.map((drift) => ({ drift }))).noise;
+  assert.deepEqual([noiseFor(0.32), noiseFor(0.1), noiseFor(0.32, undefined)], [0.02, 0.01, 0.01]);
 });
 
 Deno.test("the median splits the values, and one outlier moves neither it nor the spread", () => {
