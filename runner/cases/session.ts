@@ -1,5 +1,11 @@
 import { formatBytes } from "../../base/format.ts";
-import { type Context, type MemoryGauge, memoryGauge, openContext } from "../../ffi/mod.ts";
+import {
+  type Context,
+  type MemoryGauge,
+  memoryGauge,
+  OpenCLError,
+  openContext,
+} from "../../ffi/mod.ts";
 import { memoryBudget, type Supply } from "./budget.ts";
 import { hostHeadroom } from "./host_memory.ts";
 import { type CaseState, type OpenFixture, openFixture } from "./open_fixture.ts";
@@ -20,6 +26,7 @@ export class Session implements Disposable {
   readonly #root: Context;
   readonly #programs: ProgramCache;
   readonly #gauge: MemoryGauge | undefined;
+  #keepsBuffer = false;
 
   constructor(device?: string) {
     this.#root = openContext(device);
@@ -41,6 +48,7 @@ export class Session implements Disposable {
       ceiling,
       workers,
     });
+    if ((workers ?? 1) > 1 && device.type === "gpu") this.#keepBuffer();
     const context = this.#root.scope();
     const t = openFixture(
       {
@@ -65,6 +73,22 @@ export class Session implements Disposable {
       t.warn(`the device was short of memory, so the budget was cut to ${formatBytes(ceiling)}`);
     }
     return t;
+  }
+
+  /**
+   * A GPU's driver cuts small buffers from a block, and frees the block with the last of them, under a
+   * lock that all workers share. One buffer that stays saves each subcase from waiting for that.
+   */
+  #keepBuffer(): void {
+    if (this.#keepsBuffer) return;
+    this.#keepsBuffer = true;
+    try {
+      using queue = this.#root.createQueue();
+      queue.fill(this.#root.createBuffer(4096), Uint32Array.of(0));
+    } catch (error) {
+      // The cases that make these calls will report the fault.
+      if (!(error instanceof OpenCLError)) throw error;
+    }
   }
 
   [Symbol.dispose](): void {

@@ -66,3 +66,6 @@ export type Message =
   | Progress
   | { kind: "answer"; value: unknown }
   | { kind: "refusal"; name: string; message: string };
+
+/** The step of a run's request that comes before the case's own code. */
+export const OPENING = "open the device";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { MiB } from "../../base/format.ts";
 import { MAIN, resultsOf } from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
-import { faultyDriver, nvidia } from "../../testing/drivers.ts";
+import { DISCRETE, faultyDriver, nvidia } from "../../testing/drivers.ts";
 import { scratch } from "../../testing/files.ts";
 import { schedule } from "./schedule.ts";
 
@@ -99,6 +99,16 @@ Deno.test("a case that times out or runs out of memory in company is judged agai
     })
   ) {
     assert.deepEqual([outcome, details.budget], ["pass", 8 * MiB]);
+  }
+});
+
+Deno.test("a fault in the buffer that workers keep on a shared GPU is no case's fault", async () => {
+  for (const [action, budget] of [["error", 4 * MiB], ["crash", 8 * MiB]]) {
+    const faults = [...DISCRETE, { at: "buffer", do: action, value: -30 }];
+    const results = await resultsOfChecks(["", ""], PARALLEL, "--jobs 2", { faults });
+    for (const { outcome, details } of results) {
+      assert.deepEqual([outcome, details.budget], ["pass", budget]);
+    }
   }
 });
 

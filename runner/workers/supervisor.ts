@@ -8,7 +8,7 @@ import type { Target } from "../drivers/discovery.ts";
 import type { Entry } from "./modules.ts";
 import type { WorkerPool } from "./pool.ts";
 import { describeFailure, type Reply } from "./process.ts";
-import type { RunRequest } from "./protocol.ts";
+import { OPENING, type RunRequest } from "./protocol.ts";
 
 /** One case on one device. */
 export interface Task {
@@ -50,10 +50,12 @@ export function findingsOf(reply: Reply<Attempt>): Findings {
   return { outcome, message: describeFailure(reply), metrics: [], step: reply.step, output };
 }
 
-/** Whether other workers may be the cause: by taking the time, or the memory. */
+/** Whether other workers may be the cause: by taking the time or the memory, or by sharing the device. */
 function mayBeCrowding(reply: Reply<Attempt>): boolean {
   if (reply.ok) return reply.value.shortage !== undefined;
-  return reply.reason === "timeout" || reply.message.endsWith("SIGKILL");
+  const { reason, message, step } = reply;
+  return reason === "timeout" || message.endsWith("SIGKILL") ||
+    (reason === "crash" && step === OPENING);
 }
 
 /** Sends one request to a worker. An exception in a used one is tried again in a fresh one. */

@@ -8,7 +8,7 @@ import { Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
 import { listPlatforms, probe } from "../drivers/inventory.ts";
 import { framesOf } from "./framing.ts";
-import { type Message, type Requests, TRACE_VARIABLE, WORKER_FLAG } from "./protocol.ts";
+import { type Message, OPENING, type Requests, TRACE_VARIABLE, WORKER_FLAG } from "./protocol.ts";
 
 type Handlers = {
   [Name in keyof Requests]: (
@@ -84,7 +84,7 @@ function handlers(
       const cases = module ? await casesOf(module) : suites.flatMap(({ cases }) => cases);
       const subject = cases.find((each) => each.id === id);
       if (!subject) throw new Error(`the suite no longer declares ${id}`);
-      step("open the device");
+      step(OPENING);
       return await execute(
         subject,
         () =>
