@@ -9,7 +9,7 @@ import { hasFailed, type Report } from "../report/report.ts";
 import { EXIT, interruption } from "./command.ts";
 import { explainNoDevice } from "./doctor.ts";
 import type { Outputs } from "./outputs.ts";
-import { Checkpoints, rescue } from "./saving.ts";
+import { checkpointsFor, rescue } from "./saving.ts";
 import type { Terminal } from "./terminal.ts";
 
 function showEnding(
@@ -52,7 +52,7 @@ export async function produceReport(
   const signal = AbortSignal.any([interrupt.signal, terminal.closed]);
   let report: Report;
   try {
-    using checkpoints = new Checkpoints(outputs);
+    using checkpoints = checkpointsFor(outputs);
     report = await produce(signal, (partial) => checkpoints.update(partial));
   } catch (error) {
     if (interrupt.signal.aborted) return EXIT.interrupted;

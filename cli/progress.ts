@@ -8,7 +8,10 @@ import { toneFor } from "../report/attention.ts";
 import { figureLines, isQuiet, quietSummary } from "../report/overview.ts";
 import { deviceLabel, outcomeLabel, type Report, suiteOf } from "../report/report.ts";
 import { type Terminal, warn } from "./terminal.ts";
+import { Throttle } from "./throttle.ts";
 
+/** The least milliseconds between two drawings of the bar. A GPU takes thousands of steps a second. */
+const REDRAW = 50;
 const BAR = 20;
 const OUTCOME_WIDTH = 7;
 const SECONDS_WIDTH = 7;
@@ -36,7 +39,7 @@ function timeLeft(seconds: number, done: number, total: number): string {
 }
 
 /** Draws on a terminal. Unless `verbose`, the quiet results of a suite share one line. */
-export function progress(terminal: Terminal, verbose: boolean): Observer {
+export function progress(terminal: Terminal, verbose: boolean): Observer & Disposable {
   let tasks: readonly PlannedTask[] = [];
   let report: Report;
   let start = 0;
@@ -92,7 +95,19 @@ export function progress(terminal: Terminal, verbose: boolean): Observer {
     );
   }
 
+  function showBar(activity: string): void {
+    const done = tasks.filter(({ slot }) => report.results[slot].outcome !== "notrun").length;
+    const filled = Math.floor(BAR * done / tasks.length);
+    const bar = "█".repeat(filled) + "░".repeat(BAR - filled);
+    const left = timeLeft((performance.now() - start) / 1000, done, tasks.length);
+    terminal.status(
+      oneLine([bar, `${done}/${tasks.length}`, left, activity].filter(Boolean).join(" ")),
+    );
+  }
+
+  const redraws = new Throttle(REDRAW, showBar);
   return {
+    [Symbol.dispose]: () => redraws[Symbol.dispose](),
     onWarning: warn,
     onPlan(plan): void {
       ({ tasks, report } = plan);
@@ -100,15 +115,7 @@ export function progress(terminal: Terminal, verbose: boolean): Observer {
       width = tasks.reduce((widest, { entry }) => Math.max(widest, entry.id.length), 0);
       announceDevice();
     },
-    onStep(id, step): void {
-      const done = tasks.filter(({ slot }) => report.results[slot].outcome !== "notrun").length;
-      const filled = Math.floor(BAR * done / tasks.length);
-      const bar = "█".repeat(filled) + "░".repeat(BAR - filled);
-      const left = timeLeft((performance.now() - start) / 1000, done, tasks.length);
-      terminal.status(
-        oneLine([bar, `${done}/${tasks.length}`, left, `${id}: ${step}`].filter(Boolean).join(" ")),
-      );
-    },
+    onStep: (id, step) => redraws.update(`${id}: ${step}`),
     onResult(result): void {
       const { target } = tasks[shown++];
       if (!verbose && isQuiet(result)) quiet.push(result);

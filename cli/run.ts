@@ -28,11 +28,10 @@ export const run: Command = ({ args, entry }) => {
     entry,
     outputs,
     { ...options, verbose: !!verbose },
-    (signal, onChange) =>
-      runCases(entry, { ...options, signal }, {
-        ...progress(terminal, !!verbose),
-        onChange,
-        onOutput: verbose || wrap ? showOutput : undefined,
-      }),
+    async (signal, onChange) => {
+      using view = progress(terminal, !!verbose);
+      const onOutput = verbose || wrap ? showOutput : undefined;
+      return await runCases(entry, { ...options, signal }, { ...view, onChange, onOutput });
+    },
   );
 };

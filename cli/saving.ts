@@ -3,35 +3,14 @@ import { tmpdir } from "node:os";
 import { toJson } from "../report/json.ts";
 import type { Report } from "../report/report.ts";
 import type { Outputs } from "./outputs.ts";
+import { Throttle } from "./throttle.ts";
 
 /** The least milliseconds between two saves, and so the most by which the file is behind. */
 const INTERVAL = 2000;
 
-/** Saves the `--json` files of a report that is still changing. */
-export class Checkpoints implements Disposable {
-  readonly #outputs: Outputs<Report>;
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #unsaved: Report | undefined;
-
-  constructor(outputs: Outputs<Report>) {
-    this.#outputs = outputs;
-  }
-
-  /** Saves now, or as soon as the interval has passed. A failure is left for the last save to tell. */
-  update(report: Report): void {
-    this.#unsaved = report;
-    if (this.#timer !== undefined) return;
-    this.#unsaved = undefined;
-    this.#outputs.saveJson(report);
-    this.#timer = setTimeout(() => {
-      this.#timer = undefined;
-      if (this.#unsaved) this.update(this.#unsaved);
-    }, INTERVAL);
-  }
-
-  [Symbol.dispose](): void {
-    clearTimeout(this.#timer);
-  }
+/** Saves the `--json` files of a report that is still changing. A failure is left for the last save to tell. */
+export function checkpointsFor(outputs: Outputs<Report>): Throttle<Report> {
+  return new Throttle(INTERVAL, (report) => outputs.saveJson(report));
 }
 
 /** Gets the report into some file after an output has failed, and says where it is. */

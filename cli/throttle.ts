@@ -1,0 +1,28 @@
+/** Passes values on at once, but at most one in each interval. The latest of the others follows it. */
+export class Throttle<T> implements Disposable {
+  readonly #milliseconds: number;
+  readonly #take: (value: T) => unknown;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #waiting: T | undefined;
+
+  constructor(milliseconds: number, take: (value: T) => unknown) {
+    this.#milliseconds = milliseconds;
+    this.#take = take;
+  }
+
+  update(value: T): void {
+    this.#waiting = value;
+    if (this.#timer !== undefined) return;
+    this.#waiting = undefined;
+    this.#take(value);
+    this.#timer = setTimeout(() => {
+      this.#timer = undefined;
+      if (this.#waiting !== undefined) this.update(this.#waiting);
+    }, this.#milliseconds);
+  }
+
+  /** Drops what is waiting. */
+  [Symbol.dispose](): void {
+    clearTimeout(this.#timer);
+  }
+}
