@@ -58,9 +58,10 @@ const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
   cause: "printf narrows a double to a float",
   rule: "it converts the double",
 }, {
-  where: /^printf\/vectors\/(u?long|double)\/width=16$/,
+  // Those of 128 bytes with AVX-512, and those of 64 too with AVX2.
+  where: /^printf\/vectors\/((u?long|double)\/width=(8|16)|(u?int|float)\/width=16)$/,
   symptom: /prints/,
-  cause: "printf misreads a vector of 128 bytes",
+  cause: "printf's va_arg misreads a vector that is wider than the CPU's registers (printf.c)",
   rule: "it takes every vector",
 }, {
   where: /^compiler\/structArguments$/,
