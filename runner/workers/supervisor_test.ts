@@ -151,13 +151,23 @@ Deno.test("a killed parent leaves no worker, and a report that can be resumed", 
   assert.match(saved()[1].repeat, /--seed 7/);
 });
 
+/** Starts a run, and returns once its worker has stopped itself in the second case. */
+async function pausedRun(folder, [program, ...before], ...args) {
+  const faults = [inLaunch("stop", { text: folder.file("pid", ""), times: 1 })];
+  const parent = start(program, [...before, "run", "-A", MAIN, ...CASES.split(" "), ...args], {
+    faults,
+  });
+  const worker = await until(() => Number(folder.read("pid")));
+  await until(() => /\) T /.test(Deno.readTextFileSync(`/proc/${worker}/stat`)));
+  return { parent, worker };
+}
+
 Deno.test("under nohup, a hang-up changes nothing", async () => {
-  const faults = [inLaunch("delay", { value: 1e6, times: 1 })];
-  const args = [Deno.execPath(), "run", "-A", MAIN, ...CASES.split(" ")];
-  const parent = start("nohup", args, { faults });
-  const hangUps = setInterval(() => parent.kill("SIGHUP"), 200);
-  const { code } = await finished(parent).finally(() => clearInterval(hangUps));
-  assert.equal(code, 0);
+  using folder = scratch();
+  const { parent, worker } = await pausedRun(folder, ["nohup", Deno.execPath()]);
+  parent.kill("SIGHUP");
+  Deno.kill(worker, "SIGCONT");
+  assert.match((await finished(parent)).stdout, /OK: 3 pass/);
 });
 
 Deno.test("ten times as many cases leak no handles and no memory", async () => {
@@ -188,10 +198,7 @@ Deno.test("ten times as many cases leak no handles and no memory", async () => {
 
 Deno.test("a run that is suspended for longer than the timeout blames nobody", async () => {
   using folder = scratch();
-  const faults = [inLaunch("stop", { text: folder.file("pid", ""), times: 1 })];
-  const args = ["run", "-A", MAIN, ...CASES.split(" "), "--timeout", "5"];
-  const parent = start(Deno.execPath(), args, { faults });
-  const worker = await until(() => Number(folder.read("pid")));
+  const { parent, worker } = await pausedRun(folder, [Deno.execPath()], "--timeout", "5");
   parent.kill("SIGSTOP");
   await new Promise((resolve) => setTimeout(resolve, 6000));
   parent.kill("SIGCONT");
