@@ -331,6 +331,7 @@ static double busy_since;
     size_t done = 0; \
     MAYBE_DROP(at, subject, size); \
     if (planted(at, "unordered", subject, size)) count = 0, waits = NULL; \
+    if (planted(at, "early", subject, size)) blocking = CL_FALSE; \
     if (planted(at, "short", subject, size)) size -= 4; \
     if ((rule = planted(at, "wrap", subject, size))) offset %= rule->value; \
     if (planted(at, "hole", subject, size)) { \

@@ -33,8 +33,8 @@ export interface Workload {
   /** Enqueues the work. The clock stops when every queue of the case is confirmed idle. */
   run(): unknown;
   /**
-   * For work that ends in host memory: whether the run's last data is there. If it is when `clFinish`
-   * returns, the clock stops without an event to confirm that, which can cost 0.1 ms.
+   * Whether the host can see that the run's last data has arrived. If so when `clFinish` returns, the
+   * clock stops without an event to confirm that, which can cost 0.1 ms.
    */
   hasArrived?(): boolean;
   /** After each run, untimed: throw, or return false, unless the work was complete and correct. */

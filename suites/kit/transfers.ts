@@ -44,12 +44,17 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
   paintBlock(t, host, seed);
   const buffer = t.context.createBuffer(capacity);
   const inspector = new Inspector(t);
+  const words = wordsOf(host);
   let skew = 0;
+  let spoilt = 0;
   return ({ size, count = 1, background, between }) => ({
     bytes: size * count,
     size: formatBytes(size),
     drift: DRIFT[kind],
-    reset: () => skew = PAGE - skew,
+    reset(): void {
+      words[spoilt] = wordAt({ seed }, spoilt);
+      skew = PAGE - skew;
+    },
     run(): void {
       for (let offset = 0; offset < size * count; offset += size) {
         const piece = host.subarray(skew + offset, skew + offset + size);
@@ -57,8 +62,13 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
         else t.queue.write(buffer, piece, { offset });
         between?.();
       }
-      background?.flush();
+      if (background) return background.flush();
+      // A blocking write that has not yet read its last word will now carry a wrong one.
+      spoilt = (skew + size * count) / 4 - 1;
+      words[spoilt] = ~words[spoilt];
     },
+    // Pinned data goes straight to the device. Pageable data may still wait in a copy of the driver's.
+    hasArrived: kind === "pinned" && !background ? () => true : undefined,
     verify: () =>
       inspector.verify("the written data", buffer, { seed: seed + skew / 4 }, {
         size: size * count,

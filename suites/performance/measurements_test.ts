@@ -72,6 +72,13 @@ Deno.test("a short read of a checker's counts is no pass either", () =>
 Deno.test("a clFinish that returns early gives no round-trip figure", () =>
   expectAll("fail", "latency/launch", [{ at: "finish", do: "early" }], /clFinish returned before/));
 
+Deno.test("a blocking transfer that returns early gives no figure", async () => {
+  for (const at of ["write", "read"]) {
+    const faults = [{ at, do: "early", min: 2 ** 20 }, { at: "finish", do: "early" }];
+    await expectAll("fail", `transfer/${at} --memory 128MiB`, faults, /wrong|returned before/);
+  }
+});
+
 Deno.test("a map that moves nothing has no rate, and compute puts its best width first", async () => {
   const [map, float] = await expectAll("pass", "transfer/map compute/float", []);
   assert.deepEqual([map.metrics, map.details.zeroCopy], [[], true]);
