@@ -10,7 +10,7 @@ export * from "./cases/suite.ts";
 export { between, isOrdered, sleep, tolerance } from "./cases/clock.ts";
 export type { Findings } from "./cases/execute.ts";
 export { judgeHealth } from "./cases/health.ts";
-export { SpoilingFailure, type Verdict, verdictOf } from "./cases/verdict.ts";
+export { Failure, SpoilingFailure, type Verdict, verdictOf } from "./cases/verdict.ts";
 export { tune } from "./cases/tune.ts";
 export { secondsOfRun } from "./cases/workload.ts";
 export { isOutOfMemory } from "./cases/shortage.ts";

@@ -2,6 +2,7 @@
 import type { BufferOptions } from "../../../ffi/mod.ts";
 import { check, type Subcase, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
+import { containStrayWrites } from "../../kit/stray_writes.ts";
 import { type Kind, KINDS } from "./commands.ts";
 import { directedSubcases, sequenceSubcases } from "./sequences.ts";
 
@@ -35,9 +36,10 @@ function* underEachFlag(kind: Kind): Generator<Subcase> {
 
 export const buffers: Suite = builtInSuite("buffers", [
   ...Object.entries(KINDS).map(([name, kind]) =>
-    check(name, { subcases: () => underEachFlag(kind) })
+    check(name, { subcases: () => containStrayWrites(underEachFlag(kind)) })
   ),
   check("sequences", {
-    subcases: (t) => sequenceSubcases(t, Object.values(KINDS), Object.values(PLACEMENTS)),
+    subcases: (t) =>
+      containStrayWrites(sequenceSubcases(t, Object.values(KINDS), Object.values(PLACEMENTS))),
   }),
 ]);

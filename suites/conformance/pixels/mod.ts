@@ -1,21 +1,22 @@
 /** What images hold, for every type and every listed format whose rules are known. */
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
-import { check, type Suite } from "../../../runner/mod.ts";
+import { check, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { needsImageType } from "../../kit/requirements.ts";
+import { containStrayWrites } from "../../kit/stray_writes.ts";
 import { copySubcases } from "./copy.ts";
 import { readSubcases } from "./read.ts";
 import { sampleSubcases } from "./sample.ts";
 import { transferSubcases } from "./transfer.ts";
 import { fillSubcases, writeSubcases } from "./write.ts";
 
-const GROUPS = {
+const GROUPS: Record<string, (t: Fixture, type: ImageType) => Iterable<Subcase>> = {
   read: readSubcases,
   write: writeSubcases,
   sample: sampleSubcases,
-  transfer: transferSubcases,
-  copy: copySubcases,
-  fill: fillSubcases,
+  transfer: (t, type) => containStrayWrites(transferSubcases(t, type)),
+  copy: (t, type) => containStrayWrites(copySubcases(t, type)),
+  fill: (t, type) => containStrayWrites(fillSubcases(t, type)),
 };
 
 export const pixels: Suite = builtInSuite(

@@ -1,0 +1,29 @@
+import assert from "node:assert/strict";
+import { resultsOf } from "../../testing/cli.ts";
+import { DISCRETE, misreading } from "../../testing/drivers.ts";
+import { scratch } from "../../testing/files.ts";
+
+/** How many workers a run of two failing cases starts. */
+async function workersOf(line, setting) {
+  using folder = scratch();
+  const counter = folder.file(
+    "count.sh",
+    `#!/bin/sh\necho >> ${folder.file("starts", "")}; exec "$@"`,
+  );
+  Deno.chmodSync(counter, 0o755);
+  const results = await resultsOf(`${line} --wrap ${counter}`, setting);
+  assert.deepEqual(results.map(({ outcome }) => outcome), ["fail", "fail"]);
+  return folder.read("starts").length;
+}
+
+Deno.test("after a misplaced copy in the host's memory, the next case gets a fresh worker", async () => {
+  const pixels = "pixels/copy/1D pixels/copy/2D --subcase RGBA/FLOAT/from_buffer --wide";
+  const env = misreading("clEnqueueCopyBufferToImage", "src_offset", "zero");
+  const buffers = "buffers/read buffers/write --subcase plain";
+  const short = { at: "read", do: "short", min: 1024 };
+  assert.deepEqual([
+    await workersOf(pixels, { env }),
+    await workersOf(buffers, { faults: [short] }),
+    await workersOf(buffers, { faults: [short, ...DISCRETE] }),
+  ], [2, 2, 1]);
+});
