@@ -218,7 +218,7 @@ export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
   {
     where: /^pixels\/(transfer|copy)\/1Darray(\/|$)/,
     outcome: "crash",
-    symptom: /SIG(SEGV|ABRT)/,
+    symptom: /SIG(SEGV|ABRT|TRAP)/,
     cause: "with the wrong axis for a 1D array's layers, it writes beyond the image",
     rule: "it is the second",
   },
