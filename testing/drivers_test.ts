@@ -63,6 +63,16 @@ Deno.test("the lighter suites on rusticl", async () => {
   assert.ok(Object.values(results).every(({ timeline }) => timeline === undefined));
 });
 
+Deno.test(
+  "rusticl's unchecked image copies are known, whatever the heap holds",
+  { ignore },
+  async () => {
+    for (let seed = 1; seed <= 8; seed++) {
+      await resultsOn("rusticl", `api/errors/imageCopies --seed ${seed}`);
+    }
+  },
+);
+
 Deno.test("under Oclgrind, no kernel makes an invalid access or has a race", async () => {
   const COMPLAINT = /Invalid (read|write) of size|data race at|divergence detected/;
   const setting = { driver: "oclgrind", env: { OCLGRIND_DATA_RACES: "1" } };

@@ -113,6 +113,7 @@ export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
     ],
     clEnqueueCopyBufferToImage: [
       "dst_origin_beyond",
+      "dst_origin_in_depth",
       "empty_region",
       "deep_region",
       "beyond_buffer",
