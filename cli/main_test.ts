@@ -77,16 +77,13 @@ Deno.test("every format comes from run and from report alike", async () => {
 
 Deno.test("a known bug fails the run unless it is expected; an unexpected pass always does", async () => {
   using folder = scratch();
-  const run = (...args) => clbench(["images/1Dbuffer", "queue/profiling", ...args]);
+  const oneFormat = ["--subcase", "read_only/A/SNORM_INT8"];
+  const run = (...args) => clbench(["images/1Dbuffer", "images/2D", ...oneFormat, ...args]);
   const plain = await run("--write-expect", folder.file("written.csv"));
   const known = await run("--expect", "known");
   const written = await run("--expect", folder.file("written.csv"));
-  const stale = await run(
-    "--expect",
-    "known",
-    "--expect",
-    folder.file("x.csv", "queue/profiling,Fail\nno/such,Fail"),
-  );
+  const list = folder.file("x.csv", "queue/profiling,Fail\nno/such,Fail");
+  const stale = await clbench(["queue/profiling", "--expect", "known", "--expect", list]);
   assert.deepEqual([plain, known, written, stale].map(({ code }) => code), [1, 0, 0, 1]);
   assert.match(plain.stdout, /known bug: PoCL lacks get_image_channel_order/);
   assert.match(known.stdout, /OK: 1 pass, 1 crash; 1 expected, from the known driver bugs/);
@@ -95,7 +92,7 @@ Deno.test("a known bug fails the run unless it is expected; an unexpected pass a
 
   const other = [{ at: "kernel", match: "query", do: "crash" }];
   assert.equal(
-    (await clbench(["images/1Dbuffer", "--expect", "known"], { faults: other })).code,
+    (await clbench(["images/1Dbuffer", ...oneFormat, "--expect", "known"], { faults: other })).code,
     1,
   );
 });
