@@ -11,6 +11,15 @@ const ignore = !ALL_DRIVERS;
 const LIGHT =
   "memory queue half/roundTrip images buffers events allocations dma transfer bandwidth compute/float latency";
 
+/** A sample of the kernels, which is all that Oclgrind has time for in every run of the tests. */
+const SAMPLE = [
+  "queue events buffers svm workgroup atomics printf common geometric half/roundTrip",
+  "math/frexp/float integer/mad_sat convert/int/float relational/select",
+  "vectors/vload vectors/vstore compiler/directed compiler/generated/part=1",
+  "images/2D pixels/*/2D allocations/single/buffer allocations/single/image2d_read",
+  "dma/*/queues=2 transfer/map bandwidth latency",
+].join(" ");
+
 /** Each case must pass, be skipped, or show a known bug with its own symptom. */
 function explained(results) {
   for (const { id, outcome, known, subcases, message } of results) {
@@ -81,11 +90,8 @@ Deno.test("under Oclgrind, no kernel makes an invalid access or has a race", asy
       ...setting,
       ...more,
     });
-  // The invalid calls of api/errors are bad accesses by design. The others take long, and repeat one kernel.
-  const slow = ignore
-    ? " --skip math/*/double --skip math/*/relaxed --skip convert/*/u* --skip allocations/*/*_non_blocking --skip compute --skip half/vstore*_rt*"
-    : "";
-  const { stdout, stderr } = await run(`--skip api/errors${slow}`);
+  // The invalid calls of api/errors are bad accesses by design.
+  const { stdout, stderr } = await run(ALL_DRIVERS ? "--skip api/errors" : SAMPLE);
   const results = explained(JSON.parse(stdout).results);
   assert.equal(stderr.match(COMPLAINT)?.[0], undefined);
   assert.match(results["integer/mad_sat"].message, /^long\/.* gives 0x8000000000000000/);
