@@ -1,14 +1,15 @@
 /** Running one variant into poisoned memory. */
 import type { Buffer } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
-import { POISON } from "../buffers.ts";
+import { POISON, roomFor } from "../buffers.ts";
 import { stridingShape } from "../tally.ts";
+import { TYPES } from "../types.ts";
 import type { Arm } from "./batches.ts";
 import { Columns, GUARD } from "./columns.ts";
 import { SLOT_BYTES } from "./kernel.ts";
 import type { Variant } from "./variants.ts";
 
-/** Enqueues a variant on `count` tuples. */
+/** Enqueues a variant on `count` tuples. It needs `globalSlots` if its second result goes there. */
 export function launch(
   t: Fixture,
   variant: Variant,
@@ -16,18 +17,25 @@ export function launch(
   input: Buffer,
   output: Buffer,
   count: number,
+  globalSlots: Buffer = output,
 ): void {
-  const { overload: { outputs }, space, tuplesPerItem, width } = variant;
+  const { overload: { outputs }, space, tuplesPerItem } = variant;
   const items = count / tuplesPerItem;
-  // A vector of three takes the room of four.
-  const slotBytes = space && outputs[1].type.bytes * (width === 3 ? 4 : width);
-  using globalSlots = space === "global" ? t.context.createBuffer(items * slotBytes!) : undefined;
   const localSlots = { local: SLOT_BYTES * (space === "local" ? local : 1) };
   const size = new Columns(outputs, count, GUARD).bytes;
   t.queue.fill(output, new Uint8Array(16).fill(POISON), { size });
-  const args = [input, output, globalSlots ?? output, localSlots, count, items, number];
+  const args = [input, output, globalSlots, localSlots, count, items, number];
   t.queue.run(kernel, args, stridingShape(t, items, local));
-  if (globalSlots) t.queue.drain();
+}
+
+const isPoison = (bytes: Uint8Array): boolean => bytes.every((byte) => byte === POISON);
+
+/** What follows the second results of `items` work-items in global memory. */
+function readAfterSlots(t: Fixture, variant: Variant, slots: Buffer, items: number): Uint8Array {
+  const { overload: { outputs }, width } = variant;
+  // A vector of three takes the room of four.
+  const offset = items * outputs[1].type.bytes * (width === 3 ? 4 : width);
+  return t.queue.read(slots, new Uint8Array(slots.size - offset), { offset });
 }
 
 /** Runs a variant on the encoded inputs of `count` tuples. Returns the results, with their guards. */
@@ -42,13 +50,17 @@ export function evaluate(
   const { bytes, starts } = new Columns(outputs, count, GUARD);
   using input = t.context.createBuffer(inputs);
   using output = t.context.createBuffer(bytes);
-  launch(t, variant, arm, input, output, count);
+  // There is room for any variant's second results, so one that runs unasked stays off the heap.
+  const items = count / variant.tuplesPerItem;
+  using slots = variant.space === "global"
+    ? roomFor(t, TYPES.uchar, items * SLOT_BYTES + GUARD)
+    : undefined;
+  launch(t, variant, arm, input, output, count, slots);
   const results = t.queue.read(output, new Uint8Array(bytes));
 
-  for (const end of [...starts, bytes]) {
-    if (results.subarray(end - GUARD, end).every((byte) => byte === POISON)) continue;
-    t.fail("it writes outside its results");
-  }
+  const guards: Uint8Array[] = [...starts, bytes].map((end) => results.subarray(end - GUARD, end));
+  if (slots) guards.push(readAfterSlots(t, variant, slots, items));
+  if (!guards.every(isPoison)) t.fail("it writes outside its results");
   // This also covers a function that may return anything.
   const words = new Uint32Array(results.buffer, GUARD, (bytes - 2 * GUARD) / 4);
   if (words.every((word) => word === POISON * 0x01010101)) t.fail("it writes no result");

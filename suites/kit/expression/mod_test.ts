@@ -75,6 +75,16 @@ Deno.test("a second result is checked in each address space", async () => {
   assert.deepEqual(failed, ["private", "local", "global"].map((space) => `fail width=3/${space}`));
 });
 
+Deno.test("a store beyond the last second result in global memory is caught", async () => {
+  const { failed, message } = await run(
+    `{ signature: "T(T, *T)", types: [TYPES.long], widths: [1, 3, 16],
+       code: "(s[i + 1 == items] = a, *s = a)", expected: (a) => [exactly(a), exactly(a)] }`,
+    "--wide --subcase */global",
+  );
+  assert.deepEqual(failed, [1, 3, 16].map((width) => `fail width=${width}/global`));
+  assert.match(message, /writes outside/);
+});
+
 Deno.test("scalar operands and whole vectors reach the kernel as the host sees them", async () => {
   const { outcome, message } = await run(
     `{ signature: "T(T, scalar T)", types: [TYPES.uchar], code: "a ^ b", expected: (a, b) => exactly(a ^ b) },
