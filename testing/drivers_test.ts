@@ -82,6 +82,13 @@ Deno.test(
   },
 );
 
+Deno.test("Intel's stray stores of sincos are known, at any width", { ignore }, async () => {
+  for (let seed = 1; seed <= 8; seed++) await resultsOn("intel", `math/sincos --seed ${seed}`);
+  const env = { CL_CONFIG_USE_VECTORIZER: "false" };
+  const cured = await resultsOf("math/sincos", { driver: "intel", env });
+  assert.deepEqual(cured.filter(({ outcome }) => outcome !== "pass"), []);
+});
+
 Deno.test("under Oclgrind, no kernel makes an invalid access or has a race", async () => {
   const COMPLAINT = /Invalid (read|write) of size|data race at|divergence detected/;
   const setting = { driver: "oclgrind", env: { OCLGRIND_DATA_RACES: "1" } };

@@ -155,16 +155,9 @@ export const INTEL: readonly KnownBug[] = seenOn("Intel(R) OpenCL", /^202[56]\./
     rule: "they must share a pixel for that",
   },
   {
-    where: /^math\/sincos\/\w+\/(sweep\/)?width=1\//,
-    symptom: /writes outside|gives 0x0p\+0 /,
-    cause:
-      "a vectorised sincos stores for work-items that did not call it (CL_CONFIG_USE_VECTORIZER=false cures it)",
-    rule: "only a call may store",
-  },
-  {
-    where: /^math\/sincos\/\w+\/(sweep\/)?width=1\//,
-    outcome: "crash",
-    symptom: /corrupt|double free|SIGSEGV/,
+    // The scalar forms store even where their branch is not taken, so they hit the other widths too.
+    where: /^math\/sincos\/\w+\/width=\d+\/global$/,
+    symptom: /writes outside|second result gives/,
     cause:
       "a vectorised sincos stores for work-items that did not call it (CL_CONFIG_USE_VECTORIZER=false cures it)",
     rule: "only a call may store",
