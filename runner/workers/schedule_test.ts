@@ -114,9 +114,13 @@ Deno.test("a fault in the buffer that workers keep on a shared GPU is no case's 
 
 Deno.test("a GPU in exclusive mode gets one worker", async () => {
   using folder = scratch();
-  const count = async (kind) =>
-    workersOf(await resultsOfChecks(["", ""], PARALLEL, "--jobs 2", nvidia(folder.path, kind)));
-  assert.deepEqual([await count("plain"), await count("exclusive")], [2, 1]);
+  const resultsOn = (kind) =>
+    resultsOfChecks(["", ""], PARALLEL, "--jobs 2", nvidia(folder.path, kind));
+  const budgetsOf = (results) => results.map(({ details }) => details.budget / MiB);
+  // A GPU's workers start in turn, so the first may take both checks. The budget shows two planned.
+  assert.deepEqual(budgetsOf(await resultsOn("plain")), [4, 4]);
+  const exclusive = await resultsOn("exclusive");
+  assert.deepEqual([workersOf(exclusive), budgetsOf(exclusive)], [1, [8, 8]]);
 });
 
 Deno.test("a worker's programs are bounded", async () => {
