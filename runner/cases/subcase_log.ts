@@ -26,6 +26,8 @@ export class SubcaseLog {
   readonly reproducers: Map<string, Reproducer> = new Map();
   /** The subcase that has begun and has no verdict yet. */
   running: { key: string; batch?: Batch } | undefined;
+  /** The first crash that came when no subcase was running. It counts as the case's own. */
+  crashBetween: Findings | undefined;
   readonly #entries: Entry[] = [];
 
   /** The keys of those that have a verdict. */
@@ -64,9 +66,8 @@ export class SubcaseLog {
   /** The case's findings, given those of its own code, which are all there is without subcases. */
   conclude(own: Findings, omitted: number = 0): Findings {
     if (this.#entries.length + omitted === 0) return own;
-    const entries = isProblem(own.outcome)
-      ? [...this.#entries, { ...own, key: "" }]
-      : this.#entries;
+    const ownProblem = isProblem(own.outcome) ? own : this.crashBetween;
+    const entries = ownProblem ? [...this.#entries, { ...ownProblem, key: "" }] : this.#entries;
     const failed = entries.filter(({ outcome }) => isProblem(outcome));
     const subcases = {
       passed: this.count("pass"),

@@ -19,6 +19,14 @@ const SUITE = `
       "c/false": () => false,
       "c/good": () => {},
     })),
+    check("between", { *subcases() {
+      let isDamaged = false;
+      yield { key: "damaging", run() { isDamaged = true; } };
+      if (isDamaged) crash();
+      yield { key: "wrong", run: () => false };
+      yield { key: "good", run() {} };
+    } }),
+    check("blocked", { *subcases() { yield { key: "good", run() {} }; crash(); } }),
     check("random", many(3, (t) => t.fail(String(t.random.uint32())))),
     check("hopeless", many(20, crash)),
     check("twice", { *subcases() { for (const n of [1, 2]) yield { key: "same", run() {} }; } }),
@@ -40,6 +48,12 @@ Deno.test("a failure or a crash hides no other subcase", async () => {
   assert.deepEqual([result.subcases.passed, result.subcases.skipped], [2, 1]);
   assert.equal(result.subcases.failed[1].step, "deep");
   assert.match(result.repeat, / --subcase a\/wrong$/);
+});
+
+Deno.test("a crash between two subcases is the case's own, and hides neither", async () => {
+  const [between, blocked] = await run("s/between s/blocked");
+  assert.deepEqual([endings(between), between.subcases.passed], [["fail wrong", "crash "], 2]);
+  assert.deepEqual([endings(blocked), blocked.subcases.passed], [["crash "], 1]);
 });
 
 Deno.test("--subcase runs a subcase as it ran among the others", async () => {

@@ -110,6 +110,7 @@ export async function supervise(
       const stuck = "an earlier worker on this device could not be killed";
       return lostWorkers > 0 ? conclude(givenUp(stuck)) : notRun(stuck);
     }
+    const judgedBefore = log.judged.length;
     const reply = await attempt(
       task,
       { workers, ceiling, batchCrashes: batchCrashes.length },
@@ -127,7 +128,10 @@ export async function supervise(
       }
       if (!unfinished) return conclude(withBatchCrash(findings, log, batchCrashes.at(-1)), omitted);
     } else if (!log.running) {
-      return conclude(findings);
+      // A damaged heap may end a worker just after a verdict. A fresh one can get further.
+      const hasAdvanced = log.judged.length > judgedBefore;
+      if (reply.reason !== "crash" || !hasAdvanced) return conclude(findings);
+      log.crashBetween ??= findings;
     } else if (log.running.batch) {
       batchCrashes.push({ batch: log.running.batch, findings });
     } else {
