@@ -136,7 +136,8 @@ export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
     clEnqueueMapImage: ["wrong_kind_of_image"],
   }),
   {
-    where: /^api\/errors\/imageCopies\/clEnqueueCopy(ImageToBuffer|BufferToImage)\//,
+    // The damage may come to light between two subcases, and then the crash is the case's own.
+    where: /^api\/errors\/imageCopies($|\/clEnqueueCopy(ImageToBuffer|BufferToImage)\/)/,
     outcome: "crash",
     symptom: /free\(\)|malloc|corrupt/,
     cause: "it carries out copies that go beyond their target, which overwrite the heap",
