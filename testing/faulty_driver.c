@@ -78,17 +78,30 @@ static Rule *planted(const char *at, const char *action, const char *subject, si
 static void become_unkillable(long seconds) {
   pid_t victim = getpid();
   prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  int ready[2];
+  if (pipe(ready)) abort();
   if (fork() == 0) {
     setsid();
+    char traced = ptrace(PTRACE_SEIZE, victim, 0, 0) == 0;
+    if (write(ready[1], &traced, 1) != 1) _exit(1);
     for (int fd = 0; fd < 256; fd++) close(fd);
-    if (ptrace(PTRACE_SEIZE, victim, 0, 0) == 0) sleep(seconds);
+    if (traced) sleep(seconds);
     _exit(0);
   }
+  // Until the tracer has taken hold, the process could still be killed.
+  char traced;
+  close(ready[1]);
+  if (read(ready[0], &traced, 1) != 1 || !traced) dprintf(2, "the tracer failed\n"), abort();
+  close(ready[0]);
 }
 
-static void write_pid(const char *path) {
+static void write_pid(const char *path, pid_t pid) {
   FILE *file = fopen(path, "w");
-  if (file) fprintf(file, "%d\n", getpid()), fclose(file);
+  if (file) fprintf(file, "%d\n", pid), fclose(file);
+}
+
+static void hang(void) {
+  for (;;) pause();
 }
 
 // The faults that can strike anywhere. Returns the error to give, if there is one.
@@ -105,10 +118,12 @@ static cl_int mishap(const char *at, const char *subject, size_t amount) {
   if (IS("crash")) dprintf(2, "%s\n", rule->text), abort();
   if (IS("exit")) exit(0);
   if (IS("unkillable")) become_unkillable(rule->value);
-  if (IS("stop")) write_pid(rule->text), raise(SIGSTOP);
-  if (IS("hang") || (IS("fork") && fork() == 0)) {
-    write_pid(rule->text);
-    for (;;) pause();
+  if (IS("stop")) write_pid(rule->text, getpid()), raise(SIGSTOP);
+  if (IS("hang")) write_pid(rule->text, getpid()), hang();
+  if (IS("fork")) {
+    pid_t child = fork();
+    if (child == 0) hang();
+    write_pid(rule->text, child);
   }
   return IS("error") ? rule->value : CL_SUCCESS;
 }
