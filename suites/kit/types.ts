@@ -220,3 +220,8 @@ export function neighbour(type: FloatType, value: number, places: number): numbe
 export function lowestExponent(type: FloatType): number {
   return type.minExponent - type.precision + 1;
 }
+
+/** The elements whose room a vector takes. A vector of three takes the room of four. */
+export function paddedWidth(width: number): number {
+  return width === 3 ? 4 : width;
+}

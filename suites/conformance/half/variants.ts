@@ -1,6 +1,7 @@
 /** The forms of one function that a case covers. */
 import { CL, type Device } from "../../../ffi/mod.ts";
 import { vector } from "../../kit/requirements.ts";
+import { paddedWidth } from "../../kit/types.ts";
 import { DOUBLE, FLOAT, type Format, type Rounding } from "./reference.ts";
 
 export type Space = "global" | "local" | "private" | "constant";
@@ -29,7 +30,7 @@ export function formsOf(aligned: boolean, spaces: readonly Space[]): Form[] {
       ...form,
       arm,
       aligned,
-      stride: aligned && form.width === 3 ? 4 : form.width,
+      stride: aligned ? paddedWidth(form.width) : form.width,
     }));
 }
 

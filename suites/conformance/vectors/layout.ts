@@ -3,7 +3,7 @@ import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectValue } from "../../kit/expect.ts";
 import { WIDTHS } from "../../kit/expression/mod.ts";
 import { enable, needsType, vector } from "../../kit/requirements.ts";
-import { BIT_PATTERNS } from "../../kit/types.ts";
+import { BIT_PATTERNS, paddedWidth } from "../../kit/types.ts";
 
 /** A type in OpenCL C. A vector of three has the room of four. */
 interface Shape {
@@ -71,7 +71,7 @@ export function* layoutSubcases(t: Fixture, questions: Question[]): Generator<Su
   const types = BIT_PATTERNS.filter(({ name }) => !needsType(t.device, name));
   const shapes = types.flatMap((type) =>
     WIDTHS.map((width) => {
-      const steps = width === 3 ? 4 : width;
+      const steps = paddedWidth(width);
       const key = `${type.name}/width=${width}`;
       return { key, name: vector(type.name, width), steps, bytes: steps * type.bytes };
     })

@@ -6,7 +6,7 @@ import { WIDTHS, widthsTaken } from "../../kit/expression/mod.ts";
 import { randomValue, times } from "../../kit/inputs.ts";
 import { enable, needsType, vector } from "../../kit/requirements.ts";
 import { groupSize } from "../../kit/tally.ts";
-import { BIT_PATTERNS, encodeAll, type IntegerType, TYPES } from "../../kit/types.ts";
+import { BIT_PATTERNS, encodeAll, type IntegerType, paddedWidth, TYPES } from "../../kit/types.ts";
 
 const GROUPS = 2;
 /** Elements in one copy: more than a group has work-items, and no multiple of that. */
@@ -53,7 +53,7 @@ function runCopies(
   });
   const out = roomFor(t, TYPES.uchar, input.length);
   const local = groupSize(t, kernel, 4);
-  const room = { local: 2 * COUNT * 8 * (width === 3 ? 4 : width) };
+  const room = { local: 2 * COUNT * 8 * paddedWidth(width) };
   t.queue.run(kernel, [t.context.createBuffer(input), out, room, STRIDE], {
     global: GROUPS * local,
     local,
@@ -67,7 +67,7 @@ function expectedOf(
   { bytes }: IntegerType,
   width: number,
 ): (number | undefined)[] {
-  const size = bytes * (width === 3 ? 4 : width);
+  const size = bytes * paddedWidth(width);
   const expected = Array<number | undefined>(input.length).fill(POISON);
   for (let slot = 0; slot < input.length; slot += SLOT) {
     const copy = (to: number, from: number): void => {

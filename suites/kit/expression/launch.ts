@@ -3,7 +3,7 @@ import type { Buffer } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../buffers.ts";
 import { stridingShape } from "../tally.ts";
-import { TYPES } from "../types.ts";
+import { paddedWidth, TYPES } from "../types.ts";
 import type { Arm } from "./batches.ts";
 import { Columns, GUARD } from "./columns.ts";
 import { SLOT_BYTES } from "./kernel.ts";
@@ -33,8 +33,7 @@ const isPoison = (bytes: Uint8Array): boolean => bytes.every((byte) => byte === 
 /** What follows the second results of `items` work-items in global memory. */
 function readAfterSlots(t: Fixture, variant: Variant, slots: Buffer, items: number): Uint8Array {
   const { overload: { outputs }, width } = variant;
-  // A vector of three takes the room of four.
-  const offset = items * outputs[1].type.bytes * (width === 3 ? 4 : width);
+  const offset = items * outputs[1].type.bytes * paddedWidth(width);
   return t.queue.read(slots, new Uint8Array(slots.size - offset), { offset });
 }
 

@@ -2,6 +2,7 @@
 import { bytesOf, type Reproducer, type ReproducerCheck } from "../../../runner/mod.ts";
 import { allowedBits, describeExpectation } from "../accuracy.ts";
 import { POISON } from "../buffers.ts";
+import { paddedWidth } from "../types.ts";
 import { flagsOf } from "./batches.ts";
 import { Columns, GUARD, type Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";
@@ -12,7 +13,7 @@ import type { Variant } from "./variants.ts";
 function countFor({ overload: { inputs, outputs }, tuplesPerItem }: Variant): number {
   const sizes = [...inputs, ...outputs].map(({ type, lanes }) => type.bytes * lanes);
   const ratio = Math.max(...sizes) / Math.min(...sizes);
-  return (tuplesPerItem === 3 ? 4 : tuplesPerItem) * 2 ** Math.ceil(Math.log2(ratio));
+  return paddedWidth(tuplesPerItem) * 2 ** Math.ceil(Math.log2(ratio));
 }
 
 /** A reproducer that checks tuple number `index`, in the vector that it failed in. */
