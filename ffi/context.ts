@@ -202,19 +202,12 @@ export class Context extends Resource {
   }
 
   /**
-   * Ends a timed run. `clFinish` alone is not believed: `hasEnded` must confirm it, or else a marker on
-   * each busy queue. `onEnd` is called at once, before any tidying.
+   * Ends a timed run. `clFinish` alone is not believed: a marker on each busy queue must confirm it.
+   * `onEnd` is called at once, before any tidying.
    * @internal
    */
-  finishAndConfirm(onEnd: () => void, hasEnded?: () => boolean): void {
+  finishAndConfirm(onEnd: () => void): void {
     const queues = [...this.#made(Queue)].filter((queue) => queue.mayBeBusy);
-    if (hasEnded) {
-      for (const queue of queues) queue.finish({ confirm: false });
-      if (hasEnded() === true) {
-        onEnd();
-        return this.drain();
-      }
-    }
     // A marker costs least if it is enqueued while the work is still under way.
     using markers = new DisposableStack();
     const ends = queues.map((queue) => markers.use(queue.marker()));

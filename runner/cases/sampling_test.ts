@@ -111,17 +111,20 @@ Deno.test("an early clFinish inflates no figure, on rusticl or planted", async (
   }
 });
 
-Deno.test("hasArrived stops the clock before any marker, but only if it says so", async () => {
-  // On this clock a run takes 20 ms, and a marker 5 ms more.
+Deno.test("hasArrived stops the clock before any other call, but only if it says so", async () => {
+  // On this clock a run takes 20 ms, a marker 4 ms more, and clFinish 1 ms.
   const declare = (answer) =>
     `measure("${answer}", { setup({ queue, context }) {
-      const buffer = context.createBuffer(4), marker = queue.marker.bind(queue);
+      const buffer = context.createBuffer(4);
+      const marker = queue.marker.bind(queue);
+      const finish = queue.finish.bind(queue);
       let now = 0;
       performance.now = () => now;
-      queue.marker = () => (now += 5, marker());
+      queue.marker = () => (now += 4, marker());
+      queue.finish = () => (now += 1, finish());
       return {
         bytes: 1e9,
-        run: () => (now += 20, queue.fill(buffer, Uint8Array.of(1))),
+        run: () => (now += 20, queue.read(buffer, new Uint8Array(4))),
         hasArrived: () => ${answer},
         verify: () => true,
       };

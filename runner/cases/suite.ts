@@ -33,8 +33,8 @@ export interface Workload {
   /** Enqueues the work. The clock stops when every queue of the case is confirmed idle. */
   run(): unknown;
   /**
-   * Whether the host can see that the run's last data has arrived. If so when `clFinish` returns, the
-   * clock stops without an event to confirm that, which can cost 0.1 ms.
+   * For a `run` that waits for its own work: whether the host can see that the last data has arrived.
+   * If so, the clock stops at once. Confirming the end with the driver can cost 0.1 ms.
    */
   hasArrived?(): boolean;
   /** After each run, untimed: throw, or return false, unless the work was complete and correct. */

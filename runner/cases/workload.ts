@@ -62,7 +62,12 @@ export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch):
   watch.start();
   const pending = workload.run();
   const returned = pending instanceof Promise ? await pending : pending;
-  t.context.finishAndConfirm(() => watch.end(), workload.hasArrived?.bind(workload));
+  if (workload.hasArrived?.() === true) {
+    watch.end();
+    t.context.drain();
+  } else {
+    t.context.finishAndConfirm(() => watch.end());
+  }
   await failIfFalse(t, "verify()", workload.verify());
   return returned;
 }

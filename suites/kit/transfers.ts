@@ -47,6 +47,8 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
   const words = wordsOf(host);
   let skew = 0;
   let spoilt = 0;
+  // Pinned data goes straight to the device. Pageable data may still wait in a copy of the driver's.
+  const isDirect = kind === "pinned";
   return ({ size, count = 1, background, between }) => ({
     bytes: size * count,
     size: formatBytes(size),
@@ -66,9 +68,9 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
       // A blocking write that has not yet read its last word will now carry a wrong one.
       spoilt = (skew + size * count) / 4 - 1;
       words[spoilt] = ~words[spoilt];
+      if (isDirect) t.queue.finish();
     },
-    // Pinned data goes straight to the device. Pageable data may still wait in a copy of the driver's.
-    hasArrived: kind === "pinned" && !background ? () => true : undefined,
+    hasArrived: () => isDirect && !background,
     verify: () =>
       inspector.verify("the written data", buffer, { seed: seed + skew / 4 }, {
         size: size * count,
@@ -104,7 +106,7 @@ function downloader(t: Fixture, kind: HostKind, capacity: number): Mover {
         background?.flush();
       },
       // Each blocking read has been seen to arrive.
-      hasArrived: background ? undefined : () => true,
+      hasArrived: () => !background,
       verify: () => verify(),
     };
   };

@@ -140,7 +140,10 @@ export class Pipeline {
       // With several queues, data goes both ways at once.
       drift: route.lanes.length > 1 ? DRIFT.duplex : DRIFT.pinned,
       reset: () => due = this.#after(this.#passes + 1),
-      run: () => this.pass(route),
+      run: (): void => {
+        this.pass(route);
+        for (const { queue } of route.lanes) queue.finish({ confirm: false });
+      },
       hasArrived: () => areDue(laneEnds),
       verify: (): void => {
         if (areDue(chunkEnds)) return;
