@@ -130,23 +130,30 @@ export class Pipeline {
       this.#host.length / route.chunk,
       (n) => (n + 1) * route.chunk / 4 - 1,
     );
-    const laneEnds = chunkEnds.slice(-route.lanes.length);
-    let due: Pattern;
-    const areDue = (ends: number[]): boolean =>
-      ends.every((end) => words[end] >>> 0 === wordAt(due, end));
+    /** Each chunk's last word after the next pass. Working these out on the clock would show. */
+    let due: number[];
+    function haveArrived(lastChunks: number): boolean {
+      for (let n = chunkEnds.length - lastChunks; n < chunkEnds.length; n++) {
+        if (words[chunkEnds[n]] >>> 0 !== due[n]) return false;
+      }
+      return true;
+    }
     return {
       bytes: 2 * this.#host.length,
       size: `${this.#host.length / route.chunk} × ${formatBytes(route.chunk)}`,
       // With several queues, data goes both ways at once.
       drift: route.lanes.length > 1 ? DRIFT.duplex : DRIFT.pinned,
-      reset: () => due = this.#after(this.#passes + 1),
+      reset: (): void => {
+        const pattern = this.#after(this.#passes + 1);
+        due = chunkEnds.map((end) => wordAt(pattern, end));
+      },
       run: (): void => {
         this.pass(route);
         for (const { queue } of route.lanes) queue.finish({ confirm: false });
       },
-      hasArrived: () => areDue(laneEnds),
+      hasArrived: () => haveArrived(route.lanes.length),
       verify: (): void => {
-        if (areDue(chunkEnds)) return;
+        if (haveArrived(chunkEnds.length)) return;
         this.audit();
         this.#t.fail("data was still arriving after the driver had reported the pass complete");
       },
