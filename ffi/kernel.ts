@@ -6,6 +6,7 @@ import type { Context } from "./context.ts";
 import { ContextResource, within } from "./context_resource.ts";
 import type { Device } from "./device.ts";
 import { checkStatus, OpenCLError } from "./errors.ts";
+import { extensionFunction } from "./extensions.ts";
 import { sizes } from "./host.ts";
 import { type Answer, ask, query, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
@@ -67,17 +68,25 @@ export class Kernel extends ContextResource {
     name: Name,
     input: readonly number[] = [],
   ): Answer<"subGroup", Name> {
-    const call = "clGetKernelSubGroupInfo";
     const { device } = this.context;
-    if (device.version < 2.1) {
-      throw new OpenCLError(call, CL.INVALID_OPERATION, ": it needs OpenCL 2.1");
+    const isCore = device.version >= 2.1;
+    const call = isCore ? "clGetKernelSubGroupInfo" : "clGetKernelSubGroupInfoKHR";
+    const get = isCore
+      ? newer("clGetKernelSubGroupInfo")
+      : extensionFunction(device.platform, "clGetKernelSubGroupInfoKHR");
+    if (!get || !(isCore || device.has("cl_khr_subgroups"))) {
+      throw new OpenCLError(
+        call,
+        CL.INVALID_OPERATION,
+        ": it needs OpenCL 2.1 or cl_khr_subgroups",
+      );
     }
     const given = [BigInt(8 * input.length), input.length > 0 ? sizes(input) : null] as const;
     return query(
       "subGroup",
       name,
       call,
-      (constant, ...rest) => newer(call)(this.handle, device.usable, constant, ...given, ...rest),
+      (constant, ...rest) => get(this.handle, device.usable, constant, ...given, ...rest),
     );
   }
 

@@ -107,4 +107,5 @@ export const PARAMETER_NAMES: Record<string, string> = {
   clGetExtensionFunctionAddressForPlatform: "platform func_name",
   clCreateCommandQueue: "context device properties errcode_ret",
   clCreateSampler: "context normalized_coords addressing_mode filter_mode errcode_ret",
+  clGetKernelSubGroupInfoKHR: "in_kernel in_device param_name input_value_size input_value param_value_size param_value param_value_size_ret",
 };

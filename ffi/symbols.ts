@@ -111,3 +111,11 @@ export const SYMBOLS = {
   clCreateCommandQueue: { parameters: ["pointer", "pointer", "u64", "buffer"], result: "pointer" },
   clCreateSampler: { parameters: ["pointer", "u32", "u32", "u32", "buffer"], result: "pointer" },
 } as const;
+
+/**
+ * Extension functions, which are looked up by platform.
+ * @internal
+ */
+export const EXTENSION_SYMBOLS = {
+  clGetKernelSubGroupInfoKHR: { parameters: ["pointer", "pointer", "u32", "usize", "buffer", "usize", "buffer", "buffer"], result: "i32" },
+} as const;

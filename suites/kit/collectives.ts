@@ -3,7 +3,7 @@ import type { Fixture, Subcase } from "../../runner/mod.ts";
 import { roomFor, shared, valuesIn } from "./buffers.ts";
 import { expectValues } from "./expect.ts";
 import { indices, times } from "./inputs.ts";
-import { enable, languageFlag, needsType } from "./requirements.ts";
+import { enable, enableSubGroups, languageFlag, needsType } from "./requirements.ts";
 import { groupSize } from "./tally.ts";
 import { encodeAll, FLOATS, type ScalarType, TYPES, type Value } from "./types.ts";
 
@@ -101,7 +101,7 @@ function launch(
   const calls = Object.values(collectives).map(([code], n) =>
     `out[${n} * get_global_size(0) + item] = ${code};`
   );
-  const source = `${enable(type.name)}
+  const source = `${scope === "sub_group" ? enableSubGroups(t.device) : ""}${enable(type.name)}
   kernel void collect(global const ${type.name} *in, global ${type.name} *out, global uint2 *places) {
     uint item = get_global_id(0), lane = ${lane}, lanes = ${lanes};
     ${type.name} x = in[item];

@@ -26,6 +26,11 @@ export function enable(type: string): string {
   return extension ? `#pragma OPENCL EXTENSION ${extension} : enable` : "";
 }
 
+/** The line that enables the sub-group functions, which before OpenCL 3.0 are an extension of the language. */
+export function enableSubGroups(device: Device): string {
+  return device.version < 3 ? "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n" : "";
+}
+
 /** A scalar type's name at a vector width. */
 export function vector(scalar: string, width: number): string {
   return width === 1 ? scalar : `${scalar}${width}`;
