@@ -21,6 +21,7 @@ import type { Report } from "./report/report.ts";
 import type { Suite } from "./runner/cases/suite.ts";
 import { isUnservedWorker, serve } from "./runner/workers/worker.ts";
 import { burnCase } from "./suites/burn/mod.ts";
+import { knownBugsOf } from "./suites/known/mod.ts";
 import { suites } from "./suites/mod.ts";
 
 // OpenCL, typed.
@@ -104,6 +105,7 @@ export type {
   Accuracy,
   Awaitable,
   Axes,
+  BugNote,
   Calibration,
   Case,
   Chart,
@@ -111,6 +113,8 @@ export type {
   Declaration,
   Experiment,
   FailedSubcase,
+  FailureData,
+  FailureKind,
   Fixture,
   Health,
   Json,
@@ -240,7 +244,7 @@ export function registerTests(suite: Suite, options: TestOptions = {}): void {
 }
 
 if (isUnservedWorker()) {
-  const serving = serve({ suites: Object.values(suites), burnCase }, Deno.args[1]);
+  const serving = serve({ suites: Object.values(suites), knownBugsOf, burnCase }, Deno.args[1]);
   // Bundled into a script, this module is not the main one, and the script must not go on. Alone,
   // it must finish evaluating, since a user's suite imports it.
   if (!import.meta.main) await serving;

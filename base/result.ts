@@ -122,6 +122,61 @@ export interface Health {
   replays?: number;
 }
 
+/** What kind of thing went wrong. */
+export type FailureKind =
+  /** Values differ from the right ones. */
+  | "wrong-value"
+  /** A valid call returned an error. */
+  | "refused"
+  /** A valid program did not build. */
+  | "build"
+  /** An invalid call was accepted, or refused with the wrong error. */
+  | "wrong-status"
+  | "crash"
+  | "timeout"
+  /** A check failed with only a message. */
+  | "other";
+
+/** A failure as data. Messages are written from this, and are never read back. */
+export interface FailureData {
+  /** What went wrong. */
+  kind: FailureKind;
+  /** The number of wrong values. */
+  wrong?: number;
+  /** The number of values that were compared. */
+  total?: number;
+  /** The largest error among the wrong values, if each has a finite one. */
+  largestError?: number;
+  /** The unit of `largestError`: `ulp` or `absolute`. */
+  unit?: string;
+  /** The OpenCL function that returned `status`. */
+  call?: string;
+  /** Such as `CL_INVALID_VALUE`. */
+  status?: string;
+  /** The signal that killed the worker, such as `SIGSEGV`. */
+  signal?: string;
+  /** The ids of the known bugs that account for some or all of it. */
+  bugs?: string[];
+  /** Whether those bugs account for all of it. */
+  explained?: boolean;
+}
+
+/** A known driver bug, as a report describes it. */
+export interface BugNote {
+  /** Its stable id, such as `pocl-sin-small-lanes`. */
+  id: string;
+  /** What the driver does. */
+  cause: string;
+  /** What the specification requires instead. */
+  rule: string;
+  /** The address of that rule. */
+  link: string;
+  /** How an application can avoid it. */
+  workaround?: string;
+  /** Where it was seen, such as `PoCL 7.1`, if not on this version and kind of device. */
+  knownIn?: string;
+}
+
 /** A subcase that neither passed nor skipped. */
 export interface FailedSubcase {
   /** Its key within the case. It is empty for a problem outside any subcase. */
@@ -130,9 +185,11 @@ export interface FailedSubcase {
   outcome: Outcome;
   /** Why. */
   message: string;
+  /** The failure as data. An `error` has none, and neither have reports of version 0.2. */
+  failure?: FailureData;
   /** What it was doing. */
   step?: string;
-  /** The cause, if this is a known driver bug. */
+  /** The cause, if known bugs of this version of the driver account for all of it. */
   known?: string;
   /** Where `--repro` has written its C file, and whether that fails too. */
   reproducer?: string;
@@ -142,6 +199,8 @@ export interface FailedSubcase {
 export interface Subcases {
   /** How many passed. */
   passed: number;
+  /** Their keys, grouped: the last segments, separated by spaces, by what comes before them. */
+  passedKeys?: Record<string, string>;
   /** How many were skipped. */
   skipped: number;
   /** How many `--subcase` left out, if any. */
@@ -166,6 +225,8 @@ export interface Result {
   metrics: Metric[];
   /** Things that look wrong but are no failure. */
   warnings?: string[];
+  /** The failure that `message` describes, as data. */
+  failure?: FailureData;
   /** Examples of wrong values. */
   mismatches?: Mismatch[];
   /** The error that came nearest to its limit. */
@@ -190,8 +251,10 @@ export interface Result {
   stack?: string;
   /** The command that repeats just this case. */
   repeat?: string;
-  /** The cause, if this is a known driver bug. */
+  /** The causes, if known bugs of this version of the driver account for all its problems. */
   known?: string;
+  /** The known bugs that its failures name. */
+  bugs?: BugNote[];
   /** The outcome that `--expect` named. With `flake`, any verdict will do. */
   expected?: Outcome | "flake";
   /** The file and line that expected it. Without one, it was expected as a known driver bug. */
@@ -210,4 +273,16 @@ export function isProblem(outcome: Outcome): boolean {
 /** How much of its limit an error takes, from 0 to 1. */
 export function shareOfLimit({ error, limit }: Accuracy): number {
   return error / limit;
+}
+
+/** A result's failed subcases. A problem of a case without subcases counts as one, with no key. */
+export function problemsIn(result: Result): FailedSubcase[] {
+  const { subcases, outcome, message = "", failure, step, known } = result;
+  if (subcases) return subcases.failed;
+  return isProblem(outcome) ? [{ key: "", outcome, message, failure, step, known }] : [];
+}
+
+/** The id of a subcase: its case's id and its key. */
+export function subcaseId(id: string, key: string): string {
+  return key ? `${id}/${key}` : id;
 }

@@ -10,8 +10,8 @@ import {
   type Supervision,
   type Task,
 } from "../runner/workers/supervisor.ts";
-import { withKnownCause } from "../suites/known/mod.ts";
 import { launchCommand } from "./installation.ts";
+import { withKnownBugs } from "./known_bugs.ts";
 import type { RunOptions } from "./options.ts";
 import { writeReproducers } from "./reproducers.ts";
 
@@ -88,5 +88,5 @@ export async function resultOf(
   const { findings } = judgement;
   const repeat = repeatCommand(run, task, findings.subcases?.failed[0]?.key);
   const result = { id: task.entry.id, device, seconds, ...findings, repeat };
-  return withExpectation(storable(withKnownCause(result, task.target.identity)), run.expectations);
+  return withExpectation(storable(withKnownBugs(result, task.target.identity)), run.expectations);
 }

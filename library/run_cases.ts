@@ -7,7 +7,9 @@ import { isUnexpected, type Report } from "../report/report.ts";
 import { discover, type Target } from "../runner/drivers/discovery.ts";
 import { WorkerPool } from "../runner/workers/pool.ts";
 import { schedule } from "../runner/workers/schedule.ts";
+import { knownBugsOf } from "../suites/known/mod.ts";
 import { readInputs, type RunInputs } from "./inputs.ts";
+import { vanishedBugWarnings } from "./known_bugs.ts";
 import { launchOf, type RunOptions } from "./options.ts";
 import { emptyReport, freshPlan, type Plan, type PlannedTask, resumedPlan } from "./plan.ts";
 import { resultOf } from "./results.ts";
@@ -29,6 +31,10 @@ export interface Observer {
 export interface OpenRun extends Plan, AsyncDisposable {
   /** Runs some of the plan's tasks, and puts their results into the report. */
   perform(tasks: readonly PlannedTask[]): Promise<void>;
+}
+
+function addWarnings(report: Report, warnings: readonly string[]): void {
+  if (warnings.length > 0) report.warnings = [...new Set([...report.warnings ?? [], ...warnings])];
 }
 
 function planOf({ options, cases, saved }: RunInputs, targets: readonly Target[]): Plan {
@@ -56,7 +62,7 @@ export async function openRun(
   for (const warning of warnings) observer.onWarning?.(warning);
   const plan = planOf(inputs, targets);
   const { report } = plan;
-  if (warnings.length > 0) report.warnings = [...new Set([...report.warnings ?? [], ...warnings])];
+  addWarnings(report, warnings);
   report.results = report.results.map((result) => withExpectation(result, expectations));
 
   const { wrap, subcase: only, repro } = options;
@@ -68,6 +74,7 @@ export async function openRun(
     signal,
     only,
     reproduce: repro !== undefined,
+    knownBugsOf,
     onStep: observer.onStep,
   };
   const context = { main, options, expectations, supervision };
@@ -107,6 +114,9 @@ export async function runCases(
   observer.onPlan?.(run);
   if (tasks.length > 0) observer.onChange?.(report);
   await run.perform(tasks);
+  const warnings = vanishedBugWarnings(report);
+  for (const warning of warnings) observer.onWarning?.(warning);
+  addWarnings(report, warnings);
   if (options.subcase !== undefined && report.results.every(({ outcome }) => outcome === "skip")) {
     report.problems = [`no subcase "${options.subcase}" was run; some exist only with --wide`];
   }

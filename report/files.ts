@@ -35,6 +35,7 @@ const REPEATED = [
   "message",
   "repeat",
   "known",
+  "bugs",
   "output",
   "subcases",
   "mismatches",

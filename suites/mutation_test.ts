@@ -1,9 +1,10 @@
 /** One mutation for every row of every suite: a result is moved to the edge of what is right, and past it. */
 import assert from "node:assert/strict";
+import { SubcaseFailures } from "../runner/cases/subcase_failures.ts";
 import { EXPRESSIONS, overloadsIn } from "../testing/rows.ts";
 import { allows, bestResult, errorOf, lastAllowed, nearMiss } from "./kit/accuracy.ts";
+import { Assessment } from "./kit/expression/assessment.ts";
 import { Columns, GUARD } from "./kit/expression/columns.ts";
-import { Findings } from "./kit/expression/judge.ts";
 import { Table } from "./kit/expression/table.ts";
 
 const SAMPLE = 48;
@@ -11,11 +12,12 @@ const SAMPLE = 48;
 /** Rows of whose results the specification says nothing. */
 const UNSPECIFIED = /^math\/(native_|mad\/(double|half))|^common\/(mix|smoothstep)\/(double|half)/;
 
-/** The findings for a buffer of results, as it would come from a device. */
-function findingsOf(judge, table, results) {
-  const findings = new Findings(judge);
-  table.judge(new Columns(judge.overload.outputs, table.count, GUARD).encode(results), findings);
-  return findings;
+/** The wrong values in a buffer of results, as it would come from a device. */
+function wrongIn(judge, table, results) {
+  const t = { failures: new SubcaseFailures([], ""), warn() {} };
+  const assessment = new Assessment(t, judge, judge.overload.variants[0]);
+  table.judge(new Columns(judge.overload.outputs, table.count, GUARD).encode(results), assessment);
+  return assessment.wrong.unexplained;
 }
 
 /** Changes one result of each tuple, each in turn, and upwards and downwards in turn. */
@@ -53,15 +55,15 @@ for (const [suite, expressions] of Map.groupBy(EXPRESSIONS, ({ suite }) => suite
       const step = Math.ceil(tuples.length / SAMPLE) | 1;
       const sample = tuples.filter((_, n) => n % step === 0);
       const inside = mutate(judge, sample, justInside).map(({ results }) => results);
-      assert.deepEqual(findingsOf(judge, new Table(judge, sample), inside).examples, [], name);
+      assert.deepEqual(wrongIn(judge, new Table(judge, sample), inside).examples, [], name);
 
       const past = mutate(judge, sample, justPast)
         .filter((each) => each.results !== each.best && !isFlushed(judge, each));
       assert.equal(past.length === 0, UNSPECIFIED.test(name), name);
       if (past.length === 0) continue;
       const table = new Table(judge, past.map(({ tuple }) => tuple));
-      const { wrong } = findingsOf(judge, table, past.map(({ results }) => results));
-      assert.equal(wrong, past.length, name);
+      const { count } = wrongIn(judge, table, past.map(({ results }) => results));
+      assert.equal(count, past.length, name);
     }
   });
 }

@@ -63,6 +63,15 @@ export function misreading(call: keyof Symbols, parameter: string, how: string):
   };
 }
 
+/** An environment in which a call is refused with an error that is never the right one. */
+export function refusing(call: keyof Symbols): Env {
+  const index = unchecked.parametersOf(call).indexOf("errcode_ret");
+  return {
+    CLBENCH_LIBRARY: faultyDriver("misreading"),
+    CLBENCH_MISREAD: `${call} ${index} status`,
+  };
+}
+
 /** A fault that changes the first `from` in a kernel's source. */
 export function rewriting(from: string, to: string): Fault {
   return { at: "source", do: "replace", match: from, text: to };

@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
+import { subcaseId } from "../base/result.ts";
+import { passedKeys } from "../base/subcase_keys.ts";
 import { suites } from "../mod.ts";
+import { knownBugsOf } from "../suites/known/mod.ts";
 import { clbench, resultsOf } from "./cli.ts";
 import { ALL_DRIVERS, DRIVERS, rewriting } from "./drivers.ts";
 import { scratch } from "./files.ts";
+import { expectNothingHidden } from "./second_faults.ts";
 
 const ignore = !ALL_DRIVERS;
 
@@ -41,10 +45,27 @@ const LACKING = {
   intel: /_cr\//,
 };
 
+/** No entry hides a second fault, or claims a subcase that passes. */
+async function expectExactEntries({ devices: [device], results }, driver, options) {
+  const passed = results.flatMap(({ id, subcases }) =>
+    subcases ? passedKeys(subcases).map((key) => subcaseId(id, key)) : []
+  );
+  const overstated = knownBugsOf(device).filter(({ isSeenHere }) => isSeenHere)
+    .flatMap(({ id, alwaysShowsIn }) =>
+      passed.filter(alwaysShowsIn).slice(0, 1).map((at) => `${id}: ${at}`)
+    );
+  assert.deepEqual(overstated, []);
+  await expectNothingHidden(results, driver, options);
+}
+
 /** The whole quick level. */
 async function wholeRunOn(driver, options) {
   const lacking = LACKING[driver];
-  const results = await resultsOn(driver, `run ${options}`);
+  const report = JSON.parse(
+    (await clbench([...options.split(" "), "--json", "-"], { driver })).stdout,
+  );
+  const results = explained(report.results);
+  if (ALL_DRIVERS) await expectExactEntries(report, driver, options.split(" "));
   const ids = Object.values(suites).flatMap(({ cases }) => cases.map(({ id }) => id));
   assert.deepEqual(Object.keys(results), ids);
   assert.deepEqual(ids.filter((id) => results[id].outcome === "skip" && !lacking.test(id)), []);
@@ -55,7 +76,7 @@ Deno.test("the quick level on PoCL 3.1", async () => {
   const results = await wholeRunOn("pocl", "--memory 128MiB");
   assert.match(results["images/1Dbuffer"].step, /^read_only\//);
   assert.match(results["images/1Dbuffer"].output, /undefined symbol.*get_image_channel_order/);
-  assert.match(results["math/sin/float"].known, /reduction for large angles/);
+  assert.match(results["math/sin/float"].known, /small lanes/);
 });
 
 Deno.test("the lighter suites on rusticl", async () => {
@@ -64,10 +85,8 @@ Deno.test("the lighter suites on rusticl", async () => {
     "fail",
     "fail",
   ]);
-  assert.match(
-    results["convert/int/float"].message,
-    /convert_int_sat\(a\) .* a = NaN gives 0x80000000/,
-  );
+  assert.equal(results["convert/int/float"].outcome, "pass");
+  assert.match(results["convert/int/float"].warnings[0], /saturated conversion of a NaN/);
   // Its timestamps are constants, so they must not be drawn.
   assert.ok(Object.values(results).every(({ timeline }) => timeline === undefined));
 });
@@ -100,6 +119,7 @@ Deno.test("under Oclgrind, no kernel makes an invalid access or has a race", asy
   // The invalid calls of api/errors are bad accesses by design.
   const { stdout, stderr } = await run(ALL_DRIVERS ? "--skip api/errors" : SAMPLE);
   const results = explained(JSON.parse(stdout).results);
+  if (ALL_DRIVERS) await expectExactEntries(JSON.parse(stdout), "oclgrind", ["--memory", "1MiB"]);
   assert.equal(stderr.match(COMPLAINT)?.[0], undefined);
   assert.match(results["integer/mad_sat"].message, /^long\/.* gives 0x8000000000000000/);
 
@@ -114,7 +134,9 @@ for (const driver of ["rusticl", "pocl7", "intel"]) {
 }
 
 Deno.test("the required errors on Oclgrind", { ignore }, async () => {
-  await resultsOn("oclgrind", "api/errors");
+  const { stdout } = await clbench(["api/errors", "--json", "-"], { driver: "oclgrind" });
+  explained(JSON.parse(stdout).results);
+  await expectExactEntries(JSON.parse(stdout), "oclgrind", []);
 });
 
 Deno.test("doctor names the drivers that work alone but not together", { ignore }, async () => {

@@ -269,6 +269,10 @@ cl_int clGetImageInfo(cl_mem image, cl_image_info query, ANSWER) {
   return falsify("image", query, REAL(clGetImageInfo)(image, query, room, out, size), room, out);
 }
 
+cl_int clGetContextInfo(cl_context context, cl_context_info query, ANSWER) {
+  return falsify("context", query, REAL(clGetContextInfo)(context, query, room, out, size), room, out);
+}
+
 cl_int clReleaseMemObject(cl_mem memory) {
   size_t size = size_of(memory);
   STRIKE("release", "", size);
@@ -337,6 +341,11 @@ static double busy_since;
       return clEnqueueMarkerWithWaitList(queue, count, waits, event); \
   } while (0)
 
+// Overwrites what a read has brought, but for the poison that guards results.
+static void garble(unsigned char *bytes, size_t size) {
+  for (size_t n = 0; n < size; n++) bytes[n] = bytes[n] == 0xa5 ? 0xa5 : 0x42;
+}
+
 // `hole` leaves out the second word, which no look at a transfer's ends would notice.
 #define TRANSFER(name, at, type) \
   cl_int name(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size, \
@@ -358,8 +367,10 @@ static double busy_since;
       REAL(name)(queue, buffer, blocking, offset + 4096, 4096, host, count, waits, NULL); \
       done = 8192; \
     } \
-    return with_event(REAL(name)(queue, buffer, blocking, offset + done, size - done, host + done, \
-                                 count, waits, event), event); \
+    cl_int status = REAL(name)(queue, buffer, blocking, offset + done, size - done, host + done, \
+                               count, waits, event); \
+    if (planted(at, "garble", subject, size)) REAL(clFinish)(queue), garble((void *)host, size); \
+    return with_event(status, event); \
   }
 TRANSFER(clEnqueueWriteBuffer, "write", const void)
 TRANSFER(clEnqueueReadBuffer, "read", void)
@@ -368,11 +379,22 @@ TRANSFER(clEnqueueReadBuffer, "read", void)
   cl_int name(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin, \
               const size_t *region, size_t row, size_t slice, type *host, WAITS) { \
     MAYBE_DROP(at, blocking ? "blocking" : "background", region[0] * region[1]); \
-    return with_event(REAL(name)(queue, image, blocking, origin, region, row, slice, host, count, \
-                                 waits, event), event); \
+    cl_int status = REAL(name)(queue, image, blocking, origin, region, row, slice, host, count, \
+                               waits, event); \
+    if (planted(at, "garble", "", 0)) REAL(clFinish)(queue), garble((void *)host, region[0]); \
+    return with_event(status, event); \
   }
 IMAGE_TRANSFER(clEnqueueWriteImage, "writeImage", const void)
 IMAGE_TRANSFER(clEnqueueReadImage, "readImage", void)
+
+// `zero` fills with zeros, whatever the colour.
+cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *color,
+                          const size_t *origin, const size_t *region, WAITS) {
+  static const cl_uint zeros[4];
+  if (planted("fillImage", "zero", "", 0)) color = zeros;
+  return with_event(REAL(clEnqueueFillImage)(queue, image, color, origin, region, count, waits,
+                                             event), event);
+}
 
 cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
                                   const size_t *origin, const size_t *region, size_t offset, WAITS) {

@@ -8,8 +8,9 @@ import type { OpenFixture } from "./open_fixture.ts";
 import { sampleExperiment } from "./sampling.ts";
 import { type Shortage, shortageOf } from "./shortage.ts";
 import { runSubcases, type SubcaseRun, type SubcaseSelection } from "./subcases.ts";
+import type { Thrown } from "./subcase_failures.ts";
 import type { Case, Experiment } from "./suite.ts";
-import { spoils, type Verdict, verdictOf } from "./verdict.ts";
+import { needsRestartAfter, Skip, type Verdict, verdictOf } from "./verdict.ts";
 import { experimentOf, failIfFalse } from "./workload.ts";
 
 /** A result without what only the supervisor knows. */
@@ -21,8 +22,8 @@ export interface Attempt extends Partial<SubcaseRun> {
   findings: Findings;
   /** It ran out of memory. */
   shortage?: Shortage;
-  /** The device may be lost, or the process spoilt. A wrong value alone spoils nothing. */
-  spoilt: boolean;
+  /** The device may be lost, or the process damaged. A wrong value alone is no reason for that. */
+  needsRestart: boolean;
 }
 
 /** The step in which a case's resources go back to the driver. */
@@ -73,22 +74,24 @@ export async function execute(
   alsoRelease?: () => void,
 ): Promise<Attempt> {
   let t: OpenFixture | undefined;
-  let verdict: Verdict = { outcome: "pass" };
+  let thrown: Thrown | undefined;
   let metrics: Metric[] = [];
   let subcases: SubcaseRun | undefined;
   let shortage: Shortage | undefined;
-  let spoilt = false;
+  let needsRestart = false;
   try {
     t = open();
     ({ metrics = [], subcases } = await perform(t, subject, selection));
-    spoilt = subcases?.spoilt ?? false;
+    needsRestart = subcases?.needsRestart ?? false;
   } catch (error) {
-    verdict = verdictOf(error, subject.blameDriver || !t);
-    spoilt = spoils(error);
+    needsRestart = needsRestartAfter(error);
     shortage = shortageOf(error, subject.shrinks ? t?.memory : undefined);
-    if (shortage?.excuse) verdict = { outcome: "skip", message: shortage.excuse };
+    thrown = { error: shortage?.excuse ? new Skip(shortage.excuse) : error };
   }
-  if (!t) return { findings: { ...verdict, metrics: [] }, shortage, spoilt };
+  if (!t) {
+    return { findings: { ...verdictOf(thrown!.error, true), metrics: [] }, shortage, needsRestart };
+  }
+  let verdict: Verdict = t.failures.verdict(thrown, subject.blameDriver);
 
   const { warnings, details, accuracy, timeline, health, charts } = t.remarks;
   const notes = [...accuracy ? [formatAccuracy(accuracy)] : [], ...t.remarks.notes];
@@ -98,8 +101,8 @@ export async function execute(
     await t[Symbol.asyncDispose]();
     alsoRelease?.();
   } catch (error) {
-    spoilt = true;
-    if (!isProblem(verdict.outcome)) {
+    needsRestart = true;
+    if (!isProblem(verdict.outcome) || verdict.failure?.explained) {
       verdict = verdictOf(error, subject.blameDriver);
       step = RELEASE;
     }
@@ -117,5 +120,5 @@ export async function execute(
     timeline: passed ? timeline : undefined,
     step: isProblem(verdict.outcome) ? step : undefined,
   };
-  return { ...subcases, findings, shortage, spoilt };
+  return { ...subcases, findings, shortage, needsRestart };
 }

@@ -3,6 +3,7 @@ import type { Context, Device, Kernel, Queue } from "../../ffi/mod.ts";
 import type { MemoryBudget } from "./budget.ts";
 import type { Random } from "./random.ts";
 import type { Reproducer } from "./reproducer.ts";
+import type { SubcaseFailures } from "./subcase_failures.ts";
 
 /** The range and the aim of {@linkcode Fixture.calibrate}. */
 export interface Calibration {
@@ -33,6 +34,11 @@ export interface Fixture {
    * @internal
    */
   readonly batchCrashes: number;
+  /**
+   * Tests failures against the known bugs that can show here.
+   * @internal
+   */
+  readonly failures: SubcaseFailures;
   /** How much memory to use. */
   readonly memory: MemoryBudget;
   /** The case's random stream. */

@@ -6,13 +6,16 @@ import {
   type Result,
   shareOfLimit,
   type Span,
+  subcaseId,
 } from "../../base/result.ts";
 import type { Context, Device, Queue } from "../../ffi/mod.ts";
 import { calibrate } from "./calibrate.ts";
 import type { Fixture } from "./fixture.ts";
+import type { DriverBug } from "./known_bugs.ts";
 import type { ProgramCache } from "./programs.ts";
 import type { Progress } from "./progress.ts";
 import type { Random } from "./random.ts";
+import { SubcaseFailures } from "./subcase_failures.ts";
 import { Failure, Skip } from "./verdict.ts";
 
 /** What a case has said of itself through its fixture. */
@@ -37,6 +40,8 @@ export interface OpenFixture extends Fixture, AsyncDisposable {
 /** What stays the same throughout a case. */
 export interface CaseState
   extends Pick<Fixture, "level" | "wide" | "seed" | "batchCrashes" | "memory"> {
+  id: string;
+  knownBugs: readonly DriverBug[];
   /** The case's scope. */
   context: Context;
   queue: Queue;
@@ -60,7 +65,12 @@ function firstError(error: unknown): unknown {
 }
 
 /** A fixture that makes its objects in `context`, and releases that at its end. */
-export function openFixture(state: CaseState, context: Context, random: Random): OpenFixture {
+export function openFixture(
+  state: CaseState,
+  context: Context,
+  random: Random,
+  key: string = "",
+): OpenFixture {
   const { queue, level, wide, seed, batchCrashes, memory, programs, remarks, amounts, onProgress } =
     state;
   const { device } = context;
@@ -89,6 +99,7 @@ export function openFixture(state: CaseState, context: Context, random: Random):
     wide,
     seed,
     batchCrashes,
+    failures: new SubcaseFailures(state.knownBugs, subcaseId(state.id, key)),
     memory,
     random,
     remarks,
@@ -106,7 +117,9 @@ export function openFixture(state: CaseState, context: Context, random: Random):
     calibrate: (range, work) =>
       amounts[calibrations++] ??= calibrate(range, (amount) => timed(() => work(amount))),
     note: (text) => void remarks.notes.push(String(text)),
-    warn: (text) => void remarks.warnings.push(String(text)),
+    warn(text): void {
+      if (!remarks.warnings.includes(String(text))) remarks.warnings.push(String(text));
+    },
     record: (details) => void Object.assign(remarks.details, JSON.parse(JSON.stringify(details))),
     accuracy(found): void {
       const kept = remarks.accuracy;
@@ -114,7 +127,8 @@ export function openFixture(state: CaseState, context: Context, random: Random):
     },
     timeline: (spans) => void (remarks.timeline = spans),
     chart: (chart) => void (remarks.charts ??= []).push(chart),
-    subcase: (key) => openFixture({ ...state, amounts: [] }, context.scope(), random.fork(key)),
+    subcase: (key) =>
+      openFixture({ ...state, amounts: [] }, context.scope(), random.fork(key), key),
     reproducer(make): void {
       if (state.reproduce) onProgress?.({ kind: "reproducer", reproducer: make() });
     },

@@ -15,7 +15,7 @@ export type Batch = "shared" | "own";
 /** A step without a name is only a sign of life, and a batch without one has been built. */
 export type Progress =
   | { kind: "step"; name?: string }
-  | { kind: "subcase"; key: string }
+  | { kind: "subcase"; key: string; advisory?: string }
   | { kind: "batch"; batch?: Batch }
   | { kind: "reproducer"; reproducer: Reproducer }
   | { kind: "interim"; findings: Findings[] }

@@ -1,6 +1,7 @@
 import { formatBytes } from "../../base/format.ts";
 import {
   type Context,
+  type Device,
   type MemoryGauge,
   memoryGauge,
   OpenCLError,
@@ -8,6 +9,7 @@ import {
 } from "../../ffi/mod.ts";
 import { memoryBudget, type Supply } from "./budget.ts";
 import { hostHeadroom } from "./host_memory.ts";
+import type { DriverBug } from "./known_bugs.ts";
 import { type CaseState, type OpenFixture, openFixture } from "./open_fixture.ts";
 import { ProgramCache } from "./programs.ts";
 import { createRandom } from "./random.ts";
@@ -26,10 +28,12 @@ export class Session implements Disposable {
   readonly #root: Context;
   readonly #programs: ProgramCache;
   readonly #gauge: MemoryGauge | undefined;
+  readonly #knownBugs: readonly DriverBug[];
   #keepsBuffer = false;
 
-  constructor(device?: string) {
+  constructor(device?: string, findBugs: (device: Device) => readonly DriverBug[] = () => []) {
     this.#root = openContext(device);
+    this.#knownBugs = findBugs(this.#root.device);
     this.#programs = new ProgramCache(this.#root);
     this.#gauge = memoryGauge(this.#root.device);
   }
@@ -52,6 +56,8 @@ export class Session implements Disposable {
     const context = this.#root.scope();
     const t = openFixture(
       {
+        id,
+        knownBugs: this.#knownBugs,
         context,
         queue: context.createQueue(),
         level: settings.level,

@@ -1,10 +1,12 @@
 /** Running the subcases of one case. */
 import { checkPath, matches } from "../../base/patterns.ts";
+import { isProblem } from "../../base/result.ts";
 import type { OpenFixture } from "./open_fixture.ts";
 import type { Progress } from "./progress.ts";
 import { shortageOf } from "./shortage.ts";
+import type { Thrown } from "./subcase_failures.ts";
 import type { Case, Subcase } from "./suite.ts";
-import { spoils, type Verdict, verdictOf } from "./verdict.ts";
+import { needsRestartAfter, Skip } from "./verdict.ts";
 import { failIfFalse } from "./workload.ts";
 
 /** Which subcases to run, and who hears of them. */
@@ -21,7 +23,7 @@ export interface SubcaseRun {
   omitted: number;
   /** The device was lost, so the rest need a fresh worker. */
   unfinished: boolean;
-  spoilt: boolean;
+  needsRestart: boolean;
 }
 
 function stillWorks(t: OpenFixture): boolean {
@@ -34,11 +36,8 @@ function stillWorks(t: OpenFixture): boolean {
 }
 
 /** Runs one subcase. Returns what it threw, if it did; its clean-up's error counts only without that. */
-async function errorOf(
-  own: OpenFixture,
-  subcase: Subcase,
-): Promise<{ error: unknown } | undefined> {
-  let thrown: { error: unknown } | undefined;
+async function errorOf(own: OpenFixture, subcase: Subcase): Promise<Thrown | undefined> {
+  let thrown: Thrown | undefined;
   const keepFirst = (error: unknown): void => void (thrown ??= { error });
   await (async () => await failIfFalse(own, "run()", subcase.run(own)))().catch(keepFirst);
   await own[Symbol.asyncDispose]().then(undefined, keepFirst);
@@ -51,11 +50,11 @@ export async function runSubcases(
   subject: Case,
   { only, judged, onProgress }: SubcaseSelection,
 ): Promise<SubcaseRun> {
-  const run: SubcaseRun = { omitted: 0, unfinished: false, spoilt: false };
+  const run: SubcaseRun = { omitted: 0, unfinished: false, needsRestart: false };
   const done = new Set(judged);
   const seen = new Set<string>();
   for (const subcase of subject.subcases!(t)) {
-    const { key } = subcase;
+    const { key, advisory, mayCorrupt } = subcase;
     checkPath("a subcase's key", key);
     if (seen.has(key)) throw new TypeError(`two subcases have the key "${key}"`);
     seen.add(key);
@@ -63,20 +62,22 @@ export async function runSubcases(
     if (isOmitted) run.omitted++;
     if (isOmitted || done.has(key)) continue;
 
-    onProgress?.({ kind: "subcase", key });
+    onProgress?.({ kind: "subcase", key, advisory });
     t.step(key);
-    const thrown = await errorOf(t.subcase(key), subcase);
-    let verdict: Verdict = thrown
-      ? verdictOf(thrown.error, subject.blameDriver)
-      : { outcome: "pass" };
+    const own = t.subcase(key);
+    const thrown = await errorOf(own, subcase);
     const shortage = shortageOf(thrown?.error, subject.shrinks ? t.memory : undefined);
     // The whole case is resumed from here with less memory, or alone.
     if (shortage?.ceiling) throw thrown!.error;
-    if (shortage?.excuse) verdict = { outcome: "skip", message: shortage.excuse };
-    onProgress?.({ kind: "verdict", verdict: { ...verdict, key, step: thrown && t.remarks.step } });
+    const ending = shortage?.excuse ? { error: new Skip(shortage.excuse) } : thrown;
+    const verdict = own.failures.verdict(ending, subject.blameDriver);
+    const step = isProblem(verdict.outcome) ? t.remarks.step : undefined;
+    onProgress?.({ kind: "verdict", verdict: { ...verdict, key, step } });
     t.remarks.step = "set-up";
-    if (!thrown || !spoils(thrown.error)) continue;
-    run.spoilt = true;
+    const isDamaging = (thrown && needsRestartAfter(thrown.error)) ||
+      (mayCorrupt && verdict.outcome === "fail");
+    if (!isDamaging) continue;
+    run.needsRestart = true;
     if (!stillWorks(t)) return { ...run, unfinished: true };
   }
   if (seen.size === 0) t.skip("it has no subcase for this device");

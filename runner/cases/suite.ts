@@ -76,6 +76,16 @@ export interface Subcase {
   key: string;
   /** It passes unless this throws or returns false. The fixture has a scope and a random stream of its own. */
   run(t: Fixture): unknown;
+  /**
+   * Why the specification does not demand what it checks. A failure, crash or hang is then a warning.
+   * @internal
+   */
+  advisory?: string;
+  /**
+   * If it fails, the driver may have overwritten the heap, so later cases get a fresh worker.
+   * @internal
+   */
+  mayCorrupt?: boolean;
 }
 
 /** What a check does: one thing, or several subcases. */

@@ -3,6 +3,7 @@ import { expectClose } from "../../mod.ts";
 import { MAIN, resultsOf } from "../../testing/cli.ts";
 import { rewriting } from "../../testing/drivers.ts";
 import { ROOT, scratch } from "../../testing/files.ts";
+import { SubcaseFailures } from "./subcase_failures.ts";
 
 const PRODUCT = `mine --suite ${ROOT}/docs/examples/matrix_product.ts`;
 
@@ -52,7 +53,7 @@ Deno.test("the device's clock leaves the host's delay out, unless that clock is 
 });
 
 Deno.test("expectClose takes NaNs and infinities only where they are expected", () => {
-  const t = { fail: (message) => assert.fail(message) };
+  const t = { failures: new SubcaseFailures([], "") };
   const close = (expected, actual) => expectClose(t, "x", expected, actual, { relative: 0.1 });
   close([NaN, Infinity, 10, 0], [NaN, Infinity, 10.9, -0]);
   for (const [expected, actual] of [[1, NaN], [NaN, 1], [Infinity, 1e300], [10, 11.1], [0, 1e-9]]) {

@@ -1,30 +1,37 @@
 /** From an exception to an outcome. */
 import { messageOf } from "../../base/input.ts";
-import type { Mismatch, Result } from "../../base/result.ts";
+import type { FailureData, Mismatch, Result } from "../../base/result.ts";
+import type { BuildError, OpenCLError } from "../../ffi/mod.ts";
+import type { BuildEvidence, Evidence, StatusEvidence } from "./known_bugs.ts";
 
 /** Thrown by `t.skip`. */
 export class Skip extends Error {
   override readonly name = "Skip";
 }
 
-/** Thrown by `t.fail`. */
+/** A failed check. `t.fail` throws one that has only a message and examples. */
 export class Failure extends Error {
-  override readonly name: string = "Failure";
+  override readonly name = "Failure";
   readonly mismatches: Mismatch[];
+  readonly data: FailureData;
+  /** What known bugs are tested against, unless that has been done value by value. */
+  readonly evidence: Evidence | undefined;
 
-  constructor(message: string, mismatches: Mismatch[] = []) {
+  constructor(
+    message: string,
+    mismatches: Mismatch[] = [],
+    data: FailureData = { kind: "other" },
+    evidence?: Evidence,
+  ) {
     super(message);
     this.mismatches = mismatches;
+    this.data = data;
+    this.evidence = evidence;
   }
 }
 
-/** A failure after which the worker is replaced, since the driver may be in a bad state. */
-export class SpoilingFailure extends Failure {
-  override readonly name = "SpoilingFailure";
-}
-
 /** The part of a result that says how the case ended. */
-export type Verdict = Pick<Result, "outcome" | "message" | "mismatches" | "stack">;
+export type Verdict = Pick<Result, "outcome" | "message" | "failure" | "mismatches" | "stack">;
 
 /** The most examples of wrong values that a result keeps. */
 export const MOST_MISMATCHES = 64;
@@ -33,34 +40,63 @@ const MOST_CHARACTERS = 16384;
 const clip = (text: string): string =>
   text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
 
-function asserted(error: Error): Mismatch[] | undefined {
-  if (!("actual" in error && "expected" in error) || error.actual === error.expected) return;
-  const [expected, actual] = [error.expected, error.actual].map((v) => clip(Deno.inspect(v)));
-  return [{ what: "assertion", expected, actual }];
+function fromAssertion(error: Error): Failure {
+  if (!("actual" in error && "expected" in error) || error.actual === error.expected) {
+    return new Failure(error.message);
+  }
+  const [expected, actual] = [error.expected, error.actual].map((value) => Deno.inspect(value));
+  return new Failure(error.message, [{ what: "assertion", expected, actual }], {
+    kind: "wrong-value",
+  });
 }
 
-/** Errors are known by name: a user's suite may bring its own copy of clbench or of an assert module. */
+function fromRefusal({ message, call, codeName: status }: OpenCLError): Failure {
+  const evidence: StatusEvidence = { kind: "status", call, status };
+  return new Failure(message, [], { kind: "refused", call, status }, evidence);
+}
+
+function fromBuildError({ message, call, codeName: status, log }: BuildError): Failure {
+  const evidence: BuildEvidence = { kind: "build", log };
+  return new Failure(message, [], { kind: "build", call, status }, evidence);
+}
+
+/**
+ * The driver's failure that an exception stands for, if it stands for one. Errors are recognised by
+ * name, since a user's suite may bring its own copy of clbench or of an assert module.
+ */
+export function asFailure(error: unknown, blameDriver: boolean = false): Failure | undefined {
+  if (error instanceof Failure) return error;
+  if (!(error instanceof Error)) return undefined;
+  if (error.name === "AssertionError") return fromAssertion(error);
+  if (error.name === "Failure") return new Failure(error.message, (error as Failure).mismatches);
+  if (blameDriver && error.name === "OpenCLError") return fromRefusal(error as OpenCLError);
+  if (blameDriver && error.name === "BuildError") return fromBuildError(error as BuildError);
+}
+
+/** The verdict on a case that threw `error`. */
 export function verdictOf(error: unknown, blameDriver: boolean = false): Verdict {
   const message = clip(messageOf(error)) || "an exception without a message";
-  if (!(error instanceof Error)) return { outcome: "error", message };
   if (error instanceof Skip) return { outcome: "skip", message };
-  if (error instanceof Failure) {
-    const mismatches = error.mismatches.slice(0, MOST_MISMATCHES).map((mismatch) => ({
-      what: clip(String(mismatch.what)),
-      expected: clip(String(mismatch.expected)),
-      actual: clip(String(mismatch.actual)),
-    }));
-    return { outcome: "fail", message, mismatches: mismatches.length ? mismatches : undefined };
+  const failure = asFailure(error, blameDriver);
+  if (!failure) {
+    const stack = error instanceof Error ? clip(error.stack ?? "") : undefined;
+    return { outcome: "error", message, stack };
   }
-  if (error.name === "AssertionError") {
-    return { outcome: "fail", message, mismatches: asserted(error) };
-  }
-  if (blameDriver && /^(OpenCL|Build)Error$/.test(error.name)) return { outcome: "fail", message };
-  return { outcome: "error", message, stack: clip(error.stack ?? "") };
+  const mismatches = failure.mismatches.slice(0, MOST_MISMATCHES).map((mismatch) => ({
+    what: clip(String(mismatch.what)),
+    expected: clip(String(mismatch.expected)),
+    actual: clip(String(mismatch.actual)),
+  }));
+  return {
+    outcome: "fail",
+    message,
+    failure: failure.data,
+    mismatches: mismatches.length > 0 ? mismatches : undefined,
+  };
 }
 
 /** Whether an exception may have left the device lost or the process in a bad state. */
-export function spoils(error: unknown): boolean {
+export function needsRestartAfter(error: unknown): boolean {
   return !/^(Skip|Failure|AssertionError|BuildError)$/.test(
     (error as Error | undefined)?.name ?? "",
   );

@@ -30,6 +30,8 @@ export interface WorkerFailure {
   message: string;
   /** The name of the exception, if it was refused. */
   name?: string;
+  /** The signal that killed it, if it crashed. */
+  signal?: string;
   /** The last step that the worker announced. */
   step?: string;
 }
@@ -92,7 +94,7 @@ export class WorkerProcess implements AsyncDisposable {
   readonly #stopReading = new AbortController();
   readonly #drained: Promise<unknown>;
   /** How it died, once its last words have been heard. */
-  #death: string | undefined;
+  #death: Pick<WorkerFailure, "message" | "signal"> | undefined;
   #onMessage: (message: Message | { kind: "death" }) => void = () => {};
   #output = "";
   #started = false;
@@ -130,7 +132,9 @@ export class WorkerProcess implements AsyncDisposable {
     // A scheduler signals every process of a job at once, and that is no crash.
     const ours = /^SIG(INT|TERM|HUP|XCPU)$/.test(signal ?? "");
     await within(AFTERMATH, ours ? new Promise(() => {}) : this.#drained);
-    this.#death = `the worker ${signal ? `was killed by ${signal}` : `exited with status ${code}`}`;
+    this.#death = signal
+      ? { message: `the worker was killed by ${signal}`, signal }
+      : { message: `the worker exited with status ${code}` };
     this.#onMessage({ kind: "death" });
   }
 
@@ -146,6 +150,7 @@ export class WorkerProcess implements AsyncDisposable {
     let step: string | undefined;
     const end = (reason: WorkerFailure["reason"], message: string, name?: string): void =>
       resolve({ ok: false, reason, message, name, step });
+    const crash = (): void => resolve({ ok: false, reason: "crash", ...this.#death!, step });
     const interrupt = (): void => end("interrupted", "interrupted");
     using silence = new SilenceTimer(() =>
       end("timeout", `the worker was silent for ${timeout} s`)
@@ -156,7 +161,7 @@ export class WorkerProcess implements AsyncDisposable {
     this.#onMessage = (message): void => {
       if (message.kind === "answer") return resolve({ ok: true, value: message.value as never });
       if (message.kind === "refusal") return end("refused", message.message, message.name);
-      if (message.kind === "death") return end("crash", this.#death!);
+      if (message.kind === "death") return crash();
       listen();
       if (message.kind === "step") step = message.name ?? step;
       onProgress?.(message);
@@ -164,7 +169,7 @@ export class WorkerProcess implements AsyncDisposable {
     signal?.addEventListener("abort", interrupt);
     if (signal?.aborted) interrupt();
     listen();
-    if (this.#death) end("crash", this.#death);
+    if (this.#death) crash();
     this.#send(name, request);
 
     const ending = await promise;

@@ -1,5 +1,8 @@
 /** Getting a verdict on one case, whatever its driver does. */
+import { subcaseId } from "../../base/result.ts";
+import type { DeviceIdentity } from "../../ffi/mod.ts";
 import type { Attempt, Findings } from "../cases/execute.ts";
+import { BugMatcher, type DeathEvidence, type DriverBug } from "../cases/known_bugs.ts";
 import type { Batch } from "../cases/progress.ts";
 import type { Reproducer } from "../cases/reproducer.ts";
 import type { Settings } from "../cases/settings.ts";
@@ -24,6 +27,7 @@ export interface Supervision extends Pick<RunRequest, "only" | "reproduce"> {
   settings: Settings;
   /** Ends the run. If its reason is a string, that is why the rest is not run. */
   signal: AbortSignal;
+  knownBugsOf(device: DeviceIdentity): readonly DriverBug[];
   onStep?(id: string, step: string): void;
 }
 
@@ -43,18 +47,24 @@ const notRun = (message: string): Judgement => ({
 });
 
 /** What a worker has found or, if it did not answer, how it ended. */
-export function findingsOf(reply: Reply<Attempt>): Findings {
+export function findingsOf(reply: Reply<Attempt>, bugs?: BugMatcher): Findings {
   const output = reply.output || undefined;
   if (reply.ok) return { ...reply.value.findings, output };
-  const outcome = reply.reason === "timeout" || reply.reason === "crash" ? reply.reason : "error";
-  return { outcome, message: describeFailure(reply), metrics: [], step: reply.step, output };
+  const { reason: kind, signal, step } = reply;
+  const ending = { message: describeFailure(reply), metrics: [], step, output };
+  if (kind !== "timeout" && kind !== "crash") return { ...ending, outcome: "error" };
+  const evidence: DeathEvidence = { kind, signal, output: reply.output };
+  const failure = bugs?.explains(evidence)
+    ? bugs.annotate({ kind, signal }, true)
+    : { kind, signal };
+  return { ...ending, outcome: kind, failure };
 }
 
 /** Whether other workers may be the cause: by taking the time or the memory, or by sharing the device. */
 function mayBeCrowding(reply: Reply<Attempt>): boolean {
   if (reply.ok) return reply.value.shortage !== undefined;
-  const { reason, message, step } = reply;
-  return reason === "timeout" || message.endsWith("SIGKILL") ||
+  const { reason, signal, step } = reply;
+  return reason === "timeout" || signal === "SIGKILL" ||
     (reason === "crash" && step === OPENING);
 }
 
@@ -80,7 +90,7 @@ async function attempt(
       if (progress.kind === "step" && progress.name) onStep?.(id, progress.name);
     },
   );
-  if (reply.ok && !reply.value.spoilt && !last) pool.giveBack(worker);
+  if (reply.ok && !reply.value.needsRestart && !last) pool.giveBack(worker);
   else await pool.retire(worker);
   // It may come from a timer or a promise that an earlier case left behind.
   const mayBeStray = !reply.ok && reply.reason === "refused" && wasUsed;
@@ -119,7 +129,11 @@ export async function supervise(
     );
     if (!reply.ok && reply.reason === "interrupted") break;
     if (workers > 1 && mayBeCrowding(reply)) return undefined;
-    const findings = findingsOf(reply);
+    const bugs = new BugMatcher(
+      supervision.knownBugsOf(task.target.identity),
+      subcaseId(task.entry.id, log.running?.key ?? ""),
+    );
+    const findings = findingsOf(reply, bugs);
     if (reply.ok) {
       const { shortage, unfinished, omitted } = reply.value;
       if (shortage?.ceiling) {

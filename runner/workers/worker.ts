@@ -1,7 +1,8 @@
 /** The worker's side: the only code of a run that loads a driver. */
 import { InputError, messageOf } from "../../base/input.ts";
-import { traceCallsTo, traceRemark } from "../../ffi/mod.ts";
+import { type DeviceIdentity, traceCallsTo, traceRemark } from "../../ffi/mod.ts";
 import { type Attempt, execute, type Findings } from "../cases/execute.ts";
+import type { DriverBug } from "../cases/known_bugs.ts";
 import type { Progress } from "../cases/progress.ts";
 import { runReproducer } from "../cases/reproducer.ts";
 import { Session } from "../cases/session.ts";
@@ -52,11 +53,12 @@ async function casesOf(module: string): Promise<Case[]> {
 /** The work that clbench brings along. */
 export interface BuiltIn {
   suites: readonly Suite[];
+  knownBugsOf(device: DeviceIdentity): readonly DriverBug[];
   burnCase(seconds: number, tell: (findings: Findings[]) => void): Case;
 }
 
 function handlers(
-  { suites, burnCase }: BuiltIn,
+  { suites, knownBugsOf, burnCase }: BuiltIn,
   onProgress: (progress: Progress) => void,
 ): Handlers {
   const step = (name: string): void => onProgress({ kind: "step", name });
@@ -87,8 +89,10 @@ function handlers(
       step(OPENING);
       return await execute(
         subject,
-        () =>
-          (session ??= new Session(device)).open(id, settings, { ...circumstances, onProgress }),
+        () => {
+          session ??= new Session(device, (opened) => knownBugsOf(opened.identity()));
+          return session.open(id, settings, { ...circumstances, onProgress });
+        },
         { only, judged, onProgress },
         () => last && session?.[Symbol.dispose](),
       );

@@ -1,7 +1,15 @@
 /** OpenCL C, "Geometric Functions", with the limits of "Relative Error as ULPs". */
 import type { Device } from "../../ffi/mod.ts";
 import type { Random, Suite } from "../../runner/mod.ts";
-import { absolute, anything, anyZero, exactly, type Expectation, ulps } from "../kit/accuracy.ts";
+import {
+  absolute,
+  anything,
+  anyZero,
+  exactly,
+  type Expectation,
+  recommended,
+  ulps,
+} from "../kit/accuracy.ts";
 import { add, divide, type Finite, multiply, squareRoot, subtract } from "../kit/arithmetic.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { inBatches, row, tableOf } from "../kit/expression/mod.ts";
@@ -103,6 +111,8 @@ function hasOrdinarySquares(p: number[]): boolean {
   return sum < TYPES.float.max / 2 && p.every((x) => x === 0 || x * x >= TYPES.float.minNormal);
 }
 
+const FAST_ZERO = "fast_normalize does not keep the sign of a zero, as its formula would";
+
 const TABLE = tableOf({
   dot: row({
     ...COMMON,
@@ -159,7 +169,13 @@ const TABLE = tableOf({
   fast_normalize: row({
     ...FAST,
     signature: "T[](T[])",
-    expected: (p) => hasOrdinarySquares(p) ? normalized(p, 8192 + p.length) : anything,
+    expected(p): Expectation | Expectation[] {
+      if (!hasOrdinarySquares(p)) return anything;
+      // Its result need only be within some ulps of the formula's, and both zeros are.
+      return normalized(p, 8192 + p.length).map((lane, n) =>
+        p[n] === 0 ? recommended(lane, FAST_ZERO, anyZero) : lane
+      );
+    },
   }),
 });
 

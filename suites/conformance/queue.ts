@@ -2,6 +2,7 @@ import type { Buffer, Event, Queue } from "../../ffi/mod.ts";
 import {
   between,
   check,
+  type Evidence,
   type Fixture,
   formatNumber,
   isOrdered,
@@ -12,11 +13,21 @@ import {
   tolerance,
 } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
+import { failValue } from "../kit/expect.ts";
 import { plus } from "../kit/pattern.ts";
 import { paintBlock, verifyBlock } from "../kit/relay.ts";
 import { workingSet } from "../kit/sizing.ts";
 import { launchShape, TALLY } from "../kit/tally.ts";
 import { pinned } from "../kit/transfers.ts";
+import { WrongValues } from "../kit/wrong_values.ts";
+
+/** A command that had not completed when `clFinish` returned. */
+export interface UnfinishedEvidence extends Evidence {
+  kind: "unfinished";
+  /** `clFlush` was called before `clFinish`. */
+  wasFlushed: boolean;
+  isLastComplete: boolean;
+}
 
 const SOURCE = `${TALLY}
   kernel void increment(global uint4 *data, uint count) {
@@ -82,12 +93,19 @@ const finish = check("finish", {
       // Looked at now: a moment later the commands would have completed anyway.
       const complete = { read: read.complete, kernel: kernel.complete, write: write.complete };
       const unfinished = Object.entries(complete).filter(([, done]) => !done);
-      if (unfinished.length > 0) {
-        const symptom = complete.read
-          ? "the last command was complete, but an earlier one was not"
-          : "commands of the queue were still unfinished";
-        t.fail(`after ${calls}, ${symptom}`, unfinished.map(([name]) => stillOpen(name)));
+      const symptom = complete.read
+        ? "the last command was complete, but an earlier one was not"
+        : "commands of the queue were still unfinished";
+      const wrong = new WrongValues(t);
+      for (const [command] of unfinished) {
+        const evidence: UnfinishedEvidence = {
+          kind: "unfinished",
+          wasFlushed: flush,
+          isLastComplete: complete.read,
+        };
+        wrong.add({ evidence, describe: () => stillOpen(command) });
       }
+      wrong.conclude(Object.keys(complete).length, () => `after ${calls}, ${symptom}`);
       data.verify(`the data after ${calls}`);
     }
   },
@@ -136,13 +154,10 @@ const profiling = check("profiling", {
 
     const profiles = [...first, ...second].map((event) => event.profile());
     if (profiles.every(({ end }) => end === profiles[0].end)) {
-      t.fail("the timestamps are not written: every command has the same ones", [
-        {
-          what: "the ends of six commands",
-          expected: "six times",
-          actual: `${profiles[0].end} ns`,
-        },
-      ]);
+      const { queued, submit, start, end } = profiles[0];
+      const message = "the timestamps are not written: every command has the same ones";
+      const actual = [queued, submit, start, end].join(", ");
+      return failValue(t, "each command's timestamps", "its own times", actual, message);
     }
     const resolution = t.device.info("profilingTimerResolution") / 1e6;
     // Commands may overlap: an in-order queue promises only that they appear to run in order.

@@ -11,7 +11,12 @@ import {
 } from "../kit/collectives.ts";
 import { expectThat, expectValue, expectValues } from "../kit/expect.ts";
 import { indices, times } from "../kit/inputs.ts";
-import { languageFlag, needsExtension, needsFeature } from "../kit/requirements.ts";
+import {
+  enableSubGroups,
+  languageFlag,
+  needsExtension,
+  needsFeature,
+} from "../kit/requirements.ts";
 import { groupSize } from "../kit/tally.ts";
 import { TYPES, type Value } from "../kit/types.ts";
 
@@ -27,7 +32,7 @@ const IDS = `
 
 /** The driver may divide a work-group as it likes, but all must agree on how. */
 function checkIds(t: Fixture, wanted: number): void {
-  const kernel = t.kernel(IDS, "ids", languageFlag(t.device));
+  const kernel = t.kernel(enableSubGroups(t.device) + IDS, "ids", languageFlag(t.device));
   const local = Math.min(wanted, groupSize(t, kernel, 256));
   const most = kernel.subGroupInfo("maxSubGroupSize", [local]);
   const count = kernel.subGroupInfo("subGroupCount", [local]);
@@ -44,7 +49,8 @@ function checkIds(t: Fixture, wanted: number): void {
   );
   expectValue(t, "the sub-groups' ids", indices(count), [...groups.keys()]);
   for (const [id, members] of groups) {
-    expectThat(t, members.length <= most, `sub-group ${id} has at most ${most} work-items`);
+    const { length } = members;
+    expectThat(t, `the size of sub-group ${id}`, length, length <= most, `at most ${most}`);
     expectValue(
       t,
       `the lanes of sub-group ${id}`,

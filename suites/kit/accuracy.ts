@@ -26,7 +26,12 @@ export type Expectation =
   | { readonly rule: "exactly"; readonly value: Value }
   | { readonly rule: "rounded"; readonly value: Real; readonly rounding: Rounding }
   | { readonly rule: "ulp" | "absolute"; readonly value: Real; readonly limit: number }
-  | { readonly rule: "oneOf"; readonly options: readonly Expectation[] }
+  | {
+    readonly rule: "oneOf";
+    readonly options: readonly Expectation[];
+    /** The specification recommends the first option. Any other result draws this warning. */
+    readonly warning?: string;
+  }
   | { readonly rule: "anything" };
 
 /** This value and no other. The sign of a zero counts, and any NaN will do for a NaN. */
@@ -61,6 +66,15 @@ export function oneOf(...options: Expectation[]): Expectation {
 
 /** For a result that the specification leaves open. */
 export const anything: Expectation = { rule: "anything" };
+
+/** For a result that a device "should" give. Whatever else is `allowed` draws the warning. */
+export function recommended(
+  result: Expectation,
+  warning: string,
+  allowed: Expectation = anything,
+): Expectation {
+  return { rule: "oneOf", options: [result, allowed], warning };
+}
 
 /** A zero of either sign. */
 export const anyZero: Expectation = oneOf(exactly(0), exactly(-0));

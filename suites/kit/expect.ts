@@ -1,14 +1,27 @@
 /** What directed checks are written with: tables of subcases, and comparisons that fail them. */
 import { warnOfUnknownOptions } from "../../base/options.ts";
-import {
-  type Fixture,
-  formatCount,
-  formatNumber,
-  type Mismatch,
-  type Subcase,
-} from "../../runner/mod.ts";
+import type { Evidence, Fixture, Subcase } from "../../runner/mod.ts";
+import { WrongValues } from "./wrong_values.ts";
 
-const MOST_EXAMPLES = 4;
+/** A wrong value, as known bugs see it. */
+export interface ValueEvidence extends Evidence {
+  kind: "value";
+  /** Its place among the values that were compared. */
+  index: number;
+  expected: unknown;
+  actual: unknown;
+  /** All the values that were compared. */
+  all: { expected: ArrayLike<unknown>; actual: ArrayLike<unknown> };
+}
+
+function evidenceAt(
+  index: number,
+  expected: ArrayLike<unknown>,
+  actual: ArrayLike<unknown>,
+): ValueEvidence {
+  const all = { expected, actual };
+  return { kind: "value", index, expected: expected[index], actual: actual[index], all };
+}
 
 /** Subcases from a table of them by key. */
 export function subcasesFrom(table: Readonly<Record<string, Subcase["run"]>>): Subcase[] {
@@ -20,34 +33,40 @@ export function skipFor(t: Fixture, reason: string | false | undefined): void {
   if (reason) t.skip(reason);
 }
 
-/** Fails unless a value is the expected one. */
-export function expectValue(t: Fixture, what: string, expected: unknown, actual: unknown): void {
-  if (String(expected) === String(actual)) return;
-  t.fail(`${what} is ${actual}, not ${expected}`, [
-    { what, expected: String(expected), actual: String(actual) },
-  ]);
-}
+/** A value as text. One with a line break is quoted. */
+const asLine = (value: unknown): string =>
+  String(value).includes("\n") ? JSON.stringify(String(value)) : String(value);
 
-/** Fails if any of so many values is wrong. Only the first few that are get described. */
-export function expectNone(
+/** Fails for one wrong value. `message` has a default that is made from the rest. */
+export function failValue(
   t: Fixture,
   what: string,
-  count: number,
-  isWrong: (index: number) => boolean,
-  describe: (index: number) => Mismatch,
+  expected: unknown,
+  actual: unknown,
+  message: string = `${what} is ${actual}, not ${expected}`,
 ): void {
-  const examples: Mismatch[] = [];
-  let wrong = 0;
-  for (let n = 0; n < count; n++) {
-    if (isWrong(n) && wrong++ < MOST_EXAMPLES) examples.push(describe(n));
-  }
-  if (wrong === 0) return;
-  const [first] = examples;
-  t.fail(
-    `${what}: ${formatNumber(wrong)} of ${formatCount(count, "value")} wrong; ` +
-      `${first.what} is ${first.actual}, not ${first.expected}`,
-    examples,
-  );
+  const wrong = new WrongValues(t);
+  wrong.add({
+    evidence: evidenceAt(0, [expected], [actual]),
+    describe: () => ({ what, expected: asLine(expected), actual: asLine(actual) }),
+  });
+  wrong.conclude(1, () => message);
+}
+
+/** Fails unless a value is the expected one. */
+export function expectValue(t: Fixture, what: string, expected: unknown, actual: unknown): void {
+  if (String(expected) !== String(actual)) failValue(t, what, expected, actual);
+}
+
+/** Fails unless `holds`. `wanted` says what the value should be, such as `at least 256`. */
+export function expectThat(
+  t: Fixture,
+  what: string,
+  actual: unknown,
+  holds: boolean,
+  wanted: string,
+): void {
+  if (!holds) failValue(t, what, wanted, actual, `${what} is ${actual}; expected ${wanted}`);
 }
 
 /** Fails unless each value is the expected one, where one is expected. `place` names an index. */
@@ -58,13 +77,19 @@ export function expectValues<V>(
   actual: ArrayLike<V>,
   place: (index: number) => string = (index) => `index ${index}`,
 ): void {
-  expectNone(
-    t,
-    what,
-    expected.length,
-    (n) => expected[n] !== undefined && !Object.is(expected[n], actual[n]),
-    (n) => ({ what: place(n), expected: String(expected[n]), actual: String(actual[n]) }),
-  );
+  const wrong = new WrongValues(t);
+  for (let n = 0; n < expected.length; n++) {
+    if (expected[n] === undefined || Object.is(expected[n], actual[n])) continue;
+    wrong.add({
+      evidence: evidenceAt(n, expected, actual),
+      describe: () => ({
+        what: place(n),
+        expected: String(expected[n]),
+        actual: String(actual[n]),
+      }),
+    });
+  }
+  wrong.concludeAbout(what, expected.length);
 }
 
 /** How far a value may be from the expected one: `absolute`, plus `relative` times its magnitude. */
@@ -91,22 +116,20 @@ export function expectClose(
   if (expected.length !== actual.length || expected.length === 0) {
     throw new TypeError(`${what}: ${actual.length} values cannot be held to ${expected.length}`);
   }
-  const room = (n: number): number =>
-    Number.isFinite(expected[n]) ? absolute + relative * Math.abs(expected[n]) : 0;
-  expectNone(
-    t,
-    what,
-    expected.length,
-    (n) => !(Object.is(expected[n], actual[n]) || Math.abs(actual[n] - expected[n]) <= room(n)),
-    (n) => ({
-      what: `index ${n}`,
-      expected: `${expected[n]} ± ${Number(room(n).toPrecision(3))}`,
-      actual: String(actual[n]),
-    }),
-  );
-}
-
-/** Fails, saying what should be so, unless it is. */
-export function expectThat(t: Fixture, holds: unknown, rule: string): void {
-  if (!holds) t.fail(`it is not so that ${rule}`);
+  const wrong = new WrongValues(t);
+  for (let n = 0; n < expected.length; n++) {
+    const limit = Number.isFinite(expected[n]) ? absolute + relative * Math.abs(expected[n]) : 0;
+    const error = Math.abs(actual[n] - expected[n]);
+    if (Object.is(expected[n], actual[n]) || error <= limit) continue;
+    wrong.add({
+      evidence: evidenceAt(n, expected, actual),
+      distance: { size: Number.isNaN(error) ? Infinity : error, unit: "absolute" },
+      describe: () => ({
+        what: `index ${n}`,
+        expected: `${expected[n]} ± ${Number(limit.toPrecision(3))}`,
+        actual: String(actual[n]),
+      }),
+    });
+  }
+  wrong.concludeAbout(what, expected.length);
 }

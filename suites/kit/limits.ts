@@ -1,7 +1,8 @@
-/** A device's limits, held to the specification's minimums: work sized by a limit of 0 proves nothing. */
+/** A device's limits, and the specification's minimums for them. */
 import { GiB, KiB, MiB } from "../../base/format.ts";
 import { type Device, QUERIES } from "../../ffi/mod.ts";
 import type { Fixture } from "../../runner/mod.ts";
+import { failValue } from "./expect.ts";
 
 /** From the table of device queries and the embedded profile's, with 1.2's lower values first. */
 const MINIMUMS = {
@@ -42,13 +43,23 @@ function minimumOf(device: Device, name: LimitName): number {
   return Math.max(least, Math.min(GiB, Math.floor(device.info("globalMemSize") / 4)));
 }
 
-/** A limit of the device. Fails the case if it is below the minimum. */
-export function limit(t: Fixture, name: LimitName): number {
+function failBelowMinimum(t: Fixture, name: LimitName): void {
+  const what = `CL_${QUERIES.device[name][0]}`;
   const value = t.device.info(name);
   const least = minimumOf(t.device, name);
-  if (value >= least) return value;
-  const what = `CL_${QUERIES.device[name][0]}`;
-  t.fail(`${what} is below the specification's minimum`, [
-    { what, expected: `at least ${least}`, actual: String(value) },
-  ]);
+  const message =
+    `${what} is below the specification's minimum: it is ${value}, not at least ${least}`;
+  failValue(t, what, `at least ${least}`, value, message);
+}
+
+/** Fails if a limit of the device is below the specification's minimum. */
+export function expectMinimum(t: Fixture, name: LimitName): void {
+  if (t.device.info(name) < minimumOf(t.device, name)) failBelowMinimum(t, name);
+}
+
+/** A limit of the device, to size work by. Fails the case if it is 0: no work would prove nothing. */
+export function limit(t: Fixture, name: LimitName): number {
+  const value = t.device.info(name);
+  if (value === 0) failBelowMinimum(t, name);
+  return value;
 }

@@ -22,8 +22,20 @@ Deno.test("the minimum depends on the version and the profile", async () => {
   const width = (value, ...more) => [claiming(CL.DEVICE_IMAGE2D_MAX_WIDTH, value), ...more];
   const old = claiming(CL.DEVICE_VERSION, "OpenCL 1.2 x");
   const embedded = claiming(CL.DEVICE_PROFILE, "EMBEDDED_PROFILE");
-  await expectAll("fail", "images/1D", width(16383), BELOW);
-  await expectAll("pass", "images/1D", width(8192, old));
-  await expectAll("pass", "images/1D", width(2048, embedded));
+  const line = "api/minimums --subcase image2dMaxWidth";
+  await expectAll("fail", line, width(16383), BELOW);
+  await expectAll("pass", line, width(8192, old));
+  await expectAll("pass", line, width(2048, embedded));
   await expectAll("skip", "images/3D", [old, embedded, claiming(CL.DEVICE_IMAGE3D_MAX_WIDTH, 0)]);
 });
+
+Deno.test("other cases work with a limit that is below the minimum", () =>
+  expectAll(
+    "pass",
+    "images/1D images/2D allocations/single/image2d_read bandwidth/image bandwidth/local integer/abs --memory 64MiB",
+    [
+      claiming(CL.DEVICE_IMAGE2D_MAX_WIDTH, 8192),
+      claiming(CL.DEVICE_IMAGE2D_MAX_HEIGHT, 1000),
+      claiming(CL.DEVICE_LOCAL_MEM_SIZE, 4096),
+    ],
+  ));

@@ -1,171 +1,267 @@
 /** Known bugs of Intel's CPU runtime. */
+import { openclApi, openclC } from "../kit/specification.ts";
+import type { FloatType } from "../kit/types.ts";
+import type { Bug, Driver } from "./bug.ts";
 import {
-  type KnownBug,
+  EDGE_CASES,
+  FRACT_OF_INFINITY,
   LAYERS_A_ROW_APART,
-  NAN_IN_AN_IMAGE,
-  SATURATED_NAN,
-  seenOn,
   SIGN_AT_POLES,
-  uncheckedArguments,
-  UNSATURATED_FILL,
   ZERO_OF_FRACT,
-} from "./bug.ts";
+} from "./common.ts";
+import { invalidCalls } from "./invalid_calls.ts";
+import {
+  buildFails,
+  channel,
+  crashes,
+  either,
+  floatResult,
+  gives,
+  integerResult,
+  isWrongSaturation,
+  returns,
+  strayWrite,
+  value,
+} from "./symptoms.ts";
 
-export const INTEL: readonly KnownBug[] = seenOn("Intel(R) OpenCL", /^202[56]\./, [
-  LAYERS_A_ROW_APART,
-  NAN_IN_AN_IMAGE,
-  UNSATURATED_FILL,
-  { ...ZERO_OF_FRACT, where: /^math\/fract\/half\//, symptom: /wrong for \d of .* a = -0x0p/ },
-  SIGN_AT_POLES,
+const COMPILER: Bug[] = [
   {
-    where:
-      /^(math\/ldexp\/half\/scalar\/|geometric\/dot\/half\/width=1$|vectors\/shuffle2?\/half\/)/,
-    symptom: /Symbols not found/,
-    cause: "some forms of ldexp, dot, shuffle and shuffle2 are missing for half",
-    rule: "cl_khr_fp16 declares them",
-  },
-  {
-    ...SATURATED_NAN,
-    where: /^convert\/uint\/(float|half)\/sat\//,
-  },
-  {
-    where: /^integer\/mad_sat\/(u?int|long)\//,
-    symptom: /c = 0x[7f]fffffff.* gives 0x(7fffffff|[08]0000000)/,
-    cause: "the vectorised forms of mad_sat misjudge the carry of the sum",
-    rule: "only a result beyond the type saturates",
-  },
-  {
-    where: /^common\/(clamp|step)\//,
-    symptom: /= NaN.* gives /,
-    cause: "clamp and the vector forms of step compare the wrong way round for a NaN",
-    rule: "their formulas say what it gives",
-  },
-  {
-    where: /^geometric\/(length|distance)\/half\//,
-    symptom: /gives (-0x|Infinity)/,
-    cause: "length and distance in half keep a scalar's sign, and overflow for small vectors",
-    rule: "their limits are a few ulp",
-  },
-  {
-    where: /^geometric\/normalize\//,
-    symptom: /gives (NaN|-?Infinity|-?0x0p)/,
-    cause: "normalize divides by a length that may be zero, or have overflowed",
-    rule: "OpenCL C prescribes both results",
-  },
-  {
-    where: /^vectors\/shuffle\/u?long\/mask=4\/(sweep\/)?width=4$/,
-    symptom: /is wrong for/,
-    cause: "shuffle of four longs by four picks the wrong lanes",
-    rule: "the mask's two low bits name each",
-  },
-  ...uncheckedArguments({
-    clCreateContext: ["no_devices"],
-    clEnqueueReadBufferRect: [
-      "uneven_buffer_slice",
-      "uneven_host_slice",
-      "beyond",
-      "wrong_kind_of_buffer",
-    ],
-    clEnqueueWriteBufferRect: [
-      "uneven_buffer_slice",
-      "uneven_host_slice",
-      "beyond",
-      "wrong_kind_of_buffer",
-    ],
-    clEnqueueCopyBuffer: ["overlapping_parts"],
-    clEnqueueCopyBufferRect: [
-      "uneven_src_slice",
-      "uneven_dst_slice",
-      "beyond_source",
-      "beyond_target",
-      "wrong_kind_of_src_buffer",
-      "wrong_kind_of_dst_buffer",
-    ],
-    clEnqueueMapBuffer: [
-      "empty",
-      "reads_invalidated",
-      "other_host_access",
-      "no_host_access",
-      "writes_read_only",
-    ],
-    clCreateImage: ["needless_ptr"],
-    clGetSupportedImageFormats: ["unknown_type"],
-    clEnqueueReadImage: ["empty_region", "needless_slice"],
-    clEnqueueWriteImage: ["empty_region", "needless_slice"],
-    clEnqueueFillImage: ["empty_region", "null_color"],
-    clEnqueueCopyImage: ["empty_region"],
-    clEnqueueCopyImageToBuffer: ["empty_region"],
-    clEnqueueCopyBufferToImage: ["empty_region"],
-    clEnqueueMapImage: ["empty_region"],
-    clGetKernelArgInfo: ["unknown_index"],
-    clEnqueueNDRangeKernel: ["overflowing_offset"],
-  }, {
-    clEnqueueReadImage: ["null_origin", "null_region"],
-    clEnqueueWriteImage: ["null_origin", "null_region"],
-    clEnqueueFillImage: ["null_origin", "null_region"],
-  }),
-  {
-    where: /^events\/failure\/command$/,
-    symptom: /status is negative/,
-    cause: "a command whose user event failed reports no error of its own",
-    rule: "it has been terminated",
-  },
-  {
-    where: /^api\/queries\/subBuffer$/,
-    symptom: /hostPtr/,
-    cause: "CL_MEM_HOST_PTR of a sub-buffer ignores an array's misalignment",
-    rule: "it is the array plus the origin",
-  },
-  {
-    where: /^workgroup\/collectives\/all\/true\//,
-    symptom: /is 0, not 1/,
-    cause: "work_group_all takes the bitwise and of the predicates",
-    rule: "any value but 0 is true",
-  },
-  {
-    where: /^workgroup\/collectives\/.*\/half\//,
-    outcome: "crash",
-    symptom: /vplan-vec/,
-    cause: "the vectoriser crashes on the work-group functions of half",
-    rule: "cl_khr_fp16 has them",
-  },
-  {
-    where: /^printf\/result$/,
-    symptom: /returns is 2, not 0/,
-    cause: "printf returns the number of characters",
-    rule: "it returns 0 on success",
-  },
-  {
-    where: /^compiler\/directed\/negationAcrossBarrier$/,
-    symptom: /p and m/,
+    // Only m is wrong, which is the second of the four values of a work-item.
+    id: "intel-negation-across-barrier",
+    cases: "compiler/directed/negationAcrossBarrier",
+    explains: value(({ index, actual }) =>
+      index % 4 === 1 && Number.isInteger(actual) && Math.abs(Number(actual)) > 1e6
+    ),
     cause: "a negated float that lives across a barrier is taken from the wrong work-item",
     rule: "a private variable keeps its value",
+    link: openclC("synchronization-functions"),
+    workaround: "build with -cl-opt-disable",
+    triggers: ["float negation"],
   },
   {
-    where: /^compiler\/generated\//,
-    symptom: /which -cl-opt-disable cures/,
-    cause:
-      "the optimiser mixes up work-items' negated floats across a barrier, and their private arrays",
-    rule: "a private variable keeps its value",
-  },
-  {
-    where: /^pixels\/copy\/[12]Darray\/.*\/within$/,
-    symptom: /CL_MEM_COPY_OVERLAP/,
-    cause: "two regions of an array are said to overlap if their layers do",
-    rule: "they must share a pixel for that",
+    id: "intel-private-array-index",
+    cases: "compiler/directed/computedIndex",
+    explains: value(({ actual, all }) => Array.from(all.expected).includes(actual)),
+    cause: "a private array that is read at a computed index gives another work-item's element",
+    rule: "each work-item has its own array",
+    link: openclC("private-or-private"),
+    workaround: "build with -cl-opt-disable",
+    triggers: ["computed array indices"],
   },
   {
     // The scalar forms store even where their branch is not taken, so they hit the other widths too.
-    where: /^math\/sincos\/\w+\/width=\d+\/global$/,
-    symptom: /writes outside|second result gives/,
-    cause:
-      "a vectorised sincos stores for work-items that did not call it (CL_CONFIG_USE_VECTORIZER=false cures it)",
+    id: "intel-sincos-stray-stores",
+    sometimes: "math/sincos/*/width=*/global",
+    explains: either(
+      strayWrite(({ isInResults }) => !isInResults),
+      floatResult(({ output, actual }) => output === 1 && !(Math.abs(actual) > 1)),
+    ),
+    cause: "a vectorised sincos stores a second result for work-items that did not call it",
     rule: "only a call may store",
+    link: openclC("math-functions"),
+    workaround: "set CL_CONFIG_USE_VECTORIZER=false",
   },
   {
-    where: /^geometric\/normalize\/half\/(sweep\/)?width=1$/,
-    symptom: /a = \(-0x.* gives 0x1p\+0/,
-    cause: "normalize of a negative half is 1",
-    rule: "it keeps the direction",
+    id: "intel-missing-half-functions",
+    cases: ["math/ldexp/half/scalar", "geometric/dot/half/width=1"],
+    sometimes: "vectors/{shuffle,shuffle2}/half",
+    explains: buildFails(/Symbols not found/),
+    cause: "some forms of ldexp, dot, shuffle and shuffle2 are missing for half",
+    rule: "cl_khr_fp16 declares them",
+    link: openclC("cl_khr_fp16"),
   },
-]);
+  {
+    id: "intel-half-collectives",
+    cases: "workgroup/collectives/{all/*,any/*,*}/half",
+    explains: crashes("SIGSEGV", /vplan-vec/),
+    cause: "the vectoriser crashes on the work-group functions of half",
+    rule: "cl_khr_fp16 has them",
+    link: openclC("work-group-functions"),
+    workaround: "convert to float first",
+  },
+  {
+    id: "intel-work-group-all",
+    cases: "workgroup/collectives/all/true/*/size={43,128}",
+    explains: value(({ expected, actual }) => Number(actual) === 0 && Number(expected) === 1),
+    cause: "work_group_all takes the bitwise and of its predicates",
+    rule: "any value but 0 is true",
+    link: openclC("work-group-functions"),
+    workaround: "pass predicate != 0",
+  },
+  {
+    id: "intel-shuffle-of-longs",
+    sometimes: "vectors/shuffle/{long,ulong}/mask=4/{width=4,sweep/width=4}",
+    explains: integerResult(({ inputs, actual }) => inputs.slice(0, 4).includes(actual)),
+    cause: "shuffle of four longs by a mask of four picks the wrong lanes",
+    rule: "the mask's two low bits name each lane",
+    link: openclC("miscellaneous-vector-functions"),
+  },
+  {
+    id: "intel-printf-result",
+    cases: "printf/result",
+    explains: gives(2, 0),
+    cause: "printf returns the number of characters",
+    rule: "it must return 0 on success",
+    link: openclC("printf"),
+  },
+];
+
+const BUILT_INS: Bug[] = [
+  {
+    id: "intel-mad-sat",
+    cases: "integer/mad_sat/{int,uint,long}",
+    explains: integerResult(isWrongSaturation),
+    cause: "mad_sat of int, uint and long misjudges whether the result overflows",
+    rule: "only a result beyond the type saturates",
+    link: openclC("integer-functions"),
+    workaround: "use mul_hi and add_sat",
+  },
+  {
+    id: "intel-saturated-nan",
+    cases: "convert/uint/{float,half}/sat/{default,rtz}",
+    sometimes: "convert/uint/{float,half}/sat",
+    explains: floatResult(({ inputs: [x], actual }) =>
+      Number.isNaN(x) && Number(actual) === 2 ** 32 - 1
+    ),
+    cause: "convert_uint_sat of a NaN is UINT_MAX",
+    rule: "OpenCL C 3.1 prescribes 0",
+    link: openclC("out-of-range-behavior"),
+  },
+  {
+    id: "intel-clamp-nan",
+    cases: "common/clamp",
+    explains: floatResult(({ inputs, actual }) =>
+      inputs.some(Number.isNaN) && inputs.includes(actual)
+    ),
+    cause: "clamp picks the wrong operand if one of them is a NaN",
+    rule: "it is defined by fmin and fmax, which pass over a NaN",
+    link: openclC("common-functions"),
+  },
+  {
+    id: "intel-step-nan",
+    sometimes: "common/step",
+    explains: floatResult(({ inputs, actual }) => inputs.some(Number.isNaN) && actual === 0),
+    cause: "step of vectors gives 0 for a NaN",
+    rule: "it is 0 only if x < edge",
+    link: openclC("common-functions"),
+  },
+  {
+    id: "intel-half-length-sign",
+    cases: "geometric/{length,distance}/half/width=1",
+    sometimes: "geometric/{length,distance}/half/sweep/width=1",
+    explains: floatResult(({ width, expected, actual }) => width === 1 && actual === -expected),
+    cause: "length and distance of scalar halves can be negative",
+    rule: "a length is never negative",
+    link: openclC("geometric-functions"),
+  },
+  {
+    id: "intel-half-length-overflow",
+    sometimes: "geometric/{length,distance,normalize}/half",
+    explains: floatResult(({ width, inputs, expected, actual }) =>
+      width > 1 &&
+      (actual === Infinity ? expected < 0.5 : actual === 0 && Math.hypot(...inputs) < 0.5)
+    ),
+    cause: "length, distance and normalize of half vectors overflow if the length is well below 1",
+    rule: "their limits are a few ulp",
+    link: openclC("table-ulp-half-math"),
+  },
+  {
+    id: "intel-half-normalize-sign",
+    cases: "geometric/normalize/half/width=1",
+    sometimes: "geometric/normalize/half/sweep/width=1",
+    explains: floatResult(({ width, expected, actual }) =>
+      width === 1 && actual === 1 && !(expected > 0)
+    ),
+    cause: "normalize of a negative scalar half is 1",
+    rule: "it keeps the direction",
+    link: openclC("geometric-functions"),
+  },
+  {
+    id: "intel-half-normalize-nan",
+    sometimes: "geometric/normalize/half",
+    explains: floatResult(({ inputs, output, actual }) =>
+      inputs.some(Number.isNaN) && Object.is(actual, inputs[output])
+    ),
+    cause: "normalize returns a half vector unchanged if it holds a NaN",
+    rule: "OpenCL C prescribes a NaN in every lane",
+    link: EDGE_CASES,
+  },
+  {
+    id: "intel-normalize-extremes",
+    sometimes: "geometric/normalize",
+    explains: floatResult(({ inputs, type, actual }) => {
+      const { minNormal, max } = type as FloatType;
+      const squares = inputs.reduce((sum, x) => sum + x * x, 0);
+      return !(squares >= minNormal && squares <= max) &&
+        (actual === 0 || !Number.isFinite(actual));
+    }),
+    cause: "normalize divides by a length that may be zero, or have overflowed",
+    rule: "OpenCL C prescribes a result for every vector",
+    link: EDGE_CASES,
+  },
+  { id: "intel-zero-of-fract", ...ZERO_OF_FRACT, cases: "math/fract/half" },
+  { id: "intel-fract-of-infinity", ...FRACT_OF_INFINITY, sometimes: "math/fract/half" },
+  { id: "intel-lgamma-sign-at-poles", ...SIGN_AT_POLES },
+];
+
+const HOST: Bug[] = [
+  { id: "intel-array-slice-pitch", ...LAYERS_A_ROW_APART },
+  {
+    id: "intel-nan-in-image",
+    cases: "pixels/write/*/*/UNORM_INT*/*/*/nan",
+    sometimes: "pixels/write/*/*/SNORM_INT*/*/*/nan",
+    explains: channel(({ given, actual }) =>
+      Number.isNaN(given) && [127, 255, 32767, 65535].includes(actual)
+    ),
+    cause: "write_imagef stores a NaN as the largest value of a normalised channel",
+    rule: "from OpenCL 3.1 on, the saturated conversion gives 0",
+    link: openclC("converting-floating-point-values-to-normalized-integer-channel-data-types"),
+  },
+  {
+    id: "intel-array-copy-overlap",
+    sometimes: "pixels/copy/{1,2}Darray/*/*/within",
+    explains: returns("clEnqueueCopyImage", "MEM_COPY_OVERLAP"),
+    cause: "two regions of an image array are said to overlap if their layers do",
+    rule: "they overlap only if they share a pixel",
+    link: openclApi("clEnqueueCopyImage"),
+  },
+  {
+    // The sub-buffer has an origin of 128 and a size of 50.
+    id: "intel-sub-buffer-host-ptr",
+    cases: "api/queries/subBuffer",
+    explains: value(({ expected, actual }) =>
+      typeof actual === "bigint" && actual === BigInt(expected as bigint) - 128n + 50n
+    ),
+    cause: "CL_MEM_HOST_PTR of a sub-buffer is host_ptr + size",
+    rule: "it is host_ptr + origin",
+    link: openclApi("CL_MEM_HOST_PTR"),
+  },
+  ...invalidCalls("intel", {
+    SUCCESS: {
+      "clEnqueue{Read,Write}Image": "empty_region needless_slice",
+      "clEnqueue{MapImage,CopyImage,CopyImageToBuffer,CopyBufferToImage}": "empty_region",
+      clEnqueueFillImage: "empty_region null_color",
+      clCreateImage: "needless_ptr",
+      clGetSupportedImageFormats: "unknown_type",
+      "clEnqueue{Read,Write}BufferRect": "uneven_buffer_slice uneven_host_slice beyond",
+      clEnqueueCopyBuffer: "overlapping_parts",
+      clEnqueueCopyBufferRect: "uneven_src_slice uneven_dst_slice beyond_source beyond_target",
+      clEnqueueMapBuffer: "empty reads_invalidated",
+      clCreateContext: "no_devices",
+      clEnqueueNDRangeKernel: "overflowing_offset",
+    },
+    INVALID_VALUE: {
+      clEnqueueMapBuffer: "other_host_access no_host_access writes_read_only",
+      clGetKernelArgInfo: "unknown_index",
+    },
+    SIGSEGV: { "clEnqueue{Read,Write,Fill}Image": "null_origin null_region" },
+  }),
+];
+
+export const INTEL: Driver = {
+  name: "Intel's CPU runtime",
+  platform: "Intel(R) OpenCL",
+  seenOn: ["2025", "2026"],
+  deviceType: "cpu",
+  bugs: [...COMPILER, ...BUILT_INS, ...HOST],
+};

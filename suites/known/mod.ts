@@ -1,34 +1,62 @@
 /** Driver bugs that have been traced to their cause: a file for each driver, and an entry for each cause. */
 import type { DeviceIdentity } from "../../ffi/mod.ts";
-import type { FailedSubcase, Result } from "../../runner/mod.ts";
-import type { KnownBug } from "./bug.ts";
+import type { BugNote, DriverBug } from "../../runner/mod.ts";
+import type { Bug, Driver, Patterns } from "./bug.ts";
 import { INTEL } from "./intel.ts";
 import { NVIDIA } from "./nvidia.ts";
 import { OCLGRIND } from "./oclgrind.ts";
 import { POCL } from "./pocl.ts";
 import { RUSTICL } from "./rusticl.ts";
 
-const KNOWN_BUGS: readonly KnownBug[] = [POCL, RUSTICL, OCLGRIND, INTEL, NVIDIA].flat();
+/** Every driver that has known bugs. */
+export const DRIVERS: readonly Driver[] = [POCL, RUSTICL, OCLGRIND, INTEL, NVIDIA];
 
-/** The result, with the cause of each part that is a known bug. It is known if all its problems are. */
-export function withKnownCause(result: Result, { platform, driver }: DeviceIdentity): Result {
-  const bugs = KNOWN_BUGS.filter((bug) => bug.platform === platform && bug.driver.test(driver));
-  const causeOf = ({ key, outcome, message }: FailedSubcase): string | undefined => {
-    const bug = bugs.find((bug) =>
-      (bug.outcome ?? "fail") === outcome &&
-      bug.where.test(key ? `${result.id}/${key}` : result.id) &&
-      bug.symptom.test(outcome === "crash" ? `${message}\n${result.output ?? ""}` : message)
-    );
-    return bug && `${bug.cause}, although ${bug.rule}`;
-  };
+/** A known bug as it stands to one device. */
+export interface KnownBug extends DriverBug {
+  /** What a report says of it. */
+  note: BugNote;
+  /** Whether it shows in this subcase in every run, where it has been seen. */
+  alwaysShowsIn(subcaseId: string): boolean;
+}
 
-  const { subcases, outcome, message = "" } = result;
-  const failed = subcases?.failed.map((subcase) => ({ ...subcase, known: causeOf(subcase) }));
-  const causes = new Set(
-    failed?.map(({ known }) => known) ?? [causeOf({ key: "", outcome, message })],
+type Identity = Pick<DeviceIdentity, "platform" | "driver" | "type">;
+
+function matcherOf(patterns: Patterns = []): (subcaseId: string) => boolean {
+  const sources = [patterns].flat().map((pattern) =>
+    pattern.replaceAll("*", "[^/]*").replaceAll("{", "(").replaceAll("}", ")").replaceAll(",", "|")
   );
-  const marked = subcases && failed ? { ...result, subcases: { ...subcases, failed } } : result;
-  if (causes.size === 0 || causes.has(undefined)) return marked;
-  const known = [...causes].join("; ");
-  return { ...marked, known, message: `${message} (known bug: ${known})` };
+  const expression = new RegExp(`^(${sources.join("|")})(/|$)`);
+  return (subcaseId) => sources.length > 0 && expression.test(subcaseId);
+}
+
+function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {
+  const { id, cause, rule, link, workaround, explains, triggers = [], seenOn = driver.seenOn } =
+    bug;
+  const [version] = device.driver.match(/\d+(\.\d+)*/) ?? [];
+  const isSameType = device.type === driver.deviceType;
+  const isSeenHere = isSameType && seenOn.some((seen) => `${version}.`.startsWith(`${seen}.`));
+  const where = `${driver.name} ${seenOn.join(", ")}${isSameType ? "" : ` (${driver.deviceType})`}`;
+  const alwaysShowsIn = matcherOf(bug.cases);
+  const sometimesShowsIn = matcherOf(bug.sometimes);
+  return {
+    id,
+    isSeenHere,
+    triggers,
+    explains,
+    alwaysShowsIn,
+    affects: (subcaseId) => alwaysShowsIn(subcaseId) || sometimesShowsIn(subcaseId),
+    note: { id, cause, rule, link, workaround, knownIn: isSeenHere ? undefined : where },
+  };
+}
+
+const cache = new WeakMap<Identity, KnownBug[]>();
+
+/** The known bugs of a device's driver. Those of this version come first, and then those of others. */
+export function knownBugsOf(device: Identity): KnownBug[] {
+  if (!cache.has(device)) {
+    const bugs = DRIVERS.filter(({ platform }) => platform === device.platform)
+      .flatMap((driver) => driver.bugs.map((bug) => onDevice(bug, driver, device)));
+    cache.set(device, bugs.sort((a, b) => Number(b.isSeenHere) - Number(a.isSeenHere)));
+  }
+  return cache.get(device)!;
 }

@@ -1,191 +1,350 @@
 /** Known bugs of Oclgrind. Its built-ins are in `src/core/WorkItemBuiltins.cpp`, and call the C library. */
+import { openclApi, openclC } from "../kit/specification.ts";
+import { type FloatType, fromBits, isSubnormal, toBits, TYPES } from "../kit/types.ts";
+import type { Bug, Driver } from "./bug.ts";
 import {
-  type KnownBug,
+  EDGE_CASES,
+  FRACT_OF_INFINITY,
   LAYERS_A_ROW_APART,
-  NAN_IN_AN_IMAGE,
-  SATURATED_NAN,
-  seenOn,
   SIGN_AT_POLES,
-  SIGN_OF_ZERO,
-  UNSATURATED_FILL,
+  SIZE_OF_MISSING_DIMENSION,
+  ULP_LIMITS,
   ZERO_OF_FRACT,
-} from "./bug.ts";
+} from "./common.ts";
+import { invalidCalls } from "./invalid_calls.ts";
+import {
+  buildFails,
+  channel,
+  component,
+  crashes,
+  either,
+  floatResult,
+  gives,
+  integerResult,
+  isWrongSaturation,
+  isWrongZero,
+  prints,
+  returns,
+  value,
+} from "./symptoms.ts";
 
-export const OCLGRIND: readonly KnownBug[] = seenOn("Oclgrind", /\b21\.10\b/, [
-  LAYERS_A_ROW_APART,
-  NAN_IN_AN_IMAGE,
-  UNSATURATED_FILL,
-  { ...ZERO_OF_FRACT, symptom: /wrong for \d+ of .* a = -0x0p/ },
-  SIGN_AT_POLES,
-  SATURATED_NAN,
+const COMPILER: Bug[] = [
   {
-    where: /^math\/(sin|cos|tan)pi\//,
-    symptom: /is wrong for/,
-    cause: "sinpi, cospi and tanpi multiply by a rounded π",
-    rule: "their limits are 4 to 6 ulp",
+    id: "oclgrind-missing-intrinsics",
+    sometimes: "workgroup/barriers/nested_loops",
+    explains: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
+    cause: "Oclgrind cannot run some intrinsics and integer widths that its own optimiser makes",
+    rule: "the kernel is valid",
+    link: openclC("the-opencl-c-programming-language"),
+    workaround: "build with -cl-opt-disable",
+    triggers: ["optimisation"],
   },
   {
-    where: /^math\/(sin|cos|tan|sincos)\/double\//,
-    symptom: /by up to \d+\.\d+ ulp: a = -?0x\S+p\+([2-9]\d|\d{3,}) /,
-    cause: "glibc loses bits for the huge angles that are nearest to a multiple of π/2",
-    rule: "the limits are 4 and 5 ulp",
+    id: "oclgrind-narrow-switch",
+    cases: "compiler/directed/narrowSwitch",
+    explains: value(({ index, actual }) => index >= 4 && actual === index),
+    cause:
+      "a switch that the optimiser has narrowed to two bits takes no case if a higher bit is set",
+    rule: "optimising must not change a result",
+    link: openclC("the-opencl-c-programming-language"),
+    workaround: "build with -cl-opt-disable",
+    triggers: ["optimisation"],
   },
   {
-    where: /^math\/cbrt\/double\//,
-    symptom: /by up to [23]\.\d+ ulp/,
-    cause: "glibc's cbrt is off by up to 4 ulp",
-    rule: "the limit is 2 ulp",
-  },
-  {
-    where: /^math\/remquo\//,
-    symptom: /second result gives/,
-    cause: "glibc's remquo keeps three bits of the quotient, and leaves it unset for a NaN",
-    rule: "OpenCL C asks for seven bits, and for 0",
-  },
-  {
-    where: /^(math\/ldexp|integer\/(max|min|clamp))\/\w+\/scalar\//,
-    symptom: /is wrong for/,
-    cause: "ldexp and the integer max, min and clamp read a scalar operand as a vector",
-    rule: "it holds for every lane",
-  },
-  {
-    where: /^convert\/(char|short|int|long)\/(float|double)\/\w+\/rt[pn]\//,
-    symptom: /a = -0x/,
-    cause: "_rtp and _rtn round the magnitude of a negative number",
-    rule: "they round toward an infinity",
-  },
-  {
-    where: /^convert\/float\/long\//,
-    symptom: /by up to 0\.500 ulp/,
-    cause: "a long becomes a float by way of a double, and so is rounded twice",
-    rule: "it must be correctly rounded",
-  },
-  {
-    where: /^integer\/mad_sat\/long\//,
-    symptom: /gives 0x(8000000000000000|7fffffffffffffff)/,
-    cause: "mad_sat of longs takes a negative product for an overflow",
-    rule: "only a result beyond the type saturates",
-  },
-  {
-    where: /^integer\/divide\/u\w+\/by=-5\/width=(?!1$)/,
-    symptom: /gives 0x0*ff /,
-    cause: "the comparison that such a division is compiled to is widened as 255 in a vector",
+    id: "oclgrind-vector-division",
+    sometimes: "integer/divide/u*/by=-5",
+    explains: integerResult(({ width, expected, actual }) =>
+      width > 1 && expected === 1n && actual === 255n
+    ),
+    cause:
+      "dividing an unsigned vector by a huge constant gives 255 for 1, since the comparison that it becomes is widened wrongly",
     rule: "the quotient is 1",
+    link: openclC("operators-arithmetic"),
   },
   {
-    where: /^relational\/(isnormal|bitselect)\/float\//,
-    symptom: /is wrong for/,
-    cause: "isnormal and bitselect look at a float after it has been made a double",
-    rule: "they are defined on the float",
-  },
-  {
-    where: /^common\/clamp\//,
-    symptom: /= NaN.* gives /,
-    cause: "clamp passes a NaN on",
-    rule: "it is defined by fmin and fmax, which do not",
-  },
-  {
-    where: /^common\/sign\//,
-    symptom: SIGN_OF_ZERO,
-    cause: "sign(+0) is -0",
-    rule: "OpenCL C prescribes +0",
-  },
-  {
-    where: /^geometric\/normalize\/double\//,
-    symptom: /p\+10[12]\d /,
-    cause: "normalize scales huge doubles too little, and their squares still overflow",
-    rule: "it must not overflow",
-  },
-  {
-    where: /^api\/errors\/(?!.*\/valid$)/,
-    symptom: / returned CL_/,
-    cause: "Oclgrind checks few of a call's arguments",
-    rule: "the API specification names each error",
-  },
-  {
-    where: /^api\/errors\/.*\/(null_\w+|no_wait_list)$/,
-    outcome: "crash",
-    symptom: /SIGSEGV/,
-    cause: "Oclgrind follows null pointers",
-    rule: "the API specification names each error",
-  },
-  {
-    where: /^api\/minimums\/printfBufferSize$/,
-    symptom: /below/,
-    cause: "it reports a printf buffer of 1 KiB",
-    rule: "the full profile has 1 MiB",
-  },
-  {
-    where: /^api\/consistency\/extensions\/cl_khr_fp16$/,
-    symptom: /defined is true/,
-    cause: "the compiler defines cl_khr_fp16",
-    rule: "the device does not list it",
-  },
-  {
-    where: /^api\/queries\/kernel\/attributes$/,
-    symptom: /CL_KERNEL_ATTRIBUTES/,
-    cause: "CL_KERNEL_ATTRIBUTES is read from freed memory",
-    rule: "it is what was declared",
-  },
-  {
-    where: /^workgroup\/ids\/outOfRange$/,
-    symptom: /\(3\) in work-item 0 is 0, not 1/,
-    cause: "the size of a dimension that is out of range is 0",
-    rule: "OpenCL C prescribes 1",
-  },
-  {
-    where: /^(workgroup\/barriers\/nested_loops|compiler\/generated)\//,
-    symptom: /CL_INVALID_KERNEL_NAME/,
-    cause: "Oclgrind lacks intrinsics and integer widths that its own optimiser makes",
-    rule: "the kernel is valid",
-  },
-  {
-    where: /^compiler\/generated\//,
-    symptom: /which -cl-opt-disable cures/,
-    cause: "Oclgrind misreads a switch that its optimiser has narrowed to two bits",
-    rule: "the kernel is valid",
-  },
-  {
-    where: /^printf\/integers\/(char|short)$/,
-    symptom: /ffffffff/,
-    cause: "printf disregards the hh and h of a scalar",
-    rule: "they narrow the value",
-  },
-  {
-    where: /^compiler\/options\/(singleConstants|relaxedMath)$/,
-    symptom: /is 8, not 4|__FAST_RELAXED_MATH__/,
-    cause: "Oclgrind drops the options that its precompiled header cannot take",
+    id: "oclgrind-dropped-options",
+    cases: "compiler/options/{singleConstants,relaxedMath}",
+    explains: either(gives(8, 4), buildFails(/undeclared identifier '__FAST_RELAXED_MATH__'/)),
+    cause:
+      "-cl-single-precision-constant and -cl-fast-relaxed-math are dropped, since the precompiled header cannot take them",
     rule: "each has an effect",
+    link: openclApi("compiler-options"),
   },
   {
-    where: /^compiler\/log\/warningAsError$/,
-    symptom: /was built/,
+    id: "oclgrind-werror",
+    cases: "compiler/log/warningAsError",
+    explains: gives("CL_SUCCESS", "CL_BUILD_PROGRAM_FAILURE"),
     cause: "-Werror has no effect",
     rule: "it makes warnings errors",
+    link: openclApi("compiler-options"),
   },
   {
-    where: /^compiler\/link\//,
-    outcome: "crash",
-    symptom: /hasInitializer/,
-    cause: "Oclgrind aborts on an extern constant",
+    id: "oclgrind-extern-constant",
+    cases: "compiler/link",
+    explains: crashes("SIGABRT", /hasInitializer/),
+    cause: "compiling a program that declares an extern constant aborts",
     rule: "linking resolves it",
+    link: openclApi("clLinkProgram"),
   },
   {
-    where: /^printf\/result$/,
-    symptom: /returns is/,
-    cause: "printf returns garbage",
-    rule: "it returns 0 on success",
+    id: "oclgrind-fp16-macro",
+    cases: "api/consistency/extensions/cl_khr_fp16",
+    explains: gives(true, false),
+    cause: "the compiler defines cl_khr_fp16",
+    rule: "the device does not list that extension",
+    link: openclC("extensions"),
+  },
+  { id: "oclgrind-size-of-missing-dimension", ...SIZE_OF_MISSING_DIMENSION },
+  {
+    id: "oclgrind-printf-length",
+    cases: "printf/integers/{char,short}",
+    explains: prints(/^(-128 255|-32768 65535) ffffffff\n$/),
+    cause: "printf disregards the hh and h of a scalar",
+    rule: "they narrow the value",
+    link: openclC("printf-format-string"),
   },
   {
-    where: /^pixels\/sample\/.*\/linear\/none\//,
-    symptom: /the colour at/,
-    cause: "without an addressing mode, a linear filter is half a pixel off",
+    id: "oclgrind-printf-result",
+    sometimes: "printf/result",
+    explains: value(() => true),
+    cause: "printf returns an uninitialised value",
+    rule: "it must return 0 on success",
+    link: openclC("printf"),
+  },
+];
+
+const BUILT_INS: Bug[] = [
+  {
+    id: "oclgrind-half-turns",
+    cases: "math/{sin,cos,tan}pi/{float,double}",
+    explains: floatResult(({ inputs: [x], type, actual }) =>
+      [Math.sin, Math.cos, Math.tan].map((f) => (type as FloatType).round(f(x * Math.PI)))
+        .some((naive) => Object.is(naive, actual) || Math.abs(actual / naive - 1) < 2 ** -20)
+    ),
+    cause: "sinpi, cospi and tanpi multiply their argument by a rounded π",
+    rule: "their limits are 4 to 6 ulp",
+    link: ULP_LIMITS,
+  },
+  {
+    id: "oclgrind-huge-angles",
+    sometimes: "math/{sin,cos,tan,sincos}/double",
+    explains: floatResult(({ inputs: [x], expected, actual }) =>
+      Math.abs(x) > 2 ** 20 && Math.abs(actual / expected - 1) < 2 ** -30
+    ),
+    cause:
+      "glibc's sin, cos and tan of doubles lose bits for the huge angles that are nearest to a multiple of π/2",
+    rule: "the limits are 4 and 5 ulp",
+    link: ULP_LIMITS,
+  },
+  {
+    id: "oclgrind-cbrt",
+    sometimes: "math/cbrt/double",
+    explains: floatResult(({ error }) => error < 4),
+    cause: "glibc's cbrt of doubles is off by up to 4 ulp",
+    rule: "the limit is 2 ulp",
+    link: ULP_LIMITS,
+  },
+  {
+    id: "oclgrind-remquo",
+    cases: "math/remquo/{float,double}",
+    explains: floatResult(({ inputs: [x, y], output, expected, actual }) =>
+      output === 1 && (Number.isNaN(x % y) || (Number(expected) - Number(actual)) % 8 === 0)
+    ),
+    cause: "glibc's remquo keeps three bits of the quotient, and leaves it unset for a NaN",
+    rule: "OpenCL C asks for seven bits, and for 0",
+    link: openclC("math-functions"),
+  },
+  { id: "oclgrind-zero-of-fract", ...ZERO_OF_FRACT },
+  { id: "oclgrind-fract-of-infinity", ...FRACT_OF_INFINITY },
+  {
+    id: "oclgrind-lgamma-sign-underflow",
+    sometimes: "math/lgamma_r",
+    explains: floatResult(({ inputs: [x], output, actual }) =>
+      output === 1 && x < -170 && Number(actual) === 1
+    ),
+    cause: "lgamma_r takes its sign from tgamma, and so stores 1 where that underflows",
+    rule: "it must store the sign of the gamma function",
+    link: openclC("math-functions"),
+  },
+  { id: "oclgrind-lgamma-sign-at-poles", ...SIGN_AT_POLES },
+  {
+    id: "oclgrind-scalar-operands",
+    cases: ["math/ldexp/*/scalar", "integer/{max,min,clamp}/*/scalar"],
+    explains: floatResult(({ lane }) => lane > 0),
+    cause:
+      "ldexp and the integer max, min and clamp read a scalar operand as a vector, so that all lanes but the first get garbage",
+    rule: "a scalar holds for every lane",
+    link: openclC("integer-functions"),
+    workaround: "widen the scalar to a vector",
+  },
+  {
+    id: "oclgrind-directed-rounding",
+    cases: "convert/{char,short,int,long}/{float,double}/*/rt{p,n}",
+    explains: floatResult(({ inputs: [x], actual }) => x < 0 && Math.abs(Number(actual) - x) <= 1),
+    cause: "conversions with _rtp and _rtn round the magnitude of a negative number",
+    rule: "they round toward an infinity",
+    link: openclC("rounding-modes"),
+  },
+  {
+    id: "oclgrind-long-to-float",
+    sometimes: "convert/float/long",
+    explains: floatResult(({ inputs: [x], actual }) => actual === Math.fround(Number(x))),
+    cause: "a long becomes a float by way of a double, and so is rounded twice",
+    rule: "it must be correctly rounded",
+    link: openclC("rounding-modes"),
+  },
+  {
+    id: "oclgrind-mad-sat",
+    cases: "integer/mad_sat/long",
+    explains: integerResult(isWrongSaturation),
+    cause: "mad_sat of longs misjudges whether the result overflows",
+    rule: "only a result beyond the type saturates",
+    link: openclC("integer-functions"),
+  },
+  {
+    id: "oclgrind-isnormal",
+    cases: "relational/isnormal/float",
+    explains: floatResult(({ inputs: [x], actual }) =>
+      isSubnormal(TYPES.float, x) && Math.abs(Number(actual)) === 1
+    ),
+    cause: "isnormal is true of a subnormal float, since it is made a double first",
+    rule: "it is defined on the float",
+    link: openclC("relational-functions"),
+  },
+  {
+    id: "oclgrind-bitselect",
+    cases: "relational/bitselect/float",
+    explains: integerResult(({ inputs, actual }) => {
+      const [a, b, c] = inputs.map((bits) => toBits(TYPES.double, fromBits(TYPES.float, bits)));
+      const selected = fromBits(TYPES.double, a & ~c | b & c);
+      return Object.is(Math.fround(selected), fromBits(TYPES.float, actual));
+    }),
+    cause: "bitselect of floats selects the bits of their values as doubles",
+    rule: "it is defined on the float",
+    link: openclC("relational-functions"),
+  },
+  {
+    id: "oclgrind-clamp-nan",
+    cases: "common/clamp/{float,double}",
+    explains: floatResult(({ inputs, actual }) =>
+      inputs.some(Number.isNaN) && inputs.includes(actual)
+    ),
+    cause: "clamp passes a NaN on",
+    rule: "it is defined by fmin and fmax, which pass over a NaN",
+    link: openclC("common-functions"),
+  },
+  {
+    id: "oclgrind-sign-of-zero",
+    cases: "common/sign/{float,double}",
+    explains: floatResult(isWrongZero),
+    cause: "sign(+0) is -0",
+    rule: "OpenCL C prescribes +0",
+    link: openclC("common-functions"),
+  },
+  {
+    id: "oclgrind-normalize-overflow",
+    sometimes: "geometric/normalize/double",
+    explains: floatResult(({ inputs, actual }) =>
+      inputs.some((x) => Math.abs(x) > 2 ** 1000) && Number.isNaN(actual)
+    ),
+    cause: "normalize scales huge doubles too little, so that their squares still overflow",
+    rule: "it must not overflow",
+    link: EDGE_CASES,
+  },
+];
+
+const HOST: Bug[] = [
+  { id: "oclgrind-array-slice-pitch", ...LAYERS_A_ROW_APART },
+  {
+    id: "oclgrind-new-image-pitches",
+    cases: "pixels/transfer/{2D,3D,1Darray,2Darray}/*/*/create",
+    explains: channel(({ place }) => place.slice(1).some((at) => at > 0)),
+    cause:
+      "clCreateImage disregards the pitches of the host's pixels, so that all rows but the first are wrong",
+    rule: "the pitches say where each row is",
+    link: openclApi("clCreateImage"),
+  },
+  {
+    id: "oclgrind-linear-without-addressing",
+    cases: "pixels/sample/*/*/*/linear/none",
+    explains: component(({ isStored, actual, point, extent, isRightAt }) => {
+      if (actual === 0) return isStored;
+      const shifted = point!.map((at) => at % 1 < 0.5 ? at + 1 : at);
+      return isRightAt!(shifted) || point!.some((at, axis) => at >= extent![axis] - 1);
+    }),
+    cause:
+      "a linear filter without an addressing mode begins at floor(u), and reads zeros from an image of fewer than three dimensions",
     rule: "it begins at floor(u - 0.5)",
+    link: openclC("addressing-and-filter-modes"),
+    workaround: "use CLK_ADDRESS_CLAMP_TO_EDGE",
   },
   {
-    where: /^pixels\/transfer\/.*\/create(\/|$)/,
-    symptom: /the new image/,
-    cause: "clCreateImage disregards the pitches of the host's pixels",
-    rule: "they say where each row is",
+    id: "oclgrind-printf-buffer-size",
+    cases: "api/minimums/printfBufferSize",
+    explains: value(({ actual }) => actual === 1024),
+    cause: "CL_DEVICE_PRINTF_BUFFER_SIZE is 1 KiB",
+    rule: "the full profile has at least 1 MiB",
+    link: openclApi("CL_DEVICE_PRINTF_BUFFER_SIZE"),
   },
-]);
+  {
+    id: "oclgrind-kernel-attributes",
+    sometimes: "api/queries/kernel/attributes",
+    explains: value(() => true),
+    cause: "CL_KERNEL_ATTRIBUTES is read from freed memory",
+    rule: "it is what the kernel declares",
+    link: openclApi("CL_KERNEL_ATTRIBUTES"),
+  },
+  ...invalidCalls("oclgrind", {
+    SUCCESS: {
+      "clEnqueue*": "uncounted_wait_list foreign_*",
+      "clEnqueue{Read,Write}Image": "empty_region needless_slice",
+      clEnqueueMapImage: "origin_beyond origin_in_depth empty_region null_slice_pitch",
+      clEnqueueCopyImage: "overlap",
+      clCreateImage: "two_accesses packed_rgba unknown_type needless_pitch short_pitch too_wide",
+      clGetSupportedImageFormats: "unknown_type",
+      clCreateBuffer: "two_accesses two_host_accesses too_large",
+      clCreateSubBuffer:
+        "*reads_write_only *writes_read_only host_writes_no_access host_ptr_flag misaligned",
+      "clEnqueue{Read,Write}BufferRect": "empty_region short_* uneven_*",
+      clEnqueueCopyBuffer: "overlapping_parts",
+      clEnqueueCopyBufferRect: "short_* uneven_* overlap",
+      clEnqueueFillBuffer: "odd_pattern long_pattern",
+      clEnqueueMapBuffer: "empty reads_invalidated",
+      clEnqueueUnmapMemObject: "not_mapped",
+      clEnqueueMigrateMemObjects: "none null_list unknown_flag null_object",
+      clGetDeviceIDs: "no_answer",
+      clCreateContext: "unknown_property repeated_property",
+      clCreateCommandQueue: "unknown_property",
+      clWaitForEvents: "two_contexts",
+      clGetEventProfilingInfo: "no_profiling",
+      clBuildProgram: "has_kernels",
+      clCompileProgram: "uncounted_headers has_kernels",
+      clLinkProgram: "none missing_function",
+      clGetProgramBuildInfo: "null_device",
+      clSetKernelArg: "short_sampler reads_write_only writes_read_only null_image",
+      clEnqueueNDRangeKernel: "overflowing_offset",
+    },
+    INVALID_VALUE: { clCreateImage: "unknown_order" },
+    INVALID_BINARY: { clCreateProgramWithBinary: "empty_binary" },
+    BUILD_PROGRAM_FAILURE: { clCompileProgram: "broken_source" },
+    INVALID_KERNEL_NAME: { clCreateKernel: "unbuilt" },
+    SIGSEGV: {
+      "clEnqueue*": "no_wait_list null_event null_*origin",
+      "clEnqueue{*Image*,ReadBufferRect,WriteBufferRect}": "null_region",
+      clWaitForEvents: "null_event",
+      clCreateProgramWithBinary: "null_binary",
+      clCompileProgram: "null_headers",
+      clLinkProgram: "null_list null_program",
+      clSetKernelArg: "null_sampler",
+      clEnqueueNDRangeKernel: "null_kernel",
+    },
+  }),
+];
+
+export const OCLGRIND: Driver = {
+  name: "Oclgrind",
+  platform: "Oclgrind",
+  seenOn: ["21.10"],
+  deviceType: "simulator",
+  bugs: [...COMPILER, ...BUILT_INS, ...HOST],
+};

@@ -1,285 +1,442 @@
 /** Known bugs of PoCL's CPU device. Paths are those of its `lib/kernel`. */
+import { openclApi, openclC } from "../kit/specification.ts";
+import { type FloatType, isSubnormal, TYPES } from "../kit/types.ts";
+import type { Bug, Driver } from "./bug.ts";
 import {
-  type KnownBug,
+  EDGE_CASES,
   LAYERS_A_ROW_APART,
-  NAN_IN_AN_IMAGE,
-  seenOn,
+  NARROW_ENQUEUE_CAPABILITIES,
+  NORMALIZED_NAN,
   SIGN_AT_POLES,
-  SIGN_OF_ZERO,
-  uncheckedArguments,
-  UNSATURATED_FILL,
+  SIZE_OF_MISSING_DIMENSION,
+  ULP_LIMITS,
   ZERO_OF_FRACT,
   ZERO_OF_HALF_TURNS,
-} from "./bug.ts";
+} from "./common.ts";
+import { invalidCalls } from "./invalid_calls.ts";
+import {
+  buildFails,
+  channel,
+  component,
+  crashes,
+  either,
+  floatResult,
+  gives,
+  hangs,
+  hasAllLanes,
+  integerResult,
+  isWrongZero,
+  prints,
+  returns,
+  value,
+} from "./symptoms.ts";
 
-const PLATFORM = "Portable Computing Language";
+const OLDER = ["3.1", "5.0"];
+const LARGE_ANGLE = 2 ** 23;
+const ALPHA = 3;
 
-const OLDER = seenOn(PLATFORM, /^(3\.1|5\.0)\b/, [{
-  where: /^images\/1Dbuffer(\/|$)/,
-  outcome: "crash",
-  symptom: /get_image_channel_order/,
-  cause: "PoCL lacks get_image_channel_order for image1d_buffer_t, and aborts",
-  rule: "OpenCL C declares it for every image type",
-}, {
-  where: /^math\/(pow[nr]?|rootn)\/double\/(width=(8|16)|sweep)/,
-  symptom: /a = -?0x\S+p-10[2-7]\d /,
-  cause: "the widest forms of pow, pown, powr and rootn misread a subnormal base",
-  rule: "the limit is 16 ulp",
-}, {
-  where: /^math\/(fmod|remainder|remquo)\/double\/(width=(8|16)|sweep)/,
-  outcome: "timeout",
-  symptom: /silent/,
-  cause: "the widest forms of fmod and its like never return for some doubles",
-  rule: "they have a result for all",
-}, {
-  where: /^buffers\/copyRect\/\w+\/part$/,
-  outcome: "crash",
-  symptom: /SIGSEGV/,
-  cause: "clEnqueueCopyBufferRect does not resolve a sub-buffer to its parent",
-  rule: "it takes any buffer",
-}, {
-  where: /^api\/consistency\/features\/atomic_scope_all_devices$/,
-  symptom: /lists it is false/,
-  cause: "the device claims atomics across devices but not their feature",
-  rule: "the two must agree",
-}, {
-  where: /^math\/frexp\/double\/(width=(8|16)|sweep)/,
-  symptom: /second result gives 0xfffffb/,
-  cause: "the widest forms of frexp give a zero an exponent",
-  rule: "C99 prescribes 0",
-}, {
-  where: /^workgroup\/ids\/outOfRange$/,
-  symptom: /\(3\) in work-item 0 is 0, not 1/,
-  cause: "the size of a dimension that is out of range is 0",
-  rule: "OpenCL C prescribes 1",
-}, {
-  where: /^printf\/floats\/double$/,
-  symptom: /"0\.333333343267 inf/,
-  cause: "printf narrows a double to a float",
-  rule: "it converts the double",
-}, {
-  // Those of 128 bytes with AVX-512, and those of 64 too with AVX2.
-  where: /^printf\/vectors\/((u?long|double)\/width=(8|16)|(u?int|float)\/width=16)$/,
-  symptom: /prints/,
-  cause: "printf's va_arg misreads a vector that is wider than the CPU's registers (printf.c)",
-  rule: "it takes every vector",
-}, {
-  where: /^compiler\/structArguments$/,
-  symptom: /index [23]5 is/,
-  cause: "the work-items of a group share one copy of a struct argument",
-  rule: "an argument is private",
-}, {
-  where: /^pixels\/(read|write|sample)\/\w+\/[AR]\/HALF_FLOAT\//,
-  symptom: /values wrong/,
-  cause: "a lone channel of half is taken for a normalised integer",
-  rule: "it holds a half",
-}, {
-  where: /^pixels\/sample\/[12]Darray\/.*\/normalized\//,
-  symptom: /the colour at/,
-  cause: "a normalised sampler scales an array's layer too",
-  rule: "the layer is never normalised",
-}, {
-  where: /^pixels\/sample\/[12]Darray\/.*\/ties$/,
-  symptom: /the colour at/,
-  cause: "a layer that is halfway is rounded up",
-  rule: "rint rounds it to even",
-}, {
-  where: /^pixels\/copy\/(1Dbuffer\/|.*\/to_1Dbuffer$)/,
-  symptom: /CL_INVALID_MEM_OBJECT/,
-  cause: "clEnqueueCopyImage refuses a buffer's image",
-  rule: "it takes every type",
-}, {
-  where: /^pixels\/(copy\/1Dbuffer\/.*\/to_buffer$|fill\/1Dbuffer\/)/,
-  outcome: "crash",
-  symptom: /SIGSEGV/,
-  cause: "a fill of a buffer's image, or a copy from it to a buffer, crashes",
-  rule: "they take every type",
-}, {
-  where: /^workgroup\/barriers\/branch\/size=1$/,
-  outcome: "crash",
-  symptom: /dominating alternative variable/,
-  cause: "the compiler aborts on barriers in a branch, for groups of one work-item",
-  rule: "the kernel is valid",
-}]);
-
-const ALL = seenOn(PLATFORM, /^(3\.1|5\.0|7\.1)\b/, [
-  LAYERS_A_ROW_APART,
-  NAN_IN_AN_IMAGE,
-  UNSATURATED_FILL,
-  ZERO_OF_HALF_TURNS,
-  ZERO_OF_FRACT,
-  SIGN_AT_POLES,
+const COMPILER: Bug[] = [
   {
-    where: /^half\/roundTrip\/\w+\/width=(8|16)\/\w+\/unaligned$/,
-    outcome: "crash",
-    symptom: /SIGSEGV/,
-    cause: "PoCL's vload_half8 and vload_half16 assume 16-byte alignment",
-    rule: "the specification promises only 2",
+    id: "pocl-load-across-barrier",
+    cases: "compiler/directed/loadAcrossBarrier",
+    explains: value(({ actual }) => actual === 0),
+    cause: "a value that was loaded from local memory is loaded again after a later barrier",
+    rule: "a private variable keeps its value",
+    link: openclC("synchronization-functions"),
+    workaround: "set POCL_PREGION_VALUE_REMAT=0",
+    triggers: ["plain local loads"],
+    seenOn: ["7.1"],
   },
   {
-    where: /^math\/(half_)?(sin|cos|tan|sincos)\/(float|relaxed)\/(width=(?!1(\/|$))|sweep)/,
-    symptom: /a = -?0x\S+p(-\d+|\+[01]?\d|\+2[0-2]) /,
-    cause: "one lane of 2^23 or more sends the small ones through the reduction for large angles " +
-      "(libclc/sincos_helpers_fp32.cl)",
-    rule: "each lane has its own limit",
+    // The sixth member starts at 6, and each of four work-items adds its id to it.
+    id: "pocl-shared-struct-argument",
+    cases: "compiler/structArguments",
+    explains: value(({ index, expected, actual }) =>
+      index % 10 === 5 && Number(actual) > Number(expected) && Number(actual) <= 12
+    ),
+    cause: "the work-items of a group share one copy of a struct that is passed by value",
+    rule: "each work-item has its own arguments",
+    link: openclC("private-or-private"),
+    workaround: "copy the struct into a variable before changing it",
+    seenOn: OLDER,
   },
   {
-    where: /^math\/atanpi\/double\//,
-    symptom: SIGN_OF_ZERO,
-    cause: "atanpi(-0) is +0 (libclc/atanpi_fp64.cl)",
+    id: "pocl-barrier-in-branch",
+    sometimes: "workgroup/barriers/branch/size=1",
+    explains: crashes("SIGABRT", /dominating alternative variable/),
+    cause: "the compiler aborts on barriers in a branch, for groups of one work-item",
+    rule: "the kernel is valid",
+    link: openclC("synchronization-functions"),
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-vload-half-alignment",
+    cases: "half/roundTrip/*/width={8,16}/private/unaligned",
+    sometimes: "half/roundTrip/*/width={8,16}/*/unaligned",
+    explains: crashes("SIGSEGV"),
+    cause: "vload_half8 and vload_half16 assume an address that is aligned to 16 bytes",
+    rule: "it need only be aligned to 2",
+    link: openclC("vector-data-load-and-store-functions"),
+    workaround: "load four halves at a time",
+  },
+  {
+    id: "pocl-missing-ballot",
+    cases: "subgroup/ballot",
+    explains: buildFails(/Cannot find symbol _Z\d+(get_)?sub_group_/),
+    cause: "the device lists cl_khr_subgroup_ballot but lacks most of its functions",
+    rule: "the extension has them all",
+    link: openclC("sub-group-ballot-functions"),
+    seenOn: ["7.1"],
+  },
+  { id: "pocl-size-of-missing-dimension", ...SIZE_OF_MISSING_DIMENSION, seenOn: OLDER },
+];
+
+const MATH: Bug[] = [
+  {
+    // All lanes go through the reduction for large angles (libclc/sincos_helpers_fp32.cl).
+    id: "pocl-sin-small-lanes",
+    cases: "math/{sin,cos,tan}/float/width={2,3,4,8,16}",
+    sometimes: "math/{sin,cos,tan,sincos,half_sin,half_cos,half_tan}/{float,relaxed}",
+    explains: floatResult(({ inputs: [x], vector, expected, actual }) =>
+      Math.abs(x) < LARGE_ANGLE && vector().some((lane) => !(Math.abs(lane) < LARGE_ANGLE)) &&
+      Math.abs(Math.atan(actual) - Math.atan(expected)) < 2 ** -5
+    ),
+    cause:
+      "sin, cos and tan of a float vector are wrong in its small lanes if another lane is 2^23 or more",
+    rule: "each lane has its own error limit",
+    link: ULP_LIMITS,
+    workaround: "call the scalar functions, or reduce large angles first",
+  },
+  {
+    id: "pocl-pow-subnormal-base",
+    sometimes: "math/{pow,pown,powr,rootn}/double",
+    explains: floatResult(({ width, vector }) =>
+      width >= 8 && vector().some((x) => isSubnormal(TYPES.double, x))
+    ),
+    cause:
+      "pow, pown, powr and rootn of double8 and double16 are wrong, in other lanes too, if a base is subnormal",
+    rule: "the limit is 16 ulp",
+    link: ULP_LIMITS,
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-fmod-hangs",
+    sometimes: "math/{fmod,remainder,remquo}/double/{width=8,width=16,sweep}",
+    explains: hangs,
+    cause: "fmod, remainder and remquo of double8 and double16 never return for some inputs",
+    rule: "they have a result for every input",
+    link: openclC("math-functions"),
+    workaround: "use vectors of at most four doubles",
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-frexp-of-zero",
+    sometimes: "math/frexp/double",
+    explains: floatResult(({ inputs: [x], width, output, actual }) =>
+      width >= 8 && x === 0 && output === 1 && Number(actual) < -1000
+    ),
+    cause: "frexp of double8 and double16 gives a zero a large negative exponent",
+    rule: "C99 prescribes 0",
+    link: EDGE_CASES,
+    seenOn: OLDER,
+  },
+  { id: "pocl-zero-of-half-turns", ...ZERO_OF_HALF_TURNS },
+  { id: "pocl-zero-of-fract", ...ZERO_OF_FRACT },
+  { id: "pocl-lgamma-sign-at-poles", ...SIGN_AT_POLES },
+  {
+    id: "pocl-atanpi-zero",
+    cases: "math/atanpi/double",
+    explains: floatResult(isWrongZero),
+    cause: "atanpi(-0) is +0 for doubles (libclc/atanpi_fp64.cl)",
     rule: "OpenCL C prescribes -0",
+    link: EDGE_CASES,
   },
   {
-    where: /^math\/(sinh|cosh)\/double\//,
-    symptom: /\(-?710\.\d+\) gives NaN/,
-    cause: "sinh and cosh give NaN just before they overflow",
+    id: "pocl-sinh-nan",
+    cases: "math/{sinh,cosh}/double",
+    explains: floatResult(({ inputs: [x], actual }) =>
+      Math.floor(Math.abs(x)) === 710 && Number.isNaN(actual)
+    ),
+    cause: "sinh and cosh of doubles give a NaN just before they overflow",
     rule: "the limit is 4 ulp",
+    link: ULP_LIMITS,
   },
   {
-    where: /^math\/exp\/double\//,
-    symptom: /\(709\.7827\d+\) gives Infinity|by up to 3\.0\d+ ulp/,
-    cause: "exp overflows too early, and is elsewhere off by a little over 3 ulp",
+    id: "pocl-exp-double",
+    cases: "math/exp/double",
+    explains: floatResult(({ inputs: [x], actual, error }) =>
+      error < 3.1 || (x > 709.78 && actual === Infinity)
+    ),
+    cause: "exp of doubles overflows too early, and is elsewhere off by a little over 3 ulp",
     rule: "the limit is 3 ulp",
+    link: ULP_LIMITS,
   },
   {
-    where: /^math\/log1p\/float\/sweep/,
-    symptom: /by up to 2\.0\d+ ulp/,
+    id: "pocl-log1p",
+    cases: "math/log1p/float/sweep",
+    explains: floatResult(({ error }) => error < 2.1),
     cause: "log1p is off by a little over 2 ulp",
     rule: "the limit is 2 ulp",
+    link: ULP_LIMITS,
   },
   {
-    where: /^math\/tanh\/float\//,
-    symptom: /by up to 1\.000 ulp: a = -?Infinity/,
-    cause: "tanh never reaches 1 (libclc/tanh_fp32.cl)",
-    rule: "C99 F.9 prescribes ±1 for ±∞",
+    id: "pocl-tanh-of-infinity",
+    cases: "math/tanh/float",
+    explains: floatResult(({ inputs: [x], error }) => Math.abs(x) === Infinity && error === 1),
+    cause: "tanh(±∞) is one ulp short of ±1 (libclc/tanh_fp32.cl)",
+    rule: "C99 prescribes ±1",
+    link: EDGE_CASES,
   },
   {
-    where: /^math\/tgamma\/(float|double)\//,
-    symptom: /\(-(3[89]|4[01]|17\d|18[0-4])[.\d]*\) gives -?0x0p/,
-    cause: "tgamma underflows too early near its negative poles",
-    rule: "the limit is 16 ulp and the device claims subnormals",
+    id: "pocl-tgamma-underflow",
+    cases: "math/tgamma/{float,double}",
+    explains: floatResult(({ inputs: [x], type, expected, actual }) =>
+      x < (type === TYPES.float ? -34 : -169) &&
+      Math.abs(actual - expected) < (type as FloatType).minNormal
+    ),
+    cause: "tgamma of large negative numbers loses precision by an intermediate underflow",
+    rule: "the limit is 16 ulp, and the device claims subnormals",
+    link: ULP_LIMITS,
   },
   {
-    where: /^math\/ldexp\/(float|double)\//,
-    symptom: /by up to 0\.\d+ ulp: .* gives -?0x\S+p-(1[2-4]\d|10[2-7]\d) /,
+    id: "pocl-ldexp-rounds-twice",
+    sometimes: "math/ldexp/{float,double}",
+    explains: floatResult(({ type, expected, error }) =>
+      error < 1 && Math.abs(expected) <= (type as FloatType).minNormal
+    ),
     cause: "ldexp scales in steps, and so rounds a subnormal result twice",
     rule: "it must be correctly rounded",
+    link: ULP_LIMITS,
   },
   {
-    where: /^math\/nan\/(float|double)\//,
-    symptom: /gives 0x7f(800000|f0000000000000) /,
+    // The quiet bit is the lowest that is checked.
+    id: "pocl-signalling-nan",
+    cases: "math/nan/{float,double}",
+    explains: integerResult(({ expected, actual }) => actual === (expected & expected - 1n)),
     cause: "nan does not set the quiet bit (nan.cl)",
     rule: "it must return a quiet NaN",
+    link: openclC("math-functions"),
   },
   {
-    where: /^math\/(divide|reciprocal)\/relaxed\//,
-    symptom: /by up to [23]\.\d+ ulp/,
+    id: "pocl-relaxed-division",
+    sometimes: "math/{divide,reciprocal}/relaxed",
+    explains: floatResult(({ error }) => error < 4),
     cause: "relaxed division takes one Newton step from an estimate, and is off by up to 4 ulp",
     rule: "the limit is 2.5 ulp",
+    link: openclC("table-float-ulp-relaxed"),
+  },
+  { id: "pocl-normalize-nan", ...NORMALIZED_NAN },
+];
+
+const IMAGES: Bug[] = [
+  { id: "pocl-array-slice-pitch", ...LAYERS_A_ROW_APART },
+  {
+    id: "pocl-missing-integer-alpha",
+    cases: "pixels/{read,sample}/*/{R,RG}/{SIGNED,UNSIGNED}_INT*",
+    sometimes: "pixels/write/*/{R,RG}/{SIGNED,UNSIGNED}_INT*/*/read_write",
+    explains: component(({ component, actual }) => component === ALPHA && actual === 0),
+    cause: "read_imagei and read_imageui give an alpha of 0 for a format without one",
+    rule: "OpenCL C prescribes 1",
+    link: openclC("built-in-image-read-functions"),
   },
   {
-    where: /^geometric\/normalize\/\w+\/(sweep\/)?width=1$/,
-    symptom: /a = \(NaN\) gives 0x0p/,
-    cause: "normalize of a scalar is its sign, which is 0 for a NaN",
-    rule: "OpenCL C prescribes a NaN",
+    id: "pocl-border-alpha",
+    sometimes: "pixels/sample/*/{R,RG}/*/*/clamp",
+    explains: component(({ component, point, isRightAt }) =>
+      component === ALPHA && isRightAt!(point!, [0, 0, 0, 0])
+    ),
+    cause: "the border colour's alpha is 0 for every format",
+    rule: "it is 1 for a format without alpha",
+    link: openclC("determining-the-border-color-or-value"),
   },
-  ...uncheckedArguments({
-    clEnqueueMapBuffer: ["reads_invalidated"],
-    clCreateImage: [
-      "unknown_order",
-      "packed_rgba",
-      "unknown_type",
-      "needless_pitch",
-      "short_pitch",
-      "too_wide",
+  {
+    id: "pocl-lone-half-channel",
+    cases: "pixels/read/*/{A,R}/HALF_FLOAT",
+    sometimes: "pixels/{write,sample}/*/{A,R}/HALF_FLOAT",
+    explains: either(
+      component(({ isStored }) => isStored),
+      channel(({ given }) => given !== undefined),
+    ),
+    cause:
+      "an image with one channel of halves is read and written as if it held normalised integers",
+    rule: "its channel holds a half",
+    link: openclC("conversion-rules-for-half-precision-floating-point-channel-data-type"),
+    workaround: "use four channels, or floats",
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-normalised-layer",
+    cases: "pixels/sample/{1,2}Darray/*/*/*/*/normalized",
+    explains: component(({ point, extent, isRightAt }) =>
+      isRightAt!(point!.with(-1, Math.floor(point!.at(-1)! * extent!.at(-1)! + 0.5)))
+    ),
+    cause: "a sampler with normalised coordinates scales an image array's layer too",
+    rule: "the layer is never normalised",
+    link: openclC("selecting-an-image-from-an-image-array"),
+    workaround: "use unnormalised coordinates",
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-layer-ties",
+    cases: "pixels/sample/{1,2}Darray/*/*/*/*/*/*/ties",
+    explains: component(({ point, isRightAt }) =>
+      isRightAt!(point!.with(-1, Math.ceil(point!.at(-1)!)))
+    ),
+    cause: "a coordinate halfway between two layers of an image array is rounded up",
+    rule: "it is rounded to even",
+    link: openclC("selecting-an-image-from-an-image-array"),
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-buffer-image-order",
+    cases: "images/1Dbuffer",
+    explains: crashes("SIGABRT", /undefined symbol.*get_image_channel_order/),
+    cause: "a kernel that calls get_image_channel_order on an image1d_buffer_t aborts",
+    rule: "OpenCL C declares it for every image type",
+    link: openclC("built-in-image-query-functions"),
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-buffer-image-copy",
+    cases: [
+      "pixels/copy/1Dbuffer/*/*/{within,to_1D*,to_2D*,to_3D}",
+      "pixels/copy/*/*/*/to_1Dbuffer",
     ],
-    clGetImageInfo: ["of_a_buffer"],
-    clEnqueueReadImage: ["empty_region", "needless_slice"],
-    clEnqueueWriteImage: ["empty_region", "needless_slice"],
-    clEnqueueFillImage: ["empty_region"],
-    clEnqueueCopyImage: ["empty_region"],
-    clEnqueueMapImage: ["empty_region"],
-    clCreateSampler: ["unknown_addressing", "unknown_filter"],
-    clCompileProgram: ["uncounted_headers"],
-    clSetKernelArg: ["reads_write_only", "writes_read_only", "null_image", "null_sampler"],
-    clEnqueueNDRangeKernel: [
-      "overflowing_offset",
-      "uncounted_wait_list",
-      "null_event",
-      "foreign_event",
-    ],
-  }, {
-    clEnqueueCopyBufferRect: ["null_src_buffer", "null_dst_buffer"],
-    clEnqueueCopyImageToBuffer: ["null_dst_buffer"],
-    clCreateProgramWithSource: ["null_list"],
-    clCreateProgramWithBinary: ["null_list"],
-    clCompileProgram: ["null_headers"],
-    clLinkProgram: ["null_program"],
-    clEnqueueNDRangeKernel: ["null_kernel", "no_wait_list"],
-    clEnqueueSVMMemFill: ["null_pattern"],
-    clEnqueueCopyImage: ["null_src_image", "null_dst_image"],
-  }),
-  {
-    where: /^api\/answers\/deviceEnqueueCapabilities$/,
-    symptom: /size is 4, not 8/,
-    cause: "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES has 32 bits",
-    rule: "a bit field has 64",
+    explains: returns("clEnqueueCopyImage", "INVALID_MEM_OBJECT"),
+    cause: "clEnqueueCopyImage refuses a 1D buffer image",
+    rule: "it takes every image type",
+    link: openclApi("clEnqueueCopyImage"),
+    seenOn: OLDER,
   },
   {
-    where: /^api\/queries\/kernel\/attributes$/,
-    symptom: /is __attribute__/,
-    cause: "CL_KERNEL_ATTRIBUTES keeps the __attribute__ around them",
-    rule: "it is what stands inside",
+    id: "pocl-buffer-image-crash",
+    cases: ["pixels/copy/1Dbuffer/*/*/to_buffer", "pixels/fill/1Dbuffer"],
+    explains: crashes("SIGSEGV"),
+    cause: "filling a 1D buffer image, or copying it to a buffer, crashes",
+    rule: "both calls take every image type",
+    link: openclApi("clEnqueueFillImage"),
+    workaround: "fill or copy its buffer instead",
+    seenOn: OLDER,
+  },
+];
+
+const HOST: Bug[] = [
+  {
+    id: "pocl-rect-copy-of-sub-buffer",
+    cases: "buffers/copyRect/*/part",
+    explains: crashes("SIGSEGV"),
+    cause: "clEnqueueCopyBufferRect crashes on a sub-buffer",
+    rule: "it takes any buffer",
+    link: openclApi("clEnqueueCopyBufferRect"),
+    workaround: "copy within the parent buffer, with the origin added",
+    seenOn: OLDER,
   },
   {
-    where: /^api\/queries\/subDevices\/context$/,
-    symptom: /numDevices is 1/,
-    cause: "a context of sub-devices lists their parent",
-    rule: "it must list what it was made with",
+    id: "pocl-all-devices-feature",
+    cases: "api/consistency/features/atomic_scope_all_devices",
+    explains: gives(false, true),
+    cause:
+      "the device claims atomics across devices, but does not list __opencl_c_atomic_scope_all_devices",
+    rule: "the query and the feature must agree",
+    link: openclApi("CL_DEVICE_OPENCL_C_FEATURES"),
+    seenOn: OLDER,
+  },
+  { id: "pocl-narrow-enqueue-capabilities", ...NARROW_ENQUEUE_CAPABILITIES },
+  {
+    id: "pocl-kernel-attributes",
+    cases: "api/queries/kernel/attributes",
+    explains: value(({ expected, actual }) => actual === `__attribute__((${expected}))`),
+    cause: "CL_KERNEL_ATTRIBUTES includes the __attribute__((…)) around the attributes",
+    rule: "it is only what stands inside",
+    link: openclApi("CL_KERNEL_ATTRIBUTES"),
   },
   {
-    where: /^printf\/integers\/signs$/,
-    symptom: /\| \+5\|/,
-    cause: "printf heeds the space flag beside the plus flag",
+    id: "pocl-sub-device-context",
+    cases: "api/queries/subDevices/context",
+    explains: value(({ expected, actual }) =>
+      Array.isArray(actual) ? actual.length === 1 : actual === 1 && Number(expected) > 1
+    ),
+    cause: "a context that was made of sub-devices lists their parent device",
+    rule: "it must list the devices that it was made with",
+    link: openclApi("CL_CONTEXT_DEVICES"),
+  },
+];
+
+const PRINTF: Bug[] = [
+  {
+    id: "pocl-printf-space-flag",
+    cases: "printf/integers/signs",
+    explains: prints("+5| 5| +5|-5"),
+    cause: "printf obeys the space flag beside the plus flag",
     rule: "it must then be ignored",
+    link: openclC("printf-format-string"),
   },
   {
-    where: /^printf\/strings\/precision$/,
-    symptom: /"ab\| \|\|/,
+    id: "pocl-printf-string-width",
+    cases: "printf/strings/precision",
+    explains: prints("ab| ||"),
     cause: "printf mistakes the width of a string for its precision",
     rule: "each has its own meaning",
+    link: openclC("printf-format-string"),
   },
   {
-    where: /^pixels\/(read|write|sample)\/\w+\/RG?\/(UN)?SIGNED_INT/,
-    symptom: /a at \(.*\) is 0, not 1|, 0\), not \(.*, 1\)/,
-    cause: "read_imagei and read_imageui give 0 for a missing alpha",
-    rule: "OpenCL C prescribes 1",
+    id: "pocl-printf-double",
+    cases: "printf/floats/double",
+    explains: prints("0.333333343267 inf"),
+    cause: "printf narrows a double to a float",
+    rule: "it must print the double",
+    link: openclC("printf-format-string"),
+    seenOn: OLDER,
   },
   {
-    where: /^pixels\/sample\/\w+\/RG?\/\w+\/\w+\/clamp\//,
-    symptom: /, [\d.]+\), not \(.*, 1\)/,
-    cause: "the border's alpha is always 0",
-    rule: "it is 1 for a format without alpha",
+    // Vectors of 128 bytes with AVX-512, and those of 64 too with AVX2.
+    id: "pocl-printf-wide-vectors",
+    cases: "printf/vectors/{long,ulong,double}/width=16",
+    sometimes: [
+      "printf/vectors/{long,ulong,double}/width=8",
+      "printf/vectors/{int,uint,float}/width=16",
+    ],
+    explains: hasAllLanes,
+    cause: "printf prints garbage for a vector that is wider than the CPU's registers (printf.c)",
+    rule: "it takes every vector",
+    link: openclC("printf-format-string"),
+    seenOn: OLDER,
   },
-  {
-    where: /^pixels\/fill\/\w+\/\w+\/[US]NORM_INT\d+\/ordinary$/,
-    symptom: /given/,
-    cause: "a fill truncates a normalised channel",
-    rule: "it may be off by only 0.6",
-  },
-]);
+];
 
-const NEWER = seenOn(PLATFORM, /^7\.1\b/, [{
-  where: /^compiler\/(directed\/loadAcrossBarrier|generated\/)/,
-  symptom: /the kept values|is wrong, which/,
-  cause:
-    "a load from local memory is repeated after a later barrier (POCL_PREGION_VALUE_REMAT=0 cures it)",
-  rule: "a private variable keeps its value",
-}, {
-  where: /^subgroup\/ballot\//,
-  symptom: /Cannot find symbol _Z\d+(get_)?sub_group_/,
-  cause: "PoCL lists cl_khr_subgroup_ballot but lacks most of its functions",
-  rule: "the extension has them all",
-}]);
+const INVALID_CALLS: Bug[] = [
+  ...invalidCalls("pocl", {
+    SUCCESS: {
+      "clEnqueue{Read,Write}Image": "empty_region needless_slice",
+      "clEnqueue{Map,Fill,Copy}Image": "empty_region",
+      clCreateImage: "needless_pitch short_pitch",
+      clCreateSampler: "unknown_addressing unknown_filter",
+      clEnqueueMapBuffer: "reads_invalidated",
+      clCompileProgram: "uncounted_headers",
+      clSetKernelArg: "reads_write_only writes_read_only null_image null_sampler",
+      clEnqueueNDRangeKernel: "overflowing_offset uncounted_wait_list null_event foreign_event",
+    },
+    INVALID_OPERATION: { clCreateImage: "unknown_order packed_rgba too_wide" },
+    INVALID_VALUE: { clCreateImage: "unknown_type" },
+    SIGSEGV: {
+      clEnqueueCopyImageToBuffer: "null_dst_buffer",
+      clEnqueueCopyBufferRect: "null_src_buffer null_dst_buffer",
+      "clCreateProgramWith{Source,Binary}": "null_list",
+      clCompileProgram: "null_headers",
+      clLinkProgram: "null_program",
+      clEnqueueNDRangeKernel: "null_kernel no_wait_list",
+    },
+  }),
+  ...invalidCalls("pocl-svm-fill", { SIGSEGV: { clEnqueueSVMMemFill: "null_pattern" } }, OLDER),
+  ...invalidCalls("pocl-image-copy", {
+    SIGSEGV: { clEnqueueCopyImage: "null_src_image null_dst_image" },
+  }, ["5.0", "7.1"]),
+];
 
-export const POCL: readonly KnownBug[] = [...OLDER, ...ALL, ...NEWER];
+export const POCL: Driver = {
+  name: "PoCL",
+  platform: "Portable Computing Language",
+  seenOn: ["3.1", "5.0", "7.1"],
+  deviceType: "cpu",
+  bugs: [...COMPILER, ...MATH, ...IMAGES, ...HOST, ...PRINTF, ...INVALID_CALLS],
+};

@@ -1,240 +1,296 @@
 /** Known bugs of rusticl on llvmpipe. Its math functions are those of libclc. */
+import { CL } from "../../ffi/mod.ts";
+import { isInBox } from "../conformance/pixels/picture.ts";
+import { openclApi, openclC } from "../kit/specification.ts";
+import type { Bug, Driver } from "./bug.ts";
 import {
-  type KnownBug,
+  EDGE_CASES,
   LAYERS_A_ROW_APART,
-  NAN_IN_AN_IMAGE,
-  SATURATED_NAN,
-  seenOn,
+  NORMALIZED_NAN,
+  POSITIVE_ZERO_OF_SIGN,
   SIGN_AT_POLES,
-  uncheckedArguments,
+  ULP_LIMITS,
   ZERO_OF_FRACT,
   ZERO_OF_HALF_TURNS,
-} from "./bug.ts";
+} from "./common.ts";
+import { invalidCalls } from "./invalid_calls.ts";
+import {
+  channel,
+  crashes,
+  either,
+  floatResult,
+  gives,
+  hasAllLanes,
+  integerResult,
+  isWrongSaturation,
+  isWrongZero,
+  prints,
+  unfinished,
+  value,
+} from "./symptoms.ts";
 
-export const RUSTICL: readonly KnownBug[] = seenOn("rusticl", /^22\.3\b/, [
-  LAYERS_A_ROW_APART,
-  NAN_IN_AN_IMAGE,
-  ZERO_OF_HALF_TURNS,
-  ZERO_OF_FRACT,
-  SIGN_AT_POLES,
-  SATURATED_NAN,
+/** A crash in glibc's allocator, or in code that follows a pointer which has been overwritten. */
+const damagedHeap = either(
+  crashes("SIGABRT", /free\(\)|malloc|corrupt|munmap_chunk/),
+  crashes(["SIGSEGV", "SIGTRAP"]),
+);
+
+const COMPILER: Bug[] = [
   {
-    where: /^queue\/finish$/,
-    symptom: /after clFlush and clFinish, commands of the queue were still unfinished/,
-    cause: "rusticl's clFinish does not wait for commands that have already been flushed",
-    rule: "it must wait for all of them",
-  },
-  {
-    where: /^queue\/finish$/,
-    symptom: /after clFinish, the last command was complete/,
-    cause: "rusticl's clFinish waits for the last event only, and marks the others complete later",
-    rule: "it must wait for all of them",
-  },
-  {
-    where: /^queue\/profiling$/,
-    symptom: /every command has the same ones/,
-    cause: "rusticl answers every profiling query with the constants 0, 1, 2 and 3",
-    rule: "they are readings of the device's clock",
-  },
-  {
-    where: /^math\/erfc\/float\//,
-    symptom: /by up to \d\d\.\d+ ulp: a = 0x1\.f\w+p\+[012] /,
-    cause: "erfc loses precision just below a power of two",
-    rule: "the limit is 16 ulp",
-  },
-  {
-    where: /^math\/tgamma\/float\//,
-    symptom: /a = -0x0p\+0 \(-0\) gives Infinity/,
-    cause: "tgamma is worked out as exp(lgamma(x)), which loses a sign and dozens of ulps",
-    rule: "the limit is 16 ulp",
-  },
-  {
-    where: /^math\/lgamma\/float\//,
-    symptom: /wrong for 1 of .*a = -Infinity gives -Infinity/,
-    cause: "lgamma(-∞) is -∞",
-    rule: "C99 F.9 prescribes +∞",
-  },
-  {
-    where: /^math\/(remainder|nextafter|fma)\/float\//,
-    symptom: /a = -?0x0p\+0 .* gives -?0x0p\+0 /,
-    cause: "remainder, nextafter and fma give a zero the wrong sign",
-    rule: "C99 F.9 prescribes it",
-  },
-  {
-    where: /^integer\/mad_sat\/long\//,
-    symptom: /gives 0x(8000000000000000|7fffffffffffffff)/,
-    cause: "mad_sat of longs saturates for some products that are zero or small",
-    rule: "only a result beyond the type saturates",
-  },
-  {
-    where: /^(common\/sign|geometric\/(fast_)?normalize)\//,
-    symptom: /a = \(?-0x0p\+0 .* gives 0x0p\+0/,
-    cause: "sign and normalize give +0 for -0",
-    rule: "OpenCL C prescribes -0",
-  },
-  {
-    where: /^vectors\/alignment\/u?long\/width=16$/,
-    symptom: /constant_u?long16.* is 64/,
-    cause: "constants are aligned to 64 bytes at most",
-    rule: "each is aligned to its size",
-  },
-  ...uncheckedArguments({
-    clGetEventProfilingInfo: ["no_profiling"],
-    clCreateSubBuffer: ["of_an_image", "misaligned"],
-    clEnqueueReadBufferRect: [
-      "short_buffer_slice",
-      "uneven_buffer_slice",
-      "short_host_slice",
-      "uneven_host_slice",
-      "wrong_kind_of_buffer",
-    ],
-    clEnqueueWriteBufferRect: [
-      "short_buffer_slice",
-      "uneven_buffer_slice",
-      "short_host_slice",
-      "uneven_host_slice",
-    ],
-    clEnqueueCopyBuffer: ["wrong_kind_of_src_buffer", "wrong_kind_of_dst_buffer"],
-    clEnqueueCopyBufferRect: ["wrong_kind_of_src_buffer", "wrong_kind_of_dst_buffer"],
-    clCreateImage: ["short_pitch"],
-    clGetImageInfo: ["of_a_buffer"],
-    clEnqueueReadImage: ["empty_region"],
-    clEnqueueWriteImage: ["empty_region"],
-    clEnqueueFillImage: ["empty_region"],
-    clEnqueueCopyImage: ["empty_region", "overlap"],
-    clEnqueueCopyImageToBuffer: [
-      "src_origin_beyond",
-      "src_origin_in_depth",
-      "empty_region",
-      "deep_region",
-      "beyond_buffer",
-      "wrong_kind_of_src_image",
-      "wrong_kind_of_dst_buffer",
-    ],
-    clEnqueueCopyBufferToImage: [
-      "dst_origin_beyond",
-      "dst_origin_in_depth",
-      "empty_region",
-      "deep_region",
-      "beyond_buffer",
-      "wrong_kind_of_src_buffer",
-      "wrong_kind_of_dst_image",
-    ],
-    clEnqueueMapImage: ["empty_region"],
-    clBuildProgram: ["unknown_option"],
-    clCompileProgram: ["unknown_option"],
-    clLinkProgram: ["unknown_option"],
-    clGetProgramInfo: ["unbuilt"],
-    clSetKernelArg: ["reads_write_only", "writes_read_only", "null_sampler"],
-    clEnqueueNDRangeKernel: ["large_group"],
-  }, {
-    clEnqueueWriteBufferRect: ["wrong_kind_of_buffer"],
-    clEnqueueReadImage: ["wrong_kind_of_image"],
-    clEnqueueWriteImage: ["wrong_kind_of_image"],
-    clEnqueueFillImage: ["wrong_kind_of_image"],
-    clEnqueueCopyBufferToImage: ["dst_origin_in_depth"],
-    clEnqueueMapImage: ["wrong_kind_of_image"],
-  }),
-  {
-    // The damage may come to light between two subcases, and then the crash is the case's own.
-    where: /^api\/errors\/imageCopies($|\/clEnqueueCopy(ImageToBuffer|BufferToImage)\/)/,
-    outcome: "crash",
-    symptom: /free\(\)|malloc|corrupt/,
-    cause: "it carries out copies that go beyond their target, which overwrite the heap",
-    rule: "the API specification names the error",
-  },
-  {
-    where: /^events\/queries\/(write|fill)_image$/,
-    symptom: /COMMAND_TYPE is 46(10|15)/,
-    cause: "an image's write and fill report the command type of a buffer's",
-    rule: "each has its own",
-  },
-  {
-    where: /^api\/usable\/parameterSize$/,
-    outcome: "crash",
-    symptom: /load_kernel_arg/,
-    cause: "llvmpipe cannot index a struct argument in a loop",
-    rule: "an argument is an ordinary variable",
-  },
-  {
-    where: /^api\/queries\/kernel\/attributes$/,
-    symptom: /work_group_size_hint/,
-    cause: "CL_KERNEL_ATTRIBUTES adds a hint that the source lacks",
-    rule: "it is what was declared",
-  },
-  {
-    where: /^geometric\/normalize\//,
-    symptom: /Infinity.* gives NaN/,
-    cause: "normalize gives NaNs for a vector with -∞",
-    rule: "OpenCL C says how an infinity counts",
-  },
-  {
-    where: /^workgroup\/ids\/outOfRange$/,
-    outcome: "crash",
-    symptom: /"build ids"/,
-    cause: "the compiler panics on a dimension that is out of range",
-    rule: "each work-item function has a result for it",
-  },
-  {
-    where: /^workgroup\/ids\/\dD\/chosen$/,
-    symptom: /groups of .* are possible/,
-    cause: "it chooses work-groups that are larger than CL_KERNEL_WORK_GROUP_SIZE",
-    rule: "that is the largest",
-  },
-  {
-    where: /^printf\/strings\/percent$/,
-    symptom: /100%%/,
-    cause: "printf does not shorten %%",
-    rule: "that stands for one %",
-  },
-  {
-    where: /^printf\/strings\/excess$/,
-    symptom: /"1\\n./,
-    cause: "printf takes an excess argument for the next call",
-    rule: "it must be ignored",
-  },
-  {
-    where: /^printf\/vectors\/((char|short|long)\/|flags$)/,
-    symptom: /prints/,
-    cause: "printf misreads the signs, the upper halves and the alignment of vectors",
-    rule: "it takes every vector",
-  },
-  {
-    where: /^compiler\/directed\/longLoop$/,
-    symptom: /the result is/,
+    id: "llvmpipe-loop-limit",
+    cases: "compiler/directed/longLoop",
+    explains: value(({ actual }) =>
+      actual ===
+        Array.from({ length: 65_535 }).reduce<number>((x, _, n) => Math.imul(x, 5) + n >>> 0, 0)
+    ),
     cause: "llvmpipe ends every loop after 65,535 turns",
     rule: "a loop has no limit",
+    link: openclC("the-opencl-c-programming-language"),
+    workaround: "split long loops over several launches",
   },
   {
-    where: /^pixels\/((transfer|copy|fill)\/1Dbuffer\/|copy\/.*\/to_1Dbuffer$)/,
-    symptom: /values? wrong/,
-    cause: "the origin and the region of a buffer's image are taken as bytes",
-    rule: "they are pixels",
+    id: "llvmpipe-struct-argument-index",
+    cases: "api/usable/parameterSize",
+    explains: crashes("SIGSEGV", /load_kernel_arg/),
+    cause: "llvmpipe crashes on an array in a struct argument that is indexed in a loop",
+    rule: "an argument is an ordinary variable",
+    link: openclApi("clSetKernelArg"),
+    workaround: "pass the struct in a buffer",
   },
   {
-    where: /^pixels\/(transfer\/1Darray\/.*\/map_\w+|copy\/1Darray\/.*\/to_[23]D\w*)$/,
-    symptom: /values wrong/,
-    cause: "maps and copies mistake the axis of a 1D array's layers",
-    rule: "it is the second",
+    id: "rusticl-missing-dimension-panic",
+    cases: "workgroup/ids/outOfRange",
+    explains: crashes("SIGABRT", /failed to initiate panic|panicked/),
+    cause: "the compiler crashes on a work-item function with a dimension that is out of range",
+    rule: "each function has a result for it",
+    link: openclC("work-item-functions"),
   },
   {
-    where: /^pixels\/(transfer|copy)\/1Darray(\/|$)/,
-    outcome: "crash",
-    symptom: /SIG(SEGV|ABRT|TRAP)/,
-    cause: "with the wrong axis for a 1D array's layers, it writes beyond the image",
-    rule: "it is the second",
+    id: "rusticl-alignment",
+    sometimes: "vectors/alignment/{long,ulong}/width=16",
+    explains: gives(64, 0),
+    cause: "constants and buffers are aligned to only 64 bytes",
+    rule: "a long16 is aligned to 128",
+    link: openclC("alignment-of-types"),
   },
   {
-    where: /^vectors\/alignment\/u?long\/width=16$/,
-    symptom: /&out\[0\].* is 64, not 0/,
-    cause: "a buffer is aligned to only 64 bytes",
-    rule: "CL_DEVICE_MEM_BASE_ADDR_ALIGN says 128",
+    id: "rusticl-printf-percent",
+    cases: "printf/strings/percent",
+    explains: prints(/^100%% of 5%%?\n$/),
+    cause: "printf prints %% as two characters",
+    rule: "it stands for one %",
+    link: openclC("printf-format-string"),
   },
   {
-    where: /^api\/errors\/images(\/|$)/,
-    outcome: "crash",
-    symptom: /double free|corrupt|free\(\): invalid/,
-    cause: "an invalid call that it accepts writes beyond an image, which crashes a later one",
-    rule: "the API specification names the error",
+    id: "rusticl-printf-excess",
+    cases: "printf/strings/excess",
+    explains: prints(/^1\n\n100%% of 0%%\n$/),
+    cause: "printf takes an excess argument for the start of another call",
+    rule: "it must be ignored",
+    link: openclC("printf-format-string"),
   },
-]);
+  {
+    id: "rusticl-printf-vectors",
+    cases: "printf/vectors/{char,short,long,flags}",
+    explains: hasAllLanes,
+    cause: "printf misreads the signs, the upper halves and the alignment of vectors",
+    rule: "it takes every vector",
+    link: openclC("printf-format-string"),
+  },
+];
+
+const BUILT_INS: Bug[] = [
+  { id: "rusticl-zero-of-half-turns", ...ZERO_OF_HALF_TURNS },
+  { id: "rusticl-zero-of-fract", ...ZERO_OF_FRACT },
+  { id: "rusticl-lgamma-sign-at-poles", ...SIGN_AT_POLES },
+  { id: "rusticl-sign-of-zero", ...POSITIVE_ZERO_OF_SIGN },
+  {
+    id: "rusticl-erfc",
+    sometimes: "math/erfc/float",
+    explains: floatResult(({ inputs: [x], error }) => x > 1 && error < 100),
+    cause: "erfc is off by up to 100 ulp just below a power of two",
+    rule: "the limit is 16 ulp",
+    link: ULP_LIMITS,
+  },
+  {
+    id: "rusticl-tgamma",
+    cases: "math/tgamma/float",
+    explains: floatResult(({ inputs: [x], actual, error }) =>
+      error < 256 || (actual === Infinity && (x === 0 || x < -34))
+    ),
+    cause:
+      "tgamma is computed as exp(lgamma(x)), which is off by dozens of ulps, and gives +∞ for -0 and below -34",
+    rule: "the limit is 16 ulp",
+    link: ULP_LIMITS,
+  },
+  {
+    id: "rusticl-lgamma-infinity",
+    cases: "math/lgamma/float",
+    sometimes: "math/lgamma_r/float",
+    explains: floatResult(({ inputs: [x], output, actual }) =>
+      output === 0 && x === -Infinity && actual === x
+    ),
+    cause: "lgamma(-∞) is -∞",
+    rule: "C99 prescribes +∞",
+    link: EDGE_CASES,
+  },
+  {
+    id: "rusticl-wrong-zeros",
+    cases: "math/{remainder,nextafter,fma}/float",
+    explains: floatResult(isWrongZero),
+    cause: "remainder, nextafter and fma give some zeros the wrong sign",
+    rule: "C99 prescribes the sign",
+    link: EDGE_CASES,
+  },
+  {
+    id: "rusticl-mad-sat",
+    cases: "integer/mad_sat/long",
+    explains: integerResult(isWrongSaturation),
+    cause: "mad_sat of longs saturates for some products that are zero or small",
+    rule: "only a result beyond the type saturates",
+    link: openclC("integer-functions"),
+  },
+  {
+    id: "rusticl-normalize-infinity",
+    sometimes: "geometric/normalize",
+    explains: floatResult(({ inputs, actual }) =>
+      inputs.includes(-Infinity) && !(Math.abs(actual) > 0)
+    ),
+    cause: "normalize gives NaNs or zeros for a vector that holds -∞",
+    rule: "OpenCL C says how an infinity counts",
+    link: EDGE_CASES,
+  },
+  { id: "rusticl-normalize-nan", ...NORMALIZED_NAN },
+];
+
+const HOST: Bug[] = [
+  {
+    id: "rusticl-finish-after-flush",
+    cases: "queue/finish",
+    explains: unfinished(({ wasFlushed }) => wasFlushed),
+    cause: "clFinish does not wait for commands that have already been flushed",
+    rule: "it must wait for all of them",
+    link: openclApi("clFinish"),
+    workaround: "wait for the last command's event",
+  },
+  {
+    id: "rusticl-finish-last-only",
+    sometimes: "queue/finish",
+    explains: unfinished(({ isLastComplete }) => isLastComplete),
+    cause: "clFinish waits for the last event only, and marks the others complete later",
+    rule: "it must wait for all of them",
+    link: openclApi("clFinish"),
+  },
+  {
+    id: "rusticl-constant-timestamps",
+    cases: "queue/profiling",
+    explains: value(({ actual }) => actual === "0, 1, 2, 3"),
+    cause: "every profiling query is answered with the constants 0, 1, 2 and 3",
+    rule: "they are readings of the device's clock",
+    link: openclApi("clGetEventProfilingInfo"),
+  },
+  {
+    id: "rusticl-image-command-type",
+    cases: "events/queries/{write,fill}_image",
+    explains: either(
+      gives(CL.COMMAND_WRITE_BUFFER_RECT, CL.COMMAND_WRITE_IMAGE),
+      gives(CL.COMMAND_FILL_BUFFER, CL.COMMAND_FILL_IMAGE),
+    ),
+    cause: "the events of an image's write and fill report the command type of a buffer's",
+    rule: "each command has its own type",
+    link: openclApi("event-command-type-table"),
+  },
+  {
+    id: "rusticl-kernel-attributes",
+    cases: "api/queries/kernel/attributes",
+    explains: value(({ expected, actual }) => actual === `${expected},work_group_size_hint(1,1,1)`),
+    cause: "CL_KERNEL_ATTRIBUTES adds a work_group_size_hint that the source lacks",
+    rule: "it is what the kernel declares",
+    link: openclApi("CL_KERNEL_ATTRIBUTES"),
+  },
+  { id: "rusticl-array-slice-pitch", ...LAYERS_A_ROW_APART },
+  {
+    id: "rusticl-buffer-image-read-origin",
+    sometimes: [
+      "pixels/transfer/1Dbuffer/{*/*,widest}/{read,map_read}",
+      "pixels/copy/1Dbuffer/*/*/{to_*,within}",
+    ],
+    explains: channel(({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place)),
+    cause: "reads and copies from a 1D buffer image take the origin as bytes",
+    rule: "it counts pixels",
+    link: openclApi("clEnqueueReadImage"),
+    workaround: "use its buffer instead",
+  },
+  {
+    id: "rusticl-buffer-image-write-origin",
+    sometimes: [
+      "pixels/transfer/1Dbuffer/{*/*,widest}/{write,map_write}",
+      "pixels/fill/1Dbuffer",
+      "pixels/copy/*/*/*/to_1Dbuffer",
+      "pixels/copy/1Dbuffer/*/*/{from_buffer,within}",
+    ],
+    explains: channel(({ place: [x], boxes, pixelSize, before, actual }) => {
+      const isHit = boxes.some(({ origin: [origin], region: [width] }) =>
+        x >= Math.floor(origin / pixelSize) && x < origin / pixelSize + width
+      );
+      return pixelSize > 1 && (isHit || actual === before);
+    }),
+    cause: "writes, fills and copies to a 1D buffer image take the origin as bytes",
+    rule: "it counts pixels",
+    link: openclApi("clEnqueueWriteImage"),
+    workaround: "use its buffer instead",
+  },
+  {
+    id: "rusticl-array-layer-axis",
+    sometimes: [
+      "pixels/transfer/1Darray/{*/*,widest}/map_*",
+      "pixels/copy/1Darray/*/*/to_{2D,3D,2Darray}",
+    ],
+    explains: channel(({ place: [x], boxes: [box] }) => isInBox(box, [x])),
+    cause: "maps and copies of a 1D image array take its layers from the wrong axis",
+    rule: "the layers are the second axis",
+    link: openclApi("clEnqueueMapImage"),
+  },
+  {
+    id: "rusticl-array-overrun",
+    sometimes: "pixels/{transfer,copy}/1Darray",
+    explains: damagedHeap,
+    cause:
+      "with the wrong axis for a 1D image array's layers, a map or a copy writes beyond the image, and a later call crashes",
+    rule: "the layers are the second axis",
+    link: openclApi("clEnqueueMapImage"),
+  },
+  {
+    // The crash may come in a later subcase, or between two.
+    id: "rusticl-invalid-copy-overrun",
+    sometimes: "api/errors/imageCopies",
+    explains: damagedHeap,
+    cause:
+      "a copy between an image and a buffer that goes beyond its target is carried out, and overwrites the heap",
+    rule: "it must be refused with CL_INVALID_VALUE",
+    link: openclApi("clEnqueueCopyImageToBuffer"),
+  },
+  ...invalidCalls("rusticl", {
+    SUCCESS: {
+      "clEnqueue*Image*": "empty_region",
+      clEnqueueCopyImage: "overlap",
+      "clEnqueueCopy{ImageToBuffer,BufferToImage}":
+        "*_origin_beyond *_origin_in_depth deep_region beyond_buffer",
+      clCreateImage: "short_pitch",
+      clCreateSubBuffer: "misaligned",
+      "clEnqueue{Read,Write}BufferRect": "short_uneven_*",
+      clGetEventProfilingInfo: "no_profiling",
+      clGetProgramInfo: "unbuilt",
+      clSetKernelArg: "reads_write_only writes_read_only null_sampler",
+      clEnqueueNDRangeKernel: "large_group",
+    },
+  }),
+];
+
+export const RUSTICL: Driver = {
+  name: "rusticl",
+  platform: "rusticl",
+  seenOn: ["22.3"],
+  deviceType: "cpu",
+  bugs: [...COMPILER, ...BUILT_INS, ...HOST],
+};

@@ -76,21 +76,23 @@ function checkFeature(t: Fixture, name: string): void {
 const OTHERS: Readonly<Record<string, Subcase["run"]>> = {
   "version/text"(t): void {
     const { device } = t;
-    for (const text of [device.platform.info("version"), device.info("version")]) {
-      expectThat(
-        t,
-        /^OpenCL \d+\.\d+( |$)/.test(text),
-        `"${text}" is of the form "OpenCL major.minor …"`,
-      );
-    }
-    const language = device.info("openclCVersion");
-    expectThat(
-      t,
-      /^OpenCL C \d+\.\d+( |$)/.test(language),
-      `"${language}" is of the form "OpenCL C major.minor …"`,
+    const expectForm = (what: string, text: string, form: RegExp, wanted: string): void =>
+      expectThat(t, what, JSON.stringify(text), form.test(text), wanted);
+    const version = [/^OpenCL \d+\.\d+( |$)/, '"OpenCL major.minor …"'] as const;
+    expectForm("CL_PLATFORM_VERSION", device.platform.info("version"), ...version);
+    expectForm("CL_DEVICE_VERSION", device.info("version"), ...version);
+    expectForm(
+      "CL_DEVICE_OPENCL_C_VERSION",
+      device.info("openclCVersion"),
+      /^OpenCL C \d+\.\d+( |$)/,
+      '"OpenCL C major.minor …"',
     );
-    const profile = device.info("profile");
-    expectThat(t, /^(FULL|EMBEDDED)_PROFILE$/.test(profile), `"${profile}" is a profile`);
+    expectForm(
+      "CL_DEVICE_PROFILE",
+      device.info("profile"),
+      /^(FULL|EMBEDDED)_PROFILE$/,
+      "FULL_PROFILE or EMBEDDED_PROFILE",
+    );
   },
   "version/number"(t): void {
     skipBefore3(t);
@@ -114,9 +116,8 @@ const OTHERS: Readonly<Record<string, Subcase["run"]>> = {
   "version/macro"(t): void {
     const { version } = t.device;
     const value = macrosOf(t, MACROS, languageFlag(t.device)).__OPENCL_VERSION__ ?? 0;
-    if (version > 2) {
-      expectThat(t, value > 200, `__OPENCL_VERSION__, which is ${value}, is above 200`);
-    } else expectValue(t, "__OPENCL_VERSION__", Math.round(100 * version), value);
+    if (version > 2) expectThat(t, "__OPENCL_VERSION__", value, value > 200, "above 200");
+    else expectValue(t, "__OPENCL_VERSION__", Math.round(100 * version), value);
   },
   "macros/images": (t) =>
     expectValue(
@@ -172,12 +173,9 @@ const OTHERS: Readonly<Record<string, Subcase["run"]>> = {
     ),
   compiler(t): void {
     const hasCompiler = t.device.info("compilerAvailable");
-    expectThat(t, hasCompiler || t.device.embedded, "the full profile has a compiler");
-    expectThat(
-      t,
-      !hasCompiler || t.device.info("linkerAvailable"),
-      "a device with a compiler has a linker",
-    );
+    if (!t.device.embedded) expectValue(t, "CL_DEVICE_COMPILER_AVAILABLE", true, hasCompiler);
+    if (!hasCompiler) return;
+    expectValue(t, "CL_DEVICE_LINKER_AVAILABLE", true, t.device.info("linkerAvailable"));
   },
 };
 

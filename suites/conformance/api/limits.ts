@@ -3,7 +3,7 @@ import { type Argument, CL } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectThat, expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/expect.ts";
 import { times } from "../../kit/inputs.ts";
-import { limit, LIMIT_NAMES } from "../../kit/limits.ts";
+import { expectMinimum, limit, LIMIT_NAMES } from "../../kit/limits.ts";
 import { needsExtension, needsImages, needsImageType } from "../../kit/requirements.ts";
 
 /** Beyond these, a limit is tried only this far. Compilers take minutes over thousands of parameters. */
@@ -21,7 +21,7 @@ export function minimumSubcases(): Subcase[] {
       if (/image|sampler/i.test(name)) {
         skipFor(t, needsImageType(t.device, /3d/.test(name) ? "3D" : "2D"));
       }
-      limit(t, name);
+      expectMinimum(t, name);
     },
   }));
   const { FP_ROUND_TO_NEAREST, FP_INF_NAN, FP_FMA, FP_DENORM } = CL;
@@ -71,12 +71,11 @@ export function minimumSubcases(): Subcase[] {
         least | CL.DEVICE_ATOMIC_ORDER_ACQ_REL,
       );
     },
-    maxWorkItemSizes: (t) =>
-      expectThat(
-        t,
-        t.device.info("maxWorkItemSizes").every((size) => size >= 1),
-        "each size is at least 1",
-      ),
+    maxWorkItemSizes(t): void {
+      const sizes = t.device.info("maxWorkItemSizes");
+      const holds = sizes.every((size) => size >= 1);
+      expectThat(t, "CL_DEVICE_MAX_WORK_ITEM_SIZES", sizes, holds, "at least 1 in each dimension");
+    },
   }));
 }
 
@@ -189,12 +188,16 @@ function memorySize(t: Fixture, space: "constant" | "local"): void {
 
 function groupSize(t: Fixture, axis: number): void {
   const kernel = t.kernel(FILLING, "number");
+  const largest = kernel.info("workGroupSize");
+  const most = limit(t, "maxWorkGroupSize");
   expectThat(
     t,
-    kernel.info("workGroupSize") <= limit(t, "maxWorkGroupSize"),
-    "a kernel's groups are within the device's",
+    "CL_KERNEL_WORK_GROUP_SIZE",
+    largest,
+    largest <= most,
+    `at most the device's ${most}`,
   );
-  const size = Math.min(kernel.info("workGroupSize"), t.device.info("maxWorkItemSizes")[axis]);
+  const size = Math.min(largest, t.device.info("maxWorkItemSizes")[axis]);
   const shape = [1, 1, 1].with(axis, size);
   const out = t.context.createBuffer(new Uint32Array(size));
   t.queue.run(kernel, [out], { global: shape, local: shape });

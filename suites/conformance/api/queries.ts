@@ -13,15 +13,13 @@ function expectAnswers<Name extends string>(
   ask: (name: Name) => unknown,
   expected: Partial<Record<Name, unknown>>,
 ): void {
-  const plain = (value: unknown, address: (of: never) => bigint): unknown =>
-    [value].flat().map((each) => typeof each === "object" ? address(each as never) : each);
+  const plain = (value: unknown, address: (of: never) => bigint): unknown => {
+    if (Array.isArray(value)) return value.map((each) => plain(each, address));
+    return typeof value === "object" ? address(value as never) : value;
+  };
   for (const [name, value] of Object.entries(expected)) {
-    expectValue(
-      t,
-      `the answer to ${name}`,
-      plain(value, addressOf),
-      plain(ask(name as Name), addressIn),
-    );
+    const actual = plain(ask(name as Name), addressIn);
+    expectValue(t, `the answer to ${name}`, plain(value, addressOf), actual);
   }
 }
 
@@ -193,11 +191,8 @@ export const querySubcases = (): Subcase[] =>
         "0,0,0",
         program.kernel("second").info("compileWorkGroupSize"),
       );
-      expectThat(
-        t,
-        kernel.info("localMemSize") >= 256,
-        "a kernel's local memory counts its 256 bytes of variables",
-      );
+      const local = kernel.info("localMemSize");
+      expectThat(t, "CL_KERNEL_LOCAL_MEM_SIZE", local, local >= 256, "at least 256");
     },
     "kernel/attributes"(t): void {
       const attributes = t.kernel(SOURCE, "first", "-w").kernelInfo("attributes");

@@ -36,10 +36,10 @@ function* underEachFlag(kind: Kind): Generator<Subcase> {
 
 export const buffers: Suite = builtInSuite("buffers", [
   ...Object.entries(KINDS).map(([name, kind]) =>
-    check(name, { subcases: () => containStrayWrites(underEachFlag(kind)) })
+    check(name, { subcases: (t) => containStrayWrites(t, underEachFlag(kind)) })
   ),
   check("sequences", {
     subcases: (t) =>
-      containStrayWrites(sequenceSubcases(t, Object.values(KINDS), Object.values(PLACEMENTS))),
+      containStrayWrites(t, sequenceSubcases(t, Object.values(KINDS), Object.values(PLACEMENTS))),
   }),
 ]);

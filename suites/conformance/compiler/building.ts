@@ -29,7 +29,8 @@ function logOfRefusal(t: Fixture, source: string, flags?: string): string {
     expectValue(t, "the build's status", "CL_BUILD_PROGRAM_FAILURE", error.codeName);
     return error.log;
   }
-  t.fail("the program was built");
+  expectValue(t, "the build's status", "CL_BUILD_PROGRAM_FAILURE", "CL_SUCCESS");
+  return "";
 }
 
 const MATH_FLAGS =
@@ -56,12 +57,11 @@ export const optionSubcases = (): Subcase[] =>
 
 export const logSubcases = (): Subcase[] =>
   subcasesFrom({
-    error: (t) =>
-      expectThat(
-        t,
-        logOfRefusal(t, "#error the_marked_line\n").includes("the_marked_line"),
-        "the log has the text of #error",
-      ),
+    error(t): void {
+      const log = logOfRefusal(t, "#error the_marked_line\n");
+      const holds = log.includes("the_marked_line");
+      expectThat(t, "the log", JSON.stringify(log), holds, "the text of the #error");
+    },
     warningAsError(t): void {
       const source = `#warning the_marked_line\n${storing("1")}`;
       skipFor(

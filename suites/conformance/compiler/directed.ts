@@ -73,6 +73,44 @@ function choiceOfSwizzle(t: Fixture): void {
   expectValues(t, "the chosen lanes", [5, 2, 2, 2], t.queue.read(buffer, new Uint32Array(4)));
 }
 
+/** A private array that is written and read at computed indices. Each element names its work-item. */
+function computedIndex(t: Fixture): void {
+  const source = `
+  kernel void look_up(global const uint *in, global uint *out) {
+    uint id = get_local_id(0), index = in[id], found = 0;
+    uint array[4] = {4 * id, 4 * id + 1, 4 * id + 2, 4 * id + 3};
+    array[index < 2] = 4 * id;
+    for (uint n = 0; n <= index; n++) found = array[mul_hi(n, index) & 3];
+    out[id] = found;
+  }`;
+  const kernel = t.kernel(source, "look_up");
+  const items = groupSize(t, kernel, 64);
+  const input = t.context.createBuffer(Uint32Array.from(times(items, (id) => id % 4)));
+  const out = roomFor(t, TYPES.uint, items);
+  t.queue.run(kernel, [input, out], { global: items, local: items });
+  const expected = times(items, (id) => 4 * id);
+  expectValues(t, "the elements", expected, t.queue.read(out, new Uint32Array(items)));
+}
+
+/** A switch on two bits, which an optimiser narrows to a type of that size. */
+function narrowSwitch(t: Fixture): void {
+  const source = `
+  kernel void choose(global uint *values) {
+    global uint *x = values + get_global_id(0);
+    switch (*x & 3) {
+      case 0: *x += 100; break;
+      case 1: *x *= 3; break;
+      case 2: *x *= *x; break;
+      case 3: *x /= 2; break;
+    }
+  }`;
+  const inputs = indices(8);
+  const buffer = t.context.createBuffer(Uint32Array.from(inputs));
+  t.queue.run(t.kernel(source, "choose"), [buffer], { global: inputs.length });
+  const expected = inputs.map((x) => [x + 100, x * 3, x * x, x >> 1][x & 3]);
+  expectValues(t, "the results", expected, t.queue.read(buffer, new Uint32Array(inputs.length)));
+}
+
 /** C99 promises 1,023 labels. */
 function longSwitch(t: Fixture): void {
   const cases = 120;
@@ -115,6 +153,8 @@ export const directedSubcases = (): Subcase[] =>
     loadAcrossBarrier,
     negatedMaximum,
     choiceOfSwizzle,
+    computedIndex,
+    narrowSwitch,
     longSwitch,
     longLoop,
     noParameters,

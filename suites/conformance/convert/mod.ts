@@ -1,6 +1,6 @@
 /** Conversions between every pair of scalar types: OpenCL C, "Explicit Casts" and "Explicit Conversions". */
 import type { Suite } from "../../../runner/mod.ts";
-import { anything, exactly, type Expectation, rounded } from "../../kit/accuracy.ts";
+import { anything, exactly, type Expectation, recommended, rounded } from "../../kit/accuracy.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { type AnyRow, inBatches, row, withScalars } from "../../kit/expression/mod.ts";
 import { realOfInteger, type Rounding, ROUNDINGS, roundToWhole } from "../../kit/real.ts";
@@ -14,6 +14,9 @@ interface Form {
   saturates: boolean;
   rounding?: Rounding;
 }
+
+const SATURATED_NAN =
+  "a saturated conversion of a NaN does not give 0; it should, and from OpenCL 3.1 on it must";
 
 function toInteger(to: IntegerType, value: Value, saturates: boolean, mode: Rounding): Expectation {
   const isInRange = value >= to.min && value <= to.max;
@@ -43,7 +46,11 @@ function rowOf(to: ScalarType, from: ScalarType, { saturates, rounding }: Form):
     label: `${saturates ? "sat" : "plain"}/${rounding ?? "default"}`,
     code: ({ vector }) => `convert_${vector(to.name)}${suffix}(a)`,
     inputs: (_, random) => boundariesAndTies(to, from, random).map((value) => [value]),
-    expected: (a, _, traits) => converted(to, a, saturates, modeOn(traits)),
+    expected(a, _, traits): Expectation {
+      const result = converted(to, a, saturates, modeOn(traits));
+      const isAdvice = saturates && Number.isNaN(a) && traits.version < 3.1;
+      return isAdvice ? recommended(result, SATURATED_NAN) : result;
+    },
     screen: (_, traits) => conversionScreen(to, from, saturates, modeOn(traits), traits),
   });
 }

@@ -43,12 +43,13 @@ function takenApart(from: ScalarType): string {
     ulong magnitude = size - ((ulong)steps << ${fractionBits});`;
 }
 
-function integerShare(to: IntegerType, from: ScalarType): string {
+function integerShare(to: IntegerType, from: ScalarType, { version }: Traits): string {
   const wraps = from.kind === "integer" && !to.signed;
   return `ulong limit = negative ? ${-to.min}UL : ${to.max}UL;
     ulong whole = rounded(magnitude, -exponent, negative, form);
     bool is_beyond = is_nan || is_infinite || top >= 64 || whole > limit;
     if (is_beyond && !SATURATES && !${Number(wraps)}) return 0;
+    if (is_nan && ${Number(version < 3.1)}) return 0;
     if (is_beyond && SATURATES) whole = is_nan ? 0 : limit;
     bool is_wrong = r_bits != ((negative ? -whole : whole) & ${to.max - to.min}UL);`;
 }
@@ -82,7 +83,7 @@ export function conversionScreen(
     form: 2 * ROUNDINGS.indexOf(rounding) + Number(saturates),
     locals: `${takenApart(from)}
     int top = 63 - (int)clz(magnitude) + exponent;
-    ${to.kind === "integer" ? integerShare(to, from) : floatShare(to, traits.flushes(to))}`,
+    ${to.kind === "integer" ? integerShare(to, from, traits) : floatShare(to, traits.flushes(to))}`,
     share: "is_wrong",
   };
 }

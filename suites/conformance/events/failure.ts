@@ -8,13 +8,7 @@ import {
   unchecked,
 } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectThat, expectValue, subcasesFrom } from "../../kit/expect.ts";
-
-/** A user event that has failed while a command was waiting for it. */
-interface Failed {
-  gate: Event;
-  command: Event;
-}
+import { expectThat, expectValue } from "../../kit/expect.ts";
 
 const STATUS = -1234;
 const IN_WAIT_LIST = statusName(CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
@@ -28,28 +22,37 @@ function releaseLost(context: Context): void {
   }
 }
 
-const afterFailure = (look: (t: Fixture, failed: Failed) => void) => (t: Fixture): void => {
+function ownContext(t: Fixture): Context {
   const context = openContext(t.device);
   t.defer(() => releaseLost(context));
-  const queue = context.createQueue();
-  const buffer = context.createBuffer(64);
-  const gate = context.createUserEvent();
-  const command = queue.fill(buffer, Uint8Array.of(1), { after: [gate], event: true });
-  gate.fail(STATUS);
-  look(t, { gate, command });
-};
+  return context;
+}
 
 function expectTerminated(t: Fixture, event: Event): void {
   const status = unchecked.statusOf("clWaitForEvents", { num_events: 1, event_list: [event] });
   expectValue(t, "the status of clWaitForEvents", IN_WAIT_LIST, statusName(status));
-  expectThat(t, event.info("status") < 0, "the event's status is negative");
+  const execution = event.info("status");
+  expectThat(t, "the event's status", execution, execution < 0, "a negative number");
 }
 
-export const failureSubcases = (): Subcase[] =>
-  subcasesFrom({
-    user_event: afterFailure((t, { gate }) => {
-      expectValue(t, "the event's status", STATUS, gate.info("status"));
-      expectTerminated(t, gate);
-    }),
-    command: afterFailure((t, { command }) => expectTerminated(t, command)),
-  });
+export const failureSubcases = (): Subcase[] => [{
+  // No command waits for this event, so none is terminated, and the context stays usable.
+  key: "user_event",
+  run(t): void {
+    const event = ownContext(t).createUserEvent();
+    event.fail(STATUS);
+    expectValue(t, "the event's status", STATUS, event.info("status"));
+    expectTerminated(t, event);
+  },
+}, {
+  key: "command",
+  advisory: "calls on a context are implementation-defined once one of its commands is terminated",
+  run(t): void {
+    const context = ownContext(t);
+    const gate = context.createUserEvent();
+    const options = { after: [gate], event: true } as const;
+    const command = context.createQueue().fill(context.createBuffer(64), Uint8Array.of(1), options);
+    gate.fail(STATUS);
+    expectTerminated(t, command);
+  },
+}];

@@ -28,13 +28,16 @@ export interface Channel {
   stores(value: number, code: number): boolean;
   /** A seeded value within its range, which need not have a code of its own. */
   ordinary(random: Random): number;
+  /** The least and the largest finite value that it holds. */
+  range: readonly [number, number];
   /** Values at and beyond the ends of its range. */
   extremes: readonly number[];
 }
 
 const clamp = (value: number, low: number, high: number): number =>
   Math.min(high, Math.max(low, value));
-const signExtended = (code: number, bits: number): number => code << 32 - bits >> 32 - bits;
+/** The value of a code in two's complement. */
+export const signExtended = (code: number, bits: number): number => code << 32 - bits >> 32 - bits;
 const lowBits = (value: number, bits: number): number => value << 32 - bits >>> 32 - bits;
 
 /** How far a stored code may be from the unrounded one. */
@@ -63,6 +66,7 @@ function normalized(bits: number, signed: boolean): Channel {
     // Both codes that stand for -1 will do.
     stores: (value, code) => Math.abs(decode(code) - saturated(value)) * scale <= ROUNDING,
     ordinary: (random) => Math.fround(least + random.float() * (1 - least)),
+    range: [least, 1],
     extremes: BEYOND_ONE,
   };
 }
@@ -106,6 +110,7 @@ function integer(bits: number, signed: boolean): Channel {
     reads: (code, value) => value === decode(code),
     stores: (value, code) => decode(code) === clamp(value, min, max),
     ordinary: (random) => random.integer(min, max),
+    range: [min, max],
     extremes: [lowest, min - 1, min, max, max + 1, 2 ** 16 + 1, 2 ** 31, highest]
       .map((value) => clamp(value, lowest, highest)),
   };
@@ -133,6 +138,7 @@ function floating(type: FloatType, values: Float16Array | Float32Array): Channel
     stores: (value, code) =>
       isKept(type.round(value), decode(code), type) || isKept(truncated(value), decode(code), type),
     ordinary: (random) => anyMagnitude(TYPES.float, random, type.minExponent, type.maxExponent - 1),
+    range: [-type.max, type.max],
     extremes: bothSigns([0, 3 * type.least, type.minNormal, type.max, 2 ** 100, Infinity]),
   };
 }

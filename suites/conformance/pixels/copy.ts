@@ -2,7 +2,6 @@
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { POISON } from "../../kit/buffers.ts";
-import { expectValues } from "../../kit/expect.ts";
 import { pixelsIn } from "../../kit/images.ts";
 import { needsImageType } from "../../kit/requirements.ts";
 import { type Layout, layoutsOf } from "./layout.ts";
@@ -19,7 +18,7 @@ function copy(
 ): void {
   t.queue.copyImage(source.image, target.image, { ...box, targetOrigin });
   copyBox(source, box, target, targetOrigin);
-  target.verify("the target of the copy");
+  target.verify("the target of the copy", [{ origin: targetOrigin, region: box.region }]);
 }
 
 /** The region is one pixel thick along an axis that does not mean the same in both types. */
@@ -49,18 +48,11 @@ const toBuffer: Copy = (t, source) => {
   const { layout } = source;
   const box = innerBox(t.random, source.extent);
   const offset = MARGIN * layout.size;
-  const expected = new Uint8Array(2 * offset + pixelsIn(box.region) * layout.size).fill(POISON);
-  const buffer = t.context.createBuffer(expected);
+  const bytes = new Uint8Array(2 * offset + pixelsIn(box.region) * layout.size).fill(POISON);
+  const buffer = t.context.createBuffer(bytes);
   t.queue.copyImageToBuffer(source.image, buffer, { ...box, offset });
-  copyBox(source, box, tightGrid(expected.subarray(offset), layout.size, box.region));
-  const actual = t.queue.read(buffer, new Uint8Array(expected.length));
-  expectValues(
-    t,
-    "the buffer",
-    layout.unpack(expected),
-    layout.unpack(actual),
-    (n) => `channel ${n}`,
-  );
+  const actual = t.queue.read(buffer, new Uint8Array(bytes.length));
+  source.verifyCopy("the buffer", box, tightGrid(bytes, layout.size, box.region), actual, [MARGIN]);
 };
 
 const fromBuffer: Copy = (t, target) => {
@@ -71,7 +63,7 @@ const fromBuffer: Copy = (t, target) => {
   t.queue.copyBufferToImage(t.context.createBuffer(bytes), target.image, { ...box, offset });
   const pixels = tightGrid(bytes.subarray(offset), layout.size, box.region);
   copyBox(pixels, { ...box, origin: [] }, target, box.origin);
-  target.verify("the target of the copy");
+  target.verify("the target of the copy", [box]);
 };
 
 /** The copies that a format can take part in, by their keys. */

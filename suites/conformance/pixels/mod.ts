@@ -14,9 +14,9 @@ const GROUPS: Record<string, (t: Fixture, type: ImageType) => Iterable<Subcase>>
   read: readSubcases,
   write: writeSubcases,
   sample: sampleSubcases,
-  transfer: (t, type) => containStrayWrites(transferSubcases(t, type)),
-  copy: (t, type) => containStrayWrites(copySubcases(t, type)),
-  fill: (t, type) => containStrayWrites(fillSubcases(t, type)),
+  transfer: (t, type) => containStrayWrites(t, transferSubcases(t, type)),
+  copy: (t, type) => containStrayWrites(t, copySubcases(t, type)),
+  fill: (t, type) => containStrayWrites(t, fillSubcases(t, type)),
 };
 
 export const pixels: Suite = builtInSuite(

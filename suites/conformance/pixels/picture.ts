@@ -6,11 +6,11 @@ import {
   type ImageOptions,
   type ImageType,
 } from "../../../ffi/mod.ts";
-import type { Fixture, Mismatch, Random } from "../../../runner/mod.ts";
-import { expectNone } from "../../kit/expect.ts";
+import type { Evidence, Fixture, Random } from "../../../runner/mod.ts";
 import { pixelsIn, withExtent } from "../../kit/images.ts";
-import type { Channel } from "./channels.ts";
+import { WrongValues } from "../../kit/wrong_values.ts";
 import type { Layout } from "./layout.ts";
+import { warningFor, type Writer } from "./leeway.ts";
 
 /** Pixels in host memory: the bytes from one to the next along each axis. */
 export interface Grid {
@@ -22,6 +22,29 @@ export interface Grid {
 export interface Box {
   origin: number[];
   region: number[];
+}
+
+/** A wrong channel after a command, as known bugs see it. */
+export interface ChannelEvidence extends Evidence {
+  kind: "channel";
+  /** Where it was found: in the image, or in the host's or a buffer's copy of a box. */
+  side: "image" | "copy";
+  /** The pixel's place on that side. */
+  place: readonly number[];
+  /** What the commands wrote on that side. */
+  boxes: readonly Box[];
+  /** The bytes of a pixel. */
+  pixelSize: number;
+  /** The value that the driver had to convert, if it had to. */
+  given?: number;
+  /** The channel's code before the command. */
+  before: number;
+  actual: number;
+}
+
+/** Whether a place lies in a box. */
+export function isInBox({ origin, region }: Box, place: readonly number[]): boolean {
+  return place.every((at, n) => at >= (origin[n] ?? 0) && at < (origin[n] ?? 0) + (region[n] ?? 1));
 }
 
 /** Pixels without padding. */
@@ -111,6 +134,8 @@ export class Picture implements Grid {
   readonly bytes: Grid["bytes"];
   readonly strides: readonly number[];
   readonly #t: Fixture;
+  /** The pixels that it was made with. */
+  readonly #original: Grid["bytes"];
   /** Values that the driver has converted, by pixel. It has some choice in what it stores. */
   readonly #converted = new Map<number, readonly number[]>();
 
@@ -125,6 +150,7 @@ export class Picture implements Grid {
     this.layout = layout;
     this.extent = extent;
     this.bytes = options.pixels ?? seededPixels(t.random, layout, pixelsIn(extent));
+    this.#original = this.bytes.slice();
     this.strides = tightGrid(this.bytes, layout.size, extent).strides;
     const contents = type === "1Dbuffer"
       ? { buffer: t.context.createBuffer(this.bytes) }
@@ -142,32 +168,95 @@ export class Picture implements Grid {
     this.#converted.set(pixel, values);
   }
 
-  /** Reads the whole image. Fails unless each channel is right, those that must not change too. */
-  verify(what: string): void {
+  /**
+   * Reads the whole image after commands have written `boxes`. Fails unless each channel is right, those
+   * that must not change too.
+   */
+  verify(what: string, boxes: readonly Box[], writer: Writer = "kernel"): void {
+    const t = this.#t;
     const { layout, extent } = this;
     const { length } = layout.channels;
-    const actual = layout.unpack(
-      this.#t.queue.readImage(this.image, new Uint8Array(this.bytes.length)),
-    );
+    const actual = layout.unpack(t.queue.readImage(this.image, new Uint8Array(this.bytes.length)));
     const kept = layout.unpack(this.bytes);
-    const given = (index: number): number | undefined =>
-      this.#converted.get(Math.floor(index / length))?.[index % length];
-    const channelOf = (index: number): Channel => layout.channels[index % length];
-    expectNone(this.#t, what, actual.length, (index) => {
-      const value = given(index);
-      return value === undefined
-        ? actual[index] !== kept[index]
-        : !channelOf(index).stores(value, actual[index]);
-    }, (index): Mismatch => {
-      const value = given(index);
-      const place = placeOf(Math.floor(index / length), extent).join(", ");
-      return {
-        what: `channel ${index % length} at (${place})${
-          value === undefined ? "" : `, given ${value},`
-        }`,
-        expected: String(value === undefined ? kept[index] : channelOf(index).encode(value)),
-        actual: String(actual[index]),
+    const original = layout.unpack(this.#original);
+    const wrong = new WrongValues(t);
+    for (let index = 0; index < actual.length; index++) {
+      const pixel = Math.floor(index / length);
+      const channel = layout.channels[index % length];
+      const given = this.#converted.get(pixel)?.[index % length];
+      const code = actual[index];
+      if (given === undefined ? code === kept[index] : channel.stores(given, code)) continue;
+      const warning = given !== undefined &&
+        warningFor(channel, given, code, writer, t.device.version);
+      if (warning) {
+        t.warn(warning);
+        continue;
+      }
+      const place = placeOf(pixel, extent);
+      const evidence: ChannelEvidence = {
+        kind: "channel",
+        side: "image",
+        place,
+        boxes,
+        pixelSize: layout.size,
+        given,
+        before: original[index],
+        actual: code,
       };
-    });
+      wrong.add({
+        evidence,
+        describe: () => ({
+          what: `channel ${index % length} at (${place.join(", ")})` +
+            (given === undefined ? "" : `, given ${given},`),
+          expected: String(given === undefined ? kept[index] : channel.encode(given)),
+          actual: String(code),
+        }),
+      });
+    }
+    wrong.concludeAbout(what, actual.length);
+  }
+
+  /**
+   * Fails unless `actual` is `room` with a box of this picture in it, at the origin `target`, and is
+   * unchanged everywhere else.
+   */
+  verifyCopy(
+    what: string,
+    box: Box,
+    room: Grid,
+    actual: Grid["bytes"],
+    target: number[] = [],
+  ): void {
+    const { layout } = this;
+    const { length } = layout.channels;
+    const before = layout.unpack(room.bytes.slice());
+    copyBox(this, box, room, target);
+    const expected = layout.unpack(room.bytes);
+    const codes = layout.unpack(actual);
+    const wrong = new WrongValues(this.#t);
+    for (let index = 0; index < expected.length; index++) {
+      if (codes[index] === expected[index]) continue;
+      const offset = Math.floor(index / length) * layout.size - offsetOf(room, target, []);
+      const evidence: ChannelEvidence = {
+        kind: "channel",
+        side: "copy",
+        place: room.strides.slice(0, box.region.length).map((stride, axis, { length: axes }) =>
+          Math.floor((axis + 1 < axes ? offset % room.strides[axis + 1] : offset) / stride)
+        ),
+        boxes: [{ origin: [], region: box.region }],
+        pixelSize: layout.size,
+        before: before[index],
+        actual: codes[index],
+      };
+      wrong.add({
+        evidence,
+        describe: () => ({
+          what: `channel ${index}`,
+          expected: String(expected[index]),
+          actual: String(codes[index]),
+        }),
+      });
+    }
+    wrong.concludeAbout(what, expected.length);
   }
 }

@@ -1,12 +1,28 @@
 /** The `read_image` functions at whole coordinates: conversion, channel order and missing channels. */
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectNone } from "../../kit/expect.ts";
+import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
 import { limitsOf, pixelsIn } from "../../kit/images.ts";
 import { TYPES } from "../../kit/types.ts";
+import { WrongValues } from "../../kit/wrong_values.ts";
 import { launch, type Suffix, suffixesOf } from "./kernels.ts";
 import { COMPONENTS, DEFAULT_COLOR, type Layout, layoutsOf } from "./layout.ts";
 import { Picture, placeOf } from "./picture.ts";
+
+/** A wrong component of a colour that a kernel has read, as known bugs see it. */
+export interface ComponentEvidence extends Evidence {
+  kind: "component";
+  /** 0 for red, to 3 for alpha. */
+  component: number;
+  /** Whether the format has a channel for it. */
+  isStored: boolean;
+  actual: number;
+  /** With a sampler: where it was read, in pixels. An array's layer comes last. */
+  point?: readonly number[];
+  /** With a sampler: the size of the image along each axis. */
+  extent?: readonly number[];
+  /** With a sampler: whether `actual` would be right at another point, or with another border colour. */
+  isRightAt?(point: readonly number[], border?: readonly number[]): boolean;
+}
 
 /** Fails unless the colours are those of a picture's pixels, as it was made. */
 export function expectColors(
@@ -21,19 +37,32 @@ export function expectColors(
   const type = suffix === "h" ? TYPES.half : TYPES.float;
   const precision = { type, ulps: t.device.embedded ? 2 : 1.5 };
   const codeOf = (n: number): number => codes[pixelOf(n >> 2) * channels.length + sources[n & 3]];
-  expectNone(t, `read_image${suffix}`, colors.length, (n) => {
-    const source = sources[n & 3];
-    if (source >= 0) return !channels[source].reads(codeOf(n), colors[n], precision);
-    return !layout.isDepth && colors[n] !== DEFAULT_COLOR[n & 3];
-  }, (n) => {
-    const channel = channels[sources[n & 3]];
-    const place = placeOf(pixelOf(n >> 2), extent).join(", ");
-    return {
-      what: `${COMPONENTS[n & 3]} at (${place})${channel ? `, stored as ${codeOf(n)},` : ""}`,
-      expected: String(channel ? channel.decode(codeOf(n)) : DEFAULT_COLOR[n & 3]),
-      actual: String(colors[n]),
+  const wrong = new WrongValues(t);
+  for (let n = 0; n < colors.length; n++) {
+    const component = n & 3;
+    const channel = channels[sources[component]];
+    const actual = colors[n];
+    const isRight = channel
+      ? channel.reads(codeOf(n), actual, precision)
+      : layout.isDepth || actual === DEFAULT_COLOR[component];
+    if (isRight) continue;
+    const evidence: ComponentEvidence = {
+      kind: "component",
+      component,
+      isStored: !!channel,
+      actual,
     };
-  });
+    wrong.add({
+      evidence,
+      describe: () => ({
+        what: `${COMPONENTS[component]} at (${placeOf(pixelOf(n >> 2), extent).join(", ")})` +
+          (channel ? `, stored as ${codeOf(n)},` : ""),
+        expected: String(channel ? channel.decode(codeOf(n)) : DEFAULT_COLOR[component]),
+        actual: String(actual),
+      }),
+    });
+  }
+  wrong.concludeAbout(`read_image${suffix}`, colors.length);
 }
 
 /** The pixels that it takes to try every code of up to 16 bits. A simulator gets those of 8 bits. */

@@ -1,13 +1,14 @@
 /** Reads through samplers, made by the host and declared in the kernel. */
 import { type Argument, IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectNone } from "../../kit/expect.ts";
 import { pixelsIn } from "../../kit/images.ts";
-import { crossed, pick, times } from "../../kit/inputs.ts";
+import { crossed, indices, pick, times } from "../../kit/inputs.ts";
 import { roundToWhole } from "../../kit/real.ts";
+import { WrongValues } from "../../kit/wrong_values.ts";
 import { launch } from "./kernels.ts";
 import { COMPONENTS, DEFAULT_COLOR, type Layout, layoutsOf } from "./layout.ts";
 import { offsetOf, Picture, seededPixels, smallExtent } from "./picture.ts";
+import type { ComponentEvidence } from "./read.ts";
 import {
   choicesAt,
   isExact,
@@ -42,23 +43,31 @@ function seededPoint({ random }: Fixture, use: Use, { image, extent }: Picture):
   });
 }
 
-/** A function from a point to the colours that may be read there. */
-function modelOf(use: Use, picture: Picture): (point: number[]) => number[][] {
+/** What a sampler reads from a picture. */
+interface Model {
+  /** The colours that are right at a point. */
+  colorsAt(point: readonly number[], border?: readonly number[]): number[][];
+  /** The colours of the pixels that are blended there. */
+  blendedAt(point: readonly number[]): (readonly number[])[];
+}
+
+function modelOf(use: Use, picture: Picture): Model {
   const { layout, extent, image } = picture;
   const { channels, sources } = layout;
   const codes = layout.unpack(picture.bytes);
-  function colorAt(place: number[]): readonly number[] {
-    if (place.includes(-1)) return layout.border;
+  function colorOf(taps: Tap[], border: readonly number[]): readonly number[] {
+    const place = taps.map(({ address }) => address);
+    if (place.includes(-1)) return border;
     const first = offsetOf(picture, [], place) / layout.size * channels.length;
     return sources.map((source, n) =>
       channels[source]?.decode(codes[first + source]) ?? DEFAULT_COLOR[n]
     );
   }
-  function blend(axes: Tap[][]): number[] {
+  function blend(axes: Tap[][], border: readonly number[]): number[] {
     const sum = [0, 0, 0, 0];
     for (const taps of crossed(axes)) {
       const weight = taps.reduce((product, tap) => product * tap.weight, 1);
-      colorAt(taps.map(({ address }) => address)).forEach((part, n) => sum[n] += weight * part);
+      colorOf(taps, border).forEach((part, n) => sum[n] += weight * part);
     }
     return sum;
   }
@@ -66,12 +75,20 @@ function modelOf(use: Use, picture: Picture): (point: number[]) => number[][] {
     address: Math.min(size - 1, Math.max(0, roundToWhole(at, "rte"))),
     weight: 1,
   }]];
-  return (point) =>
+  const choicesFor = (point: readonly number[]): Tap[][][] =>
     crossed(
       point.map((at, axis) =>
         isLayer(image.type, axis) ? layerAt(at, extent[axis]) : choicesAt(use, at, extent[axis])
       ),
-    ).map(blend);
+    );
+  return {
+    colorsAt: (point, border = layout.border) =>
+      choicesFor(point).map((axes) => blend(axes, border)),
+    blendedAt: (point) =>
+      choicesFor(point).flatMap((axes) => crossed(axes)).map((taps) =>
+        colorOf(taps, layout.border)
+      ),
+  };
 }
 
 /**
@@ -120,6 +137,59 @@ function sampled(t: Fixture, use: Use, picture: Picture, points: number[][]): Ar
   })();
 }
 
+const IMPRECISE_FILTER =
+  "linear filtering gives the pixels other weights than the formula; its precision is implementation-defined";
+
+/** Fails unless the colours are those at the points. A filter may give any blend of the right pixels. */
+function expectSampled(
+  t: Fixture,
+  use: Use,
+  picture: Picture,
+  points: readonly number[][],
+  colors: ArrayLike<number>,
+): void {
+  const { layout, extent } = picture;
+  const model = modelOf(use, picture);
+  const tolerance = toleranceOf(use, picture);
+  const components = indices(layout.isDepth ? 1 : COMPONENTS.length);
+  const wrong = new WrongValues(t);
+  for (const [item, point] of points.entries()) {
+    const isNear = (color: readonly number[], component: number): boolean =>
+      Math.abs(colors[4 * item + component] - color[component]) <= tolerance;
+    const [{ color, missed }] = model.colorsAt(point)
+      .map((color) => ({ color, missed: components.filter((each) => !isNear(color, each)) }))
+      .sort((a, b) => a.missed.length - b.missed.length);
+    for (const component of missed) {
+      const actual = colors[4 * item + component];
+      const evidence: ComponentEvidence = {
+        kind: "component",
+        component,
+        isStored: layout.sources[component] >= 0,
+        actual,
+        point,
+        extent,
+        isRightAt: (other, border) =>
+          model.colorsAt(other, border).some((each) => isNear(each, component)),
+      };
+      const blended = model.blendedAt(point).map((each) => each[component]);
+      const isBlend = use.filter === "linear" && actual >= Math.min(...blended) - tolerance &&
+        actual <= Math.max(...blended) + tolerance;
+      if (isBlend && !t.failures.explains(evidence)) {
+        t.warn(IMPRECISE_FILTER);
+        continue;
+      }
+      const text = (value: number): string => String(Number(value.toFixed(7)));
+      const what = `${COMPONENTS[component]} at pixel (${point.map(text).join(", ")})`;
+      wrong.add({
+        evidence,
+        describe: () => ({ what, expected: text(color[component]), actual: text(actual) }),
+      });
+    }
+  }
+  const what = `read_image${layout.family} of ${extent.join(" × ")} pixels`;
+  wrong.concludeAbout(what, points.length * components.length);
+}
+
 function checkUse(t: Fixture, type: ImageType, layout: Layout, use: Use): void {
   const extent = smallExtent(t.random, type).with(0, t.random.integer(11, 16));
   const pixels = layout.family === "f"
@@ -129,27 +199,7 @@ function checkUse(t: Fixture, type: ImageType, layout: Layout, use: Use): void {
   const count = t.device.type === "simulator" ? 32 : t.level === "full" ? 512 : 128;
   const points = times(count, () => seededPoint(t, use, picture));
   const colors = sampled(t, use, picture, points);
-
-  const model = modelOf(use, picture);
-  const tolerance = toleranceOf(use, picture);
-  const parts = layout.isDepth ? 1 : COMPONENTS.length;
-  const actual = (item: number): number[] => times(parts, (n) => colors[4 * item + n]);
-  const text = (values: number[]): string =>
-    `(${values.map((value) => Number(value.toFixed(7))).join(", ")})`;
-  expectNone(
-    t,
-    `read_image${layout.family} of ${extent.join(" × ")} pixels`,
-    count,
-    (item) =>
-      !model(points[item]).some((color) =>
-        actual(item).every((part, n) => Math.abs(part - color[n]) <= tolerance)
-      ),
-    (item) => ({
-      what: `the colour at pixel ${text(points[item])}`,
-      expected: text(model(points[item])[0].slice(0, parts)),
-      actual: text(actual(item)),
-    }),
-  );
+  expectSampled(t, use, picture, points, colors);
 }
 
 /** Integers are never filtered, nor are floats in the embedded profile before version 2.0. */

@@ -2,7 +2,6 @@
 import type { ImageOptions, ImageType, Mapping } from "../../../ffi/mod.ts";
 import type { Fixture, Random, Subcase } from "../../../runner/mod.ts";
 import { POISON } from "../../kit/buffers.ts";
-import { expectValues } from "../../kit/expect.ts";
 import { limitsOf, pixelsIn } from "../../kit/images.ts";
 import { limit } from "../../kit/limits.ts";
 import { type Layout, layoutsOf } from "./layout.ts";
@@ -58,25 +57,6 @@ function paint({ random }: Fixture, layout: Layout, grid: Grid, region: number[]
   return fresh;
 }
 
-/** Fails unless host memory holds a box of a picture, and what it held before everywhere else. */
-function expectBox(
-  t: Fixture,
-  picture: Picture,
-  box: Box,
-  before: Grid,
-  after: Grid["bytes"],
-): void {
-  copyBox(picture, box, before);
-  const { layout } = picture;
-  expectValues(
-    t,
-    "the host's copy",
-    layout.unpack(before.bytes),
-    layout.unpack(after),
-    (n) => `channel ${n}`,
-  );
-}
-
 type Transfer = (t: Fixture, options: Options, extent: number[], box: Box) => void;
 
 const TRANSFERS: Readonly<Record<string, Transfer>> = {
@@ -87,13 +67,13 @@ const TRANSFERS: Readonly<Record<string, Transfer>> = {
       data: host.bytes,
       ...pitches,
     })
-      .verify("the new image");
+      .verify("the new image", [{ origin: [], region: extent }]);
   },
   read(t, options, extent, box): void {
     const picture = new Picture(t, { ...options, extent });
     const { pitches, ...host } = padded(t.random, options, box.region);
     const read = t.queue.readImage(picture.image, host.bytes.slice(), { ...box, ...pitches });
-    expectBox(t, picture, box, host, read);
+    picture.verifyCopy("the host's copy", box, host, read);
   },
   write(t, options, extent, box): void {
     const picture = new Picture(t, { ...options, extent });
@@ -101,7 +81,7 @@ const TRANSFERS: Readonly<Record<string, Transfer>> = {
     const fresh = paint(t, options.layout, host, box.region);
     t.queue.writeImage(picture.image, host.bytes, { ...box, ...pitches });
     copyBox(fresh, { ...box, origin: [] }, picture, box.origin);
-    picture.verify("the image after the write");
+    picture.verify("the image after the write", [box]);
   },
   map_read(t, options, extent, box): void {
     const picture = new Picture(t, { ...options, extent });
@@ -111,7 +91,7 @@ const TRANSFERS: Readonly<Record<string, Transfer>> = {
     const seen = room();
     using mapping = t.queue.mapImage(picture.image, { ...box, access: "read" });
     copyBox(gridOf(options, mapping), { ...box, origin: [] }, seen);
-    expectBox(t, picture, box, room(), seen.bytes);
+    picture.verifyCopy("the host's copy", box, room(), seen.bytes);
   },
   map_write(t, options, extent, box): void {
     const picture = new Picture(t, { ...options, extent });
@@ -119,7 +99,7 @@ const TRANSFERS: Readonly<Record<string, Transfer>> = {
     const fresh = paint(t, options.layout, gridOf(options, mapping), box.region);
     mapping.release();
     copyBox(fresh, { ...box, origin: [] }, picture, box.origin);
-    picture.verify("the image after the unmap");
+    picture.verify("the image after the unmap", [box]);
   },
 };
 

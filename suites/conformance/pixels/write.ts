@@ -56,7 +56,7 @@ function checkWrites(t: Fixture, { suffix, range, ...options }: Writes): void {
     body: ({ read, coordinates, write }) =>
       reads ? `out[id] = ${read(coordinates("place"))}; ${write}` : write,
   });
-  picture.verify(`the image after write_image${suffix}`);
+  picture.verify(`the image after write_image${suffix}`, [box]);
   if (reads) expectColors(t, picture, suffix, replaced(), (item) => picture.pixelAt(box, item));
 }
 
@@ -87,15 +87,16 @@ function checkFills(t: Fixture, type: ImageType, layout: Layout, range: Range): 
   const small = smallExtent(t.random, type).with(0, stripe);
   const extent = small.with(0, count * stripe);
   const picture = new Picture(t, { type, layout, access: "read_only", extent });
-  for (let turn = 0; turn < count; turn++) {
+  const boxes = times(count, (turn) => {
     const values = valuesOf(t, layout, range, turn);
     if (range === "ordinary" && turn === 0 && layout.family === "f") values.fill(NEARLY_ONE);
     const box = innerBox(t.random, small);
     box.origin[0] += turn * stripe;
     t.queue.fillImage(picture.image, colorArray(layout.family, layout.colorOf(values)), box);
     times(pixelsIn(box.region), (index) => picture.convert(picture.pixelAt(box, index), values));
-  }
-  picture.verify("the image after the fills");
+    return box;
+  });
+  picture.verify("the image after the fills", boxes, "fill");
 }
 
 export function fillSubcases(t: Fixture, type: ImageType): Subcase[] {

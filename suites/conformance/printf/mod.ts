@@ -3,7 +3,7 @@ import { type Argument, captureOutput, type Device, type Kernel } from "../../..
 import { check, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
 import { roomFor } from "../../kit/buffers.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { expectValue } from "../../kit/expect.ts";
+import { expectValue, failValue } from "../../kit/expect.ts";
 import { times } from "../../kit/inputs.ts";
 import { enable, needsType } from "../../kit/requirements.ts";
 import { TYPES } from "../../kit/types.ts";
@@ -37,8 +37,8 @@ function checkPrint(t: Fixture, prints: readonly Print[], index: number): void {
   const [format, , text] = prints[index];
   const line = actual.slice(0, -1);
   if (actual.endsWith("\n") && (typeof text === "string" ? line === text : text.test(line))) return;
-  const mismatch = { what: format, expected: String(text), actual: JSON.stringify(actual) };
-  t.fail(`"${format}" prints ${mismatch.actual}`, [mismatch]);
+  const expected = typeof text === "string" ? `${text}\n` : text;
+  failValue(t, format, expected, actual, `"${format}" prints ${JSON.stringify(actual)}`);
 }
 
 function subcasesOf({ device }: Fixture, all: Prints): Subcase[] {

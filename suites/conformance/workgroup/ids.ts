@@ -99,11 +99,14 @@ function checkShape(
   const actual = t.queue.read(out, new Uint32Array(count * questions.length));
   // The first answers are the first work-item's local sizes.
   const sizes = shape.local ?? global.map((_, d) => actual[d]);
-  expectThat(
-    t,
-    product(sizes) >= 1 && product(sizes) <= kernel.info("workGroupSize"),
-    `groups of ${sizes.join("×")} are possible`,
-  );
+  const chosen = product(sizes);
+  expectThat(t, "the size of a work-group", chosen, chosen >= 1, "at least 1");
+  if (chosen > kernel.info("workGroupSize")) {
+    t.warn(
+      "the driver chooses work-groups that are larger than CL_KERNEL_WORK_GROUP_SIZE; " +
+        "the specification does not say whether that limit binds the driver's own choice",
+    );
+  }
   const expected = times(count, (item) => {
     const axes = global.map((size, d) => ({
       place: Math.floor(item / product(global.slice(0, d))) % size,

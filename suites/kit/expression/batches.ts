@@ -39,8 +39,8 @@ function batchOf(variant: Variant, scope: readonly Variant[]): Variant[] {
 
 /** The kernels of one case. */
 export class Batches {
-  /** The error of a batch of the case's own, while no single variant has been found to cause it. */
-  unexplained: BuildError | undefined;
+  /** A batch of the case's own that did not build. */
+  #failed: { variants: readonly Variant[]; error: BuildError } | undefined;
   readonly #t: Fixture;
   /** What may be compiled together, the largest first. */
   readonly #scopes: { shared: boolean; variants: readonly Variant[] }[];
@@ -55,31 +55,38 @@ export class Batches {
     ].slice(t.batchCrashes);
   }
 
+  /** The error of a batch whose variants have all been built alone, so that none of them is its cause. */
+  get unexplained(): BuildError | undefined {
+    const { variants = [], error } = this.#failed ?? {};
+    return variants.every(({ id }) => this.#arms.has(id)) ? error : undefined;
+  }
+
   /** Compiles a variant, with as many others as can be. Throws if it does not build alone. */
   armOf(variant: Variant): Arm {
     while (!this.#arms.has(variant.id)) {
       const [scope] = this.#scopes;
-      try {
-        if (scope) {
-          this.#t.buildBatch(scope.shared, () => this.#build(batchOf(variant, scope.variants)));
-        } else {
-          this.#build([variant]);
-        }
-      } catch (error) {
-        if (!(error instanceof BuildError)) throw error;
-        this.unexplained = scope && !scope.shared ? error : undefined;
-        if (!scope) throw error;
-        this.#scopes.shift();
-      }
+      if (scope) this.#buildBatch(batchOf(variant, scope.variants), scope.shared);
+      else this.#build([variant]);
     }
     return this.#arms.get(variant.id)!;
+  }
+
+  /** Builds variants together. If that fails, later ones are built in a smaller scope. */
+  #buildBatch(variants: readonly Variant[], shared: boolean): void {
+    try {
+      this.#t.buildBatch(shared, () => this.#build(variants));
+    } catch (error) {
+      if (!(error instanceof BuildError)) throw error;
+      if (!shared) this.#failed = { variants, error };
+      this.#scopes.shift();
+    }
   }
 
   #build(variants: readonly Variant[]): void {
     const t = this.#t;
     const source = sourceOf(variants);
     const kernel = t.kernel(source, KERNEL, flagsOf(variants[0]));
-    const room = powerOfTwo(limit(t, "localMemSize") / SLOT_BYTES - 1);
+    const room = powerOfTwo(Math.max(1, limit(t, "localMemSize") / SLOT_BYTES - 1));
     const local = Math.min(groupSize(t, kernel), room);
     // PoCL finishes compiling at the first launch, so one without any work belongs to the build.
     using unused = t.context.createBuffer(SLOT_BYTES);

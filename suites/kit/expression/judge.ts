@@ -1,19 +1,8 @@
-/** Judging an overload's results on the host, and saying what is wrong with them. */
-import {
-  type Accuracy,
-  type Fixture,
-  formatError,
-  formatHexFloat,
-  formatNumber,
-  type Mismatch,
-  shareOfLimit,
-} from "../../../runner/mod.ts";
+/** What an overload's results must be. */
 import {
   allows,
   anyZero,
-  describeExpectation,
   describeValue,
-  errorOf,
   type Expectation,
   mayBeSubnormal,
   oneOf,
@@ -23,8 +12,6 @@ import type { Traits } from "../traits.ts";
 import { type FloatType, isSubnormal, type ScalarType, type Value } from "../types.ts";
 import { type Cell, cellsOf, type Tuple } from "./columns.ts";
 import { INPUT_NAMES, type Operand, type Overload } from "./variants.ts";
-
-const MOST_EXAMPLES = 4;
 
 /** A tuple's values, operand by operand. */
 function byOperand(operands: readonly Operand[], tuple: Tuple): (Value | Value[])[] {
@@ -88,6 +75,11 @@ export class Judge {
     return expected.findIndex((each, n) => !allows(each, this.outputs[n].type, actual[n]));
   }
 
+  /** The indices of the results that are not as expected. */
+  allWrong(expected: readonly Expectation[], actual: Tuple): number[] {
+    return expected.flatMap((each, n) => allows(each, this.outputs[n].type, actual[n]) ? [] : n);
+  }
+
   /** Whether results are right, flushing included. */
   accepts(tuple: Tuple, actual: Tuple): boolean {
     return this.alternatives(tuple).some((expected) => this.firstWrong(expected, actual) < 0);
@@ -107,85 +99,5 @@ export class Judge {
     const { operand, lane } = this.outputs[index];
     if (operand > 0) return ", second result";
     return this.outputs.length > 1 && this.overload.outputs[0].lanes > 1 ? `, lane ${lane}` : "";
-  }
-}
-
-/** A wrong result. */
-export interface Example {
-  tuple: Tuple;
-  /** The tuple's index among those that were launched together. */
-  index: number;
-  mismatch: Mismatch;
-}
-
-function describeLargest(ulps: number): string {
-  if (ulps === 0) return ", in the sign of zero only";
-  return Number.isFinite(ulps) ? `, by up to ${formatError(ulps, "ulp", 3)}` : "";
-}
-
-/** What has been found of one variant's results. */
-export class Findings {
-  /** The number of tuples with a wrong result. */
-  wrong: number = 0;
-  readonly examples: Example[] = [];
-  /** The error that came nearest to its limit without passing it. */
-  worst: Accuracy | undefined;
-  /** The largest error in ulps among the wrong results. */
-  #largest = 0;
-  readonly #judge: Judge;
-
-  constructor(judge: Judge) {
-    this.#judge = judge;
-  }
-
-  /** Judges the results of one tuple. Returns whether they are right. */
-  add(tuple: Tuple, actual: Tuple, index: number, known?: readonly Expectation[]): boolean {
-    const judge = this.#judge;
-    const expected = known ?? judge.expected(tuple);
-    const place = judge.firstWrong(expected, actual);
-    if (place < 0) expected.forEach((each, n) => this.#measure(tuple, each, n, actual[n]));
-    if (place < 0 || judge.accepts(tuple, actual)) return true;
-
-    const expectation = expected[place];
-    const { type } = judge.outputs[place];
-    const error = errorOf(expectation, type, actual[place]);
-    const unit = expectation.rule === "absolute" ? "absolute" : "ulp";
-    this.#largest = Math.max(this.#largest, unit === "ulp" ? error : Infinity);
-    if (this.wrong++ >= MOST_EXAMPLES) return false;
-    const distance = error > 0 && error < Infinity ? `, off by ${formatError(error, unit)}` : "";
-    const mismatch = {
-      what: judge.describeInputs(tuple) + judge.describeOutput(place),
-      expected: describeExpectation(expectation, type),
-      actual: describeValue(type, actual[place]) + distance,
-    };
-    this.examples.push({ tuple, index, mismatch });
-    return false;
-  }
-
-  #measure(tuple: Tuple, expectation: Expectation, place: number, actual: Value): void {
-    if (!("limit" in expectation) || !(expectation.limit > 0 && expectation.limit < Infinity)) {
-      return;
-    }
-    const { type } = this.#judge.outputs[place];
-    // A result that was flushed to zero says nothing of the function's accuracy.
-    if (actual === 0 && this.#judge.flushes(type) && mayBeSubnormal(expectation, type)) return;
-    const error = errorOf(expectation, type, actual);
-    const { limit, rule: unit } = expectation;
-    if (this.worst && error / limit <= shareOfLimit(this.worst)) return;
-    const at = tuple.map((v) => typeof v === "number" ? formatHexFloat(v) : v).join(", ");
-    this.worst = { error, limit, unit, at };
-  }
-
-  /** Ends the subcase with a failure if anything was wrong, and reports the largest error if not. */
-  conclude(t: Fixture, code: string, inputs: number, estimate?: number): void {
-    if (this.wrong === 0) return this.worst && t.accuracy(this.worst);
-    const count = estimate ? `about ${formatNumber(estimate)}` : formatNumber(this.wrong);
-    const largest = describeLargest(this.#largest);
-    const [{ mismatch: first }] = this.examples;
-    t.fail(
-      `${code} is wrong for ${count} of ${formatNumber(inputs)} inputs${largest}: ` +
-        `${first.what} gives ${first.actual}`,
-      this.examples.map(({ mismatch }) => mismatch),
-    );
   }
 }

@@ -1,6 +1,6 @@
 /** Running one variant into poisoned memory. */
 import type { Buffer } from "../../../ffi/mod.ts";
-import type { Fixture } from "../../../runner/mod.ts";
+import { type Evidence, Failure, type Fixture } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../buffers.ts";
 import { stridingShape } from "../tally.ts";
 import { paddedWidth, TYPES } from "../types.ts";
@@ -8,6 +8,13 @@ import type { Arm } from "./batches.ts";
 import { Columns, GUARD } from "./columns.ts";
 import { SLOT_BYTES } from "./kernel.ts";
 import type { Variant } from "./variants.ts";
+
+/** A kernel has changed guard bytes. */
+export interface StrayWriteEvidence extends Evidence {
+  kind: "stray-write";
+  /** Around its results, and not only after the slots that second results pass through. */
+  isInResults: boolean;
+}
 
 /** Enqueues a variant on `count` tuples. It needs `globalSlots` if its second result goes there. */
 export function launch(
@@ -57,9 +64,15 @@ export function evaluate(
   launch(t, variant, arm, input, output, count, slots);
   const results = t.queue.read(output, new Uint8Array(bytes));
 
-  const guards: Uint8Array[] = [...starts, bytes].map((end) => results.subarray(end - GUARD, end));
-  if (slots) guards.push(readAfterSlots(t, variant, slots, items));
-  if (!guards.every(isPoison)) t.fail("it writes outside its results");
+  const inResults = [...starts, bytes].map((end) => results.subarray(end - GUARD, end));
+  const guards = slots ? [...inResults, readAfterSlots(t, variant, slots, items)] : inResults;
+  if (!guards.every(isPoison)) {
+    const evidence: StrayWriteEvidence = {
+      kind: "stray-write",
+      isInResults: !inResults.every(isPoison),
+    };
+    t.failures.raise(new Failure("it writes outside its results", [], { kind: "other" }, evidence));
+  }
   // This also covers a function that may return anything.
   const words = new Uint32Array(results.buffer, GUARD, (bytes - 2 * GUARD) / 4);
   if (words.every((word) => word === POISON * 0x01010101)) t.fail("it writes no result");

@@ -11,18 +11,19 @@ import type { Screen } from "./row.ts";
 import { INPUT_NAMES, type Operand, OUTPUT_NAMES } from "./variants.ts";
 
 /** Suspects that one launch can hand to the host. */
-const MOST_SUSPECTS = 1024;
-/** The last so many results that were each the worst so far. */
+export const MOST_SUSPECTS = 1024;
+/** Size of the ring buffer of largest errors. */
 const WORST_KEPT = 256;
-/** 64-bit words for the inputs and results of one tuple, and its share of the limit. */
-const RECORD_WORDS = 6;
+/** 64-bit words for the number of one tuple, and its results. */
+const RECORD_WORDS = 3;
 /** A screen is not exact, so an error this near to the limit is already a suspect. */
 const SUSPECT_SHARE = 0.9999;
 const SAMPLE_SIZE = 768;
 
-/** The inputs of one evaluation, and its results. */
+/** The results of one evaluation. */
 export interface Evaluation {
-  tuple: Tuple;
+  /** The number of its tuple in the sweep. */
+  index: number;
   actual: Tuple;
 }
 
@@ -31,9 +32,13 @@ export interface Block {
   input: Buffer;
   output: Buffer;
   earlier?: Buffer;
-  /** The tuples in the buffers, and how many of them count. */
+  /** The number in the sweep of the first tuple in the buffers. */
+  first: number;
+  /** The tuples in the buffers. */
   count: number;
+  /** The tuples to screen: so many, after the first `skipped`. */
   valid: number;
+  skipped?: number;
 }
 
 /** Why a screen cannot be relied on. */
@@ -99,17 +104,19 @@ function screenSource(judge: Judge, { share, locals = "", definitions = "" }: Sc
     return ${share};
   }
 
-  void keep(global ulong *record, global uchar *in, global uchar *out, uint count, uint i, float share) {
-    ${values.map((value, n) => `record[${n}] = ${value};`).join("\n    ")}
-    record[${RECORD_WORDS - 1}] = as_uint(share);
+  void keep(global ulong *record, global uchar *out, uint count, uint first, uint i) {
+    record[0] = first + i;
+    ${results("out").map((value, n) => `record[${n + 1}] = ${value};`).join("\n    ")}
   }
 
   kernel void screen(global uchar *in, global uchar *out, global uchar *earlier, uint compares,
-                     uint form, uint count, uint valid, global ulong *suspects, global ulong *worst,
+                     uint form, uint first, uint count, uint skipped, uint valid,
+                     global ulong *suspects, global ulong *worst,
                      volatile global uint *counters, global uint *tally) {
     uint seen = 0, wrong = 0, first_wrong = UINT_MAX, worst_at = 0;
     float largest = 0;
-    EACH(i, valid) {
+    EACH(n, valid) {
+      uint i = skipped + n;
       seen++;
       if (compares && ${isKnown.join(" && ")}) continue;
       float share = share_of(form, ${values.join(",\n                             ")});
@@ -120,12 +127,12 @@ function screenSource(judge: Judge, { share, locals = "", definitions = "" }: Sc
       wrong++;
       first_wrong = min(first_wrong, i);
       uint slot = counters[0] < ${MOST_SUSPECTS} ? atomic_inc(counters) : ${MOST_SUSPECTS};
-      if (slot < ${MOST_SUSPECTS}) keep(suspects + slot * ${RECORD_WORDS}, in, out, count, i, share);
+      if (slot < ${MOST_SUSPECTS}) keep(suspects + slot * ${RECORD_WORDS}, out, count, first, i);
     }
     uint bits = as_uint(largest);
     if (bits && bits > counters[1] && bits > atomic_max(counters + 1, bits)) {
       uint slot = atomic_inc(counters + 2) % ${WORST_KEPT};
-      keep(worst + slot * ${RECORD_WORDS}, in, out, count, worst_at, largest);
+      keep(worst + slot * ${RECORD_WORDS}, out, count, first, worst_at);
     }
     report(tally, seen, wrong, first_wrong);
   }`;
@@ -159,8 +166,8 @@ export class DeviceScreen {
   }
 
   /** Counts the suspects of a block. */
-  count({ input, output, earlier, count, valid }: Block): Count {
-    if (earlier) {
+  count({ input, output, earlier, first, count, valid, skipped }: Block): Count {
+    if (earlier && skipped === undefined) {
       const stretches = new Columns(this.#judge.overload.outputs, count, GUARD).bytes / 16;
       const compare = this.#t.kernel(this.source, "compare", "-w");
       const differing = this.#tally.count(
@@ -173,7 +180,8 @@ export class DeviceScreen {
     }
     const buffers = [input, output, earlier ?? output];
     const records = [this.#suspects, this.#worst, this.#counters];
-    const args = [...buffers, Number(!!earlier), this.#screen.form ?? 0, count, valid, ...records];
+    const range = [first, count, skipped ?? 0, valid];
+    const args = [...buffers, Number(!!earlier), this.#screen.form ?? 0, ...range, ...records];
     this.#t.queue.fill(this.#counters, Uint32Array.of(0), { size: 4 });
     return this.#tally.count(this.#kernel, args, valid, valid);
   }
@@ -191,11 +199,10 @@ export class DeviceScreen {
 
   #read(buffer: Buffer, count: number): Evaluation[] {
     const words = this.#t.queue.read(buffer, new BigUint64Array(count * RECORD_WORDS));
-    const { inputs, outputs } = this.#judge;
-    return Array.from({ length: count }, (_, record) => {
-      const values = [...inputs, ...outputs]
-        .map(({ type }, n) => fromBits(type, words[record * RECORD_WORDS + n]));
-      return { tuple: values.slice(0, inputs.length), actual: values.slice(inputs.length) };
+    return Array.from({ length: count }, (_, n) => {
+      const [index, ...results] = words.subarray(n * RECORD_WORDS, (n + 1) * RECORD_WORDS);
+      const actual = this.#judge.outputs.map(({ type }, output) => fromBits(type, results[output]));
+      return { index: Number(index), actual };
     });
   }
 
@@ -231,7 +238,7 @@ export class DeviceScreen {
     );
     const suspected = (results: Tuple[]): number => {
       using output = t.context.createBuffer(new Columns(outputs, count, GUARD).encode(results));
-      return this.count({ input, output, count, valid: sample.length }).wrong;
+      return this.count({ input, output, first: 0, count, valid: sample.length }).wrong;
     };
     const missed = sample.length - suspected(sample.map(({ wrong }) => wrong));
     if (missed !== 0) throw new UnprovedScreen(`it missed ${formatNumber(missed)} planted errors`);

@@ -1,8 +1,9 @@
 /** The subcases of an expression: one for each variant and, at the full level, a sweep for each overload. */
 import { type Fixture, formatCount, formatNumber, type Subcase } from "../../../runner/mod.ts";
 import { traitsOf } from "../traits.ts";
+import { Assessment } from "./assessment.ts";
 import { Batches } from "./batches.ts";
-import { Findings, Judge } from "./judge.ts";
+import { Judge } from "./judge.ts";
 import { evaluate } from "./launch.ts";
 import { reproducerOf } from "./reproducer.ts";
 import { type Coverage, sweep } from "./sweep.ts";
@@ -17,15 +18,16 @@ function checkVariant(
   table: Table,
   batches: Batches,
 ): void {
-  const offer = (index: number, batch?: string): void =>
-    t.reproducer(() => reproducerOf(judge, variant, table.tuples, index, batch));
-  offer(0);
+  t.reproducer(() => reproducerOf(judge, variant, table.tuples, 0));
   const arm = batches.armOf(variant);
-  offer(0, arm.source);
-  const findings = new Findings(judge);
-  table.judge(evaluate(t, variant, arm, table.inputs, table.count), findings);
-  if (findings.wrong > 0) offer(findings.examples[0].index, arm.source);
-  findings.conclude(t, variant.code, table.tuples.length);
+  t.reproducer(() => reproducerOf(judge, variant, table.tuples, 0, arm.source));
+  const assessment = new Assessment(t, judge, variant);
+  table.judge(evaluate(t, variant, arm, table.inputs, table.count), assessment);
+  const { example } = assessment;
+  if (example) {
+    t.reproducer(() => reproducerOf(judge, variant, example.vector, example.lane, arm.source));
+  }
+  assessment.conclude(variant.code, table.tuples.length);
 }
 
 const runnable = (overloads: Overload[]): Variant[] =>

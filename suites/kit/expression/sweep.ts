@@ -5,16 +5,17 @@ import { times } from "../inputs.ts";
 import { limit } from "../limits.ts";
 import { needsType } from "../requirements.ts";
 import { launchShape, powerOfTwo } from "../tally.ts";
+import { Assessment } from "./assessment.ts";
 import type { Batches } from "./batches.ts";
 import { Columns, GUARD, paddedCount, type Tuple, TUPLE_MULTIPLE, tupleBytes } from "./columns.ts";
-import { Findings, type Judge } from "./judge.ts";
+import type { Judge } from "./judge.ts";
 import { evaluate, launch } from "./launch.ts";
 import { reproducerOf } from "./reproducer.ts";
 import type { Screen } from "./row.ts";
 import { type Block, DeviceScreen, UnprovedScreen } from "./screen.ts";
+import { Suspects } from "./suspects.ts";
 import { SweepInputs } from "./sweep_inputs.ts";
 import { Table } from "./table.ts";
-import type { Variant } from "./variants.ts";
 
 /** Inputs that the host judges by itself: where there is no screen, and where one cannot be used. */
 const ON_THE_HOST = 2 ** 16;
@@ -38,27 +39,20 @@ export interface Coverage {
   unscreened?: string;
 }
 
-/** One variant in a sweep. */
-interface Entry {
-  variant: Variant;
-  findings: Findings;
-  /** Suspects that the host had no room to see, in launches where it confirmed others. */
-  unseen: number;
-}
-
 function sweepOnHost(
   t: Fixture,
   subject: SweepSubject,
   inputs: SweepInputs,
-  entries: Entry[],
+  assessments: readonly Assessment[],
 ): void {
   for (let first = 0; first < inputs.length; first += TABLE_SIZE) {
     const count = Math.min(TABLE_SIZE, inputs.length - first);
     const table = new Table(subject.judge, times(count, (n) => inputs.at(first + n)));
-    for (const { variant, findings } of entries) {
+    for (const assessment of assessments) {
+      const { variant } = assessment;
       t.step();
       const arm = subject.batches.armOf(variant);
-      table.judge(evaluate(t, variant, arm, table.inputs, table.count), findings);
+      table.judge(evaluate(t, variant, arm, table.inputs, table.count), assessment);
     }
   }
 }
@@ -68,8 +62,7 @@ function checkInputs(
   t: Fixture,
   { overload }: Judge,
   inputs: SweepInputs,
-  { input, count, valid }: Block,
-  first: number,
+  { input, first, count, valid }: Block,
 ): void {
   const columns = new Columns(overload.inputs, count);
   for (const index of [t.random.integer(0, valid - 1), valid - 1]) {
@@ -129,13 +122,14 @@ function blockSize(t: Fixture, { overload }: Judge, length: number): number {
   return Math.min(paddedCount(length), TUPLE_MULTIPLE * powerOfTwo(room / TUPLE_MULTIPLE));
 }
 
+/** Returns the number of suspects that the host has not seen. */
 function sweepOnDevice(
   t: Fixture,
   { judge, batches, listed }: SweepSubject,
   rule: Screen,
   inputs: SweepInputs,
-  entries: Entry[],
-): void {
+  assessments: readonly Assessment[],
+): number {
   const { overload } = judge;
   const lacking = rule.needs && needsType(t.device, rule.needs);
   if (lacking) throw new UnprovedScreen(lacking);
@@ -152,37 +146,33 @@ function sweepOnDevice(
     2,
     () => t.context.createBuffer(new Columns(overload.outputs, size, GUARD).bytes),
   );
-  let unproved = entries.slice(0, 2);
+  const suspects = new Suspects(t, screen, inputs);
+  let unproved = assessments.slice(0, 2);
 
   for (let first = 0; first < inputs.length; first += size) {
     const valid = Math.min(size, inputs.length - first);
     const count = paddedCount(valid);
     const args = [input, count, first, bases, baseCount, inputs.bases.length, inputs.salt];
     t.queue.run(generate, args, launchShape(t, generate, count));
-    checkInputs(t, judge, inputs, { input, output: firstOutput, count, valid }, first);
-    for (const entry of entries) {
-      const { variant, findings } = entry;
+    const firstBlock: Block = { input, output: firstOutput, first, count, valid };
+    checkInputs(t, judge, inputs, firstBlock);
+    for (const assessment of assessments) {
+      const { variant } = assessment;
       t.step(first === 0 ? `sweep ${variant.key}` : undefined);
-      const block: Block = entry === entries[0]
-        ? { input, output: firstOutput, count, valid }
-        : { input, output: laterOutput, earlier: firstOutput, count, valid };
+      const block: Block = assessment === assessments[0]
+        ? firstBlock
+        : { ...firstBlock, output: laterOutput, earlier: firstOutput };
       launch(t, variant, batches.armOf(variant), input, block.output, count);
-      const suspected = screen.count(block).wrong;
-      const suspects = screen.suspects(suspected);
-      const wrong = suspects.filter(({ tuple, actual }) => !findings.add(tuple, actual, 0)).length;
-      if (suspects.length < suspected && findings.wrong === 0) {
-        throw new UnprovedScreen(`it suspected ${formatNumber(suspected)} results, to no purpose`);
-      }
-      if (wrong > 0) entry.unseen += (suspected - suspects.length) * wrong / suspects.length;
-      if (suspected > 0 || !unproved.includes(entry)) continue;
+      if (suspects.judge(block, assessment) > 0 || !unproved.includes(assessment)) continue;
       plantErrors(t, judge, screen, (index) => inputs.at(first + index), block);
-      unproved = unproved.filter((other) => other !== entry);
+      unproved = unproved.filter((other) => other !== assessment);
     }
   }
-  for (const { tuple, actual } of screen.worst()) entries[0].findings.add(tuple, actual, 0);
+  for (const { index, actual } of screen.worst()) assessments[0].add(inputs, index, actual);
+  return suspects.unseen;
 }
 
-/** Sweeps every variant of an overload. Fails for the first one that is wrong. */
+/** Sweeps every variant of an overload. Fails for the first that is wrong other than by a known bug. */
 export function sweep(t: Fixture, subject: SweepSubject): Coverage {
   const { judge, batches, listed } = subject;
   const { row, type, variants } = judge.overload;
@@ -190,31 +180,34 @@ export function sweep(t: Fixture, subject: SweepSubject): Coverage {
   const inputsUpTo = (most: number): SweepInputs =>
     new SweepInputs(judge.overload, listed, salt, Math.min(most, row.sweepLimit ?? Infinity));
   // Where a second result goes has no bearing on its value.
-  const entries = variants.filter(({ space }) => !space || space === "private")
-    .map((variant): Entry => ({ variant, findings: new Findings(judge), unseen: 0 }));
-  for (const { variant } of entries) batches.armOf(variant);
+  const assessments = variants.filter(({ space }) => !space || space === "private")
+    .map((variant) => new Assessment(t, judge, variant));
+  for (const { variant } of assessments) batches.armOf(variant);
 
   const screen = inputsUpTo(ON_THE_HOST).exhaustive ? undefined : row.screen?.(type, judge.traits);
   let inputs = inputsUpTo(screen ? Infinity : ON_THE_HOST);
   let unscreened: string | undefined;
+  let unseen = 0;
   try {
-    if (screen) sweepOnDevice(t, subject, screen, inputs, entries);
-    else sweepOnHost(t, subject, inputs, entries);
+    if (screen) unseen = sweepOnDevice(t, subject, screen, inputs, assessments);
+    else sweepOnHost(t, subject, inputs, assessments);
   } catch (error) {
     if (!(error instanceof UnprovedScreen || error instanceof BuildError)) throw error;
     unscreened = error instanceof BuildError ? "the device cannot build it" : error.message;
     inputs = inputsUpTo(IN_PLACE_OF_A_SCREEN);
-    sweepOnHost(t, subject, inputs, entries);
+    sweepOnHost(t, subject, inputs, assessments);
   }
 
-  for (const { variant, findings, unseen } of entries) {
-    const [example] = findings.examples;
+  for (const assessment of assessments) {
+    const { variant, example } = assessment;
     if (example) {
-      const vector = times(variant.tuplesPerItem, () => example.tuple);
-      t.reproducer(() => reproducerOf(judge, variant, vector, 0, batches.armOf(variant).source));
+      const { source } = batches.armOf(variant);
+      t.reproducer(() => reproducerOf(judge, variant, example.vector, example.lane, source));
     }
-    const estimate = unseen > 0 ? Math.round(findings.wrong + unseen) : undefined;
-    findings.conclude(t, `${variant.code} at width ${variant.width}`, inputs.length, estimate);
+    assessment.conclude(`${variant.code} at width ${variant.width}`, inputs.length, unseen > 0);
+  }
+  if (unseen > 0) {
+    t.warn(`a known bug gives so many wrong values that ${formatNumber(unseen)} were only sampled`);
   }
   return { inputs: inputs.length, exhaustive: inputs.exhaustive, unscreened };
 }

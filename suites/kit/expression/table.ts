@@ -1,8 +1,9 @@
 /** Listed inputs, with the right results worked out once for all the variants. */
 import { Buffer } from "node:buffer";
 import type { Expectation } from "../accuracy.ts";
+import type { Assessment } from "./assessment.ts";
 import { Columns, GUARD, paddedCount, type Tuple } from "./columns.ts";
-import type { Findings, Judge } from "./judge.ts";
+import type { Judge } from "./judge.ts";
 
 /** Inputs that are launched together. */
 export class Table {
@@ -29,15 +30,15 @@ export class Table {
     return this.#expected.some((results) => results.some(({ rule }) => rule !== "anything"));
   }
 
-  /** Adds one variant's results to its findings. */
-  judge(results: Uint8Array<ArrayBuffer>, findings: Findings): void {
+  /** Adds one variant's results to its assessment. */
+  judge(results: Uint8Array<ArrayBuffer>, assessment: Assessment): void {
     // Most variants agree to the bit, and comparing bytes costs far less than judging.
     if (this.#accepted && Buffer.compare(results, this.#accepted) === 0) return;
     const view = new DataView(results.buffer);
-    const wrongBefore = findings.wrong;
-    this.tuples.forEach((tuple, index) =>
-      findings.add(tuple, this.#outputs.read(view, index), index, this.#expected[index])
+    const wrongBefore = assessment.wrong.count;
+    this.#expected.forEach((expected, index) =>
+      assessment.add(this.tuples, index, this.#outputs.read(view, index), { expected })
     );
-    if (findings.wrong === wrongBefore) this.#accepted = results;
+    if (assessment.wrong.count === wrongBefore) this.#accepted = results;
   }
 }

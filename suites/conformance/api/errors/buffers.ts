@@ -59,11 +59,16 @@ const transferRect = (verb: "read" | "write"): Call => ({
       ...REGION_ERRORS,
       ...placeErrors("buffer"),
       ...placeErrors("host"),
+      short_uneven_buffer_slice: { buffer_row_pitch: 8, buffer_slice_pitch: 23 },
+      short_uneven_host_slice: { host_row_pitch: 8, host_slice_pitch: 23 },
       beyond: { buffer_origin: [SIZE - 63, 0, 0] },
       null_ptr: { ptr: null },
     },
     INVALID_OPERATION: forbidding(verb),
   },
+  advisory: (label, version) =>
+    version < 3.1 && /^(short|uneven)_(buffer|host)_slice$/.test(label) &&
+    "before OpenCL 3.1 a slice pitch is invalid only if it is both too small and no multiple of the row pitch",
 });
 
 const pair = (o: Objects): unchecked.Arguments => ({

@@ -12,7 +12,12 @@ import {
   type Symbols,
   unchecked,
 } from "../../../../ffi/mod.ts";
-import { type Fixture, SpoilingFailure, type Subcase } from "../../../../runner/mod.ts";
+import {
+  Failure,
+  type Fixture,
+  type StatusEvidence,
+  type Subcase,
+} from "../../../../runner/mod.ts";
 import { skipFor } from "../../../kit/expect.ts";
 import { needsImages } from "../../../kit/requirements.ts";
 
@@ -74,7 +79,13 @@ export type Changes =
 export interface Call {
   valid: Changes;
   errors: Readonly<Record<string, Readonly<Record<string, Changes>>>>;
+  /** For a change that a device of this version need not refuse, the reason. It then draws a warning. */
+  advisory?(label: string, version: number): string | false;
 }
+
+/** Changes that pass a valid object of another kind, such as an image for a buffer. */
+const WRONG_KIND = /^(wrong_kind_of_|of_an_image$|of_a_buffer$|of_a_command$)/;
+const WRONG_KIND_REASON = "only a null object must be recognised as invalid";
 
 export type Calls = Readonly<Partial<Record<keyof Symbols, Call>>>;
 
@@ -139,7 +150,9 @@ function checkCall(o: Objects, call: keyof Symbols, changes: Changes[], codes: s
   if (queue) unchecked.releaseAtOnce(queue);
   const error = new OpenCLError(call, status, `, not ${allowed.join(" or ")}`);
   // Only a valid call can be short of memory. For an invalid one, that is just the wrong error.
-  throw codes === "SUCCESS" ? error : new SpoilingFailure(error.message);
+  if (codes === "SUCCESS") throw error;
+  const evidence: StatusEvidence = { kind: "status", call, status: error.codeName };
+  throw new Failure(error.message, [], { ...evidence, kind: "wrong-status" }, evidence);
 }
 
 /** Every change to a call's valid arguments, the empty one first, with the errors that are right. */
@@ -170,6 +183,10 @@ export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
   const subcases = (Object.entries(calls) as [keyof Symbols, Call][]).flatMap(([name, call]) =>
     changesOf(name, call).map(({ label, change, codes }): Subcase => ({
       key: `${name}/${label}`,
+      advisory: WRONG_KIND.test(label)
+        ? WRONG_KIND_REASON
+        : call.advisory?.(label, owner.device.version) || undefined,
+      mayCorrupt: true,
       run: (t) => checkCall(new Objects(t, t.context, once), name, [call.valid, change], codes),
     }))
   );

@@ -42,8 +42,12 @@ const LIST_ERRORS: Record<string, Changes> = {
   needless_data: { user_data: host },
 };
 
+const unknownOption: Call["advisory"] = (label) =>
+  label === "unknown_option" && "the specification does not say which options are invalid";
+
 const building = (failure: string, options: string, more: Record<string, Changes> = {}): Call => ({
   valid: (o) => ({ program: unbuilt(o) }),
+  advisory: unknownOption,
   errors: {
     INVALID_VALUE: { ...LIST_ERRORS, ...more },
     [options]: { unknown_option: { options: "-no-such-option" } },
@@ -103,6 +107,7 @@ export const PROGRAM_CALLS: Calls = {
       num_input_programs: 1,
       input_programs: [once("compiled", (context) => context.compile(EMPTY))],
     }),
+    advisory: unknownOption,
     errors: {
       INVALID_VALUE: {
         ...LIST_ERRORS,

@@ -15,6 +15,7 @@ import {
   UINT4,
   VARIABLES,
 } from "./tree.ts";
+import { type Trigger, triggerIn } from "./triggers.ts";
 
 const STATEMENTS = 20;
 const SCALARS = VARIABLES.map(({ type }) => type).filter(({ lanes }) => lanes === 1);
@@ -50,9 +51,11 @@ class Generator {
   readonly #operations: string[];
   /** Expressions so far. Optimisers look for those that are written twice. */
   readonly #earlier: Expression[] = [];
+  readonly #leftOut: readonly Trigger[];
 
-  constructor(random: Random) {
+  constructor(random: Random, leftOut: readonly Trigger[]) {
     this.#random = random;
+    this.#leftOut = leftOut;
     this.#operations = Object.keys(OPERATIONS).filter((name) =>
       name === "add" || random.float() < 0.6
     );
@@ -62,7 +65,17 @@ class Generator {
     return this.#random.float() < share;
   }
 
+  /** Draws expressions until one is no trigger that is left out. */
+  #allowed<E extends Expression>(draw: () => E): E {
+    const drawn = draw();
+    return this.#leftOut.includes(triggerIn(drawn)!) ? this.#allowed(draw) : drawn;
+  }
+
   #place(type: Type, loops: number): Place {
+    return this.#allowed(() => this.#anyPlace(type, loops));
+  }
+
+  #anyPlace(type: Type, loops: number): Place {
     const random = this.#random;
     const variable = pick(
       random,
@@ -129,6 +142,10 @@ class Generator {
   }
 
   #expression(type: Type, size: number, loops: number): Expression {
+    return this.#allowed(() => this.#anyExpression(type, size, loops));
+  }
+
+  #anyExpression(type: Type, size: number, loops: number): Expression {
     if (size === 0) return this.#leaf(type, loops);
     const alike = this.#earlier.filter((each) => each.type === type);
     if (alike.length > 0 && this.#sometimes(0.3)) return pick(this.#random, alike);
@@ -196,9 +213,13 @@ class Generator {
   }
 }
 
-/** A kernel whose behaviour is defined for these inputs. */
-export function generateTree(random: Random, inputs: readonly Item[]): Tree {
-  const generator = new Generator(random);
+/** A kernel whose behaviour is defined for these inputs, and that has none of some triggers. */
+export function generateTree(
+  random: Random,
+  inputs: readonly Item[],
+  leftOut: readonly Trigger[] = [],
+): Tree {
+  const generator = new Generator(random, leftOut);
   const statements: Statement[] = [];
   let items = inputs;
   while (statements.length < STATEMENTS) {
@@ -208,5 +229,7 @@ export function generateTree(random: Random, inputs: readonly Item[]): Tree {
     statements.push(statement);
     items = after;
   }
-  return { statements, outputs: VARIABLES };
+  const isLocalVolatile = leftOut.includes("plain local loads");
+  const flags = leftOut.includes("optimisation") ? "-w -cl-opt-disable" : "-w";
+  return { statements, outputs: VARIABLES, isLocalVolatile, flags };
 }

@@ -8,6 +8,7 @@ import {
   type Subcase,
 } from "../../../../runner/mod.ts";
 import { POISON, roomFor } from "../../../kit/buffers.ts";
+import { failValue } from "../../../kit/expect.ts";
 import { times } from "../../../kit/inputs.ts";
 import { shrink } from "../../../kit/shrink.ts";
 import { TYPES } from "../../../kit/types.ts";
@@ -16,6 +17,7 @@ import { generateItems, generateTree } from "./generate.ts";
 import { KERNEL, slotOf, SLOTS, sourceOf } from "./print.ts";
 import { smallerTrees } from "./smaller.ts";
 import { type Tree, type Variable, VARIABLES } from "./tree.ts";
+import type { Trigger } from "./triggers.ts";
 
 /** The kernels are shared out among so many cases, which can run at once. */
 export const PARTS = 8;
@@ -40,19 +42,14 @@ function packed(items: readonly Item[]): BigInt64Array<ArrayBuffer> {
   return BigInt64Array.from(cells);
 }
 
-function differenceOf(
-  t: Fixture,
-  tree: Tree,
-  inputs: readonly Item[],
-  flags: string = "",
-): Difference | undefined {
+function differenceOf(t: Fixture, tree: Tree, inputs: readonly Item[]): Difference | undefined {
   const results = evaluate(tree.statements, inputs);
   if (!results) return undefined;
   t.step();
   using context = t.context.scope();
   const count = inputs.length;
   using out = roomFor(t, TYPES.long, SLOTS * count);
-  const kernel = context.build(sourceOf(tree, count), { flags: `-w ${flags}` }).kernel(KERNEL);
+  const kernel = context.build(sourceOf(tree, count), { flags: tree.flags }).kernel(KERNEL);
   t.queue.run(kernel, [context.createBuffer(packed(inputs)), out], { global: count, local: count });
   const actual = t.queue.read(out, new BigInt64Array(SLOTS * count));
   const expected = packed(results);
@@ -90,7 +87,7 @@ function reproducerOf(
   return {
     source: sourceOf(tree, inputs.length),
     kernel: KERNEL,
-    flags: "-w",
+    flags: tree.flags,
     args: [{ buffer: bytesOf(input) }, { buffer: Array(input.byteLength).fill(POISON) }],
     items: inputs.length,
     checks,
@@ -125,15 +122,26 @@ function shrunk(
   return { tree, found };
 }
 
-export function generatedSubcases({ level, device, note }: Fixture): Subcase[] {
+/** The triggers of this driver's known miscompilations. Says which are left out, and why. */
+function triggersToLeaveOut({ failures, note }: Fixture): Trigger[] {
+  const bugs = failures.known.filter(({ isSeenHere, triggers }) =>
+    isSeenHere && triggers.length > 0
+  );
+  for (const { id, triggers } of bugs) note(`without ${triggers.join(" or ")}, because of ${id}`);
+  return bugs.flatMap(({ triggers }) => triggers as Trigger[]);
+}
+
+export function generatedSubcases(owner: Fixture): Subcase[] {
+  const { level, device, note } = owner;
   const count = Math.min(64, device.info("maxWorkGroupSize"), device.info("maxWorkItemSizes")[0]);
   let hasShrunk = false;
   note(formatCount(KERNELS_IN_A_PART[level], "kernel"));
+  const leftOut = triggersToLeaveOut(owner);
   return times(KERNELS_IN_A_PART[level], (n) => ({
     key: `kernel=${n}`,
     run(t): void {
       const inputs = generateItems(t.random, count);
-      const whole = generateTree(t.random, inputs);
+      const whole = generateTree(t.random, inputs, leftOut);
       t.reproducer(() => reproducerOf(whole, whole, inputs));
       const first = differenceOf(t, whole, inputs);
       if (!first) return;
@@ -144,13 +152,11 @@ export function generatedSubcases({ level, device, note }: Fixture): Subcase[] {
       const source = hasShrunk ? "" : `:\n${sourceOf(tree, count)}`;
       hasShrunk = true;
       t.reproducer(() => reproducerOf(tree, whole, inputs, found));
-      const cure = differenceOf(t, tree, inputs, "-cl-opt-disable") ? "does not cure" : "cures";
-      const mismatch = {
-        what: describe(found, count),
-        expected: String(found.expected),
-        actual: String(found.actual),
-      };
-      t.fail(`${mismatch.what} is wrong, which -cl-opt-disable ${cure}${source}`, [mismatch]);
+      const unoptimised = { ...tree, flags: "-w -cl-opt-disable" };
+      const cure = differenceOf(t, unoptimised, inputs) ? "does not cure" : "cures";
+      const what = describe(found, count);
+      const message = `${what} is wrong, which -cl-opt-disable ${cure}${source}`;
+      failValue(t, what, found.expected, found.actual, message);
     },
   }));
 }

@@ -122,7 +122,7 @@ class Printer {
 }
 
 /** The source of a kernel for one work-group of so many work-items. */
-export function sourceOf({ statements, outputs }: Tree, items: number): string {
+export function sourceOf({ statements, outputs, isLocalVolatile }: Tree, items: number): string {
   const printer = new Printer();
   const body = printer.block(statements);
   const used = VARIABLES.filter((each) => printer.variables.has(each) || outputs.includes(each));
@@ -141,7 +141,7 @@ export function sourceOf({ statements, outputs }: Tree, items: number): string {
   );
   const start = [
     "uint id = get_local_id(0);",
-    ...printer.exchanges ? [`local uint room[${items}];`] : [],
+    ...printer.exchanges ? [`${isLocalVolatile ? "volatile " : ""}local uint room[${items}];`] : [],
     ...used.some(isMember) ? [`struct { ${members.join(" ")} } s;`] : [],
     ...loads,
   ];

@@ -87,4 +87,8 @@ export type Statement =
 export interface Tree {
   statements: Statement[];
   outputs: readonly Variable[];
+  /** Whether its local memory is declared `volatile`. */
+  isLocalVolatile: boolean;
+  /** The options that it is built with. */
+  flags: string;
 }

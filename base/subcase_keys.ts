@@ -1,0 +1,19 @@
+/** The compact form in which a report lists the keys of the subcases that passed. */
+import type { Subcases } from "./result.ts";
+
+/** Groups keys by all but their last segment: `a/x` and `a/y` become `{ "a/": "x y" }`. */
+export function groupKeys(keys: readonly string[]): Record<string, string> {
+  const groups = Map.groupBy(keys, (key) => key.slice(0, key.lastIndexOf("/") + 1));
+  return Object.fromEntries(
+    Array.from(groups, ([prefix, own]) => [
+      prefix,
+      own.map((key) => key.slice(prefix.length)).join(" "),
+    ]),
+  );
+}
+
+/** The keys of the subcases that passed. Reports of version 0.2 do not list them. */
+export function passedKeys({ passedKeys: groups }: Subcases): string[] | undefined {
+  return groups &&
+    Object.entries(groups).flatMap(([prefix, ends]) => ends.split(" ").map((end) => prefix + end));
+}

@@ -1,0 +1,68 @@
+/** What a report says about known driver bugs. */
+import {
+  type BugNote,
+  type FailureData,
+  problemsIn,
+  type Result,
+  subcaseId,
+} from "../base/result.ts";
+import { passedKeys } from "../base/subcase_keys.ts";
+import type { DeviceIdentity } from "../ffi/mod.ts";
+import { byDevice, deviceSuffix, type Report } from "../report/report.ts";
+import { knownBugsOf } from "../suites/known/mod.ts";
+
+const causeOf = ({ cause, rule }: BugNote): string => `${cause}, although ${rule}`;
+
+function describeBug(bug: BugNote): string {
+  const label = bug.knownIn ? `known in ${bug.knownIn}` : "known bug";
+  return `${label}: ${causeOf(bug)}${bug.workaround ? `. Workaround: ${bug.workaround}` : ""}`;
+}
+
+/**
+ * The result with a note on each bug that its failures name. A failure is `known`, and so expected by
+ * `--expect known`, only if bugs that were seen on this version of the driver account for all of it.
+ */
+export function withKnownBugs(result: Result, device: DeviceIdentity): Result {
+  const catalogue = knownBugsOf(device);
+  const notesOn = (failures: (FailureData | undefined)[]): BugNote[] =>
+    catalogue.filter(({ id }) => failures.some((each) => each?.bugs?.includes(id)))
+      .map(({ note }) => note);
+  const causesOf = (failures: (FailureData | undefined)[]): string | undefined => {
+    const notes = notesOn(failures);
+    const isKnown = failures.every((each) => each?.explained) &&
+      !notes.some((each) => each.knownIn);
+    return isKnown ? notes.map(causeOf).join("; ") : undefined;
+  };
+
+  const failures = problemsIn(result).map(({ failure }) => failure);
+  const bugs = notesOn(failures);
+  if (bugs.length === 0) return result;
+  const subcases = result.subcases && {
+    ...result.subcases,
+    failed: result.subcases.failed.map((each) => ({ ...each, known: causesOf([each.failure]) })),
+  };
+  const isExplained = failures.every((each) => each?.explained);
+  const message = isExplained
+    ? `${result.message} (${bugs.map(describeBug).join("; ")})`
+    : result.message;
+  return { ...result, message, subcases, bugs, known: causesOf(failures) };
+}
+
+/** The ids of a result's subcases that passed, or its own if it has none. */
+function passedIds({ id, outcome, subcases }: Result): string[] {
+  if (subcases) return (passedKeys(subcases) ?? []).map((key) => subcaseId(id, key));
+  return outcome === "pass" ? [id] : [];
+}
+
+/** A warning for each known bug that shows nowhere, although a subcase in which it always did has run. */
+export function vanishedBugWarnings(report: Report): string[] {
+  return byDevice(report).flatMap(({ device, results }) => {
+    const shown = new Set(results.flatMap(({ bugs = [] }) => bugs.map(({ id }) => id)));
+    const passed = results.flatMap(passedIds);
+    return knownBugsOf(device).flatMap(({ id, isSeenHere, alwaysShowsIn }) => {
+      const where = isSeenHere && !shown.has(id) && passed.find(alwaysShowsIn);
+      if (!where) return [];
+      return `the known bug ${id} no longer shows${deviceSuffix(report, device)}: ${where} passes`;
+    });
+  });
+}

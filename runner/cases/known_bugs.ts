@@ -1,0 +1,67 @@
+/** How failures are tested against known driver bugs. The bugs themselves are in `suites/known/`. */
+import type { FailureData } from "../../base/result.ts";
+
+/** One thing that went wrong, such as one wrong value. Each kind has further fields of its own. */
+export interface Evidence {
+  kind: string;
+}
+
+/** A call returned an error that it should not have, or success where an error was due. */
+export interface StatusEvidence extends Evidence {
+  kind: "status";
+  call: string;
+  status: string;
+}
+
+/** A valid program did not build. */
+export interface BuildEvidence extends Evidence {
+  kind: "build";
+  log: string;
+}
+
+/** A worker died, or fell silent. */
+export interface DeathEvidence extends Evidence {
+  kind: "crash" | "timeout";
+  signal?: string;
+  /** The end of what the driver printed. */
+  output: string;
+}
+
+/** A known bug of the driver under test, in any of its versions. */
+export interface DriverBug {
+  id: string;
+  /** Whether it has been seen on this version of the driver and this kind of device. */
+  isSeenHere: boolean;
+  /** What sets it off in a generated kernel. */
+  triggers: readonly string[];
+  /** Whether it can show in a subcase, given by its full id. */
+  affects(subcaseId: string): boolean;
+  /** Whether this is what the bug does. */
+  explains(evidence: Evidence): boolean;
+}
+
+/** Tests the failures of one subcase against the bugs that can show in it. */
+export class BugMatcher {
+  /** All the known bugs of the driver. */
+  readonly known: readonly DriverBug[];
+  /** Those that can show in the subcase. */
+  readonly candidates: readonly DriverBug[];
+  readonly #matched = new Set<string>();
+
+  constructor(bugs: readonly DriverBug[], subcaseId: string) {
+    this.known = bugs;
+    this.candidates = bugs.filter((bug) => bug.affects(subcaseId));
+  }
+
+  /** Whether a known bug accounts for this evidence. Remembers which one did. */
+  explains(evidence: Evidence | undefined): boolean {
+    const bug = evidence && this.candidates.find((each) => each.explains(evidence));
+    if (bug) this.#matched.add(bug.id);
+    return bug !== undefined;
+  }
+
+  /** The failure with the ids of the bugs that have matched so far, if any have. */
+  annotate(failure: FailureData, explained: boolean): FailureData {
+    return this.#matched.size > 0 ? { ...failure, bugs: [...this.#matched], explained } : failure;
+  }
+}

@@ -1,0 +1,9 @@
+/** Links to the sections of the OpenCL specifications. */
+
+const UNIFIED = "https://registry.khronos.org/OpenCL/specs/3.0-unified/html";
+
+/** A section of the OpenCL C specification, by its anchor, such as `relative-error-as-ulps`. */
+export const openclC = (anchor: string): string => `${UNIFIED}/OpenCL_C.html#${anchor}`;
+
+/** A section of the OpenCL API specification. A function's or a constant's anchor is its name. */
+export const openclApi = (anchor: string): string => `${UNIFIED}/OpenCL_API.html#${anchor}`;

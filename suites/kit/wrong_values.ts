@@ -1,0 +1,101 @@
+/** Counting wrong values, each of which is first tested against the known bugs. */
+import {
+  type Evidence,
+  Failure,
+  type FailureData,
+  type Fixture,
+  formatCount,
+  formatNumber,
+  type Mismatch,
+} from "../../runner/mod.ts";
+
+const MOST_EXAMPLES = 4;
+
+/** How far a value is from the right one. */
+export interface Distance {
+  /** Infinite where there is no distance, as between a NaN and a number. */
+  size: number;
+  unit: "ulp" | "absolute";
+}
+
+/** One wrong value. */
+export interface WrongValue {
+  evidence: Evidence;
+  distance?: Distance;
+  /** Called only for the few that are shown. */
+  describe(): Mismatch;
+}
+
+/** Some wrong values: their number, the first few, and the largest error. */
+export interface WrongGroup {
+  count: number;
+  examples: Mismatch[];
+  largest: Distance | undefined;
+}
+
+const NO_DISTANCE: Distance = { size: Infinity, unit: "ulp" };
+
+function larger(a: Distance | undefined, b: Distance | undefined): Distance | undefined {
+  if (!a || !b) return a ?? b;
+  if (a.unit !== b.unit) return NO_DISTANCE;
+  return a.size >= b.size ? a : b;
+}
+
+/** The wrong values of one comparison. */
+export class WrongValues {
+  /** Those that a known bug explains. */
+  readonly known: WrongGroup = { count: 0, examples: [], largest: undefined };
+  /** The rest. */
+  readonly unexplained: WrongGroup = { count: 0, examples: [], largest: undefined };
+  readonly #failures: Fixture["failures"];
+
+  constructor({ failures }: Pick<Fixture, "failures">) {
+    this.#failures = failures;
+  }
+
+  /** How many there are. */
+  get count(): number {
+    return this.known.count + this.unexplained.count;
+  }
+
+  /** Those that the failure is to show: the unexplained ones, if there are any. */
+  get shown(): WrongGroup {
+    return this.unexplained.count > 0 ? this.unexplained : this.known;
+  }
+
+  /** Adds a value, and returns its group. A `weight` above 1 lets it stand for others that were not seen. */
+  add({ evidence, distance = NO_DISTANCE, describe }: WrongValue, weight: number = 1): WrongGroup {
+    const group = this.#failures.explains(evidence) ? this.known : this.unexplained;
+    group.count += weight;
+    group.largest = larger(group.largest, distance);
+    if (group.examples.length < MOST_EXAMPLES) group.examples.push(describe());
+    return group;
+  }
+
+  /** Fails the subcase if any of `total` values was wrong. `write` makes the message. */
+  conclude(total: number, write: (shown: WrongGroup) => string): void {
+    const { known, unexplained, shown } = this;
+    if (this.count === 0) return;
+    const largest = larger(known.largest, unexplained.largest)!;
+    const data: FailureData = {
+      kind: "wrong-value",
+      wrong: Math.round(this.count),
+      total,
+      ...largest.size < Infinity && { largestError: largest.size, unit: largest.unit },
+    };
+    const rest = shown !== known && known.count > 0
+      ? `; known bugs account for ${formatNumber(Math.round(known.count))} more`
+      : "";
+    this.#failures.raise(new Failure(write(shown) + rest, shown.examples, data), shown === known);
+  }
+
+  /** Like `conclude`, with the usual message about the values that `what` names. */
+  concludeAbout(what: string, total: number): void {
+    this.conclude(
+      total,
+      ({ count, examples: [first] }) =>
+        `${what}: ${formatNumber(count)} of ${formatCount(total, "value")} wrong; ` +
+        `${first.what} is ${first.actual}, not ${first.expected}`,
+    );
+  }
+}

@@ -1,0 +1,98 @@
+/** What several drivers get wrong alike. Each driver's file gives these an id of its own. */
+import { isInBox } from "../conformance/pixels/picture.ts";
+import { openclApi, openclC } from "../kit/specification.ts";
+import { type FloatType, neighbour } from "../kit/types.ts";
+import type { Bug } from "./bug.ts";
+import { channel, floatResult, gives, isWrongZero } from "./symptoms.ts";
+
+type Common = Omit<Bug, "id">;
+
+/** The limits on the errors of the math functions. */
+export const ULP_LIMITS: string = openclC("relative-error-as-ulps");
+/** The results that are prescribed for zeros, infinities and NaNs. */
+export const EDGE_CASES: string = openclC("edge-case-behavior");
+
+export const ZERO_OF_HALF_TURNS: Common = {
+  cases: "math/{sin,cos,tan}pi/{float,double}",
+  explains: floatResult((result) => isWrongZero(result) && result.inputs[0] % 0.5 === 0),
+  cause: "sinpi, cospi and tanpi give some of their zeros the wrong sign",
+  rule: "OpenCL C prescribes the sign of each",
+  link: EDGE_CASES,
+};
+
+export const ZERO_OF_FRACT: Common = {
+  cases: "math/fract",
+  explains: floatResult((result) =>
+    isWrongZero(result) && result.output === 0 && [0, -Infinity].includes(result.inputs[0])
+  ),
+  cause: "fract gives +0 for -0 and for -∞",
+  rule: "OpenCL C prescribes -0",
+  link: EDGE_CASES,
+};
+
+export const FRACT_OF_INFINITY: Common = {
+  sometimes: "math/fract",
+  explains: floatResult(({ inputs: [x], type, output, actual }) =>
+    !Number.isFinite(x) && output === 0 && actual === neighbour(type as FloatType, 1, -1)
+  ),
+  cause: "fract of an infinity or a NaN is the largest value below 1",
+  rule: "OpenCL C prescribes a zero and a NaN",
+  link: EDGE_CASES,
+};
+
+export const SIGN_AT_POLES: Common = {
+  cases: "math/lgamma_r",
+  explains: floatResult(({ inputs: [x], output, actual }) =>
+    output === 1 && x <= 0 && Number.isInteger(x) && Math.abs(Number(actual)) === 1
+  ),
+  cause: "lgamma_r stores a sign of ±1 for zero and for negative integers",
+  rule: "OpenCL C prescribes 0",
+  link: EDGE_CASES,
+};
+
+export const POSITIVE_ZERO_OF_SIGN: Common = {
+  cases: "common/sign",
+  sometimes: "geometric/normalize",
+  explains: floatResult(({ expected, actual }) => Object.is(expected, -0) && Object.is(actual, 0)),
+  cause: "sign and normalize give +0 for -0",
+  rule: "OpenCL C prescribes -0",
+  link: openclC("common-functions"),
+};
+
+export const NORMALIZED_NAN: Common = {
+  cases: "geometric/normalize/{float,double}/width=1",
+  sometimes: "geometric/normalize/*/sweep/width=1",
+  explains: floatResult(({ inputs: [x], actual }) => Number.isNaN(x) && actual === 0),
+  cause: "normalize of a scalar NaN is 0",
+  rule: "OpenCL C prescribes a NaN",
+  link: EDGE_CASES,
+};
+
+export const LAYERS_A_ROW_APART: Common = {
+  cases: "pixels/transfer/1Darray/*/*/{read,write}/padded_slices",
+  sometimes: "pixels/transfer/1Darray/*/*/create/padded_slices",
+  // The first layer is in its place either way, and a write changes nothing outside its box.
+  explains: channel(({ side, place, boxes: [box] }) =>
+    isInBox(box, place) ? place[1] > (box.origin[1] ?? 0) : side === "copy"
+  ),
+  cause: "the layers of a 1D image array are taken to be a row pitch apart in host memory",
+  rule: "the slice pitch is the size of each",
+  link: openclApi("clEnqueueReadImage"),
+  workaround: "give a slice pitch that equals the row pitch",
+};
+
+export const SIZE_OF_MISSING_DIMENSION: Common = {
+  cases: "workgroup/ids/outOfRange",
+  explains: gives(0, 1),
+  cause: "get_local_size and its like return 0 for a dimension that is out of range",
+  rule: "OpenCL C prescribes 1",
+  link: openclC("work-item-functions"),
+};
+
+export const NARROW_ENQUEUE_CAPABILITIES: Common = {
+  cases: "api/answers/deviceEnqueueCapabilities",
+  explains: gives(4n, 8),
+  cause: "the answer to CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES has 32 bits",
+  rule: "a bit field has 64",
+  link: openclApi("CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
+};

@@ -1,0 +1,50 @@
+/** Entries for the invalid calls of `api/errors` that a driver mishandles. */
+import { openclApi } from "../kit/specification.ts";
+import type { Bug } from "./bug.ts";
+import { crashes, returns } from "./symptoms.ts";
+
+/** For each OpenCL function, the labels of its subcases, separated by spaces. */
+type Calls = Readonly<Record<string, string>>;
+
+/** What the driver does, and its part of the entry's id. */
+function describe(response: string): Pick<Bug, "id" | "cause" | "explains"> {
+  if (response.startsWith("SIG")) {
+    return {
+      id: response.toLowerCase(),
+      cause: `some calls crash with ${response} on an invalid argument`,
+      explains: crashes(response),
+    };
+  }
+  return {
+    id: response === "SUCCESS" ? "accepted" : response.toLowerCase().replaceAll("_", "-"),
+    cause: response === "SUCCESS"
+      ? "some calls accept an invalid argument"
+      : `some calls refuse an invalid argument with CL_${response}`,
+    explains: returns(/^cl/, response),
+  };
+}
+
+/**
+ * One entry for each way of responding: a status such as `SUCCESS`, or a signal such as `SIGSEGV`.
+ * Their ids begin with `prefix`.
+ */
+export function invalidCalls(
+  prefix: string,
+  responses: Readonly<Record<string, Calls>>,
+  seenOn?: readonly string[],
+): Bug[] {
+  return Object.entries(responses).map(([response, calls]) => {
+    const { id, cause, explains } = describe(response);
+    return {
+      id: `${prefix}-invalid-call-${id}`,
+      cases: Object.entries(calls).map(([call, labels]) =>
+        `api/errors/*/${call}/{${labels.replaceAll(" ", ",")}}`
+      ),
+      explains,
+      cause,
+      rule: "each call's description names the error that it must return",
+      link: openclApi("opencl-runtime"),
+      seenOn,
+    };
+  });
+}

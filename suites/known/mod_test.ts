@@ -1,0 +1,140 @@
+import assert from "node:assert/strict";
+import { CL } from "../../mod.ts";
+import { clbench } from "../../testing/cli.ts";
+import { ALL_DRIVERS, claiming, DISCRETE, rewriting } from "../../testing/drivers.ts";
+import { ROOT, scratch } from "../../testing/files.ts";
+import { suites } from "../mod.ts";
+import { DRIVERS } from "./mod.ts";
+
+const BUGS = DRIVERS.flatMap(({ bugs }) => bugs);
+const SIN_IS_42 = [rewriting("float8 r = sin(a)", "float8 r = 42")];
+
+/** The exit status and the report of a run that expects the known bugs. */
+async function expectingKnown(line, setting) {
+  const args = [...line.split(" "), "--expect", "known", "--json", "-"];
+  const { code, stdout } = await clbench(args, setting);
+  const report = JSON.parse(stdout);
+  return { code, report, result: report.results[0] };
+}
+
+Deno.test("each entry has an id of its own, a link, and patterns that begin with a suite", () => {
+  assert.equal(new Set(BUGS.map(({ id }) => id)).size, BUGS.length);
+  for (const { id, link, cases = [], sometimes = [] } of BUGS) {
+    assert.match(id, /^[a-z]+(-[a-z\d]+)+$/);
+    assert.match(link, /^https:.*\.html#[\w.-]+$/, id);
+    const patterns = [cases, sometimes].flat();
+    assert.notEqual(patterns.length, 0, id);
+    for (const pattern of patterns) {
+      assert.ok(pattern.split("/")[0] in suites, `${id}: ${pattern}`);
+      assert.ok(!pattern.startsWith("compiler/generated"), `${id} excuses generated kernels`);
+    }
+  }
+});
+
+Deno.test("a known failure has its counts, and a note on its bug", async () => {
+  const { code, result } = await expectingKnown("math/sin/float");
+  const [{ key, failure }] = result.subcases.failed;
+  assert.deepEqual([code, key, failure.kind, failure.total], [0, "width=8", "wrong-value", 4224]);
+  assert.ok(failure.wrong > 0 && failure.wrong < 400 && failure.largestError > 4);
+  assert.deepEqual([failure.bugs, failure.explained], [["pocl-sin-small-lanes"], true]);
+  assert.match(result.bugs[0].link, /#relative-error-as-ulps$/);
+});
+
+Deno.test("what a known bug leaves over fails the case, is shown, and is a regression", async () => {
+  using folder = scratch();
+  const before = await expectingKnown("math/sin/float");
+  const after = await expectingKnown("math/sin/float", { faults: SIN_IS_42 });
+  assert.deepEqual([after.code, after.result.known], [1, undefined]);
+  assert.match(after.result.message, /wrong for 4,\d+ of 4,224 inputs.* gives 0x1.5p\+5 \(42\)/);
+  const files = [before, after].map(({ report }, n) =>
+    folder.file(`${n}.json`, JSON.stringify(report))
+  );
+  const { code, stdout } = await clbench(["compare", ...files]);
+  assert.equal(code, 1);
+  assert.match(stdout, /worse.* of 4,224 wrong.*4,224 of 4,224 wrong/);
+});
+
+Deno.test("a known bug does not end its subcase, so that later checks still count", async () => {
+  // The list of features is wrong by a known bug, and is checked before the macro.
+  const macro = "__opencl_c_atomic_scope_all_devices";
+  const faults = [rewriting(`#ifdef ${macro}`, `#define ${macro} 1\r#ifdef ${macro}`)];
+  const line = "api/consistency --subcase features/atomic_scope_all_devices";
+  assert.equal((await expectingKnown(line)).code, 0);
+  const { code, result } = await expectingKnown(line, { faults });
+  assert.equal(code, 1);
+  assert.match(result.message, /whether its macro is defined is true/);
+});
+
+Deno.test("a sweep tests each wrong value, also where one launch cannot return them all", async () => {
+  using folder = scratch();
+  const file = folder.file(
+    "short.ts",
+    `import short from "${ROOT}/testing/short_sweeps.ts";
+    export default { name: "math", cases: short.cases.map((each) => ({ ...each, id: each.id.slice(6) })) };`,
+  );
+  const line = `math/nan/float --level full --subcase sweep --suite ${file}`;
+  const known = await expectingKnown(line);
+  assert.deepEqual([known.code, known.result.warnings], [0, undefined]);
+  assert.ok(known.result.failure.wrong > 10_000);
+  const faults = [rewriting("r = as_uint(nan(a))", "r = i == 99999 ? 42 : as_uint(nan(a))")];
+  const { code, result } = await expectingKnown(line, { faults });
+  assert.equal(code, 1);
+  assert.match(result.message, /wrong for (about )?1 of 131,072 inputs.* gives 0x0000002a/);
+});
+
+Deno.test("another version or kind of device gets the explanation, but no excuse", async () => {
+  const settings = {
+    "PoCL 3.1, 5.0, 7.1": [claiming(CL.DRIVER_VERSION, "3.10")],
+    "PoCL 3.1, 5.0, 7.1 (cpu)": DISCRETE,
+  };
+  for (const [knownIn, faults] of Object.entries(settings)) {
+    const { code, result } = await expectingKnown("math/sin/float", { faults });
+    assert.deepEqual([code, result.known, result.bugs[0].knownIn], [1, undefined, knownIn]);
+    assert.ok(result.message.includes(`known in ${knownIn}: sin, cos and tan`), result.message);
+    assert.match(result.message, /Workaround: /);
+  }
+});
+
+Deno.test("a bug that no longer shows is reported, but only if its subcases ran", async () => {
+  const cured = { faults: [rewriting("%+d|% d|% +d|%+d", "%+d|% d|%+d|%+d")] };
+  const { code, report } = await expectingKnown("printf/integers", cured);
+  assert.deepEqual([code, report.warnings], [0, [
+    "the known bug pocl-printf-space-flag no longer shows: printf/integers/signs passes",
+  ]]);
+  const other = await expectingKnown("printf/integers --subcase width", cured);
+  assert.equal(other.report.warnings, undefined);
+});
+
+const GROSS_FAULTS = [
+  ["pocl7", "compiler/generated/part=2", { at: "kernel", do: "drop", match: "generated" }],
+  ["pocl7", "compiler/generated", rewriting("(max(", "(min(")],
+  ["pocl7", "pixels/fill/2D --subcase RGBA/UNORM_INT8", { at: "fillImage", do: "zero" }],
+  [
+    "intel",
+    "common/clamp",
+    rewriting("r = clamp(a, b, c)", "r = a > 0.001f ? 42 : clamp(a, b, c)"),
+  ],
+];
+
+for (const [driver, line, fault] of GROSS_FAULTS) {
+  Deno.test(`a gross fault in ${line} fails on ${driver}`, { ignore: !ALL_DRIVERS }, async () => {
+    assert.equal((await expectingKnown(line, { driver })).code, 0);
+    const faulty = await expectingKnown(`${line} --fail-fast`, { driver, faults: [fault] });
+    assert.equal(faulty.code, 1);
+    assert.ok(faulty.report.results.some(({ failure }) => failure?.kind === "wrong-value"));
+  });
+}
+
+Deno.test("the generator says what it leaves out", { ignore: !ALL_DRIVERS }, async () => {
+  const { result } = await expectingKnown("compiler/generated/part=2", { driver: "pocl7" });
+  assert.match(result.message, /without plain local loads, because of pocl-load-across-barrier/);
+});
+
+Deno.test(
+  "a batch that fails for another type does not fail a selection",
+  { ignore: !ALL_DRIVERS },
+  async () => {
+    const { code } = await expectingKnown("vectors/shuffle --subcase long/*", { driver: "intel" });
+    assert.equal(code, 0);
+  },
+);

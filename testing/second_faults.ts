@@ -1,0 +1,65 @@
+/** For each known bug that a run shows, another fault in the same subcase, which it must not hide. */
+import assert from "node:assert/strict";
+import { problemsIn, subcaseId } from "../base/result.ts";
+import { CL } from "../mod.ts";
+import { clbench } from "./cli.ts";
+import { claiming, refusing, rewriting } from "./drivers.ts";
+
+const at = (sites, fault) => sites.map((site) => ({ at: site, ...fault }));
+
+/** Subcases whose wrong value is an answer of the driver, rather than something read from memory. */
+const WRONG_ANSWERS = {
+  "api/answers": [claiming(CL.DEVICE_DEVICE_ENQUEUE_CAPABILITIES, "")],
+  "api/consistency": [rewriting("kernel void macros", "kernel vod macros")],
+  "api/minimums": [claiming(CL.DEVICE_PRINTF_BUFFER_SIZE, 1)],
+  "api/queries/subBuffer": [{ at: "memory", do: "add", match: CL.MEM_HOST_PTR, value: 1 }],
+  "api/queries/subDevices": [{
+    at: "context",
+    do: "set",
+    match: CL.CONTEXT_NUM_DEVICES,
+    value: 99,
+  }],
+  "events/queries": [{ at: "event", do: "add", value: 100 }],
+  "printf": [{ at: "kernel", do: "chatter", text: "?" }],
+  "queue/profiling": [{ at: "profile", do: "set", value: 7 }],
+};
+
+/** Subcases of a single value that the driver leaves uninitialised, or that cannot be changed from outside. */
+const ONE_ANSWER = /^(api\/queries\/kernel\/attributes|compiler\/log|printf\/result)/;
+
+/** A fault that changes what a subcase shows, in the same kind of way as its known bug if it can. */
+function secondFault(id, { kind, call }) {
+  const invalidCall = id.match(/^api\/errors\/\w+\/(\w+)/)?.[1];
+  if (invalidCall || kind === "refused") {
+    return { env: refusing(invalidCall ?? call.match(/\w+/)[0]) };
+  }
+  if (kind === "build") return { faults: [rewriting("kernel void", "kernel vod")] };
+  if (/crash|timeout/.test(kind) || ONE_ANSWER.test(id)) {
+    return { faults: at(["source", "image", "buffer"], { do: "exit" }) };
+  }
+  const [, faults] = Object.entries(WRONG_ANSWERS).find(([start]) => id.startsWith(start)) ?? [];
+  return { faults: faults ?? at(["read", "readImage"], { do: "garble" }) };
+}
+
+/** Runs one subcase of each known bug among `results` again with a second fault, and expects a red run. */
+export async function expectNothingHidden(results, driver, options) {
+  const examples = new Map();
+  for (const result of results) {
+    for (const { key, failure, known } of problemsIn(result)) {
+      // A crash between two subcases has no subcase to run again.
+      if (!known || (result.subcases && !key)) continue;
+      for (const bug of failure.bugs) {
+        if (!examples.has(bug)) examples.set(bug, { result, key, failure });
+      }
+    }
+  }
+  assert.notEqual(examples.size, 0);
+  const hidden = [];
+  for (const [bug, { result, key, failure }] of examples) {
+    const id = subcaseId(result.id, key);
+    const args = [result.id, ...key ? ["--subcase", key] : [], "--expect", "known", ...options];
+    const { code } = await clbench(args, { driver, ...secondFault(id, failure) });
+    if (code !== 1) hidden.push(`${bug} in ${id}: exit status ${code}`);
+  }
+  assert.deepEqual(hidden, []);
+}
