@@ -10,19 +10,15 @@ import {
   type Report,
   type ReportDevice,
 } from "./report.ts";
-import {
-  accuracyChange,
-  figureChange,
-  type Finding,
-  verdictChange,
-  wasJudged,
-} from "./result_changes.ts";
+import { accuracyChange, figureChange, type Finding } from "./result_changes.ts";
+import { verdictChanges, wasJudged } from "./verdict_changes.ts";
 
 /** One difference between two reports. */
 export interface Change {
   /** What happened. */
   kind:
     | "new failure"
+    | "worse"
     | "missing"
     | "slower"
     | "faster"
@@ -80,7 +76,7 @@ export interface CompareOptions {
   drift?: number;
 }
 
-const REGRESSIONS: readonly Change["kind"][] = ["new failure", "missing", "slower"];
+const REGRESSIONS: readonly Change["kind"][] = ["new failure", "worse", "missing", "slower"];
 
 function setupDifferences(
   older: Report,
@@ -153,6 +149,7 @@ function compareDevice(
   device: ReportDevice,
   rows: readonly { before?: Result; after?: Result }[],
   options: CompareOptions & { threshold: number },
+  haveSameInputs: (before: Result, after: Result) => boolean,
 ): { changes: Change[]; figures: number; verdicts: number } {
   const changes: Change[] = [];
   const add = (id: string, finding: Finding | undefined): void => {
@@ -168,7 +165,8 @@ function compareDevice(
       add(id, { kind, before: "absent", after: outcome, remark });
       continue;
     }
-    add(before.id, verdictChange(before, after));
+    const sameInputs = after !== undefined && haveSameInputs(before, after);
+    for (const finding of verdictChanges(before, after, sameInputs)) add(before.id, finding);
     if (after?.outcome !== "pass") continue;
     add(before.id, accuracyChange(before, after));
     for (const metric of mainFigures(before)) {
@@ -186,6 +184,11 @@ function compareDevice(
   return { changes, figures, verdicts };
 }
 
+/** What decides a result's inputs and subcases. */
+function inputsOf(report: Report, { level = report.level, seed = report.seed }: Result): string {
+  return `${level} ${seed} ${report.wide ?? level === "full"}`;
+}
+
 /** A run that fell back from a GPU to the CPU says nothing about the GPU. */
 function replacedDevices(pairs: Map<ReportDevice, ReportDevice>): Change[] {
   return [...pairs].filter(([older, newer]) => older.type !== newer.type).map(([older, newer]) => ({
@@ -200,8 +203,8 @@ function replacedDevices(pairs: Map<ReportDevice, ReportDevice>): Change[] {
 }
 
 /**
- * Lists what changed from one report to another. A regression is a new failure, a case or a device
- * that went missing, or a slowdown beyond both the threshold and the noise. Comparing nothing, or
+ * Lists what changed from one report to another. A regression is a new failure, one that got worse,
+ * a subcase, case or device that went missing, or a slowdown beyond both the threshold and the noise. Comparing nothing, or
  * none of a device's figures, counts as one too. If the first has one device and the second is of a
  * fleet, every node is held against that device.
  *
@@ -226,9 +229,11 @@ export function compare(
   }
   const older = spreadOver(baseline, newer);
   const pairs = pairDevices(older, newer);
+  const haveSameInputs = (before: Result, after: Result): boolean =>
+    inputsOf(older, before) === inputsOf(newer, after);
   const devices = Array.from(
     Map.groupBy(pairResults(older, newer, pairs), ({ device }) => device),
-    ([device, rows]) => compareDevice(device, rows, { threshold, drift }),
+    ([device, rows]) => compareDevice(device, rows, { threshold, drift }, haveSameInputs),
   );
   const changes = [...replacedDevices(pairs), ...devices.flatMap(({ changes }) => changes)]
     .sort((a, b) => Number(b.regression) - Number(a.regression));

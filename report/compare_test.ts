@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { groupKeys } from "../base/subcase_keys.ts";
 import { compare, merge, readReport, toMarkdown } from "../mod.ts";
 import { metric, report, result, SAVED } from "../testing/reports.ts";
 
@@ -19,7 +20,8 @@ Deno.test("changed verdicts", () => {
     ["pass", "notrun", "missing!"],
     ["pass", "skip", "missing!"],
     ["fail", "pass", "fixed"],
-    ["fail", "crash", "changed"],
+    ["fail", "crash", "new failure!"],
+    ["crash", "fail", "changed"],
     [undefined, "pass", "added"],
   ];
   for (const [before, after, expected] of cases) {
@@ -147,16 +149,69 @@ Deno.test("a new crash does not hide behind an old one", () => {
   const crashing = (...keys) => {
     const failed = keys.map(([key, step]) => ({ key, step, outcome: "crash", message: "" }));
     return report([
-      result("a/b", { outcome: "crash", subcases: { passed: 1, skipped: 0, failed } }),
+      result("a/b", {
+        outcome: "crash",
+        subcases: { passed: 3 - failed.length, skipped: 0, failed },
+      }),
     ]);
   };
   const old = crashing(["x", "run"]);
   assert.equal(kinds(compare(old, old)), "");
   assert.equal(kinds(compare(old, crashing(["x", "run"], ["y", "run"]))), "new failure!");
   assert.equal(kinds(compare(old, crashing(["x", "build"]))), "new failure!");
-  assert.equal(kinds(compare(crashing(["x", "run"], ["y", "run"]), old)), "changed");
+  assert.equal(kinds(compare(crashing(["x", "run"], ["y", "run"]), old)), "fixed");
   const during = (step) => report([result("a/b", { outcome: "crash", step })]);
   assert.equal(kinds(compare(during("run"), during("build"))), "new failure!");
+});
+
+Deno.test("subcases are compared one by one, by their failures' data", () => {
+  /** A case whose subcases pass, or fail with so many wrong values and such a largest error. */
+  function of(subcases, seed = 1) {
+    const keys = Object.keys(subcases).filter((key) => subcases[key] === "pass");
+    const failed = Object.entries(subcases).filter(([key]) => !keys.includes(key)).map(
+      ([key, how]) => {
+        const [wrong, largestError] = how;
+        return how === "crash"
+          ? { key, outcome: "crash", message: "", failure: { kind: "crash" } }
+          : {
+            key,
+            outcome: "fail",
+            message: "",
+            failure: { kind: "wrong-value", total: 1000, wrong, largestError },
+          };
+      },
+    );
+    const own = { passed: keys.length, passedKeys: groupKeys(keys), skipped: 0, failed };
+    return {
+      ...report([result("a/b", { outcome: failed[0]?.outcome ?? "pass", subcases: own })]),
+      seed,
+    };
+  }
+  const old = of({ x: [10, 5], y: "pass" });
+  const cases = [
+    [of({ x: [10, 5], y: "pass" }), ""],
+    [of({ x: [11, 5], y: "pass" }), "worse!"],
+    [of({ x: [10, 6], y: "pass" }), "worse!"],
+    [of({ x: [10], y: "pass" }), "worse!"],
+    [of({ x: [9, 4], y: "pass" }), "changed"],
+    [of({ x: "crash", y: "pass" }), "new failure!"],
+    [of({ x: [10, 5], y: [1, 1] }), "new failure!"],
+    [of({ x: [10, 5], y: "pass", z: [1, 1] }), "added"],
+    [of({ x: "pass", y: "pass" }), "fixed"],
+    [of({ x: [10, 5] }), "missing!"],
+    [of({ y: "pass" }), "missing!"],
+    [of({ x: [14, 9] }, 2), ""],
+    [of({ x: [900, 9] }, 2), "worse!"],
+  ];
+  for (const [newer, expected] of cases) {
+    assert.equal(kinds(compare(old, newer)), expected, JSON.stringify(newer.results));
+  }
+  assert.equal(kinds(compare(of({ x: "crash" }), of({ x: [1, 1] }))), "changed");
+  const fixed = compare(
+    of({ x: "crash", y: "crash", z: "crash" }),
+    of({ x: "pass", y: "pass", z: "crash" }),
+  );
+  assert.match(toMarkdown(fixed), /fixed.*in the subcases x, y/);
 });
 
 Deno.test("an error that grows within its limit is shown, and is no regression", () => {
