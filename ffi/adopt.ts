@@ -10,9 +10,10 @@ import { IMAGE_TYPES, type ImageType } from "./image_format.ts";
 import { ask, CALL_NAMES } from "./info.ts";
 import { Kernel } from "./kernel.ts";
 import { opencl } from "./library.ts";
-import { Buffer } from "./memory.ts";
+import { Buffer, Memory } from "./memory.ts";
 import { Program } from "./program.ts";
 import { Queue } from "./queue.ts";
+import type { Resource } from "./resource.ts";
 import { Sampler } from "./sampler.ts";
 import { SharedMemory } from "./shared_memory.ts";
 
@@ -38,6 +39,38 @@ export interface Adopted {
 
 type Handle = Deno.PointerObject;
 
+/** The contexts that are open, through which every typed object can be found. */
+export const openContexts: Set<Context> = new Set();
+
+function* withDependents(resource: Resource): Generator<Resource> {
+  yield resource;
+  for (const dependent of resource.dependents) yield* withDependents(dependent);
+}
+
+/** The typed objects that have this handle. */
+function objectsWith(handle: Deno.PointerValue): Resource[] {
+  return [...openContexts].flatMap((context) => [...withDependents(context)])
+    .filter((each) => Deno.UnsafePointer.equals(each.native.handle, handle));
+}
+
+/**
+ * Throws if a handle is that of a typed object of another kind. A driver reads any handle as the kind
+ * that it is asked about, and crashes. A handle that the typed layer has never seen cannot be checked.
+ */
+export function requireKind(handle: Handle, kind: abstract new (...args: never[]) => object): void {
+  const other = objectsWith(handle).find((each) => !(each instanceof kind));
+  if (other) {
+    throw new TypeError(`the handle is of a ${other.constructor.name}, not of a ${kind.name}`);
+  }
+}
+
+/** The host array that a buffer, or the buffer that it is a part of, was made in place over. */
+function storageOf(handle: Deno.PointerValue): Uint8Array | undefined {
+  if (!handle) return undefined;
+  const [typed] = objectsWith(handle) as Buffer[];
+  return typed ? typed.storage : storageOf(ask("memory", handle, "associatedMemobject"));
+}
+
 /** Takes a reference to an object, if it is of the context. */
 function retained(
   on: "memory" | "queue" | "event" | "program" | "kernel" | "sampler",
@@ -56,7 +89,9 @@ function buffer(handle: Handle, context: Context): Buffer {
   if (ask("memory", handle, "type") !== CL.MEM_OBJECT_BUFFER) {
     throw new TypeError("the handle is no buffer");
   }
-  return new Buffer(retained("memory", handle, context), context, ask("memory", handle, "size"));
+  return new Buffer(retained("memory", handle, context), context, ask("memory", handle, "size"), {
+    storage: storageOf(handle),
+  });
 }
 
 function image(handle: Handle, context: Context): Image {
@@ -86,12 +121,31 @@ function queue(handle: Handle, context: Context): Queue {
   return new Queue(handle, context, device ?? adoptDevice(own), true);
 }
 
+function userEvent(handle: Handle, context: Context): UserEvent {
+  if (ask("event", handle, "commandType") !== CL.COMMAND_USER) {
+    throw new TypeError("the handle is no user event");
+  }
+  return new UserEvent(retained("event", handle, context), context, true);
+}
+
+/** For each kind, the class of the objects whose handles the driver can safely be asked about. */
+const classesByKind = (): Record<keyof Adopted, abstract new (...args: never[]) => object> => ({
+  buffer: Memory,
+  image: Memory,
+  queue: Queue,
+  event: Event,
+  userEvent: Event,
+  program: Program,
+  kernel: Kernel,
+  sampler: Sampler,
+});
+
 const ADOPTERS: { [Kind in keyof Adopted]: (handle: Handle, context: Context) => Adopted[Kind] } = {
   buffer,
   image,
   queue,
   event: (handle, context) => new Event(retained("event", handle, context), context),
-  userEvent: (handle, context) => new UserEvent(retained("event", handle, context), context),
+  userEvent,
   program: (handle, context) => new Program(retained("program", handle, context), context),
   kernel: (handle, context) =>
     new Kernel(
@@ -116,6 +170,7 @@ export function adopt<Kind extends keyof Adopted>(
   handle: Deno.PointerValue,
 ): Adopted[Kind] {
   oneOf<unknown>("the kind of a handle", ADOPTERS, kind);
+  requireKind(present(handle), classesByKind()[kind]);
   return ADOPTERS[kind](present(handle), context);
 }
 
@@ -134,6 +189,7 @@ export function adoptSharedMemory(
 
 /** The device behind a raw `cl_device_id`. The caller keeps a sub-device alive. */
 export function adoptDevice(handle: Deno.PointerValue): Device {
+  requireKind(present(handle), Device);
   const own = ask("device", present(handle), "platform");
   const platform: Platform = platforms().find((each) =>
     Deno.UnsafePointer.equals(each.handle, own)

@@ -1,5 +1,13 @@
 import { warnOfUnknownOptions } from "../base/options.ts";
-import { adopt, adoptDevice, type Adopted, adoptSharedMemory, present } from "./adopt.ts";
+import {
+  adopt,
+  adoptDevice,
+  type Adopted,
+  adoptSharedMemory,
+  openContexts,
+  present,
+  requireKind,
+} from "./adopt.ts";
 import { instance, oneOf } from "./bounds.ts";
 import {
   buildBinary,
@@ -65,6 +73,7 @@ export class Context extends Resource {
     this.device = devices[0];
     this.devices = devices;
     this.root = parent?.root ?? this;
+    if (!parent) openContexts.add(this);
   }
 
   /** The same native context under another owner: releasing it releases only what it has made. */
@@ -202,6 +211,14 @@ export class Context extends Resource {
   }
 
   /**
+   * {@linkcode Queue.drainForRelease} on every queue made from this context.
+   * @internal
+   */
+  drainForRelease(): void {
+    for (const queue of this.#made(Queue)) queue.drainForRelease();
+  }
+
+  /**
    * Ends a timed run. `clFinish` alone is not believed: a marker on each busy queue must confirm it.
    * `onEnd` is called at once, before any tidying.
    * @internal
@@ -224,6 +241,7 @@ export class Context extends Resource {
       // These go first, since a queue that waits for one cannot be released.
       for (const event of this.#made(UserEvent)) event.release();
     } finally {
+      openContexts.delete(this);
       super.release();
     }
   }
@@ -284,6 +302,7 @@ export function openContext(device?: string | Device | readonly Device[]): Conte
 
 /** The context behind a raw `cl_context`. It takes a reference of its own. */
 export function adoptContext(handle: Deno.PointerValue): Context {
+  requireKind(present(handle), Context);
   const devices = ask("context", present(handle), "devices").map(adoptDevice);
   checkStatus("clRetainContext", opencl().clRetainContext(handle));
   return new Context(present(handle), devices);

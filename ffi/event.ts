@@ -91,11 +91,26 @@ export class Event extends ContextResource {
 }
 
 /**
- * An event that the host ends, and that commands can wait for. Release nothing but events while one
- * does. If it is released before it has ended, it succeeds, so that no queue waits for ever.
+ * An event that the host ends, and that commands can wait for. So that nothing waits for ever, it
+ * succeeds if it is released before it has ended, or if a release must wait for such a command.
  */
 export class UserEvent extends Event {
   #hasEnded = false;
+  readonly #isAdopted: boolean;
+
+  /** @internal */
+  constructor(handle: Deno.PointerObject, context: Context, isAdopted: boolean = false) {
+    super(handle, context);
+    this.#isAdopted = isAdopted;
+  }
+
+  /**
+   * Whether commands that wait for it are still held back.
+   * @internal
+   */
+  get isPending(): boolean {
+    return !this.#hasEnded && !this.released && this.info("status") > CL.COMPLETE;
+  }
 
   /** Lets the commands that wait for it run. */
   succeed(): void {
@@ -115,6 +130,7 @@ export class UserEvent extends Event {
 
   /** @internal */
   protected override close(): void {
-    if (!this.#hasEnded && this.info("status") > CL.COMPLETE) this.succeed();
+    // An adopted copy leaves the event to its owner.
+    if (!this.#isAdopted && this.isPending) this.succeed();
   }
 }

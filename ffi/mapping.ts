@@ -31,7 +31,7 @@ export class Mapping extends Resource {
   /** @internal */
   constructor({ memory, pointer, size, rowPitch, slicePitch }: Mapped, queue: Queue) {
     super(pointer, null, [queue, memory]);
-    this.bytes = viewOf(pointer, size);
+    this.bytes = viewOf(this, size);
     this.rowPitch = rowPitch;
     this.slicePitch = slicePitch;
     this.#queue = queue;
@@ -47,6 +47,7 @@ export class Mapping extends Resource {
         ? command("clEnqueueSVMUnmap", this.handle)
         : command("clEnqueueUnmapMemObject", memory.handle, this.handle),
     );
+    this.#queue.completeAwaitedEvents();
     this.#queue.finish();
   }
 }

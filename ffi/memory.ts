@@ -7,7 +7,7 @@ import { created } from "./errors.ts";
 import { sizes } from "./host.ts";
 import { type Answer, ask, type QueryName } from "./info.ts";
 import { opencl } from "./library.ts";
-import { pin } from "./pending_transfers.ts";
+import { ownerOf, pin } from "./pending_transfers.ts";
 
 /** What kernels may do with a buffer or an image, in the words of OpenCL C. */
 export type Access = "read_only" | "write_only" | "read_write";
@@ -31,7 +31,10 @@ export interface BufferOptions {
   hostAccess?: Access | "none";
   /** Place it in page-locked host memory (`CL_MEM_ALLOC_HOST_PTR`), to be mapped. */
   pinned?: boolean;
-  /** Let the given array be its storage (`CL_MEM_USE_HOST_PTR`). Map the buffer to use that array. */
+  /**
+   * Let the given array be its storage (`CL_MEM_USE_HOST_PTR`). Map the buffer to use that array.
+   * Over the bytes of a mapping or of shared memory, the buffer is released with those at the latest.
+   */
   inPlace?: boolean;
 }
 
@@ -73,8 +76,11 @@ export abstract class Memory extends ContextResource {
 export class Buffer extends Memory {
   /** The size that was asked for, in bytes. */
   readonly size: number;
-  /** The host array that it lives in, if it does. */
-  readonly #storage: Uint8Array | undefined;
+  /**
+   * The host array that it, or the buffer that it is a part of, lives in.
+   * @internal
+   */
+  readonly storage: Uint8Array | undefined;
 
   /** @internal */
   constructor(
@@ -83,9 +89,11 @@ export class Buffer extends Memory {
     size: number,
     { parent, storage }: { parent?: Buffer; storage?: Uint8Array } = {},
   ) {
-    super(handle, "clReleaseMemObject", context, ...parent ? [parent] : []);
+    // Over a mapping's or shared memory's bytes, it must not outlive those.
+    const owner = parent ?? (storage && ownerOf(storage.buffer));
+    super(handle, "clReleaseMemObject", context, ...owner ? [owner] : []);
     this.size = size;
-    this.#storage = storage;
+    this.storage = storage ?? parent?.storage;
   }
 
   /** A buffer that is a part of this one, and is released with it at the latest. */
@@ -112,13 +120,13 @@ export class Buffer extends Memory {
   /** @internal */
   override leak(): void {
     super.leak();
-    if (this.#storage) leaked.add(this.#storage);
+    if (this.storage) leaked.add(this.storage);
   }
 
   /** @internal */
   protected override close(): void {
     // Commands keep a released buffer alive, but not its array.
-    if (this.#storage) this.context.root.drain();
+    if (this.storage) this.context.root.drainForRelease();
   }
 }
 

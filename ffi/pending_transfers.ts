@@ -2,6 +2,7 @@
 import { markAsUntransferable } from "node:worker_threads";
 import type { Event } from "./event.ts";
 import type { Queue } from "./queue.ts";
+import type { Resource } from "./resource.ts";
 
 interface Held {
   memory: Set<ArrayBufferLike>;
@@ -14,8 +15,13 @@ const MANY = 8;
 
 const pending = new Map<Queue, Held>();
 
-/** The memory of every mapping, which stays detachable so that unmapping can take it away. */
-const mappedMemory: WeakSet<ArrayBufferLike> = new WeakSet();
+/** The driver's memory, by what it belongs to. It stays detachable, so that a release can take it away. */
+const mappedMemory: WeakMap<ArrayBufferLike, Resource> = new WeakMap();
+
+/** The mapping or the shared memory whose bytes these are, if they are the driver's. */
+export function ownerOf(memory: ArrayBufferLike): Resource | undefined {
+  return mappedMemory.get(memory);
+}
 
 /**
  * Marking WebAssembly's memory as untransferable makes V8 abort in `grow()`, and is needless, since
@@ -60,14 +66,14 @@ export function releaseArrays(queue: Queue): void {
 /** Drains each queue, of any context, that may have a transfer running on `memory`. */
 function awaitTransfersOn(memory: ArrayBufferLike): void {
   for (const [queue, held] of pending) {
-    if (held.memory.has(memory) || held.leaving?.memory.has(memory)) queue.drain();
+    if (held.memory.has(memory) || held.leaving?.memory.has(memory)) queue.drainForRelease();
   }
 }
 
 /** The driver's memory as an array, until {@linkcode takeAway}. */
-export function viewOf(pointer: Deno.PointerObject, size: number): Uint8Array<ArrayBuffer> {
-  const memory = Deno.UnsafePointerView.getArrayBuffer(pointer, size);
-  mappedMemory.add(memory);
+export function viewOf(owner: Resource, size: number): Uint8Array<ArrayBuffer> {
+  const memory = Deno.UnsafePointerView.getArrayBuffer(owner.handle, size);
+  mappedMemory.set(memory, owner);
   return new Uint8Array(memory);
 }
 

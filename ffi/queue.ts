@@ -25,7 +25,7 @@ import type { Context } from "./context.ts";
 import { ContextResource, within } from "./context_resource.ts";
 import type { Device } from "./device.ts";
 import { checkStatus, created } from "./errors.ts";
-import { Event } from "./event.ts";
+import { Event, UserEvent } from "./event.ts";
 import type { Image, ImageRegion } from "./image.ts";
 import * as images from "./image_commands.ts";
 import { type Answer, ask, type QueryName } from "./info.ts";
@@ -74,6 +74,8 @@ export class Queue extends ContextResource {
   readonly device: Device;
   /** Whether a command may be unfinished. */
   #busy = false;
+  /** The user events that its unfinished commands may wait for, directly or through other queues. */
+  readonly #awaited = new Set<UserEvent>();
   /** Whether a command may not have been handed to the device. */
   #unflushed = false;
   /** Whether someone has its handle, and so may enqueue commands that are not seen here. */
@@ -391,6 +393,23 @@ export class Queue extends ContextResource {
   }
 
   /**
+   * Completes the user events that hold its commands back. The script cannot while a release blocks it.
+   * @internal
+   */
+  completeAwaitedEvents(): void {
+    for (const event of this.#awaited) if (event.isPending) event.succeed();
+  }
+
+  /**
+   * Drains it on behalf of a release, which may be due to an exception, and must not wait for ever.
+   * @internal
+   */
+  drainForRelease(): void {
+    this.completeAwaitedEvents();
+    this.drain();
+  }
+
+  /**
    * Whether a command may be unfinished.
    * @internal
    */
@@ -404,12 +423,13 @@ export class Queue extends ContextResource {
    */
   markIdle(): void {
     this.#busy = false;
+    this.#awaited.clear();
     releaseArrays(this);
   }
 
   /** @internal */
   protected override close(): void {
-    this.drain();
+    this.drainForRelease();
   }
 
   /**
@@ -440,9 +460,18 @@ export class Queue extends ContextResource {
     const list = new Uint8Array(8 * events.length);
     for (const [index, event] of events.entries()) {
       list.set(within(this.context, event, Event).address, 8 * index);
-      if (event.queue !== this) event.queue?.flushPending();
+      if (event instanceof UserEvent) this.#await(event);
+      if (!event.queue || event.queue === this) continue;
+      event.queue.flushPending();
+      for (const awaited of event.queue.#awaited) this.#await(awaited);
     }
     return list;
+  }
+
+  #await(event: UserEvent): void {
+    // A queue that is never drained must not gather them without end.
+    for (const old of this.#awaited) if (old.released) this.#awaited.delete(old);
+    this.#awaited.add(event);
   }
 
   #enqueued(call: string, status: number, withEvent: boolean | undefined): Event | undefined {

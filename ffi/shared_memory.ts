@@ -52,7 +52,7 @@ export class SharedMemory extends ContextResource {
   /** Its bytes, if it is fine-grained. They are emptied on release. */
   get bytes(): Uint8Array<ArrayBuffer> {
     if (!this.fine) throw new TypeError("coarse-grained memory must be mapped to be seen");
-    return this.#bytes ??= viewOf(this.handle, this.size);
+    return this.#bytes ??= viewOf(this, this.size);
   }
 
   /** The rest of it from a byte on, such as for a kernel's argument. */
@@ -79,7 +79,7 @@ export class SharedMemory extends ContextResource {
     if (this.#bytes) takeAway(this.#bytes, () => this.leak());
     if (!this.#frees) return;
     // Unlike a buffer, it is freed at once, even under a running kernel.
-    this.context.root.drain();
+    this.context.root.drainForRelease();
     newer("clSVMFree")(this.context.handle, this.handle);
   }
 }

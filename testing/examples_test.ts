@@ -37,4 +37,6 @@ Deno.test("example: sub-buffers, a user event and a cached binary", async () => 
   using folder = scratch();
   const run = async () => (await example("run", "-A", "halves.ts", folder.file("cache"))).stdout;
   assert.deepEqual([await run(), await run()], ["compiling\n3 6141\n", "3 6141\n"]);
+  Deno.truncateSync(folder.file("cache"), 500);
+  assert.equal(await run(), "compiling\n3 6141\n");
 });

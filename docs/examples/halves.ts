@@ -1,20 +1,32 @@
 // deno run -A halves.ts CACHE_FILE
 // Scales the two halves of a buffer on two queues, which a user event starts together.
 import { type Context, openContext, type Program } from "@acme/clbench";
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 
 const SOURCE = `
   kernel void scale(global int *values) {
     values[get_global_id(0)] *= FACTOR;
   }`;
 
-/** Compiles once, and from then on loads the binary. A binary suits only the driver that made it. */
+const DIGEST_BYTES = 32;
+const digestOf = (bytes: Uint8Array): Uint8Array => createHash("sha256").update(bytes).digest();
+
+/**
+ * Compiles once, and from then on loads the binary. A binary suits only the driver that made it, and a
+ * damaged one can crash that, so the file begins with a digest of the rest.
+ */
 function cachedProgram(context: Context, path: string): Program {
   try {
-    return context.buildBinary([Deno.readFileSync(path)]);
+    const file = Deno.readFileSync(path);
+    const binary = file.subarray(DIGEST_BYTES);
+    assert.deepEqual([...file.subarray(0, DIGEST_BYTES)], [...digestOf(binary)]);
+    return context.buildBinary([binary]);
   } catch {
     console.log("compiling");
     const program = context.build(SOURCE, { defines: { FACTOR: 3 } });
-    Deno.writeFileSync(path, program.binaries()[0]);
+    const [binary] = program.binaries();
+    Deno.writeFileSync(path, Uint8Array.from([...digestOf(binary), ...binary]));
     return program;
   }
 }
