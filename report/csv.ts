@@ -4,11 +4,11 @@ import { byDevice, hostOf, type Report } from "./report.ts";
 const COLUMNS =
   "host,device,name,driver,case,outcome,metric,value,unit,better,spread,settled,size,message";
 
-/** One field. An apostrophe keeps a spreadsheet from taking text for a formula. */
+/** One field. An apostrophe keeps a spreadsheet from taking text for a formula, and us from taking it for a comment. */
 export function csvCell(value: string | number | boolean | undefined): string {
   if (typeof value !== "string") return String(value ?? "");
-  const text = oneLine(value).replace(/^(?=\s*[=+\-@])/, "'");
-  return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  const text = oneLine(value).replace(/^(?=\s*[=+\-@#])/, "'");
+  return /[",;#]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 /** One row for each figure, or for each result that has none. */

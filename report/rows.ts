@@ -11,6 +11,11 @@ export interface Row {
   cells: string[];
 }
 
+/** A cell without the apostrophe that keeps a spreadsheet from computing it, or else without typed quotes. */
+function unwrapped(cell: string): string {
+  return /^'\s*[=+\-@#]/.test(cell) ? cell.slice(1) : cell.replace(/^['‘“](.*)['’”]$/, "$1");
+}
+
 /** Rows of cells without quotes or comments. Each of `separators` ends a cell. */
 export function* rowsOf(text: string, name: string, separators: string): Generator<Row> {
   if (text.includes("\0")) throw new InputError(`${name}: it is not UTF-8 text; save it as UTF-8`);
@@ -24,8 +29,11 @@ export function* rowsOf(text: string, name: string, separators: string): Generat
   let nextNumber = 1;
   let commented = false;
   for (const [whole, quoted, bare = "", ending] of text.matchAll(token)) {
-    const [cell, comment] = (quoted?.replaceAll('""', '"') ?? bare).split(/(?:^|\s)#/);
-    if (!commented) row.cells.push(cell.trim().replace(/^['‘“](.*)['’”]$/, "$1"));
+    const content = quoted?.replaceAll('""', '"') ?? bare;
+    // In a value, which is the fourth cell, quotes keep a # as text. Before it they are a spreadsheet's.
+    const isLiteral = quoted !== undefined && row.cells.length > 2;
+    const [cell, comment] = content.split(isLiteral ? /^#/ : /(?:^|\s)#/);
+    if (!commented) row.cells.push(unwrapped(cell.trim()));
     commented ||= comment !== undefined;
     nextNumber += whole.split(/\r\n?|\n/).length - 1;
     row.end += whole.length;

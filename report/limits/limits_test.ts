@@ -174,3 +174,19 @@ Deno.test("the command line writes limits, and exits 1 on a miss", async () => {
     "slow",
   ], ["half-link", "old"]]);
 });
+
+Deno.test("in a file with decimal commas, a point before three digits is ambiguous", () => {
+  const text = "transfer/a;b;min;46,45;GB/s\ncompute/float;float;min;63.060;Gop/s";
+  assert.throws(() => parseLimits(text), /:2: "63\.060" is ambiguous .* write 63060 or 63,0600/);
+});
+
+Deno.test("limits are read back whatever a device is called", () => {
+  for (
+    const device of [{ name: "GPU #1" }, { name: "=cmd" }, { name: "Iris; x" }, { driver: "" }]
+  ) {
+    const own = report([result("a/b", { metrics: [metric(10)] })], "host", device);
+    const limits = parseLimits(toLimits(own));
+    assert.equal(limits[0].value, own.devices[0].name);
+    assert.deepEqual(withLimits(own, limits).misses, []);
+  }
+});

@@ -22,7 +22,8 @@ const EXAMPLE = '"compute/float,float,min,50000,Gop/s"';
 
 /** A spreadsheet that separates with semicolons or tabs does not quote a comma. */
 function separatorOf(text: string): string {
-  return text.match(RegExp(`^[^#\\n]*(?:${BOUND})"? *([;\\t])`, "im"))?.[1] ?? ",";
+  const boundCell = RegExp(`^[^#\\n]*?[,;\\t] *"?(?:${BOUND})"? *([,;\\t])`, "im");
+  return text.match(boundCell)?.[1] ?? ",";
 }
 
 /** A row's cells in the order of {@linkcode HEADINGS}. A line that was typed with only spaces is split. */
@@ -34,23 +35,38 @@ function cellsOf(cells: string[], columns: number[] | undefined): string[] {
   return columns ? columns.map((column) => cells[column]).filter(Boolean) : filled;
 }
 
-/** A number and its unit. A comma before three digits could group them or be a decimal one. */
-function amountOf(text: string): { value: number; unit?: string } {
+/**
+ * A number and its unit. A comma before three digits could group them or be a decimal one, and so could
+ * a point, in a file that has decimal commas.
+ */
+function amountOf(text: string, hasDecimalCommas: boolean): { value: number; unit?: string } {
   const [, digits, unit] = text.match(/^(\d*[.,]?\d+(?:e[+-]?\d+)?)\s*([^\d\s.,'’].*)?$/i) ?? [];
   if (digits === undefined || /^[1-9]\d{0,2},\d{3}$/.test(digits)) {
     throw new InputError(`"${text}" is no plain number; write it like 1234.5`);
   }
+  if (hasDecimalCommas && /^[1-9]\d{0,2}\.\d{3}$/.test(digits)) {
+    throw new InputError(
+      `"${digits}" is ambiguous in a file with decimal commas; write ${
+        digits.replace(".", "")
+      } or ${digits.replace(".", ",")}0`,
+    );
+  }
   return { value: Number(digits.replace(",", ".")), unit };
 }
 
-function deviceLimit(figure: string, bound: Limit["bound"], text: string): Limit {
+function deviceLimit(
+  figure: string,
+  bound: Limit["bound"],
+  text: string,
+  hasDecimalCommas: boolean,
+): Limit {
   const limit = { id: "device", figure, bound };
   if (!DEVICE_FACTS.includes(figure)) {
     throw misspelt(`a device has no "${figure}"`, figure, DEVICE_FACTS);
   }
   if (figure === "model" && bound !== "is") throw new InputError('a model takes only "is"');
   if (figure === "model" || figure === "driver") return { ...limit, value: text };
-  const { value, unit = "" } = amountOf(text);
+  const { value, unit = "" } = amountOf(text, hasDecimalCommas);
   if (figure === "count") return { ...limit, value };
   const bytes = MEMORY_UNITS.get(unit.toLowerCase());
   if (!bytes) throw new InputError("memory needs a unit: GiB, MiB, GB or MB");
@@ -59,16 +75,20 @@ function deviceLimit(figure: string, bound: Limit["bound"], text: string): Limit
 
 const beginsLimit = (cell: string): boolean => /^(device$|[a-z][^\s/]*\/\S+)/i.test(cell);
 
-function limitOf([id = "", figure, word, ...rest]: string[]): Limit {
-  if (!beginsLimit(id) || rest.length === 0) {
+function limitOf([id = "", figure, word, ...rest]: string[], hasDecimalCommas: boolean): Limit {
+  // Some drivers give no version.
+  const mayBeEmpty = word !== undefined && /^driver$/i.test(figure);
+  if (!beginsLimit(id) || (rest.length === 0 && !mayBeEmpty)) {
     throw new InputError(`expected a line like ${EXAMPLE}`);
   }
   const bound = BOUNDS.get(word.toLowerCase());
   if (!bound) throw misspelt(`"${word}" is not a bound`, word, ["min", "max", "is"]);
   const text = rest.join(" ");
-  if (id.toLowerCase() === "device") return deviceLimit(figure.toLowerCase(), bound, text);
+  if (id.toLowerCase() === "device") {
+    return deviceLimit(figure.toLowerCase(), bound, text, hasDecimalCommas);
+  }
   if (bound === "is") throw new InputError('a figure takes "min" or "max"');
-  return { id, figure, bound, ...amountOf(text) };
+  return { id, figure, bound, ...amountOf(text, hasDecimalCommas) };
 }
 
 /**
@@ -79,7 +99,11 @@ export function parseLimits(text: string, name: string = "the limits"): Limit[] 
   const limits: Limit[] = [];
   let model: string | undefined;
   let columns: number[] | undefined;
-  for (const row of rowsOf(text.replaceAll("\u00a0", " "), name, separatorOf(text))) {
+  const rows = [...rowsOf(text.replaceAll("\u00a0", " "), name, separatorOf(text))];
+  const hasDecimalCommas = rows.some(({ cells }) =>
+    cells.some((cell) => /^\d*,\d+(\s|$)/.test(cell))
+  );
+  for (const row of rows) {
     const found = HEADINGS.map((heading) =>
       row.cells.findIndex((cell) => cell.toLowerCase() === heading)
     );
@@ -92,7 +116,7 @@ export function parseLimits(text: string, name: string = "the limits"): Limit[] 
       !cells.some((cell) => beginsLimit(cell) || BOUNDS.has(cell.toLowerCase()));
     if (isTitle) continue;
     try {
-      const limit = limitOf(cells);
+      const limit = limitOf(cells, hasDecimalCommas);
       if (limit.id === "device" && limit.figure === "model") model = String(limit.value);
       limits.push({ ...limit, model });
     } catch (error) {
