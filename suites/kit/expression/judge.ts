@@ -21,6 +21,21 @@ function byOperand(operands: readonly Operand[], tuple: Tuple): (Value | Value[]
   );
 }
 
+/** Throws unless an expectation is of the kind that a result's type has: a bigint for an integer. */
+function requireFitting(expectation: Expectation, type: ScalarType): void {
+  if (expectation.rule === "anything") return;
+  if (expectation.rule === "oneOf") {
+    return expectation.options.forEach((option) => requireFitting(option, type));
+  }
+  const isBigint = typeof expectation.value === "bigint";
+  if (isBigint === (type.kind === "integer")) return;
+  throw new TypeError(
+    isBigint
+      ? `expected() gave a bigint for a result of type ${type.name}; give a number`
+      : `expected() gave a number for a result of type ${type.name}; give a bigint, as in exactly(0n)`,
+  );
+}
+
 /** What an overload's results must be on one device. */
 export class Judge {
   readonly overload: Overload;
@@ -44,9 +59,12 @@ export class Judge {
   expected(tuple: Tuple): Expectation[] {
     const { row, type, inputs } = this.overload;
     const answer = row.expected(...[...byOperand(inputs, tuple), type, this.traits] as never[]);
-    if (!Array.isArray(answer)) return this.outputs.map(() => answer);
-    if (answer.length === this.outputs.length) return answer;
-    throw new TypeError(`expected() gave ${answer.length} results for ${this.outputs.length}`);
+    const all = Array.isArray(answer) ? answer : this.outputs.map(() => answer);
+    if (all.length !== this.outputs.length) {
+      throw new TypeError(`expected() gave ${all.length} results for ${this.outputs.length}`);
+    }
+    all.forEach((each, n) => requireFitting(each, this.outputs[n].type));
+    return all;
   }
 
   /**

@@ -132,3 +132,12 @@ Deno.test("a sweep whose inputs are not made, or not all screened, fails", async
     assert.match((await run(swept("a", "r != a"), "--level full", { faults })).message, message);
   }
 });
+
+Deno.test("a row that could check nothing, or nothing rightly, is told what is wrong", async () => {
+  for (const [more, text] of [["types: []", /has no types/], ["widths: []", /has no widths/]]) {
+    await assert.rejects(run(copy('"a"', more)), text);
+  }
+  const { outcome, message } = await run(copy('"a"', "expected: (a) => exactly(Number(a))"));
+  assert.equal(outcome, "error");
+  assert.match(message, /gave a number for a result of type int; give a bigint/);
+});

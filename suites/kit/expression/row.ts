@@ -118,5 +118,10 @@ export interface AnyRow extends RowOptions<ScalarType> {
 export function row<Signature extends string, T extends ScalarType>(
   declaration: Row<Signature, T>,
 ): AnyRow {
+  const { signature, types, widths } = declaration;
+  const empty = (types.length === 0 && "types") || (widths?.length === 0 && "widths");
+  if (empty) {
+    throw new TypeError(`the row ${signature} has no ${empty}, and so would check nothing`);
+  }
   return declaration as unknown as AnyRow;
 }
