@@ -34,6 +34,8 @@ export function sysfsLink(device: string): LinkState | undefined {
   let slowest: LinkState | undefined;
   for (let at = Deno.realPathSync(device); at !== dirname(at); at = dirname(at)) {
     const link = ownLink(at);
+    // The hops inside an Intel Arc card claim to be 2.5 GT/s x1 at best, whatever they carry.
+    if (link?.best.generation === 1 && link.best.width === 1) continue;
     if (link && (!slowest || linkLimit(link.current) < linkLimit(slowest.current))) slowest = link;
   }
   return slowest;

@@ -70,3 +70,28 @@ Deno.test("behind a card's own switch, the link is the slot's", () => {
   Deno.symlinkSync(folder.file("root/up/down/gpu"), folder.file("devices/gpu"));
   assert.match(judged(sysfsLink(folder.file("devices/gpu")), 6)[1], /runs as PCIe 4.0 x4, but/);
 });
+
+Deno.test("the inner hops of an Intel Arc, which claim 2.5 GT/s x1, are left out", () => {
+  using folder = scratch();
+  const hops = {
+    "root": [16, 16, 8],
+    "root/up/down": [2.5, 1, 1],
+    "root/up/down/gpu": [2.5, 1, 1],
+  };
+  for (const [path, [speed, best, width]] of Object.entries(hops)) {
+    for (const which of ["max", "current"]) {
+      folder.file(`${path}/${which}_link_speed`, `${speed.toFixed(1)} GT/s PCIe`);
+    }
+    folder.file(`${path}/max_link_width`, `${best}`);
+    folder.file(`${path}/current_link_width`, `${width}`);
+  }
+  for (const name of ["speed", "width"]) {
+    for (const which of ["max", "current"]) {
+      folder.file(`root/up/${which}_link_${name}`, folder.read(`root/${which}_link_${name}`));
+    }
+  }
+  assert.match(
+    judged(sysfsLink(folder.file("root/up/down/gpu")), 12)[1],
+    /runs as PCIe 4.0 x8, but/,
+  );
+});
