@@ -114,6 +114,8 @@ export interface Health {
   memoryClock?: number;
   /** Why the clocks are held down. */
   throttles?: string[];
+  /** Nothing tells whether they are, so the absence of `throttles` means nothing. */
+  throttlesUnknown?: boolean;
   /** Memory errors that ECC has mended since the driver was loaded. */
   correctedErrors?: number;
   /** Those that it could not mend. */
@@ -203,9 +205,11 @@ export interface Subcases {
   passedKeys?: Record<string, string>;
   /** How many were skipped. */
   skipped: number;
+  /** Their keys, grouped in the same way. */
+  skippedKeys?: Record<string, string>;
   /** How many `--subcase` left out, if any. */
   omitted?: number;
-  /** The others, in the order in which they ran. */
+  /** The others, in the order in which they ran. A `notrun` without a key stands for all that did not. */
   failed: FailedSubcase[];
 }
 
@@ -257,6 +261,8 @@ export interface Result {
   bugs?: BugNote[];
   /** The outcome that `--expect` named. With `flake`, any verdict will do. */
   expected?: Outcome | "flake";
+  /** The subcases that passed although a line of `--expect` names them as failing. */
+  unexpectedPasses?: string[];
   /** The file and line that expected it. Without one, it was expected as a known driver bug. */
   expectedAt?: string;
   /** In a merged report, its level where that differs from the report's. */
@@ -264,6 +270,9 @@ export interface Result {
   /** In a merged report, its seed where that differs from the report's. */
   seed?: number;
 }
+
+/** A result without what only the run knows: which case it is of, on which device, and how long it took. */
+export type Findings = Omit<Result, "id" | "device" | "seconds">;
 
 /** Whether an outcome is neither a pass nor a skip. */
 export function isProblem(outcome: Outcome): boolean {
@@ -276,7 +285,7 @@ export function shareOfLimit({ error, limit }: Accuracy): number {
 }
 
 /** A result's failed subcases. A problem of a case without subcases counts as one, with no key. */
-export function problemsIn(result: Result): FailedSubcase[] {
+export function problemsIn(result: Findings): FailedSubcase[] {
   const { subcases, outcome, message = "", failure, step, known } = result;
   if (subcases) return subcases.failed;
   return isProblem(outcome) ? [{ key: "", outcome, message, failure, step, known }] : [];

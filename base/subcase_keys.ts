@@ -1,4 +1,4 @@
-/** The compact form in which a report lists the keys of the subcases that passed. */
+/** The compact form in which a report lists the keys of subcases. */
 import type { Subcases } from "./result.ts";
 
 /** Groups keys by all but their last segment: `a/x` and `a/y` become `{ "a/": "x y" }`. */
@@ -12,8 +12,15 @@ export function groupKeys(keys: readonly string[]): Record<string, string> {
   );
 }
 
-/** The keys of the subcases that passed. Reports of version 0.2 do not list them. */
-export function passedKeys({ passedKeys: groups }: Subcases): string[] | undefined {
+function ungroupKeys(groups: Record<string, string> | undefined): string[] | undefined {
   return groups &&
     Object.entries(groups).flatMap(([prefix, ends]) => ends.split(" ").map((end) => prefix + end));
 }
+
+/** The keys of the subcases that passed. Reports of version 0.2 do not list them. */
+export const passedKeys = (subcases: Subcases): string[] | undefined =>
+  ungroupKeys(subcases.passedKeys);
+
+/** The keys of the subcases that were skipped. */
+export const skippedKeys = (subcases: Subcases): string[] =>
+  ungroupKeys(subcases.skippedKeys) ?? [];

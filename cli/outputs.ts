@@ -5,7 +5,7 @@ import { requirePermissions } from "../library/installation.ts";
 import { reasonOf } from "../report/files.ts";
 import type { Arguments, OptionName } from "./arguments.ts";
 import { type Destination, destinationOf, fileIdentity } from "./destination.ts";
-import { stderr, stdout, type Terminal } from "./terminal.ts";
+import { stderr, stdout, type Terminal, warn } from "./terminal.ts";
 
 /** Turns a subject into text. `file` is where it will go, if that is a file. */
 type Render<Subject> = (subject: Subject, file?: string) => string | Promise<string>;
@@ -101,6 +101,14 @@ export class Outputs<Subject> {
     const attempts = this.#outputs.map((output) => this.#attempt(output, subject, interrupt));
     const failures = (await Promise.all(attempts)).filter(Boolean);
     if (failures.length > 0) throw new InputError(failures.join("; "));
+  }
+
+  /** Writes the outputs of one option, and leaves the others as they are. */
+  async writeOnly(option: OptionName, subject: Subject): Promise<void> {
+    for (const output of this.#outputs.filter((each) => each.option === option)) {
+      const failure = await this.#attempt(output, subject);
+      if (failure) warn(failure);
+    }
   }
 
   /** Returns what went wrong, if anything did. */

@@ -3,6 +3,7 @@ import { formatSeconds } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
 import { launchOf } from "../library/options.ts";
+import { emptyReport } from "../library/plan.ts";
 import { attentionBlocks } from "../report/attention.ts";
 import { verdict } from "../report/overview.ts";
 import { hasFailed, type Report } from "../report/report.ts";
@@ -56,6 +57,10 @@ export async function produceReport(
     report = await produce(signal, (partial) => checkpoints.update(partial));
   } catch (error) {
     if (interrupt.signal.aborted) return EXIT.interrupted;
+    if (error instanceof NoDeviceError) {
+      // A collector would otherwise go on reading the last run's success.
+      await outputs.writeOnly("prometheus", { ...emptyReport([], {}), problems: [error.message] });
+    }
     if (error instanceof NoDeviceError && !(error instanceof NoMatchError)) {
       return await explainNoDevice(launchOf(entry, { timeout, signal }));
     }

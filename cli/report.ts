@@ -1,11 +1,8 @@
 import { InputError } from "../base/input.ts";
 import { requirePermissions } from "../library/installation.ts";
 import { allCases } from "../library/options.ts";
-import {
-  loadExpectations,
-  strayExpectations,
-  withExpectation,
-} from "../report/expectations/mod.ts";
+import { loadExpectations, withExpectation } from "../report/expectations/mod.ts";
+import { expectationWarnings, strayExpectations } from "../report/expectations/warnings.ts";
 import { readReports } from "../report/files.ts";
 import { outliers } from "../report/fleet.ts";
 import { withLimits } from "../report/limits/check.ts";
@@ -13,7 +10,7 @@ import { readLimits } from "../report/limits/parse.ts";
 import { merge } from "../report/merge.ts";
 import { leadBlocks, resultBlocks } from "../report/overview.ts";
 import { hasFailed } from "../report/report.ts";
-import { missingShards } from "../report/shards.ts";
+import { lastingProblems, missingShards } from "../report/shards.ts";
 import { fractionOption } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
 import { REPORT_FORMATS } from "./formats.ts";
@@ -27,20 +24,25 @@ export const report: Command = async ({ args, entry }) => {
   const outputs = new Outputs(args, REPORT_FORMATS, paths);
   const threshold = fractionOption(args, "threshold");
   const limitsPath = args.options.limits?.at(-1);
-  const limits = limitsPath === undefined ? undefined : await readLimits(limitsPath);
+  const given = limitsPath === undefined ? undefined : await readLimits(limitsPath);
   const whole = merge(await readReports(paths));
+  const limits = given ?? whole.limits;
   const merged = limits ? withLimits(whole, limits) : whole;
   const odd = outliers(merged, threshold);
   // An empty list says that the threshold let all pass, where the default might not.
   merged.outliers = odd.length > 0 || threshold !== undefined ? odd : undefined;
   const ids = new Set([...await allCases(entry, {}), ...merged.results].map(({ id }) => id));
-  const expectations = await loadExpectations(args.options.expect ?? [], ids);
+  const expectations = await loadExpectations(args.options.expect ?? []);
   merged.results = merged.results.map((result) => withExpectation(result, expectations));
 
-  const problems = args.options.partial ? [] : missingShards(merged);
+  const problems = [
+    ...lastingProblems(merged),
+    ...args.options.partial ? [] : missingShards(merged),
+  ];
   merged.problems = problems.length > 0 ? problems : undefined;
 
   strayExpectations(expectations, [...ids]).forEach(warn);
+  expectationWarnings(merged, expectations).forEach(warn);
   await outputs.write(merged);
   const verbose = args.options.verbose !== undefined;
   outputs.terminal.show([...leadBlocks(merged, verbose), ...resultBlocks(merged, verbose)]);

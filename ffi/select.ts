@@ -42,6 +42,15 @@ function choices(devices: readonly DeviceIdentity[]): string {
   ).join("");
 }
 
+/** Such as `NVIDIA CUDA:0`: the platform's name, and the device's number in it. */
+const byPlatform = ({ platform, id }: DeviceIdentity): string => `${platform}:${id.split(":")[1]}`;
+
+/** The spec that names a device among some. Where it can, it names the driver rather than its position. */
+export function specOf(device: DeviceIdentity, among: readonly DeviceIdentity[]): string {
+  const spec = byPlatform(device);
+  return among.filter((each) => byPlatform(each) === spec).length === 1 ? spec : device.id;
+}
+
 function matching<D extends DeviceIdentity>(devices: readonly D[], spec: string): D[] {
   if (spec === "all") return [...devices];
   if (spec === "" || PREFERENCE.includes(spec as DeviceType)) {
@@ -49,6 +58,8 @@ function matching<D extends DeviceIdentity>(devices: readonly D[], spec: string)
     return types.flatMap((type) => devices.filter((device) => device.type === type)).slice(0, 1);
   }
   if (/^\d+:\d+$/.test(spec)) return devices.filter(({ id }) => id === spec);
+  const ofPlatform = devices.filter((device) => byPlatform(device).toLowerCase() === spec);
+  if (ofPlatform.length > 0) return ofPlatform;
   // nvidia-smi writes "GPU-" before a UUID and eight digits for the PCI domain; lspci omits that.
   const uuid = spec.replace(/^gpu-|-/g, "");
   const pci = spec.replace(/^0000(?=\w{4}:)/, "");

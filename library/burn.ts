@@ -8,7 +8,7 @@ import type { Report } from "../report/report.ts";
 import { settingsOf } from "../runner/cases/settings.ts";
 import { discover, type Target } from "../runner/drivers/discovery.ts";
 import { WorkerProcess } from "../runner/workers/process.ts";
-import { findingsOf } from "../runner/workers/supervisor.ts";
+import { findingsOf } from "../runner/workers/turn.ts";
 import { BURN_IDS } from "../suites/burn/mod.ts";
 import { NOT_YET } from "../suites/burn/records.ts";
 import { requireWorkers } from "./installation.ts";

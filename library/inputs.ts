@@ -26,6 +26,8 @@ export interface RunInputs {
   expectations: Expectations;
   /** The report to complete. */
   saved?: Report;
+  /** The report whose failed cases are to be run again. */
+  failed?: Report;
   /** What workers must find in their environment. */
   env: Record<string, string | undefined>;
 }
@@ -50,8 +52,9 @@ export async function readInputs(main: string, given: RunOptions): Promise<RunIn
     throw new InputError("give --resume or --only-failed, not both");
   }
   const saved = resume === undefined ? undefined : await readReport(resume);
-  const { ids: failedIds, ...options } = onlyFailed !== undefined
-    ? withFailedCases(given, await readReport(onlyFailed), onlyFailed)
+  const failed = onlyFailed === undefined ? undefined : await readReport(onlyFailed);
+  const { ids: failedIds, ...options } = failed
+    ? withFailedCases(given, failed, onlyFailed!)
     : { ...saved ? withSavedSettings(given, saved) : given, ids: undefined };
   const settings = settingsOf(options);
   count("repeat", options.repeat ?? 1, 1_000_000);
@@ -67,9 +70,9 @@ export async function readInputs(main: string, given: RunOptions): Promise<RunIn
   select(cases, options);
   requireWorkers();
   const jobs = count("jobs", options.jobs ?? (options.wrap ? 1 : defaultJobs()), 256);
-  const expectations = await loadExpectations(options.expect ?? [], ids);
+  const expectations = await loadExpectations(options.expect ?? []);
   create(repro, (path) => Deno.mkdirSync(path, { recursive: true }));
   create(trace, (path) => Deno.writeTextFileSync(path, ""));
   const env = { [TRACE_VARIABLE]: trace && resolve(trace) };
-  return { options, settings, ids, cases, jobs, expectations, saved, env };
+  return { options, settings, ids, cases, jobs, expectations, saved, failed, env };
 }

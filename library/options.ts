@@ -22,9 +22,9 @@ export interface RunOptions extends CaseOptions, Selection {
   limits?: string;
   /** The path of a saved report. Only its `notrun` cases run, and the report has all its results. */
   resume?: string;
-  /** A pattern over the keys of subcases. Only those that it matches run. */
-  subcase?: string;
-  /** The path of a saved report. Only the cases that had a problem in it run. */
+  /** One or more patterns over the keys of subcases. Only those that match run. */
+  subcase?: string | readonly string[];
+  /** The path of a saved report. Only the cases that had a problem in it run, where they had it. */
   onlyFailed?: string;
   /** Runs each case so many times, for one result with its rate of failure. */
   repeat?: number;

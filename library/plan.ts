@@ -1,22 +1,25 @@
 /** Which case runs on which device, and the report in which each has its place from the start. */
 import { createHash } from "node:crypto";
+import { isIncomplete } from "../base/combine.ts";
 import { InputError } from "../base/input.ts";
 import type { Result } from "../base/result.ts";
-import { selectDevices } from "../ffi/mod.ts";
+import { selectDevices, specOf } from "../ffi/mod.ts";
 import { FORMAT, type Report, type Shard } from "../report/report.ts";
 import { parseShard, select } from "../runner/cases/selection.ts";
 import { settingsOf } from "../runner/cases/settings.ts";
 import type { Target } from "../runner/drivers/discovery.ts";
 import type { Entry } from "../runner/workers/modules.ts";
-import type { Task } from "../runner/workers/supervisor.ts";
+import type { Task } from "../runner/workers/turn.ts";
 import { VERSION } from "./installation.ts";
 import type { RunOptions } from "./options.ts";
-import { findSavedDevice } from "./resume.ts";
+import { failuresByDevice, findSavedDevice } from "./resume.ts";
 
 /** A task of a run. */
 export interface PlannedTask extends Task {
   /** The index of its result in the report. */
   slot: number;
+  /** The `--device` that names its device, whatever other drivers are loaded. */
+  deviceSpec: string;
 }
 
 /** A report in which every task is still `notrun`. */
@@ -25,11 +28,17 @@ export interface Plan {
   tasks: PlannedTask[];
 }
 
-function markLast(tasks: readonly Omit<PlannedTask, "last">[]): PlannedTask[] {
+/** Adds to each task what follows from its neighbours, and from all the `targets` there are. */
+function completeTasks(
+  tasks: readonly Pick<PlannedTask, "entry" | "target" | "slot">[],
+  targets: readonly Target[],
+): PlannedTask[] {
+  const identities = targets.map(({ identity }) => identity);
   return tasks.map((task, index) => {
     const next = tasks.at(index + 1);
     return {
       ...task,
+      deviceSpec: specOf(task.target.identity, identities),
       last: next?.target !== task.target || next.entry.module !== task.entry.module,
     };
   });
@@ -72,15 +81,22 @@ export function selectTargets(targets: readonly Target[], spec: string | undefin
   return targets.filter(({ identity }) => chosen.includes(identity));
 }
 
-/** Every selected case on every selected device. */
+/** Every selected case on every selected device. With `failed` and no `--device`, only where it failed. */
 export function freshPlan(
   cases: readonly Entry[],
   targets: readonly Target[],
   options: RunOptions,
+  failed?: Report,
 ): Plan {
   const entries = select(cases, options);
-  const chosen = selectTargets(targets, options.device);
+  const failures = failed && options.device === undefined
+    ? failuresByDevice(failed, selectTargets(targets, "all").map(({ identity }) => identity))
+    : undefined;
+  const chosen = failures
+    ? targets.filter(({ identity }) => failures.has(identity))
+    : selectTargets(targets, options.device);
   const tasks = chosen.flatMap((target) => entries.map((entry) => ({ entry, target })))
+    .filter(({ entry, target }) => failures?.get(target.identity)?.has(entry.id) ?? true)
     .map((task, slot) => ({ ...task, slot }));
   const results = tasks.map(({ entry, target }): Result => ({
     id: entry.id,
@@ -91,10 +107,13 @@ export function freshPlan(
     metrics: [],
   }));
   const devices = chosen.map(({ identity }) => identity);
-  return { report: { ...emptyReport(cases, options), devices, results }, tasks: markLast(tasks) };
+  return {
+    report: { ...emptyReport(cases, options), devices, results },
+    tasks: completeTasks(tasks, targets),
+  };
 }
 
-/** The selected cases that a saved report has not run, on the devices that it was made on. */
+/** The selected cases that a saved report has not run to their end, on the devices that it was made on. */
 export function resumedPlan(
   saved: Report,
   cases: readonly Entry[],
@@ -105,8 +124,9 @@ export function resumedPlan(
   // The saved report holds one shard already, so the same command line can be given again.
   const selected = new Set(select(cases, { ...options, shard: undefined }));
   const present = selectTargets(targets, options.device ?? "all").map(({ identity }) => identity);
-  const tasks = saved.results.flatMap(({ id, device, outcome }, slot) => {
-    if (outcome !== "notrun") return [];
+  const tasks = saved.results.flatMap((result, slot) => {
+    if (!isIncomplete(result)) return [];
+    const { id, device } = result;
     const entry = known.get(id);
     if (!entry) {
       throw new InputError(`cannot resume: there is no case "${id}"; is a --suite missing?`);
@@ -115,5 +135,5 @@ export function resumedPlan(
     const found = findSavedDevice(saved, saved.devices.find(({ id }) => id === device)!, present);
     return [{ entry, target: targets.find(({ identity }) => identity === found)!, slot }];
   });
-  return { report: saved, tasks: markLast(tasks) };
+  return { report: saved, tasks: completeTasks(tasks, targets) };
 }

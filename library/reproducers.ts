@@ -1,9 +1,10 @@
 /** `--repro`: a C file for each failed subcase that has offered a reproducer. */
 import { join } from "node:path";
+import type { Findings } from "../base/result.ts";
 import { reasonOf } from "../report/files.ts";
 import type { Reproducer } from "../runner/cases/reproducer.ts";
 import { toCProgram } from "../runner/cases/reproducer_c.ts";
-import type { Judgement, Supervision, Task } from "../runner/workers/supervisor.ts";
+import type { Supervision, Task } from "../runner/workers/turn.ts";
 
 /** A name that any file system takes. */
 const fileName = (path: string): string => path.replace(/[^\w=.-]+/g, "_").slice(0, 200);
@@ -25,13 +26,14 @@ async function failsAlone(
 export async function writeReproducers(
   folder: string,
   task: Task,
-  { findings, reproducers }: Judgement,
+  findings: Findings,
+  reproducers: ReadonlyMap<string, Reproducer>,
   workers: number,
   supervision: Supervision,
 ): Promise<void> {
   const { identity } = task.target;
   for (const subcase of findings.subcases?.failed ?? []) {
-    const reproducer = reproducers?.get(subcase.key);
+    const reproducer = reproducers.get(subcase.key);
     if (!reproducer || supervision.signal.aborted) continue;
     const title = `${task.entry.id}/${subcase.key}`;
     const path = join(folder, fileName(`${title}@${identity.id}`));

@@ -1,18 +1,16 @@
 /** From a task to its finished result. */
-import { formatCount, shellWord } from "../base/format.ts";
-import { isProblem, type Result } from "../base/result.ts";
-import { type Expectations, withExpectation } from "../report/expectations/mod.ts";
+import { type Findings, type Result, subcaseId } from "../base/result.ts";
+import { type Expectations, isExpectedSubcase } from "../report/expectations/mod.ts";
 import { storable } from "../report/json.ts";
-import { settingsOf } from "../runner/cases/settings.ts";
-import {
-  type Judgement,
-  supervise,
-  type Supervision,
-  type Task,
-} from "../runner/workers/supervisor.ts";
-import { launchCommand } from "./installation.ts";
+import type { SubcaseVerdict } from "../runner/cases/progress.ts";
+import type { Reproducer } from "../runner/cases/reproducer.ts";
+import type { Blame } from "../runner/workers/confirmation.ts";
+import { Trial } from "../runner/workers/trial.ts";
+import { type Supervision, takeTurn } from "../runner/workers/turn.ts";
 import { withKnownBugs } from "./known_bugs.ts";
 import type { RunOptions } from "./options.ts";
+import type { PlannedTask } from "./plan.ts";
+import { repeatCommand } from "./repeat_command.ts";
 import { writeReproducers } from "./reproducers.ts";
 
 /** What the results of one run are made with. */
@@ -24,69 +22,71 @@ export interface RunContext {
   supervision: Supervision;
 }
 
-function repeatCommand(
-  { main, options }: RunContext,
-  { entry, target }: Task,
-  failedKey?: string,
-): string {
-  const { level, seed } = settingsOf(options);
-  const { memory, timeout, wide } = options;
-  const values = {
-    device: target.identity.id,
-    level,
-    seed,
-    memory,
-    timeout,
-    suite: entry.module?.given,
-    subcase: failedKey || options.subcase,
-  };
-  const flags = Object.entries(values).flatMap(([name, value]) =>
-    value === undefined ? [] : [`--${name}`, String(value)]
-  );
-  const words = ["run", entry.id, ...flags, ...wide ? ["--wide"] : []];
-  return `${launchCommand(main)} ${words.map(shellWord).join(" ")}`;
-}
+/** One task of a run, which may have to be run a second time, alone. */
+export class TaskRun {
+  readonly #task: PlannedTask;
+  readonly #context: RunContext;
+  readonly #trial: Trial;
+  readonly #reproducers = new Map<string, Reproducer>();
+  #milliseconds = 0;
 
-/** Runs a task as often as `--repeat` asks. The first problem stands for all the runs. */
-async function judgeRepeatedly(
-  task: Task,
-  workers: number,
-  run: RunContext,
-): Promise<Judgement | undefined> {
-  const { repeat = 1 } = run.options;
-  const repeats = { runs: 0, problems: 0 };
-  let kept: Judgement | undefined;
-  while (repeats.runs < repeat) {
-    const last = task.last && repeats.runs === repeat - 1;
-    const judgement = await supervise({ ...task, last }, workers, run.supervision);
-    if (!judgement || repeat === 1 || judgement.findings.outcome === "skip") return judgement;
-    const { outcome } = judgement.findings;
-    if (outcome === "notrun" && repeats.problems === 0) return judgement;
-    if (outcome === "notrun") break;
-    if (repeats.problems === 0) kept = judgement;
-    repeats.runs++;
-    if (isProblem(outcome)) repeats.problems++;
+  constructor(task: PlannedTask, context: RunContext) {
+    this.#task = task;
+    this.#context = context;
+    this.#trial = new Trial(context.options.repeat ?? 1);
   }
-  const rate = `${repeats.problems} of ${formatCount(repeats.runs, "run")} failed`;
-  const message = [kept!.findings.message, rate].filter(Boolean).join("; ");
-  return { ...kept, findings: { ...kept!.findings, message, repeats } };
-}
 
-/** A task's result for the report's `device`, or nothing if it must be run again alone. */
-export async function resultOf(
-  task: Task,
-  device: string,
-  workers: number,
-  run: RunContext,
-): Promise<Result | undefined> {
-  const start = performance.now();
-  const judgement = await judgeRepeatedly(task, workers, run);
-  if (!judgement) return undefined;
-  const seconds = Math.round(performance.now() - start) / 1000;
-  const { repro } = run.options;
-  if (repro !== undefined) await writeReproducers(repro, task, judgement, workers, run.supervision);
-  const { findings } = judgement;
-  const repeat = repeatCommand(run, task, findings.subcases?.failed[0]?.key);
-  const result = { id: task.entry.id, device, seconds, ...findings, repeat };
-  return withExpectation(storable(withKnownBugs(result, task.target.identity)), run.expectations);
+  /** Runs it while up to `workers` are busy. Returns false if it must be run again alone. */
+  async run(workers: number): Promise<boolean> {
+    const task = this.#task;
+    const trial = this.#trial;
+    const { expectations, supervision } = this.#context;
+    const isExpected = (verdict: SubcaseVerdict): boolean =>
+      verdict.failure?.explained || isExpectedSubcase(expectations, task.entry.id, verdict);
+    const start = performance.now();
+    const isDone = await trial.run(
+      (request) =>
+        takeTurn(
+          { ...task, last: task.last && trial.isLastRun },
+          workers,
+          supervision,
+          request,
+          (key, reproducer) => this.#reproducers.set(key, reproducer),
+        ),
+      { isCrowded: workers > 1, runsKnownCrashes: supervision.settings.wide, isExpected },
+    );
+    this.#milliseconds += performance.now() - start;
+    return isDone;
+  }
+
+  /** Its result so far, for the report's `device`. Under `--repro`, this writes its reproducers. */
+  async result(device: string, workers: number): Promise<Result> {
+    const task = this.#task;
+    const { main, options, supervision } = this.#context;
+    const { findings } = this.#trial;
+    if (options.repro !== undefined) {
+      await writeReproducers(
+        options.repro,
+        task,
+        findings,
+        this.#reproducers,
+        workers,
+        supervision,
+      );
+    }
+    const seconds = Math.round(this.#milliseconds) / 1000;
+    const repeat = repeatCommand(main, options, task, findings);
+    const result = { id: task.entry.id, device, seconds, ...findings, repeat };
+    return storable(withKnownBugs(result, task.target.identity));
+  }
+
+  /** For each earlier case that makes this one fail, its id and the failure that it gets for that. */
+  blamed(): [id: string, findings: Findings][] {
+    return this.#trial.blames.map(({ id, verdict }: Blame) => {
+      const { key, outcome, message, failure, output } = verdict;
+      const victim = subcaseId(this.#task.entry.id, key);
+      const blame = `it leaves its worker damaged, so that ${victim} then fails: ${message}`;
+      return [id, { outcome, message: blame, failure, output, metrics: [] }];
+    });
+  }
 }

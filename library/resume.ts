@@ -1,8 +1,15 @@
 /** Going on from a saved run. Results of two kinds of run must not end up in one report. */
 import { InputError } from "../base/input.ts";
-import { isProblem } from "../base/result.ts";
+import { isProblem, type Result } from "../base/result.ts";
 import type { DeviceIdentity } from "../ffi/mod.ts";
-import { deviceLabel, hostOf, localId, type Report, type ReportDevice } from "../report/report.ts";
+import {
+  byDevice,
+  deviceLabel,
+  hostOf,
+  localId,
+  type Report,
+  type ReportDevice,
+} from "../report/report.ts";
 import type { CaseOptions } from "../runner/cases/settings.ts";
 import type { RunOptions } from "./options.ts";
 
@@ -23,13 +30,15 @@ export function withSavedSettings<Options extends CaseOptions>(
   return { ...options, level: saved.level, seed: saved.seed, wide: saved.wide };
 }
 
+const hadProblem = ({ outcome }: Result): boolean => isProblem(outcome) && outcome !== "notrun";
+
 /** The options for running again what had a problem in the saved report `name`, on the same inputs. */
 export function withFailedCases(
   options: RunOptions,
   saved: Report,
   name: string,
 ): RunOptions & { ids: Set<string> } {
-  const failed = saved.results.filter(({ outcome }) => isProblem(outcome) && outcome !== "notrun");
+  const failed = saved.results.filter(hadProblem);
   if (failed.length === 0) throw new InputError(`${name}: no case failed in it`);
   const { level = saved.level, seed = saved.seed, wide = saved.wide } = options;
   return { ...options, level, seed, wide, ids: new Set(failed.map(({ id }) => id)) };
@@ -54,4 +63,33 @@ export function findSavedDevice(
     `cannot resume: the report is of ${describe(device)} on ${host}, ` +
       `not of ${present.map(describe).join(" or ")} on ${Deno.hostname()}`,
   );
+}
+
+/**
+ * The ids of the cases that failed in a saved report, by the `present` device that they failed on. Its
+ * driver may be of another version by now. Throws if a device that had failures is not there.
+ */
+export function failuresByDevice(
+  saved: Report,
+  present: readonly DeviceIdentity[],
+): Map<DeviceIdentity, Set<string>> {
+  const failures = new Map<DeviceIdentity, Set<string>>();
+  for (const { device, results } of byDevice(saved)) {
+    const ids = results.filter(hadProblem).map(({ id }) => id);
+    if (ids.length === 0) continue;
+    const likeness = (each: DeviceIdentity): number =>
+      8 * Number(each.name === device.name) + 4 * Number(each.uuid === device.uuid) +
+      2 * Number(each.driver === device.driver) + Number(each.id === localId(device));
+    const [found] = present
+      .filter(({ platform, type }) => platform === device.platform && type === device.type)
+      .sort((a, b) => likeness(b) - likeness(a));
+    if (!found) {
+      throw new InputError(
+        `the cases failed on ${device.name} of ${device.platform}, which is not here; ` +
+          "give --device to run them on another",
+      );
+    }
+    failures.set(found, new Set([...failures.get(found) ?? [], ...ids]));
+  }
+  return failures;
 }

@@ -1,6 +1,9 @@
 /** A whole run, from options to a report. The command line, `run()` and the tests are views of it. */
+import { combine, isLeftOut } from "../base/combine.ts";
 import type { Result } from "../base/result.ts";
-import { strayExpectations, withExpectation } from "../report/expectations/mod.ts";
+import { withExpectation } from "../report/expectations/mod.ts";
+import { expectationWarnings, strayExpectations } from "../report/expectations/warnings.ts";
+import { storable } from "../report/json.ts";
 import { withLimits } from "../report/limits/check.ts";
 import { readLimits } from "../report/limits/parse.ts";
 import { isUnexpected, type Report } from "../report/report.ts";
@@ -12,7 +15,7 @@ import { readInputs, type RunInputs } from "./inputs.ts";
 import { vanishedBugWarnings } from "./known_bugs.ts";
 import { launchOf, type RunOptions } from "./options.ts";
 import { emptyReport, freshPlan, type Plan, type PlannedTask, resumedPlan } from "./plan.ts";
-import { resultOf } from "./results.ts";
+import { TaskRun } from "./results.ts";
 
 /** Hears of a run as it goes. */
 export interface Observer {
@@ -31,17 +34,20 @@ export interface Observer {
 export interface OpenRun extends Plan, AsyncDisposable {
   /** Runs some of the plan's tasks, and puts their results into the report. */
   perform(tasks: readonly PlannedTask[]): Promise<void>;
+  /** Ends the workers, and adds to the report what can be said only of the whole run. */
+  finish(): Promise<void>;
 }
 
 function addWarnings(report: Report, warnings: readonly string[]): void {
   if (warnings.length > 0) report.warnings = [...new Set([...report.warnings ?? [], ...warnings])];
 }
 
-function planOf({ options, cases, saved }: RunInputs, targets: readonly Target[]): Plan {
+function planOf({ options, cases, saved, failed }: RunInputs, targets: readonly Target[]): Plan {
   if (options.signal?.aborted && targets.length === 0) {
     return { report: saved ?? emptyReport(cases, options), tasks: [] };
   }
-  return saved ? resumedPlan(saved, cases, targets, options) : freshPlan(cases, targets, options);
+  if (saved) return resumedPlan(saved, cases, targets, options);
+  return freshPlan(cases, targets, options, failed);
 }
 
 /** Checks the input, finds the devices and plans the run. */
@@ -65,7 +71,8 @@ export async function openRun(
   addWarnings(report, warnings);
   report.results = report.results.map((result) => withExpectation(result, expectations));
 
-  const { wrap, subcase: only, repro } = options;
+  const { wrap, subcase, repro } = options;
+  const only = subcase === undefined ? undefined : [subcase].flat();
   if (wrap) await spare?.stop();
   const pool = resources.use(new WorkerPool({ ...launch, wrap }, wrap ? undefined : spare));
   const supervision = {
@@ -79,18 +86,41 @@ export async function openRun(
   };
   const context = { main, options, expectations, supervision };
 
+  const runs = new Map<PlannedTask, TaskRun>();
+
+  /** Puts into a slot of the report what two results say together. */
+  function record(slot: number, earlier: Result, later: Result): void {
+    const result = withExpectation(storable(combine(earlier, later)), expectations);
+    report.results[slot] = result;
+    if (options.failFast && result.outcome !== "notrun" && isUnexpected(result)) {
+      failFast.abort("the run stopped at its first failure");
+    }
+  }
+
+  async function performOne(task: PlannedTask, workers: number): Promise<boolean> {
+    const run = runs.get(task) ?? new TaskRun(task, context);
+    const isDone = await run.run(workers);
+    const { device } = report.results[task.slot];
+    const result = await run.result(device, workers);
+    // A case that `--subcase` leaves out of a resumed run is still to be run.
+    if (!(inputs.saved && isLeftOut(result))) record(task.slot, report.results[task.slot], result);
+    for (const [id, findings] of run.blamed()) {
+      const slot = report.results.findIndex((each) => each.id === id && each.device === device);
+      const own = { ...report.results[slot], expected: undefined };
+      record(slot, { id, device, seconds: 0, repeat: own.repeat, ...findings }, own);
+    }
+    if (isDone) runs.delete(task);
+    else runs.set(task, run);
+    observer.onChange?.(report);
+    return isDone;
+  }
+
   async function perform(tasks: readonly PlannedTask[]): Promise<void> {
     const finished = new Set<PlannedTask>();
     let announced = 0;
     await schedule(tasks, inputs.jobs, async (task, workers) => {
-      const result = await resultOf(task, report.results[task.slot].device, workers, context);
-      if (!result) return false;
-      if (options.failFast && isUnexpected(result)) {
-        failFast.abort("the run stopped at its first failure");
-      }
-      report.results[task.slot] = result;
+      if (!await performOne(task, workers)) return false;
       finished.add(task);
-      observer.onChange?.(report);
       while (finished.has(tasks[announced])) {
         const { slot } = tasks[announced++];
         observer.onResult?.(report.results[slot]);
@@ -98,8 +128,22 @@ export async function openRun(
       return true;
     }, (target) => pool.keepOnly(target));
   }
+
+  async function finish(): Promise<void> {
+    await pool.keepOnly();
+    const problems = [...pool.wrapperFailures];
+    if (only && report.results.every(({ outcome }) => outcome === "skip")) {
+      problems.push(`no subcase "${only.join('" or "')}" was run; some exist only with --wide`);
+    }
+    if (problems.length > 0) {
+      report.problems = [...new Set([...report.problems ?? [], ...problems])];
+    }
+    const warnings = [...vanishedBugWarnings(report), ...expectationWarnings(report, expectations)];
+    for (const warning of warnings) observer.onWarning?.(warning);
+    addWarnings(report, warnings);
+  }
   const owned = resources.move();
-  return { ...plan, perform, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return { ...plan, perform, finish, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }
 
 /** Runs the selected cases on the selected devices. */
@@ -111,15 +155,11 @@ export async function runCases(
   const given = options.limits === undefined ? undefined : await readLimits(options.limits);
   await using run = await openRun(main, options, observer);
   const { report, tasks } = run;
+  // They are saved from the start, so that a run which is killed and resumed keeps them.
+  if (given) report.limits = given;
   observer.onPlan?.(run);
   if (tasks.length > 0) observer.onChange?.(report);
   await run.perform(tasks);
-  const warnings = vanishedBugWarnings(report);
-  for (const warning of warnings) observer.onWarning?.(warning);
-  addWarnings(report, warnings);
-  if (options.subcase !== undefined && report.results.every(({ outcome }) => outcome === "skip")) {
-    report.problems = [`no subcase "${options.subcase}" was run; some exist only with --wide`];
-  }
-  const limits = given ?? report.limits;
-  return limits ? withLimits(report, limits) : report;
+  await run.finish();
+  return report.limits ? withLimits(report, report.limits) : report;
 }

@@ -4,10 +4,11 @@ import { warnOfUnknownOptions } from "../base/options.ts";
 import type { Result } from "../base/result.ts";
 import { explanation } from "../report/attention.ts";
 import { isUnexpected } from "../report/report.ts";
+import { conclude } from "../runner/cases/case_record.ts";
 import { execute } from "../runner/cases/execute.ts";
+import type { SubcaseVerdict } from "../runner/cases/progress.ts";
 import { Session } from "../runner/cases/session.ts";
 import { CASE_OPTIONS, settingsOf } from "../runner/cases/settings.ts";
-import { SubcaseLog } from "../runner/cases/subcase_log.ts";
 import type { Case, Suite } from "../runner/cases/suite.ts";
 import { suites } from "../suites/mod.ts";
 import type { RunOptions } from "./options.ts";
@@ -27,11 +28,11 @@ export interface TestOptions
 async function inProcess(subject: Case, options: TestOptions): Promise<Result[]> {
   const settings = settingsOf(options);
   using session = new Session(options.device);
-  const log = new SubcaseLog();
+  const verdicts: SubcaseVerdict[] = [];
   const { findings } = await execute(subject, () => session.open(subject.id, settings), {
-    onProgress: (progress) => log.hear(progress),
+    onProgress: (progress) => progress.kind === "verdict" && verdicts.push(progress.verdict),
   });
-  return [{ id: subject.id, device: "", seconds: 0, ...log.conclude(findings) }];
+  return [{ id: subject.id, device: "", seconds: 0, ...conclude({ verdicts, own: findings }) }];
 }
 
 /** Returns what runs each case of a suite in a worker. They share one run, which the last one ends. */

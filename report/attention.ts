@@ -1,6 +1,6 @@
 /** What in a report needs a look, and its explanation. */
 import { formatCount } from "../base/format.ts";
-import { isProblem, type Result } from "../base/result.ts";
+import { type FailedSubcase, isProblem, type Result } from "../base/result.ts";
 import { type Block, capped, section, type Tone } from "./document.ts";
 import { outliers } from "./fleet.ts";
 import {
@@ -15,13 +15,14 @@ import {
 const MOST_MISMATCHES = 3;
 const MOST_SUBCASES = 8;
 
+const unkeyed = ({ outcome, message }: FailedSubcase): string =>
+  outcome === "notrun" ? `(${message})` : "outside the subcases";
+
 /** The failed subcases, those that no known bug explains first. */
 function subcaseLines({ subcases, known }: Result): string {
   const failed = (subcases?.failed ?? []).toSorted((a, b) => Number(!!a.known) - Number(!!b.known));
   const lines = failed.slice(0, MOST_SUBCASES).map((each) =>
-    `${each.outcome} ${each.key || "outside the subcases"}${
-      each.known && !known ? " (known bug)" : ""
-    }` +
+    `${each.outcome} ${each.key || unkeyed(each)}${each.known && !known ? " (known bug)" : ""}` +
     (each.reproducer ? `\n  ${each.reproducer}` : "")
   );
   const more = failed.length - lines.length;
@@ -30,12 +31,15 @@ function subcaseLines({ subcases, known }: Result): string {
 
 /** Everything known about a problem, as lines of text: expected, actual, and how to repeat it. */
 export function explanation(result: Result): string {
-  const { message, mismatches = [], step, stack, output, repeat, outcome, expected } = result;
+  const { message, mismatches = [], step, stack, output, repeat, outcome } = result;
+  const { expected, unexpectedPasses } = result;
   const labelled = (label: string, text: string | undefined): string[] =>
     text ? [`${`${label}:`.padEnd(10)}${text.replaceAll("\n", `\n${" ".repeat(10)}`)}`] : [];
   const more = mismatches.length - MOST_MISMATCHES;
   return [
-    outcome === "pass" ? `it passed, but "${expected}" was expected` : message ?? outcome,
+    ...unexpectedPasses ? [`expected to fail, but passed: ${unexpectedPasses.join(", ")}`] : [],
+    ...outcome !== "pass" ? [message ?? outcome] : [],
+    ...outcome === "pass" && !unexpectedPasses ? [`it passed, but "${expected}" was expected`] : [],
     ...mismatches.slice(0, MOST_MISMATCHES).flatMap(({ what, expected, actual }) => [
       ...labelled("at", what),
       ...labelled("expected", expected),

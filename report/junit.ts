@@ -96,7 +96,8 @@ export function toJunit(report: Report): string {
   }
   const root = element(
     "testsuites",
-    { name: "clbench", ...totals([...report.results, ...problems]) },
+    // Jenkins's schema allows `skipped` on a suite, but not here.
+    { name: "clbench", ...totals([...report.results, ...problems]), skipped: undefined },
     onLines(suites),
   );
   return `<?xml version="1.0" encoding="UTF-8"?>\n${root.source}\n`;

@@ -1,6 +1,7 @@
 import type { Result } from "../base/result.ts";
 import { withLimits } from "./limits/check.ts";
 import { byDevice, hostOf, localId, type Report, type ReportDevice } from "./report.ts";
+import { lastingProblems } from "./shards.ts";
 
 /** One device of the merged report. */
 interface Slot {
@@ -56,6 +57,7 @@ export function merge(reports: readonly Report[]): Report {
     return { ...device, id: use > 1 ? `${id}#${use}` : id, ...!oneHost && { host } };
   });
   const warnings = [...new Set(reports.flatMap((report) => report.warnings ?? []))];
+  const problems = [...new Set(reports.flatMap(lastingProblems))];
   const shards = new Map(
     reports.flatMap(({ shards = [] }) => shards).map((shard) => [JSON.stringify(shard), shard]),
   );
@@ -63,8 +65,8 @@ export function merge(reports: readonly Report[]): Report {
   const merged = {
     ...first,
     shards: shards.size > 0 ? [...shards.values()] : undefined,
+    problems: problems.length > 0 ? problems : undefined,
     // They were found in one part, and may not hold for the whole.
-    problems: undefined,
     outliers: undefined,
     host: oneHost ? slots[0]?.device.host ?? first.host : undefined,
     warnings: warnings.length > 0 ? warnings : undefined,

@@ -43,7 +43,7 @@ const UNITS = new Map<string, [Name, factor: number]>([
   ["µs", ["latency_seconds", 1e-6]],
 ]);
 
-const SENSORS: [Exclude<keyof Health, "throttles">, Name, factor: number][] = [
+const SENSORS: [Exclude<keyof Health, `throttles${string}`>, Name, factor: number][] = [
   ["temperature", "temperature_celsius", 1],
   ["power", "power_watts", 1],
   ["clock", "clock_hertz", 1e6],

@@ -98,10 +98,11 @@ export interface Report {
   results: Result[];
 }
 
-/** Whether a result makes a run fail: a problem that was not expected, or a pass where one was. */
-export function isUnexpected({ outcome, expected }: Result): boolean {
+/** Whether a result makes a run fail: a problem that was not expected, a pass where one was, or a skip in place of an expected pass. */
+export function isUnexpected({ outcome, expected, unexpectedPasses }: Result): boolean {
+  if (unexpectedPasses?.length) return true;
   if (expected === "flake") return outcome === "error" || outcome === "notrun";
-  return outcome !== "skip" && outcome !== (expected ?? "pass");
+  return outcome === "skip" ? expected === "pass" : outcome !== (expected ?? "pass");
 }
 
 /** What makes a report fail apart from its results. */
@@ -117,8 +118,9 @@ export function hasFailed(report: Report): boolean {
 /** An outcome, with how it stands to the expectation. */
 export function outcomeLabel(result: Result): string {
   const { outcome, expected } = result;
-  if (outcome === "pass") return isUnexpected(result) ? "unexpected pass" : outcome;
-  if (!isProblem(outcome) || expected === undefined) return outcome;
+  if (!isProblem(outcome)) return isUnexpected(result) ? `unexpected ${outcome}` : outcome;
+  if (result.unexpectedPasses) return `${outcome}, with an unexpected pass`;
+  if (expected === undefined) return outcome;
   return isUnexpected(result) ? `${outcome} (expected ${expected})` : `${outcome} (expected)`;
 }
 

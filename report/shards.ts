@@ -16,3 +16,9 @@ export function missingShards({ shards = [] }: Report): string[] {
     });
   });
 }
+
+/** A report's problems, without its missing shards, which another report may bring. */
+export function lastingProblems(report: Report): string[] {
+  const missing = missingShards(report);
+  return (report.problems ?? []).filter((problem) => !missing.includes(problem));
+}

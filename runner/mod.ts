@@ -8,7 +8,6 @@ export * from "../base/result.ts";
 export { median, spread } from "../base/statistics.ts";
 export * from "./cases/suite.ts";
 export { between, isOrdered, sleep, tolerance } from "./cases/clock.ts";
-export type { Findings } from "./cases/execute.ts";
 export { judgeHealth } from "./cases/health.ts";
 export { Failure, type Verdict, verdictOf } from "./cases/verdict.ts";
 export type * from "./cases/known_bugs.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Result } from "../mod.ts";
 import { DRIVERS, type Fault, planting } from "./drivers.ts";
-import { ROOT } from "./files.ts";
+import { ROOT, type Scratch, scratch } from "./files.ts";
 
 export const MAIN: string = join(ROOT, "mod.ts");
 
@@ -57,6 +57,13 @@ export function deno(args: readonly string[], setting?: Setting): Promise<Finish
 export async function script(body: string, setting?: Setting): Promise<Finished> {
   const names = Object.keys(await import(MAIN)).join(", ");
   return deno(["eval", `import { ${names} } from "${MAIN}"; ${body}`], setting);
+}
+
+/** A scratch folder with a user's suite in `module`, whose source has `check`, `suite` and `names` in scope. */
+export function userSuite(source: string, ...names: string[]): Scratch & { module: string } {
+  const folder = scratch();
+  const imports = `import { ${["check", "suite", ...names].join(", ")} } from "${MAIN}";`;
+  return { ...folder, module: folder.file("suite.ts", `${imports}\n${source}`) };
 }
 
 /** Runs a bash script in which `clbench` is a command. */

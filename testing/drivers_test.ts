@@ -76,6 +76,9 @@ Deno.test("the quick level on PoCL 3.1", async () => {
   const results = await wholeRunOn("pocl", "--memory 128MiB");
   assert.match(results["images/1Dbuffer"].step, /^read_only\//);
   assert.match(results["images/1Dbuffer"].output, /undefined symbol.*get_image_channel_order/);
+  // Each of its two known bugs crashes eight subcases, and then the rest of that bug's are skipped.
+  const { subcases: { failed, skipped }, warnings } = results["images/1Dbuffer"];
+  assert.deepEqual([failed.length, skipped > 16, warnings.length], [16, true, 2]);
   assert.match(results["math/sin/float"].known, /small lanes/);
 });
 

@@ -1,8 +1,10 @@
 /** Known outcomes, in the baseline format of deqp-runner: `case,Status` lines and `#` comments. */
+import { isLeftOut } from "../../base/combine.ts";
 import { MiB } from "../../base/format.ts";
-import { InputError, nearest } from "../../base/input.ts";
+import { InputError } from "../../base/input.ts";
 import { matches } from "../../base/patterns.ts";
-import type { FailedSubcase, Outcome, Result } from "../../base/result.ts";
+import { type FailedSubcase, type Outcome, type Result, subcaseId } from "../../base/result.ts";
+import { passedKeys } from "../../base/subcase_keys.ts";
 import { readText } from "../files.ts";
 import { type Line, parseExpectations, type Status } from "./parse.ts";
 
@@ -10,80 +12,76 @@ import { type Line, parseExpectations, type Status } from "./parse.ts";
 export interface Expectations {
   /** Known driver bugs are expected. */
   known: boolean;
+  /** Some file was given, even if it has no lines. */
+  hasBaseline: boolean;
   /** Every line, by what it names in lower case. */
   cases: Map<string, Line>;
-  /** The lines that are not simply a case's id, the most specific first. */
-  patterns: Line[];
+  /** The lines that have a `*`, the most specific first. */
+  wildcards: Line[];
 }
 
 /** The limit on an expectation file's size. */
 export const LARGEST_FILE: number = 4 * MiB;
-const MOST_WARNINGS = 20;
 const DRIVER_PROBLEMS: readonly Outcome[] = ["fail", "crash", "timeout"];
 
-const segmentsOf = (path: string): string[] => path.replace(/\/$/, "").split("/");
+/** The segments of a path, or of a line's pattern. */
+export const segmentsOf = (path: string): string[] => path.replace(/\/$/, "").split("/");
 const literalLength = ({ id }: Line): number => id.replaceAll("*", "").length;
 
-/** Gathers lines, given the ids of the cases there are. Throws if two lines contradict each other. */
-export function expectationsOf(
-  lines: readonly Line[],
-  ids: Iterable<string>,
-  known: boolean = false,
-): Expectations {
+const bySpecificity = (a: Line, b: Line): number =>
+  segmentsOf(b.id).length - segmentsOf(a.id).length || literalLength(b) - literalLength(a);
+
+/** Gathers lines. Throws if two contradict each other. */
+export function expectationsOf(lines: readonly Line[], known: boolean = false): Expectations {
   const cases: Expectations["cases"] = new Map();
   for (const line of lines) {
-    const earlier = cases.get(line.id.toLowerCase());
+    const path = segmentsOf(line.id.toLowerCase()).join("/");
+    const earlier = cases.get(path);
     if (earlier && earlier.status !== line.status) {
       throw new InputError(`${line.where}: ${line.id} has another status at ${earlier.where}`);
     }
-    cases.set(line.id.toLowerCase(), line);
+    cases.set(path, line);
   }
-  const exact = new Set(Array.from(ids, (id) => id.toLowerCase()));
-  const patterns = [...cases].filter(([id]) => !exact.has(id)).map(([, line]) => line)
-    .sort((a, b) =>
-      segmentsOf(b.id).length - segmentsOf(a.id).length || literalLength(b) - literalLength(a)
-    );
-  return { known, cases, patterns };
+  const wildcards = [...cases.values()].filter(({ id }) => id.includes("*")).sort(bySpecificity);
+  return { known, hasBaseline: lines.length > 0, cases, wildcards };
 }
 
 /** Reads what `--expect` names: files, and the word `known`. */
-export async function loadExpectations(
-  sources: readonly string[],
-  ids: Iterable<string>,
-): Promise<Expectations> {
+export async function loadExpectations(sources: readonly string[]): Promise<Expectations> {
   const files: Line[][] = [];
   for (const path of sources.filter((source) => source !== "known")) {
     files.push(parseExpectations(await readText(path, LARGEST_FILE), path).lines);
   }
-  return expectationsOf(files.flat(), ids, sources.includes("known"));
+  return {
+    ...expectationsOf(files.flat(), sources.includes("known")),
+    hasBaseline: files.length > 0,
+  };
 }
 
-/** Warnings about the lines that name none of `ids`, nor a subcase of one. */
-export function strayExpectations({ patterns }: Expectations, ids: readonly string[]): string[] {
-  const known = ids.map((id) => ({ id: id.toLowerCase(), depth: segmentsOf(id).length }));
-  const warnings: string[] = [];
-  for (const line of patterns) {
-    const segments = segmentsOf(line.id.toLowerCase());
-    if (known.some(({ id, depth }) => matches(segments.slice(0, depth).join("/"), id))) continue;
-    if (warnings.length === MOST_WARNINGS) return [...warnings, "more expectations name no case"];
-    warnings.push(
-      `${line.where}: there is no case "${line.id}"; did you mean "${nearest(line.id, ids)}"?`,
-    );
-  }
-  return warnings;
+/** The lines that cover a case or a subcase, the most specific first. */
+export function linesCovering({ cases, wildcards }: Expectations, id: string): Line[] {
+  if (cases.size === 0) return [];
+  const path = id.toLowerCase();
+  const literal = segmentsOf(path).flatMap((_, n, all) =>
+    cases.get(all.slice(0, n + 1).join("/")) ?? []
+  );
+  return [...literal, ...wildcards.filter((line) => matches(line.id.toLowerCase(), path))].sort(
+    bySpecificity,
+  );
 }
 
 /** The most specific line for a case, or for one of its subcases. */
 export function lineFor(
-  { cases, patterns }: Expectations,
+  expectations: Expectations,
   id: string,
   key: string = "",
 ): Line | undefined {
-  const path = (key ? `${id}/${key}` : id).toLowerCase();
-  const pattern = patterns.find((line) => matches(line.id.toLowerCase(), path));
-  const namesSubcase = pattern && segmentsOf(pattern.id).length > segmentsOf(id).length;
-  return namesSubcase ? pattern : cases.get(id.toLowerCase()) ?? pattern;
+  return linesCovering(expectations, subcaseId(id, key))[0];
 }
+
+/** Whether a line names subcases of the case `id`, rather than all of it. */
+export const namesSubcase = (line: Line, id: string): boolean =>
+  segmentsOf(line.id).length > segmentsOf(id).length;
 
 function expectedOf(status: Status, outcome: Outcome): Result["expected"] {
   if (status !== "problem") return status;
@@ -91,12 +89,9 @@ function expectedOf(status: Status, outcome: Outcome): Result["expected"] {
 }
 
 type Mark = Pick<Result, "expected" | "expectedAt">;
+type Part = Partial<FailedSubcase> & { outcome: Outcome };
 
-function markOf(
-  expectations: Expectations,
-  id: string,
-  part: Partial<FailedSubcase> & { outcome: Outcome },
-): Mark | undefined {
+function markOf(expectations: Expectations, id: string, part: Part): Mark | undefined {
   const line = lineFor(expectations, id, part.key);
   if (line) return { expected: expectedOf(line.status, part.outcome), expectedAt: line.where };
   return expectations.known && part.known
@@ -104,41 +99,58 @@ function markOf(
     : undefined;
 }
 
-/** Whether a failed subcase ended as was expected of it. */
-export function isExpectedSubcase(
-  expectations: Expectations,
-  id: string,
-  subcase: FailedSubcase,
-): boolean {
+/** Whether a failed subcase ended as was expected of it. Nothing can expect that it was not run. */
+export function isExpectedSubcase(expectations: Expectations, id: string, subcase: Part): boolean {
   const { expected } = markOf(expectations, id, subcase) ?? {};
-  return expected === subcase.outcome || (expected === "flake" && subcase.outcome !== "error");
+  return expected === subcase.outcome ||
+    (expected === "flake" && DRIVER_PROBLEMS.includes(subcase.outcome));
 }
 
-/**
- * The result, marked with what was expected of it. Its outcome stays. A case with failed subcases is
- * expected only if each of them is, so that a new crash cannot hide behind an old failure.
- */
-export function withExpectation(result: Result, expectations: Expectations): Result {
-  const { id, outcome, subcases: { failed = [], omitted = 0 } = {} } = result;
-  if (failed.length === 0) {
-    const mark = markOf(expectations, id, result);
-    // The subcases that were left out may be the ones that fail.
-    return mark && !(omitted > 0 && outcome === "pass") ? { ...result, ...mark } : result;
+/** The lines that expect a problem of some of a result's subcases, all of which passed, with their keys. */
+export function staleLines(
+  expectations: Expectations,
+  { id, subcases }: Result,
+): Map<Line, string[]> {
+  if (!subcases || expectations.cases.size === 0) return new Map();
+  const failing = new Set(subcases.failed.map(({ key }) => lineFor(expectations, id, key)));
+  const passing = Map.groupBy(passedKeys(subcases) ?? [], (key) => lineFor(expectations, id, key));
+  const stale = new Map<Line, string[]>();
+  for (const [line, keys] of passing) {
+    if (!line || failing.has(line) || !namesSubcase(line, id)) continue;
+    // Of the subcases that a pattern covers, those that were left out may be the ones that fail.
+    const isWhole = !subcases.omitted ||
+      line.id.toLowerCase() === subcaseId(id, keys[0]).toLowerCase();
+    if (isWhole && /^(fail|crash|timeout|problem)$/.test(line.status)) stale.set(line, keys);
   }
+  return stale;
+}
+
+/** A case with failed subcases is expected only if each is, so that a new crash cannot hide behind an old failure. */
+function markOfFailed(
+  expectations: Expectations,
+  { id, outcome }: Result,
+  failed: FailedSubcase[],
+): Mark | undefined {
   const marks = failed.flatMap((subcase) => markOf(expectations, id, subcase) ?? []);
-  if (marks.length === 0) return result;
+  if (marks.length === 0) return undefined;
   const { expectedAt } = marks.find((mark) => mark.expectedAt) ?? {};
-  if (!failed.every((subcase) => isExpectedSubcase(expectations, id, subcase))) {
+  if (failed.every((subcase) => isExpectedSubcase(expectations, id, subcase))) {
     return {
-      ...result,
-      expected: marks.find(({ expected }) => expected !== outcome && expected !== "flake")
-        ?.expected,
+      expected: marks.every(({ expected }) => expected === "flake") ? "flake" : outcome,
       expectedAt,
     };
   }
-  return {
-    ...result,
-    expected: marks.every(({ expected }) => expected === "flake") ? "flake" : outcome,
-    expectedAt,
-  };
+  const other = marks.find(({ expected }) => expected !== outcome && expected !== "flake");
+  return { expected: other?.expected, expectedAt };
+}
+
+/** The result, marked with what was expected of it. Its outcome stays. */
+export function withExpectation(result: Result, expectations: Expectations): Result {
+  const { id, outcome, subcases: { failed = [], omitted = 0 } = {} } = result;
+  const stale = [...staleLines(expectations, result).values()].flat();
+  const marked = stale.length > 0 ? { ...result, unexpectedPasses: stale } : result;
+  if (failed.length > 0) return { ...marked, ...markOfFailed(expectations, result, failed) };
+  // The subcases that were left out may be the ones that fail.
+  if (isLeftOut(result) || (omitted > 0 && outcome === "pass")) return marked;
+  return { ...marked, ...markOf(expectations, id, result) };
 }

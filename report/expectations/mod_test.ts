@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { report, result } from "../../testing/reports.ts";
 import { isUnexpected, summaryLine } from "../report.ts";
-import { expectationsOf, strayExpectations, withExpectation } from "./mod.ts";
+import { expectationsOf, withExpectation } from "./mod.ts";
 import { parseExpectations } from "./parse.ts";
+import { strayExpectations } from "./warnings.ts";
 import { toExpectations } from "./write.ts";
 
-const read = (text, known) => expectationsOf(parseExpectations(text, "x.csv").lines, [], known);
+const read = (text, known) => expectationsOf(parseExpectations(text, "x.csv").lines, known);
 
 const SPELLINGS = {
   clean: "half/roundTrip,Crash\nimages/1D,Fail\n",
@@ -75,6 +76,7 @@ Deno.test("an expectation decides what is unexpected, and never the outcome", ()
     "pass,fail,crash,timeout,skip",
   ]);
   assert.equal(accepted("ExpectedFail"), "fail,crash,timeout,skip");
+  assert.equal(accepted("Pass"), "pass");
   const synonyms = {
     "KnownFlake": "Flake",
     "Warn": "Pass",
@@ -179,4 +181,19 @@ Deno.test("a written file names the subcases that failed", () => {
   const text = toExpectations(report([run]));
   assert.match(text, /\nm\/a\/x,Fail\nm\/a\/y,Crash\n$/);
   assert.ok(isExpected(text, run));
+});
+
+Deno.test("nothing can expect that the rest of a case was not run", () => {
+  const givenUp = failing(["x", "crash"], ["", "notrun"]);
+  for (const text of ["m/a,Crash", "m/a,Flake", "m/*,ExpectedFail"]) {
+    assert.ok(!isExpected(text, givenUp), text);
+  }
+});
+
+Deno.test("a line is found without a search through the lines for other subcases", () => {
+  const keys = Array.from({ length: 5000 }, (_, n) => `n=${n}`);
+  const expectations = read(keys.map((key) => `m/a/${key},Fail`).join("\n"));
+  assert.deepEqual(expectations.wildcards, []);
+  const marked = withExpectation(failing(...keys.map((key) => [key, "fail"])), expectations);
+  assert.equal(marked.expected, "fail");
 });

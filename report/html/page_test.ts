@@ -136,16 +136,15 @@ Deno.test("in Chromium", async (t) => {
             c.getAttribute("name")
           )).size,
           found: ["testcase", "failure", "error", "skipped"].map(count),
-          stated: ["tests", "failures", "errors", "skipped"].map((name) =>
-            Number(root.getAttribute(name))
-          ),
+          stated: ["tests", "failures", "errors", "skipped"].map((name) => root.getAttribute(name)),
         };
       }, toJunit(merge([every("a"), every("b"), hostileReport()])));
       assert.deepEqual(parsed, {
         broken: 0,
         names: 17,
         found: [17, 3, 8, 3],
-        stated: [17, 3, 8, 3],
+        // Jenkins's schema has no "skipped" on the root.
+        stated: ["17", "3", "8", null],
       });
     },
   );

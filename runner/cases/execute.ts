@@ -1,6 +1,6 @@
 /** Running one case in this process. */
 import { formatAccuracy } from "../../base/format.ts";
-import { isProblem, type Metric, type Result } from "../../base/result.ts";
+import { type Findings, isProblem, type Metric } from "../../base/result.ts";
 import { readHealth } from "../../ffi/mod.ts";
 import type { Fixture } from "./fixture.ts";
 import { judgeHealth } from "./health.ts";
@@ -12,9 +12,6 @@ import type { Thrown } from "./subcase_failures.ts";
 import type { Case, Experiment } from "./suite.ts";
 import { needsRestartAfter, Skip, type Verdict, verdictOf } from "./verdict.ts";
 import { experimentOf, failIfFalse } from "./workload.ts";
-
-/** A result without what only the supervisor knows. */
-export type Findings = Omit<Result, "id" | "device" | "seconds">;
 
 /** One try at a case. */
 export interface Attempt extends Partial<SubcaseRun> {
@@ -39,14 +36,15 @@ export function skipIfLacking(t: Fixture, { requires }: Case): void {
 async function measureWithHealth(t: OpenFixture, experiment: Experiment): Promise<Metric[]> {
   const before = readHealth(t.device);
   let failure: string | undefined;
-  const metrics = await sampleExperiment(t, experiment, () => {
+  function onSampled(): void {
     const after = readHealth(t.device);
     if (!before || !after) return;
     t.remarks.health = { before, after };
     const judged = judgeHealth(before, after);
     judged.warnings.forEach(t.warn);
     failure = judged.failure;
-  });
+  }
+  const metrics = await sampleExperiment(t, experiment, { onSampled });
   return failure ? t.fail(failure) : metrics;
 }
 
@@ -57,7 +55,7 @@ async function perform(
 ): Promise<{ metrics?: Metric[]; subcases?: SubcaseRun }> {
   skipIfLacking(t, subject);
   if (subject.subcases) return { subcases: await runSubcases(t, subject, selection) };
-  if (selection.only !== undefined) t.skip("it has no subcases to select from");
+  if (selection.only) return { subcases: { omitted: 1, unfinished: false, needsRestart: false } };
   if (subject.setup) {
     return { metrics: await measureWithHealth(t, experimentOf(await subject.setup(t))) };
   }

@@ -36,6 +36,8 @@ export interface DriverBug {
   triggers: readonly string[];
   /** Whether it can show in a subcase, given by its full id. */
   affects(subcaseId: string): boolean;
+  /** Whether it shows in this subcase in every run, where it has been seen. */
+  alwaysShowsIn(subcaseId: string): boolean;
   /** Whether this is what the bug does. */
   explains(evidence: Evidence): boolean;
 }
@@ -46,11 +48,14 @@ export class BugMatcher {
   readonly known: readonly DriverBug[];
   /** Those that can show in the subcase. */
   readonly candidates: readonly DriverBug[];
+  /** Those that always show in it, on this version of the driver. */
+  readonly certain: readonly DriverBug[];
   readonly #matched = new Set<string>();
 
   constructor(bugs: readonly DriverBug[], subcaseId: string) {
     this.known = bugs;
     this.candidates = bugs.filter((bug) => bug.affects(subcaseId));
+    this.certain = this.candidates.filter((bug) => bug.isSeenHere && bug.alwaysShowsIn(subcaseId));
   }
 
   /** Whether a known bug accounts for this evidence. Remembers which one did. */

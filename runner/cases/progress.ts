@@ -1,5 +1,5 @@
 /** What a case says while it runs. It is all that is left of it after a crash. */
-import type { Findings } from "./execute.ts";
+import type { Findings } from "../../base/result.ts";
 import type { Reproducer } from "./reproducer.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -7,6 +7,10 @@ import type { Verdict } from "./verdict.ts";
 export interface SubcaseVerdict extends Verdict {
   key: string;
   step?: string;
+  /** The end of what the driver printed, if the worker died. */
+  output?: string;
+  /** Why the specification does not demand what it checks, if it does not. */
+  advisory?: string;
 }
 
 /** Whose code is being compiled together: several cases', or only that of this case's subcases. */

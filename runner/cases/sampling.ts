@@ -93,35 +93,44 @@ async function sample(
   t: Fixture,
   workloads: readonly Workload[],
   believed: boolean,
+  share: number,
 ): Promise<Metric[]> {
   const sources = workloads.map((workload) => sourceOf(t, workload, believed));
-  const collected = await collect(policyFor(t.level, workloads), sources);
+  const policy = policyFor(t.level, workloads);
+  const collected = await collect({ ...policy, seconds: share * policy.seconds }, sources);
   return collected.map(({ samples, settled }, index) => {
     const { of: _, ...figure } = figureOf(workloads[index]);
     return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
   });
 }
 
+/** Whether the two clocks agree, for each case that has asked. Finding out takes a while. */
+const agreements = new WeakMap<Fixture, boolean>();
+
 /** Whether the workloads that ask for the device's clock can have it. */
 function believesClock(t: Fixture, workloads: readonly Workload[]): boolean {
   if (!workloads.some(({ clock }) => clock === "device")) return false;
-  const agree = clocksAgree(t);
+  const agree = agreements.get(t) ?? clocksAgree(t);
+  agreements.set(t, agree);
   t.record({ clock: agree ? "device" : "host" });
   if (!agree) t.warn("the device's clock disagrees with the host's, so these are the host's times");
   return agree;
 }
 
-/** Times and verifies every workload. They share the case's time cap. `onSampled` is called as the load ends. */
+/**
+ * Times and verifies every workload. Together they get a `share` of the case's time cap. `onSampled` is
+ * called as the load ends.
+ */
 export async function sampleExperiment(
   t: Fixture,
   experiment: Experiment,
-  onSampled?: () => void,
+  { share = 1, onSampled }: { share?: number; onSampled?: () => void } = {},
 ): Promise<Metric[]> {
   const { workloads } = experiment;
   const believed = believesClock(t, workloads);
-  const metrics = await sample(t, workloads, believed);
+  const metrics = await sample(t, workloads, believed, share);
   const again = experiment.retime?.(metrics) ?? [];
-  const retimed = again.length > 0 ? await sample(t, again, believed) : [];
+  const retimed = again.length > 0 ? await sample(t, again, believed, share) : [];
   onSampled?.();
   for (
     const workload of new Map([...workloads, ...again].map((each) => [each.audit, each])).values()

@@ -11,17 +11,19 @@ import { failIfFalse } from "./workload.ts";
 
 /** Which subcases to run, and who hears of them. */
 export interface SubcaseSelection {
-  /** The pattern of `--subcase`. */
-  only?: string;
+  /** The patterns of `--subcase`. */
+  only?: readonly string[];
   /** The keys of those that an earlier worker has judged. */
   judged?: readonly string[];
+  /** The ids of known bugs. The subcases in which one of them always crashes are skipped. */
+  avoidedBugs?: readonly string[];
   onProgress?(progress: Progress): void;
 }
 
 /** What is known of a case's subcases besides their verdicts. */
 export interface SubcaseRun {
   omitted: number;
-  /** The device was lost, so the rest need a fresh worker. */
+  /** The device was lost or damaged, so the rest need a fresh worker. */
   unfinished: boolean;
   needsRestart: boolean;
 }
@@ -48,23 +50,30 @@ async function errorOf(own: OpenFixture, subcase: Subcase): Promise<Thrown | und
 export async function runSubcases(
   t: OpenFixture,
   subject: Case,
-  { only, judged, onProgress }: SubcaseSelection,
+  { only, judged, avoidedBugs = [], onProgress }: SubcaseSelection,
 ): Promise<SubcaseRun> {
   const run: SubcaseRun = { omitted: 0, unfinished: false, needsRestart: false };
   const done = new Set(judged);
   const seen = new Set<string>();
   for (const subcase of subject.subcases!(t)) {
-    const { key, advisory, mayCorrupt } = subcase;
+    const { key, advisory, damagesWorker } = subcase;
     checkPath("a subcase's key", key);
     if (seen.has(key)) throw new TypeError(`two subcases have the key "${key}"`);
     seen.add(key);
-    const isOmitted = only !== undefined && !matches(only, key);
+    const isOmitted = only !== undefined && !only.some((pattern) => matches(pattern, key));
     if (isOmitted) run.omitted++;
     if (isOmitted || done.has(key)) continue;
 
+    const own = t.subcase(key);
+    const avoided = own.failures.certain.find(({ id }) => avoidedBugs.includes(id));
+    if (avoided) {
+      await own[Symbol.asyncDispose]();
+      const message = `the known bug ${avoided.id} crashes here`;
+      onProgress?.({ kind: "verdict", verdict: { key, outcome: "skip", message } });
+      continue;
+    }
     onProgress?.({ kind: "subcase", key, advisory });
     t.step(key);
-    const own = t.subcase(key);
     const thrown = await errorOf(own, subcase);
     const shortage = shortageOf(thrown?.error, subject.shrinks ? t.memory : undefined);
     // The whole case is resumed from here with less memory, or alone.
@@ -72,13 +81,14 @@ export async function runSubcases(
     const ending = shortage?.excuse ? { error: new Skip(shortage.excuse) } : thrown;
     const verdict = own.failures.verdict(ending, subject.blameDriver);
     const step = isProblem(verdict.outcome) ? t.remarks.step : undefined;
-    onProgress?.({ kind: "verdict", verdict: { ...verdict, key, step } });
+    onProgress?.({ kind: "verdict", verdict: { ...verdict, key, step, advisory } });
     t.remarks.step = "set-up";
     const isDamaging = (thrown && needsRestartAfter(thrown.error)) ||
-      (mayCorrupt && verdict.outcome === "fail");
+      damagesWorker === "always" || (damagesWorker && verdict.outcome === "fail");
     if (!isDamaging) continue;
     run.needsRestart = true;
-    if (!stillWorks(t)) return { ...run, unfinished: true };
+    // What the specification leaves undefined must not be held against the subcases after it.
+    if ((advisory && damagesWorker) || !stillWorks(t)) return { ...run, unfinished: true };
   }
   if (seen.size === 0) t.skip("it has no subcase for this device");
   return run;

@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
-import { MAIN, resultsOf } from "../../testing/cli.ts";
-import { scratch } from "../../testing/files.ts";
+import { resultsOf, userSuite } from "../../testing/cli.ts";
 
 const SUITE = `
-  import { check, suite } from "${MAIN}";
   const crash = () => process.abort();
   const each = (bodies) => ({
     *subcases() { for (const [key, run] of Object.entries(bodies)) yield { key, run }; },
@@ -36,8 +34,8 @@ const SUITE = `
   ]);`;
 
 async function run(line) {
-  using folder = scratch();
-  return await resultsOf(`${line} --suite ${folder.file("suite.ts", SUITE)}`);
+  using mine = userSuite(SUITE);
+  return await resultsOf(`${line} --suite ${mine.module}`);
 }
 const endings = ({ subcases }) => subcases.failed.map(({ key, outcome }) => `${outcome} ${key}`);
 
@@ -52,7 +50,7 @@ Deno.test("a failure or a crash hides no other subcase", async () => {
 
 Deno.test("a crash between two subcases is the case's own, and hides neither", async () => {
   const [between, blocked] = await run("s/between s/blocked");
-  assert.deepEqual([endings(between), between.subcases.passed], [["fail wrong", "crash "], 2]);
+  assert.deepEqual([endings(between), between.subcases.passed], [["crash ", "fail wrong"], 2]);
   assert.deepEqual([endings(blocked), blocked.subcases.passed], [["crash "], 1]);
 });
 
@@ -64,11 +62,11 @@ Deno.test("--subcase runs a subcase as it ran among the others", async () => {
   assert.equal(one.subcases.omitted, 2);
 });
 
-Deno.test("a case is given up after eight crashes in a row, and says so", async () => {
+Deno.test("a case is given up after eight crashes in a row, and the rest is not run", async () => {
   const [result] = await run("s/hopeless");
   assert.equal(result.outcome, "crash");
-  assert.equal(result.subcases.failed.length, 8);
-  assert.match(result.warnings[0], /further subcases were not judged/);
+  assert.deepEqual(endings(result).slice(7), ["crash n=7", "notrun "]);
+  assert.match(result.subcases.failed[8].message, /not run, since 8 subcases in a row crashed/);
 });
 
 Deno.test("a key that is used twice is the suite's error", async () => {

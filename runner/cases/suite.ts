@@ -82,10 +82,10 @@ export interface Subcase {
    */
   advisory?: string;
   /**
-   * If it fails, the driver may have overwritten the heap, so later cases get a fresh worker.
+   * When it may leave the driver or the heap damaged, so that later cases need a fresh worker.
    * @internal
    */
-  mayCorrupt?: boolean;
+  damagesWorker?: "onFailure" | "always";
 }
 
 /** What a check does: one thing, or several subcases. */

@@ -33,6 +33,7 @@ const EMPTY_PLATFORM_REMEDIES: [RegExp, string][] = [
 ];
 
 const FAILURE_VERBS: Record<WorkerFailure["reason"], string> = {
+  unstarted: "does not start",
   crash: "crashes",
   timeout: "hangs",
   refused: "returns an error",

@@ -2,18 +2,24 @@
 import type { Target } from "../drivers/discovery.ts";
 import type { SuiteModule } from "./modules.ts";
 import { type Launch, WorkerProcess } from "./process.ts";
+import type { RunRequest } from "./protocol.ts";
 
 /** A worker, and what it has been started for. */
 export interface Worker {
   process: WorkerProcess;
   target: Target;
   module?: SuiteModule;
-  /** Whether it has run a case. */
-  used: boolean;
+  /** The last few cases that it has run, the oldest first. */
+  history: readonly RunRequest[];
 }
+
+/** The length of a worker's history, and so the most cases that are suspected of having damaged it. */
+const HISTORY = 8;
 
 /** Hands out workers, and keeps those that are given back. */
 export class WorkerPool implements AsyncDisposable {
+  /** How the command of `--wrap` has failed, for workers that ended in good order. */
+  readonly wrapperFailures: Set<string> = new Set();
   readonly #launch: Launch;
   readonly #live = new Set<Worker>();
   readonly #idle = new Set<Worker>();
@@ -32,15 +38,20 @@ export class WorkerPool implements AsyncDisposable {
   }
 
   /** A worker for the caller alone. Idle ones make way, so that at most `most` are alive. */
-  async take(target: Target, module: SuiteModule | undefined, most: number): Promise<Worker> {
+  async take(
+    target: Target,
+    module: SuiteModule | undefined,
+    most: number,
+    mustBeFresh: boolean = false,
+  ): Promise<Worker> {
     const idle = [...this.#idle];
     const fitting = idle.find((each) => each.target === target && each.module === module);
-    if (fitting && this.#idle.delete(fitting)) return fitting;
+    if (fitting && !mustBeFresh && this.#idle.delete(fitting)) return fitting;
     const other = idle.find((each) => each.target === target) ??
       (this.#live.size >= most && idle[0]);
     if (other) await this.retire(other);
 
-    const worker = { process: this.#processFor(target, module), target, module, used: false };
+    const worker = { process: this.#processFor(target, module), target, module, history: [] };
     this.#live.add(worker);
     return worker;
   }
@@ -55,9 +66,9 @@ export class WorkerPool implements AsyncDisposable {
     return new WorkerProcess({ ...this.#launch, env, flags: module?.flags });
   }
 
-  /** Keeps a worker for another case. */
-  giveBack(worker: Worker): void {
-    worker.used = true;
+  /** Keeps a worker for another case, after it has answered `request`. */
+  giveBack(worker: Worker, request?: RunRequest): void {
+    if (request) worker.history = [...worker.history, request].slice(-HISTORY);
     this.#idle.add(worker);
   }
 
@@ -66,6 +77,8 @@ export class WorkerPool implements AsyncDisposable {
     this.#idle.delete(worker);
     this.#live.delete(worker);
     if (!await worker.process.stop()) this.#stuck.add(worker.target);
+    const { wrapperFailure } = worker.process;
+    if (wrapperFailure) this.wrapperFailures.add(wrapperFailure);
   }
 
   /** Ends every idle worker but one on `target`, since even an idle one holds memory. */

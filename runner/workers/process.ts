@@ -23,10 +23,13 @@ export interface Launch {
   env?: Readonly<Record<string, string | undefined>>;
 }
 
-/** Why a request got no answer. `refused` means that the worker threw an exception. */
+/**
+ * Why a request got no answer. `refused` means that the worker threw an exception, and `unstarted` that
+ * the command that wraps it ended without running it.
+ */
 export interface WorkerFailure {
   ok: false;
-  reason: "crash" | "timeout" | "refused" | "interrupted";
+  reason: "crash" | "timeout" | "refused" | "unstarted" | "interrupted";
   message: string;
   /** The name of the exception, if it was refused. */
   name?: string;
@@ -87,6 +90,8 @@ function start(
 
 /** A worker that serves one request at a time. After a {@linkcode WorkerFailure} it must be stopped. */
 export class WorkerProcess implements AsyncDisposable {
+  /** Once it has been stopped: how the command that wraps it failed, if it did. */
+  wrapperFailure: string | undefined;
   readonly #launch: Launch;
   readonly #child: Deno.ChildProcess;
   readonly #requests: WritableStreamDefaultWriter<Uint8Array>;
@@ -145,12 +150,15 @@ export class WorkerProcess implements AsyncDisposable {
     onProgress?: (progress: Progress) => void,
   ): Promise<Reply<ReturnType<Requests[Name]>>> {
     type Ending = { ok: true; value: ReturnType<Requests[Name]> } | WorkerFailure;
-    const { signal, timeout } = this.#launch;
+    const { signal, timeout, wrap } = this.#launch;
     const { promise, resolve } = Promise.withResolvers<Ending>();
     let step: string | undefined;
     const end = (reason: WorkerFailure["reason"], message: string, name?: string): void =>
       resolve({ ok: false, reason, message, name, step });
-    const crash = (): void => resolve({ ok: false, reason: "crash", ...this.#death!, step });
+    const crash = (): void =>
+      wrap && !this.#started
+        ? end("unstarted", `--wrap ${wrap} did not start a worker`)
+        : resolve({ ok: false, reason: "crash", ...this.#death!, step });
     const interrupt = (): void => end("interrupted", "interrupted");
     using silence = new SilenceTimer(() =>
       end("timeout", `the worker was silent for ${timeout} s`)
@@ -191,7 +199,10 @@ export class WorkerProcess implements AsyncDisposable {
       // A wrapper such as a profiler does its work when the process ends by itself.
       if (this.#launch.wrap && this.#answered) {
         this.#send("exit", {});
-        await within(KILL_GRACE, this.#drained);
+        const { status } = this.#child;
+        const code = await within(KILL_GRACE, Promise.all([status, this.#drained])) &&
+          (await status).code;
+        if (code) this.wrapperFailure = `--wrap ${this.#launch.wrap} exited with status ${code}`;
       }
       try {
         Deno.kill(Deno.build.os === "windows" ? this.#child.pid : -this.#child.pid, "SIGKILL");

@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { GiB } from "../../base/format.ts";
 import { hostHeadroom } from "../cases/host_memory.ts";
 import type { Target } from "../drivers/discovery.ts";
-import type { Task } from "./supervisor.ts";
+import type { Task } from "./turn.ts";
 
 /** Beyond this, workers mostly wait for each other inside the driver. */
 const MOST_JOBS = 16;

@@ -23,7 +23,7 @@ Deno.test("a crash costs one result, with the step and the driver's words", asyn
   assert.match(results[1].message, /SIGABRT during "set-up": last words/);
   assert.match(
     results[1].repeat,
-    /run latency\/launch --device 0:0 --level quick --seed 1 --memory 1MiB$/,
+    /run latency\/launch --device 'Portable Computing Language:0' --level quick --seed 1 --memory 1MiB$/,
   );
 });
 

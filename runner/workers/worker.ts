@@ -1,7 +1,8 @@
 /** The worker's side: the only code of a run that loads a driver. */
 import { InputError, messageOf } from "../../base/input.ts";
+import type { Findings } from "../../base/result.ts";
 import { type DeviceIdentity, traceCallsTo, traceRemark } from "../../ffi/mod.ts";
-import { type Attempt, execute, type Findings } from "../cases/execute.ts";
+import { type Attempt, execute } from "../cases/execute.ts";
 import type { DriverBug } from "../cases/known_bugs.ts";
 import type { Progress } from "../cases/progress.ts";
 import { runReproducer } from "../cases/reproducer.ts";
@@ -81,7 +82,8 @@ function handlers(
         {},
       ),
     async run(request): Promise<Attempt> {
-      const { id, module, device, settings, last, only, judged, ...circumstances } = request;
+      const { id, module, device, settings, last, only, judged, avoidedBugs, ...circumstances } =
+        request;
       traceRemark(`case ${id}`);
       const cases = module ? await casesOf(module) : suites.flatMap(({ cases }) => cases);
       const subject = cases.find((each) => each.id === id);
@@ -93,7 +95,7 @@ function handlers(
           session ??= new Session(device, (opened) => knownBugsOf(opened.identity()));
           return session.open(id, settings, { ...circumstances, onProgress });
         },
-        { only, judged, onProgress },
+        { only, judged, avoidedBugs, onProgress },
         () => last && session?.[Symbol.dispose](),
       );
     },

@@ -5,5 +5,6 @@ import type { Fixture, Subcase } from "../../runner/mod.ts";
  * their place may have hit the heap, and would crash a later case in the same worker.
  */
 export function* containStrayWrites(t: Fixture, subcases: Iterable<Subcase>): Generator<Subcase> {
-  for (const subcase of subcases) yield { ...subcase, mayCorrupt: t.memory.shared };
+  const damagesWorker = t.memory.shared ? "onFailure" : undefined;
+  for (const subcase of subcases) yield { damagesWorker, ...subcase };
 }

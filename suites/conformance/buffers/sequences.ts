@@ -31,6 +31,10 @@ function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[])
   );
 }
 
+/** On NVIDIA 580, even a migration that succeeds can make every later launch of the process fail. */
+const riskOf = (kinds: readonly Kind[]): Pick<Subcase, "damagesWorker"> =>
+  kinds.includes(KINDS.migrate) ? { damagesWorker: "always" } : {};
+
 function checkSequence(
   t: Fixture,
   kinds: readonly Kind[],
@@ -62,7 +66,11 @@ export function sequenceSubcases(
   const migrating = staying.length === kinds.length ? 0 : t.level === "full" ? 16 : 3;
   t.note(`${formatCount(count + migrating, "sequence")} of ${COMMANDS_IN_A_SEQUENCE} commands`);
   const some = (name: string, length: number, own: readonly Kind[]): Subcase[] =>
-    times(length, (n) => ({ key: `${name}=${n}`, run: (t) => checkSequence(t, own, allocations) }));
+    times(length, (n) => ({
+      key: `${name}=${n}`,
+      ...riskOf(own),
+      run: (t) => checkSequence(t, own, allocations),
+    }));
   return [...some("sequence", count, staying), ...some("migrating", migrating, kinds)];
 }
 
@@ -76,6 +84,7 @@ export function* directedSubcases(
     for (const blocks of kind.host ? [true, false] : [false]) {
       yield {
         key: [label, part, ...kind.host ? [blocks ? "blocking" : "background"] : []].join("/"),
+        ...riskOf([kind]),
         run(t): void {
           const layout = layoutOf(t, [allocation, allocation]);
           const views = layout.views.filter(({ offset }) => (offset === 0) === (part === "whole"));

@@ -181,14 +181,15 @@ export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
   };
 
   const subcases = (Object.entries(calls) as [keyof Symbols, Call][]).flatMap(([name, call]) =>
-    changesOf(name, call).map(({ label, change, codes }): Subcase => ({
-      key: `${name}/${label}`,
-      advisory: WRONG_KIND.test(label)
-        ? WRONG_KIND_REASON
-        : call.advisory?.(label, owner.device.version) || undefined,
-      mayCorrupt: true,
-      run: (t) => checkCall(new Objects(t, t.context, once), name, [call.valid, change], codes),
-    }))
+    changesOf(name, call).map(({ label, change, codes }): Subcase => {
+      const mayBeValid = call.advisory?.(label, owner.device.version) || undefined;
+      return {
+        key: `${name}/${label}`,
+        advisory: WRONG_KIND.test(label) ? WRONG_KIND_REASON : mayBeValid,
+        damagesWorker: mayBeValid ? undefined : "onFailure",
+        run: (t) => checkCall(new Objects(t, t.context, once), name, [call.valid, change], codes),
+      };
+    })
   );
   // A second context is slow to make on a GPU, and is lost with each crash, so its users come last.
   const isForeign = ({ key }: Subcase): number => Number(key.includes("/foreign_"));

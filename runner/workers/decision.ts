@@ -1,0 +1,205 @@
+/** What to do after a worker's turn at a case. This is a pure function: see the table in its test. */
+import { type Findings, isProblem } from "../../base/result.ts";
+import { type CaseRecord, isAdvice } from "../cases/case_record.ts";
+import type { Batch, SubcaseVerdict } from "../cases/progress.ts";
+import type { RunRequest } from "./protocol.ts";
+
+/** A verdict, and what its worker had run before the case. That is empty for a fresh worker. */
+export interface TracedVerdict extends SubcaseVerdict {
+  ranAfter: readonly RunRequest[];
+}
+
+/** The record of a case, with what ran before each verdict and before its own ending. */
+export interface TracedRecord extends CaseRecord<TracedVerdict> {
+  ownRanAfter: readonly RunRequest[];
+}
+
+/** The subcase that has begun and has no verdict yet. */
+export interface RunningSubcase {
+  key: string;
+  advisory?: string;
+  /** It is compiling other subcases' code with its own. */
+  batch?: Batch;
+}
+
+/** How a turn ended. */
+export type Ending =
+  /** The case's own code ended. With `isOutOfMemory`, that was for lack of memory. */
+  | {
+    kind: "finished";
+    findings: Findings;
+    omitted?: number;
+    isOutOfMemory?: boolean;
+    ceiling?: number;
+  }
+  /** The worker asks to be replaced before the remaining subcases. */
+  | { kind: "restart" }
+  /** It crashed or hung. Other workers may be the cause, if `mayBeLoad`. */
+  | { kind: "died"; findings: Findings; during?: RunningSubcase; mayBeLoad: boolean }
+  /** An exception came from outside the case's code, such as from a timer. */
+  | { kind: "exception"; findings: Findings; during?: RunningSubcase }
+  /** The run was interrupted, or the device can no longer be used. */
+  | { kind: "stopped"; reason: string };
+
+/** One worker's turn at a case. */
+export interface Turn {
+  verdicts: readonly SubcaseVerdict[];
+  ending: Ending;
+  ranAfter: readonly RunRequest[];
+}
+
+/** What the turns so far add up to. */
+export interface CaseProgress {
+  verdicts: readonly TracedVerdict[];
+  warnings: readonly string[];
+  /** The memory budget to try next, after a shortage. */
+  ceiling?: number;
+  batchCrashes: readonly { batch: Batch; findings: Findings }[];
+  /** Workers that were lost other than in an expected way. */
+  lostWorkers: number;
+  /** Known bugs that have crashed so often that their other subcases are skipped. */
+  avoidedBugs: readonly string[];
+}
+
+/** The progress of a case that has not begun. */
+export const NOT_BEGUN: CaseProgress = {
+  verdicts: [],
+  warnings: [],
+  batchCrashes: [],
+  lostWorkers: 0,
+  avoidedBugs: [],
+};
+
+/** The circumstances of a case. */
+export interface Policy {
+  /** Other workers run at the same time. */
+  isCrowded: boolean;
+  /** A hang is a verdict even so, as under `--repeat`. */
+  countsHangs?: boolean;
+  /** Every subcase is run, even if a known bug is sure to crash it, as under `--wide`. */
+  runsKnownCrashes?: boolean;
+  /** Whether a known bug or an expectation accounts for a problem. */
+  isExpected(verdict: SubcaseVerdict): boolean;
+}
+
+/** Go on in another worker, end with this record, or keep this record and run the case again alone. */
+export type Decision =
+  | { action: "resume"; progress: CaseProgress }
+  | { action: "finish" | "retryAlone"; record: TracedRecord };
+
+/** A case is given up at these counts, since a crash costs a second and a timeout a minute. */
+export const GIVE_UP = { lostWorkers: 32, crashesInARow: 8, timeouts: 2 } as const;
+
+const notRun = (message: string): Findings => ({ outcome: "notrun", message, metrics: [] });
+
+const isSurprise = (verdict: SubcaseVerdict, policy: Policy): boolean =>
+  isProblem(verdict.outcome) && !isAdvice(verdict) && !policy.isExpected(verdict);
+
+/** Why the rest of a case is not worth running, if it is not. Expected problems do not count. */
+function reasonToGiveUp({ verdicts, lostWorkers }: CaseProgress, policy: Policy): string | false {
+  const isCrash = (each: SubcaseVerdict): boolean =>
+    each.outcome === "crash" && isSurprise(each, policy);
+  const inARow = verdicts.length - 1 - verdicts.findLastIndex((each) => !isCrash(each));
+  const timeouts = verdicts.filter((each) =>
+    each.outcome === "timeout" && isSurprise(each, policy)
+  );
+  if (lostWorkers >= GIVE_UP.lostWorkers) return `${lostWorkers} workers were lost`;
+  if (inARow >= GIVE_UP.crashesInARow) return `${inARow} subcases in a row crashed`;
+  return timeouts.length >= GIVE_UP.timeouts && `${timeouts.length} subcases timed out`;
+}
+
+/** The progress, with a known bug avoided from now on if it has just crashed too many subcases in a row. */
+function avoidingKnownCrashes(progress: CaseProgress): CaseProgress {
+  const latest = progress.verdicts.slice(-GIVE_UP.crashesInARow);
+  const [bug] = latest[0].failure?.bugs ?? [];
+  const crashes = latest.filter(({ outcome, failure }) =>
+    outcome === "crash" && failure?.explained && failure.bugs?.includes(bug)
+  );
+  if (crashes.length < GIVE_UP.crashesInARow || progress.avoidedBugs.includes(bug)) return progress;
+  const warning = `the known bug ${bug} crashed ${crashes.length} subcases in a row, ` +
+    "so the others that it always crashes are skipped; --wide runs them";
+  return {
+    ...progress,
+    avoidedBugs: [...progress.avoidedBugs, bug],
+    warnings: [...progress.warnings, warning],
+  };
+}
+
+/** A batch's crash stands if no subcase crashes alone, unless another case's code may be to blame. */
+function withBatchCrash(progress: CaseProgress): CaseProgress {
+  const { verdicts, warnings, batchCrashes } = progress;
+  const { batch, findings } = batchCrashes.at(-1) ?? {};
+  if (!findings || verdicts.some(({ outcome }) => outcome === findings.outcome)) return progress;
+  if (batch === "own") {
+    return { ...progress, verdicts: [...verdicts, { ...findings, key: "", ranAfter: [] }] };
+  }
+  const warning = `a program that it shares with other cases was lost: ${findings.message}`;
+  return { ...progress, warnings: [...warnings, warning] };
+}
+
+/** The next step, given the progress before a turn and the turn itself. No verdict is ever dropped. */
+export function decide(before: CaseProgress, turn: Turn, policy: Policy): Decision {
+  const { ending, ranAfter } = turn;
+  const traced = (verdict: SubcaseVerdict): TracedVerdict => ({ ...verdict, ranAfter });
+  const progress = { ...before, verdicts: [...before.verdicts, ...turn.verdicts.map(traced)] };
+
+  function end(
+    action: "finish" | "retryAlone",
+    from: CaseProgress,
+    own: Findings,
+    omitted?: number,
+  ): Decision {
+    const { verdicts, warnings } = withBatchCrash(from);
+    const all = [...own.warnings ?? [], ...warnings];
+    const withWarnings = { ...own, warnings: all.length > 0 ? all : undefined };
+    return { action, record: { verdicts, own: withWarnings, omitted, ownRanAfter: ranAfter } };
+  }
+  const warned = (warning: string): CaseProgress => ({
+    ...progress,
+    warnings: [...progress.warnings, warning],
+  });
+  /** Goes on without the worker. It counts as lost, unless the verdict that it ended on was expected. */
+  function replaceWorker(next: CaseProgress, cause?: SubcaseVerdict): Decision {
+    const lostWorkers = next.lostWorkers + Number(!cause || isSurprise(cause, policy));
+    const reason = reasonToGiveUp({ ...next, lostWorkers }, policy);
+    return reason
+      ? end("finish", next, notRun(`the remaining subcases were not run, since ${reason}`))
+      : { action: "resume", progress: { ...next, lostWorkers } };
+  }
+  const toBeRetried = notRun("it is to be run again alone");
+
+  if (ending.kind === "stopped") return end("finish", progress, notRun(ending.reason));
+  if (ending.kind === "restart") return replaceWorker(progress, turn.verdicts.at(-1));
+  const { findings } = ending;
+  if (ending.kind === "finished") {
+    if (ending.isOutOfMemory && policy.isCrowded) return end("retryAlone", progress, toBeRetried);
+    if (ending.ceiling) {
+      return { action: "resume", progress: { ...progress, ceiling: ending.ceiling } };
+    }
+    return end("finish", progress, findings, ending.omitted);
+  }
+  if (ending.kind === "exception" && ranAfter.length > 0) {
+    const warning = `an exception may have been left behind by ${
+      ranAfter.at(-1)!.id
+    }: ${findings.message}`;
+    return replaceWorker(warned(warning));
+  }
+  const isCounted = policy.countsHangs && findings.outcome === "timeout";
+  if (ending.kind === "died" && ending.mayBeLoad && policy.isCrowded && !isCounted) {
+    const warning = `beside other workers, ${findings.message}; it was run again alone`;
+    return end("retryAlone", warned(warning), toBeRetried);
+  }
+  const { key = "", advisory, batch } = ending.during ?? {};
+  if (batch) {
+    return replaceWorker({
+      ...progress,
+      batchCrashes: [...progress.batchCrashes, { batch, findings }],
+    });
+  }
+  // A damaged heap may end a worker just after a verdict. A fresh one can get further.
+  const canGoOn = key !== "" || (findings.outcome === "crash" && turn.verdicts.length > 0);
+  if (!canGoOn) return end("finish", progress, findings);
+  const verdict = traced({ ...findings, key, advisory });
+  const next = { ...progress, verdicts: [...progress.verdicts, verdict] };
+  return replaceWorker(policy.runsKnownCrashes ? next : avoidingKnownCrashes(next), verdict);
+}

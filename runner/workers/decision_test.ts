@@ -1,0 +1,142 @@
+import assert from "node:assert/strict";
+import { conclude } from "../cases/case_record.ts";
+import { decide, GIVE_UP, NOT_BEGUN } from "./decision.ts";
+
+const findings = (outcome) => ({ outcome, message: outcome, metrics: [] });
+const verdicts = (count, outcome, failure) =>
+  Array.from({ length: count }, (_, n) => ({ key: `n=${n}`, outcome, failure, ranAfter: [] }));
+const WRONG = { key: "wrong", outcome: "fail" };
+const KNOWN = { kind: "crash", bugs: ["a-bug"], explained: true };
+const DURING = { key: "b" };
+
+const finished = (more) => ({ kind: "finished", findings: findings("pass"), ...more });
+const crashed = (during, failure) => ({
+  kind: "died",
+  findings: { ...findings("crash"), failure },
+  during,
+});
+const hung = (during) => ({ kind: "died", findings: findings("timeout"), during, mayBeLoad: true });
+const threw = { kind: "exception", findings: findings("error"), during: DURING };
+
+const CROWDED = { isCrowded: true };
+const EXPECTED = { isExpected: () => true };
+
+/** The circumstances; then the action, the problems that are on record, and the number of warnings. */
+const TABLE = {
+  "a case ends": [{ ending: finished() }, "finish", ""],
+  "a case ends after a wrong value": [
+    { seen: [WRONG], ending: finished() },
+    "finish",
+    "fail wrong",
+  ],
+  "memory runs out": [{ ending: finished({ isOutOfMemory: true, ceiling: 1 }) }, "resume", ""],
+  "memory runs out in company": [
+    { seen: [WRONG], ending: finished({ isOutOfMemory: true }), policy: CROWDED },
+    "retryAlone",
+    "fail wrong, notrun",
+  ],
+  "a worker asks to be replaced": [
+    { seen: [WRONG], ending: { kind: "restart" } },
+    "resume",
+    "fail wrong",
+  ],
+  "the run is stopped": [
+    { seen: [WRONG], ending: { kind: "stopped", reason: "why" } },
+    "finish",
+    "fail wrong, notrun",
+  ],
+  "a subcase crashes": [{ ending: crashed(DURING), policy: CROWDED }, "resume", "crash b"],
+  "the set-up crashes": [{ ending: crashed() }, "finish", "crash"],
+  "a worker crashes after a verdict": [
+    { seen: [WRONG], ending: crashed() },
+    "resume",
+    "fail wrong, crash",
+  ],
+  "a batch crashes": [{ ending: crashed({ key: "b", batch: "own" }) }, "resume", ""],
+  "no subcase of a batch crashes alone": [
+    {
+      before: { batchCrashes: [{ batch: "own", findings: findings("crash") }] },
+      ending: finished(),
+    },
+    "finish",
+    "crash",
+  ],
+  "nor of one that other cases share": [
+    {
+      before: { batchCrashes: [{ batch: "shared", findings: findings("crash") }] },
+      ending: finished(),
+    },
+    "finish",
+    "",
+    1,
+  ],
+  "a subcase hangs": [{ ending: hung(DURING) }, "resume", "timeout b"],
+  "a subcase hangs in company": [
+    { seen: [WRONG], ending: hung(DURING), policy: CROWDED },
+    "retryAlone",
+    "fail wrong, notrun",
+    1,
+  ],
+  "a subcase hangs in company, under --repeat": [
+    { ending: hung(DURING), policy: { ...CROWDED, countsHangs: true } },
+    "resume",
+    "timeout b",
+  ],
+  "a second subcase hangs": [
+    { before: { verdicts: verdicts(1, "timeout") }, ending: hung(DURING) },
+    "finish",
+    "timeout n=0, timeout b, notrun",
+  ],
+  "a second subcase hangs, as expected": [
+    { before: { verdicts: verdicts(1, "timeout") }, ending: hung(DURING), policy: EXPECTED },
+    "resume",
+    "timeout n=0, timeout b",
+  ],
+  "too many crash in a row": [
+    { before: { verdicts: verdicts(GIVE_UP.crashesInARow - 1, "crash") }, ending: crashed(DURING) },
+    "finish",
+    /^(crash n=\d, ){7}crash b, notrun$/,
+  ],
+  "a known bug crashes too many in a row": [
+    {
+      before: { verdicts: verdicts(7, "crash", KNOWN) },
+      ending: crashed(DURING, KNOWN),
+      policy: EXPECTED,
+    },
+    "resume",
+    /^(crash n=\d, ){7}crash b$/,
+    1,
+  ],
+  "too many workers are lost": [
+    { before: { lostWorkers: GIVE_UP.lostWorkers - 1 }, ending: crashed(DURING) },
+    "finish",
+    "crash b, notrun",
+  ],
+  "an exception in a fresh worker": [{ ending: threw }, "resume", "error b"],
+  "an exception in a used worker": [{ ending: threw, ranAfter: [{ id: "a" }] }, "resume", "", 1],
+};
+
+function problemsAndWarnings({ record, progress }) {
+  const { outcome, subcases, warnings = [] } = conclude(
+    record ?? { verdicts: progress.verdicts, own: { ...findings("pass"), ...progress } },
+  );
+  const problems = subcases?.failed ?? (outcome === "pass" ? [] : [{ outcome, key: "" }]);
+  return [
+    problems.map(({ outcome, key }) => `${outcome} ${key}`.trim()).join(", "),
+    warnings.length,
+  ];
+}
+
+for (const [name, [given, action, problems, warnings = 0]] of Object.entries(TABLE)) {
+  Deno.test(`decision: ${name}`, () => {
+    const { before, seen = [], ending, ranAfter = [], policy } = given;
+    const decision = decide({ ...NOT_BEGUN, ...before }, { verdicts: seen, ending, ranAfter }, {
+      isCrowded: false,
+      isExpected: () => false,
+      ...policy,
+    });
+    const [found, warned] = problemsAndWarnings(decision);
+    assert.deepEqual([decision.action, warned], [action, warnings]);
+    (problems instanceof RegExp ? assert.match : assert.equal)(found, problems);
+  });
+}

@@ -1,0 +1,133 @@
+/** One worker's turn at a case: the request, and what its messages and its end amount to. */
+import { InputError } from "../../base/input.ts";
+import { type Findings, subcaseId } from "../../base/result.ts";
+import type { DeviceIdentity } from "../../ffi/mod.ts";
+import type { Attempt } from "../cases/execute.ts";
+import { BugMatcher, type DeathEvidence, type DriverBug } from "../cases/known_bugs.ts";
+import type { Progress, SubcaseVerdict } from "../cases/progress.ts";
+import type { Reproducer } from "../cases/reproducer.ts";
+import type { Settings } from "../cases/settings.ts";
+import type { Target } from "../drivers/discovery.ts";
+import type { Ending, RunningSubcase, Turn } from "./decision.ts";
+import type { Entry } from "./modules.ts";
+import type { WorkerPool } from "./pool.ts";
+import { describeFailure, type Reply } from "./process.ts";
+import { OPENING, type RunRequest } from "./protocol.ts";
+import type { TurnRequest } from "./supervisor.ts";
+
+/** One case on one device. */
+export interface Task {
+  entry: Entry;
+  target: Target;
+  /** It is the last of its module on its device, and ends by releasing the context. */
+  last: boolean;
+}
+
+/** What all the tasks of a run share. */
+export interface Supervision extends Pick<RunRequest, "only" | "reproduce"> {
+  pool: WorkerPool;
+  settings: Settings;
+  /** Ends the run. If its reason is a string, that is why the rest is not run. */
+  signal: AbortSignal;
+  knownBugsOf(device: DeviceIdentity): readonly DriverBug[];
+  onStep?(id: string, step: string): void;
+}
+
+/** What a worker has found or, if it did not answer, how it ended. */
+export function findingsOf(reply: Reply<Attempt>, bugs?: BugMatcher): Findings {
+  const output = reply.output || undefined;
+  if (reply.ok) return { ...reply.value.findings, output };
+  const { reason: kind, signal, step } = reply;
+  const ending = { message: describeFailure(reply), metrics: [], step, output };
+  if (kind !== "timeout" && kind !== "crash") return { ...ending, outcome: "error" };
+  const evidence: DeathEvidence = { kind, signal, output: reply.output };
+  const failure = bugs?.explains(evidence)
+    ? bugs.annotate({ kind, signal }, true)
+    : { kind, signal };
+  return { ...ending, outcome: kind, failure };
+}
+
+function interruption({ reason }: AbortSignal): Ending {
+  return { kind: "stopped", reason: typeof reason === "string" ? reason : "interrupted" };
+}
+
+function endingOf(
+  reply: Reply<Attempt>,
+  during: RunningSubcase | undefined,
+  { entry, target }: Task,
+  { signal, knownBugsOf }: Supervision,
+): Ending {
+  if (reply.ok) {
+    const { shortage, unfinished, omitted } = reply.value;
+    if (unfinished) return { kind: "restart" };
+    const findings = findingsOf(reply);
+    return {
+      kind: "finished",
+      findings,
+      omitted,
+      isOutOfMemory: !!shortage,
+      ceiling: shortage?.ceiling,
+    };
+  }
+  if (reply.reason === "interrupted") return interruption(signal);
+  if (reply.reason === "unstarted") throw new InputError(describeFailure(reply));
+  const bugs = new BugMatcher(knownBugsOf(target.identity), subcaseId(entry.id, during?.key ?? ""));
+  const findings = findingsOf(reply, bugs);
+  if (reply.reason === "refused") return { kind: "exception", findings, during };
+  // Other workers may have taken the time, the memory or the device.
+  const mayBeLoad = reply.reason === "timeout" || reply.signal === "SIGKILL" ||
+    reply.step === OPENING;
+  return { kind: "died", findings, during, mayBeLoad };
+}
+
+/**
+ * Has a worker take a turn at a task, while up to `workers` are busy. `onReproducer` hears of each
+ * reproducer that a subcase offers.
+ */
+export async function takeTurn(
+  task: Task,
+  workers: number,
+  supervision: Supervision,
+  { after, ...progress }: TurnRequest,
+  onReproducer: (key: string, reproducer: Reproducer) => void,
+): Promise<Turn> {
+  const { entry: { id, module }, target, last } = task;
+  const { pool, settings, only, reproduce, signal, onStep } = supervision;
+  const unbegun = (ending: Ending): Turn => ({ verdicts: [], ending, ranAfter: [] });
+  if (signal.aborted) return unbegun(interruption(signal));
+  if (pool.isStuck(target)) {
+    return unbegun({
+      kind: "stopped",
+      reason: "an earlier worker on this device could not be killed",
+    });
+  }
+  const worker = await pool.take(target, module, workers, after !== undefined);
+  onStep?.(id, "start");
+  for (const earlier of after ?? []) {
+    if ((await worker.process.ask("run", earlier)).ok) continue;
+    await pool.retire(worker);
+    return unbegun({ kind: "stopped", reason: `${earlier.id} could not be run again before it` });
+  }
+
+  const verdicts: SubcaseVerdict[] = [];
+  let running: RunningSubcase | undefined;
+  function onProgress(message: Progress): void {
+    if (message.kind === "step" && message.name) onStep?.(id, message.name);
+    if (message.kind === "subcase") running = message;
+    if (message.kind === "batch" && running) running.batch = message.batch;
+    if (message.kind === "reproducer") onReproducer(running?.key ?? "", message.reproducer);
+    if (message.kind === "verdict") {
+      verdicts.push(message.verdict);
+      running = undefined;
+    }
+  }
+  const which = { id, module: module?.url, device: target.localId, only };
+  const request = { ...progress, ...which, workers, settings, reproduce, last };
+  const ranAfter = worker.history;
+  const reply = await worker.process.ask("run", request, onProgress);
+  // A worker that has been made to run a suspect is not used again.
+  if (reply.ok && !reply.value.needsRestart && !last && !after?.length) {
+    pool.giveBack(worker, request);
+  } else await pool.retire(worker);
+  return { verdicts, ending: endingOf(reply, running, task, supervision), ranAfter };
+}
