@@ -19,13 +19,16 @@ export function sysfsHealth(folder: string): Health {
       return undefined;
     }
   }
+  const errors = (count: RegExp): number | undefined =>
+    read("ras/umc_err_count", 1, count) ?? read("ras/aca_umc", 1, count);
   return {
-    temperature: read("hwmon/*/temp1_input", 1e3),
+    // AMD's MI300 has no sensor at the edge of its die, only that of its hottest spot.
+    temperature: read("hwmon/*/temp1_input", 1e3) ?? read("hwmon/*/temp2_input", 1e3),
     power: read("hwmon/*/power1_average", 1e6) ?? read("hwmon/*/power1_input", 1e6),
     clock: read("hwmon/*/freq1_input", 1e6),
     memoryClock: read("hwmon/*/freq2_input", 1e6),
-    correctedErrors: read("ras/umc_err_count", 1, /(?<=ce: )\d+/),
-    uncorrectedErrors: read("ras/umc_err_count", 1, /(?<=ue: )\d+/),
+    correctedErrors: errors(/(?<=ce: )\d+/),
+    uncorrectedErrors: errors(/(?<=ue: )\d+/),
     replays: read("pcie_replay_count"),
   };
 }
@@ -33,7 +36,9 @@ export function sysfsHealth(folder: string): Health {
 /** A device's health now, if anything tells of it. */
 export function readHealth(device: Device): Health | undefined {
   const identity = device.identity();
-  const health = nvmlDevice(device.info("vendorId"), identity)?.health() ??
-    (identity.pci ? sysfsHealth(`/sys/bus/pci/devices/${identity.pci}`) : {});
-  return Object.values(health).some((value) => value !== undefined) ? health : undefined;
+  const nvml = nvmlDevice(device.info("vendorId"), identity);
+  if (nvml) return nvml.health();
+  const health = identity.pci ? sysfsHealth(`/sys/bus/pci/devices/${identity.pci}`) : {};
+  const hasReading = Object.values(health).some((value) => value !== undefined);
+  return hasReading ? { ...health, throttlesUnknown: true } : undefined;
 }

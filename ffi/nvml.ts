@@ -18,9 +18,11 @@ const SYMBOLS = {
   nvmlDeviceGetCurrPcieLinkWidth: GETTER,
   nvmlDeviceGetMaxPcieLinkGeneration: GETTER,
   nvmlDeviceGetMaxPcieLinkWidth: GETTER,
+  nvmlDeviceGetTemperatureV: { ...GETTER, optional: true },
   nvmlDeviceGetTemperature: { ...CHOOSING, optional: true },
   nvmlDeviceGetClockInfo: CHOOSING,
   nvmlDeviceGetPowerUsage: GETTER,
+  nvmlDeviceGetCurrentClocksEventReasons: { ...GETTER, optional: true },
   nvmlDeviceGetCurrentClocksThrottleReasons: { ...GETTER, optional: true },
   nvmlDeviceGetTotalEccErrors: { parameters: ["pointer", "u32", "u32", "buffer"], result: "i32" },
   nvmlDeviceGetPcieReplayCounter: GETTER,
@@ -49,6 +51,8 @@ const DRIVER_MODEL_WDDM = 0;
 const COMPUTE_MODE_DEFAULT = 0;
 
 const TEMPERATURE_OF_DIE = 0;
+/** The first word of an `nvmlTemperature_v1_t`: its version and its size. */
+const TEMPERATURE_V1 = 1 << 24 | 12;
 const CLOCK = { processors: 1, memory: 2 };
 const ECC = { corrected: 0, uncorrected: 1, sinceDriverLoad: 0 };
 
@@ -60,6 +64,14 @@ const THROTTLES = {
   "the power brake": 0x80,
 };
 
+/** NVML 13 deprecates the older call, and drivers before it lack the newer one. */
+function temperatureOf(nvml: Nvml, handle: Deno.PointerValue): number | undefined {
+  const words = Int32Array.of(TEMPERATURE_V1, TEMPERATURE_OF_DIE, 0);
+  const isRead = nvml.nvmlDeviceGetTemperatureV?.(handle, words) === 0 ||
+    nvml.nvmlDeviceGetTemperature?.(handle, TEMPERATURE_OF_DIE, words.subarray(2)) === 0;
+  return isRead ? words[2] : undefined;
+}
+
 function healthOf(nvml: Nvml, handle: Deno.PointerValue): Health {
   function read(get: (out: BufferSource) => number | undefined): number | undefined {
     const out = new BigUint64Array(1);
@@ -68,15 +80,19 @@ function healthOf(nvml: Nvml, handle: Deno.PointerValue): Health {
   const errors = (kind: number): number | undefined =>
     read((out) => nvml.nvmlDeviceGetTotalEccErrors(handle, kind, ECC.sinceDriverLoad, out));
   // First, since it is the quickest to change once the work has stopped.
-  const reasons = read((out) => nvml.nvmlDeviceGetCurrentClocksThrottleReasons?.(handle, out)) ?? 0;
-  const throttles = Object.entries(THROTTLES).flatMap(([name, bits]) => reasons & bits ? name : []);
+  const reasons = read((out) => nvml.nvmlDeviceGetCurrentClocksEventReasons?.(handle, out)) ??
+    read((out) => nvml.nvmlDeviceGetCurrentClocksThrottleReasons?.(handle, out));
+  const throttles = Object.entries(THROTTLES).flatMap(([name, bits]) =>
+    (reasons ?? 0) & bits ? name : []
+  );
   const milliwatts = read((out) => nvml.nvmlDeviceGetPowerUsage(handle, out));
   return {
-    temperature: read((out) => nvml.nvmlDeviceGetTemperature?.(handle, TEMPERATURE_OF_DIE, out)),
+    temperature: temperatureOf(nvml, handle),
     power: milliwatts && Math.round(milliwatts / 1000),
     clock: read((out) => nvml.nvmlDeviceGetClockInfo(handle, CLOCK.processors, out)),
     memoryClock: read((out) => nvml.nvmlDeviceGetClockInfo(handle, CLOCK.memory, out)),
     throttles: throttles.length > 0 ? throttles : undefined,
+    throttlesUnknown: reasons === undefined || undefined,
     correctedErrors: errors(ECC.corrected),
     uncorrectedErrors: errors(ECC.uncorrected),
     replays: read((out) => nvml.nvmlDeviceGetPcieReplayCounter(handle, out)),

@@ -1,4 +1,6 @@
 // Stands in for libnvidia-ml.so.1. FAKE_NVML names what the GPU is: wddm, numa, exclusive, hot or failing.
+// One that is "new" is hot and answers only the calls of NVML 13; a "mute" one tells neither its
+// throttling nor its errors.
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,7 +36,17 @@ int nvmlDeviceGetMemoryInfo(void *device, unsigned long *total_free_used) {
 
 int nvmlDeviceGetTemperature(void *device, int sensor, unsigned *degrees) {
   *degrees = is("hot") ? 91 : 40;
-  return 0;
+  return is("new") ? NOT_SUPPORTED : 0;
+}
+
+int nvmlDeviceGetTemperatureV(void *device, int version_sensor_degrees[3]) {
+  version_sensor_degrees[2] = 92;
+  return is("new") && version_sensor_degrees[0] == (1 << 24 | 12) ? 0 : NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetCurrentClocksEventReasons(void *device, unsigned long *reasons) {
+  *reasons = 0x20;
+  return is("new") ? 0 : NOT_SUPPORTED;
 }
 
 int nvmlDeviceGetPowerUsage(void *device, unsigned *milliwatts) {
@@ -50,12 +62,12 @@ int nvmlDeviceGetClockInfo(void *device, int domain, unsigned *megahertz) {
 // A GPU that is not hot is only idle.
 int nvmlDeviceGetCurrentClocksThrottleReasons(void *device, unsigned long *reasons) {
   *reasons = is("hot") ? 0x20 : 0x1;
-  return 0;
+  return is("new") || is("mute") ? NOT_SUPPORTED : 0;
 }
 
 // Every GPU has had errors in the past. A failing one has a new uncorrected one at each reading.
 int nvmlDeviceGetTotalEccErrors(void *device, int uncorrected, int period, unsigned long *count) {
   static int added;
   *count = 5 + (uncorrected && is("failing") ? added++ : 0);
-  return 0;
+  return is("mute") ? NOT_SUPPORTED : 0;
 }

@@ -35,6 +35,21 @@ Deno.test("a throttled figure says why, and a new uncorrected error leaves none"
   ]);
 });
 
+Deno.test("NVML 13's calls are used, and a call that is missing leaves its answer unknown", async () => {
+  const { health: { after: modern } } = await measured("new");
+  assert.deepEqual([modern.temperature, modern.throttles], [92, ["the temperature"]]);
+  const { health: { after: mute } } = await measured("mute");
+  assert.deepEqual([mute.throttlesUnknown, mute.uncorrectedErrors], [true, undefined]);
+});
+
+Deno.test("an MI300 has its temperature and its errors in other files", () => {
+  using folder = scratch();
+  folder.file("hwmon/hwmon0/temp2_input", "48000\n");
+  folder.file("ras/aca_umc", "ue: 1\nce: 3\nde: 0\n");
+  const { temperature, correctedErrors, uncorrectedErrors } = sysfsHealth(folder.path);
+  assert.deepEqual([temperature, correctedErrors, uncorrectedErrors], [48, 3, 1]);
+});
+
 Deno.test("sysfs is read in its own units", () => {
   using folder = scratch();
   const files = {
