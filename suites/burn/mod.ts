@@ -54,6 +54,7 @@ async function fastestArithmetic(t: Fixture): Promise<Load> {
 async function repeat(load: Load, until: number, record: LoadRecord): Promise<number | undefined> {
   const total = { amount: 0, seconds: 0 };
   do {
+    const start = now();
     try {
       const [amount, seconds] = await load();
       total.amount += amount;
@@ -63,6 +64,7 @@ async function repeat(load: Load, until: number, record: LoadRecord): Promise<nu
       if ((error as Error).name !== "Failure") throw error;
       record.fail(verdictOf(error));
     }
+    record.time(now() - start);
   } while (now() < until);
   return total.seconds > 0 ? total.amount / total.seconds / 1e9 : undefined;
 }
@@ -120,7 +122,8 @@ async function burn(
 
   const round = Math.min(LONGEST_ROUND, duration / FEWEST_ROUNDS);
   const start = now();
-  while (now() - start < duration - round / 2) {
+  // A stall in the first round shows only beside a second one.
+  for (let rounds = 0; rounds < 2 || now() - start < duration - round / 2; rounds++) {
     for (const name of ["memory", "compute", "transfer"] as const) {
       t.step(name);
       const rate = await repeat(loads[name], now() + SHARES[name] * round, records[name]);

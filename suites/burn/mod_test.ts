@@ -6,6 +6,7 @@ import { assertRefused, clbench, finished, MAIN, start, until } from "../../test
 import { fc } from "../../testing/deps.ts";
 import { nvidia, rewriting } from "../../testing/drivers.ts";
 import { scratch } from "../../testing/files.ts";
+import { LoadRecord } from "./records.ts";
 import { TimeSeries } from "./series.ts";
 
 const SMALL = ["burn", "--memory", "8MiB"];
@@ -93,6 +94,37 @@ for (
     assert.match(found[part].message, message);
   });
 }
+
+Deno.test("a device that stalls fails, although it goes on", async () => {
+  const faults = [{
+    at: "kernel",
+    match: "read_words",
+    do: "delay",
+    value: 5e6,
+    skip: 9,
+    times: 1,
+  }];
+  const { code, memory } = await burn("--duration 2s", { faults });
+  assert.deepEqual([code, memory.outcome], [1, "fail"]);
+  assert.match(memory.message, /the device stalled: one run took 5/);
+});
+
+Deno.test("a rate that collapses fails, and one that sinks is a warning", () => {
+  const endingAt = (rate) => {
+    const record = new LoadRecord("Arithmetic", "Gop/s");
+    for (let second = 0; second < 16; second++) record.rates.add(second, second < 8 ? 91 : rate);
+    return record.findings();
+  };
+  assert.deepEqual([endingAt(2).outcome, endingAt(2).metrics], ["fail", []]);
+  assert.match(endingAt(2).message, /fell from 91.* to 2/);
+  assert.deepEqual([endingAt(60).outcome, endingAt(60).warnings.length], ["pass", 1]);
+});
+
+Deno.test("a burn says when it cannot read the error counts", async () => {
+  using folder = scratch();
+  const { device } = await burn("--duration 1s", nvidia(folder.path, "mute"));
+  assert.match(device.message, /error counts cannot be read; whether it was throttled is unknown/);
+});
 
 Deno.test("health is charted through a burn, and a new uncorrected error fails it", async () => {
   using folder = scratch();

@@ -5,6 +5,8 @@ import {
   type Findings,
   formatCount,
   formatPercent,
+  formatSeconds,
+  formatValue,
   type Health,
   judgeHealth,
   median,
@@ -29,6 +31,10 @@ function chartOf(title: string, unit: string, series: TimeSeries): Chart[] {
 
 /** A rate that ends so much lower than it began draws a warning. */
 const NOTABLE_LOSS = 0.1;
+/** One that ends so much lower fails, in a burn of at least so many seconds. No throttling goes that far. */
+const COLLAPSE = { loss: 0.8, seconds: 3 };
+/** A run is a stall if it takes so many seconds, and so many times as long as the quickest. */
+const STALL = { seconds: 4, factor: 20 };
 
 /** The rates and the errors of one kind of load. */
 export class LoadRecord {
@@ -38,6 +44,8 @@ export class LoadRecord {
   readonly #drift: number | undefined;
   #first: Verdict | undefined;
   #failures = 0;
+  #shortestRun = Infinity;
+  #longestRun = 0;
 
   constructor(title: string, unit: string, drift?: number) {
     this.#title = title;
@@ -51,6 +59,22 @@ export class LoadRecord {
     this.#failures++;
   }
 
+  /** Notes how long a run took, its verification included. */
+  time(seconds: number): void {
+    this.#shortestRun = Math.min(this.#shortestRun, seconds);
+    this.#longestRun = Math.max(this.#longestRun, seconds);
+  }
+
+  /** Why the device cannot be said to have borne the load, if it stalled or its rate collapsed. */
+  #breakdown(first: number, last: number): string | false {
+    if (this.#longestRun > Math.max(STALL.seconds, STALL.factor * this.#shortestRun)) {
+      return `the device stalled: one run took ${formatSeconds(this.#longestRun)}`;
+    }
+    const [seconds] = this.rates.points().at(-1)!;
+    return seconds >= COLLAPSE.seconds && last < (1 - COLLAPSE.loss) * first &&
+      `the rate fell from ${formatValue(first, this.#unit)} to ${formatValue(last, this.#unit)}`;
+  }
+
   findings(): Findings {
     const charts = chartOf(this.#title, this.#unit, this.rates);
     if (this.#first) {
@@ -60,7 +84,13 @@ export class LoadRecord {
     const samples = this.rates.points().map(([, rate]) => rate);
     if (samples.length === 0) return NOT_YET;
     const quarter = Math.ceil(samples.length / 4);
-    const loss = 1 - median(samples.slice(-quarter)) / median(samples.slice(0, quarter));
+    const first = median(samples.slice(0, quarter));
+    const last = median(samples.slice(-quarter));
+    const message = this.#breakdown(first, last);
+    if (message) {
+      return { outcome: "fail", message, failure: { kind: "other" }, metrics: [], charts };
+    }
+    const loss = 1 - last / first;
     const isNotable = samples.length >= 8 && loss > Math.max(NOTABLE_LOSS, this.#drift ?? 0);
     const figure = {
       name: "throughput",
@@ -115,15 +145,24 @@ export class HealthRecord {
     const before = this.#before;
     const after = this.#after ?? before;
     if (!before || !after) {
-      return { outcome: "pass", message: "it has no sensors to read", metrics: [] };
+      return {
+        outcome: "pass",
+        message: "it has no sensors, and its error counts cannot be read",
+        metrics: [],
+      };
     }
     const { warnings, failure } = judgeHealth(before, after);
     const peaks = SENSORS.flatMap(([, , unit], n) =>
       this.#peaks[n] > -Infinity ? `${this.#peaks[n]} ${unit}` : []
     );
+    const notes = [
+      peaks.length > 0 && `up to ${peaks.join(", ")}`,
+      after.uncorrectedErrors === undefined && "its error counts cannot be read",
+      after.throttlesUnknown && "whether it was throttled is unknown",
+    ];
     return {
       outcome: failure ? "fail" : "pass",
-      message: failure ?? (peaks.length > 0 ? `up to ${peaks.join(", ")}` : undefined),
+      message: failure ?? (notes.filter(Boolean).join("; ") || undefined),
       metrics: [],
       warnings: warnings.length > 0 ? warnings : undefined,
       health: { before, after },
