@@ -1,8 +1,11 @@
 /** Finding the best of a grid of settings. */
 import { formatCount } from "../../base/format.ts";
 import type { Metric } from "../../base/result.ts";
+import { uncertainty } from "../../base/statistics.ts";
 import { CL } from "../../ffi/mod.ts";
 import type { Fixture } from "./fixture.ts";
+import type { OpenFixture } from "./open_fixture.ts";
+import { sampleExperiment } from "./sampling.ts";
 import {
   type Awaitable,
   type Axes,
@@ -19,6 +22,10 @@ import { secondsOfRun } from "./workload.ts";
 
 /** Each setting is built, and sampled at least six times. */
 const MOST_SETTINGS = 1000;
+/** Tied settings that the result's message names. */
+const MOST_NAMED = 4;
+/** Every setting gets the random stream of this name, and so the same data. */
+const SCOPE = "setting";
 
 /** What a driver says to a launch that asks for too much. */
 const REFUSALS: unknown[] = [
@@ -34,51 +41,103 @@ function isRefusal(error: unknown): error is Error {
   return /^(Skip|BuildError|RangeError)$/.test(name) || REFUSALS.includes(code);
 }
 
-function bestOf(metrics: readonly Metric[]): number {
-  const speeds = metrics.map(({ value, better }) => better === "higher" ? value : 1 / value);
-  return speeds.indexOf(Math.max(...speeds));
+/** Settings are tied if they are less than so many standard errors apart. */
+const STANDARD_ERRORS = 2;
+
+/** One setting's figure. */
+interface Trial<S extends Axes> {
+  setting: Point<S>;
+  metric: Metric;
+}
+
+const speedOf = ({ value, better }: Metric): number => better === "higher" ? value : 1 / value;
+
+/** Whether a figure cannot be told from the best one. */
+export function isTied(best: Metric, other: Metric): boolean {
+  const noise = STANDARD_ERRORS * Math.hypot(uncertainty(best.samples), uncertainty(other.samples));
+  return 1 - speedOf(other) / speedOf(best) <= noise;
+}
+
+/**
+ * Times one setting in a scope of its own, so that its memory is released before the next one's is made.
+ * Returns the error that refused it, if one did.
+ */
+async function timeSetting(
+  t: OpenFixture,
+  labels: Pick<Workload, "name" | "at">,
+  setup: (t: Fixture) => Awaitable<Workload>,
+  share: number,
+): Promise<Metric | Error> {
+  await using scope = t.subcase(SCOPE);
+  let isVerifying = false;
+  let workload: Workload;
+  try {
+    workload = { ...await setup(scope), ...labels };
+    const verify = (): unknown => (isVerifying = true, workload.verify());
+    await secondsOfRun(t, { ...workload, verify });
+  } catch (error) {
+    if (isVerifying || !isRefusal(error)) throw error;
+    return error;
+  }
+  const [metric] = await sampleExperiment(t, { workloads: [workload] }, { share });
+  return metric;
 }
 
 async function experimentOver<S extends Axes>(
-  t: Fixture,
+  t: OpenFixture,
   settings: Point<S>[],
-  setup: (setting: Point<S>) => Awaitable<Workload>,
+  setup: (t: Fixture, setting: Point<S>) => Awaitable<Workload>,
 ): Promise<Experiment> {
-  const workloads: Workload[] = [];
-  const taken: Point<S>[] = [];
-  const refused: Record<string, string> = {};
+  const trials: Trial<S>[] = [];
+  const refusals = new Map<string, Error>();
   for (const setting of settings) {
     const name = segmentsOf(setting).join(" ");
     t.step(`try ${name}`);
-    try {
-      const workload = { ...await setup(setting), name, at: setting as Workload["at"] };
-      await secondsOfRun(t, workload);
-      workloads.push(workload);
-      taken.push(setting);
-    } catch (error) {
-      if (!isRefusal(error)) throw error;
-      refused[name] = error.message.slice(0, 300);
-    }
+    const labels = { name, at: setting as Workload["at"] };
+    const found = await timeSetting(
+      t,
+      labels,
+      (scope) => setup(scope, setting),
+      1 / settings.length,
+    );
+    if (found instanceof Error) refusals.set(name, found);
+    else trials.push({ setting, metric: found });
   }
-  const reasons = Object.values(refused);
-  t.record({ refused });
-  if (workloads.length === 0) t.fail(`every setting was refused; the first: ${reasons[0]}`);
+  const reasons = Array.from(refusals, ([name, { message }]) => [name, message.slice(0, 300)]);
+  t.record({ refused: Object.fromEntries(reasons) });
+  if (trials.length === 0) {
+    const errors = [...refusals.values()];
+    if (errors.every(({ name }) => name === "Skip")) t.skip(errors[0].message);
+    t.fail(`every setting was refused; the first: ${reasons[0][1]}`);
+  }
+
+  const [best, ...others] = trials.toSorted((a, b) => speedOf(b.metric) - speedOf(a.metric));
+  const tied = others.filter(({ metric }) => isTied(best.metric, metric));
+  const among = `of ${formatCount(trials.length, "setting")}`;
+  const names = [best, ...tied].map(({ metric }) => metric.name);
+  t.record({
+    best: best.setting,
+    ...tied.length > 0 && { tied: tied.map(({ setting }) => setting) },
+  });
+  t.note(
+    tied.length === 0
+      ? `best with ${names[0]}, ${among}`
+      : `no clear best: ${names.length} ${among} are tied within their noise (${
+        names.slice(0, MOST_NAMED).join("; ")
+      }${names.length > MOST_NAMED ? "; …" : ""})`,
+  );
+  if (reasons.length > 0) t.note(`${reasons.length} more refused`);
+  // The best of many figures is partly the luckiest, so it is timed afresh.
   return {
-    workloads,
-    retime: (metrics) => [{ ...workloads[bestOf(metrics)], name: "best", at: undefined }],
-    summarize(metrics, retimed): Metric[] {
-      const index = bestOf(metrics);
-      t.record({ best: taken[index] });
-      t.note(`best with ${metrics[index].name}, of ${formatCount(metrics.length, "setting")}`);
-      if (reasons.length > 0) t.note(`${reasons.length} more refused`);
-      return [...retimed, ...metrics];
-    },
+    workloads: [{ ...await setup(t, best.setting), name: "best", at: undefined }],
+    summarize: (retimed) => [...retimed, ...trials.map(({ metric }) => metric)],
   };
 }
 
 /**
  * Declares a measurement that tries each combination of `settings`, and names the best. One that does
  * not build, that the device refuses or that calls `t.skip` is left out. A wrong result fails the case.
+ * What `setup` makes is released before the next setting is tried.
  *
  * ```ts
  * import { suite, tune } from "@acme/clbench";
@@ -119,9 +178,9 @@ export function tune<const A extends Axes, const S extends Axes>(
     ...declaration,
     setup: (t, point) =>
       experimentOver(
-        t,
+        t as OpenFixture,
         pointsOf(declaration.settings),
-        (setting) => declaration.setup(t, setting, point),
+        (scope, setting) => declaration.setup(scope, setting, point),
       ),
   });
 }

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { expectClose } from "../../mod.ts";
-import { MAIN, resultsOf } from "../../testing/cli.ts";
+import { MAIN, resultsOf, userSuite } from "../../testing/cli.ts";
 import { rewriting } from "../../testing/drivers.ts";
 import { ROOT, scratch } from "../../testing/files.ts";
+import { metric } from "../../testing/reports.ts";
 import { SubcaseFailures } from "./subcase_failures.ts";
+import { isTied } from "./tune.ts";
 
 const PRODUCT = `mine --suite ${ROOT}/docs/examples/matrix_product.ts`;
 
@@ -28,6 +30,34 @@ Deno.test("a wrong product is no refusal: it fails, with its mismatches", async 
   assert.equal(outcome, "fail");
   assert.match(message, /the product: 256 of 65,536 values wrong; index 256 is/);
   assert.match(mismatches[0].expected, /± 0\.0001$/);
+});
+
+Deno.test("tune tells a refusal from an error and from a skip, and keeps one setting's memory", async () => {
+  using mine = userSuite(
+    `const tuning = (name, setup) => tune(name, { settings: { n: [1, 2, 3] }, setup });
+     const workload = (verify) => ({ calls: 1, run() {}, verify });
+     const buffers = [];
+     export default suite("mine", [
+       tuning("broken", (t, { n }) => workload(() => n !== 2 || new Array(-1))),
+       tuning("lacking", (t) => t.skip("lacking")),
+       tuning("hungry", (t) => {
+         if (!buffers.every(({ released }) => released)) t.fail("an earlier buffer is alive");
+         buffers.push(t.context.createBuffer(4));
+         return workload(() => true);
+       }),
+     ]);`,
+    "tune",
+  );
+  const results = await resultsOf(`mine --suite ${mine.module}`);
+  assert.deepEqual(results.map(({ outcome }) => outcome), ["error", "skip", "pass"]);
+});
+
+Deno.test("settings are tied only within their noise", () => {
+  const noisy = (value) =>
+    metric(value, { samples: [0.9, 0.95, 1, 1.05, 1.1].map((x) => x * value) });
+  assert.ok(isTied(noisy(100), noisy(98)));
+  assert.ok(!isTied(noisy(100), noisy(70)));
+  assert.ok(!isTied(metric(100), metric(98)));
 });
 
 Deno.test("the device's clock leaves the host's delay out, unless that clock is wrong", async () => {
