@@ -149,7 +149,9 @@ const BUILT_INS: Bug[] = [
     id: "intel-half-length-sign",
     cases: "geometric/{length,distance}/half/width=1",
     sometimes: "geometric/{length,distance}/half/sweep/width=1",
-    explains: floatResult(({ width, expected, actual }) => width === 1 && actual === -expected),
+    explains: floatResult(({ width, inputs: [a, b = 0], actual }) =>
+      width === 1 && actual < 0 && actual === Math.f16round(a - b)
+    ),
     cause: "length and distance of scalar halves can be negative",
     rule: "a length is never negative",
     link: openclC("geometric-functions"),
@@ -163,6 +165,17 @@ const BUILT_INS: Bug[] = [
     ),
     cause: "length, distance and normalize of half vectors overflow if the length is well below 1",
     rule: "their limits are a few ulp",
+    link: openclC("table-ulp-half-math"),
+  },
+  {
+    id: "intel-half-normalize-subnormal",
+    sometimes: "geometric/normalize/half",
+    explains: floatResult(({ inputs, output, actual }) => {
+      const length = Math.hypot(...inputs);
+      return length < 2 ** -14 && Math.abs(actual - inputs[output] / length) < 2 ** -23 / length;
+    }),
+    cause: "normalize of a tiny half vector divides by its length rounded to a subnormal half",
+    rule: "its limit is a few ulp",
     link: openclC("table-ulp-half-math"),
   },
   {
@@ -208,8 +221,8 @@ const HOST: Bug[] = [
   { id: "intel-array-slice-pitch", ...LAYERS_A_ROW_APART },
   {
     id: "intel-nan-in-image",
-    cases: "pixels/write/*/*/UNORM_INT*/*/*/nan",
-    sometimes: "pixels/write/*/*/SNORM_INT*/*/*/nan",
+    cases: "pixels/write/*/RGBA/UNORM_INT*/*/*/nan",
+    sometimes: "pixels/write/*/*/{S,U}NORM_INT*/*/*/nan",
     explains: channel(({ given, actual }) =>
       Number.isNaN(given) && [127, 255, 32767, 65535].includes(actual)
     ),
@@ -228,7 +241,7 @@ const HOST: Bug[] = [
   {
     // The sub-buffer has an origin of 128 and a size of 50.
     id: "intel-sub-buffer-host-ptr",
-    cases: "api/queries/subBuffer",
+    sometimes: "api/queries/subBuffer",
     explains: value(({ expected, actual }) =>
       typeof actual === "bigint" && actual === BigInt(expected as bigint) - 128n + 50n
     ),

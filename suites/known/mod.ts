@@ -15,8 +15,6 @@ export const DRIVERS: readonly Driver[] = [POCL, RUSTICL, OCLGRIND, INTEL, NVIDI
 export interface KnownBug extends DriverBug {
   /** What a report says of it. */
   note: BugNote;
-  /** Whether it shows in this subcase in every run, where it has been seen. */
-  alwaysShowsIn(subcaseId: string): boolean;
 }
 
 type Identity = Pick<DeviceIdentity, "platform" | "driver" | "type">;

@@ -179,7 +179,7 @@ const BUILT_INS: Bug[] = [
   },
   {
     id: "oclgrind-directed-rounding",
-    cases: "convert/{char,short,int,long}/{float,double}/*/rt{p,n}",
+    sometimes: "convert/{char,short,int,long}/{float,double}/*/rt{p,n}",
     explains: floatResult(({ inputs: [x], actual }) => x < 0 && Math.abs(Number(actual) - x) <= 1),
     cause: "conversions with _rtp and _rtn round the magnitude of a negative number",
     rule: "they round toward an infinity",
@@ -305,7 +305,7 @@ const HOST: Bug[] = [
       clCreateBuffer: "two_accesses two_host_accesses too_large",
       clCreateSubBuffer:
         "*reads_write_only *writes_read_only host_writes_no_access host_ptr_flag misaligned",
-      "clEnqueue{Read,Write}BufferRect": "empty_region short_* uneven_*",
+      "clEnqueue{Read,Write}BufferRect": "empty_region short_*_row short_uneven_*",
       clEnqueueCopyBuffer: "overlapping_parts",
       clEnqueueCopyBufferRect: "short_* uneven_* overlap",
       clEnqueueFillBuffer: "odd_pattern long_pattern",

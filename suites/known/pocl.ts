@@ -71,7 +71,6 @@ const COMPILER: Bug[] = [
   },
   {
     id: "pocl-vload-half-alignment",
-    cases: "half/roundTrip/*/width={8,16}/private/unaligned",
     sometimes: "half/roundTrip/*/width={8,16}/*/unaligned",
     explains: crashes("SIGSEGV"),
     cause: "vload_half8 and vload_half16 assume an address that is aligned to 16 bytes",
@@ -108,13 +107,13 @@ const MATH: Bug[] = [
     workaround: "call the scalar functions, or reduce large angles first",
   },
   {
-    id: "pocl-pow-subnormal-base",
+    id: "pocl-pow-special-base",
     sometimes: "math/{pow,pown,powr,rootn}/double",
     explains: floatResult(({ width, vector }) =>
-      width >= 8 && vector().some((x) => isSubnormal(TYPES.double, x))
+      width >= 8 && vector().some((x) => isSubnormal(TYPES.double, x) || !Number.isFinite(x))
     ),
     cause:
-      "pow, pown, powr and rootn of double8 and double16 are wrong, in other lanes too, if a base is subnormal",
+      "pow, pown, powr and rootn of double8 and double16 are wrong, in other lanes too, if a base is subnormal, infinite or a NaN",
     rule: "the limit is 16 ulp",
     link: ULP_LIMITS,
     seenOn: OLDER,
@@ -289,10 +288,19 @@ const IMAGES: Bug[] = [
   },
   {
     id: "pocl-buffer-image-order",
-    cases: "images/1Dbuffer",
+    cases: "images/1Dbuffer/{read_only,write_only}",
     explains: crashes("SIGABRT", /undefined symbol.*get_image_channel_order/),
     cause: "a kernel that calls get_image_channel_order on an image1d_buffer_t aborts",
     rule: "OpenCL C declares it for every image type",
+    link: openclC("built-in-image-query-functions"),
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-buffer-image-width",
+    cases: "images/1Dbuffer/read_write",
+    explains: crashes("SIGABRT", /undefined symbol.*get_image_width/),
+    cause: "a kernel that calls get_image_width on a read_write image1d_buffer_t aborts",
+    rule: "OpenCL C declares it for every access",
     link: openclC("built-in-image-query-functions"),
     seenOn: OLDER,
   },

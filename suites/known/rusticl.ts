@@ -153,11 +153,27 @@ const BUILT_INS: Bug[] = [
   {
     id: "rusticl-normalize-infinity",
     sometimes: "geometric/normalize",
-    explains: floatResult(({ inputs, actual }) =>
-      inputs.includes(-Infinity) && !(Math.abs(actual) > 0)
-    ),
-    cause: "normalize gives NaNs or zeros for a vector that holds -∞",
+    explains: floatResult(({ inputs, output, actual }) => {
+      const positive = inputs.filter((x) => x === Infinity).length;
+      const isShareOfPositive = inputs[output] === Infinity &&
+        Math.abs(actual - 1 / Math.sqrt(positive)) < 1e-6;
+      return inputs.includes(-Infinity) && (isShareOfPositive || !(Math.abs(actual) > 0));
+    }),
+    cause:
+      "normalize counts a lane of -∞ as 0, and so gives zeros, NaNs or too much in other lanes",
     rule: "OpenCL C says how an infinity counts",
+    link: EDGE_CASES,
+  },
+  {
+    id: "rusticl-normalize-disregards-nan",
+    sometimes: "geometric/normalize",
+    explains: floatResult(({ inputs, output, actual }) => {
+      const largest = Math.max(...inputs.filter((x) => !Number.isNaN(x)).map(Math.abs));
+      return inputs.includes(NaN) && (largest < 2 ** -126 || largest === Infinity) &&
+        (inputs[output] === Infinity ? actual >= 0.5 && actual <= 1 : actual === 0);
+    }),
+    cause: "normalize disregards a NaN if the vector's other lanes are zeros, or one is infinite",
+    rule: "OpenCL C prescribes a vector of NaNs",
     link: EDGE_CASES,
   },
   { id: "rusticl-normalize-nan", ...NORMALIZED_NAN },
