@@ -2,20 +2,20 @@
  * Calls that reach the driver with whatever they are given, for the suites that check its errors.
  * A wrong argument can crash the process. Nothing here is public.
  */
-import { CL } from "./constants.ts";
-import { Device, Platform } from "./device.ts";
-import { checkStatus } from "./errors.ts";
-import { Event } from "./event.ts";
-import { cString } from "./host.ts";
-import { opencl, type Symbols } from "./library.ts";
-import type { Buffer } from "./memory.ts";
-import { PARAMETER_NAMES } from "./parameter_names.ts";
-import type { Queue } from "./queue.ts";
-import { Resource } from "./resource.ts";
-import { keepingSignalHandlers } from "./signals.ts";
-import { SYMBOLS } from "./symbols.ts";
+import { CL } from "./bindings/constants.ts";
+import { checkStatus } from "./bindings/errors.ts";
+import { opencl, type Symbols } from "./bindings/library.ts";
+import { PARAMETER_NAMES } from "./bindings/parameter_names.ts";
+import { SYMBOLS } from "./bindings/symbols.ts";
+import type { Queue } from "./commands/queue.ts";
+import { Device, Platform } from "./devices/device.ts";
+import { keepingSignalHandlers } from "./linux/signals.ts";
+import { Event } from "./objects/event.ts";
+import type { Buffer } from "./objects/memory.ts";
+import { Resource } from "./objects/resource.ts";
+import { cString } from "./values/host.ts";
 
-export { fromSource as unbuiltProgram } from "./building.ts";
+export { fromSource as unbuiltProgram } from "./programs/building.ts";
 
 /** Whatever has a handle. */
 export type Handled = Resource | Device | Platform;

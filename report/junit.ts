@@ -1,6 +1,6 @@
 import type { Result } from "../base/result.ts";
-import { element, type Markup } from "./markup.ts";
 import { explanation } from "./attention.ts";
+import { element, type Markup } from "./markup.ts";
 import {
   byDevice,
   deviceSuffix,

@@ -125,9 +125,9 @@ export function generate(headers: string = "/usr/include/CL"): Record<string, st
   const core = prototypes(read("cl.h"));
   const extensions = extensionPrototypes(read("cl_ext.h"));
   return {
-    "ffi/constants.ts": constants(read("cl.h"), read("cl_ext.h")),
-    "ffi/symbols.ts": symbols(core, extensions),
-    "ffi/parameter_names.ts": parameterNames([...core, ...extensions]),
+    "ffi/bindings/constants.ts": constants(read("cl.h"), read("cl_ext.h")),
+    "ffi/bindings/symbols.ts": symbols(core, extensions),
+    "ffi/bindings/parameter_names.ts": parameterNames([...core, ...extensions]),
   };
 }
 

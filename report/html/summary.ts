@@ -2,10 +2,6 @@
 import { formatCount, formatValue } from "../../base/format.ts";
 import type { Result } from "../../base/result.ts";
 import { median } from "../../base/statistics.ts";
-import { capped, type Tone } from "../document.ts";
-import { type Headline, headlinesOf } from "../headlines.ts";
-import { limitText } from "../limits/check.ts";
-import { type Content, element, type Markup } from "../markup.ts";
 import {
   explanation,
   failuresOf,
@@ -15,6 +11,10 @@ import {
   toneFor,
   unrunLines,
 } from "../attention.ts";
+import { capped, type Tone } from "../document.ts";
+import { type Headline, headlinesOf } from "../headlines.ts";
+import { limitText } from "../limits/check.ts";
+import { type Content, element, type Markup } from "../markup.ts";
 import {
   byNode,
   isUnexpected,

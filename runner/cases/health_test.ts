@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { sysfsHealth } from "../../ffi/health.ts";
+import { sysfsHealth } from "../../ffi/linux/health.ts";
 import { resultsOf } from "../../testing/cli.ts";
 import { nvidia } from "../../testing/drivers.ts";
 import { scratch } from "../../testing/files.ts";

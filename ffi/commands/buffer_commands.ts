@@ -1,0 +1,207 @@
+/** The commands on buffers and on shared memory. Each checks its options and its bounds. */
+import { warnOfUnknownOptions } from "../../base/options.ts";
+import { CL } from "../bindings/constants.ts";
+import type { Context } from "../objects/context.ts";
+import { within } from "../objects/context_resource.ts";
+import { Buffer, Memory } from "../objects/memory.ts";
+import { addresses } from "../objects/resource.ts";
+import { SharedMemory } from "../objects/shared_memory.ts";
+import { checkRange, hostBytes, whole } from "../values/bounds.ts";
+import { sizes } from "../values/host.ts";
+import { type Command, command, type MapCommand, mapCommand } from "./command.ts";
+import {
+  type BufferRange,
+  COMMAND_OPTIONS,
+  type CopyOptions,
+  mapFlags,
+  type MapOptions,
+  type MigrateOptions,
+  type RectangleCopyOptions,
+  type RectangleOptions,
+  type RectanglePlace,
+  type TransferOptions,
+} from "./command_options.ts";
+
+type Linear = Buffer | SharedMemory;
+type Direction = "Read" | "Write";
+
+/** Checked bytes of a buffer. For shared memory, `handle` points at the first of them. */
+interface Range {
+  handle: Deno.PointerObject;
+  offset: bigint;
+  size: bigint;
+  isShared: boolean;
+}
+
+/** Checks a range, which by default reaches to the end. */
+export function rangeOf(
+  context: Context,
+  memory: Linear,
+  offset: number = 0,
+  size?: number,
+): Range {
+  const isShared = memory instanceof SharedMemory;
+  const { handle, size: limit } = within<Linear>(context, memory, isShared ? SharedMemory : Buffer);
+  const length = size ?? limit - whole("offset", offset, 0, limit - 1);
+  checkRange(offset, length, limit);
+  return {
+    handle: isShared ? Deno.UnsafePointer.offset(handle, offset)! : handle,
+    offset: BigInt(offset),
+    size: BigInt(length),
+    isShared,
+  };
+}
+
+export function transfer(
+  context: Context,
+  direction: Direction,
+  blocks: boolean,
+  memory: Linear,
+  data: ArrayBufferView,
+  options?: TransferOptions,
+): Command {
+  const call = `clEnqueue${direction}Buffer` as const;
+  warnOfUnknownOptions(call, options, ["offset", ...COMMAND_OPTIONS]);
+  const host = hostBytes(data);
+  const { handle, offset, size, isShared } = rangeOf(context, memory, options?.offset, host.length);
+  if (!isShared) {
+    return { ...command(call, handle, Number(blocks), offset, size, host), host, blocks };
+  }
+  const pointer = Deno.UnsafePointer.of(host);
+  const [to, from] = direction === "Read" ? [pointer, handle] : [handle, pointer];
+  return { ...command("clEnqueueSVMMemcpy", Number(blocks), to, from, size), host, blocks };
+}
+
+export function fill(
+  context: Context,
+  memory: Linear,
+  pattern: ArrayBufferView,
+  options?: BufferRange,
+): Command {
+  warnOfUnknownOptions("fill", options, ["offset", "size", ...COMMAND_OPTIONS]);
+  const { handle, offset, size, isShared } = rangeOf(
+    context,
+    memory,
+    options?.offset,
+    options?.size,
+  );
+  const bytes = hostBytes(pattern);
+  const length = BigInt(bytes.length);
+  return isShared
+    ? command("clEnqueueSVMMemFill", handle, bytes, length, size)
+    : command("clEnqueueFillBuffer", handle, bytes, length, offset, size);
+}
+
+export function copy(
+  context: Context,
+  source: Linear,
+  target: Linear,
+  options?: CopyOptions,
+): Command {
+  warnOfUnknownOptions("copy", options, ["offset", "size", "targetOffset", ...COMMAND_OPTIONS]);
+  const from = rangeOf(context, source, options?.offset, options?.size);
+  const to = rangeOf(context, target, options?.targetOffset, Number(from.size));
+  if (from.isShared !== to.isShared) {
+    throw new TypeError("a copy is between two buffers, or between two pieces of shared memory");
+  }
+  return from.isShared
+    ? command("clEnqueueSVMMemcpy", CL.NON_BLOCKING, to.handle, from.handle, from.size)
+    : command("clEnqueueCopyBuffer", from.handle, to.handle, from.offset, to.offset, from.size);
+}
+
+export function map(
+  context: Context,
+  blocks: boolean,
+  memory: Linear,
+  options: MapOptions,
+): MapCommand {
+  warnOfUnknownOptions("map", options, ["offset", "size", "access", "after"]);
+  const { handle, offset, size, isShared } = rangeOf(context, memory, options.offset, options.size);
+  const flags = mapFlags(options.access);
+  const mapped = { memory, size: Number(size), rowPitch: 0, slicePitch: 0 };
+  if (!isShared) {
+    return mapCommand(
+      "clEnqueueMapBuffer",
+      [handle, Number(blocks), flags, offset, size],
+      () => mapped,
+    );
+  }
+  return {
+    ...command("clEnqueueSVMMap", Number(blocks), flags, handle, size),
+    mapped: () => ({ ...mapped, pointer: handle }),
+  };
+}
+
+export function migrate(
+  context: Context,
+  objects: readonly Memory[],
+  options?: MigrateOptions,
+): Command {
+  warnOfUnknownOptions("migrate", options, ["toHost", "discard", ...COMMAND_OPTIONS]);
+  const list = addresses(...objects.map((object) => within(context, object, Memory).handle));
+  const flags = (options?.toHost ? CL.MIGRATE_MEM_OBJECT_HOST : 0) |
+    (options?.discard ? CL.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED : 0);
+  return command("clEnqueueMigrateMemObjects", objects.length, list, BigInt(flags));
+}
+
+/** Three whole numbers, of which the last two may be left out. */
+function triple(what: string, values: readonly number[], least: number): number[] {
+  whole(`the length of ${what}`, values?.length, 1, 3);
+  return [0, 1, 2].map((axis) => whole(what, values[axis] ?? least, least));
+}
+
+/** Checks that a region at some place lies within `limit` bytes. Returns the place as the driver takes it. */
+function placed(
+  [width, height, depth]: number[],
+  place: RectanglePlace = {},
+  limit: number,
+): { origin: BufferSource; pitches: [bigint, bigint] } {
+  warnOfUnknownOptions("a rectangle", place, ["origin", "rowPitch", "slicePitch"]);
+  const [x, y, z] = triple("origin", place.origin ?? [0], 0);
+  const row = whole("rowPitch", place.rowPitch ?? width, width);
+  const slice = whole("slicePitch", place.slicePitch ?? row * height, row * height);
+  checkRange(x + y * row + z * slice, width + (height - 1) * row + (depth - 1) * slice, limit);
+  return {
+    origin: sizes([x, y, z]),
+    pitches: [BigInt(place.rowPitch ?? 0), BigInt(place.slicePitch ?? 0)],
+  };
+}
+
+export function transferRect(
+  context: Context,
+  direction: Direction,
+  blocks: boolean,
+  buffer: Buffer,
+  data: ArrayBufferView,
+  options: RectangleOptions,
+): Command {
+  const call = `clEnqueue${direction}BufferRect` as const;
+  warnOfUnknownOptions(call, options, ["region", "buffer", "host", ...COMMAND_OPTIONS]);
+  const { handle, size } = within(context, buffer, Buffer);
+  const host = hostBytes(data);
+  const region = triple("region", options.region, 1);
+  const there = placed(region, options.buffer, size);
+  const here = placed(region, options.host, host.length);
+  const shape = [
+    there.origin,
+    here.origin,
+    sizes(region),
+    ...there.pitches,
+    ...here.pitches,
+  ] as const;
+  return { ...command(call, handle, Number(blocks), ...shape, host), host, blocks };
+}
+
+export function copyRect(
+  context: Context,
+  source: Buffer,
+  target: Buffer,
+  options: RectangleCopyOptions,
+): Command {
+  warnOfUnknownOptions("copyRect", options, ["region", "source", "target", ...COMMAND_OPTIONS]);
+  const region = triple("region", options.region, 1);
+  const from = placed(region, options.source, within(context, source, Buffer).size);
+  const to = placed(region, options.target, within(context, target, Buffer).size);
+  const shape = [from.origin, to.origin, sizes(region), ...from.pitches, ...to.pitches] as const;
+  return command("clEnqueueCopyBufferRect", source.handle, target.handle, ...shape);
+}

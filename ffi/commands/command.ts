@@ -1,0 +1,74 @@
+/** A command whose arguments have been checked, and that any queue can now enqueue. */
+import { OpenCLError } from "../bindings/errors.ts";
+import { opencl, type Symbols } from "../bindings/library.ts";
+import type { Mapped } from "../objects/mapping.ts";
+
+/**
+ * One call of a `clEnqueue…` function.
+ * @internal
+ */
+export interface Command {
+  call: string;
+  /** Returns the status. The last three arguments are the same for every command. */
+  enqueue(
+    queue: Deno.PointerObject,
+    count: number,
+    waits: BufferSource | null,
+    event: BufferSource | null,
+  ): number;
+  /** The host memory that it reads or writes. */
+  host?: Uint8Array<ArrayBuffer>;
+  /** It has ended when the call returns. */
+  blocks?: boolean;
+}
+
+/**
+ * A command that maps memory.
+ * @internal
+ */
+export interface MapCommand extends Command {
+  /** What it has mapped, once it is enqueued. */
+  mapped(): Mapped;
+}
+
+type EnqueueCall = keyof Symbols & `clEnqueue${string}`;
+
+/** The arguments between the queue and the wait list. */
+type OwnArguments<Call extends EnqueueCall> = Parameters<NonNullable<Symbols[Call]>> extends
+  [unknown, ...infer Own, unknown, unknown, unknown] ? Own
+  : never;
+
+/** A call that is newer than OpenCL 1.2. Throws if the loader lacks it. */
+export function newer<Call extends keyof Symbols>(call: Call): NonNullable<Symbols[Call]> {
+  const found = opencl()[call];
+  if (!found) throw new TypeError(`the OpenCL library is too old to have ${call}`);
+  return found;
+}
+
+/** The command that makes a call with these arguments. */
+export function command<Call extends EnqueueCall>(call: Call, ...own: OwnArguments<Call>): Command {
+  const enqueue = newer(call) as (...args: unknown[]) => number;
+  return { call, enqueue: (queue, ...last) => enqueue(queue, ...own, ...last) };
+}
+
+/** The command of a call that returns a pointer, and takes a place for its status last. */
+export function mapCommand(
+  call: "clEnqueueMapBuffer" | "clEnqueueMapImage",
+  own: readonly unknown[],
+  describe: () => Omit<Mapped, "pointer">,
+): MapCommand {
+  const enqueue = opencl()[call] as (...args: unknown[]) => Deno.PointerValue;
+  const status = new Int32Array(1);
+  let pointer: Deno.PointerValue = null;
+  return {
+    call,
+    enqueue(queue, ...last): number {
+      pointer = enqueue(queue, ...own, ...last, status);
+      return status[0];
+    },
+    mapped(): Mapped {
+      if (!pointer) throw new OpenCLError(call, status[0], " together with a null pointer");
+      return { pointer, ...describe() };
+    },
+  };
+}

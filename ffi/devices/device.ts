@@ -1,0 +1,192 @@
+import { CL } from "../bindings/constants.ts";
+import { checkStatus } from "../bindings/errors.ts";
+import { type Answer, ask, type QueryName } from "../bindings/info.ts";
+import { opencl } from "../bindings/library.ts";
+import { keepingSignalHandlers } from "../linux/signals.ts";
+import { whole } from "../values/bounds.ts";
+import { sizes } from "../values/host.ts";
+import { amdPciAddress, pciAddress } from "./pci.ts";
+import type { DeviceIdentity, DeviceType } from "./select.ts";
+
+/** Makes the two calls of a `clGet…IDs` function; `none` is its status for an empty list. */
+function enumerate(
+  call: string,
+  none: number,
+  get: (room: number, ids: BufferSource | null, count: BufferSource | null) => number,
+): Deno.PointerValue[] {
+  const count = new Uint32Array(1);
+  const status = keepingSignalHandlers(() => get(0, null, count));
+  if (status !== none) checkStatus(call, status);
+  if (status !== CL.SUCCESS || count[0] === 0) return [];
+  const ids = new BigUint64Array(count[0]);
+  checkStatus(call, get(ids.length, ids, null));
+  return Array.from(ids, Deno.UnsafePointer.create);
+}
+
+/** One installed driver. */
+export class Platform {
+  /** The native handle, for the raw symbols. */
+  readonly handle: Deno.PointerValue;
+  /** Its position in the loader's list. */
+  readonly index: number;
+
+  /** @internal */
+  constructor(handle: Deno.PointerValue, index: number) {
+    this.handle = handle;
+    this.index = index;
+  }
+
+  /** Answers a `clGetPlatformInfo` query, such as `"name"`. */
+  info<Name extends QueryName<"platform">>(name: Name): Answer<"platform", Name> {
+    return ask("platform", this.handle, name);
+  }
+
+  /** Its devices, of which there may be none. */
+  devices(): Device[] {
+    const all = BigInt(CL.DEVICE_TYPE_ALL);
+    return enumerate(
+      "clGetDeviceIDs",
+      CL.DEVICE_NOT_FOUND,
+      (...rest) => opencl().clGetDeviceIDs(this.handle, all, ...rest),
+    ).map((handle, index) => new Device(handle, this, `${this.index}:${index}`));
+  }
+}
+
+/** One device of a platform. */
+export class Device {
+  /** The native handle, for the raw symbols. */
+  readonly handle: Deno.PointerValue;
+  /** The driver that it belongs to. */
+  readonly platform: Platform;
+  /** `platform:device`, as `--device` takes it. */
+  readonly id: string;
+  #extensions: Set<string> | undefined;
+
+  /** @internal */
+  constructor(handle: Deno.PointerValue, platform: Platform, id: string) {
+    this.handle = handle;
+    this.platform = platform;
+    this.id = id;
+  }
+
+  /** Answers a `clGetDeviceInfo` query: `CL_DEVICE_GLOBAL_MEM_SIZE` is `"globalMemSize"`. */
+  info<Name extends QueryName<"device">>(name: Name): Answer<"device", Name> {
+    return ask("device", this.usable, name);
+  }
+
+  /**
+   * Its handle. Throws for a sub-device that has been released.
+   * @internal
+   */
+  get usable(): Deno.PointerValue {
+    return this.handle;
+  }
+
+  /** Whether it lists an extension, such as `cl_khr_fp64`. */
+  has(extension: string): boolean {
+    return (this.#extensions ??= new Set(this.info("extensions"))).has(extension);
+  }
+
+  /** The OpenCL version that it supports, such as 1.2 or 3. */
+  get version(): number {
+    return Number(this.info("version").match(/\d+\.\d/)?.[0] ?? 0);
+  }
+
+  /** Whether it has the embedded profile, which promises less than the full one. */
+  get embedded(): boolean {
+    return this.info("profile") === "EMBEDDED_PROFILE";
+  }
+
+  /** Its kind. A real device has one; a simulator claims them all. */
+  get type(): DeviceType {
+    const bits = this.info("type");
+    if (bits & CL.DEVICE_TYPE_GPU) return bits & CL.DEVICE_TYPE_CPU ? "simulator" : "gpu";
+    if (bits & CL.DEVICE_TYPE_CPU) return "cpu";
+    return bits & CL.DEVICE_TYPE_ACCELERATOR ? "accelerator" : "custom";
+  }
+
+  /** The finest kind of {@linkcode SharedMemory} that it offers. */
+  get sharedMemory(): "none" | "coarse" | "fine" | "atomics" {
+    const bits = this.version < 2 ? 0 : this.info("svmCapabilities");
+    if (bits & CL.DEVICE_SVM_FINE_GRAIN_BUFFER) {
+      return bits & CL.DEVICE_SVM_ATOMICS ? "atomics" : "fine";
+    }
+    return bits & CL.DEVICE_SVM_COARSE_GRAIN_BUFFER ? "coarse" : "none";
+  }
+
+  /** Splits it: into as many parts of so many compute units as there can be, or into those listed. */
+  partition(units: number | readonly number[]): SubDevice[] {
+    const counts = [units].flat().map((count) => whole("a count of compute units", count, 1));
+    const properties = sizes(
+      typeof units === "number"
+        ? [CL.DEVICE_PARTITION_EQUALLY, units, 0]
+        : [CL.DEVICE_PARTITION_BY_COUNTS, ...counts, 0, 0],
+    );
+    return enumerate(
+      "clCreateSubDevices",
+      CL.SUCCESS,
+      (...rest) => opencl().clCreateSubDevices(this.usable, properties, ...rest),
+    ).map((handle, index) => new SubDevice(handle, this.platform, `${this.id}.${index}`));
+  }
+
+  /** What tells it from other devices, as plain data. */
+  identity(): DeviceIdentity {
+    return {
+      id: this.id,
+      name: this.info("name") || "unnamed device",
+      platform: this.platform.info("name") || "unnamed platform",
+      driver: this.info("driverVersion"),
+      type: this.type,
+      version: this.info("version"),
+      memory: this.info("globalMemSize"),
+      uuid: this.#uuid(),
+      pci: this.#pci(),
+    };
+  }
+
+  #uuid(): string | undefined {
+    if (!this.has("cl_khr_device_uuid")) return undefined;
+    return Array.from(this.info("uuidKhr"), (byte) => byte.toString(16).padStart(2, "0")).join("")
+      .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  }
+
+  #pci(): string | undefined {
+    if (this.has("cl_khr_pci_bus_info")) return pciAddress(this.info("pciBusInfoKhr"));
+    if (!this.has("cl_amd_device_attribute_query")) return undefined;
+    try {
+      // cl_device_topology_amd ends with bus, device and function, a byte each.
+      return amdPciAddress([...this.info("topologyAmd").subarray(21, 24)]);
+    } catch {
+      // The extension's queries are answered for GPUs only.
+      return undefined;
+    }
+  }
+}
+
+/** Some of a device's compute units. Release it after the contexts that were opened on it. */
+export class SubDevice extends Device implements Disposable {
+  #released = false;
+
+  /** Gives it back to the driver. A second call does nothing. */
+  release(): void {
+    if (!this.#released) checkStatus("clReleaseDevice", opencl().clReleaseDevice(this.handle));
+    this.#released = true;
+  }
+
+  /** The same as {@linkcode SubDevice.release}. */
+  [Symbol.dispose](): void {
+    this.release();
+  }
+
+  /** @internal */
+  override get usable(): Deno.PointerValue {
+    if (this.#released) throw new TypeError("SubDevice used after release");
+    return this.handle;
+  }
+}
+
+/** The installed platforms. Loads every driver into this process. */
+export function platforms(): Platform[] {
+  return enumerate("clGetPlatformIDs", CL.PLATFORM_NOT_FOUND_KHR, opencl().clGetPlatformIDs)
+    .map((handle, index) => new Platform(handle, index));
+}

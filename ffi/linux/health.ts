@@ -1,0 +1,44 @@
+/** A device's sensors and error counters, from NVML or from Linux's sysfs. */
+import { globSync } from "node:fs";
+import type { Health } from "../../base/result.ts";
+import type { Device } from "../devices/device.ts";
+import { nvmlDevice } from "./nvml.ts";
+
+/** What the folder of a PCI device has, under the names of hwmon and of AMD's driver. */
+export function sysfsHealth(folder: string): Health {
+  function read(
+    pattern: string,
+    divisor: number = 1,
+    number: RegExp = /-?\d+/,
+  ): number | undefined {
+    try {
+      const [file] = globSync(`${folder}/${pattern}`);
+      return Math.round(Number(Deno.readTextFileSync(file).match(number)![0]) / divisor);
+    } catch {
+      // The device has no such file, or will not answer just now.
+      return undefined;
+    }
+  }
+  const errors = (count: RegExp): number | undefined =>
+    read("ras/umc_err_count", 1, count) ?? read("ras/aca_umc", 1, count);
+  return {
+    // AMD's MI300 has no sensor at the edge of its die, only that of its hottest spot.
+    temperature: read("hwmon/*/temp1_input", 1e3) ?? read("hwmon/*/temp2_input", 1e3),
+    power: read("hwmon/*/power1_average", 1e6) ?? read("hwmon/*/power1_input", 1e6),
+    clock: read("hwmon/*/freq1_input", 1e6),
+    memoryClock: read("hwmon/*/freq2_input", 1e6),
+    correctedErrors: errors(/(?<=ce: )\d+/),
+    uncorrectedErrors: errors(/(?<=ue: )\d+/),
+    replays: read("pcie_replay_count"),
+  };
+}
+
+/** A device's health now, if anything tells of it. */
+export function readHealth(device: Device): Health | undefined {
+  const identity = device.identity();
+  const nvml = nvmlDevice(device.info("vendorId"), identity);
+  if (nvml) return nvml.health();
+  const health = identity.pci ? sysfsHealth(`/sys/bus/pci/devices/${identity.pci}`) : {};
+  const hasReading = Object.values(health).some((value) => value !== undefined);
+  return hasReading ? { ...health, throttlesUnknown: true } : undefined;
+}

@@ -1,0 +1,309 @@
+import { warnOfUnknownOptions } from "../../base/options.ts";
+import { CL } from "../bindings/constants.ts";
+import { checkStatus, created } from "../bindings/errors.ts";
+import { type Answer, ask, type QueryName } from "../bindings/info.ts";
+import { opencl } from "../bindings/library.ts";
+import { Queue } from "../commands/queue.ts";
+import { Device, platforms } from "../devices/device.ts";
+import { selectDevices } from "../devices/select.ts";
+import { keepingSignalHandlers } from "../linux/signals.ts";
+import {
+  buildBinary,
+  type BuildOptions,
+  buildSource,
+  buildSpirv,
+  compile,
+  type CompileOptions,
+  link,
+} from "../programs/building.ts";
+import type { Program } from "../programs/program.ts";
+import { instance, oneOf } from "../values/bounds.ts";
+import {
+  adopt,
+  adoptDevice,
+  type Adopted,
+  adoptSharedMemory,
+  openContexts,
+  present,
+  requireKind,
+} from "./adopt.ts";
+import { UserEvent } from "./event.ts";
+import { createImage, type Image, type ImageOptions } from "./image.ts";
+import { IMAGE_TYPES, type ImageFormat, type ImageType } from "./image_format.ts";
+import {
+  type Access,
+  accessFlag,
+  type Buffer,
+  type BufferOptions,
+  createBuffer,
+} from "./memory.ts";
+import { addresses, Resource } from "./resource.ts";
+import { createSampler, type Sampler, type SamplerOptions } from "./sampler.ts";
+import {
+  createSharedMemory,
+  type SharedMemory,
+  type SharedMemoryOptions,
+} from "./shared_memory.ts";
+
+/** How a queue is made. */
+export interface QueueOptions {
+  /** Its events carry timestamps. */
+  profiling?: boolean;
+  /** Only events and barriers order its commands. Not every device offers this. */
+  outOfOrder?: boolean;
+  /** One of the context's devices. Default: the first. */
+  device?: Device;
+}
+
+/** One device or several, opened. Everything else is made from it and released with it at the latest. */
+export class Context extends Resource {
+  /** The first of its devices. */
+  readonly device: Device;
+  /** The devices that it was opened on. */
+  readonly devices: readonly Device[];
+  /**
+   * The context that this is a scope of, or itself. Objects with the same root work together.
+   * @internal
+   */
+  readonly root: Context;
+
+  /** @internal */
+  constructor(handle: Deno.PointerObject, devices: readonly Device[], parent?: Context) {
+    super(handle, parent ? null : "clReleaseContext", parent ? [parent] : []);
+    this.device = devices[0];
+    this.devices = devices;
+    this.root = parent?.root ?? this;
+    if (!parent) openContexts.add(this);
+  }
+
+  /** The same native context under another owner: releasing it releases only what it has made. */
+  scope(): Context {
+    return new Context(this.handle, this.devices, this);
+  }
+
+  /** Answers a `clGetContextInfo` query, such as `"numDevices"`. */
+  info<Name extends QueryName<"context">>(name: Name): Answer<"context", Name> {
+    return ask("context", this.handle, name);
+  }
+
+  /** A queue, by default an in-order one. */
+  createQueue(options: QueueOptions = {}): Queue {
+    warnOfUnknownOptions("createQueue", options, ["profiling", "outOfOrder", "device"]);
+    const { profiling, outOfOrder, device = this.device } = options;
+    if (
+      !this.devices.some(({ handle }) =>
+        Deno.UnsafePointer.equals(handle, instance(device, Device).handle)
+      )
+    ) {
+      throw new TypeError("the context was not opened on that device");
+    }
+    const flags = (profiling ? CL.QUEUE_PROFILING_ENABLE : 0) |
+      (outOfOrder ? CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+    const handle = created(
+      "clCreateCommandQueue",
+      (status) => opencl().clCreateCommandQueue(this.handle, device.usable, BigInt(flags), status),
+    );
+    return new Queue(handle, this, device);
+  }
+
+  /** A buffer of so many bytes, or with the contents of an array. */
+  createBuffer(content: number | ArrayBufferView, options: BufferOptions = {}): Buffer {
+    return createBuffer(this, content, options);
+  }
+
+  /** So many bytes of shared virtual memory. See `device.sharedMemory` for what is offered. */
+  createSharedMemory(size: number, options: SharedMemoryOptions = {}): SharedMemory {
+    return createSharedMemory(this, size, options);
+  }
+
+  /** An image of any type. */
+  createImage(options: ImageOptions): Image {
+    return createImage(this, options);
+  }
+
+  /** A sampler, for a kernel's `sampler_t` parameter. */
+  createSampler(options: SamplerOptions = {}): Sampler {
+    warnOfUnknownOptions("createSampler", options, ["normalized", "addressing", "filter"]);
+    return createSampler(this, options);
+  }
+
+  /** An event that the host ends. */
+  createUserEvent(): UserEvent {
+    const handle = created(
+      "clCreateUserEvent",
+      (status) => opencl().clCreateUserEvent(this.handle, status),
+    );
+    return new UserEvent(handle, this);
+  }
+
+  /** Compiles OpenCL C. Throws a {@linkcode BuildError} with the compiler's log. */
+  build(source: string, options: BuildOptions = {}): Program {
+    return buildSource(this, source, options);
+  }
+
+  /** A program from what {@linkcode Program.binaries} gave, on the same driver. */
+  buildBinary(
+    binaries: readonly ArrayBufferView[],
+    options: Pick<BuildOptions, "flags"> = {},
+  ): Program {
+    warnOfUnknownOptions("buildBinary", options, ["flags"]);
+    return buildBinary(this, binaries, options.flags);
+  }
+
+  /** A program from a SPIR-V module, if the device's `ilVersion` lists that. */
+  buildSpirv(module: ArrayBufferView, options: Pick<BuildOptions, "flags"> = {}): Program {
+    warnOfUnknownOptions("buildSpirv", options, ["flags"]);
+    return buildSpirv(this, module, options.flags);
+  }
+
+  /** Compiles OpenCL C into a part for {@linkcode Context.link}. */
+  compile(source: string, options: CompileOptions = {}): Program {
+    return compile(this, source, options);
+  }
+
+  /** Links compiled parts and libraries. With `-create-library`, the result is a library itself. */
+  link(parts: readonly Program[], options: Pick<BuildOptions, "flags"> = {}): Program {
+    warnOfUnknownOptions("link", options, ["flags"]);
+    return link(this, parts, options.flags);
+  }
+
+  /** The object behind a raw handle. It takes a reference of its own, so the caller keeps theirs. */
+  adopt<Kind extends keyof Adopted>(kind: Kind, handle: Deno.PointerValue): Adopted[Kind] {
+    return adopt(this, kind, handle);
+  }
+
+  /** Shared memory from a raw `clSVMAlloc`. The caller still has to free it. */
+  adoptSharedMemory(
+    pointer: Deno.PointerValue,
+    size: number,
+    options: Pick<SharedMemoryOptions, "fine"> = {},
+  ): SharedMemory {
+    warnOfUnknownOptions("adoptSharedMemory", options, ["fine"]);
+    return adoptSharedMemory(this, pointer, size, options.fine ?? false);
+  }
+
+  /** The formats that kernels can use with this type of image and access. */
+  imageFormats(type: ImageType, access: Access): ImageFormat[] {
+    // CL_MEM_READ_WRITE would list what one kernel can read and another write.
+    const flag = access === "read_write" ? CL.MEM_KERNEL_READ_AND_WRITE : accessFlag(access);
+    const kind = oneOf("an image's type", IMAGE_TYPES, type).constant;
+    const count = new Uint32Array(1);
+    const list = (room: number, into: BufferSource | null): void =>
+      checkStatus(
+        "clGetSupportedImageFormats",
+        opencl().clGetSupportedImageFormats(this.handle, BigInt(flag), kind, room, into, count),
+      );
+    list(0, null);
+    const [length] = count;
+    const pairs = new Uint32Array(2 * length);
+    if (length > 0) list(length, pairs);
+    return Array.from({ length }, (_, i) => ({ order: pairs[2 * i], dataType: pairs[2 * i + 1] }));
+  }
+
+  /** {@linkcode Queue.finish} on every queue made from this context. */
+  finish(options?: { confirm?: boolean }): void {
+    for (const queue of this.#made(Queue)) queue.finish(options);
+  }
+
+  /** {@linkcode Queue.drain} on every queue made from this context. */
+  drain(): void {
+    for (const queue of this.#made(Queue)) queue.drain();
+  }
+
+  /**
+   * {@linkcode Queue.drainForRelease} on every queue made from this context.
+   * @internal
+   */
+  drainForRelease(): void {
+    for (const queue of this.#made(Queue)) queue.drainForRelease();
+  }
+
+  /**
+   * Ends a timed run. `clFinish` alone is not believed: a marker on each busy queue must confirm it.
+   * `onEnd` is called at once, before any tidying.
+   * @internal
+   */
+  finishAndConfirm(onEnd: () => void): void {
+    const queues = [...this.#made(Queue)].filter((queue) => queue.mayBeBusy);
+    // A marker costs least if it is enqueued while the work is still under way.
+    using markers = new DisposableStack();
+    const ends = queues.map((queue) => markers.use(queue.marker()));
+    if (queues.length > 1) queues.forEach((queue) => queue.flush());
+    for (const queue of queues) queue.finish({ confirm: false });
+    for (const end of ends) if (!end.complete) end.wait();
+    onEnd();
+    for (const queue of queues) queue.markIdle();
+  }
+
+  /** Releases all that was made from it, and then the context. */
+  override release(): void {
+    try {
+      // These go first, since a queue that waits for one cannot be released.
+      for (const event of this.#made(UserEvent)) event.release();
+    } finally {
+      openContexts.delete(this);
+      super.release();
+    }
+  }
+
+  /** What is alive of one class, in this context and its scopes. */
+  #made<T>(type: abstract new (...args: never[]) => T): T[] {
+    return this.dependents.flatMap((made) =>
+      made instanceof Context ? made.#made(type) : made instanceof type ? [made] : []
+    );
+  }
+}
+
+function findDevice(spec: string | undefined): Device {
+  const candidates = platforms().flatMap((platform) => platform.devices())
+    .map((device) => ({ ...device.identity(), device }));
+  return selectDevices(candidates, spec)[0].device;
+}
+
+/**
+ * Opens a device in this process. It is named as for `--device`, or taken from
+ * {@linkcode platforms}; the default is `CLBENCH_DEVICE`, else the first GPU, else a CPU. Several
+ * devices of one platform can be opened together.
+ *
+ * ```ts
+ * import { openContext } from "@acme/clbench";
+ * import assert from "node:assert/strict";
+ *
+ * using context = openContext();
+ * using queue = context.createQueue();
+ * using data = context.createBuffer(Float32Array.of(1, 2, 3));
+ * using program = context.build("kernel void twice(global float *x) { x[get_global_id(0)] *= 2; }");
+ * using twice = program.kernel("twice");
+ * queue.run(twice, [data], { global: 3 });
+ * assert.deepEqual(queue.read(data, new Float32Array(3)), Float32Array.of(2, 4, 6));
+ * ```
+ */
+export function openContext(device?: string | Device | readonly Device[]): Context {
+  const chosen = typeof device === "object"
+    ? [device].flat().map((each) => instance(each, Device))
+    : [findDevice(device)];
+  const [platform, ...others] = new Set(
+    chosen.map((each) => Deno.UnsafePointer.value(each.platform.handle)),
+  );
+  if (!platform || others.length > 0) {
+    throw new TypeError("a context needs devices of one platform");
+  }
+  const properties = BigUint64Array.of(BigInt(CL.CONTEXT_PLATFORM), platform, 0n);
+  const list = addresses(...chosen.map(({ usable }) => usable));
+  const handle = created(
+    "clCreateContext",
+    (status) =>
+      keepingSignalHandlers(() =>
+        opencl().clCreateContext(properties, chosen.length, list, null, null, status)
+      ),
+  );
+  return new Context(handle, chosen);
+}
+
+/** The context behind a raw `cl_context`. It takes a reference of its own. */
+export function adoptContext(handle: Deno.PointerValue): Context {
+  requireKind(present(handle), Context);
+  const devices = ask("context", present(handle), "devices").map(adoptDevice);
+  checkStatus("clRetainContext", opencl().clRetainContext(handle));
+  return new Context(present(handle), devices);
+}

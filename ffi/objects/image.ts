@@ -1,0 +1,143 @@
+import { warnOfUnknownOptions } from "../../base/options.ts";
+import { CL } from "../bindings/constants.ts";
+import { created } from "../bindings/errors.ts";
+import { type Answer, ask, type QueryName } from "../bindings/info.ts";
+import { opencl } from "../bindings/library.ts";
+import { hostBytes, oneOf, whole } from "../values/bounds.ts";
+import { struct } from "../values/struct.ts";
+import type { Context } from "./context.ts";
+import { within } from "./context_resource.ts";
+import {
+  IMAGE_TYPES,
+  type ImageFormat,
+  type ImageType,
+  MAX_PIXEL_SIZE,
+  pixelSize,
+} from "./image_format.ts";
+import { type Access, accessFlag, Buffer, Memory } from "./memory.ts";
+
+/** How an image is made. Give the dimensions that its type has. */
+export interface ImageOptions {
+  /** The type of image. */
+  type: ImageType;
+  /** The pixel format. */
+  format: ImageFormat;
+  /** Pixels in a row. */
+  width: number;
+  /** Rows, for `2D`, `2Darray` and `3D`. */
+  height?: number;
+  /** Slices, for `3D`. */
+  depth?: number;
+  /** Images in the array, for `1Darray` and `2Darray`. */
+  layers?: number;
+  /** What kernels may do with it. Default: `"read_write"`. */
+  access?: Access;
+  /** Pixels to copy in. */
+  data?: ArrayBufferView;
+  /** Bytes from one row of `data` to the next. Default: no padding. */
+  rowPitch?: number;
+  /** Bytes from one slice or layer of `data` to the next. Default: no padding. */
+  slicePitch?: number;
+  /** The storage of a `1Dbuffer`. */
+  buffer?: Buffer;
+}
+
+/** Part of an image, with one number for each dimension of its type. */
+export interface ImageRegion {
+  /** The first pixel. Default: the image's first. */
+  origin?: readonly number[];
+  /** The extent in pixels. Default: the rest of the image. */
+  region?: readonly number[];
+}
+
+/** `cl_image_desc`. Deno runs on 64-bit systems only, so `size_t` and pointers are `ulong`. */
+const IMAGE_DESC = struct({
+  type: "uint",
+  extent: ["ulong", 4],
+  pitches: ["ulong", 2],
+  mipLevels: "uint",
+  samples: "uint",
+  buffer: "ulong",
+});
+
+/** Device memory with a pixel format. */
+export class Image extends Memory {
+  /** The type of image. */
+  readonly type: ImageType;
+  /** The pixel format. */
+  readonly format: Readonly<ImageFormat>;
+  /** What kernels may do with it. */
+  readonly access: Access;
+  /** Its size in pixels along each dimension of its type. */
+  readonly extent: readonly number[];
+
+  /** @internal */
+  constructor(handle: Deno.PointerObject, context: Context, options: ImageOptions) {
+    super(handle, "clReleaseMemObject", context, ...options.buffer ? [options.buffer] : []);
+    this.type = options.type;
+    this.format = { ...options.format };
+    this.access = options.access ?? "read_write";
+    this.extent = IMAGE_TYPES[options.type].dimensions.map((name) => options[name] ?? 1);
+  }
+
+  /** Answers a `clGetImageInfo` query, such as `"width"`. */
+  info<Name extends QueryName<"image">>(name: Name): Answer<"image", Name> {
+    return ask("image", this.handle, name);
+  }
+}
+
+/** The bytes that the driver reads from `data`, by the table of `host_ptr` sizes in the API. */
+function storageSize(options: ImageOptions, [width, ...rest]: number[]): number {
+  const { type, format, rowPitch, slicePitch } = options;
+  const tight = width * (pixelSize(format) ?? MAX_PIXEL_SIZE);
+  const row = whole("rowPitch", rowPitch ?? tight, tight);
+  if (type === "1D" || type === "1Dbuffer") return row;
+  if (type === "2D") return row * rest[0];
+  const slice = type === "1Darray" ? row : row * rest[0];
+  return whole("slicePitch", slicePitch ?? slice, slice) * rest[rest.length - 1];
+}
+
+const OPTION_NAMES: readonly (keyof ImageOptions)[] = [
+  "type",
+  "format",
+  "width",
+  "height",
+  "depth",
+  "layers",
+  "access",
+  "data",
+  "rowPitch",
+  "slicePitch",
+  "buffer",
+];
+
+/** Validates the options and calls `clCreateImage`. */
+export function createImage(context: Context, options: ImageOptions): Image {
+  warnOfUnknownOptions("createImage", options, OPTION_NAMES);
+  const { type, format, width, height = 0, depth = 0, layers = 0, buffer } = options;
+  const { constant, dimensions } = oneOf("an image's type", IMAGE_TYPES, type);
+  const extent = dimensions.map((name) => whole(`a ${type} image's ${name}`, options[name]!, 1));
+  const needed = storageSize(options, extent);
+  if ((type === "1Dbuffer") !== (buffer !== undefined)) {
+    throw new TypeError("a 1Dbuffer image needs a buffer, and no other type takes one");
+  }
+  if (buffer && within(context, buffer, Buffer).size < needed) {
+    throw new RangeError(`the buffer has ${buffer.size} bytes, but the image needs ${needed}`);
+  }
+  const data = options.data ? hostBytes(options.data, needed) : null;
+  const description = IMAGE_DESC.pack({
+    type: constant,
+    extent: [width, height, depth, layers].map(BigInt),
+    pitches: [options.rowPitch ?? 0, options.slicePitch ?? 0].map(BigInt),
+    mipLevels: 0,
+    samples: 0,
+    buffer: Deno.UnsafePointer.value(buffer?.handle ?? null),
+  });
+  const flags = BigInt(accessFlag(options.access) | (data ? CL.MEM_COPY_HOST_PTR : 0));
+  const pair = Uint32Array.of(format.order, format.dataType);
+  const handle = created(
+    "clCreateImage",
+    (status) => opencl().clCreateImage(context.handle, flags, pair, description, data, status),
+  );
+  return new Image(handle, context, options);
+}

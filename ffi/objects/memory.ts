@@ -1,0 +1,157 @@
+import { warnOfUnknownOptions } from "../../base/options.ts";
+import { CL } from "../bindings/constants.ts";
+import { created } from "../bindings/errors.ts";
+import { type Answer, ask, type QueryName } from "../bindings/info.ts";
+import { opencl } from "../bindings/library.ts";
+import { ownerOf, pin } from "../commands/pending_transfers.ts";
+import { checkRange, hostBytes, oneOf, whole } from "../values/bounds.ts";
+import { sizes } from "../values/host.ts";
+import type { Context } from "./context.ts";
+import { ContextResource } from "./context_resource.ts";
+
+/** What kernels may do with a buffer or an image, in the words of OpenCL C. */
+export type Access = "read_only" | "write_only" | "read_write";
+
+const ACCESS: Record<Access, number> = {
+  read_only: CL.MEM_READ_ONLY,
+  write_only: CL.MEM_WRITE_ONLY,
+  read_write: CL.MEM_READ_WRITE,
+};
+
+/** The `cl_mem_flags` bit for an access. */
+export function accessFlag(access: Access = "read_write"): number {
+  return oneOf("access", ACCESS, access);
+}
+
+/** How a buffer is made. */
+export interface BufferOptions {
+  /** What kernels may do with it. Default: `"read_write"`. */
+  access?: Access;
+  /** What the host may do with it. Default: `"read_write"`. */
+  hostAccess?: Access | "none";
+  /** Place it in page-locked host memory (`CL_MEM_ALLOC_HOST_PTR`), to be mapped. */
+  pinned?: boolean;
+  /**
+   * Let the given array be its storage (`CL_MEM_USE_HOST_PTR`). Map the buffer to use that array.
+   * Over the bytes of a mapping or of shared memory, the buffer is released with those at the latest.
+   */
+  inPlace?: boolean;
+}
+
+/** A part of a buffer. Its access is that of the whole, unless it is narrowed. */
+export interface SubBufferOptions extends Pick<BufferOptions, "access" | "hostAccess"> {
+  /** In bytes: a multiple of the device's `memBaseAddrAlign`, which counts bits. Default: 0. */
+  offset?: number;
+  /** In bytes. Default: the rest of the buffer. */
+  size?: number;
+}
+
+const HOST_ACCESS: Record<Access | "none", number> = {
+  read_only: CL.MEM_HOST_READ_ONLY,
+  write_only: CL.MEM_HOST_WRITE_ONLY,
+  read_write: 0,
+  none: CL.MEM_HOST_NO_ACCESS,
+};
+
+const hostAccessFlag = (access: Access | "none" = "read_write"): number =>
+  oneOf("hostAccess", HOST_ACCESS, access);
+
+/** What buffers and images share. */
+export abstract class Memory extends ContextResource {
+  /** Answers a `clGetMemObjectInfo` query, such as `"size"`. */
+  memoryInfo<Name extends QueryName<"memory">>(name: Name): Answer<"memory", Name> {
+    return ask("memory", this.handle, name);
+  }
+
+  /**
+   * Keeps the driver from ever freeing it.
+   * @internal
+   */
+  leak(): void {
+    opencl().clRetainMemObject(this.handle);
+  }
+}
+
+/** Linear device memory. */
+export class Buffer extends Memory {
+  /** The size that was asked for, in bytes. */
+  readonly size: number;
+  /**
+   * The host array that it, or the buffer that it is a part of, lives in.
+   * @internal
+   */
+  readonly storage: Uint8Array | undefined;
+
+  /** @internal */
+  constructor(
+    handle: Deno.PointerObject,
+    context: Context,
+    size: number,
+    { parent, storage }: { parent?: Buffer; storage?: Uint8Array } = {},
+  ) {
+    // Over a mapping's or shared memory's bytes, it must not outlive those.
+    const owner = parent ?? (storage && ownerOf(storage.buffer));
+    super(handle, "clReleaseMemObject", context, ...owner ? [owner] : []);
+    this.size = size;
+    this.storage = storage ?? parent?.storage;
+  }
+
+  /** A buffer that is a part of this one, and is released with it at the latest. */
+  subBuffer(options: SubBufferOptions = {}): Buffer {
+    warnOfUnknownOptions("subBuffer", options, ["offset", "size", "access", "hostAccess"]);
+    const { offset = 0, size = this.size - offset, access, hostAccess } = options;
+    checkRange(offset, size, this.size);
+    const flags = BigInt((access ? accessFlag(access) : 0) | hostAccessFlag(hostAccess));
+    const region = sizes([offset, size]);
+    const handle = created(
+      "clCreateSubBuffer",
+      (status) =>
+        opencl().clCreateSubBuffer(
+          this.handle,
+          flags,
+          CL.BUFFER_CREATE_TYPE_REGION,
+          region,
+          status,
+        ),
+    );
+    return new Buffer(handle, this.context, size, { parent: this });
+  }
+
+  /** @internal */
+  override leak(): void {
+    super.leak();
+    if (this.storage) leaked.add(this.storage);
+  }
+
+  /** @internal */
+  protected override close(): void {
+    // Commands keep a released buffer alive, but not its array.
+    if (this.storage) this.context.root.drainForRelease();
+  }
+}
+
+/** The arrays of buffers that will never be freed. */
+const leaked = new Set<Uint8Array>();
+
+/** Validates the options and calls `clCreateBuffer`. */
+export function createBuffer(
+  context: Context,
+  content: number | ArrayBufferView,
+  options: BufferOptions,
+): Buffer {
+  warnOfUnknownOptions("createBuffer", options, ["access", "hostAccess", "pinned", "inPlace"]);
+  const { access, hostAccess, pinned, inPlace } = options;
+  const data = typeof content === "number" ? null : hostBytes(content);
+  const size = whole("a buffer's size", data?.length ?? content as number, 1);
+  if (inPlace && !data) throw new TypeError("a buffer in place needs an array, not a size");
+  const storage = inPlace ? data! : undefined;
+  if (storage) pin(storage.buffer);
+  const flags = accessFlag(access) | hostAccessFlag(hostAccess) |
+    (pinned ? CL.MEM_ALLOC_HOST_PTR : 0) |
+    (storage ? CL.MEM_USE_HOST_PTR : data ? CL.MEM_COPY_HOST_PTR : 0);
+  const handle = created(
+    "clCreateBuffer",
+    (status) => opencl().clCreateBuffer(context.handle, BigInt(flags), BigInt(size), data, status),
+  );
+  return new Buffer(handle, context, size, { storage });
+}

@@ -1,0 +1,197 @@
+/** Turns JavaScript values into kernel arguments, guided by the parameter that each is for. */
+import { CL } from "../bindings/constants.ts";
+import { OpenCLError } from "../bindings/errors.ts";
+import { opencl } from "../bindings/library.ts";
+import { newer } from "../commands/command.ts";
+import { type ContextResource, within } from "../objects/context_resource.ts";
+import { Image } from "../objects/image.ts";
+import { IMAGE_TYPES } from "../objects/image_format.ts";
+import { type Access, Buffer } from "../objects/memory.ts";
+import type { Resource } from "../objects/resource.ts";
+import { Sampler } from "../objects/sampler.ts";
+import { SharedMemory } from "../objects/shared_memory.ts";
+import { describeValue, hostBytes } from "../values/bounds.ts";
+import { numeric, store } from "../values/scalars.ts";
+import type { Kernel } from "./kernel.ts";
+
+/**
+ * A kernel argument. A number is converted to the parameter's type, and an array to its vector type.
+ * `{ local: bytes }` reserves local memory, and `null` is a null pointer. A struct, or a type behind
+ * a `typedef`, takes its bytes as a typed array. So does a number, where the driver has not kept the
+ * parameters' types, as it need not for a binary or for SPIR-V.
+ */
+export type Argument =
+  | Buffer
+  | SharedMemory
+  | Image
+  | Sampler
+  | number
+  | bigint
+  | readonly (number | bigint)[]
+  | ArrayBufferView
+  | { readonly local: number }
+  | null;
+
+/** A parameter as `clGetKernelArgInfo` describes it. */
+interface Parameter {
+  index: number;
+  name: string;
+  type: string;
+  /** What `type` stands for, if it is a `typedef` that the source shows; else `type` itself. */
+  underlying: string;
+  space: number;
+  access: number;
+}
+
+/** Sets one parameter. It is made once, so that a launch only checks and calls. */
+export interface Binder {
+  readonly name: string;
+  /** Whether its value is `{ local: bytes }`. */
+  readonly isLocal: boolean;
+  set(kernel: Deno.PointerObject, value: Argument): void;
+}
+
+const IMAGE_ACCESS: Record<number, Access> = {
+  [CL.KERNEL_ARG_ACCESS_READ_ONLY]: "read_only",
+  [CL.KERNEL_ARG_ACCESS_WRITE_ONLY]: "write_only",
+  [CL.KERNEL_ARG_ACCESS_READ_WRITE]: "read_write",
+};
+
+function fitsImage(image: Image, type: string, access: Access): boolean {
+  // A typedef in a header hides the image's type, and then only the driver can tell.
+  const named = type.match(/^image\dd(_array|_buffer)?/)?.[0];
+  return (!named || named === IMAGE_TYPES[image.type].inKernel) &&
+    (image.access === access || image.access === "read_write");
+}
+
+/** The live sampler that a value is, or whose handle it holds as bytes. */
+function samplerOf(value: Argument, owner: Resource): Sampler | undefined {
+  if (value instanceof Sampler) return value;
+  if (!ArrayBuffer.isView(value)) return undefined;
+  if (owner instanceof Sampler) {
+    return owner.address.join() === hostBytes(value).join() ? owner : undefined;
+  }
+  return owner.dependents.map((made) => samplerOf(value, made)).find(Boolean);
+}
+
+/** The binder for one parameter of `kernel`. */
+export function binder(kernel: Kernel, parameter: Parameter): Binder {
+  const { index, name, type, underlying, space, access } = parameter;
+  const { clSetKernelArg } = opencl();
+  const { root, device } = kernel.context;
+  const isLocal = space === CL.KERNEL_ARG_ADDRESS_LOCAL;
+  const label = `argument ${index} of ${kernel.name} (${type} ${name})`;
+
+  function pass(handle: Deno.PointerObject, size: bigint, bytes: BufferSource | null): void {
+    const status = clSetKernelArg(handle, index, size, bytes);
+    if (status !== CL.SUCCESS) throw new OpenCLError("clSetKernelArg", status, ` for ${label}`);
+  }
+  function passObject(handle: Deno.PointerObject, object: ContextResource): void {
+    const { native } = object;
+    if (!native.handle) throw new TypeError(`${label} is used after release`);
+    if (object.context.root !== root) throw new TypeError(`${label} belongs to another context`);
+    pass(handle, 8n, native.address ?? object.address);
+  }
+  function passShared(handle: Deno.PointerObject, memory: SharedMemory): void {
+    const call = "clSetKernelArgSVMPointer";
+    const status = newer(call)(handle, index, within(kernel.context, memory, SharedMemory).handle);
+    if (status !== CL.SUCCESS) throw new OpenCLError(call, status, ` for ${label}`);
+  }
+  function refuse(wanted: string, value: Argument): never {
+    const got = value instanceof Image
+      ? `a ${value.access} ${value.type} Image`
+      : describeValue(value);
+    throw new TypeError(`${label} needs ${wanted}, but got ${got}`);
+  }
+
+  function setter(): Binder["set"] {
+    if (isLocal) {
+      const room = device.info("localMemSize");
+      return (handle, value) => {
+        const size = (value as { local?: number } | null)?.local ?? 0;
+        if (Number.isInteger(size) && size > 0 && size <= room) pass(handle, BigInt(size), null);
+        else refuse(`{ local: bytes }, from 1 to ${room}`, value);
+      };
+    }
+    if (underlying === "sampler_t") {
+      if (type !== underlying && device.platform.info("name") === "Portable Computing Language") {
+        throw new TypeError(
+          `${label} would crash PoCL, which takes it for a buffer; write sampler_t`,
+        );
+      }
+      return (handle, value) =>
+        passObject(handle, samplerOf(value, root) ?? refuse("a Sampler", value));
+    }
+    const imageAccess = type.endsWith("*") ? undefined : IMAGE_ACCESS[access];
+    if (imageAccess) {
+      return (handle, value) =>
+        value instanceof Image && fitsImage(value, underlying, imageAccess)
+          ? passObject(handle, value)
+          : refuse(`a ${imageAccess} Image of that type`, value);
+    }
+    if (space !== CL.KERNEL_ARG_ADDRESS_PRIVATE) {
+      return (handle, value) => {
+        if (value instanceof Buffer) passObject(handle, value);
+        else if (value === null) pass(handle, 8n, null);
+        else if (value instanceof SharedMemory) passShared(handle, value);
+        else refuse("a Buffer", value);
+      };
+    }
+    const known = numeric(type);
+    if (!known) {
+      const size = numeric(underlying)?.size;
+      return (handle, value) =>
+        ArrayBuffer.isView(value) && value.byteLength === (size ?? value.byteLength)
+          ? pass(handle, BigInt(value.byteLength), hostBytes(value))
+          : refuse(`its ${size ? `${size} ` : ""}bytes as a typed array`, value);
+    }
+    const view = new DataView(new ArrayBuffer(known.size));
+    const bytes = new Uint8Array(view.buffer);
+    const size = BigInt(known.size);
+    const wanted = known.lanes === 1 ? "a number" : `an array of ${known.lanes} numbers`;
+    // Most scalars are the same from one launch to the next, and are then stored already.
+    let stored: Argument | undefined;
+    return (handle, value) => {
+      if (typeof value !== "number" || !Object.is(value, stored)) {
+        if (!store(known, view, 0, value)) refuse(`${wanted} that ${type} can hold`, value);
+        stored = value;
+      }
+      pass(handle, size, bytes);
+    };
+  }
+
+  return { name, isLocal, set: setter() };
+}
+
+/** The parameter that a value would be right for. */
+function parameterFor(value: Argument): Pick<Parameter, "type" | "space" | "access"> {
+  const plain = {
+    type: "unknown",
+    space: CL.KERNEL_ARG_ADDRESS_PRIVATE,
+    access: CL.KERNEL_ARG_ACCESS_NONE,
+  };
+  if (value instanceof Sampler) return { ...plain, type: "sampler_t" };
+  if (value instanceof Image) {
+    const access = value.access === "write_only" ? "WRITE_ONLY" : "READ_ONLY";
+    return { ...plain, access: CL[`KERNEL_ARG_ACCESS_${access}`] };
+  }
+  if (value === null || value instanceof Buffer || value instanceof SharedMemory) {
+    return { ...plain, space: CL.KERNEL_ARG_ADDRESS_GLOBAL };
+  }
+  return typeof value === "object" && "local" in value
+    ? { ...plain, space: CL.KERNEL_ARG_ADDRESS_LOCAL }
+    : plain;
+}
+
+/** The binder for a parameter of which the driver says nothing. It goes by the kind of each value. */
+export function blindBinder(kernel: Kernel, index: number): Binder {
+  const name = `argument${index}`;
+  return {
+    name,
+    isLocal: false,
+    set(handle, value): void {
+      const parameter = parameterFor(value);
+      binder(kernel, { ...parameter, index, name, underlying: parameter.type }).set(handle, value);
+    },
+  };
+}

@@ -1,0 +1,184 @@
+/** The ways to a program: from source, in one step or two, from a binary, and from SPIR-V. */
+import { warnOfUnknownOptions } from "../../base/options.ts";
+import { CL } from "../bindings/constants.ts";
+import { BuildError, created, OpenCLError } from "../bindings/errors.ts";
+import { opencl } from "../bindings/library.ts";
+import { newer } from "../commands/command.ts";
+import { keepingSignalHandlers } from "../linux/signals.ts";
+import type { Context } from "../objects/context.ts";
+import { within } from "../objects/context_resource.ts";
+import { addresses } from "../objects/resource.ts";
+import { hostBytes } from "../values/bounds.ts";
+import { cString, sizes } from "../values/host.ts";
+import { Program } from "./program.ts";
+import { typedefsOf } from "./typedefs.ts";
+
+/** How source is compiled. */
+export interface BuildOptions {
+  /** Options for the compiler. */
+  flags?: string;
+  /** Macros, each with one line of text or a number. True and false become 1 and 0. */
+  defines?: Readonly<Record<string, string | number | bigint | boolean>>;
+}
+
+/** How source is compiled, to be linked later. */
+export interface CompileOptions extends BuildOptions {
+  /** The text of headers, by the name that `#include` gives them. */
+  headers?: Readonly<Record<string, string>>;
+}
+
+/** Memory that the driver is reading through a bare pointer, which keeps nothing alive. */
+const inUse = new Set<readonly Uint8Array[]>();
+
+/** Makes a call that takes an array of pointers to arrays. */
+function withPointersTo<T>(
+  arrays: readonly Uint8Array<ArrayBuffer>[],
+  call: (list: BufferSource | null) => T,
+): T {
+  inUse.add(arrays);
+  try {
+    return call(arrays.length > 0 ? addresses(...arrays.map(Deno.UnsafePointer.of)) : null);
+  } finally {
+    inUse.delete(arrays);
+  }
+}
+
+/** As lines of source, since drivers differ in how they split and unquote `-D` options. */
+function withDefines(source: string, defines: BuildOptions["defines"] = {}): string {
+  const lines = Object.entries(defines).map(([name, value]) => {
+    const text = String(typeof value === "boolean" ? Number(value) : value);
+    if (/^[a-z_]\w*$/i.test(name) && !/[\n\r\0]|\\$/.test(text)) return `#define ${name} ${text}\n`;
+    throw new TypeError(`a define needs a name and one line, not ${JSON.stringify([name, text])}`);
+  });
+  return lines.length > 0 ? `${lines.join("")}#line 1\n${source}` : source;
+}
+
+/** A program that is not compiled yet. */
+export function fromSource(context: Context, source: string): Program {
+  const handle = withPointersTo([cString(source)], (list) =>
+    created(
+      "clCreateProgramWithSource",
+      (status) => opencl().clCreateProgramWithSource(context.handle, 1, list, null, status),
+    ));
+  return new Program(handle, context, typedefsOf(source));
+}
+
+function optionsOf(flags: string = ""): Uint8Array<ArrayBuffer> {
+  // PoCL reads past the end of the flags for the missing operand.
+  const dangling = flags.match(/(?:^|\s)(-[DI])\s*$/)?.[1];
+  if (dangling) throw new BuildError(CL.INVALID_BUILD_OPTIONS, `${dangling} needs an operand`);
+  // Arguments are checked against the parameters' types, which drivers keep only on request.
+  return cString(`-cl-kernel-arg-info ${flags}`.trim());
+}
+
+const devicesOf = ({ devices }: Context): [number, BufferSource] => [
+  devices.length,
+  addresses(...devices.map(({ usable }) => usable)),
+];
+
+/** Returns the program, or releases it and throws with its log. */
+function checked(program: Program, call: string, status: number): Program {
+  if (status === CL.SUCCESS) return program;
+  using failed = program;
+  throw new BuildError(status, failed.log, call);
+}
+
+function built(flags: string | undefined, create: () => Program): Program {
+  const options = optionsOf(flags);
+  const program = create();
+  const status = keepingSignalHandlers(() =>
+    opencl().clBuildProgram(program.handle, ...devicesOf(program.context), options, null, null)
+  );
+  return checked(program, "clBuildProgram", status);
+}
+
+export function buildSource(context: Context, source: string, options: BuildOptions): Program {
+  warnOfUnknownOptions("build", options, ["flags", "defines"]);
+  return built(options.flags, () => fromSource(context, withDefines(source, options.defines)));
+}
+
+export function buildBinary(
+  context: Context,
+  binaries: readonly ArrayBufferView[],
+  flags?: string,
+): Program {
+  const { length } = context.devices;
+  if (binaries.length !== length) {
+    throw new RangeError(`each of the context's ${length} devices needs one binary`);
+  }
+  const arrays = binaries.map((binary) => hostBytes(binary));
+  const lengths = sizes(arrays.map((array) => array.length));
+  const create = (list: BufferSource | null): Deno.PointerObject =>
+    created(
+      "clCreateProgramWithBinary",
+      (status) =>
+        opencl().clCreateProgramWithBinary(
+          context.handle,
+          ...devicesOf(context),
+          lengths,
+          list,
+          null,
+          status,
+        ),
+    );
+  return built(flags, () => new Program(withPointersTo(arrays, create), context));
+}
+
+export function buildSpirv(context: Context, module: ArrayBufferView, flags?: string): Program {
+  const call = "clCreateProgramWithIL";
+  // The loader would jump through a null pointer for a driver that lacks the call.
+  if (context.device.version < 2.1) {
+    throw new OpenCLError(call, CL.INVALID_OPERATION, ": it needs OpenCL 2.1");
+  }
+  const bytes = hostBytes(module);
+  const create = (status: BufferSource): Deno.PointerValue =>
+    newer(call)(context.handle, bytes, BigInt(bytes.length), status);
+  return built(flags, () => new Program(created(call, create), context));
+}
+
+export function compile(context: Context, source: string, options: CompileOptions): Program {
+  warnOfUnknownOptions("compile", options, ["flags", "defines", "headers"]);
+  const { headers = {} } = options;
+  const flags = optionsOf(options.flags);
+  using scope = context.scope();
+  const included = Object.values(headers).map((text) => fromSource(scope, text).handle);
+  const list = included.length > 0 ? addresses(...included) : null;
+  const program = fromSource(context, withDefines(source, options.defines));
+  const status = withPointersTo(
+    Object.keys(headers).map(cString),
+    (names) =>
+      keepingSignalHandlers(() =>
+        opencl().clCompileProgram(
+          program.handle,
+          ...devicesOf(context),
+          flags,
+          included.length,
+          list,
+          names,
+          null,
+          null,
+        )
+      ),
+  );
+  return checked(program, "clCompileProgram", status);
+}
+
+export function link(context: Context, parts: readonly Program[], flags: string = ""): Program {
+  const list = addresses(...parts.map((part) => within(context, part, Program).handle));
+  const status = new Int32Array(1);
+  const handle = keepingSignalHandlers(() =>
+    opencl().clLinkProgram(
+      context.handle,
+      ...devicesOf(context),
+      cString(flags),
+      parts.length,
+      list,
+      null,
+      null,
+      status,
+    )
+  );
+  if (!handle) throw new BuildError(status[0], "", "clLinkProgram");
+  const typedefs = new Map(parts.flatMap((part) => [...part.typedefs]));
+  return checked(new Program(handle, context, typedefs), "clLinkProgram", status[0]);
+}

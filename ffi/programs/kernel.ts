@@ -1,0 +1,156 @@
+import { CL } from "../bindings/constants.ts";
+import { checkStatus, OpenCLError } from "../bindings/errors.ts";
+import { extensionFunction } from "../bindings/extensions.ts";
+import { type Answer, ask, query, type QueryName } from "../bindings/info.ts";
+import { opencl } from "../bindings/library.ts";
+import { newer } from "../commands/command.ts";
+import type { Device } from "../devices/device.ts";
+import type { Context } from "../objects/context.ts";
+import { ContextResource, within } from "../objects/context_resource.ts";
+import { addresses } from "../objects/resource.ts";
+import { SharedMemory } from "../objects/shared_memory.ts";
+import { describeValue } from "../values/bounds.ts";
+import { sizes } from "../values/host.ts";
+import { type Argument, type Binder, binder, blindBinder } from "./arguments.ts";
+
+/** A kernel function, to be launched by {@linkcode Queue.run}. */
+export class Kernel extends ContextResource {
+  /** Its name in the source. */
+  readonly name: string;
+  readonly #typedefs: ReadonlyMap<string, string>;
+  #binders: Binder[] | undefined;
+  /** The local memory that its own variables leave for arguments. */
+  #localRoom = 0;
+
+  /** @internal */
+  constructor(
+    handle: Deno.PointerObject,
+    context: Context,
+    name: string,
+    typedefs: ReadonlyMap<string, string>,
+  ) {
+    super(handle, "clReleaseKernel", context);
+    this.name = name;
+    this.#typedefs = typedefs;
+  }
+
+  /** Answers a `clGetKernelWorkGroupInfo` query, such as `"workGroupSize"`. */
+  info<Name extends QueryName<"workGroup">>(
+    name: Name,
+    device: Device = this.context.device,
+  ): Answer<"workGroup", Name> {
+    const { clGetKernelWorkGroupInfo: get } = opencl();
+    const call = "clGetKernelWorkGroupInfo";
+    return query("workGroup", name, call, (...rest) => get(this.handle, device.usable, ...rest));
+  }
+
+  /** Answers a `clGetKernelInfo` query, such as `"numArgs"`. */
+  kernelInfo<Name extends QueryName<"kernel">>(name: Name): Answer<"kernel", Name> {
+    return ask("kernel", this.handle, name);
+  }
+
+  /** Answers a `clGetKernelArgInfo` query, such as `"type"`. */
+  argumentInfo<Name extends QueryName<"argument">>(
+    index: number,
+    name: Name,
+  ): Answer<"argument", Name> {
+    const { clGetKernelArgInfo: get } = opencl();
+    return query(
+      "argument",
+      name,
+      "clGetKernelArgInfo",
+      (...rest) => get(this.handle, index, ...rest),
+    );
+  }
+
+  /** Answers a `clGetKernelSubGroupInfo` query. `input` is the local size or the count that it is about. */
+  subGroupInfo<Name extends QueryName<"subGroup">>(
+    name: Name,
+    input: readonly number[] = [],
+  ): Answer<"subGroup", Name> {
+    const { device } = this.context;
+    const isCore = device.version >= 2.1;
+    const call = isCore ? "clGetKernelSubGroupInfo" : "clGetKernelSubGroupInfoKHR";
+    const get = isCore
+      ? newer("clGetKernelSubGroupInfo")
+      : extensionFunction(device.platform, "clGetKernelSubGroupInfoKHR");
+    if (!get || !(isCore || device.has("cl_khr_subgroups"))) {
+      throw new OpenCLError(
+        call,
+        CL.INVALID_OPERATION,
+        ": it needs OpenCL 2.1 or cl_khr_subgroups",
+      );
+    }
+    const given = [BigInt(8 * input.length), input.length > 0 ? sizes(input) : null] as const;
+    return query(
+      "subGroup",
+      name,
+      call,
+      (constant, ...rest) => get(this.handle, device.usable, constant, ...given, ...rest),
+    );
+  }
+
+  /** Names the shared memory that it reaches through pointers, rather than as an argument. */
+  reaches(memories: readonly SharedMemory[]): void {
+    const list = addresses(
+      ...memories.map((each) => within(this.context, each, SharedMemory).handle),
+    );
+    const call = "clSetKernelExecInfo";
+    checkStatus(
+      call,
+      newer(call)(this.handle, CL.KERNEL_EXEC_INFO_SVM_PTRS, BigInt(list.length), list),
+    );
+  }
+
+  /**
+   * Checks and sets every argument, and returns the handle to launch.
+   * @internal
+   */
+  bind(values: readonly Argument[]): Deno.PointerObject {
+    const handle = this.native.handle ?? this.handle;
+    const binders = this.#binders ??= this.#inspect();
+    if (!Array.isArray(values) || values.length !== binders.length) {
+      const names = binders.map(({ name }) => name).join(", ");
+      throw new TypeError(
+        `${this.name}(${names}) takes ${binders.length} arguments, but got ${
+          describeValue(values)
+        }`,
+      );
+    }
+    let local = 0;
+    for (let index = 0; index < binders.length; index++) {
+      binders[index].set(handle, values[index]);
+      if (binders[index].isLocal) local += (values[index] as { local: number }).local;
+    }
+    // The spec promises an error for this, but PoCL aborts.
+    if (local > this.#localRoom) {
+      throw new RangeError(
+        `${this.name} has ${this.#localRoom} bytes for local arguments, not ${local}`,
+      );
+    }
+    return handle;
+  }
+
+  #inspect(): Binder[] {
+    this.#localRoom = Math.max(
+      0,
+      this.context.device.info("localMemSize") - this.info("localMemSize"),
+    );
+    return Array.from({ length: this.kernelInfo("numArgs") }, (_, index) => {
+      try {
+        const type = this.argumentInfo(index, "type");
+        return binder(this, {
+          index,
+          name: this.argumentInfo(index, "name"),
+          type,
+          underlying: this.#typedefs.get(type) ?? type,
+          space: this.argumentInfo(index, "space"),
+          access: this.argumentInfo(index, "access"),
+        });
+      } catch (error) {
+        if ((error as OpenCLError).code !== CL.KERNEL_ARG_INFO_NOT_AVAILABLE) throw error;
+        return blindBinder(this, index);
+      }
+    });
+  }
+}
