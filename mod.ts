@@ -100,7 +100,7 @@ export type {
 
 // Declaring cases, and what comes of them.
 export { check, measure, suite, tune } from "./runner/mod.ts";
-export { expectClose, type Tolerance } from "./suites/kit/expect.ts";
+export { expectClose, type Tolerance } from "./suites/kit/checks/expect.ts";
 export type {
   Accuracy,
   Awaitable,
@@ -145,7 +145,7 @@ export {
   oneOf,
   rounded,
   ulps,
-} from "./suites/kit/accuracy.ts";
+} from "./suites/kit/numbers/accuracy.ts";
 export { expression } from "./suites/kit/expression/mod.ts";
 export {
   type AnyRow,
@@ -156,8 +156,8 @@ export {
   row,
   type RowOptions,
 } from "./suites/kit/expression/row.ts";
-export type { Real, Rounding } from "./suites/kit/real.ts";
-export type { Traits } from "./suites/kit/traits.ts";
+export type { Real, Rounding } from "./suites/kit/numbers/real.ts";
+export type { Traits } from "./suites/kit/numbers/traits.ts";
 export {
   FLOATS,
   type FloatType,
@@ -167,7 +167,7 @@ export {
   type TypeBase,
   TYPES,
   type Value,
-} from "./suites/kit/types.ts";
+} from "./suites/kit/numbers/types.ts";
 
 // Running them.
 export { type BenchOptions, registerBenches } from "./library/benches.ts";

@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { SubcaseFailures } from "../runner/cases/subcase_failures.ts";
 import { EXPRESSIONS, overloadsIn } from "../testing/rows.ts";
-import { allows, bestResult, errorOf, lastAllowed, nearMiss } from "./kit/accuracy.ts";
 import { Assessment } from "./kit/expression/assessment.ts";
 import { Columns, GUARD } from "./kit/expression/columns.ts";
 import { Table } from "./kit/expression/table.ts";
+import { allows, bestResult, errorOf, lastAllowed, nearMiss } from "./kit/numbers/accuracy.ts";
 
 const SAMPLE = 48;
 

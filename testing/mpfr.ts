@@ -1,5 +1,5 @@
 /** MPFR, the judge of clbench's own reference functions. It works to 2,400 bits, which hold any sum. */
-import type { Real } from "../suites/kit/real.ts";
+import type { Real } from "../suites/kit/numbers/real.ts";
 
 const ROUND_TO_NEAREST = 0;
 const KINDS = { number: "buffer", long: "i64", double: "f64" } as const;

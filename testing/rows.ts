@@ -4,7 +4,7 @@ import { Judge } from "../suites/kit/expression/judge.ts";
 import type { ExpressionCase } from "../suites/kit/expression/mod.ts";
 import { listTuples } from "../suites/kit/expression/tuples.ts";
 import { overloadsOf } from "../suites/kit/expression/variants.ts";
-import { traitsOf } from "../suites/kit/traits.ts";
+import { traitsOf } from "../suites/kit/numbers/traits.ts";
 import { suites } from "../suites/mod.ts";
 
 export const EXPRESSIONS = Object.values(suites).flatMap(({ name, cases }) =>

@@ -1,11 +1,11 @@
 /** Filling a device's memory with patterns, and reading them back. */
 import { type Buffer, memoryGauge, OpenCLError } from "../../ffi/mod.ts";
 import { type Fixture, GiB, isOutOfMemory, KiB, MiB } from "../../runner/mod.ts";
-import { expectValue } from "../kit/expect.ts";
-import { limit } from "../kit/limits.ts";
-import { MIX, mix } from "../kit/pattern.ts";
-import { slowDeviceByteLimit } from "../kit/sizing.ts";
-import { groupSize, powerOfTwo } from "../kit/tally.ts";
+import { expectValue } from "../kit/checks/expect.ts";
+import { limit } from "../kit/device/limits.ts";
+import { slowDeviceByteLimit } from "../kit/device/sizing.ts";
+import { MIX, mix } from "../kit/patterns/pattern.ts";
+import { groupSize, powerOfTwo } from "../kit/patterns/tally.ts";
 import { type Fault, MemoryErrors } from "./errors.ts";
 
 /** The word at a place `i`, in OpenCL C and on the host. */

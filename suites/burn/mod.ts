@@ -11,9 +11,9 @@ import {
   verdictOf,
   type Workload,
 } from "../../runner/mod.ts";
-import { DRIFT } from "../kit/figures.ts";
-import { workingSet } from "../kit/sizing.ts";
-import { duplex } from "../kit/transfers.ts";
+import { workingSet } from "../kit/device/sizing.ts";
+import { DRIFT } from "../kit/measurements/figures.ts";
+import { duplex } from "../kit/measurements/transfers.ts";
 import { multiplyAdds } from "../performance/compute.ts";
 import { MemoryTest } from "./memory.ts";
 import { HealthRecord, LoadRecord } from "./records.ts";

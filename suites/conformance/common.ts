@@ -1,15 +1,22 @@
 /** OpenCL C, "Common Functions". */
 import type { Suite } from "../../runner/mod.ts";
-import { absolute, anything, anyZero, exactly, type Expectation, ulps } from "../kit/accuracy.ts";
-import { divide, multiply } from "../kit/arithmetic.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { PI } from "../kit/constants.ts";
 import { type AnyRow, inBatches, row, tableOf, withScalars } from "../kit/expression/mod.ts";
-import { floatScreen, realInC } from "../kit/float_screens.ts";
-import { anyMagnitude, times, uniform } from "../kit/inputs.ts";
-import type { Real } from "../kit/real.ts";
-import type { Traits } from "../kit/traits.ts";
-import { FLOATS, type FloatType, TYPES } from "../kit/types.ts";
+import {
+  absolute,
+  anything,
+  anyZero,
+  exactly,
+  type Expectation,
+  ulps,
+} from "../kit/numbers/accuracy.ts";
+import { divide, multiply } from "../kit/numbers/arithmetic.ts";
+import { PI } from "../kit/numbers/constants.ts";
+import { floatScreen, realInC } from "../kit/numbers/float_screens.ts";
+import { anyMagnitude, times, uniform } from "../kit/numbers/inputs.ts";
+import type { Real } from "../kit/numbers/real.ts";
+import type { Traits } from "../kit/numbers/traits.ts";
+import { FLOATS, type FloatType, TYPES } from "../kit/numbers/types.ts";
 
 /** Zeros of either sign are 0 ulp apart, and no rule tells these functions which to choose. */
 const chosen = (value: number): Expectation => value === 0 ? anyZero : exactly(value);

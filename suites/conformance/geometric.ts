@@ -1,6 +1,8 @@
 /** OpenCL C, "Geometric Functions", with the limits of "Relative Error as ULPs". */
 import type { Device } from "../../ffi/mod.ts";
 import type { Random, Suite } from "../../runner/mod.ts";
+import { builtInSuite } from "../kit/built_in.ts";
+import { inBatches, row, tableOf } from "../kit/expression/mod.ts";
 import {
   absolute,
   anything,
@@ -9,14 +11,19 @@ import {
   type Expectation,
   recommended,
   ulps,
-} from "../kit/accuracy.ts";
-import { add, divide, type Finite, multiply, squareRoot, subtract } from "../kit/arithmetic.ts";
-import { builtInSuite } from "../kit/built_in.ts";
-import { inBatches, row, tableOf } from "../kit/expression/mod.ts";
-import { anyMagnitude, pick, times } from "../kit/inputs.ts";
-import { type Real, real } from "../kit/real.ts";
-import type { Traits } from "../kit/traits.ts";
-import { FLOATS, type FloatType, neighbour, TYPES } from "../kit/types.ts";
+} from "../kit/numbers/accuracy.ts";
+import {
+  add,
+  divide,
+  type Finite,
+  multiply,
+  squareRoot,
+  subtract,
+} from "../kit/numbers/arithmetic.ts";
+import { anyMagnitude, pick, times } from "../kit/numbers/inputs.ts";
+import { type Real, real } from "../kit/numbers/real.ts";
+import type { Traits } from "../kit/numbers/traits.ts";
+import { FLOATS, type FloatType, neighbour, TYPES } from "../kit/numbers/types.ts";
 
 /** In ulps, for vectors of `n` lanes, by the type's name. */
 type Limits = Readonly<Record<string, (n: number) => number>>;

@@ -13,13 +13,13 @@ import {
   tolerance,
 } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { failValue } from "../kit/expect.ts";
-import { plus } from "../kit/pattern.ts";
-import { paintBlock, verifyBlock } from "../kit/relay.ts";
-import { workingSet } from "../kit/sizing.ts";
-import { launchShape, TALLY } from "../kit/tally.ts";
-import { pinned } from "../kit/transfers.ts";
-import { WrongValues } from "../kit/wrong_values.ts";
+import { failValue } from "../kit/checks/expect.ts";
+import { WrongValues } from "../kit/checks/wrong_values.ts";
+import { workingSet } from "../kit/device/sizing.ts";
+import { pinned } from "../kit/measurements/transfers.ts";
+import { plus } from "../kit/patterns/pattern.ts";
+import { paintBlock, verifyBlock } from "../kit/patterns/relay.ts";
+import { launchShape, TALLY } from "../kit/patterns/tally.ts";
 
 /** A command that had not completed when `clFinish` returned. */
 export interface UnfinishedEvidence extends Evidence {

@@ -1,6 +1,5 @@
 /** OpenCL C, "Relational Functions", and the relational operators for floating-point types. */
 import type { Random, Suite } from "../../runner/mod.ts";
-import { exactly } from "../kit/accuracy.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import {
   type AnyRow,
@@ -10,7 +9,8 @@ import {
   truthRows,
   VECTOR_WIDTHS,
 } from "../kit/expression/mod.ts";
-import { anyMagnitude, times } from "../kit/inputs.ts";
+import { exactly } from "../kit/numbers/accuracy.ts";
+import { anyMagnitude, times } from "../kit/numbers/inputs.ts";
 import {
   BIT_PATTERNS,
   FLOATS,
@@ -19,7 +19,7 @@ import {
   type IntegerType,
   neighbour,
   toBits,
-} from "../kit/types.ts";
+} from "../kit/numbers/types.ts";
 
 function nearlyEqual(type: FloatType, random: Random): number[][] {
   return times(192, (n) => {

@@ -1,24 +1,24 @@
 /** OpenCL C, "Sub-Group Functions". */
 import type { Device } from "../../ffi/mod.ts";
 import { check, type Fixture, type Suite } from "../../runner/mod.ts";
-import { roomFor } from "../kit/buffers.ts";
 import { builtInSuite } from "../kit/built_in.ts";
+import { roomFor } from "../kit/checks/buffers.ts";
 import {
   type Collective,
   type Collectives,
   collectiveSubcases,
   coreCollectives,
-} from "../kit/collectives.ts";
-import { expectThat, expectValue, expectValues } from "../kit/expect.ts";
-import { indices, times } from "../kit/inputs.ts";
+} from "../kit/checks/collectives.ts";
+import { expectThat, expectValue, expectValues } from "../kit/checks/expect.ts";
 import {
   enableSubGroups,
   languageFlag,
   needsExtension,
   needsFeature,
-} from "../kit/requirements.ts";
-import { groupSize } from "../kit/tally.ts";
-import { TYPES, type Value } from "../kit/types.ts";
+} from "../kit/device/requirements.ts";
+import { indices, times } from "../kit/numbers/inputs.ts";
+import { TYPES, type Value } from "../kit/numbers/types.ts";
+import { groupSize } from "../kit/patterns/tally.ts";
 
 const IDS = `
   kernel void ids(global uint8 *out, local uint *room) {

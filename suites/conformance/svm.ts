@@ -2,9 +2,9 @@
 import type { Device, SharedMemory } from "../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { expectValue, expectValues, skipFor } from "../kit/expect.ts";
-import { randomBytes, times } from "../kit/inputs.ts";
-import { needsSharedMemory } from "../kit/requirements.ts";
+import { expectValue, expectValues, skipFor } from "../kit/checks/expect.ts";
+import { needsSharedMemory } from "../kit/device/requirements.ts";
+import { randomBytes, times } from "../kit/numbers/inputs.ts";
 import { KINDS } from "./buffers/commands.ts";
 import { directedSubcases, sequenceSubcases } from "./buffers/sequences.ts";
 

@@ -1,7 +1,7 @@
 /** What several drivers get wrong alike. Each driver's file gives these an id of its own. */
 import { isInBox } from "../conformance/pixels/picture.ts";
+import { type FloatType, neighbour } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
-import { type FloatType, neighbour } from "../kit/types.ts";
 import type { Bug } from "./bug.ts";
 import { channel, floatResult, gives, isWrongZero } from "./symptoms.ts";
 

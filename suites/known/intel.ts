@@ -1,6 +1,6 @@
 /** Known bugs of Intel's CPU runtime. */
+import type { FloatType } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
-import type { FloatType } from "../kit/types.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
   EDGE_CASES,

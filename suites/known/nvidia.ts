@@ -1,7 +1,7 @@
 /** Known bugs of NVIDIA's driver. */
 import { isInBox } from "../conformance/pixels/picture.ts";
+import { type FloatType, TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
-import { type FloatType, TYPES } from "../kit/types.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
   EDGE_CASES,

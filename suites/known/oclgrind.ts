@@ -1,6 +1,6 @@
 /** Known bugs of Oclgrind. Its built-ins are in `src/core/WorkItemBuiltins.cpp`, and call the C library. */
+import { type FloatType, fromBits, isSubnormal, toBits, TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
-import { type FloatType, fromBits, isSubnormal, toBits, TYPES } from "../kit/types.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
   EDGE_CASES,

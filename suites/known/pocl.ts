@@ -1,6 +1,6 @@
 /** Known bugs of PoCL's CPU device. Paths are those of its `lib/kernel`. */
+import { type FloatType, isSubnormal, TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
-import { type FloatType, isSubnormal, TYPES } from "../kit/types.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
   EDGE_CASES,

@@ -3,10 +3,10 @@ import type { BuildEvidence, DeathEvidence, Evidence, StatusEvidence } from "../
 import type { ChannelEvidence } from "../conformance/pixels/picture.ts";
 import type { ComponentEvidence } from "../conformance/pixels/read.ts";
 import type { UnfinishedEvidence } from "../conformance/queue.ts";
-import type { ValueEvidence } from "../kit/expect.ts";
+import type { ValueEvidence } from "../kit/checks/expect.ts";
 import type { ResultEvidence } from "../kit/expression/assessment.ts";
 import type { StrayWriteEvidence } from "../kit/expression/launch.ts";
-import type { IntegerType } from "../kit/types.ts";
+import type { IntegerType } from "../kit/numbers/types.ts";
 
 /** Whether something that went wrong is what a bug does. */
 export type Symptom = (evidence: Evidence) => boolean;

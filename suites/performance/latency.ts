@@ -1,8 +1,8 @@
 import { measure, needsCompiler, type Suite, type Workload } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { expectValue } from "../kit/expect.ts";
-import { DRIFT } from "../kit/figures.ts";
-import { DIRECTIONS } from "../kit/transfers.ts";
+import { expectValue } from "../kit/checks/expect.ts";
+import { DRIFT } from "../kit/measurements/figures.ts";
+import { DIRECTIONS } from "../kit/measurements/transfers.ts";
 import { memory } from "./chase.ts";
 
 /** Calls in one sample: enough to time, and few on a slow device. */

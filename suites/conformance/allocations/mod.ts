@@ -9,11 +9,11 @@ import {
   type Suite,
 } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { limit } from "../../kit/limits.ts";
-import { paintHost } from "../../kit/pattern.ts";
-import { needsImages } from "../../kit/requirements.ts";
-import { slowDeviceByteLimit } from "../../kit/sizing.ts";
-import { pinned } from "../../kit/transfers.ts";
+import { limit } from "../../kit/device/limits.ts";
+import { needsImages } from "../../kit/device/requirements.ts";
+import { slowDeviceByteLimit } from "../../kit/device/sizing.ts";
+import { pinned } from "../../kit/measurements/transfers.ts";
+import { paintHost } from "../../kit/patterns/pattern.ts";
 import {
   type Allocation,
   buffers,

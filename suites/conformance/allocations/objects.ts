@@ -1,9 +1,9 @@
 /** The three kinds of object that `allocations` fills and checks, one stretch at a time. */
 import { CL, type Event, type Image, type Memory, type Queue } from "../../../ffi/mod.ts";
 import { type Fixture, MiB } from "../../../runner/mod.ts";
-import { COMPARE, Inspector } from "../../kit/painter.ts";
-import { failOn, paintHost, verifyHost, wordAt, wordsOf } from "../../kit/pattern.ts";
-import { type Count, launchShape, requirePlantedErrors, Tally } from "../../kit/tally.ts";
+import { COMPARE, Inspector } from "../../kit/patterns/painter.ts";
+import { failOn, paintHost, verifyHost, wordAt, wordsOf } from "../../kit/patterns/pattern.ts";
+import { type Count, launchShape, requirePlantedErrors, Tally } from "../../kit/patterns/tally.ts";
 import { imageShape, type Limits, PIXEL } from "./plan.ts";
 
 const SOURCE = `${COMPARE}

@@ -1,9 +1,9 @@
 /** That a device's version, extensions, features, queries and compiler macros agree with each other. */
 import { CL, type Device, versionText } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/expect.ts";
-import { macrosOf } from "../../kit/macros.ts";
-import { languageFlag, needsFeature } from "../../kit/requirements.ts";
+import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
+import { macrosOf } from "../../kit/device/macros.ts";
+import { languageFlag, needsFeature } from "../../kit/device/requirements.ts";
 
 const REQUIRED_EXTENSIONS = [
   "cl_khr_byte_addressable_store",

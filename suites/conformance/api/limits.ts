@@ -1,10 +1,16 @@
 /** That a device's limits meet the minimums, and can be used to the full. */
 import { type Argument, CL } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectThat, expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/expect.ts";
-import { times } from "../../kit/inputs.ts";
-import { expectMinimum, limit, LIMIT_NAMES } from "../../kit/limits.ts";
-import { needsExtension, needsImages, needsImageType } from "../../kit/requirements.ts";
+import {
+  expectThat,
+  expectValue,
+  expectValues,
+  skipFor,
+  subcasesFrom,
+} from "../../kit/checks/expect.ts";
+import { expectMinimum, limit, LIMIT_NAMES } from "../../kit/device/limits.ts";
+import { needsExtension, needsImages, needsImageType } from "../../kit/device/requirements.ts";
+import { times } from "../../kit/numbers/inputs.ts";
 
 /** Beyond these, a limit is tried only this far. Compilers take minutes over thousands of parameters. */
 const MOST_PARAMETERS = 128;

@@ -1,7 +1,7 @@
 /** What a device says of itself and its objects, and what it refuses. */
 import { type Case, check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { needsImages, needsSharedMemory } from "../../kit/requirements.ts";
+import { needsImages, needsSharedMemory } from "../../kit/device/requirements.ts";
 import { consistencySubcases } from "./consistency.ts";
 import { BUFFER_CALLS, SHARED_MEMORY_CALLS } from "./errors/buffers.ts";
 import { type Calls, errorSubcases } from "./errors/calls.ts";

@@ -1,9 +1,15 @@
 /** That objects answer queries with what they were made with. */
 import { CL, type Context, openContext, QUERIES, statusName, unchecked } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectThat, expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/expect.ts";
-import { limit } from "../../kit/limits.ts";
-import { needsImages, needsOutOfOrder } from "../../kit/requirements.ts";
+import {
+  expectThat,
+  expectValue,
+  expectValues,
+  skipFor,
+  subcasesFrom,
+} from "../../kit/checks/expect.ts";
+import { limit } from "../../kit/device/limits.ts";
+import { needsImages, needsOutOfOrder } from "../../kit/device/requirements.ts";
 
 const { addressIn, addressOf } = unchecked;
 

@@ -1,9 +1,9 @@
 /** The atomic operations, and the forms in which a device offers each. */
 import type { Device } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
-import { randomBits } from "../../kit/inputs.ts";
-import { needsFeature } from "../../kit/requirements.ts";
-import type { IntegerType } from "../../kit/types.ts";
+import { needsFeature } from "../../kit/device/requirements.ts";
+import { randomBits } from "../../kit/numbers/inputs.ts";
+import type { IntegerType } from "../../kit/numbers/types.ts";
 
 /** What an operation stores, and operands under which many of them change something. */
 export interface Operation {

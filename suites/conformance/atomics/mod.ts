@@ -1,12 +1,12 @@
 /** Atomic operations under contention. No work-item ever waits for another. */
 import type { Device } from "../../../ffi/mod.ts";
 import { check, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
-import { roomFor, valuesIn } from "../../kit/buffers.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { randomBits, times } from "../../kit/inputs.ts";
-import { languageFlag, needsExtension } from "../../kit/requirements.ts";
-import { groupSize } from "../../kit/tally.ts";
-import { encodeAll, type IntegerType, TYPES } from "../../kit/types.ts";
+import { roomFor, valuesIn } from "../../kit/checks/buffers.ts";
+import { languageFlag, needsExtension } from "../../kit/device/requirements.ts";
+import { randomBits, times } from "../../kit/numbers/inputs.ts";
+import { encodeAll, type IntegerType, TYPES } from "../../kit/numbers/types.ts";
+import { groupSize } from "../../kit/patterns/tally.ts";
 import { c11Forms, type Form, legacyForms, operationsOn, stepOf } from "./forms.ts";
 import { whyImpossible } from "./history.ts";
 

@@ -1,7 +1,7 @@
 /** Seeded commands. Each does the same to the device's memory and to the model. */
 import type { Buffer, MapAccess } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
-import { pick, randomBytes } from "../../kit/inputs.ts";
+import { pick, randomBytes } from "../../kit/numbers/inputs.ts";
 import { boxIn, describePlace, forEachRow, placeIn } from "./boxes.ts";
 import type { View, World } from "./world.ts";
 

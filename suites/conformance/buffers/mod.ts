@@ -2,7 +2,7 @@
 import type { BufferOptions } from "../../../ffi/mod.ts";
 import { check, type Subcase, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { containStrayWrites } from "../../kit/stray_writes.ts";
+import { containStrayWrites } from "../../kit/checks/stray_writes.ts";
 import { type Kind, KINDS } from "./commands.ts";
 import { directedSubcases, sequenceSubcases } from "./sequences.ts";
 

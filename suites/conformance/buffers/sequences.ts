@@ -1,7 +1,7 @@
 /** Running commands against the model, and shrinking those that fail. */
 import { type Fixture, formatCount, type Mismatch, type Subcase } from "../../../runner/mod.ts";
-import { pick, times } from "../../kit/inputs.ts";
-import { shorterLists, shrink } from "../../kit/shrink.ts";
+import { shorterLists, shrink } from "../../kit/checks/shrink.ts";
+import { pick, times } from "../../kit/numbers/inputs.ts";
 import { type Command, type Kind, KINDS } from "./commands.ts";
 import { type Allocation, type Layout, layoutOf, World } from "./world.ts";
 

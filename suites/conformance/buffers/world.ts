@@ -9,8 +9,8 @@ import {
   type SharedMemory,
 } from "../../../ffi/mod.ts";
 import type { Fixture, Mismatch, Random } from "../../../runner/mod.ts";
-import { randomBytes } from "../../kit/inputs.ts";
-import { limit } from "../../kit/limits.ts";
+import { limit } from "../../kit/device/limits.ts";
+import { randomBytes } from "../../kit/numbers/inputs.ts";
 
 /** How one piece of memory is made: a buffer, with or without contents, or shared memory. */
 export type Allocation = (BufferOptions & { empty?: boolean }) | { shared: "coarse" | "fine" };

@@ -1,9 +1,9 @@
 /** The ways to build a program, and the options that they take. */
 import { BuildError, CL, type Program } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { roomFor } from "../../kit/buffers.ts";
-import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/expect.ts";
-import { TYPES } from "../../kit/types.ts";
+import { roomFor } from "../../kit/checks/buffers.ts";
+import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
 import { addingModule } from "./spirv.ts";
 
 /** A kernel that stores the value of an expression. */

@@ -1,10 +1,10 @@
 /** Kernels that some driver has been seen to miscompile. */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { roomFor, valuesIn } from "../../kit/buffers.ts";
-import { expectValue, expectValues, subcasesFrom } from "../../kit/expect.ts";
-import { crossed, indices, times } from "../../kit/inputs.ts";
-import { groupSize } from "../../kit/tally.ts";
-import { TYPES } from "../../kit/types.ts";
+import { roomFor, valuesIn } from "../../kit/checks/buffers.ts";
+import { expectValue, expectValues, subcasesFrom } from "../../kit/checks/expect.ts";
+import { crossed, indices, times } from "../../kit/numbers/inputs.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
+import { groupSize } from "../../kit/patterns/tally.ts";
 
 /** A negated value that lives across a barrier. */
 function negationAcrossBarrier(t: Fixture): void {

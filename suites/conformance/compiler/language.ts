@@ -1,11 +1,11 @@
 /** Parts of the language that no built-in covers. */
 import { CL, struct } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { roomFor, shared } from "../../kit/buffers.ts";
-import { expectValue, expectValues } from "../../kit/expect.ts";
-import { times } from "../../kit/inputs.ts";
-import { languageFlag } from "../../kit/requirements.ts";
-import { TYPES } from "../../kit/types.ts";
+import { roomFor, shared } from "../../kit/checks/buffers.ts";
+import { expectValue, expectValues } from "../../kit/checks/expect.ts";
+import { languageFlag } from "../../kit/device/requirements.ts";
+import { times } from "../../kit/numbers/inputs.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
 
 /** A subcase for each condition, all of which one kernel works out after its `statements`. */
 function conditionSubcases(

@@ -2,8 +2,8 @@
 import type { Device } from "../../../ffi/mod.ts";
 import { check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { times } from "../../kit/inputs.ts";
-import { needsFeature, needsType } from "../../kit/requirements.ts";
+import { needsFeature, needsType } from "../../kit/device/requirements.ts";
+import { times } from "../../kit/numbers/inputs.ts";
 import { checkBinary, checkSpirv, linkSubcases, logSubcases, optionSubcases } from "./building.ts";
 import { directedSubcases } from "./directed.ts";
 import { generatedSubcases, PARTS } from "./generated/mod.ts";

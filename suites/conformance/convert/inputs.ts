@@ -9,15 +9,15 @@ import {
   randomBits,
   range,
   times,
-} from "../../kit/inputs.ts";
-import { real, ulpOf } from "../../kit/real.ts";
+} from "../../kit/numbers/inputs.ts";
+import { real, ulpOf } from "../../kit/numbers/real.ts";
 import {
   type FloatType,
   type IntegerType,
   lowestExponent,
   type ScalarType,
   type Value,
-} from "../../kit/types.ts";
+} from "../../kit/numbers/types.ts";
 
 const beside = (value: bigint): bigint[] => [value - 1n, value, value + 1n];
 

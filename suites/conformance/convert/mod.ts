@@ -1,11 +1,17 @@
 /** Conversions between every pair of scalar types: OpenCL C, "Explicit Casts" and "Explicit Conversions". */
 import type { Suite } from "../../../runner/mod.ts";
-import { anything, exactly, type Expectation, recommended, rounded } from "../../kit/accuracy.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { type AnyRow, inBatches, row, withScalars } from "../../kit/expression/mod.ts";
-import { realOfInteger, type Rounding, ROUNDINGS, roundToWhole } from "../../kit/real.ts";
-import type { Traits } from "../../kit/traits.ts";
-import { type IntegerType, type ScalarType, TYPES, type Value } from "../../kit/types.ts";
+import {
+  anything,
+  exactly,
+  type Expectation,
+  recommended,
+  rounded,
+} from "../../kit/numbers/accuracy.ts";
+import { realOfInteger, type Rounding, ROUNDINGS, roundToWhole } from "../../kit/numbers/real.ts";
+import type { Traits } from "../../kit/numbers/traits.ts";
+import { type IntegerType, type ScalarType, TYPES, type Value } from "../../kit/numbers/types.ts";
 import { boundariesAndTies } from "./inputs.ts";
 import { conversionScreen } from "./screen.ts";
 

@@ -1,14 +1,14 @@
 /** The screen of a conversion. It works in integers alone, so it uses none of what it checks. */
 import type { Screen } from "../../kit/expression/mod.ts";
-import { type Rounding, ROUNDINGS } from "../../kit/real.ts";
-import type { Traits } from "../../kit/traits.ts";
+import { type Rounding, ROUNDINGS } from "../../kit/numbers/real.ts";
+import type { Traits } from "../../kit/numbers/traits.ts";
 import {
   type FloatType,
   type IntegerType,
   lowestExponent,
   type ScalarType,
   toBits,
-} from "../../kit/types.ts";
+} from "../../kit/numbers/types.ts";
 
 const ROUNDING = `
   enum { ${ROUNDINGS.join(", ")} };

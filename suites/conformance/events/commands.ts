@@ -10,8 +10,8 @@ import {
   unchecked,
 } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { skipFor } from "../../kit/expect.ts";
-import { needsImages, needsSharedMemory } from "../../kit/requirements.ts";
+import { skipFor } from "../../kit/checks/expect.ts";
+import { needsImages, needsSharedMemory } from "../../kit/device/requirements.ts";
 
 /** Enqueues a command whose objects are made already. */
 export type Enqueue = (options: { after: readonly Event[]; event: true }) => Event;

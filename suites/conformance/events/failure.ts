@@ -8,7 +8,7 @@ import {
   unchecked,
 } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectThat, expectValue } from "../../kit/expect.ts";
+import { expectThat, expectValue } from "../../kit/checks/expect.ts";
 
 const STATUS = -1234;
 const IN_WAIT_LIST = statusName(CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);

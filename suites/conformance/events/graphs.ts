@@ -1,9 +1,9 @@
 /** Seeded graphs of commands over several queues. Each result depends on those that it waited for. */
 import type { Buffer, Event } from "../../../ffi/mod.ts";
 import { type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
-import { expectValues } from "../../kit/expect.ts";
-import { pick, times } from "../../kit/inputs.ts";
-import { needsOutOfOrder } from "../../kit/requirements.ts";
+import { expectValues } from "../../kit/checks/expect.ts";
+import { needsOutOfOrder } from "../../kit/device/requirements.ts";
+import { pick, times } from "../../kit/numbers/inputs.ts";
 
 const QUEUES = 4;
 const NODES = 24;

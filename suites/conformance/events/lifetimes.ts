@@ -1,8 +1,8 @@
 /** That an object which is released while a command still needs it lives on until that has ended. */
 import { unchecked } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectValue } from "../../kit/expect.ts";
-import { times } from "../../kit/inputs.ts";
+import { expectValue } from "../../kit/checks/expect.ts";
+import { times } from "../../kit/numbers/inputs.ts";
 
 /** It takes a while. User events cannot hold it back, since they forbid releases. */
 const SOURCE = `

@@ -2,7 +2,7 @@
 import { CL, unchecked } from "../../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { expectValue } from "../../kit/expect.ts";
+import { expectValue } from "../../kit/checks/expect.ts";
 import { forEachCommand, type Prepare } from "./commands.ts";
 import { failureSubcases } from "./failure.ts";
 import { graphSubcases } from "./graphs.ts";

@@ -1,9 +1,9 @@
 /** That commands wait: for their events, behind barriers, and in the order of an in-order queue. */
 import { CL, type Event, type Queue, type UserEvent } from "../../../ffi/mod.ts";
 import { type Fixture, sleep, type Subcase } from "../../../runner/mod.ts";
-import { skipFor, subcasesFrom } from "../../kit/expect.ts";
-import { times } from "../../kit/inputs.ts";
-import { needsOutOfOrder } from "../../kit/requirements.ts";
+import { skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
+import { needsOutOfOrder } from "../../kit/device/requirements.ts";
+import { times } from "../../kit/numbers/inputs.ts";
 import type { Prepare } from "./commands.ts";
 
 const GATES = 3;

@@ -1,7 +1,7 @@
 /** The forms of one function that a case covers. */
 import { CL, type Device } from "../../../ffi/mod.ts";
-import { vector } from "../../kit/requirements.ts";
-import { paddedWidth } from "../../kit/types.ts";
+import { vector } from "../../kit/device/requirements.ts";
+import { paddedWidth } from "../../kit/numbers/types.ts";
 import { DOUBLE, FLOAT, type Format, type Rounding } from "./reference.ts";
 
 export type Space = "global" | "local" | "private" | "constant";

@@ -30,9 +30,9 @@ import {
   limitsOf,
   nameOf,
   withExtent,
-} from "../../kit/images.ts";
-import { limit } from "../../kit/limits.ts";
-import { needsImageType } from "../../kit/requirements.ts";
+} from "../../kit/device/images.ts";
+import { limit } from "../../kit/device/limits.ts";
+import { needsImageType } from "../../kit/device/requirements.ts";
 import { hostAnswers, kernelsOf, QueryKernel } from "./queries.ts";
 import { type Shape, shapesOf } from "./sizes.ts";
 

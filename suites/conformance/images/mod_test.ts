@@ -4,7 +4,7 @@ import { createRandom } from "../../../runner/cases/random.ts";
 import { expectAll } from "../../../testing/cli.ts";
 import { fc } from "../../../testing/deps.ts";
 import { claiming, rewriting } from "../../../testing/drivers.ts";
-import { pixelsIn } from "../../kit/images.ts";
+import { pixelsIn } from "../../kit/device/images.ts";
 import { shapesOf } from "./sizes.ts";
 
 Deno.test("each size query can fail, in every format", async () => {

@@ -12,8 +12,8 @@ import {
   pixelSize,
 } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
-import { isDepth } from "../../kit/images.ts";
-import { languageFlag } from "../../kit/requirements.ts";
+import { isDepth } from "../../kit/device/images.ts";
+import { languageFlag } from "../../kit/device/requirements.ts";
 
 /** One question, with the answer that it must have and the one that it got. */
 export type Answer = [question: string, expected: number, actual: number];

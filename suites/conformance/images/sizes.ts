@@ -1,7 +1,7 @@
 /** The sizes at which images are tried. */
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import type { Level, Random } from "../../../runner/mod.ts";
-import { pixelsIn } from "../../kit/images.ts";
+import { pixelsIn } from "../../kit/device/images.ts";
 
 /** Pixels along each dimension of a type, and whether to make it from padded host data. */
 export interface Shape {

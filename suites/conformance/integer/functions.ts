@@ -1,10 +1,10 @@
 /** OpenCL C, "Integer Functions". */
 import type { Device } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
+import { languageFlag, needsExtension } from "../../kit/device/requirements.ts";
 import { type AnyRow, withScalars } from "../../kit/expression/mod.ts";
-import { crossed, randomBits, randomValue, times } from "../../kit/inputs.ts";
-import { languageFlag, needsExtension } from "../../kit/requirements.ts";
-import { INTEGERS, type IntegerType, toBits, TYPES, type Value } from "../../kit/types.ts";
+import { crossed, randomBits, randomValue, times } from "../../kit/numbers/inputs.ts";
+import { INTEGERS, type IntegerType, toBits, TYPES, type Value } from "../../kit/numbers/types.ts";
 import { type Formula, type Operands, operation, unlessOverflowing } from "./operation.ts";
 
 const binary = (formula: Formula, inC: string): AnyRow => operation("T(T, T)", formula, inC);

@@ -1,9 +1,9 @@
 /** How an operation on integers becomes a row. */
-import { anything, exactly } from "../../kit/accuracy.ts";
 import type { AnyRow, Screen } from "../../kit/expression/mod.ts";
 import type { RowOptions } from "../../kit/expression/row.ts";
 import { resultType } from "../../kit/expression/variants.ts";
-import { INTEGERS, type IntegerType } from "../../kit/types.ts";
+import { anything, exactly } from "../../kit/numbers/accuracy.ts";
+import { INTEGERS, type IntegerType } from "../../kit/numbers/types.ts";
 
 /** The inputs, and their type. */
 export interface Operands {

@@ -1,7 +1,7 @@
 /** OpenCL C, "Operators", for integers. */
 import { type AnyRow, truthRows, VECTOR_WIDTHS, withScalars } from "../../kit/expression/mod.ts";
-import { randomValue, times } from "../../kit/inputs.ts";
-import { INTEGERS, type IntegerType } from "../../kit/types.ts";
+import { randomValue, times } from "../../kit/numbers/inputs.ts";
+import { INTEGERS, type IntegerType } from "../../kit/numbers/types.ts";
 import { fitsScreen, type Formula, operation, unlessOverflowing } from "./operation.ts";
 
 /** Compilers turn a division by a constant into shifts or a product. */

@@ -1,9 +1,9 @@
 /** The functions that have a limit in ulps: OpenCL C, "Relative Error as ULPs". */
-import { exactly, type Expectation, ulps } from "../../kit/accuracy.ts";
 import { callOf, type Screen } from "../../kit/expression/mod.ts";
-import { floatScreen } from "../../kit/float_screens.ts";
-import type { Traits } from "../../kit/traits.ts";
-import { type FloatType, TYPES } from "../../kit/types.ts";
+import { exactly, type Expectation, ulps } from "../../kit/numbers/accuracy.ts";
+import { floatScreen } from "../../kit/numbers/float_screens.ts";
+import type { Traits } from "../../kit/numbers/traits.ts";
+import { type FloatType, TYPES } from "../../kit/numbers/types.ts";
 import type { MathFunction, MathTable } from "./function.ts";
 import * as inputs from "./inputs.ts";
 import type { Reference, Truth } from "./reference/common.ts";

@@ -1,4 +1,5 @@
 /** The functions that take a number apart, round it to a whole one, or choose between two. */
+import type { Screen } from "../../kit/expression/mod.ts";
 import {
   anything,
   anyZero,
@@ -7,10 +8,9 @@ import {
   type Expectation,
   oneOf,
   rounded,
-} from "../../kit/accuracy.ts";
-import type { Screen } from "../../kit/expression/mod.ts";
-import { floatScreen } from "../../kit/float_screens.ts";
-import { type FloatType, integerOf, neighbour, toBits, TYPES } from "../../kit/types.ts";
+} from "../../kit/numbers/accuracy.ts";
+import { floatScreen } from "../../kit/numbers/float_screens.ts";
+import { type FloatType, integerOf, neighbour, toBits, TYPES } from "../../kit/numbers/types.ts";
 import type { MathFunction, MathTable } from "./function.ts";
 import * as inputs from "./inputs.ts";
 import { correctlyRounded, roundedOn, roundedScreen } from "./operators.ts";

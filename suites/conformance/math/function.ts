@@ -1,9 +1,9 @@
 /** What the tables of math functions have in common, and how an entry becomes a case. */
-import type { Expectation } from "../../kit/accuracy.ts";
 import { callOf, type Expression, row, withScalars } from "../../kit/expression/mod.ts";
 import type { RowOptions } from "../../kit/expression/row.ts";
-import type { Traits } from "../../kit/traits.ts";
-import type { FloatType, Value } from "../../kit/types.ts";
+import type { Expectation } from "../../kit/numbers/accuracy.ts";
+import type { Traits } from "../../kit/numbers/traits.ts";
+import type { FloatType, Value } from "../../kit/numbers/types.ts";
 
 /** A row that has yet to get its type. The host sees every argument as a number, an `int` too. */
 export interface MathFunction extends Omit<RowOptions<FloatType>, "types"> {

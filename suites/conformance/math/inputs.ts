@@ -1,9 +1,17 @@
 /** The places where each kind of function is hard, and seeded inputs where it is not constant. */
 import type { Random } from "../../../runner/mod.ts";
-import { FRACTION_BITS, TWO_OVER_PI } from "../../kit/constants.ts";
-import { anyMagnitude, around, bothSigns, pick, range, times, uniform } from "../../kit/inputs.ts";
-import { exponentOf, scaled } from "../../kit/real.ts";
-import { type FloatType, lowestExponent, neighbour } from "../../kit/types.ts";
+import { FRACTION_BITS, TWO_OVER_PI } from "../../kit/numbers/constants.ts";
+import {
+  anyMagnitude,
+  around,
+  bothSigns,
+  pick,
+  range,
+  times,
+  uniform,
+} from "../../kit/numbers/inputs.ts";
+import { exponentOf, scaled } from "../../kit/numbers/real.ts";
+import { type FloatType, lowestExponent, neighbour } from "../../kit/numbers/types.ts";
 
 /** Tuples of arguments. They are rounded to their types later. */
 export type Inputs = (type: FloatType, random: Random) => number[][];

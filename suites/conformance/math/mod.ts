@@ -2,7 +2,7 @@
 import type { Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { type Expression, inBatches } from "../../kit/expression/mod.ts";
-import { FLOATS, type FloatType, TYPES } from "../../kit/types.ts";
+import { FLOATS, type FloatType, TYPES } from "../../kit/numbers/types.ts";
 import { APPROXIMATED } from "./approximated.ts";
 import { EXACT } from "./exact.ts";
 import { caseOf, type MathTable } from "./function.ts";

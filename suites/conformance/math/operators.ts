@@ -1,5 +1,6 @@
 /** Addition, subtraction, multiplication, division and square roots, fused or not. */
 import { CL, type Device } from "../../../ffi/mod.ts";
+import type { Screen } from "../../kit/expression/mod.ts";
 import {
   anything,
   bestResult,
@@ -7,12 +8,11 @@ import {
   type Expectation,
   oneOf,
   rounded,
-} from "../../kit/accuracy.ts";
-import type { Screen } from "../../kit/expression/mod.ts";
-import { floatScreen } from "../../kit/float_screens.ts";
-import { magnitudeOf } from "../../kit/real.ts";
-import type { Traits } from "../../kit/traits.ts";
-import { type FloatType, isSubnormal, TYPES } from "../../kit/types.ts";
+} from "../../kit/numbers/accuracy.ts";
+import { floatScreen } from "../../kit/numbers/float_screens.ts";
+import { magnitudeOf } from "../../kit/numbers/real.ts";
+import type { Traits } from "../../kit/numbers/traits.ts";
+import { type FloatType, isSubnormal, TYPES } from "../../kit/numbers/types.ts";
 import { approximated, type Approximation } from "./approximated.ts";
 import type { Arguments, MathFunction, MathTable } from "./function.ts";
 import * as inputs from "./inputs.ts";

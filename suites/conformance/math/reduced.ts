@@ -1,6 +1,6 @@
 /** The `float` functions of reduced accuracy: `half_`, which has 10 good bits, and `native_`. */
-import { anything } from "../../kit/accuracy.ts";
 import type { Screen } from "../../kit/expression/mod.ts";
+import { anything } from "../../kit/numbers/accuracy.ts";
 import { approximateScreen, APPROXIMATIONS, truthInC, within } from "./approximated.ts";
 import type { MathFunction, MathTable } from "./function.ts";
 import { DIVISIONS } from "./operators.ts";

@@ -3,6 +3,8 @@
  * derived implementation, the tolerance here is the larger of its worst error and 8192 ulps.
  */
 import type { Device } from "../../../ffi/mod.ts";
+import { languageFlag } from "../../kit/device/requirements.ts";
+import type { Screen } from "../../kit/expression/mod.ts";
 import {
   absolute,
   anything,
@@ -11,12 +13,10 @@ import {
   type Expectation,
   oneOf,
   ulps,
-} from "../../kit/accuracy.ts";
-import type { Screen } from "../../kit/expression/mod.ts";
-import { floatScreen } from "../../kit/float_screens.ts";
-import { approximate, asReal, ulpOf } from "../../kit/real.ts";
-import { languageFlag } from "../../kit/requirements.ts";
-import { TYPES } from "../../kit/types.ts";
+} from "../../kit/numbers/accuracy.ts";
+import { floatScreen } from "../../kit/numbers/float_screens.ts";
+import { approximate, asReal, ulpOf } from "../../kit/numbers/real.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
 import { APPROXIMATIONS, sincos, truthInC } from "./approximated.ts";
 import type { MathFunction, MathTable } from "./function.ts";
 import { DIVISIONS, FUSED_OR_NOT_IN_C, fusedOrNot, OPERATORS } from "./operators.ts";

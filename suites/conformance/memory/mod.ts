@@ -9,7 +9,7 @@ import {
   type Suite,
 } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { limit } from "../../kit/limits.ts";
+import { limit } from "../../kit/device/limits.ts";
 import { type Gauge, gaugeOf, JITTER, steadyReading } from "./gauge.ts";
 
 /** Smaller buffers may come from an allocator's spare room, and move no gauge. */

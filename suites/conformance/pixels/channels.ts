@@ -1,9 +1,9 @@
 /** OpenCL C, "Conversion Rules": the one table of how a channel's bits and a colour's value relate. */
 import { CL } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
-import { anyMagnitude, bothSigns } from "../../kit/inputs.ts";
-import { asReal, exponentOf, roundTo, twoTo } from "../../kit/real.ts";
-import { type FloatType, isSubnormal, TYPES } from "../../kit/types.ts";
+import { anyMagnitude, bothSigns } from "../../kit/numbers/inputs.ts";
+import { asReal, exponentOf, roundTo, twoTo } from "../../kit/numbers/real.ts";
+import { type FloatType, isSubnormal, TYPES } from "../../kit/numbers/types.ts";
 
 /** How the names of a channel's read and write functions end. */
 export type Family = "f" | "i" | "ui";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
 import { createRandom } from "../../../runner/cases/random.ts";
 import { fc } from "../../../testing/deps.ts";
-import { neighbour, TYPES } from "../../kit/types.ts";
+import { neighbour, TYPES } from "../../kit/numbers/types.ts";
 import { CHANNELS, PACKED_CHANNELS, SRGB } from "./channels.ts";
 import { Layout } from "./layout.ts";
 import { addressOf, choicesAt, SAMPLINGS } from "./sampling.ts";

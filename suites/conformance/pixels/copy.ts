@@ -1,9 +1,9 @@
 /** Copies from an image to one of each type, within itself, and to and from buffers. */
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { POISON } from "../../kit/buffers.ts";
-import { pixelsIn } from "../../kit/images.ts";
-import { needsImageType } from "../../kit/requirements.ts";
+import { POISON } from "../../kit/checks/buffers.ts";
+import { pixelsIn } from "../../kit/device/images.ts";
+import { needsImageType } from "../../kit/device/requirements.ts";
 import { type Layout, layoutsOf } from "./layout.ts";
 import { type Box, copyBox, innerBox, Picture, seededPixels, tightGrid } from "./picture.ts";
 

@@ -1,12 +1,12 @@
 /** The kernels that read and write images. Each work-item takes one pixel. */
 import { type Argument, type Buffer, IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
-import { roomFor } from "../../kit/buffers.ts";
-import { pixelsIn } from "../../kit/images.ts";
-import { times } from "../../kit/inputs.ts";
-import { enable, languageFlag, needsType } from "../../kit/requirements.ts";
-import { groupSize } from "../../kit/tally.ts";
-import { TYPES } from "../../kit/types.ts";
+import { roomFor } from "../../kit/checks/buffers.ts";
+import { pixelsIn } from "../../kit/device/images.ts";
+import { enable, languageFlag, needsType } from "../../kit/device/requirements.ts";
+import { times } from "../../kit/numbers/inputs.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
+import { groupSize } from "../../kit/patterns/tally.ts";
 import type { Family } from "./channels.ts";
 import type { Layout } from "./layout.ts";
 import type { Box, Picture } from "./picture.ts";

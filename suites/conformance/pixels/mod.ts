@@ -2,8 +2,8 @@
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import { check, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { needsImageType } from "../../kit/requirements.ts";
-import { containStrayWrites } from "../../kit/stray_writes.ts";
+import { containStrayWrites } from "../../kit/checks/stray_writes.ts";
+import { needsImageType } from "../../kit/device/requirements.ts";
 import { copySubcases } from "./copy.ts";
 import { readSubcases } from "./read.ts";
 import { sampleSubcases } from "./sample.ts";

@@ -7,8 +7,8 @@ import {
   type ImageType,
 } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture, Random } from "../../../runner/mod.ts";
-import { pixelsIn, withExtent } from "../../kit/images.ts";
-import { WrongValues } from "../../kit/wrong_values.ts";
+import { WrongValues } from "../../kit/checks/wrong_values.ts";
+import { pixelsIn, withExtent } from "../../kit/device/images.ts";
 import type { Layout } from "./layout.ts";
 import { warningFor, type Writer } from "./leeway.ts";
 

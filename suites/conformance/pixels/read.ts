@@ -1,9 +1,9 @@
 /** The `read_image` functions at whole coordinates: conversion, channel order and missing channels. */
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
-import { limitsOf, pixelsIn } from "../../kit/images.ts";
-import { TYPES } from "../../kit/types.ts";
-import { WrongValues } from "../../kit/wrong_values.ts";
+import { WrongValues } from "../../kit/checks/wrong_values.ts";
+import { limitsOf, pixelsIn } from "../../kit/device/images.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
 import { launch, type Suffix, suffixesOf } from "./kernels.ts";
 import { COMPONENTS, DEFAULT_COLOR, type Layout, layoutsOf } from "./layout.ts";
 import { Picture, placeOf } from "./picture.ts";

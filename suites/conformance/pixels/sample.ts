@@ -1,10 +1,10 @@
 /** Reads through samplers, made by the host and declared in the kernel. */
 import { type Argument, IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { pixelsIn } from "../../kit/images.ts";
-import { crossed, indices, pick, times } from "../../kit/inputs.ts";
-import { roundToWhole } from "../../kit/real.ts";
-import { WrongValues } from "../../kit/wrong_values.ts";
+import { WrongValues } from "../../kit/checks/wrong_values.ts";
+import { pixelsIn } from "../../kit/device/images.ts";
+import { crossed, indices, pick, times } from "../../kit/numbers/inputs.ts";
+import { roundToWhole } from "../../kit/numbers/real.ts";
 import { launch } from "./kernels.ts";
 import { COMPONENTS, DEFAULT_COLOR, type Layout, layoutsOf } from "./layout.ts";
 import { offsetOf, Picture, seededPixels, smallExtent } from "./picture.ts";

@@ -1,9 +1,9 @@
 /** Pixels between the host and an image: at creation, and by reads, writes and maps. */
 import type { ImageOptions, ImageType, Mapping } from "../../../ffi/mod.ts";
 import type { Fixture, Random, Subcase } from "../../../runner/mod.ts";
-import { POISON } from "../../kit/buffers.ts";
-import { limitsOf, pixelsIn } from "../../kit/images.ts";
-import { limit } from "../../kit/limits.ts";
+import { POISON } from "../../kit/checks/buffers.ts";
+import { limitsOf, pixelsIn } from "../../kit/device/images.ts";
+import { limit } from "../../kit/device/limits.ts";
 import { type Layout, layoutsOf } from "./layout.ts";
 import {
   type Box,

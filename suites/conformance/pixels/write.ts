@@ -1,8 +1,8 @@
 /** Colours that the driver converts and stores: by the `write_image` functions, and by fills. */
 import type { Access, ImageType } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { accessesOf, pixelsIn } from "../../kit/images.ts";
-import { times } from "../../kit/inputs.ts";
+import { accessesOf, pixelsIn } from "../../kit/device/images.ts";
+import { times } from "../../kit/numbers/inputs.ts";
 import { colorArray, launch, type Suffix, suffixesOf } from "./kernels.ts";
 import { type Layout, layoutsOf } from "./layout.ts";
 import { innerBox, Picture, smallExtent } from "./picture.ts";

@@ -1,6 +1,6 @@
 /** Calls of `printf`, and the text that OpenCL C prescribes for each. */
 import { VECTOR_WIDTHS } from "../../kit/expression/mod.ts";
-import { times } from "../../kit/inputs.ts";
+import { times } from "../../kit/numbers/inputs.ts";
 
 /** A format, its arguments in OpenCL C, and the text; or a pattern, where a driver has a choice. */
 export type Print = readonly [format: string, args: string, text: string | RegExp, needs?: string];

@@ -1,12 +1,12 @@
 /** OpenCL C, "printf". What a kernel prints is caught from the worker's standard output. */
 import { type Argument, captureOutput, type Device, type Kernel } from "../../../ffi/mod.ts";
 import { check, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
-import { roomFor } from "../../kit/buffers.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { expectValue, failValue } from "../../kit/expect.ts";
-import { times } from "../../kit/inputs.ts";
-import { enable, needsType } from "../../kit/requirements.ts";
-import { TYPES } from "../../kit/types.ts";
+import { roomFor } from "../../kit/checks/buffers.ts";
+import { expectValue, failValue } from "../../kit/checks/expect.ts";
+import { enable, needsType } from "../../kit/device/requirements.ts";
+import { times } from "../../kit/numbers/inputs.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
 import { FLOATS, INTEGERS, type Print, type Prints, STRINGS, VECTORS } from "./formats.ts";
 
 function printed(t: Fixture, kernel: Kernel, args: Argument[], global: number): string {

@@ -1,8 +1,8 @@
 /** What moves lanes about: shuffles, swizzles, literals and reinterpretation. */
-import { exactly, type Expectation } from "../../kit/accuracy.ts";
 import { type AnyRow, row, VECTOR_WIDTHS } from "../../kit/expression/mod.ts";
-import { range, times } from "../../kit/inputs.ts";
-import { BIT_PATTERNS, FLOATS, fromBits, integerOf, INTEGERS } from "../../kit/types.ts";
+import { exactly, type Expectation } from "../../kit/numbers/accuracy.ts";
+import { range, times } from "../../kit/numbers/inputs.ts";
+import { BIT_PATTERNS, FLOATS, fromBits, integerOf, INTEGERS } from "../../kit/numbers/types.ts";
 
 /** A vector of three can be neither shuffled nor halved. */
 const EVEN_WIDTHS = [2, 4, 8, 16];

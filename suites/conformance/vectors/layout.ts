@@ -1,9 +1,9 @@
 /** The size and the alignment of each type: OpenCL C, "Alignment of Types". */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectValue } from "../../kit/expect.ts";
+import { expectValue } from "../../kit/checks/expect.ts";
+import { enable, needsType, vector } from "../../kit/device/requirements.ts";
 import { WIDTHS } from "../../kit/expression/mod.ts";
-import { enable, needsType, vector } from "../../kit/requirements.ts";
-import { BIT_PATTERNS, paddedWidth } from "../../kit/types.ts";
+import { BIT_PATTERNS, paddedWidth } from "../../kit/numbers/types.ts";
 
 /** A type in OpenCL C. A vector of three has the room of four. */
 interface Shape {

@@ -1,10 +1,10 @@
 /** `vloadn` and `vstoren`, in each address space and at each alignment that an element can have. */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectValues } from "../../kit/expect.ts";
+import { expectValues } from "../../kit/checks/expect.ts";
+import { enable, needsType } from "../../kit/device/requirements.ts";
 import { VECTOR_WIDTHS, widthsTaken } from "../../kit/expression/mod.ts";
-import { randomValue, times } from "../../kit/inputs.ts";
-import { enable, needsType } from "../../kit/requirements.ts";
-import { BIT_PATTERNS, type IntegerType } from "../../kit/types.ts";
+import { randomValue, times } from "../../kit/numbers/inputs.ts";
+import { BIT_PATTERNS, type IntegerType } from "../../kit/numbers/types.ts";
 
 /** Each work-item moves its pointer by 0 to 15 elements, and passes an offset of 0 to 2. */
 const SHIFTS = 16;

@@ -1,11 +1,11 @@
 /** Barriers and local memory. Each kernel passes values among a group's work-items. */
 import type { Argument } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { roomFor } from "../../kit/buffers.ts";
-import { expectValues } from "../../kit/expect.ts";
-import { indices, times } from "../../kit/inputs.ts";
-import { groupSize } from "../../kit/tally.ts";
-import { TYPES } from "../../kit/types.ts";
+import { roomFor } from "../../kit/checks/buffers.ts";
+import { expectValues } from "../../kit/checks/expect.ts";
+import { indices, times } from "../../kit/numbers/inputs.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
+import { groupSize } from "../../kit/patterns/tally.ts";
 
 const GROUPS = 5;
 const LARGEST = 256;

@@ -1,12 +1,18 @@
 /** OpenCL C, "Async Copies From Global to Local Memory, Local to Global Memory, and Prefetch". */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { POISON, roomFor, shared } from "../../kit/buffers.ts";
-import { expectValues } from "../../kit/expect.ts";
+import { POISON, roomFor, shared } from "../../kit/checks/buffers.ts";
+import { expectValues } from "../../kit/checks/expect.ts";
+import { enable, needsType, vector } from "../../kit/device/requirements.ts";
 import { WIDTHS, widthsTaken } from "../../kit/expression/mod.ts";
-import { randomValue, times } from "../../kit/inputs.ts";
-import { enable, needsType, vector } from "../../kit/requirements.ts";
-import { groupSize } from "../../kit/tally.ts";
-import { BIT_PATTERNS, encodeAll, type IntegerType, paddedWidth, TYPES } from "../../kit/types.ts";
+import { randomValue, times } from "../../kit/numbers/inputs.ts";
+import {
+  BIT_PATTERNS,
+  encodeAll,
+  type IntegerType,
+  paddedWidth,
+  TYPES,
+} from "../../kit/numbers/types.ts";
+import { groupSize } from "../../kit/patterns/tally.ts";
 
 const GROUPS = 2;
 /** Elements in one copy: more than a group has work-items, and no multiple of that. */

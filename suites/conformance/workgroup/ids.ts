@@ -1,10 +1,10 @@
 /** OpenCL C, "Work-Item Functions". */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { roomFor } from "../../kit/buffers.ts";
-import { expectThat, expectValues, skipFor } from "../../kit/expect.ts";
-import { times } from "../../kit/inputs.ts";
-import { languageFlag } from "../../kit/requirements.ts";
-import { TYPES } from "../../kit/types.ts";
+import { roomFor } from "../../kit/checks/buffers.ts";
+import { expectThat, expectValues, skipFor } from "../../kit/checks/expect.ts";
+import { languageFlag } from "../../kit/device/requirements.ts";
+import { times } from "../../kit/numbers/inputs.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
 
 /** One dimension, as a work-item sees it. One that the launch lacks has a size of 1. */
 interface Axis {

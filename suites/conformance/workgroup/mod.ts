@@ -2,8 +2,8 @@
 import type { Device } from "../../../ffi/mod.ts";
 import { check, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { collectiveSubcases, coreCollectives } from "../../kit/collectives.ts";
-import { languageFlag, needsFeature } from "../../kit/requirements.ts";
+import { collectiveSubcases, coreCollectives } from "../../kit/checks/collectives.ts";
+import { languageFlag, needsFeature } from "../../kit/device/requirements.ts";
 import { BARRIERS, exchangeSubcases, LOCAL_MEMORY } from "./barriers.ts";
 import { copySubcases } from "./copies.ts";
 import { nonUniformSubcases, uniformSubcases } from "./ids.ts";

@@ -9,6 +9,7 @@ import {
   type Mismatch,
   shareOfLimit,
 } from "../../../runner/mod.ts";
+import { type Distance, type WrongGroup, WrongValues } from "../checks/wrong_values.ts";
 import {
   allows,
   bestResult,
@@ -17,9 +18,8 @@ import {
   errorOf,
   type Expectation,
   mayBeSubnormal,
-} from "../accuracy.ts";
-import type { ScalarType, Value } from "../types.ts";
-import { type Distance, type WrongGroup, WrongValues } from "../wrong_values.ts";
+} from "../numbers/accuracy.ts";
+import type { ScalarType, Value } from "../numbers/types.ts";
 import type { Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";
 import type { Variant } from "./variants.ts";

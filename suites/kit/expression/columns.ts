@@ -1,6 +1,6 @@
 /** How tuples of values lie in a buffer: one column for each operand. */
-import { POISON } from "../buffers.ts";
-import type { ScalarType, Value } from "../types.ts";
+import { POISON } from "../checks/buffers.ts";
+import type { ScalarType, Value } from "../numbers/types.ts";
 import type { Operand } from "./variants.ts";
 
 /** The values of all the inputs, or all the results, of one evaluation, with arrays spelt out. */

@@ -1,6 +1,6 @@
 /** Further rows that follow from one. */
-import { exactly } from "../accuracy.ts";
-import type { ScalarType } from "../types.ts";
+import { exactly } from "../numbers/accuracy.ts";
+import type { ScalarType } from "../numbers/types.ts";
 import type { AnyRow, InputValues, RowOptions } from "./row.ts";
 import { VECTOR_WIDTHS } from "./variants.ts";
 

@@ -6,10 +6,10 @@ import {
   type Expectation,
   mayBeSubnormal,
   oneOf,
-} from "../accuracy.ts";
-import { crossed } from "../inputs.ts";
-import type { Traits } from "../traits.ts";
-import { type FloatType, isSubnormal, type ScalarType, type Value } from "../types.ts";
+} from "../numbers/accuracy.ts";
+import { crossed } from "../numbers/inputs.ts";
+import type { Traits } from "../numbers/traits.ts";
+import { type FloatType, isSubnormal, type ScalarType, type Value } from "../numbers/types.ts";
 import { type Cell, cellsOf, type Tuple } from "./columns.ts";
 import { INPUT_NAMES, type Operand, type Overload } from "./variants.ts";
 

@@ -1,9 +1,9 @@
 /** Running one variant into poisoned memory. */
 import type { Buffer } from "../../../ffi/mod.ts";
 import { type Evidence, Failure, type Fixture } from "../../../runner/mod.ts";
-import { POISON, roomFor } from "../buffers.ts";
-import { stridingShape } from "../tally.ts";
-import { paddedWidth, TYPES } from "../types.ts";
+import { POISON, roomFor } from "../checks/buffers.ts";
+import { paddedWidth, TYPES } from "../numbers/types.ts";
+import { stridingShape } from "../patterns/tally.ts";
 import type { Arm } from "./batches.ts";
 import { Columns, GUARD } from "./columns.ts";
 import { SLOT_BYTES } from "./kernel.ts";

@@ -1,6 +1,6 @@
 /** Built-ins as rows. */
 import type { Case } from "../../../runner/mod.ts";
-import type { ScalarType } from "../types.ts";
+import type { ScalarType } from "../numbers/types.ts";
 import { type AnyRow, type Row, row } from "./row.ts";
 import { subcasesOf } from "./subcases.ts";
 import type { Expression } from "./variants.ts";

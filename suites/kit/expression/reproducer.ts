@@ -1,8 +1,8 @@
 /** One variant alone, on one vector of inputs. */
 import { bytesOf, type Reproducer, type ReproducerCheck } from "../../../runner/mod.ts";
-import { allowedBits, describeExpectation } from "../accuracy.ts";
-import { POISON } from "../buffers.ts";
-import { paddedWidth } from "../types.ts";
+import { POISON } from "../checks/buffers.ts";
+import { allowedBits, describeExpectation } from "../numbers/accuracy.ts";
+import { paddedWidth } from "../numbers/types.ts";
 import { flagsOf } from "./batches.ts";
 import { Columns, GUARD, type Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";

@@ -1,9 +1,9 @@
 /** How a built-in is declared. */
 import type { Device } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
-import type { Expectation } from "../accuracy.ts";
-import type { Traits } from "../traits.ts";
-import type { ScalarType, Value } from "../types.ts";
+import type { Expectation } from "../numbers/accuracy.ts";
+import type { Traits } from "../numbers/traits.ts";
+import type { ScalarType, Value } from "../numbers/types.ts";
 
 /** The host's value for one operand of a signature. */
 export type OperandValue<Operand extends string, T extends ScalarType> = Operand extends

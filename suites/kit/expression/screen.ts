@@ -1,9 +1,9 @@
 /** The kernel that looks through a sweep's results for the few that the host should judge. */
 import type { Buffer, Kernel } from "../../../ffi/mod.ts";
 import { type Fixture, formatNumber } from "../../../runner/mod.ts";
-import { bestResult, nearMiss } from "../accuracy.ts";
-import { type Count, TALLY, Tally } from "../tally.ts";
-import { type FloatType, fromBits, integerOf, isSubnormal, toBits } from "../types.ts";
+import { bestResult, nearMiss } from "../numbers/accuracy.ts";
+import { type FloatType, fromBits, integerOf, isSubnormal, toBits } from "../numbers/types.ts";
+import { type Count, TALLY, Tally } from "../patterns/tally.ts";
 import { Columns, GUARD, paddedCount, type Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";
 import { columnStart, pragmasFor } from "./kernel.ts";

@@ -1,6 +1,6 @@
 /** The subcases of an expression: one for each variant and, at the full level, a sweep for each overload. */
 import { type Fixture, formatCount, formatNumber, type Subcase } from "../../../runner/mod.ts";
-import { traitsOf } from "../traits.ts";
+import { traitsOf } from "../numbers/traits.ts";
 import { Assessment } from "./assessment.ts";
 import { Batches } from "./batches.ts";
 import { Judge } from "./judge.ts";

@@ -1,10 +1,10 @@
 /** The full level's sweep: the device screens very many results, and the host judges the suspects. */
 import { type Buffer, BuildError } from "../../../ffi/mod.ts";
 import { type Fixture, formatNumber } from "../../../runner/mod.ts";
-import { times } from "../inputs.ts";
-import { limit } from "../limits.ts";
-import { needsType } from "../requirements.ts";
-import { launchShape, powerOfTwo } from "../tally.ts";
+import { limit } from "../device/limits.ts";
+import { needsType } from "../device/requirements.ts";
+import { times } from "../numbers/inputs.ts";
+import { launchShape, powerOfTwo } from "../patterns/tally.ts";
 import { Assessment } from "./assessment.ts";
 import type { Batches } from "./batches.ts";
 import { Columns, GUARD, paddedCount, type Tuple, TUPLE_MULTIPLE, tupleBytes } from "./columns.ts";

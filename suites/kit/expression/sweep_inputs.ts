@@ -1,5 +1,5 @@
 /** The inputs of a sweep. Each follows from its number, in the same way on the host and the device. */
-import { fromBits, integerOf, type ScalarType, toBits } from "../types.ts";
+import { fromBits, integerOf, type ScalarType, toBits } from "../numbers/types.ts";
 import { type Cell, cellsOf, type Tuple, tupleBytes } from "./columns.ts";
 import { columnStart } from "./kernel.ts";
 import type { Overload } from "./variants.ts";

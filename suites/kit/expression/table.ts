@@ -1,6 +1,6 @@
 /** Listed inputs, with the right results worked out once for all the variants. */
 import { Buffer } from "node:buffer";
-import type { Expectation } from "../accuracy.ts";
+import type { Expectation } from "../numbers/accuracy.ts";
 import type { Assessment } from "./assessment.ts";
 import { Columns, GUARD, paddedCount, type Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";

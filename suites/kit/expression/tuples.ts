@@ -1,6 +1,6 @@
 /** The inputs that the host lists for an overload. */
 import type { Random } from "../../../runner/mod.ts";
-import { crossed, edgesOf, everyExponent, pick, randomValue, times } from "../inputs.ts";
+import { crossed, edgesOf, everyExponent, pick, randomValue, times } from "../numbers/inputs.ts";
 import { cellsOf, paddedCount, type Tuple, TUPLE_MULTIPLE } from "./columns.ts";
 import type { Overload } from "./variants.ts";
 

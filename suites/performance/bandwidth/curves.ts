@@ -12,13 +12,13 @@ import {
   MiB,
   type Workload,
 } from "../../../runner/mod.ts";
-import { derived, fastest, pointAs } from "../../kit/figures.ts";
-import { times } from "../../kit/inputs.ts";
-import { loopWorkload } from "../../kit/loop.ts";
-import { Inspector } from "../../kit/painter.ts";
-import { MIX } from "../../kit/pattern.ts";
-import { workingSet } from "../../kit/sizing.ts";
-import { groupSize } from "../../kit/tally.ts";
+import { workingSet } from "../../kit/device/sizing.ts";
+import { derived, fastest, pointAs } from "../../kit/measurements/figures.ts";
+import { loopWorkload } from "../../kit/measurements/loop.ts";
+import { times } from "../../kit/numbers/inputs.ts";
+import { Inspector } from "../../kit/patterns/painter.ts";
+import { MIX } from "../../kit/patterns/pattern.ts";
+import { groupSize } from "../../kit/patterns/tally.ts";
 
 /** Reads in one round of the loop. */
 const READS = 4;

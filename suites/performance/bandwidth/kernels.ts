@@ -1,7 +1,7 @@
 /** The kernels that stream through global memory and images. */
 import type { Device } from "../../../ffi/mod.ts";
-import { indices } from "../../kit/inputs.ts";
-import { MIX } from "../../kit/pattern.ts";
+import { indices } from "../../kit/numbers/inputs.ts";
+import { MIX } from "../../kit/patterns/pattern.ts";
 
 /** Words in a vector, and vectors that a work-item reads. */
 export interface Layout {

@@ -12,9 +12,9 @@ import {
   MiB,
   type Workload,
 } from "../../../runner/mod.ts";
-import { derived, fastest } from "../../kit/figures.ts";
-import { workingSet } from "../../kit/sizing.ts";
-import { duplex } from "../../kit/transfers.ts";
+import { workingSet } from "../../kit/device/sizing.ts";
+import { derived, fastest } from "../../kit/measurements/figures.ts";
+import { duplex } from "../../kit/measurements/transfers.ts";
 import { makeLanes, Pipeline } from "./pipeline.ts";
 
 const QUEUES = [1, 2, 3, 4];

@@ -8,9 +8,9 @@ import {
   type Metric,
   MiB,
 } from "../../../runner/mod.ts";
-import { derived, fastest } from "../../kit/figures.ts";
-import { workingSet } from "../../kit/sizing.ts";
-import { DIRECTIONS } from "../../kit/transfers.ts";
+import { workingSet } from "../../kit/device/sizing.ts";
+import { derived, fastest } from "../../kit/measurements/figures.ts";
+import { DIRECTIONS } from "../../kit/measurements/transfers.ts";
 
 /** A rate in GB/s at a transfer size in bytes. */
 export interface Point {

@@ -1,10 +1,10 @@
 import type { Buffer, Mapping } from "../../../ffi/mod.ts";
 import { type Case, type Fixture, measure, MiB, type Workload } from "../../../runner/mod.ts";
-import { DRIFT } from "../../kit/figures.ts";
-import { Inspector, paint } from "../../kit/painter.ts";
-import { paintBlock, verifyBlock } from "../../kit/relay.ts";
-import { workingSet } from "../../kit/sizing.ts";
-import { pinned } from "../../kit/transfers.ts";
+import { workingSet } from "../../kit/device/sizing.ts";
+import { DRIFT } from "../../kit/measurements/figures.ts";
+import { pinned } from "../../kit/measurements/transfers.ts";
+import { Inspector, paint } from "../../kit/patterns/painter.ts";
+import { paintBlock, verifyBlock } from "../../kit/patterns/relay.ts";
 
 /** The milliseconds of the quickest of a few runs, each after the buffer's contents have changed. */
 function quickest(t: Fixture, buffer: Buffer, work: () => Disposable | void): number {

@@ -8,8 +8,8 @@ import {
   type Workload,
 } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { workingSet } from "../../kit/sizing.ts";
-import { DIRECTIONS, duplex } from "../../kit/transfers.ts";
+import { workingSet } from "../../kit/device/sizing.ts";
+import { DIRECTIONS, duplex } from "../../kit/measurements/transfers.ts";
 import { sizes } from "./curve.ts";
 import { judgeLink, linkReader } from "./link.ts";
 import { map } from "./map.ts";

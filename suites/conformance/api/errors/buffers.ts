@@ -1,7 +1,7 @@
 /** The errors of the calls on buffers and on shared memory. */
 import { CL, unchecked } from "../../../../ffi/mod.ts";
-import { skipFor } from "../../../kit/expect.ts";
-import { needsSharedMemory } from "../../../kit/requirements.ts";
+import { skipFor } from "../../../kit/checks/expect.ts";
+import { needsSharedMemory } from "../../../kit/device/requirements.ts";
 import {
   type Call,
   type Calls,

@@ -18,8 +18,8 @@ import {
   type StatusEvidence,
   type Subcase,
 } from "../../../../runner/mod.ts";
-import { skipFor } from "../../../kit/expect.ts";
-import { needsImages } from "../../../kit/requirements.ts";
+import { skipFor } from "../../../kit/checks/expect.ts";
+import { needsImages } from "../../../kit/device/requirements.ts";
 
 /** The bytes of each buffer, and the pixels along each side of an image. */
 export const SIZE = 1024;

@@ -1,7 +1,7 @@
 /** The errors of the calls on devices, contexts, queues and events. */
 import { CL, type unchecked, type UserEvent } from "../../../../ffi/mod.ts";
-import { skipFor } from "../../../kit/expect.ts";
-import { needsOutOfOrder } from "../../../kit/requirements.ts";
+import { skipFor } from "../../../kit/checks/expect.ts";
+import { needsOutOfOrder } from "../../../kit/device/requirements.ts";
 import { type Calls, host, type Objects, queryCall } from "./calls.ts";
 
 function ended({ context }: Objects): UserEvent {

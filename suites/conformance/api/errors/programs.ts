@@ -1,7 +1,7 @@
 /** The errors of the calls on programs and kernels. */
 import { CL, type Kernel, type Program, unchecked } from "../../../../ffi/mod.ts";
-import { skipFor } from "../../../kit/expect.ts";
-import { needsImages } from "../../../kit/requirements.ts";
+import { skipFor } from "../../../kit/checks/expect.ts";
+import { needsImages } from "../../../kit/device/requirements.ts";
 import { type Call, type Calls, type Changes, host, type Objects, queryCall } from "./calls.ts";
 
 const EMPTY = "kernel void empty(int unused) {}";

@@ -1,6 +1,6 @@
 /** Seeded kernels. A statement is kept only if the evaluator finds it defined for every work-item. */
 import type { Random } from "../../../../runner/mod.ts";
-import { pick, randomValue, times } from "../../../kit/inputs.ts";
+import { pick, randomValue, times } from "../../../kit/numbers/inputs.ts";
 import { evaluate, type Item } from "./evaluate.ts";
 import { arityOf, OPERATIONS } from "./operations.ts";
 import {

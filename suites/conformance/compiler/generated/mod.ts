@@ -7,11 +7,11 @@ import {
   type Reproducer,
   type Subcase,
 } from "../../../../runner/mod.ts";
-import { POISON, roomFor } from "../../../kit/buffers.ts";
-import { failValue } from "../../../kit/expect.ts";
-import { times } from "../../../kit/inputs.ts";
-import { shrink } from "../../../kit/shrink.ts";
-import { TYPES } from "../../../kit/types.ts";
+import { POISON, roomFor } from "../../../kit/checks/buffers.ts";
+import { failValue } from "../../../kit/checks/expect.ts";
+import { shrink } from "../../../kit/checks/shrink.ts";
+import { times } from "../../../kit/numbers/inputs.ts";
+import { TYPES } from "../../../kit/numbers/types.ts";
 import { evaluate, type Item } from "./evaluate.ts";
 import { generateItems, generateTree } from "./generate.ts";
 import { KERNEL, slotOf, SLOTS, sourceOf } from "./print.ts";

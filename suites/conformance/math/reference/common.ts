@@ -1,7 +1,7 @@
 /** What the reference functions share. */
-import { divide, negate } from "../../../kit/arithmetic.ts";
-import { type Real, real } from "../../../kit/real.ts";
-import { isNegative } from "../../../kit/types.ts";
+import { divide, negate } from "../../../kit/numbers/arithmetic.ts";
+import { type Real, real } from "../../../kit/numbers/real.ts";
+import { isNegative } from "../../../kit/numbers/types.ts";
 
 /**
  * A function's true result, to at least 80 bits. A plain number is a result that the specification

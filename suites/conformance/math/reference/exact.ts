@@ -1,7 +1,7 @@
 /** The functions whose results are exact or correctly rounded. */
-import * as arithmetic from "../../../kit/arithmetic.ts";
-import { asInteger, exponentOf, real, roundToWhole, scaled } from "../../../kit/real.ts";
-import { type FloatType, isNegative, neighbour } from "../../../kit/types.ts";
+import * as arithmetic from "../../../kit/numbers/arithmetic.ts";
+import { asInteger, exponentOf, real, roundToWhole, scaled } from "../../../kit/numbers/real.ts";
+import { type FloatType, isNegative, neighbour } from "../../../kit/numbers/types.ts";
 import type { Reference } from "./common.ts";
 
 const isOrdinary = (x: number): boolean => Number.isFinite(x) && x !== 0;

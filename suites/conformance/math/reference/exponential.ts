@@ -9,10 +9,10 @@ import {
   shift,
   squareRoot,
   subtract,
-} from "../../../kit/arithmetic.ts";
-import { LN10, LN2 } from "../../../kit/constants.ts";
-import { approximate, asReal, type Real, real } from "../../../kit/real.ts";
-import { isNegative } from "../../../kit/types.ts";
+} from "../../../kit/numbers/arithmetic.ts";
+import { LN10, LN2 } from "../../../kit/numbers/constants.ts";
+import { approximate, asReal, type Real, real } from "../../../kit/numbers/real.ts";
+import { isNegative } from "../../../kit/numbers/types.ts";
 import { INVERSE_FACTORIALS, odd, type Reference, withSign } from "./common.ts";
 
 /** The coefficients of `(e^x - 1) / x`. */

@@ -2,10 +2,10 @@
  * The references once more, in OpenCL C, to screen doubles. They use the host's methods and constants,
  * and expect finite arguments that are not zero. `true_sin` is the reference for `sin`, and so on.
  */
-import { FRACTION_BITS, LN10, LN2, PI, TWO_OVER_PI } from "../../../kit/constants.ts";
-import { realInC } from "../../../kit/float_screens.ts";
-import { times } from "../../../kit/inputs.ts";
-import type { Real } from "../../../kit/real.ts";
+import { FRACTION_BITS, LN10, LN2, PI, TWO_OVER_PI } from "../../../kit/numbers/constants.ts";
+import { realInC } from "../../../kit/numbers/float_screens.ts";
+import { times } from "../../../kit/numbers/inputs.ts";
+import type { Real } from "../../../kit/numbers/real.ts";
 import { EXPONENTIAL_SERIES } from "./exponential.ts";
 import { FRACTION_FROM, ROOT_PI, ROOT_TWO_PI, STIRLING_FROM, STIRLING_SERIES } from "./special.ts";
 import { COSINE_SERIES, SINE_SERIES } from "./trigonometric.ts";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { mpfr, withInteger } from "../../../../testing/mpfr.ts";
 import { EXPRESSIONS, overloadsIn } from "../../../../testing/rows.ts";
-import { allows, bestResult } from "../../../kit/accuracy.ts";
-import { magnitudeOf } from "../../../kit/real.ts";
-import { TYPES } from "../../../kit/types.ts";
+import { allows, bestResult } from "../../../kit/numbers/accuracy.ts";
+import { magnitudeOf } from "../../../kit/numbers/real.ts";
+import { TYPES } from "../../../kit/numbers/types.ts";
 import { APPROXIMATIONS } from "../approximated.ts";
 import * as exact from "./exact.ts";
 import { sqrt } from "./exponential.ts";

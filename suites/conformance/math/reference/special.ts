@@ -8,9 +8,9 @@ import {
   shift,
   squareRoot,
   subtract,
-} from "../../../kit/arithmetic.ts";
-import { PI } from "../../../kit/constants.ts";
-import { type Real, real } from "../../../kit/real.ts";
+} from "../../../kit/numbers/arithmetic.ts";
+import { PI } from "../../../kit/numbers/constants.ts";
+import { type Real, real } from "../../../kit/numbers/real.ts";
 import { odd, type Reference } from "./common.ts";
 import { exponential, logarithm } from "./exponential.ts";
 import { sinpi } from "./trigonometric.ts";

@@ -9,8 +9,8 @@ import {
   shift,
   squareRoot,
   subtract,
-} from "../../../kit/arithmetic.ts";
-import { FRACTION_BITS, PI, TWO_OVER_PI } from "../../../kit/constants.ts";
+} from "../../../kit/numbers/arithmetic.ts";
+import { FRACTION_BITS, PI, TWO_OVER_PI } from "../../../kit/numbers/constants.ts";
 import {
   approximate,
   asInteger,
@@ -18,8 +18,8 @@ import {
   type Real,
   real,
   realOfInteger,
-} from "../../../kit/real.ts";
-import { isNegative } from "../../../kit/types.ts";
+} from "../../../kit/numbers/real.ts";
+import { isNegative } from "../../../kit/numbers/types.ts";
 import { INVERSE_FACTORIALS, odd, type Reference, type Truth, withSign } from "./common.ts";
 
 /** The coefficients of `sin(x) / x` and of `cos(x)`, as polynomials in `-x²`. */

@@ -2,7 +2,7 @@
  * Patterns in large blocks of host memory. One JavaScript thread manages about 2 GB/s, which would take
  * ten times as long as the transfers being measured, so the data is relayed through the device.
  */
-import { type Fixture, MiB } from "../../runner/mod.ts";
+import { type Fixture, MiB } from "../../../runner/mod.ts";
 import { Inspector, paint } from "./painter.ts";
 import { paintHost, type Pattern, verifyHost, wordAt, wordsOf } from "./pattern.ts";
 

@@ -1,5 +1,5 @@
 /** What a device declares of its arithmetic. */
-import { CL, type Device } from "../../ffi/mod.ts";
+import { CL, type Device } from "../../../ffi/mod.ts";
 import type { Rounding } from "./real.ts";
 import type { FloatType } from "./types.ts";
 

@@ -1,11 +1,11 @@
 /** Functions that all the work-items of a work-group, or of a sub-group, call together. */
-import type { Fixture, Subcase } from "../../runner/mod.ts";
+import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { enable, enableSubGroups, languageFlag, needsType } from "../device/requirements.ts";
+import { indices, times } from "../numbers/inputs.ts";
+import { encodeAll, FLOATS, type ScalarType, TYPES, type Value } from "../numbers/types.ts";
+import { groupSize } from "../patterns/tally.ts";
 import { roomFor, shared, valuesIn } from "./buffers.ts";
 import { expectValues } from "./expect.ts";
-import { indices, times } from "./inputs.ts";
-import { enable, enableSubGroups, languageFlag, needsType } from "./requirements.ts";
-import { groupSize } from "./tally.ts";
-import { encodeAll, FLOATS, type ScalarType, TYPES, type Value } from "./types.ts";
 
 /** A call on the value `x`, and its result in one lane, from the values of all. Nothing, if it has none. */
 export type Collective = readonly [

@@ -1,6 +1,6 @@
-import { CL } from "../../mod.ts";
-import { expectAll } from "../../testing/cli.ts";
-import { claiming } from "../../testing/drivers.ts";
+import { CL } from "../../../mod.ts";
+import { expectAll } from "../../../testing/cli.ts";
+import { claiming } from "../../../testing/drivers.ts";
 
 const BELOW = /is below the specification's minimum/;
 const USERS = {

@@ -2,7 +2,7 @@
  * Test data in which every word follows from its position, so that a dropped, shortened, repeated or
  * misplaced transfer shows. Two seeds give patterns that differ in every word.
  */
-import { type Fixture, formatHex, formatNumber } from "../../runner/mod.ts";
+import { type Fixture, formatHex, formatNumber } from "../../../runner/mod.ts";
 
 /** Word `i` is `mix(seed + i)` plus an addend, which stands for what kernels have done to it since. */
 export interface Pattern {

@@ -1,5 +1,5 @@
 /** What devices may lack. */
-import { CL, type Device, type ImageType } from "../../ffi/mod.ts";
+import { CL, type Device, type ImageType } from "../../../ffi/mod.ts";
 
 /** The reason to skip a case that needs images. */
 export function needsImages(device: Device): string | false {

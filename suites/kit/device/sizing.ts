@@ -1,8 +1,8 @@
 /** How much data a case works on. */
-import { type Fixture, KiB, MiB } from "../../runner/mod.ts";
+import { type Fixture, KiB, MiB } from "../../../runner/mod.ts";
+import { paint } from "../patterns/painter.ts";
+import { powerOfTwo } from "../patterns/tally.ts";
 import { limit } from "./limits.ts";
-import { paint } from "./painter.ts";
-import { powerOfTwo } from "./tally.ts";
 
 /** A device that writes this much in the time below can take any working set. */
 const PROBE = { least: 16 * KiB, most: 8 * MiB, seconds: 0.2 };

@@ -1,10 +1,10 @@
 /** Verified transfers between host and device: the stuff of `transfer`, `dma/sweep` and `latency`. */
-import { pageAligned, type Queue } from "../../ffi/mod.ts";
-import { type Fixture, formatBytes, type Workload } from "../../runner/mod.ts";
+import { pageAligned, type Queue } from "../../../ffi/mod.ts";
+import { type Fixture, formatBytes, type Workload } from "../../../runner/mod.ts";
+import { Inspector, paint } from "../patterns/painter.ts";
+import { wordAt, wordsOf } from "../patterns/pattern.ts";
+import { paintBlock, verifyBlock } from "../patterns/relay.ts";
 import { DRIFT } from "./figures.ts";
-import { Inspector, paint } from "./painter.ts";
-import { wordAt, wordsOf } from "./pattern.ts";
-import { paintBlock, verifyBlock } from "./relay.ts";
 
 /** The kinds of host memory. */
 export type HostKind = "pinned" | "pageable";

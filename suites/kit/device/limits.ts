@@ -1,8 +1,8 @@
 /** A device's limits, and the specification's minimums for them. */
-import { GiB, KiB, MiB } from "../../base/format.ts";
-import { type Device, QUERIES } from "../../ffi/mod.ts";
-import type { Fixture } from "../../runner/mod.ts";
-import { failValue } from "./expect.ts";
+import { GiB, KiB, MiB } from "../../../base/format.ts";
+import { type Device, QUERIES } from "../../../ffi/mod.ts";
+import type { Fixture } from "../../../runner/mod.ts";
+import { failValue } from "../checks/expect.ts";
 
 /** From the table of device queries and the embedded profile's, with 1.2's lower values first. */
 const MINIMUMS = {

@@ -1,7 +1,7 @@
 /** Screens for floating-point results, and the arithmetic of `arithmetic.ts` in OpenCL C for them. */
-import type { Screen } from "./expression/mod.ts";
+import { enable } from "../device/requirements.ts";
+import type { Screen } from "../expression/mod.ts";
 import type { Real } from "./real.ts";
-import { enable } from "./requirements.ts";
 import { type FloatType, integerOf } from "./types.ts";
 
 /** A real number's initializer in OpenCL C. */

@@ -1,4 +1,4 @@
-import type { Metric } from "../../runner/mod.ts";
+import type { Metric } from "../../../runner/mod.ts";
 
 /**
  * How far figures that depend on the host move between runs when other machines share it. They were

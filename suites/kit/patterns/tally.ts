@@ -1,6 +1,6 @@
 /** Checking on the device, with a count that shows whether the checker itself did its work. */
-import type { Argument, Buffer, Kernel, Queue } from "../../ffi/mod.ts";
-import { type Fixture, formatNumber } from "../../runner/mod.ts";
+import type { Argument, Buffer, Kernel, Queue } from "../../../ffi/mod.ts";
+import { type Fixture, formatNumber } from "../../../runner/mod.ts";
 
 /** Elements that one work-item visits. */
 const SPAN = 32;

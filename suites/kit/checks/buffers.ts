@@ -1,7 +1,7 @@
 /** Small buffers of results. */
-import type { Buffer } from "../../ffi/mod.ts";
-import type { Fixture } from "../../runner/mod.ts";
-import { decodeAll, type ScalarType } from "./types.ts";
+import type { Buffer } from "../../../ffi/mod.ts";
+import type { Fixture } from "../../../runner/mod.ts";
+import { decodeAll, type ScalarType } from "../numbers/types.ts";
 
 /** What results are filled with before a launch. */
 export const POISON = 0xa5;

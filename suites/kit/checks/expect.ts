@@ -1,6 +1,6 @@
 /** What directed checks are written with: tables of subcases, and comparisons that fail them. */
-import { warnOfUnknownOptions } from "../../base/options.ts";
-import type { Evidence, Fixture, Subcase } from "../../runner/mod.ts";
+import { warnOfUnknownOptions } from "../../../base/options.ts";
+import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
 import { WrongValues } from "./wrong_values.ts";
 
 /** A wrong value, as known bugs see it. */

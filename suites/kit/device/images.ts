@@ -8,8 +8,8 @@ import {
   type ImageFormat,
   type ImageOptions,
   type ImageType,
-} from "../../ffi/mod.ts";
-import { type Fixture, formatHex } from "../../runner/mod.ts";
+} from "../../../ffi/mod.ts";
+import { type Fixture, formatHex } from "../../../runner/mod.ts";
 import { limit } from "./limits.ts";
 import { languageFlag } from "./requirements.ts";
 

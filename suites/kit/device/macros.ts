@@ -1,5 +1,5 @@
 /** What the compiler has defined. */
-import type { Fixture } from "../../runner/mod.ts";
+import type { Fixture } from "../../../runner/mod.ts";
 
 const UNDEFINED = -0x7654321;
 

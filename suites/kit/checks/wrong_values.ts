@@ -7,7 +7,7 @@ import {
   formatCount,
   formatNumber,
   type Mismatch,
-} from "../../runner/mod.ts";
+} from "../../../runner/mod.ts";
 
 const MOST_EXAMPLES = 4;
 

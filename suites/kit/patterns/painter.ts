@@ -1,6 +1,6 @@
 /** Writing and checking patterns in device memory. */
-import type { Buffer, BufferRange, Queue } from "../../ffi/mod.ts";
-import { type Fixture, MiB } from "../../runner/mod.ts";
+import type { Buffer, BufferRange, Queue } from "../../../ffi/mod.ts";
+import { type Fixture, MiB } from "../../../runner/mod.ts";
 import { failOn, MIX, paintHost, type Pattern, wordAt, wordsOf } from "./pattern.ts";
 import { type Count, launchShape, requirePlantedErrors, TALLY, Tally } from "./tally.ts";
 

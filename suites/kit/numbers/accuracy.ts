@@ -1,5 +1,5 @@
 /** What a result may be. The rules for NaN, signed zero, ulps and flushing to zero are all here. */
-import { formatHexFloat } from "../../runner/mod.ts";
+import { formatHexFloat } from "../../../runner/mod.ts";
 import {
   absoluteError,
   approximate,

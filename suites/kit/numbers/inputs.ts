@@ -1,5 +1,5 @@
 /** Inputs for any scalar type: the edges at which implementations break, and seeded ones. */
-import type { Random } from "../../runner/mod.ts";
+import type { Random } from "../../../runner/mod.ts";
 import { scaled } from "./real.ts";
 import {
   type FloatType,

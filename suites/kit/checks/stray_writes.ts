@@ -1,4 +1,4 @@
-import type { Fixture, Subcase } from "../../runner/mod.ts";
+import type { Fixture, Subcase } from "../../../runner/mod.ts";
 
 /**
  * For subcases whose commands move bytes. Where the device's memory is the host's, bytes that missed
