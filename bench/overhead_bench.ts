@@ -4,7 +4,7 @@
  */
 import { median } from "../base/statistics.ts";
 import { CL, opencl, openContext } from "../mod.ts";
-import type { Stopwatch } from "../runner/cases/workload.ts";
+import type { Stopwatch } from "../runner/measurements/workload.ts";
 
 const LAUNCHES = 200;
 

@@ -14,7 +14,7 @@ import {
 } from "../runner/cases/settings.ts";
 import type { Case, Suite, Workload } from "../runner/cases/suite.ts";
 import { Failure, verdictOf } from "../runner/cases/verdict.ts";
-import { experimentOf, failIfFalse, figureOf, runOnce } from "../runner/cases/workload.ts";
+import { experimentOf, failIfFalse, figureOf, runOnce } from "../runner/measurements/workload.ts";
 
 /** How a suite's measurements run as benchmarks. */
 export interface BenchOptions extends CaseOptions {

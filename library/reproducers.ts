@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import type { Findings } from "../base/result.ts";
 import { reasonOf } from "../report/files.ts";
-import type { Reproducer } from "../runner/cases/reproducer.ts";
-import { toCProgram } from "../runner/cases/reproducer_c.ts";
+import type { Reproducer } from "../runner/reproducers/reproducer.ts";
+import { toCProgram } from "../runner/reproducers/reproducer_c.ts";
 import type { Supervision, Task } from "../runner/workers/turn.ts";
 
 /** A name that any file system takes. */

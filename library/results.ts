@@ -3,7 +3,7 @@ import { type Findings, type Result, subcaseId } from "../base/result.ts";
 import { type Expectations, isExpectedSubcase } from "../report/expectations/mod.ts";
 import { storable } from "../report/json.ts";
 import type { SubcaseVerdict } from "../runner/cases/progress.ts";
-import type { Reproducer } from "../runner/cases/reproducer.ts";
+import type { Reproducer } from "../runner/reproducers/reproducer.ts";
 import type { Blame } from "../runner/workers/confirmation.ts";
 import { Trial } from "../runner/workers/trial.ts";
 import { type Supervision, takeTurn } from "../runner/workers/turn.ts";

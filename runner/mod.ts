@@ -1,5 +1,5 @@
 /** What suites are written with. The rest of the runner is imported file by file. */
-export { type MemoryBudget, usableMemory } from "./cases/budget.ts";
+export { type MemoryBudget, usableMemory } from "./memory/budget.ts";
 export type { Calibration, Fixture } from "./cases/fixture.ts";
 export { chartOfPoints } from "../base/chart.ts";
 export * from "../base/format.ts";
@@ -7,12 +7,12 @@ export { createRandom, type Random } from "./cases/random.ts";
 export * from "../base/result.ts";
 export { median, spread } from "../base/statistics.ts";
 export * from "./cases/suite.ts";
-export { between, isOrdered, sleep, tolerance } from "./cases/clock.ts";
-export { judgeHealth } from "./cases/health.ts";
+export { between, isOrdered, sleep, tolerance } from "./measurements/clock.ts";
+export { judgeHealth } from "./measurements/health.ts";
 export { Failure, type Verdict, verdictOf } from "./cases/verdict.ts";
 export type * from "./cases/known_bugs.ts";
-export { tune } from "./cases/tune.ts";
-export { secondsOfRun } from "./cases/workload.ts";
-export { isOutOfMemory } from "./cases/shortage.ts";
+export { tune } from "./measurements/tune.ts";
+export { secondsOfRun } from "./measurements/workload.ts";
+export { isOutOfMemory } from "./memory/shortage.ts";
 export { needsCompiler } from "./cases/open_fixture.ts";
-export { bytesOf, type Reproducer, type ReproducerCheck } from "./cases/reproducer.ts";
+export { bytesOf, type Reproducer, type ReproducerCheck } from "./reproducers/reproducer.ts";

@@ -2,16 +2,16 @@
 import { formatAccuracy } from "../../base/format.ts";
 import { type Findings, isProblem, type Metric } from "../../base/result.ts";
 import { readHealth } from "../../ffi/mod.ts";
+import { judgeHealth } from "../measurements/health.ts";
+import { sampleExperiment } from "../measurements/sampling.ts";
+import { experimentOf, failIfFalse } from "../measurements/workload.ts";
+import { type Shortage, shortageOf } from "../memory/shortage.ts";
 import type { Fixture } from "./fixture.ts";
-import { judgeHealth } from "./health.ts";
 import type { OpenFixture } from "./open_fixture.ts";
-import { sampleExperiment } from "./sampling.ts";
-import { type Shortage, shortageOf } from "./shortage.ts";
 import type { Thrown } from "./subcase_failures.ts";
 import { runSubcases, type SubcaseRun, type SubcaseSelection } from "./subcases.ts";
 import type { Case, Experiment } from "./suite.ts";
 import { needsRestartAfter, Skip, type Verdict, verdictOf } from "./verdict.ts";
-import { experimentOf, failIfFalse } from "./workload.ts";
 
 /** One try at a case. */
 export interface Attempt extends Partial<SubcaseRun> {

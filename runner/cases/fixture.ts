@@ -1,8 +1,8 @@
 import type { Accuracy, Chart, Json, Level, Mismatch, Span } from "../../base/result.ts";
 import type { Context, Device, Kernel, Queue } from "../../ffi/mod.ts";
-import type { MemoryBudget } from "./budget.ts";
+import type { MemoryBudget } from "../memory/budget.ts";
+import type { Reproducer } from "../reproducers/reproducer.ts";
 import type { Random } from "./random.ts";
-import type { Reproducer } from "./reproducer.ts";
 import type { SubcaseFailures } from "./subcase_failures.ts";
 
 /** The range and the aim of {@linkcode Fixture.calibrate}. */

@@ -9,7 +9,7 @@ import {
   subcaseId,
 } from "../../base/result.ts";
 import type { Context, Device, Queue } from "../../ffi/mod.ts";
-import { calibrate } from "./calibrate.ts";
+import { calibrate } from "../measurements/calibrate.ts";
 import type { Fixture } from "./fixture.ts";
 import type { DriverBug } from "./known_bugs.ts";
 import type { ProgramCache } from "./programs.ts";

@@ -1,6 +1,6 @@
 /** What a case says while it runs. It is all that is left of it after a crash. */
 import type { Findings } from "../../base/result.ts";
-import type { Reproducer } from "./reproducer.ts";
+import type { Reproducer } from "../reproducers/reproducer.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** How one subcase ended. */

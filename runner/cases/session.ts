@@ -7,8 +7,8 @@ import {
   OpenCLError,
   openContext,
 } from "../../ffi/mod.ts";
-import { memoryBudget, type Supply } from "./budget.ts";
-import { hostHeadroom } from "./host_memory.ts";
+import { memoryBudget, type Supply } from "../memory/budget.ts";
+import { hostHeadroom } from "../memory/host_memory.ts";
 import type { DriverBug } from "./known_bugs.ts";
 import { type CaseState, type OpenFixture, openFixture } from "./open_fixture.ts";
 import { ProgramCache } from "./programs.ts";

@@ -1,13 +1,13 @@
 /** Running the subcases of one case. */
 import { checkPath, matches } from "../../base/patterns.ts";
 import { isProblem } from "../../base/result.ts";
+import { failIfFalse } from "../measurements/workload.ts";
+import { shortageOf } from "../memory/shortage.ts";
 import type { OpenFixture } from "./open_fixture.ts";
 import type { Progress } from "./progress.ts";
-import { shortageOf } from "./shortage.ts";
 import type { Thrown } from "./subcase_failures.ts";
 import type { Case, Subcase } from "./suite.ts";
 import { needsRestartAfter, Skip } from "./verdict.ts";
-import { failIfFalse } from "./workload.ts";
 
 /** Which subcases to run, and who hears of them. */
 export interface SubcaseSelection {

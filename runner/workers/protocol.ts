@@ -6,10 +6,10 @@ import type { Json } from "../../base/result.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import type { Attempt } from "../cases/execute.ts";
 import type { Progress } from "../cases/progress.ts";
-import type { Reproducer } from "../cases/reproducer.ts";
 import type { Circumstances } from "../cases/session.ts";
 import type { Settings } from "../cases/settings.ts";
 import type { SubcaseSelection } from "../cases/subcases.ts";
+import type { Reproducer } from "../reproducers/reproducer.ts";
 
 /** The first argument of a process that is to be a worker. The second is the frames' token. */
 export const WORKER_FLAG = "--internal-worker";

@@ -1,8 +1,8 @@
 /** When each task runs, and beside which others. */
 import { setTimeout as delay } from "node:timers/promises";
 import { GiB } from "../../base/format.ts";
-import { hostHeadroom } from "../cases/host_memory.ts";
 import type { Target } from "../drivers/discovery.ts";
+import { hostHeadroom } from "../memory/host_memory.ts";
 import type { Task } from "./turn.ts";
 
 /** Beyond this, workers mostly wait for each other inside the driver. */

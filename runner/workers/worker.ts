@@ -5,10 +5,10 @@ import { type DeviceIdentity, traceCallsTo, traceRemark } from "../../ffi/mod.ts
 import { type Attempt, execute } from "../cases/execute.ts";
 import type { DriverBug } from "../cases/known_bugs.ts";
 import type { Progress } from "../cases/progress.ts";
-import { runReproducer } from "../cases/reproducer.ts";
 import { Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
 import { listPlatforms, probe } from "../drivers/inventory.ts";
+import { runReproducer } from "../reproducers/reproducer.ts";
 import { framesOf } from "./framing.ts";
 import { type Message, OPENING, type Requests, TRACE_VARIABLE, WORKER_FLAG } from "./protocol.ts";
 

@@ -1,5 +1,5 @@
 import { GiB, MiB } from "../../base/format.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../cases/settings.ts";
 
 /** How much memory a case may use, in bytes. */
 export interface MemoryBudget {

@@ -3,9 +3,8 @@ import { formatCount } from "../../base/format.ts";
 import type { Metric } from "../../base/result.ts";
 import { uncertainty } from "../../base/statistics.ts";
 import { CL } from "../../ffi/mod.ts";
-import type { Fixture } from "./fixture.ts";
-import type { OpenFixture } from "./open_fixture.ts";
-import { sampleExperiment } from "./sampling.ts";
+import type { Fixture } from "../cases/fixture.ts";
+import type { OpenFixture } from "../cases/open_fixture.ts";
 import {
   type Awaitable,
   type Axes,
@@ -17,7 +16,8 @@ import {
   pointsOf,
   segmentsOf,
   type Workload,
-} from "./suite.ts";
+} from "../cases/suite.ts";
+import { sampleExperiment } from "./sampling.ts";
 import { secondsOfRun } from "./workload.ts";
 
 /** Each setting is built, and sampled at least six times. */

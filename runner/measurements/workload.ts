@@ -1,9 +1,9 @@
 /** What one run of a workload is, for the sampler and for `Deno.bench` alike. */
 import { formatBytes } from "../../base/format.ts";
 import type { Metric } from "../../base/result.ts";
+import type { Fixture } from "../cases/fixture.ts";
+import type { Experiment, Workload } from "../cases/suite.ts";
 import { deviceSeconds } from "./clock.ts";
-import type { Fixture } from "./fixture.ts";
-import type { Experiment, Workload } from "./suite.ts";
 
 /** Starts and stops whatever measures the time. */
 export interface Stopwatch {

@@ -1,4 +1,4 @@
-import type { Calibration } from "./fixture.ts";
+import type { Calibration } from "../cases/fixture.ts";
 
 /**
  * The largest of `least`, twice that and so on up to `most`, that `time` finds quick enough. Doubling

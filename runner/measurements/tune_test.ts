@@ -4,7 +4,7 @@ import { MAIN, resultsOf, userSuite } from "../../testing/cli.ts";
 import { rewriting } from "../../testing/drivers.ts";
 import { ROOT, scratch } from "../../testing/files.ts";
 import { metric } from "../../testing/reports.ts";
-import { SubcaseFailures } from "./subcase_failures.ts";
+import { SubcaseFailures } from "../cases/subcase_failures.ts";
 import { isTied } from "./tune.ts";
 
 const PRODUCT = `mine --suite ${ROOT}/docs/examples/matrix_product.ts`;

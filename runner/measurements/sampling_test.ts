@@ -3,8 +3,8 @@ import { median, spread } from "../../base/statistics.ts";
 import { MAIN, resultsOf } from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
 import { scratch } from "../../testing/files.ts";
+import { createRandom } from "../cases/random.ts";
 import { calibrate } from "./calibrate.ts";
-import { createRandom } from "./random.ts";
 import { collect, policyFor } from "./sampling.ts";
 
 const POLICY = { least: 5, most: 100, noise: 0.01, seconds: 8 };

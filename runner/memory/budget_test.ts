@@ -5,9 +5,9 @@ import { finished, MAIN, start } from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
 import { claiming } from "../../testing/drivers.ts";
 import { scratch } from "../../testing/files.ts";
+import { parseSize } from "../cases/settings.ts";
 import { memoryBudget } from "./budget.ts";
 import { cgroupHeadroom } from "./host_memory.ts";
-import { parseSize } from "./settings.ts";
 
 Deno.test("sizes are read however they are written", () => {
   for (const text of ["512MiB", "512m", "512 MB", ".5g", "0.5GiB", "524288k", "536870912"]) {

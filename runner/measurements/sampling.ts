@@ -1,9 +1,9 @@
 /** Repeating a workload until its figure can be trusted. */
 import type { Level, Metric } from "../../base/result.ts";
 import { median, spread, uncertainty } from "../../base/statistics.ts";
+import type { Fixture } from "../cases/fixture.ts";
+import type { Experiment, Workload } from "../cases/suite.ts";
 import { clocksAgree } from "./clock.ts";
-import type { Fixture } from "./fixture.ts";
-import type { Experiment, Workload } from "./suite.ts";
 import { failIfFalse, figureOf, secondsOfRun } from "./workload.ts";
 
 /** When sampling stops. */

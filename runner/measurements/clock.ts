@@ -1,6 +1,6 @@
 /** Profiling timestamps, and whether to believe them. */
 import { CL, type Event, type Profile } from "../../ffi/mod.ts";
-import type { Fixture } from "./fixture.ts";
+import type { Fixture } from "../cases/fixture.ts";
 
 /** Milliseconds between two timestamps. They exceed 2^53, so the subtraction comes first. */
 export function between(from: bigint, to: bigint): number {
