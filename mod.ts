@@ -177,24 +177,24 @@ export type { CaseOptions } from "./runner/cases/settings.ts";
 export type { BurnOptions, Run, RunOptions, TestOptions };
 
 // Reports.
-export { toBenchmarkAction } from "./report/benchmark_action.ts";
+export { toBenchmarkAction } from "./report/formats/benchmark_action.ts";
 export {
   type Change,
   compare,
   type CompareOptions,
   type Comparison,
   type Difference,
-} from "./report/compare.ts";
-export { toCsv } from "./report/csv.ts";
+} from "./report/compare/compare.ts";
+export { toCsv } from "./report/formats/csv.ts";
 export { readReport } from "./report/files.ts";
 export { toHtml } from "./report/html/page.ts";
 export { parseReport, toJson } from "./report/json.ts";
-export { toJunit } from "./report/junit.ts";
+export { toJunit } from "./report/formats/junit.ts";
 export { withLimits } from "./report/limits/check.ts";
 export { parseLimits } from "./report/limits/parse.ts";
 export { toLimits } from "./report/limits/write.ts";
-export { toPrometheus } from "./report/prometheus.ts";
-export { toMarkdown } from "./report/markdown.ts";
+export { toPrometheus } from "./report/formats/prometheus.ts";
+export { toMarkdown } from "./report/formats/markdown.ts";
 export { merge } from "./report/merge.ts";
 export {
   hasFailed,

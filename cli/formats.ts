@@ -2,17 +2,17 @@
 import { existsSync } from "node:fs";
 import { formatBytes } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
-import { toBenchmarkAction } from "../report/benchmark_action.ts";
-import { toCsv } from "../report/csv.ts";
 import { LARGEST_FILE } from "../report/expectations/mod.ts";
 import { toExpectations } from "../report/expectations/write.ts";
 import { LARGEST_REPORT, readText } from "../report/files.ts";
+import { toBenchmarkAction } from "../report/formats/benchmark_action.ts";
+import { toCsv } from "../report/formats/csv.ts";
+import { toJunit } from "../report/formats/junit.ts";
+import { toMarkdown } from "../report/formats/markdown.ts";
+import { toPrometheus } from "../report/formats/prometheus.ts";
 import { toHtml } from "../report/html/page.ts";
 import { toJson } from "../report/json.ts";
-import { toJunit } from "../report/junit.ts";
 import { toLimits } from "../report/limits/write.ts";
-import { toMarkdown } from "../report/markdown.ts";
-import { toPrometheus } from "../report/prometheus.ts";
 import type { Report } from "../report/report.ts";
 import type { Formats } from "./outputs.ts";
 

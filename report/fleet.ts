@@ -2,7 +2,7 @@
 import { formatBytes, formatValue } from "../base/format.ts";
 import type { Metric } from "../base/result.ts";
 import { median } from "../base/statistics.ts";
-import { noiseOf } from "./noise.ts";
+import { noiseOf } from "./compare/noise.ts";
 import {
   byDevice,
   byNode,

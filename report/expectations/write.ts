@@ -3,7 +3,7 @@ import { isLeftOut } from "../../base/combine.ts";
 import { oneLine } from "../../base/format.ts";
 import { type Outcome, type Result, subcaseId } from "../../base/result.ts";
 import { passedKeys } from "../../base/subcase_keys.ts";
-import { csvCell } from "../csv.ts";
+import { csvCell } from "../formats/csv.ts";
 import { deviceLabel, isUnexpected, type Report } from "../report.ts";
 import {
   type Expectations,

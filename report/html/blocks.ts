@@ -1,6 +1,6 @@
 /** Blocks as HTML. */
 import { type Block, type Cell, textOf, type Tone, toneOf } from "../document.ts";
-import { type Content, element, type Markup } from "../markup.ts";
+import { type Content, element, type Markup } from "../formats/markup.ts";
 
 const TAGS = { title: "h1", heading: "h2", subheading: "h3", paragraph: "p", code: "pre" };
 

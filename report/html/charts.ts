@@ -1,7 +1,7 @@
 /** Drawing each kind of chart. */
 import { formatBytes, formatCount, formatNumber, formatValue } from "../../base/format.ts";
 import type { Chart, Result, Span } from "../../base/result.ts";
-import { type Content, element, type Markup } from "../markup.ts";
+import { type Content, element, type Markup } from "../formats/markup.ts";
 import {
   AREA,
   box,

@@ -1,9 +1,9 @@
 import { outliersOf } from "../attention.ts";
-import { comparisonBlocks } from "../changes.ts";
 import { chartsOf } from "../charts.ts";
-import type { Comparison } from "../compare.ts";
+import { comparisonBlocks } from "../compare/changes.ts";
+import type { Comparison } from "../compare/compare.ts";
+import { type Content, element, type Markup, trusted } from "../formats/markup.ts";
 import { headlinesOf } from "../headlines.ts";
-import { type Content, element, type Markup, trusted } from "../markup.ts";
 import { deviceBlocks, resultTable, SIDE_BY_SIDE, verdict, warningBlocks } from "../overview.ts";
 import {
   byDevice,

@@ -1,6 +1,6 @@
 /** The parts that charts are drawn from, in SVG. */
 import { formatNumber } from "../../base/format.ts";
-import { type Content, element, type Markup } from "../markup.ts";
+import { type Content, element, type Markup } from "../formats/markup.ts";
 
 /** The drawing area inside a chart's box. The width suits a phone at full size. */
 export const AREA = { left: 56, right: 352, top: 26, bottom: 196 };

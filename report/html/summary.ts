@@ -12,9 +12,9 @@ import {
   unrunLines,
 } from "../attention.ts";
 import { capped, type Tone } from "../document.ts";
+import { type Content, element, type Markup } from "../formats/markup.ts";
 import { type Headline, headlinesOf } from "../headlines.ts";
 import { limitText } from "../limits/check.ts";
-import { type Content, element, type Markup } from "../markup.ts";
 import {
   byNode,
   isUnexpected,

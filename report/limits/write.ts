@@ -2,9 +2,9 @@
 import { GiB, oneLine } from "../../base/format.ts";
 import { InputError } from "../../base/input.ts";
 import { median } from "../../base/statistics.ts";
-import { csvCell } from "../csv.ts";
+import { noiseOf } from "../compare/noise.ts";
 import { type Reading, readingsOf } from "../fleet.ts";
-import { noiseOf } from "../noise.ts";
+import { csvCell } from "../formats/csv.ts";
 import { byNode, countOf, type Node, type Report } from "../report.ts";
 
 /** A bound leaves at least this much room, as a share of the speed. */

@@ -1,9 +1,9 @@
 /** How the accuracy and the figures of one case have changed from one run to another. */
-import { formatAccuracy, formatError, formatPercent, formatValue } from "../base/format.ts";
-import { type Metric, type Result, shareOfLimit } from "../base/result.ts";
+import { formatAccuracy, formatError, formatPercent, formatValue } from "../../base/format.ts";
+import { type Metric, type Result, shareOfLimit } from "../../base/result.ts";
+import { merit, type ReportDevice } from "../report.ts";
 import type { Change, CompareOptions } from "./compare.ts";
 import { noiseOf } from "./noise.ts";
-import { merit, type ReportDevice } from "./report.ts";
 
 /** A change, before it is known where it is and whether it is a regression. */
 export type Finding = Omit<Change, "regression" | "device" | "id">;

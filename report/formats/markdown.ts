@@ -1,9 +1,9 @@
-import { oneLine, plain } from "../base/format.ts";
-import { comparisonBlocks } from "./changes.ts";
-import type { Comparison } from "./compare.ts";
-import { type Block, type Cell, textOf, toneOf } from "./document.ts";
-import { leadBlocks, resultBlocks } from "./overview.ts";
-import type { Report } from "./report.ts";
+import { oneLine, plain } from "../../base/format.ts";
+import { comparisonBlocks } from "../compare/changes.ts";
+import type { Comparison } from "../compare/compare.ts";
+import { type Block, type Cell, textOf, toneOf } from "../document.ts";
+import { leadBlocks, resultBlocks } from "../overview.ts";
+import type { Report } from "../report.ts";
 
 /** Disarms tags, emphasis, links, tables and maths. An underscore inside a word does nothing. */
 function inline(text: string): string {

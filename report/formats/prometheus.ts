@@ -1,6 +1,6 @@
 /** Prometheus's text format, for node_exporter's textfile collector. */
-import { oneLine } from "../base/format.ts";
-import type { Health, Result } from "../base/result.ts";
+import { oneLine } from "../../base/format.ts";
+import type { Health, Result } from "../../base/result.ts";
 import {
   byNode,
   hasFailed,
@@ -9,7 +9,7 @@ import {
   mainFigures,
   type Report,
   suiteOf,
-} from "./report.ts";
+} from "../report.ts";
 
 /** Each metric's help. A name that ends in `_total` is a counter, and any other a gauge. */
 const METRICS = {

@@ -1,4 +1,4 @@
-import { oneLine, plain } from "../base/format.ts";
+import { oneLine, plain } from "../../base/format.ts";
 
 /** XML or HTML that is safe to write out. Only {@linkcode element} and {@linkcode trusted} make it. */
 export interface Markup {

@@ -1,5 +1,5 @@
 /** How the verdict of one case has changed from one run to another, subcase by subcase. */
-import { formatCount, formatError, formatNumber } from "../base/format.ts";
+import { formatCount, formatError, formatNumber } from "../../base/format.ts";
 import {
   type FailedSubcase,
   type FailureData,
@@ -7,8 +7,8 @@ import {
   problemsIn,
   type Result,
   type Subcases,
-} from "../base/result.ts";
-import { passedKeys } from "../base/subcase_keys.ts";
+} from "../../base/result.ts";
+import { passedKeys } from "../../base/subcase_keys.ts";
 import type { Finding } from "./result_changes.ts";
 
 /** A largest error must grow by this factor to count as worse. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { shellWord } from "../base/format.ts";
+import { shellWord } from "../../base/format.ts";
 import {
   compare,
   isUnexpected,
@@ -8,9 +8,9 @@ import {
   toHtml,
   toJunit,
   toMarkdown,
-} from "../mod.ts";
-import { fc } from "../testing/deps.ts";
-import { hostileReport, metric, report, result } from "../testing/reports.ts";
+} from "../../mod.ts";
+import { fc } from "../../testing/deps.ts";
+import { hostileReport, metric, report, result } from "../../testing/reports.ts";
 
 const LATENCY = metric(20, { name: "round trip", unit: "µs", better: "lower", spread: 0.012 });
 const SMALL = report([

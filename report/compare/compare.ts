@@ -1,7 +1,6 @@
-import { formatBytes } from "../base/format.ts";
-import { warnOfUnknownOptions } from "../base/options.ts";
-import { isProblem, type Result } from "../base/result.ts";
-import { pairDevices, spreadOver } from "./pairing.ts";
+import { formatBytes } from "../../base/format.ts";
+import { warnOfUnknownOptions } from "../../base/options.ts";
+import { isProblem, type Result } from "../../base/result.ts";
 import {
   byDevice,
   deviceLabel,
@@ -9,7 +8,8 @@ import {
   mainFigures,
   type Report,
   type ReportDevice,
-} from "./report.ts";
+} from "../report.ts";
+import { pairDevices, spreadOver } from "./pairing.ts";
 import { accuracyChange, figureChange, type Finding } from "./result_changes.ts";
 import { verdictChanges, wasJudged } from "./verdict_changes.ts";
 

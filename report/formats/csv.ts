@@ -1,5 +1,5 @@
-import { oneLine } from "../base/format.ts";
-import { byDevice, hostOf, type Report } from "./report.ts";
+import { oneLine } from "../../base/format.ts";
+import { byDevice, hostOf, type Report } from "../report.ts";
 
 const COLUMNS =
   "host,device,name,driver,case,outcome,metric,value,unit,better,spread,settled,size,message";

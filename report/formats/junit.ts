@@ -1,6 +1,5 @@
-import type { Result } from "../base/result.ts";
-import { explanation } from "./attention.ts";
-import { element, type Markup } from "./markup.ts";
+import type { Result } from "../../base/result.ts";
+import { explanation } from "../attention.ts";
 import {
   byDevice,
   deviceSuffix,
@@ -11,7 +10,8 @@ import {
   problemsOf,
   type Report,
   suiteOf,
-} from "./report.ts";
+} from "../report.ts";
+import { element, type Markup } from "./markup.ts";
 
 /** Only what makes the run fail is a failure or an error. An expected problem counts as skipped. */
 function tagOf(result: Result): "failure" | "error" | "skipped" | undefined {
