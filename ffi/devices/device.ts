@@ -2,10 +2,10 @@ import { CL } from "../bindings/constants.ts";
 import { checkStatus } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
+import { amdPciAddress, pciAddress } from "../linux/pci.ts";
 import { keepingSignalHandlers } from "../linux/signals.ts";
 import { whole } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
-import { amdPciAddress, pciAddress } from "./pci.ts";
 import type { DeviceIdentity, DeviceType } from "./select.ts";
 
 /** Makes the two calls of a `clGet…IDs` function; `none` is its status for an empty list. */

@@ -23,7 +23,7 @@ function test(name, body) {
 
 Deno.test("the generated files are what the headers give", () => {
   for (const [path, text] of Object.entries(generate())) {
-    assert.equal(Deno.readTextFileSync(new URL(`../${path}`, import.meta.url)), text);
+    assert.equal(Deno.readTextFileSync(new URL(`../../${path}`, import.meta.url)), text);
   }
 });
 
@@ -159,7 +159,7 @@ test("an array cannot be taken from under its transfer", (context, queue) => {
 
 Deno.test("a queue that is never finished still lets finished transfers' arrays go", async () => {
   const script = `
-    import { openContext } from "${import.meta.resolve("../mod.ts")}";
+    import { openContext } from "${import.meta.resolve("../../mod.ts")}";
     using context = openContext();
     const queue = context.createQueue();
     const buffer = context.createBuffer(4096);

@@ -2,10 +2,10 @@
 import { type Buffer, memoryGauge, OpenCLError } from "../../ffi/mod.ts";
 import { type Fixture, GiB, isOutOfMemory, KiB, MiB } from "../../runner/mod.ts";
 import { expectValue } from "../kit/checks/expect.ts";
+import { groupSize, powerOfTwo } from "../kit/device/launch_sizes.ts";
 import { limit } from "../kit/device/limits.ts";
 import { slowDeviceByteLimit } from "../kit/device/sizing.ts";
 import { MIX, mix } from "../kit/patterns/pattern.ts";
-import { groupSize, powerOfTwo } from "../kit/patterns/tally.ts";
 import { type Fault, MemoryErrors } from "./errors.ts";
 
 /** The word at a place `i`, in OpenCL C and on the host. */

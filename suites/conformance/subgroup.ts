@@ -10,15 +10,11 @@ import {
   coreCollectives,
 } from "../kit/checks/collectives.ts";
 import { expectThat, expectValue, expectValues } from "../kit/checks/expect.ts";
-import {
-  enableSubGroups,
-  languageFlag,
-  needsExtension,
-  needsFeature,
-} from "../kit/device/requirements.ts";
+import { groupSize } from "../kit/device/launch_sizes.ts";
+import { enableSubGroups, languageFlag } from "../kit/device/opencl_c.ts";
+import { needsExtension, needsFeature } from "../kit/device/requirements.ts";
 import { indices, times } from "../kit/numbers/inputs.ts";
 import { TYPES, type Value } from "../kit/numbers/types.ts";
-import { groupSize } from "../kit/patterns/tally.ts";
 
 const IDS = `
   kernel void ids(global uint8 *out, local uint *room) {

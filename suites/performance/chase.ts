@@ -11,10 +11,10 @@ import {
   type Workload,
 } from "../../runner/mod.ts";
 import { expectValue } from "../kit/checks/expect.ts";
+import { groupSize } from "../kit/device/launch_sizes.ts";
 import { workingSet } from "../kit/device/sizing.ts";
 import { derived, pointAs } from "../kit/measurements/figures.ts";
 import { times } from "../kit/numbers/inputs.ts";
-import { groupSize } from "../kit/patterns/tally.ts";
 
 /** Words from one link to the next, so that no two share a cache line. */
 const SPACING = 32;

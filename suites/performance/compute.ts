@@ -1,11 +1,12 @@
 import { type Case, type Fixture, measure, type Suite, type Workload } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { enable, needsType, vector } from "../kit/device/requirements.ts";
+import { groupSize } from "../kit/device/launch_sizes.ts";
+import { enable, vector } from "../kit/device/opencl_c.ts";
+import { needsType } from "../kit/device/requirements.ts";
 import { loopWorkload } from "../kit/measurements/loop.ts";
 import { indices } from "../kit/numbers/inputs.ts";
 import { Inspector } from "../kit/patterns/painter.ts";
 import { MIX } from "../kit/patterns/pattern.ts";
-import { groupSize } from "../kit/patterns/tally.ts";
 
 const WIDTHS = [1, 2, 4, 8, 16];
 /** Independent values per lane, so that one multiply-add need not wait for the last. */

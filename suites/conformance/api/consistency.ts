@@ -3,7 +3,8 @@ import { CL, type Device, versionText } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
 import { macrosOf } from "../../kit/device/macros.ts";
-import { languageFlag, needsFeature } from "../../kit/device/requirements.ts";
+import { languageFlag } from "../../kit/device/opencl_c.ts";
+import { needsFeature } from "../../kit/device/requirements.ts";
 
 const REQUIRED_EXTENSIONS = [
   "cl_khr_byte_addressable_store",

@@ -3,10 +3,11 @@ import type { Device } from "../../../ffi/mod.ts";
 import { check, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { roomFor, valuesIn } from "../../kit/checks/buffers.ts";
-import { languageFlag, needsExtension } from "../../kit/device/requirements.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
+import { languageFlag } from "../../kit/device/opencl_c.ts";
+import { needsExtension } from "../../kit/device/requirements.ts";
 import { randomBits, times } from "../../kit/numbers/inputs.ts";
 import { encodeAll, type IntegerType, TYPES } from "../../kit/numbers/types.ts";
-import { groupSize } from "../../kit/patterns/tally.ts";
 import { c11Forms, type Form, legacyForms, operationsOn, stepOf } from "./forms.ts";
 import { whyImpossible } from "./history.ts";
 

@@ -2,9 +2,9 @@
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { roomFor, valuesIn } from "../../kit/checks/buffers.ts";
 import { expectValue, expectValues, subcasesFrom } from "../../kit/checks/expect.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { crossed, indices, times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
-import { groupSize } from "../../kit/patterns/tally.ts";
 
 /** A negated value that lives across a barrier. */
 function negationAcrossBarrier(t: Fixture): void {

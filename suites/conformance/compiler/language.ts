@@ -3,7 +3,7 @@ import { CL, struct } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { roomFor, shared } from "../../kit/checks/buffers.ts";
 import { expectValue, expectValues } from "../../kit/checks/expect.ts";
-import { languageFlag } from "../../kit/device/requirements.ts";
+import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
 

@@ -2,7 +2,7 @@
  * The kernels under test. Compiling costs far more than running, so one kernel holds every form of a
  * function, and an argument picks the arm.
  */
-import { enable, vector } from "../../kit/device/requirements.ts";
+import { enable, vector } from "../../kit/device/opencl_c.ts";
 import { indices } from "../../kit/numbers/inputs.ts";
 import { type Format, type Rounding, SIGN } from "./reference.ts";
 import { type Form, functionName } from "./variants.ts";

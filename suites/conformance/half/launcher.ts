@@ -7,8 +7,8 @@ import {
   type Reproducer,
   type ReproducerCheck,
 } from "../../../runner/mod.ts";
+import { groupSize, powerOfTwo, stridingShape } from "../../kit/device/launch_sizes.ts";
 import { limit } from "../../kit/device/limits.ts";
-import { groupSize, powerOfTwo, stridingShape } from "../../kit/patterns/tally.ts";
 import { GUARD, LOCAL_BYTES_PER_ITEM, poisonFor, QUIET } from "./kernels.ts";
 import type { Form, Variant } from "./variants.ts";
 

@@ -1,7 +1,7 @@
 /** Loads and the round trip. There are only 65,536 inputs, so the host checks every output itself. */
 import { type Fixture, formatCount, formatHex, type Subcase } from "../../../runner/mod.ts";
+import { powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { limit } from "../../kit/device/limits.ts";
-import { powerOfTwo } from "../../kit/patterns/tally.ts";
 import { roundUp } from "./inputs.ts";
 import { loadSource, QUIET, roundTripSource } from "./kernels.ts";
 import {

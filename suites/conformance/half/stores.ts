@@ -4,14 +4,9 @@
  */
 import type { Buffer } from "../../../ffi/mod.ts";
 import { type Fixture, formatCount, formatHex, type Subcase } from "../../../runner/mod.ts";
+import { powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { limit } from "../../kit/device/limits.ts";
-import {
-  type Count,
-  powerOfTwo,
-  requirePlantedErrors,
-  TALLY,
-  Tally,
-} from "../../kit/patterns/tally.ts";
+import { type Count, requirePlantedErrors, TALLY, Tally } from "../../kit/patterns/tally.ts";
 import { critical, exhaustive, roundUp, type SortedInputs, tabulate } from "./inputs.ts";
 import { poisonFor, QUIET, storeSource } from "./kernels.ts";
 import {

@@ -1,6 +1,6 @@
 /** The forms of one function that a case covers. */
 import { CL, type Device } from "../../../ffi/mod.ts";
-import { vector } from "../../kit/device/requirements.ts";
+import { vector } from "../../kit/device/opencl_c.ts";
 import { paddedWidth } from "../../kit/numbers/types.ts";
 import { DOUBLE, FLOAT, type Format, type Rounding } from "./reference.ts";
 

@@ -13,7 +13,7 @@ import {
 } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
 import { isDepth } from "../../kit/device/images.ts";
-import { languageFlag } from "../../kit/device/requirements.ts";
+import { languageFlag } from "../../kit/device/opencl_c.ts";
 
 /** One question, with the answer that it must have and the one that it got. */
 export type Answer = [question: string, expected: number, actual: number];

@@ -1,7 +1,8 @@
 /** OpenCL C, "Integer Functions". */
 import type { Device } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
-import { languageFlag, needsExtension } from "../../kit/device/requirements.ts";
+import { languageFlag } from "../../kit/device/opencl_c.ts";
+import { needsExtension } from "../../kit/device/requirements.ts";
 import { type AnyRow, withScalars } from "../../kit/expression/mod.ts";
 import { crossed, randomBits, randomValue, times } from "../../kit/numbers/inputs.ts";
 import { INTEGERS, type IntegerType, toBits, TYPES, type Value } from "../../kit/numbers/types.ts";

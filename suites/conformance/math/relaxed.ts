@@ -3,7 +3,7 @@
  * derived implementation, the tolerance here is the larger of its worst error and 8192 ulps.
  */
 import type { Device } from "../../../ffi/mod.ts";
-import { languageFlag } from "../../kit/device/requirements.ts";
+import { languageFlag } from "../../kit/device/opencl_c.ts";
 import type { Screen } from "../../kit/expression/mod.ts";
 import {
   absolute,

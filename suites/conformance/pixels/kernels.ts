@@ -3,10 +3,11 @@ import { type Argument, type Buffer, IMAGE_TYPES, type ImageType } from "../../.
 import type { Fixture } from "../../../runner/mod.ts";
 import { roomFor } from "../../kit/checks/buffers.ts";
 import { pixelsIn } from "../../kit/device/images.ts";
-import { enable, languageFlag, needsType } from "../../kit/device/requirements.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
+import { enable, languageFlag } from "../../kit/device/opencl_c.ts";
+import { needsType } from "../../kit/device/requirements.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
-import { groupSize } from "../../kit/patterns/tally.ts";
 import type { Family } from "./channels.ts";
 import type { Layout } from "./layout.ts";
 import type { Box, Picture } from "./picture.ts";

@@ -4,7 +4,8 @@ import { check, type Fixture, type Subcase, type Suite } from "../../../runner/m
 import { builtInSuite } from "../../kit/built_in.ts";
 import { roomFor } from "../../kit/checks/buffers.ts";
 import { expectValue, failValue } from "../../kit/checks/expect.ts";
-import { enable, needsType } from "../../kit/device/requirements.ts";
+import { enable } from "../../kit/device/opencl_c.ts";
+import { needsType } from "../../kit/device/requirements.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
 import { FLOATS, INTEGERS, type Print, type Prints, STRINGS, VECTORS } from "./formats.ts";

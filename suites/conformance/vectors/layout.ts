@@ -1,7 +1,8 @@
 /** The size and the alignment of each type: OpenCL C, "Alignment of Types". */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectValue } from "../../kit/checks/expect.ts";
-import { enable, needsType, vector } from "../../kit/device/requirements.ts";
+import { enable, vector } from "../../kit/device/opencl_c.ts";
+import { needsType } from "../../kit/device/requirements.ts";
 import { WIDTHS } from "../../kit/expression/mod.ts";
 import { BIT_PATTERNS, paddedWidth } from "../../kit/numbers/types.ts";
 

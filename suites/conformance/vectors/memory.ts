@@ -1,7 +1,8 @@
 /** `vloadn` and `vstoren`, in each address space and at each alignment that an element can have. */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectValues } from "../../kit/checks/expect.ts";
-import { enable, needsType } from "../../kit/device/requirements.ts";
+import { enable } from "../../kit/device/opencl_c.ts";
+import { needsType } from "../../kit/device/requirements.ts";
 import { VECTOR_WIDTHS, widthsTaken } from "../../kit/expression/mod.ts";
 import { randomValue, times } from "../../kit/numbers/inputs.ts";
 import { BIT_PATTERNS, type IntegerType } from "../../kit/numbers/types.ts";

@@ -3,9 +3,9 @@ import type { Argument } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { roomFor } from "../../kit/checks/buffers.ts";
 import { expectValues } from "../../kit/checks/expect.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { indices, times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
-import { groupSize } from "../../kit/patterns/tally.ts";
 
 const GROUPS = 5;
 const LARGEST = 256;

@@ -2,7 +2,9 @@
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { POISON, roomFor, shared } from "../../kit/checks/buffers.ts";
 import { expectValues } from "../../kit/checks/expect.ts";
-import { enable, needsType, vector } from "../../kit/device/requirements.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
+import { enable, vector } from "../../kit/device/opencl_c.ts";
+import { needsType } from "../../kit/device/requirements.ts";
 import { WIDTHS, widthsTaken } from "../../kit/expression/mod.ts";
 import { randomValue, times } from "../../kit/numbers/inputs.ts";
 import {
@@ -12,7 +14,6 @@ import {
   paddedWidth,
   TYPES,
 } from "../../kit/numbers/types.ts";
-import { groupSize } from "../../kit/patterns/tally.ts";
 
 const GROUPS = 2;
 /** Elements in one copy: more than a group has work-items, and no multiple of that. */

@@ -2,7 +2,7 @@
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { roomFor } from "../../kit/checks/buffers.ts";
 import { expectThat, expectValues, skipFor } from "../../kit/checks/expect.ts";
-import { languageFlag } from "../../kit/device/requirements.ts";
+import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
 

@@ -1,9 +1,10 @@
 /** Functions that all the work-items of a work-group, or of a sub-group, call together. */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { enable, enableSubGroups, languageFlag, needsType } from "../device/requirements.ts";
+import { groupSize } from "../device/launch_sizes.ts";
+import { enable, enableSubGroups, languageFlag } from "../device/opencl_c.ts";
+import { needsType } from "../device/requirements.ts";
 import { indices, times } from "../numbers/inputs.ts";
 import { encodeAll, FLOATS, type ScalarType, TYPES, type Value } from "../numbers/types.ts";
-import { groupSize } from "../patterns/tally.ts";
 import { roomFor, shared, valuesIn } from "./buffers.ts";
 import { expectValues } from "./expect.ts";
 

@@ -11,7 +11,7 @@ import {
 } from "../../../ffi/mod.ts";
 import { type Fixture, formatHex } from "../../../runner/mod.ts";
 import { limit } from "./limits.ts";
-import { languageFlag } from "./requirements.ts";
+import { languageFlag } from "./opencl_c.ts";
 
 /** A channel order's or data type's name, or else its number. */
 export const nameOf = (value: number): string => channelName(value) ?? formatHex(value, 4);

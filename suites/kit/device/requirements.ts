@@ -1,5 +1,6 @@
 /** What devices may lack. */
 import { CL, type Device, type ImageType } from "../../../ffi/mod.ts";
+import { languageFlag, TYPE_EXTENSIONS } from "./opencl_c.ts";
 
 /** The reason to skip a case that needs images. */
 export function needsImages(device: Device): string | false {
@@ -14,28 +15,6 @@ export function needsImageType(device: Device, type: ImageType): string | false 
   return isOptional && device.info("image3dMaxWidth") === 0 && "the device has no 3D images";
 }
 
-/** The extension that a floating-point type needs, if it is not a core one. */
-const TYPE_EXTENSIONS: Readonly<Record<string, string | undefined>> = {
-  double: "cl_khr_fp64",
-  half: "cl_khr_fp16",
-};
-
-/** The line that enables a type in OpenCL C. */
-export function enable(type: string): string {
-  const extension = TYPE_EXTENSIONS[type];
-  return extension ? `#pragma OPENCL EXTENSION ${extension} : enable` : "";
-}
-
-/** The line that enables the sub-group functions, which before OpenCL 3.0 are an extension of the language. */
-export function enableSubGroups(device: Device): string {
-  return device.version < 3 ? "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n" : "";
-}
-
-/** A scalar type's name at a vector width. */
-export function vector(scalar: string, width: number): string {
-  return width === 1 ? scalar : `${scalar}${width}`;
-}
-
 /** The reason to skip what needs an extension. */
 export function needsExtension(device: Device, extension: string): string | false {
   return !device.has(extension) && `the device lacks ${extension}`;
@@ -47,12 +26,6 @@ export function needsType(device: Device, type: string): string | false {
     ? "cles_khr_int64"
     : TYPE_EXTENSIONS[type];
   return extension !== undefined && needsExtension(device, extension);
-}
-
-/** The compiler's option for OpenCL C 2.0 or later. It is empty if the device has only 1.x. */
-export function languageFlag(device: Device): string {
-  if (device.version >= 3) return "-cl-std=CL3.0";
-  return / 2\./.test(device.info("openclCVersion")) ? "-cl-std=CL2.0" : "";
 }
 
 /** The reason to skip what needs an out-of-order queue. */

@@ -1,7 +1,7 @@
 /** How much data a case works on. */
 import { type Fixture, KiB, MiB } from "../../../runner/mod.ts";
 import { paint } from "../patterns/painter.ts";
-import { powerOfTwo } from "../patterns/tally.ts";
+import { powerOfTwo } from "./launch_sizes.ts";
 import { limit } from "./limits.ts";
 
 /** A device that writes this much in the time below can take any working set. */

@@ -1,8 +1,8 @@
 /** Compiling variants together, and apart where a batch cannot be built. */
 import { BuildError, type Kernel } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
+import { groupSize, powerOfTwo } from "../device/launch_sizes.ts";
 import { limit } from "../device/limits.ts";
-import { groupSize, powerOfTwo } from "../patterns/tally.ts";
 import { cellsOf } from "./columns.ts";
 import { KERNEL, SLOT_BYTES, sourceOf } from "./kernel.ts";
 import type { Variant } from "./variants.ts";

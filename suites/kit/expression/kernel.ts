@@ -1,5 +1,5 @@
 /** The kernel under test. Compiling costs far more than running, so one kernel holds many variants. */
-import { enable, vector } from "../device/requirements.ts";
+import { enable, vector } from "../device/opencl_c.ts";
 import { GUARD, tupleBytes } from "./columns.ts";
 import { INPUT_NAMES, type Operand, type Variant } from "./variants.ts";
 

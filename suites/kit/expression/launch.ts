@@ -2,8 +2,8 @@
 import type { Buffer } from "../../../ffi/mod.ts";
 import { type Evidence, Failure, type Fixture } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../checks/buffers.ts";
+import { stridingShape } from "../device/launch_sizes.ts";
 import { paddedWidth, TYPES } from "../numbers/types.ts";
-import { stridingShape } from "../patterns/tally.ts";
 import type { Arm } from "./batches.ts";
 import { Columns, GUARD } from "./columns.ts";
 import { SLOT_BYTES } from "./kernel.ts";

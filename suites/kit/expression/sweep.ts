@@ -1,10 +1,11 @@
 /** The full level's sweep: the device screens very many results, and the host judges the suspects. */
 import { type Buffer, BuildError } from "../../../ffi/mod.ts";
 import { type Fixture, formatNumber } from "../../../runner/mod.ts";
+import { powerOfTwo } from "../device/launch_sizes.ts";
 import { limit } from "../device/limits.ts";
 import { needsType } from "../device/requirements.ts";
 import { times } from "../numbers/inputs.ts";
-import { launchShape, powerOfTwo } from "../patterns/tally.ts";
+import { launchShape } from "../patterns/tally.ts";
 import { Assessment } from "./assessment.ts";
 import type { Batches } from "./batches.ts";
 import { Columns, GUARD, paddedCount, type Tuple, TUPLE_MULTIPLE, tupleBytes } from "./columns.ts";

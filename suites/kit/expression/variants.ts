@@ -1,7 +1,8 @@
 /** From a case's rows to the variants that a run takes of them. */
 import type { Device } from "../../../ffi/mod.ts";
 import { createRandom } from "../../../runner/mod.ts";
-import { needsType, vector } from "../device/requirements.ts";
+import { vector } from "../device/opencl_c.ts";
+import { needsType } from "../device/requirements.ts";
 import { integerOf, type ScalarType, TYPES } from "../numbers/types.ts";
 import type { AnyRow } from "./row.ts";
 

@@ -1,9 +1,9 @@
 /** Timing a kernel whose work is a loop: each work-item leaves one word that proves its rounds. */
 import type { Argument, Kernel } from "../../../ffi/mod.ts";
 import type { Fixture, Workload } from "../../../runner/mod.ts";
+import { powerOfTwo } from "../device/launch_sizes.ts";
 import { limit } from "../device/limits.ts";
 import type { Inspector } from "../patterns/painter.ts";
-import { powerOfTwo } from "../patterns/tally.ts";
 
 /** A kernel `(global uint *out, uint seed, uint rounds, …)` that stores `MIX(seed + id) + result`. */
 export interface Loop {

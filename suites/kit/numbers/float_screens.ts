@@ -1,5 +1,5 @@
 /** Screens for floating-point results, and the arithmetic of `arithmetic.ts` in OpenCL C for them. */
-import { enable } from "../device/requirements.ts";
+import { enable } from "../device/opencl_c.ts";
 import type { Screen } from "../expression/mod.ts";
 import type { Real } from "./real.ts";
 import { type FloatType, integerOf } from "./types.ts";

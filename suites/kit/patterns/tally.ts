@@ -1,6 +1,7 @@
 /** Checking on the device, with a count that shows whether the checker itself did its work. */
 import type { Argument, Buffer, Kernel, Queue } from "../../../ffi/mod.ts";
 import { type Fixture, formatNumber } from "../../../runner/mod.ts";
+import { groupSize } from "../device/launch_sizes.ts";
 
 /** Elements that one work-item visits. */
 const SPAN = 32;
@@ -23,35 +24,6 @@ export const TALLY: string = `
     }
   }
 `;
-
-/** The largest power of two that is at most `limit`. */
-export function powerOfTwo(limit: number): number {
-  return 2 ** Math.floor(Math.log2(limit));
-}
-
-/** The largest power of two, up to `wanted`, that a kernel's one-dimensional groups can have. */
-export function groupSize(
-  t: Fixture,
-  kernel: Kernel,
-  wanted: number = t.device.type === "gpu" ? 256 : 64,
-): number {
-  const most = Math.min(kernel.info("workGroupSize"), t.device.info("maxWorkItemSizes")[0]);
-  if (!(most >= 1)) t.fail(`the largest work-group of ${kernel.name} is said to be empty`);
-  return powerOfTwo(Math.min(wanted, most));
-}
-
-/**
- * The launch of a kernel that strides through `items` by its global size. A GPU can start work-items
- * only so fast, so there each takes several of very many.
- */
-export function stridingShape(
-  t: Fixture,
-  items: number,
-  local: number,
-): { global: number; local: number } {
-  const each = t.device.type === "gpu" && items >= 2 ** 24 ? 16 : 1;
-  return { global: Math.ceil(items / (each * local)) * local, local };
-}
 
 /** The launch of a kernel that visits `count` elements with `EACH`. */
 export function launchShape(

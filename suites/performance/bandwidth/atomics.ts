@@ -1,9 +1,9 @@
 /** Atomic additions, each work-item on a word of its own or a whole group on one. */
 import { type Case, measure } from "../../../runner/mod.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { loopWorkload } from "../../kit/measurements/loop.ts";
 import { Inspector } from "../../kit/patterns/painter.ts";
 import { MIX } from "../../kit/patterns/pattern.ts";
-import { groupSize } from "../../kit/patterns/tally.ts";
 
 const LARGEST_GROUP = 256;
 const SPACES = ["global", "local"] as const;

@@ -12,13 +12,13 @@ import {
   MiB,
   type Workload,
 } from "../../../runner/mod.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
 import { derived, fastest, pointAs } from "../../kit/measurements/figures.ts";
 import { loopWorkload } from "../../kit/measurements/loop.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { Inspector } from "../../kit/patterns/painter.ts";
 import { MIX } from "../../kit/patterns/pattern.ts";
-import { groupSize } from "../../kit/patterns/tally.ts";
 
 /** Reads in one round of the loop. */
 const READS = 4;

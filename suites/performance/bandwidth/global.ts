@@ -9,12 +9,12 @@ import {
   MiB,
   type Workload,
 } from "../../../runner/mod.ts";
+import { groupSize, powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { needsImages } from "../../kit/device/requirements.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
 import { Inspector, paint } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
-import { groupSize, powerOfTwo } from "../../kit/patterns/tally.ts";
 import { GROUP, IMAGE_SOURCE, type Layout, layoutOf, PIXELS, source, WRITES } from "./kernels.ts";
 
 /** The size of each of a case's `blocks` buffers. */

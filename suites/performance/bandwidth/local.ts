@@ -1,9 +1,9 @@
 import { type Case, measure } from "../../../runner/mod.ts";
+import { groupSize, powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { loopWorkload } from "../../kit/measurements/loop.ts";
 import { Inspector } from "../../kit/patterns/painter.ts";
 import { MIX, mix } from "../../kit/patterns/pattern.ts";
-import { groupSize, powerOfTwo } from "../../kit/patterns/tally.ts";
 
 /** The tile has this many rows of one 16-byte vector per work-item. A round reads a column. */
 const ROWS = 4;

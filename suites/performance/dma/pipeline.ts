@@ -1,12 +1,12 @@
 /** Chunks of pinned memory passing through queues: a write, a kernel and a read for each. */
 import type { Buffer, Event, Kernel, Queue } from "../../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Span, type Workload } from "../../../runner/mod.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { DRIFT } from "../../kit/measurements/figures.ts";
 import { pinned } from "../../kit/measurements/transfers.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { type Pattern, wordAt, wordsOf } from "../../kit/patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../../kit/patterns/relay.ts";
-import { groupSize } from "../../kit/patterns/tally.ts";
 
 // The factors are odd: a plain factorial is zero modulo 2^32 after 34 steps, and would prove nothing.
 // The load comes before the loop, which hides its latency.

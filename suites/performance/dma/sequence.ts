@@ -1,6 +1,6 @@
 import { type Case, type Fixture, KiB, measure, MiB } from "../../../runner/mod.ts";
+import { powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
-import { powerOfTwo } from "../../kit/patterns/tally.ts";
 import { chunkKernel, makeLanes, Pipeline } from "./pipeline.ts";
 import { recordTimeline } from "./timeline.ts";
 
