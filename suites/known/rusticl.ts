@@ -294,7 +294,6 @@ const HOST: Bug[] = [
         "*_origin_beyond *_origin_in_depth deep_region beyond_buffer",
       clCreateImage: "short_pitch",
       clCreateSubBuffer: "misaligned",
-      "clEnqueue{Read,Write}BufferRect": "short_uneven_*",
       clGetEventProfilingInfo: "no_profiling",
       clGetProgramInfo: "unbuilt",
       clSetKernelArg: "reads_write_only writes_read_only null_sampler",
