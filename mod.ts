@@ -13,16 +13,16 @@
  * @module
  */
 import { warnOfUnknownOptions } from "./base/options.ts";
-import { BURN_OPTIONS, type BurnOptions, runBurn } from "./library/burn.ts";
+import { BURN_OPTIONS, burnJob, type BurnOptions } from "./library/burn.ts";
 import type { RunOptions } from "./library/options.ts";
 import { type Run, startRun } from "./library/run.ts";
+import { runCases } from "./library/run_cases.ts";
 import { addTests, type TestOptions } from "./library/tests.ts";
 import type { Report } from "./report/report.ts";
 import type { Suite } from "./runner/cases/suite.ts";
 import { isUnservedWorker, serve } from "./runner/workers/worker.ts";
-import { burnCase } from "./suites/burn/mod.ts";
 import { knownBugsOf } from "./suites/known/mod.ts";
-import { suites } from "./suites/mod.ts";
+import { suites, TIMED_SUITES } from "./suites/mod.ts";
 
 // OpenCL, typed.
 export {
@@ -230,9 +230,9 @@ export function run(options: RunOptions = {}): Run {
  * Loads devices with verified work, all at once, and reports their errors, their rates over time and
  * their health. Rejects like {@linkcode run}.
  */
-export function burn(options: BurnOptions = {}): Promise<Report> {
+export async function burn(options: BurnOptions = {}): Promise<Report> {
   warnOfUnknownOptions("burn", options, BURN_OPTIONS);
-  return runBurn(ENTRY, options, {});
+  return await runCases(ENTRY, burnJob(options), {});
 }
 
 /**
@@ -244,7 +244,10 @@ export function registerTests(suite: Suite, options: TestOptions = {}): void {
 }
 
 if (isUnservedWorker()) {
-  const serving = serve({ suites: Object.values(suites), knownBugsOf, burnCase }, Deno.args[1]);
+  const serving = serve(
+    { suites: [...Object.values(suites), ...TIMED_SUITES], knownBugsOf },
+    Deno.args[1],
+  );
   // Bundled into a script, this module is not the main one, and the script must not go on. Alone,
   // it must finish evaluating, since a user's suite imports it.
   if (!import.meta.main) await serving;

@@ -239,6 +239,8 @@ export interface Result {
   subcases?: Subcases;
   /** With `--repeat`: how often it ran, and how often it had a problem. */
   repeats?: { runs: number; problems: number };
+  /** For a stream of subcases, the position from which a resumed run goes on. */
+  cursor?: number;
   /** Sizes used, counts and the like. */
   details?: Record<string, Json>;
   /** The device's health around a measurement or a burn. */

@@ -51,10 +51,10 @@ const OPTIONS = {
   "verbose": ["", JUDGING, "list every case, and show all that the driver prints"],
   "expect": [
     "FILE",
-    JUDGING,
+    WRITING,
     'expected outcomes, or "known" for known driver bugs; may be repeated',
   ],
-  "write-expect": ["FILE", JUDGING, "write the outcomes as an expectation file"],
+  "write-expect": ["FILE", WRITING, "write the outcomes as an expectation file"],
   "limits": ["FILE", WRITING, "hold every node to these limits; a miss exits 1"],
   "write-limits": ["FILE", WRITING, "derive limits from this good report"],
   "json": ["FILE", [...WRITING, "devices"], "write the report, to keep, merge or compare"],

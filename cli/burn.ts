@@ -1,5 +1,6 @@
 import { formatValue, oneLine } from "../base/format.ts";
-import { runBurn, secondsOf } from "../library/burn.ts";
+import { burnJob } from "../library/burn.ts";
+import { runCases } from "../library/run_cases.ts";
 import { resultBlocks, warningBlocks } from "../report/overview.ts";
 import { byDevice, type Report } from "../report/report.ts";
 import { refuseOperands, runOptions } from "./arguments.ts";
@@ -40,14 +41,12 @@ function progressOf(terminal: Terminal, seconds: number): (report: Report) => vo
 
 export const burn: Command = ({ args, entry }) => {
   refuseOperands(args);
-  const { device, memory, seed, timeout, failFast, limits } = runOptions(args);
-  const duration = secondsOf(args.options.duration?.at(-1));
-  const options = { device, memory, seed, timeout, failFast, limits, duration };
+  const options = burnJob({ ...runOptions(args), duration: args.options.duration?.at(-1) });
   const outputs = new Outputs(args, REPORT_FORMATS);
   const { terminal } = outputs;
-  const show = progressOf(terminal, duration);
+  const show = progressOf(terminal, options.seconds);
   return produceReport(entry, outputs, options, async (signal, save) => {
-    const report = await runBurn(entry, { ...options, signal }, {
+    const report = await runCases(entry, { ...options, signal }, {
       onWarning: warn,
       onChange(partial): void {
         save(partial);

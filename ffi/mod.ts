@@ -5,7 +5,13 @@ export type { BuildOptions, CompileOptions } from "./programs/building.ts";
 export { captureOutput } from "./linux/capture.ts";
 export type * from "./commands/command_options.ts";
 export { CL } from "./bindings/constants.ts";
-export { adoptContext, type Context, openContext, type QueueOptions } from "./objects/context.ts";
+export {
+  adoptContext,
+  type Context,
+  findDevice,
+  openContext,
+  type QueueOptions,
+} from "./objects/context.ts";
 export type { ContextResource } from "./objects/context_resource.ts";
 export { type Device, type Platform, platforms, type SubDevice } from "./devices/device.ts";
 export { BuildError, OpenCLError, statusName } from "./bindings/errors.ts";

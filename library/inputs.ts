@@ -10,13 +10,13 @@ import type { Entry } from "../runner/workers/modules.ts";
 import { TRACE_VARIABLE } from "../runner/workers/protocol.ts";
 import { defaultJobs } from "../runner/workers/schedule.ts";
 import { requireWorkers } from "./installation.ts";
-import { allCases, type RunOptions } from "./options.ts";
+import { allCases, type JobOptions } from "./options.ts";
 import { withFailedCases, withSavedSettings } from "./resume.ts";
 
 /** A run's input, complete and known to be good. */
 export interface RunInputs {
   /** The given options, with what a saved report adds to them. */
-  options: RunOptions;
+  options: JobOptions;
   settings: Settings;
   /** Every case's id. */
   ids: string[];
@@ -46,7 +46,7 @@ function create(path: string | undefined, make: (path: string) => void): void {
 }
 
 /** Throws an {@linkcode InputError} at the first thing that is wrong. */
-export async function readInputs(main: string, given: RunOptions): Promise<RunInputs> {
+export async function readInputs(main: string, given: JobOptions): Promise<RunInputs> {
   const { resume, onlyFailed, trace, repro } = given;
   if (resume !== undefined && onlyFailed !== undefined) {
     throw new InputError("give --resume or --only-failed, not both");
@@ -66,7 +66,7 @@ export async function readInputs(main: string, given: RunOptions): Promise<RunIn
   }
   const cases = all.filter(({ id }) => failedIds?.has(id) ?? true)
     // In a wide run each case has a program of its own.
-    .map((entry) => settings.wide ? { ...entry, batch: undefined } : entry);
+    .map((entry) => settings.wide ? { ...entry, affinity: undefined } : entry);
   select(cases, options);
   requireWorkers();
   const jobs = count("jobs", options.jobs ?? (options.wrap ? 1 : defaultJobs()), 256);

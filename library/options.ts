@@ -1,6 +1,7 @@
 /** What a run can be asked for, and what follows from that before any driver is loaded. */
 import type { Selection } from "../runner/cases/selection.ts";
 import { CASE_OPTIONS, type CaseOptions, timeoutOf } from "../runner/cases/settings.ts";
+import type { Suite } from "../runner/cases/suite.ts";
 import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import type { Launch } from "../runner/workers/process.ts";
 import { suites } from "../suites/mod.ts";
@@ -40,6 +41,16 @@ export interface RunOptions extends CaseOptions, Selection {
   signal?: AbortSignal;
 }
 
+/** A run of other cases than the usual ones, such as a burn. */
+export interface JobOptions extends RunOptions {
+  /** The built-in suites to select from. Default: those of `clbench run`. */
+  builtIn?: readonly Suite[];
+  /** The time budget of each timed case. */
+  seconds?: number;
+  /** A kind of device, or none, stands for all that its driver has rather than for the first. */
+  takesAllOfAKind?: boolean;
+}
+
 /** The keys of {@linkcode RunOptions}. */
 export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   ...CASE_OPTIONS,
@@ -69,8 +80,8 @@ export function launchOf(entry: string, { timeout, signal }: RunOptions): Launch
 }
 
 /** Every case there is: those of the user's modules and the built-in ones. Loads no driver. */
-export function allCases(entry: string, options: RunOptions): Promise<Entry[]> {
+export function allCases(entry: string, options: JobOptions): Promise<Entry[]> {
   if (options.suites?.length) requireWorkers();
-  const builtIn = Object.values(suites).flatMap(({ cases }) => cases);
+  const builtIn = (options.builtIn ?? Object.values(suites)).flatMap(({ cases }) => cases);
   return gatherCases(builtIn, options.suites ?? [], launchOf(entry, options));
 }

@@ -11,7 +11,7 @@ import type { Target } from "../runner/drivers/discovery.ts";
 import type { Entry } from "../runner/workers/modules.ts";
 import type { Task } from "../runner/workers/turn.ts";
 import { VERSION } from "./installation.ts";
-import type { RunOptions } from "./options.ts";
+import type { JobOptions, RunOptions } from "./options.ts";
 import { failuresByDevice, findSavedDevice } from "./resume.ts";
 
 /** A task of a run. */
@@ -28,16 +28,23 @@ export interface Plan {
   tasks: PlannedTask[];
 }
 
+const canShareContext = (a: Target, b: Target): boolean =>
+  a !== b && a.env === b.env && a.localId.split(":")[0] === b.localId.split(":")[0];
+
 /** Adds to each task what follows from its neighbours, and from all the `targets` there are. */
 function completeTasks(
   tasks: readonly Pick<PlannedTask, "entry" | "target" | "slot">[],
   targets: readonly Target[],
 ): PlannedTask[] {
   const identities = targets.map(({ identity }) => identity);
+  const selected = new Set(tasks.map(({ target }) => target));
   return tasks.map((task, index) => {
     const next = tasks.at(index + 1);
     return {
       ...task,
+      peers: task.entry.devices === "one context"
+        ? [...selected].filter((other) => canShareContext(task.target, other))
+        : undefined,
       deviceSpec: specOf(task.target.identity, identities),
       last: next?.target !== task.target || next.entry.module !== task.entry.module,
     };
@@ -76,16 +83,32 @@ export function emptyReport(cases: readonly Entry[], options: RunOptions): Repor
 }
 
 /** The targets that a `--device` names. */
-export function selectTargets(targets: readonly Target[], spec: string | undefined): Target[] {
+function selectTargets(targets: readonly Target[], spec: string | undefined): Target[] {
   const chosen = selectDevices(targets.map(({ identity }) => identity), spec);
   return targets.filter(({ identity }) => chosen.includes(identity));
+}
+
+/** Like {@linkcode selectTargets}, but a kind of device, or none, stands for all that its driver has. */
+function selectAllOfAKind(
+  targets: readonly Target[],
+  spec: string = Deno.env.get("CLBENCH_DEVICE") ?? "",
+): Target[] {
+  const chosen = selectTargets(targets, spec);
+  const [{ identity: { type, platform } }] = chosen;
+  if (!["", type].includes(spec.trim().toLowerCase())) return chosen;
+  return targets.filter(({ identity }) => identity.type === type && identity.platform === platform);
+}
+
+function unrunResult(id: string, device: string): Result {
+  const message = "the run did not get this far";
+  return { id, device, seconds: 0, outcome: "notrun", message, metrics: [] };
 }
 
 /** Every selected case on every selected device. With `failed` and no `--device`, only where it failed. */
 export function freshPlan(
   cases: readonly Entry[],
   targets: readonly Target[],
-  options: RunOptions,
+  options: JobOptions,
   failed?: Report,
 ): Plan {
   const entries = select(cases, options);
@@ -94,18 +117,15 @@ export function freshPlan(
     : undefined;
   const chosen = failures
     ? targets.filter(({ identity }) => failures.has(identity))
-    : selectTargets(targets, options.device);
+    : (options.takesAllOfAKind ? selectAllOfAKind : selectTargets)(targets, options.device);
+  const results: Result[] = [];
   const tasks = chosen.flatMap((target) => entries.map((entry) => ({ entry, target })))
     .filter(({ entry, target }) => failures?.get(target.identity)?.has(entry.id) ?? true)
-    .map((task, slot) => ({ ...task, slot }));
-  const results = tasks.map(({ entry, target }): Result => ({
-    id: entry.id,
-    device: target.identity.id,
-    seconds: 0,
-    outcome: "notrun",
-    message: "the run did not get this far",
-    metrics: [],
-  }));
+    .map(({ entry, target }) => {
+      const ids = [...entry.timed?.companions ?? [], entry.id];
+      results.push(...ids.map((id) => unrunResult(id, target.identity.id)));
+      return { entry, target, slot: results.length - 1 };
+    });
   const devices = chosen.map(({ identity }) => identity);
   return {
     report: { ...emptyReport(cases, options), devices, results },

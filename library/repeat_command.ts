@@ -4,7 +4,7 @@ import { shellWord } from "../base/format.ts";
 import { type Findings, problemsIn } from "../base/result.ts";
 import { settingsOf } from "../runner/cases/settings.ts";
 import { launchCommand } from "./installation.ts";
-import type { RunOptions } from "./options.ts";
+import type { JobOptions } from "./options.ts";
 import type { PlannedTask } from "./plan.ts";
 
 /** The environment variables that decide which drivers are loaded, and which devices those have. */
@@ -19,27 +19,31 @@ const DRIVER_VARIABLES = [
 /** The command that runs the subcase which the findings' message describes, on the same driver. */
 export function repeatCommand(
   main: string,
-  options: RunOptions,
+  options: JobOptions,
   { entry, deviceSpec }: PlannedTask,
   findings: Findings,
 ): string {
   const { level, seed } = settingsOf(options);
   const { memory, timeout, wide } = options;
   const [described] = problemsIn(findings).toSorted(byUrgency);
-  const values = {
-    device: deviceSpec,
-    level,
-    seed,
-    memory,
-    timeout,
-    suite: entry.module?.given,
-    subcase: described?.key || options.subcase,
-  };
+  // A timed case has a command of its own, which is named after its suite.
+  const command = entry.timed ? [entry.id.split("/")[0]] : ["run", entry.id];
+  const values = entry.timed
+    ? { device: deviceSpec, duration: options.seconds, seed, memory, timeout }
+    : {
+      device: deviceSpec,
+      level,
+      seed,
+      memory,
+      timeout,
+      suite: entry.module?.given,
+      subcase: described?.key || options.subcase,
+    };
   const flags = Object.entries(values).flatMap(([name, value]) =>
     [value ?? []].flat().flatMap((each) => [`--${name}`, String(each)])
   );
   const settings = DRIVER_VARIABLES.filter((name) => Deno.env.get(name))
     .map((name) => `${name}=${shellWord(Deno.env.get(name)!)}`);
-  const words = ["run", entry.id, ...flags, ...wide ? ["--wide"] : []];
+  const words = [...command, ...flags, ...wide ? ["--wide"] : []];
   return [...settings, launchCommand(main), ...words.map(shellWord)].join(" ");
 }

@@ -8,7 +8,7 @@ import type { Blame } from "../runner/workers/confirmation.ts";
 import { Trial } from "../runner/workers/trial.ts";
 import { type Supervision, takeTurn } from "../runner/workers/turn.ts";
 import { withKnownBugs } from "./known_bugs.ts";
-import type { RunOptions } from "./options.ts";
+import type { JobOptions } from "./options.ts";
 import type { PlannedTask } from "./plan.ts";
 import { repeatCommand } from "./repeat_command.ts";
 import { writeReproducers } from "./reproducers.ts";
@@ -17,7 +17,7 @@ import { writeReproducers } from "./reproducers.ts";
 export interface RunContext {
   /** The URL of clbench's main module. */
   main: string;
-  options: RunOptions;
+  options: JobOptions;
   expectations: Expectations;
   supervision: Supervision;
 }
@@ -36,8 +36,18 @@ export class TaskRun {
     this.#trial = new Trial(context.options.repeat ?? 1);
   }
 
+  /** What it has found so far. */
+  get findings(): Findings {
+    return this.#trial.findings;
+  }
+
+  /** The time that it has taken so far. */
+  get seconds(): number {
+    return Math.round(this.#milliseconds) / 1000;
+  }
+
   /** Runs it while up to `workers` are busy. Returns false if it must be run again alone. */
-  async run(workers: number): Promise<boolean> {
+  async run(workers: number, mayRetryAlone: boolean = true): Promise<boolean> {
     const task = this.#task;
     const trial = this.#trial;
     const { expectations, supervision } = this.#context;
@@ -53,31 +63,41 @@ export class TaskRun {
           request,
           (key, reproducer) => this.#reproducers.set(key, reproducer),
         ),
-      { isCrowded: workers > 1, runsKnownCrashes: supervision.settings.wide, isExpected },
+      {
+        isCrowded: mayRetryAlone && workers > 1,
+        runsKnownCrashes: supervision.settings.wide,
+        isExpected,
+      },
     );
     this.#milliseconds += performance.now() - start;
     return isDone;
   }
 
-  /** Its result so far, for the report's `device`. Under `--repro`, this writes its reproducers. */
-  async result(device: string, workers: number): Promise<Result> {
+  /** Under `--repro`, writes the reproducers of its failures, and notes them in its findings. */
+  async writeReproducers(workers: number): Promise<void> {
+    const { options: { repro }, supervision } = this.#context;
+    if (repro === undefined) return;
+    await writeReproducers(
+      repro,
+      this.#task,
+      this.findings,
+      this.#reproducers,
+      workers,
+      supervision,
+    );
+  }
+
+  /** Findings of this task as a result: with its known bugs, and the command that repeats it. */
+  toResult(
+    { id, device, seconds }: Pick<Result, "id" | "device" | "seconds">,
+    findings: Findings,
+  ): Result {
     const task = this.#task;
-    const { main, options, supervision } = this.#context;
-    const { findings } = this.#trial;
-    if (options.repro !== undefined) {
-      await writeReproducers(
-        options.repro,
-        task,
-        findings,
-        this.#reproducers,
-        workers,
-        supervision,
-      );
-    }
-    const seconds = Math.round(this.#milliseconds) / 1000;
+    const { main, options } = this.#context;
     const repeat = repeatCommand(main, options, task, findings);
-    const result = { id: task.entry.id, device, seconds, ...findings, repeat };
-    return storable(withKnownBugs(result, task.target.identity));
+    return storable(
+      withKnownBugs({ id, device, ...findings, seconds, repeat }, task.target.identity),
+    );
   }
 
   /** For each earlier case that makes this one fail, its id and the failure that it gets for that. */

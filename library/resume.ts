@@ -11,7 +11,7 @@ import {
   type ReportDevice,
 } from "../report/report.ts";
 import type { CaseOptions } from "../runner/cases/settings.ts";
-import type { RunOptions } from "./options.ts";
+import type { JobOptions } from "./options.ts";
 
 /** The options with the saved run's level, seed and choice of variants. Throws if they ask for others. */
 export function withSavedSettings<Options extends CaseOptions>(
@@ -34,10 +34,10 @@ const hadProblem = ({ outcome }: Result): boolean => isProblem(outcome) && outco
 
 /** The options for running again what had a problem in the saved report `name`, on the same inputs. */
 export function withFailedCases(
-  options: RunOptions,
+  options: JobOptions,
   saved: Report,
   name: string,
-): RunOptions & { ids: Set<string> } {
+): JobOptions & { ids: Set<string> } {
   const failed = saved.results.filter(hadProblem);
   if (failed.length === 0) throw new InputError(`${name}: no case failed in it`);
   const { level = saved.level, seed = saved.seed, wide = saved.wide } = options;

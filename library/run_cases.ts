@@ -13,9 +13,10 @@ import { schedule } from "../runner/workers/schedule.ts";
 import { knownBugsOf } from "../suites/known/mod.ts";
 import { readInputs, type RunInputs } from "./inputs.ts";
 import { vanishedBugWarnings } from "./known_bugs.ts";
-import { launchOf, type RunOptions } from "./options.ts";
+import { type JobOptions, launchOf } from "./options.ts";
 import { emptyReport, freshPlan, type Plan, type PlannedTask, resumedPlan } from "./plan.ts";
 import { TaskRun } from "./results.ts";
+import { runTimed } from "./timed_run.ts";
 
 /** Hears of a run as it goes. */
 export interface Observer {
@@ -53,7 +54,7 @@ function planOf({ options, cases, saved, failed }: RunInputs, targets: readonly 
 /** Checks the input, finds the devices and plans the run. */
 export async function openRun(
   main: string,
-  given: RunOptions,
+  given: JobOptions,
   observer: Observer,
 ): Promise<OpenRun> {
   const inputs = await readInputs(main, given);
@@ -88,30 +89,46 @@ export async function openRun(
 
   const runs = new Map<PlannedTask, TaskRun>();
 
-  /** Puts into a slot of the report what two results say together. */
-  function record(slot: number, earlier: Result, later: Result): void {
-    const result = withExpectation(storable(combine(earlier, later)), expectations);
-    report.results[slot] = result;
-    if (options.failFast && result.outcome !== "notrun" && isUnexpected(result)) {
+  const slotFor = (id: string, device: string): number =>
+    report.results.findIndex((each) => each.id === id && each.device === device);
+
+  /** Puts a result into its slot of the report. */
+  function record(result: Result): void {
+    const marked = withExpectation(storable(result), expectations);
+    report.results[slotFor(result.id, result.device)] = marked;
+    if (options.failFast && marked.outcome !== "notrun" && isUnexpected(marked)) {
       failFast.abort("the run stopped at its first failure");
     }
+    observer.onChange?.(report);
+  }
+
+  async function performTimed(task: PlannedTask, devices: number): Promise<boolean> {
+    const share = Math.min(Math.floor(inputs.jobs / devices), task.target.mostWorkers);
+    const lanes = task.entry.timed!.sliceLength ? Math.max(1, share) : 1;
+    const saved = report.results[task.slot];
+    const seconds = options.seconds ?? 0;
+    await runTimed(
+      { task, saved, seconds, lanes, workers: lanes * devices, onResult: record },
+      context,
+    );
+    return true;
   }
 
   async function performOne(task: PlannedTask, workers: number): Promise<boolean> {
+    if (task.entry.timed) return await performTimed(task, workers);
     const run = runs.get(task) ?? new TaskRun(task, context);
-    const isDone = await run.run(workers);
-    const { device } = report.results[task.slot];
-    const result = await run.result(device, workers);
+    const isDone = await run.run(workers, task.entry.devices !== "at once");
+    await run.writeReproducers(workers);
+    const earlier = report.results[task.slot];
+    const result = run.toResult({ ...earlier, seconds: run.seconds }, run.findings);
     // A case that `--subcase` leaves out of a resumed run is still to be run.
-    if (!(inputs.saved && isLeftOut(result))) record(task.slot, report.results[task.slot], result);
+    if (!(inputs.saved && isLeftOut(result))) record(combine(earlier, result));
     for (const [id, findings] of run.blamed()) {
-      const slot = report.results.findIndex((each) => each.id === id && each.device === device);
-      const own = { ...report.results[slot], expected: undefined };
-      record(slot, { id, device, seconds: 0, repeat: own.repeat, ...findings }, own);
+      const own: Result = { ...report.results[slotFor(id, earlier.device)], expected: undefined };
+      record(combine({ id, device: own.device, seconds: 0, repeat: own.repeat, ...findings }, own));
     }
     if (isDone) runs.delete(task);
     else runs.set(task, run);
-    observer.onChange?.(report);
     return isDone;
   }
 
@@ -149,7 +166,7 @@ export async function openRun(
 /** Runs the selected cases on the selected devices. */
 export async function runCases(
   main: string,
-  options: RunOptions,
+  options: JobOptions,
   observer: Observer,
 ): Promise<Report> {
   const given = options.limits === undefined ? undefined : await readLimits(options.limits);

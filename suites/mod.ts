@@ -1,4 +1,5 @@
 import type { Suite } from "../runner/mod.ts";
+import { burn } from "./burn/mod.ts";
 import { allocations } from "./conformance/allocations/mod.ts";
 import { api } from "./conformance/api/mod.ts";
 import { atomics } from "./conformance/atomics/mod.ts";
@@ -89,3 +90,6 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   compute,
   latency,
 };
+
+/** The suites that run for a given time. Each has a command of its own. */
+export const TIMED_SUITES: readonly Suite[] = [burn];

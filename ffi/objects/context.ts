@@ -254,7 +254,8 @@ export class Context extends Resource {
   }
 }
 
-function findDevice(spec: string | undefined): Device {
+/** The first device that a spec of `--device` names. */
+export function findDevice(spec: string | undefined): Device {
   const candidates = platforms().flatMap((platform) => platform.devices())
     .map((device) => ({ ...device.identity(), device }));
   return selectDevices(candidates, spec)[0].device;

@@ -66,8 +66,10 @@ function subcasesIn(verdicts: readonly SubcaseVerdict[], omitted: number): Subca
 /** The findings of a case. Its outcome and its message are those of its most urgent problem. */
 export function conclude({ verdicts, own, omitted = 0 }: CaseRecord): Findings {
   if (verdicts.length + omitted === 0) return own;
+  // A crash between subcases that then recurs in a fresh worker is one problem, not two.
+  const distinct = verdicts.filter(({ key, outcome }) => key !== "" || outcome !== own.outcome);
   const all: SubcaseVerdict[] = [
-    ...verdicts.map((each) => isAdvice(each) ? { key: each.key, outcome: "pass" as const } : each),
+    ...distinct.map((each) => isAdvice(each) ? { key: each.key, outcome: "pass" as const } : each),
     ...isProblem(own.outcome) ? [{ ...own, key: "" }] : [],
   ];
   const subcases = subcasesIn(all, omitted);

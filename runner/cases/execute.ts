@@ -9,7 +9,7 @@ import { type Shortage, shortageOf } from "../memory/shortage.ts";
 import type { Fixture } from "./fixture.ts";
 import type { OpenFixture } from "./open_fixture.ts";
 import type { Thrown } from "./subcase_failures.ts";
-import { runSubcases, type SubcaseRun, type SubcaseSelection } from "./subcases.ts";
+import { openSlice, runSubcases, type SubcaseRun, type SubcaseSelection } from "./subcases.ts";
 import type { Case, Experiment } from "./suite.ts";
 import { needsRestartAfter, Skip, type Verdict, verdictOf } from "./verdict.ts";
 
@@ -59,7 +59,7 @@ async function perform(
   if (subject.setup) {
     return { metrics: await measureWithHealth(t, experimentOf(await subject.setup(t))) };
   }
-  await failIfFalse(t, "run()", subject.run!(t));
+  await failIfFalse(t, "run()", subject.run!(t, openSlice(selection)));
   t.context.drain();
   return {};
 }

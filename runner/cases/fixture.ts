@@ -30,11 +30,6 @@ export interface Fixture {
   /** The run's seed. */
   readonly seed: number;
   /**
-   * How often this case has lost its worker inside `buildBatch`.
-   * @internal
-   */
-  readonly batchCrashes: number;
-  /**
    * Tests failures against the known bugs that can show here.
    * @internal
    */
@@ -67,12 +62,6 @@ export interface Fixture {
    * @internal
    */
   reproducer(make: () => Reproducer): void;
-  /**
-   * Runs `build`, which compiles the code of several subcases, or of several cases if it is `shared`.
-   * A crash in it is no verdict yet: the subcase is run again, and should then build less at once.
-   * @internal
-   */
-  buildBatch<T>(shared: boolean, build: () => T): T;
   /** Runs `cleanup` after the case, when its queues are idle. A promise that it returns is awaited. */
   defer(cleanup: () => unknown): void;
   /** Ends the case as a skip. Name what the device lacks. */

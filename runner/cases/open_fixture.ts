@@ -33,13 +33,17 @@ export interface Remarks {
 /** A fixture as the runner holds it. Disposing of it releases what was made through it. */
 export interface OpenFixture extends Fixture, AsyncDisposable {
   readonly remarks: Remarks;
+  /** The names of the retried steps that have crashed earlier workers of the case. */
+  readonly crashedSteps: readonly string[];
+  /** Sends the parent a message. */
+  announce(progress: Progress): void;
   /** The fixture of a subcase. It shares this one's queue and remarks. */
   subcase(key: string): OpenFixture;
 }
 
 /** What stays the same throughout a case. */
 export interface CaseState
-  extends Pick<Fixture, "level" | "wide" | "seed" | "batchCrashes" | "memory"> {
+  extends Pick<OpenFixture, "level" | "wide" | "seed" | "crashedSteps" | "memory"> {
   id: string;
   knownBugs: readonly DriverBug[];
   /** The case's scope. */
@@ -71,7 +75,7 @@ export function openFixture(
   random: Random,
   key: string = "",
 ): OpenFixture {
-  const { queue, level, wide, seed, batchCrashes, memory, programs, remarks, amounts, onProgress } =
+  const { queue, level, wide, seed, crashedSteps, memory, programs, remarks, amounts, onProgress } =
     state;
   const { device } = context;
   const cleanups = new AsyncDisposableStack();
@@ -82,7 +86,7 @@ export function openFixture(
     // A timer that outlives its case must not keep the next one from timing out.
     if (state.context.released) return;
     remarks.step = name ?? remarks.step;
-    onProgress?.({ kind: "step", name });
+    onProgress?.(name === undefined ? { kind: "heartbeat" } : { kind: "step", name });
   }
   function timed(work: () => void): number {
     step();
@@ -98,7 +102,7 @@ export function openFixture(
     level,
     wide,
     seed,
-    batchCrashes,
+    crashedSteps,
     failures: new SubcaseFailures(state.knownBugs, subcaseId(state.id, key)),
     memory,
     random,
@@ -132,14 +136,7 @@ export function openFixture(
     reproducer(make): void {
       if (state.reproduce) onProgress?.({ kind: "reproducer", reproducer: make() });
     },
-    buildBatch(shared, build) {
-      onProgress?.({ kind: "batch", batch: shared ? "shared" : "own" });
-      try {
-        return build();
-      } finally {
-        onProgress?.({ kind: "batch" });
-      }
-    },
+    announce: (progress) => onProgress?.(progress),
     defer: (cleanup) => cleanups.defer(async () => void await cleanup()),
     skip(reason): never {
       throw new Skip(reason);

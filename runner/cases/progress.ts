@@ -1,6 +1,7 @@
 /** What a case says while it runs. It is all that is left of it after a crash. */
 import type { Findings } from "../../base/result.ts";
 import type { Reproducer } from "../reproducers/reproducer.ts";
+import type { RetriedStep } from "./retried_steps.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** How one subcase ended. */
@@ -13,14 +14,13 @@ export interface SubcaseVerdict extends Verdict {
   advisory?: string;
 }
 
-/** Whose code is being compiled together: several cases', or only that of this case's subcases. */
-export type Batch = "shared" | "own";
-
-/** A step without a name is only a sign of life, and a batch without one has been built. */
+/** A worker's messages between a request and its answer. Each one resets the timeout. */
 export type Progress =
-  | { kind: "step"; name?: string }
+  | { kind: "heartbeat" }
+  | { kind: "step"; name: string }
   | { kind: "subcase"; key: string; advisory?: string }
-  | { kind: "batch"; batch?: Batch }
+  | { kind: "retriedStep"; step: RetriedStep }
+  | { kind: "retriedStepEnd" }
   | { kind: "reproducer"; reproducer: Reproducer }
-  | { kind: "interim"; findings: Findings[] }
+  | { kind: "interim"; id: string; findings: Findings }
   | { kind: "verdict"; verdict: SubcaseVerdict };

@@ -15,10 +15,10 @@ import { ProgramCache } from "./programs.ts";
 import { createRandom } from "./random.ts";
 import type { Settings } from "./settings.ts";
 
-/** What differs from one try at a case to the next. */
-export type Circumstances =
+/** What differs from one attempt at a case to the next. */
+export type AttemptOptions =
   & Pick<Supply, "ceiling" | "workers">
-  & Partial<Pick<CaseState, "amounts" | "batchCrashes" | "reproduce" | "onProgress">>;
+  & Partial<Pick<CaseState, "amounts" | "crashedSteps" | "reproduce" | "onProgress">>;
 
 /**
  * One device, open in this process. Cases share the native context and compiled programs, since a
@@ -31,7 +31,10 @@ export class Session implements Disposable {
   readonly #knownBugs: readonly DriverBug[];
   #keepsBuffer = false;
 
-  constructor(device?: string, findBugs: (device: Device) => readonly DriverBug[] = () => []) {
+  constructor(
+    device?: string | readonly Device[],
+    findBugs: (device: Device) => readonly DriverBug[] = () => [],
+  ) {
     this.#root = openContext(device);
     this.#knownBugs = findBugs(this.#root.device);
     this.#programs = new ProgramCache(this.#root);
@@ -39,9 +42,9 @@ export class Session implements Disposable {
   }
 
   /** A fresh fixture for the case `id`. */
-  open(id: string, settings: Settings, circumstances: Circumstances = {}): OpenFixture {
-    const { ceiling, workers, amounts = [], batchCrashes = 0, reproduce = false, onProgress } =
-      circumstances;
+  open(id: string, settings: Settings, options: AttemptOptions = {}): OpenFixture {
+    const { ceiling, workers, amounts = [], crashedSteps = [], reproduce = false, onProgress } =
+      options;
     const { device } = this.#root;
     this.#programs.trim();
     const memory = memoryBudget(settings, {
@@ -66,7 +69,7 @@ export class Session implements Disposable {
         remarks: { step: "set-up", notes: [], warnings: [], details: {} },
         wide: settings.wide,
         seed: settings.seed,
-        batchCrashes,
+        crashedSteps,
         reproduce,
         amounts,
         onProgress,

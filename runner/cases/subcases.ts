@@ -7,6 +7,7 @@ import type { OpenFixture } from "./open_fixture.ts";
 import type { Progress } from "./progress.ts";
 import type { Thrown } from "./subcase_failures.ts";
 import type { Case, Subcase } from "./suite.ts";
+import type { OpenSlice, Slice } from "./timed.ts";
 import { needsRestartAfter, Skip } from "./verdict.ts";
 
 /** Which subcases to run, and who hears of them. */
@@ -17,6 +18,8 @@ export interface SubcaseSelection {
   judged?: readonly string[];
   /** The ids of known bugs. The subcases in which one of them always crashes are skipped. */
   avoidedBugs?: readonly string[];
+  /** The part to run of a timed case. */
+  slice?: Slice;
   onProgress?(progress: Progress): void;
 }
 
@@ -26,6 +29,14 @@ export interface SubcaseRun {
   /** The device was lost or damaged, so the rest need a fresh worker. */
   unfinished: boolean;
   needsRestart: boolean;
+}
+
+/** The slice for a timed case's body. */
+export function openSlice({ slice, onProgress }: SubcaseSelection): OpenSlice | undefined {
+  return slice && {
+    ...slice,
+    report: (id, findings) => onProgress?.({ kind: "interim", id, findings }),
+  };
 }
 
 function stillWorks(t: OpenFixture): boolean {
@@ -50,12 +61,13 @@ async function errorOf(own: OpenFixture, subcase: Subcase): Promise<Thrown | und
 export async function runSubcases(
   t: OpenFixture,
   subject: Case,
-  { only, judged, avoidedBugs = [], onProgress }: SubcaseSelection,
+  selection: SubcaseSelection,
 ): Promise<SubcaseRun> {
+  const { only, judged, avoidedBugs = [], onProgress } = selection;
   const run: SubcaseRun = { omitted: 0, unfinished: false, needsRestart: false };
   const done = new Set(judged);
   const seen = new Set<string>();
-  for (const subcase of subject.subcases!(t)) {
+  for (const subcase of subject.subcases!(t, openSlice(selection))) {
     const { key, advisory, damagesWorker } = subcase;
     checkPath("a subcase's key", key);
     if (seen.has(key)) throw new TypeError(`two subcases have the key "${key}"`);

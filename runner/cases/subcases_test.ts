@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { resultsOf, userSuite } from "../../testing/cli.ts";
 
 const SUITE = `
+  import { hasCrashed, retryingOnCrash } from "${import.meta.resolve("./retried_steps.ts")}";
   const crash = () => process.abort();
+  const crashOnce = (t, isOwn) => hasCrashed(t, "x") || retryingOnCrash(t, { name: "x", isOwn }, crash);
   const each = (bodies) => ({
     *subcases() { for (const [key, run] of Object.entries(bodies)) yield { key, run }; },
   });
@@ -28,9 +30,9 @@ const SUITE = `
     check("random", many(3, (t) => t.fail(String(t.random.uint32())))),
     check("hopeless", many(20, crash)),
     check("twice", { *subcases() { for (const n of [1, 2]) yield { key: "same", run() {} }; } }),
-    check("narrowed", many(3, (t, n) => t.batchCrashes ? n === 1 && crash() || true : t.buildBatch(false, crash))),
-    check("unexplained", many(2, (t) => t.batchCrashes > 0 || t.buildBatch(false, crash))),
-    check("innocent", many(2, (t) => t.batchCrashes > 0 || t.buildBatch(true, crash))),
+    check("narrowed", many(3, (t, n) => crashOnce(t, true) && (n !== 1 || crash()))),
+    check("unexplained", many(2, (t) => crashOnce(t, true))),
+    check("innocent", many(2, (t) => crashOnce(t, false))),
   ]);`;
 
 async function run(line) {
@@ -75,7 +77,7 @@ Deno.test("a key that is used twice is the suite's error", async () => {
   assert.match(message, /two subcases have the key "same"/);
 });
 
-Deno.test("a batch's crash is laid to the subcase that crashes alone, or else to the case", async () => {
+Deno.test("a retried step's crash is laid to the subcase that crashes alone, or else to the case", async () => {
   const [narrowed, unexplained, innocent] = await run("s/narrowed s/unexplained s/innocent");
   assert.deepEqual(endings(narrowed), ["crash n=1"]);
   assert.deepEqual(endings(unexplained), ["crash "]);

@@ -3,6 +3,7 @@ import { checkPath } from "../../base/patterns.ts";
 import type { Metric } from "../../base/result.ts";
 import type { Device } from "../../ffi/mod.ts";
 import type { Fixture } from "./fixture.ts";
+import type { OpenSlice, Timed } from "./timed.ts";
 
 /** A value, or a promise of it. */
 export type Awaitable<T> = T | Promise<T>;
@@ -103,9 +104,9 @@ export interface Case {
   /** The reason to skip, if there is one. */
   requires?(device: Device): string | false | undefined;
   /** A check's body. */
-  run?(t: Fixture): unknown;
+  run?(t: Fixture, slice?: OpenSlice): unknown;
   /** A check's subcases, in place of `run`. */
-  subcases?(t: Fixture): Iterable<Subcase>;
+  subcases?(t: Fixture, slice?: OpenSlice): Iterable<Subcase>;
   /** A measurement's set-up. */
   setup?(t: Fixture): Awaitable<Workload | Experiment>;
   /** See {@linkcode SuiteOptions.blameDriver}. */
@@ -115,10 +116,21 @@ export interface Case {
   /** See {@linkcode SuiteOptions.parallel}. */
   readonly parallel?: boolean;
   /**
-   * Neighbours with the same batch share a program, so they go to the same worker.
+   * Cases with the same affinity go to the same worker, which can then reuse what it has compiled.
    * @internal
    */
-  readonly batch?: string;
+  readonly affinity?: string;
+  /**
+   * It runs for the run's duration, and its body gets a slice.
+   * @internal
+   */
+  readonly timed?: Timed;
+  /**
+   * How it uses several selected devices. By default each gets its turn. `"at once"` starts it on all of
+   * them together; with `"one context"`, `t.context` also has the others of the device's platform.
+   * @internal
+   */
+  readonly devices?: "at once" | "one context";
 }
 
 /** Cases under one name. */

@@ -1,7 +1,8 @@
 /** What to do after a worker's turn at a case. This is a pure function: see the table in its test. */
 import { type Findings, isProblem } from "../../base/result.ts";
 import { type CaseRecord, isAdvice } from "../cases/case_record.ts";
-import type { Batch, SubcaseVerdict } from "../cases/progress.ts";
+import type { SubcaseVerdict } from "../cases/progress.ts";
+import type { RetriedStep } from "../cases/retried_steps.ts";
 import type { RunRequest } from "./protocol.ts";
 
 /** A verdict, and what its worker had run before the case. That is empty for a fresh worker. */
@@ -18,8 +19,8 @@ export interface TracedRecord extends CaseRecord<TracedVerdict> {
 export interface RunningSubcase {
   key: string;
   advisory?: string;
-  /** It is compiling other subcases' code with its own. */
-  batch?: Batch;
+  /** It is in a step that the case can avoid after a crash. */
+  retriedStep?: RetriedStep;
 }
 
 /** How a turn ended. */
@@ -54,7 +55,7 @@ export interface CaseProgress {
   warnings: readonly string[];
   /** The memory budget to try next, after a shortage. */
   ceiling?: number;
-  batchCrashes: readonly { batch: Batch; findings: Findings }[];
+  crashedSteps: readonly { step: RetriedStep; findings: Findings }[];
   /** Workers that were lost other than in an expected way. */
   lostWorkers: number;
   /** Known bugs that have crashed so often that their other subcases are skipped. */
@@ -65,7 +66,7 @@ export interface CaseProgress {
 export const NOT_BEGUN: CaseProgress = {
   verdicts: [],
   warnings: [],
-  batchCrashes: [],
+  crashedSteps: [],
   lostWorkers: 0,
   avoidedBugs: [],
 };
@@ -125,15 +126,15 @@ function avoidingKnownCrashes(progress: CaseProgress): CaseProgress {
   };
 }
 
-/** A batch's crash stands if no subcase crashes alone, unless another case's code may be to blame. */
-function withBatchCrash(progress: CaseProgress): CaseProgress {
-  const { verdicts, warnings, batchCrashes } = progress;
-  const { batch, findings } = batchCrashes.at(-1) ?? {};
+/** A retried step's crash stands if nothing else has crashed, unless another case's code may be to blame. */
+function withCrashedStep(progress: CaseProgress): CaseProgress {
+  const { verdicts, warnings, crashedSteps } = progress;
+  const { step, findings } = crashedSteps.at(-1) ?? {};
   if (!findings || verdicts.some(({ outcome }) => outcome === findings.outcome)) return progress;
-  if (batch === "own") {
+  if (step?.isOwn) {
     return { ...progress, verdicts: [...verdicts, { ...findings, key: "", ranAfter: [] }] };
   }
-  const warning = `a program that it shares with other cases was lost: ${findings.message}`;
+  const warning = `work that it shares with other cases was lost: ${findings.message}`;
   return { ...progress, warnings: [...warnings, warning] };
 }
 
@@ -149,7 +150,7 @@ export function decide(before: CaseProgress, turn: Turn, policy: Policy): Decisi
     own: Findings,
     omitted?: number,
   ): Decision {
-    const { verdicts, warnings } = withBatchCrash(from);
+    const { verdicts, warnings } = withCrashedStep(from);
     const all = [...own.warnings ?? [], ...warnings];
     const withWarnings = { ...own, warnings: all.length > 0 ? all : undefined };
     return { action, record: { verdicts, own: withWarnings, omitted, ownRanAfter: ranAfter } };
@@ -189,11 +190,11 @@ export function decide(before: CaseProgress, turn: Turn, policy: Policy): Decisi
     const warning = `beside other workers, ${findings.message}; it was run again alone`;
     return end("retryAlone", warned(warning), toBeRetried);
   }
-  const { key = "", advisory, batch } = ending.during ?? {};
-  if (batch) {
+  const { key = "", advisory, retriedStep } = ending.during ?? {};
+  if (retriedStep) {
     return replaceWorker({
       ...progress,
-      batchCrashes: [...progress.batchCrashes, { batch, findings }],
+      crashedSteps: [...progress.crashedSteps, { step: retriedStep, findings }],
     });
   }
   // A damaged heap may end a worker just after a verdict. A fresh one can get further.

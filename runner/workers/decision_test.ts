@@ -52,10 +52,14 @@ const TABLE = {
     "resume",
     "fail wrong, crash",
   ],
-  "a batch crashes": [{ ending: crashed({ key: "b", batch: "own" }) }, "resume", ""],
+  "a batch crashes": [
+    { ending: crashed({ key: "b", retriedStep: { isOwn: true } }) },
+    "resume",
+    "",
+  ],
   "no subcase of a batch crashes alone": [
     {
-      before: { batchCrashes: [{ batch: "own", findings: findings("crash") }] },
+      before: { crashedSteps: [{ step: { isOwn: true }, findings: findings("crash") }] },
       ending: finished(),
     },
     "finish",
@@ -63,7 +67,7 @@ const TABLE = {
   ],
   "nor of one that other cases share": [
     {
-      before: { batchCrashes: [{ batch: "shared", findings: findings("crash") }] },
+      before: { crashedSteps: [{ step: { isOwn: false }, findings: findings("crash") }] },
       ending: finished(),
     },
     "finish",

@@ -3,7 +3,9 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { InputError } from "../../base/input.ts";
+import type { Case } from "../cases/suite.ts";
 import { describeFailure, type Launch, WorkerProcess } from "./process.ts";
+import { type CaseListing, listingFor } from "./protocol.ts";
 
 /** A user's module, and how Deno must be started to import it. */
 export interface SuiteModule {
@@ -14,12 +16,7 @@ export interface SuiteModule {
 }
 
 /** A case as the parent knows it. Built-in ones have no module. */
-export interface Entry {
-  id: string;
-  /** It may run beside other cases. */
-  parallel?: boolean;
-  /** It shares a program with its neighbours of the same batch. */
-  batch?: string;
+export interface Entry extends CaseListing {
   module?: SuiteModule;
 }
 
@@ -49,7 +46,7 @@ function locate(module: string | URL): SuiteModule {
  * user's case replaces a built-in one of the same id, which may be newer than the user's suite.
  */
 export async function gatherCases(
-  builtIn: readonly Entry[],
+  builtIn: readonly Case[],
   modules: readonly (string | URL)[],
   launch: Launch,
 ): Promise<Entry[]> {
@@ -59,14 +56,15 @@ export async function gatherCases(
     const reply = await worker.ask("cases", { module: module.url });
     launch.signal?.throwIfAborted();
     if (!reply.ok) throw new InputError(`${module.given}: ${describeFailure(reply)}`);
-    for (const { id, parallel } of reply.value) {
+    for (const listing of reply.value) {
+      const { id } = listing;
       if (entries.has(id)) throw new InputError(`${module.given}: the id "${id}" is already taken`);
-      entries.set(id, { id, parallel, module });
+      entries.set(id, { ...listing, module });
     }
   }
   const others = builtIn.filter(({ id }) => !entries.has(id));
   return [
     ...entries.values(),
-    ...others.map(({ id, parallel, batch }) => ({ id, parallel, batch })),
+    ...others.map(listingFor),
   ];
 }

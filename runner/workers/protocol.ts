@@ -6,9 +6,10 @@ import type { Json } from "../../base/result.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import type { Attempt } from "../cases/execute.ts";
 import type { Progress } from "../cases/progress.ts";
-import type { Circumstances } from "../cases/session.ts";
+import type { AttemptOptions } from "../cases/session.ts";
 import type { Settings } from "../cases/settings.ts";
 import type { SubcaseSelection } from "../cases/subcases.ts";
+import type { Case } from "../cases/suite.ts";
 import type { Reproducer } from "../reproducers/reproducer.ts";
 
 /** The first argument of a process that is to be a worker. The second is the frames' token. */
@@ -30,12 +31,17 @@ export interface PlatformListing {
   error?: string;
 }
 
-/** One try at one case. */
+/** What the parent needs to know of a case. */
+export type CaseListing = Pick<Case, "id" | "parallel" | "affinity" | "timed" | "devices">;
+
+/** One attempt at one case. */
 export interface RunRequest
-  extends Omit<Circumstances, "amounts" | "onProgress">, Omit<SubcaseSelection, "onProgress"> {
+  extends Omit<AttemptOptions, "amounts" | "onProgress">, Omit<SubcaseSelection, "onProgress"> {
   id: string;
   module?: string;
   device: string;
+  /** Further devices for the case's context. */
+  peers?: readonly string[];
   settings: Settings;
   /** Release the context afterwards, so that a crash in that is seen too. */
   last: boolean;
@@ -50,11 +56,9 @@ export interface Requests {
   /** Run a tiny kernel, if the device has a compiler. */
   probe(request: { device: string }): { compiled: boolean };
   /** The cases of a user's module. */
-  cases(request: { module: string }): { id: string; parallel?: boolean }[];
+  cases(request: { module: string }): CaseListing[];
   /** Run a case. */
   run(request: RunRequest): Attempt;
-  /** Burn a device. Its findings come as progress, and the answer says only whether it got to the end. */
-  burn(request: { device: string; settings: Settings; workers: number; seconds: number }): Attempt;
   /** Launch a reproducer. The answer is whether its checks hold. */
   reproduce(request: { device: string; reproducer: Reproducer }): boolean;
   /** End the process in good order. It is never answered. */
@@ -69,3 +73,8 @@ export type Message =
 
 /** The step of a run's request that comes before the case's own code. */
 export const OPENING = "open the device";
+
+/** A case without its code. */
+export function listingFor({ id, parallel, affinity, timed, devices }: Case): CaseListing {
+  return { id, parallel, affinity, timed, devices };
+}

@@ -38,7 +38,7 @@ function stagesOf<T extends Task>(tasks: readonly T[]): T[][] {
 
 /** Tasks in the groups that one worker takes at a time. */
 function batchesOf<T extends Task>(tasks: readonly T[]): T[][] {
-  return [...Map.groupBy(tasks, (task) => task.entry.batch ?? task).values()];
+  return [...Map.groupBy(tasks, (task) => task.entry.affinity ?? task).values()];
 }
 
 const suiteOf = ({ entry }: Task): string => entry.id.split("/")[0];
@@ -106,10 +106,15 @@ export async function schedule<T extends Task>(
   makeRoom: (target: Target) => Promise<void>,
 ): Promise<void> {
   for (const stage of stagesOf(tasks)) {
+    const together = stage.filter(({ entry }) => entry.devices === "at once");
+    const inTurn = stage.filter((task) => !together.includes(task));
     const isShared = jobs > 1 && stage[0].entry.parallel;
-    for (const task of isShared ? await runTogether(stage, jobs, perform) : stage) {
+    for (const task of isShared ? await runTogether(inTurn, jobs, perform) : inTurn) {
       await makeRoom(task.target);
       await perform(task, 1);
+    }
+    for (const same of Map.groupBy(together, ({ entry }) => entry).values()) {
+      await Promise.all(same.map((task) => perform(task, same.length)));
     }
   }
 }

@@ -11,7 +11,7 @@ import type { RunRequest } from "./protocol.ts";
 
 /** What one turn at a case is asked to do. */
 export interface TurnRequest
-  extends Pick<RunRequest, "judged" | "avoidedBugs" | "ceiling" | "batchCrashes"> {
+  extends Pick<RunRequest, "judged" | "avoidedBugs" | "ceiling" | "crashedSteps"> {
   /** The turn needs a fresh worker, which first runs these. */
   after?: readonly RunRequest[];
 }
@@ -37,7 +37,7 @@ export async function supervise(
       judged: [...judged, ...progress.verdicts.map(({ key }) => key)],
       avoidedBugs: progress.avoidedBugs,
       ceiling: progress.ceiling,
-      batchCrashes: progress.batchCrashes.length,
+      crashedSteps: progress.crashedSteps.map(({ step }) => step.name),
       after,
     });
     const decision = decide(progress, turn, policy);

@@ -6,6 +6,7 @@ import type { Attempt } from "../cases/execute.ts";
 import { BugMatcher, type DeathEvidence, type DriverBug } from "../cases/known_bugs.ts";
 import type { Progress, SubcaseVerdict } from "../cases/progress.ts";
 import type { Settings } from "../cases/settings.ts";
+import type { Slice } from "../cases/timed.ts";
 import type { Target } from "../drivers/discovery.ts";
 import type { Reproducer } from "../reproducers/reproducer.ts";
 import type { Ending, RunningSubcase, Turn } from "./decision.ts";
@@ -21,6 +22,12 @@ export interface Task {
   target: Target;
   /** It is the last of its module on its device, and ends by releasing the context. */
   last: boolean;
+  /** Further devices for the case's context. */
+  peers?: readonly Target[];
+  /** The part to run of a timed case. */
+  slice?: Slice;
+  /** Hears what a timed case has found so far, for itself or for a companion. */
+  onInterim?(id: string, findings: Findings): void;
 }
 
 /** What all the tasks of a run share. */
@@ -34,7 +41,7 @@ export interface Supervision extends Pick<RunRequest, "only" | "reproduce"> {
 }
 
 /** What a worker has found or, if it did not answer, how it ended. */
-export function findingsOf(reply: Reply<Attempt>, bugs?: BugMatcher): Findings {
+function findingsOf(reply: Reply<Attempt>, bugs?: BugMatcher): Findings {
   const output = reply.output || undefined;
   if (reply.ok) return { ...reply.value.findings, output };
   const { reason: kind, signal, step } = reply;
@@ -91,7 +98,7 @@ export async function takeTurn(
   { after, ...progress }: TurnRequest,
   onReproducer: (key: string, reproducer: Reproducer) => void,
 ): Promise<Turn> {
-  const { entry: { id, module }, target, last } = task;
+  const { entry: { id, module }, target, last, peers, slice, onInterim } = task;
   const { pool, settings, only, reproduce, signal, onStep } = supervision;
   const unbegun = (ending: Ending): Turn => ({ verdicts: [], ending, ranAfter: [] });
   if (signal.aborted) return unbegun(interruption(signal));
@@ -112,16 +119,19 @@ export async function takeTurn(
   const verdicts: SubcaseVerdict[] = [];
   let running: RunningSubcase | undefined;
   function onProgress(message: Progress): void {
-    if (message.kind === "step" && message.name) onStep?.(id, message.name);
+    if (message.kind === "step") onStep?.(id, message.name);
     if (message.kind === "subcase") running = message;
-    if (message.kind === "batch" && running) running.batch = message.batch;
+    if (message.kind === "retriedStep" && running) running.retriedStep = message.step;
+    if (message.kind === "retriedStepEnd" && running) running.retriedStep = undefined;
+    if (message.kind === "interim") onInterim?.(message.id, message.findings);
     if (message.kind === "reproducer") onReproducer(running?.key ?? "", message.reproducer);
     if (message.kind === "verdict") {
       verdicts.push(message.verdict);
       running = undefined;
     }
   }
-  const which = { id, module: module?.url, device: target.localId, only };
+  const devices = { device: target.localId, peers: peers?.map(({ localId }) => localId) };
+  const which = { id, module: module?.url, ...devices, only, slice };
   const request = { ...progress, ...which, workers, settings, reproduce, last };
   const ranAfter = worker.history;
   const reply = await worker.process.ask("run", request, onProgress);

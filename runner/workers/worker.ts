@@ -1,7 +1,12 @@
 /** The worker's side: the only code of a run that loads a driver. */
 import { InputError, messageOf } from "../../base/input.ts";
-import type { Findings } from "../../base/result.ts";
-import { type DeviceIdentity, traceCallsTo, traceRemark } from "../../ffi/mod.ts";
+import {
+  type Device,
+  type DeviceIdentity,
+  findDevice,
+  traceCallsTo,
+  traceRemark,
+} from "../../ffi/mod.ts";
 import { type Attempt, execute } from "../cases/execute.ts";
 import type { DriverBug } from "../cases/known_bugs.ts";
 import type { Progress } from "../cases/progress.ts";
@@ -10,7 +15,14 @@ import type { Case, Suite } from "../cases/suite.ts";
 import { listPlatforms, probe } from "../drivers/inventory.ts";
 import { runReproducer } from "../reproducers/reproducer.ts";
 import { framesOf } from "./framing.ts";
-import { type Message, OPENING, type Requests, TRACE_VARIABLE, WORKER_FLAG } from "./protocol.ts";
+import {
+  listingFor,
+  type Message,
+  OPENING,
+  type Requests,
+  TRACE_VARIABLE,
+  WORKER_FLAG,
+} from "./protocol.ts";
 
 type Handlers = {
   [Name in keyof Requests]: (
@@ -18,8 +30,8 @@ type Handlers = {
   ) => ReturnType<Requests[Name]> | Promise<ReturnType<Requests[Name]>>;
 };
 
-/** Signs of life are thinned to this many milliseconds, since each one wakes the parent. */
-const HEARTBEAT = 100;
+/** The fewest milliseconds between heartbeats, since each one wakes the parent. */
+const HEARTBEAT_INTERVAL = 100;
 
 /**
  * Standard input ends when the parent does. A thread of its own reads it, because the main one may be
@@ -55,14 +67,14 @@ async function casesOf(module: string): Promise<Case[]> {
 export interface BuiltIn {
   suites: readonly Suite[];
   knownBugsOf(device: DeviceIdentity): readonly DriverBug[];
-  burnCase(seconds: number, tell: (findings: Findings[]) => void): Case;
 }
 
 function handlers(
-  { suites, knownBugsOf, burnCase }: BuiltIn,
+  { suites, knownBugsOf }: BuiltIn,
   onProgress: (progress: Progress) => void,
 ): Handlers {
   const step = (name: string): void => onProgress({ kind: "step", name });
+  const findBugs = (device: Device): readonly DriverBug[] => knownBugsOf(device.identity());
   let session: Session | undefined;
   return {
     platforms: ({ everything = false }) => listPlatforms(everything, step),
@@ -71,32 +83,30 @@ function handlers(
       return null;
     },
     probe: ({ device }) => probe(device, step),
-    cases: async ({ module }) =>
-      (await casesOf(module)).map(({ id, parallel }) => ({ id, parallel })),
+    cases: async ({ module }) => (await casesOf(module)).map(listingFor),
     reproduce: ({ device, reproducer }) => runReproducer(device, reproducer),
     exit: () => Deno.exit(),
-    burn: ({ device, settings, workers, seconds }) =>
-      execute(
-        burnCase(seconds, (findings) => onProgress({ kind: "interim", findings })),
-        () => new Session(device).open("burn", settings, { workers, onProgress }),
-        {},
-      ),
     async run(request): Promise<Attempt> {
-      const { id, module, device, settings, last, only, judged, avoidedBugs, ...circumstances } =
-        request;
+      const { id, module, device, peers, settings, last } = request;
       traceRemark(`case ${id}`);
       const cases = module ? await casesOf(module) : suites.flatMap(({ cases }) => cases);
       const subject = cases.find((each) => each.id === id);
       if (!subject) throw new Error(`the suite no longer declares ${id}`);
       step(OPENING);
+      // A context of several devices serves one case only.
+      let shared: Session | undefined;
+      const open = (): Session =>
+        peers?.length
+          ? shared = new Session([device, ...peers].map(findDevice), findBugs)
+          : session ??= new Session(device, findBugs);
       return await execute(
         subject,
+        () => open().open(id, settings, { ...request, onProgress }),
+        { ...request, onProgress },
         () => {
-          session ??= new Session(device, (opened) => knownBugsOf(opened.identity()));
-          return session.open(id, settings, { ...circumstances, onProgress });
+          shared?.[Symbol.dispose]();
+          if (last) session?.[Symbol.dispose]();
         },
-        { only, judged, avoidedBugs, onProgress },
-        () => last && session?.[Symbol.dispose](),
       );
     },
   };
@@ -117,15 +127,15 @@ export function serve(builtIn: BuiltIn, token: string): Promise<never> {
   const send = (message: Message): void => {
     for (const frame of framesOf(token, message)) Deno.stdout.writeSync(encoder.encode(frame));
   };
-  let lastStep = 0;
+  let lastMessage = 0;
   const trace = Deno.env.get(TRACE_VARIABLE);
   if (trace) traceCallsTo(trace);
   const table = handlers(builtIn, (progress) => {
-    if (progress.kind === "step") {
-      if (progress.name !== undefined) traceRemark(progress.name);
-      else if (performance.now() - lastStep < HEARTBEAT) return;
+    if (progress.kind === "step") traceRemark(progress.name);
+    if (progress.kind === "heartbeat" && performance.now() - lastMessage < HEARTBEAT_INTERVAL) {
+      return;
     }
-    lastStep = performance.now();
+    lastMessage = performance.now();
     send(progress);
   });
 

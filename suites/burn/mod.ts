@@ -1,13 +1,15 @@
 /** A burn of one device: memory, arithmetic and transfers take turns, and all of them are verified. */
 import { memoryGauge } from "../../ffi/mod.ts";
 import {
-  type Case,
   type Findings,
   type Fixture,
   formatBytes,
   formatPercent,
   MiB,
+  type OpenSlice,
   secondsOfRun,
+  type Suite,
+  suite,
   verdictOf,
   type Workload,
 } from "../../runner/mod.ts";
@@ -17,9 +19,6 @@ import { duplex } from "../kit/measurements/transfers.ts";
 import { multiplyAdds } from "../performance/compute.ts";
 import { MemoryTest } from "./memory.ts";
 import { HealthRecord, LoadRecord } from "./records.ts";
-
-/** The results of a burn. `burn/device` also stands for a crash or a hang. */
-export const BURN_IDS = ["burn/memory", "burn/compute", "burn/transfer", "burn/device"] as const;
 
 /** The share of a round that each load takes. The memory keeps its pattern through the other two. */
 const SHARES = { memory: 0.35, compute: 0.5, transfer: 0.15 };
@@ -85,11 +84,7 @@ function memoryFindings(
   return { message: formatBytes(memory.bytes) + share, ...own, details };
 }
 
-async function burn(
-  t: Fixture,
-  duration: number,
-  tell: (findings: Findings[]) => void,
-): Promise<void> {
+async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice): Promise<void> {
   const health = new HealthRecord(t.device);
   const free = memoryGauge(t.device)?.read();
   const compute = await fastestArithmetic(t);
@@ -112,13 +107,12 @@ async function burn(
     compute: new LoadRecord("Arithmetic", "Gop/s"),
     transfer: new LoadRecord("Transfers, both ways", "GB/s", DRIFT.duplex),
   };
-  const tellAll = (): void =>
-    tell([
-      memoryFindings(memory, records.memory, free),
-      records.compute.findings(),
-      records.transfer.findings(),
-      health.findings(),
-    ]);
+  function reportAll(): void {
+    report("burn/memory", memoryFindings(memory, records.memory, free));
+    report("burn/compute", records.compute.findings());
+    report("burn/transfer", records.transfer.findings());
+    report("burn/device", health.findings());
+  }
 
   const round = Math.min(LONGEST_ROUND, duration / FEWEST_ROUNDS);
   const start = now();
@@ -129,16 +123,19 @@ async function burn(
       const rate = await repeat(loads[name], now() + SHARES[name] * round, records[name]);
       if (rate) records[name].rates.add(now() - start, rate);
       if (name !== "transfer") health.read(now() - start);
-      tellAll();
+      reportAll();
     }
   }
   t.step("memory");
   memory.read();
   health.read(now() - start);
-  tellAll();
+  reportAll();
 }
 
-/** A burn of so many seconds. After each turn it tells the findings so far, in the order of {@linkcode BURN_IDS}. */
-export function burnCase(seconds: number, tell: (findings: Findings[]) => void): Case {
-  return { id: "burn", blameDriver: true, run: (t) => burn(t, seconds, tell) };
-}
+/** `burn/device` holds the health, and stands for a crash or a hang. Each load has a result of its own. */
+export const burn: Suite = suite("burn", [{
+  id: "device",
+  timed: { companions: ["burn/memory", "burn/compute", "burn/transfer"] },
+  devices: "at once",
+  run: (t, slice) => burnDevice(t, slice!),
+}], { blameDriver: true });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { secondsOf } from "../../library/burn.ts";
+import { parseDuration } from "../../library/duration.ts";
 import { hasFailed, parseReport } from "../../mod.ts";
 import { assertRefused, clbench, finished, MAIN, start, until } from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
@@ -53,12 +53,19 @@ Deno.test("one flipped bit is found at its address, and the other loads go on", 
   assert.equal(Number(expected) ^ Number(actual), 1 << 19);
 });
 
+Deno.test("a burn takes expectations", async () => {
+  using folder = scratch();
+  const line = `--duration 1 --expect ${folder.file("expected.csv", "burn/memory,Fail")}`;
+  const { code, memory } = await burn(line, { faults: [flipping("at == 0x12345")] });
+  assert.deepEqual([code, memory.outcome, memory.expected], [0, "fail", "fail"]);
+});
+
 Deno.test("a range of errors is named, and --fail-fast stops at it", async () => {
-  const { code, report, memory } = await burn("--duration 40s --fail-fast", {
+  const { code, memory, device } = await burn("--duration 40s --fail-fast", {
     faults: [flipping("at >> 8 == 0x200")],
   });
   assert.match(memory.message, /at 0x0000200004 to 0x0000200ff4 in bit 19/);
-  assert.deepEqual([code, /cut short/.test(report.problems[0])], [1, true]);
+  assert.deepEqual([code, /cut short/.test(device.message)], [1, true]);
 });
 
 for (
@@ -160,7 +167,7 @@ for (const signal of ["SIGINT", "SIGKILL"]) {
 }
 
 Deno.test("a duration is read as people type it", async () => {
-  assert.deepEqual(["90", "90s", "1.5 min", "1M30S", " 1h 30m ", "2 days"].map(secondsOf), [
+  assert.deepEqual(["90", "90s", "1.5 min", "1M30S", " 1h 30m ", "2 days"].map(parseDuration), [
     90,
     90,
     90,
@@ -169,7 +176,7 @@ Deno.test("a duration is read as people type it", async () => {
     172800,
   ]);
   for (const text of ["", "0", "-5", "10ms", "1:30", "31d", "soon"]) {
-    assert.throws(() => secondsOf(text), /no duration/);
+    assert.throws(() => parseDuration(text), /no duration/);
   }
   assertRefused(await clbench(["burn", "--duration", "10x"]), /"10x" is no duration/);
 });

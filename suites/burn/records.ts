@@ -16,7 +16,7 @@ import {
 import { TimeSeries } from "./series.ts";
 
 /** The findings of a load that has not run yet. */
-export const NOT_YET: Findings = {
+const NOT_YET: Findings = {
   outcome: "notrun",
   message: "the burn did not get this far",
   metrics: [],

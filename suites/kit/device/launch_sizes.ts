@@ -1,6 +1,7 @@
 /** The global and local sizes of launches. */
 import type { Kernel } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
+import { limit } from "./limits.ts";
 
 /** The largest power of two that is at most `limit`. */
 export function powerOfTwo(limit: number): number {
@@ -16,6 +17,12 @@ export function groupSize(
   const most = Math.min(kernel.info("workGroupSize"), t.device.info("maxWorkItemSizes")[0]);
   if (!(most >= 1)) t.fail(`the largest work-group of ${kernel.name} is said to be empty`);
   return powerOfTwo(Math.min(wanted, most));
+}
+
+/** Like {@linkcode groupSize}, for a kernel in which each work-item needs so many bytes of local memory. */
+export function groupSizeWithLocalMemory(t: Fixture, kernel: Kernel, bytesEach: number): number {
+  const fitting = powerOfTwo(Math.max(1, limit(t, "localMemSize") / bytesEach - 1));
+  return Math.min(groupSize(t, kernel), fitting);
 }
 
 /**

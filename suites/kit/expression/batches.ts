@@ -1,8 +1,8 @@
-/** Compiling variants together, and apart where a batch cannot be built. */
-import { BuildError, type Kernel } from "../../../ffi/mod.ts";
+/** Which variants are compiled together, and how. */
+import type { Kernel } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
-import { groupSize, powerOfTwo } from "../device/launch_sizes.ts";
-import { limit } from "../device/limits.ts";
+import { Batches } from "../device/batches.ts";
+import { groupSizeWithLocalMemory } from "../device/launch_sizes.ts";
 import { cellsOf } from "./columns.ts";
 import { KERNEL, SLOT_BYTES, sourceOf } from "./kernel.ts";
 import type { Variant } from "./variants.ts";
@@ -37,62 +37,26 @@ function batchOf(variant: Variant, scope: readonly Variant[]): Variant[] {
   return alike.slice(first, first + size);
 }
 
-/** The kernels of one case. */
-export class Batches {
-  /** A batch of the case's own that did not build. */
-  #failed: { variants: readonly Variant[]; error: BuildError } | undefined;
-  readonly #t: Fixture;
-  /** What may be compiled together, the largest first. */
-  readonly #scopes: { shared: boolean; variants: readonly Variant[] }[];
-  readonly #arms = new Map<string, Arm>();
+function compile(t: Fixture, variants: readonly Variant[]): Arm[] {
+  const source = sourceOf(variants);
+  const kernel = t.kernel(source, KERNEL, flagsOf(variants[0]));
+  const local = groupSizeWithLocalMemory(t, kernel, SLOT_BYTES);
+  // PoCL finishes compiling at the first launch, so one without any work belongs to the build.
+  using unused = t.context.createBuffer(SLOT_BYTES);
+  const args = [unused, unused, unused, { local: SLOT_BYTES }, 0, 0, 0];
+  t.queue.run(kernel, args, { global: local, local });
+  t.queue.drain();
+  return variants.map((_, number) => ({ kernel, number, local, source }));
+}
 
-  /** `shared` has the variants of all the cases that are compiled with this one, if there are any. */
-  constructor(t: Fixture, own: readonly Variant[], shared?: readonly Variant[]) {
-    this.#t = t;
-    this.#scopes = [
-      ...shared ? [{ shared: true, variants: shared }] : [],
-      { shared: false, variants: own },
-    ].slice(t.batchCrashes);
-  }
+/** The kernels of one case's variants. */
+export type VariantBatches = Batches<Variant, Arm>;
 
-  /** The error of a batch whose variants have all been built alone, so that none of them is its cause. */
-  get unexplained(): BuildError | undefined {
-    const { variants = [], error } = this.#failed ?? {};
-    return variants.every(({ id }) => this.#arms.has(id)) ? error : undefined;
-  }
-
-  /** Compiles a variant, with as many others as can be. Throws if it does not build alone. */
-  armOf(variant: Variant): Arm {
-    while (!this.#arms.has(variant.id)) {
-      const [scope] = this.#scopes;
-      if (scope) this.#buildBatch(batchOf(variant, scope.variants), scope.shared);
-      else this.#build([variant]);
-    }
-    return this.#arms.get(variant.id)!;
-  }
-
-  /** Builds variants together. If that fails, later ones are built in a smaller scope. */
-  #buildBatch(variants: readonly Variant[], shared: boolean): void {
-    try {
-      this.#t.buildBatch(shared, () => this.#build(variants));
-    } catch (error) {
-      if (!(error instanceof BuildError)) throw error;
-      if (!shared) this.#failed = { variants, error };
-      this.#scopes.shift();
-    }
-  }
-
-  #build(variants: readonly Variant[]): void {
-    const t = this.#t;
-    const source = sourceOf(variants);
-    const kernel = t.kernel(source, KERNEL, flagsOf(variants[0]));
-    const room = powerOfTwo(Math.max(1, limit(t, "localMemSize") / SLOT_BYTES - 1));
-    const local = Math.min(groupSize(t, kernel), room);
-    // PoCL finishes compiling at the first launch, so one without any work belongs to the build.
-    using unused = t.context.createBuffer(SLOT_BYTES);
-    const args = [unused, unused, unused, { local: SLOT_BYTES }, 0, 0, 0];
-    t.queue.run(kernel, args, { global: local, local });
-    t.queue.drain();
-    variants.forEach(({ id }, number) => this.#arms.set(id, { kernel, number, local, source }));
-  }
+/** `shared` has the variants of all the cases that are compiled with this one, if there are any. */
+export function batchVariants(
+  t: Fixture,
+  own: readonly Variant[],
+  shared?: readonly Variant[],
+): VariantBatches {
+  return new Batches(t, { own, shared, batchFor: batchOf, compile: (some) => compile(t, some) });
 }

@@ -51,6 +51,6 @@ export function inBatches(table: readonly Expression[], size: number): Case[] {
   return table.map((each, index) => {
     const first = index - index % size;
     const batch = table.slice(first, first + size);
-    return { ...caseOf(each, batch), batch: batch[0].name };
+    return { ...caseOf(each, batch), affinity: batch[0].name };
   });
 }

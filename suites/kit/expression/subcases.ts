@@ -2,7 +2,7 @@
 import { type Fixture, formatCount, formatNumber, type Subcase } from "../../../runner/mod.ts";
 import { traitsOf } from "../numbers/traits.ts";
 import { Assessment } from "./assessment.ts";
-import { Batches } from "./batches.ts";
+import { batchVariants, type VariantBatches } from "./batches.ts";
 import { Judge } from "./judge.ts";
 import { evaluate } from "./launch.ts";
 import { reproducerOf } from "./reproducer.ts";
@@ -16,10 +16,10 @@ function checkVariant(
   variant: Variant,
   judge: Judge,
   table: Table,
-  batches: Batches,
+  batches: VariantBatches,
 ): void {
   t.reproducer(() => reproducerOf(judge, variant, table.tuples, 0));
-  const arm = batches.armOf(variant);
+  const arm = batches.get(variant);
   t.reproducer(() => reproducerOf(judge, variant, table.tuples, 0, arm.source));
   const assessment = new Assessment(t, judge, variant);
   table.judge(evaluate(t, variant, arm, table.inputs, table.count), assessment);
@@ -61,7 +61,7 @@ export function* subcasesOf(
   if (own.length === 0) t.skip(overloads[0].lacking!);
   // A wide run has enough code in each case to outweigh the cost of a program.
   const shared = t.wide ? undefined : batch?.flatMap((each) => runnable(overloadsOf(each, t)));
-  const batches = new Batches(t, own, shared);
+  const batches = batchVariants(t, own, shared);
   const traits = traitsOf(t.device);
   const simulator = t.device.type === "simulator";
   const tables: Table[] = [];
@@ -92,6 +92,6 @@ export function* subcasesOf(
       },
     };
   }
-  if (batches.unexplained) throw batches.unexplained;
+  batches.throwIfUnexplained();
   describeCoverage(t, tables, sweeps, own);
 }

@@ -7,7 +7,7 @@ import { needsType } from "../device/requirements.ts";
 import { times } from "../numbers/inputs.ts";
 import { launchShape } from "../patterns/tally.ts";
 import { Assessment } from "./assessment.ts";
-import type { Batches } from "./batches.ts";
+import type { VariantBatches } from "./batches.ts";
 import { Columns, GUARD, paddedCount, type Tuple, TUPLE_MULTIPLE, tupleBytes } from "./columns.ts";
 import type { Judge } from "./judge.ts";
 import { evaluate, launch } from "./launch.ts";
@@ -27,7 +27,7 @@ const TABLE_SIZE = 32 * TUPLE_MULTIPLE;
 /** What a sweep works on. */
 export interface SweepSubject {
   judge: Judge;
-  batches: Batches;
+  batches: VariantBatches;
   /** The tuples of the quick level. */
   listed: readonly Tuple[];
 }
@@ -52,7 +52,7 @@ function sweepOnHost(
     for (const assessment of assessments) {
       const { variant } = assessment;
       t.step();
-      const arm = subject.batches.armOf(variant);
+      const arm = subject.batches.get(variant);
       table.judge(evaluate(t, variant, arm, table.inputs, table.count), assessment);
     }
   }
@@ -163,7 +163,7 @@ function sweepOnDevice(
       const block: Block = assessment === assessments[0]
         ? firstBlock
         : { ...firstBlock, output: laterOutput, earlier: firstOutput };
-      launch(t, variant, batches.armOf(variant), input, block.output, count);
+      launch(t, variant, batches.get(variant), input, block.output, count);
       if (suspects.judge(block, assessment) > 0 || !unproved.includes(assessment)) continue;
       plantErrors(t, judge, screen, (index) => inputs.at(first + index), block);
       unproved = unproved.filter((other) => other !== assessment);
@@ -183,7 +183,7 @@ export function sweep(t: Fixture, subject: SweepSubject): Coverage {
   // Where a second result goes has no bearing on its value.
   const assessments = variants.filter(({ space }) => !space || space === "private")
     .map((variant) => new Assessment(t, judge, variant));
-  for (const { variant } of assessments) batches.armOf(variant);
+  for (const { variant } of assessments) batches.get(variant);
 
   const screen = inputsUpTo(ON_THE_HOST).exhaustive ? undefined : row.screen?.(type, judge.traits);
   let inputs = inputsUpTo(screen ? Infinity : ON_THE_HOST);
@@ -202,7 +202,7 @@ export function sweep(t: Fixture, subject: SweepSubject): Coverage {
   for (const assessment of assessments) {
     const { variant, example } = assessment;
     if (example) {
-      const { source } = batches.armOf(variant);
+      const { source } = batches.get(variant);
       t.reproducer(() => reproducerOf(judge, variant, example.vector, example.lane, source));
     }
     assessment.conclude(`${variant.code} at width ${variant.width}`, inputs.length, unseen > 0);

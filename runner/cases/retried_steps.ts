@@ -1,0 +1,27 @@
+/** Steps whose crash is no verdict yet, because the case has another way to do the same work. */
+import type { Fixture } from "./fixture.ts";
+import type { OpenFixture } from "./open_fixture.ts";
+
+/** Work that a case does once, and avoids after it has crashed a worker. */
+export interface RetriedStep {
+  /** Unique within the case. */
+  name: string;
+  /** If nothing else in the case crashes, the step's crash is the case's. Otherwise it is a warning. */
+  isOwn: boolean;
+}
+
+/** Whether a step of this name has crashed an earlier worker of the case. */
+export function hasCrashed(t: Fixture, name: string): boolean {
+  return (t as OpenFixture).crashedSteps.includes(name);
+}
+
+/** Runs `work`. If that crashes the worker, the subcase is begun again, and {@linkcode hasCrashed} says so. */
+export function retryingOnCrash<T>(t: Fixture, step: RetriedStep, work: () => T): T {
+  const { announce } = t as OpenFixture;
+  announce({ kind: "retriedStep", step });
+  try {
+    return work();
+  } finally {
+    announce({ kind: "retriedStepEnd" });
+  }
+}
