@@ -1,5 +1,5 @@
 /** Launching one variant into poisoned memory between guard cells. */
-import type { Buffer, Kernel } from "../../../ffi/mod.ts";
+import type { Buffer } from "../../../ffi/mod.ts";
 import {
   bytesOf,
   type Fixture,
@@ -7,19 +7,10 @@ import {
   type Reproducer,
   type ReproducerCheck,
 } from "../../../runner/mod.ts";
-import { groupSize, powerOfTwo, stridingShape } from "../../kit/device/launch_sizes.ts";
-import { limit } from "../../kit/device/limits.ts";
-import { GUARD, LOCAL_BYTES_PER_ITEM, poisonFor, QUIET } from "./kernels.ts";
-import type { Form, Variant } from "./variants.ts";
-
-/** A kernel of `kernels.ts`, and the way to write it for fewer forms. */
-export interface Conversion {
-  kernel: Kernel;
-  forms: Form[];
-  source(forms: Form[]): string;
-  /** The size of one output. */
-  outputBytes: 2 | 4;
-}
+import { stridingShape } from "../../kit/device/launch_sizes.ts";
+import type { Conversion } from "./batches.ts";
+import { GUARD, poisonFor, QUIET } from "./kernels.ts";
+import type { Variant } from "./variants.ts";
 
 /** One launch. */
 export interface Launch {
@@ -72,7 +63,7 @@ export function reproducerOf(
   at: number,
   expected: Expected,
 ): Reproducer {
-  const { conversion: { kernel, forms, source, outputBytes }, variant, sign } = launch;
+  const { conversion: { kernel, source, sourceAlone, outputBytes }, variant, sign } = launch;
   const single = { ...launch, items: 1, countFrom: undefined };
   const { start, end } = extentOf(single);
   const [shared, ...values] = argumentsOf(single, 1);
@@ -88,7 +79,7 @@ export function reproducerOf(
     allowed: [[poison, poison]],
   }));
   return {
-    source: source([variant]),
+    source: sourceAlone(),
     kernel: kernel.name,
     flags: QUIET,
     args: [
@@ -100,7 +91,7 @@ export function reproducerOf(
     ],
     items: 1,
     checks: [{ ...expected, argument: 1, offset: start + at, size: outputBytes }, ...guards],
-    batch: source(forms),
+    batch: source,
   };
 }
 
@@ -110,15 +101,13 @@ export function runLaunch(
   { input, output, constant }: Buffers,
   launch: Launch,
 ): number {
-  const { kernel } = launch.conversion;
+  const { kernel, local } = launch.conversion;
   const poison = poisonFor(launch.sign);
   const { start, end } = extentOf(launch);
   t.step();
   t.queue.fill(output, new Uint16Array(8).fill(poison), {
     size: Math.ceil((end + GUARD) / 16) * 16,
   });
-  const room = powerOfTwo(limit(t, "localMemSize") / LOCAL_BYTES_PER_ITEM - 1);
-  const local = Math.min(groupSize(t, kernel), room);
   const args = [input, output, ...argumentsOf(launch, local), ...constant ? [constant] : []];
   t.queue.run(kernel, args, stridingShape(t, launch.items, local));
 

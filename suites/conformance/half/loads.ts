@@ -2,21 +2,20 @@
 import { type Fixture, formatCount, formatHex, type Subcase } from "../../../runner/mod.ts";
 import { powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { limit } from "../../kit/device/limits.ts";
+import { armFor, batchForms, type Conversion } from "./batches.ts";
 import { roundUp } from "./inputs.ts";
-import { loadSource, QUIET, roundTripSource } from "./kernels.ts";
+import { loadSource, roundTripSource } from "./kernels.ts";
 import {
   type Buffers,
-  type Conversion,
   type Expected,
   expectedBits,
   reproducerOf,
   runLaunch,
   withGuards,
 } from "./launcher.ts";
-import { isNaNHalf, isSubnormalHalf, SIGN, toFloat } from "./reference.ts";
+import { FLOAT, isNaNHalf, isSubnormalHalf, SIGN, toFloat } from "./reference.ts";
 import {
   cellOf,
-  type Form,
   formsOf,
   functionName,
   keyOf,
@@ -103,24 +102,29 @@ function checkVariant(t: Fixture, test: LoadTest, conversion: Conversion, varian
 export function* loadSubcases(t: Fixture, aligned: boolean): Generator<Subcase> {
   const test = prepare(t);
   const forms = formsOf(aligned, LOAD_SPACES);
-  const kernel = t.kernel(loadSource(forms), "to_float", QUIET);
-  const conversion: Conversion = { kernel, forms, source: loadSource, outputBytes: 4 };
+  const batches = batchForms(t, { forms, formats: [FLOAT], outputBytes: 4, print: loadSource });
   for (const variant of variantsOf(forms)) {
-    yield { key: keyOf(variant), run: (t) => checkVariant(t, test, conversion, variant) };
+    yield {
+      key: keyOf(variant),
+      run: (t) => checkVariant(t, test, batches.get(armFor(FLOAT, variant)), variant),
+    };
   }
+  batches.throwIfUnexplained();
 }
 
 /** Every half, loaded and stored again in the same address space, is what it was. */
 export function* roundTripSubcases(t: Fixture): Generator<Subcase> {
   const test = prepare(t);
+  const { formats } = test;
   const forms = formsOf(false, LOAD_SPACES);
-  for (const format of test.formats) {
-    const kernel = t.kernel(roundTripSource(forms, test.formats), `from_${format.name}`, QUIET);
-    const source = (some: Form[]): string => roundTripSource(some, [format]);
-    const conversion: Conversion = { kernel, forms, source, outputBytes: 2 };
+  const batches = batchForms(t, { forms, formats, outputBytes: 2, print: roundTripSource });
+  for (const format of formats) {
     for (const variant of variantsOf(forms)) {
-      const key = `${format.name}/${keyOf(variant)}`;
-      yield { key, run: (t) => checkVariant(t, test, conversion, variant) };
+      yield {
+        key: `${format.name}/${keyOf(variant)}`,
+        run: (t) => checkVariant(t, test, batches.get(armFor(format, variant)), variant),
+      };
     }
   }
+  batches.throwIfUnexplained();
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
-import { expectAll } from "../../../testing/cli.ts";
+import { expectAll, resultsOf } from "../../../testing/cli.ts";
 import { claiming, rewriting } from "../../../testing/drivers.ts";
 
 const NO_DOUBLES = claiming(CL.DEVICE_EXTENSIONS, "cl_khr_byte_addressable_store");
@@ -112,4 +112,11 @@ Deno.test("an embedded device that rounds toward zero is held to that", () => {
     claiming(CL.DEVICE_SINGLE_FP_CONFIG, CL.FP_ROUND_TO_ZERO),
   ];
   return expectAll("fail", "half/vstorea_half", faults, /15 of 15 subcases/);
+});
+
+Deno.test("a form that does not build fails alone, and the others are still judged", async () => {
+  const faults = [rewriting("vloada_half3(i, (global", "no_such_function(i, (global")];
+  const [{ subcases }] = await resultsOf("half/vloada_half --subcase width=3", { faults });
+  assert.deepEqual(subcases.failed.map(({ key }) => key), ["width=3/global/aligned"]);
+  assert.equal(subcases.passed, 3);
 });

@@ -7,11 +7,11 @@ import { type Fixture, formatCount, formatHex, type Subcase } from "../../../run
 import { powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { type Count, requirePlantedErrors, TALLY, Tally } from "../../kit/patterns/tally.ts";
+import { armFor, batchForms, type Conversion } from "./batches.ts";
 import { critical, exhaustive, roundUp, type SortedInputs, tabulate } from "./inputs.ts";
-import { poisonFor, QUIET, storeSource } from "./kernels.ts";
+import { poisonFor, storeSource } from "./kernels.ts";
 import {
   type Buffers,
-  type Conversion,
   type Expected,
   expectedBits,
   reproducerOf,
@@ -21,7 +21,6 @@ import {
 import { accepts, type Rounding, type Rules, SIGN, toHalf } from "./reference.ts";
 import {
   cellOf,
-  type Form,
   formsOf,
   functionName,
   keyOf,
@@ -211,6 +210,12 @@ export function* storeSubcases(
     ranges: t.context.createBuffer(8 * 65536),
   };
   const tally = new Tally(t);
+  const batches = batchForms(t, {
+    forms,
+    formats,
+    outputBytes: 2,
+    print: (forms, formats) => storeSource(forms, formats, suffix, sweeps),
+  });
   if (step > 1) t.note("only a sample of the inputs, since this is a simulator");
 
   for (const format of formats) {
@@ -227,16 +232,16 @@ export function* storeSubcases(
     const all = sweeps ? [...listed, ...bothSigns(exhaustive(format), sweptTriples)] : listed;
     t.record({ [`${format.name}Inputs`]: all.reduce((sum, { inputs }) => sum + inputs.length, 0) });
 
-    const batch = storeSource(forms, formats, suffix, sweeps);
-    const kernel = t.kernel(batch, `from_${format.name}`, QUIET);
-    const source = (some: Form[]): string => storeSource(some, [format], suffix, sweeps);
-    const conversion: Conversion = { kernel, forms, source, outputBytes: 2 };
-    const test = { conversion, rules, suffix, buffers, tally };
     for (const variant of variantsOf(forms)) {
       yield {
         key: `${format.name}/${keyOf(variant)}`,
-        run: (t) => checkVariant(t, test, variant, variant.shift ? listed : all),
+        run: (t) => {
+          const conversion = batches.get(armFor(format, variant));
+          const test = { conversion, rules, suffix, buffers, tally };
+          checkVariant(t, test, variant, variant.shift ? listed : all);
+        },
       };
     }
   }
+  batches.throwIfUnexplained();
 }
