@@ -78,6 +78,7 @@ export type {
   Platform,
   Profile,
   Program,
+  Properties,
   Queue,
   QueueOptions,
   Recorded,

@@ -31,6 +31,7 @@ export type { Program } from "./programs/program.ts";
 export { QUERIES } from "./bindings/queries.ts";
 export type { Queue } from "./commands/queue.ts";
 export type { Resource } from "./objects/resource.ts";
+export type { Properties } from "./values/properties.ts";
 export type { Sampler, SamplerOptions } from "./objects/sampler.ts";
 export type { ScalarName } from "./values/scalars.ts";
 export * from "./devices/select.ts";

@@ -1,4 +1,5 @@
 /** A command whose arguments have been checked, and that any queue can now enqueue. */
+import { CL } from "../bindings/constants.ts";
 import { OpenCLError } from "../bindings/errors.ts";
 import { opencl, type Symbols } from "../bindings/library.ts";
 import type { Mapped } from "../objects/mapping.ts";
@@ -39,15 +40,25 @@ type OwnArguments<Call extends EnqueueCall> = Parameters<NonNullable<Symbols[Cal
   : never;
 
 /** A call that is newer than OpenCL 1.2. Throws if the loader lacks it. */
-export function newer<Call extends keyof Symbols>(call: Call): NonNullable<Symbols[Call]> {
+export function requireSymbol<Call extends keyof Symbols>(call: Call): NonNullable<Symbols[Call]> {
   const found = opencl()[call];
   if (!found) throw new TypeError(`the OpenCL library is too old to have ${call}`);
   return found;
 }
 
+/** A call of a later version of OpenCL. The loader would jump through a null pointer for an older driver. */
+export function requireVersionedSymbol<Call extends keyof Symbols>(
+  device: { version: number },
+  version: number,
+  call: Call,
+): NonNullable<Symbols[Call]> {
+  if (device.version >= version) return requireSymbol(call);
+  throw new OpenCLError(call, CL.INVALID_OPERATION, `: it needs OpenCL ${version.toFixed(1)}`);
+}
+
 /** The command that makes a call with these arguments. */
 export function command<Call extends EnqueueCall>(call: Call, ...own: OwnArguments<Call>): Command {
-  const enqueue = newer(call) as (...args: unknown[]) => number;
+  const enqueue = requireSymbol(call) as (...args: unknown[]) => number;
   return { call, enqueue: (queue, ...last) => enqueue(queue, ...own, ...last) };
 }
 

@@ -3,6 +3,7 @@ import { CL } from "../bindings/constants.ts";
 import { checkStatus, created } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
+import { requireVersionedSymbol } from "../commands/command.ts";
 import { Queue } from "../commands/queue.ts";
 import { Device, platforms } from "../devices/device.ts";
 import { selectDevices } from "../devices/select.ts";
@@ -18,6 +19,7 @@ import {
 } from "../programs/building.ts";
 import type { Program } from "../programs/program.ts";
 import { instance, oneOf } from "../values/bounds.ts";
+import { type Properties, propertyList } from "../values/properties.ts";
 import {
   adopt,
   adoptDevice,
@@ -53,6 +55,8 @@ export interface QueueOptions {
   outOfOrder?: boolean;
   /** One of the context's devices. Default: the first. */
   device?: Device;
+  /** Make it with `clCreateCommandQueueWithProperties`, from these and the other options. Needs OpenCL 2.0. */
+  properties?: Properties;
 }
 
 /** One device or several, opened. Everything else is made from it and released with it at the latest. */
@@ -88,8 +92,13 @@ export class Context extends Resource {
 
   /** A queue, by default an in-order one. */
   createQueue(options: QueueOptions = {}): Queue {
-    warnOfUnknownOptions("createQueue", options, ["profiling", "outOfOrder", "device"]);
-    const { profiling, outOfOrder, device = this.device } = options;
+    warnOfUnknownOptions("createQueue", options, [
+      "profiling",
+      "outOfOrder",
+      "device",
+      "properties",
+    ]);
+    const { profiling, outOfOrder, device = this.device, properties } = options;
     if (
       !this.devices.some(({ handle }) =>
         Deno.UnsafePointer.equals(handle, instance(device, Device).handle)
@@ -99,6 +108,16 @@ export class Context extends Resource {
     }
     const flags = (profiling ? CL.QUEUE_PROFILING_ENABLE : 0) |
       (outOfOrder ? CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+    if (properties) {
+      const call = "clCreateCommandQueueWithProperties";
+      const create = requireVersionedSymbol(device, 2, call);
+      const list = propertyList(flags ? [[CL.QUEUE_PROPERTIES, flags], ...properties] : properties);
+      return new Queue(
+        created(call, (status) => create(this.handle, device.usable, list, status)),
+        this,
+        device,
+      );
+    }
     const handle = created(
       "clCreateCommandQueue",
       (status) => opencl().clCreateCommandQueue(this.handle, device.usable, BigInt(flags), status),
@@ -123,7 +142,12 @@ export class Context extends Resource {
 
   /** A sampler, for a kernel's `sampler_t` parameter. */
   createSampler(options: SamplerOptions = {}): Sampler {
-    warnOfUnknownOptions("createSampler", options, ["normalized", "addressing", "filter"]);
+    warnOfUnknownOptions("createSampler", options, [
+      "normalized",
+      "addressing",
+      "filter",
+      "properties",
+    ]);
     return createSampler(this, options);
   }
 

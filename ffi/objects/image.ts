@@ -3,7 +3,9 @@ import { CL } from "../bindings/constants.ts";
 import { created } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
+import { requireVersionedSymbol } from "../commands/command.ts";
 import { hostBytes, oneOf, whole } from "../values/bounds.ts";
+import { type Properties, propertyList } from "../values/properties.ts";
 import { struct } from "../values/struct.ts";
 import type { Context } from "./context.ts";
 import { within } from "./context_resource.ts";
@@ -40,6 +42,8 @@ export interface ImageOptions {
   slicePitch?: number;
   /** The storage of a `1Dbuffer`. */
   buffer?: Buffer;
+  /** Make it with `clCreateImageWithProperties` and this list, which may be empty. Needs OpenCL 3.0. */
+  properties?: Properties;
 }
 
 /** Part of an image, with one number for each dimension of its type. */
@@ -109,12 +113,13 @@ const OPTION_NAMES: readonly (keyof ImageOptions)[] = [
   "rowPitch",
   "slicePitch",
   "buffer",
+  "properties",
 ];
 
 /** Validates the options and calls `clCreateImage`. */
 export function createImage(context: Context, options: ImageOptions): Image {
   warnOfUnknownOptions("createImage", options, OPTION_NAMES);
-  const { type, format, width, height = 0, depth = 0, layers = 0, buffer } = options;
+  const { type, format, width, height = 0, depth = 0, layers = 0, buffer, properties } = options;
   const { constant, dimensions } = oneOf("an image's type", IMAGE_TYPES, type);
   const extent = dimensions.map((name) => whole(`a ${type} image's ${name}`, options[name]!, 1));
   const needed = storageSize(options, extent);
@@ -135,9 +140,19 @@ export function createImage(context: Context, options: ImageOptions): Image {
   });
   const flags = BigInt(accessFlag(options.access) | (data ? CL.MEM_COPY_HOST_PTR : 0));
   const pair = Uint32Array.of(format.order, format.dataType);
+  const rest = [flags, pair, description, data] as const;
+  const call = properties ? "clCreateImageWithProperties" : "clCreateImage";
   const handle = created(
-    "clCreateImage",
-    (status) => opencl().clCreateImage(context.handle, flags, pair, description, data, status),
+    call,
+    (status) =>
+      properties
+        ? requireVersionedSymbol(context.device, 3, "clCreateImageWithProperties")(
+          context.handle,
+          propertyList(properties),
+          ...rest,
+          status,
+        )
+        : opencl().clCreateImage(context.handle, ...rest, status),
   );
   return new Image(handle, context, options);
 }

@@ -3,9 +3,11 @@ import { CL } from "../bindings/constants.ts";
 import { created } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
+import { requireVersionedSymbol } from "../commands/command.ts";
 import { ownerOf, pin } from "../commands/pending_transfers.ts";
 import { checkRange, hostBytes, oneOf, whole } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
+import { type Properties, propertyList } from "../values/properties.ts";
 import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
 
@@ -36,6 +38,8 @@ export interface BufferOptions {
    * Over the bytes of a mapping or of shared memory, the buffer is released with those at the latest.
    */
   inPlace?: boolean;
+  /** Make it with `clCreateBufferWithProperties` and this list, which may be empty. Needs OpenCL 3.0. */
+  properties?: Properties;
 }
 
 /** A part of a buffer. Its access is that of the whole, unless it is narrowed. */
@@ -139,8 +143,14 @@ export function createBuffer(
   content: number | ArrayBufferView,
   options: BufferOptions,
 ): Buffer {
-  warnOfUnknownOptions("createBuffer", options, ["access", "hostAccess", "pinned", "inPlace"]);
-  const { access, hostAccess, pinned, inPlace } = options;
+  warnOfUnknownOptions("createBuffer", options, [
+    "access",
+    "hostAccess",
+    "pinned",
+    "inPlace",
+    "properties",
+  ]);
+  const { access, hostAccess, pinned, inPlace, properties } = options;
   const data = typeof content === "number" ? null : hostBytes(content);
   const size = whole("a buffer's size", data?.length ?? content as number, 1);
   if (inPlace && !data) throw new TypeError("a buffer in place needs an array, not a size");
@@ -149,9 +159,19 @@ export function createBuffer(
   const flags = accessFlag(access) | hostAccessFlag(hostAccess) |
     (pinned ? CL.MEM_ALLOC_HOST_PTR : 0) |
     (storage ? CL.MEM_USE_HOST_PTR : data ? CL.MEM_COPY_HOST_PTR : 0);
+  const rest = [BigInt(flags), BigInt(size), data] as const;
+  const call = properties ? "clCreateBufferWithProperties" : "clCreateBuffer";
   const handle = created(
-    "clCreateBuffer",
-    (status) => opencl().clCreateBuffer(context.handle, BigInt(flags), BigInt(size), data, status),
+    call,
+    (status) =>
+      properties
+        ? requireVersionedSymbol(context.device, 3, "clCreateBufferWithProperties")(
+          context.handle,
+          propertyList(properties),
+          ...rest,
+          status,
+        )
+        : opencl().clCreateBuffer(context.handle, ...rest, status),
   );
   return new Buffer(handle, context, size, { storage });
 }

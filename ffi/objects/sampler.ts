@@ -2,7 +2,9 @@ import { CL } from "../bindings/constants.ts";
 import { created } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
+import { requireVersionedSymbol } from "../commands/command.ts";
 import { oneOf } from "../values/bounds.ts";
+import { type Properties, propertyList } from "../values/properties.ts";
 import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
 
@@ -14,6 +16,8 @@ export interface SamplerOptions {
   addressing?: "none" | "clamp" | "clamp_to_edge" | "repeat" | "mirrored_repeat";
   /** Default: `"nearest"`. */
   filter?: "nearest" | "linear";
+  /** Make it with `clCreateSamplerWithProperties`, from these and the other options. Needs OpenCL 2.0. */
+  properties?: Properties;
 }
 
 const ADDRESSING = {
@@ -38,6 +42,18 @@ export function createSampler(context: Context, options: SamplerOptions): Sample
   const normalized = options.normalized ? CL.TRUE : CL.FALSE;
   const addressing = oneOf("addressing", ADDRESSING, options.addressing ?? "clamp_to_edge");
   const filter = oneOf("filter", FILTERS, options.filter ?? "nearest");
+  if (options.properties) {
+    const call = "clCreateSamplerWithProperties";
+    const create = requireVersionedSymbol(context.device, 2, call);
+    const list = propertyList([
+      [CL.SAMPLER_NORMALIZED_COORDS, normalized],
+      [CL.SAMPLER_ADDRESSING_MODE, addressing],
+      [CL.SAMPLER_FILTER_MODE, filter],
+      ...options.properties,
+    ]);
+    const handle = created(call, (status) => create(context.handle, list, status));
+    return new Sampler(handle, "clReleaseSampler", context);
+  }
   const handle = created(
     "clCreateSampler",
     (status) => opencl().clCreateSampler(context.handle, normalized, addressing, filter, status),

@@ -1,7 +1,7 @@
 import { warnOfUnknownOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { OpenCLError } from "../bindings/errors.ts";
-import { newer } from "../commands/command.ts";
+import { requireSymbol } from "../commands/command.ts";
 import { takeAway, viewOf } from "../commands/pending_transfers.ts";
 import { whole } from "../values/bounds.ts";
 import type { Context } from "./context.ts";
@@ -80,7 +80,7 @@ export class SharedMemory extends ContextResource {
     if (!this.#frees) return;
     // Unlike a buffer, it is freed at once, even under a running kernel.
     this.context.root.drainForRelease();
-    newer("clSVMFree")(this.context.handle, this.handle);
+    requireSymbol("clSVMFree")(this.context.handle, this.handle);
   }
 }
 
@@ -99,7 +99,7 @@ export function createSharedMemory(
   const flags = CL.MEM_READ_WRITE | (fine ? CL.MEM_SVM_FINE_GRAIN_BUFFER : 0) |
     (atomics ? CL.MEM_SVM_ATOMICS : 0);
   const bytes = BigInt(whole("the size of shared memory", size, 1));
-  const pointer = newer("clSVMAlloc")(
+  const pointer = requireSymbol("clSVMAlloc")(
     context.handle,
     BigInt(flags),
     bytes,

@@ -2,7 +2,7 @@
 import { CL } from "../bindings/constants.ts";
 import { OpenCLError } from "../bindings/errors.ts";
 import { opencl } from "../bindings/library.ts";
-import { newer } from "../commands/command.ts";
+import { requireSymbol } from "../commands/command.ts";
 import { type ContextResource, within } from "../objects/context_resource.ts";
 import { Image } from "../objects/image.ts";
 import { IMAGE_TYPES } from "../objects/image_format.ts";
@@ -94,7 +94,11 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
   }
   function passShared(handle: Deno.PointerObject, memory: SharedMemory): void {
     const call = "clSetKernelArgSVMPointer";
-    const status = newer(call)(handle, index, within(kernel.context, memory, SharedMemory).handle);
+    const status = requireSymbol(call)(
+      handle,
+      index,
+      within(kernel.context, memory, SharedMemory).handle,
+    );
     if (status !== CL.SUCCESS) throw new OpenCLError(call, status, ` for ${label}`);
   }
   function refuse(wanted: string, value: Argument): never {

@@ -1,9 +1,9 @@
 /** The ways to a program: from source, in one step or two, from a binary, and from SPIR-V. */
 import { warnOfUnknownOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { BuildError, created, OpenCLError } from "../bindings/errors.ts";
+import { BuildError, created } from "../bindings/errors.ts";
 import { opencl } from "../bindings/library.ts";
-import { newer } from "../commands/command.ts";
+import { requireVersionedSymbol } from "../commands/command.ts";
 import { keepingSignalHandlers } from "../linux/signals.ts";
 import type { Context } from "../objects/context.ts";
 import { within } from "../objects/context_resource.ts";
@@ -126,13 +126,10 @@ export function buildBinary(
 
 export function buildSpirv(context: Context, module: ArrayBufferView, flags?: string): Program {
   const call = "clCreateProgramWithIL";
-  // The loader would jump through a null pointer for a driver that lacks the call.
-  if (context.device.version < 2.1) {
-    throw new OpenCLError(call, CL.INVALID_OPERATION, ": it needs OpenCL 2.1");
-  }
+  const createProgram = requireVersionedSymbol(context.device, 2.1, call);
   const bytes = hostBytes(module);
   const create = (status: BufferSource): Deno.PointerValue =>
-    newer(call)(context.handle, bytes, BigInt(bytes.length), status);
+    createProgram(context.handle, bytes, BigInt(bytes.length), status);
   return built(flags, () => new Program(created(call, create), context));
 }
 

@@ -3,7 +3,7 @@ import { checkStatus, OpenCLError } from "../bindings/errors.ts";
 import { extensionFunction } from "../bindings/extensions.ts";
 import { type Answer, ask, query, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
-import { newer } from "../commands/command.ts";
+import { requireSymbol } from "../commands/command.ts";
 import type { Device } from "../devices/device.ts";
 import type { Context } from "../objects/context.ts";
 import { ContextResource, within } from "../objects/context_resource.ts";
@@ -72,7 +72,7 @@ export class Kernel extends ContextResource {
     const isCore = device.version >= 2.1;
     const call = isCore ? "clGetKernelSubGroupInfo" : "clGetKernelSubGroupInfoKHR";
     const get = isCore
-      ? newer("clGetKernelSubGroupInfo")
+      ? requireSymbol("clGetKernelSubGroupInfo")
       : extensionFunction(device.platform, "clGetKernelSubGroupInfoKHR");
     if (!get || !(isCore || device.has("cl_khr_subgroups"))) {
       throw new OpenCLError(
@@ -98,7 +98,7 @@ export class Kernel extends ContextResource {
     const call = "clSetKernelExecInfo";
     checkStatus(
       call,
-      newer(call)(this.handle, CL.KERNEL_EXEC_INFO_SVM_PTRS, BigInt(list.length), list),
+      requireSymbol(call)(this.handle, CL.KERNEL_EXEC_INFO_SVM_PTRS, BigInt(list.length), list),
     );
   }
 

@@ -38,8 +38,8 @@ export interface Fixture {
   readonly memory: MemoryBudget;
   /** The case's random stream. */
   readonly random: Random;
-  /** A kernel of `source`, which is compiled once for all the cases that use it. Do not release it. */
-  kernel(source: string, name: string, flags?: string): Kernel;
+  /** A kernel of OpenCL C or of a SPIR-V module, which is built once for all cases. Do not release it. */
+  kernel(source: string | Uint32Array, name: string, flags?: string): Kernel;
   /** Doubles an amount of work for as long as `work` stays within the time, and returns the amount. */
   calibrate(range: Calibration, work: (amount: number) => void): number;
   /** Names what comes next, for the report of a crash. With or without a name, resets the timeout. */

@@ -16,14 +16,22 @@ export class ProgramCache {
   }
 
   /** A kernel of `source`. `beforeBuild` is called if that has to be compiled first. */
-  kernel(source: string, name: string, flags: string, beforeBuild: () => void): Kernel {
+  kernel(
+    source: string | Uint32Array,
+    name: string,
+    flags: string,
+    beforeBuild: () => void,
+  ): Kernel {
     const key = `${flags}\0${source}`;
     let entry = this.#programs.get(key);
     if (!entry) {
       if (this.#refused?.key === key) throw this.#refused.error;
       beforeBuild();
       try {
-        entry = { program: this.#context.build(source, { flags }), kernels: new Map() };
+        const program = typeof source === "string"
+          ? this.#context.build(source, { flags })
+          : this.#context.buildSpirv(source, { flags });
+        entry = { program, kernels: new Map() };
       } catch (error) {
         if (error instanceof BuildError) this.#refused = { key, error };
         throw error;

@@ -131,7 +131,7 @@ export function checkSpirv(t: Fixture): void {
   const start = t.random.integer(1, 1000);
   const term = t.random.integer(1, 1000);
   const buffer = t.context.createBuffer(Int32Array.of(start));
-  const program = t.context.buildSpirv(addingModule(t.device.info("addressBits"), term));
-  t.queue.run(program.kernel("add"), [buffer], { global: 1 });
+  const kernel = t.kernel(addingModule(t.device.info("addressBits"), term), "add");
+  t.queue.run(kernel, [buffer], { global: 1 });
   expectValue(t, "the sum", start + term, t.queue.read(buffer, new Int32Array(1))[0]);
 }

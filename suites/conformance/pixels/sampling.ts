@@ -3,7 +3,7 @@ import type { SamplerOptions } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
 
 /** A sampler with every choice made. */
-export type Sampling = Required<SamplerOptions>;
+export type Sampling = Required<Omit<SamplerOptions, "properties">>;
 
 /** Every sampler whose results are defined. Only normalised coordinates can repeat. */
 export const SAMPLINGS: readonly Sampling[] = (["nearest", "linear"] as const).flatMap((filter) =>
