@@ -2,6 +2,7 @@
  * Conformance checks and verified benchmarks for OpenCL devices. As the main module this is the
  * command line. Importing it loads no driver and needs no permission.
  *
+ * @example
  * ```ts
  * import { run } from "@acme/clbench";
  *
@@ -24,198 +25,28 @@ import { isUnservedWorker, serve } from "./runner/workers/worker.ts";
 import { knownBugsOf } from "./suites/known/mod.ts";
 import { suites, TIMED_SUITES } from "./suites/mod.ts";
 
-// OpenCL, typed.
-export {
-  adoptContext,
-  adoptDevice,
-  BuildError,
-  CL,
-  NoDeviceError,
-  opencl,
-  OpenCLError,
-  openContext,
-  pageAligned,
-  platforms,
-  struct,
-} from "./ffi/mod.ts";
-export type {
-  Access,
-  Adopted,
-  Argument,
-  Buffer,
-  BufferOptions,
-  BufferRange,
-  BuildOptions,
-  CommandOptions,
-  CompileOptions,
-  Context,
-  ContextResource,
-  CopyOptions,
-  Device,
-  DeviceIdentity,
-  DeviceType,
-  Event,
-  Image,
-  ImageBufferOptions,
-  ImageCopyOptions,
-  ImageFormat,
-  ImageMapOptions,
-  ImageOptions,
-  ImageRegion,
-  ImageTransferOptions,
-  ImageType,
-  Kernel,
-  LaunchOptions,
-  MapAccess,
-  MapOptions,
-  Mapping,
-  Member,
-  Members,
-  MemberValue,
-  Memory,
-  MigrateOptions,
-  Only,
-  Platform,
-  Profile,
-  Program,
-  Properties,
-  Queue,
-  QueueOptions,
-  Recorded,
-  RectangleCopyOptions,
-  RectangleOptions,
-  RectanglePlace,
-  Resource,
-  Sampler,
-  SamplerOptions,
-  ScalarName,
-  SharedMemory,
-  SharedMemoryOptions,
-  Struct,
-  SubBufferOptions,
-  SubDevice,
-  Symbols,
-  TransferOptions,
-  UserEvent,
-} from "./ffi/mod.ts";
+export * from "./opencl.ts";
+export * from "./report.ts";
+export * from "./suite.ts";
 
-// Declaring cases, and what comes of them.
-export { check, measure, suite, tune } from "./runner/mod.ts";
-export { expectClose, type Tolerance } from "./suites/kit/checks/expect.ts";
-export type {
-  Accuracy,
-  Awaitable,
-  Axes,
-  BugNote,
-  Calibration,
-  Case,
-  Chart,
-  CheckBody,
-  Declaration,
-  Experiment,
-  FailedSubcase,
-  FailureData,
-  FailureKind,
-  Fixture,
-  Health,
-  Json,
-  Level,
-  MemoryBudget,
-  Metric,
-  Mismatch,
-  Outcome,
-  Point,
-  Random,
-  Result,
-  Series,
-  Span,
-  Subcase,
-  Subcases,
-  Suite,
-  SuiteOptions,
-  Workload,
-} from "./runner/mod.ts";
 export { type SuiteName, suites } from "./suites/mod.ts";
-
-// Built-ins as rows.
-export {
-  absolute,
-  anything,
-  exactly,
-  type Expectation,
-  oneOf,
-  rounded,
-  ulps,
-} from "./suites/kit/numbers/accuracy.ts";
-export { expression } from "./suites/kit/expression/mod.ts";
-export {
-  type AnyRow,
-  type CodeContext,
-  type InputValues,
-  type OperandValue,
-  type Row,
-  row,
-  type RowOptions,
-} from "./suites/kit/expression/row.ts";
-export type { Real, Rounding } from "./suites/kit/numbers/real.ts";
-export type { Traits } from "./suites/kit/numbers/traits.ts";
-export {
-  FLOATS,
-  type FloatType,
-  INTEGERS,
-  type IntegerType,
-  type ScalarType,
-  type TypeBase,
-  TYPES,
-  type Value,
-} from "./suites/kit/numbers/types.ts";
-
-// Running them.
 export { type BenchOptions, registerBenches } from "./library/benches.ts";
-export { InputError } from "./base/input.ts";
 export type { Selection } from "./runner/cases/selection.ts";
 export type { CaseOptions } from "./runner/cases/settings.ts";
 export type { BurnOptions, Run, RunOptions, TestOptions };
-
-// Reports.
-export { toBenchmarkAction } from "./report/formats/benchmark_action.ts";
-export {
-  type Change,
-  compare,
-  type CompareOptions,
-  type Comparison,
-  type Difference,
-} from "./report/compare/compare.ts";
-export { toCsv } from "./report/formats/csv.ts";
-export { readReport } from "./report/files.ts";
-export { toHtml } from "./report/html/page.ts";
-export { parseReport, toJson } from "./report/json.ts";
-export { toJunit } from "./report/formats/junit.ts";
-export { withLimits } from "./report/limits/check.ts";
-export { parseLimits } from "./report/limits/parse.ts";
-export { toLimits } from "./report/limits/write.ts";
-export { toPrometheus } from "./report/formats/prometheus.ts";
-export { toMarkdown } from "./report/formats/markdown.ts";
-export { merge } from "./report/merge.ts";
-export {
-  hasFailed,
-  type Host,
-  isUnexpected,
-  type Limit,
-  type NodeFinding,
-  type Report,
-  type ReportDevice,
-  type Shard,
-} from "./report/report.ts";
-export { missingShards } from "./report/shards.ts";
 
 // Workers start this module. Only here is its URL right in a checkout, on JSR and in a bundle alike.
 const ENTRY = import.meta.url;
 
 /**
- * Runs cases in worker processes, so that a driver's crash or hang costs one result. Rejects with an
- * {@linkcode InputError} or a {@linkcode NoDeviceError} if the run cannot begin.
+ * Runs cases in worker processes, so that a driver's crash or hang costs one result.
  *
+ * @param options The command line's options, and a signal that ends the run.
+ * @returns The run. Await it for the report, or iterate over it for each result.
+ * @throws {InputError} If an option or a file is wrong.
+ * @throws {NoDeviceError} If there is no device, or none that `device` names.
+ *
+ * @example
  * ```ts
  * import { isUnexpected, run, toMarkdown } from "@acme/clbench";
  *
@@ -229,7 +60,19 @@ export function run(options: RunOptions = {}): Run {
 
 /**
  * Loads devices with verified work, all at once, and reports their errors, their rates over time and
- * their health. Rejects like {@linkcode run}.
+ * their health.
+ *
+ * @param options Which devices, for how long, and with how much memory.
+ * @throws {InputError} If an option or a file is wrong.
+ * @throws {NoDeviceError} If there is no device, or none that `device` names.
+ *
+ * @example
+ * ```ts
+ * import { burn, hasFailed } from "@acme/clbench";
+ *
+ * const report = await burn({ duration: "1s", memory: "8MiB" });
+ * console.log(hasFailed(report) ? "faulty" : "sound");
+ * ```
  */
 export async function burn(options: BurnOptions = {}): Promise<Report> {
   warnOfUnknownOptions("burn", options, BURN_OPTIONS);
@@ -239,6 +82,9 @@ export async function burn(options: BurnOptions = {}): Promise<Report> {
 /**
  * Calls `Deno.test` for each case of a suite, built in or your own: `registerTests(suites.half)`. An
  * unexpected result fails its test; a skip or an expected failure shows as an ignored step.
+ *
+ * @param suite A built-in suite, or one of your own.
+ * @param options The device, the inputs and the expectations.
  */
 export function registerTests(suite: Suite, options: TestOptions = {}): void {
   addTests(ENTRY, suite, options);

@@ -1,4 +1,4 @@
-/** OpenCL for TypeScript. Other folders import it from here; the root `mod.ts` says what is public. */
+/** OpenCL for TypeScript. Other folders import it from here; the root `opencl.ts` says what is public. */
 export { adoptDevice, type Adopted } from "./objects/adopt.ts";
 export type { Argument } from "./programs/arguments.ts";
 export type { BuildOptions, CompileOptions } from "./programs/building.ts";
@@ -7,35 +7,41 @@ export type * from "./commands/command_options.ts";
 export { CL } from "./bindings/constants.ts";
 export {
   adoptContext,
-  type Context,
+  Context,
   findDevice,
   openContext,
   type QueueOptions,
 } from "./objects/context.ts";
-export type { ContextResource } from "./objects/context_resource.ts";
-export { type Device, type Platform, platforms, type SubDevice } from "./devices/device.ts";
+export { ContextResource } from "./objects/context_resource.ts";
+export { Device, Platform, platforms, SubDevice } from "./devices/device.ts";
 export { BuildError, OpenCLError, statusName } from "./bindings/errors.ts";
-export type { Event, Profile, UserEvent } from "./objects/event.ts";
+export { Event, type Profile, UserEvent } from "./objects/event.ts";
 export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
 export { readHealth } from "./linux/health.ts";
 export { pageAligned } from "./values/host.ts";
-export type { Image, ImageOptions, ImageRegion } from "./objects/image.ts";
+export { Image, type ImageOptions, type ImageRegion } from "./objects/image.ts";
 export * from "./objects/image_format.ts";
 export { versionText } from "./bindings/info.ts";
-export type { Kernel } from "./programs/kernel.ts";
+export { Kernel } from "./programs/kernel.ts";
 export { libraryName, NoDeviceError, opencl, type Symbols } from "./bindings/library.ts";
-export type { Mapping } from "./objects/mapping.ts";
-export type { Access, Buffer, BufferOptions, Memory, SubBufferOptions } from "./objects/memory.ts";
+export { Mapping } from "./objects/mapping.ts";
+export {
+  type Access,
+  Buffer,
+  type BufferOptions,
+  Memory,
+  type SubBufferOptions,
+} from "./objects/memory.ts";
 export { type Link, nvmlDevice } from "./linux/nvml.ts";
-export type { Program } from "./programs/program.ts";
+export { Program } from "./programs/program.ts";
 export { QUERIES } from "./bindings/queries.ts";
-export type { Queue } from "./commands/queue.ts";
-export type { Resource } from "./objects/resource.ts";
+export { Queue } from "./commands/queue.ts";
+export { Resource } from "./objects/resource.ts";
 export type { Properties } from "./values/properties.ts";
-export type { Sampler, SamplerOptions } from "./objects/sampler.ts";
+export { Sampler, type SamplerOptions } from "./objects/sampler.ts";
 export type { ScalarName } from "./values/scalars.ts";
 export * from "./devices/select.ts";
-export type { SharedMemory, SharedMemoryOptions } from "./objects/shared_memory.ts";
+export { SharedMemory, type SharedMemoryOptions } from "./objects/shared_memory.ts";
 export { ignoresSignal } from "./linux/signals.ts";
 export * from "./values/struct.ts";
 export { traceCallsTo, traceRemark } from "./bindings/trace.ts";

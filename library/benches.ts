@@ -123,6 +123,7 @@ function openSession(device: string | undefined): Session {
  * Calls `Deno.bench` for each workload of a suite's measurements, with reset and verification outside
  * the timed part. They run in this process. Rejects if there is no device.
  *
+ * @example
  * ```ts
  * import { registerBenches, suites } from "@acme/clbench";
  *

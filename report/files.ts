@@ -61,7 +61,12 @@ export async function readReports(paths: readonly string[]): Promise<Report[]> {
   return reports;
 }
 
-/** Reads a saved report of up to 256 MiB. Throws an {@linkcode InputError} that names the cause. */
+/**
+ * Reads a saved report of up to 256 MiB. Throws an {@linkcode InputError} that names the cause.
+ *
+ * @param path A file that `--json` wrote, in this or an earlier release.
+ * @throws {InputError} If it cannot be read, or is no report.
+ */
 export async function readReport(path: string): Promise<Report> {
   return parseReport(await readText(path, LARGEST_REPORT), path);
 }

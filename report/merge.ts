@@ -16,6 +16,17 @@ const ran = (result: Result | undefined): boolean => !!result && result.outcome 
  * a result replaces a `notrun`. Nothing else is dropped: a case that ran twice makes a second device.
  * With several hosts, device ids become `host/platform:device`. Limits that a part was held to hold for
  * the whole.
+ *
+ * @param reports Shards of one run, or the runs of several machines.
+ *
+ * @example
+ * ```ts
+ * import { merge, run } from "@acme/clbench";
+ * import assert from "node:assert/strict";
+ *
+ * const shard = (shard: string) => run({ patterns: ["queue"], shard, memory: "1MiB" });
+ * assert.equal(merge([await shard("1/2"), await shard("2/2")]).results.length, 3);
+ * ```
  */
 export function merge(reports: readonly Report[]): Report {
   const [first] = reports;

@@ -37,6 +37,7 @@ function load(): Symbols {
  * The raw symbols, for calls that the typed layer does not wrap. The library is loaded at the first
  * call. Nothing is checked here: a wrong argument can crash the process.
  *
+ * @example
  * ```ts
  * import { openContext, opencl } from "@acme/clbench";
  *

@@ -82,7 +82,7 @@ export class Queue extends ContextResource {
   #exposed: boolean;
   readonly #launch = opencl().clEnqueueNDRangeKernel;
 
-  /** @internal */
+  /** @ignore */
   constructor(
     handle: Deno.PointerObject,
     context: Context,
@@ -366,7 +366,7 @@ export class Queue extends ContextResource {
   /**
    * Flushes if that is needed. Without it, a driver need never start a command that is polled, or
    * that another queue waits for.
-   * @internal
+   * @ignore
    */
   flushPending(): void {
     if ((this.#unflushed || this.#exposed) && !this.released) this.flush();
@@ -394,7 +394,7 @@ export class Queue extends ContextResource {
 
   /**
    * Completes the user events that hold its commands back. The script cannot while a release blocks it.
-   * @internal
+   * @ignore
    */
   completeAwaitedEvents(): void {
     for (const event of this.#awaited) if (event.isPending) event.succeed();
@@ -402,7 +402,7 @@ export class Queue extends ContextResource {
 
   /**
    * Drains it on behalf of a release, which may be due to an exception, and must not wait for ever.
-   * @internal
+   * @ignore
    */
   drainForRelease(): void {
     this.completeAwaitedEvents();
@@ -411,7 +411,7 @@ export class Queue extends ContextResource {
 
   /**
    * Whether a command may be unfinished.
-   * @internal
+   * @ignore
    */
   get mayBeBusy(): boolean {
     return this.#busy || this.#exposed;
@@ -419,7 +419,7 @@ export class Queue extends ContextResource {
 
   /**
    * Lets host arrays go, once an event has confirmed that every command has completed.
-   * @internal
+   * @ignore
    */
   markIdle(): void {
     this.#busy = false;
@@ -427,14 +427,14 @@ export class Queue extends ContextResource {
     releaseArrays(this);
   }
 
-  /** @internal */
+  /** @ignore */
   protected override close(): void {
     this.drainForRelease();
   }
 
   /**
    * Enqueues a command.
-   * @internal
+   * @ignore
    */
   submit<O>(command: Command, options?: CommandOptions): Recorded<O> {
     const { after, event } = options ?? {};

@@ -30,7 +30,7 @@ export class Platform {
   /** Its position in the loader's list. */
   readonly index: number;
 
-  /** @internal */
+  /** @ignore */
   constructor(handle: Deno.PointerValue, index: number) {
     this.handle = handle;
     this.index = index;
@@ -62,7 +62,7 @@ export class Device {
   readonly id: string;
   #extensions: Set<string> | undefined;
 
-  /** @internal */
+  /** @ignore */
   constructor(handle: Deno.PointerValue, platform: Platform, id: string) {
     this.handle = handle;
     this.platform = platform;
@@ -76,7 +76,7 @@ export class Device {
 
   /**
    * Its handle. Throws for a sub-device that has been released.
-   * @internal
+   * @ignore
    */
   get usable(): Deno.PointerValue {
     return this.handle;
@@ -178,7 +178,7 @@ export class SubDevice extends Device implements Disposable {
     this.release();
   }
 
-  /** @internal */
+  /** @ignore */
   override get usable(): Deno.PointerValue {
     if (this.#released) throw new TypeError("SubDevice used after release");
     return this.handle;

@@ -67,11 +67,11 @@ export class Context extends Resource {
   readonly devices: readonly Device[];
   /**
    * The context that this is a scope of, or itself. Objects with the same root work together.
-   * @internal
+   * @ignore
    */
   readonly root: Context;
 
-  /** @internal */
+  /** @ignore */
   constructor(handle: Deno.PointerObject, devices: readonly Device[], parent?: Context) {
     super(handle, parent ? null : "clReleaseContext", parent ? [parent] : []);
     this.device = devices[0];
@@ -125,7 +125,13 @@ export class Context extends Resource {
     return new Queue(handle, this, device);
   }
 
-  /** A buffer of so many bytes, or with the contents of an array. */
+  /**
+   * A buffer of so many bytes, or with the contents of an array.
+   *
+   * @param content A size in bytes, or the array to copy.
+   * @param options Its access flags, and where it lives.
+   * @throws {OpenCLError} If the driver refuses it.
+   */
   createBuffer(content: number | ArrayBufferView, options: BufferOptions = {}): Buffer {
     return createBuffer(this, content, options);
   }
@@ -160,7 +166,13 @@ export class Context extends Resource {
     return new UserEvent(handle, this);
   }
 
-  /** Compiles OpenCL C. Throws a {@linkcode BuildError} with the compiler's log. */
+  /**
+   * Compiles OpenCL C.
+   *
+   * @param source The text of the program.
+   * @param options The compiler's flags, and macros.
+   * @throws {BuildError} With the compiler's log.
+   */
   build(source: string, options: BuildOptions = {}): Program {
     return buildSource(this, source, options);
   }
@@ -236,7 +248,7 @@ export class Context extends Resource {
 
   /**
    * {@linkcode Queue.drainForRelease} on every queue made from this context.
-   * @internal
+   * @ignore
    */
   drainForRelease(): void {
     for (const queue of this.#made(Queue)) queue.drainForRelease();
@@ -245,7 +257,7 @@ export class Context extends Resource {
   /**
    * Ends a timed run. `clFinish` alone is not believed: a marker on each busy queue must confirm it.
    * `onEnd` is called at once, before any tidying.
-   * @internal
+   * @ignore
    */
   finishAndConfirm(onEnd: () => void): void {
     const queues = [...this.#made(Queue)].filter((queue) => queue.mayBeBusy);
@@ -290,6 +302,11 @@ export function findDevice(spec: string | undefined): Device {
  * {@linkcode platforms}; the default is `CLBENCH_DEVICE`, else the first GPU, else a CPU. Several
  * devices of one platform can be opened together.
  *
+ * @param device A spec of `--device`, a device, or several devices of one platform.
+ * @throws {NoDeviceError} If there is no such device.
+ * @throws {OpenCLError} If the driver refuses the context.
+ *
+ * @example
  * ```ts
  * import { openContext } from "@acme/clbench";
  * import assert from "node:assert/strict";

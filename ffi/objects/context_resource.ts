@@ -7,7 +7,7 @@ export abstract class ContextResource extends Resource {
   /** The context that made it. */
   readonly context: Context;
 
-  /** @internal */
+  /** @ignore */
   constructor(
     handle: Deno.PointerObject,
     call: ReleaseCall | null,

@@ -22,11 +22,11 @@ export interface Profile {
 export class Event extends ContextResource {
   /**
    * The queue of its command, if that is known.
-   * @internal
+   * @ignore
    */
   readonly queue: Queue | undefined;
 
-  /** @internal */
+  /** @ignore */
   constructor(handle: Deno.PointerObject, context: Context, queue?: Queue) {
     super(handle, "clReleaseEvent", context);
     this.queue = queue;
@@ -53,6 +53,7 @@ export class Event extends ContextResource {
   /**
    * Resolves when the command has completed, without blocking the event loop.
    *
+   * @example
    * ```ts
    * import { openContext } from "@acme/clbench";
    *
@@ -98,7 +99,7 @@ export class UserEvent extends Event {
   #hasEnded = false;
   readonly #isAdopted: boolean;
 
-  /** @internal */
+  /** @ignore */
   constructor(handle: Deno.PointerObject, context: Context, isAdopted: boolean = false) {
     super(handle, context);
     this.#isAdopted = isAdopted;
@@ -106,7 +107,7 @@ export class UserEvent extends Event {
 
   /**
    * Whether commands that wait for it are still held back.
-   * @internal
+   * @ignore
    */
   get isPending(): boolean {
     return !this.#hasEnded && !this.released && this.info("status") > CL.COMPLETE;
@@ -128,7 +129,7 @@ export class UserEvent extends Event {
     this.#hasEnded = true;
   }
 
-  /** @internal */
+  /** @ignore */
   protected override close(): void {
     // An adopted copy leaves the event to its owner.
     if (!this.#isAdopted && this.isPending) this.succeed();

@@ -75,7 +75,7 @@ export class Image extends Memory {
   /** Its size in pixels along each dimension of its type. */
   readonly extent: readonly number[];
 
-  /** @internal */
+  /** @ignore */
   constructor(handle: Deno.PointerObject, context: Context, options: ImageOptions) {
     super(handle, "clReleaseMemObject", context, ...options.buffer ? [options.buffer] : []);
     this.type = options.type;

@@ -28,7 +28,7 @@ export class Mapping extends Resource {
   readonly #queue: Queue;
   readonly #memory: Memory | SharedMemory;
 
-  /** @internal */
+  /** @ignore */
   constructor({ memory, pointer, size, rowPitch, slicePitch }: Mapped, queue: Queue) {
     super(pointer, null, [queue, memory]);
     this.bytes = viewOf(this, size);
@@ -38,7 +38,7 @@ export class Mapping extends Resource {
     this.#memory = memory;
   }
 
-  /** @internal */
+  /** @ignore */
   protected override close(): void {
     const memory = this.#memory;
     if (!takeAway(this.bytes, () => memory.leak())) return;

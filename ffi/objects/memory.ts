@@ -69,7 +69,7 @@ export abstract class Memory extends ContextResource {
 
   /**
    * Keeps the driver from ever freeing it.
-   * @internal
+   * @ignore
    */
   leak(): void {
     opencl().clRetainMemObject(this.handle);
@@ -82,11 +82,11 @@ export class Buffer extends Memory {
   readonly size: number;
   /**
    * The host array that it, or the buffer that it is a part of, lives in.
-   * @internal
+   * @ignore
    */
   readonly storage: Uint8Array | undefined;
 
-  /** @internal */
+  /** @ignore */
   constructor(
     handle: Deno.PointerObject,
     context: Context,
@@ -121,13 +121,13 @@ export class Buffer extends Memory {
     return new Buffer(handle, this.context, size, { parent: this });
   }
 
-  /** @internal */
+  /** @ignore */
   override leak(): void {
     super.leak();
     if (this.storage) leaked.add(this.storage);
   }
 
-  /** @internal */
+  /** @ignore */
   protected override close(): void {
     // Commands keep a released buffer alive, but not its array.
     if (this.storage) this.context.root.drainForRelease();

@@ -27,14 +27,14 @@ export abstract class Resource implements Disposable {
   /**
    * The handle until release, and its bytes once they have been needed. A launch reads this directly:
    * the getters below serve too many classes for V8 to make them fast.
-   * @internal
+   * @ignore
    */
   readonly native: { handle: Deno.PointerObject | null; address: Uint8Array<ArrayBuffer> | null };
   readonly #call: ReleaseCall | null;
   readonly #owners: readonly Resource[];
   #dependents: Set<Resource> | undefined;
 
-  /** @internal */
+  /** @ignore */
   constructor(handle: Deno.PointerObject, call: ReleaseCall | null, owners: readonly Resource[]) {
     this.native = { handle, address: null };
     this.#call = call;
@@ -56,7 +56,7 @@ export abstract class Resource implements Disposable {
 
   /**
    * The handle's own bytes, as a kernel argument or a wait list takes them.
-   * @internal
+   * @ignore
    */
   get address(): Uint8Array<ArrayBuffer> {
     return this.native.address ??= addresses(this.handle);
@@ -64,7 +64,7 @@ export abstract class Resource implements Disposable {
 
   /**
    * What is made from this and still alive, oldest first.
-   * @internal
+   * @ignore
    */
   get dependents(): Resource[] {
     return [...this.#dependents ?? []];
@@ -72,7 +72,7 @@ export abstract class Resource implements Disposable {
 
   /**
    * Runs before the handle goes, while it is still usable.
-   * @internal
+   * @ignore
    */
   protected close(): void {}
 
@@ -95,7 +95,7 @@ export abstract class Resource implements Disposable {
 
   /**
    * The last step of a release.
-   * @internal
+   * @ignore
    */
   giveBack(): void {
     const { handle } = this;

@@ -30,7 +30,7 @@ export class SharedMemory extends ContextResource {
   #frees: boolean;
   #bytes: Uint8Array<ArrayBuffer> | undefined;
 
-  /** @internal */
+  /** @ignore */
   constructor(
     pointer: Deno.PointerObject,
     context: Context,
@@ -67,14 +67,14 @@ export class SharedMemory extends ContextResource {
 
   /**
    * Keeps it from ever being freed.
-   * @internal
+   * @ignore
    */
   leak(): void {
     this.#frees = false;
     this.#whole?.leak();
   }
 
-  /** @internal */
+  /** @ignore */
   protected override close(): void {
     if (this.#bytes) takeAway(this.#bytes, () => this.leak());
     if (!this.#frees) return;

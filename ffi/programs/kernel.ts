@@ -22,7 +22,7 @@ export class Kernel extends ContextResource {
   /** The local memory that its own variables leave for arguments. */
   #localRoom = 0;
 
-  /** @internal */
+  /** @ignore */
   constructor(
     handle: Deno.PointerObject,
     context: Context,
@@ -104,7 +104,7 @@ export class Kernel extends ContextResource {
 
   /**
    * Checks and sets every argument, and returns the handle to launch.
-   * @internal
+   * @ignore
    */
   bind(values: readonly Argument[]): Deno.PointerObject {
     const handle = this.native.handle ?? this.handle;

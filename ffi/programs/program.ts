@@ -13,11 +13,11 @@ import { Kernel } from "./kernel.ts";
 export class Program extends ContextResource {
   /**
    * The types behind the names that its source defines.
-   * @internal
+   * @ignore
    */
   readonly typedefs: ReadonlyMap<string, string>;
 
-  /** @internal */
+  /** @ignore */
   constructor(
     handle: Deno.PointerObject,
     context: Context,

@@ -117,6 +117,7 @@ function layoutOf(member: Member): Layout {
 /**
  * Lays out a struct as OpenCL C does. Needs no driver.
  *
+ * @example
  * ```ts
  * import { struct } from "@acme/clbench";
  * import assert from "node:assert/strict";

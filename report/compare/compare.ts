@@ -208,6 +208,11 @@ function replacedDevices(pairs: Map<ReportDevice, ReportDevice>): Change[] {
  * none of a device's figures, counts as one too. If the first has one device and the second is of a
  * fleet, every node is held against that device.
  *
+ * @param baseline The earlier run.
+ * @param newer The new run.
+ * @param options The slowdown that is no regression, and the noise.
+ *
+ * @example
  * ```ts
  * import { compare, run } from "@acme/clbench";
  * import assert from "node:assert/strict";

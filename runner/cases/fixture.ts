@@ -31,7 +31,7 @@ export interface Fixture {
   readonly seed: number;
   /**
    * Tests failures against the known bugs that can show here.
-   * @internal
+   * @ignore
    */
   readonly failures: SubcaseFailures;
   /** How much memory to use. */
@@ -59,7 +59,7 @@ export interface Fixture {
   /**
    * Offers the launch that would show a failure or crash of this subcase from here on. `make` is
    * called only under `--repro`.
-   * @internal
+   * @ignore
    */
   reproducer(make: () => Reproducer): void;
   /** Runs `cleanup` after the case, when its queues are idle. A promise that it returns is awaited. */

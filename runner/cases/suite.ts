@@ -63,8 +63,16 @@ export type Axes = Readonly<Record<string, readonly (string | number | boolean)[
 /** One value from each axis. */
 export type Point<A extends Axes> = { readonly [Name in keyof A]: A[Name][number] };
 
+/** What a case says about itself. */
+export interface About {
+  /** One sentence: what holds if a check passes, or what a measurement measures. */
+  readonly description?: string;
+  /** The URL of the section of the specification that a check is written from. */
+  readonly specification?: string;
+}
+
 /** What checks and measurements both declare. */
-export interface Declaration<A extends Axes> {
+export interface Declaration<A extends Axes> extends About {
   /** Each adds a segment `name=value` to the id. */
   axes?: A;
   /** Returns the reason to skip, naming what the device lacks, if there is one. */
@@ -79,12 +87,12 @@ export interface Subcase {
   run(t: Fixture): unknown;
   /**
    * Why the specification does not demand what it checks. A failure, crash or hang is then a warning.
-   * @internal
+   * @ignore
    */
   advisory?: string;
   /**
    * When it may leave the driver or the heap damaged, so that later cases need a fresh worker.
-   * @internal
+   * @ignore
    */
   damagesWorker?: "onFailure" | "always";
 }
@@ -98,7 +106,7 @@ export type CheckBody<A extends Axes> =
   };
 
 /** A check or a measurement, with its point filled in. */
-export interface Case {
+export interface Case extends About {
   /** A path, such as `dma/sequence/queues=2/events=false`. */
   readonly id: string;
   /** The reason to skip, if there is one. */
@@ -117,18 +125,18 @@ export interface Case {
   readonly parallel?: boolean;
   /**
    * Cases with the same affinity go to the same worker, which can then reuse what it has compiled.
-   * @internal
+   * @ignore
    */
   readonly affinity?: string;
   /**
    * It runs for the run's duration, and its body gets a slice.
-   * @internal
+   * @ignore
    */
   readonly timed?: Timed;
   /**
    * How it uses several selected devices. By default each gets its turn. `"at once"` starts it on all of
    * them together; with `"one context"`, `t.context` also has the others of the device's platform.
-   * @internal
+   * @ignore
    */
   readonly devices?: "at once" | "one context";
 }
@@ -166,11 +174,13 @@ export const segmentsOf = (point: Point<Axes>): string[] =>
 
 function expand<A extends Axes>(
   name: string,
-  { axes, requires }: Declaration<A>,
+  { axes, requires, description, specification }: Declaration<A>,
   body: (point: Point<A>) => Pick<Case, "run" | "subcases" | "setup">,
 ): Case[] {
   return pointsOf(axes).map((point) => ({
     id: [name, ...segmentsOf(point)].join("/"),
+    description,
+    specification,
     requires: (device) => requires?.(device, point),
     ...body(point),
   }));
@@ -179,6 +189,11 @@ function expand<A extends Axes>(
 /**
  * Declares a check. It passes unless `run`, or one of its `subcases`, throws or returns false.
  *
+ * @param name The case's id within its suite.
+ * @param declaration Its description, axes, requirements and body.
+ * @returns One case for each combination of its axes.
+ *
+ * @example
  * ```ts
  * import { check, suite } from "@acme/clbench";
  * import assert from "node:assert/strict";
@@ -205,6 +220,11 @@ export function check<const A extends Axes>(
 /**
  * Declares a measurement. `setup` returns the work; the runner repeats, times and verifies it.
  *
+ * @param name The case's id within its suite.
+ * @param declaration Its description, axes, requirements and set-up.
+ * @returns One case for each combination of its axes.
+ *
+ * @example
  * ```ts
  * import { measure, suite } from "@acme/clbench";
  *
@@ -234,7 +254,14 @@ export function measure<const A extends Axes>(
   return expand(name, declaration, (point) => ({ setup: (t) => declaration.setup(t, point) }));
 }
 
-/** Gathers declarations under a name. Throws if an id is malformed or taken twice. */
+/**
+ * Gathers declarations under a name.
+ *
+ * @param name The first segment of every id.
+ * @param declarations What `check`, `measure`, `tune` and `expression` return.
+ * @param options How its cases are run and judged.
+ * @throws {TypeError} If an id is malformed or taken twice.
+ */
 export function suite(
   name: string,
   declarations: readonly (Case | readonly Case[])[],

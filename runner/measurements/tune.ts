@@ -139,6 +139,10 @@ async function experimentOver<S extends Axes>(
  * not build, that the device refuses or that calls `t.skip` is left out. A wrong result fails the case.
  * What `setup` makes is released before the next setting is tried.
  *
+ * @param name The case's id within its suite.
+ * @param declaration The settings to try, and the set-up for one of them.
+ *
+ * @example
  * ```ts
  * import { suite, tune } from "@acme/clbench";
  *

@@ -32,7 +32,10 @@ export interface PlatformListing {
 }
 
 /** What the parent needs to know of a case. */
-export type CaseListing = Pick<Case, "id" | "parallel" | "affinity" | "timed" | "devices">;
+export type CaseListing = Pick<
+  Case,
+  "id" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
+>;
 
 /** One attempt at one case. */
 export interface RunRequest
@@ -75,6 +78,7 @@ export type Message =
 export const OPENING = "open the device";
 
 /** A case without its code. */
-export function listingFor({ id, parallel, affinity, timed, devices }: Case): CaseListing {
-  return { id, parallel, affinity, timed, devices };
+export function listingFor(subject: Case): CaseListing {
+  const { id, description, specification, parallel, affinity, timed, devices } = subject;
+  return { id, description, specification, parallel, affinity, timed, devices };
 }

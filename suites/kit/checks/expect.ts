@@ -69,7 +69,15 @@ export function expectThat(
   if (!holds) failValue(t, what, wanted, actual, `${what} is ${actual}; expected ${wanted}`);
 }
 
-/** Fails unless each value is the expected one, where one is expected. `place` names an index. */
+/**
+ * Fails the case unless each value is the expected one, with the count of wrong values and the first few.
+ *
+ * @param t The case's fixture.
+ * @param what What the values are, for the message.
+ * @param expected The right values. Where one is `undefined`, any will do.
+ * @param actual What the device gave.
+ * @param place Names an index, for the message.
+ */
 export function expectValues<V>(
   t: Fixture,
   what: string,
@@ -103,6 +111,13 @@ export interface Tolerance {
 /**
  * Fails the case unless each value is within a tolerance of the expected one, with their count and the
  * first few. A NaN or an infinity must be expected as such.
+ *
+ * @param t The case's fixture.
+ * @param what What the values are, for the message.
+ * @param expected The right values.
+ * @param actual What the device gave.
+ * @param tolerance How far each may be off.
+ * @throws {TypeError} If the lists are empty, or differ in length.
  */
 export function expectClose(
   t: Fixture,

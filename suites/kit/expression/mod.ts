@@ -21,6 +21,12 @@ function caseOf(expression: Expression, batch?: readonly Expression[]): Expressi
  * the inputs, the comparison and the text of a failure all follow from the row. Further rows, made
  * with {@linkcode row}, are further forms of the same built-in.
  *
+ * @param name The case's id within its suite, and by default the function that is called.
+ * @param first The signature, the types and the right result.
+ * @param others Further forms of the same function.
+ * @throws {TypeError} If a row has no types or no widths.
+ *
+ * @example
  * ```ts
  * import { exactly, expression, INTEGERS, suite } from "@acme/clbench";
  *

@@ -56,12 +56,12 @@ export interface RowOptions<T extends ScalarType> {
   flushes?: boolean;
   /**
    * The check on the device for the full level's sweep, if the type has one.
-   * @internal
+   * @ignore
    */
   screen?(type: T, traits: Traits): Screen | undefined;
   /**
    * The most inputs of that sweep. Default: all of up to 32 bits, else 2^30, or 2^28 with 64-bit ones.
-   * @internal
+   * @ignore
    */
   sweepLimit?: number;
 }

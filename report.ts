@@ -1,0 +1,64 @@
+/**
+ * Reading, merging, comparing and writing reports. Nothing here loads a driver.
+ *
+ * @example
+ * ```ts
+ * import { hasFailed, readReport, toHtml } from "@acme/clbench/report";
+ *
+ * async function pageIfFailed(path: string): Promise<string | undefined> {
+ *   const report = await readReport(path);
+ *   return hasFailed(report) ? toHtml(report) : undefined;
+ * }
+ * ```
+ *
+ * @module
+ */
+export { InputError } from "./base/input.ts";
+export type {
+  Accuracy,
+  BugNote,
+  Chart,
+  FailedSubcase,
+  FailureData,
+  FailureKind,
+  Health,
+  Json,
+  Level,
+  Metric,
+  Mismatch,
+  Outcome,
+  Result,
+  Series,
+  Span,
+  Subcases,
+} from "./base/result.ts";
+export { toBenchmarkAction } from "./report/formats/benchmark_action.ts";
+export {
+  type Change,
+  compare,
+  type CompareOptions,
+  type Comparison,
+  type Difference,
+} from "./report/compare/compare.ts";
+export { toCsv } from "./report/formats/csv.ts";
+export { readReport } from "./report/files.ts";
+export { toHtml } from "./report/html/page.ts";
+export { parseReport, toJson } from "./report/json.ts";
+export { toJunit } from "./report/formats/junit.ts";
+export { withLimits } from "./report/limits/check.ts";
+export { parseLimits } from "./report/limits/parse.ts";
+export { toLimits } from "./report/limits/write.ts";
+export { toPrometheus } from "./report/formats/prometheus.ts";
+export { toMarkdown } from "./report/formats/markdown.ts";
+export { merge } from "./report/merge.ts";
+export {
+  hasFailed,
+  type Host,
+  isUnexpected,
+  type Limit,
+  type NodeFinding,
+  type Report,
+  type ReportDevice,
+  type Shard,
+} from "./report/report.ts";
+export { missingShards } from "./report/shards.ts";
