@@ -28,38 +28,8 @@ import { dma } from "./performance/dma/mod.ts";
 import { latency } from "./performance/latency.ts";
 import { transfer } from "./performance/transfer/mod.ts";
 
-/** The names of the built-in suites. */
-export type SuiteName =
-  | "memory"
-  | "queue"
-  | "half"
-  | "images"
-  | "pixels"
-  | "math"
-  | "convert"
-  | "integer"
-  | "relational"
-  | "common"
-  | "geometric"
-  | "vectors"
-  | "buffers"
-  | "events"
-  | "api"
-  | "svm"
-  | "workgroup"
-  | "subgroup"
-  | "atomics"
-  | "printf"
-  | "compiler"
-  | "allocations"
-  | "dma"
-  | "transfer"
-  | "bandwidth"
-  | "compute"
-  | "latency";
-
 /** The built-in suites, in the order in which they run. */
-export const suites: Readonly<Record<SuiteName, Suite>> = {
+export const suites = {
   // First, because on a CPU its gauge is the worker's own memory, which other suites would disturb.
   memory,
   queue,
@@ -89,7 +59,10 @@ export const suites: Readonly<Record<SuiteName, Suite>> = {
   bandwidth,
   compute,
   latency,
-};
+} as const;
+
+/** The names of the built-in suites. */
+export type SuiteName = keyof typeof suites;
 
 /** The suites that run for a given time. Each has a command of its own. */
 export const TIMED_SUITES: readonly Suite[] = [burn];

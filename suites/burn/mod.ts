@@ -135,6 +135,7 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
 /** `burn/device` holds the health, and stands for a crash or a hang. Each load has a result of its own. */
 export const burn: Suite = suite("burn", [{
   id: "device",
+  description: "The device stays right, fast and healthy under a long load.",
   timed: { companions: ["burn/memory", "burn/compute", "burn/transfer"] },
   devices: "at once",
   run: (t, slice) => burnDevice(t, slice!),

@@ -17,6 +17,7 @@ import { anyMagnitude, times, uniform } from "../kit/numbers/inputs.ts";
 import type { Real } from "../kit/numbers/real.ts";
 import type { Traits } from "../kit/numbers/traits.ts";
 import { FLOATS, type FloatType, TYPES } from "../kit/numbers/types.ts";
+import { openclC } from "../kit/specification.ts";
 
 /** Zeros of either sign are 0 ulp apart, and no rule tells these functions which to choose. */
 const chosen = (value: number): Expectation => value === 0 ? anyZero : exactly(value);
@@ -117,4 +118,7 @@ const TABLE = tableOf({
   ),
 });
 
-export const common: Suite = builtInSuite("common", [inBatches(TABLE, 9)]);
+export const common: Suite = builtInSuite("common", [inBatches(TABLE, 9, {
+  describe: (name) => `The function ${name} is within its limit for each floating-point type.`,
+  specification: openclC("common-functions"),
+})]);

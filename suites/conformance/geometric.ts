@@ -24,6 +24,7 @@ import { anyMagnitude, pick, times } from "../kit/numbers/inputs.ts";
 import { type Real, real } from "../kit/numbers/real.ts";
 import type { Traits } from "../kit/numbers/traits.ts";
 import { FLOATS, type FloatType, neighbour, TYPES } from "../kit/numbers/types.ts";
+import { openclC } from "../kit/specification.ts";
 
 /** In ulps, for vectors of `n` lanes, by the type's name. */
 type Limits = Readonly<Record<string, (n: number) => number>>;
@@ -186,4 +187,8 @@ const TABLE = tableOf({
   }),
 });
 
-export const geometric: Suite = builtInSuite("geometric", [inBatches(TABLE, 4)]);
+export const geometric: Suite = builtInSuite("geometric", [inBatches(TABLE, 4, {
+  describe: (name) =>
+    `The function ${name} is within its limit, also for zero, huge and infinite vectors.`,
+  specification: openclC("geometric-functions"),
+})]);

@@ -20,6 +20,7 @@ import { pinned } from "../kit/measurements/transfers.ts";
 import { plus } from "../kit/patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../kit/patterns/relay.ts";
 import { launchShape, TALLY } from "../kit/patterns/tally.ts";
+import { openclApi } from "../kit/specification.ts";
 
 /** A command that had not completed when `clFinish` returned. */
 export interface UnfinishedEvidence extends Evidence {
@@ -81,6 +82,8 @@ function stillOpen(command: string): Mismatch {
 }
 
 const finish = check("finish", {
+  description: "Every command is complete when clFinish returns, also after a clFlush.",
+  specification: openclApi("clFinish"),
   run(t: Fixture): void {
     const data = new RoundTrip(t, 256 * MiB);
     for (const flush of [false, true, true]) {
@@ -112,6 +115,8 @@ const finish = check("finish", {
 });
 
 const events = check("events", {
+  description: "A read waits for the event of a kernel in another queue, and sees its data.",
+  specification: openclApi("event-objects"),
   run(t: Fixture): void {
     const data = new RoundTrip(t, 64 * MiB);
     const queues = [t.context.createQueue(), t.context.createQueue()];
@@ -133,6 +138,8 @@ const events = check("events", {
 const PAUSE = 100;
 
 const profiling = check("profiling", {
+  description: "Profiling timestamps are ordered, and agree with the host's clock.",
+  specification: openclApi("profiling-operations"),
   run(t: Fixture): void {
     const data = new RoundTrip(t, 16 * MiB);
     const queue = t.context.createQueue({ profiling: true });

@@ -20,6 +20,7 @@ import {
   neighbour,
   toBits,
 } from "../kit/numbers/types.ts";
+import { openclC } from "../kit/specification.ts";
 
 function nearlyEqual(type: FloatType, random: Random): number[][] {
   return times(192, (n) => {
@@ -118,4 +119,7 @@ const TABLE = tableOf({
   select: [...select("I"), ...select("U")],
 });
 
-export const relational: Suite = builtInSuite("relational", [inBatches(TABLE, 8)]);
+export const relational: Suite = builtInSuite("relational", [inBatches(TABLE, 8, {
+  describe: (name) => `The function ${name} gives the right answer for scalars and for vectors.`,
+  specification: openclC("relational-functions"),
+})]);

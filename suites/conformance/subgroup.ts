@@ -15,6 +15,7 @@ import { enableSubGroups, languageFlag } from "../kit/device/opencl_c.ts";
 import { needsExtension, needsFeature } from "../kit/device/requirements.ts";
 import { indices, times } from "../kit/numbers/inputs.ts";
 import { TYPES, type Value } from "../kit/numbers/types.ts";
+import { openclC } from "../kit/specification.ts";
 
 const IDS = `
   kernel void ids(global uint8 *out, local uint *room) {
@@ -138,23 +139,33 @@ const needs = (extension?: string) => (device: Device): string | false =>
 
 export const subgroup: Suite = builtInSuite("subgroup", [
   check("ids", {
+    description: "Sub-group ids and sizes agree with each other and with what the host is told.",
+    specification: openclC("sub-group-functions"),
     requires: needs(),
     subcases: () =>
       [1, 43, 128].map((size) => ({ key: `size=${size}`, run: (t) => checkIds(t, size) })),
   }),
   check("collectives", {
+    description: "Sub-group broadcasts, votes, reductions and scans give the right values.",
+    specification: openclC("sub-group-functions"),
     requires: needs(),
     subcases: (t) => collectiveSubcases(t, "sub_group", coreCollectives("sub_group")),
   }),
   check("ballot", {
+    description: "The ballot functions give the right bits.",
+    specification: openclC("sub-group-ballot-functions"),
     requires: needs("cl_khr_subgroup_ballot"),
     subcases: (t) => collectiveSubcases(t, "sub_group", BALLOTS, [TYPES.uint]),
   }),
   check("shuffle", {
+    description: "sub_group_shuffle and its xor form fetch the right lane.",
+    specification: openclC("cl_khr_subgroup_shuffle"),
     requires: needs("cl_khr_subgroup_shuffle"),
     subcases: (t) => collectiveSubcases(t, "sub_group", SHUFFLES, Object.values(TYPES)),
   }),
   check("shuffleRelative", {
+    description: "sub_group_shuffle_up and its down form fetch the right lane.",
+    specification: openclC("cl_khr_subgroup_shuffle_relative"),
     requires: needs("cl_khr_subgroup_shuffle_relative"),
     subcases: (t) => collectiveSubcases(t, "sub_group", RELATIVE_SHUFFLES, Object.values(TYPES)),
   }),

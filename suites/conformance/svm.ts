@@ -5,6 +5,7 @@ import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue, expectValues, skipFor } from "../kit/checks/expect.ts";
 import { needsSharedMemory } from "../kit/device/requirements.ts";
 import { randomBytes, times } from "../kit/numbers/inputs.ts";
+import { openclApi } from "../kit/specification.ts";
 import { KINDS } from "./buffers/commands.ts";
 import { directedSubcases, sequenceSubcases } from "./buffers/sequences.ts";
 
@@ -95,22 +96,38 @@ const requires = (device: Device): string | false => needsSharedMemory(device);
 export const svm: Suite = builtInSuite("svm", [
   ...kinds.map(([name, kind]) =>
     check(name, {
+      description:
+        `A command of the kind "${name}" leaves every byte of shared virtual memory right.`,
+      specification: openclApi("shared-virtual-memory"),
       requires,
       subcases: (t) =>
         grainsOf(t).flatMap((shared) => [...directedSubcases(kind, shared, { shared })]),
     })
   ),
   check("sequences", {
+    description:
+      "Seeded sequences of commands leave shared virtual memory as a model on the host says.",
+    specification: openclApi("shared-virtual-memory"),
     requires,
     subcases: (t) =>
       sequenceSubcases(t, kinds.map(([, kind]) => kind), grainsOf(t).map((shared) => ({ shared }))),
   }),
   check("pointers", {
+    description:
+      "Pointers that are stored in shared virtual memory mean the same to host and device.",
+    specification: openclApi("clSetKernelExecInfo"),
     requires: (device) => requires(device) || needsCompiler(device),
     subcases: inEachGrain(checkPointers),
   }),
-  check("alignment", { requires, subcases: inEachGrain(checkAlignment) }),
+  check("alignment", {
+    description: "clSVMAlloc gives the alignment that is asked for.",
+    specification: openclApi("clSVMAlloc"),
+    requires,
+    subcases: inEachGrain(checkAlignment),
+  }),
   check("unmapped", {
+    description: "The host can use fine-grained memory without mapping it.",
+    specification: openclApi("shared-virtual-memory"),
     requires: (device) => needsSharedMemory(device, "fine"),
     run: checkWithoutMaps,
   }),

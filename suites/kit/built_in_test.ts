@@ -1,7 +1,18 @@
 import assert from "node:assert/strict";
-import { CL } from "../../mod.ts";
+import { CL, suites } from "../../mod.ts";
 import { expectAll, resultsOf } from "../../testing/cli.ts";
 import { claiming } from "../../testing/drivers.ts";
+
+Deno.test("every case describes itself in one sentence, and every check links to its rule", () => {
+  for (
+    const { id, description, specification, setup } of Object.values(suites).flatMap(({ cases }) =>
+      cases
+    )
+  ) {
+    assert.match(description, /^(?!.*(\. |undefined)).{20,140}\.$/, id);
+    if (!setup) assert.match(specification, /^https:(?!.*undefined)/, id);
+  }
+});
 
 Deno.test("a big-endian device is skipped", () =>
   expectAll("skip", "run", [claiming(CL.DEVICE_ENDIAN_LITTLE, 0)], /big-endian/));

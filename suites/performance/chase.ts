@@ -99,6 +99,7 @@ function chasing(
 }
 
 export const memory: Case[] = measure("memory", {
+  description: "The latency of a dependent load, by the size of the working set.",
   setup(t) {
     const largest = workingSet(t, t.memory.shared ? 128 * MiB : 512 * MiB, { device: 2 });
     const count = Math.log2(largest / SMALLEST) + 1;

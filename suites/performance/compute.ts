@@ -159,6 +159,7 @@ export function multiplyAdds(t: Fixture, name: string): Workload[] {
 
 const throughput = (name: string): Case[] =>
   measure(name, {
+    description: `The rate of multiply-adds of ${name}, at each vector width.`,
     requires: (device) => needsType(device, name),
     setup: (t) => ({
       workloads: multiplyAdds(t, name),

@@ -11,6 +11,7 @@ const CALLS = { least: 8, most: 1000, seconds: 0.05 };
 const drift = DRIFT.latency;
 
 const launch = measure("launch", {
+  description: "The time that the launch of a tiny kernel takes, alone and in a batch.",
   setup(t) {
     const { queue } = t;
     const kernel = t.kernel("kernel void count(global uint *n) { atomic_inc(n); }", "count");
@@ -52,6 +53,7 @@ const launch = measure("launch", {
 });
 
 const transfer = measure("transfer", {
+  description: "The time that a transfer of 16 bytes takes.",
   setup(t) {
     const size = 16;
     const workloads = Object.entries(DIRECTIONS).map(([name, mover]): Workload => {
@@ -71,6 +73,7 @@ const transfer = measure("transfer", {
 });
 
 const build = measure("build", {
+  description: "The time from a new program's source to its first result.",
   requires: needsCompiler,
   setup(t) {
     const out = t.context.createBuffer(Uint32Array.of(0, 0));

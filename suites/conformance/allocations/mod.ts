@@ -14,6 +14,7 @@ import { needsImages } from "../../kit/device/requirements.ts";
 import { slowDeviceByteLimit } from "../../kit/device/sizing.ts";
 import { pinned } from "../../kit/measurements/transfers.ts";
 import { paintHost } from "../../kit/patterns/pattern.ts";
+import { openclApi } from "../../kit/specification.ts";
 import {
   type Allocation,
   buffers,
@@ -185,6 +186,10 @@ const checks = (["single", "multiple"] as const).flatMap((mode) =>
   [true, false].flatMap((blocking) =>
     (Object.keys(KINDS) as Variant["kind"][]).map((kind) =>
       check(`${mode}/${kind}${blocking ? "" : "_non_blocking"}`, {
+        description: `The advertised memory can be filled and read back, as ${
+          mode === "single" ? "one large object" : "many objects"
+        } of the kind ${kind}.`,
+        specification: openclApi(kind === "buffer" ? "clCreateBuffer" : "clCreateImage"),
         requires: (device) => kind !== "buffer" && needsImages(device),
         run: (t) => checkAllocation(t, { mode, kind, blocking }),
       })

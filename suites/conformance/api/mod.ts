@@ -2,6 +2,7 @@
 import { type Case, check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { needsImages, needsSharedMemory } from "../../kit/device/requirements.ts";
+import { openclApi } from "../../kit/specification.ts";
 import { consistencySubcases } from "./consistency.ts";
 import { BUFFER_CALLS, SHARED_MEMORY_CALLS } from "./errors/buffers.ts";
 import { type Calls, errorSubcases } from "./errors/calls.ts";
@@ -11,22 +12,53 @@ import { KERNEL_CALLS, PROGRAM_CALLS } from "./errors/programs.ts";
 import { minimumSubcases, usableSubcases } from "./limits.ts";
 import { answerSubcases, querySubcases } from "./queries.ts";
 
-const errors = (name: string, calls: Calls, requires?: Case["requires"]): Case[] =>
-  check(`errors/${name}`, { requires, subcases: (t) => errorSubcases(t, calls) });
+const errors = (name: string, subject: string, calls: Calls, requires?: Case["requires"]): Case[] =>
+  check(`errors/${name}`, {
+    description: `Invalid calls that ${subject} return the required error.`,
+    specification: openclApi("introduction-error-codes"),
+    requires,
+    subcases: (t) => errorSubcases(t, calls),
+  });
 
 // Each crash costs a new worker, so the calls that crash drivers most come first, in several cases.
 export const api: Suite = builtInSuite("api", [
-  errors("imageTransfers", IMAGE_TRANSFER_CALLS, needsImages),
-  errors("imageCopies", IMAGE_COPY_CALLS, needsImages),
-  errors("images", IMAGE_CALLS, needsImages),
-  errors("buffers", BUFFER_CALLS),
-  errors("platform", PLATFORM_CALLS),
-  errors("programs", PROGRAM_CALLS, needsCompiler),
-  errors("kernels", KERNEL_CALLS, needsCompiler),
-  errors("svm", SHARED_MEMORY_CALLS, (device) => needsSharedMemory(device)),
-  check("minimums", { subcases: minimumSubcases }),
-  check("usable", { subcases: usableSubcases }),
-  check("consistency", { subcases: consistencySubcases }),
-  check("answers", { subcases: answerSubcases }),
-  check("queries", { requires: needsCompiler, subcases: querySubcases }),
+  errors("imageTransfers", "read, write or map images", IMAGE_TRANSFER_CALLS, needsImages),
+  errors("imageCopies", "copy or fill images", IMAGE_COPY_CALLS, needsImages),
+  errors("images", "create or query images and samplers", IMAGE_CALLS, needsImages),
+  errors("buffers", "concern buffers", BUFFER_CALLS),
+  errors("platform", "concern devices, contexts, queues and events", PLATFORM_CALLS),
+  errors("programs", "concern programs", PROGRAM_CALLS, needsCompiler),
+  errors("kernels", "concern kernels", KERNEL_CALLS, needsCompiler),
+  errors(
+    "svm",
+    "concern shared virtual memory",
+    SHARED_MEMORY_CALLS,
+    (device) => needsSharedMemory(device),
+  ),
+  check("minimums", {
+    description: "The device's limits are at least the minimums of its version and profile.",
+    specification: openclApi("platform-querying-devices"),
+    subcases: minimumSubcases,
+  }),
+  check("usable", {
+    description: "The limits that the device reports can really be used.",
+    specification: openclApi("platform-querying-devices"),
+    subcases: usableSubcases,
+  }),
+  check("consistency", {
+    description: "The device's version, extensions, features and macros agree with each other.",
+    specification: openclApi("opencl-3.0-backwards-compatibility"),
+    subcases: consistencySubcases,
+  }),
+  check("answers", {
+    description: "Each query of the platform and the device has an answer of the right form.",
+    specification: openclApi("clGetDeviceInfo"),
+    subcases: answerSubcases,
+  }),
+  check("queries", {
+    description: "Objects answer queries with what they were made with.",
+    specification: openclApi("opencl-runtime"),
+    requires: needsCompiler,
+    subcases: querySubcases,
+  }),
 ]);

@@ -8,6 +8,7 @@ import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsExtension } from "../../kit/device/requirements.ts";
 import { randomBits, times } from "../../kit/numbers/inputs.ts";
 import { encodeAll, type IntegerType, TYPES } from "../../kit/numbers/types.ts";
+import { openclC } from "../../kit/specification.ts";
 import { c11Forms, type Form, legacyForms, operationsOn, stepOf } from "./forms.ts";
 import { whyImpossible } from "./history.ts";
 
@@ -124,6 +125,11 @@ export const atomics: Suite = builtInSuite(
   (["legacy", "c11"] as const).flatMap((family) =>
     [TYPES.int, TYPES.uint, TYPES.long, TYPES.ulong].map((type) =>
       check(`${family}/${type.name}`, {
+        description:
+          `Under contention, the ${family} atomics on ${type.name} return values that form a possible history.`,
+        specification: openclC(
+          family === "legacy" ? "atomic-legacy" : "operations-on-atomic-types",
+        ),
         requires: (device) => lacking(device, family, type),
         subcases: (t) => subcasesOf(t, family, type),
       })

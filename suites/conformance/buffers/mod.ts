@@ -3,6 +3,7 @@ import type { BufferOptions } from "../../../ffi/mod.ts";
 import { check, type Subcase, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { containStrayWrites } from "../../kit/checks/stray_writes.ts";
+import { openclApi } from "../../kit/specification.ts";
 import { type Kind, KINDS } from "./commands.ts";
 import { directedSubcases, sequenceSubcases } from "./sequences.ts";
 
@@ -25,6 +26,22 @@ const RESTRICTIONS: Flags = {
   host_no_access: { hostAccess: "none" },
 };
 
+/** The call that each kind of command makes. */
+const CALLS: Readonly<Record<string, string>> = {
+  read: "clEnqueueReadBuffer",
+  write: "clEnqueueWriteBuffer",
+  copy: "clEnqueueCopyBuffer",
+  fill: "clEnqueueFillBuffer",
+  mapRead: "clEnqueueMapBuffer for reading",
+  mapWrite: "clEnqueueMapBuffer for writing",
+  mapOverwrite: "clEnqueueMapBuffer for overwriting",
+  readRect: "clEnqueueReadBufferRect",
+  writeRect: "clEnqueueWriteBufferRect",
+  copyRect: "clEnqueueCopyBufferRect",
+  migrate: "clEnqueueMigrateMemObjects",
+  kernel: "clEnqueueNDRangeKernel",
+};
+
 function* underEachFlag(kind: Kind): Generator<Subcase> {
   for (const [label, options] of Object.entries({ ...PLACEMENTS, ...RESTRICTIONS })) {
     const { access, hostAccess } = options;
@@ -36,9 +53,17 @@ function* underEachFlag(kind: Kind): Generator<Subcase> {
 
 export const buffers: Suite = builtInSuite("buffers", [
   ...Object.entries(KINDS).map(([name, kind]) =>
-    check(name, { subcases: (t) => containStrayWrites(t, underEachFlag(kind)) })
+    check(name, {
+      description: `${
+        CALLS[name]
+      } leaves every byte right, on buffers and sub-buffers with each memory flag.`,
+      specification: openclApi(CALLS[name].split(" ")[0]),
+      subcases: (t) => containStrayWrites(t, underEachFlag(kind)),
+    })
   ),
   check("sequences", {
+    description: "Seeded sequences of commands leave buffers as a model in host memory says.",
+    specification: openclApi("memory-consistency-model"),
     subcases: (t) =>
       containStrayWrites(t, sequenceSubcases(t, Object.values(KINDS), Object.values(PLACEMENTS))),
   }),

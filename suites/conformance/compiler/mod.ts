@@ -4,6 +4,7 @@ import { check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { needsFeature, needsType } from "../../kit/device/requirements.ts";
 import { times } from "../../kit/numbers/inputs.ts";
+import { openclApi, openclC } from "../../kit/specification.ts";
 import { checkBinary, checkSpirv, linkSubcases, logSubcases, optionSubcases } from "./building.ts";
 import { directedSubcases } from "./directed.ts";
 import { generatedSubcases, PARTS } from "./generated/mod.ts";
@@ -20,27 +21,71 @@ const needsSpirv = (device: Device): string | false =>
   "the device does not take SPIR-V";
 
 export const compiler: Suite = builtInSuite("compiler", [
-  check("options", { requires: needsCompiler, subcases: optionSubcases }),
-  check("log", { requires: needsCompiler, subcases: logSubcases }),
-  check("link", { requires: needsCompiler, subcases: linkSubcases }),
-  check("binary", { requires: needsCompiler, run: checkBinary }),
+  check("options", {
+    description: "Each standard build option is accepted, and has its effect.",
+    specification: openclApi("compiler-options"),
+    requires: needsCompiler,
+    subcases: optionSubcases,
+  }),
+  check("log", {
+    description: "A failed build has the right status, and a log.",
+    specification: openclApi("clGetProgramBuildInfo"),
+    requires: needsCompiler,
+    subcases: logSubcases,
+  }),
+  check("link", {
+    description: "Separately compiled parts, headers and libraries link into a working program.",
+    specification: openclApi("clLinkProgram"),
+    requires: needsCompiler,
+    subcases: linkSubcases,
+  }),
+  check("binary", {
+    description: "A program's binary can be loaded again, and computes the same.",
+    specification: openclApi("clCreateProgramWithBinary"),
+    requires: needsCompiler,
+    run: checkBinary,
+  }),
   check("spirv", {
+    description: "A SPIR-V module builds and runs.",
+    specification: openclApi("clCreateProgramWithIL"),
     requires: (device) => needsCompiler(device) || needsSpirv(device),
     run: checkSpirv,
   }),
-  check("macros", { subcases: macroSubcases }),
-  check("argumentInfo", { subcases: argumentInfoSubcases }),
-  check("structArguments", { run: checkStructArguments }),
+  check("macros", {
+    description: "The predefined macros have the right values.",
+    specification: openclC("preprocessor-directives-and-macros"),
+    subcases: macroSubcases,
+  }),
+  check("argumentInfo", {
+    description: "A kernel tells its parameters' names, types and qualifiers.",
+    specification: openclApi("clGetKernelArgInfo"),
+    subcases: argumentInfoSubcases,
+  }),
+  check("structArguments", {
+    description: "Structs that are passed by value arrive whole.",
+    specification: openclApi("setting-kernel-arguments"),
+    run: checkStructArguments,
+  }),
   check("globals", {
+    description: "Program-scope variables are initialised, and keep their values between launches.",
+    specification: openclC("global-or-global"),
     requires: (device) => needsFeature(device, "program_scope_global_variables"),
     run: checkGlobals,
   }),
   check("generic", {
+    description: "Generic pointers reach global, local and private memory.",
+    specification: openclC("the-generic-address-space"),
     requires: (device) => needsFeature(device, "generic_address_space"),
     subcases: genericSubcases,
   }),
-  check("directed", { subcases: directedSubcases }),
+  check("directed", {
+    description: "Small kernels that some driver has miscompiled give the right values.",
+    specification: openclC("the-opencl-c-programming-language"),
+    subcases: directedSubcases,
+  }),
   check("generated", {
+    description: "Seeded random kernels compute what the host's evaluator does.",
+    specification: openclC("the-opencl-c-programming-language"),
     axes: { part: times(PARTS, (n) => n + 1) },
     requires: (device) => needsCompiler(device) || needsType(device, "long"),
     subcases: generatedSubcases,

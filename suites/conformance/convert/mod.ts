@@ -12,6 +12,7 @@ import {
 import { realOfInteger, type Rounding, ROUNDINGS, roundToWhole } from "../../kit/numbers/real.ts";
 import type { Traits } from "../../kit/numbers/traits.ts";
 import { type IntegerType, type ScalarType, TYPES, type Value } from "../../kit/numbers/types.ts";
+import { openclC } from "../../kit/specification.ts";
 import { boundariesAndTies } from "./inputs.ts";
 import { conversionScreen } from "./screen.ts";
 
@@ -82,5 +83,10 @@ export const convert: Suite = builtInSuite("convert", [
       ALL.map((from) => ({ name: `${to.name}/${from.name}`, rows: rowsOf(to, from) }))
     ),
     6,
+    {
+      describe: (to, from) =>
+        `Conversions from ${from} to ${to} are right, with each rounding and saturation.`,
+      specification: openclC("explicit-conversions"),
+    },
   ),
 ]);

@@ -3,6 +3,7 @@ import { CL, unchecked } from "../../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { expectValue } from "../../kit/checks/expect.ts";
+import { openclApi } from "../../kit/specification.ts";
 import { forEachCommand, type Prepare } from "./commands.ts";
 import { failureSubcases } from "./failure.ts";
 import { graphSubcases } from "./graphs.ts";
@@ -34,12 +35,36 @@ function checkUserEvent(t: Fixture): void {
 }
 
 export const events: Suite = builtInSuite("events", [
-  check("waitList", { subcases: () => forEachCommand(checkWaitList) }),
-  check("order", { subcases: orderSubcases }),
-  check("graphs", { subcases: graphSubcases }),
-  check("failure", { subcases: failureSubcases }),
+  check("waitList", {
+    description: "Each kind of command waits for every event of its wait list.",
+    specification: openclApi("event-objects"),
+    subcases: () => forEachCommand(checkWaitList),
+  }),
+  check("order", {
+    description: "Markers and barriers hold later commands back until earlier ones have ended.",
+    specification: openclApi("markers-barriers-waiting-for-events"),
+    subcases: orderSubcases,
+  }),
+  check("graphs", {
+    description:
+      "Seeded graphs of commands over several queues run in an order that their events allow.",
+    specification: openclApi("event-objects"),
+    subcases: graphSubcases,
+  }),
+  check("failure", {
+    description: "A failed event has a negative status, and waiting for it returns an error.",
+    specification: openclApi("clSetUserEventStatus"),
+    subcases: failureSubcases,
+  }),
   check("queries", {
+    description: "An event tells its command, its queue, its context and its status.",
+    specification: openclApi("clGetEventInfo"),
     subcases: () => [...forEachCommand(checkQueries), { key: "user", run: checkUserEvent }],
   }),
-  check("released", { requires: needsCompiler, subcases: lifetimeSubcases }),
+  check("released", {
+    description: "Objects that are released while commands use them stay alive until those end.",
+    specification: openclApi("clReleaseMemObject"),
+    requires: needsCompiler,
+    subcases: lifetimeSubcases,
+  }),
 ]);

@@ -33,6 +33,7 @@ import {
 } from "../../kit/device/images.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { needsImageType } from "../../kit/device/requirements.ts";
+import { openclC } from "../../kit/specification.ts";
 import { hostAnswers, kernelsOf, QueryKernel } from "./queries.ts";
 import { type Shape, shapesOf } from "./sizes.ts";
 
@@ -167,6 +168,8 @@ export const images: Suite = builtInSuite(
   "images",
   (Object.keys(IMAGE_TYPES) as ImageType[]).map((type) =>
     check(type, {
+      description: `Kernels and the host are told the true size and format of a ${type} image.`,
+      specification: openclC("built-in-image-query-functions"),
       requires: (device) => needsImageType(device, type),
       subcases: (t) => formatSubcases(t, type),
     })

@@ -3,6 +3,7 @@ import type { Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { type Expression, inBatches } from "../../kit/expression/mod.ts";
 import { FLOATS, type FloatType, TYPES } from "../../kit/numbers/types.ts";
+import { openclApi, openclC } from "../../kit/specification.ts";
 import { APPROXIMATED } from "./approximated.ts";
 import { EXACT } from "./exact.ts";
 import { caseOf, type MathTable } from "./function.ts";
@@ -17,9 +18,28 @@ function casesOf(table: MathTable, types: readonly FloatType[], label?: string):
 }
 
 export const math: Suite = builtInSuite("math", [
-  inBatches(casesOf(APPROXIMATED, FLOATS), 2 * FLOATS.length),
-  inBatches(casesOf({ ...EXACT, ...OPERATORS }, FLOATS), 3 * FLOATS.length),
-  inBatches(casesOf(ROUNDED_DIVISIONS, [TYPES.float]), 3),
-  inBatches(casesOf(REDUCED, [TYPES.float]), 7),
-  inBatches(casesOf(RELAXED, [TYPES.float], "relaxed"), 5),
+  inBatches(casesOf(APPROXIMATED, FLOATS), 2 * FLOATS.length, {
+    describe: (name, type) =>
+      `${name} of ${type} is within its limit in ulps, and right at its edge cases.`,
+    specification: openclC("relative-error-as-ulps"),
+  }),
+  inBatches(casesOf({ ...EXACT, ...OPERATORS }, FLOATS), 3 * FLOATS.length, {
+    describe: (name, type) =>
+      `${name} of ${type} is as exact as OpenCL C requires, and right at its edge cases.`,
+    specification: openclC("math-functions"),
+  }),
+  inBatches(casesOf(ROUNDED_DIVISIONS, [TYPES.float]), 3, {
+    describe: (name, type) =>
+      `${name} of ${type} is correctly rounded under the build option that asks for that.`,
+    specification: openclApi("math-intrinsics-options"),
+  }),
+  inBatches(casesOf(REDUCED, [TYPES.float]), 7, {
+    describe: (name, type) =>
+      `${name} of ${type} meets what is specified of this function of reduced precision.`,
+    specification: openclC("math-functions"),
+  }),
+  inBatches(casesOf(RELAXED, [TYPES.float], "relaxed"), 5, {
+    describe: (name) => `${name} of float is within its limit under -cl-fast-relaxed-math.`,
+    specification: openclC("relative-error-as-ulps"),
+  }),
 ]);

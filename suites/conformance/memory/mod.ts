@@ -141,8 +141,19 @@ function openProbe(t: Fixture): Probe {
   return { t, gauge, budget, settle, occupy };
 }
 
-function gauged(name: string, experiment: Experiment, problem: string): Case[] {
+/** Core OpenCL does not tell how much memory is free. This extension does, and NVML does likewise. */
+const FREE_MEMORY_QUERY =
+  "https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt";
+
+function gauged(
+  name: string,
+  experiment: Experiment,
+  description: string,
+  problem: string,
+): Case[] {
   return check(name, {
+    description,
+    specification: FREE_MEMORY_QUERY,
     run(t: Fixture): void {
       if (experiment === fill && t.level === "full" && t.memory.shared) {
         t.skip("the device has no memory of its own, and filling the host's is not safe");
@@ -159,7 +170,22 @@ function gauged(name: string, experiment: Experiment, problem: string): Case[] {
 
 /** Is the reported free memory true? */
 export const memory: Suite = builtInSuite("memory", [
-  gauged("delta", delta, "free memory does not fall by the size of a buffer"),
-  gauged("fill", fill, "free memory does not follow the total allocated"),
-  gauged("release", release, "released memory does not come back"),
+  gauged(
+    "delta",
+    delta,
+    "The reported free memory falls by the size of a new buffer.",
+    "free memory does not fall by the size of a buffer",
+  ),
+  gauged(
+    "fill",
+    fill,
+    "The reported free memory follows the total that is allocated.",
+    "free memory does not follow the total allocated",
+  ),
+  gauged(
+    "release",
+    release,
+    "Memory that is released is reported as free again.",
+    "released memory does not come back",
+  ),
 ], { parallel: false });

@@ -8,6 +8,7 @@ import { enable } from "../../kit/device/opencl_c.ts";
 import { needsType } from "../../kit/device/requirements.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
+import { openclC } from "../../kit/specification.ts";
 import { FLOATS, INTEGERS, type Print, type Prints, STRINGS, VECTORS } from "./formats.ts";
 
 function printed(t: Fixture, kernel: Kernel, args: Argument[], global: number): string {
@@ -82,7 +83,24 @@ function requires({ version }: Device): string | false {
 
 export const printf: Suite = builtInSuite("printf", [
   ...Object.entries({ integers: INTEGERS, floats: FLOATS, strings: STRINGS, vectors: VECTORS })
-    .map(([name, prints]) => check(name, { requires, subcases: (t) => subcasesOf(t, prints) })),
-  check("result", { requires, run: checkResult }),
-  check("manyItems", { requires, run: checkManyItems }),
+    .map(([name, prints]) =>
+      check(name, {
+        description: `printf prints ${name} as their formats prescribe.`,
+        specification: openclC("printf-format-string"),
+        requires,
+        subcases: (t) => subcasesOf(t, prints),
+      })
+    ),
+  check("result", {
+    description: "printf returns 0 when it succeeds.",
+    specification: openclC("printf"),
+    requires,
+    run: checkResult,
+  }),
+  check("manyItems", {
+    description: "Each work-item's line is printed once, and whole.",
+    specification: openclC("printf-output-synchronization"),
+    requires,
+    run: checkManyItems,
+  }),
 ]);

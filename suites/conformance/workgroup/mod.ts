@@ -5,6 +5,7 @@ import { builtInSuite } from "../../kit/built_in.ts";
 import { collectiveSubcases, coreCollectives } from "../../kit/checks/collectives.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsFeature } from "../../kit/device/requirements.ts";
+import { openclC } from "../../kit/specification.ts";
 import { BARRIERS, exchangeSubcases, LOCAL_MEMORY } from "./barriers.ts";
 import { copySubcases } from "./copies.ts";
 import { nonUniformSubcases, uniformSubcases } from "./ids.ts";
@@ -17,12 +18,35 @@ function needsNonUniformGroups(device: Device): string | false {
 }
 
 export const workgroup: Suite = builtInSuite("workgroup", [
-  check("ids", { subcases: uniformSubcases }),
-  check("nonUniform", { requires: needsNonUniformGroups, subcases: nonUniformSubcases }),
-  check("barriers", { subcases: (t) => exchangeSubcases(t, BARRIERS) }),
-  check("localMemory", { subcases: (t) => exchangeSubcases(t, LOCAL_MEMORY) }),
-  check("asyncCopies", { subcases: copySubcases }),
+  check("ids", {
+    description: "The work-item functions give the right ids, sizes and offsets in each dimension.",
+    specification: openclC("work-item-functions"),
+    subcases: uniformSubcases,
+  }),
+  check("nonUniform", {
+    description: "The work-item functions are right where the last work-group is smaller.",
+    specification: openclC("work-item-functions"),
+    requires: needsNonUniformGroups,
+    subcases: nonUniformSubcases,
+  }),
+  check("barriers", {
+    description: "Barriers in loops, branches and calls order the memory of a work-group.",
+    specification: openclC("synchronization-functions"),
+    subcases: (t) => exchangeSubcases(t, BARRIERS),
+  }),
+  check("localMemory", {
+    description: "Each work-group has local memory of its own, as variables and as arguments.",
+    specification: openclC("local-or-local"),
+    subcases: (t) => exchangeSubcases(t, LOCAL_MEMORY),
+  }),
+  check("asyncCopies", {
+    description: "Asynchronous copies to and from local memory move the right elements.",
+    specification: openclC("async-copies"),
+    subcases: copySubcases,
+  }),
   check("collectives", {
+    description: "Work-group broadcasts, votes, reductions and scans give the right values.",
+    specification: openclC("work-group-functions"),
     requires: (device) => needsFeature(device, "work_group_collective_functions"),
     subcases: (t) => collectiveSubcases(t, "work_group", coreCollectives("work_group")),
   }),

@@ -1,5 +1,5 @@
 /** Built-ins as rows. */
-import type { Case } from "../../../runner/mod.ts";
+import type { About, Case } from "../../../runner/mod.ts";
 import type { ScalarType } from "../numbers/types.ts";
 import { type AnyRow, type Row, row } from "./row.ts";
 import { subcasesOf } from "./subcases.ts";
@@ -22,7 +22,7 @@ function caseOf(expression: Expression, batch?: readonly Expression[]): Expressi
  * with {@linkcode row}, are further forms of the same built-in.
  *
  * @param name The case's id within its suite, and by default the function that is called.
- * @param first The signature, the types and the right result.
+ * @param row The signature, the types and the right result.
  * @param others Further forms of the same function.
  * @throws {TypeError} If a row has no types or no widths.
  *
@@ -41,10 +41,10 @@ function caseOf(expression: Expression, batch?: readonly Expression[]): Expressi
  */
 export function expression<Signature extends string, T extends ScalarType>(
   name: string,
-  first: Row<Signature, T>,
+  { description, specification, ...first }: Row<Signature, T> & About,
   ...others: AnyRow[]
 ): Case[] {
-  return [caseOf({ name, rows: [row(first), ...others] })];
+  return [{ ...caseOf({ name, rows: [row(first), ...others] }), description, specification }];
 }
 
 /** A table of built-ins by name, each with its rows. */
@@ -52,11 +52,23 @@ export function tableOf(rows: Readonly<Record<string, AnyRow | AnyRow[]>>): Expr
   return Object.entries(rows).map(([name, own]) => ({ name, rows: [own].flat() }));
 }
 
+/** What the cases of a table say about themselves. `describe` gets the segments of a case's name. */
+export interface TableAbout {
+  specification: string | ((name: string) => string);
+  describe(...name: string[]): string;
+}
+
 /** The cases of a table, of which every `size` are compiled together. A program costs PoCL 0.5 s. */
-export function inBatches(table: readonly Expression[], size: number): Case[] {
+export function inBatches(
+  table: readonly Expression[],
+  size: number,
+  { describe, specification }: TableAbout,
+): Case[] {
   return table.map((each, index) => {
     const first = index - index % size;
     const batch = table.slice(first, first + size);
-    return { ...caseOf(each, batch), affinity: batch[0].name };
+    const description = describe(...each.name.split("/"));
+    const link = typeof specification === "string" ? specification : specification(each.name);
+    return { ...caseOf(each, batch), description, specification: link, affinity: batch[0].name };
   });
 }

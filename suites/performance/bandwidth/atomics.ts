@@ -24,6 +24,7 @@ const SOURCE = MIX + SPACES.map((space) => `
   }`).join("");
 
 export const atomics: Case[] = measure("atomics", {
+  description: "The rate of atomic additions in global and local memory.",
   setup(t) {
     const inspector = new Inspector(t);
     const term = t.random.uint32() % 2 ** 31 | 1;

@@ -77,6 +77,7 @@ function readerOf(
 }
 
 export const sizes: Case[] = measure("sizes", {
+  description: "The read bandwidth of global memory, by the size of the working set.",
   setup(t) {
     const { data, read } = readerOf(t);
     const steps = Math.max(0, Math.floor(Math.log2(data.size / (16 * KiB)) / 2)) + 1;
@@ -104,6 +105,7 @@ export const sizes: Case[] = measure("sizes", {
 
 /** Only the words that are asked for count, not the rest of their cache lines. */
 export const strided: Case[] = measure("strided", {
+  description: "The read bandwidth of global memory, by the stride between words.",
   setup(t) {
     const { data, read } = readerOf(t);
     return {

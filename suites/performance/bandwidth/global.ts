@@ -94,6 +94,7 @@ function summing(
 }
 
 export const read: Case[] = measure("global/read", {
+  description: "The bandwidth at which kernels read global memory.",
   setup(t) {
     const size = blockSize(t, 1);
     const layout = layoutOf(t.device);
@@ -109,6 +110,7 @@ export const read: Case[] = measure("global/read", {
 });
 
 export const write: Case[] = measure("global/write", {
+  description: "The bandwidth at which kernels write global memory.",
   setup(t) {
     const size = blockSize(t, 1);
     const layout = layoutOf(t.device);
@@ -131,6 +133,7 @@ export const write: Case[] = measure("global/write", {
 });
 
 export const copy: Case[] = measure("global/copy", {
+  description: "The bandwidth of a copy within global memory, counting bytes read and written.",
   setup(t) {
     const size = blockSize(t, 2);
     const layout = layoutOf(t.device);
@@ -149,6 +152,7 @@ export const copy: Case[] = measure("global/copy", {
 });
 
 export const image: Case[] = measure("image", {
+  description: "The bandwidth at which kernels read an image.",
   requires: needsImages,
   setup(t) {
     const side = powerOfTwo(

@@ -39,6 +39,7 @@ function sums(salt: number, size: number, rounds: number): Uint32Array {
 }
 
 export const local: Case[] = measure("local", {
+  description: "The read bandwidth of local memory.",
   setup(t) {
     const kernel = t.kernel(SOURCE, "read_local");
     const salt = t.random.uint32();

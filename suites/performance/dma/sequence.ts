@@ -36,6 +36,7 @@ function chooseSizes(t: Fixture): { chunk: number; chunks: number } {
 
 /** The workload of AMD's OCLPerfDoubleDMASeq, verified. */
 export const sequence: Case[] = measure("sequence", {
+  description: "The throughput of a pipeline that uploads, computes and downloads in chunks.",
   axes: { queues: [1, 2, 3], events: [false, true] },
   setup(t, { queues, events }) {
     const { chunk, chunks } = chooseSizes(t);

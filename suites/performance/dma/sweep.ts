@@ -43,6 +43,8 @@ function summarize(t: Fixture, grid: Metric[], [best, single, limit]: Metric[]):
 
 /** Which chunk size and how many queues make the most of the link? */
 export const sweep: Case[] = measure("sweep", {
+  description:
+    "The best number of queues and size of chunk for a pipeline of transfers and kernels.",
   setup(t) {
     const wanted = t.memory.shared && t.level === "quick" ? 64 * MiB : 512 * MiB;
     const total = workingSet(t, wanted, { device: 1.25, host: 2 });

@@ -53,6 +53,7 @@ function summarize(t: Fixture, points: Metric[]): Metric[] {
 
 /** Blocking transfers from pinned memory at every fourfold size. */
 export const sizes: Case[] = measure("sizes", {
+  description: "The transfer rate by size, with the fixed cost of a transfer.",
   setup(t) {
     const largest = workingSet(t, 256 * MiB, { device: 2, host: 2 });
     const workloads = Object.entries(DIRECTIONS).flatMap(([direction, mover]) => {

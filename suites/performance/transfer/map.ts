@@ -61,6 +61,7 @@ function workloads(t: Fixture, buffer: Buffer): Workload[] {
 
 /** Mapping an ordinary buffer. Where that moves nothing, it is checked but gets no rate. */
 export const map: Case[] = measure("map", {
+  description: "The rate of mapping and unmapping a buffer, unless that copies nothing.",
   setup(t) {
     const buffer = t.context.createBuffer(workingSet(t, 128 * MiB, { device: 1, host: 2 }));
     const zeroCopy = isZeroCopy(t, buffer);

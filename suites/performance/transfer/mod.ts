@@ -35,6 +35,9 @@ function overLink(t: Fixture, workload: Workload, directions: number): Workload 
 
 function oneWay(direction: keyof typeof DIRECTIONS): Case[] {
   return measure(direction, {
+    description: `The rate of one large transfer ${
+      direction === "write" ? "to" : "from"
+    } the device.`,
     axes: { memory: ["pinned", "pageable"] },
     setup(t, { memory }) {
       // Over a fast link, a smaller transfer would lose half a percent to its fixed cost.
@@ -50,6 +53,7 @@ export const transfer: Suite = builtInSuite("transfer", [
   oneWay("write"),
   oneWay("read"),
   measure("duplex", {
+    description: "The rate of transfers in both directions at once.",
     setup: (t) => overLink(t, duplex(t, workingSet(t, SIZE, { device: 2, host: 2 })), 2),
   }),
   map,
