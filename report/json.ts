@@ -3,6 +3,7 @@ import { InputError, messageOf } from "../base/input.ts";
 import type { Metric, Result } from "../base/result.ts";
 import SCHEMA from "./report.schema.json" with { type: "json" };
 import { FORMAT, type Report } from "./report.ts";
+import { DEFINITIONS, firstViolation } from "./schema.ts";
 
 /** The report as JSON, with one line for each device and each result, so that it diffs and greps. */
 export function toJson(report: Report): string {
@@ -11,53 +12,6 @@ export function toJson(report: Report): string {
     `[${items.map((item) => `\n    ${JSON.stringify(item)}`).join(",")}\n  ]`;
   return `${JSON.stringify(head, null, 2).slice(0, -2)},\n` +
     `  "devices": ${lines(devices)},\n  "results": ${lines(results)}\n}\n`;
-}
-
-/** The keywords that `report.schema.json` uses. */
-interface Rule {
-  $ref?: string;
-  type?: string | string[];
-  enum?: unknown[];
-  minimum?: number;
-  exclusiveMinimum?: number;
-  required?: string[];
-  properties?: Record<string, Rule>;
-  additionalProperties?: Rule;
-  items?: Rule;
-}
-
-const DEFINITIONS: Record<string, Rule> = SCHEMA.$defs;
-/** Levels of nesting. A few thousand would overflow the stack when the report is written again. */
-const DEEPEST = 500;
-const TOO_DEEP = ` is nested more than ${DEEPEST} levels deep`;
-
-function typeOf(value: unknown): string {
-  if (typeof value === "number" && !Number.isFinite(value)) return "overflow";
-  return Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
-}
-
-/** The path to the first thing that breaks a rule, and what is wrong with it. */
-function firstViolation(value: unknown, given: Rule, depth: number): string | undefined {
-  const rule = given.$ref ? DEFINITIONS[given.$ref.slice("#/$defs/".length)] : given;
-  const { type, minimum = -Infinity, exclusiveMinimum = -Infinity } = rule;
-  if (rule.enum?.includes(value) === false) return ` is not one of ${rule.enum.join(", ")}`;
-  if (type && !type.includes(typeOf(value))) return ` is not of type ${type}`;
-  if (typeof value === "number" && (value < minimum || value <= exclusiveMinimum)) {
-    return " is too small";
-  }
-  if (typeof value !== "object" || value === null) return undefined;
-  if (depth > DEEPEST) return TOO_DEEP;
-  const missing = rule.required?.find((name) => !Object.hasOwn(value, name));
-  if (missing) return `.${missing} is missing`;
-  const isArray = Array.isArray(value);
-  for (const [key, member] of isArray ? value.entries() : Object.entries(value)) {
-    const inner = isArray ? rule.items : rule.properties?.[key] ?? rule.additionalProperties;
-    const found = firstViolation(member, inner ?? {}, depth + 1);
-    if (!found) continue;
-    // The whole path to something too deep would fill the screen.
-    if (found === TOO_DEEP && depth > 3) return found;
-    return `${isArray ? `[${key}]` : `.${key}`}${found}`;
-  }
 }
 
 /** A workload may give its size as a number and a coordinate as a boolean. Both become text. */
