@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Result } from "../mod.ts";
+import { noteCaught } from "./caught.ts";
 import { DRIVERS, type Fault, planting } from "./drivers.ts";
 import { ROOT, type Scratch, scratch } from "./files.ts";
 
@@ -80,7 +81,9 @@ export function clbench(args: readonly string[], setting?: Setting): Promise<Fin
 export async function resultsOf(line: string, setting?: Setting): Promise<Result[]> {
   const { code, stdout, stderr } = await clbench([...line.split(" "), "--json", "-"], setting);
   assert.ok(code <= 1 && stdout !== "", stderr);
-  return JSON.parse(stdout).results;
+  const { results } = JSON.parse(stdout);
+  if (setting?.faults?.length || setting?.env?.CLBENCH_LIBRARY) noteCaught(results);
+  return results;
 }
 
 /** Asserts that every case of a run ends as `outcome`, with a fitting message. Returns the results. */
