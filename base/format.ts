@@ -51,7 +51,7 @@ export function formatCount(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Bits as so many hexadecimal digits. */
+/** Bits as this many hexadecimal digits. */
 export function formatHex(value: number, length: number = 8): string {
   return `0x${value.toString(16).padStart(length, "0")}`;
 }

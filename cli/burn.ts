@@ -10,11 +10,11 @@ import { Outputs } from "./outputs.ts";
 import { produceReport } from "./producing.ts";
 import { type Terminal, warn } from "./terminal.ts";
 
-/** A log gets about so many lines of progress, however long the burn. */
+/** A log gets about this many lines of progress, however long the burn. */
 const LINES = 20;
 
 /** Each device's latest rates and temperature, or its failure. */
-function stateOf(report: Report): string {
+function describeState(report: Report): string {
   return byDevice(report).map(({ device, results }) => {
     const parts = results.flatMap(({ id, outcome, metrics: [metric], health }) => {
       if (outcome !== "pass") return outcome === "notrun" ? [] : `${id} ${outcome}`;
@@ -25,12 +25,12 @@ function stateOf(report: Report): string {
   }).join("; ");
 }
 
-function progressOf(terminal: Terminal, seconds: number): (report: Report) => void {
+function showProgress(terminal: Terminal, seconds: number): (report: Report) => void {
   let logged = 0;
   return (report) => {
     const elapsed = report.results[0].seconds;
     const text = oneLine(
-      `${Math.min(seconds, Math.round(elapsed))} of ${seconds} s: ${stateOf(report)}`,
+      `${Math.min(seconds, Math.round(elapsed))} of ${seconds} s: ${describeState(report)}`,
     );
     terminal.status(text);
     if (elapsed - logged < Math.max(5, seconds / LINES)) return;
@@ -44,7 +44,7 @@ export const burn: Command = ({ args, entry }) => {
   const options = burnJob({ ...runOptions(args), duration: args.options.duration?.at(-1) });
   const outputs = new Outputs(args, REPORT_FORMATS);
   const { terminal } = outputs;
-  const show = progressOf(terminal, options.seconds);
+  const show = showProgress(terminal, options.seconds);
   return produceReport(entry, outputs, options, async (signal, save) => {
     const report = await runCases(entry, { ...options, signal }, {
       onWarning: warn,

@@ -93,7 +93,7 @@ function regularFile(path: string, info: Deno.FileInfo | undefined): Destination
 }
 
 /** The destination that a path names. `-` is standard output. */
-export function destinationOf(path: string): Destination {
+export function resolveDestination(path: string): Destination {
   if (path === "-") return standardStream(stdout);
   const real = followLinks(path);
   const info = ifPresent(() => Deno.statSync(real));

@@ -1,6 +1,6 @@
 import { formatBytes, oneLine } from "../base/format.ts";
 import { requireWorkers } from "../library/installation.ts";
-import { launchOf } from "../library/options.ts";
+import { workerOptions } from "../library/options.ts";
 import { discover } from "../runner/drivers/discovery.ts";
 import type { PlatformListing } from "../runner/workers/protocol.ts";
 import { refuseOperands, runOptions } from "./arguments.ts";
@@ -18,7 +18,7 @@ export const devices: Command = async ({ args, entry }) => {
   const outputs = new Outputs(args, { json });
   const { terminal } = outputs;
   using interrupt = interruption();
-  const launch = launchOf(entry, { ...runOptions(args), signal: interrupt.signal });
+  const launch = workerOptions(entry, { ...runOptions(args), signal: interrupt.signal });
   await using found = await discover(launch, args.options.json !== undefined);
   if (interrupt.signal.aborted) return EXIT.interrupted;
   found.warnings.forEach(warn);

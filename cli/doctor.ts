@@ -1,15 +1,15 @@
 import { formatCount, oneLine } from "../base/format.ts";
 import { requireWorkers } from "../library/installation.ts";
-import { launchOf } from "../library/options.ts";
-import { diagnose, type Finding } from "../runner/drivers/diagnosis.ts";
-import type { Launch } from "../runner/workers/process.ts";
+import { workerOptions } from "../library/options.ts";
+import { diagnose, type Observation } from "../runner/drivers/diagnosis.ts";
+import type { WorkerOptions } from "../runner/workers/process.ts";
 import { refuseOperands, runOptions } from "./arguments.ts";
 import { type Command, EXIT, interruption } from "./command.ts";
 import { stderr, stdout, type Terminal } from "./terminal.ts";
 
 const TONES = { ok: "good", note: "warn", problem: "bad" } as const;
 
-function show(terminal: Terminal, findings: Finding[]): void {
+function show(terminal: Terminal, findings: Observation[]): void {
   for (const { status, subject, text, remedy } of findings) {
     terminal.line(
       `${terminal.tone(TONES[status], status.padEnd(8))}${oneLine(`${subject}: ${text}`)}`,
@@ -19,7 +19,7 @@ function show(terminal: Terminal, findings: Finding[]): void {
 }
 
 /** What other commands do when they find no device: say why. Returns their exit status. */
-export async function explainNoDevice(launch: Launch): Promise<number> {
+export async function explainNoDevice(launch: WorkerOptions): Promise<number> {
   const findings = await diagnose(launch);
   if (launch.signal?.aborted) return EXIT.interrupted;
   stderr.line("clbench: no usable OpenCL device was found");
@@ -32,7 +32,7 @@ export const doctor: Command = async ({ args, entry }) => {
   requireWorkers();
   using interrupt = interruption();
   const findings = await diagnose(
-    launchOf(entry, { ...runOptions(args), signal: interrupt.signal }),
+    workerOptions(entry, { ...runOptions(args), signal: interrupt.signal }),
   );
   if (interrupt.signal.aborted) return EXIT.interrupted;
   show(stdout, findings);

@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../base/input.ts";
 import { requirePermissions } from "../library/installation.ts";
-import { reasonOf } from "../report/files.ts";
+import { describeFileError } from "../report/files.ts";
 import type { Arguments, OptionName } from "./arguments.ts";
-import { type Destination, destinationOf, fileIdentity } from "./destination.ts";
+import { type Destination, fileIdentity, resolveDestination } from "./destination.ts";
 import { stderr, stdout, type Terminal, warn } from "./terminal.ts";
 
 /** Turns a subject into text. `file` is where it will go, if that is a file. */
@@ -24,12 +24,12 @@ interface Output<Subject> {
 const PIPE_GRACE = 2000;
 
 const cannotWrite = (path: string, error: unknown): string =>
-  `cannot write ${path}: ${reasonOf(error)}`;
+  `cannot write ${path}: ${describeFileError(error)}`;
 
 function checkedDestination(path: string): Destination {
   if (path !== "-") requirePermissions(["read", "write"]);
   try {
-    const destination = destinationOf(path);
+    const destination = resolveDestination(path);
     destination.check();
     return destination;
   } catch (error) {

@@ -2,7 +2,7 @@
 import { formatSeconds } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
-import { launchOf } from "../library/options.ts";
+import { workerOptions } from "../library/options.ts";
 import { emptyReport } from "../library/plan.ts";
 import { attentionBlocks } from "../report/attention.ts";
 import { verdict } from "../report/overview.ts";
@@ -62,7 +62,7 @@ export async function produceReport(
       await outputs.writeOnly("prometheus", { ...emptyReport([], {}), problems: [error.message] });
     }
     if (error instanceof NoDeviceError && !(error instanceof NoMatchError)) {
-      return await explainNoDevice(launchOf(entry, { timeout, signal }));
+      return await explainNoDevice(workerOptions(entry, { timeout, signal }));
     }
     throw error;
   } finally {

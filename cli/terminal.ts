@@ -4,12 +4,12 @@ import { InputError } from "../base/input.ts";
 import {
   type Block,
   type Cell,
-  type Table,
+  type TableBlock,
   textOf,
   type Tone,
   toneOf,
 } from "../report/document.ts";
-import { reasonOf } from "../report/files.ts";
+import { describeFileError } from "../report/files.ts";
 
 const STYLES: Record<Tone, Style> = { good: "green", bad: "red", warn: "yellow", quiet: "dim" };
 const ERASE_LINE = "\r\x1b[K";
@@ -56,7 +56,9 @@ export class Terminal {
 
   /** Throws if some of the text could not be written. */
   requireWritten(): void {
-    if (this.failure) throw new InputError(`cannot write ${this.name}: ${reasonOf(this.failure)}`);
+    if (this.failure) {
+      throw new InputError(`cannot write ${this.name}: ${describeFileError(this.failure)}`);
+    }
   }
 
   /** Writes a line above the status line. The caller has made its text safe. */
@@ -92,7 +94,7 @@ export class Terminal {
     return [block.kind === "title" ? this.paint("bold", text) : text];
   }
 
-  #table({ head, rows }: Table): string[] {
+  #table({ head, rows }: TableBlock): string[] {
     const all: Cell[][] = [head.map((text) => ({ text, tone: "quiet" })), ...rows];
     const split = all.map((row) => row.map((cell) => textOf(cell).split("\n").map(oneLine)));
     const widths = head.map((_, column) =>

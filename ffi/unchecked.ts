@@ -101,7 +101,7 @@ export function enqueue(
 }
 
 /** Maps a buffer to be read, and returns the address. Nothing unmaps it. */
-export function mapForGood(queue: Queue, buffer: Buffer): bigint {
+export function mapWithoutUnmap(queue: Queue, buffer: Buffer): bigint {
   const given = {
     command_queue: queue,
     buffer,

@@ -9,12 +9,17 @@ import { Session } from "../runner/cases/session.ts";
 import {
   CASE_OPTIONS,
   type CaseOptions,
+  resolveSettings,
   type Settings,
-  settingsOf,
 } from "../runner/cases/settings.ts";
 import type { Case, Suite, Workload } from "../runner/cases/suite.ts";
-import { Failure, verdictOf } from "../runner/cases/verdict.ts";
-import { experimentOf, failIfFalse, figureOf, runOnce } from "../runner/measurements/workload.ts";
+import { Failure, verdictForError } from "../runner/cases/verdict.ts";
+import {
+  asExperiment,
+  describeFigure,
+  failIfFalse,
+  runOnce,
+} from "../runner/measurements/workload.ts";
 
 /** How a suite's measurements run as benchmarks. */
 export interface BenchOptions extends CaseOptions {
@@ -49,7 +54,7 @@ class Benchmark {
     const t = this.#session.open(this.#subject.id, this.#settings, { amounts: this.#amounts });
     try {
       skipIfLacking(t, this.#subject);
-      const { workloads } = experimentOf(await this.#subject.setup!(t));
+      const { workloads } = asExperiment(await this.#subject.setup!(t));
       return current = { owner: this, t, workloads };
     } catch (error) {
       await t[Symbol.asyncDispose]();
@@ -73,12 +78,12 @@ class Benchmark {
 function explained(error: unknown): unknown {
   if (!(error instanceof Failure)) return error;
   return new Error(
-    plain(explanation({ id: "", device: "", seconds: 0, metrics: [], ...verdictOf(error) })),
+    plain(explanation({ id: "", device: "", seconds: 0, metrics: [], ...verdictForError(error) })),
   );
 }
 
 /** Deno shows only times, so the name carries the amount of work. */
-function amountOf({ bytes, operations, calls }: Workload): string {
+function describeAmount({ bytes, operations, calls }: Workload): string {
   if (bytes) return formatBytes(bytes);
   return operations ? `${formatNumber(operations / 1e9)} Gop` : formatCount(calls!, "call");
 }
@@ -91,16 +96,16 @@ async function register(benchmark: Benchmark, { id }: Case): Promise<void> {
     if (workloads.length === 0) return ignore(t.remarks.notes.join("; "));
     const several = workloads.length > 1;
     for (const [index, workload] of workloads.entries()) {
-      const { name } = figureOf(workload);
+      const { name } = describeFigure(workload);
       Deno.bench({
-        name: `${several ? `${id} ${name}` : id} (${amountOf(workload)})`,
+        name: `${several ? `${id} ${name}` : id} (${describeAmount(workload)})`,
         group: several ? id : id.replace(/\/[^/]*=.*/, ""),
         // Deno awaits a benchmark only if it is declared async.
         fn: async (watch) => await benchmark.iterate(index, watch),
       });
     }
   } catch (error) {
-    const { outcome, message = "" } = verdictOf(error);
+    const { outcome, message = "" } = verdictForError(error);
     if (outcome === "skip") return ignore(message);
     Deno.bench(id, () => {
       throw explained(error);
@@ -132,7 +137,7 @@ function openSession(device: string | undefined): Session {
  */
 export async function registerBenches(suite: Suite, options: BenchOptions = {}): Promise<void> {
   warnOfUnknownOptions("registerBenches", options, [...CASE_OPTIONS, "device"]);
-  const settings = settingsOf(options);
+  const settings = resolveSettings(options);
   const session = openSession(options.device);
   addEventListener("beforeunload", closeCurrent);
   for (const subject of suite.cases.filter(({ setup }) => setup)) {

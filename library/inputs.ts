@@ -2,10 +2,10 @@
 import { resolve } from "node:path";
 import { InputError } from "../base/input.ts";
 import { type Expectations, loadExpectations } from "../report/expectations/mod.ts";
-import { readReport, reasonOf } from "../report/files.ts";
+import { describeFileError, readReport } from "../report/files.ts";
 import type { Report } from "../report/report.ts";
 import { select } from "../runner/cases/selection.ts";
-import { type Settings, settingsOf } from "../runner/cases/settings.ts";
+import { resolveSettings, type Settings } from "../runner/cases/settings.ts";
 import type { Entry } from "../runner/workers/modules.ts";
 import { TRACE_VARIABLE } from "../runner/workers/protocol.ts";
 import { defaultJobs } from "../runner/workers/schedule.ts";
@@ -41,7 +41,7 @@ function create(path: string | undefined, make: (path: string) => void): void {
   try {
     if (path !== undefined) make(path);
   } catch (error) {
-    throw new InputError(`cannot write ${path}: ${reasonOf(error)}`);
+    throw new InputError(`cannot write ${path}: ${describeFileError(error)}`);
   }
 }
 
@@ -56,7 +56,7 @@ export async function readInputs(main: string, given: JobOptions): Promise<RunIn
   const { ids: failedIds, ...options } = failed
     ? withFailedCases(given, failed, onlyFailed!)
     : { ...saved ? withSavedSettings(given, saved) : given, ids: undefined };
-  const settings = settingsOf(options);
+  const settings = resolveSettings(options);
   count("repeat", options.repeat ?? 1, 1_000_000);
   const all = await allCases(main, options);
   const ids = all.map(({ id }) => id);

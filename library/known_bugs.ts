@@ -11,11 +11,13 @@ import type { DeviceIdentity } from "../ffi/mod.ts";
 import { byDevice, deviceSuffix, type Report } from "../report/report.ts";
 import { knownBugsOf } from "../suites/known/mod.ts";
 
-const causeOf = ({ cause, rule }: BugNote): string => `${cause}, although ${rule}`;
+const describeCause = ({ cause, rule }: BugNote): string => `${cause}, although ${rule}`;
 
 function describeBug(bug: BugNote): string {
   const label = bug.knownIn ? `known in ${bug.knownIn}` : "known bug";
-  return `${label}: ${causeOf(bug)}${bug.workaround ? `. Workaround: ${bug.workaround}` : ""}`;
+  return `${label}: ${describeCause(bug)}${
+    bug.workaround ? `. Workaround: ${bug.workaround}` : ""
+  }`;
 }
 
 /**
@@ -31,7 +33,7 @@ export function withKnownBugs(result: Result, device: DeviceIdentity): Result {
     const notes = notesOn(failures);
     const isKnown = failures.every((each) => each?.explained) &&
       !notes.some((each) => each.knownIn);
-    return isKnown ? notes.map(causeOf).join("; ") : undefined;
+    return isKnown ? notes.map(describeCause).join("; ") : undefined;
   };
 
   const failures = problemsIn(result).map(({ failure }) => failure);

@@ -1,9 +1,9 @@
 /** What a run can be asked for, and what follows from that before any driver is loaded. */
 import type { Selection } from "../runner/cases/selection.ts";
-import { CASE_OPTIONS, type CaseOptions, timeoutOf } from "../runner/cases/settings.ts";
+import { CASE_OPTIONS, type CaseOptions, resolveTimeout } from "../runner/cases/settings.ts";
 import type { Suite } from "../runner/cases/suite.ts";
 import { type Entry, gatherCases } from "../runner/workers/modules.ts";
-import type { Launch } from "../runner/workers/process.ts";
+import type { WorkerOptions } from "../runner/workers/process.ts";
 import { suites } from "../suites/mod.ts";
 import { requireWorkers } from "./installation.ts";
 
@@ -27,7 +27,7 @@ export interface RunOptions extends CaseOptions, Selection {
   subcase?: string | readonly string[];
   /** The path of a saved report. Only the cases that had a problem in it run, where they had it. */
   onlyFailed?: string;
-  /** Runs each case so many times, for one result with its rate of failure. */
+  /** Runs each case a given number of times, for one result with its rate of failure. */
   repeat?: number;
   /** Stops at the first unexpected result. */
   failFast?: boolean;
@@ -75,13 +75,13 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
 ];
 
 /** How workers are started for these options. */
-export function launchOf(entry: string, { timeout, signal }: RunOptions): Launch {
-  return { entry, timeout: timeoutOf(timeout), signal };
+export function workerOptions(entry: string, { timeout, signal }: RunOptions): WorkerOptions {
+  return { entry, timeout: resolveTimeout(timeout), signal };
 }
 
 /** Every case there is: those of the user's modules and the built-in ones. Loads no driver. */
 export function allCases(entry: string, options: JobOptions): Promise<Entry[]> {
   if (options.suites?.length) requireWorkers();
   const builtIn = (options.builtIn ?? Object.values(suites)).flatMap(({ cases }) => cases);
-  return gatherCases(builtIn, options.suites ?? [], launchOf(entry, options));
+  return gatherCases(builtIn, options.suites ?? [], workerOptions(entry, options));
 }

@@ -3,10 +3,10 @@ import { createHash } from "node:crypto";
 import { isIncomplete } from "../base/combine.ts";
 import { InputError } from "../base/input.ts";
 import type { Result } from "../base/result.ts";
-import { selectDevices, specOf } from "../ffi/mod.ts";
+import { selectDevices, specNaming } from "../ffi/mod.ts";
 import { FORMAT, type Report, type Shard } from "../report/report.ts";
 import { parseShard, select } from "../runner/cases/selection.ts";
-import { settingsOf } from "../runner/cases/settings.ts";
+import { resolveSettings } from "../runner/cases/settings.ts";
 import type { Target } from "../runner/drivers/discovery.ts";
 import type { Entry } from "../runner/workers/modules.ts";
 import type { Task } from "../runner/workers/turn.ts";
@@ -45,13 +45,13 @@ function completeTasks(
       peers: task.entry.devices === "one context"
         ? [...selected].filter((other) => canShareContext(task.target, other))
         : undefined,
-      deviceSpec: specOf(task.target.identity, identities),
+      deviceSpec: specNaming(task.target.identity, identities),
       last: next?.target !== task.target || next.entry.module !== task.entry.module,
     };
   });
 }
 
-function shardsOf(
+function describeShards(
   cases: readonly Entry[],
   { shard = "", patterns, skip }: RunOptions,
 ): Shard[] {
@@ -62,7 +62,7 @@ function shardsOf(
 
 /** The report of a run that begins now, before any device is known. */
 export function emptyReport(cases: readonly Entry[], options: RunOptions): Report {
-  const { level, seed, wide } = settingsOf(options);
+  const { level, seed, wide } = resolveSettings(options);
   return {
     format: FORMAT,
     clbench: VERSION,
@@ -76,7 +76,7 @@ export function emptyReport(cases: readonly Entry[], options: RunOptions): Repor
       arch: Deno.build.arch,
       deno: Deno.version.deno,
     },
-    ...options.shard !== undefined && { shards: shardsOf(cases, options) },
+    ...options.shard !== undefined && { shards: describeShards(cases, options) },
     devices: [],
     results: [],
   };

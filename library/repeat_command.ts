@@ -2,7 +2,7 @@
 import { byUrgency } from "../base/combine.ts";
 import { shellWord } from "../base/format.ts";
 import { type Findings, problemsIn } from "../base/result.ts";
-import { settingsOf } from "../runner/cases/settings.ts";
+import { resolveSettings } from "../runner/cases/settings.ts";
 import { launchCommand } from "./installation.ts";
 import type { JobOptions } from "./options.ts";
 import type { PlannedTask } from "./plan.ts";
@@ -23,7 +23,7 @@ export function repeatCommand(
   { entry, deviceSpec }: PlannedTask,
   findings: Findings,
 ): string {
-  const { level, seed } = settingsOf(options);
+  const { level, seed } = resolveSettings(options);
   const { memory, timeout, wide } = options;
   const [described] = problemsIn(findings).toSorted(byUrgency);
   // A timed case has a command of its own, which is named after its suite.

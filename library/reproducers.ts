@@ -1,7 +1,7 @@
 /** `--repro`: a C file for each failed subcase that has offered a reproducer. */
 import { join } from "node:path";
 import type { Findings } from "../base/result.ts";
-import { reasonOf } from "../report/files.ts";
+import { describeFileError } from "../report/files.ts";
 import type { Reproducer } from "../runner/reproducers/reproducer.ts";
 import { toCProgram } from "../runner/reproducers/reproducer_c.ts";
 import type { Supervision, Task } from "../runner/workers/turn.ts";
@@ -45,7 +45,7 @@ export async function writeReproducers(
         ? `${path}.c, which fails alone too`
         : `${path}.c does not fail alone; the whole batch's source is in ${path}.cl`;
     } catch (error) {
-      subcase.reproducer = `cannot write ${path}.c: ${reasonOf(error)}`;
+      subcase.reproducer = `cannot write ${path}.c: ${describeFileError(error)}`;
     }
   }
 }

@@ -5,7 +5,7 @@ import { storable } from "../report/json.ts";
 import type { SubcaseVerdict } from "../runner/cases/progress.ts";
 import type { Reproducer } from "../runner/reproducers/reproducer.ts";
 import type { Blame } from "../runner/workers/confirmation.ts";
-import { Trial } from "../runner/workers/trial.ts";
+import { RepeatedRuns } from "../runner/workers/trial.ts";
 import { type Supervision, takeTurn } from "../runner/workers/turn.ts";
 import { withKnownBugs } from "./known_bugs.ts";
 import type { JobOptions } from "./options.ts";
@@ -26,14 +26,14 @@ export interface RunContext {
 export class TaskRun {
   readonly #task: PlannedTask;
   readonly #context: RunContext;
-  readonly #trial: Trial;
+  readonly #trial: RepeatedRuns;
   readonly #reproducers = new Map<string, Reproducer>();
   #milliseconds = 0;
 
   constructor(task: PlannedTask, context: RunContext) {
     this.#task = task;
     this.#context = context;
-    this.#trial = new Trial(context.options.repeat ?? 1);
+    this.#trial = new RepeatedRuns(context.options.repeat ?? 1);
   }
 
   /** What it has found so far. */

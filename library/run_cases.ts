@@ -13,7 +13,7 @@ import { schedule } from "../runner/workers/schedule.ts";
 import { knownBugsOf } from "../suites/known/mod.ts";
 import { readInputs, type RunInputs } from "./inputs.ts";
 import { vanishedBugWarnings } from "./known_bugs.ts";
-import { type JobOptions, launchOf } from "./options.ts";
+import { type JobOptions, workerOptions } from "./options.ts";
 import { emptyReport, freshPlan, type Plan, type PlannedTask, resumedPlan } from "./plan.ts";
 import { TaskRun } from "./results.ts";
 import { runTimed } from "./timed_run.ts";
@@ -43,7 +43,7 @@ function addWarnings(report: Report, warnings: readonly string[]): void {
   if (warnings.length > 0) report.warnings = [...new Set([...report.warnings ?? [], ...warnings])];
 }
 
-function planOf({ options, cases, saved, failed }: RunInputs, targets: readonly Target[]): Plan {
+function makePlan({ options, cases, saved, failed }: RunInputs, targets: readonly Target[]): Plan {
   if (options.signal?.aborted && targets.length === 0) {
     return { report: saved ?? emptyReport(cases, options), tasks: [] };
   }
@@ -61,13 +61,13 @@ export async function openRun(
   const { options, settings, expectations, env } = inputs;
   const failFast = new AbortController();
   const signal = AbortSignal.any([failFast.signal, ...options.signal ? [options.signal] : []]);
-  const launch = { ...launchOf(main, options), signal, env, onOutput: observer.onOutput };
+  const launch = { ...workerOptions(main, options), signal, env, onOutput: observer.onOutput };
 
   await using resources = new AsyncDisposableStack();
   const { targets, spare, warnings } = resources.use(await discover(launch));
   warnings.unshift(...strayExpectations(expectations, inputs.ids));
   for (const warning of warnings) observer.onWarning?.(warning);
-  const plan = planOf(inputs, targets);
+  const plan = makePlan(inputs, targets);
   const { report } = plan;
   addWarnings(report, warnings);
   report.results = report.results.map((result) => withExpectation(result, expectations));

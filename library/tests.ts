@@ -8,7 +8,7 @@ import { conclude } from "../runner/cases/case_record.ts";
 import { execute } from "../runner/cases/execute.ts";
 import type { SubcaseVerdict } from "../runner/cases/progress.ts";
 import { Session } from "../runner/cases/session.ts";
-import { CASE_OPTIONS, settingsOf } from "../runner/cases/settings.ts";
+import { CASE_OPTIONS, resolveSettings } from "../runner/cases/settings.ts";
 import type { Case, Suite } from "../runner/cases/suite.ts";
 import { suites } from "../suites/mod.ts";
 import type { RunOptions } from "./options.ts";
@@ -26,7 +26,7 @@ export interface TestOptions
 }
 
 async function inProcess(subject: Case, options: TestOptions): Promise<Result[]> {
-  const settings = settingsOf(options);
+  const settings = resolveSettings(options);
   using session = new Session(options.device);
   const verdicts: SubcaseVerdict[] = [];
   const { findings } = await execute(subject, () => session.open(subject.id, settings), {

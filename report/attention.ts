@@ -8,8 +8,8 @@ import {
   needsAttention,
   type NodeFinding,
   outcomeLabel,
-  problemsOf,
   type Report,
+  runProblems,
 } from "./report.ts";
 
 const MOST_MISMATCHES = 3;
@@ -100,7 +100,7 @@ export function knownCauses(results: readonly Result[]): string[] {
 /** The outliers that a report holds, or else those at the default threshold. */
 export const outliersOf = (report: Report): NodeFinding[] => report.outliers ?? outliers(report);
 
-/** Up to so many failures are all explained, the known and the expected ones too. */
+/** Up to this many failures are all explained, the known and the expected ones too. */
 const FEW = 5;
 const MOST_SHOWN = 100;
 
@@ -121,7 +121,7 @@ export function attentionBlocks(report: Report, everything: boolean = false): Bl
   const hint = "--verbose explains each case, and --expect known accepts them.";
   return [
     ...section("Failures", [
-      ...cappedList(problemsOf(report)),
+      ...cappedList(runProblems(report)),
       ...shown.flatMap((result): Block[] => [
         {
           kind: "subheading",

@@ -39,7 +39,7 @@ function accuracyCharts(results: readonly Result[]): Chart[] {
 }
 
 /** The charts of the suites, then those that each result declares or that its coordinates make. */
-export function chartsOf(results: readonly Result[]): Chart[] {
+export function listCharts(results: readonly Result[]): Chart[] {
   const own = results.flatMap(({ id, charts, metrics }) =>
     charts ?? chartOfPoints(id, metrics) ?? []
   );

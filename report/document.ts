@@ -7,7 +7,7 @@ export type Tone = "good" | "bad" | "warn" | "quiet";
 export type Cell = string | { text: string; tone?: Tone };
 
 /** A table. */
-export interface Table {
+export interface TableBlock {
   kind: "table";
   head: string[];
   rows: Cell[][];
@@ -17,7 +17,7 @@ export interface Table {
 export type Block =
   | { kind: "title" | "heading" | "subheading" | "paragraph" | "code"; text: string; tone?: Tone }
   | { kind: "list"; items: string[] }
-  | Table;
+  | TableBlock;
 
 /** A cell's text. */
 export function textOf(cell: Cell): string {

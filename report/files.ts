@@ -8,7 +8,7 @@ import type { Report } from "./report.ts";
 export const LARGEST_REPORT: number = 256 * MiB;
 
 /** The reason in a file system error, without the call and the path that Deno appends. */
-export function reasonOf(error: unknown): string {
+export function describeFileError(error: unknown): string {
   return messageOf(error).replace(/ \(os error.*/s, "").toLowerCase();
 }
 
@@ -26,7 +26,7 @@ export async function readText(path: string, limit: number): Promise<string> {
     }
     return await new Blob(chunks).text();
   } catch (error) {
-    throw error === tooLarge ? error : new InputError(`${path}: ${reasonOf(error)}`);
+    throw error === tooLarge ? error : new InputError(`${path}: ${describeFileError(error)}`);
   }
 }
 

@@ -6,7 +6,7 @@ import { noiseOf } from "./compare/noise.ts";
 import {
   byDevice,
   byNode,
-  countOf,
+  countDevices,
   hostOf,
   localId,
   mainFigures,
@@ -28,7 +28,7 @@ export interface Reading {
 }
 
 /** The figures of some devices that can be compared. */
-export function readingsOf(devices: Node["devices"]): Reading[] {
+export function comparableReadings(devices: Node["devices"]): Reading[] {
   return devices.flatMap(({ device, results }) =>
     results.flatMap((result) =>
       mainFigures(result).map((metric) => ({ device, id: result.id, metric }))
@@ -39,7 +39,7 @@ export function readingsOf(devices: Node["devices"]): Reading[] {
 /** For each case in which a device is far behind others of its model, its worst figure. */
 function slowDevices(report: Report, threshold: number): NodeFinding[] {
   const peers = Map.groupBy(
-    readingsOf(byDevice(report)),
+    comparableReadings(byDevice(report)),
     ({ device, id, metric }) => [device.name, id, metric.name, metric.size].join("\0"),
   );
   const worst = new Map<string, { share: number; finding: NodeFinding }>();
@@ -70,7 +70,7 @@ const distinct = (values: string[]): string => [...new Set(values)].sort().join(
 
 /** What a node's devices of one model should have in common with those of other nodes. */
 const FACTS: Readonly<Record<string, (devices: Node["devices"]) => string>> = {
-  count: (devices) => String(countOf(devices)),
+  count: (devices) => String(countDevices(devices)),
   driver: (devices) => distinct(devices.map(({ device }) => device.driver)),
   memory: (devices) => distinct(devices.map(({ device }) => formatBytes(device.memory ?? 0))),
 };

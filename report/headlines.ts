@@ -1,6 +1,6 @@
 /** Each case's headline figure on all the devices of one model, beside its limit. */
 import type { Metric } from "../base/result.ts";
-import { readingsOf } from "./fleet.ts";
+import { comparableReadings } from "./fleet.ts";
 import { isFor, isOn, meets } from "./limits/check.ts";
 import { byDevice, hostOf, type Limit, type Report, type ReportDevice } from "./report.ts";
 
@@ -17,7 +17,7 @@ export interface Headline {
 /** The headline is the figure that has a limit, or else the first. */
 export function headlinesOf(report: Report): Headline[] {
   const cases = Map.groupBy(
-    readingsOf(byDevice(report)),
+    comparableReadings(byDevice(report)),
     ({ device, id }) => `${device.name}\0${id}`,
   );
   return Array.from(cases.values(), (readings) => {

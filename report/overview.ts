@@ -3,7 +3,7 @@ import { formatBytes, formatCount, formatValue } from "../base/format.ts";
 import { isProblem, type Result } from "../base/result.ts";
 import { median } from "../base/statistics.ts";
 import { attentionBlocks, outliersOf, toneFor } from "./attention.ts";
-import { type Block, capped, type Cell, section, type Table, type Tone } from "./document.ts";
+import { type Block, capped, type Cell, section, type TableBlock, type Tone } from "./document.ts";
 import {
   deviceLabel,
   figureText,
@@ -17,7 +17,7 @@ import {
   summaryLine,
 } from "./report.ts";
 
-/** Up to so many devices stand side by side; more are summarised. */
+/** Up to this many devices stand side by side; more are summarised. */
 export const SIDE_BY_SIDE = 6;
 
 /** The one-line verdict. */
@@ -131,7 +131,7 @@ function rowsOf(results: readonly Result[], everyCase: boolean): [string, Result
 }
 
 /** A column for each device, or the range over a fleet. */
-export function resultTable({ devices, results }: Report, everyCase: boolean): Table {
+export function resultTable({ devices, results }: Report, everyCase: boolean): TableBlock {
   const cases = rowsOf(results, everyCase);
   if (devices.length > SIDE_BY_SIDE) {
     const rows = cases.map(([id, own]) => [id, ...fleetCells(own)]);

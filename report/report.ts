@@ -106,13 +106,13 @@ export function isUnexpected({ outcome, expected, unexpectedPasses }: Result): b
 }
 
 /** What makes a report fail apart from its results. */
-export function problemsOf({ problems = [], misses = [] }: Report): string[] {
+export function runProblems({ problems = [], misses = [] }: Report): string[] {
   return [...problems, ...misses.map(({ message }) => message)];
 }
 
 /** Whether a report fails: by an unexpected result, a missed limit, or one of its own `problems`. */
 export function hasFailed(report: Report): boolean {
-  return problemsOf(report).length > 0 || report.results.some(isUnexpected);
+  return runProblems(report).length > 0 || report.results.some(isUnexpected);
 }
 
 /** An outcome, with how it stands to the expectation. */
@@ -173,7 +173,7 @@ export function byNode(report: Report): Node[] {
 }
 
 /** How many devices these are. One that was run twice is listed twice, and counts once. */
-export function countOf(devices: Node["devices"]): number {
+export function countDevices(devices: Node["devices"]): number {
   return new Set(devices.map(({ device }) => localId(device))).size;
 }
 

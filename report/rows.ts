@@ -2,7 +2,7 @@
 import { InputError } from "../base/input.ts";
 
 /** A row that is not empty. */
-export interface Row {
+export interface CsvRow {
   /** Its first line's number. */
   number: number;
   /** Its place in the text, its line ending included. */
@@ -17,7 +17,7 @@ function unwrapped(cell: string): string {
 }
 
 /** Rows of cells without quotes or comments. Each of `separators` ends a cell. */
-export function* rowsOf(text: string, name: string, separators: string): Generator<Row> {
+export function* parseRows(text: string, name: string, separators: string): Generator<CsvRow> {
   if (text.includes("\0")) throw new InputError(`${name}: it is not UTF-8 text; save it as UTF-8`);
   const space = String.raw`[^\S\t\r\n]*`;
   const token = RegExp(
@@ -25,7 +25,7 @@ export function* rowsOf(text: string, name: string, separators: string): Generat
       .raw`${space}(?:#[^\r\n]*|"((?:[^"]|"")*)"${space}|([^${separators}\r\n]*))([${separators}]|\r\n?|\n|$)`,
     "gy",
   );
-  let row: Row = { number: 1, start: 0, end: 0, cells: [] };
+  let row: CsvRow = { number: 1, start: 0, end: 0, cells: [] };
   let nextNumber = 1;
   let commented = false;
   for (const [whole, quoted, bare = "", ending] of text.matchAll(token)) {

@@ -27,7 +27,7 @@ export const DEFINITIONS: Record<string, Rule> = SCHEMA.$defs;
 const DEEPEST = 500;
 const TOO_DEEP = ` is nested more than ${DEEPEST} levels deep`;
 
-function typeOf(value: unknown): string {
+function jsonType(value: unknown): string {
   if (typeof value === "number" && !Number.isFinite(value)) return "overflow";
   return Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
 }
@@ -39,7 +39,7 @@ export function firstViolation(value: unknown, given: Rule, depth: number): stri
   if (unknown) throw new TypeError(`the validator does not know the keyword "${unknown}"`);
   const { type, minimum = -Infinity, exclusiveMinimum = -Infinity } = rule;
   if (rule.enum?.includes(value) === false) return ` is not one of ${rule.enum.join(", ")}`;
-  if (type && !type.includes(typeOf(value))) return ` is not of type ${type}`;
+  if (type && !type.includes(jsonType(value))) return ` is not of type ${type}`;
   if (typeof value === "number" && (value < minimum || value <= exclusiveMinimum)) {
     return " is too small";
   }

@@ -9,8 +9,8 @@ import { SubcaseFailures } from "../runner/cases/subcase_failures.ts";
 import { EXPRESSIONS, overloadsIn } from "../testing/rows.ts";
 import { Assessment } from "./kit/expression/assessment.ts";
 import { Columns, GUARD } from "./kit/expression/columns.ts";
-import { Table } from "./kit/expression/table.ts";
-import { allows, bestResult, errorOf, lastAllowed, nearMiss } from "./kit/numbers/accuracy.ts";
+import { InputTable } from "./kit/expression/table.ts";
+import { allows, bestResult, lastAllowed, measureError, nearMiss } from "./kit/numbers/accuracy.ts";
 
 const SAMPLE = 48;
 
@@ -39,7 +39,7 @@ function mutate(judge, tuples, change) {
 function justInside(expectation, type, direction) {
   if (!("limit" in expectation)) return undefined;
   const value = lastAllowed(expectation, type, direction);
-  assert.ok(errorOf(expectation, type, value) <= expectation.limit);
+  assert.ok(measureError(expectation, type, value) <= expectation.limit);
   return value;
 }
 
@@ -60,13 +60,13 @@ for (const [suite, expressions] of Map.groupBy(EXPRESSIONS, ({ suite }) => suite
       const step = Math.ceil(tuples.length / SAMPLE) | 1;
       const sample = tuples.filter((_, n) => n % step === 0);
       const inside = mutate(judge, sample, justInside).map(({ results }) => results);
-      assert.deepEqual(wrongIn(judge, new Table(judge, sample), inside).examples, [], name);
+      assert.deepEqual(wrongIn(judge, new InputTable(judge, sample), inside).examples, [], name);
 
       const past = mutate(judge, sample, justPast)
         .filter((each) => each.results !== each.best && !isFlushed(judge, each));
       assert.equal(past.length === 0, UNSPECIFIED.test(name), name);
       if (past.length === 0) continue;
-      const table = new Table(judge, past.map(({ tuple }) => tuple));
+      const table = new InputTable(judge, past.map(({ tuple }) => tuple));
       const { count } = wrongIn(judge, table, past.map(({ results }) => results));
       assert.equal(count, past.length, name);
     }

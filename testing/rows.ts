@@ -3,8 +3,8 @@ import { createRandom } from "../runner/mod.ts";
 import { Judge } from "../suites/kit/expression/judge.ts";
 import type { ExpressionCase } from "../suites/kit/expression/mod.ts";
 import { listTuples } from "../suites/kit/expression/tuples.ts";
-import { overloadsOf } from "../suites/kit/expression/variants.ts";
-import { traitsOf } from "../suites/kit/numbers/traits.ts";
+import { listOverloads } from "../suites/kit/expression/variants.ts";
+import { readTraits } from "../suites/kit/numbers/traits.ts";
 import { suites } from "../suites/mod.ts";
 
 export const EXPRESSIONS = Object.values(suites).flatMap(({ name, cases }) =>
@@ -17,11 +17,11 @@ const EVERYTHING = { embedded: false, version: 3, has: () => true, info: () => 0
 
 /** Each row of an expression at each of its types, with the judge of its results and its inputs. */
 export function* overloadsIn(expression) {
-  for (const overload of overloadsOf(expression, { device: EVERYTHING, wide: false, seed: 1 })) {
+  for (const overload of listOverloads(expression, { device: EVERYTHING, wide: false, seed: 1 })) {
     const random = createRandom(1, expression.name);
     yield {
       name: `${expression.suite}/${overload.variants[0].id}`,
-      judge: new Judge(overload, traitsOf(EVERYTHING)),
+      judge: new Judge(overload, readTraits(EVERYTHING)),
       tuples: listTuples(overload, random, false),
     };
   }

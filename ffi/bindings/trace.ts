@@ -26,7 +26,7 @@ export function traceRemark(text: string): void {
   if (file) write(`# ${text}`);
 }
 
-function bytesOf(value: unknown): Uint8Array | undefined {
+function asBytes(value: unknown): Uint8Array | undefined {
   if (ArrayBuffer.isView(value)) {
     return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
   }
@@ -48,7 +48,7 @@ function describeBytes(name: string, bytes: Uint8Array): string {
 }
 
 function describe(name: string, value: unknown): string {
-  const bytes = bytesOf(value);
+  const bytes = asBytes(value);
   if (bytes) return describeBytes(name, bytes);
   if (value === null) return "NULL";
   if (typeof value === "object") {
@@ -65,19 +65,19 @@ function writeSources(count: number, strings: Uint8Array): void {
   }
 }
 
-function traceOf(name: string, call: Call): Call {
+function withTracing(name: string, call: Call): Call {
   const names = PARAMETER_NAMES[name].split(" ");
   return (...args) => {
     const before = args.map((value, index) => describe(names[index], value));
     write(`${name}(${names.map((each, index) => `${each}=${before[index]}`).join(", ")})`);
     // Without lengths, the sources end in a NUL.
     if (name === "clCreateProgramWithSource" && args[3] === null) {
-      writeSources(Number(args[1]), bytesOf(args[2])!);
+      writeSources(Number(args[1]), asBytes(args[2])!);
     }
     const result = call(...args);
     const written = args.flatMap((value, index) => {
       if (names[index] === "errcode_ret") {
-        return value ? statusName(new Int32Array(bytesOf(value)!.slice(0, 4).buffer)[0]) : [];
+        return value ? statusName(new Int32Array(asBytes(value)!.slice(0, 4).buffer)[0]) : [];
       }
       const after = describe(names[index], value);
       return after === before[index] ? [] : `${names[index]}=${after}`;
@@ -101,6 +101,6 @@ export function traced<Symbols extends object>(symbols: Symbols): Symbols {
   if (!file) return symbols;
   const entries = Object.entries(symbols).map((
     [name, call],
-  ) => [name, call && traceOf(name, call)]);
+  ) => [name, call && withTracing(name, call)]);
   return Object.fromEntries(entries);
 }

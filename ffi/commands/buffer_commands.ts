@@ -2,7 +2,7 @@
 import { warnOfUnknownOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import type { Context } from "../objects/context.ts";
-import { within } from "../objects/context_resource.ts";
+import { assertSameContext } from "../objects/context_resource.ts";
 import { Buffer, Memory } from "../objects/memory.ts";
 import { addresses } from "../objects/resource.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
@@ -34,14 +34,18 @@ interface Range {
 }
 
 /** Checks a range, which by default reaches to the end. */
-export function rangeOf(
+export function checkedRange(
   context: Context,
   memory: Linear,
   offset: number = 0,
   size?: number,
 ): Range {
   const isShared = memory instanceof SharedMemory;
-  const { handle, size: limit } = within<Linear>(context, memory, isShared ? SharedMemory : Buffer);
+  const { handle, size: limit } = assertSameContext<Linear>(
+    context,
+    memory,
+    isShared ? SharedMemory : Buffer,
+  );
   const length = size ?? limit - whole("offset", offset, 0, limit - 1);
   checkRange(offset, length, limit);
   return {
@@ -63,7 +67,12 @@ export function transfer(
   const call = `clEnqueue${direction}Buffer` as const;
   warnOfUnknownOptions(call, options, ["offset", ...COMMAND_OPTIONS]);
   const host = hostBytes(data);
-  const { handle, offset, size, isShared } = rangeOf(context, memory, options?.offset, host.length);
+  const { handle, offset, size, isShared } = checkedRange(
+    context,
+    memory,
+    options?.offset,
+    host.length,
+  );
   if (!isShared) {
     return { ...command(call, handle, Number(blocks), offset, size, host), host, blocks };
   }
@@ -79,7 +88,7 @@ export function fill(
   options?: BufferRange,
 ): Command {
   warnOfUnknownOptions("fill", options, ["offset", "size", ...COMMAND_OPTIONS]);
-  const { handle, offset, size, isShared } = rangeOf(
+  const { handle, offset, size, isShared } = checkedRange(
     context,
     memory,
     options?.offset,
@@ -99,8 +108,8 @@ export function copy(
   options?: CopyOptions,
 ): Command {
   warnOfUnknownOptions("copy", options, ["offset", "size", "targetOffset", ...COMMAND_OPTIONS]);
-  const from = rangeOf(context, source, options?.offset, options?.size);
-  const to = rangeOf(context, target, options?.targetOffset, Number(from.size));
+  const from = checkedRange(context, source, options?.offset, options?.size);
+  const to = checkedRange(context, target, options?.targetOffset, Number(from.size));
   if (from.isShared !== to.isShared) {
     throw new TypeError("a copy is between two buffers, or between two pieces of shared memory");
   }
@@ -116,7 +125,12 @@ export function map(
   options: MapOptions,
 ): MapCommand {
   warnOfUnknownOptions("map", options, ["offset", "size", "access", "after"]);
-  const { handle, offset, size, isShared } = rangeOf(context, memory, options.offset, options.size);
+  const { handle, offset, size, isShared } = checkedRange(
+    context,
+    memory,
+    options.offset,
+    options.size,
+  );
   const flags = mapFlags(options.access);
   const mapped = { memory, size: Number(size), rowPitch: 0, slicePitch: 0 };
   if (!isShared) {
@@ -138,7 +152,9 @@ export function migrate(
   options?: MigrateOptions,
 ): Command {
   warnOfUnknownOptions("migrate", options, ["toHost", "discard", ...COMMAND_OPTIONS]);
-  const list = addresses(...objects.map((object) => within(context, object, Memory).handle));
+  const list = addresses(
+    ...objects.map((object) => assertSameContext(context, object, Memory).handle),
+  );
   const flags = (options?.toHost ? CL.MIGRATE_MEM_OBJECT_HOST : 0) |
     (options?.discard ? CL.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED : 0);
   return command("clEnqueueMigrateMemObjects", objects.length, list, BigInt(flags));
@@ -177,7 +193,7 @@ export function transferRect(
 ): Command {
   const call = `clEnqueue${direction}BufferRect` as const;
   warnOfUnknownOptions(call, options, ["region", "buffer", "host", ...COMMAND_OPTIONS]);
-  const { handle, size } = within(context, buffer, Buffer);
+  const { handle, size } = assertSameContext(context, buffer, Buffer);
   const host = hostBytes(data);
   const region = triple("region", options.region, 1);
   const there = placed(region, options.buffer, size);
@@ -200,8 +216,8 @@ export function copyRect(
 ): Command {
   warnOfUnknownOptions("copyRect", options, ["region", "source", "target", ...COMMAND_OPTIONS]);
   const region = triple("region", options.region, 1);
-  const from = placed(region, options.source, within(context, source, Buffer).size);
-  const to = placed(region, options.target, within(context, target, Buffer).size);
+  const from = placed(region, options.source, assertSameContext(context, source, Buffer).size);
+  const to = placed(region, options.target, assertSameContext(context, target, Buffer).size);
   const shape = [from.origin, to.origin, sizes(region), ...from.pitches, ...to.pitches] as const;
   return command("clEnqueueCopyBufferRect", source.handle, target.handle, ...shape);
 }

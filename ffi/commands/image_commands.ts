@@ -1,12 +1,12 @@
 /** The commands on images. Each checks its options and its bounds. */
 import { warnOfUnknownOptions } from "../../base/options.ts";
 import type { Context } from "../objects/context.ts";
-import { within } from "../objects/context_resource.ts";
+import { assertSameContext } from "../objects/context_resource.ts";
 import { Image, type ImageRegion } from "../objects/image.ts";
 import { Buffer } from "../objects/memory.ts";
 import { describeValue, hostBytes, whole } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
-import { rangeOf } from "./buffer_commands.ts";
+import { checkedRange } from "./buffer_commands.ts";
 import { type Command, command, type MapCommand, mapCommand } from "./command.ts";
 import {
   COMMAND_OPTIONS,
@@ -27,8 +27,8 @@ interface Pixels {
   extent: number[];
 }
 
-function pixelsOf(context: Context, image: Image, part: ImageRegion = {}): Pixels {
-  const { handle, extent: own } = within(context, image, Image);
+function checkedPixels(context: Context, image: Image, part: ImageRegion = {}): Pixels {
+  const { handle, extent: own } = assertSameContext(context, image, Image);
   const limits = [0, 1, 2].map((axis) => own[axis] ?? 1);
   const origin = limits.map((limit, i) => whole("origin", part.origin?.[i] ?? 0, 0, limit - 1));
   const extent = limits.map((limit, i) =>
@@ -38,7 +38,7 @@ function pixelsOf(context: Context, image: Image, part: ImageRegion = {}): Pixel
 }
 
 /** The bytes from the first of some pixels to the end of the last. A pitch of 0 means no padding. */
-function spanOf(
+function spannedBytes(
   image: Image,
   extent: number[],
   rowPitch: number = 0,
@@ -63,8 +63,8 @@ export function transfer(
   const call = `clEnqueue${direction}Image` as const;
   warnOfUnknownOptions(call, options, [...OPTIONS, "rowPitch", "slicePitch"]);
   const { rowPitch = 0, slicePitch = 0 } = options;
-  const { handle, origin, region, extent } = pixelsOf(context, image, options);
-  const host = hostBytes(data, spanOf(image, extent, rowPitch, slicePitch));
+  const { handle, origin, region, extent } = checkedPixels(context, image, options);
+  const host = hostBytes(data, spannedBytes(image, extent, rowPitch, slicePitch));
   const pitches = [BigInt(rowPitch), BigInt(slicePitch)] as const;
   return {
     ...command(call, handle, Number(blocks), origin, region, ...pitches, host),
@@ -80,7 +80,7 @@ export function fill(
   options?: ImageRegion,
 ): Command {
   warnOfUnknownOptions("fillImage", options, OPTIONS);
-  const { handle, origin, region } = pixelsOf(context, image, options);
+  const { handle, origin, region } = checkedPixels(context, image, options);
   if (color?.byteLength !== 16) {
     throw new TypeError(
       `a colour is a typed array of four 32-bit values, not ${describeValue(color)}`,
@@ -96,8 +96,8 @@ export function copy(
   options?: ImageCopyOptions,
 ): Command {
   warnOfUnknownOptions("copyImage", options, [...OPTIONS, "targetOrigin"]);
-  const from = pixelsOf(context, source, options);
-  const to = pixelsOf(context, target, { origin: options?.targetOrigin, region: from.extent });
+  const from = checkedPixels(context, source, options);
+  const to = checkedPixels(context, target, { origin: options?.targetOrigin, region: from.extent });
   return command("clEnqueueCopyImage", from.handle, to.handle, from.origin, to.origin, from.region);
 }
 
@@ -109,9 +109,14 @@ function packed(
   options?: ImageBufferOptions,
 ): Pixels & { offset: bigint } {
   warnOfUnknownOptions("a copy between an image and a buffer", options, [...OPTIONS, "offset"]);
-  const pixels = pixelsOf(context, image, options);
-  const size = spanOf(image, pixels.extent);
-  const { offset } = rangeOf(context, within(context, buffer, Buffer), options?.offset, size);
+  const pixels = checkedPixels(context, image, options);
+  const size = spannedBytes(image, pixels.extent);
+  const { offset } = checkedRange(
+    context,
+    assertSameContext(context, buffer, Buffer),
+    options?.offset,
+    size,
+  );
   return { ...pixels, offset };
 }
 
@@ -137,7 +142,7 @@ export function copyFromBuffer(
 
 export function map(context: Context, image: Image, options: ImageMapOptions): MapCommand {
   warnOfUnknownOptions("mapImage", options, ["origin", "region", "access", "after"]);
-  const { handle, origin, region, extent } = pixelsOf(context, image, options);
+  const { handle, origin, region, extent } = checkedPixels(context, image, options);
   const row = sizes([0]);
   const slice = sizes([0]);
   const own = [handle, 1, mapFlags(options.access), origin, region, row, slice];
@@ -146,7 +151,7 @@ export function map(context: Context, image: Image, options: ImageMapOptions): M
     const slicePitch = Number(slice[0]);
     return {
       memory: image,
-      size: spanOf(image, extent, rowPitch, slicePitch),
+      size: spannedBytes(image, extent, rowPitch, slicePitch),
       rowPitch,
       slicePitch,
     };

@@ -1,4 +1,7 @@
-/** Host memory under unfinished transfers: a pointer keeps nothing alive, so it is held here. */
+/**
+ * Keeps host arrays alive while transfers use them, since a raw pointer does not prevent garbage
+ * collection.
+ */
 import { markAsUntransferable } from "node:worker_threads";
 import type { Event } from "../objects/event.ts";
 import type { Resource } from "../objects/resource.ts";
@@ -6,16 +9,19 @@ import type { Queue } from "./queue.ts";
 
 interface Held {
   memory: Set<ArrayBufferLike>;
-  /** Older memory, which can go once the event has completed. */
+  /** Arrays of earlier transfers, which can be released once the event has completed. */
   leaving?: { memory: Set<ArrayBufferLike>; after: Event };
 }
 
-/** A queue that is never drained begins to let arrays go when it holds this many. */
+/** Once a queue holds this many arrays, it starts to release the oldest without being drained. */
 const MANY = 8;
 
 const pending = new Map<Queue, Held>();
 
-/** The driver's memory, by what it belongs to. It stays detachable, so that a release can take it away. */
+/**
+ * Mapped or shared memory, with its owner. It stays detachable, so that a release can invalidate
+ * its views.
+ */
 const mappedMemory: WeakMap<ArrayBufferLike, Resource> = new WeakMap();
 
 /** The mapping or the shared memory whose bytes these are, if they are the driver's. */
@@ -32,7 +38,7 @@ function mayBeWebAssembly(memory: ArrayBuffer): boolean {
     Deno.UnsafePointer.value(Deno.UnsafePointer.of(memory)) % 4096n === 0n;
 }
 
-/** Keeps memory from being moved, for as long as something refers to it. */
+/** Prevents an ArrayBuffer from being detached or transferred. */
 export function pin(memory: ArrayBuffer): void {
   if (memory.resizable) throw new TypeError("a resizable array could shrink during the transfer");
   if (!mappedMemory.has(memory) && !mayBeWebAssembly(memory)) markAsUntransferable(memory);
@@ -57,7 +63,7 @@ export function isHolding(queue: Queue): boolean {
   return pending.has(queue);
 }
 
-/** Lets go of all that a queue holds, once it is known to be idle. */
+/** Drops the references to a queue's host arrays, once the queue is known to be idle. */
 export function releaseArrays(queue: Queue): void {
   pending.get(queue)?.leaving?.after.release();
   pending.delete(queue);
@@ -70,19 +76,19 @@ function awaitTransfersOn(memory: ArrayBufferLike): void {
   }
 }
 
-/** The driver's memory as an array, until {@linkcode takeAway}. */
-export function viewOf(owner: Resource, size: number): Uint8Array<ArrayBuffer> {
+/** The driver's memory as an array, until {@linkcode detachView}. */
+export function exposeMemory(owner: Resource, size: number): Uint8Array<ArrayBuffer> {
   const memory = Deno.UnsafePointerView.getArrayBuffer(owner.handle, size);
   mappedMemory.set(memory, owner);
   return new Uint8Array(memory);
 }
 
 /**
- * Empties a view of the driver's memory, and says whether that can now be given back. After a failed
- * wait, or if the caller has moved it to another ArrayBuffer, something may still touch it. Then `leak`
- * is called, as the lesser harm.
+ * Detaches a view of the driver's memory, and returns whether that memory can now be freed. After a
+ * failed wait, or if the caller has transferred it to another ArrayBuffer, it may still be in use.
+ * Then `leak` is called, since a leak is better than a use after free.
  */
-export function takeAway({ buffer }: Uint8Array<ArrayBuffer>, leak: () => void): boolean {
+export function detachView({ buffer }: Uint8Array<ArrayBuffer>, leak: () => void): boolean {
   let idle = false;
   try {
     awaitTransfersOn(buffer);

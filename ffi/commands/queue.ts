@@ -4,7 +4,7 @@ import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import type { Device } from "../devices/device.ts";
 import type { Context } from "../objects/context.ts";
-import { ContextResource, within } from "../objects/context_resource.ts";
+import { assertSameContext, ContextResource } from "../objects/context_resource.ts";
 import { Event, UserEvent } from "../objects/event.ts";
 import type { Image, ImageRegion } from "../objects/image.ts";
 import { Mapping } from "../objects/mapping.ts";
@@ -116,7 +116,7 @@ export class Queue extends ContextResource {
       warnOfUnknownOptions("run", options, LAUNCH_OPTIONS);
     }
     const ours = kernel instanceof Kernel && kernel.context.root === this.context.root;
-    const bound = (ours ? kernel : within(this.context, kernel, Kernel)).bind(args);
+    const bound = (ours ? kernel : assertSameContext(this.context, kernel, Kernel)).bind(args);
     const { global, local, offset, after, event }: LaunchOptions = options;
     const dimensions = storeSizes("global", globalSize.words, global, 1);
     if (local !== undefined && storeSizes("local", localSize.words, local, 1) !== dimensions) {
@@ -127,7 +127,7 @@ export class Queue extends ContextResource {
     ) {
       throw new RangeError("global and offset must have the same number of dimensions");
     }
-    // Spelt out, here and above: a launch cannot afford closures, or helpers that serve many classes.
+    // Written inline, here and above: closures and polymorphic helpers would slow every launch.
     const launch = this.#launch;
     const status = launch(
       this.native.handle ?? this.handle,
@@ -383,7 +383,10 @@ export class Queue extends ContextResource {
     if (options?.confirm !== false && isHolding(this)) this.drain();
   }
 
-  /** Waits until an event confirms that all commands, raw ones too, have completed, then lets host arrays go. */
+  /**
+   * Waits until an event confirms that all commands have completed, raw ones too. Then drops the
+   * references to their host arrays.
+   */
   drain(): void {
     if (this.mayBeBusy || this.released) {
       using end = this.marker();
@@ -418,7 +421,8 @@ export class Queue extends ContextResource {
   }
 
   /**
-   * Lets host arrays go, once an event has confirmed that every command has completed.
+   * Drops the references to host arrays, once an event has confirmed that every command has
+   * completed.
    * @ignore
    */
   markIdle(): void {
@@ -459,7 +463,7 @@ export class Queue extends ContextResource {
     if (!events?.length) return null;
     const list = new Uint8Array(8 * events.length);
     for (const [index, event] of events.entries()) {
-      list.set(within(this.context, event, Event).address, 8 * index);
+      list.set(assertSameContext(this.context, event, Event).address, 8 * index);
       if (event instanceof UserEvent) this.#await(event);
       if (!event.queue || event.queue === this) continue;
       event.queue.flushPending();
@@ -469,7 +473,7 @@ export class Queue extends ContextResource {
   }
 
   #await(event: UserEvent): void {
-    // A queue that is never drained must not gather them without end.
+    // Without this, a queue that is never drained would accumulate host arrays without limit.
     for (const old of this.#awaited) if (old.released) this.#awaited.delete(old);
     this.#awaited.add(event);
   }

@@ -114,7 +114,10 @@ export class Device {
     return bits & CL.DEVICE_SVM_COARSE_GRAIN_BUFFER ? "coarse" : "none";
   }
 
-  /** Splits it: into as many parts of so many compute units as there can be, or into those listed. */
+  /**
+   * Partitions it into sub-devices: equally, with a given number of compute units each, or by a
+   * list of counts.
+   */
   partition(units: number | readonly number[]): SubDevice[] {
     const counts = [units].flat().map((count) => whole("a count of compute units", count, 1));
     const properties = sizes(
@@ -129,7 +132,7 @@ export class Device {
     ).map((handle, index) => new SubDevice(handle, this.platform, `${this.id}.${index}`));
   }
 
-  /** What tells it from other devices, as plain data. */
+  /** Its name, driver, UUID and so on, as plain data. */
   identity(): DeviceIdentity {
     return {
       id: this.id,
@@ -167,7 +170,7 @@ export class Device {
 export class SubDevice extends Device implements Disposable {
   #released = false;
 
-  /** Gives it back to the driver. A second call does nothing. */
+  /** Releases it. A second call does nothing. */
   release(): void {
     if (!this.#released) checkStatus("clReleaseDevice", opencl().clReleaseDevice(this.handle));
     this.#released = true;

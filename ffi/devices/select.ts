@@ -46,7 +46,7 @@ function choices(devices: readonly DeviceIdentity[]): string {
 const byPlatform = ({ platform, id }: DeviceIdentity): string => `${platform}:${id.split(":")[1]}`;
 
 /** The spec that names a device among some. Where it can, it names the driver rather than its position. */
-export function specOf(device: DeviceIdentity, among: readonly DeviceIdentity[]): string {
+export function specNaming(device: DeviceIdentity, among: readonly DeviceIdentity[]): string {
   const spec = byPlatform(device);
   return among.filter((each) => byPlatform(each) === spec).length === 1 ? spec : device.id;
 }

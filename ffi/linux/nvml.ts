@@ -65,14 +65,14 @@ const THROTTLES = {
 };
 
 /** NVML 13 deprecates the older call, and drivers before it lack the newer one. */
-function temperatureOf(nvml: Nvml, handle: Deno.PointerValue): number | undefined {
+function readTemperature(nvml: Nvml, handle: Deno.PointerValue): number | undefined {
   const words = Int32Array.of(TEMPERATURE_V1, TEMPERATURE_OF_DIE, 0);
   const isRead = nvml.nvmlDeviceGetTemperatureV?.(handle, words) === 0 ||
     nvml.nvmlDeviceGetTemperature?.(handle, TEMPERATURE_OF_DIE, words.subarray(2)) === 0;
   return isRead ? words[2] : undefined;
 }
 
-function healthOf(nvml: Nvml, handle: Deno.PointerValue): Health {
+function readSensors(nvml: Nvml, handle: Deno.PointerValue): Health {
   function read(get: (out: BufferSource) => number | undefined): number | undefined {
     const out = new BigUint64Array(1);
     return get(out) === 0 ? Number(out[0]) : undefined;
@@ -87,7 +87,7 @@ function healthOf(nvml: Nvml, handle: Deno.PointerValue): Health {
   );
   const milliwatts = read((out) => nvml.nvmlDeviceGetPowerUsage(handle, out));
   return {
-    temperature: temperatureOf(nvml, handle),
+    temperature: readTemperature(nvml, handle),
     power: milliwatts && Math.round(milliwatts / 1000),
     clock: read((out) => nvml.nvmlDeviceGetClockInfo(handle, CLOCK.processors, out)),
     memoryClock: read((out) => nvml.nvmlDeviceGetClockInfo(handle, CLOCK.memory, out)),
@@ -133,7 +133,7 @@ export function nvmlDevice(
     (nvml.nvmlDeviceGetDriverModel(handle, word, null) === 0 && word[0] === DRIVER_MODEL_WDDM) ||
     nvml.nvmlDeviceGetNumaNodeId?.(handle, word) === 0;
   return {
-    health: () => healthOf(nvml, handle),
+    health: () => readSensors(nvml, handle),
     isExclusive: () =>
       nvml.nvmlDeviceGetComputeMode(handle, word) === 0 && word[0] !== COMPUTE_MODE_DEFAULT,
     freeMemory(): number | undefined {

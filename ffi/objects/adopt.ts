@@ -65,10 +65,10 @@ export function requireKind(handle: Handle, kind: abstract new (...args: never[]
 }
 
 /** The host array that a buffer, or the buffer that it is a part of, was made in place over. */
-function storageOf(handle: Deno.PointerValue): Uint8Array | undefined {
+function findHostStorage(handle: Deno.PointerValue): Uint8Array | undefined {
   if (!handle) return undefined;
   const [typed] = objectsWith(handle) as Buffer[];
-  return typed ? typed.storage : storageOf(ask("memory", handle, "associatedMemobject"));
+  return typed ? typed.storage : findHostStorage(ask("memory", handle, "associatedMemobject"));
 }
 
 /** Takes a reference to an object, if it is of the context. */
@@ -90,7 +90,7 @@ function buffer(handle: Handle, context: Context): Buffer {
     throw new TypeError("the handle is no buffer");
   }
   return new Buffer(retained("memory", handle, context), context, ask("memory", handle, "size"), {
-    storage: storageOf(handle),
+    storage: findHostStorage(handle),
   });
 }
 

@@ -59,7 +59,10 @@ export interface QueueOptions {
   properties?: Properties;
 }
 
-/** One device or several, opened. Everything else is made from it and released with it at the latest. */
+/**
+ * An OpenCL context of one or more devices. All other objects are made from it, and releasing it
+ * releases them.
+ */
 export class Context extends Resource {
   /** The first of its devices. */
   readonly device: Device;
@@ -80,7 +83,10 @@ export class Context extends Resource {
     if (!parent) openContexts.add(this);
   }
 
-  /** The same native context under another owner: releasing it releases only what it has made. */
+  /**
+   * A scope of this context. It shares the native context, but releasing it releases only the
+   * objects made through it.
+   */
   scope(): Context {
     return new Context(this.handle, this.devices, this);
   }
@@ -126,7 +132,7 @@ export class Context extends Resource {
   }
 
   /**
-   * A buffer of so many bytes, or with the contents of an array.
+   * Creates a buffer of a given size, or with the contents of an array.
    *
    * @param content A size in bytes, or the array to copy.
    * @param options Its access flags, and where it lives.
@@ -136,7 +142,7 @@ export class Context extends Resource {
     return createBuffer(this, content, options);
   }
 
-  /** So many bytes of shared virtual memory. See `device.sharedMemory` for what is offered. */
+  /** Allocates shared virtual memory. `device.sharedMemory` says which kinds the device has. */
   createSharedMemory(size: number, options: SharedMemoryOptions = {}): SharedMemory {
     return createSharedMemory(this, size, options);
   }

@@ -20,10 +20,10 @@ export abstract class ContextResource extends Resource {
 }
 
 /**
- * Returns `value` if it is a `type` of `context`. A driver that is given another driver's handle
- * reads it as its own, and crashes.
+ * Returns `value` after checking that it is a `type` from `context`. A driver crashes on another
+ * driver's handle.
  */
-export function within<T extends ContextResource>(
+export function assertSameContext<T extends ContextResource>(
   context: Context,
   value: T,
   type: abstract new (...args: never[]) => T,

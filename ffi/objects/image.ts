@@ -8,7 +8,7 @@ import { hostBytes, oneOf, whole } from "../values/bounds.ts";
 import { type Properties, propertyList } from "../values/properties.ts";
 import { struct } from "../values/struct.ts";
 import type { Context } from "./context.ts";
-import { within } from "./context_resource.ts";
+import { assertSameContext } from "./context_resource.ts";
 import {
   IMAGE_TYPES,
   type ImageFormat,
@@ -126,7 +126,7 @@ export function createImage(context: Context, options: ImageOptions): Image {
   if ((type === "1Dbuffer") !== (buffer !== undefined)) {
     throw new TypeError("a 1Dbuffer image needs a buffer, and no other type takes one");
   }
-  if (buffer && within(context, buffer, Buffer).size < needed) {
+  if (buffer && assertSameContext(context, buffer, Buffer).size < needed) {
     throw new RangeError(`the buffer has ${buffer.size} bytes, but the image needs ${needed}`);
   }
   const data = options.data ? hostBytes(options.data, needed) : null;

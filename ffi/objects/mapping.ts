@@ -1,5 +1,5 @@
 import { command } from "../commands/command.ts";
-import { takeAway, viewOf } from "../commands/pending_transfers.ts";
+import { detachView, exposeMemory } from "../commands/pending_transfers.ts";
 import type { Queue } from "../commands/queue.ts";
 import type { Memory } from "./memory.ts";
 import { Resource } from "./resource.ts";
@@ -31,7 +31,7 @@ export class Mapping extends Resource {
   /** @ignore */
   constructor({ memory, pointer, size, rowPitch, slicePitch }: Mapped, queue: Queue) {
     super(pointer, null, [queue, memory]);
-    this.bytes = viewOf(this, size);
+    this.bytes = exposeMemory(this, size);
     this.rowPitch = rowPitch;
     this.slicePitch = slicePitch;
     this.#queue = queue;
@@ -41,7 +41,7 @@ export class Mapping extends Resource {
   /** @ignore */
   protected override close(): void {
     const memory = this.#memory;
-    if (!takeAway(this.bytes, () => memory.leak())) return;
+    if (!detachView(this.bytes, () => memory.leak())) return;
     this.#queue.submit(
       memory instanceof SharedMemory
         ? command("clEnqueueSVMUnmap", this.handle)

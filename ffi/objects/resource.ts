@@ -20,8 +20,8 @@ export function addresses(...pointers: Deno.PointerValue[]): Uint8Array<ArrayBuf
 }
 
 /**
- * Something that the driver holds until it is released, by `using` or by hand. What cannot live
- * without it is released first, so releasing a context releases all that was made from it.
+ * An OpenCL object, to be released by `using` or by hand. Its dependents are released first, so
+ * releasing a context releases all that was made from it.
  */
 export abstract class Resource implements Disposable {
   /**
@@ -76,7 +76,7 @@ export abstract class Resource implements Disposable {
    */
   protected close(): void {}
 
-  /** Gives it back to the driver. A second call does nothing. */
+  /** Releases it. A second call does nothing. */
   release(): void {
     if (this.released) return;
     const errors: unknown[] = [];

@@ -2,7 +2,7 @@ import { warnOfUnknownOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { OpenCLError } from "../bindings/errors.ts";
 import { requireSymbol } from "../commands/command.ts";
-import { takeAway, viewOf } from "../commands/pending_transfers.ts";
+import { detachView, exposeMemory } from "../commands/pending_transfers.ts";
 import { whole } from "../values/bounds.ts";
 import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
@@ -52,7 +52,7 @@ export class SharedMemory extends ContextResource {
   /** Its bytes, if it is fine-grained. They are emptied on release. */
   get bytes(): Uint8Array<ArrayBuffer> {
     if (!this.fine) throw new TypeError("coarse-grained memory must be mapped to be seen");
-    return this.#bytes ??= viewOf(this, this.size);
+    return this.#bytes ??= exposeMemory(this, this.size);
   }
 
   /** The rest of it from a byte on, such as for a kernel's argument. */
@@ -76,7 +76,7 @@ export class SharedMemory extends ContextResource {
 
   /** @ignore */
   protected override close(): void {
-    if (this.#bytes) takeAway(this.#bytes, () => this.leak());
+    if (this.#bytes) detachView(this.#bytes, () => this.leak());
     if (!this.#frees) return;
     // Unlike a buffer, it is freed at once, even under a running kernel.
     this.context.root.drainForRelease();

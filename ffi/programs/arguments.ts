@@ -3,7 +3,7 @@ import { CL } from "../bindings/constants.ts";
 import { OpenCLError } from "../bindings/errors.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireSymbol } from "../commands/command.ts";
-import { type ContextResource, within } from "../objects/context_resource.ts";
+import { assertSameContext, type ContextResource } from "../objects/context_resource.ts";
 import { Image } from "../objects/image.ts";
 import { IMAGE_TYPES } from "../objects/image_format.ts";
 import { type Access, Buffer } from "../objects/memory.ts";
@@ -65,13 +65,13 @@ function fitsImage(image: Image, type: string, access: Access): boolean {
 }
 
 /** The live sampler that a value is, or whose handle it holds as bytes. */
-function samplerOf(value: Argument, owner: Resource): Sampler | undefined {
+function findSampler(value: Argument, owner: Resource): Sampler | undefined {
   if (value instanceof Sampler) return value;
   if (!ArrayBuffer.isView(value)) return undefined;
   if (owner instanceof Sampler) {
     return owner.address.join() === hostBytes(value).join() ? owner : undefined;
   }
-  return owner.dependents.map((made) => samplerOf(value, made)).find(Boolean);
+  return owner.dependents.map((made) => findSampler(value, made)).find(Boolean);
 }
 
 /** The binder for one parameter of `kernel`. */
@@ -97,7 +97,7 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
     const status = requireSymbol(call)(
       handle,
       index,
-      within(kernel.context, memory, SharedMemory).handle,
+      assertSameContext(kernel.context, memory, SharedMemory).handle,
     );
     if (status !== CL.SUCCESS) throw new OpenCLError(call, status, ` for ${label}`);
   }
@@ -124,7 +124,7 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
         );
       }
       return (handle, value) =>
-        passObject(handle, samplerOf(value, root) ?? refuse("a Sampler", value));
+        passObject(handle, findSampler(value, root) ?? refuse("a Sampler", value));
     }
     const imageAccess = type.endsWith("*") ? undefined : IMAGE_ACCESS[access];
     if (imageAccess) {
@@ -188,7 +188,7 @@ function parameterFor(value: Argument): Pick<Parameter, "type" | "space" | "acce
 }
 
 /** The binder for a parameter of which the driver says nothing. It goes by the kind of each value. */
-export function blindBinder(kernel: Kernel, index: number): Binder {
+export function untypedBinder(kernel: Kernel, index: number): Binder {
   const name = `argument${index}`;
   return {
     name,

@@ -6,12 +6,12 @@ import { opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
 import { keepingSignalHandlers } from "../linux/signals.ts";
 import type { Context } from "../objects/context.ts";
-import { within } from "../objects/context_resource.ts";
+import { assertSameContext } from "../objects/context_resource.ts";
 import { addresses } from "../objects/resource.ts";
 import { hostBytes } from "../values/bounds.ts";
 import { cString, sizes } from "../values/host.ts";
 import { Program } from "./program.ts";
-import { typedefsOf } from "./typedefs.ts";
+import { parseTypedefs } from "./typedefs.ts";
 
 /** How source is compiled. */
 export interface BuildOptions {
@@ -60,10 +60,10 @@ export function fromSource(context: Context, source: string): Program {
       "clCreateProgramWithSource",
       (status) => opencl().clCreateProgramWithSource(context.handle, 1, list, null, status),
     ));
-  return new Program(handle, context, typedefsOf(source));
+  return new Program(handle, context, parseTypedefs(source));
 }
 
-function optionsOf(flags: string = ""): Uint8Array<ArrayBuffer> {
+function buildOptions(flags: string = ""): Uint8Array<ArrayBuffer> {
   // PoCL reads past the end of the flags for the missing operand.
   const dangling = flags.match(/(?:^|\s)(-[DI])\s*$/)?.[1];
   if (dangling) throw new BuildError(CL.INVALID_BUILD_OPTIONS, `${dangling} needs an operand`);
@@ -71,7 +71,7 @@ function optionsOf(flags: string = ""): Uint8Array<ArrayBuffer> {
   return cString(`-cl-kernel-arg-info ${flags}`.trim());
 }
 
-const devicesOf = ({ devices }: Context): [number, BufferSource] => [
+const deviceList = ({ devices }: Context): [number, BufferSource] => [
   devices.length,
   addresses(...devices.map(({ usable }) => usable)),
 ];
@@ -84,10 +84,10 @@ function checked(program: Program, call: string, status: number): Program {
 }
 
 function built(flags: string | undefined, create: () => Program): Program {
-  const options = optionsOf(flags);
+  const options = buildOptions(flags);
   const program = create();
   const status = keepingSignalHandlers(() =>
-    opencl().clBuildProgram(program.handle, ...devicesOf(program.context), options, null, null)
+    opencl().clBuildProgram(program.handle, ...deviceList(program.context), options, null, null)
   );
   return checked(program, "clBuildProgram", status);
 }
@@ -114,7 +114,7 @@ export function buildBinary(
       (status) =>
         opencl().clCreateProgramWithBinary(
           context.handle,
-          ...devicesOf(context),
+          ...deviceList(context),
           lengths,
           list,
           null,
@@ -136,7 +136,7 @@ export function buildSpirv(context: Context, module: ArrayBufferView, flags?: st
 export function compile(context: Context, source: string, options: CompileOptions): Program {
   warnOfUnknownOptions("compile", options, ["flags", "defines", "headers"]);
   const { headers = {} } = options;
-  const flags = optionsOf(options.flags);
+  const flags = buildOptions(options.flags);
   using scope = context.scope();
   const included = Object.values(headers).map((text) => fromSource(scope, text).handle);
   const list = included.length > 0 ? addresses(...included) : null;
@@ -147,7 +147,7 @@ export function compile(context: Context, source: string, options: CompileOption
       keepingSignalHandlers(() =>
         opencl().clCompileProgram(
           program.handle,
-          ...devicesOf(context),
+          ...deviceList(context),
           flags,
           included.length,
           list,
@@ -161,12 +161,12 @@ export function compile(context: Context, source: string, options: CompileOption
 }
 
 export function link(context: Context, parts: readonly Program[], flags: string = ""): Program {
-  const list = addresses(...parts.map((part) => within(context, part, Program).handle));
+  const list = addresses(...parts.map((part) => assertSameContext(context, part, Program).handle));
   const status = new Int32Array(1);
   const handle = keepingSignalHandlers(() =>
     opencl().clLinkProgram(
       context.handle,
-      ...devicesOf(context),
+      ...deviceList(context),
       cString(flags),
       parts.length,
       list,

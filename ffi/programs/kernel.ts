@@ -6,12 +6,12 @@ import { opencl } from "../bindings/library.ts";
 import { requireSymbol } from "../commands/command.ts";
 import type { Device } from "../devices/device.ts";
 import type { Context } from "../objects/context.ts";
-import { ContextResource, within } from "../objects/context_resource.ts";
+import { assertSameContext, ContextResource } from "../objects/context_resource.ts";
 import { addresses } from "../objects/resource.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
 import { describeValue } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
-import { type Argument, type Binder, binder, blindBinder } from "./arguments.ts";
+import { type Argument, type Binder, binder, untypedBinder } from "./arguments.ts";
 
 /** A kernel function, to be launched by {@linkcode Queue.run}. */
 export class Kernel extends ContextResource {
@@ -93,7 +93,7 @@ export class Kernel extends ContextResource {
   /** Names the shared memory that it reaches through pointers, rather than as an argument. */
   reaches(memories: readonly SharedMemory[]): void {
     const list = addresses(
-      ...memories.map((each) => within(this.context, each, SharedMemory).handle),
+      ...memories.map((each) => assertSameContext(this.context, each, SharedMemory).handle),
     );
     const call = "clSetKernelExecInfo";
     checkStatus(
@@ -149,7 +149,7 @@ export class Kernel extends ContextResource {
         });
       } catch (error) {
         if ((error as OpenCLError).code !== CL.KERNEL_ARG_INFO_NOT_AVAILABLE) throw error;
-        return blindBinder(this, index);
+        return untypedBinder(this, index);
       }
     });
   }

@@ -4,7 +4,7 @@
  * The type behind each name that the source defines by a plain `typedef`. A name that it defines
  * twice, as in the arms of an `#if`, is left out.
  */
-export function typedefsOf(source: string): Map<string, string> {
+export function parseTypedefs(source: string): Map<string, string> {
   const code = source.replace(/\/\/.*|\/\*[^]*?\*\//g, " ");
   const found = code.matchAll(/\btypedef\s+([\w\s]+?)\s+(\w+)\s*;|\}\s*(\w+)\s*;/g);
   const definitions = Map.groupBy(found, ([, , plain, struct]) => plain ?? struct);

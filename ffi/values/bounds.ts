@@ -1,4 +1,6 @@
-/** Checks that keep a caller's slip from becoming the driver's out-of-bounds access. */
+/**
+ * Argument checks that keep a caller's mistake from becoming an out-of-bounds access in the driver.
+ */
 
 /** Returns `value` if it is a whole number within the limits. */
 export function whole(

@@ -85,7 +85,10 @@ function arrayLayout(element: Layout, length: number): Layout {
 }
 
 function structLayout(members: Members): Layout & { offsets: Record<string, number> } {
-  const fields = Object.entries(members).map(([name, member]) => ({ name, ...layoutOf(member) }));
+  const fields = Object.entries(members).map(([name, member]) => ({
+    name,
+    ...memberLayout(member),
+  }));
   const offsets: Record<string, number> = {};
   let end = 0;
   for (const field of fields) {
@@ -108,10 +111,10 @@ function structLayout(members: Members): Layout & { offsets: Record<string, numb
   };
 }
 
-function layoutOf(member: Member): Layout {
+function memberLayout(member: Member): Layout {
   if (typeof member === "string") return numericLayout(member);
   if ("members" in member) return structLayout(member.members);
-  return arrayLayout(layoutOf(member[0]), member[1]);
+  return arrayLayout(memberLayout(member[0]), member[1]);
 }
 
 /**

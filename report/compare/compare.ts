@@ -10,7 +10,7 @@ import {
   type ReportDevice,
 } from "../report.ts";
 import { pairDevices, spreadOver } from "./pairing.ts";
-import { accuracyChange, figureChange, type Finding } from "./result_changes.ts";
+import { accuracyChange, figureChange, type FoundChange } from "./result_changes.ts";
 import { verdictChanges, wasJudged } from "./verdict_changes.ts";
 
 /** One difference between two reports. */
@@ -152,7 +152,7 @@ function compareDevice(
   haveSameInputs: (before: Result, after: Result) => boolean,
 ): { changes: Change[]; figures: number; verdicts: number } {
   const changes: Change[] = [];
-  const add = (id: string, finding: Finding | undefined): void => {
+  const add = (id: string, finding: FoundChange | undefined): void => {
     if (!finding) return;
     const regression = REGRESSIONS.includes(finding.kind);
     changes.push({ ...finding, regression, device: deviceLabel(device), id });

@@ -6,7 +6,7 @@ import type { Change, CompareOptions } from "./compare.ts";
 import { noiseOf } from "./noise.ts";
 
 /** A change, before it is known where it is and whether it is a regression. */
-export type Finding = Omit<Change, "regression" | "device" | "id">;
+export type FoundChange = Omit<Change, "regression" | "device" | "id">;
 
 /** As a share of the limit. */
 const LEAST_ACCURACY_CHANGE = 0.01;
@@ -15,7 +15,7 @@ const LEAST_ACCURACY_CHANGE = 0.01;
 export function accuracyChange(
   { accuracy: older }: Result,
   { accuracy: newer }: Result,
-): Finding | undefined {
+): FoundChange | undefined {
   if (!older || !newer) return undefined;
   if (shareOfLimit(newer) <= shareOfLimit(older) + LEAST_ACCURACY_CHANGE) return undefined;
   return {
@@ -32,7 +32,7 @@ export function figureChange(
   older: Metric,
   newer: Metric | undefined,
   { threshold, drift }: CompareOptions & { threshold: number },
-): Finding | undefined {
+): FoundChange | undefined {
   const show = (metric?: Metric): string =>
     metric ? formatValue(metric.value, metric.unit) : "absent";
   const finding = { metric: older.name, before: show(older), after: show(newer) };

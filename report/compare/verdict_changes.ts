@@ -9,11 +9,11 @@ import {
   type Subcases,
 } from "../../base/result.ts";
 import { passedKeys } from "../../base/subcase_keys.ts";
-import type { Finding } from "./result_changes.ts";
+import type { FoundChange } from "./result_changes.ts";
 
 /** A largest error must grow by this factor to count as worse. */
 const ERROR_GROWTH = 1.01;
-/** On other inputs, the share of wrong values must grow by this factor, and their number by so many. */
+/** On other inputs, the share of wrong values must grow by this factor, and their number by a given number of. */
 const OTHER_INPUTS = { factor: 2, count: 32 };
 /** Keys that one change lists. */
 const MOST_KEYS = 8;
@@ -79,7 +79,7 @@ function listed(keys: readonly string[]): string {
 }
 
 /** One subcase's change. */
-interface SubcaseChange extends Finding {
+interface SubcaseChange extends FoundChange {
   key: string;
 }
 
@@ -117,14 +117,14 @@ function subcaseChanges(older: Result, newer: Result, sameInputs: boolean): Subc
 }
 
 /** Fewer subcases than before, although the seed and the level are the same. */
-function lostSubcases({ subcases: older }: Result, { subcases: newer }: Result): Finding[] {
+function lostSubcases({ subcases: older }: Result, { subcases: newer }: Result): FoundChange[] {
   if (!older || !newer || countRun(newer) >= countRun(older)) return [];
   const [before, after] = [older, newer].map((each) => formatCount(countRun(each), "subcase"));
   return [{ kind: "missing", before, after, remark: "fewer subcases were run" }];
 }
 
 /** The change of a case that was judged in at most one of the runs. */
-function presenceChange(older: Result, newer: Result | undefined): Finding[] {
+function presenceChange(older: Result, newer: Result | undefined): FoundChange[] {
   const before = older.outcome;
   const after = newer?.outcome ?? "absent" as const;
   if (before === after) return [];
@@ -143,7 +143,7 @@ export function verdictChanges(
   older: Result,
   newer: Result | undefined,
   sameInputs: boolean,
-): Finding[] {
+): FoundChange[] {
   if (!wasJudged(older) || !wasJudged(newer)) return presenceChange(older, newer);
   const bothFail = isProblem(older.outcome) && isProblem(newer.outcome);
   // Version 0.1 had no subcases, so its failure cannot be matched with any of them.
@@ -156,7 +156,7 @@ export function verdictChanges(
     subcaseChanges(older, newer, sameInputs),
     ({ kind }) => newer.expected === "flake" && kind !== "fixed" ? "changed" : kind,
   );
-  const findings = Array.from(byKind, ([kind, changes]): Finding => {
+  const findings = Array.from(byKind, ([kind, changes]): FoundChange => {
     const [{ before, after, remark }] = changes;
     const keys = changes.map(({ key }) => key).filter(Boolean);
     const where = keys.length > 0 ? listed(keys) : "";

@@ -25,17 +25,17 @@ export const LARGEST_FILE: number = 4 * MiB;
 const DRIVER_PROBLEMS: readonly Outcome[] = ["fail", "crash", "timeout"];
 
 /** The segments of a path, or of a line's pattern. */
-export const segmentsOf = (path: string): string[] => path.replace(/\/$/, "").split("/");
+export const pathSegments = (path: string): string[] => path.replace(/\/$/, "").split("/");
 const literalLength = ({ id }: Line): number => id.replaceAll("*", "").length;
 
 const bySpecificity = (a: Line, b: Line): number =>
-  segmentsOf(b.id).length - segmentsOf(a.id).length || literalLength(b) - literalLength(a);
+  pathSegments(b.id).length - pathSegments(a.id).length || literalLength(b) - literalLength(a);
 
 /** Gathers lines. Throws if two contradict each other. */
-export function expectationsOf(lines: readonly Line[], known: boolean = false): Expectations {
+export function indexExpectations(lines: readonly Line[], known: boolean = false): Expectations {
   const cases: Expectations["cases"] = new Map();
   for (const line of lines) {
-    const path = segmentsOf(line.id.toLowerCase()).join("/");
+    const path = pathSegments(line.id.toLowerCase()).join("/");
     const earlier = cases.get(path);
     if (earlier && earlier.status !== line.status) {
       throw new InputError(`${line.where}: ${line.id} has another status at ${earlier.where}`);
@@ -53,7 +53,7 @@ export async function loadExpectations(sources: readonly string[]): Promise<Expe
     files.push(parseExpectations(await readText(path, LARGEST_FILE), path).lines);
   }
   return {
-    ...expectationsOf(files.flat(), sources.includes("known")),
+    ...indexExpectations(files.flat(), sources.includes("known")),
     hasBaseline: files.length > 0,
   };
 }
@@ -62,7 +62,7 @@ export async function loadExpectations(sources: readonly string[]): Promise<Expe
 export function linesCovering({ cases, wildcards }: Expectations, id: string): Line[] {
   if (cases.size === 0) return [];
   const path = id.toLowerCase();
-  const literal = segmentsOf(path).flatMap((_, n, all) =>
+  const literal = pathSegments(path).flatMap((_, n, all) =>
     cases.get(all.slice(0, n + 1).join("/")) ?? []
   );
   return [...literal, ...wildcards.filter((line) => matches(line.id.toLowerCase(), path))].sort(
@@ -81,9 +81,9 @@ export function lineFor(
 
 /** Whether a line names subcases of the case `id`, rather than all of it. */
 export const namesSubcase = (line: Line, id: string): boolean =>
-  segmentsOf(line.id).length > segmentsOf(id).length;
+  pathSegments(line.id).length > pathSegments(id).length;
 
-function expectedOf(status: Status, outcome: Outcome): Result["expected"] {
+function expectedOutcome(status: Status, outcome: Outcome): Result["expected"] {
   if (status !== "problem") return status;
   return DRIVER_PROBLEMS.includes(outcome) ? outcome : "fail";
 }
@@ -91,9 +91,9 @@ function expectedOf(status: Status, outcome: Outcome): Result["expected"] {
 type Mark = Pick<Result, "expected" | "expectedAt">;
 type Part = Partial<FailedSubcase> & { outcome: Outcome };
 
-function markOf(expectations: Expectations, id: string, part: Part): Mark | undefined {
+function expectationFor(expectations: Expectations, id: string, part: Part): Mark | undefined {
   const line = lineFor(expectations, id, part.key);
-  if (line) return { expected: expectedOf(line.status, part.outcome), expectedAt: line.where };
+  if (line) return { expected: expectedOutcome(line.status, part.outcome), expectedAt: line.where };
   return expectations.known && part.known
     ? { expected: part.outcome, expectedAt: undefined }
     : undefined;
@@ -101,7 +101,7 @@ function markOf(expectations: Expectations, id: string, part: Part): Mark | unde
 
 /** Whether a failed subcase ended as was expected of it. Nothing can expect that it was not run. */
 export function isExpectedSubcase(expectations: Expectations, id: string, subcase: Part): boolean {
-  const { expected } = markOf(expectations, id, subcase) ?? {};
+  const { expected } = expectationFor(expectations, id, subcase) ?? {};
   return expected === subcase.outcome ||
     (expected === "flake" && DRIVER_PROBLEMS.includes(subcase.outcome));
 }
@@ -126,12 +126,12 @@ export function staleLines(
 }
 
 /** A case with failed subcases is expected only if each is, so that a new crash cannot hide behind an old failure. */
-function markOfFailed(
+function expectationForFailures(
   expectations: Expectations,
   { id, outcome }: Result,
   failed: FailedSubcase[],
 ): Mark | undefined {
-  const marks = failed.flatMap((subcase) => markOf(expectations, id, subcase) ?? []);
+  const marks = failed.flatMap((subcase) => expectationFor(expectations, id, subcase) ?? []);
   if (marks.length === 0) return undefined;
   const { expectedAt } = marks.find((mark) => mark.expectedAt) ?? {};
   if (failed.every((subcase) => isExpectedSubcase(expectations, id, subcase))) {
@@ -149,8 +149,10 @@ export function withExpectation(result: Result, expectations: Expectations): Res
   const { id, outcome, subcases: { failed = [], omitted = 0 } = {} } = result;
   const stale = [...staleLines(expectations, result).values()].flat();
   const marked = stale.length > 0 ? { ...result, unexpectedPasses: stale } : result;
-  if (failed.length > 0) return { ...marked, ...markOfFailed(expectations, result, failed) };
+  if (failed.length > 0) {
+    return { ...marked, ...expectationForFailures(expectations, result, failed) };
+  }
   // The subcases that were left out may be the ones that fail.
   if (isLeftOut(result) || (omitted > 0 && outcome === "pass")) return marked;
-  return { ...marked, ...markOf(expectations, id, result) };
+  return { ...marked, ...expectationFor(expectations, id, result) };
 }

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { report, result } from "../../testing/reports.ts";
 import { isUnexpected, summaryLine } from "../report.ts";
-import { expectationsOf, withExpectation } from "./mod.ts";
+import { indexExpectations, withExpectation } from "./mod.ts";
 import { parseExpectations } from "./parse.ts";
 import { strayExpectations } from "./warnings.ts";
 import { toExpectations } from "./write.ts";
 
-const read = (text, known) => expectationsOf(parseExpectations(text, "x.csv").lines, known);
+const read = (text, known) => indexExpectations(parseExpectations(text, "x.csv").lines, known);
 
 const SPELLINGS = {
   clean: "half/roundTrip,Crash\nimages/1D,Fail\n",

@@ -6,7 +6,7 @@ import { matches } from "../../base/patterns.ts";
 import { type Result, subcaseId } from "../../base/result.ts";
 import { passedKeys, skippedKeys } from "../../base/subcase_keys.ts";
 import type { Report } from "../report.ts";
-import { type Expectations, lineFor, linesCovering, namesSubcase, segmentsOf } from "./mod.ts";
+import { type Expectations, lineFor, linesCovering, namesSubcase, pathSegments } from "./mod.ts";
 import type { Line } from "./parse.ts";
 
 const MOST_WARNINGS = 20;
@@ -21,14 +21,14 @@ function capped(lines: readonly Line[], write: (line: Line) => string, rest: str
 
 /** Returns what finds the cases among `ids` that a line names, or names subcases of. */
 function casesNamedBy(ids: readonly string[]): (line: Line) => string[] {
-  const bySuite = Map.groupBy(ids, (id) => segmentsOf(id)[0].toLowerCase());
+  const bySuite = Map.groupBy(ids, (id) => pathSegments(id)[0].toLowerCase());
   const exact = new Map(ids.map((id) => [id.toLowerCase(), id]));
   return (line) => {
-    const segments = segmentsOf(line.id.toLowerCase());
+    const segments = pathSegments(line.id.toLowerCase());
     const named = segments.flatMap((_, n) => exact.get(segments.slice(0, n + 1).join("/")) ?? []);
     if (named.length > 0) return named;
     return (bySuite.get(segments[0]) ?? ids).filter((id) =>
-      matches(segments.slice(0, segmentsOf(id).length).join("/"), id.toLowerCase())
+      matches(segments.slice(0, pathSegments(id).length).join("/"), id.toLowerCase())
     );
   };
 }

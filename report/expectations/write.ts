@@ -7,11 +7,11 @@ import { csvCell } from "../formats/csv.ts";
 import { deviceLabel, isUnexpected, type Report } from "../report.ts";
 import {
   type Expectations,
-  expectationsOf,
+  indexExpectations,
   isExpectedSubcase,
   lineFor,
   linesCovering,
-  segmentsOf,
+  pathSegments,
   staleLines,
   withExpectation,
 } from "./mod.ts";
@@ -101,13 +101,13 @@ function* neededWords(
 export function toExpectations(report: Report, earlier: string = ""): string {
   const text = earlier || heading(report);
   const { lines, statusColumn } = parseExpectations(text, "the earlier file");
-  const expectations = expectationsOf(lines);
+  const expectations = indexExpectations(lines);
   const judged = report.results.filter((result) => WORDS[result.outcome] && !isLeftOut(result));
   const changed = new Map<string, string>();
   const added = new Set<string>();
   for (const [id, results] of Map.groupBy(judged, (result) => result.id)) {
     for (const [path, word] of neededWords(id, results, expectations)) {
-      const line = expectations.cases.get(segmentsOf(path.toLowerCase()).join("/"));
+      const line = expectations.cases.get(pathSegments(path.toLowerCase()).join("/"));
       const cells = statusColumn === 0 ? [word, csvCell(path)] : [csvCell(path), word];
       if (line) changed.set(line.id.toLowerCase(), word);
       else added.add(cells.join());

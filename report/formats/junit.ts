@@ -7,21 +7,22 @@ import {
   hostOf,
   isUnexpected,
   outcomeLabel,
-  problemsOf,
   type Report,
+  runProblems,
   suiteOf,
 } from "../report.ts";
 import { element, type Markup } from "./markup.ts";
 
 /** Only what makes the run fail is a failure or an error. An expected problem counts as skipped. */
-function tagOf(result: Result): "failure" | "error" | "skipped" | undefined {
+function junitTag(result: Result): "failure" | "error" | "skipped" | undefined {
   const { outcome } = result;
   if (!isUnexpected(result)) return outcome === "pass" ? undefined : "skipped";
   return outcome === "fail" || outcome === "pass" ? "failure" : "error";
 }
 
 function totals(results: readonly Result[]): Record<string, string | number> {
-  const count = (tag: string): number => results.filter((result) => tagOf(result) === tag).length;
+  const count = (tag: string): number =>
+    results.filter((result) => junitTag(result) === tag).length;
   return {
     tests: results.length,
     failures: count("failure"),
@@ -37,7 +38,7 @@ const onLines = (
 
 function testCase(result: Result, classname: string, suffix: string): Markup {
   const { id, outcome, seconds, message, metrics, warnings = [] } = result;
-  const tag = tagOf(result);
+  const tag = junitTag(result);
   const label = outcomeLabel(result);
   const lines = tag ? [] : [
     ...result.expected ? [label] : [],
@@ -72,7 +73,7 @@ function testSuite(
 /** A report's own problems, as failures of cases that are named after them. */
 function problemResults(report: Report): Result[] {
   const failure = { device: "", seconds: 0, outcome: "fail" } as const;
-  return problemsOf(report).map((message) => ({ ...failure, id: message, message, metrics: [] }));
+  return runProblems(report).map((message) => ({ ...failure, id: message, message, metrics: [] }));
 }
 
 /** JUnit XML, with a `testsuite` for each suite on each device. Names are unique across the file. */

@@ -75,7 +75,7 @@ function* resultSamples(results: readonly Result[], labels: Labels): Generator<S
   }
 }
 
-function* samplesOf(report: Report): Generator<Sample> {
+function* listSamples(report: Report): Generator<Sample> {
   yield ["success", {}, Number(!hasFailed(report))];
   const began = Date.parse(report.date ?? "");
   if (began) yield ["run_timestamp_seconds", {}, began / 1000];
@@ -91,7 +91,7 @@ function* samplesOf(report: Report): Generator<Sample> {
   }
 }
 
-function seriesOf([name, labels]: Sample): string {
+function seriesName([name, labels]: Sample): string {
   const pairs = Object.entries(labels)
     .map(([label, text]) => `${label}="${oneLine(text).replace(/["\\]/g, "\\$&")}"`);
   return `clbench_${name}${pairs.length > 0 ? `{${pairs.join()}}` : ""}`;
@@ -99,12 +99,12 @@ function seriesOf([name, labels]: Sample): string {
 
 /** A report as metrics. Of a device that is there twice, the later run counts. */
 export function toPrometheus(report: Report): string {
-  const families = Map.groupBy(samplesOf(report), ([name]) => name);
+  const families = Map.groupBy(listSamples(report), ([name]) => name);
   const lines = [...families].flatMap(([name, samples]) => [
     `# HELP clbench_${name} ${METRICS[name]}`,
     `# TYPE clbench_${name} ${name.endsWith("_total") ? "counter" : "gauge"}`,
     ...Array.from(
-      new Map(samples.map((sample) => [seriesOf(sample), sample[2]])),
+      new Map(samples.map((sample) => [seriesName(sample), sample[2]])),
       ([series, value]) => `${series} ${Number(value.toPrecision(13))}`,
     ),
   ]);

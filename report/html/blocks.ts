@@ -43,7 +43,7 @@ export function folded(summary: Content, tone: Tone | undefined, ...content: Con
 }
 
 /** The first few items, and the rest behind a line that counts them. */
-export function fewOf(
+export function firstFew(
   items: Markup[],
   few: number,
   wrap: (some: Markup[]) => Content = (some) => some,

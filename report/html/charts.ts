@@ -42,7 +42,7 @@ function placeText(chart: Chart, place: number | string): string {
 }
 
 /** A report may come from anywhere, so what is no number is left out. */
-function pointsOf(chart: Chart): Point[] {
+function finitePoints(chart: Chart): Point[] {
   return chart.series.flatMap(({ points }, row) =>
     points.filter(([place, value]) =>
       value >= 0 && (chart.kind !== "lines" || Number.isFinite(place))
@@ -145,7 +145,7 @@ function grid(chart: Chart, points: Point[]): Content {
 
 /** A chart of the device that `subtitle` names, unless it is empty. */
 export function draw(chart: Chart, subtitle: string): Markup | undefined {
-  const points = pointsOf(chart);
+  const points = finitePoints(chart);
   if (points.length === 0) return undefined;
   return figure(chart.title, subtitle, chart.x, { lines, bars, grid }[chart.kind](chart, points));
 }

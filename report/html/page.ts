@@ -1,5 +1,5 @@
 import { outliersOf } from "../attention.ts";
-import { chartsOf } from "../charts.ts";
+import { listCharts } from "../charts.ts";
 import { comparisonBlocks } from "../compare/changes.ts";
 import type { Comparison } from "../compare/compare.ts";
 import { type Content, element, type Markup, trusted } from "../formats/markup.ts";
@@ -77,7 +77,7 @@ function chartsPart(report: Report): Content {
   };
   const charts = rows(
     devices.flatMap(({ device, results }) =>
-      chartsOf(results).map((
+      listCharts(results).map((
         chart,
       ): [string, Markup | undefined] => [
         chart.title + chart.unit,

@@ -19,12 +19,12 @@ import {
   byNode,
   isUnexpected,
   merit,
-  problemsOf,
   type Report,
+  runProblems,
   suiteOf,
   summaryLine,
 } from "../report.ts";
-import { fewOf, folded, part, render, tiles } from "./blocks.ts";
+import { firstFew, folded, part, render, tiles } from "./blocks.ts";
 
 const TONES: readonly Tone[] = ["bad", "warn", "good", "quiet"];
 
@@ -49,7 +49,7 @@ export function nodesPart(report: Report): Content {
   const items = verdicts.map(({ host, tone, text }) =>
     element("div", { class: `tile ${tone}` }, element("b", {}, host), element("small", {}, text))
   );
-  return part("Nodes", fewOf(items, 24, tiles));
+  return part("Nodes", firstFew(items, 24, tiles));
 }
 
 const line = (tone: Tone) => (text: string): Markup => element("p", { class: tone }, text);
@@ -68,15 +68,15 @@ export function problemsPart(report: Report): Content {
         element("pre", {}, explanation(result)),
       )
     );
-    return [...fewOf(items, 5), ...rest.map(render)];
+    return [...firstFew(items, 5), ...rest.map(render)];
   };
   const failures = failuresOf(report);
   const expected = failures.filter((result) => !isUnexpected(result));
   const causes = knownCauses(failures);
   return part("Problems", [
-    ...fewOf([...problemsOf(report), ...unrunLines(report)].map(line("bad")), 5),
+    ...firstFew([...runProblems(report), ...unrunLines(report)].map(line("bad")), 5),
     ...explained(failures.filter(isUnexpected)),
-    ...fewOf(outliersOf(report).map(({ message }) => message).map(line("warn")), 3),
+    ...firstFew(outliersOf(report).map(({ message }) => message).map(line("warn")), 3),
     expected.length > 0 &&
     folded(formatCount(expected.length, "expected failure"), "warn", explained(expected)),
     causes.length > 0 &&

@@ -3,7 +3,7 @@ import { formatValue, oneLine } from "../../base/format.ts";
 import type { Metric, Result } from "../../base/result.ts";
 import {
   byNode,
-  countOf,
+  countDevices,
   type Limit,
   localId,
   type Node,
@@ -59,7 +59,7 @@ function figureComplaint(limit: Limit, result: Result | undefined): string | fal
   return `is absent: the case has no such figure${limit.unit ? ` in ${limit.unit}` : ""}`;
 }
 
-function* missesOf({ host, devices }: Node, limits: readonly Limit[]): Generator<NodeFinding> {
+function* findMisses({ host, devices }: Node, limits: readonly Limit[]): Generator<NodeFinding> {
   const indexed = devices.map(({ device, results }) => ({
     device,
     results,
@@ -81,7 +81,7 @@ function* missesOf({ host, devices }: Node, limits: readonly Limit[]): Generator
       const models = new Set(devices.map(({ device }) => device.name));
       yield* miss(own.length === 0 && complaint(limit, [...models].join(" and ")));
     } else if (figure === "count") {
-      yield* miss(own.length > 0 && complaint(limit, countOf(own)));
+      yield* miss(own.length > 0 && complaint(limit, countDevices(own)));
     } else {
       for (const { device } of own) {
         const actual = figure === "memory" ? device.memory : device.driver;
@@ -96,6 +96,6 @@ function* missesOf({ host, devices }: Node, limits: readonly Limit[]): Generator
  * miss, and any miss makes the report fail.
  */
 export function withLimits(report: Report, limits: readonly Limit[]): Report {
-  const misses = byNode(report).flatMap((node) => [...missesOf(node, limits)]);
+  const misses = byNode(report).flatMap((node) => [...findMisses(node, limits)]);
   return { ...report, limits: [...limits], misses };
 }

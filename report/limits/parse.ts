@@ -3,7 +3,7 @@ import { GiB, MiB } from "../../base/format.ts";
 import { InputError, misspelt } from "../../base/input.ts";
 import { readText } from "../files.ts";
 import type { Limit } from "../report.ts";
-import { rowsOf } from "../rows.ts";
+import { parseRows } from "../rows.ts";
 
 const BOUNDS = new Map<string, Limit["bound"]>([
   ["min", "min"],
@@ -21,13 +21,13 @@ const MEMORY_UNITS = new Map([["gib", GiB], ["mib", MiB], ["gb", 1e9], ["mb", 1e
 const EXAMPLE = '"compute/float,float,min,50000,Gop/s"';
 
 /** A spreadsheet that separates with semicolons or tabs does not quote a comma. */
-function separatorOf(text: string): string {
+function detectSeparator(text: string): string {
   const boundCell = RegExp(`^[^#\\n]*?[,;\\t] *"?(?:${BOUND})"? *([,;\\t])`, "im");
   return text.match(boundCell)?.[1] ?? ",";
 }
 
 /** A row's cells in the order of {@linkcode HEADINGS}. A line that was typed with only spaces is split. */
-function cellsOf(cells: string[], columns: number[] | undefined): string[] {
+function orderedCells(cells: string[], columns: number[] | undefined): string[] {
   const filled = cells.filter(Boolean);
 
   const spaced = RegExp(`^(\\S+)\\s+(.+?)\\s+(${BOUND})\\s+(.+)$`, "i");
@@ -39,7 +39,7 @@ function cellsOf(cells: string[], columns: number[] | undefined): string[] {
  * A number and its unit. A comma before three digits could group them or be a decimal one, and so could
  * a point, in a file that has decimal commas.
  */
-function amountOf(text: string, hasDecimalCommas: boolean): { value: number; unit?: string } {
+function parseAmount(text: string, hasDecimalCommas: boolean): { value: number; unit?: string } {
   const [, digits, unit] = text.match(/^(\d*[.,]?\d+(?:e[+-]?\d+)?)\s*([^\d\s.,'’].*)?$/i) ?? [];
   if (digits === undefined || /^[1-9]\d{0,2},\d{3}$/.test(digits)) {
     throw new InputError(`"${text}" is no plain number; write it like 1234.5`);
@@ -66,7 +66,7 @@ function deviceLimit(
   }
   if (figure === "model" && bound !== "is") throw new InputError('a model takes only "is"');
   if (figure === "model" || figure === "driver") return { ...limit, value: text };
-  const { value, unit = "" } = amountOf(text, hasDecimalCommas);
+  const { value, unit = "" } = parseAmount(text, hasDecimalCommas);
   if (figure === "count") return { ...limit, value };
   const bytes = MEMORY_UNITS.get(unit.toLowerCase());
   if (!bytes) throw new InputError("memory needs a unit: GiB, MiB, GB or MB");
@@ -75,7 +75,7 @@ function deviceLimit(
 
 const beginsLimit = (cell: string): boolean => /^(device$|[a-z][^\s/]*\/\S+)/i.test(cell);
 
-function limitOf([id = "", figure, word, ...rest]: string[], hasDecimalCommas: boolean): Limit {
+function parseLimit([id = "", figure, word, ...rest]: string[], hasDecimalCommas: boolean): Limit {
   // Some drivers give no version.
   const mayBeEmpty = word !== undefined && /^driver$/i.test(figure);
   if (!beginsLimit(id) || (rest.length === 0 && !mayBeEmpty)) {
@@ -88,7 +88,7 @@ function limitOf([id = "", figure, word, ...rest]: string[], hasDecimalCommas: b
     return deviceLimit(figure.toLowerCase(), bound, text, hasDecimalCommas);
   }
   if (bound === "is") throw new InputError('a figure takes "min" or "max"');
-  return { id, figure, bound, ...amountOf(text, hasDecimalCommas) };
+  return { id, figure, bound, ...parseAmount(text, hasDecimalCommas) };
 }
 
 /**
@@ -99,7 +99,7 @@ export function parseLimits(text: string, name: string = "the limits"): Limit[] 
   const limits: Limit[] = [];
   let model: string | undefined;
   let columns: number[] | undefined;
-  const rows = [...rowsOf(text.replaceAll("\u00a0", " "), name, separatorOf(text))];
+  const rows = [...parseRows(text.replaceAll("\u00a0", " "), name, detectSeparator(text))];
   const hasDecimalCommas = rows.some(({ cells }) =>
     cells.some((cell) => /^\d*,\d+(\s|$)/.test(cell))
   );
@@ -111,12 +111,12 @@ export function parseLimits(text: string, name: string = "the limits"): Limit[] 
       columns = found;
       continue;
     }
-    const cells = cellsOf(row.cells, columns);
+    const cells = orderedCells(row.cells, columns);
     const isTitle = limits.length === 0 &&
       !cells.some((cell) => beginsLimit(cell) || BOUNDS.has(cell.toLowerCase()));
     if (isTitle) continue;
     try {
-      const limit = limitOf(cells, hasDecimalCommas);
+      const limit = parseLimit(cells, hasDecimalCommas);
       if (limit.id === "device" && limit.figure === "model") model = String(limit.value);
       limits.push({ ...limit, model });
     } catch (error) {

@@ -3,9 +3,9 @@ import { GiB, oneLine } from "../../base/format.ts";
 import { InputError } from "../../base/input.ts";
 import { median } from "../../base/statistics.ts";
 import { noiseOf } from "../compare/noise.ts";
-import { type Reading, readingsOf } from "../fleet.ts";
+import { comparableReadings, type Reading } from "../fleet.ts";
 import { csvCell } from "../formats/csv.ts";
-import { byNode, countOf, type Node, type Report } from "../report.ts";
+import { byNode, countDevices, type Node, type Report } from "../report.ts";
 
 /** A bound leaves at least this much room, as a share of the speed. */
 const LEAST_MARGIN = 0.05;
@@ -31,10 +31,10 @@ function modelRows(model: string, nodes: readonly Node[]): Cells[] {
   const own = nodes.map(({ devices }) => devices.filter(({ device }) => device.name === model));
   const devices = own.flat();
   const memory = median(devices.flatMap(({ device }) => device.memory ?? []));
-  const cases = Map.groupBy(readingsOf(devices), ({ id }) => id);
+  const cases = Map.groupBy(comparableReadings(devices), ({ id }) => id);
   return [
     ["device", "model", "is", model],
-    ["device", "count", "is", Math.max(...own.map(countOf))],
+    ["device", "count", "is", Math.max(...own.map(countDevices))],
     ...memory
       ? [["device", "memory", "min", rounded(memory * (1 - MEMORY_MARGIN) / GiB), "GiB"]]
       : [],
@@ -52,7 +52,7 @@ function modelRows(model: string, nodes: readonly Node[]): Cells[] {
  */
 export function toLimits(report: Report): string {
   const nodes = byNode(report);
-  if (readingsOf(nodes.flatMap(({ devices }) => devices)).length === 0) {
+  if (comparableReadings(nodes.flatMap(({ devices }) => devices)).length === 0) {
     throw new InputError("the report has no figure to derive limits from");
   }
   const models = new Set(report.devices.map(({ name }) => name));

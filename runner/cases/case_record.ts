@@ -17,9 +17,13 @@ const KEPT = { start: 400, end: 200 };
 
 /** The record of one run of a case. `V` may add to what is known of each verdict. */
 export interface CaseRecord<V extends SubcaseVerdict = SubcaseVerdict> {
-  /** Those of its subcases, and without a key any problem that came between them. */
+  /**
+   * The verdicts of its subcases. One with an empty key is a problem that came between subcases.
+   */
   verdicts: readonly V[];
-  /** What came of the case's own code. Without subcases, this is all. */
+  /**
+   * The findings of the code outside the subcases. For a case without subcases, that is all of it.
+   */
   own: Findings;
   /** How many subcases `--subcase` left out. */
   omitted?: number;

@@ -4,14 +4,14 @@ import { type Findings, isProblem, type Metric } from "../../base/result.ts";
 import { readHealth } from "../../ffi/mod.ts";
 import { judgeHealth } from "../measurements/health.ts";
 import { sampleExperiment } from "../measurements/sampling.ts";
-import { experimentOf, failIfFalse } from "../measurements/workload.ts";
-import { type Shortage, shortageOf } from "../memory/shortage.ts";
+import { asExperiment, failIfFalse } from "../measurements/workload.ts";
+import { detectShortage, type Shortage } from "../memory/shortage.ts";
 import type { Fixture } from "./fixture.ts";
 import type { OpenFixture } from "./open_fixture.ts";
 import type { Thrown } from "./subcase_failures.ts";
 import { openSlice, runSubcases, type SubcaseRun, type SubcaseSelection } from "./subcases.ts";
 import type { Case, Experiment } from "./suite.ts";
-import { needsRestartAfter, Skip, type Verdict, verdictOf } from "./verdict.ts";
+import { needsRestartAfter, Skip, type Verdict, verdictForError } from "./verdict.ts";
 
 /** One try at a case. */
 export interface Attempt extends Partial<SubcaseRun> {
@@ -57,7 +57,7 @@ async function perform(
   if (subject.subcases) return { subcases: await runSubcases(t, subject, selection) };
   if (selection.only) return { subcases: { omitted: 1, unfinished: false, needsRestart: false } };
   if (subject.setup) {
-    return { metrics: await measureWithHealth(t, experimentOf(await subject.setup(t))) };
+    return { metrics: await measureWithHealth(t, asExperiment(await subject.setup(t))) };
   }
   await failIfFalse(t, "run()", subject.run!(t, openSlice(selection)));
   t.context.drain();
@@ -83,11 +83,15 @@ export async function execute(
     needsRestart = subcases?.needsRestart ?? false;
   } catch (error) {
     needsRestart = needsRestartAfter(error);
-    shortage = shortageOf(error, subject.shrinks ? t?.memory : undefined);
+    shortage = detectShortage(error, subject.shrinks ? t?.memory : undefined);
     thrown = { error: shortage?.excuse ? new Skip(shortage.excuse) : error };
   }
   if (!t) {
-    return { findings: { ...verdictOf(thrown!.error, true), metrics: [] }, shortage, needsRestart };
+    return {
+      findings: { ...verdictForError(thrown!.error, true), metrics: [] },
+      shortage,
+      needsRestart,
+    };
   }
   let verdict: Verdict = t.failures.verdict(thrown, subject.blameDriver);
 
@@ -101,7 +105,7 @@ export async function execute(
   } catch (error) {
     needsRestart = true;
     if (!isProblem(verdict.outcome) || verdict.failure?.explained) {
-      verdict = verdictOf(error, subject.blameDriver);
+      verdict = verdictForError(error, subject.blameDriver);
       step = RELEASE;
     }
   }

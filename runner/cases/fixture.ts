@@ -42,7 +42,10 @@ export interface Fixture {
   kernel(source: string | Uint32Array, name: string, flags?: string): Kernel;
   /** Doubles an amount of work for as long as `work` stays within the time, and returns the amount. */
   calibrate(range: Calibration, work: (amount: number) => void): number;
-  /** Names what comes next, for the report of a crash. With or without a name, resets the timeout. */
+  /**
+   * Names the next step, which a crash then reports. Without a name it is a heartbeat. Either
+   * resets the timeout.
+   */
   step(name?: string): void;
   /** Adds a remark to a passing result. */
   note(text: string): void;
@@ -50,7 +53,10 @@ export interface Fixture {
   warn(text: string): void;
   /** Adds to the result's `details`. */
   record(details: Record<string, Json>): void;
-  /** Reports an error that is within its limit. The result keeps the one that is nearest to it. */
+  /**
+   * Reports an error that is within its limit. The result keeps the error that comes closest to its
+   * limit.
+   */
   accuracy(error: Accuracy): void;
   /** Adds a chart to the result, for the page. */
   chart(chart: Chart): void;

@@ -18,7 +18,7 @@ import type { Random } from "./random.ts";
 import { SubcaseFailures } from "./subcase_failures.ts";
 import { Failure, Skip } from "./verdict.ts";
 
-/** What a case has said of itself through its fixture. */
+/** The notes, warnings and details that a case has added through its fixture. */
 export interface Remarks {
   step: string;
   notes: string[];

@@ -1,4 +1,7 @@
-/** What a case says while it runs. It is all that is left of it after a crash. */
+/**
+ * The messages that a running case sends to the parent. After a crash, they are all that is known
+ * of it.
+ */
 import type { Findings } from "../../base/result.ts";
 import type { Reproducer } from "../reproducers/reproducer.ts";
 import type { RetriedStep } from "./retried_steps.ts";

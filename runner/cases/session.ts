@@ -85,8 +85,9 @@ export class Session implements Disposable {
   }
 
   /**
-   * A GPU's driver cuts small buffers from a block, and frees the block with the last of them, under a
-   * lock that all workers share. One buffer that stays saves each subcase from waiting for that.
+   * A GPU's driver suballocates small buffers from a block, and frees the block with the last of
+   * them, under a lock that all workers share. Keeping one buffer alive saves each subcase from
+   * waiting for that lock.
    */
   #keepBuffer(): void {
     if (this.#keepsBuffer) return;

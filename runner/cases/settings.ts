@@ -54,7 +54,7 @@ export function parseSize(text: string): Size {
 }
 
 /** Fills in the defaults, or throws an {@linkcode InputError}. */
-export function settingsOf(
+export function resolveSettings(
   { level = "quick", seed = 1, wide = false, memory }: CaseOptions,
 ): Settings {
   if (!LEVELS.includes(level)) throw misspelt(`there is no level "${level}"`, level, LEVELS);
@@ -72,7 +72,7 @@ export function settingsOf(
 const WEEK = 7 * 24 * 3600;
 
 /** Seconds of silence after which a worker counts as hung. 0 stands for no limit. */
-export function timeoutOf(seconds: number = 60): number {
+export function resolveTimeout(seconds: number = 60): number {
   if (seconds === 0) return Infinity;
   if (seconds > 0 && seconds <= WEEK) return seconds;
   throw new InputError(`the timeout must be from 0 to ${WEEK} seconds, not ${seconds}`);

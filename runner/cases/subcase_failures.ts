@@ -1,7 +1,7 @@
 /** The failures of one subcase. A known bug does not end it, so that it hides none of its later checks. */
 import type { FailureData } from "../../base/result.ts";
 import { BugMatcher } from "./known_bugs.ts";
-import { asFailure, type Failure, type Verdict, verdictOf } from "./verdict.ts";
+import { asFailure, type Failure, type Verdict, verdictForError } from "./verdict.ts";
 
 /** An exception that was caught. Anything can be thrown, even `undefined`. */
 export interface Thrown {
@@ -36,7 +36,9 @@ export class SubcaseFailures extends BugMatcher {
 
   /** The verdict, given what the subcase threw. It shows what no known bug explains, if there is any. */
   verdict(thrown: Thrown | undefined, blameDriver?: boolean): Verdict {
-    const ending: Verdict = thrown ? verdictOf(thrown.error, blameDriver) : { outcome: "pass" };
+    const ending: Verdict = thrown
+      ? verdictForError(thrown.error, blameDriver)
+      : { outcome: "pass" };
     if (ending.outcome === "error") return ending;
     const last = asFailure(thrown?.error, blameDriver);
     const failures = [...this.#explained, ...last ? [last] : []];
@@ -44,6 +46,6 @@ export class SubcaseFailures extends BugMatcher {
     const leftOver = last && !this.explains(last.evidence) ? last : undefined;
     const shown = leftOver ?? failures[0];
     const data = summed(shown.data, failures.map(({ data }) => data));
-    return { ...verdictOf(shown), failure: this.annotate(data, !leftOver) };
+    return { ...verdictForError(shown), failure: this.annotate(data, !leftOver) };
   }
 }

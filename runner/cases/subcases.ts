@@ -2,7 +2,7 @@
 import { checkPath, matches } from "../../base/patterns.ts";
 import { isProblem } from "../../base/result.ts";
 import { failIfFalse } from "../measurements/workload.ts";
-import { shortageOf } from "../memory/shortage.ts";
+import { detectShortage } from "../memory/shortage.ts";
 import type { OpenFixture } from "./open_fixture.ts";
 import type { Progress } from "./progress.ts";
 import type { Thrown } from "./subcase_failures.ts";
@@ -49,7 +49,7 @@ function stillWorks(t: OpenFixture): boolean {
 }
 
 /** Runs one subcase. Returns what it threw, if it did; its clean-up's error counts only without that. */
-async function errorOf(own: OpenFixture, subcase: Subcase): Promise<Thrown | undefined> {
+async function runSubcase(own: OpenFixture, subcase: Subcase): Promise<Thrown | undefined> {
   let thrown: Thrown | undefined;
   const keepFirst = (error: unknown): void => void (thrown ??= { error });
   await (async () => await failIfFalse(own, "run()", subcase.run(own)))().catch(keepFirst);
@@ -86,8 +86,8 @@ export async function runSubcases(
     }
     onProgress?.({ kind: "subcase", key, advisory });
     t.step(key);
-    const thrown = await errorOf(own, subcase);
-    const shortage = shortageOf(thrown?.error, subject.shrinks ? t.memory : undefined);
+    const thrown = await runSubcase(own, subcase);
+    const shortage = detectShortage(thrown?.error, subject.shrinks ? t.memory : undefined);
     // The whole case is resumed from here with less memory, or alone.
     if (shortage?.ceiling) throw thrown!.error;
     const ending = shortage?.excuse ? { error: new Skip(shortage.excuse) } : thrown;

@@ -34,8 +34,9 @@ export interface Workload {
   /** Enqueues the work. The clock stops when every queue of the case is confirmed idle. */
   run(): unknown;
   /**
-   * For a `run` that waits for its own work: whether the host can see that the last data has arrived.
-   * If so, the clock stops at once. Confirming the end with the driver can cost 0.1 ms.
+   * For a `run` that blocks: whether the final word of the data now holds its expected value. If
+   * so, the clock stops at once, which saves the 0.1 ms that confirming the end with an event can
+   * cost.
    */
   hasArrived?(): boolean;
   /** After each run, untimed: throw, or return false, unless the work was complete and correct. */
@@ -51,7 +52,10 @@ export interface Workload {
 export interface Experiment {
   /** Timed in turn, one run of each at a time. */
   workloads: readonly Workload[];
-  /** Chooses workloads to time afresh, since the best of many figures is partly the luckiest. */
+  /**
+   * Chooses workloads to time again. The best of many figures is biased by luck, and a fresh timing
+   * is not.
+   */
   retime?(metrics: Metric[]): readonly Workload[];
   /** Turns their figures, and those of `retime`, into the result's, the headline first. Default: as they are. */
   summarize?(metrics: Metric[], retimed: Metric[]): Metric[];
@@ -105,7 +109,7 @@ export type CheckBody<A extends Axes> =
     subcases(t: Fixture, point: Point<A>): Iterable<Subcase>;
   };
 
-/** A check or a measurement, with its point filled in. */
+/** A check or a measurement, for one combination of its axes. */
 export interface Case extends About {
   /** A path, such as `dma/sequence/queues=2/events=false`. */
   readonly id: string;
@@ -160,7 +164,7 @@ export interface SuiteOptions {
 }
 
 /** Each combination of one value from every axis. */
-export function pointsOf<A extends Axes>(axes: A | undefined): Point<A>[] {
+export function axisCombinations<A extends Axes>(axes: A | undefined): Point<A>[] {
   return Object.entries(axes ?? {}).reduce(
     (points, [axis, values]) =>
       points.flatMap((point) => values.map((value) => ({ ...point, [axis]: value }))),
@@ -169,7 +173,7 @@ export function pointsOf<A extends Axes>(axes: A | undefined): Point<A>[] {
 }
 
 /** A point's values, each as `name=value`. */
-export const segmentsOf = (point: Point<Axes>): string[] =>
+export const idSegments = (point: Point<Axes>): string[] =>
   Object.entries(point).map(([axis, value]) => `${axis}=${value}`);
 
 function expand<A extends Axes>(
@@ -177,8 +181,8 @@ function expand<A extends Axes>(
   { axes, requires, description, specification }: Declaration<A>,
   body: (point: Point<A>) => Pick<Case, "run" | "subcases" | "setup">,
 ): Case[] {
-  return pointsOf(axes).map((point) => ({
-    id: [name, ...segmentsOf(point)].join("/"),
+  return axisCombinations(axes).map((point) => ({
+    id: [name, ...idSegments(point)].join("/"),
     description,
     specification,
     requires: (device) => requires?.(device, point),

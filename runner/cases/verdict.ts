@@ -74,7 +74,7 @@ export function asFailure(error: unknown, blameDriver: boolean = false): Failure
 }
 
 /** The verdict on a case that threw `error`. */
-export function verdictOf(error: unknown, blameDriver: boolean = false): Verdict {
+export function verdictForError(error: unknown, blameDriver: boolean = false): Verdict {
   const message = clip(messageOf(error)) || "an exception without a message";
   if (error instanceof Skip) return { outcome: "skip", message };
   const failure = asFailure(error, blameDriver);

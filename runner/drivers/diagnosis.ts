@@ -2,16 +2,16 @@
 import { libraryName } from "../../ffi/mod.ts";
 import {
   describeFailure,
-  type Launch,
   type Reply,
   type WorkerFailure,
+  type WorkerOptions,
   WorkerProcess,
 } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
 import { FILENAMES, findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
 
 /** One thing that was found. A `note` is harmless while some other device works. */
-export interface Finding {
+export interface Observation {
   status: "ok" | "note" | "problem";
   /** The loader or the driver that it is about. */
   subject: string;
@@ -40,7 +40,7 @@ const FAILURE_VERBS: Record<WorkerFailure["reason"], string> = {
   interrupted: "was interrupted",
 };
 
-async function list(launch: Launch): Promise<Reply<PlatformListing[]>> {
+async function list(launch: WorkerOptions): Promise<Reply<PlatformListing[]>> {
   await using worker = new WorkerProcess(launch);
   return await worker.ask("platforms", {});
 }
@@ -48,9 +48,9 @@ async function list(launch: Launch): Promise<Reply<PlatformListing[]>> {
 async function tryDevices(
   subject: string,
   platforms: PlatformListing[],
-  launch: Launch,
-): Promise<Finding[]> {
-  const findings: Finding[] = [];
+  launch: WorkerOptions,
+): Promise<Observation[]> {
+  const findings: Observation[] = [];
   for (const { name, devices, error } of platforms) {
     if (error) {
       const remedy = "Reinstall this driver.";
@@ -79,7 +79,10 @@ async function tryDevices(
   return findings;
 }
 
-function unloadable({ source, library }: Icd, message: string): Pick<Finding, "text" | "remedy"> {
+function unloadable(
+  { source, library }: Icd,
+  message: string,
+): Pick<Observation, "text" | "remedy"> {
   if (library !== library.trim()) {
     return {
       text: `the library's name, ${JSON.stringify(library)}, has a stray space or line ending`,
@@ -98,14 +101,17 @@ function unloadable({ source, library }: Icd, message: string): Pick<Finding, "t
     };
 }
 
-async function worksFromFolder({ library }: Icd, launch: Launch): Promise<boolean> {
+async function worksFromFolder({ library }: Icd, launch: WorkerOptions): Promise<boolean> {
   using folder = isolate({ source: "a file", library });
   const listed = await list({ ...launch, env: folder.env });
   return listed.ok && listed.value.length > 0;
 }
 
 /** What one driver offers with no other loaded, or why it offers nothing. */
-async function listAlone(icd: Icd, launch: Launch): Promise<PlatformListing[] | Finding> {
+async function listAlone(
+  icd: Icd,
+  launch: WorkerOptions,
+): Promise<PlatformListing[] | Observation> {
   const { source: subject, library } = icd;
   const problem = { status: "problem", subject } as const;
   if (library.trim() === "") {
@@ -138,7 +144,7 @@ async function listAlone(icd: Icd, launch: Launch): Promise<PlatformListing[] | 
   return { status: "note", subject, text: `${library} loads but offers no platform`, remedy };
 }
 
-function hiddenByOthers({ source }: Icd, together: Reply<unknown>): Finding {
+function hiddenByOthers({ source }: Icd, together: Reply<unknown>): Observation {
   const how = "set OCL_ICD_VENDORS to that folder, ending in a slash, and unset OCL_ICD_FILENAMES.";
   return {
     status: "problem",
@@ -152,7 +158,7 @@ function hiddenByOthers({ source }: Icd, together: Reply<unknown>): Finding {
 }
 
 /** Tries the loader, each driver alone, and all of them together. */
-export async function diagnose(launch: Launch): Promise<Finding[]> {
+export async function diagnose(launch: WorkerOptions): Promise<Observation[]> {
   const subject = libraryName();
   const together = await list(launch);
   if (!together.ok && together.name === "NoDeviceError") {
@@ -161,7 +167,7 @@ export async function diagnose(launch: Launch): Promise<Finding[]> {
       : "Install the loader and a driver: apt install ocl-icd-libopencl1 pocl-opencl-icd";
     return [{ status: "problem", subject, text: `no OpenCL loader: ${together.message}`, remedy }];
   }
-  const findings: Finding[] = [{ status: "ok", subject, text: "the OpenCL loader is present" }];
+  const findings: Observation[] = [{ status: "ok", subject, text: "the OpenCL loader is present" }];
   const listed = together.ok ? together.value : [];
   const visible = new Set(listed.map(platformKey));
   const tried = new Set<string>();
@@ -175,7 +181,8 @@ export async function diagnose(launch: Launch): Promise<Finding[]> {
       return { icd, alone, offer: await listAlone(icd, alone) };
     }),
   );
-  // A driver that brings the listing down on its own is the cause, and the others are its victims.
+  // A driver that crashes the listing even alone is the cause. The others only fail because they
+  // are loaded with it.
   const explained = !together.ok &&
     trials.some(({ offer }) => "status" in offer && offer.status === "problem");
   for (const { icd, alone, offer } of trials) {

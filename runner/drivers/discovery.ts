@@ -1,6 +1,6 @@
 /** Finding devices without loading a driver into this process. */
 import type { DeviceIdentity } from "../../ffi/mod.ts";
-import { describeFailure, type Launch, WorkerProcess } from "../workers/process.ts";
+import { describeFailure, type WorkerOptions, WorkerProcess } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
 import { findIcds, type Icd, isolate, platformKey } from "./icd.ts";
 
@@ -9,7 +9,7 @@ export interface Target {
   identity: DeviceIdentity;
   /** Its id inside a worker that has `env`. */
   localId: string;
-  env?: Launch["env"];
+  env?: WorkerOptions["env"];
   /** The most workers that may have it open at once. */
   mostWorkers: number;
 }
@@ -31,14 +31,17 @@ function mayLackDriver(listings: readonly PlatformListing[], icds: readonly Icd[
 }
 
 /** Lists all drivers together and, if that fails or may have lost one, each in a process of its own. */
-export async function discover(launch: Launch, everything: boolean = false): Promise<Discovery> {
+export async function discover(
+  launch: WorkerOptions,
+  everything: boolean = false,
+): Promise<Discovery> {
   await using stack = new AsyncDisposableStack();
   const found: Omit<Discovery, keyof AsyncDisposable> = {
     platforms: [],
     targets: [],
     warnings: [],
   };
-  const add = (listings: PlatformListing[], env?: Launch["env"]): void => {
+  const add = (listings: PlatformListing[], env?: WorkerOptions["env"]): void => {
     for (const listing of listings) {
       const devices = listing.devices.map(({ mostWorkers = Infinity, ...device }, index) => {
         const identity = { ...device, id: `${found.platforms.length}:${index}` };

@@ -22,7 +22,7 @@ export function sleep(milliseconds: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
 }
 
-/** A stalled host thread spoils one trial, where a wrong clock spoils them all. */
+/** A stalled host thread ruins one trial, whereas a wrong device clock ruins them all. */
 const TRIALS = 4;
 const PAUSE_MS = 40;
 
@@ -45,8 +45,8 @@ export function clocksAgree({ context }: Fixture): boolean {
 }
 
 /**
- * The seconds from the start of the first of a run's events to the end of the last, unless that cannot
- * be so in a run of `hostSeconds`. Releases the events.
+ * The device's time from the first event's start to the last one's end. It is undefined if that is
+ * impossible for a run of `hostSeconds`. Releases the events.
  */
 export function deviceSeconds(returned: unknown, hostSeconds: number): number | undefined {
   const events = [returned].flat() as Event[];

@@ -2,7 +2,7 @@
 import { formatCount } from "../../base/format.ts";
 import type { Health } from "../../base/result.ts";
 
-/** Only an error that ECC could not mend is a failure. */
+/** Turns a change in health into warnings. Only an uncorrected ECC error is a failure. */
 export function judgeHealth(
   before: Health,
   after: Health,

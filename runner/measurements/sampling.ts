@@ -4,10 +4,10 @@ import { median, spread, uncertainty } from "../../base/statistics.ts";
 import type { Fixture } from "../cases/fixture.ts";
 import type { Experiment, Workload } from "../cases/suite.ts";
 import { clocksAgree } from "./clock.ts";
-import { failIfFalse, figureOf, secondsOfRun } from "./workload.ts";
+import { describeFigure, failIfFalse, secondsOfRun } from "./workload.ts";
 
 /** When sampling stops. */
-export interface Policy {
+export interface SamplingPolicy {
   /** Samples to take however long they last. */
   least: number;
   /** Samples after which more would only swell the report. */
@@ -18,7 +18,7 @@ export interface Policy {
   seconds: number;
 }
 
-const POLICIES: Record<Level, Policy> = {
+const POLICIES: Record<Level, SamplingPolicy> = {
   quick: { least: 5, most: 100, noise: 0.01, seconds: 0.8 },
   full: { least: 15, most: 200, noise: 0.005, seconds: 8 },
 };
@@ -27,7 +27,10 @@ const POLICIES: Record<Level, Policy> = {
 const STEADY_DRIFT = 0.16;
 
 /** The policy for workloads that take turns. More samples do not help a figure that drifts widely anyway. */
-export function policyFor(level: Level, workloads: readonly Pick<Workload, "drift">[]): Policy {
+export function policyFor(
+  level: Level,
+  workloads: readonly Pick<Workload, "drift">[],
+): SamplingPolicy {
   const policy = POLICIES[level];
   const leastDrift = Math.min(...workloads.map(({ drift = 0 }) => drift));
   return { ...policy, noise: policy.noise * Math.max(1, leastDrift / STEADY_DRIFT) };
@@ -41,7 +44,7 @@ const SHORTEST_SHARE = 1 / 8;
  * exposes them to the same drift, so that they can be compared with each other. `now` gives seconds.
  */
 export async function collect(
-  policy: Policy,
+  policy: SamplingPolicy,
   sources: readonly (() => Promise<number>)[],
   now: () => number = () => performance.now() / 1000,
 ): Promise<{ samples: number[]; settled: boolean }[]> {
@@ -64,8 +67,8 @@ export async function collect(
 }
 
 /** What times one run of a workload, and gives its figure. */
-function sourceOf(t: Fixture, workload: Workload, believed: boolean): () => Promise<number> {
-  const { name, of } = figureOf(workload);
+function makeSampler(t: Fixture, workload: Workload, believed: boolean): () => Promise<number> {
+  const { name, of } = describeFigure(workload);
   let runs = 0;
   return async () => {
     // Each step wakes the parent, which would disturb the samples that count.
@@ -95,11 +98,11 @@ async function sample(
   believed: boolean,
   share: number,
 ): Promise<Metric[]> {
-  const sources = workloads.map((workload) => sourceOf(t, workload, believed));
+  const sources = workloads.map((workload) => makeSampler(t, workload, believed));
   const policy = policyFor(t.level, workloads);
   const collected = await collect({ ...policy, seconds: share * policy.seconds }, sources);
   return collected.map(({ samples, settled }, index) => {
-    const { of: _, ...figure } = figureOf(workloads[index]);
+    const { of: _, ...figure } = describeFigure(workloads[index]);
     return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
   });
 }
@@ -108,7 +111,7 @@ async function sample(
 const agreements = new WeakMap<Fixture, boolean>();
 
 /** Whether the workloads that ask for the device's clock can have it. */
-function believesClock(t: Fixture, workloads: readonly Workload[]): boolean {
+function trustsDeviceClock(t: Fixture, workloads: readonly Workload[]): boolean {
   if (!workloads.some(({ clock }) => clock === "device")) return false;
   const agree = agreements.get(t) ?? clocksAgree(t);
   agreements.set(t, agree);
@@ -127,7 +130,7 @@ export async function sampleExperiment(
   { share = 1, onSampled }: { share?: number; onSampled?: () => void } = {},
 ): Promise<Metric[]> {
   const { workloads } = experiment;
-  const believed = believesClock(t, workloads);
+  const believed = trustsDeviceClock(t, workloads);
   const metrics = await sample(t, workloads, believed, share);
   const again = experiment.retime?.(metrics) ?? [];
   const retimed = again.length > 0 ? await sample(t, again, believed, share) : [];

@@ -8,13 +8,13 @@ import type { OpenFixture } from "../cases/open_fixture.ts";
 import {
   type Awaitable,
   type Axes,
+  axisCombinations,
   type Case,
   type Declaration,
   type Experiment,
+  idSegments,
   measure,
   type Point,
-  pointsOf,
-  segmentsOf,
   type Workload,
 } from "../cases/suite.ts";
 import { sampleExperiment } from "./sampling.ts";
@@ -41,7 +41,7 @@ function isRefusal(error: unknown): error is Error {
   return /^(Skip|BuildError|RangeError)$/.test(name) || REFUSALS.includes(code);
 }
 
-/** Settings are tied if they are less than so many standard errors apart. */
+/** Settings are tied if they differ by less than this many standard errors. */
 const STANDARD_ERRORS = 2;
 
 /** One setting's figure. */
@@ -91,7 +91,7 @@ async function experimentOver<S extends Axes>(
   const trials: Trial<S>[] = [];
   const refusals = new Map<string, Error>();
   for (const setting of settings) {
-    const name = segmentsOf(setting).join(" ");
+    const name = idSegments(setting).join(" ");
     t.step(`try ${name}`);
     const labels = { name, at: setting as Workload["at"] };
     const found = await timeSetting(
@@ -127,7 +127,7 @@ async function experimentOver<S extends Axes>(
       }${names.length > MOST_NAMED ? "; …" : ""})`,
   );
   if (reasons.length > 0) t.note(`${reasons.length} more refused`);
-  // The best of many figures is partly the luckiest, so it is timed afresh.
+  // The best of many figures is biased by luck, so it is timed again.
   return {
     workloads: [{ ...await setup(t, best.setting), name: "best", at: undefined }],
     summarize: (retimed) => [...retimed, ...trials.map(({ metric }) => metric)],
@@ -183,7 +183,7 @@ export function tune<const A extends Axes, const S extends Axes>(
     setup: (t, point) =>
       experimentOver(
         t as OpenFixture,
-        pointsOf(declaration.settings),
+        axisCombinations(declaration.settings),
         (scope, setting) => declaration.setup(scope, setting, point),
       ),
   });

@@ -20,7 +20,7 @@ export interface Figure extends Pick<Metric, "name" | "unit" | "better" | "size"
 }
 
 /** Checks what a workload declares, and says how its time becomes a figure. */
-export function figureOf(workload: Workload): Figure {
+export function describeFigure(workload: Workload): Figure {
   const { bytes, operations, calls, at, drift } = workload;
   const amounts = [bytes, operations, calls].filter((amount) => amount !== undefined);
   const [amount] = amounts;
@@ -42,7 +42,7 @@ export function figureOf(workload: Workload): Figure {
 }
 
 /** What `setup` returned, as an experiment. */
-export function experimentOf(work: Workload | Experiment): Experiment {
+export function asExperiment(work: Workload | Experiment): Experiment {
   if (typeof work !== "object" || work === null) {
     throw new TypeError("setup() must return a workload");
   }

@@ -25,8 +25,11 @@ export interface Shortage {
 /** Device memory that is plenty for any case at the smallest budget. */
 const PLENTY = GiB / 2;
 
-/** The shortage that an exception shows, if it shows one. Give `memory` if the case follows it. */
-export function shortageOf(error: unknown, memory?: MemoryBudget): Shortage | undefined {
+/**
+ * What to do if an exception means that memory ran out. Give `memory` if the case sizes its work by
+ * that budget.
+ */
+export function detectShortage(error: unknown, memory?: MemoryBudget): Shortage | undefined {
   if (!(error instanceof OpenCLError && isOutOfMemory(error))) return undefined;
   if (!memory) return {};
   const { budget, available } = memory;

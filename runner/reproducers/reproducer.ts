@@ -2,7 +2,7 @@
 
 import { type Buffer, openContext } from "../../ffi/mod.ts";
 
-/** A buffer with these bytes, a `uint`, or so many bytes of local memory. */
+/** A buffer with these bytes, a `uint`, or a given number of bytes of local memory. */
 export type ReproducerArgument = { buffer: number[] } | { value: number } | { local: number };
 
 /** One value to look at after the launch. */

@@ -1,7 +1,7 @@
 /** No case pays for an earlier one: an unexpected failure in a used worker is run again in a fresh one. */
 import { type Findings, isProblem } from "../../base/result.ts";
 import { isAdvice } from "../cases/case_record.ts";
-import type { Policy, TracedRecord, TracedVerdict } from "./decision.ts";
+import type { RetryPolicy, TracedRecord, TracedVerdict } from "./decision.ts";
 import type { RunRequest } from "./protocol.ts";
 import { supervise, type TakeTurn } from "./supervisor.ts";
 
@@ -63,7 +63,7 @@ function cleared(
 export async function confirm(
   original: TracedRecord,
   takeTurn: TakeTurn,
-  policy: Policy,
+  policy: RetryPolicy,
 ): Promise<Confirmed> {
   const suspects = failuresIn(original)
     .filter((each) => each.ranAfter.length > 0 && !policy.isExpected(each));

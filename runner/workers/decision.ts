@@ -72,7 +72,7 @@ export const NOT_BEGUN: CaseProgress = {
 };
 
 /** The circumstances of a case. */
-export interface Policy {
+export interface RetryPolicy {
   /** Other workers run at the same time. */
   isCrowded: boolean;
   /** A hang is a verdict even so, as under `--repeat`. */
@@ -93,11 +93,14 @@ export const GIVE_UP = { lostWorkers: 32, crashesInARow: 8, timeouts: 2 } as con
 
 const notRun = (message: string): Findings => ({ outcome: "notrun", message, metrics: [] });
 
-const isSurprise = (verdict: SubcaseVerdict, policy: Policy): boolean =>
+const isSurprise = (verdict: SubcaseVerdict, policy: RetryPolicy): boolean =>
   isProblem(verdict.outcome) && !isAdvice(verdict) && !policy.isExpected(verdict);
 
 /** Why the rest of a case is not worth running, if it is not. Expected problems do not count. */
-function reasonToGiveUp({ verdicts, lostWorkers }: CaseProgress, policy: Policy): string | false {
+function reasonToGiveUp(
+  { verdicts, lostWorkers }: CaseProgress,
+  policy: RetryPolicy,
+): string | false {
   const isCrash = (each: SubcaseVerdict): boolean =>
     each.outcome === "crash" && isSurprise(each, policy);
   const inARow = verdicts.length - 1 - verdicts.findLastIndex((each) => !isCrash(each));
@@ -139,7 +142,7 @@ function withCrashedStep(progress: CaseProgress): CaseProgress {
 }
 
 /** The next step, given the progress before a turn and the turn itself. No verdict is ever dropped. */
-export function decide(before: CaseProgress, turn: Turn, policy: Policy): Decision {
+export function decide(before: CaseProgress, turn: Turn, policy: RetryPolicy): Decision {
   const { ending, ranAfter } = turn;
   const traced = (verdict: SubcaseVerdict): TracedVerdict => ({ ...verdict, ranAfter });
   const progress = { ...before, verdicts: [...before.verdicts, ...turn.verdicts.map(traced)] };

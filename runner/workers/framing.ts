@@ -10,7 +10,7 @@ const MORE = "+";
 const LAST = ".";
 
 /** The frames of a message, in ASCII. */
-export function framesOf(token: string, message: unknown): string[] {
+export function encodeFrames(token: string, message: unknown): string[] {
   const json = JSON.stringify(message)
     .replace(/[^ -~]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
   return Array.from({ length: Math.ceil(json.length / PIECE) }, (_, n) => {
@@ -20,7 +20,7 @@ export function framesOf(token: string, message: unknown): string[] {
 }
 
 /** Takes a stream apart into messages and everything else. */
-export class Unframer {
+export class FrameDecoder {
   readonly #token: string;
   readonly #onMessage: (message: unknown) => void;
   readonly #onNoise: (text: string) => void;

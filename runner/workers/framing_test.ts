@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fc } from "../../testing/deps.ts";
-import { framesOf, Unframer } from "./framing.ts";
+import { encodeFrames, FrameDecoder } from "./framing.ts";
 
 Deno.test("messages survive any noise between frames, and any cutting of the stream", () => {
   const token = `@${crypto.randomUUID()}`;
@@ -17,12 +17,16 @@ Deno.test("messages survive any noise between frames, and any cutting of the str
       noise,
       fc.integer({ min: 1, max: 600 }),
       (messages, chatter, cut) => {
-        const frames = messages.flatMap((each) => framesOf(token, each));
+        const frames = messages.flatMap((each) => encodeFrames(token, each));
         assert.ok(frames.every((frame) => new TextEncoder().encode(frame).length <= 512));
         const stream = `${frames.map((frame) => chatter + frame).join("")}end`;
         const heard = [];
         const rest = [];
-        const unframer = new Unframer(token, (each) => heard.push(each), (text) => rest.push(text));
+        const unframer = new FrameDecoder(
+          token,
+          (each) => heard.push(each),
+          (text) => rest.push(text),
+        );
         for (let at = 0; at < stream.length; at += cut) unframer.push(stream.slice(at, at + cut));
         assert.deepEqual(heard, messages);
         assert.equal(rest.join(""), `${chatter.repeat(frames.length)}end`);

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { InputError } from "../../base/input.ts";
 import type { Case } from "../cases/suite.ts";
-import { describeFailure, type Launch, WorkerProcess } from "./process.ts";
+import { describeFailure, type WorkerOptions, WorkerProcess } from "./process.ts";
 import { type CaseListing, listingFor } from "./protocol.ts";
 
 /** A user's module, and how Deno must be started to import it. */
@@ -48,7 +48,7 @@ function locate(module: string | URL): SuiteModule {
 export async function gatherCases(
   builtIn: readonly Case[],
   modules: readonly (string | URL)[],
-  launch: Launch,
+  launch: WorkerOptions,
 ): Promise<Entry[]> {
   const entries = new Map<string, Entry>();
   for (const module of new Map(modules.map(locate).map((each) => [each.url, each])).values()) {

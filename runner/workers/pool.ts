@@ -1,7 +1,7 @@
 /** The live workers of a run. Starting one takes up to a second, so each is used for as long as it can be. */
 import type { Target } from "../drivers/discovery.ts";
 import type { SuiteModule } from "./modules.ts";
-import { type Launch, WorkerProcess } from "./process.ts";
+import { type WorkerOptions, WorkerProcess } from "./process.ts";
 import type { RunRequest } from "./protocol.ts";
 
 /** A worker, and what it has been started for. */
@@ -20,14 +20,14 @@ const HISTORY = 8;
 export class WorkerPool implements AsyncDisposable {
   /** How the command of `--wrap` has failed, for workers that ended in good order. */
   readonly wrapperFailures: Set<string> = new Set();
-  readonly #launch: Launch;
+  readonly #launch: WorkerOptions;
   readonly #live = new Set<Worker>();
   readonly #idle = new Set<Worker>();
   readonly #stuck = new Set<Target>();
   #spare: WorkerProcess | undefined;
 
   /** `spare` has all drivers loaded and no device open. */
-  constructor(launch: Launch, spare?: WorkerProcess) {
+  constructor(launch: WorkerOptions, spare?: WorkerProcess) {
     this.#launch = launch;
     this.#spare = spare;
   }

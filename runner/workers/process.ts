@@ -1,12 +1,12 @@
 /** The parent's handle on one worker process. */
 import { InputError } from "../../base/input.ts";
 import type { Progress } from "../cases/progress.ts";
-import { Unframer } from "./framing.ts";
+import { FrameDecoder } from "./framing.ts";
 import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
 import { SilenceTimer } from "./silence.ts";
 
 /** How workers are started and watched. */
-export interface Launch {
+export interface WorkerOptions {
   /** The URL of clbench's `mod.ts`, or of its bundle. */
   entry: string;
   /** Seconds of silence after which a worker counts as hung. */
@@ -50,7 +50,10 @@ const LAST_WORDS = 200;
 const KILL_GRACE = 10_000;
 /** Milliseconds for a worker to start, which a short timeout must not count as a hang. */
 const START_GRACE = 10_000;
-/** Milliseconds to wait for what follows a death: the last output, or the same signal to us. */
+/**
+ * Milliseconds to wait after a worker's death, for its last output or for the same signal to reach
+ * this process.
+ */
 const AFTERMATH = 250;
 
 /** A case may start a run of its own, but runs that are nested more deeply are a loop. */
@@ -64,7 +67,7 @@ function within(milliseconds: number, promise: Promise<unknown>): Promise<boolea
 }
 
 function start(
-  { entry, flags = ["--no-config"], env, wrap }: Launch,
+  { entry, flags = ["--no-config"], env, wrap }: WorkerOptions,
   token: string,
 ): Deno.ChildProcess {
   const run = Deno.build.standalone ? [] : ["run", "--allow-all", "--quiet", ...flags, entry];
@@ -92,7 +95,7 @@ function start(
 export class WorkerProcess implements AsyncDisposable {
   /** Once it has been stopped: how the command that wraps it failed, if it did. */
   wrapperFailure: string | undefined;
-  readonly #launch: Launch;
+  readonly #launch: WorkerOptions;
   readonly #child: Deno.ChildProcess;
   readonly #requests: WritableStreamDefaultWriter<Uint8Array>;
   /** Stops the reading of its output, which a process that the driver started may keep open. */
@@ -106,7 +109,7 @@ export class WorkerProcess implements AsyncDisposable {
   #answered = false;
   #stopped: Promise<boolean> | undefined;
 
-  constructor(launch: Launch) {
+  constructor(launch: WorkerOptions) {
     const token = `@${crypto.randomUUID()}`;
     this.#launch = launch;
     this.#child = start(launch, token);
@@ -115,7 +118,7 @@ export class WorkerProcess implements AsyncDisposable {
       if (text) launch.onOutput?.(text);
       this.#output = (this.#output + text.slice(-TAIL)).slice(-TAIL);
     };
-    const unframer = new Unframer(token, (message) => {
+    const unframer = new FrameDecoder(token, (message) => {
       this.#started = true;
       this.#onMessage(message as Message);
     }, keep);

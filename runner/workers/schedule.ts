@@ -19,11 +19,11 @@ export function defaultJobs(): number {
   return Math.max(1, Math.min(MOST_JOBS, navigator.hardwareConcurrency, byMemory));
 }
 
-/** Runs a task while so many workers may be busy. Answers false if it must be run again alone. */
+/** Runs a task while this many workers may be busy. Answers false if it must be run again alone. */
 export type Perform<T> = (task: T, workers: number) => Promise<boolean>;
 
 /** Splits tasks wherever a device's cases change between parallel and alone. Devices go in step. */
-function stagesOf<T extends Task>(tasks: readonly T[]): T[][] {
+function splitIntoStages<T extends Task>(tasks: readonly T[]): T[][] {
   const stages: T[][] = [];
   for (const own of Map.groupBy(tasks, ({ target }) => target).values()) {
     // Even stages are parallel, and odd ones are not.
@@ -37,7 +37,7 @@ function stagesOf<T extends Task>(tasks: readonly T[]): T[][] {
 }
 
 /** Tasks in the groups that one worker takes at a time. */
-function batchesOf<T extends Task>(tasks: readonly T[]): T[][] {
+function groupByAffinity<T extends Task>(tasks: readonly T[]): T[][] {
   return [...Map.groupBy(tasks, (task) => task.entry.affinity ?? task).values()];
 }
 
@@ -47,7 +47,7 @@ const suiteOf = ({ entry }: Task): string => entry.id.split("/")[0];
  * The waiting batch to begin next: on the least busy device, the first of its least busy suite. Some
  * suites mostly compile, and some wait for the driver's locks, so a mix of them ends soonest.
  */
-function nextBatch<T extends Task>(waiting: Set<T[]>, busy: Set<T[]>): T[] | undefined {
+function nextGroup<T extends Task>(waiting: Set<T[]>, busy: Set<T[]>): T[] | undefined {
   let best: { batch: T[]; onDevice: number; inSuite: number } | undefined;
   for (const batch of waiting) {
     const [task] = batch;
@@ -71,7 +71,7 @@ async function runTogether<T extends Task>(
   const waiting = new Set<T[]>();
   let room = 0;
   for (const [target, own] of Map.groupBy(tasks, ({ target }) => target)) {
-    const batches = batchesOf(own);
+    const batches = groupByAffinity(own);
     for (const batch of batches) waiting.add(batch);
     room += Math.min(target.mostWorkers, batches.length);
   }
@@ -79,7 +79,7 @@ async function runTogether<T extends Task>(
   const busy = new Set<T[]>();
   const again = new Set<T>();
   async function work(): Promise<void> {
-    for (let batch; (batch = nextBatch(waiting, busy));) {
+    for (let batch; (batch = nextGroup(waiting, busy));) {
       waiting.delete(batch);
       busy.add(batch);
       for (const task of batch) {
@@ -105,7 +105,7 @@ export async function schedule<T extends Task>(
   perform: Perform<T>,
   makeRoom: (target: Target) => Promise<void>,
 ): Promise<void> {
-  for (const stage of stagesOf(tasks)) {
+  for (const stage of splitIntoStages(tasks)) {
     const together = stage.filter(({ entry }) => entry.devices === "at once");
     const inTurn = stage.filter((task) => !together.includes(task));
     const isShared = jobs > 1 && stage[0].entry.parallel;

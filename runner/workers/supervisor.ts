@@ -3,7 +3,7 @@ import {
   type CaseProgress,
   decide,
   NOT_BEGUN,
-  type Policy,
+  type RetryPolicy,
   type TracedRecord,
   type Turn,
 } from "./decision.ts";
@@ -28,7 +28,7 @@ export interface Supervised {
 /** Runs a case to its end, in a further worker after each one that is lost. */
 export async function supervise(
   takeTurn: TakeTurn,
-  policy: Policy,
+  policy: RetryPolicy,
   { judged = [], after }: Pick<TurnRequest, "judged" | "after"> = {},
 ): Promise<Supervised> {
   let progress: CaseProgress = NOT_BEGUN;

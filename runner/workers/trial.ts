@@ -4,14 +4,14 @@ import { formatCount } from "../../base/format.ts";
 import { type Findings, problemsIn } from "../../base/result.ts";
 import { conclude } from "../cases/case_record.ts";
 import { type Blame, confirm } from "./confirmation.ts";
-import type { Policy } from "./decision.ts";
+import type { RetryPolicy } from "./decision.ts";
 import { supervise, type TakeTurn } from "./supervisor.ts";
 
 const hasFailure = (findings: Findings): boolean =>
   problemsIn(findings).some(({ outcome }) => outcome !== "notrun");
 
 /** Gathers what the runs of a case find. */
-export class Trial {
+export class RepeatedRuns {
   /** Earlier cases that have been found to make this one fail. */
   readonly blames: Blame[] = [];
   readonly #repeat: number;
@@ -40,7 +40,7 @@ export class Trial {
   }
 
   /** Makes the runs that are still due. Returns false if the rest must be made alone. */
-  async run(takeTurn: TakeTurn, circumstances: Omit<Policy, "countsHangs">): Promise<boolean> {
+  async run(takeTurn: TakeTurn, circumstances: Omit<RetryPolicy, "countsHangs">): Promise<boolean> {
     const policy = { ...circumstances, countsHangs: this.#repeat > 1 };
     while (this.#runs < this.#repeat) {
       const supervised = await supervise(takeTurn, policy);

@@ -6,7 +6,7 @@ import { hasFailed, merge, parseReport, toJson } from "../../mod.ts";
 import { clbench, resultsOf, userSuite } from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
 import { report, result } from "../../testing/reports.ts";
-import { Trial } from "./trial.ts";
+import { RepeatedRuns } from "./trial.ts";
 
 const KEYS = Array.from({ length: 10 }, (_, n) => `n=${n}`);
 const ending = (outcome) => ({ outcome, message: outcome, metrics: [] });
@@ -53,7 +53,7 @@ Deno.test("whatever happens, a failure that a worker saw is in the final report"
       const seen = new Set();
       let saved;
       for (const { events: [...events], repeat, isCrowded, areExpected } of sessions) {
-        const trial = new Trial(repeat);
+        const trial = new RepeatedRuns(repeat);
         const run = (isCrowded) =>
           trial.run(scriptedWorkers(events, seen, isCrowded), {
             isCrowded,

@@ -41,7 +41,7 @@ export interface Supervision extends Pick<RunRequest, "only" | "reproduce"> {
 }
 
 /** What a worker has found or, if it did not answer, how it ended. */
-function findingsOf(reply: Reply<Attempt>, bugs?: BugMatcher): Findings {
+function replyFindings(reply: Reply<Attempt>, bugs?: BugMatcher): Findings {
   const output = reply.output || undefined;
   if (reply.ok) return { ...reply.value.findings, output };
   const { reason: kind, signal, step } = reply;
@@ -58,7 +58,7 @@ function interruption({ reason }: AbortSignal): Ending {
   return { kind: "stopped", reason: typeof reason === "string" ? reason : "interrupted" };
 }
 
-function endingOf(
+function classifyEnding(
   reply: Reply<Attempt>,
   during: RunningSubcase | undefined,
   { entry, target }: Task,
@@ -67,7 +67,7 @@ function endingOf(
   if (reply.ok) {
     const { shortage, unfinished, omitted } = reply.value;
     if (unfinished) return { kind: "restart" };
-    const findings = findingsOf(reply);
+    const findings = replyFindings(reply);
     return {
       kind: "finished",
       findings,
@@ -79,7 +79,7 @@ function endingOf(
   if (reply.reason === "interrupted") return interruption(signal);
   if (reply.reason === "unstarted") throw new InputError(describeFailure(reply));
   const bugs = new BugMatcher(knownBugsOf(target.identity), subcaseId(entry.id, during?.key ?? ""));
-  const findings = findingsOf(reply, bugs);
+  const findings = replyFindings(reply, bugs);
   if (reply.reason === "refused") return { kind: "exception", findings, during };
   // Other workers may have taken the time, the memory or the device.
   const mayBeLoad = reply.reason === "timeout" || reply.signal === "SIGKILL" ||
@@ -139,5 +139,5 @@ export async function takeTurn(
   if (reply.ok && !reply.value.needsRestart && !last && !after?.length) {
     pool.giveBack(worker, request);
   } else await pool.retire(worker);
-  return { verdicts, ending: endingOf(reply, running, task, supervision), ranAfter };
+  return { verdicts, ending: classifyEnding(reply, running, task, supervision), ranAfter };
 }

@@ -14,7 +14,7 @@ import { Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
 import { listPlatforms, probe } from "../drivers/inventory.ts";
 import { runReproducer } from "../reproducers/reproducer.ts";
-import { framesOf } from "./framing.ts";
+import { encodeFrames } from "./framing.ts";
 import {
   listingFor,
   type Message,
@@ -55,8 +55,8 @@ function isSuite(value: unknown): value is Suite {
   return typeof name === "string" && Array.isArray(cases);
 }
 
-async function casesOf(module: string): Promise<Case[]> {
-  // With its scheme spelt out, `deno publish` can see that no import map has a part in this.
+async function importCases(module: string): Promise<Case[]> {
+  // With its scheme written out, `deno publish` can see that no import map has a part in this.
   const exported = await import(`file:///${module.slice("file:///".length)}`);
   const suites = new Set(Object.values(exported).flat().filter(isSuite));
   if (suites.size === 0) throw new InputError("it exports no suite");
@@ -83,13 +83,13 @@ function handlers(
       return null;
     },
     probe: ({ device }) => probe(device, step),
-    cases: async ({ module }) => (await casesOf(module)).map(listingFor),
+    cases: async ({ module }) => (await importCases(module)).map(listingFor),
     reproduce: ({ device, reproducer }) => runReproducer(device, reproducer),
     exit: () => Deno.exit(),
     async run(request): Promise<Attempt> {
       const { id, module, device, peers, settings, last } = request;
       traceRemark(`case ${id}`);
-      const cases = module ? await casesOf(module) : suites.flatMap(({ cases }) => cases);
+      const cases = module ? await importCases(module) : suites.flatMap(({ cases }) => cases);
       const subject = cases.find((each) => each.id === id);
       if (!subject) throw new Error(`the suite no longer declares ${id}`);
       step(OPENING);
@@ -125,7 +125,7 @@ export function serve(builtIn: BuiltIn, token: string): Promise<never> {
   Reflect.set(globalThis, SERVING, true);
   const encoder = new TextEncoder();
   const send = (message: Message): void => {
-    for (const frame of framesOf(token, message)) Deno.stdout.writeSync(encoder.encode(frame));
+    for (const frame of encodeFrames(token, message)) Deno.stdout.writeSync(encoder.encode(frame));
   };
   let lastMessage = 0;
   const trace = Deno.env.get(TRACE_VARIABLE);

@@ -2,7 +2,7 @@
 import { formatCount, formatHex, type Json, type Mismatch } from "../../runner/mod.ts";
 
 /** The wrong words of one block. Addresses count bytes from the start of the first block. */
-export interface Fault {
+export interface BlockErrors {
   first: number;
   last: number;
   words: number;
@@ -13,10 +13,11 @@ export interface Fault {
 const MOST_NAMED = 4;
 const MOST_RECORDED = 256;
 
-const wrongBits = ({ bits }: Fault): number[] => bits.flatMap((count, bit) => count > 0 ? bit : []);
+const wrongBits = ({ bits }: BlockErrors): number[] =>
+  bits.flatMap((count, bit) => count > 0 ? bit : []);
 const addressText = (address: number): string => formatHex(address, 10);
 
-function describe(fault: Fault): string {
+function describe(fault: BlockErrors): string {
   const { first, last } = fault;
   const bits = wrongBits(fault);
   const range = first === last
@@ -27,11 +28,11 @@ function describe(fault: Fault): string {
 
 /** Faults by block. */
 export class MemoryErrors {
-  readonly #blocks = new Map<number, Fault>();
+  readonly #blocks = new Map<number, BlockErrors>();
   readonly #examples: Mismatch[] = [];
 
   /** Adds what one reading of a block has found, and what its first wrong word should have been and was. */
-  add(block: number, fault: Fault, expected: number, actual: number): void {
+  add(block: number, fault: BlockErrors, expected: number, actual: number): void {
     const old = this.#blocks.get(block);
     if (!old && this.#examples.length < MOST_NAMED) {
       const what = `the word at ${addressText(fault.first)}`;

@@ -6,7 +6,7 @@ import { groupSize, powerOfTwo } from "../kit/device/launch_sizes.ts";
 import { limit } from "../kit/device/limits.ts";
 import { slowDeviceByteLimit } from "../kit/device/sizing.ts";
 import { MIX, mix } from "../kit/patterns/pattern.ts";
-import { type Fault, MemoryErrors } from "./errors.ts";
+import { type BlockErrors, MemoryErrors } from "./errors.ts";
 
 /** The word at a place `i`, in OpenCL C and on the host. */
 const PATTERNS = {
@@ -24,7 +24,7 @@ const GRAIN = 64 * KiB;
 /** The words of a block's log: the groups that have read it, the wrong words, and each bit's count. */
 const LOG = { groups: 0, words: 1, notFirst: 2, last: 3, bits: 4, length: 64 };
 
-const sourceOf = (pattern: string): string =>
+const printPatternKernels = (pattern: string): string =>
   `${MIX}
   #define PATTERN(i) ${pattern}
   #define WORDS(at) (PATTERN((uint4)(0, 1, 2, 3) + (start + 4 * (at))) ^ flip)
@@ -70,7 +70,7 @@ interface Contents {
   flip: number;
 }
 
-interface Block {
+interface TestedBuffer {
   buffer: Buffer;
   /** The bytes of the blocks before it. */
   address: number;
@@ -100,7 +100,7 @@ export class MemoryTest {
   /** How much is tested. */
   readonly bytes: number;
   readonly #t: Fixture;
-  readonly #blocks: Block[] = [];
+  readonly #blocks: TestedBuffer[] = [];
   readonly #logs: Buffer;
   #turn = 0;
   #contents: Contents = { pattern: PATTERNS.address, shift: 0, flip: 0 };
@@ -167,14 +167,18 @@ export class MemoryTest {
   }
 
   /** Places that are 2^32 words apart get different words too. */
-  #startOf({ address }: Block): number {
+  #startOf({ address }: TestedBuffer): number {
     return (address / 4 + mix(Math.floor(address / 2 ** 34)) + this.#contents.shift) >>> 0;
   }
 
   /** Returns the number of work-groups. */
-  #launch(name: "write_words" | "read_words", block: Block, ...more: (Buffer | number)[]): number {
+  #launch(
+    name: "write_words" | "read_words",
+    block: TestedBuffer,
+    ...more: (Buffer | number)[]
+  ): number {
     const t = this.#t;
-    const kernel = t.kernel(sourceOf(this.#contents.pattern.code), name);
+    const kernel = t.kernel(printPatternKernels(this.#contents.pattern.code), name);
     const local = groupSize(t, kernel);
     const global = block.buffer.size / 16 / (name === "write_words" ? WRITES : READS);
     t.queue.run(kernel, [block.buffer, this.#startOf(block), this.#contents.flip, ...more], {
@@ -184,7 +188,7 @@ export class MemoryTest {
     return global / local;
   }
 
-  #faultsIn(blocks: readonly Block[]): (Fault | undefined)[] {
+  #faultsIn(blocks: readonly TestedBuffer[]): (BlockErrors | undefined)[] {
     const t = this.#t;
     t.step();
     t.queue.fill(this.#logs, Uint32Array.of(0));

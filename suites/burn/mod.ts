@@ -10,7 +10,7 @@ import {
   secondsOfRun,
   type Suite,
   suite,
-  verdictOf,
+  verdictForError,
   type Workload,
 } from "../../runner/mod.ts";
 import { workingSet } from "../kit/device/sizing.ts";
@@ -30,7 +30,7 @@ type Load = () => Promise<[amount: number, seconds: number]>;
 
 const now = (): number => performance.now() / 1000;
 
-const loadOf = (t: Fixture, work: Workload): Load => async () => [
+const asLoad = (t: Fixture, work: Workload): Load => async () => [
   (work.bytes ?? work.operations)!,
   await secondsOfRun(t, work),
 ];
@@ -39,10 +39,10 @@ const loadOf = (t: Fixture, work: Workload): Load => async () => [
 async function fastestArithmetic(t: Fixture): Promise<Load> {
   const trials: { load: Load; rate: number }[] = [];
   for (const work of multiplyAdds(t, "float")) {
-    const unverified = loadOf(t, { ...work, verify(): void {} });
+    const unverified = asLoad(t, { ...work, verify(): void {} });
     const runs = [await unverified(), await unverified(), await unverified()];
     trials.push({
-      load: loadOf(t, work),
+      load: asLoad(t, work),
       rate: Math.max(...runs.map(([amount, seconds]) => amount / seconds)),
     });
   }
@@ -61,7 +61,7 @@ async function repeat(load: Load, until: number, record: LoadRecord): Promise<nu
     } catch (error) {
       // After an error of the driver's there is no going on.
       if ((error as Error).name !== "Failure") throw error;
-      record.fail(verdictOf(error));
+      record.fail(verdictForError(error));
     }
     record.time(now() - start);
   } while (now() < until);
@@ -88,7 +88,7 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
   const health = new HealthRecord(t.device);
   const free = memoryGauge(t.device)?.read();
   const compute = await fastestArithmetic(t);
-  const transfer = loadOf(
+  const transfer = asLoad(
     t,
     duplex(t, workingSet(t, t.memory.shared ? 16 * MiB : 128 * MiB, { device: 2, host: 2 })),
   );

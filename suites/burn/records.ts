@@ -22,18 +22,21 @@ const NOT_YET: Findings = {
   metrics: [],
 };
 
-function chartOf(title: string, unit: string, series: TimeSeries): Chart[] {
+function timeChart(title: string, unit: string, series: TimeSeries): Chart[] {
   const points = series.points();
   return points.length > 0
     ? [{ kind: "lines", title, x: "seconds", unit, series: [{ name: title, points }] }]
     : [];
 }
 
-/** A rate that ends so much lower than it began draws a warning. */
+/** A rate that has fallen by this fraction at the end draws a warning. */
 const NOTABLE_LOSS = 0.1;
-/** One that ends so much lower fails, in a burn of at least so many seconds. No throttling goes that far. */
+/**
+ * A rate that has fallen by `loss` fails, once the burn has run for `seconds`. No throttling goes
+ * that far.
+ */
 const COLLAPSE = { loss: 0.8, seconds: 3 };
-/** A run is a stall if it takes so many seconds, and so many times as long as the quickest. */
+/** A run is a stall if it takes `seconds`, and `factor` times as long as the quickest run. */
 const STALL = { seconds: 4, factor: 20 };
 
 /** The rates and the errors of one kind of load. */
@@ -76,7 +79,7 @@ export class LoadRecord {
   }
 
   findings(): Findings {
-    const charts = chartOf(this.#title, this.#unit, this.rates);
+    const charts = timeChart(this.#title, this.#unit, this.rates);
     if (this.#first) {
       const message = `${this.#first.message} (${formatCount(this.#failures, "run")} failed)`;
       return { ...this.#first, message, metrics: [], charts };
@@ -166,7 +169,7 @@ export class HealthRecord {
       metrics: [],
       warnings: warnings.length > 0 ? warnings : undefined,
       health: { before, after },
-      charts: SENSORS.flatMap(([, title, unit], n) => chartOf(title, unit, this.#series[n])),
+      charts: SENSORS.flatMap(([, title, unit], n) => timeChart(title, unit, this.#series[n])),
     };
   }
 }

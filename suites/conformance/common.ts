@@ -1,7 +1,13 @@
 /** OpenCL C, "Common Functions". */
 import type { Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { type AnyRow, inBatches, row, tableOf, withScalars } from "../kit/expression/mod.ts";
+import {
+  type AnyRow,
+  expressionTable,
+  inBatches,
+  row,
+  withScalars,
+} from "../kit/expression/mod.ts";
 import {
   absolute,
   anything,
@@ -87,7 +93,7 @@ const smoothstep = row({
   },
 });
 
-const TABLE = tableOf({
+const TABLE = expressionTable({
   clamp: withScalars(
     row({
       signature: "T(T, T, T)",

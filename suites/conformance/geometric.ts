@@ -2,7 +2,7 @@
 import type { Device } from "../../ffi/mod.ts";
 import type { Random, Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { inBatches, row, tableOf } from "../kit/expression/mod.ts";
+import { expressionTable, inBatches, row } from "../kit/expression/mod.ts";
 import {
   absolute,
   anything,
@@ -74,7 +74,9 @@ const lengthOf = (p: readonly Finite[]): Real => squareRoot(sumOfProducts(p, p))
 const largestOf = (lanes: readonly number[]): number => Math.max(...lanes.map(Math.abs));
 const differences = (p: number[], q: number[]): number[] => p.map((x, n) => x - q[n]);
 
-/** A sum of products, off by so many roundings of the largest square. Its terms may underflow. */
+/**
+ * A sum of products, with a tolerance in roundings of the largest square. Its terms may underflow.
+ */
 function products(
   truth: () => Real,
   lanes: number[],
@@ -121,7 +123,7 @@ function hasOrdinarySquares(p: number[]): boolean {
 
 const FAST_ZERO = "fast_normalize does not keep the sign of a zero, as its formula would";
 
-const TABLE = tableOf({
+const TABLE = expressionTable({
   dot: row({
     ...COMMON,
     signature: "T(T[], T[])",

@@ -36,7 +36,9 @@ const SOURCE = `${TALLY}
   }
 `;
 
-/** Data that goes to the device, is incremented there and comes back: slow enough to be overtaken. */
+/**
+ * A write, a kernel that increments, and a read. It takes long enough for a missing wait to show.
+ */
 class RoundTrip {
   readonly #t: Fixture;
   readonly #host: Uint8Array;
@@ -197,5 +199,5 @@ const profiling = check("profiling", {
   },
 });
 
-/** The promises of a queue that every timing rests on. */
+/** The guarantees of a queue that every measurement relies on. */
 export const queue: Suite = builtInSuite("queue", [finish, events, profiling]);

@@ -3,9 +3,9 @@ import type { Random, Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import {
   type AnyRow,
+  expressionTable,
   inBatches,
   row,
-  tableOf,
   truthRows,
   VECTOR_WIDTHS,
 } from "../kit/expression/mod.ts";
@@ -86,7 +86,7 @@ function select(condition: "I" | "U"): AnyRow[] {
   ];
 }
 
-const TABLE = tableOf({
+const TABLE = expressionTable({
   isequal: comparison((a, b) => a === b, "=="),
   isnotequal: comparison((a, b) => a !== b, "!="),
   isgreater: comparison((a, b) => a > b, ">"),

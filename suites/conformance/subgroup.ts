@@ -82,32 +82,32 @@ const isSet = (x: Value): boolean => (BigInt(x) >> 13n & 1n) === 1n;
 const BALLOT = "sub_group_ballot(x >> 13 & 1)";
 
 /** The first 32 lanes as bits. */
-const bitsOf = (lanes: number, holds: (lane: number) => boolean): bigint =>
+const ballotBits = (lanes: number, holds: (lane: number) => boolean): bigint =>
   times(Math.min(lanes, 32), (lane) => BigInt(holds(lane)) << BigInt(lane)).reduce((a, b) => a | b);
-const countOf = (xs: readonly Value[]): number => xs.filter(isSet).length;
+const countSet = (xs: readonly Value[]): number => xs.filter(isSet).length;
 const found = (lane: number): number | undefined => lane < 0 ? undefined : lane;
 
 /** A mask, cut down to the lanes that this sub-group has. */
 const mask = (name: string, holds: (bit: number, lane: number) => boolean): Collective => [
   `get_sub_group_${name}_mask().x & (lanes < 32 ? (1u << lanes) - 1 : ~0u)`,
-  (xs, lane) => bitsOf(xs.length, (bit) => holds(bit, lane)),
+  (xs, lane) => ballotBits(xs.length, (bit) => holds(bit, lane)),
 ];
 
 const BALLOTS: Collectives = {
-  ballot: [`${BALLOT}.x`, (xs) => bitsOf(xs.length, (lane) => isSet(xs[lane]))],
+  ballot: [`${BALLOT}.x`, (xs) => ballotBits(xs.length, (lane) => isSet(xs[lane]))],
   inverse_ballot: [`sub_group_inverse_ballot(${BALLOT}) != 0`, (xs, lane) => isSet(xs[lane])],
   bit_extract: [
     `sub_group_ballot_bit_extract(${BALLOT}, lanes - 1 - lane) != 0`,
     (xs, lane) => isSet(xs.at(-1 - lane)!),
   ],
-  bit_count: [`sub_group_ballot_bit_count(${BALLOT})`, countOf],
+  bit_count: [`sub_group_ballot_bit_count(${BALLOT})`, countSet],
   inclusive_scan: [
     `sub_group_ballot_inclusive_scan(${BALLOT})`,
-    (xs, lane) => countOf(xs.slice(0, lane + 1)),
+    (xs, lane) => countSet(xs.slice(0, lane + 1)),
   ],
   exclusive_scan: [
     `sub_group_ballot_exclusive_scan(${BALLOT})`,
-    (xs, lane) => countOf(xs.slice(0, lane)),
+    (xs, lane) => countSet(xs.slice(0, lane)),
   ],
   find_lsb: [`sub_group_ballot_find_lsb(${BALLOT})`, (xs) => found(xs.findIndex(isSet))],
   find_msb: [`sub_group_ballot_find_msb(${BALLOT})`, (xs) => found(xs.findLastIndex(isSet))],

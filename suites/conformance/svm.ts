@@ -13,11 +13,11 @@ type Grain = "coarse" | "fine";
 
 const kinds = Object.entries(KINDS).filter(([, { buffersOnly }]) => !buffersOnly);
 
-const grainsOf = ({ device }: Fixture): Grain[] =>
+const supportedGrains = ({ device }: Fixture): Grain[] =>
   (["coarse", "fine"] as const).filter((grain) => !needsSharedMemory(device, grain));
 
 const inEachGrain = (run: (t: Fixture, fine: boolean) => void) => (t: Fixture): Subcase[] =>
-  grainsOf(t).map((grain) => ({ key: grain, run: (t) => run(t, grain === "fine") }));
+  supportedGrains(t).map((grain) => ({ key: grain, run: (t) => run(t, grain === "fine") }));
 
 /** Lets the host use shared memory: as it is if it is fine-grained, and else through a mapping. */
 function onHost<T>(t: Fixture, memory: SharedMemory, use: (words: BigUint64Array) => T): T {
@@ -101,7 +101,7 @@ export const svm: Suite = builtInSuite("svm", [
       specification: openclApi("shared-virtual-memory"),
       requires,
       subcases: (t) =>
-        grainsOf(t).flatMap((shared) => [...directedSubcases(kind, shared, { shared })]),
+        supportedGrains(t).flatMap((shared) => [...directedSubcases(kind, shared, { shared })]),
     })
   ),
   check("sequences", {
@@ -110,7 +110,11 @@ export const svm: Suite = builtInSuite("svm", [
     specification: openclApi("shared-virtual-memory"),
     requires,
     subcases: (t) =>
-      sequenceSubcases(t, kinds.map(([, kind]) => kind), grainsOf(t).map((shared) => ({ shared }))),
+      sequenceSubcases(
+        t,
+        kinds.map(([, kind]) => kind),
+        supportedGrains(t).map((shared) => ({ shared })),
+      ),
   }),
   check("pointers", {
     description:

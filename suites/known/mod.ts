@@ -19,7 +19,7 @@ export interface KnownBug extends DriverBug {
 
 type Identity = Pick<DeviceIdentity, "platform" | "driver" | "type">;
 
-function matcherOf(patterns: Patterns = []): (subcaseId: string) => boolean {
+function compilePatterns(patterns: Patterns = []): (subcaseId: string) => boolean {
   const sources = [patterns].flat().map((pattern) =>
     pattern.replaceAll("*", "[^/]*").replaceAll("{", "(").replaceAll("}", ")").replaceAll(",", "|")
   );
@@ -34,8 +34,8 @@ function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {
   const isSameType = device.type === driver.deviceType;
   const isSeenHere = isSameType && seenOn.some((seen) => `${version}.`.startsWith(`${seen}.`));
   const where = `${driver.name} ${seenOn.join(", ")}${isSameType ? "" : ` (${driver.deviceType})`}`;
-  const alwaysShowsIn = matcherOf(bug.cases);
-  const sometimesShowsIn = matcherOf(bug.sometimes);
+  const alwaysShowsIn = compilePatterns(bug.cases);
+  const sometimesShowsIn = compilePatterns(bug.sometimes);
   return {
     id,
     isSeenHere,

@@ -21,7 +21,7 @@ interface Arithmetic {
   scalar: string;
   /** The product of chain `n` in OpenCL C. */
   product(n: number, width: number): string;
-  /** The sum that a lane's chains leave, from their starts, after so many pairs of steps. */
+  /** The sum that a lane's chains leave, from their starts, after a given number of pairs of steps. */
   result(starts: number[], pairs: number): number;
   /** Scalar multiply-adds in one round: enough to hide the loop's own cost. More are slow to compile. */
   perRound: number;
@@ -92,7 +92,7 @@ const ARITHMETIC: Record<string, Arithmetic> = {
   char: integer("uchar", 8, 512, 64),
 };
 
-const pairsOf = ({ perRound }: Arithmetic, width: number): number =>
+const pairsPerRound = ({ perRound }: Arithmetic, width: number): number =>
   perRound / (2 * CHAINS * width);
 
 function kernelSource(arithmetic: Arithmetic, width: number): string {
@@ -117,7 +117,7 @@ function kernelSource(arithmetic: Arithmetic, width: number): string {
     ${type} ${chains.map((n) => `x${n} = convert_${type}(start + ${64 * n})`).join(", ")};
     #pragma unroll 1
     for (uint round = 0; round < rounds; round++) {
-      ${indices(pairsOf(arithmetic, width)).flatMap(() => steps).join("\n      ")}
+      ${indices(pairsPerRound(arithmetic, width)).flatMap(() => steps).join("\n      ")}
     }
     ${whole} sum = ${
     chains.map((n) => `convert_${whole}(x${n}${scalar === "ulong" ? " >> 32" : ""})`).join(" + ")
@@ -128,7 +128,7 @@ function kernelSource(arithmetic: Arithmetic, width: number): string {
 
 /** The same arithmetic on the host, for each starting value. */
 function hostResults(arithmetic: Arithmetic, width: number, rounds: number): Uint32Array {
-  const pairs = rounds * pairsOf(arithmetic, width);
+  const pairs = rounds * pairsPerRound(arithmetic, width);
   // A lane's result depends only on its own start, which neighbouring work-items share.
   const byStart = indices(STARTS + width)
     .map((start) => arithmetic.result(indices(CHAINS).map((n) => 2 * start + 1 + 64 * n), pairs));

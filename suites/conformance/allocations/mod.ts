@@ -38,10 +38,13 @@ interface Variant {
 }
 
 const MOST_OBJECTS = 100;
-/** Words by which each stretch's pattern is ahead of the one before: a cache line, so DMA stays fast. */
+/**
+ * The offset in words between the patterns of consecutive stretches. A whole cache line keeps DMA
+ * fast.
+ */
 const SKEW = 16;
 
-function limitsOf(t: Fixture, { kind }: Variant): Limits {
+function readLimits(t: Fixture, { kind }: Variant): Limits {
   const globalMemory = limit(t, "globalMemSize");
   const allocation = limit(t, "maxMemAllocSize");
   if (allocation > globalMemory) {
@@ -148,7 +151,7 @@ function isTooBig(error: unknown): error is OpenCLError {
 }
 
 function checkAllocation(t: Fixture, variant: Variant): void {
-  const limits = limitsOf(t, variant);
+  const limits = readLimits(t, variant);
   const { bytes: target, objects, uncut } = plan(
     variant.mode,
     t.level,
@@ -179,7 +182,7 @@ function checkAllocation(t: Fixture, variant: Variant): void {
       refusal = error.message;
     }
   }
-  t.fail(`no more than an eighth of ${formatBytes(target)} can be had: ${refusal}`);
+  t.fail(`no more than an eighth of ${formatBytes(target)} can be allocated: ${refusal}`);
 }
 
 const checks = (["single", "multiple"] as const).flatMap((mode) =>

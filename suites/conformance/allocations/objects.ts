@@ -2,7 +2,7 @@
 import { CL, type Event, type Image, type Memory, type Queue } from "../../../ffi/mod.ts";
 import { type Fixture, MiB } from "../../../runner/mod.ts";
 import { COMPARE, Inspector } from "../../kit/patterns/painter.ts";
-import { failOn, paintHost, verifyHost, wordAt, wordsOf } from "../../kit/patterns/pattern.ts";
+import { asWords, failOn, paintHost, verifyHost, wordAt } from "../../kit/patterns/pattern.ts";
 import { type Count, launchShape, requirePlantedErrors, Tally } from "../../kit/patterns/tally.ts";
 import { imageShape, type Limits, PIXEL } from "./plan.ts";
 
@@ -45,7 +45,10 @@ export interface Allocation {
   verify(what: string, stretch: Stretch): void;
 }
 
-/** Prepares the checkers on a queue, and returns what allocates objects of about so many bytes. */
+/**
+ * Prepares the checking kernels on a queue, and returns a function that allocates an object of
+ * about a given size.
+ */
 export type Kind = (t: Fixture, queue: Queue, limits: Limits) => (bytes: number) => Allocation;
 
 export const buffers: Kind = (t, queue) => {
@@ -77,13 +80,16 @@ function makeImage(
 }
 
 /** A stretch as rows of an image. */
-function rowsOf(image: Image, { offset, size }: Stretch): { origin: number[]; region: number[] } {
+function asImageRows(
+  image: Image,
+  { offset, size }: Stretch,
+): { origin: number[]; region: number[] } {
   const [width] = image.extent;
   return { origin: [0, offset / PIXEL / width], region: [width, size / PIXEL / width] };
 }
 
 /** A stretch as the first arguments of the kernels above. */
-function argumentsOf(image: Image, { offset, size, seed }: Stretch): [Image, ...number[]] {
+function kernelArguments(image: Image, { offset, size, seed }: Stretch): [Image, ...number[]] {
   const [width] = image.extent;
   return [image, width, offset / PIXEL / width, size / PIXEL, seed];
 }
@@ -92,13 +98,13 @@ export const readImages: Kind = (t, queue, limits) => {
   const tally = new Tally(t, queue);
   const kernel = t.kernel(SOURCE, "inspect_rows");
   const count = (image: Image, stretch: Stretch): Count =>
-    tally.count(kernel, argumentsOf(image, stretch), stretch.size / PIXEL, stretch.size / 4);
+    tally.count(kernel, kernelArguments(image, stretch), stretch.size / PIXEL, stretch.size / 4);
 
   const data = new Uint8Array(64 * PIXEL);
   const seed = t.random.uint32();
   paintHost(data, seed);
   const planted = [t.random.integer(0, 254), 255];
-  for (const index of planted) wordsOf(data)[index] ^= 1;
+  for (const index of planted) asWords(data)[index] ^= 1;
   const shape = { type: "2D", format: FORMAT, width: 8, height: 8, access: "read_only" } as const;
   using trial = queue.context.createImage({ ...shape, data });
   requirePlantedErrors(t, count(trial, { offset: 0, size: data.length, seed }), planted);
@@ -110,15 +116,15 @@ export const readImages: Kind = (t, queue, limits) => {
       ...made,
       fill: (stretch, source, blocking) =>
         blocking
-          ? queue.writeImage(image, source(), rowsOf(image, stretch))
-          : queue.startWriteImage(image, source(), { ...rowsOf(image, stretch), event: true }),
+          ? queue.writeImage(image, source(), asImageRows(image, stretch))
+          : queue.startWriteImage(image, source(), { ...asImageRows(image, stretch), event: true }),
       verify(what, stretch): void {
         const { wrong, first } = count(image, stretch);
         if (wrong === 0) return;
         const words = queue.readImage(
           image,
           new Uint32Array(stretch.size / 4),
-          rowsOf(image, stretch),
+          asImageRows(image, stretch),
         );
         const expected = wordAt(stretch, first);
         const actual = words[first] ?? 0;
@@ -140,13 +146,13 @@ export const writeImages: Kind = (t, queue, limits) => {
       ...made,
       fill(stretch, _source, blocking): Event {
         const launch = { ...launchShape(t, kernel, stretch.size / PIXEL), event: true } as const;
-        const painted = queue.run(kernel, argumentsOf(image, stretch), launch);
+        const painted = queue.run(kernel, kernelArguments(image, stretch), launch);
         if (blocking) painted.wait();
         return painted;
       },
       verify(what, stretch): void {
         const { offset, size, seed } = stretch;
-        const { origin, region: [width, rows] } = rowsOf(image, stretch);
+        const { origin, region: [width, rows] } = asImageRows(image, stretch);
         queue.copyImageToBuffer(image, staging, { origin, region: [width, rows] });
         inspector.verify(what, staging, { seed }, { size, origin: offset });
 

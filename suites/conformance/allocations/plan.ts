@@ -16,24 +16,27 @@ export interface Limits {
 }
 
 /** What a case aims at. */
-export interface Plan {
+export interface AllocationPlan {
   bytes: number;
   objects: number;
-  /** The aim before a lack of free memory cut it, if it did. */
+  /** The target size before a lack of free memory reduced it, if it did. */
   uncut?: number;
 }
 
 const SEVERAL = 8;
 const QUICK = { single: 256 * MiB, multiple: 384 * MiB };
 
-/** `slow` is what a slow device can take at the quick level. */
+/**
+ * Decides how many objects to allocate, and of what size. `slow` is the limit of a slow device at
+ * the quick level.
+ */
 export function plan(
   mode: "single" | "multiple",
   level: Level,
   { requested, host, available = Infinity, shared }: MemoryBudget,
   { globalMemory, allocation, objects: mostObjects, image }: Limits,
   slow: number = Infinity,
-): Plan {
+): AllocationPlan {
   const total = usableMemory(globalMemory, shared);
   const largest = Math.min(allocation, image ? image.width * image.height * PIXEL : Infinity);
   const full = (mode === "single" ? Math.min(largest, total) : total) / 2;

@@ -2,7 +2,7 @@
 import { CL, type Device, versionText } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
-import { macrosOf } from "../../kit/device/macros.ts";
+import { readMacros } from "../../kit/device/macros.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsFeature } from "../../kit/device/requirements.ts";
 
@@ -56,7 +56,7 @@ const MACROS = [
 ];
 
 const isDefined = (t: Fixture, name: string): boolean =>
-  macrosOf(t, MACROS, languageFlag(t.device))[name] !== undefined;
+  readMacros(t, MACROS, languageFlag(t.device))[name] !== undefined;
 
 const skipBefore3 = (t: Fixture): void => skipFor(t, t.device.version < 3 && "it needs OpenCL 3.0");
 const sorted = (names: readonly string[]): string => names.toSorted().join(" ");
@@ -116,7 +116,7 @@ const OTHERS: Readonly<Record<string, Subcase["run"]>> = {
   },
   "version/macro"(t): void {
     const { version } = t.device;
-    const value = macrosOf(t, MACROS, languageFlag(t.device)).__OPENCL_VERSION__ ?? 0;
+    const value = readMacros(t, MACROS, languageFlag(t.device)).__OPENCL_VERSION__ ?? 0;
     if (version > 2) expectThat(t, "__OPENCL_VERSION__", value, value > 200, "above 200");
     else expectValue(t, "__OPENCL_VERSION__", Math.round(100 * version), value);
   },

@@ -5,7 +5,10 @@ import { needsFeature } from "../../kit/device/requirements.ts";
 import { randomBits } from "../../kit/numbers/inputs.ts";
 import type { IntegerType } from "../../kit/numbers/types.ts";
 
-/** What an operation stores, and operands under which many of them change something. */
+/**
+ * An atomic operation: the value that it stores, and operands with which most operations change the
+ * cell.
+ */
 export interface Operation {
   apply(old: bigint, operand: bigint): bigint;
   /** `share` goes from 0 to 1 over the operations on one cell. Default: any bits. */
@@ -25,8 +28,11 @@ const along = (random: Random, { min, max }: IntegerType, share: number): bigint
 const few = (random: Random, { bits }: IntegerType): bigint =>
   BigInt(random.integer(0, 3)) << BigInt(bits - 2) | 5n;
 
-/** A compare-and-exchange hopes to find its operand, and then stores this much more. */
-export const stepOf = ({ bits }: IntegerType): bigint => 1n << BigInt(bits - 2);
+/**
+ * A compare-and-exchange expects its operand in the cell, and stores the operand plus this
+ * increment.
+ */
+export const exchangeIncrement = ({ bits }: IntegerType): bigint => 1n << BigInt(bits - 2);
 
 export const operationsOn = (type: IntegerType): Readonly<Record<string, Operation>> => ({
   add: { apply: (old, x) => old + x },
@@ -35,7 +41,7 @@ export const operationsOn = (type: IntegerType): Readonly<Record<string, Operati
   dec: { apply: (old) => old - 1n, initial: ({ min }) => min + 100n },
   xchg: { apply: (_, x) => x },
   cmpxchg: {
-    apply: (old, x) => old === x ? x + stepOf(type) : old,
+    apply: (old, x) => old === x ? x + exchangeIncrement(type) : old,
     operand: few,
     initial: () => 5n,
   },
@@ -137,7 +143,8 @@ export function c11Forms(device: Device, wide: boolean): Form[] {
           name,
         ) => [`fetch_${name}`, name, `old = ${call(`fetch_${name}`, "x")};`]),
         ["exchange", "xchg", `old = ${call("exchange", "x")};`],
-        // The result must say what happened: a wrong one spoils the old value.
+        // The returned flag must match what happened. If it does not, the old value is corrupted so
+        // that the check fails.
         [
           "compare_exchange_strong",
           "cmpxchg",

@@ -1,19 +1,19 @@
 /** Whether atomic operations can have happened one after the other. */
 
 /** What one operation found, and what it must then have left. */
-export interface Change {
+export interface Transition {
   from: bigint;
   to: bigint;
 }
 
 /**
- * Says why no order of the changes leads from `initial` to `final`, if none does. Such an order is a
- * trail that uses every edge of a graph: it exists if each value is left as often as it is reached, the
- * ends apart, and if all hang together.
+ * Why no order of the transitions leads from `initial` to `final`, if none does. Such an order is
+ * an Eulerian trail: it exists if the graph is connected, and each value but the two ends is left
+ * as often as it is reached.
  */
 export function whyImpossible(
   initial: bigint,
-  changes: readonly Change[],
+  changes: readonly Transition[],
   final: bigint,
 ): string | undefined {
   const surplus = new Map<bigint, number>();

@@ -9,7 +9,7 @@ import { needsExtension } from "../../kit/device/requirements.ts";
 import { randomBits, times } from "../../kit/numbers/inputs.ts";
 import { encodeAll, type IntegerType, TYPES } from "../../kit/numbers/types.ts";
 import { openclC } from "../../kit/specification.ts";
-import { c11Forms, type Form, legacyForms, operationsOn, stepOf } from "./forms.ts";
+import { c11Forms, exchangeIncrement, type Form, legacyForms, operationsOn } from "./forms.ts";
 import { whyImpossible } from "./history.ts";
 
 /** Operations by each work-item. */
@@ -17,7 +17,7 @@ const ROUNDS = 2;
 
 type Family = "legacy" | "c11";
 
-function sourceOf(family: Family, type: IntegerType, forms: readonly Form[]): string {
+function printAtomicsKernel(family: Family, type: IntegerType, forms: readonly Form[]): string {
   const { name, bits } = type;
   const cell = family === "c11" ? `atomic_${name}` : name;
   const extensions = bits === 64
@@ -36,7 +36,7 @@ function sourceOf(family: Family, type: IntegerType, forms: readonly Form[]): st
   return `${
     extensions.map((each) => `#pragma OPENCL EXTENSION cl_khr_${each}_atomics : enable`).join("\n")
   }
-  #define NEXT(x) as_${name}((u${name.replace(/^u/, "")})x + ${stepOf(type)}u)
+  #define NEXT(x) as_${name}((u${name.replace(/^u/, "")})x + ${exchangeIncrement(type)}u)
   kernel void contend(global ${name} *cells, global const ${name} *operands, global ${name} *olds,
                       uint count, uint is_local, uint arm) {
     local ${cell} own;
@@ -65,7 +65,7 @@ function checkForm(
 ): void {
   const { random, device } = t;
   const kernel = t.kernel(
-    sourceOf(family, type, forms),
+    printAtomicsKernel(family, type, forms),
     "contend",
     family === "c11" ? `-w ${languageFlag(device)}` : "-w",
   );
@@ -105,7 +105,7 @@ function checkForm(
   });
 }
 
-function subcasesOf(t: Fixture, family: Family, type: IntegerType): Subcase[] {
+function atomicSubcases(t: Fixture, family: Family, type: IntegerType): Subcase[] {
   const forms = family === "c11" ? c11Forms(t.device, t.wide) : legacyForms(t.device, type);
   return forms.map((form) => ({
     key: form.key,
@@ -131,7 +131,7 @@ export const atomics: Suite = builtInSuite(
           family === "legacy" ? "atomic-legacy" : "operations-on-atomic-types",
         ),
         requires: (device) => lacking(device, family, type),
-        subcases: (t) => subcasesOf(t, family, type),
+        subcases: (t) => atomicSubcases(t, family, type),
       })
     )
   ),

@@ -3,12 +3,12 @@ import type { Buffer, MapAccess } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
 import { pick, randomBytes } from "../../kit/numbers/inputs.ts";
 import { boxIn, describePlace, forEachRow, placeIn } from "./boxes.ts";
-import type { View, World } from "./world.ts";
+import type { ModelledMemory, View } from "./world.ts";
 
-/** One command, which can be run on any world of the same layout. */
+/** One command, which can be replayed on any memory of the same layout. */
 export interface Command {
   text: string;
-  run(world: World): void;
+  run(world: ModelledMemory): void;
 }
 
 /** What a command is drawn from. */

@@ -3,16 +3,19 @@ import { type Fixture, formatCount, type Mismatch, type Subcase } from "../../..
 import { shorterLists, shrink } from "../../kit/checks/shrink.ts";
 import { pick, times } from "../../kit/numbers/inputs.ts";
 import { type Command, type Kind, KINDS } from "./commands.ts";
-import { type Allocation, type Layout, layoutOf, World } from "./world.ts";
+import { type Allocation, type Layout, ModelledMemory, randomLayout } from "./world.ts";
 
 const COMMANDS_IN_A_SEQUENCE = 40;
 
-/** Fails unless the commands leave every byte as the model has it. Names the fewest that still fail. */
+/**
+ * Fails unless the commands leave every byte as the model predicts. The message has the sequence
+ * reduced to the fewest commands that still fail.
+ */
 function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[]): void {
   let found: Mismatch | undefined;
   function fails(some: readonly Command[]): boolean {
     t.step();
-    using world = new World(t, layout, t.random.fork("contents"));
+    using world = new ModelledMemory(t, layout, t.random.fork("contents"));
     for (const command of some) command.run(world);
     const mismatch = world.firstMismatch();
     found = mismatch ?? found;
@@ -32,7 +35,7 @@ function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[])
 }
 
 /** On NVIDIA 580, even a migration that succeeds can make every later launch of the process fail. */
-const riskOf = (kinds: readonly Kind[]): Pick<Subcase, "damagesWorker"> =>
+const restartPolicy = (kinds: readonly Kind[]): Pick<Subcase, "damagesWorker"> =>
   kinds.includes(KINDS.migrate) ? { damagesWorker: "always" } : {};
 
 function checkSequence(
@@ -41,7 +44,7 @@ function checkSequence(
   allocations: readonly Allocation[],
 ): void {
   const { random } = t;
-  const layout = layoutOf(t, times(2, () => pick(random, allocations)));
+  const layout = randomLayout(t, times(2, () => pick(random, allocations)));
   const wholes = layout.views.filter(({ offset }) => offset === 0);
   const commands = times(COMMANDS_IN_A_SEQUENCE, (turn) => {
     const kind = pick(random, kinds);
@@ -68,7 +71,7 @@ export function sequenceSubcases(
   const some = (name: string, length: number, own: readonly Kind[]): Subcase[] =>
     times(length, (n) => ({
       key: `${name}=${n}`,
-      ...riskOf(own),
+      ...restartPolicy(own),
       run: (t) => checkSequence(t, own, allocations),
     }));
   return [...some("sequence", count, staying), ...some("migrating", migrating, kinds)];
@@ -84,9 +87,9 @@ export function* directedSubcases(
     for (const blocks of kind.host ? [true, false] : [false]) {
       yield {
         key: [label, part, ...kind.host ? [blocks ? "blocking" : "background"] : []].join("/"),
-        ...riskOf([kind]),
+        ...restartPolicy([kind]),
         run(t): void {
-          const layout = layoutOf(t, [allocation, allocation]);
+          const layout = randomLayout(t, [allocation, allocation]);
           const views = layout.views.filter(({ offset }) => (offset === 0) === (part === "whole"));
           checkCommands(
             t,

@@ -24,14 +24,17 @@ export interface View {
   size: number;
 }
 
-/** What commands work on. It is plain data, so that they can be run again on fresh memory. */
+/**
+ * The allocations and views that commands work on. It is plain data, so that a sequence can be
+ * replayed on fresh memory.
+ */
 export interface Layout {
   allocations: readonly Allocation[];
   views: readonly View[];
 }
 
-/** Each allocation, of an odd size, with two parts that overlap. */
-export function layoutOf(t: Fixture, allocations: readonly Allocation[]): Layout {
+/** A layout in which each allocation has an odd size, and two overlapping sub-buffers. */
+export function randomLayout(t: Fixture, allocations: readonly Allocation[]): Layout {
   const unit = limit(t, "memBaseAddrAlign") / 8;
   const views = allocations.flatMap((_, allocation) => {
     const name = "ABCD"[allocation];
@@ -50,7 +53,7 @@ const FLIP = `
   }`;
 
 /** A layout's memory on the device and in the model. */
-export class World implements Disposable {
+export class ModelledMemory implements Disposable {
   readonly queue: Queue;
   readonly #t: Fixture;
   readonly #context: Context;

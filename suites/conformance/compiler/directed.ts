@@ -64,7 +64,10 @@ function negatedMaximum(t: Fixture): void {
   expectValues(t, "the maxima", expected, valuesIn(t, TYPES.int, out).map(Number));
 }
 
-/** A choice by each lane's equality, which says nothing of the other lanes that a swizzle takes. */
+/**
+ * A vector `?:` on an equality, with a swizzle in one branch. That one lane is equal says nothing
+ * about the lanes that the swizzle reads.
+ */
 function choiceOfSwizzle(t: Fixture): void {
   const source = `
   kernel void choose_lanes(global uint4 *v) { *v = (uint4)(2) == *v ? (uint4)(2) : (*v).s0311; }`;
@@ -142,7 +145,10 @@ function longLoop(t: Fixture): void {
   expectValue(t, "the result", expected, t.queue.read(buffer, new Uint32Array(1))[0]);
 }
 
-/** The layer asks for each kernel's argument information, of which this one has none. */
+/**
+ * A kernel without parameters. clbench builds every program with -cl-kernel-arg-info, which has
+ * nothing to record here.
+ */
 function noParameters(t: Fixture): void {
   t.queue.run(t.kernel("kernel void nothing() {}", "nothing"), [], { global: 1 });
 }

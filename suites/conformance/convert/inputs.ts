@@ -4,13 +4,13 @@ import {
   anyMagnitude,
   around,
   bothSigns,
-  edgesOf,
+  edgeValues,
   pick,
   randomBits,
   range,
   times,
 } from "../../kit/numbers/inputs.ts";
-import { real, ulpOf } from "../../kit/numbers/real.ts";
+import { real, ulpSize } from "../../kit/numbers/real.ts";
 import {
   type FloatType,
   type IntegerType,
@@ -47,12 +47,12 @@ function integerToFloat(to: FloatType, from: IntegerType, random: Random): bigin
 /** Values of the narrower type, the ties after them, and the neighbours of both. */
 function floatToFloat(to: FloatType, from: FloatType, random: Random): number[] {
   const values = [
-    ...(edgesOf(to) as number[]).filter(Number.isFinite),
+    ...(edgeValues(to) as number[]).filter(Number.isFinite),
     ...times(48, () => anyMagnitude(to, random)),
     ...times(16, () => anyMagnitude(to, random, lowestExponent(to), to.minExponent)),
   ];
   return values.flatMap((value) => {
-    const half = ulpOf(to, real(value)) / 2;
+    const half = ulpSize(to, real(value)) / 2;
     return [value - half, value, value + half, value + 2 * half].flatMap((each) =>
       around(from, each, 1)
     );

@@ -43,7 +43,7 @@ function converted(to: ScalarType, value: Value, saturates: boolean, mode: Round
   return rounded(value === 0n ? 0 : realOfInteger(value), mode);
 }
 
-function rowOf(to: ScalarType, from: ScalarType, { saturates, rounding }: Form): AnyRow {
+function conversionRow(to: ScalarType, from: ScalarType, { saturates, rounding }: Form): AnyRow {
   const suffix = (saturates ? "_sat" : "") + (rounding ? `_${rounding}` : "");
   const modeOn = (traits: Traits): Rounding =>
     rounding ?? (to.kind === "integer" ? "rtz" : traits.rounding(to));
@@ -62,9 +62,9 @@ function rowOf(to: ScalarType, from: ScalarType, { saturates, rounding }: Form):
   });
 }
 
-function rowsOf(to: ScalarType, from: ScalarType): AnyRow[] {
+function conversionRows(to: ScalarType, from: ScalarType): AnyRow[] {
   const functions = (to.kind === "integer" ? [false, true] : [false]).flatMap((saturates) =>
-    [undefined, ...ROUNDINGS].map((rounding) => rowOf(to, from, { saturates, rounding }))
+    [undefined, ...ROUNDINGS].map((rounding) => conversionRow(to, from, { saturates, rounding }))
   );
   const cast: AnyRow = {
     ...functions[0],
@@ -80,7 +80,7 @@ const ALL: readonly ScalarType[] = Object.values(TYPES);
 export const convert: Suite = builtInSuite("convert", [
   inBatches(
     ALL.flatMap((to) =>
-      ALL.map((from) => ({ name: `${to.name}/${from.name}`, rows: rowsOf(to, from) }))
+      ALL.map((from) => ({ name: `${to.name}/${from.name}`, rows: conversionRows(to, from) }))
     ),
     6,
     {

@@ -16,7 +16,7 @@ const ROUNDING = `
   #define SATURATES (form % 2)
   #define IS_OUTWARD (MODE == (negative ? rtn : rtp))
 
-  // A magnitude without its last so many bits.
+  // A magnitude without its last this many bits.
   static ulong rounded(ulong magnitude, int dropped, bool negative, uint form) {
     if (dropped <= 0) return magnitude << -dropped;
     ulong whole = dropped < 64 ? magnitude >> dropped : 0;

@@ -58,7 +58,7 @@ const array = (): Uint8Array => new Uint8Array(SIZE);
 /** The typed layer unmaps only on release, and then waits. */
 const unmap: Prepare = (t, queue) => {
   const memobj = buffer(t);
-  const mapped_ptr = unchecked.mapForGood(queue, memobj);
+  const mapped_ptr = unchecked.mapWithoutUnmap(queue, memobj);
   return ({ after }) =>
     unchecked.enqueue(queue, "clEnqueueUnmapMemObject", { memobj, mapped_ptr }, after);
 };

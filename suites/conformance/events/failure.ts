@@ -13,7 +13,9 @@ import { expectThat, expectValue } from "../../kit/checks/expect.ts";
 const STATUS = -1234;
 const IN_WAIT_LIST = statusName(CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 
-/** What a lost context's calls return is up to the driver. */
+/**
+ * Releases a context that may be lost, and ignores its errors: those are implementation-defined.
+ */
 function releaseLost(context: Context): void {
   try {
     context.release();

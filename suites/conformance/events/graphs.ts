@@ -16,13 +16,13 @@ const SOURCE = `
     *result = value;
   }`;
 
-function resultOf(a: number, b: number, turns: number): number {
+function expectedResult(a: number, b: number, turns: number): number {
   let value = Math.imul(a, 3) + b | 0;
   for (let turn = 0; turn < turns; turn++) value = Math.imul(value ^ value >>> 7, 5) + 1 | 0;
   return value >>> 0;
 }
 
-interface Node {
+interface GraphNode {
   buffer: Buffer;
   value: number;
   event: Event;
@@ -41,7 +41,7 @@ function checkGraph(t: Fixture): void {
   using gate = context.createUserEvent();
   // Oclgrind runs the commands within a flush, and would wait there for ever.
   if (t.device.type === "simulator") gate.succeed();
-  const nodes: Node[] = [{
+  const nodes: GraphNode[] = [{
     buffer: context.createBuffer(Uint32Array.of(value)),
     value,
     event: gate,
@@ -55,7 +55,7 @@ function checkGraph(t: Fixture): void {
     // Within a queue, its order or a barrier can stand in for the events.
     const hasBarrier = unordered[index] && random.float() < 0.3;
     if (hasBarrier) queue.barrier();
-    const isImplied = (node: Node): boolean =>
+    const isImplied = (node: GraphNode): boolean =>
       node.queue === index && (hasBarrier || !unordered[index]);
     const after = [a, b].filter((node) => !isImplied(node)).map(({ event }) => event);
     const turns = pick(random, [1, 2, longest]);
@@ -65,7 +65,7 @@ function checkGraph(t: Fixture): void {
       : queue.run(kernel, [buffer, a.buffer, b.buffer, turns], { global: 1, after, event: true });
     nodes.push({
       buffer,
-      value: isCopy ? a.value : resultOf(a.value, b.value, turns),
+      value: isCopy ? a.value : expectedResult(a.value, b.value, turns),
       event,
       queue: index,
     });

@@ -7,7 +7,10 @@ import { times } from "../../kit/numbers/inputs.ts";
 import type { Prepare } from "./commands.ts";
 
 const GATES = 3;
-/** A command that does not wait has ended within so many of its usual durations, and milliseconds. */
+/**
+ * A command that wrongly does not wait is assumed to end within this multiple of its usual
+ * duration, plus some milliseconds.
+ */
 const PATIENCE = { durations: 3, least: 3, most: 50 };
 
 /** How long to give a command that must not run, in milliseconds. */
@@ -19,7 +22,10 @@ function patienceFor(enqueue: () => Event): number {
   return Math.min(PATIENCE.most, PATIENCE.least + PATIENCE.durations * usual);
 }
 
-/** Fails if a command starts while a gate is shut. Then opens that, and waits for the command. */
+/**
+ * Fails if a command starts while its user event is pending. Then completes the event, and waits
+ * for the command.
+ */
 function expectHeldBack(
   t: Fixture,
   queue: Queue,
@@ -35,7 +41,7 @@ function expectHeldBack(
   gate.succeed();
   event.wait();
   if (status <= CL.RUNNING) {
-    t.fail(`it ${status === CL.RUNNING ? "started" : "ended"} before ${what}`);
+    t.fail(`the command ${status === CL.RUNNING ? "started" : "ended"} before ${what}`);
   }
 }
 
@@ -59,7 +65,7 @@ export function checkWaitList(t: Fixture, prepare: Prepare): void {
   }
 }
 
-/** From a fill that is held back, makes an event that must not complete either. */
+/** Given a fill that is blocked, makes an event that must stay incomplete too. */
 type Follow = (queue: Queue, fill: (after?: Event[]) => Event, gate: Event) => Event;
 
 const FOLLOWERS: Readonly<Record<string, Follow>> = {

@@ -13,7 +13,10 @@ export const QUIET = "-w";
 /** Bytes before and after the outputs that must stay poisoned. Any vector is aligned after it. */
 export const GUARD = 128;
 
-/** What outputs are filled with: no allowed result for inputs of `sign`, nor half of one as a float. */
+/**
+ * The sentinel that outputs are filled with. It is not an allowed result for inputs of `sign`, nor
+ * half of one as a float.
+ */
 export function poisonFor(sign: number): number {
   return 0x5a5b | (sign ^ SIGN);
 }

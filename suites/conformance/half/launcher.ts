@@ -13,7 +13,7 @@ import { GUARD, poisonFor, QUIET } from "./kernels.ts";
 import type { Variant } from "./variants.ts";
 
 /** One launch. */
-export interface Launch {
+export interface HalfLaunch {
   conversion: Conversion;
   variant: Variant;
   /** The sign bit of all the inputs, as in a half. */
@@ -38,7 +38,7 @@ export interface Buffers {
 export const withGuards = (bytes: number): number => bytes + 4 * GUARD;
 
 /** Where the outputs begin and end, in bytes. Halves stored straight to global memory are shifted. */
-function extentOf({ conversion, variant, items }: Launch): { start: number; end: number } {
+function outputRange({ conversion, variant, items }: HalfLaunch): { start: number; end: number } {
   if (conversion.outputBytes === 4) return { start: GUARD, end: GUARD + 4 * items * variant.width };
   const isShifted = variant.space === "global" || variant.space === "constant";
   const start = GUARD + (isShifted ? 2 * variant.shift : 0);
@@ -46,8 +46,8 @@ function extentOf({ conversion, variant, items }: Launch): { start: number; end:
 }
 
 /** The arguments that follow the input and the output, for groups of `local` work-items. */
-function argumentsOf(
-  { variant, sign, items, countFrom }: Launch,
+function kernelArguments(
+  { variant, sign, items, countFrom }: HalfLaunch,
   local: number,
 ): [{ local: number }, ...number[]] {
   // Unused local memory would only keep work-groups off a GPU.
@@ -57,16 +57,16 @@ function argumentsOf(
 }
 
 /** The launch reduced to one vector, `inputs`. The output `at` bytes from the first is checked. */
-export function reproducerOf(
-  launch: Launch,
+export function makeReproducer(
+  launch: HalfLaunch,
   inputs: ArrayBufferView,
   at: number,
   expected: Expected,
 ): Reproducer {
   const { conversion: { kernel, source, sourceAlone, outputBytes }, variant, sign } = launch;
   const single = { ...launch, items: 1, countFrom: undefined };
-  const { start, end } = extentOf(single);
-  const [shared, ...values] = argumentsOf(single, 1);
+  const { start, end } = outputRange(single);
+  const [shared, ...values] = kernelArguments(single, 1);
   const input = { buffer: bytesOf(inputs) };
   const output = { buffer: bytesOf(new Uint16Array(end / 2 + 16).fill(poisonFor(sign))) };
   const poison = formatHex(poisonFor(sign), 4);
@@ -99,23 +99,23 @@ export function reproducerOf(
 export function runLaunch(
   t: Fixture,
   { input, output, constant }: Buffers,
-  launch: Launch,
+  launch: HalfLaunch,
 ): number {
   const { kernel, local } = launch.conversion;
   const poison = poisonFor(launch.sign);
-  const { start, end } = extentOf(launch);
+  const { start, end } = outputRange(launch);
   t.step();
   t.queue.fill(output, new Uint16Array(8).fill(poison), {
     size: Math.ceil((end + GUARD) / 16) * 16,
   });
-  const args = [input, output, ...argumentsOf(launch, local), ...constant ? [constant] : []];
+  const args = [input, output, ...kernelArguments(launch, local), ...constant ? [constant] : []];
   t.queue.run(kernel, args, stridingShape(t, launch.items, local));
 
   for (const [side, offset, length] of [["before", 0, start], ["after", end, GUARD]] as const) {
     const cells = t.queue.read(output, new Uint16Array(length / 2), { offset });
     const touched = cells.find((cell) => cell !== poison);
     if (touched === undefined) continue;
-    t.fail("it writes outside its outputs", [{
+    t.fail("the kernel writes outside its outputs", [{
       what: `a cell ${cells[0] === (~poison & 0xffff) ? "beside" : side} them`,
       expected: formatHex(poison, 4),
       actual: formatHex(touched, 4),

@@ -9,25 +9,25 @@ import {
   type Buffers,
   type Expected,
   expectedBits,
-  reproducerOf,
+  makeReproducer,
   runLaunch,
   withGuards,
 } from "./launcher.ts";
 import { FLOAT, isNaNHalf, isSubnormalHalf, SIGN, toFloat } from "./reference.ts";
 import {
-  cellOf,
-  formsOf,
+  cellIndex,
   functionName,
-  keyOf,
+  type HalfTraits,
+  listForms,
+  listVariants,
   LOAD_SPACES,
-  type Traits,
-  traitsOf,
+  readHalfTraits,
   type Variant,
-  variantsOf,
+  variantKey,
 } from "./variants.ts";
 
 /** What the subcases of one case share. */
-interface LoadTest extends Traits {
+interface LoadTest extends HalfTraits {
   buffers: Required<Buffers>;
   /** The halves that are tried for each sign, and how many of them one launch takes. */
   perSign: number;
@@ -35,7 +35,7 @@ interface LoadTest extends Traits {
 }
 
 function prepare(t: Fixture): LoadTest {
-  const traits = traitsOf(t.device);
+  const traits = readHalfTraits(t.device);
   const perSign = Math.ceil(SIGN / traits.step);
   // A block takes 8 bytes for three halves at a stride of 4, and must fit in constant memory.
   const fits = 3 * powerOfTwo((limit(t, "maxConstantBufferSize") - 2) / 8);
@@ -67,7 +67,7 @@ function checkVariant(t: Fixture, test: LoadTest, conversion: Conversion, varian
     const expected = expectedBits(`input ${formatHex(half, 4)}`, resultOf(half), outputBytes);
     const launch = { conversion, variant, sign: half & SIGN, items: 1 };
     const inputs = new Uint16Array(1 + variant.stride).fill(half, variant.shift);
-    t.reproducer(() => reproducerOf(launch, inputs, lane * outputBytes, expected));
+    t.reproducer(() => makeReproducer(launch, inputs, lane * outputBytes, expected));
     return expected;
   }
 
@@ -79,7 +79,7 @@ function checkVariant(t: Fixture, test: LoadTest, conversion: Conversion, varian
   for (const sign of [0, SIGN]) {
     for (let first = 0; first < perSign; first += blockSize) {
       const halfAt = (index: number): number => sign | ((first + index) % perSign) * step;
-      for (let i = 0; i < blockSize; i++) halves[variant.shift + cellOf(variant, i)] = halfAt(i);
+      for (let i = 0; i < blockSize; i++) halves[variant.shift + cellIndex(variant, i)] = halfAt(i);
       t.queue.write(variant.space === "constant" ? buffers.constant : buffers.input, halves);
       const launch = { conversion, variant, sign, items: blockSize / variant.width };
       t.queue.read(buffers.output, outputs, { offset: runLaunch(t, buffers, launch) });
@@ -101,11 +101,11 @@ function checkVariant(t: Fixture, test: LoadTest, conversion: Conversion, varian
 /** Every form of `vload_half` or `vloada_half`, on every half. */
 export function* loadSubcases(t: Fixture, aligned: boolean): Generator<Subcase> {
   const test = prepare(t);
-  const forms = formsOf(aligned, LOAD_SPACES);
+  const forms = listForms(aligned, LOAD_SPACES);
   const batches = batchForms(t, { forms, formats: [FLOAT], outputBytes: 4, print: loadSource });
-  for (const variant of variantsOf(forms)) {
+  for (const variant of listVariants(forms)) {
     yield {
-      key: keyOf(variant),
+      key: variantKey(variant),
       run: (t) => checkVariant(t, test, batches.get(armFor(FLOAT, variant)), variant),
     };
   }
@@ -116,12 +116,12 @@ export function* loadSubcases(t: Fixture, aligned: boolean): Generator<Subcase> 
 export function* roundTripSubcases(t: Fixture): Generator<Subcase> {
   const test = prepare(t);
   const { formats } = test;
-  const forms = formsOf(false, LOAD_SPACES);
+  const forms = listForms(false, LOAD_SPACES);
   const batches = batchForms(t, { forms, formats, outputBytes: 2, print: roundTripSource });
   for (const format of formats) {
-    for (const variant of variantsOf(forms)) {
+    for (const variant of listVariants(forms)) {
       yield {
-        key: `${format.name}/${keyOf(variant)}`,
+        key: `${format.name}/${variantKey(variant)}`,
         run: (t) => checkVariant(t, test, batches.get(armFor(format, variant)), variant),
       };
     }

@@ -32,14 +32,14 @@ Deno.test("a write beside the outputs is caught, in global and in private memory
     "fail",
     STORE,
     [NO_DOUBLES, rewriting("ushort16 own[3];", strays)],
-    /global\/aligned: it writes outside/,
+    /global\/aligned: the kernel writes outside/,
   );
   const call = "one, (private half *)base);";
   await expectAll(
     "fail",
     STORE,
     [NO_DOUBLES, rewriting(call, `${call} cells[2] = 0;`)],
-    /private\/aligned: it writes outside/,
+    /private\/aligned: the kernel writes outside/,
   );
 });
 

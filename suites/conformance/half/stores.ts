@@ -14,20 +14,20 @@ import {
   type Buffers,
   type Expected,
   expectedBits,
-  reproducerOf,
+  makeReproducer,
   runLaunch,
   withGuards,
 } from "./launcher.ts";
 import { accepts, type Rounding, type Rules, SIGN, toHalf } from "./reference.ts";
 import {
-  cellOf,
-  formsOf,
+  cellIndex,
   functionName,
-  keyOf,
+  listForms,
+  listVariants,
+  readHalfTraits,
   STORE_SPACES,
-  traitsOf,
   type Variant,
-  variantsOf,
+  variantKey,
 } from "./variants.ts";
 
 const JUDGE = `${TALLY}
@@ -58,7 +58,7 @@ const JUDGE = `${TALLY}
 `;
 
 /** Sorted inputs with one sign. */
-interface Series {
+interface SignedInputs {
   inputs: SortedInputs;
   sign: number;
   /** The table of `tabulate`. */
@@ -70,7 +70,7 @@ interface Series {
 }
 
 /** The inputs of one launch: `count` of a series, from `first`. */
-type Block = Series & { first: number; count: number };
+type InputSlice = SignedInputs & { first: number; count: number };
 
 /** What the subcases of one function and format share. */
 interface StoreTest {
@@ -81,13 +81,13 @@ interface StoreTest {
   tally: Tally;
 }
 
-function inputAt({ inputs, sign }: Series, index: number): [high: number, low: number] {
+function inputAt({ inputs, sign }: SignedInputs, index: number): [high: number, low: number] {
   return [(inputs.high(index) | (sign << 16)) >>> 0, inputs.low(index)];
 }
 
-function wordsOf(
+function encodeInputs(
   { format }: Rules,
-  series: Series,
+  series: SignedInputs,
   first: number,
   count: number,
 ): Uint32Array<ArrayBuffer> {
@@ -105,7 +105,7 @@ function offer(
   t: Fixture,
   { conversion, rules }: StoreTest,
   variant: Variant,
-  series: Series,
+  series: SignedInputs,
   index: number,
 ): Expected {
   const [high, low] = inputAt(series, index);
@@ -113,9 +113,9 @@ function offer(
   const half = toHalf(rules.format, high, low, rules.rounding);
   const expected = expectedBits(`input ${bits}`, half, 2);
   const lane = index % variant.width;
-  const inputs = wordsOf(rules, series, index - lane, variant.width);
+  const inputs = encodeInputs(rules, series, index - lane, variant.width);
   const launch = { conversion, variant, sign: series.sign, items: 1 };
-  t.reproducer(() => reproducerOf(launch, inputs, 2 * lane, expected));
+  t.reproducer(() => makeReproducer(launch, inputs, 2 * lane, expected));
   return expected;
 }
 
@@ -124,7 +124,7 @@ function runBlock(
   t: Fixture,
   { conversion, rules, buffers, tally }: StoreTest,
   variant: Variant,
-  block: Block,
+  block: InputSlice,
   prove: boolean,
 ): Count & { actual?: number } {
   const { sign, words, first, count } = block;
@@ -134,7 +134,7 @@ function runBlock(
   const countFrom = words ? undefined : sign * 65536 + first;
   const start = runLaunch(t, buffers, { conversion, variant, sign, items, countFrom });
   const cell = (index: number): { offset: number } => ({
-    offset: start + 2 * cellOf(variant, index),
+    offset: start + 2 * cellIndex(variant, index),
   });
   const padded = variant.stride - variant.width;
   const args = [buffers.output, start / 2, padded, count, first, buffers.ranges];
@@ -160,10 +160,10 @@ function runBlock(
   return found;
 }
 
-function checkVariant(t: Fixture, test: StoreTest, variant: Variant, all: Series[]): void {
+function checkVariant(t: Fixture, test: StoreTest, variant: Variant, all: SignedInputs[]): void {
   offer(t, test, variant, all[0], Math.floor(all[0].inputs.length / 2));
   let wrong = 0;
-  let example: { series: Series; index: number; actual: number } | undefined;
+  let example: { series: SignedInputs; index: number; actual: number } | undefined;
   for (const series of all) {
     const { inputs, ranges, blockSize } = series;
     t.queue.write(test.buffers.ranges, ranges);
@@ -194,8 +194,8 @@ export function* storeSubcases(
   aligned: boolean,
   suffix?: Rounding,
 ): Generator<Subcase> {
-  const { formats, rounding, flushes, step } = traitsOf(t.device);
-  const forms = formsOf(aligned, STORE_SPACES);
+  const { formats, rounding, flushes, step } = readHalfTraits(t.device);
+  const forms = listForms(aligned, STORE_SPACES);
   const sweeps = t.level === "full" && step === 1;
 
   // Three inputs take 24 bytes as doubles, and their halves 8 at a stride of 4.
@@ -220,7 +220,7 @@ export function* storeSubcases(
 
   for (const format of formats) {
     const rules = { format, rounding: suffix ?? rounding, flushes };
-    const bothSigns = (inputs: SortedInputs, triples: number): Series[] =>
+    const bothSigns = (inputs: SortedInputs, triples: number): SignedInputs[] =>
       [0, SIGN].map((sign) => ({
         inputs,
         sign,
@@ -228,13 +228,15 @@ export function* storeSubcases(
         blockSize: 3 * triples,
       }));
     const listed = bothSigns(critical(format, t.random, step), listedTriples);
-    for (const series of listed) series.words = wordsOf(rules, series, 0, series.inputs.length);
+    for (const series of listed) {
+      series.words = encodeInputs(rules, series, 0, series.inputs.length);
+    }
     const all = sweeps ? [...listed, ...bothSigns(exhaustive(format), sweptTriples)] : listed;
     t.record({ [`${format.name}Inputs`]: all.reduce((sum, { inputs }) => sum + inputs.length, 0) });
 
-    for (const variant of variantsOf(forms)) {
+    for (const variant of listVariants(forms)) {
       yield {
-        key: `${format.name}/${keyOf(variant)}`,
+        key: `${format.name}/${variantKey(variant)}`,
         run: (t) => {
           const conversion = batches.get(armFor(format, variant));
           const test = { conversion, rules, suffix, buffers, tally };

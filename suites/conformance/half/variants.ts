@@ -23,7 +23,7 @@ export type Variant = Form & { shift: number };
 export const STORE_SPACES: readonly Space[] = ["global", "local", "private"];
 export const LOAD_SPACES: readonly Space[] = [...STORE_SPACES, "constant"];
 
-export function formsOf(aligned: boolean, spaces: readonly Space[]): Form[] {
+export function listForms(aligned: boolean, spaces: readonly Space[]): Form[] {
   const widths = aligned ? [2, 3, 4, 8, 16] : [1, 2, 3, 4, 8, 16];
   return widths.flatMap((width) => spaces.map((space) => ({ width, space })))
     .map((form, arm) => ({
@@ -34,7 +34,7 @@ export function formsOf(aligned: boolean, spaces: readonly Space[]): Form[] {
     }));
 }
 
-export function variantsOf(forms: readonly Form[]): Variant[] {
+export function listVariants(forms: readonly Form[]): Variant[] {
   return forms.flatMap((form) =>
     (form.aligned ? [0] : [0, 1]).map((shift) => ({ ...form, shift }))
   );
@@ -50,17 +50,17 @@ export function functionName(
 }
 
 /** A subcase's key, such as `width=4/local/unaligned`. */
-export function keyOf({ width, space, shift }: Variant): string {
+export function variantKey({ width, space, shift }: Variant): string {
   return `width=${width}/${space}/${shift ? "unaligned" : "aligned"}`;
 }
 
 /** Where value number `index` lies among halves laid out for a form. */
-export function cellOf({ width, stride }: Form, index: number): number {
+export function cellIndex({ width, stride }: Form, index: number): number {
   return Math.floor(index / width) * stride + index % width;
 }
 
 /** What the device's profile and extensions mean for these cases. */
-export interface Traits {
+export interface HalfTraits {
   formats: Format[];
   /** The rounding of a store without a suffix. */
   rounding: Rounding;
@@ -70,7 +70,7 @@ export interface Traits {
   step: number;
 }
 
-export function traitsOf(device: Device): Traits {
+export function readHalfTraits(device: Device): HalfTraits {
   const { embedded } = device;
   const nearest = device.info("singleFpConfig") & CL.FP_ROUND_TO_NEAREST;
   return {

@@ -23,19 +23,19 @@ import {
 } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import {
-  accessesOf,
+  channelLabel,
   formatGroups,
   formatName,
   hasKnownRules,
-  limitsOf,
-  nameOf,
+  imageLimits,
+  supportedAccesses,
   withExtent,
 } from "../../kit/device/images.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { needsImageType } from "../../kit/device/requirements.ts";
 import { openclC } from "../../kit/specification.ts";
-import { hostAnswers, kernelsOf, QueryKernel } from "./queries.ts";
-import { type Shape, shapesOf } from "./sizes.ts";
+import { buildQueryKernels, hostAnswers, QueryKernel } from "./queries.ts";
+import { type ImageShape, listShapes } from "./sizes.ts";
 
 /** The largest image at the quick level. Its size is the point, not its contents. */
 const QUICK_BYTES = 64 * MiB;
@@ -45,7 +45,7 @@ function makeImage(
   t: Fixture,
   scope: Context,
   base: Pick<ImageOptions, "type" | "format" | "access">,
-  { extent, padded }: Shape,
+  { extent, padded }: ImageShape,
 ): Image {
   const { type, format } = base;
   const options = withExtent(base, extent);
@@ -65,7 +65,7 @@ function makeImage(
 /** What the subcases of one image type share, and what they count together. */
 interface TypeTest {
   type: ImageType;
-  limits: ReturnType<typeof limitsOf>;
+  limits: ReturnType<typeof imageLimits>;
   /** The size of the largest image. */
   bytes: number;
   out: Buffer;
@@ -87,7 +87,7 @@ function checkFormat(
   const pixels = Math.floor(test.bytes / (pixelSize(format) ?? MAX_PIXEL_SIZE));
   const checkedBefore = test.checked;
   const firstWrong = new Map<string, Mismatch>();
-  for (const shape of shapesOf(type, test.limits, pixels, t.level, t.random)) {
+  for (const shape of listShapes(type, test.limits, pixels, t.level, t.random)) {
     const note = (question: string, expected: unknown, actual: unknown): void => {
       if (firstWrong.has(question)) return;
       const what = `${question} on an image of ${shape.extent.join(" × ")}`;
@@ -124,7 +124,7 @@ function* formatSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
   const most = t.level === "quick" ? QUICK_BYTES : Infinity;
   const test: TypeTest = {
     type,
-    limits: limitsOf(t, type),
+    limits: imageLimits(t, type),
     bytes: Math.min(most, t.memory.budget, limit(t, "maxMemAllocSize")),
     out: t.context.createBuffer(1024),
     checked: 0,
@@ -132,7 +132,7 @@ function* formatSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
     unnamed: new Set(),
   };
   const unjudged = new Set<string>();
-  const all = accessesOf(t.device, type).flatMap((access) => {
+  const all = supportedAccesses(t.device, type).flatMap((access) => {
     const listed = t.context.imageFormats(type, access);
     for (const format of listed) if (!hasKnownRules(format)) unjudged.add(formatName(format));
     return formatGroups(t, type, listed.filter(hasKnownRules))
@@ -142,7 +142,7 @@ function* formatSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
   t.record({ formats: names.size, unjudgedFormats: [...unjudged] });
   if (names.size === 0) t.skip(`the device lists no format for ${type} images`);
 
-  for (const [index, kernel] of kernelsOf(t, all).entries()) {
+  for (const [index, kernel] of buildQueryKernels(t, all).entries()) {
     const questions = all[index];
     // A driver may list a format twice.
     for (const [name, [format]] of Map.groupBy(questions.formats, formatName)) {
@@ -159,7 +159,9 @@ function* formatSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
   if (unjudged.size > 0) t.note(`${formatCount(unjudged.size, "other format")} not judged`);
   if (refused > 0) t.note(`${refused} more were refused for lack of memory`);
   if (unnamed.size > 0) {
-    t.note(`the compiler has no constant to compare for ${[...unnamed].map(nameOf).join(", ")}`);
+    t.note(
+      `the compiler has no constant to compare for ${[...unnamed].map(channelLabel).join(", ")}`,
+    );
   }
 }
 

@@ -5,7 +5,7 @@ import { expectAll } from "../../../testing/cli.ts";
 import { fc } from "../../../testing/deps.ts";
 import { claiming, rewriting } from "../../../testing/drivers.ts";
 import { pixelsIn } from "../../kit/device/images.ts";
-import { shapesOf } from "./sizes.ts";
+import { listShapes } from "./sizes.ts";
 
 Deno.test("each size query can fail, in every format", async () => {
   const calls = {
@@ -98,7 +98,7 @@ Deno.test("sizes stay within a 32nd of the limits and the budget; full adds the 
       fc.integer({ min: 1000, max: 1e7 }),
       fc.nat(),
       (limits, pixels, seed) => {
-        const shapes = shapesOf("2Darray", limits, pixels, "quick", createRandom(seed, ""));
+        const shapes = listShapes("2Darray", limits, pixels, "quick", createRandom(seed, ""));
         assert.ok(shapes.some(({ padded }) => padded));
         for (const { extent } of shapes) {
           assert.ok(
@@ -109,9 +109,9 @@ Deno.test("sizes stay within a 32nd of the limits and the budget; full adds the 
       },
     ),
   );
-  const full = shapesOf("3D", [100, 200, 300], 1e9, "full", createRandom(1, "")).map(({ extent }) =>
-    extent.join()
-  );
+  const full = listShapes("3D", [100, 200, 300], 1e9, "full", createRandom(1, "")).map((
+    { extent },
+  ) => extent.join());
   assert.equal(full.length, 5 + 12 * 8 * 7 + 6);
   for (const extent of ["12,8,8", "100,1,2", "1,199,2", "1,1,300"]) {
     assert.ok(full.includes(extent));

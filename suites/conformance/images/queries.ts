@@ -101,10 +101,10 @@ export class QueryKernel {
 }
 
 /**
- * The kernels of several QueryKernels, from one program. A compiler may lack a newer constant, but
- * `#ifdef` cannot be the first resort, since it does not see one that is an enumerator.
+ * Builds several query kernels as one program. A compiler may lack a newer constant. `#ifdef` is
+ * only the fallback for that, since it does not see a constant that is an enumerator.
  */
-export function kernelsOf(t: Fixture, queryKernels: readonly QueryKernel[]): Kernel[] {
+export function buildQueryKernels(t: Fixture, queryKernels: readonly QueryKernel[]): Kernel[] {
   const source = queryKernels.map((each) => each.source).join("\n");
   const build = (prelude: string): Kernel[] =>
     queryKernels.map(({ name }) => t.kernel(prelude + source, name, languageFlag(t.device)));

@@ -4,7 +4,7 @@ import type { Level, Random } from "../../../runner/mod.ts";
 import { pixelsIn } from "../../kit/device/images.ts";
 
 /** Pixels along each dimension of a type, and whether to make it from padded host data. */
-export interface Shape {
+export interface ImageShape {
   extent: number[];
   padded?: boolean;
 }
@@ -26,13 +26,13 @@ function shrink(extent: number[], least: number[], pixels: number): number[] {
 }
 
 /** The shapes for one format, within the `limits` and of at most `pixels`. */
-export function shapesOf(
+export function listShapes(
   type: ImageType,
   limits: number[],
   pixels: number,
   level: Level,
   random: Random,
-): Shape[] {
+): ImageShape[] {
   const small = IMAGE_TYPES[type].dimensions.map((dimension) => SMALL[dimension]);
   const least = small.map(([from]) => from);
   const seeded = (): number[] =>
@@ -41,7 +41,7 @@ export function shapesOf(
       return Math.min(most, Math.floor(least[axis] * ((most + 1) / least[axis]) ** random.float()));
     });
   const tiny = (): number[] => small.map(([from, to]) => random.integer(from, to));
-  const shapes: Shape[] = [
+  const shapes: ImageShape[] = [
     { extent: least },
     { extent: tiny(), padded: true },
     { extent: shrink(seeded(), least, Math.min(pixels, MOST_PADDED)), padded: true },

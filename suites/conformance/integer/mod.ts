@@ -1,17 +1,17 @@
 /** The integer built-ins and operators. */
 import type { Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { inBatches, tableOf } from "../../kit/expression/mod.ts";
+import { expressionTable, inBatches } from "../../kit/expression/mod.ts";
 import { openclC } from "../../kit/specification.ts";
 import { FUNCTIONS } from "./functions.ts";
 import { OPERATORS } from "./operators.ts";
 
 export const integer: Suite = builtInSuite("integer", [
-  inBatches(tableOf(FUNCTIONS), 4, {
+  inBatches(expressionTable(FUNCTIONS), 4, {
     describe: (name) => `The function ${name} is exact for each integer type.`,
     specification: openclC("integer-functions"),
   }),
-  inBatches(tableOf(OPERATORS), 3, {
+  inBatches(expressionTable(OPERATORS), 3, {
     describe: (name) => `The operator "${name}" is exact for each integer type.`,
     specification: openclC("operators"),
   }),

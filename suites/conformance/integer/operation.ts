@@ -29,7 +29,12 @@ export function fitsScreen({ bits }: IntegerType, operands: number): boolean {
   return bits <= 16 || (bits === 32 && operands === 1);
 }
 
-function screenOf(type: IntegerType, result: IntegerType, operands: number, inC: string): Screen {
+function integerScreen(
+  type: IntegerType,
+  result: IntegerType,
+  operands: number,
+  inC: string,
+): Screen {
   const inputs = ["x = a", "y = b", "z = c"].slice(0, operands);
   return {
     definitions: `enum { BITS = ${type.bits} };
@@ -78,7 +83,7 @@ export function operation(
     },
     screen: (type: IntegerType) =>
       inC && fitsScreen(type, operands)
-        ? screenOf(type, results.get(type)!, operands, inC)
+        ? integerScreen(type, results.get(type)!, operands, inC)
         : undefined,
   };
 }

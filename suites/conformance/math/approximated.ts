@@ -1,5 +1,5 @@
 /** The functions that have a limit in ulps: OpenCL C, "Relative Error as ULPs". */
-import { callOf, type Screen } from "../../kit/expression/mod.ts";
+import { defaultCall, type Screen } from "../../kit/expression/mod.ts";
 import { exactly, type Expectation, ulps } from "../../kit/numbers/accuracy.ts";
 import { floatScreen } from "../../kit/numbers/float_screens.ts";
 import type { Traits } from "../../kit/numbers/traits.ts";
@@ -13,7 +13,7 @@ import * as special from "./reference/special.ts";
 import * as trigonometric from "./reference/trigonometric.ts";
 
 /** In ulps. `double` has the first of them in either profile. */
-export type Limits = readonly [
+export type UlpLimits = readonly [
   float: number,
   embeddedFloat: number,
   half: number,
@@ -21,7 +21,7 @@ export type Limits = readonly [
 ];
 
 /** The limit that holds for a type on a device. */
-export function limitOf(limits: Limits, type: FloatType, { embedded }: Traits): number {
+export function ulpLimit(limits: UlpLimits, type: FloatType, { embedded }: Traits): number {
   if (type === TYPES.double) return limits[0];
   return limits[(type === TYPES.half ? 2 : 0) + Number(embedded)];
 }
@@ -34,7 +34,7 @@ export function within(truth: Truth, limit: number): Expectation {
 /** A function's true results, for the host and for a screen. */
 export interface Approximation {
   reference: Reference;
-  limits: Limits;
+  limits: UlpLimits;
   inputs: inputs.Inputs;
   signature: string;
   /** The same in doubles in OpenCL C, if that is not a call of the function. */
@@ -43,7 +43,7 @@ export interface Approximation {
 
 const entry = (
   reference: Reference,
-  limits: Limits,
+  limits: UlpLimits,
   inputs: inputs.Inputs,
   signature: string = "T(T)",
 ): Approximation => ({ reference, limits, inputs, signature });
@@ -95,7 +95,7 @@ export function truthInC(
   { signature, inDouble }: Approximation,
   type: FloatType,
 ): string {
-  if (type === TYPES.double) return `true_${callOf(name, signature)}`;
+  if (type === TYPES.double) return `true_${defaultCall(name, signature)}`;
   const second = signature.endsWith("int)") ? "b" : "(double)b";
   return `real_of(${
     inDouble ?? `${name}((double)a${signature.includes(",") ? `, ${second}` : ""})`
@@ -114,10 +114,11 @@ export function approximated(name: string, approximation: Approximation): MathFu
   return {
     signature,
     inputs,
-    expected: (values, type, traits) => within(reference(...values), limitOf(limits, type, traits)),
+    expected: (values, type, traits) =>
+      within(reference(...values), ulpLimit(limits, type, traits)),
     screen(type, traits): Screen {
       const truth = truthInC(name, approximation, type);
-      const share = `within(r, ${truth}, ${limitOf(limits, type, traits)})`;
+      const share = `within(r, ${truth}, ${ulpLimit(limits, type, traits)})`;
       return approximateScreen(type, traits.flushes(type), share);
     },
   };

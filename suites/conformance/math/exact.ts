@@ -10,7 +10,7 @@ import {
   rounded,
 } from "../../kit/numbers/accuracy.ts";
 import { floatScreen } from "../../kit/numbers/float_screens.ts";
-import { type FloatType, integerOf, neighbour, toBits, TYPES } from "../../kit/numbers/types.ts";
+import { type FloatType, integerType, neighbour, toBits, TYPES } from "../../kit/numbers/types.ts";
 import type { MathFunction, MathTable } from "./function.ts";
 import * as inputs from "./inputs.ts";
 import { correctlyRounded, roundedOn, roundedScreen } from "./operators.ts";
@@ -175,7 +175,7 @@ export const EXACT: MathTable = {
   nan: {
     signature: "U(U)",
     code: ({ type, vector }) => {
-      const { name } = integerOf(type.bytes, false);
+      const { name } = integerType(type.bytes, false);
       return `as_${vector(name)}(nan(a)) & (${name})0x${quietBits(type).toString(16)}`;
     },
     expected: (_, type) => exactly(quietBits(type)),
@@ -191,9 +191,9 @@ export const EXACT: MathTable = {
     },
     screen: screen(({ name, bytes }) =>
       `exact(r, a == b || isnan(b) ? b : isnan(a) ? a : a == 0 ? with_sign(as_${name}((${
-        integerOf(bytes, false).name
+        integerType(bytes, false).name
       })1), b) :
-      as_${name}((${integerOf(bytes, false).name})(a_bits + (a < b == a > 0 ? 1 : -1))))`
+      as_${name}((${integerType(bytes, false).name})(a_bits + (a < b == a > 0 ? 1 : -1))))`
     ),
   },
   lgamma: {

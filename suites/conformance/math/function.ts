@@ -1,5 +1,5 @@
 /** What the tables of math functions have in common, and how an entry becomes a case. */
-import { callOf, type Expression, row, withScalars } from "../../kit/expression/mod.ts";
+import { defaultCall, type Expression, row, withScalars } from "../../kit/expression/mod.ts";
 import type { RowOptions } from "../../kit/expression/row.ts";
 import type { Expectation } from "../../kit/numbers/accuracy.ts";
 import type { Traits } from "../../kit/numbers/traits.ts";
@@ -20,14 +20,14 @@ export type Arguments = [x: number, y: number, z: number];
 export type MathTable = Readonly<Record<string, MathFunction>>;
 
 /** The case `name/label`. */
-export function caseOf(
+export function mathCase(
   name: string,
   label: string,
   type: FloatType,
   { scalarForm, expected, ...options }: MathFunction,
 ): Expression {
   const main = row({
-    code: callOf(name, options.signature),
+    code: defaultCall(name, options.signature),
     ...options,
     types: [type],
     expected(...args: unknown[]): Expectation | Expectation[] {

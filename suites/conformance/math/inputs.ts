@@ -10,7 +10,7 @@ import {
   times,
   uniform,
 } from "../../kit/numbers/inputs.ts";
-import { exponentOf, scaled } from "../../kit/numbers/real.ts";
+import { floorLog2, scaled } from "../../kit/numbers/real.ts";
 import { type FloatType, lowestExponent, neighbour } from "../../kit/numbers/types.ts";
 
 /** Tuples of arguments. They are rounded to their types later. */
@@ -29,7 +29,7 @@ function spread(type: FloatType, random: Random, low: number, high: number): num
   ];
 }
 
-/** A point, and values on both sides at every distance from it below 1. */
+/** A point, and values that approach it from both sides at every power-of-two distance below 1. */
 function closingIn(type: FloatType, random: Random, point: number): number[] {
   const offsets = range(1, type.precision).map((bit) => scaled(1 + random.float(), -bit));
   return [...around(type, point), ...bothSigns(offsets).map((offset) => point + offset)];
@@ -142,7 +142,9 @@ export const similarPairs: Inputs = (type, random) =>
     ];
   }).flat();
 
-/** Whose products (`direction` 1) or quotients (-1) are ties, or at the edges of the range. */
+/**
+ * Pairs whose products (`direction` 1) or quotients (-1) are ties, or at the edges of the range.
+ */
 export const factors = (direction: 1 | -1): Inputs => (type, random) =>
   times(SEEDED, () => {
     const result = resultExponent(type, random);
@@ -155,11 +157,14 @@ export const factors = (direction: 1 | -1): Inputs => (type, random) =>
     ];
   }).flat();
 
-/** A product with what cancels it, what breaks its tie, and a term of its own size. */
+/**
+ * Triples for fma, in which the addend cancels the product, breaks its rounding tie, or has the
+ * same size.
+ */
 export const productsAndTerms: Inputs = (type, random) =>
   factors(1)(type, random).map(([x, y]) => {
     const product = type.round(x * y);
-    const size = exponentOf(product || type.least);
+    const size = floorLog2(product || type.least);
     return [
       x,
       y,
@@ -171,7 +176,7 @@ export const productsAndTerms: Inputs = (type, random) =>
     ];
   });
 
-/** Whose quotients are whole, halves, or neither. */
+/** Pairs whose quotients are integers, half-integers, or neither. */
 export const dividends: Inputs = (type, random) =>
   times(SEEDED / 2, () => {
     const exponent = resultExponent(type, random) - 2;

@@ -10,7 +10,7 @@ import {
   rounded,
 } from "../../kit/numbers/accuracy.ts";
 import { floatScreen } from "../../kit/numbers/float_screens.ts";
-import { magnitudeOf } from "../../kit/numbers/real.ts";
+import { realFloorLog2 } from "../../kit/numbers/real.ts";
 import type { Traits } from "../../kit/numbers/traits.ts";
 import { type FloatType, isSubnormal, TYPES } from "../../kit/numbers/types.ts";
 import { approximated, type Approximation } from "./approximated.ts";
@@ -47,7 +47,7 @@ export function correctlyRounded(
   };
 }
 
-/** An operator, with the embedded profile's leave to lack infinities and the sign of zero. */
+/** An operator's row. The embedded profile may lack infinities and the sign of zero. */
 function operator(code: string, reference: Reference, row: MathFunction): MathFunction {
   return {
     ...row,
@@ -57,7 +57,7 @@ function operator(code: string, reference: Reference, row: MathFunction): MathFu
       if (traits.hasInfinities(type) && !traits.embedded) return expectation;
       const truth = reference(...values);
       const best = Number(bestResult(expectation, type));
-      const overflows = typeof truth !== "number" && magnitudeOf(truth) > type.maxExponent;
+      const overflows = typeof truth !== "number" && realFloorLog2(truth) > type.maxExponent;
       const isFinite = !overflows && [...values, best].every(Number.isFinite);
       if (!isFinite && !traits.hasInfinities(type)) return anything;
       return traits.embedded && Object.is(best, -0) ? oneOf(expectation, exactly(0)) : expectation;

@@ -9,11 +9,11 @@ const NAMES = "cos divide exp exp10 exp2 log log10 log2 powr recip rsqrt sin sqr
 const LIMIT = 8192;
 const LARGEST_ANGLE = 2 ** 16;
 
-const entryOf = (name: string): typeof APPROXIMATIONS[string] =>
+const findApproximation = (name: string): typeof APPROXIMATIONS[string] =>
   APPROXIMATIONS[name] ?? DIVISIONS[name === "recip" ? "reciprocal" : name];
 
 function half(name: string): MathFunction {
-  const entry = entryOf(name);
+  const entry = findApproximation(name);
   const isAngle = /^(sin|cos|tan)$/.test(name);
   return {
     signature: entry.signature,
@@ -33,7 +33,7 @@ function half(name: string): MathFunction {
 
 /** Nothing is specified of its results, so it only has to build, run and write them. */
 function native(name: string): MathFunction {
-  return { signature: entryOf(name).signature, expected: () => anything };
+  return { signature: findApproximation(name).signature, expected: () => anything };
 }
 
 export const REDUCED: MathTable = Object.fromEntries([

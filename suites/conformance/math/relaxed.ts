@@ -15,7 +15,7 @@ import {
   ulps,
 } from "../../kit/numbers/accuracy.ts";
 import { floatScreen } from "../../kit/numbers/float_screens.ts";
-import { approximate, asReal, ulpOf } from "../../kit/numbers/real.ts";
+import { approximate, asReal, ulpSize } from "../../kit/numbers/real.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
 import { APPROXIMATIONS, sincos, truthInC } from "./approximated.ts";
 import type { MathFunction, MathTable } from "./function.ts";
@@ -25,7 +25,7 @@ import { DIVISIONS, FUSED_OR_NOT_IN_C, fusedOrNot, OPERATORS } from "./operators
 type Formula<T> = readonly [host: (a: number, b: number, t: number) => T, inC: string];
 
 /** A result may be off by the larger of two tolerances. */
-interface Tolerance {
+interface RelaxedTolerance {
   /** In the full profile, and in the embedded one if that differs. Default: 8192. */
   ulps?: readonly [number, number?];
   moreUlps?: Formula<number>;
@@ -53,18 +53,18 @@ const QUOTIENT: Formula<boolean> = [
 /** A logarithm near 1, or an exponential near 0, with a rounding or two around it. */
 const NEAR_ZERO = constant(2 ** -20);
 
-const WAVE: Tolerance = { ulps: [0], absolute: constant(2 ** -11) };
-const EXPONENTIAL: Tolerance = {
+const WAVE: RelaxedTolerance = { ulps: [0], absolute: constant(2 ** -11) };
+const EXPONENTIAL: RelaxedTolerance = {
   ulps: [3, 4],
   moreUlps: [(a) => Math.floor(Math.abs(2 * a)), "floor(fabs(2.0 * a))"],
 };
-const LOGARITHM: Tolerance = {
+const LOGARITHM: RelaxedTolerance = {
   ulps: [3, 4],
   absolute: [(a) => isModerate(a, 1) ? 2 ** -21 : 0, `${moderate("a", 1)} ? 0x1p-21 : 0`],
 };
 
 /** A sine over a cosine, each off by 2^-11. It has no bound where the cosine may be 0. */
-const tangent = (halfTurn: number): Tolerance => ({
+const tangent = (halfTurn: number): RelaxedTolerance => ({
   domain: [
     (a, _, t) => Math.abs(a) <= halfTurn && Math.abs(t) < 1024,
     `fabs(a) <= ${halfTurn} && fabs(t) < 1024`,
@@ -76,7 +76,7 @@ const tangent = (halfTurn: number): Tolerance => ({
 });
 
 /** Near 1, the absolute error of `log2` is multiplied by the exponent, and soon leaves no bound. */
-const POWER: Tolerance = {
+const POWER: RelaxedTolerance = {
   domain: [
     (a, b) =>
       (a !== 0 || b !== 0) && Math.abs(b) <= (isModerate(a, 1) ? 1024 : a < 0 ? 2 ** 24 : Infinity),
@@ -86,7 +86,7 @@ const POWER: Tolerance = {
   ],
 };
 
-const TOLERANCES: Readonly<Record<string, Tolerance>> = {
+const TOLERANCES: Readonly<Record<string, RelaxedTolerance>> = {
   acos: { ulps: [4096] },
   acosh: { absolute: NEAR_ZERO, domain: upTo(2 ** 63) },
   acospi: {},
@@ -153,7 +153,7 @@ const RELAXED_IN_C = `
     (truth = truth_of, t = approximate(truth), \\
      isfinite(a) && fabs(t) <= FLT_MAX && (domain) ? relaxed(result, truth, ulps, absolute) : 0)`;
 
-function relaxed(name: string, tolerance: Tolerance): MathFunction {
+function relaxed(name: string, tolerance: RelaxedTolerance): MathFunction {
   const { moreUlps = constant(0), absolute: distance = constant(0) } = tolerance;
   const { ulps: [full, embedded = full] = [8192], domain = upTo(float.max) } = tolerance;
   const entry = APPROXIMATIONS[name] ?? DIVISIONS[name];
@@ -173,7 +173,7 @@ function relaxed(name: string, tolerance: Tolerance): MathFunction {
       const farthest = distance[0](a, b, t);
       // A real zero, unlike a plain one, leaves the sign free.
       const value = asReal(truth);
-      return farthest > inUlps * ulpOf(float, value)
+      return farthest > inUlps * ulpSize(float, value)
         ? absolute(value, farthest)
         : ulps(value, inUlps);
     },

@@ -5,7 +5,10 @@ import { MiB, sleep } from "../../../runner/mod.ts";
 /** A gauge of free memory. Only `absolute` ones know where zero is. */
 export interface Gauge extends MemoryGauge {
   absolute: boolean;
-  /** Freed bytes that it may still count as used, and that a new buffer could take unseen. */
+  /**
+   * Freed bytes that the gauge may still count as used. A new buffer could reuse them without
+   * moving it.
+   */
   retained(): number;
 }
 
@@ -19,7 +22,7 @@ function resident(): number {
 }
 
 /** The device's gauge, if it has one. */
-export function gaugeOf(device: Device): Gauge | undefined {
+export function findGauge(device: Device): Gauge | undefined {
   const vendors = memoryGauge(device);
   if (vendors) return { ...vendors, absolute: true, retained: () => 0 };
   if (device.type !== "cpu") return undefined;
@@ -32,7 +35,7 @@ export function gaugeOf(device: Device): Gauge | undefined {
   };
 }
 
-/** Movement that means nothing: the driver's bookkeeping, and the JavaScript heap. */
+/** Changes up to this size are noise, from the driver's bookkeeping and the JavaScript heap. */
 export const JITTER: number = 8 * MiB;
 
 const READINGS = 5;

@@ -10,7 +10,7 @@ import {
 } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { limit } from "../../kit/device/limits.ts";
-import { type Gauge, gaugeOf, JITTER, steadyReading } from "./gauge.ts";
+import { findGauge, type Gauge, JITTER, steadyReading } from "./gauge.ts";
 
 /** Smaller buffers may come from an allocator's spare room, and move no gauge. */
 const LEAST = 64 * MiB;
@@ -30,7 +30,7 @@ interface Probe {
 }
 
 /** Returns what is wrong, if anything is. */
-type Experiment = (probe: Probe) => Mismatch | undefined;
+type GaugeTest = (probe: Probe) => Mismatch | undefined;
 
 const signed = (bytes: number): string => `${bytes < 0 ? "-" : ""}${formatBytes(Math.abs(bytes))}`;
 
@@ -49,7 +49,7 @@ function fallOutside(
   };
 }
 
-const delta: Experiment = ({ t, gauge, budget, settle, occupy }) => {
+const delta: GaugeTest = ({ t, gauge, budget, settle, occupy }) => {
   const most = Math.min(budget, limit(t, "maxMemAllocSize"));
   for (let size = Math.min(256 * MiB, most), tries = 1;; size *= 2, tries++) {
     using scope = t.context.scope();
@@ -65,7 +65,7 @@ const delta: Experiment = ({ t, gauge, budget, settle, occupy }) => {
   }
 };
 
-const fill: Experiment = ({ t, gauge, budget, settle, occupy }) => {
+const fill: GaugeTest = ({ t, gauge, budget, settle, occupy }) => {
   const untilFull = t.level === "full" && t.memory.requested === undefined;
   const size = Math.min(limit(t, "maxMemAllocSize"), budget >= 32 * LEAST ? 4 * LEAST : LEAST);
   for (let round = 0; round < 3; round++) {
@@ -92,7 +92,7 @@ const fill: Experiment = ({ t, gauge, budget, settle, occupy }) => {
   }
 };
 
-const release: Experiment = ({ t, gauge, settle, occupy }) => {
+const release: GaugeTest = ({ t, gauge, settle, occupy }) => {
   const CYCLES = 4;
   let moved = false;
   const lossOverCycles = (): number => {
@@ -117,7 +117,7 @@ const release: Experiment = ({ t, gauge, settle, occupy }) => {
 };
 
 function openProbe(t: Fixture): Probe {
-  const gauge = gaugeOf(t.device) ??
+  const gauge = findGauge(t.device) ??
     t.skip("the device has no gauge of its free memory that can be trusted");
   t.record({ gauge: gauge.name });
   const settle = (): number => {
@@ -147,7 +147,7 @@ const FREE_MEMORY_QUERY =
 
 function gauged(
   name: string,
-  experiment: Experiment,
+  experiment: GaugeTest,
   description: string,
   problem: string,
 ): Case[] {
@@ -160,7 +160,8 @@ function gauged(
       }
       const probe = openProbe(t);
       t.step(name);
-      // Another program can spoil one experiment; a driver that lies spoils the second too.
+      // Another program can disturb one attempt, but a driver that reports wrongly fails the second
+      // too.
       const wrong = experiment(probe) && experiment(probe);
       if (wrong) t.fail(`${problem}, by ${probe.gauge.name}`, [wrong]);
       t.note(`by ${probe.gauge.name}`);

@@ -2,13 +2,13 @@
 import { CL } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
 import { anyMagnitude, bothSigns } from "../../kit/numbers/inputs.ts";
-import { asReal, exponentOf, roundTo, twoTo } from "../../kit/numbers/real.ts";
+import { asReal, floorLog2, roundTo, twoTo } from "../../kit/numbers/real.ts";
 import { type FloatType, isSubnormal, TYPES } from "../../kit/numbers/types.ts";
 
-/** How the names of a channel's read and write functions end. */
+/** The suffix of the read and write functions that a channel takes. */
 export type Family = "f" | "i" | "ui";
 
-/** How a value is read: as a float or a half, and within so many ulps if the channel is normalised. */
+/** How a value is read: as a float or a half, and within a given number of ulps if the channel is normalised. */
 export interface Precision {
   type: FloatType;
   ulps: number;
@@ -59,7 +59,7 @@ function normalized(bits: number, signed: boolean): Channel {
     reads(code, value, { type, ulps }): boolean {
       const exact = decode(code);
       if (Number.isInteger(exact)) return value === exact;
-      const ulp = twoTo(Math.max(exponentOf(exact), type.minExponent) - type.precision + 1);
+      const ulp = twoTo(Math.max(floorLog2(exact), type.minExponent) - type.precision + 1);
       const isFlushed = value === 0 && isSubnormal(type, exact);
       return isFlushed || Math.abs(value - exact) <= ulps * ulp;
     },

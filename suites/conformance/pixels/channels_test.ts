@@ -5,7 +5,7 @@ import { fc } from "../../../testing/deps.ts";
 import { neighbour, TYPES } from "../../kit/numbers/types.ts";
 import { CHANNELS, PACKED_CHANNELS, SRGB } from "./channels.ts";
 import { Layout } from "./layout.ts";
-import { addressOf, choicesAt, SAMPLINGS } from "./sampling.ts";
+import { addressedPixel, choicesAt, SAMPLINGS } from "./sampling.ts";
 
 const ALL = [...Object.values(CHANNELS), ...Object.values(PACKED_CHANNELS).flat(), SRGB];
 const AS_FLOAT = { type: TYPES.float, ulps: 1.5 };
@@ -68,7 +68,8 @@ Deno.test("a packed pixel has red in its highest bits, and unpacks to what was p
 });
 
 Deno.test("each addressing mode folds a row as the specification says", () => {
-  const row = (addressing) => [-4, -1, 0, 2, 3, 7].map((at) => addressOf({ addressing }, at, 3));
+  const row = (addressing) =>
+    [-4, -1, 0, 2, 3, 7].map((at) => addressedPixel({ addressing }, at, 3));
   assert.deepEqual(row("repeat"), [2, 2, 0, 2, 0, 1]);
   assert.deepEqual(row("mirrored_repeat"), [2, 0, 0, 2, 2, 1]);
   assert.deepEqual(row("clamp"), [-1, -1, 0, 2, -1, -1]);

@@ -4,7 +4,7 @@ import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { POISON } from "../../kit/checks/buffers.ts";
 import { pixelsIn } from "../../kit/device/images.ts";
 import { needsImageType } from "../../kit/device/requirements.ts";
-import { type Layout, layoutsOf } from "./layout.ts";
+import { type Layout, listedLayouts } from "./layout.ts";
 import { type Box, copyBox, innerBox, Picture, seededPixels, tightGrid } from "./picture.ts";
 
 type Copy = (t: Fixture, source: Picture) => void;
@@ -41,7 +41,7 @@ const within: Copy = (t, source) => {
   copy(t, source, box, source, origin.with(0, origin[0] + half[0]));
 };
 
-/** A buffer has so many pixels before and after those that are copied. */
+/** A buffer has this many pixels before and after those that are copied. */
 const MARGIN = 3;
 
 const toBuffer: Copy = (t, source) => {
@@ -67,10 +67,10 @@ const fromBuffer: Copy = (t, target) => {
 };
 
 /** The copies that a format can take part in, by their keys. */
-function copiesOf(t: Fixture): (layout: Layout) => [string, Copy][] {
+function listCopies(t: Fixture): (layout: Layout) => [string, Copy][] {
   const targets = (Object.keys(IMAGE_TYPES) as ImageType[])
     .filter((type) => !needsImageType(t.device, type))
-    .map((type) => ({ type, names: layoutsOf(t, type, "read_only").map(({ name }) => name) }));
+    .map((type) => ({ type, names: listedLayouts(t, type, "read_only").map(({ name }) => name) }));
   return ({ name }) => [
     ["to_buffer", toBuffer],
     ["from_buffer", fromBuffer],
@@ -82,8 +82,8 @@ function copiesOf(t: Fixture): (layout: Layout) => [string, Copy][] {
 
 /** Unless the run is wide, a format takes every third copy, and the next format the next ones. */
 export function* copySubcases(t: Fixture, type: ImageType): Generator<Subcase> {
-  const copies = copiesOf(t);
-  for (const [index, layout] of layoutsOf(t, type, "read_only").entries()) {
+  const copies = listCopies(t);
+  for (const [index, layout] of listedLayouts(t, type, "read_only").entries()) {
     for (const [turn, [key, run]] of copies(layout).entries()) {
       if (!t.wide && (index + turn + t.seed) % 3 !== 0) continue;
       yield {

@@ -12,7 +12,7 @@ import type { Family } from "./channels.ts";
 import type { Layout } from "./layout.ts";
 import type { Box, Picture } from "./picture.ts";
 
-/** How the name of a read or write function ends. */
+/** The suffix of a read_image or write_image function. */
 export type Suffix = Family | "h";
 
 /** The type of a colour's parts in memory, and the array that holds them. A half is passed as a float. */
@@ -24,7 +24,7 @@ const COLORS = {
 } as const;
 
 /** The functions that take a format. Those of half do not take floats, and are too coarse for sRGB. */
-export function suffixesOf(
+export function functionSuffixes(
   { device }: Fixture,
   { family, channels, isDepth, isSrgb }: Layout,
 ): Suffix[] {
@@ -51,7 +51,7 @@ export interface Calls {
 }
 
 /** What to launch. */
-export interface Launch {
+export interface PixelLaunch {
   picture: Picture;
   suffix: Suffix;
   /** Statements, which may use `id`, the `int4 place` in the box, `in` and `out`. */
@@ -61,12 +61,12 @@ export interface Launch {
   /** Default: one for each pixel of the box. */
   items?: number;
   colors?: readonly number[];
-  /** What stands before the kernel, and its further parameters with their arguments. */
+  /** Declarations that precede the kernel, and its further parameters with their arguments. */
   prelude?: string;
   more?: Readonly<Record<string, Argument>>;
 }
 
-function callsOf(type: ImageType, { isDepth }: Layout, suffix: Suffix): Calls {
+function printImageCalls(type: ImageType, { isDepth }: Layout, suffix: Suffix): Calls {
   const lanes = [".x", ".xy", ""][IMAGE_TYPES[type].dimensions.length - 1];
   const widen = suffix === "h" ? "convert_float4" : isDepth ? "(float4)" : "";
   const color = suffix === "h" ? "convert_half4(in[id])" : isDepth ? "in[id].x" : "in[id]";
@@ -77,7 +77,7 @@ function callsOf(type: ImageType, { isDepth }: Layout, suffix: Suffix): Calls {
   };
 }
 
-function sourceOf({ picture, suffix, body, prelude = "", more = {} }: Launch): string {
+function printPixelKernel({ picture, suffix, body, prelude = "", more = {} }: PixelLaunch): string {
   const { layout, image: { type, access } } = picture;
   const extensions = [
     ...layout.isDepth ? ["depth_images"] : [],
@@ -96,17 +96,17 @@ function sourceOf({ picture, suffix, body, prelude = "", more = {} }: Launch): s
     int id = get_global_id(0);
     if (id >= items) return;
     int4 place = origin + (int4)(id % region.x, id / region.x % region.y, id / region.x / region.y, 0);
-    ${body(callsOf(type, layout, suffix))}
+    ${body(printImageCalls(type, layout, suffix))}
   }`;
 }
 
 /** Runs a kernel. Returns a function that reads its `out`, four parts for each work-item. */
-export function launch(t: Fixture, options: Launch): () => ArrayLike<number> {
+export function launch(t: Fixture, options: PixelLaunch): () => ArrayLike<number> {
   const { picture: { image, extent }, suffix, colors, more = {} } = options;
   const { origin, region } = options.box ?? { origin: [], region: extent };
   const items = options.items ?? pixelsIn(region);
   const flags = image.access === "read_write" ? languageFlag(t.device) : "";
-  const kernel = t.kernel(sourceOf(options), "pixels", `-w ${flags}`);
+  const kernel = t.kernel(printPixelKernel(options), "pixels", `-w ${flags}`);
   const int4 = (values: number[], rest: number): number[] => times(4, (n) => values[n] ?? rest);
   const out = roomFor(t, TYPES.uint, 4 * items);
   const input: Buffer = colors ? t.context.createBuffer(colorArray(suffix, colors)) : out;

@@ -90,7 +90,7 @@ export class Layout {
     return codes;
   }
 
-  /** So many pixels. `code` is asked for each channel of each, with a running number. */
+  /** A given number of pixels. `code` is asked for each channel of each, with a running number. */
   pack(count: number, code: (channel: Channel, index: number) => number): Uint8Array<ArrayBuffer> {
     const bytes = new Uint8Array(count * this.size);
     const words = this.#words(bytes);
@@ -110,7 +110,7 @@ export class Layout {
 }
 
 /** The listed formats of a type and access whose rules are known. */
-export function layoutsOf(t: Fixture, type: ImageType, access: Access): Layout[] {
+export function listedLayouts(t: Fixture, type: ImageType, access: Access): Layout[] {
   const listed = formatGroups(t, type, t.context.imageFormats(type, access)).flat();
   return [...Map.groupBy(listed, formatName).values()].flatMap(([format]) =>
     Layout.of(format) ?? []

@@ -1,4 +1,4 @@
-/** An image beside what the host knows it to hold. */
+/** An image on the device, together with the host's model of its contents. */
 import {
   type Access,
   type Image,
@@ -53,12 +53,12 @@ export function tightGrid(bytes: Grid["bytes"], size: number, extent: readonly n
 }
 
 /** The place of a region's `index`th pixel. */
-export function placeOf(index: number, region: readonly number[]): number[] {
+export function pixelPosition(index: number, region: readonly number[]): number[] {
   return region.map((side, axis) => Math.floor(index / pixelsIn(region.slice(0, axis))) % side);
 }
 
 /** The first byte of the pixel that is `place` away from an origin. */
-export function offsetOf(
+export function byteOffsetAt(
   { strides }: Grid,
   origin: readonly number[],
   place: readonly number[],
@@ -74,11 +74,11 @@ export function copyBox(
   target: number[] = [],
 ): void {
   for (let index = 0; index < pixelsIn(region); index += region[0]) {
-    const place = placeOf(index, region);
-    const start = offsetOf(from, origin, place);
+    const place = pixelPosition(index, region);
+    const start = byteOffsetAt(from, origin, place);
     to.bytes.set(
       from.bytes.subarray(start, start + region[0] * from.strides[0]),
-      offsetOf(to, target, place),
+      byteOffsetAt(to, target, place),
     );
   }
 }
@@ -160,7 +160,7 @@ export class Picture implements Grid {
 
   /** The number of the `index`th pixel of a box. */
   pixelAt({ origin, region }: Box, index: number): number {
-    return offsetOf(this, origin, placeOf(index, region)) / this.layout.size;
+    return byteOffsetAt(this, origin, pixelPosition(index, region)) / this.layout.size;
   }
 
   /** Notes that the channels of a pixel have been given these values. */
@@ -192,7 +192,7 @@ export class Picture implements Grid {
         t.warn(warning);
         continue;
       }
-      const place = placeOf(pixel, extent);
+      const place = pixelPosition(pixel, extent);
       const evidence: ChannelEvidence = {
         kind: "channel",
         side: "image",
@@ -236,7 +236,7 @@ export class Picture implements Grid {
     const wrong = new WrongValues(this.#t);
     for (let index = 0; index < expected.length; index++) {
       if (codes[index] === expected[index]) continue;
-      const offset = Math.floor(index / length) * layout.size - offsetOf(room, target, []);
+      const offset = Math.floor(index / length) * layout.size - byteOffsetAt(room, target, []);
       const evidence: ChannelEvidence = {
         kind: "channel",
         side: "copy",

@@ -2,11 +2,11 @@
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
-import { limitsOf, pixelsIn } from "../../kit/device/images.ts";
+import { imageLimits, pixelsIn } from "../../kit/device/images.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
-import { launch, type Suffix, suffixesOf } from "./kernels.ts";
-import { COMPONENTS, DEFAULT_COLOR, type Layout, layoutsOf } from "./layout.ts";
-import { Picture, placeOf } from "./picture.ts";
+import { functionSuffixes, launch, type Suffix } from "./kernels.ts";
+import { COMPONENTS, DEFAULT_COLOR, type Layout, listedLayouts } from "./layout.ts";
+import { Picture, pixelPosition } from "./picture.ts";
 
 /** A wrong component of a colour that a kernel has read, as known bugs see it. */
 export interface ComponentEvidence extends Evidence {
@@ -55,7 +55,7 @@ export function expectColors(
     wrong.add({
       evidence,
       describe: () => ({
-        what: `${COMPONENTS[component]} at (${placeOf(pixelOf(n >> 2), extent).join(", ")})` +
+        what: `${COMPONENTS[component]} at (${pixelPosition(pixelOf(n >> 2), extent).join(", ")})` +
           (channel ? `, stored as ${codeOf(n)},` : ""),
         expected: String(channel ? channel.decode(codeOf(n)) : DEFAULT_COLOR[component]),
         actual: String(actual),
@@ -95,7 +95,7 @@ function checkReads(
 ): void {
   const needed = pixelsNeeded(t, layout);
   const further = [7, 3].slice(0, IMAGE_TYPES[type].dimensions.length - 1);
-  const width = Math.min(Math.ceil(needed / pixelsIn(further)), limitsOf(t, type)[0]);
+  const width = Math.min(Math.ceil(needed / pixelsIn(further)), imageLimits(t, type)[0]);
   const extent = [width, ...further];
   const images = Math.ceil(needed / pixelsIn(extent));
   const all = everyCode(t, layout, images * pixelsIn(extent));
@@ -118,8 +118,8 @@ function checkReads(
 }
 
 export function* readSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
-  for (const layout of layoutsOf(t, type, "read_only")) {
-    for (const suffix of suffixesOf(t, layout)) {
+  for (const layout of listedLayouts(t, type, "read_only")) {
+    for (const suffix of functionSuffixes(t, layout)) {
       for (const sampled of type === "1Dbuffer" ? [false] : [false, true]) {
         yield {
           key: `${layout.name}/${suffix}/${sampled ? "sampler" : "plain"}`,

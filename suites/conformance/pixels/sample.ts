@@ -6,8 +6,8 @@ import { pixelsIn } from "../../kit/device/images.ts";
 import { crossed, indices, pick, times } from "../../kit/numbers/inputs.ts";
 import { roundToWhole } from "../../kit/numbers/real.ts";
 import { launch } from "./kernels.ts";
-import { COMPONENTS, DEFAULT_COLOR, type Layout, layoutsOf } from "./layout.ts";
-import { offsetOf, Picture, seededPixels, smallExtent } from "./picture.ts";
+import { COMPONENTS, DEFAULT_COLOR, type Layout, listedLayouts } from "./layout.ts";
+import { byteOffsetAt, Picture, seededPixels, smallExtent } from "./picture.ts";
 import type { ComponentEvidence } from "./read.ts";
 import {
   choicesAt,
@@ -20,20 +20,20 @@ import {
 } from "./sampling.ts";
 
 /** A sampler, where it comes from, and the coordinates that it is given. */
-interface Use extends Sampling {
+interface SamplerUse extends Sampling {
   source: "host" | "declared";
   /** With `ties`, an array's layer is halfway between two. */
   coordinates: "float" | "int" | "ties";
 }
 
-const keyOf = ({ filter, addressing, normalized, source, coordinates }: Use): string =>
+const samplerKey = ({ filter, addressing, normalized, source, coordinates }: SamplerUse): string =>
   [filter, addressing, normalized ? "normalized" : "unnormalized", source, coordinates].join("/");
 
 const isLayer = (type: ImageType, axis: number): boolean =>
   IMAGE_TYPES[type].dimensions[axis] === "layers";
 
 /** A point in pixels. Its layer may lie beyond the array, whatever the sampler. */
-function seededPoint({ random }: Fixture, use: Use, { image, extent }: Picture): number[] {
+function seededPoint({ random }: Fixture, use: SamplerUse, { image, extent }: Picture): number[] {
   return extent.map((size, axis) => {
     const offset = use.coordinates === "ties" ? 0.5 : pick(random, [-0.375, 0, 0.375]);
     const at = isLayer(image.type, axis)
@@ -51,14 +51,14 @@ interface Model {
   blendedAt(point: readonly number[]): (readonly number[])[];
 }
 
-function modelOf(use: Use, picture: Picture): Model {
+function samplerModel(use: SamplerUse, picture: Picture): Model {
   const { layout, extent, image } = picture;
   const { channels, sources } = layout;
   const codes = layout.unpack(picture.bytes);
   function colorOf(taps: Tap[], border: readonly number[]): readonly number[] {
     const place = taps.map(({ address }) => address);
     if (place.includes(-1)) return border;
-    const first = offsetOf(picture, [], place) / layout.size * channels.length;
+    const first = byteOffsetAt(picture, [], place) / layout.size * channels.length;
     return sources.map((source, n) =>
       channels[source]?.decode(codes[first + source]) ?? DEFAULT_COLOR[n]
     );
@@ -95,20 +95,25 @@ function modelOf(use: Use, picture: Picture): Model {
  * How far a part of a colour may be off. Conversions are for `read` to judge, and a filter may work
  * at the precision of the format, so this allows two of its steps. The pixels lie within ±1.
  */
-function toleranceOf({ filter }: Use, { layout, extent }: Picture): number {
+function samplingTolerance({ filter }: SamplerUse, { layout, extent }: Picture): number {
   if (layout.family !== "f") return 0;
   const bits = Math.min(10, ...layout.channels.map(({ bits }) => bits));
   return 2 / (2 ** bits - 1) + (filter === "linear" ? 2 * SLACK * extent.length : 0);
 }
 
-function declarationOf({ filter, addressing, normalized }: Sampling): string {
+function printSampler({ filter, addressing, normalized }: Sampling): string {
   const choices = [`normalized_coords_${normalized}`, `address_${addressing}`, `filter_${filter}`];
   return `const sampler_t sampler = ${
     choices.map((each) => `CLK_${each.toUpperCase()}`).join(" | ")
   };`;
 }
 
-function sampled(t: Fixture, use: Use, picture: Picture, points: number[][]): ArrayLike<number> {
+function sampled(
+  t: Fixture,
+  use: SamplerUse,
+  picture: Picture,
+  points: number[][],
+): ArrayLike<number> {
   const { filter, addressing, normalized } = use;
   const given = new Float32Array(4 * points.length);
   points.forEach((point, n) => {
@@ -127,7 +132,7 @@ function sampled(t: Fixture, use: Use, picture: Picture, points: number[][]): Ar
     picture,
     suffix: picture.layout.family,
     items: points.length,
-    prelude: use.source === "declared" ? declarationOf(use) : "",
+    prelude: use.source === "declared" ? printSampler(use) : "",
     more,
     body({ read, coordinates }): string {
       const at = (vector: string): string => read(`sampler, ${coordinates(vector)}`);
@@ -143,14 +148,14 @@ const IMPRECISE_FILTER =
 /** Fails unless the colours are those at the points. A filter may give any blend of the right pixels. */
 function expectSampled(
   t: Fixture,
-  use: Use,
+  use: SamplerUse,
   picture: Picture,
   points: readonly number[][],
   colors: ArrayLike<number>,
 ): void {
   const { layout, extent } = picture;
-  const model = modelOf(use, picture);
-  const tolerance = toleranceOf(use, picture);
+  const model = samplerModel(use, picture);
+  const tolerance = samplingTolerance(use, picture);
   const components = indices(layout.isDepth ? 1 : COMPONENTS.length);
   const wrong = new WrongValues(t);
   for (const [item, point] of points.entries()) {
@@ -190,7 +195,7 @@ function expectSampled(
   wrong.concludeAbout(what, points.length * components.length);
 }
 
-function checkUse(t: Fixture, type: ImageType, layout: Layout, use: Use): void {
+function checkUse(t: Fixture, type: ImageType, layout: Layout, use: SamplerUse): void {
   const extent = smallExtent(t.random, type).with(0, t.random.integer(11, 16));
   const pixels = layout.family === "f"
     ? layout.pack(pixelsIn(extent), ({ encode }) => encode(t.random.integer(-250, 1000) / 1000))
@@ -213,10 +218,10 @@ function canFilter({ device }: Fixture, { family, name }: Layout): boolean {
  */
 export function* sampleSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
   const from = (
-    source: Use["source"],
-    coordinates: Use["coordinates"],
+    source: SamplerUse["source"],
+    coordinates: SamplerUse["coordinates"],
     some: readonly Sampling[],
-  ): Use[] => some.map((sampling) => ({ ...sampling, source, coordinates }));
+  ): SamplerUse[] => some.map((sampling) => ({ ...sampling, source, coordinates }));
   const exact = SAMPLINGS.filter(isExact);
   const hosted = [
     ...from("host", "float", SAMPLINGS),
@@ -228,18 +233,21 @@ export function* sampleSubcases(t: Fixture, type: ImageType): Generator<Subcase>
     "float",
     t.wide ? SAMPLINGS : [pick(t.random.fork("sampler"), SAMPLINGS)],
   );
-  const layouts = layoutsOf(t, type, "read_only");
+  const layouts = listedLayouts(t, type, "read_only");
   for (const [index, layout] of layouts.entries()) {
     const isFirst = layout ===
       layouts.find(({ family, name }) => family === layout.family && name.startsWith("RGBA/"));
-    const allowed = (uses: Use[]): Use[] =>
+    const allowed = (uses: SamplerUse[]): SamplerUse[] =>
       uses.filter(({ filter }) => filter === "nearest" || canFilter(t, layout));
     const own = allowed(hosted);
     // The first use shows the border, whose colour depends on the format.
     const uses = t.wide || isFirst ? own : [own[0], own[1 + (index + t.seed) % (own.length - 1)]];
     const declares = t.wide || (isFirst && layout.family === "f");
     for (const use of [...uses, ...declares ? allowed(declared) : []]) {
-      yield { key: `${layout.name}/${keyOf(use)}`, run: (t) => checkUse(t, type, layout, use) };
+      yield {
+        key: `${layout.name}/${samplerKey(use)}`,
+        run: (t) => checkUse(t, type, layout, use),
+      };
     }
   }
 }

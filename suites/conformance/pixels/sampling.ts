@@ -21,7 +21,7 @@ export const isExact = ({ filter, normalized }: Sampling): boolean =>
   filter === "nearest" && !normalized;
 
 /** The pixel along one axis that a whole coordinate stands for, or -1 for the border. */
-export function addressOf({ addressing }: Sampling, whole: number, size: number): number {
+export function addressedPixel({ addressing }: Sampling, whole: number, size: number): number {
   const turn = (period: number): number => (whole % period + period) % period;
   if (addressing === "repeat") return turn(size);
   if (addressing === "mirrored_repeat") {
@@ -40,7 +40,7 @@ export interface Tap {
 /** The ways in which a sampler may take one axis at a coordinate in pixels. Each is a list of taps. */
 export function choicesAt(sampling: Sampling, at: number, size: number): Tap[][] {
   const tap = (whole: number, weight: number): Tap => ({
-    address: addressOf(sampling, whole, size),
+    address: addressedPixel(sampling, whole, size),
     weight,
   });
   if (sampling.filter === "linear") {

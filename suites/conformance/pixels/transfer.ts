@@ -2,9 +2,9 @@
 import type { ImageOptions, ImageType, Mapping } from "../../../ffi/mod.ts";
 import type { Fixture, Random, Subcase } from "../../../runner/mod.ts";
 import { POISON } from "../../kit/checks/buffers.ts";
-import { limitsOf, pixelsIn } from "../../kit/device/images.ts";
+import { imageLimits, pixelsIn } from "../../kit/device/images.ts";
 import { limit } from "../../kit/device/limits.ts";
-import { type Layout, layoutsOf } from "./layout.ts";
+import { type Layout, listedLayouts } from "./layout.ts";
 import {
   type Box,
   copyBox,
@@ -28,13 +28,13 @@ interface Options extends PictureOptions {
 }
 
 /** The layers of a 1D array are a slice apart. */
-function stridesOf({ type, layout }: Options, rowPitch: number, slicePitch: number): number[] {
+function hostStrides({ type, layout }: Options, rowPitch: number, slicePitch: number): number[] {
   return [layout.size, type === "1Darray" ? slicePitch : rowPitch, slicePitch];
 }
 
-const gridOf = (options: Options, { bytes, rowPitch, slicePitch }: Mapping): Grid => ({
+const mappedGrid = (options: Options, { bytes, rowPitch, slicePitch }: Mapping): Grid => ({
   bytes,
-  strides: stridesOf(options, rowPitch, slicePitch),
+  strides: hostStrides(options, rowPitch, slicePitch),
 });
 
 /** Poisoned room for a region, with padding. */
@@ -45,7 +45,7 @@ function padded(random: Random, options: Options, region: number[]): Grid & { pi
   const slicePitch = rowPitch * (height + (padsSlices ? random.integer(1, 2) : 0));
   return {
     bytes: new Uint8Array(slicePitch * depth).fill(POISON),
-    strides: stridesOf(options, rowPitch, slicePitch),
+    strides: hostStrides(options, rowPitch, slicePitch),
     pitches: padsSlices ? { rowPitch, slicePitch } : { rowPitch },
   };
 }
@@ -90,13 +90,13 @@ const TRANSFERS: Readonly<Record<string, Transfer>> = {
       tightGrid(new Uint8Array(pixelsIn(box.region) * size), size, box.region);
     const seen = room();
     using mapping = t.queue.mapImage(picture.image, { ...box, access: "read" });
-    copyBox(gridOf(options, mapping), { ...box, origin: [] }, seen);
+    copyBox(mappedGrid(options, mapping), { ...box, origin: [] }, seen);
     picture.verifyCopy("the host's copy", box, room(), seen.bytes);
   },
   map_write(t, options, extent, box): void {
     const picture = new Picture(t, { ...options, extent });
     const mapping = t.queue.mapImage(picture.image, { ...box, access: "write" });
-    const fresh = paint(t, options.layout, gridOf(options, mapping), box.region);
+    const fresh = paint(t, options.layout, mappedGrid(options, mapping), box.region);
     mapping.release();
     copyBox(fresh, { ...box, origin: [] }, picture, box.origin);
     picture.verify("the image after the unmap", [box]);
@@ -108,7 +108,7 @@ function widest(t: Fixture, { type, layout }: PictureOptions): [number[], Box] {
   const further = smallExtent(t.random, type).slice(1).map(() => 3);
   const bytes = Math.min(t.memory.budget, limit(t, "maxMemAllocSize"));
   const fitting = Math.floor(bytes / layout.size / pixelsIn(further));
-  const width = Math.min(limitsOf(t, type)[0], MOST_WIDTH[t.level], fitting);
+  const width = Math.min(imageLimits(t, type)[0], MOST_WIDTH[t.level], fitting);
   const extent = [width, ...further];
   return [extent, { origin: extent.map(() => 1), region: extent.map((side) => side - 1) }];
 }
@@ -121,7 +121,7 @@ function checkSmall(t: Fixture, transfer: Transfer, options: Options): void {
 /** Each transfer with each format. The first format also takes the widest image, and padded slices. */
 export function* transferSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
   const hasSlices = type === "3D" || type.endsWith("array");
-  for (const [index, layout] of layoutsOf(t, type, "read_only").entries()) {
+  for (const [index, layout] of listedLayouts(t, type, "read_only").entries()) {
     const options: Options = { type, layout, access: "read_only", padsSlices: false };
     for (const [name, transfer] of Object.entries(TRANSFERS)) {
       if (name === "create" && type === "1Dbuffer") continue;

@@ -1,21 +1,26 @@
 /** Colours that the driver converts and stores: by the `write_image` functions, and by fills. */
 import type { Access, ImageType } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { accessesOf, pixelsIn } from "../../kit/device/images.ts";
+import { pixelsIn, supportedAccesses } from "../../kit/device/images.ts";
 import { times } from "../../kit/numbers/inputs.ts";
-import { colorArray, launch, type Suffix, suffixesOf } from "./kernels.ts";
-import { type Layout, layoutsOf } from "./layout.ts";
+import { colorArray, functionSuffixes, launch, type Suffix } from "./kernels.ts";
+import { type Layout, listedLayouts } from "./layout.ts";
 import { innerBox, Picture, smallExtent } from "./picture.ts";
 import { expectColors } from "./read.ts";
 
 /** Values within a channel's range, those at and beyond its ends, and NaNs are judged apart. */
 type Range = "ordinary" | "extreme" | "nan";
 
-const rangesOf = ({ family }: Layout): Range[] =>
+const valueRanges = ({ family }: Layout): Range[] =>
   family === "f" ? ["ordinary", "extreme", "nan"] : ["ordinary", "extreme"];
 
 /** The values for the channels of the `turn`th colour. */
-function valuesOf({ random }: Fixture, { channels }: Layout, range: Range, turn: number): number[] {
+function channelValues(
+  { random }: Fixture,
+  { channels }: Layout,
+  range: Range,
+  turn: number,
+): number[] {
   return channels.map(({ ordinary, extremes }, n) => {
     if (range === "extreme") return extremes[(turn + 5 * n) % extremes.length];
     return range === "nan" ? NaN : ordinary(random);
@@ -42,7 +47,7 @@ function checkWrites(t: Fixture, { suffix, range, ...options }: Writes): void {
   const picture = new Picture(t, { ...options, extent });
   const box = innerBox(t.random, extent, extent.map((side) => side - 2));
   const colors = times(pixelsIn(box.region), (index) => {
-    const values = valuesOf(t, layout, range, index)
+    const values = channelValues(t, layout, range, index)
       .map((value) => suffix === "h" ? Math.f16round(value) : value);
     picture.convert(picture.pixelAt(box, index), values);
     return layout.colorOf(values);
@@ -61,12 +66,14 @@ function checkWrites(t: Fixture, { suffix, range, ...options }: Writes): void {
 }
 
 export function* writeSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
-  for (const access of accessesOf(t.device, type).filter((each) => each !== "read_only")) {
-    const layouts = layoutsOf(t, type, access)
+  for (const access of supportedAccesses(t.device, type).filter((each) => each !== "read_only")) {
+    const layouts = listedLayouts(t, type, access)
       .filter(({ isSrgb }) => !isSrgb || t.device.has("cl_khr_srgb_image_writes"));
     for (const layout of layouts) {
-      for (const suffix of suffixesOf(t, layout)) {
-        for (const range of rangesOf(layout).slice(0, access === "write_only" || t.wide ? 3 : 1)) {
+      for (const suffix of functionSuffixes(t, layout)) {
+        for (
+          const range of valueRanges(layout).slice(0, access === "write_only" || t.wide ? 3 : 1)
+        ) {
           yield {
             key: `${layout.name}/${suffix}/${access}/${range}`,
             run: (t) => checkWrites(t, { type, layout, access, suffix, range }),
@@ -88,7 +95,7 @@ function checkFills(t: Fixture, type: ImageType, layout: Layout, range: Range): 
   const extent = small.with(0, count * stripe);
   const picture = new Picture(t, { type, layout, access: "read_only", extent });
   const boxes = times(count, (turn) => {
-    const values = valuesOf(t, layout, range, turn);
+    const values = channelValues(t, layout, range, turn);
     if (range === "ordinary" && turn === 0 && layout.family === "f") values.fill(NEARLY_ONE);
     const box = innerBox(t.random, small);
     box.origin[0] += turn * stripe;
@@ -100,8 +107,8 @@ function checkFills(t: Fixture, type: ImageType, layout: Layout, range: Range): 
 }
 
 export function fillSubcases(t: Fixture, type: ImageType): Subcase[] {
-  return layoutsOf(t, type, "read_only").flatMap((layout) =>
-    rangesOf(layout).map((range): Subcase => ({
+  return listedLayouts(t, type, "read_only").flatMap((layout) =>
+    valueRanges(layout).map((range): Subcase => ({
       key: `${layout.name}/${range}`,
       run: (t) => checkFills(t, type, layout, range),
     }))

@@ -22,7 +22,7 @@ function printed(t: Fixture, kernel: Kernel, args: Argument[], global: number): 
 /** Some compilers take far longer over one large kernel than over several small ones. */
 const PRINTS_IN_A_KERNEL = 13;
 
-function sourceOf(device: Device, prints: readonly Print[]): string {
+function printPrintfKernel(device: Device, prints: readonly Print[]): string {
   const arms = prints.map(([format, args], arm) =>
     `if (arm == ${arm}) printf("${format}\\n"${args && ", "}${args});`
   );
@@ -34,7 +34,10 @@ function sourceOf(device: Device, prints: readonly Print[]): string {
 
 function checkPrint(t: Fixture, prints: readonly Print[], index: number): void {
   const arm = index % PRINTS_IN_A_KERNEL;
-  const source = sourceOf(t.device, prints.slice(index - arm, index - arm + PRINTS_IN_A_KERNEL));
+  const source = printPrintfKernel(
+    t.device,
+    prints.slice(index - arm, index - arm + PRINTS_IN_A_KERNEL),
+  );
   const actual = printed(t, t.kernel(source, "print", "-w"), [roomFor(t, TYPES.int, 1), arm], 1);
   const [format, , text] = prints[index];
   const line = actual.slice(0, -1);
@@ -43,7 +46,7 @@ function checkPrint(t: Fixture, prints: readonly Print[], index: number): void {
   failValue(t, format, expected, actual, `"${format}" prints ${JSON.stringify(actual)}`);
 }
 
-function subcasesOf({ device }: Fixture, all: Prints): Subcase[] {
+function printfSubcases({ device }: Fixture, all: Prints): Subcase[] {
   const keys = Object.keys(all).filter((key) => !needsType(device, all[key][3] ?? "int"));
   const prints = keys.map((key) => all[key]);
   return keys.map((key, index) => ({ key, run: (t) => checkPrint(t, prints, index) }));
@@ -88,7 +91,7 @@ export const printf: Suite = builtInSuite("printf", [
         description: `printf prints ${name} as their formats prescribe.`,
         specification: openclC("printf-format-string"),
         requires,
-        subcases: (t) => subcasesOf(t, prints),
+        subcases: (t) => printfSubcases(t, prints),
       })
     ),
   check("result", {

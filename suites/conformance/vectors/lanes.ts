@@ -1,8 +1,8 @@
-/** What moves lanes about: shuffles, swizzles, literals and reinterpretation. */
+/** Operations that rearrange lanes: shuffles, swizzles, literals and reinterpretation. */
 import { type AnyRow, row, VECTOR_WIDTHS } from "../../kit/expression/mod.ts";
 import { exactly, type Expectation } from "../../kit/numbers/accuracy.ts";
 import { range, times } from "../../kit/numbers/inputs.ts";
-import { BIT_PATTERNS, FLOATS, fromBits, integerOf, INTEGERS } from "../../kit/numbers/types.ts";
+import { BIT_PATTERNS, FLOATS, fromBits, INTEGERS, integerType } from "../../kit/numbers/types.ts";
 
 /** A vector of three can be neither shuffled nor halved. */
 const EVEN_WIDTHS = [2, 4, 8, 16];
@@ -113,8 +113,8 @@ const asType: AnyRow[] = [
       ...MOVING,
       signature: signed ? "I(T)" : "U(T)" as "I(T)",
       label: signed ? "signed" : "unsigned",
-      code: ({ type, vector }) => `as_${vector(integerOf(type.bytes, signed).name)}(a)`,
-      expected: (a, { bytes }) => exactly(integerOf(bytes, signed).wrap(a)),
+      code: ({ type, vector }) => `as_${vector(integerType(type.bytes, signed).name)}(a)`,
+      expected: (a, { bytes }) => exactly(integerType(bytes, signed).wrap(a)),
     })
   ),
   ...FLOATS.map((to) =>

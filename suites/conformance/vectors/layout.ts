@@ -7,14 +7,14 @@ import { WIDTHS } from "../../kit/expression/mod.ts";
 import { BIT_PATTERNS, paddedWidth } from "../../kit/numbers/types.ts";
 
 /** A type in OpenCL C. A vector of three has the room of four. */
-interface Shape {
+interface VectorType {
   name: string;
   steps: number;
   bytes: number;
 }
 
 /** What is asked of a type, in OpenCL C, and the right answer. `TYPE` stands for its name. */
-type Question = readonly [code: string, answer: (shape: Shape) => number];
+type Question = readonly [code: string, answer: (shape: VectorType) => number];
 
 const remainder = (address: string): Question => [
   `(address = (size_t)&${address}, address % sizeof(TYPE))`,
@@ -41,7 +41,7 @@ export const QUESTIONS = {
 } satisfies Record<string, Question[]>;
 
 /** Each variable follows a `char`, which would leave it misaligned but for padding. */
-function sourceOf(types: string[], shapes: Shape[], questions: Question[]): string {
+function printLayoutKernel(types: string[], shapes: VectorType[], questions: Question[]): string {
   const forEach = (text: string): string =>
     shapes.map(({ name }) => text.replaceAll("TYPE", name)).join("\n");
   const answers = questions.map(([code]) => `    *next++ = ${code};`).join("\n");
@@ -79,7 +79,7 @@ export function* layoutSubcases(t: Fixture, questions: Question[]): Generator<Su
   );
   const answers = new Uint32Array(shapes.length * questions.length).fill(0xffffffff);
   const output = t.context.createBuffer(answers);
-  const source = sourceOf(types.map(({ name }) => name), shapes, questions);
+  const source = printLayoutKernel(types.map(({ name }) => name), shapes, questions);
   t.queue.run(t.kernel(source, "answer", "-w"), [output], { global: 1 });
   t.queue.read(output, answers);
   for (const [index, shape] of shapes.entries()) {

@@ -22,7 +22,7 @@ interface Form {
   space: string;
 }
 
-function bodyOf(verb: Verb, { type: { name }, width, space }: Form): string {
+function printBody(verb: Verb, { type: { name }, width, space }: Form): string {
   const own = space === "global" ? "result" : `(${space} ${name} *)${space}_slot`;
   const copy = (to: string, from: string): string =>
     /global|constant/.test(space)
@@ -43,10 +43,10 @@ function bodyOf(verb: Verb, { type: { name }, width, space }: Form): string {
       ${times(width, (n) => `result[${n}] = v.s${n.toString(16)};`).join(" ")}`;
 }
 
-function sourceOf(verb: Verb, forms: readonly Form[]): string {
+function printLoadStoreKernel(verb: Verb, forms: readonly Form[]): string {
   const pragmas = new Set(forms.map(({ type }) => enable(type.name)));
   const arms = forms.map((form, arm) =>
-    `case ${arm}: {\n      ${bodyOf(verb, form)}\n    } break;`
+    `case ${arm}: {\n      ${printBody(verb, form)}\n    } break;`
   );
   return `${[...pragmas].join("\n")}
   kernel void move(global uchar *in, constant uchar *constant_slot, global uchar *out,
@@ -69,7 +69,7 @@ function checkForm(t: Fixture, verb: Verb, form: Form, batch: readonly Form[]): 
   const expected = new Uint8Array(ITEMS * SLOT * bytes).fill(UNTOUCHED);
   const input = t.context.createBuffer(source);
   const output = t.context.createBuffer(expected);
-  const kernel = t.kernel(sourceOf(verb, batch), "move", "-w");
+  const kernel = t.kernel(printLoadStoreKernel(verb, batch), "move", "-w");
   t.queue.run(kernel, [input, input, output, SLOT, batch.indexOf(form)], {
     global: ITEMS,
     local: 1,

@@ -1,7 +1,7 @@
 /** Vectors: their lanes, their loads and stores, and their layout. */
 import { check, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { inBatches, tableOf } from "../../kit/expression/mod.ts";
+import { expressionTable, inBatches } from "../../kit/expression/mod.ts";
 import { openclC } from "../../kit/specification.ts";
 import { LANES } from "./lanes.ts";
 import { layoutSubcases, QUESTIONS } from "./layout.ts";
@@ -20,7 +20,7 @@ const SECTIONS: Readonly<Record<string, string>> = {
 };
 
 export const vectors: Suite = builtInSuite("vectors", [
-  inBatches(tableOf(LANES), 1, {
+  inBatches(expressionTable(LANES), 1, {
     describe: (name) => `Each lane ends up in the right place after ${name}.`,
     specification: (name) => openclC(SECTIONS[name]),
   }),

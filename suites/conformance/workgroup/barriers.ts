@@ -90,7 +90,10 @@ export const BARRIERS: Readonly<Record<string, Exchange>> = {
   },
 };
 
-/** Rooms that overlapped, or that groups shared, would lose some of what is put there. */
+/**
+ * If local arrays overlapped, or were shared between groups, some of these values would be
+ * overwritten.
+ */
 const apart = (declarations: string, a: string, b: string): Exchange => ({
   body: `${declarations}
     ${a}[id] = x;

@@ -23,7 +23,7 @@ const STRIDE = 3;
 const SLOT = 64 * 128;
 
 /** Local memory is filled by a plain and a strided copy, and each half leaves by the other kind. */
-function copiesOf(type: string, index: number): string {
+function printCopies(type: string, index: number): string {
   return `{
       global const ${type} *from = (global const ${type} *)(in + ${index * GROUPS * SLOT});
       global ${type} *to = (global ${type} *)(out + ${index * GROUPS * SLOT});
@@ -50,7 +50,7 @@ function runCopies(
   kernel void copies(global const uchar *in, global uchar *out, local int16 *room, uint stride) {
     in += get_group_id(0) * ${SLOT};
     out += get_group_id(0) * ${SLOT};
-    ${types.map(({ name }, index) => copiesOf(vector(name, width), index)).join("\n    ")}
+    ${types.map(({ name }, index) => printCopies(vector(name, width), index)).join("\n    ")}
   }`;
   const kernel = t.kernel(source, "copies", "-w");
   const input = new Uint8Array(types.length * GROUPS * SLOT);
@@ -69,7 +69,7 @@ function runCopies(
 }
 
 /** A vector of three is copied as one of four, whose last lane may hold anything. */
-function expectedOf(
+function expectedBytes(
   input: Uint8Array,
   { bytes }: IntegerType,
   width: number,
@@ -106,7 +106,7 @@ export function* copySubcases(t: Fixture): Generator<Subcase> {
           expectValues(
             t,
             "the copied bytes",
-            expectedOf(own(input), type, width),
+            expectedBytes(own(input), type, width),
             own(output),
             (n) => `byte ${n}`,
           );

@@ -15,9 +15,9 @@ interface Axis {
   offset: number;
 }
 
-const groupOf = ({ place, local }: Axis): number => Math.floor(place / local);
+const groupId = ({ place, local }: Axis): number => Math.floor(place / local);
 const sizeOfGroup = (axis: Axis): number =>
-  Math.min(axis.local, axis.global - groupOf(axis) * axis.local);
+  Math.min(axis.local, axis.global - groupId(axis) * axis.local);
 
 const FUNCTIONS: Readonly<Record<string, (axis: Axis) => number>> = {
   get_local_size: sizeOfGroup,
@@ -26,10 +26,10 @@ const FUNCTIONS: Readonly<Record<string, (axis: Axis) => number>> = {
   get_global_offset: ({ offset }) => offset,
   get_local_id: ({ place, local }) => place % local,
   get_num_groups: ({ global, local }) => Math.ceil(global / local),
-  get_group_id: groupOf,
+  get_group_id: groupId,
 };
 
-/** An expression, and its value for a work-item of a launch in so many dimensions. */
+/** An expression, and its value for a work-item of a launch in a given number of dimensions. */
 type Question = readonly [code: string, answer: (axes: Axis[], dimensions: number) => number];
 
 const BEYOND: Axis = { place: 0, global: 1, local: 1, offset: 0 };
@@ -62,7 +62,7 @@ const LINEAR_IDS: Question[] = [
 ];
 
 /** A launch. Without `local`, the driver chooses. */
-interface Shape {
+interface LaunchShape {
   global: number[];
   local?: number[];
   offset?: number[];
@@ -73,7 +73,7 @@ const product = (sizes: readonly number[]): number => sizes.reduce((a, b) => a *
 function checkShape(
   t: Fixture,
   dimensions: Dimensions,
-  shapeFor: (largest: number) => Shape,
+  shapeFor: (largest: number) => LaunchShape,
 ): void {
   const flags = languageFlag(t.device);
   const questions = questionsAbout(dimensions, flags !== "");
@@ -121,7 +121,7 @@ function checkShape(
   expectValues(t, "the answers", expected, actual, place);
 }
 
-const subcasesOf = (shapes: Record<string, (largest: number) => Shape>): Subcase[] =>
+const shapeSubcases = (shapes: Record<string, (largest: number) => LaunchShape>): Subcase[] =>
   Object.entries(shapes).map(([key, shapeFor]) => ({
     key,
     run: (t) => checkShape(t, IN_RANGE, shapeFor),
@@ -132,7 +132,7 @@ export const uniformSubcases = (): Subcase[] => [
     key: "outOfRange",
     run: (t) => checkShape(t, OUT_OF_RANGE, () => ({ global: [6], local: [3], offset: [2] })),
   },
-  ...subcasesOf({
+  ...shapeSubcases({
     "1D/odd": () => ({ global: [21], local: [7], offset: [1_000_003] }),
     "1D/largest": (largest) => ({ global: [2 * largest], local: [largest] }),
     "1D/chosen": () => ({ global: [1031] }),
@@ -144,7 +144,7 @@ export const uniformSubcases = (): Subcase[] => [
 ];
 
 export const nonUniformSubcases = (): Subcase[] =>
-  subcasesOf({
+  shapeSubcases({
     "1D": () => ({ global: [37], local: [16], offset: [9] }),
     "1D/partial": () => ({ global: [5], local: [16] }),
     "2D": () => ({ global: [11, 7], local: [4, 3] }),

@@ -6,7 +6,7 @@ import { decodeAll, type ScalarType } from "../numbers/types.ts";
 /** What results are filled with before a launch. */
 export const POISON = 0xa5;
 
-/** Poisoned room for so many values. */
+/** Poisoned room for this many values. */
 export function roomFor(t: Fixture, type: ScalarType, count: number): Buffer {
   return t.context.createBuffer(new Uint8Array(count * type.bytes).fill(POISON));
 }

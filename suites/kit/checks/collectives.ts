@@ -8,7 +8,10 @@ import { encodeAll, FLOATS, type ScalarType, TYPES, type Value } from "../number
 import { roomFor, shared, valuesIn } from "./buffers.ts";
 import { expectValues } from "./expect.ts";
 
-/** A call on the value `x`, and its result in one lane, from the values of all. Nothing, if it has none. */
+/**
+ * A collective call on the value `x`, and the result that one lane expects given every lane's
+ * value.
+ */
 export type Collective = readonly [
   code: string,
   result: (xs: readonly Value[], lane: number, type: ScalarType) => Value | boolean | undefined,
@@ -17,7 +20,7 @@ export type Collective = readonly [
 /** Collectives by name. Their code may use `lane`, and `lanes` for the size of the group. */
 export type Collectives = Readonly<Record<string, Collective>>;
 
-/** Whose work-items they are, as the functions' names begin. */
+/** The prefix of the functions' names: work-group or sub-group. */
 export type Scope = "work_group" | "sub_group";
 
 /** The types that the functions take without an extension. */
@@ -81,7 +84,7 @@ function smallValue(t: Fixture, type: ScalarType): Value {
   return type.wrap(BigInt(t.random.integer(type.signed ? -1000 : 0, 1000)) << bits | 1n);
 }
 
-/** What a launch gave. `members` lists the work-items of each one's group, by lane. */
+/** The outputs of a launch. For each work-item, `members` lists those of its group, by lane. */
 interface Results {
   inputs: Value[];
   outputs: Value[];

@@ -58,7 +58,10 @@ export class WrongValues {
     return this.known.count + this.unexplained.count;
   }
 
-  /** Those that the failure is to show: the unexplained ones, if there are any. */
+  /**
+   * The group that the failure reports: the unexplained values if there are any, else the known
+   * ones.
+   */
   get shown(): WrongGroup {
     return this.unexplained.count > 0 ? this.unexplained : this.known;
   }

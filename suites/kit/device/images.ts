@@ -14,14 +14,14 @@ import { limit } from "./limits.ts";
 import { languageFlag } from "./opencl_c.ts";
 
 /** A channel order's or data type's name, or else its number. */
-export const nameOf = (value: number): string => channelName(value) ?? formatHex(value, 4);
+export const channelLabel = (value: number): string => channelName(value) ?? formatHex(value, 4);
 
 /** Such as `RGBA/FLOAT`. */
 export const formatName = ({ order, dataType }: ImageFormat): string =>
-  `${nameOf(order)}/${nameOf(dataType)}`;
+  `${channelLabel(order)}/${channelLabel(dataType)}`;
 
 /** What kernels may do with a type of image. */
-export function accessesOf(device: Device, type: ImageType): Access[] {
+export function supportedAccesses(device: Device, type: ImageType): Access[] {
   if (type === "3D" && !device.has("cl_khr_3d_image_writes")) return ["read_only"];
   const lacksArrayWrites = device.embedded && device.version < 2 &&
     !device.has("cles_khr_2d_image_array_writes");
@@ -58,7 +58,7 @@ const LIMIT_QUERIES = {
 } as const;
 
 /** The advertised limit of each dimension of a type. */
-export function limitsOf(t: Fixture, type: ImageType): number[] {
+export function imageLimits(t: Fixture, type: ImageType): number[] {
   return LIMIT_QUERIES[type].map((query) => limit(t, query));
 }
 

@@ -15,11 +15,11 @@ export function groupSize(
   wanted: number = t.device.type === "gpu" ? 256 : 64,
 ): number {
   const most = Math.min(kernel.info("workGroupSize"), t.device.info("maxWorkItemSizes")[0]);
-  if (!(most >= 1)) t.fail(`the largest work-group of ${kernel.name} is said to be empty`);
+  if (!(most >= 1)) t.fail(`CL_KERNEL_WORK_GROUP_SIZE of ${kernel.name} is 0; expected at least 1`);
   return powerOfTwo(Math.min(wanted, most));
 }
 
-/** Like {@linkcode groupSize}, for a kernel in which each work-item needs so many bytes of local memory. */
+/** Like {@linkcode groupSize}, for a kernel in which each work-item needs a given number of bytes of local memory. */
 export function groupSizeWithLocalMemory(t: Fixture, kernel: Kernel, bytesEach: number): number {
   const fitting = powerOfTwo(Math.max(1, limit(t, "localMemSize") / bytesEach - 1));
   return Math.min(groupSize(t, kernel), fitting);

@@ -36,7 +36,7 @@ export type LimitName = keyof typeof MINIMUMS;
 export const LIMIT_NAMES = Object.keys(MINIMUMS) as readonly LimitName[];
 
 /** The least that the specification allows a device to report. A custom device is promised nothing. */
-function minimumOf(device: Device, name: LimitName): number {
+function requiredMinimum(device: Device, name: LimitName): number {
   if (device.type === "custom") return 1;
   const least = MINIMUMS[name][device.embedded ? "embedded" : "full"][device.version < 2 ? 0 : 1];
   if (name !== "maxMemAllocSize" || device.embedded) return least;
@@ -46,7 +46,7 @@ function minimumOf(device: Device, name: LimitName): number {
 function failBelowMinimum(t: Fixture, name: LimitName): void {
   const what = `CL_${QUERIES.device[name][0]}`;
   const value = t.device.info(name);
-  const least = minimumOf(t.device, name);
+  const least = requiredMinimum(t.device, name);
   const message =
     `${what} is below the specification's minimum: it is ${value}, not at least ${least}`;
   failValue(t, what, `at least ${least}`, value, message);
@@ -54,7 +54,7 @@ function failBelowMinimum(t: Fixture, name: LimitName): void {
 
 /** Fails if a limit of the device is below the specification's minimum. */
 export function expectMinimum(t: Fixture, name: LimitName): void {
-  if (t.device.info(name) < minimumOf(t.device, name)) failBelowMinimum(t, name);
+  if (t.device.info(name) < requiredMinimum(t.device, name)) failBelowMinimum(t, name);
 }
 
 /** A limit of the device, to size work by. Fails the case if it is 0: no work would prove nothing. */

@@ -4,7 +4,7 @@ import type { Fixture } from "../../../runner/mod.ts";
 const UNDEFINED = -0x7654321;
 
 /** The integer value of each macro that is defined. An empty one counts as 0. */
-export function macrosOf(
+export function readMacros(
   t: Fixture,
   names: readonly string[],
   flags: string,

@@ -8,8 +8,9 @@ import { limit } from "./limits.ts";
 const PROBE = { least: 16 * KiB, most: 8 * MiB, seconds: 0.2 };
 
 /**
- * The bytes that a slow device, such as a simulator, can work through many times over; infinite on
- * any other. One small probe decides, so that real devices get the same sizes in every run.
+ * The largest working set that a slow device, such as a simulator, can process many times over. It
+ * is infinite for other devices. One small probe decides, so that real devices get the same sizes
+ * in every run.
  */
 export function slowDeviceByteLimit(t: Fixture): number {
   const most = Math.min(PROBE.most, powerOfTwo(t.memory.budget));
@@ -18,14 +19,14 @@ export function slowDeviceByteLimit(t: Fixture): number {
   return amount === most ? Infinity : Math.max(PROBE.least, amount / 4);
 }
 
-/** How many blocks of a working set's size a case keeps in each kind of memory. */
-export interface Blocks {
+/** How many buffers of the working set's size a case needs, on the device and on the host. */
+export interface BufferCounts {
   device: number;
   host?: number;
 }
 
 /** The largest power of two, up to `wanted` bytes, that the budget and the device's speed allow. */
-export function workingSet(t: Fixture, wanted: number, { device, host = 0 }: Blocks): number {
+export function workingSet(t: Fixture, wanted: number, { device, host = 0 }: BufferCounts): number {
   const { budget, shared } = t.memory;
   return powerOfTwo(Math.min(
     wanted,

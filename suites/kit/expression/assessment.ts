@@ -15,9 +15,9 @@ import {
   bestResult,
   describeExpectation,
   describeValue,
-  errorOf,
   type Expectation,
   mayBeSubnormal,
+  measureError,
 } from "../numbers/accuracy.ts";
 import type { ScalarType, Value } from "../numbers/types.ts";
 import type { Tuple } from "./columns.ts";
@@ -32,7 +32,7 @@ export interface ResultEvidence<V extends Value = Value> extends Evidence {
   width: number;
   /** Its place in the vector, where lanes are independent. */
   lane: number;
-  /** The operands of this lane. Whole vectors, as `normalize` takes, are spelt out. */
+  /** The operands of this lane. Whole vectors, as `normalize` takes, are written out. */
   inputs: readonly V[];
   /** The first operand in every lane of the same vector. */
   vector(): V[];
@@ -100,7 +100,7 @@ export class Assessment {
       return expected.forEach((each, n) => this.#noteRight(tuple, each, n, actual[n]));
     }
     const errorIn = (own: readonly Expectation[], output: number): number =>
-      errorOf(own[output], judge.outputs[output].type, actual[output]);
+      measureError(own[output], judge.outputs[output].type, actual[output]);
     // Where subnormals are flushed, several sets of results are right. Errors count from the nearest.
     const [nearest] = judge.alternatives(tuple)
       .map((own) => ({ expected: own, outputs: judge.allWrong(own, actual) }))
@@ -165,7 +165,7 @@ export class Assessment {
     }
     // A result that was flushed to zero says nothing of the function's accuracy.
     if (actual === 0 && this.#judge.flushes(type) && mayBeSubnormal(expectation, type)) return;
-    const error = errorOf(expectation, type, actual);
+    const error = measureError(expectation, type, actual);
     const { limit, rule: unit } = expectation;
     if (this.worst && error / limit <= shareOfLimit(this.worst)) return;
     const at = tuple.map((v) => typeof v === "number" ? formatHexFloat(v) : v).join(", ");

@@ -3,15 +3,16 @@ import type { Kernel } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
 import { Batches } from "../device/batches.ts";
 import { groupSizeWithLocalMemory } from "../device/launch_sizes.ts";
-import { cellsOf } from "./columns.ts";
-import { KERNEL, SLOT_BYTES, sourceOf } from "./kernel.ts";
+import { tupleCells } from "./columns.ts";
+import { KERNEL, printKernel, SLOT_BYTES } from "./kernel.ts";
 import type { Variant } from "./variants.ts";
 
-/** A compiler's time grows faster than the size of a kernel. */
-const MOST_WEIGHT = 160;
+/** The largest batch. Compile time grows faster than the size of a kernel. */
+const MOST_COMPILE_COST = 160;
 
-/** A variant counts for 1, unless it has whole vectors whose lanes may all depend on each other. */
-const weightOf = ({ overload }: Variant): number => Math.ceil(cellsOf(overload.inputs).length / 4);
+/** A variant costs 1, or more if it has whole vectors whose lanes may all depend on each other. */
+const compileCost = ({ overload }: Variant): number =>
+  Math.ceil(tupleCells(overload.inputs).length / 4);
 
 /** A variant's place in a compiled kernel. */
 export interface Arm {
@@ -23,23 +24,27 @@ export interface Arm {
 }
 
 /** The compiler's options. Wide vectors draw warnings on a CPU, which would bury a crash's output. */
-export const flagsOf = ({ overload }: Variant): string => `-w ${overload.flags}`.trim();
+export const buildFlags = ({ overload }: Variant): string => `-w ${overload.flags}`.trim();
 
-/** Forms that differ only in an address space repeat the same code, which takes rusticl minutes. */
-const kindOf = (variant: Variant): string => `${flagsOf(variant)} ${variant.space ?? "private"}`;
+/**
+ * Variants are batched only with those of the same key. Forms that differ only in their address
+ * space repeat the same code, which takes rusticl minutes to compile.
+ */
+const batchKey = (variant: Variant): string =>
+  `${buildFlags(variant)} ${variant.space ?? "private"}`;
 
 /** The variants of `scope` that go into one kernel with `variant`. */
-function batchOf(variant: Variant, scope: readonly Variant[]): Variant[] {
-  const alike = scope.filter((each) => kindOf(each) === kindOf(variant));
-  const weight = alike.reduce((sum, each) => sum + weightOf(each), 0);
-  const size = Math.ceil(alike.length / Math.ceil(weight / MOST_WEIGHT));
+function batchContaining(variant: Variant, scope: readonly Variant[]): Variant[] {
+  const alike = scope.filter((each) => batchKey(each) === batchKey(variant));
+  const weight = alike.reduce((sum, each) => sum + compileCost(each), 0);
+  const size = Math.ceil(alike.length / Math.ceil(weight / MOST_COMPILE_COST));
   const first = Math.floor(alike.findIndex(({ id }) => id === variant.id) / size) * size;
   return alike.slice(first, first + size);
 }
 
 function compile(t: Fixture, variants: readonly Variant[]): Arm[] {
-  const source = sourceOf(variants);
-  const kernel = t.kernel(source, KERNEL, flagsOf(variants[0]));
+  const source = printKernel(variants);
+  const kernel = t.kernel(source, KERNEL, buildFlags(variants[0]));
   const local = groupSizeWithLocalMemory(t, kernel, SLOT_BYTES);
   // PoCL finishes compiling at the first launch, so one without any work belongs to the build.
   using unused = t.context.createBuffer(SLOT_BYTES);
@@ -58,5 +63,10 @@ export function batchVariants(
   own: readonly Variant[],
   shared?: readonly Variant[],
 ): VariantBatches {
-  return new Batches(t, { own, shared, batchFor: batchOf, compile: (some) => compile(t, some) });
+  return new Batches(t, {
+    own,
+    shared,
+    batchFor: batchContaining,
+    compile: (some) => compile(t, some),
+  });
 }

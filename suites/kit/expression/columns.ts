@@ -3,7 +3,10 @@ import { POISON } from "../checks/buffers.ts";
 import type { ScalarType, Value } from "../numbers/types.ts";
 import type { Operand } from "./variants.ts";
 
-/** The values of all the inputs, or all the results, of one evaluation, with arrays spelt out. */
+/**
+ * All the inputs, or all the results, of one evaluation. A whole-vector operand takes one entry for
+ * each lane.
+ */
 export type Tuple = Value[];
 
 /** Tuples are counted in multiples of this, so that every column is aligned for every vector. */
@@ -17,7 +20,7 @@ export const paddedCount = (count: number): number =>
   Math.ceil(count / TUPLE_MULTIPLE) * TUPLE_MULTIPLE;
 
 /** One place in a tuple. */
-export interface Cell {
+export interface TupleCell {
   type: ScalarType;
   /** The index of its operand, and its lane in that. */
   operand: number;
@@ -25,7 +28,7 @@ export interface Cell {
 }
 
 /** The places of a tuple, in order. */
-export function cellsOf(operands: readonly Operand[]): Cell[] {
+export function tupleCells(operands: readonly Operand[]): TupleCell[] {
   return operands.flatMap(({ type, lanes }, operand) =>
     Array.from({ length: lanes }, (_, lane) => ({ type, operand, lane }))
   );
@@ -39,7 +42,7 @@ export function tupleBytes(operands: readonly Operand[]): number {
 /** The layout of a buffer with `count` tuples, and a `gap` before and after each column. */
 export class Columns {
   readonly count: number;
-  readonly cells: readonly Cell[];
+  readonly cells: readonly TupleCell[];
   /** Where each column begins. */
   readonly starts: readonly number[];
   readonly bytes: number;
@@ -48,13 +51,13 @@ export class Columns {
   constructor(operands: readonly Operand[], count: number, gap: number = 0) {
     this.#operands = operands;
     this.count = count;
-    this.cells = cellsOf(operands);
+    this.cells = tupleCells(operands);
     this.starts = operands.map((_, n) => gap * (n + 1) + count * tupleBytes(operands.slice(0, n)));
     this.bytes = gap * (operands.length + 1) + count * tupleBytes(operands);
   }
 
   /** The byte offset of one value. */
-  offsetOf(index: number, { type, operand, lane }: Cell): number {
+  offsetOf(index: number, { type, operand, lane }: TupleCell): number {
     return this.starts[operand] + (index * this.#operands[operand].lanes + lane) * type.bytes;
   }
 

@@ -10,7 +10,7 @@ import {
 import { crossed } from "../numbers/inputs.ts";
 import type { Traits } from "../numbers/traits.ts";
 import { type FloatType, isSubnormal, type ScalarType, type Value } from "../numbers/types.ts";
-import { type Cell, cellsOf, type Tuple } from "./columns.ts";
+import { type Tuple, type TupleCell, tupleCells } from "./columns.ts";
 import { INPUT_NAMES, type Operand, type Overload } from "./variants.ts";
 
 /** A tuple's values, operand by operand. */
@@ -39,14 +39,14 @@ function requireFitting(expectation: Expectation, type: ScalarType): void {
 /** What an overload's results must be on one device. */
 export class Judge {
   readonly overload: Overload;
-  readonly inputs: readonly Cell[];
-  readonly outputs: readonly Cell[];
+  readonly inputs: readonly TupleCell[];
+  readonly outputs: readonly TupleCell[];
   readonly traits: Traits;
 
   constructor(overload: Overload, traits: Traits) {
     this.overload = overload;
-    this.inputs = cellsOf(overload.inputs);
-    this.outputs = cellsOf(overload.outputs);
+    this.inputs = tupleCells(overload.inputs);
+    this.outputs = tupleCells(overload.outputs);
     this.traits = traits;
   }
 

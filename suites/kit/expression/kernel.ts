@@ -26,7 +26,10 @@ export function pragmasFor(operands: readonly Pick<Operand, "type">[]): string[]
   return [...new Set(operands.map(({ type }) => enable(type.name)))].filter(Boolean);
 }
 
-/** How a work-item reaches its part of a column. A vector of three is packed, so it needs a call. */
+/**
+ * OpenCL C that loads and stores a work-item's element of a column. Vectors of three are packed, so
+ * they need vload3 and vstore3.
+ */
 function access(
   { type, lanes, shape }: Operand,
   column: string,
@@ -46,7 +49,7 @@ function access(
   return { type: name, load: element, store: (value) => `${element} = ${value};` };
 }
 
-function statementsOf(variant: Variant): string[] {
+function printVariant(variant: Variant): string[] {
   const { overload: { inputs, outputs }, code, space } = variant;
   const loads = inputs.map((operand, index) => {
     const { type, load } = access(operand, columnStart("in", inputs, index, 0), variant);
@@ -73,7 +76,7 @@ function statementsOf(variant: Variant): string[] {
 }
 
 /** The source of a kernel in which variant number `arm` is run. */
-export function sourceOf(variants: readonly Variant[]): string {
+export function printKernel(variants: readonly Variant[]): string {
   const overloads = variants.map(({ overload }) => overload);
   const preamble = new Set([
     ...pragmasFor(overloads.flatMap((each) => [each, ...each.inputs, ...each.outputs])),
@@ -81,9 +84,9 @@ export function sourceOf(variants: readonly Variant[]): string {
   ]);
   // rusticl would turn a switch into nested conditions, and ignores those past the eightieth.
   const arms = variants.map((variant, arm) =>
-    `    if (arm == ${arm}) {\n      ${statementsOf(variant).join("\n      ")}\n    }`
+    `    if (arm == ${arm}) {\n      ${printVariant(variant).join("\n      ")}\n    }`
   );
-  // Only a vector of 64-bit elements is aligned for every other, and not every device has one.
+  // long16 has the alignment that any second result needs, but not every device has long.
   const hasLongs = overloads.some(({ outputs }) => outputs[1]?.type.bytes === 8);
   return `${[...preamble].join("\n")}
 kernel void ${KERNEL}(global const uchar *in, global uchar *out, global uchar *global_slots,

@@ -12,7 +12,10 @@ import type { Variant } from "./variants.ts";
 /** A kernel has changed guard bytes. */
 export interface StrayWriteEvidence extends Evidence {
   kind: "stray-write";
-  /** Around its results, and not only after the slots that second results pass through. */
+  /**
+   * The guards around the results were overwritten, and not only the guard after the second
+   * results' scratch memory.
+   */
   isInResults: boolean;
 }
 
@@ -56,7 +59,8 @@ export function evaluate(
   const { bytes, starts } = new Columns(outputs, count, GUARD);
   using input = t.context.createBuffer(inputs);
   using output = t.context.createBuffer(bytes);
-  // There is room for any variant's second results, so one that runs unasked stays off the heap.
+  // The buffer fits the second results of the widest variant, so that a miscompiled branch cannot
+  // write past it into the heap.
   const items = count / variant.tuplesPerItem;
   using slots = variant.space === "global"
     ? roomFor(t, TYPES.uchar, items * SLOT_BYTES + GUARD)
@@ -71,10 +75,12 @@ export function evaluate(
       kind: "stray-write",
       isInResults: !inResults.every(isPoison),
     };
-    t.failures.raise(new Failure("it writes outside its results", [], { kind: "other" }, evidence));
+    t.failures.raise(
+      new Failure("the kernel writes outside its results", [], { kind: "other" }, evidence),
+    );
   }
-  // This also covers a function that may return anything.
+  // This check also applies to functions whose result is unspecified.
   const words = new Uint32Array(results.buffer, GUARD, (bytes - 2 * GUARD) / 4);
-  if (words.every((word) => word === POISON * 0x01010101)) t.fail("it writes no result");
+  if (words.every((word) => word === POISON * 0x01010101)) t.fail("the kernel writes no result");
   return results;
 }

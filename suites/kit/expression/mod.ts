@@ -2,18 +2,22 @@
 import type { About, Case } from "../../../runner/mod.ts";
 import type { ScalarType } from "../numbers/types.ts";
 import { type AnyRow, type Row, row } from "./row.ts";
-import { subcasesOf } from "./subcases.ts";
+import { expressionSubcases } from "./subcases.ts";
 import type { Expression } from "./variants.ts";
 
 export { truthRows, withScalars } from "./forms.ts";
 export { type AnyRow, row, type Screen } from "./row.ts";
-export { callOf, type Expression, VECTOR_WIDTHS, WIDTHS, widthsTaken } from "./variants.ts";
+export { defaultCall, type Expression, VECTOR_WIDTHS, WIDTHS, widthsTaken } from "./variants.ts";
 
 /** A case that keeps its rows, so that tests can go through all the rows of all the suites. */
 export type ExpressionCase = Case & { expression: Expression };
 
-function caseOf(expression: Expression, batch?: readonly Expression[]): ExpressionCase {
-  return { id: expression.name, expression, subcases: (t) => subcasesOf(t, expression, batch) };
+function declareCase(expression: Expression, batch?: readonly Expression[]): ExpressionCase {
+  return {
+    id: expression.name,
+    expression,
+    subcases: (t) => expressionSubcases(t, expression, batch),
+  };
 }
 
 /**
@@ -44,11 +48,11 @@ export function expression<Signature extends string, T extends ScalarType>(
   { description, specification, ...first }: Row<Signature, T> & About,
   ...others: AnyRow[]
 ): Case[] {
-  return [{ ...caseOf({ name, rows: [row(first), ...others] }), description, specification }];
+  return [{ ...declareCase({ name, rows: [row(first), ...others] }), description, specification }];
 }
 
 /** A table of built-ins by name, each with its rows. */
-export function tableOf(rows: Readonly<Record<string, AnyRow | AnyRow[]>>): Expression[] {
+export function expressionTable(rows: Readonly<Record<string, AnyRow | AnyRow[]>>): Expression[] {
   return Object.entries(rows).map(([name, own]) => ({ name, rows: [own].flat() }));
 }
 
@@ -69,6 +73,11 @@ export function inBatches(
     const batch = table.slice(first, first + size);
     const description = describe(...each.name.split("/"));
     const link = typeof specification === "string" ? specification : specification(each.name);
-    return { ...caseOf(each, batch), description, specification: link, affinity: batch[0].name };
+    return {
+      ...declareCase(each, batch),
+      description,
+      specification: link,
+      affinity: batch[0].name,
+    };
   });
 }

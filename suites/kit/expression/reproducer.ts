@@ -3,10 +3,10 @@ import { bytesOf, type Reproducer, type ReproducerCheck } from "../../../runner/
 import { POISON } from "../checks/buffers.ts";
 import { allowedBits, describeExpectation } from "../numbers/accuracy.ts";
 import { paddedWidth } from "../numbers/types.ts";
-import { flagsOf } from "./batches.ts";
+import { buildFlags } from "./batches.ts";
 import { Columns, GUARD, type Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";
-import { KERNEL, SLOT_BYTES, sourceOf } from "./kernel.ts";
+import { KERNEL, printKernel, SLOT_BYTES } from "./kernel.ts";
 import type { Variant } from "./variants.ts";
 
 /** The fewest tuples that keep every column aligned for a variant's vectors. */
@@ -17,12 +17,12 @@ function countFor({ overload: { inputs, outputs }, tuplesPerItem }: Variant): nu
 }
 
 /** A reproducer that checks tuple number `index`, in the vector that it failed in. */
-export function reproducerOf(
+export function makeReproducer(
   judge: Judge,
   variant: Variant,
   tuples: readonly Tuple[],
   index: number,
-  batch: string = sourceOf([variant]),
+  batch: string = printKernel([variant]),
 ): Reproducer {
   const { inputs, outputs } = variant.overload;
   const lane = index % variant.tuplesPerItem;
@@ -40,9 +40,9 @@ export function reproducerOf(
       .map(([low, high]) => [`0x${low.toString(16)}`, `0x${high.toString(16)}`]),
   }));
   return {
-    source: sourceOf([variant]),
+    source: printKernel([variant]),
     kernel: KERNEL,
-    flags: flagsOf(variant),
+    flags: buildFlags(variant),
     args: [
       { buffer: bytesOf(new Columns(inputs, count).encode(vector)) },
       { buffer: Array(results.bytes).fill(POISON) },

@@ -1,8 +1,11 @@
-/** The kernel that looks through a sweep's results for the few that the host should judge. */
+/**
+ * The screen: a kernel that filters a sweep's results down to the suspects, which the host then
+ * judges.
+ */
 import type { Buffer, Kernel } from "../../../ffi/mod.ts";
 import { type Fixture, formatNumber } from "../../../runner/mod.ts";
 import { bestResult, nearMiss } from "../numbers/accuracy.ts";
-import { type FloatType, fromBits, integerOf, isSubnormal, toBits } from "../numbers/types.ts";
+import { type FloatType, fromBits, integerType, isSubnormal, toBits } from "../numbers/types.ts";
 import { type Count, TALLY, Tally } from "../patterns/tally.ts";
 import { Columns, GUARD, paddedCount, type Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";
@@ -16,7 +19,10 @@ export const MOST_SUSPECTS = 1024;
 const WORST_KEPT = 256;
 /** 64-bit words for the number of one tuple, and its results. */
 const RECORD_WORDS = 3;
-/** A screen is not exact, so an error this near to the limit is already a suspect. */
+/**
+ * The screen's arithmetic is not exact, so an error above this fraction of the limit counts as a
+ * suspect.
+ */
 const SUSPECT_SHARE = 0.9999;
 const SAMPLE_SIZE = 768;
 
@@ -28,7 +34,7 @@ export interface Evaluation {
 }
 
 /** The buffers of one launch. Results that are the same in `earlier` have been screened already. */
-export interface Block {
+export interface SweepBlock {
   input: Buffer;
   output: Buffer;
   earlier?: Buffer;
@@ -36,7 +42,7 @@ export interface Block {
   first: number;
   /** The tuples in the buffers. */
   count: number;
-  /** The tuples to screen: so many, after the first `skipped`. */
+  /** The number of tuples to screen, after the first `skipped`. */
   valid: number;
   skipped?: number;
 }
@@ -47,7 +53,7 @@ export class UnprovedScreen extends Error {
 }
 
 const unsigned = (operands: readonly Operand[]): Operand[] =>
-  operands.map((operand) => ({ ...operand, type: integerOf(operand.type.bytes, false) }));
+  operands.map((operand) => ({ ...operand, type: integerType(operand.type.bytes, false) }));
 
 /** OpenCL C that tells, from its bits, whether an input is left to the host's listed tuples. */
 function isSetAside(judge: Judge, type: FloatType, name: string): string[] {
@@ -58,12 +64,16 @@ function isSetAside(judge: Judge, type: FloatType, name: string): string[] {
   const signalling = between(infinity, infinity | 1n << BigInt(type.precision - 2));
   return [
     ...judge.flushes(type) ? [between(0n, toBits(type, type.minNormal))] : [],
-    // A signalling NaN need not be supported, which shows where another operand can prevail.
+    // Signalling NaNs need not be supported. That matters for functions such as fmax, which can
+    // ignore a NaN operand.
     ...judge.inputs.length > 1 ? [signalling] : [],
   ];
 }
 
-/** Counts the stretches in which two variants' results differ. Mostly none do, and this is far quicker. */
+/**
+ * Counts the ranges in which two variants' results differ. Usually none do, and comparing is far
+ * quicker than screening.
+ */
 const COMPARE = `
   kernel void compare(global const uint4 *out, global const uint4 *earlier, uint count,
                       global uint *tally) {
@@ -166,7 +176,7 @@ export class DeviceScreen {
   }
 
   /** Counts the suspects of a block. */
-  count({ input, output, earlier, first, count, valid, skipped }: Block): Count {
+  count({ input, output, earlier, first, count, valid, skipped }: SweepBlock): Count {
     if (earlier && skipped === undefined) {
       const stretches = new Columns(this.#judge.overload.outputs, count, GUARD).bytes / 16;
       const compare = this.#t.kernel(this.source, "compare", "-w");
@@ -186,12 +196,12 @@ export class DeviceScreen {
     return this.#tally.count(this.#kernel, args, valid, valid);
   }
 
-  /** As many as were kept of the last block's `count` suspects. */
+  /** The suspects that were recorded for the last block, of which there were `count` in all. */
   suspects(count: number): Evaluation[] {
     return count === 0 ? [] : this.#read(this.#suspects, Math.min(count, MOST_SUSPECTS));
   }
 
-  /** Results among which is the one with the largest error, suspects apart. */
+  /** Candidates for the largest error that is still within the limit. */
   worst(): Evaluation[] {
     const [, , count] = this.#t.queue.read(this.#counters, new Uint32Array(3));
     return count === 0 ? [] : this.#read(this.#worst, Math.min(count, WORST_KEPT));
@@ -222,7 +232,10 @@ export class DeviceScreen {
     return { best, wrong: best.with(place, miss) };
   }
 
-  /** Throws unless it passes the host's results for a sample, and suspects each of them made wrong. */
+  /**
+   * A self-test: the screen must pass correct results for a sample, and flag each of them once it
+   * is made wrong.
+   */
   prove(tuples: readonly Tuple[]): void {
     const t = this.#t;
     const step = Math.ceil(tuples.length / SAMPLE_SIZE);

@@ -1,31 +1,31 @@
 /** The subcases of an expression: one for each variant and, at the full level, a sweep for each overload. */
 import { type Fixture, formatCount, formatNumber, type Subcase } from "../../../runner/mod.ts";
-import { traitsOf } from "../numbers/traits.ts";
+import { readTraits } from "../numbers/traits.ts";
 import { Assessment } from "./assessment.ts";
 import { batchVariants, type VariantBatches } from "./batches.ts";
 import { Judge } from "./judge.ts";
 import { evaluate } from "./launch.ts";
-import { reproducerOf } from "./reproducer.ts";
+import { makeReproducer } from "./reproducer.ts";
 import { type Coverage, sweep } from "./sweep.ts";
-import { Table } from "./table.ts";
+import { InputTable } from "./table.ts";
 import { hasScalarOperand, listTuples } from "./tuples.ts";
-import { type Expression, type Overload, overloadsOf, type Variant } from "./variants.ts";
+import { type Expression, listOverloads, type Overload, type Variant } from "./variants.ts";
 
 function checkVariant(
   t: Fixture,
   variant: Variant,
   judge: Judge,
-  table: Table,
+  table: InputTable,
   batches: VariantBatches,
 ): void {
-  t.reproducer(() => reproducerOf(judge, variant, table.tuples, 0));
+  t.reproducer(() => makeReproducer(judge, variant, table.tuples, 0));
   const arm = batches.get(variant);
-  t.reproducer(() => reproducerOf(judge, variant, table.tuples, 0, arm.source));
+  t.reproducer(() => makeReproducer(judge, variant, table.tuples, 0, arm.source));
   const assessment = new Assessment(t, judge, variant);
   table.judge(evaluate(t, variant, arm, table.inputs, table.count), assessment);
   const { example } = assessment;
   if (example) {
-    t.reproducer(() => reproducerOf(judge, variant, example.vector, example.lane, arm.source));
+    t.reproducer(() => makeReproducer(judge, variant, example.vector, example.lane, arm.source));
   }
   assessment.conclude(variant.code, table.tuples.length);
 }
@@ -34,7 +34,12 @@ const runnable = (overloads: Overload[]): Variant[] =>
   overloads.flatMap(({ lacking, variants }) => lacking ? [] : variants);
 
 /** Says what a case has covered. */
-function describeCoverage(t: Fixture, tables: Table[], sweeps: Coverage[], own: Variant[]): void {
+function describeCoverage(
+  t: Fixture,
+  tables: InputTable[],
+  sweeps: Coverage[],
+  own: Variant[],
+): void {
   const widths = [...new Set(own.map(({ width }) => width))].sort((a, b) => a - b);
   const listed = tables.reduce((sum, { tuples }) => sum + tuples.length, 0);
   const swept = sweeps.reduce((sum, { inputs }) => sum + inputs, 0);
@@ -51,44 +56,45 @@ function describeCoverage(t: Fixture, tables: Table[], sweeps: Coverage[], own: 
 }
 
 /** `batch` has the expressions that are compiled with this one, itself included. */
-export function* subcasesOf(
+export function* expressionSubcases(
   t: Fixture,
   expression: Expression,
   batch?: readonly Expression[],
 ): Generator<Subcase> {
-  const overloads = overloadsOf(expression, t);
+  const overloads = listOverloads(expression, t);
   const own = runnable(overloads);
   if (own.length === 0) t.skip(overloads[0].lacking!);
   // A wide run has enough code in each case to outweigh the cost of a program.
-  const shared = t.wide ? undefined : batch?.flatMap((each) => runnable(overloadsOf(each, t)));
+  const shared = t.wide ? undefined : batch?.flatMap((each) => runnable(listOverloads(each, t)));
   const batches = batchVariants(t, own, shared);
-  const traits = traitsOf(t.device);
+  const traits = readTraits(t.device);
   const simulator = t.device.type === "simulator";
-  const tables: Table[] = [];
+  const tables: InputTable[] = [];
   const sweeps: Coverage[] = [];
 
   for (const overload of overloads) {
     const { lacking, variants, sweepKey } = overload;
     const judge = new Judge(overload, traits);
-    let table: Table | undefined;
-    const tableOf = (): Table => {
+    let table: InputTable | undefined;
+    const inputTable = (): InputTable => {
       if (table) return table;
-      table = new Table(judge, listTuples(overload, t.random.fork(sweepKey), simulator));
+      table = new InputTable(judge, listTuples(overload, t.random.fork(sweepKey), simulator));
       tables.push(table);
       return table;
     };
     for (const variant of variants) {
       yield {
         key: variant.key,
-        run: (t) => lacking ? t.skip(lacking) : checkVariant(t, variant, judge, tableOf(), batches),
+        run: (t) =>
+          lacking ? t.skip(lacking) : checkVariant(t, variant, judge, inputTable(), batches),
       };
     }
     if (t.level !== "full" || lacking || simulator || hasScalarOperand(overload)) continue;
     yield {
       key: sweepKey,
       run(t): void {
-        if (!tableOf().isSpecified) t.skip("no result is specified");
-        sweeps.push(sweep(t, { judge, batches, listed: tableOf().tuples }));
+        if (!inputTable().isSpecified) t.skip("no result is specified");
+        sweeps.push(sweep(t, { judge, batches, listed: inputTable().tuples }));
       },
     };
   }

@@ -1,12 +1,12 @@
 /** Handing a screen's suspects to the host, so that each wrong value is tested against the known bugs. */
 import { type Fixture, formatNumber } from "../../../runner/mod.ts";
 import type { Assessment } from "./assessment.ts";
-import { type Block, type DeviceScreen, MOST_SUSPECTS, UnprovedScreen } from "./screen.ts";
+import { type DeviceScreen, MOST_SUSPECTS, type SweepBlock, UnprovedScreen } from "./screen.ts";
 import type { SweepInputs } from "./sweep_inputs.ts";
 
 /** Wrong values of one sweep that are tested one by one. Past this, each launch gives a sample. */
 const MOST_TESTED = 2 ** 20;
-/** A range that has more suspects than one launch can return is screened again in so many parts. */
+/** A range that has more suspects than one launch can return is screened again in a given number of parts. */
 const PARTS = 16;
 
 /** Judges the suspects of one sweep. */
@@ -25,7 +25,7 @@ export class Suspects {
   }
 
   /** Screens a block, adds its suspects to the assessment, and returns their number. */
-  judge(block: Block, assessment: Assessment): number {
+  judge(block: SweepBlock, assessment: Assessment): number {
     const suspected = this.#screen.count(block).wrong;
     const { wrong } = assessment;
     // Once something is unexplained the subcase has failed, and a sample is enough for the count.
@@ -47,7 +47,7 @@ export class Suspects {
     return suspected;
   }
 
-  #judgeInParts(block: Block, assessment: Assessment): void {
+  #judgeInParts(block: SweepBlock, assessment: Assessment): void {
     const size = Math.max(MOST_SUSPECTS, Math.ceil(block.valid / PARTS));
     for (let start = 0; start < block.valid; start += size) {
       this.#t.step();

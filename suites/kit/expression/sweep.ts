@@ -11,12 +11,12 @@ import type { VariantBatches } from "./batches.ts";
 import { Columns, GUARD, paddedCount, type Tuple, TUPLE_MULTIPLE, tupleBytes } from "./columns.ts";
 import type { Judge } from "./judge.ts";
 import { evaluate, launch } from "./launch.ts";
-import { reproducerOf } from "./reproducer.ts";
+import { makeReproducer } from "./reproducer.ts";
 import type { Screen } from "./row.ts";
-import { type Block, DeviceScreen, UnprovedScreen } from "./screen.ts";
+import { DeviceScreen, type SweepBlock, UnprovedScreen } from "./screen.ts";
 import { Suspects } from "./suspects.ts";
 import { SweepInputs } from "./sweep_inputs.ts";
-import { Table } from "./table.ts";
+import { InputTable } from "./table.ts";
 
 /** Inputs that the host judges by itself: where there is no screen, and where one cannot be used. */
 const ON_THE_HOST = 2 ** 16;
@@ -48,7 +48,7 @@ function sweepOnHost(
 ): void {
   for (let first = 0; first < inputs.length; first += TABLE_SIZE) {
     const count = Math.min(TABLE_SIZE, inputs.length - first);
-    const table = new Table(subject.judge, times(count, (n) => inputs.at(first + n)));
+    const table = new InputTable(subject.judge, times(count, (n) => inputs.at(first + n)));
     for (const assessment of assessments) {
       const { variant } = assessment;
       t.step();
@@ -63,7 +63,7 @@ function checkInputs(
   t: Fixture,
   { overload }: Judge,
   inputs: SweepInputs,
-  { input, first, count, valid }: Block,
+  { input, first, count, valid }: SweepBlock,
 ): void {
   const columns = new Columns(overload.inputs, count);
   for (const index of [t.random.integer(0, valid - 1), valid - 1]) {
@@ -83,7 +83,7 @@ function plantErrors(
   { overload }: Judge,
   screen: DeviceScreen,
   tupleAt: (index: number) => Tuple,
-  block: Block,
+  block: SweepBlock,
 ): void {
   const columns = new Columns(overload.outputs, block.count, GUARD);
   const places = new Set([
@@ -155,12 +155,12 @@ function sweepOnDevice(
     const count = paddedCount(valid);
     const args = [input, count, first, bases, baseCount, inputs.bases.length, inputs.salt];
     t.queue.run(generate, args, launchShape(t, generate, count));
-    const firstBlock: Block = { input, output: firstOutput, first, count, valid };
+    const firstBlock: SweepBlock = { input, output: firstOutput, first, count, valid };
     checkInputs(t, judge, inputs, firstBlock);
     for (const assessment of assessments) {
       const { variant } = assessment;
       t.step(first === 0 ? `sweep ${variant.key}` : undefined);
-      const block: Block = assessment === assessments[0]
+      const block: SweepBlock = assessment === assessments[0]
         ? firstBlock
         : { ...firstBlock, output: laterOutput, earlier: firstOutput };
       launch(t, variant, batches.get(variant), input, block.output, count);
@@ -203,7 +203,7 @@ export function sweep(t: Fixture, subject: SweepSubject): Coverage {
     const { variant, example } = assessment;
     if (example) {
       const { source } = batches.get(variant);
-      t.reproducer(() => reproducerOf(judge, variant, example.vector, example.lane, source));
+      t.reproducer(() => makeReproducer(judge, variant, example.vector, example.lane, source));
     }
     assessment.conclude(`${variant.code} at width ${variant.width}`, inputs.length, unseen > 0);
   }

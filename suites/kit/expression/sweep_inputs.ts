@@ -1,10 +1,10 @@
 /** The inputs of a sweep. Each follows from its number, in the same way on the host and the device. */
-import { fromBits, integerOf, type ScalarType, toBits } from "../numbers/types.ts";
-import { type Cell, cellsOf, type Tuple, tupleBytes } from "./columns.ts";
+import { fromBits, integerType, type ScalarType, toBits } from "../numbers/types.ts";
+import { type Tuple, tupleBytes, type TupleCell, tupleCells } from "./columns.ts";
 import { columnStart } from "./kernel.ts";
 import type { Overload } from "./variants.ts";
 
-/** The least number of bits that are drawn anew in each value. */
+/** The fewest low bits of each value that are randomised. */
 const LEAST_NOISE = 12;
 
 const NOISE = `
@@ -27,7 +27,9 @@ function mixed(word: number): number {
   return (x ^ x >>> 16) >>> 0;
 }
 
-/** Random bits in a random stretch of the lowest `bits`, so that ties and boundaries often survive. */
+/**
+ * Randomises a random range of the lowest `bits` bits, so that ties and boundaries often survive.
+ */
 function noise(seed: number, bits: number): bigint {
   const choice = mixed(seed);
   const least = Math.min(bits, LEAST_NOISE);
@@ -41,8 +43,9 @@ const isOrdinary = (value: number | bigint): boolean =>
   typeof value === "bigint" || (Number.isFinite(value) && value !== 0);
 
 /**
- * All tuples, if they have at most 32 bits. Otherwise the listed ones, over and over, with other low
- * bits each time: that keeps to the places where the function is interesting.
+ * The inputs of a sweep. If a tuple has at most 32 bits, these are all possible tuples. Otherwise
+ * they are the listed tuples again and again with random low bits, which stays near the inputs
+ * where the function is hard.
  */
 export class SweepInputs {
   readonly length: number;
@@ -51,7 +54,7 @@ export class SweepInputs {
   readonly bases: readonly Tuple[];
   readonly salt: number;
   readonly #overload: Overload;
-  readonly #cells: readonly Cell[];
+  readonly #cells: readonly TupleCell[];
   /** Where each value begins among the bits of a tuple's number. */
   readonly #shifts: readonly number[];
 
@@ -63,13 +66,16 @@ export class SweepInputs {
     this.bases = listed.filter((tuple) => tuple.every(isOrdinary));
     this.salt = salt;
     this.#overload = overload;
-    this.#cells = cellsOf(overload.inputs);
+    this.#cells = tupleCells(overload.inputs);
     this.#shifts = this.#cells.map((_, n) =>
       this.#cells.slice(0, n).reduce((sum, { type }) => sum + type.bits, 0)
     );
   }
 
-  /** The bits of a type that are drawn anew. An integer beside a float, as in `pown`, stays small. */
+  /**
+   * How many bits of each operand are randomised. An integer beside a float, as in `pown`, stays
+   * small.
+   */
   #noiseBits(type: ScalarType): number {
     if (type.kind === "float") return type.precision - 1;
     if (/^(half|float|double)$/.test(type.name)) return type.bits / 2 + 2;
@@ -91,7 +97,7 @@ export class SweepInputs {
   get source(): string {
     const inputs = this.#overload.inputs.map((operand) => ({
       ...operand,
-      type: integerOf(operand.type.bytes, false),
+      type: integerType(operand.type.bytes, false),
     }));
     const assignments = this.#cells.map(({ type }, n) => {
       const bits = this.#noiseBits(type);

@@ -6,7 +6,7 @@ import { Columns, GUARD, paddedCount, type Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";
 
 /** Inputs that are launched together. */
-export class Table {
+export class InputTable {
   readonly tuples: readonly Tuple[];
   /** The number of tuples in the buffers, padding included. */
   readonly count: number;

@@ -1,19 +1,22 @@
 /** The inputs that the host lists for an overload. */
 import type { Random } from "../../../runner/mod.ts";
-import { crossed, edgesOf, everyExponent, pick, randomValue, times } from "../numbers/inputs.ts";
-import { cellsOf, paddedCount, type Tuple, TUPLE_MULTIPLE } from "./columns.ts";
+import { crossed, edgeValues, everyExponent, pick, randomValue, times } from "../numbers/inputs.ts";
+import { paddedCount, type Tuple, TUPLE_MULTIPLE, tupleCells } from "./columns.ts";
 import type { Overload } from "./variants.ts";
 
 const SEEDED = 768;
 /** A simulator is a thousand times slower than a device. */
 const MOST_ON_A_SIMULATOR = TUPLE_MULTIPLE;
-/** A scalar operand stays the same for this many tuples, which every width divides. */
+/**
+ * A scalar operand keeps its value for this many consecutive tuples, a multiple of every vector
+ * width.
+ */
 const RUN = 48;
 const RUNS = 48;
 
 function edgeTuples({ inputs }: Overload, random: Random): Tuple[] {
-  const cells = cellsOf(inputs);
-  const edges = cells.map(({ type }) => edgesOf(type, cells.length > 2));
+  const cells = tupleCells(inputs);
+  const edges = cells.map(({ type }) => edgeValues(type, cells.length > 2));
   if (cells.length <= 3) return crossed(edges);
   return [
     ...times(edges[0].length, (n) => edges.map((values) => values[n % values.length])),
@@ -21,7 +24,9 @@ function edgeTuples({ inputs }: Overload, random: Random): Tuple[] {
   ];
 }
 
-/** Some of the tuples' scalar operands, each with the other operands of many. */
+/**
+ * Rearranges tuples into runs that share their scalar operands, as the lanes of one vector must.
+ */
 function inRuns({ inputs }: Overload, tuples: readonly Tuple[], random: Random): Tuple[] {
   const isScalar = inputs.map(({ shape }) => shape === "scalar");
   return times(RUNS, () => pick(random, tuples)).flatMap((first) => [
@@ -35,10 +40,13 @@ export function hasScalarOperand({ inputs }: Overload): boolean {
   return inputs.some(({ shape }) => shape === "scalar");
 }
 
-/** The edges crossed, every exponent of a lone input, the row's own inputs, and seeded ones. */
+/**
+ * The inputs of the quick level: each combination of edge values, every exponent for a function of
+ * one argument, the row's own inputs, and random ones.
+ */
 export function listTuples(overload: Overload, random: Random, simulator: boolean): Tuple[] {
   const { row, type, inputs, variants } = overload;
-  const cells = cellsOf(inputs);
+  const cells = tupleCells(inputs);
   const seeded = (): Tuple => cells.map((cell) => randomValue(cell.type, random));
   const edges = edgeTuples(overload, random);
   const own = (row.inputs?.(type, random, variants[0].width) ?? []).map((tuple) =>

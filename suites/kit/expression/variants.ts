@@ -3,7 +3,7 @@ import type { Device } from "../../../ffi/mod.ts";
 import { createRandom } from "../../../runner/mod.ts";
 import { vector } from "../device/opencl_c.ts";
 import { needsType } from "../device/requirements.ts";
-import { integerOf, type ScalarType, TYPES } from "../numbers/types.ts";
+import { integerType, type ScalarType, TYPES } from "../numbers/types.ts";
 import type { AnyRow } from "./row.ts";
 
 /** Every vector width, and the scalar. */
@@ -22,9 +22,12 @@ export interface Expression {
 /** An input or a result. */
 export interface Operand {
   type: ScalarType;
-  /** The values that it has in one tuple: more than one only for an array. */
+  /** How many entries of a tuple it takes: more than one only for a whole vector. */
   lanes: number;
-  /** An array is a whole vector, a scalar is one value for a whole vector, and a lane is neither. */
+  /**
+   * "array" is a whole vector, "scalar" is one value for all lanes, and "lane" is one value for
+   * each independent lane.
+   */
   shape: "lane" | "scalar" | "array";
 }
 
@@ -59,8 +62,8 @@ export interface Variant {
 
 function typeNamed(name: string, own: ScalarType): ScalarType {
   if (name === "T") return own;
-  if (name === "U" || name === "I") return integerOf(own.bytes, name === "I");
-  if (name === "W" && own.kind === "integer") return integerOf(2 * own.bytes, own.signed);
+  if (name === "U" || name === "I") return integerType(own.bytes, name === "I");
+  if (name === "W" && own.kind === "integer") return integerType(2 * own.bytes, own.signed);
   if (Object.hasOwn(TYPES, name)) return TYPES[name as keyof typeof TYPES];
   throw new TypeError(`a signature cannot have the type "${name}"`);
 }
@@ -97,14 +100,14 @@ export const INPUT_NAMES: readonly string[] = ["a", "b", "c"];
 export const OUTPUT_NAMES: readonly string[] = ["r", "s"];
 
 /** The call that a row stands for unless it gives its code. */
-export function callOf(name: string, signature: string): string {
+export function defaultCall(name: string, signature: string): string {
   const operands = signature.split(",").map((operand, index) =>
     operand.includes("*") ? OUTPUT_NAMES[1] : INPUT_NAMES[index]
   );
   return `${name}(${operands.join(", ")})`;
 }
 
-const keyOf = (...segments: (string | false | undefined)[]): string =>
+const joinKey = (...segments: (string | false | undefined)[]): string =>
   segments.filter(Boolean).join("/");
 
 /** Tells apart the two rows of a built-in whose scalars and vectors follow different rules. */
@@ -113,7 +116,7 @@ function kindOfWidths({ widths = WIDTHS }: AnyRow): string | false {
 }
 
 /** The overload that holds the variants of some widths. */
-function overloadOf(
+function makeOverload(
   { name, rows }: Expression,
   row: AnyRow,
   type: ScalarType,
@@ -122,11 +125,11 @@ function overloadOf(
 ): Overload {
   const whole = row.signature.includes("[");
   const hasSeveralTypes = new Set(rows.flatMap(({ types }) => types)).size > 1;
-  const prefix = keyOf(hasSeveralTypes && type.name, row.label);
+  const prefix = joinKey(hasSeveralTypes && type.name, row.label);
   const { inputs, outputs } = parseSignature(row.signature, type, widths[0]);
   const reasons = [{ type }, ...inputs, ...outputs].map(({ type }) => needsType(device, type.name));
   const overload: Overload = {
-    sweepKey: keyOf(prefix, "sweep", whole ? `width=${widths[0]}` : kindOfWidths(row)),
+    sweepKey: joinKey(prefix, "sweep", whole ? `width=${widths[0]}` : kindOfWidths(row)),
     row,
     type,
     inputs,
@@ -135,10 +138,10 @@ function overloadOf(
     lacking: [...reasons, row.requires?.(device)].find(Boolean) || undefined,
     variants: [],
   };
-  const { code = callOf(name.split("/")[0], row.signature) } = row;
+  const { code = defaultCall(name.split("/")[0], row.signature) } = row;
   for (const width of widths) {
     for (const space of outputs.length > 1 ? SPACES : [undefined]) {
-      const key = keyOf(prefix, `width=${width}`, space);
+      const key = joinKey(prefix, `width=${width}`, space);
       const context = { type, width, vector: (scalar: string): string => vector(scalar, width) };
       overload.variants.push({
         key,
@@ -166,7 +169,7 @@ export function widthsTaken(
 }
 
 /** A case's overloads, at the widths that a run takes. */
-export function overloadsOf(
+export function listOverloads(
   expression: Expression,
   run: { device: Device; wide: boolean; seed: number },
 ): Overload[] {
@@ -175,7 +178,7 @@ export function overloadsOf(
     const taken = widthsTaken(expression.name, row.widths ?? WIDTHS, run);
     const groups = row.signature.includes("[") ? taken.map((width) => [width]) : [taken];
     return row.types.flatMap((type) =>
-      groups.map((group) => overloadOf(expression, row, type, group, device))
+      groups.map((group) => makeOverload(expression, row, type, group, device))
     );
   });
 }

@@ -1,4 +1,7 @@
-/** Timing a kernel whose work is a loop: each work-item leaves one word that proves its rounds. */
+/**
+ * Timing a kernel that loops. Each work-item stores one word from which the host can tell that
+ * every round ran.
+ */
 import type { Argument, Kernel } from "../../../ffi/mod.ts";
 import type { Fixture, Workload } from "../../../runner/mod.ts";
 import { powerOfTwo } from "../device/launch_sizes.ts";

@@ -1,8 +1,8 @@
-/** Verified transfers between host and device: the stuff of `transfer`, `dma/sweep` and `latency`. */
+/** Verified transfers between host and device, for `transfer`, `dma/sweep` and `latency`. */
 import { pageAligned, type Queue } from "../../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Workload } from "../../../runner/mod.ts";
 import { Inspector, paint } from "../patterns/painter.ts";
-import { wordAt, wordsOf } from "../patterns/pattern.ts";
+import { asWords, wordAt } from "../patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../patterns/relay.ts";
 import { DRIFT } from "./figures.ts";
 
@@ -23,7 +23,7 @@ function hostMemory(t: Fixture, kind: HostKind, size: number): Uint8Array<ArrayB
 }
 
 /** What one run moves: `count` pieces of `size` bytes, side by side. */
-export interface Batch {
+export interface TransferRun {
   size: number;
   count?: number;
   /** Enqueue without blocking, on this queue. */
@@ -33,18 +33,21 @@ export interface Batch {
 }
 
 /** Makes workloads that share one buffer and one block of host memory. */
-export type Mover = (batch: Batch) => Workload & { bytes: number };
+export type TransferWorkloads = (batch: TransferRun) => Workload & { bytes: number };
 
 const PAGE = 4096;
 
-/** Host to device. Runs start at alternate pages of the source, so the last one's data is no help. */
-function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
+/**
+ * Host to device. Successive runs start at different pages of the source, so that stale data from
+ * the last run cannot pass.
+ */
+function uploader(t: Fixture, kind: HostKind, capacity: number): TransferWorkloads {
   const host = hostMemory(t, kind, capacity + PAGE);
   const seed = t.random.uint32();
   paintBlock(t, host, seed);
   const buffer = t.context.createBuffer(capacity);
   const inspector = new Inspector(t);
-  const words = wordsOf(host);
+  const words = asWords(host);
   let skew = 0;
   let spoilt = 0;
   // Pinned data goes straight to the device. Pageable data may still wait in a copy of the driver's.
@@ -65,7 +68,8 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
         between?.();
       }
       if (background) return background.flush();
-      // A blocking write that has not yet read its last word will now carry a wrong one.
+      // Overwrite the source's final word. If the blocking write returned before reading it, the
+      // device gets a wrong word.
       spoilt = (skew + size * count) / 4 - 1;
       words[spoilt] = ~words[spoilt];
       if (isDirect) t.queue.finish();
@@ -79,12 +83,12 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): Mover {
 }
 
 /** Device to host. The device's data is new for each run. */
-function downloader(t: Fixture, kind: HostKind, capacity: number): Mover {
+function downloader(t: Fixture, kind: HostKind, capacity: number): TransferWorkloads {
   let seed = t.random.uint32();
   const host = hostMemory(t, kind, capacity);
   paintBlock(t, host, seed);
   const buffer = t.context.createBuffer(capacity);
-  const words = wordsOf(host);
+  const words = asWords(host);
   return ({ size, count = 1, background }) => {
     const verify = (bytes: number = size * count): void =>
       verifyBlock(t, "the data read", host.subarray(0, bytes), { seed });

@@ -5,8 +5,8 @@ import {
   approximate,
   asReal,
   errorInUlps,
-  magnitudeOf,
   type Real,
+  realFloorLog2,
   type Rounding,
   roundTo,
 } from "./real.ts";
@@ -14,7 +14,7 @@ import {
   type FloatType,
   isSubnormal,
   neighbour,
-  placeOf,
+  ordinalInType,
   type ScalarType,
   toBits,
   type Value,
@@ -48,7 +48,7 @@ export function rounded(value: number | Real, rounding: Rounding = "rte"): Expec
   return { rule: "rounded", value: asReal(value), rounding };
 }
 
-/** Within so many ulps of the unrounded result. A zero, an infinity or a NaN is expected exactly. */
+/** Within a given number of ulps of the unrounded result. A zero, an infinity or a NaN is expected exactly. */
 export function ulps(value: number | Real, limit: number): Expectation {
   return isSpecial(value) ? exactly(value as number) : { rule: "ulp", value: asReal(value), limit };
 }
@@ -83,9 +83,9 @@ export const anyZero: Expectation = oneOf(exactly(0), exactly(-0));
  * How far a result is from the unrounded one: in ulps, unless the rule is `absolute`. It is infinite
  * where there is no such distance, as for an integer or a NaN.
  */
-export function errorOf(expectation: Expectation, type: ScalarType, actual: Value): number {
+export function measureError(expectation: Expectation, type: ScalarType, actual: Value): number {
   if (type.kind === "integer" || expectation.rule === "anything") return Infinity;
-  if (expectation.rule === "oneOf") return errorOf(expectation.options[0], type, actual);
+  if (expectation.rule === "oneOf") return measureError(expectation.options[0], type, actual);
   if (expectation.rule === "absolute") return absoluteError(Number(actual), expectation.value);
   const value = expectation.value as number | Real;
   if (typeof value === "number" && !Number.isFinite(value)) return Infinity;
@@ -104,7 +104,7 @@ export function allows(expectation: Expectation, type: ScalarType, actual: Value
     case "anything":
       return true;
     default:
-      return errorOf(expectation, type, actual) <= expectation.limit;
+      return measureError(expectation, type, actual) <= expectation.limit;
   }
 }
 
@@ -115,7 +115,7 @@ export function mayBeSubnormal(expectation: Expectation, type: FloatType): boole
   if (expectation.rule === "oneOf") {
     return expectation.options.some((option) => mayBeSubnormal(option, type));
   }
-  if (magnitudeOf(expectation.value) < type.minExponent) return true;
+  if (realFloorLog2(expectation.value) < type.minExponent) return true;
   const largest = Math.sign(expectation.value.high) * neighbour(type, type.minNormal, -1);
   return expectation.rule !== "rounded" && allows(expectation, type, largest);
 }
@@ -131,8 +131,8 @@ export function bestResult(expectation: Expectation, type: ScalarType): Value {
 
 /** The last value that a tolerance allows, going up (1) or down (-1) from the best result. */
 export function lastAllowed(expectation: Expectation, type: FloatType, direction: 1 | -1): number {
-  let inside = placeOf(type, bestResult(expectation, type) as number);
-  let outside = placeOf(type, direction * Infinity) + BigInt(direction);
+  let inside = ordinalInType(type, bestResult(expectation, type) as number);
+  let outside = ordinalInType(type, direction * Infinity) + BigInt(direction);
   while ((outside - inside) * BigInt(direction) > 1n) {
     const middle = (inside + outside) / 2n;
     if (allows(expectation, type, valueAt(type, middle))) inside = middle;

@@ -2,7 +2,7 @@
 import { enable } from "../device/opencl_c.ts";
 import type { Screen } from "../expression/mod.ts";
 import type { Real } from "./real.ts";
-import { type FloatType, integerOf } from "./types.ts";
+import { type FloatType, integerType } from "./types.ts";
 
 /** A real number's initializer in OpenCL C. */
 export function realInC({ high, low, exponent }: Real): string {
@@ -85,7 +85,10 @@ const ARITHMETIC = `${enable("double")}
     return add((real){sum.high, 0, sum.exponent}, (real){rest.high, 0, rest.exponent});
   }`;
 
-/** The rules of `real.ts` and `accuracy.ts`. Each function gives a share of the limit; 2 is wrong. */
+/**
+ * The rules of `real.ts` and `accuracy.ts` in OpenCL C. Each function returns the error as a
+ * fraction of its limit, or 2 for a plainly wrong result.
+ */
 function sharesFor(type: FloatType, flushes: boolean): string {
   const { precision, minExponent, maxExponent } = type;
   return `
@@ -130,7 +133,7 @@ function sharesFor(type: FloatType, flushes: boolean): string {
     if (is_special(truth)) return exact(result, truth.high);
     if (result == 0 && is_tiny(approximate(truth))) return 0;
     double past_half = excess(result, truth, 0.5);
-    bool is_even = (as_${integerOf(type.bytes, false).name}(result) & 1) == 0;
+    bool is_even = (as_${integerType(type.bytes, false).name}(result) & 1) == 0;
     bool has_sign = as_long((double)result) < 0 == truth.high < 0;
     return has_sign && (past_half < 0 || (past_half == 0 && is_even)) ? 0 : 2;
   }`;

@@ -17,7 +17,7 @@ export function bothSigns(values: readonly number[]): number[] {
   return values.flatMap((value) => [value, -value]);
 }
 
-/** The nearest value of a type, and so many on either side of it. */
+/** The nearest value of a type, and a given number of its neighbours on each side. */
 export function around(type: FloatType, value: number, reach: number = 2): number[] {
   const centre = type.round(value);
   return Array.from({ length: 2 * reach + 1 }, (_, n) => neighbour(type, centre, n - reach));
@@ -31,12 +31,12 @@ export function crossed<V>(lists: readonly (readonly V[])[]): V[][] {
   );
 }
 
-/** So many values from a function. */
+/** A given number of values from a function. */
 export function times<V>(count: number, make: (index: number) => V): V[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }
 
-/** So many whole numbers, from 0. */
+/** A given number of whole numbers, from 0. */
 export function indices(count: number): number[] {
   return times(count, (index) => index);
 }
@@ -80,8 +80,11 @@ function floatBehind(type: IntegerType): FloatType | undefined {
   return named.kind === "float" ? named : undefined;
 }
 
-/** A type's special and extreme values. There are `few` enough to cross three arguments. */
-export function edgesOf(type: ScalarType, few: boolean = false): Value[] {
+/**
+ * A type's special and extreme values. With `few`, the list is short enough to combine for three
+ * arguments.
+ */
+export function edgeValues(type: ScalarType, few: boolean = false): Value[] {
   if (type.kind === "float") return floatEdges(type, few);
   const float = floatBehind(type);
   if (!float) return integerEdges(type, few);
@@ -114,7 +117,7 @@ export function randomBits(random: Random): bigint {
   return BigInt(random.uint32()) << 32n | BigInt(random.uint32());
 }
 
-/** So many seeded bytes. */
+/** A given number of seeded bytes. */
 export function randomBytes(random: Random, count: number): Uint8Array<ArrayBuffer> {
   const words = new Uint32Array(Math.ceil(count / 4)).map(() => random.uint32());
   return new Uint8Array(words.buffer, 0, count);
@@ -143,7 +146,7 @@ export function everyExponent(type: ScalarType, random: Random): Value[] {
   const lowest = type.minExponent - type.precision + 1;
   return range(lowest, type.maxExponent).flatMap((exponent) => {
     const values = [scaled(1, exponent), -Math.abs(anyMagnitude(type, random, exponent, exponent))];
-    // A double has so many exponents that the far ones get each sign only once.
+    // A double has this many exponents that the far ones get each sign only once.
     return Math.abs(exponent) < 150 ? bothSigns(values) : values;
   });
 }

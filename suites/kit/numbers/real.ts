@@ -35,16 +35,16 @@ export function scaled(value: number, exponent: number): number {
 }
 
 /** The whole part of the binary logarithm of a finite number's magnitude, which must not be 0. */
-export function exponentOf(value: number): number {
+export function floorLog2(value: number): number {
   double[0] = value;
   const biased = (words[1] >>> 20) & 0x7ff;
-  return biased > 0 ? biased - 1023 : exponentOf(value * twoTo(64)) - 64;
+  return biased > 0 ? biased - 1023 : floorLog2(value * twoTo(64)) - 64;
 }
 
 /** A finite `(high + low) × 2^exponent`, where `low` is at most half an ulp of `high`. */
 export function real(high: number, low: number = 0, exponent: number = 0): Real {
   if (high === 0) return { high, low: 0, exponent: 0 };
-  const own = exponentOf(high);
+  const own = floorLog2(high);
   return { high: scaled(high, -own), low: scaled(low, -own), exponent: exponent + own };
 }
 
@@ -66,7 +66,7 @@ export function realOfInteger(integer: bigint, exponent: number = 0): Real {
 
 /** A finite number as `integer × 2^exponent`. */
 export function asInteger(value: number): { integer: bigint; exponent: number } {
-  const exponent = value === 0 ? 0 : exponentOf(value) - 52;
+  const exponent = value === 0 ? 0 : floorLog2(value) - 52;
   return { integer: BigInt(scaled(value, -exponent)), exponent };
 }
 
@@ -76,7 +76,7 @@ export function approximate({ high, exponent }: Real): number {
 }
 
 /** The exponent of the largest power of two that is not above a real number's magnitude. */
-export function magnitudeOf({ high, low, exponent }: Real): number {
+export function realFloorLog2({ high, low, exponent }: Real): number {
   if (high === 0) return -Infinity;
   return Math.abs(high) === 1 && high * low < 0 ? exponent - 1 : exponent;
 }
@@ -86,7 +86,7 @@ export function roundTo(type: FloatType, value: Real, rounding: Rounding): numbe
   if (value.high === 0) return value.high;
   const sign = Math.sign(value.high);
   const isOutward = rounding === (sign > 0 ? "rtp" : "rtn");
-  const magnitude = magnitudeOf(value);
+  const magnitude = realFloorLog2(value);
   if (magnitude > type.maxExponent) {
     return sign * (isOutward || rounding === "rte" ? Infinity : type.max);
   }
@@ -111,22 +111,22 @@ export function roundToWhole(value: number, rounding: Rounding): number {
 }
 
 /** The exponent of an ulp, as the specification defines it. At a power of two it is the smaller gap. */
-function unitOf(type: FloatType, value: Real): number {
+function ulpExponent(type: FloatType, value: Real): number {
   const isPower = Math.abs(value.high) === 1 && value.low === 0;
-  const binade = Math.min(magnitudeOf(value) - Number(isPower), type.maxExponent);
+  const binade = Math.min(realFloorLog2(value) - Number(isPower), type.maxExponent);
   return Math.max(binade, type.minExponent) - type.precision + 1;
 }
 
 /** The size of an ulp at a real number. */
-export function ulpOf(type: FloatType, value: Real): number {
-  return scaled(1, unitOf(type, value));
+export function ulpSize(type: FloatType, value: Real): number {
+  return scaled(1, ulpExponent(type, value));
 }
 
 /** The distance from a result to a real number, in ulps. An infinity stands for the next power of two. */
 export function errorInUlps(type: FloatType, actual: number, value: Real): number {
   const { high, low, exponent } = value;
-  if (magnitudeOf(value) > type.maxExponent && actual === high * Infinity) return 0;
-  const unit = unitOf(type, value);
+  if (realFloorLog2(value) > type.maxExponent && actual === high * Infinity) return 0;
+  const unit = ulpExponent(type, value);
   const result = Math.abs(actual) === Infinity
     ? scaled(Math.sign(actual), type.maxExponent + 1 - unit)
     : scaled(actual, -unit);

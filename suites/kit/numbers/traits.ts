@@ -18,7 +18,7 @@ export interface Traits {
 }
 
 /** The traits of a device. Only the embedded profile and `half` may lack more than subnormals. */
-export function traitsOf(device: Device): Traits {
+export function readTraits(device: Device): Traits {
   const { version, embedded } = device;
   const required = CL.FP_INF_NAN | CL.FP_ROUND_TO_NEAREST;
   const configs: Record<string, number> = {

@@ -60,7 +60,7 @@ function readUnsigned(view: DataView, offset: number, bytes: number): bigint {
   return BigInt(bytes === 2 ? view.getUint16(offset, true) : view.getUint8(offset));
 }
 
-function integerType(name: string, bytes: number, signed: boolean): IntegerType {
+function defineInteger(name: string, bytes: number, signed: boolean): IntegerType {
   const bits = 8 * bytes;
   const min = signed ? -(1n << BigInt(bits - 1)) : 0n;
   const max = min + (1n << BigInt(bits)) - 1n;
@@ -115,14 +115,14 @@ export const TYPES:
     readonly [Name in `${"" | "u"}${"char" | "short" | "int" | "long"}`]: IntegerType;
   }
   & { readonly [Name in "half" | "float" | "double"]: FloatType } = {
-    char: integerType("char", 1, true),
-    uchar: integerType("uchar", 1, false),
-    short: integerType("short", 2, true),
-    ushort: integerType("ushort", 2, false),
-    int: integerType("int", 4, true),
-    uint: integerType("uint", 4, false),
-    long: integerType("long", 8, true),
-    ulong: integerType("ulong", 8, false),
+    char: defineInteger("char", 1, true),
+    uchar: defineInteger("uchar", 1, false),
+    short: defineInteger("short", 2, true),
+    ushort: defineInteger("ushort", 2, false),
+    int: defineInteger("int", 4, true),
+    uint: defineInteger("uint", 4, false),
+    long: defineInteger("long", 8, true),
+    ulong: defineInteger("ulong", 8, false),
     float: floatType("float", 4, 24, {
       round: Math.fround,
       read: (view, offset) => view.getFloat32(offset, true),
@@ -148,13 +148,13 @@ export const INTEGERS: readonly IntegerType[] = Object.values(TYPES)
 export const FLOATS: readonly FloatType[] = [TYPES.float, TYPES.double, TYPES.half];
 
 /** The integer type of a size. */
-export function integerOf(bytes: number, signed: boolean): IntegerType {
+export function integerType(bytes: number, signed: boolean): IntegerType {
   return INTEGERS.find((type) => type.bytes === bytes && type.signed === signed)!;
 }
 
 /** A floating-point type whose values the host sees as bit patterns, for code that only moves them. */
 export function asBits({ name, bytes }: FloatType): IntegerType {
-  return integerType(name, bytes, false);
+  return defineInteger(name, bytes, false);
 }
 
 /** Every scalar type, for code that only moves bits: the integers, and then the others {@linkcode asBits}. */
@@ -200,8 +200,11 @@ export function isSubnormal(type: FloatType, value: number): boolean {
   return value !== 0 && Math.abs(value) < type.minNormal;
 }
 
-/** A value's place among all those of its type. +0 has place 0, and -0 has place -1. */
-export function placeOf(type: FloatType, value: number): bigint {
+/**
+ * A value's index in the sorted list of all values of its type. +0 has index 0, and -0 has index
+ * -1.
+ */
+export function ordinalInType(type: FloatType, value: number): bigint {
   const magnitude = toBits(type, Math.abs(value));
   return isNegative(value) ? -1n - magnitude : magnitude;
 }
@@ -211,9 +214,9 @@ export function valueAt(type: FloatType, place: bigint): number {
   return place < 0n ? -fromBits(type, -1n - place) : fromBits(type, place);
 }
 
-/** The value so many places above another. */
+/** The value this many places above another. */
 export function neighbour(type: FloatType, value: number, places: number): number {
-  return valueAt(type, placeOf(type, value) + BigInt(places));
+  return valueAt(type, ordinalInType(type, value) + BigInt(places));
 }
 
 /** The exponent of a type's least positive subnormal value. */

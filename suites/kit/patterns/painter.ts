@@ -1,7 +1,7 @@
 /** Writing and checking patterns in device memory. */
 import type { Buffer, BufferRange, Queue } from "../../../ffi/mod.ts";
 import { type Fixture, MiB } from "../../../runner/mod.ts";
-import { failOn, MIX, paintHost, type Pattern, wordAt, wordsOf } from "./pattern.ts";
+import { asWords, failOn, MIX, paintHost, type Pattern, wordAt } from "./pattern.ts";
 import { type Count, launchShape, requirePlantedErrors, TALLY, Tally } from "./tally.ts";
 
 /** What a kernel needs to compare four words with a pattern and to `report`. */
@@ -84,7 +84,7 @@ export class Inspector {
     const seed = t.random.uint32();
     paintHost(bytes, seed);
     const planted = [t.random.integer(0, 99), t.random.integer(100, 254), 255];
-    for (const index of planted) wordsOf(bytes)[index] ^= 1 << t.random.integer(0, 31);
+    for (const index of planted) asWords(bytes)[index] ^= 1 << t.random.integer(0, 31);
     using trial = queue.context.createBuffer(bytes);
     const [piece] = pieces(trial, seed, {});
     requirePlantedErrors(t, this.#count(piece, { seed }), planted);

@@ -37,13 +37,13 @@ export function wordAt({ seed, addends, shift = 0 }: Pattern, index: number): nu
 }
 
 /** Host bytes as 32-bit words. */
-export function wordsOf(bytes: Uint8Array): Int32Array {
+export function asWords(bytes: Uint8Array): Int32Array {
   return new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
 }
 
 /** Writes the pattern of `seed` into host memory. */
 export function paintHost(bytes: Uint8Array, seed: number): void {
-  const words = wordsOf(bytes);
+  const words = asWords(bytes);
   const first = seed | 0;
   for (let i = 0; i < words.length; i++) words[i] = mix((first + i) | 0);
 }
@@ -85,7 +85,7 @@ export function failOn(t: Fixture, what: string, damage: Damage): never {
 /** Fails the case unless every word of host memory is as the pattern says. */
 export function verifyHost(t: Fixture, what: string, bytes: Uint8Array, pattern: Pattern): void {
   const { seed, addends = Uint32Array.of(0), shift = 0 } = pattern;
-  const words = wordsOf(bytes);
+  const words = asWords(bytes);
   const run = addends.length === 1 ? words.length : 2 ** shift;
   let wrong = 0;
   let firstRun = 0;

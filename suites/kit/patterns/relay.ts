@@ -4,11 +4,11 @@
  */
 import { type Fixture, MiB } from "../../../runner/mod.ts";
 import { Inspector, paint } from "./painter.ts";
-import { paintHost, type Pattern, verifyHost, wordAt, wordsOf } from "./pattern.ts";
+import { asWords, paintHost, type Pattern, verifyHost, wordAt } from "./pattern.ts";
 
 /** The relay's buffer: a multiple of any addends' period. Up to two of these the host does by itself. */
 const STAGE = 16 * MiB;
-/** The host reads one word in so many itself, in case a read and a write have faults that cancel. */
+/** The host checks every n-th word itself, in case the faults of a read and a write cancel out. */
 const SPOT_CHECK = 4099;
 
 function* stages(bytes: Uint8Array): Generator<{ piece: Uint8Array; skipped: number }> {
@@ -34,7 +34,7 @@ export function verifyBlock(t: Fixture, what: string, bytes: Uint8Array, pattern
   const queue = scope.createQueue();
   const stage = scope.createBuffer(STAGE);
   const inspector = new Inspector(t, queue);
-  const words = wordsOf(bytes);
+  const words = asWords(bytes);
   let intact = true;
   for (let i = 0; intact && i < words.length; i += SPOT_CHECK) {
     intact = words[i] >>> 0 === wordAt(pattern, i);

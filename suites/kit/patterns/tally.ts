@@ -1,4 +1,7 @@
-/** Checking on the device, with a count that shows whether the checker itself did its work. */
+/**
+ * Verification on the device. Each checking kernel also counts the values that it saw, which shows
+ * that it ran in full.
+ */
 import type { Argument, Buffer, Kernel, Queue } from "../../../ffi/mod.ts";
 import { type Fixture, formatNumber } from "../../../runner/mod.ts";
 import { groupSize } from "../device/launch_sizes.ts";
@@ -9,7 +12,10 @@ const SPAN = 32;
 const SLOTS = 64;
 const SLOT_WORDS = 32;
 
-/** `EACH` shares elements among work-items, and `report` ends a checker. */
+/**
+ * OpenCL C for checking kernels: `EACH` distributes elements over work-items, and `report` adds a
+ * work-item's counts to the totals.
+ */
 export const TALLY: string = `
   #define EACH(i, count) \\
     for (uint turn = 0, i = get_group_id(0) * get_local_size(0) * ${SPAN} + get_local_id(0); \\

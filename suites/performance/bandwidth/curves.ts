@@ -42,7 +42,7 @@ const reading = (name: string, lanes: number, sum: string): string => `
   }`;
 
 /** A GPU wants neighbouring work-items on neighbouring places, and a CPU a stretch for each. */
-const sourceOf = ({ device }: Fixture): string =>
+const printReadKernel = ({ device }: Fixture): string =>
   `${MIX}
   #define IN_STEP ${Number(device.type === "gpu")}
   kernel void number(global uint *data, uint salt) { data[get_global_id(0)] = get_global_id(0) + salt; }
@@ -50,18 +50,18 @@ const sourceOf = ({ device }: Fixture): string =>
   ${reading("read_words", 1, "sum")}`;
 
 /** A buffer that is larger than any cache, and workloads that read part of it. */
-function readerOf(
+function makeReader(
   t: Fixture,
 ): { data: Buffer; read(lanes: 1 | 4, bytes: number, stride: number): Workload } {
   const data = t.context.createBuffer(
     workingSet(t, t.memory.shared ? 256 * MiB : GiB, { device: 2 }),
   );
   const salt = t.random.uint32();
-  const number = t.kernel(sourceOf(t), "number");
+  const number = t.kernel(printReadKernel(t), "number");
   t.queue.run(number, [data, salt], { global: data.size / 4, local: groupSize(t, number) });
   const inspector = new Inspector(t);
   function read(lanes: 1 | 4, bytes: number, stride: number): Workload {
-    const kernel = t.kernel(sourceOf(t), lanes === 4 ? "read_vectors" : "read_words");
+    const kernel = t.kernel(printReadKernel(t), lanes === 4 ? "read_vectors" : "read_words");
     const excess = lanes === 4 ? 4 * salt + 0 + 1 + 2 + 3 : salt;
     const { rounds, ...work } = loopWorkload(t, inspector, {
       kernel,
@@ -79,7 +79,7 @@ function readerOf(
 export const sizes: Case[] = measure("sizes", {
   description: "The read bandwidth of global memory, by the size of the working set.",
   setup(t) {
-    const { data, read } = readerOf(t);
+    const { data, read } = makeReader(t);
     const steps = Math.max(0, Math.floor(Math.log2(data.size / (16 * KiB)) / 2)) + 1;
     const all = times(steps, (n) => data.size / 4 ** (steps - 1 - n));
     return {
@@ -107,7 +107,7 @@ export const sizes: Case[] = measure("sizes", {
 export const strided: Case[] = measure("strided", {
   description: "The read bandwidth of global memory, by the stride between words.",
   setup(t) {
-    const { data, read } = readerOf(t);
+    const { data, read } = makeReader(t);
     return {
       workloads: STRIDES.map((stride) => ({
         ...read(1, data.size, stride),

@@ -15,7 +15,15 @@ import { needsImages } from "../../kit/device/requirements.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
 import { Inspector, paint } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
-import { GROUP, IMAGE_SOURCE, type Layout, layoutOf, PIXELS, source, WRITES } from "./kernels.ts";
+import {
+  type AccessPattern,
+  accessPattern,
+  GROUP,
+  IMAGE_SOURCE,
+  PIXELS,
+  source,
+  WRITES,
+} from "./kernels.ts";
 
 /** The size of each of a case's `blocks` buffers. */
 function blockSize(t: Fixture, blocks: number, most: number = Infinity): number {
@@ -29,7 +37,11 @@ function blockSize(t: Fixture, blocks: number, most: number = Infinity): number 
 }
 
 /** There are at least four groups, since their counters are checked in fours. */
-function shapeOf(t: Fixture, kernel: Kernel, global: number): { global: number; local: number } {
+function launchSizes(
+  t: Fixture,
+  kernel: Kernel,
+  global: number,
+): { global: number; local: number } {
   return { global, local: groupSize(t, kernel, Math.min(global / 4, GROUP)) };
 }
 
@@ -61,14 +73,20 @@ function painted(t: Fixture, bytes: number, seed: number): Buffer {
 }
 
 /** Data for `stream_read` or `stream_image`, in which a work-item's vectors are `stride` apart. */
-function prepared(t: Fixture, size: number, layout: Layout, stride: number, seed: number): Buffer {
+function prepared(
+  t: Fixture,
+  size: number,
+  layout: AccessPattern,
+  stride: number,
+  seed: number,
+): Buffer {
   const data = t.context.createBuffer(size);
   const kernel = t.kernel(source(t.device), "prepare");
   const { lanes, reads } = layout;
   t.queue.run(
     kernel,
     [data, lanes / 4, reads, stride, seed],
-    shapeOf(t, kernel, size / 4 / lanes / reads),
+    launchSizes(t, kernel, size / 4 / lanes / reads),
   );
   return data;
 }
@@ -77,10 +95,10 @@ function summing(
   t: Fixture,
   kernel: Kernel,
   size: number,
-  { lanes, reads }: Layout,
+  { lanes, reads }: AccessPattern,
   makeData: (local: number, seed: number) => Buffer | Image,
 ): Workload {
-  const shape = shapeOf(t, kernel, size / 4 / lanes / reads);
+  const shape = launchSizes(t, kernel, size / 4 / lanes / reads);
   const seed = t.random.uint32();
   const data = makeData(shape.local, seed);
   const totals = painted(t, 4 * shape.global / shape.local, seed);
@@ -97,7 +115,7 @@ export const read: Case[] = measure("global/read", {
   description: "The bandwidth at which kernels read global memory.",
   setup(t) {
     const size = blockSize(t, 1);
-    const layout = layoutOf(t.device);
+    const layout = accessPattern(t.device);
     const kernel = t.kernel(source(t.device), "stream_read");
     return summing(
       t,
@@ -113,10 +131,10 @@ export const write: Case[] = measure("global/write", {
   description: "The bandwidth at which kernels write global memory.",
   setup(t) {
     const size = blockSize(t, 1);
-    const layout = layoutOf(t.device);
+    const layout = accessPattern(t.device);
     const seed = t.random.uint32();
     const kernel = t.kernel(source(t.device), "stream_write");
-    const shape = shapeOf(t, kernel, size / 4 / layout.lanes / WRITES);
+    const shape = launchSizes(t, kernel, size / 4 / layout.lanes / WRITES);
     const data = t.context.createBuffer(size);
     const inspector = new Inspector(t);
     const receipts = painted(t, 4 * shape.global / shape.local, seed);
@@ -136,10 +154,10 @@ export const copy: Case[] = measure("global/copy", {
   description: "The bandwidth of a copy within global memory, counting bytes read and written.",
   setup(t) {
     const size = blockSize(t, 2);
-    const layout = layoutOf(t.device);
+    const layout = accessPattern(t.device);
     const seed = t.random.uint32();
     const kernel = t.kernel(source(t.device), "stream_copy");
-    const shape = shapeOf(t, kernel, size / 4 / layout.lanes);
+    const shape = launchSizes(t, kernel, size / 4 / layout.lanes);
     const pair = [painted(t, size, seed), painted(t, size, ~seed)];
     const inspector = new Inspector(t);
     return repeated(

@@ -4,13 +4,13 @@ import { indices } from "../../kit/numbers/inputs.ts";
 import { MIX } from "../../kit/patterns/pattern.ts";
 
 /** Words in a vector, and vectors that a work-item reads. */
-export interface Layout {
+export interface AccessPattern {
   lanes: number;
   reads: number;
 }
 
 /** A GPU wants neighbouring work-items on neighbouring 16 bytes, and a CPU a cache line for each. */
-export function layoutOf(device: Device): Layout {
+export function accessPattern(device: Device): AccessPattern {
   return device.type === "gpu" ? { lanes: 4, reads: 16 } : { lanes: 16, reads: 4 };
 }
 
@@ -27,8 +27,8 @@ const SUM = `${MIX}
 `;
 
 const SETTLE_TOGETHER = `
-  // Right sums add exactly one to the group's total. A word for each work-item would do as well, but
-  // writes among its reads cost a GPU several percent.
+  // If all sums are right, a group adds exactly 1 to its counter. One word for each work-item would
+  // do too, but writes among the reads cost a GPU several percent.
   #define SETTLE(id, sum) \\
     local uint excess; \\
     if (get_local_id(0) == 0) excess = 1 - get_local_size(0); \\
@@ -53,7 +53,7 @@ const SETTLE_ALONE = `
 
 /** The kernels that work on buffers. */
 export function source(device: Device): string {
-  const { lanes, reads } = layoutOf(device);
+  const { lanes, reads } = accessPattern(device);
   return `${SUM}${device.type === "gpu" ? SETTLE_TOGETHER : SETTLE_ALONE}
   typedef uint${lanes} vector;
   #define LANES (vector)(${indices(lanes).join(", ")})
@@ -79,7 +79,8 @@ export function source(device: Device): string {
     SETTLE(id, sum${lanes}(sum));
   }
 
-  // Each launch overwrites the last, so every group also signs a receipt.
+  // Each launch overwrites the one before, so every group also increments a counter, which proves
+  // that all launches ran.
   kernel void stream_write(global vector *data, global uint *receipts, uint seed) {
     for (uint k = 0; k < ${WRITES}; k++) {
       data[OWN(${WRITES}, k)] = MIX(LANES + (seed + (uint)OWN(${WRITES}, k) * ${lanes}));

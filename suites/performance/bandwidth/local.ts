@@ -25,7 +25,7 @@ const SOURCE = `${MIX}
   }
 `;
 
-/** What each work-item of a group of `size` sums in so many rounds. */
+/** What each work-item of a group of `size` sums in a given number of rounds. */
 function sums(salt: number, size: number, rounds: number): Uint32Array {
   const columns = new Uint32Array(size);
   for (let word = 0; word < 4 * ROWS * size; word++) {

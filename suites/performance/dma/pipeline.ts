@@ -5,7 +5,7 @@ import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { DRIFT } from "../../kit/measurements/figures.ts";
 import { pinned } from "../../kit/measurements/transfers.ts";
 import { times } from "../../kit/numbers/inputs.ts";
-import { type Pattern, wordAt, wordsOf } from "../../kit/patterns/pattern.ts";
+import { asWords, type Pattern, wordAt } from "../../kit/patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../../kit/patterns/relay.ts";
 
 // The factors are odd: a plain factorial is zero modulo 2^32 after 34 steps, and would prove nothing.
@@ -53,7 +53,10 @@ export function chunkKernel(
   return { kernel, global: chunk / 16, local };
 }
 
-/** How one pass goes. It needs two chunks a lane, or a dropped write would find its data in place. */
+/**
+ * The queues and the chunk size of one pass. Each lane needs two chunks, or a dropped write would
+ * go unnoticed.
+ */
 export interface Route {
   lanes: readonly Lane[];
   chunk: number;
@@ -123,9 +126,11 @@ export class Pipeline {
   readonly audit = (): void =>
     verifyBlock(this.#t, "the pipeline's output", this.#host, this.#after(this.#passes));
 
-  /** One pass as work to time. It has arrived when each lane's last word has. */
+  /**
+   * One pass as a workload. Its clock stops once each lane's final word holds its expected value.
+   */
   workload(route: Route): Workload {
-    const words = wordsOf(this.#host);
+    const words = asWords(this.#host);
     const chunkEnds = times(
       this.#host.length / route.chunk,
       (n) => (n + 1) * route.chunk / 4 - 1,
@@ -161,7 +166,7 @@ export class Pipeline {
     };
   }
 
-  /** What the words must be after so many passes. */
+  /** What the words must be after a given number of passes. */
   #after(passes: number): Pattern {
     const addends = this.#gain.map((gain) => Math.imul(gain, passes));
     return { seed: this.#seed, addends, shift: PRODUCT_SHIFT };

@@ -6,7 +6,10 @@ import { recordTimeline } from "./timeline.ts";
 
 const CHUNK = 16 * MiB;
 const CHUNKS = 32;
-/** Two for each of three queues. All cases have the same least, so that their figures compare. */
+/**
+ * Two chunks for each of three queues. All cases have the same minimum, so that their figures are
+ * comparable.
+ */
 const FEWEST_CHUNKS = 6;
 
 /** The original's sizes where the device can take them; else fewer chunks, and then smaller ones. */

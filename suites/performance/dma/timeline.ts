@@ -2,10 +2,10 @@ import { OpenCLError } from "../../../ffi/mod.ts";
 import { between, type Fixture, isOrdered, type Span, tolerance } from "../../../runner/mod.ts";
 import { makeLanes, type Pipeline, type Route, type Traced } from "./pipeline.ts";
 
-/** A stalled host thread spoils one pass, where a wrong clock spoils them all. */
+/** A stalled host thread ruins one pass, whereas a wrong device clock ruins them all. */
 const ATTEMPTS = 8;
 
-function spansOf(trace: Traced[], hostTime: number): Span[] | undefined {
+function toSpans(trace: Traced[], hostTime: number): Span[] | undefined {
   const profiles = trace.map(({ event }) => event.profile());
   const origin = profiles.map(({ start }) => start).reduce((a, b) => a < b ? a : b);
   const spans = trace.map(({ queue, kind }, index) => ({
@@ -27,7 +27,7 @@ function profiledPass(t: Fixture, pipeline: Pipeline, route: Route): Span[] | st
   t.context.drain();
   const hostTime = performance.now() - start;
   try {
-    return spansOf(trace, hostTime) ?? "the timestamps disagree with the host's clock";
+    return toSpans(trace, hostTime) ?? "the timestamps disagree with the host's clock";
   } catch (error) {
     // Judging the timestamps is the business of queue/profiling.
     if (!(error instanceof OpenCLError)) throw error;

@@ -13,19 +13,19 @@ import { derived, fastest } from "../../kit/measurements/figures.ts";
 import { DIRECTIONS } from "../../kit/measurements/transfers.ts";
 
 /** A rate in GB/s at a transfer size in bytes. */
-export interface Point {
+export interface CurvePoint {
   size: number;
   rate: number;
 }
 
 /** The microseconds of the smallest transfer that its bytes, at the peak rate, do not account for. */
-export function fixedCost(curve: readonly Point[]): number {
+export function fixedCost(curve: readonly CurvePoint[]): number {
   const [{ size, rate }] = curve;
   return (size / rate - size / Math.max(...curve.map((point) => point.rate))) / 1e3;
 }
 
 /** The least size that reaches half the peak, interpolated on the logarithm of the size. */
-export function halfPeakSize(curve: readonly Point[]): number {
+export function halfPeakSize(curve: readonly CurvePoint[]): number {
   const half = Math.max(...curve.map(({ rate }) => rate)) / 2;
   const index = curve.findIndex(({ rate }) => rate >= half);
   if (index === 0) return curve[0].size;

@@ -64,9 +64,9 @@ export function linkReader(device: Device): () => LinkState | undefined {
       (identity.pci ? sysfsLink(`/sys/bus/pci/devices/${identity.pci}`) : undefined);
 }
 
-const nameOf = ({ generation, width }: Link): string => `PCIe ${generation}.0 x${width}`;
+const describeLink = ({ generation, width }: Link): string => `PCIe ${generation}.0 x${width}`;
 
-/** Says how `rate` compares with the link's limit in so many directions, and warns of a poor link. */
+/** Says how `rate` compares with the link's limit in a given number of directions, and warns of a poor link. */
 export function judgeLink(
   t: Pick<Fixture, "note" | "warn" | "record">,
   { current, best }: LinkState,
@@ -76,9 +76,13 @@ export function judgeLink(
   const limit = directions * linkLimit(current);
   // The data takes another road, such as NVLink.
   if (rate > limit) return;
-  t.record({ link: nameOf(current), linkLimit: limit, shareOfLink: rate / limit });
-  t.note(`${formatPercent(rate / limit)} of the ${formatNumber(limit)} GB/s of ${nameOf(current)}`);
+  t.record({ link: describeLink(current), linkLimit: limit, shareOfLink: rate / limit });
+  t.note(
+    `${formatPercent(rate / limit)} of the ${formatNumber(limit)} GB/s of ${describeLink(current)}`,
+  );
   if (current.width < best.width || current.generation < best.generation) {
-    t.warn(`under load the link runs as ${nameOf(current)}, but it can do ${nameOf(best)}`);
+    t.warn(
+      `under load the link runs as ${describeLink(current)}, but it can do ${describeLink(best)}`,
+    );
   }
 }

@@ -84,10 +84,11 @@ const PATTERN_ERRORS = {
   uneven_size: { size: 6 },
 };
 
-const subBufferOf = (options: Parameters<Objects["buffer"]>[0], flags: number): Changes => (o) => ({
-  buffer: o.buffer(options),
-  flags,
-});
+const subBufferArguments =
+  (options: Parameters<Objects["buffer"]>[0], flags: number): Changes => (o) => ({
+    buffer: o.buffer(options),
+    flags,
+  });
 
 export const BUFFER_CALLS: Calls = {
   clCreateBuffer: {
@@ -121,10 +122,13 @@ export const BUFFER_CALLS: Calls = {
         of_an_image: (o) => ({ buffer: o.image() }),
       },
       INVALID_VALUE: {
-        reads_write_only: subBufferOf({ access: "write_only" }, CL.MEM_READ_ONLY),
-        writes_read_only: subBufferOf({ access: "read_only" }, CL.MEM_READ_WRITE),
-        host_reads_write_only: subBufferOf({ hostAccess: "write_only" }, CL.MEM_HOST_READ_ONLY),
-        host_writes_no_access: subBufferOf({ hostAccess: "none" }, CL.MEM_HOST_WRITE_ONLY),
+        reads_write_only: subBufferArguments({ access: "write_only" }, CL.MEM_READ_ONLY),
+        writes_read_only: subBufferArguments({ access: "read_only" }, CL.MEM_READ_WRITE),
+        host_reads_write_only: subBufferArguments(
+          { hostAccess: "write_only" },
+          CL.MEM_HOST_READ_ONLY,
+        ),
+        host_writes_no_access: subBufferArguments({ hostAccess: "none" }, CL.MEM_HOST_WRITE_ONLY),
         host_ptr_flag: { flags: CL.MEM_ALLOC_HOST_PTR },
         unknown_type: { buffer_create_type: 0 },
         null_info: { buffer_create_info: null },
@@ -197,7 +201,7 @@ export const BUFFER_CALLS: Calls = {
   clEnqueueUnmapMemObject: {
     valid(o): unchecked.Arguments {
       const memobj = o.buffer();
-      return { memobj, mapped_ptr: unchecked.mapForGood(o.t.queue, memobj) };
+      return { memobj, mapped_ptr: unchecked.mapWithoutUnmap(o.t.queue, memobj) };
     },
     errors: {
       INVALID_VALUE: { not_mapped: { mapped_ptr: host } },

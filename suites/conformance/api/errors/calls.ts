@@ -27,7 +27,7 @@ export const SIDE = 8;
 
 export const RGBA8 = { order: CL.RGBA, dataType: CL.UNORM_INT8 };
 
-/** Makes a thing once for all the subcases of a case, in that case's context. */
+/** Memoises an object for all the subcases of a case, in that case's context. */
 type Once = <T extends Disposable>(name: string, make: (context: Context) => T) => T;
 
 /** Makes fresh objects for one call. */
@@ -67,7 +67,7 @@ export class Objects {
   }
 }
 
-/** Room for whatever a driver that misses an error may read or write. */
+/** Host memory that is large enough for a driver that wrongly accepts the call to read or write. */
 export const host = new Uint8Array(new ArrayBuffer(64 * SIZE));
 
 /** Arguments, which may need objects or the valid arguments. */
@@ -75,7 +75,10 @@ export type Changes =
   | unchecked.Arguments
   | ((o: Objects, valid: unchecked.Arguments) => unchecked.Arguments);
 
-/** A call with valid arguments, and changes to them by the errors that are right, such as `A or B`. */
+/**
+ * A valid call, and invalid changes to its arguments. The changes are grouped by the error that
+ * they must give, such as `A or B`.
+ */
 export interface Call {
   valid: Changes;
   errors: Readonly<Record<string, Readonly<Record<string, Changes>>>>;
@@ -155,8 +158,8 @@ function checkCall(o: Objects, call: keyof Symbols, changes: Changes[], codes: s
   throw new Failure(error.message, [], { ...evidence, kind: "wrong-status" }, evidence);
 }
 
-/** Every change to a call's valid arguments, the empty one first, with the errors that are right. */
-function changesOf(
+/** The valid call and then each invalid change to it, with the statuses that are right. */
+function listChanges(
   call: keyof Symbols,
   { errors }: Call,
 ): { label: string; change: Changes; codes: string }[] {
@@ -181,7 +184,7 @@ export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
   };
 
   const subcases = (Object.entries(calls) as [keyof Symbols, Call][]).flatMap(([name, call]) =>
-    changesOf(name, call).map(({ label, change, codes }): Subcase => {
+    listChanges(name, call).map(({ label, change, codes }): Subcase => {
       const mayBeValid = call.advisory?.(label, owner.device.version) || undefined;
       return {
         key: `${name}/${label}`,

@@ -20,7 +20,8 @@ const description = (
   rowPitch: number = 0,
 ): number[] => [CL.MEM_OBJECT_IMAGE2D, width, SIDE, 0, 0, rowPitch, 0, 0, 0];
 
-const formatOf = (order: number, dataType: number): Uint32Array => Uint32Array.of(order, dataType);
+const packFormat = (order: number, dataType: number): Uint32Array =>
+  Uint32Array.of(order, dataType);
 
 /** What can be wrong with the pixels that an origin and the region stand for. */
 const originErrors = (name: string): Record<string, Changes> => ({
@@ -67,15 +68,15 @@ export const IMAGE_CALLS: Calls = {
   clCreateImage: {
     valid: ({ context }) => ({
       context,
-      image_format: formatOf(RGBA8.order, RGBA8.dataType),
+      image_format: packFormat(RGBA8.order, RGBA8.dataType),
       image_desc: description(SIDE),
     }),
     errors: {
       INVALID_VALUE: { two_accesses: { flags: CL.MEM_READ_ONLY | CL.MEM_WRITE_ONLY } },
       INVALID_IMAGE_FORMAT_DESCRIPTOR: { null_format: { image_format: null } },
       "INVALID_IMAGE_FORMAT_DESCRIPTOR or IMAGE_FORMAT_NOT_SUPPORTED": {
-        unknown_order: { image_format: formatOf(1, CL.FLOAT) },
-        packed_rgba: { image_format: formatOf(CL.RGBA, CL.UNORM_SHORT_565) },
+        unknown_order: { image_format: packFormat(1, CL.FLOAT) },
+        packed_rgba: { image_format: packFormat(CL.RGBA, CL.UNORM_SHORT_565) },
       },
       INVALID_IMAGE_DESCRIPTOR: {
         null_description: { image_desc: null },

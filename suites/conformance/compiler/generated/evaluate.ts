@@ -7,65 +7,65 @@ import type { Expression, Place, Statement, Type } from "./tree.ts";
 export type Item = Record<string, bigint[]>;
 
 /** Thrown where OpenCL C would leave the result open, or a float would be rounded. */
-export class Undefined extends Error {}
+export class UndefinedBehaviour extends Error {}
 
 /** An exact result as its type holds it. Narrow types compute in `int`, which must not overflow. */
 function held({ scalar }: Type, value: bigint | undefined, isComputed: boolean): bigint {
-  if (value === undefined) throw new Undefined();
+  if (value === undefined) throw new UndefinedBehaviour();
   if (scalar.kind === "float") {
     if (isExactFloat(value)) return value;
-    throw new Undefined();
+    throw new UndefinedBehaviour();
   }
   const range = scalar.signed ? scalar : isComputed && scalar.bits < 32 ? TYPES.int : undefined;
-  if (range && range.wrap(value) !== value) throw new Undefined();
+  if (range && range.wrap(value) !== value) throw new UndefinedBehaviour();
   return scalar.wrap(value);
 }
 
-function cellOf({ lane, index, type }: Place, item: Item, own: number): number {
-  return index ? Number(valueOf(index, item, 0) & 3n) : lane ?? (type.lanes > 1 ? own : 0);
+function cellIndex({ lane, index, type }: Place, item: Item, own: number): number {
+  return index ? Number(evaluateLane(index, item, 0) & 3n) : lane ?? (type.lanes > 1 ? own : 0);
 }
 
-function valueOf(expression: Expression, item: Item, lane: number): bigint {
+function evaluateLane(expression: Expression, item: Item, lane: number): bigint {
   const { type } = expression;
   switch (expression.kind) {
     case "constant":
       return expression.value;
     case "counter":
-      if (!item[`n${expression.depth}`]) throw new Undefined();
+      if (!item[`n${expression.depth}`]) throw new UndefinedBehaviour();
       return item[`n${expression.depth}`][0];
     case "place":
-      return item[expression.variable.name][cellOf(expression, item, lane)];
+      return item[expression.variable.name][cellIndex(expression, item, lane)];
     case "swizzle":
-      return valueOf(expression.args[0], item, expression.order[lane]);
+      return evaluateLane(expression.args[0], item, expression.order[lane]);
     case "convert": {
-      const value = valueOf(expression.args[0], item, 0);
+      const value = evaluateLane(expression.args[0], item, 0);
       // Only from an integer does a value wrap.
       const wraps = expression.args[0].type.scalar.kind === "integer";
-      if (!wraps && held(type, value, false) !== value) throw new Undefined();
+      if (!wraps && held(type, value, false) !== value) throw new UndefinedBehaviour();
       return held(type, value, false);
     }
     default: {
-      const args = expression.args.map((arg) => valueOf(arg, item, lane));
+      const args = expression.args.map((arg) => evaluateLane(arg, item, lane));
       return held(type, OPERATIONS[expression.name].apply(args, type.scalar as IntegerType), true);
     }
   }
 }
 
 function assign(place: Place, item: Item, values: bigint[]): void {
-  const cells = values.map((_, lane) => cellOf(place, item, lane));
+  const cells = values.map((_, lane) => cellIndex(place, item, lane));
   cells.forEach((cell, lane) => item[place.variable.name][cell] = values[lane]);
 }
 
-const lanesOf = (expression: Expression, item: Item): bigint[] =>
-  Array.from({ length: expression.type.lanes }, (_, lane) => valueOf(expression, item, lane));
+const evaluateLanes = (expression: Expression, item: Item): bigint[] =>
+  Array.from({ length: expression.type.lanes }, (_, lane) => evaluateLane(expression, item, lane));
 
 function runStatement(statement: Statement, items: readonly Item[]): void {
   if (statement.kind === "barrier") return;
   if (statement.kind === "assign") {
-    for (const item of items) assign(statement.place, item, lanesOf(statement.value, item));
+    for (const item of items) assign(statement.place, item, evaluateLanes(statement.value, item));
     return;
   }
-  const values = items.map((item) => statement.value ? valueOf(statement.value, item, 0) : 0n);
+  const values = items.map((item) => statement.value ? evaluateLane(statement.value, item, 0) : 0n);
   const where = (test: (value: bigint) => boolean): Item[] =>
     items.filter((_, n) => test(values[n]));
   switch (statement.kind) {
@@ -111,6 +111,6 @@ export function evaluate(
     run(statements, items);
     return items;
   } catch (error) {
-    if (!(error instanceof Undefined)) throw error;
+    if (!(error instanceof UndefinedBehaviour)) throw error;
   }
 }

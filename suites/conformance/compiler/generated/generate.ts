@@ -38,7 +38,7 @@ export function generateItems(random: Random, count: number): Item[] {
   );
 }
 
-/** Where a statement stands: within so many loops, and whether all work-items get there. */
+/** Where a statement stands: within a given number of loops, and whether all work-items get there. */
 interface Setting {
   loops: number;
   depth: number;

@@ -14,12 +14,12 @@ import { times } from "../../../kit/numbers/inputs.ts";
 import { TYPES } from "../../../kit/numbers/types.ts";
 import { evaluate, type Item } from "./evaluate.ts";
 import { generateItems, generateTree } from "./generate.ts";
-import { KERNEL, slotOf, SLOTS, sourceOf } from "./print.ts";
+import { firstCell, KERNEL, printKernel, SLOTS } from "./print.ts";
 import { smallerTrees } from "./smaller.ts";
 import { type Tree, type Variable, VARIABLES } from "./tree.ts";
 import type { Trigger } from "./triggers.ts";
 
-/** The kernels are shared out among so many cases, which can run at once. */
+/** The kernels are shared out among this many cases, which can run at once. */
 export const PARTS = 8;
 const KERNELS_IN_A_PART = { quick: 4, full: 256 };
 /** Each try at a smaller kernel costs a build. */
@@ -42,19 +42,19 @@ function packed(items: readonly Item[]): BigInt64Array<ArrayBuffer> {
   return BigInt64Array.from(cells);
 }
 
-function differenceOf(t: Fixture, tree: Tree, inputs: readonly Item[]): Difference | undefined {
+function findDifference(t: Fixture, tree: Tree, inputs: readonly Item[]): Difference | undefined {
   const results = evaluate(tree.statements, inputs);
   if (!results) return undefined;
   t.step();
   using context = t.context.scope();
   const count = inputs.length;
   using out = roomFor(t, TYPES.long, SLOTS * count);
-  const kernel = context.build(sourceOf(tree, count), { flags: tree.flags }).kernel(KERNEL);
+  const kernel = context.build(printKernel(tree, count), { flags: tree.flags }).kernel(KERNEL);
   t.queue.run(kernel, [context.createBuffer(packed(inputs)), out], { global: count, local: count });
   const actual = t.queue.read(out, new BigInt64Array(SLOTS * count));
   const expected = packed(results);
   for (const variable of tree.outputs) {
-    const first = slotOf(variable) * count;
+    const first = firstCell(variable) * count;
     for (let index = first; index < first + inputs[0][variable.name].length * count; index++) {
       if (actual[index] !== expected[index]) {
         return { variable, index, expected: expected[index], actual: actual[index] };
@@ -66,7 +66,7 @@ function differenceOf(t: Fixture, tree: Tree, inputs: readonly Item[]): Differen
 const describe = ({ variable, index }: Difference, count: number): string =>
   `${variable.name} in work-item ${index % count}`;
 
-function reproducerOf(
+function makeReproducer(
   tree: Tree,
   whole: Tree,
   inputs: readonly Item[],
@@ -85,13 +85,13 @@ function reproducerOf(
     };
   });
   return {
-    source: sourceOf(tree, inputs.length),
+    source: printKernel(tree, inputs.length),
     kernel: KERNEL,
     flags: tree.flags,
     args: [{ buffer: bytesOf(input) }, { buffer: Array(input.byteLength).fill(POISON) }],
     items: inputs.length,
     checks,
-    batch: sourceOf(whole, inputs.length),
+    batch: printKernel(whole, inputs.length),
   };
 }
 
@@ -108,7 +108,7 @@ function shrunk(
     if (tries >= MOST_TRIES || !evaluate(tree.statements, inputs)) return false;
     tries++;
     try {
-      const difference = differenceOf(t, tree, inputs);
+      const difference = findDifference(t, tree, inputs);
       found = difference ?? found;
       return difference !== undefined;
     } catch (error) {
@@ -142,18 +142,18 @@ export function generatedSubcases(owner: Fixture): Subcase[] {
     run(t): void {
       const inputs = generateItems(t.random, count);
       const whole = generateTree(t.random, inputs, leftOut);
-      t.reproducer(() => reproducerOf(whole, whole, inputs));
-      const first = differenceOf(t, whole, inputs);
+      t.reproducer(() => makeReproducer(whole, whole, inputs));
+      const first = findDifference(t, whole, inputs);
       if (!first) return;
       // Further failures mostly have the same cause. `--subcase` makes any one the first.
       const { tree, found } = hasShrunk
         ? { tree: whole, found: first }
         : shrunk(t, whole, inputs, first);
-      const source = hasShrunk ? "" : `:\n${sourceOf(tree, count)}`;
+      const source = hasShrunk ? "" : `:\n${printKernel(tree, count)}`;
       hasShrunk = true;
-      t.reproducer(() => reproducerOf(tree, whole, inputs, found));
+      t.reproducer(() => makeReproducer(tree, whole, inputs, found));
       const unoptimised = { ...tree, flags: "-w -cl-opt-disable" };
-      const cure = differenceOf(t, unoptimised, inputs) ? "does not cure" : "cures";
+      const cure = findDifference(t, unoptimised, inputs) ? "does not cure" : "cures";
       const what = describe(found, count);
       const message = `${what} is wrong, which -cl-opt-disable ${cure}${source}`;
       failValue(t, what, found.expected, found.actual, message);

@@ -6,12 +6,12 @@ import { ALL_DRIVERS, faultyDriver, rewriting } from "../../../../testing/driver
 import { scratch } from "../../../../testing/files.ts";
 import { evaluate } from "./evaluate.ts";
 import { generateItems, generateTree } from "./generate.ts";
-import { sourceOf } from "./print.ts";
+import { printKernel } from "./print.ts";
 import { INT, UINT, VARIABLES } from "./tree.ts";
 
 const sourceFor = (seed) => {
   const random = createRandom(seed, "kernel");
-  return sourceOf(generateTree(random, generateItems(random, 4)), 4);
+  return printKernel(generateTree(random, generateItems(random, 4)), 4);
 };
 
 Deno.test("the seed decides the kernel", () => {

@@ -14,7 +14,7 @@ import {
 export const KERNEL = "generated";
 
 /** Where a variable's cells begin among a work-item's `long`s, in the input and in the output. */
-export const slotOf = (variable: Variable): number =>
+export const firstCell = (variable: Variable): number =>
   VARIABLES.slice(0, VARIABLES.indexOf(variable)).reduce((sum, each) => sum + cellsIn(each), 0);
 
 /** The `long`s of one work-item. */
@@ -121,8 +121,8 @@ class Printer {
   }
 }
 
-/** The source of a kernel for one work-group of so many work-items. */
-export function sourceOf({ statements, outputs, isLocalVolatile }: Tree, items: number): string {
+/** The source of a kernel for one work-group of a given number of work-items. */
+export function printKernel({ statements, outputs, isLocalVolatile }: Tree, items: number): string {
   const printer = new Printer();
   const body = printer.block(statements);
   const used = VARIABLES.filter((each) => printer.variables.has(each) || outputs.includes(each));
@@ -133,7 +133,7 @@ export function sourceOf({ statements, outputs, isLocalVolatile }: Tree, items: 
   const eachCell = (variable: Variable, write: (cell: string, slot: string) => string): string =>
     Array.from(
       { length: cellsIn(variable) },
-      (_, n) => write(cellName(variable, n), `[${slotOf(variable) + n} * ${items} + id]`),
+      (_, n) => write(cellName(variable, n), `[${firstCell(variable) + n} * ${items} + id]`),
     ).join(" ");
   const loads = used.map((each) =>
     (isMember(each) ? "" : `${each.type.name} ${each.name}${each.isArray ? "[4]" : ""}; `) +

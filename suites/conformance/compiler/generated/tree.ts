@@ -77,10 +77,10 @@ export type Statement =
   | { kind: "if"; value: Expression; blocks: [Statement[], Statement[]] }
   /** The value's two low bits pick a block. Those of `falls` go on into the next. */
   | { kind: "switch"; value: Expression; blocks: Statement[][]; falls: boolean[] }
-  /** So many turns; or, with `value`, as many as its two low bits say. */
+  /** A given number of turns; or, with `value`, as many as its two low bits say. */
   | { kind: "loop"; turns: number; value?: Expression; depth: number; blocks: [Statement[]] }
   | { kind: "barrier" }
-  /** A `uint` gets the value of the work-item that is so many further on, through local memory. */
+  /** A `uint` gets the value of the work-item that is this many further on, through local memory. */
   | { kind: "exchange"; place: Place; value: Expression; distance: number };
 
 /** A kernel, and the variables that it stores at its end. */

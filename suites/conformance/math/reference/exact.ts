@@ -1,6 +1,6 @@
 /** The functions whose results are exact or correctly rounded. */
 import * as arithmetic from "../../../kit/numbers/arithmetic.ts";
-import { asInteger, exponentOf, real, roundToWhole, scaled } from "../../../kit/numbers/real.ts";
+import { asInteger, floorLog2, real, roundToWhole, scaled } from "../../../kit/numbers/real.ts";
 import { type FloatType, isNegative, neighbour } from "../../../kit/numbers/types.ts";
 import type { Reference } from "./common.ts";
 
@@ -33,10 +33,10 @@ export const fraction = (x: number): number => Math.abs(x) === Infinity ? copysi
 /** The first result of `fract`, before it is held below 1. */
 export const fract: Reference = (x) => isOrdinary(x) ? subtract(x, Math.floor(x)) : fraction(x);
 
-export const logb = (x: number): number => isOrdinary(x) ? exponentOf(x) : Math.log2(Math.abs(x));
+export const logb = (x: number): number => isOrdinary(x) ? floorLog2(x) : Math.log2(Math.abs(x));
 
 export function frexp(x: number): { mantissa: number; exponent: number } {
-  const exponent = isOrdinary(x) ? exponentOf(x) + 1 : 0;
+  const exponent = isOrdinary(x) ? floorLog2(x) + 1 : 0;
   return { mantissa: scaled(x, -exponent), exponent };
 }
 

@@ -34,7 +34,7 @@ const EXPONENTIAL = `
   static real one_minus(real x) { return plus(negate(x), 1); }
   static real series(real x) { return multiply(x, exponential_series(x)); }
 
-  // Gives e^x - 1 if it is asked for one less.
+  // With one_less, this computes e^x - 1.
   static real exponential(real x, bool one_less) {
     double near = approximate(x);
     if (isnan(near)) return x;
@@ -44,7 +44,7 @@ const EXPONENTIAL = `
     return one_less && twos == 0 ? less : plus(shift(plus(less, 1), twos), -one_less);
   }
 
-  // Gives ln(1 + x) if it is asked for one more.
+  // With one_more, this computes ln(1 + x).
   static real logarithm(real x, bool one_more) {
     real whole = plus(x, one_more);
     if (!(whole.high > 0)) return real_of(whole.high == 0 ? -INFINITY : NAN);
@@ -201,7 +201,7 @@ const TRIGONOMETRIC = `
 const SPECIAL = `
   ${polynomialInC("stirling_series", STIRLING_SERIES)}
 
-  // Gives erfc if it is asked for the complement.
+  // With complement, this computes erfc.
   static real error_function(double x, bool complement) {
     real size = real_of(fabs(x)), square = square_of(x), value = size;
     real bell = divide(exponential(negate(square), false), ROOT_PI);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mpfr, withInteger } from "../../../../testing/mpfr.ts";
 import { EXPRESSIONS, overloadsIn } from "../../../../testing/rows.ts";
 import { allows, bestResult } from "../../../kit/numbers/accuracy.ts";
-import { magnitudeOf } from "../../../kit/numbers/real.ts";
+import { realFloorLog2 } from "../../../kit/numbers/real.ts";
 import { TYPES } from "../../../kit/numbers/types.ts";
 import { APPROXIMATIONS } from "../approximated.ts";
 import * as exact from "./exact.ts";
@@ -60,7 +60,7 @@ for (const [name, reference] of Object.entries(REFERENCES)) {
       const what = `${name}(${Deno.inspect(tuple)})`;
       if (typeof ours === "number") {
         assert.equal(ours, theirs.value, what);
-      } else if (ours.high === 0 || Math.abs(magnitudeOf(ours)) > 5000) {
+      } else if (ours.high === 0 || Math.abs(realFloorLog2(ours)) > 5000) {
         // Far outside every type, only the sign and the side matter.
         assert.equal(ours.high * 2 ** ours.exponent, theirs.value, what);
       } else {

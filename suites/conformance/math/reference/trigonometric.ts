@@ -29,7 +29,10 @@ export const COSINE_SERIES: readonly Real[] = INVERSE_FACTORIALS.filter((_, n) =
 /** No double is nearer than 2^-62 to a multiple of π/2, so these bits leave over 100. */
 const KEPT_BITS = 192;
 
-/** So many right angles, and a rest of at most half of one, in radians. */
+/**
+ * An angle as a number of quarter turns, and a remainder of at most an eighth of a turn, in
+ * radians.
+ */
 interface Angle {
   quarters: number;
   rest: Real;
@@ -77,7 +80,7 @@ export const tanpi: Reference = odd(
   (x) => x % 0.5 === 0 ? [0, Infinity, -0, -Infinity][2 * (x % 2)] : tangent(ofHalfTurns(x)),
 );
 
-/** The angle of a point with y > 0: JavaScript's own, turned by what it leaves over. */
+/** atan2 for y > 0: Math.atan2's result, refined by one correction step. */
 function angleOf(y: Finite, x: Finite): Real {
   const size = Math.max(asReal(y).exponent, asReal(x).exponent);
   const guess = Math.atan2(approximate(shift(y, -size)), approximate(shift(x, -size)));
