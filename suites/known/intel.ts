@@ -118,14 +118,29 @@ const BUILT_INS: Bug[] = [
   },
   {
     id: "intel-saturated-nan",
-    cases: "convert/uint/{float,half}/sat/{default,rtz}",
     sometimes: "convert/uint/{float,half}/sat",
     explains: floatResult(({ inputs: [x], actual }) =>
-      Number.isNaN(x) && Number(actual) === 2 ** 32 - 1
+      Number.isNaN(x) && [2 ** 32 - 1, 2 ** 31].includes(Number(actual))
     ),
-    cause: "convert_uint_sat of a NaN is UINT_MAX",
+    cause: "convert_uint_sat of a NaN is UINT_MAX or, on a processor without AVX-512, 2^31",
     rule: "OpenCL C 3.1 prescribes 0",
     link: openclC("out-of-range-behavior"),
+  },
+  {
+    id: "intel-zeroth-power",
+    sometimes: "math/pown/float",
+    explains: floatResult(({ inputs: [, n], error }) => Number(n) === 0 && error <= 2),
+    cause: "on a processor without AVX-512, pown(x, 0) is up to 2 ulp off",
+    rule: "OpenCL C prescribes 1",
+    link: EDGE_CASES,
+  },
+  {
+    id: "intel-half-exp2-of-zero",
+    sometimes: "math/half_exp2/float",
+    explains: floatResult(({ inputs: [x], error }) => x === 0 && error < 1300),
+    cause: "on a processor without AVX-512, half_exp2(0) is 0.99993",
+    rule: "the half_ functions have the edge cases of the others, and exp2(0) is 1",
+    link: EDGE_CASES,
   },
   {
     id: "intel-clamp-nan",
