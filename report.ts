@@ -18,10 +18,12 @@ export type {
   Accuracy,
   BugNote,
   Chart,
+  EdgeCase,
   FailedSubcase,
   FailureData,
   FailureKind,
   Health,
+  Impact,
   Json,
   Level,
   Metric,
@@ -61,4 +63,5 @@ export {
   type ReportDevice,
   type Shard,
 } from "./report/report.ts";
+export { toSummary } from "./report/summary.ts";
 export { missingShards } from "./report/shards.ts";

@@ -1,4 +1,5 @@
 /** Joining what several runs of one case have found. A verdict only ever gets worse. */
+import { byImpact, rateFailure } from "./impact.ts";
 import {
   type FailedSubcase,
   type Findings,
@@ -15,13 +16,14 @@ const SEVERITY: readonly Outcome[] = ["error", "fail", "crash", "timeout", "notr
 type Problem = Pick<FailedSubcase, "outcome" | "failure">;
 
 /**
- * Puts first the problem that stands for a case: the most severe that no known bug explains. That the
- * rest of a case was not run comes last.
+ * Puts first the problem that stands for a case: of those that no known bug explains, an `error`, or else
+ * the one of the worst impact. That the rest of a case was not run comes last.
  */
 export function byUrgency(a: Problem, b: Problem): number {
   const rank = ({ outcome, failure }: Problem): number =>
-    outcome === "notrun" ? 2 : Number(failure?.explained ?? false);
-  return rank(a) - rank(b) || SEVERITY.indexOf(a.outcome) - SEVERITY.indexOf(b.outcome);
+    outcome === "error" ? -1 : outcome === "notrun" ? 2 : Number(failure?.explained ?? false);
+  return rank(a) - rank(b) || byImpact({ impact: rateFailure(a) }, { impact: rateFailure(b) }) ||
+    SEVERITY.indexOf(a.outcome) - SEVERITY.indexOf(b.outcome);
 }
 
 /** Whether some of a case was not run: it was interrupted or given up, or `--subcase` left some out. */
@@ -39,7 +41,9 @@ export function isLeftOut({ outcome, subcases }: Findings): boolean {
 function distinct(problems: readonly FailedSubcase[]): FailedSubcase[] {
   const groups = Map.groupBy(
     problems,
-    ({ key, outcome, failure }) => `${key} ${outcome} ${failure?.kind} ${failure?.explained}`,
+    (each) =>
+      [each.key, each.outcome, each.failure?.kind, each.failure?.explained, rateFailure(each)]
+        .join(),
   );
   const wrongIn = ({ failure }: FailedSubcase): number => failure?.wrong ?? 0;
   return Array.from(

@@ -22,11 +22,12 @@ export function editDistance(a: string, b: string): number {
   return previous[b.length];
 }
 
-/** The candidate that is spelt most like `word`. Of equals, the first. */
+/** The candidate that is spelt most like `word`, if it is near enough to have been meant. Of equals, the first. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   const typed = word.slice(0, 200).toLowerCase();
   let best: string | undefined;
-  let least = Infinity;
+  // One slip in a short word, and up to three in a long one.
+  let least = Math.min(3, Math.max(1, Math.floor(typed.length / 3))) + 0.9;
   for (const candidate of candidates) {
     const lower = candidate.toLowerCase();
     // A word cut short, such as "alloc", is near however much is missing.
@@ -36,10 +37,17 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
-/** An error that ends by offering the nearest right spelling. */
-export function misspelt(problem: string, word: string, candidates: Iterable<string>): InputError {
-  const guess = nearest(word, candidates);
-  return new InputError(guess === undefined ? problem : `${problem}; did you mean "${guess}"?`);
+/** An error that ends by offering the nearest right spelling. Where none is near, it ends with `advice`, or lists them. */
+export function misspelt(
+  problem: string,
+  word: string,
+  candidates: Iterable<string>,
+  advice?: string,
+): InputError {
+  const all = [...candidates];
+  const guess = nearest(word, all);
+  const ending = guess ? `did you mean "${guess}"?` : advice ?? `it can be ${all.join(", ")}`;
+  return new InputError(`${problem}; ${ending}`);
 }
 
 /** The message of anything thrown. */

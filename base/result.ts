@@ -100,6 +100,8 @@ export interface Chart {
   unit: string;
   /** What to draw. */
   series: Series[];
+  /** Places along a chart of lines to point out, each with a few words. */
+  marks?: [x: number, label: string][];
 }
 
 /** What a device's sensors and counters said at one moment. Each is there if the device has it. */
@@ -139,6 +141,27 @@ export type FailureKind =
   /** A check failed with only a message. */
   | "other";
 
+/**
+ * How much a failure matters, the worst first:
+ * - `wrong-result`: a valid program gets a wrong value from ordinary inputs.
+ * - `program-fails`: a valid program crashes, hangs or is refused.
+ * - `edge-case`: only an {@linkcode EdgeCase} is wrong.
+ * - `invalid-call`: only an invalid call is mishandled.
+ */
+export type Impact = "wrong-result" | "program-fails" | "edge-case" | "invalid-call";
+
+/** Why a wrong value matters little. */
+export type EdgeCase =
+  | "sign-of-zero"
+  /** An input or the right result is a NaN. */
+  | "nan"
+  /** An input or the right result is infinite, or near an end of its type's range. */
+  | "extreme-input"
+  /** The error is under twice its limit. */
+  | "small-error"
+  /** It is only what the device says about itself. */
+  | "query";
+
 /** A failure as data. Messages are written from this, and are never read back. */
 export interface FailureData {
   /** What went wrong. */
@@ -151,6 +174,12 @@ export interface FailureData {
   largestError?: number;
   /** The unit of `largestError`: `ulp` or `absolute`. */
   unit?: string;
+  /** Present if every wrong value is an edge case: the kind of the first. */
+  edgeCase?: EdgeCase;
+  /** Data did not stay as it was written, which faulty hardware can cause. */
+  corruption?: boolean;
+  /** The crash or the hang came in an invalid call. */
+  inInvalidCall?: boolean;
   /** The OpenCL function that returned `status`. */
   call?: string;
   /** Such as `CL_INVALID_VALUE`. */
@@ -189,8 +218,16 @@ export interface FailedSubcase {
   message: string;
   /** The failure as data. An `error` has none, and neither have reports of version 0.2. */
   failure?: FailureData;
+  /** How much it matters. Reports of version 0.2 do not say. */
+  impact?: Impact;
   /** What it was doing. */
   step?: string;
+  /** Examples of wrong values. Of the subcases that fail alike, only the first has them. */
+  mismatches?: Mismatch[];
+  /** The end of what the driver printed before a crash, likewise. */
+  output?: string;
+  /** The command that repeats just this subcase, likewise. */
+  repeat?: string;
   /** The cause, if known bugs of this version of the driver account for all of it. */
   known?: string;
   /** Where `--repro` has written its C file, and whether that fails too. */
@@ -231,6 +268,8 @@ export interface Result {
   warnings?: string[];
   /** The failure that `message` describes, as data. */
   failure?: FailureData;
+  /** The worst impact among its failures. Reports of version 0.2 do not say. */
+  impact?: Impact;
   /** Examples of wrong values. */
   mismatches?: Mismatch[];
   /** The error that came nearest to its limit. */
@@ -267,6 +306,8 @@ export interface Result {
   unexpectedPasses?: string[];
   /** The file and line that expected it. Without one, it was expected as a known driver bug. */
   expectedAt?: string;
+  /** Its unexpected failures all matter less than `--fail-on` asks, so it does not fail the run. */
+  tolerated?: boolean;
   /** In a merged report, its level where that differs from the report's. */
   level?: Level;
   /** In a merged report, its seed where that differs from the report's. */
@@ -288,9 +329,19 @@ export function shareOfLimit({ error, limit }: Accuracy): number {
 
 /** A result's failed subcases. A problem of a case without subcases counts as one, with no key. */
 export function problemsIn(result: Findings): FailedSubcase[] {
-  const { subcases, outcome, message = "", failure, step, known } = result;
+  const { subcases, outcome, message = "", failure, impact, step, known } = result;
   if (subcases) return subcases.failed;
-  return isProblem(outcome) ? [{ key: "", outcome, message, failure, step, known }] : [];
+  return isProblem(outcome) ? [{ key: "", outcome, message, failure, impact, step, known }] : [];
+}
+
+/** Problems with the same symptom fail alike: in the same way, and by the same known bugs if by any. */
+export function symptomKey(
+  { outcome, failure }: Pick<FailedSubcase, "outcome" | "failure">,
+): string {
+  const { kind, edgeCase, inInvalidCall, call, status, signal, bugs, explained } = failure ?? {};
+  // Invalid calls are mishandled by the dozen, each with a status of its own.
+  const refusal = kind === "wrong-status" ? [] : [call, status];
+  return [outcome, kind, edgeCase, inInvalidCall, ...refusal, signal, explained && bugs].join(" ");
 }
 
 /** The id of a subcase: its case's id and its key. */

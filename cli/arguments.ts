@@ -1,109 +1,37 @@
-/** The command line's grammar, its help, and the parsing of it. */
+/** Parsing the command line. */
 import { parseArgs } from "node:util";
-import { editDistance, InputError, misspelt, nearest } from "../base/input.ts";
-import type { Level } from "../base/result.ts";
+import { InputError, misspelt, nearest } from "../base/input.ts";
+import type { Impact, Level } from "../base/result.ts";
 import type { RunOptions } from "../library/options.ts";
-
-const COMMANDS = {
-  run: ["[PATTERN…]", "run the matching cases; all of them when none is given"],
-  burn: ["", "load devices with verified work, to find those that fail under it"],
-  list: ["[PATTERN…]", "print case ids, one a line; needs no driver"],
-  devices: ["", "list platforms and devices (--json FILE for everything)"],
-  doctor: ["", "explain the state of OpenCL on this machine"],
-  report: ["FILE…", "merge saved reports and write them in any format"],
-  compare: ["OLD NEW", "show what changed; exit 1 on a regression"],
-} as const;
-
-export type CommandName = keyof typeof COMMANDS;
-
-type Option = readonly [value: string, commands: readonly CommandName[], help: string];
-
-const EVERY = Object.keys(COMMANDS) as CommandName[];
-const SELECTING = ["run", "list"] as const;
-const JUDGING = ["run", "report"] as const;
-const WRITING = [...JUDGING, "burn"] as const;
-const LOADING = [...SELECTING, "burn"] as const;
-
-const OPTIONS = {
-  "device": ["SPEC", LOADING, "1:0, gpu, cpu, all, a UUID, a PCI address or a name; or a list"],
-  "level": ["LEVEL", SELECTING, "quick (default) is safe on a laptop; full is exhaustive"],
-  "wide": ["", SELECTING, "take every variant of each case; the full level implies it"],
-  "memory": ["SIZE", LOADING, "the most device memory for a case: 512MiB, 2g, 90%"],
-  "duration": ["TIME", ["burn"], "how long to burn: 90s, 10m (default), 1h30m"],
-  "seed": ["N", LOADING, "the seed of the cases' random streams (default 1)"],
-  "timeout": [
-    "SECONDS",
-    [...LOADING, "devices", "doctor"],
-    "silence that counts as a hang (default 60); 0 waits for ever",
-  ],
-  "jobs": ["N", SELECTING, "the most workers that run checks at once (default: what fits)"],
-  "skip": ["PATTERN", SELECTING, "leave cases out; may be repeated"],
-  "shard": ["K/N", SELECTING, "take the K-th of N parts of the cases"],
-  "suite": ["MODULE", SELECTING, "add the suites that a module exports; may be repeated"],
-  "resume": ["REPORT", ["run"], "run the cases that a saved report has not run, and complete it"],
-  "subcase": ["KEY", ["run"], "run only the subcases that this pattern matches; may be repeated"],
-  "only-failed": ["REPORT", ["run"], "run the cases that had a problem in a saved report"],
-  "repeat": ["N", ["run"], "run each case N times, and give its rate of failure"],
-  "fail-fast": ["", ["run", "burn"], "stop at the first unexpected result"],
-  "repro": ["DIR", ["run"], "write a C program for each failure that can be reduced to one"],
-  "trace": ["FILE", ["run"], "list every OpenCL call, and the sources built"],
-  "wrap": ["COMMAND", ["run"], "start workers under a command, such as gdb or valgrind"],
-  "verbose": ["", JUDGING, "list every case, and show all that the driver prints"],
-  "expect": [
-    "FILE",
-    WRITING,
-    'expected outcomes, or "known" for known driver bugs; may be repeated',
-  ],
-  "write-expect": ["FILE", WRITING, "write the outcomes as an expectation file"],
-  "limits": ["FILE", WRITING, "hold every node to these limits; a miss exits 1"],
-  "write-limits": ["FILE", WRITING, "derive limits from this good report"],
-  "json": ["FILE", [...WRITING, "devices"], "write the report, to keep, merge or compare"],
-  "junit": ["FILE", WRITING, "write JUnit XML"],
-  "csv": ["FILE", WRITING, "write a row for each figure or verdict"],
-  "markdown": ["FILE", [...WRITING, "compare"], "write Markdown"],
-  "html": ["FILE", [...WRITING, "compare"], "write one page with charts"],
-  "benchmark-action": ["FILE", WRITING, "write the input of github-action-benchmark"],
-  "prometheus": ["FILE", WRITING, "write metrics for node_exporter's textfile collector"],
-  "partial": ["", ["report"], "accept that some shards are missing"],
-  "threshold": [
-    "PERCENT",
-    ["compare", "report"],
-    "the slowdown that is no regression (default 5), or no outlier (10)",
-  ],
-  "drift": ["PERCENT", ["compare"], "how far figures move between runs on your machines"],
-  "help": ["", EVERY, "print this"],
-  "version": ["", EVERY, "print the version"],
-} as const satisfies Record<string, Option>;
-
-export type OptionName = keyof typeof OPTIONS;
+import {
+  type CommandName,
+  COMMANDS,
+  EVERY,
+  type Option,
+  OPTION_WORDS,
+  type OptionName,
+  OPTIONS,
+} from "./grammar.ts";
 
 /** A parsed command line. */
 export interface Arguments {
   command: CommandName;
+  /** The command was not named, and is the default one. */
+  isImplied: boolean;
   operands: string[];
   /** Every value given for each option. */
   options: Partial<Record<OptionName, string[]>>;
 }
 
-const columns = (rows: string[][]): string =>
-  rows.map(([left, right]) => `  ${left.padEnd(26)}${right}`).join("\n");
-
-export const HELP: string = `clbench: is an OpenCL device right, and how fast is it?
-
-Usage: clbench [COMMAND] [OPTION…], where the default command is run
-
-${
-  columns(Object.entries(COMMANDS).map(([name, [operands, help]]) => [`${name} ${operands}`, help]))
+function unknownOption(typed: string): InputError {
+  const problem = `there is no option ${typed}`;
+  const word = typed.replace(/^-+/, "");
+  const owner = Object.keys(OPTION_WORDS).find((name) => OPTION_WORDS[name]!.includes(word));
+  const guess = owner ? `${owner} ${word}` : nearest(word, Object.keys(OPTIONS));
+  return new InputError(
+    `${problem}; ${guess ? `did you mean "--${guess}"?` : "--help lists them"}`,
+  );
 }
-
-Options:
-${columns(Object.entries(OPTIONS).map(([name, [value, , help]]) => [`--${name} ${value}`, help]))}
-
-A pattern matches whole segments of a case id from the start, and * matches within a segment:
-half, 'half/vstore*', dma/sequence/queues=2. An output FILE may be - for standard output.
-
-Exit status: 0 nothing unexpected; 1 a case failed, crashed, timed out, erred or was not run,
-or a limit was missed; 2 bad arguments or input; 3 no usable device; 130 interrupted.`;
 
 /** `suites` are the names that a first operand may have without being a misspelt command. */
 export function parseArguments(args: readonly string[], suites: readonly string[]): Arguments {
@@ -117,24 +45,22 @@ export function parseArguments(args: readonly string[], suites: readonly string[
     strict: false,
     tokens: true,
   });
-  const [first = ""] = positionals;
+  const asksForHelp = positionals[0] === "help";
+  const words = positionals.slice(Number(asksForHelp));
+  const [first = ""] = words;
   const named = Object.hasOwn(COMMANDS, first);
   const command = named ? first as CommandName : "run";
-  const options: Arguments["options"] = first === "help" ? { help: [""] } : {};
+  const options: Arguments["options"] = asksForHelp ? { help: [""] } : {};
   const given = tokens.filter((token) => token.kind === "option");
 
-  if (!named && first !== "" && first !== "help" && !given.some(({ name }) => name === "suite")) {
-    const guess = nearest(first, [...suites, ...EVERY])!;
-    if (Object.hasOwn(COMMANDS, guess) && editDistance(first.toLowerCase(), guess) <= 3) {
+  if (!named && first !== "" && !given.some(({ name }) => name === "suite")) {
+    const guess = nearest(first, [...suites, ...EVERY]);
+    if (guess && Object.hasOwn(COMMANDS, guess)) {
       throw misspelt(`there is no command "${first}"`, first, [guess]);
     }
   }
   for (const { name, value, index, inlineValue } of given) {
-    if (!Object.hasOwn(OPTIONS, name)) {
-      const typed = args[index].split("=")[0];
-      const names = Object.keys(OPTIONS).map((each) => `--${each}`);
-      throw misspelt(`there is no option ${typed}`, typed.replace(/^-+/, "--"), names);
-    }
+    if (!Object.hasOwn(OPTIONS, name)) throw unknownOption(args[index].split("=")[0]);
     const [placeholder, commands]: Option = OPTIONS[name as OptionName];
     // Every command takes this one, so that a wrapper can pass it without looking at the rest.
     if (!commands.includes(command) && !(name === "expect" && value === "known")) {
@@ -150,7 +76,7 @@ export function parseArguments(args: readonly string[], suites: readonly string[
     }
     (options[name as OptionName] ??= []).push(value ?? "");
   }
-  return { command, operands: positionals.slice(Number(named)), options };
+  return { command, isImplied: !named, operands: words.slice(Number(named)), options };
 }
 
 /** The value of an option that is a number, with a `unit` after it or not. The last one counts. */
@@ -190,6 +116,7 @@ export function runOptions(args: Arguments): RunOptions {
     skip: options.skip,
     suites: options.suite,
     expect: options.expect,
+    failOn: last("fail-on") as Impact | undefined,
     limits: last("limits"),
     resume: last("resume"),
     subcase: options.subcase,

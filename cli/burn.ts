@@ -1,7 +1,8 @@
 import { formatValue, oneLine } from "../base/format.ts";
 import { burnJob } from "../library/burn.ts";
 import { runCases } from "../library/run_cases.ts";
-import { resultBlocks, warningBlocks } from "../report/overview.ts";
+import { warningBlocks } from "../report/attention.ts";
+import { resultBlocks } from "../report/overview.ts";
 import { byDevice, type Report } from "../report/report.ts";
 import { refuseOperands, runOptions } from "./arguments.ts";
 import type { Command } from "./command.ts";
@@ -54,7 +55,7 @@ export const burn: Command = ({ args, entry }) => {
       },
     });
     terminal.status("");
-    terminal.show([...resultBlocks(report, true), ...warningBlocks(report)]);
+    terminal.show([...resultBlocks(report, true), ...warningBlocks(report, "every cause")]);
     return report;
   });
 };

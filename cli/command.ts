@@ -7,6 +7,8 @@ export const EXIT = {
   unexpected: 1,
   badInput: 2,
   noDevice: 3,
+  /** What `git bisect run` takes for a commit that cannot be tested. */
+  untestable: 125,
   interrupted: 130,
   /** What a shell shows for any program that a closed pipe has ended. */
   closedPipe: 141,

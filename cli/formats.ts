@@ -14,6 +14,7 @@ import { toHtml } from "../report/html/page.ts";
 import { toJson } from "../report/json.ts";
 import { toLimits } from "../report/limits/write.ts";
 import type { Report } from "../report/report.ts";
+import { toSummary } from "../report/summary.ts";
 import type { Formats } from "./outputs.ts";
 
 function readableJson(report: Report): string {
@@ -35,6 +36,7 @@ async function updatedExpectations(report: Report, file: string | undefined): Pr
 
 export const REPORT_FORMATS: Formats<Report> = {
   "json": readableJson,
+  "summary": toSummary,
   "junit": toJunit,
   "csv": toCsv,
   "markdown": toMarkdown,

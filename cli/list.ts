@@ -1,3 +1,4 @@
+import { oneLine } from "../base/format.ts";
 import { allCases } from "../library/options.ts";
 import { select } from "../runner/cases/selection.ts";
 import { runOptions } from "./arguments.ts";
@@ -6,6 +7,12 @@ import { stdout } from "./terminal.ts";
 
 export const list: Command = async ({ args, entry }) => {
   const options = runOptions(args);
-  for (const { id } of select(await allCases(entry, options), options)) stdout.line(id);
+  const cases = select(await allCases(entry, options), options);
+  const width = Math.max(...cases.map(({ id }) => id.length));
+  for (const { id, description } of cases) {
+    stdout.line(
+      args.options.verbose && description ? `${id.padEnd(width)}  ${oneLine(description)}` : id,
+    );
+  }
   return EXIT.ok;
 };

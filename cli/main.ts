@@ -2,13 +2,15 @@ import { oneLine, plain } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
 import { VERSION } from "../library/installation.ts";
-import { suites } from "../suites/mod.ts";
-import { type CommandName, HELP, parseArguments } from "./arguments.ts";
+import { parseArguments } from "./arguments.ts";
 import { burn } from "./burn.ts";
 import { type Command, EXIT } from "./command.ts";
 import { compare } from "./compare.ts";
+import { completion } from "./completion.ts";
 import { devices } from "./devices.ts";
 import { doctor } from "./doctor.ts";
+import type { CommandName } from "./grammar.ts";
+import { helpFor, SUITE_PATTERNS } from "./help.ts";
 import { list } from "./list.ts";
 import { report } from "./report.ts";
 import { run } from "./run.ts";
@@ -22,15 +24,15 @@ const COMMANDS: Record<CommandName, Command> = {
   doctor,
   report,
   compare,
+  completion,
 };
 
-/** Runs the command line, and returns the exit status. `entry` is the main module. */
-export async function main(entry: string, words: readonly string[]): Promise<number> {
+async function runCommand(entry: string, words: readonly string[]): Promise<number> {
   try {
-    const args = parseArguments(words, Object.keys(suites));
+    const args = parseArguments(words, SUITE_PATTERNS);
     const { help, version } = args.options;
     let status: number = EXIT.ok;
-    if (help || version) stdout.line(help ? HELP : `clbench ${VERSION}`);
+    if (help || version) stdout.line(help ? helpFor(args) : `clbench ${VERSION}`);
     else status = await COMMANDS[args.command]({ args, entry });
     stdout.requireWritten();
     return status;
@@ -40,4 +42,10 @@ export async function main(entry: string, words: readonly string[]): Promise<num
     stderr.line(`clbench: ${listsDevices ? plain(error.message) : oneLine(error.message)}`);
     return error instanceof NoDeviceError ? EXIT.noDevice : EXIT.badInput;
   }
+}
+
+/** Runs the command line, and returns the exit status. `entry` is the main module. */
+export async function main(entry: string, words: readonly string[]): Promise<number> {
+  const status = await runCommand(entry, words);
+  return status === EXIT.noDevice && words.includes("--bisect") ? EXIT.untestable : status;
 }

@@ -30,6 +30,14 @@ Deno.test("a mistake gets one line, with the nearest right spelling", async () =
     "vload_half": /did you mean "half\/vload_half"/,
     "--skip imgaes": /did you mean "images"/,
     "--level ful": /did you mean "full"/,
+    "--level fast": /no level "fast"; it can be quick, full$/m,
+    "--quick": /did you mean "--level quick"/,
+    "--colour": /no option --colour; --help lists them/,
+    "--expect know": /did you mean "known"/,
+    "--fail-on wrong": /did you mean "wrong-result"/,
+    "conformence": /did you mean "conformance"/,
+    "everything": /no case matches "everything"; clbench list prints/,
+    "completion csh": /did you mean "zsh"/,
     "--memory 512MiBs": /did you mean "512MiB"/,
     "--seed x": /--seed needs a number/,
     "--seed 1.5": /whole number/,
@@ -55,15 +63,24 @@ Deno.test("a failure shows expected and actual, and its command repeats it", asy
   assert.equal(code, 1);
   assert.match(
     stdout,
-    /^pass +queue\/profiling +\d[^]*expected: \d+\n +actual: +0\n[^]*Failed: 1 pass, 1 fail/m,
+    /^pass +queue\/profiling +\d[^]*expected: +\d+\n +actual: +0\n[^]*Failed: 1 pass, 1 fail/m,
   );
-  const again = await shell(stdout.match(/repeat: +deno (.*)/)[1].replace(/^/, '"$0" '), setting);
-  assert.match(again.stdout, /Failed: 1 fail /);
+  const again = await shell(stdout.match(/repeat: +(.*)/)[1].replace(" deno ", ' "$0" '), setting);
+  assert.match(again.stdout, /Failed: 1 fail$/m);
 });
 
 Deno.test("every format comes from run and from report alike", async () => {
   using folder = scratch();
-  const formats = ["json", "junit", "csv", "markdown", "html", "benchmark-action", "write-expect"];
+  const formats = [
+    "json",
+    "summary",
+    "junit",
+    "csv",
+    "markdown",
+    "html",
+    "benchmark-action",
+    "write-expect",
+  ];
   const flags = (prefix) => formats.flatMap((format) => [`--${format}`, `${prefix}.${format}`]);
   const setting = { cwd: folder.path };
   const ran = await clbench(["latency/launch", "compute/half", ...flags("run")], setting);
@@ -85,7 +102,7 @@ Deno.test("a known bug fails the run unless it is expected; an unexpected pass a
   const list = folder.file("x.csv", "queue/profiling,Fail\nno/such,Fail");
   const stale = await clbench(["queue/profiling", "--expect", "known", "--expect", list]);
   assert.deepEqual([plain, known, written, stale].map(({ code }) => code), [1, 0, 0, 1]);
-  assert.match(plain.stdout, /known bug: PoCL lacks get_image_channel_order/);
+  assert.match(plain.stdout, /known: a kernel that calls get_image_channel_order/);
   assert.match(known.stdout, /OK: 1 pass, 1 crash; 1 expected, from the known driver bugs/);
   assert.match(stale.stdout, /queue\/profiling: unexpected pass/);
   assert.match(stale.stderr, /warning: .*x\.csv:2: there is no case "no\/such"/);
@@ -163,7 +180,9 @@ Deno.test("a terminal gets a progress bar, and colour unless NO_COLOR is set", a
 Deno.test("scripts/start expects the known bugs, from any folder", async () => {
   using folder = scratch();
   const { code, stdout } = await finished(
-    start(`${ROOT}/scripts/start`, ["images/1Dbuffer"], { cwd: folder.path }),
+    start(`${ROOT}/scripts/start`, ["images/1Dbuffer/read_only/A/SNORM_INT8"], {
+      cwd: folder.path,
+    }),
   );
   assert.match(stdout, /repeat: .*scripts\/start'? run images\/1Dbuffer/);
   assert.equal(code, 0);
@@ -177,7 +196,7 @@ Deno.test("a missing shard fails the merge and is named, unless that is accepted
   }
   await run("latency/transfer queue/* --memory 1MiB --shard 2/3 --json other.json");
   const gap = await run("report 1.json 3.json --json 13.json --junit 13.xml");
-  assert.match(gap.stdout, /^Failed: 2 pass; shard 2\/3 is missing/);
+  assert.match(gap.stdout, /^shard 2\/3 is missing[^]*^Failed: 2 pass; 1 other problem/m);
   assert.match(folder.read("13.xml"), /<failure [^>]*shard 2\/3 is missing/);
   assert.match((await run("report 1.json")).stdout, /shards 2\/3 to 3\/3 are missing/);
   const codes = {

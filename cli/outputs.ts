@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../base/input.ts";
 import { requirePermissions } from "../library/installation.ts";
 import { describeFileError } from "../report/files.ts";
-import type { Arguments, OptionName } from "./arguments.ts";
+import type { Arguments } from "./arguments.ts";
 import { type Destination, fileIdentity, resolveDestination } from "./destination.ts";
+import type { OptionName } from "./grammar.ts";
 import { stderr, stdout, type Terminal, warn } from "./terminal.ts";
 
 /** Turns a subject into text. `file` is where it will go, if that is a file. */

@@ -4,28 +4,13 @@ import { InputError } from "../base/input.ts";
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
 import { workerOptions } from "../library/options.ts";
 import { emptyReport } from "../library/plan.ts";
-import { attentionBlocks } from "../report/attention.ts";
-import { verdict } from "../report/overview.ts";
+import { LONG_RUN } from "../report/overview.ts";
 import { hasFailed, type Report } from "../report/report.ts";
 import { EXIT, interruption } from "./command.ts";
 import { explainNoDevice } from "./doctor.ts";
+import { showEnding } from "./ending.ts";
 import type { Outputs } from "./outputs.ts";
 import { checkpointsFor, rescue } from "./saving.ts";
-import type { Terminal } from "./terminal.ts";
-
-function showEnding(
-  terminal: Terminal,
-  report: Report,
-  interrupted: boolean,
-  verbose: boolean,
-): void {
-  const { text, tone } = verdict(report);
-  const title = interrupted ? text.replace(/^\w+/, "Interrupted") : text;
-  terminal.show(attentionBlocks(report, verbose));
-  terminal.line();
-  const seconds = formatSeconds(performance.now() / 1000);
-  terminal.show([{ kind: "title", tone, text: `${title} (${seconds})` }]);
-}
 
 async function writeOutputs(
   report: Report,
@@ -45,7 +30,7 @@ async function writeOutputs(
 export async function produceReport(
   entry: string,
   outputs: Outputs<Report>,
-  { timeout, verbose = false }: { timeout?: number; verbose?: boolean },
+  { timeout, verbose = false, bisect }: { timeout?: number; verbose?: boolean; bisect?: boolean },
   produce: (signal: AbortSignal, save: (partial: Report) => void) => Promise<Report>,
 ): Promise<number> {
   const { terminal } = outputs;
@@ -69,12 +54,23 @@ export async function produceReport(
     terminal.status("");
   }
 
-  showEnding(terminal, report, interrupt.signal.aborted, verbose);
+  terminal.show([{
+    kind: "paragraph",
+    tone: "quiet",
+    text: `That took ${formatSeconds(performance.now() / 1000)}.`,
+  }]);
+  // The run's own warnings went to standard error as they came.
+  showEnding(terminal, { ...report, warnings: [] }, {
+    verbose,
+    hasShownWarnings: verbose || report.results.length <= LONG_RUN,
+    interrupted: interrupt.signal.aborted,
+  });
   // Before any device was found there is nothing to save, and an earlier report is worth more.
   if (report.devices.length > 0) await writeOutputs(report, outputs, interrupt.signal);
   if (interrupt.signal.aborted) return EXIT.interrupted;
   if (terminal.closed.aborted && report.results.some(({ outcome }) => outcome === "notrun")) {
     return EXIT.closedPipe;
   }
+  if (bisect && report.results.every(({ outcome }) => outcome === "skip")) return EXIT.untestable;
   return hasFailed(report) ? EXIT.unexpected : EXIT.ok;
 }

@@ -5,8 +5,14 @@ import type { PlannedTask } from "../library/plan.ts";
 import type { Observer } from "../library/run_cases.ts";
 import { toneFor } from "../report/attention.ts";
 import type { Tone } from "../report/document.ts";
-import { figureLines, isQuiet, quietSummary } from "../report/overview.ts";
-import { deviceLabel, outcomeLabel, type Report, suiteOf } from "../report/report.ts";
+import {
+  bestOfEachFamily,
+  figureLines,
+  isQuiet,
+  LONG_RUN,
+  quietSummary,
+} from "../report/overview.ts";
+import { deviceLabel, isUnexpected, outcomeLabel, type Report, suiteOf } from "../report/report.ts";
 import { type Terminal, warn } from "./terminal.ts";
 import { Throttle } from "./throttle.ts";
 
@@ -15,13 +21,13 @@ const REDRAW = 50;
 const BAR = 20;
 const OUTCOME_WIDTH = 7;
 const SECONDS_WIDTH = 7;
-/** A problem is explained in full at the end, so its line can be short. */
+/** A problem is explained in full at the end, so on a screen its line can be short. */
 const LONGEST_PROBLEM = 100;
 
-function remarksOf(result: Result): string[] {
+function remarksOf(result: Result, mayCut: boolean): string[] {
   const { outcome, message, warnings = [] } = result;
   const label = outcomeLabel(result).replace(new RegExp(`^${outcome} ?`), "");
-  const short = message && isProblem(outcome) && message.length > LONGEST_PROBLEM
+  const short = mayCut && message && isProblem(outcome) && message.length > LONGEST_PROBLEM
     ? `${message.slice(0, LONGEST_PROBLEM)}…`
     : message;
   return [
@@ -38,14 +44,16 @@ function timeLeft(seconds: number, done: number, total: number): string {
   return left < 90 ? `${Math.ceil(left)} s left` : `${Math.round(left / 60)} min left`;
 }
 
-/** Draws on a terminal. Unless `verbose`, the quiet results of a suite share one line. */
+/** Draws on a terminal. Unless `verbose`, the quiet results of a suite share one line. In a long run all of them do. */
 export function progress(terminal: Terminal, verbose: boolean): Observer & Disposable {
   let tasks: readonly PlannedTask[] = [];
   let report: Report;
   let start = 0;
   let shown = 0;
   let width = 0;
-  const quiet: Result[] = [];
+  let isBrief = false;
+  /** The results of the current suite that have no line yet. */
+  const held: Result[] = [];
 
   function showLine(
     outcome: string,
@@ -63,23 +71,29 @@ export function progress(terminal: Terminal, verbose: boolean): Observer & Dispo
   }
 
   function showResult(result: Result): void {
-    showLine(result.outcome, toneFor(result), result.id, result.seconds, remarksOf(result));
+    showLine(
+      result.outcome,
+      toneFor(result),
+      result.id,
+      result.seconds,
+      remarksOf(result, terminal.isLive),
+    );
   }
 
-  function showQuiet(results: Result[]): void {
-    if (results.length < 2) return results.forEach(showResult);
-    const typical = results.find(({ outcome }) => isProblem(outcome)) ??
+  function showSuite(results: Result[]): void {
+    if (results.length < 2 && !isBrief) return results.forEach(showResult);
+    const typical = results.find(isUnexpected) ??
+      results.find(({ outcome }) => isProblem(outcome)) ??
       results.find(({ outcome }) => outcome === "pass") ?? results[0];
+    const isKnown = results.every((each) => !isUnexpected(each) || each.known);
     const seconds = results.reduce((sum, { seconds }) => sum + seconds, 0);
-    showLine(
-      isProblem(typical.outcome) ? "known" : typical.outcome,
-      toneFor(typical),
-      suiteOf(typical.id),
-      seconds,
-      [
-        quietSummary(results),
-      ],
-    );
+    const outcome = isProblem(typical.outcome) && isKnown && !typical.tolerated
+      ? "known"
+      : typical.outcome;
+    showLine(outcome, toneFor(typical), suiteOf(typical.id), seconds, [quietSummary(results)]);
+    for (const each of bestOfEachFamily(results)) {
+      showLine("", "quiet", each.id, each.seconds, figureLines(each).slice(0, 1));
+    }
   }
 
   function announceDevice(): void {
@@ -111,6 +125,7 @@ export function progress(terminal: Terminal, verbose: boolean): Observer & Dispo
     onWarning: warn,
     onPlan(plan): void {
       ({ tasks, report } = plan);
+      isBrief = !verbose && report.results.length > LONG_RUN;
       start = performance.now();
       width = tasks.reduce((widest, { entry }) => Math.max(widest, entry.id.length), 0);
       announceDevice();
@@ -118,12 +133,12 @@ export function progress(terminal: Terminal, verbose: boolean): Observer & Dispo
     onStep: (id, step) => redraws.update(`${id}: ${step}`),
     onResult(result): void {
       const { target } = tasks[shown++];
-      if (!verbose && isQuiet(result)) quiet.push(result);
+      if (isBrief || (!verbose && isQuiet(result))) held.push(result);
       // Those not run are counted in the summary; a line each would scroll the real results away.
       else if (result.outcome !== "notrun") showResult(result);
       const next = tasks.at(shown);
       if (next?.target !== target || suiteOf(next.entry.id) !== suiteOf(result.id)) {
-        showQuiet(quiet.splice(0));
+        showSuite(held.splice(0));
       }
       announceDevice();
     },

@@ -8,11 +8,12 @@ import { outliers } from "../report/fleet.ts";
 import { withLimits } from "../report/limits/check.ts";
 import { readLimits } from "../report/limits/parse.ts";
 import { merge } from "../report/merge.ts";
-import { leadBlocks, resultBlocks } from "../report/overview.ts";
+import { deviceBlocks, resultBlocks } from "../report/overview.ts";
 import { hasFailed } from "../report/report.ts";
 import { lastingProblems, missingShards } from "../report/shards.ts";
 import { fractionOption } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
+import { showEnding } from "./ending.ts";
 import { REPORT_FORMATS } from "./formats.ts";
 import { Outputs } from "./outputs.ts";
 import { warn } from "./terminal.ts";
@@ -32,7 +33,10 @@ export const report: Command = async ({ args, entry }) => {
   // An empty list says that the threshold let all pass, where the default might not.
   merged.outliers = odd.length > 0 || threshold !== undefined ? odd : undefined;
   const ids = new Set([...await allCases(entry, {}), ...merged.results].map(({ id }) => id));
-  const expectations = await loadExpectations(args.options.expect ?? []);
+  const expectations = await loadExpectations(
+    args.options.expect ?? [],
+    args.options["fail-on"]?.at(-1),
+  );
   merged.results = merged.results.map((result) => withExpectation(result, expectations));
 
   const problems = [
@@ -45,6 +49,7 @@ export const report: Command = async ({ args, entry }) => {
   expectationWarnings(merged, expectations).forEach(warn);
   await outputs.write(merged);
   const verbose = args.options.verbose !== undefined;
-  outputs.terminal.show([...leadBlocks(merged, verbose), ...resultBlocks(merged, verbose)]);
+  outputs.terminal.show([...deviceBlocks(merged), ...resultBlocks(merged, verbose)]);
+  showEnding(outputs.terminal, merged, { verbose });
   return hasFailed(merged) ? EXIT.unexpected : EXIT.ok;
 };

@@ -18,7 +18,7 @@ export const run: Command = ({ args, entry }) => {
     ...args.options["only-failed"] ?? [],
   ]);
   const { terminal } = outputs;
-  const { verbose, wrap } = args.options;
+  const { verbose, wrap, bisect } = args.options;
   function showOutput(text: string): void {
     terminal.status("");
     stderr.write(plain(text));
@@ -27,7 +27,7 @@ export const run: Command = ({ args, entry }) => {
   return produceReport(
     entry,
     outputs,
-    { ...options, verbose: !!verbose },
+    { ...options, verbose: !!verbose, bisect: !!bisect },
     async (signal, onChange) => {
       using view = progress(terminal, !!verbose);
       const onOutput = verbose || wrap ? showOutput : undefined;

@@ -36,6 +36,11 @@ export class Terminal {
     this.paint = painter(this.#live && !Deno.noColor);
   }
 
+  /** Whether a person is watching, rather than a file or a pipe. */
+  get isLive(): boolean {
+    return this.#live;
+  }
+
   /** Fires when the reader has gone, as `head` does. Writing is then a quiet no-op. */
   get closed(): AbortSignal {
     return this.#closed.signal;

@@ -32,7 +32,7 @@ export {
   Memory,
   type SubBufferOptions,
 } from "./objects/memory.ts";
-export { type Link, nvmlDevice } from "./linux/nvml.ts";
+export { type Link, nvmlDevice, type Ratings } from "./linux/nvml.ts";
 export { Program } from "./programs/program.ts";
 export { QUERIES } from "./bindings/queries.ts";
 export { Queue } from "./commands/queue.ts";

@@ -2,7 +2,7 @@
 import { formatBytes, formatCount, formatNumber, oneLine, plain } from "../base/format.ts";
 import { warnOfUnknownOptions } from "../base/options.ts";
 import { NoDeviceError } from "../ffi/mod.ts";
-import { explanation } from "../report/attention.ts";
+import { explanation } from "../report/explanation.ts";
 import { skipIfLacking } from "../runner/cases/execute.ts";
 import type { OpenFixture } from "../runner/cases/open_fixture.ts";
 import { Session } from "../runner/cases/session.ts";

@@ -4,9 +4,11 @@ import { parseDuration } from "./duration.ts";
 import type { JobOptions, RunOptions } from "./options.ts";
 
 /** The options of a burn. Each is the command line's option of the same name. */
-export interface BurnOptions
-  extends
-    Pick<RunOptions, "memory" | "seed" | "timeout" | "failFast" | "limits" | "expect" | "signal"> {
+export interface BurnOptions extends
+  Pick<
+    RunOptions,
+    "memory" | "seed" | "timeout" | "failFast" | "limits" | "expect" | "failOn" | "signal"
+  > {
   /** As for `--device`. A kind, such as `"gpu"`, takes all of its platform. Default: all GPUs, else a CPU. */
   device?: string;
   /** Seconds, or text such as `"90s"` or `"1h30m"`. Default: ten minutes. */
@@ -21,6 +23,7 @@ export const BURN_OPTIONS: readonly (keyof BurnOptions)[] = [
   "failFast",
   "limits",
   "expect",
+  "failOn",
   "signal",
   "device",
   "duration",
@@ -28,9 +31,9 @@ export const BURN_OPTIONS: readonly (keyof BurnOptions)[] = [
 
 /** The run that a burn is. */
 export function burnJob(options: BurnOptions): JobOptions & { seconds: number } {
-  const { memory, seed, timeout, failFast, limits, expect, signal, device } = options;
+  const { memory, seed, timeout, failFast, limits, expect, failOn, signal, device } = options;
   return {
-    ...{ memory, seed, timeout, failFast, limits, expect, signal, device },
+    ...{ memory, seed, timeout, failFast, limits, expect, failOn, signal, device },
     builtIn: [burn],
     seconds: parseDuration(options.duration ?? "10m"),
     takesAllOfAKind: true,

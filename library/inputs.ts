@@ -70,7 +70,7 @@ export async function readInputs(main: string, given: JobOptions): Promise<RunIn
   select(cases, options);
   requireWorkers();
   const jobs = count("jobs", options.jobs ?? (options.wrap ? 1 : defaultJobs()), 256);
-  const expectations = await loadExpectations(options.expect ?? []);
+  const expectations = await loadExpectations(options.expect ?? [], options.failOn);
   create(repro, (path) => Deno.mkdirSync(path, { recursive: true }));
   create(trace, (path) => Deno.writeTextFileSync(path, ""));
   const env = { [TRACE_VARIABLE]: trace && resolve(trace) };

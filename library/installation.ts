@@ -1,5 +1,6 @@
 /** This copy of clbench: its version, and how a user starts it. */
-import { basename, relative } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, delimiter, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { shellWord } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
@@ -8,14 +9,27 @@ import manifest from "../deno.json" with { type: "json" };
 /** The version of clbench. */
 export const VERSION: string = manifest.version;
 
+const LONGEST_SCRIPT = 4096;
+
+const isFromJsr = (entry: string): boolean => entry.includes(`/${manifest.name}/${VERSION}/`);
+
+/** Whether the `clbench` on the PATH is the script that `deno install` has written for this copy. */
+function isInstalled(entry: string): boolean {
+  const script = (Deno.env.get("PATH") ?? "").split(delimiter).map((folder) =>
+    join(folder, "clbench")
+  ).find(existsSync);
+  if (!script || Deno.statSync(script).size > LONGEST_SCRIPT) return false;
+  const text = Deno.readTextFileSync(script);
+  return text.includes(entry) || (isFromJsr(entry) && text.includes(`jsr:${manifest.name}`));
+}
+
 /** The command that starts this copy again, from the current folder. `entry` is its main module. */
 export function launchCommand(entry: string): string {
   const script = Deno.env.get("CLBENCH_COMMAND");
   if (script) return shellWord(script);
   if (Deno.build.standalone) return shellWord(basename(Deno.execPath()));
-  if (entry.includes(`/${manifest.name}/${VERSION}/`)) {
-    return `deno run -A jsr:${manifest.name}@${VERSION}`;
-  }
+  if (isInstalled(entry)) return "clbench";
+  if (isFromJsr(entry)) return `deno run -A jsr:${manifest.name}@${VERSION}`;
   const local = entry.startsWith("file:");
   return `deno run -A ${shellWord(local ? relative(Deno.cwd(), fileURLToPath(entry)) : entry)}`;
 }

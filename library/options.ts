@@ -1,4 +1,5 @@
 /** What a run can be asked for, and what follows from that before any driver is loaded. */
+import type { Impact } from "../base/result.ts";
 import type { Selection } from "../runner/cases/selection.ts";
 import { CASE_OPTIONS, type CaseOptions, resolveTimeout } from "../runner/cases/settings.ts";
 import type { Suite } from "../runner/cases/suite.ts";
@@ -19,6 +20,8 @@ export interface RunOptions extends CaseOptions, Selection {
   suites?: readonly (string | URL)[];
   /** Expectation files, or `"known"` for the known driver bugs. */
   expect?: readonly string[];
+  /** Only failures of at least this impact fail the run. Default: all. */
+  failOn?: Impact;
   /** The path of a file of limits. The report names what is missed of them, and then fails. */
   limits?: string;
   /** The path of a saved report. Only its `notrun` cases run, and the report has all its results. */
@@ -62,6 +65,7 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   "jobs",
   "suites",
   "expect",
+  "failOn",
   "limits",
   "resume",
   "subcase",

@@ -31,9 +31,18 @@ export interface Plan {
 const canShareContext = (a: Target, b: Target): boolean =>
   a !== b && a.env === b.env && a.localId.split(":")[0] === b.localId.split(":")[0];
 
+/** The patterns that limit a selected case to some subcases: those of `--subcase`, and full ids. */
+function subcaseFilter(
+  { subcasePatterns = [] }: { id: string; subcasePatterns?: string[] },
+  { subcase = [] }: RunOptions,
+): string[] | undefined {
+  const patterns = [subcase, subcasePatterns].flat();
+  return patterns.length > 0 ? patterns : undefined;
+}
+
 /** Adds to each task what follows from its neighbours, and from all the `targets` there are. */
 function completeTasks(
-  tasks: readonly Pick<PlannedTask, "entry" | "target" | "slot">[],
+  tasks: readonly Pick<PlannedTask, "entry" | "target" | "slot" | "only">[],
   targets: readonly Target[],
 ): PlannedTask[] {
   const identities = targets.map(({ identity }) => identity);
@@ -124,7 +133,7 @@ export function freshPlan(
     .map(({ entry, target }) => {
       const ids = [...entry.timed?.companions ?? [], entry.id];
       results.push(...ids.map((id) => unrunResult(id, target.identity.id)));
-      return { entry, target, slot: results.length - 1 };
+      return { entry, target, slot: results.length - 1, only: subcaseFilter(entry, options) };
     });
   const devices = chosen.map(({ identity }) => identity);
   return {
@@ -140,20 +149,23 @@ export function resumedPlan(
   targets: readonly Target[],
   options: RunOptions,
 ): Plan {
-  const known = new Map(cases.map((entry) => [entry.id, entry]));
+  const known = new Set(cases.map(({ id }) => id));
   // The saved report holds one shard already, so the same command line can be given again.
-  const selected = new Set(select(cases, { ...options, shard: undefined }));
+  const selected = new Map(
+    select(cases, { ...options, shard: undefined }).map((each) => [each.id, each]),
+  );
   const present = selectTargets(targets, options.device ?? "all").map(({ identity }) => identity);
   const tasks = saved.results.flatMap((result, slot) => {
     if (!isIncomplete(result)) return [];
     const { id, device } = result;
-    const entry = known.get(id);
-    if (!entry) {
+    if (!known.has(id)) {
       throw new InputError(`cannot resume: there is no case "${id}"; is a --suite missing?`);
     }
-    if (!selected.has(entry)) return [];
+    const entry = selected.get(id);
+    if (!entry) return [];
     const found = findSavedDevice(saved, saved.devices.find(({ id }) => id === device)!, present);
-    return [{ entry, target: targets.find(({ identity }) => identity === found)!, slot }];
+    const target = targets.find(({ identity }) => identity === found)!;
+    return [{ entry, target, slot, only: subcaseFilter(entry, options) }];
   });
   return { report: saved, tasks: completeTasks(tasks, targets) };
 }

@@ -1,7 +1,7 @@
 /** The command that repeats a result's failure, in any shell. */
 import { byUrgency } from "../base/combine.ts";
 import { shellWord } from "../base/format.ts";
-import { type Findings, problemsIn } from "../base/result.ts";
+import { type Findings, problemsIn, symptomKey } from "../base/result.ts";
 import { resolveSettings } from "../runner/cases/settings.ts";
 import { launchCommand } from "./installation.ts";
 import type { JobOptions } from "./options.ts";
@@ -16,16 +16,15 @@ const DRIVER_VARIABLES = [
   "POCL_DEVICES",
 ];
 
-/** The command that runs the subcase which the findings' message describes, on the same driver. */
-export function repeatCommand(
+/** The command that runs one subcase on the same driver or, without a key, all that the task ran. */
+function repeatCommand(
   main: string,
   options: JobOptions,
-  { entry, deviceSpec }: PlannedTask,
-  findings: Findings,
+  { entry, deviceSpec, only }: PlannedTask,
+  key: string | undefined,
 ): string {
   const { level, seed } = resolveSettings(options);
   const { memory, timeout, wide } = options;
-  const [described] = problemsIn(findings).toSorted(byUrgency);
   // A timed case has a command of its own, which is named after its suite.
   const command = entry.timed ? [entry.id.split("/")[0]] : ["run", entry.id];
   const values = entry.timed
@@ -37,7 +36,7 @@ export function repeatCommand(
       memory,
       timeout,
       suite: entry.module?.given,
-      subcase: described?.key || options.subcase,
+      subcase: key || only,
     };
   const flags = Object.entries(values).flatMap(([name, value]) =>
     [value ?? []].flat().flatMap((each) => [`--${name}`, String(each)])
@@ -46,4 +45,24 @@ export function repeatCommand(
     .map((name) => `${name}=${shellWord(Deno.env.get(name)!)}`);
   const words = [...command, ...flags, ...wide ? ["--wide"] : []];
   return [...settings, launchCommand(main), ...words.map(shellWord)].join(" ");
+}
+
+/** The findings with a command for the subcase that their message describes, and for each symptom's first. */
+export function withRepeatCommands(
+  main: string,
+  options: JobOptions,
+  task: PlannedTask,
+  findings: Findings,
+): Findings {
+  const command = (key?: string): string => repeatCommand(main, options, task, key);
+  const problems = problemsIn(findings);
+  const examples = new Set(Map.groupBy(problems, symptomKey).values().map(([first]) => first));
+  const failed = problems.map((each) =>
+    examples.has(each) ? { ...each, repeat: command(each.key) } : each
+  );
+  return {
+    ...findings,
+    subcases: findings.subcases && { ...findings.subcases, failed },
+    repeat: command(problems.toSorted(byUrgency).at(0)?.key),
+  };
 }

@@ -10,7 +10,7 @@ import { type Supervision, takeTurn } from "../runner/workers/turn.ts";
 import { withKnownBugs } from "./known_bugs.ts";
 import type { JobOptions } from "./options.ts";
 import type { PlannedTask } from "./plan.ts";
-import { repeatCommand } from "./repeat_command.ts";
+import { withRepeatCommands } from "./repeat_command.ts";
 import { writeReproducers } from "./reproducers.ts";
 
 /** What the results of one run are made with. */
@@ -94,10 +94,8 @@ export class TaskRun {
   ): Result {
     const task = this.#task;
     const { main, options } = this.#context;
-    const repeat = repeatCommand(main, options, task, findings);
-    return storable(
-      withKnownBugs({ id, device, ...findings, seconds, repeat }, task.target.identity),
-    );
+    const repeatable = withRepeatCommands(main, options, task, findings);
+    return storable(withKnownBugs({ id, device, ...repeatable, seconds }, task.target.identity));
   }
 
   /** For each earlier case that makes this one fail, its id and the failure that it gets for that. */

@@ -1,5 +1,6 @@
 /** A whole run, from options to a report. The command line, `run()` and the tests are views of it. */
 import { combine, isLeftOut } from "../base/combine.ts";
+import { withImpacts } from "../base/impact.ts";
 import type { Result } from "../base/result.ts";
 import { withExpectation } from "../report/expectations/mod.ts";
 import { expectationWarnings, strayExpectations } from "../report/expectations/warnings.ts";
@@ -72,15 +73,13 @@ export async function openRun(
   addWarnings(report, warnings);
   report.results = report.results.map((result) => withExpectation(result, expectations));
 
-  const { wrap, subcase, repro } = options;
-  const only = subcase === undefined ? undefined : [subcase].flat();
+  const { wrap, repro } = options;
   if (wrap) await spare?.stop();
   const pool = resources.use(new WorkerPool({ ...launch, wrap }, wrap ? undefined : spare));
   const supervision = {
     pool,
     settings,
     signal,
-    only,
     reproduce: repro !== undefined,
     knownBugsOf,
     onStep: observer.onStep,
@@ -94,7 +93,7 @@ export async function openRun(
 
   /** Puts a result into its slot of the report. */
   function record(result: Result): void {
-    const marked = withExpectation(storable(result), expectations);
+    const marked = withExpectation(storable(withImpacts(result)), expectations);
     report.results[slotFor(result.id, result.device)] = marked;
     if (options.failFast && marked.outcome !== "notrun" && isUnexpected(marked)) {
       failFast.abort("the run stopped at its first failure");
@@ -149,8 +148,12 @@ export async function openRun(
   async function finish(): Promise<void> {
     await pool.keepOnly();
     const problems = [...pool.wrapperFailures];
-    if (only && report.results.every(({ outcome }) => outcome === "skip")) {
-      problems.push(`no subcase "${only.join('" or "')}" was run; some exist only with --wide`);
+    const limited = plan.tasks.filter(({ only }) => only);
+    if (
+      limited.length > 0 && limited.every(({ slot }) => report.results[slot].outcome === "skip")
+    ) {
+      const patterns = [...new Set(limited.flatMap(({ only = [] }) => only))].join('" or "');
+      problems.push(`no subcase "${patterns}" was run; some exist only with --wide`);
     }
     if (problems.length > 0) {
       report.problems = [...new Set([...report.problems ?? [], ...problems])];

@@ -12,14 +12,17 @@ Deno.test("the public surface is deliberate, and importing it needs no permissio
     `console.log(Object.keys(await import("${MAIN}")).join(" "));`,
   );
   const { stdout, stderr } = await deno(["run", "--no-prompt", script]);
-  assert.equal(
-    stdout.trim(),
-    "BuildError CL FLOATS INTEGERS InputError NoDeviceError OpenCLError TYPES absolute adoptContext adoptDevice anything burn " +
-      "check compare exactly expectClose expression hasFailed isUnexpected measure merge missingShards oneOf " +
-      "openContext opencl pageAligned parseLimits parseReport platforms readReport registerBenches registerTests " +
-      "rounded row run struct suite suites toBenchmarkAction toCsv toHtml toJson toJunit toLimits toMarkdown toPrometheus tune ulps withLimits",
-    stderr,
-  );
+  const expected =
+    `Buffer BuildError CL Context ContextResource Device Event FLOATS INTEGERS Image InputError
+    Kernel Mapping Memory NoDeviceError OpenCLError Platform Program Queue Resource Sampler
+    SharedMemory SubDevice TYPES UserEvent absolute adoptContext adoptDevice anything burn
+    check compare exactly expectClose expectThat expectValue expectValues expression hasFailed
+    isUnexpected measure merge missingShards needsExtension needsFeature needsImages
+    needsOutOfOrder needsSharedMemory needsType oneOf openContext opencl pageAligned
+    parseLimits parseReport platforms readReport registerBenches registerTests rounded row run
+    struct suite suites toBenchmarkAction toCsv toHtml toJson toJunit toLimits toMarkdown
+    toPrometheus toSummary tune ulps withLimits`;
+  assert.deepEqual(stdout.trim().split(" "), expected.split(/\s+/), stderr);
 });
 
 Deno.test("run() streams what its report holds, and loads no driver here", async () => {

@@ -2,7 +2,7 @@
 import { oneLine, plain } from "../base/format.ts";
 import { warnOfUnknownOptions } from "../base/options.ts";
 import type { Result } from "../base/result.ts";
-import { explanation } from "../report/attention.ts";
+import { explanation } from "../report/explanation.ts";
 import { isUnexpected } from "../report/report.ts";
 import { conclude } from "../runner/cases/case_record.ts";
 import { execute } from "../runner/cases/execute.ts";
@@ -15,11 +15,14 @@ import type { RunOptions } from "./options.ts";
 import { type OpenRun, openRun } from "./run_cases.ts";
 
 /** How a suite's cases run as tests. */
-export interface TestOptions
-  extends Pick<RunOptions, "device" | "level" | "seed" | "wide" | "memory" | "timeout" | "expect"> {
+export interface TestOptions extends
+  Pick<
+    RunOptions,
+    "device" | "level" | "seed" | "wide" | "memory" | "timeout" | "expect" | "failOn"
+  > {
   /**
    * The module that exports the suite, usually `import.meta.url`. With it, and for a built-in suite,
-   * cases run in a worker. Without it they run in the test's process, where `timeout` and `expect`
+   * cases run in a worker. Without it they run in the test's process, where `timeout`, `expect` and `failOn`
    * do not apply and a driver's crash ends all tests.
    */
   module?: string | URL;
@@ -63,6 +66,7 @@ export function addTests(entry: string, suite: Suite, options: TestOptions): voi
     "device",
     "timeout",
     "expect",
+    "failOn",
     "module",
   ]);
   const isolated = options.module !== undefined || Object.values(suites).includes(suite);

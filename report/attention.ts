@@ -1,58 +1,33 @@
-/** What in a report needs a look, and its explanation. */
-import { formatCount } from "../base/format.ts";
-import { type FailedSubcase, isProblem, type Result } from "../base/result.ts";
+/** What in a report needs a look, as blocks: its failures, its odd nodes and its warnings. */
+import { formatCount, formatFew } from "../base/format.ts";
+import { isProblem, problemsIn, type Result } from "../base/result.ts";
+import { type Cause, causeLine, listCauses, newFirst } from "./causes.ts";
 import { type Block, capped, section, type Tone } from "./document.ts";
-import { outliers } from "./fleet.ts";
 import {
-  isUnexpected,
-  needsAttention,
-  type NodeFinding,
-  outcomeLabel,
-  type Report,
-  runProblems,
-} from "./report.ts";
+  bugLines,
+  examplesOf,
+  explanation,
+  type Extent,
+  IN_BRIEF,
+  IN_FULL,
+} from "./explanation.ts";
+import { outliersOf } from "./fleet.ts";
+import { judgeNodes, nodeLine } from "./nodes.ts";
+import { isUnexpected, outcomeLabel, type Report, runProblems } from "./report.ts";
+import { causeTone } from "./summary.ts";
 
-const MOST_MISMATCHES = 3;
-const MOST_SUBCASES = 8;
+/** How much is shown: what fits a screen or two, one example of every cause, or everything. */
+export type Detail = "worst" | "every cause" | "everything";
 
-const unkeyed = ({ outcome, message }: FailedSubcase): string =>
-  outcome === "notrun" ? `(${message})` : "outside the subcases";
-
-/** The failed subcases, those that no known bug explains first. */
-function subcaseLines({ subcases, known }: Result): string {
-  const failed = (subcases?.failed ?? []).toSorted((a, b) => Number(!!a.known) - Number(!!b.known));
-  const lines = failed.slice(0, MOST_SUBCASES).map((each) =>
-    `${each.outcome} ${each.key || unkeyed(each)}${each.known && !known ? " (known bug)" : ""}` +
-    (each.reproducer ? `\n  ${each.reproducer}` : "")
-  );
-  const more = failed.length - lines.length;
-  return [...lines, ...more > 0 ? [`and ${more} more`] : []].join("\n");
-}
-
-/** Everything known about a problem, as lines of text: expected, actual, and how to repeat it. */
-export function explanation(result: Result): string {
-  const { message, mismatches = [], step, stack, output, repeat, outcome } = result;
-  const { expected, unexpectedPasses } = result;
-  const labelled = (label: string, text: string | undefined): string[] =>
-    text ? [`${`${label}:`.padEnd(10)}${text.replaceAll("\n", `\n${" ".repeat(10)}`)}`] : [];
-  const more = mismatches.length - MOST_MISMATCHES;
-  return [
-    ...unexpectedPasses ? [`expected to fail, but passed: ${unexpectedPasses.join(", ")}`] : [],
-    ...outcome !== "pass" ? [message ?? outcome] : [],
-    ...outcome === "pass" && !unexpectedPasses ? [`it passed, but "${expected}" was expected`] : [],
-    ...mismatches.slice(0, MOST_MISMATCHES).flatMap(({ what, expected, actual }) => [
-      ...labelled("at", what),
-      ...labelled("expected", expected),
-      ...labelled("actual", actual),
-    ]),
-    ...more > 0 ? [`(${more} more in the JSON report)`] : [],
-    ...labelled("subcases", subcaseLines(result)),
-    ...labelled("step", step),
-    ...labelled("stack", stack),
-    ...labelled("output", outcome === "pass" ? undefined : output),
-    ...labelled("repeat", repeat),
-  ].join("\n");
-}
+/** With up to this many failed cases, everything is shown. */
+const FEW_CASES = 5;
+/** The worst causes are explained for as long as that takes no more lines than this. */
+const DETAIL_LINES = 45;
+const MOST_LISTED: Readonly<Record<Detail, number>> = {
+  "worst": 6,
+  "every cause": 100,
+  "everything": Infinity,
+};
 
 /** A result's case and outcome. It names the device where the report has several. */
 export function headingOf(report: Report, result: Result): string {
@@ -66,79 +41,117 @@ export function toneFor(result: Result): Tone {
   return isProblem(result.outcome) ? "warn" : result.outcome === "pass" ? "good" : "quiet";
 }
 
-/** The results that went wrong, or passed unexpectedly. What is unexpected and new comes first. */
-export function failuresOf({ results }: Report): Result[] {
-  const urgency = (result: Result): number =>
-    2 * Number(isUnexpected(result)) + Number(!result.known);
-  return results.filter((result) => needsAttention(result) && result.outcome !== "notrun")
-    .sort((a, b) => urgency(b) - urgency(a));
+/** What makes a report fail and is no failure of a case: its own problems, unexpected passes and skips, cases not run. */
+export function otherProblems(report: Report): string[] {
+  const { results, problems = [] } = report;
+  const surprises = results.filter((each) =>
+    each.unexpectedPasses || (!isProblem(each.outcome) && isUnexpected(each))
+  );
+  const unrun = results.flatMap((result) =>
+    problemsIn(result).filter(({ outcome }) => outcome === "notrun")
+  );
+  return [
+    // In a fleet, each node's line has its misses.
+    ...judgeNodes(report).length > 0 ? problems : runProblems(report),
+    ...surprises.map((each) => `${headingOf(report, each)}: ${explanation(each).split("\n")[0]}`),
+    ...Array.from(
+      Map.groupBy(unrun, ({ message }) => message),
+      ([why, { length }]) => `${formatCount(length, "case")} not run: ${why}`,
+    ),
+  ];
 }
 
-/** A line for each reason why cases were not run. */
-export function unrunLines({ results }: Report): string[] {
-  const reasons = Map.groupBy(
-    results.filter(({ outcome }) => outcome === "notrun"),
-    (r) => r.message,
-  );
-  return Array.from(
-    reasons,
-    ([why, { length }]) => `${formatCount(length, "case")} not run: ${why}`,
-  );
+/** The explanation of a cause, with examples from up to `cases` of the cases that it shows in. */
+export function explainCause(
+  report: Report,
+  cause: Cause,
+  cases: number,
+  extent: Extent = IN_FULL,
+): string {
+  const examples = examplesOf(cause);
+  const others = examples.slice(cases).map(({ id }) => id);
+  return [
+    ...examples.slice(0, cases).map((each) =>
+      `${headingOf(report, each)}\n${explanation(each, extent)}`
+    ),
+    ...bugLines(cause),
+    ...others.length > 0 && extent === IN_FULL ? [`also in ${formatFew(others, 12)}`] : [],
+  ].join("\n");
 }
 
-/** A line for each known bug that some results show. */
-export function knownCauses(results: readonly Result[]): string[] {
-  const shown = results.flatMap(({ id, known, subcases }) =>
-    (subcases?.failed ?? [{ known }]).flatMap(({ known }) => known ? { id, known } : [])
-  );
-  return Array.from(Map.groupBy(shown, ({ known }) => known), ([cause, own]) => {
-    const [first, ...others] = new Set(own.map(({ id }) => id));
-    return `${first}${others.length > 0 ? ` and ${others.length} more` : ""}: ${cause}`;
-  });
-}
-
-/** The outliers that a report holds, or else those at the default threshold. */
-export const outliersOf = (report: Report): NodeFinding[] => report.outliers ?? outliers(report);
-
-/** Up to this many failures are all explained, the known and the expected ones too. */
-const FEW = 5;
-const MOST_SHOWN = 100;
-
-function cappedList(lines: readonly string[]): Block[] {
-  const [items, rest] = capped(lines, MOST_SHOWN);
+function cappedList(lines: readonly string[], detail: Detail): Block[] {
+  const [items, rest] = capped(lines, MOST_LISTED[detail]);
   return [{ kind: "list", items }, ...rest];
 }
 
-/** Problems, and then the odd machines of a fleet. Unless `everything` is asked for, known bugs get a line each. */
-export function attentionBlocks(report: Report, everything: boolean = false): Block[] {
-  const failures = failuresOf(report);
-  const isExplained = (result: Result): boolean =>
-    everything || failures.length <= FEW || (isUnexpected(result) && !result.known);
-  const [shown, rest] = capped(failures.filter(isExplained), everything ? Infinity : MOST_SHOWN);
-  const known = knownCauses(
-    failures.filter((result) => !isExplained(result) && isUnexpected(result)),
-  );
-  const hint = "--verbose explains each case, and --expect known accepts them.";
+function causeBlocks(report: Report, detail: Detail): Block[] {
+  const all = listCauses(report);
+  const isFew =
+    new Set(all.flatMap(({ occurrences }) => occurrences.map(({ result }) => result))).size <=
+      FEW_CASES;
+  const isBrief = detail === "worst" && !(isFew && all.length <= FEW_CASES);
+  const cases = !isBrief && (isFew || detail === "everything") ? Infinity : 1;
+  const explained = new Map<Cause, string>();
+  let lines = 0;
+  for (const cause of newFirst(all).slice(0, MOST_LISTED[detail])) {
+    const text = explainCause(report, cause, cases, isBrief ? IN_BRIEF : IN_FULL);
+    lines += 1 + text.split("\n").length;
+    if (isBrief && (!cause.isUnexpected || (lines > DETAIL_LINES && explained.size > 0))) break;
+    explained.set(cause, text);
+  }
+  const more = all.length - explained.size;
+  const text =
+    `--verbose explains ${explained.size > 0 ? "the other" : "the"} ${formatCount(more, "cause")}` +
+    (all.some(({ status, isUnexpected, bug }) =>
+        status === "known" && isUnexpected && !bug?.knownIn
+      )
+      ? ", and --expect known accepts the known ones."
+      : ".");
   return [
-    ...section("Failures", [
-      ...cappedList(runProblems(report)),
-      ...shown.flatMap((result): Block[] => [
-        {
-          kind: "subheading",
-          text: headingOf(report, result),
-          tone: toneFor(result),
-        },
-        { kind: "code", text: explanation(result) },
-      ]),
-      ...rest,
-      { kind: "list", items: unrunLines(report) },
+    ...all.filter((cause) => explained.has(cause)).flatMap((cause): Block[] => [
+      { kind: "subheading", text: causeLine(cause), tone: causeTone(cause) },
+      { kind: "code", text: explained.get(cause)! },
     ]),
-    ...section(
-      "Known driver bugs",
-      known.length > 0
-        ? [...cappedList(known), { kind: "paragraph", text: hint, tone: "quiet" }]
-        : [],
+    ...more > 0 ? [{ kind: "paragraph", text, tone: "quiet" } as const] : [],
+  ];
+}
+
+/** The warnings of the run and of its cases. Cases that have the same one share a line. */
+export function warningBlocks(
+  { results, devices, warnings = [] }: Report,
+  detail: Detail,
+): Block[] {
+  const byText = Map.groupBy(
+    results.flatMap(({ id, device, warnings = [] }) =>
+      warnings.map((text) => ({ text, place: devices.length > 1 ? `${id} on ${device}` : id }))
     ),
-    ...section("Outliers", cappedList(outliersOf(report).map(({ message }) => message))),
+    ({ text }) => text,
+  );
+  const own = Array.from(
+    byText,
+    ([text, all]) => `${formatFew(all.map(({ place }) => place), 2)}: ${text}`,
+  );
+  return section("Warnings", cappedList([...warnings, ...own], detail));
+}
+
+/** The nodes of a fleet that stand out, and then the failures by their causes. */
+export function attentionBlocks(report: Report, detail: Detail): Block[] {
+  const nodes = judgeNodes(report);
+  const findings = [...nodes.length > 0 ? report.misses ?? [] : [], ...outliersOf(report)];
+  return [
+    ...section(
+      "Nodes",
+      cappedList(nodes.filter(({ tone }) => tone !== "good").map(nodeLine), "every cause"),
+    ),
+    ...section(
+      "Outliers and missed limits",
+      detail === "worst" && nodes.length > 0
+        ? []
+        : cappedList(findings.map(({ message }) => message), detail),
+    ),
+    ...section("Failures", [
+      ...cappedList(otherProblems(report), detail === "worst" ? "every cause" : detail),
+      ...causeBlocks(report, detail),
+    ]),
   ];
 }

@@ -15,15 +15,32 @@ const bars = (title: string, unit: string, points: [string, number][]): Chart =>
   series: [{ name: title, points }],
 });
 
-/** The headline figures of each suite side by side, where several have one unit. */
+/** Figures share a chart only if the largest is at most this many times the smallest. */
+const WIDEST_RATIO = 20;
+
+const headline = ({ metrics }: Result): number => metrics[0].value;
+
+/** Results in groups whose headline figures are of a similar size, from the largest down. */
+function bySize(results: readonly Result[]): Result[][] {
+  if (results.length === 0) return [];
+  const floor = Math.max(...results.map(headline)) / WIDEST_RATIO;
+  return [
+    results.filter((each) => headline(each) >= floor),
+    ...bySize(results.filter((each) => headline(each) < floor)),
+  ];
+}
+
+/** The headline figures of each suite side by side, where several have one unit and a similar size. */
 function suiteCharts(results: readonly Result[]): Chart[] {
   const measured = results.filter(({ metrics }) => metrics.length > 0);
   const groups = Map.groupBy(measured, ({ id, metrics }) => `${suiteOf(id)}\0${metrics[0].unit}`);
-  return [...groups.values()].filter(({ length }) => length > 1).map((own) =>
-    bars(
-      suiteOf(own[0].id),
-      own[0].metrics[0].unit,
-      own.map(({ id, metrics }) => [withoutSuite(id), metrics[0].value]),
+  return [...groups.values()].flatMap((all) =>
+    bySize(all).filter(({ length }) => length > 1).map((own, index) =>
+      bars(
+        suiteOf(own[0].id) + (index > 0 ? `, smaller figures (${index})` : ""),
+        own[0].metrics[0].unit,
+        own.map((each) => [withoutSuite(each.id), headline(each)]),
+      )
     )
   );
 }

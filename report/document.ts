@@ -3,8 +3,8 @@
 /** Whether something is good news. */
 export type Tone = "good" | "bad" | "warn" | "quiet";
 
-/** Text in a table. It may have several lines. */
-export type Cell = string | { text: string; tone?: Tone };
+/** Text in a table. It may have several lines. On a page it can link to an `anchor` there. */
+export type Cell = string | { text: string; tone?: Tone; anchor?: string };
 
 /** A table. */
 export interface TableBlock {
@@ -32,7 +32,7 @@ export function toneOf(cell: Cell): Tone | undefined {
 /** The first `most` items, and a paragraph that says how many more there are, if any. */
 export function capped<T>(items: readonly T[], most: number): [shown: T[], rest: Block[]] {
   const more = items.length - most;
-  const text = `${more} more are left out here; JSON and CSV have them all.`;
+  const text = `${more} more are left out here; --verbose and the JSON have them all.`;
   return [items.slice(0, most), more > 0 ? [{ kind: "paragraph", text, tone: "quiet" }] : []];
 }
 

@@ -59,7 +59,7 @@ function slowDevices(report: Report, threshold: number): NodeFinding[] {
         })`;
       worst.set(key, {
         share,
-        finding: { host, device: device.id, id, figure: metric.name, message },
+        finding: { host, device: device.id, id, figure: metric.name, share, message },
       });
     }
   }
@@ -107,3 +107,6 @@ function oddNodes(report: Report): NodeFinding[] {
 export function outliers(report: Report, threshold: number = 0.1): NodeFinding[] {
   return [...oddNodes(report), ...slowDevices(report, threshold)];
 }
+
+/** The outliers that a report holds, or else those at the default threshold. */
+export const outliersOf = (report: Report): NodeFinding[] => report.outliers ?? outliers(report);

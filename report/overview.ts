@@ -1,16 +1,17 @@
-/** What people are shown of a report, in whichever format. */
-import { formatBytes, formatCount, formatValue } from "../base/format.ts";
+/** The devices and the results of a report, as blocks. */
+import { formatBytes, formatValue } from "../base/format.ts";
 import { isProblem, type Result } from "../base/result.ts";
 import { median } from "../base/statistics.ts";
-import { attentionBlocks, outliersOf, toneFor } from "./attention.ts";
+import { toneFor } from "./attention.ts";
 import { type Block, capped, type Cell, section, type TableBlock, type Tone } from "./document.ts";
 import {
   deviceLabel,
   figureText,
-  hasFailed,
   hostOf,
   isUnexpected,
   listedFigures,
+  merit,
+  type NodeFinding,
   outcomeLabel,
   type Report,
   suiteOf,
@@ -19,25 +20,6 @@ import {
 
 /** Up to this many devices stand side by side; more are summarised. */
 export const SIDE_BY_SIDE = 6;
-
-/** The one-line verdict. */
-export function verdict(report: Report): { kind: "title"; text: string; tone: Tone } {
-  const { results, problems = [], misses = [] } = report;
-  const failed = hasFailed(report);
-  const own = problems.length > 1 ? [formatCount(problems.length, "other problem")] : problems;
-  const [missed, odd] = [misses, outliersOf(report)].map((all) => {
-    const hosts = [...new Set(all.map(({ host }) => host))];
-    return hosts.length > 3 ? formatCount(hosts.length, "node") : hosts.join(", ");
-  });
-  const parts = [
-    summaryLine(results),
-    ...own,
-    missed && `limits missed by ${missed}`,
-    odd && `outliers on ${odd}`,
-  ];
-  const text = `${failed ? "Failed" : "OK"}: ${parts.filter(Boolean).join("; ")}`;
-  return { kind: "title", text, tone: failed ? "bad" : odd ? "warn" : "good" };
-}
 
 /** Each device, and how the run was made. */
 export function deviceBlocks(report: Report): Block[] {
@@ -61,15 +43,6 @@ export function deviceBlocks(report: Report): Block[] {
   return [{ kind: "list", items }, ...rest, { kind: "paragraph", text, tone: "quiet" }];
 }
 
-/** The warnings of the run and of its cases. */
-export function warningBlocks(report: Report): Block[] {
-  const own = report.results.flatMap(({ id, device, warnings = [] }) =>
-    warnings.map((warning) => `${id} on ${device}: ${warning}`)
-  );
-  const [items, rest] = capped([...report.warnings ?? [], ...own], 100);
-  return section("Warnings", [{ kind: "list", items }, ...rest]);
-}
-
 /** A result's listed figures, each with its name if there are several. */
 export function figureLines(result: Result): string[] {
   const shown = listedFigures(result);
@@ -91,20 +64,61 @@ export function quietSummary(results: readonly Result[]): string {
   return summaryLine(results) + (reasons.size > 0 ? ` (${shown.join("; ")})` : "");
 }
 
-function resultCell(results: readonly Result[]): Cell {
-  const [result] = results;
-  if (!result) return "";
-  if (results.length > 1) return { text: quietSummary(results), tone: "good" };
-  const figures = figureLines(result);
-  const label = figures.length > 0 && !isUnexpected(result) ? [] : [outcomeLabel(result)];
-  const remark = result.message && !isProblem(result.outcome) ? [result.message] : [];
-  return { text: [...label, ...figures, ...remark].join("\n"), tone: toneFor(result) };
+/** A run of more cases than this gets a line for each suite and each headline figure, and no more. */
+export const LONG_RUN = 60;
+
+/** Of measurements that differ only in their axes, the one with the best headline figure. */
+export function bestOfEachFamily(results: readonly Result[]): Result[] {
+  const families = Map.groupBy(
+    results.filter(({ metrics }) => metrics.length > 0),
+    ({ id }) => id.replace(/\/[^/]*=.*/, ""),
+  );
+  return Array.from(
+    families.values(),
+    (family) => family.reduce((a, b) => merit(b.metrics[0], a.metrics[0].value) > 1 ? b : a),
+  );
 }
 
-function fleetCells(results: Result[]): Cell[] {
+/** What the cells of a table are made with. */
+interface CellContext {
+  /** The limits that a result has missed. */
+  missesOf(result: Result): NodeFinding[];
+  anchorOf?(result: Result): string | undefined;
+  isBrief: boolean;
+}
+
+const worstTone = (results: readonly Result[]): Tone =>
+  results.some(isUnexpected)
+    ? "bad"
+    : results.some(({ outcome }) => isProblem(outcome))
+    ? "warn"
+    : "good";
+
+function resultCell(
+  results: readonly Result[],
+  { missesOf, anchorOf, isBrief }: CellContext,
+): Cell {
+  const [result] = results;
+  if (!result) return "";
+  if (results.length > 1) return { text: quietSummary(results), tone: worstTone(results) };
+  const figures = figureLines(result).slice(0, isBrief ? 1 : undefined);
+  const impact = result.impact ? `: ${result.impact}` : "";
+  const label = figures.length > 0 && !isUnexpected(result) ? [] : [outcomeLabel(result) + impact];
+  const missed = missesOf(result).length > 0 ? ["limit missed"] : [];
+  const remark = result.message && !isProblem(result.outcome) && !isBrief ? [result.message] : [];
+  return {
+    text: [...missed, ...label, ...figures, ...remark].join("\n"),
+    tone: missed.length > 0 ? "bad" : toneFor(result),
+    anchor: anchorOf?.(result),
+  };
+}
+
+function fleetCells(results: Result[], { missesOf, anchorOf }: CellContext): Cell[] {
+  const missed = results.filter((result) => missesOf(result).length > 0).length;
   const verdicts: Cell = {
-    text: summaryLine(results),
-    tone: results.some(isUnexpected) ? "bad" : "good",
+    text: (missed > 0 ? `limit missed on ${missed}; ` : "") + summaryLine(results),
+    tone: missed > 0 ? "bad" : worstTone(results),
+    anchor: results.map((result) => anchorOf?.(result)).find(Boolean),
   };
   const headline = results.find(({ metrics }) => metrics.length > 0)?.metrics[0];
   if (!headline) return [verdicts, "", "", ""];
@@ -118,43 +132,43 @@ function fleetCells(results: Result[]): Cell[] {
   ];
 }
 
-/** Results by what names their row: the case or, where nothing needs a look, the whole suite. */
-function rowsOf(results: readonly Result[], everyCase: boolean): [string, Result[]][] {
-  const cases = [...Map.groupBy(results, ({ id }) => id)];
-  const rows = Map.groupBy(
-    cases,
-    ([id, own]) => !everyCase && own.every(isQuiet) ? `${suiteOf(id)}/` : id,
-  );
-  return [...rows].map(([name, group]) =>
-    group.length > 1 ? [name.slice(0, -1), group.flatMap(([, own]) => own)] : group[0]
-  );
+/** How a table of results is made. */
+export interface TableOptions extends Pick<CellContext, "anchorOf"> {
+  /** Each case has a row. Otherwise those of a suite that need no look share one. */
+  everyCase?: boolean;
 }
 
 /** A column for each device, or the range over a fleet. */
-export function resultTable({ devices, results }: Report, everyCase: boolean): TableBlock {
-  const cases = rowsOf(results, everyCase);
+export function resultTable(
+  { devices, results, misses = [] }: Report,
+  { everyCase, anchorOf }: TableOptions,
+): TableBlock {
+  const missed = Map.groupBy(misses, ({ device, id }) => `${device}\0${id.toLowerCase()}`);
+  const cases = [...Map.groupBy(results, ({ id }) => id)];
+  const isBrief = !everyCase && cases.length > LONG_RUN;
+  const missesOf = ({ device, id }: Result): NodeFinding[] =>
+    missed.get(`${device}\0${id.toLowerCase()}`) ?? [];
+  const context = { missesOf, anchorOf, isBrief };
+  const hasOwnRow = (result: Result): boolean =>
+    everyCase || (isBrief ? result.metrics.length > 0 : !isQuiet(result));
+  const groups = Map.groupBy(cases, ([id, own]) => own.some(hasOwnRow) ? id : `${suiteOf(id)}/`);
+  const named = [...groups].map(([name, group]): [string, Result[]] =>
+    group.length > 1 ? [name.slice(0, -1), group.flatMap(([, own]) => own)] : group[0]
+  );
   if (devices.length > SIDE_BY_SIDE) {
-    const rows = cases.map(([id, own]) => [id, ...fleetCells(own)]);
+    const rows = named.map(([id, own]) => [id, ...fleetCells(own, context)]);
     return { kind: "table", head: ["Case", "Outcomes", "Lowest", "Median", "Highest"], rows };
   }
-  const rows = cases.map(([id, own]) => [
+  const rows = named.map(([id, own]) => [
     id,
-    ...devices.map((device) => resultCell(own.filter((result) => result.device === device.id))),
+    ...devices.map((device) =>
+      resultCell(own.filter((result) => result.device === device.id), context)
+    ),
   ]);
   return { kind: "table", head: ["Case", ...devices.map(deviceLabel)], rows };
 }
 
-/** What comes before the results: the verdict, the devices, and what went wrong. */
-export function leadBlocks(report: Report, everything: boolean = false): Block[] {
-  return [
-    verdict(report),
-    ...deviceBlocks(report),
-    ...attentionBlocks(report, everything),
-    ...warningBlocks(report),
-  ];
-}
-
-/** The results, under their heading. A suite's quiet cases share a row, unless `everyCase` is asked for. */
+/** The results, under their heading. */
 export function resultBlocks(report: Report, everyCase: boolean = false): Block[] {
-  return section("Results", [resultTable(report, everyCase)]);
+  return section("Results", [resultTable(report, { everyCase })]);
 }

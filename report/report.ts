@@ -60,6 +60,8 @@ export interface NodeFinding {
   id: string;
   /** The figure's name. */
   figure: string;
+  /** For an outlier's figure, its speed as a fraction of the median. */
+  share?: number;
   /** All of it in words. */
   message: string;
 }
@@ -99,8 +101,9 @@ export interface Report {
 }
 
 /** Whether a result makes a run fail: a problem that was not expected, a pass where one was, or a skip in place of an expected pass. */
-export function isUnexpected({ outcome, expected, unexpectedPasses }: Result): boolean {
+export function isUnexpected({ outcome, expected, unexpectedPasses, tolerated }: Result): boolean {
   if (unexpectedPasses?.length) return true;
+  if (tolerated) return false;
   if (expected === "flake") return outcome === "error" || outcome === "notrun";
   return outcome === "skip" ? expected === "pass" : outcome !== (expected ?? "pass");
 }
@@ -120,13 +123,9 @@ export function outcomeLabel(result: Result): string {
   const { outcome, expected } = result;
   if (!isProblem(outcome)) return isUnexpected(result) ? `unexpected ${outcome}` : outcome;
   if (result.unexpectedPasses) return `${outcome}, with an unexpected pass`;
+  if (result.tolerated) return `${outcome} (below --fail-on)`;
   if (expected === undefined) return outcome;
   return isUnexpected(result) ? `${outcome} (expected ${expected})` : `${outcome} (expected)`;
-}
-
-/** Whether people will want a result explained. */
-export function needsAttention(result: Result): boolean {
-  return isProblem(result.outcome) || isUnexpected(result);
 }
 
 /** Such as `51 pass, 2 crash, 1 skip; 2 expected as known driver bugs`. */
@@ -135,13 +134,15 @@ export function summaryLine(results: readonly Result[]): string {
     const found = results.filter(test).length;
     return found > 0 ? [`${formatNumber(found)} ${what}`] : [];
   };
-  const excused = (result: Result): boolean => isProblem(result.outcome) && !isUnexpected(result);
+  const excused = (result: Result): boolean =>
+    isProblem(result.outcome) && !isUnexpected(result) && !result.tolerated;
   const asKnownBug = ({ known, expectedAt }: Result): boolean => !!known && !expectedAt;
   return [
     OUTCOMES.flatMap((outcome) => count(outcome, (r) => r.outcome === outcome)).join(", ") ||
     "no results",
     ...count("expected, from the known driver bugs", (r) => excused(r) && asKnownBug(r)),
     ...count("expected", (r) => excused(r) && !asKnownBug(r)),
+    ...count("below --fail-on", (r) => r.tolerated),
     ...count("passed unexpectedly", (r) => r.outcome === "pass" && isUnexpected(r)),
   ].join("; ");
 }

@@ -61,9 +61,9 @@ async function expectExactEntries({ devices: [device], results }, driver, option
 /** The whole quick level. */
 async function wholeRunOn(driver, options) {
   const lacking = LACKING[driver];
-  const report = JSON.parse(
-    (await clbench([...options.split(" "), "--json", "-"], { driver })).stdout,
-  );
+  const { stdout, stderr } = await clbench([...options.split(" "), "--json", "-"], { driver });
+  assert.ok(stderr.split("\n").length < 150, stderr);
+  const report = JSON.parse(stdout);
   const results = explained(report.results);
   if (ALL_DRIVERS) await expectExactEntries(report, driver, options.split(" "));
   const ids = Object.values(suites).flatMap(({ cases }) => cases.map(({ id }) => id));

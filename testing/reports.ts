@@ -1,6 +1,7 @@
 /** Reports for tests of the formats. */
 import { join } from "node:path";
-import type { Metric, Report, Result } from "../mod.ts";
+import { withImpacts } from "../base/impact.ts";
+import type { BugNote, FailureData, Metric, Report, Result } from "../mod.ts";
 import { ROOT } from "./files.ts";
 
 /** A run on an NVIDIA H200, as format 1 saved it. Never regenerate it: it stands for users' files. */
@@ -17,6 +18,29 @@ export function metric(value: number, more: Partial<Metric> = {}): Metric {
 
 export function result(id: string, more: Partial<Result> = {}): Result {
   return { id, device: "0:0", seconds: 1, outcome: "pass", metrics: [], ...more };
+}
+
+export function knownBug(id: string): BugNote {
+  return {
+    id,
+    cause: `the cause of ${id}`,
+    rule: "a rule",
+    link: "link",
+    workaround: `avoid ${id}`,
+  };
+}
+
+/** A result that fails in a way, which `bug` explains if it is given. */
+export function failing(id: string, failure: FailureData, bug?: BugNote): Result {
+  return withImpacts(result(id, {
+    outcome: "fail",
+    message: `a long message about /home/secret ${"and more ".repeat(30)}up to its end`,
+    mismatches: [{ what: "the input", expected: "1", actual: "2" }],
+    repeat: `clbench ${id}`,
+    failure: bug ? { ...failure, bugs: [bug.id], explained: true } : failure,
+    bugs: bug && [bug],
+    known: bug?.cause,
+  }));
 }
 
 /** A report of one GPU. */

@@ -21,6 +21,13 @@ const SYMBOLS = {
   nvmlDeviceGetTemperatureV: { ...GETTER, optional: true },
   nvmlDeviceGetTemperature: { ...CHOOSING, optional: true },
   nvmlDeviceGetClockInfo: CHOOSING,
+  nvmlDeviceGetMaxClockInfo: { ...CHOOSING, optional: true },
+  nvmlDeviceGetMemoryBusWidth: { ...GETTER, optional: true },
+  nvmlDeviceGetCudaComputeCapability: {
+    parameters: ["pointer", "buffer", "buffer"],
+    result: "i32",
+    optional: true,
+  },
   nvmlDeviceGetPowerUsage: GETTER,
   nvmlDeviceGetCurrentClocksEventReasons: { ...GETTER, optional: true },
   nvmlDeviceGetCurrentClocksThrottleReasons: { ...GETTER, optional: true },
@@ -36,6 +43,17 @@ export interface Link {
   width: number;
 }
 
+/** What a GPU's theoretical peaks follow from. */
+export interface Ratings {
+  /** Its compute capability, such as `9.0`. */
+  architecture?: string;
+  /** The highest clocks, in MHz. */
+  clock?: number;
+  memoryClock?: number;
+  /** The width of the memory's bus, in bits. */
+  busWidth?: number;
+}
+
 /** One GPU, as NVML sees it. Each reading is undefined where the GPU does not offer it. */
 export interface NvmlDevice {
   /** Undefined, too, where the operating system manages the memory and the figure means little. */
@@ -44,6 +62,7 @@ export interface NvmlDevice {
   isExclusive(): boolean;
   link(which: "Curr" | "Max"): Link | undefined;
   health(): Health;
+  ratings(): Ratings;
 }
 
 const NVIDIA = 0x10de;
@@ -72,11 +91,24 @@ function readTemperature(nvml: Nvml, handle: Deno.PointerValue): number | undefi
   return isRead ? words[2] : undefined;
 }
 
+/** The number that a call stores, if it succeeds. */
+function read(get: (out: BufferSource) => number | undefined): number | undefined {
+  const out = new BigUint64Array(1);
+  return get(out) === 0 ? Number(out[0]) : undefined;
+}
+
+function readRatings(nvml: Nvml, handle: Deno.PointerValue): Ratings {
+  const minor = new Int32Array(1);
+  const major = read((out) => nvml.nvmlDeviceGetCudaComputeCapability?.(handle, out, minor));
+  return {
+    architecture: major === undefined ? undefined : `${major}.${minor[0]}`,
+    clock: read((out) => nvml.nvmlDeviceGetMaxClockInfo?.(handle, CLOCK.processors, out)),
+    memoryClock: read((out) => nvml.nvmlDeviceGetMaxClockInfo?.(handle, CLOCK.memory, out)),
+    busWidth: read((out) => nvml.nvmlDeviceGetMemoryBusWidth?.(handle, out)),
+  };
+}
+
 function readSensors(nvml: Nvml, handle: Deno.PointerValue): Health {
-  function read(get: (out: BufferSource) => number | undefined): number | undefined {
-    const out = new BigUint64Array(1);
-    return get(out) === 0 ? Number(out[0]) : undefined;
-  }
   const errors = (kind: number): number | undefined =>
     read((out) => nvml.nvmlDeviceGetTotalEccErrors(handle, kind, ECC.sinceDriverLoad, out));
   // First, since it is the quickest to change once the work has stopped.
@@ -134,6 +166,7 @@ export function nvmlDevice(
     nvml.nvmlDeviceGetNumaNodeId?.(handle, word) === 0;
   return {
     health: () => readSensors(nvml, handle),
+    ratings: () => readRatings(nvml, handle),
     isExclusive: () =>
       nvml.nvmlDeviceGetComputeMode(handle, word) === 0 && word[0] !== COMPUTE_MODE_DEFAULT,
     freeMemory(): number | undefined {

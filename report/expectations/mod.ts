@@ -1,14 +1,24 @@
 /** Known outcomes, in the baseline format of deqp-runner: `case,Status` lines and `#` comments. */
+import { existsSync } from "node:fs";
 import { isLeftOut } from "../../base/combine.ts";
 import { MiB } from "../../base/format.ts";
-import { InputError } from "../../base/input.ts";
+import { byImpact, IMPACTS } from "../../base/impact.ts";
+import { InputError, misspelt, nearest } from "../../base/input.ts";
 import { matches } from "../../base/patterns.ts";
-import { type FailedSubcase, type Outcome, type Result, subcaseId } from "../../base/result.ts";
+import {
+  type FailedSubcase,
+  type Impact,
+  type Outcome,
+  problemsIn,
+  type Result,
+  subcaseId,
+} from "../../base/result.ts";
 import { passedKeys } from "../../base/subcase_keys.ts";
 import { readText } from "../files.ts";
+import { isUnexpected } from "../report.ts";
 import { type Line, parseExpectations, type Status } from "./parse.ts";
 
-/** What `--expect` was given. */
+/** What `--expect` and `--fail-on` were given. */
 export interface Expectations {
   /** Known driver bugs are expected. */
   known: boolean;
@@ -18,6 +28,8 @@ export interface Expectations {
   cases: Map<string, Line>;
   /** The lines that have a `*`, the most specific first. */
   wildcards: Line[];
+  /** Failures of a lesser impact do not fail the run. */
+  failOn?: Impact;
 }
 
 /** The limit on an expectation file's size. */
@@ -46,15 +58,28 @@ export function indexExpectations(lines: readonly Line[], known: boolean = false
   return { known, hasBaseline: lines.length > 0, cases, wildcards };
 }
 
-/** Reads what `--expect` names: files, and the word `known`. */
-export async function loadExpectations(sources: readonly string[]): Promise<Expectations> {
+function parseImpact(word: string): Impact {
+  const impact = IMPACTS.find((each) => each === word.trim().toLowerCase());
+  if (!impact) throw misspelt(`there is no impact "${word}"`, word, IMPACTS);
+  return impact;
+}
+
+/** Reads what `--expect` names, which is files and the word `known`, and the value of `--fail-on`. */
+export async function loadExpectations(
+  sources: readonly string[],
+  failOn?: string,
+): Promise<Expectations> {
   const files: Line[][] = [];
   for (const path of sources.filter((source) => source !== "known")) {
+    if (nearest(path, ["known"]) && !existsSync(path)) {
+      throw misspelt(`there is no file "${path}"`, path, ["known"]);
+    }
     files.push(parseExpectations(await readText(path, LARGEST_FILE), path).lines);
   }
   return {
     ...indexExpectations(files.flat(), sources.includes("known")),
     hasBaseline: files.length > 0,
+    failOn: failOn === undefined ? undefined : parseImpact(failOn),
   };
 }
 
@@ -144,8 +169,27 @@ function expectationForFailures(
   return { expected: other?.expected, expectedAt };
 }
 
-/** The result, marked with what was expected of it. Its outcome stays. */
+/** Whether each failure was either expected or matters less than `--fail-on` asks. One without an impact never does. */
+function isTolerated(result: Result, expectations: Expectations): boolean {
+  const problems = problemsIn(result);
+  return problems.length > 0 && !result.unexpectedPasses &&
+    problems.every((each) =>
+      (each.impact && byImpact(each, { impact: expectations.failOn }) > 0) ||
+      isExpectedSubcase(expectations, result.id, each)
+    );
+}
+
+/** The result, marked with what was expected of it, and with whether it is tolerated. Its outcome stays. */
 export function withExpectation(result: Result, expectations: Expectations): Result {
+  const marked = markExpected(result, expectations);
+  if (!expectations.failOn) return marked;
+  const strict = { ...marked, tolerated: undefined };
+  return isUnexpected(strict) && isTolerated(strict, expectations)
+    ? { ...strict, tolerated: true }
+    : strict;
+}
+
+function markExpected(result: Result, expectations: Expectations): Result {
   const { id, outcome, subcases: { failed = [], omitted = 0 } = {} } = result;
   const stale = [...staleLines(expectations, result).values()].flat();
   const marked = stale.length > 0 ? { ...result, unexpectedPasses: stale } : result;

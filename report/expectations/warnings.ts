@@ -1,7 +1,7 @@
 /** Warnings about expectations that say nothing of a run, and about skips that they do not list. */
 import { isIncomplete, isLeftOut } from "../../base/combine.ts";
 import { formatCount } from "../../base/format.ts";
-import { nearest } from "../../base/input.ts";
+import { misspelt } from "../../base/input.ts";
 import { matches } from "../../base/patterns.ts";
 import { type Result, subcaseId } from "../../base/result.ts";
 import { passedKeys, skippedKeys } from "../../base/subcase_keys.ts";
@@ -38,7 +38,9 @@ export function strayExpectations({ cases }: Expectations, ids: readonly string[
   const casesOf = casesNamedBy(ids);
   return capped(
     [...cases.values()].filter((line) => casesOf(line).length === 0),
-    ({ where, id }) => `${where}: there is no case "${id}"; did you mean "${nearest(id, ids)}"?`,
+    ({ where, id }) =>
+      misspelt(`${where}: there is no case "${id}"`, id, ids, "clbench list prints them all")
+        .message,
     "more expectations name no case",
   );
 }

@@ -1,8 +1,9 @@
 import { oneLine } from "../../base/format.ts";
+import { listCauses } from "../causes.ts";
 import { byDevice, hostOf, type Report } from "../report.ts";
 
 const COLUMNS =
-  "host,device,name,driver,case,outcome,metric,value,unit,better,spread,settled,size,message";
+  "host,device,name,driver,case,outcome,metric,value,unit,better,spread,settled,size,message,impact,cause";
 
 /** One field. An apostrophe keeps a spreadsheet from taking text for a formula, and us from taking it for a comment. */
 export function csvCell(value: string | number | boolean | undefined): string {
@@ -13,13 +14,20 @@ export function csvCell(value: string | number | boolean | undefined): string {
 
 /** One row for each figure, or for each result that has none. */
 export function toCsv(report: Report): string {
+  // The worst cause of a result is listed first, and so set last.
+  const causes = new Map(
+    listCauses(report).toReversed().flatMap(({ title, occurrences }) =>
+      occurrences.map(({ result }) => [result, title])
+    ),
+  );
   const rows = byDevice(report).flatMap(({ device, results }) => {
     const where = [hostOf(report, device)?.name, device.id, device.name, device.driver].map(
       csvCell,
     );
-    return results.flatMap(({ id, outcome, metrics, message }) => {
+    return results.flatMap((result) => {
+      const { id, outcome, metrics, message, impact } = result;
       const lead = [...where, csvCell(id), outcome].join();
-      const tail = csvCell(message);
+      const tail = [message, impact, causes.get(result)].map(csvCell).join();
       return (metrics.length > 0 ? metrics : [undefined]).map((m) => {
         const figure = [m?.name, m?.value, m?.unit, m?.better, m?.spread, m?.settled, m?.size];
         return `${lead},${figure.map(csvCell).join()},${tail}`;

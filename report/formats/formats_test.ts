@@ -23,10 +23,10 @@ const SMALL = report([
 
 Deno.test("CSV has a row for each figure or verdict", () => {
   assert.deepEqual(toCsv(SMALL).split("\r\n").slice(1), [
-    "host-1,0:0,Model,1,a/rate,pass,throughput,50.5,GB/s,higher,0.2,false,1 MiB,",
-    "host-1,0:0,Model,1,a/rate,pass,round trip,20,µs,lower,0.012,,,",
-    'host-1,0:0,Model,1,a/wrong,fail,,,,,,,,"bad, ""very"""',
-    "host-1,0:0,Model,1,b/absent,skip,,,,,,,,no doubles",
+    "host-1,0:0,Model,1,a/rate,pass,throughput,50.5,GB/s,higher,0.2,false,1 MiB,,,",
+    "host-1,0:0,Model,1,a/rate,pass,round trip,20,µs,lower,0.012,,,,,",
+    'host-1,0:0,Model,1,a/wrong,fail,,,,,,,,"bad, ""very""",,failed checks in a/wrong',
+    "host-1,0:0,Model,1,b/absent,skip,,,,,,,,no doubles,,",
     "",
   ]);
 });
@@ -71,7 +71,7 @@ Deno.test("no format lets a control character, a formula, a tag or a column thro
   const csv = toCsv(hostile);
   assert.doesNotMatch(csv, /(^|,)"?=/m);
   for (const row of csv.trim().split("\r\n")) {
-    assert.equal(row.replace(/"[^"]*"/g, "").split(",").length, 14);
+    assert.equal(row.replace(/"[^"]*"/g, "").split(",").length, 16);
   }
 
   const prose = toMarkdown(hostile).replace(/^(`{4,})text\n[^]*?\n\1$/gm, "");

@@ -1,5 +1,6 @@
+import { byImpact } from "../../base/impact.ts";
 import type { Result } from "../../base/result.ts";
-import { explanation } from "../attention.ts";
+import { explanation } from "../explanation.ts";
 import {
   byDevice,
   deviceSuffix,
@@ -55,7 +56,7 @@ function testCase(result: Result, classname: string, suffix: string): Markup {
       element(
         tag,
         { type: label, message: outcome === "pass" ? label : message },
-        explanation(result),
+        (result.impact ? `impact: ${result.impact}\n` : "") + explanation(result),
       ),
     lines.length > 0 && element("system-out", {}, lines.join("\n")),
   );
@@ -76,14 +77,16 @@ function problemResults(report: Report): Result[] {
   return runProblems(report).map((message) => ({ ...failure, id: message, message, metrics: [] }));
 }
 
-/** JUnit XML, with a `testsuite` for each suite on each device. Names are unique across the file. */
+/** JUnit XML, with a `testsuite` for each suite on each device, and the worst impact first. Names are unique across the file. */
 export function toJunit(report: Report): string {
   const suites = byDevice(report).flatMap(({ device, results }) => {
     const suffix = deviceSuffix(report, device);
     const { name, platform, driver } = device;
     const properties = Object.entries({ device: name, platform, driver })
       .map(([name, value]) => element("property", { name, value }));
-    return [...Map.groupBy(results, ({ id }) => suiteOf(id))].map(([suite, own]) =>
+    return [...Map.groupBy(results.toSorted(byImpact), ({ id }) => suiteOf(id))].map((
+      [suite, own],
+    ) =>
       testSuite(suite + suffix, own, hostOf(report, device)?.name, [
         element("properties", {}, properties),
         ...own.map((result) => testCase(result, `clbench.${suite}`, suffix)),

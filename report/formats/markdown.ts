@@ -1,9 +1,11 @@
 import { oneLine, plain } from "../../base/format.ts";
+import { attentionBlocks, warningBlocks } from "../attention.ts";
 import { comparisonBlocks } from "../compare/changes.ts";
 import type { Comparison } from "../compare/compare.ts";
-import { type Block, type Cell, textOf, toneOf } from "../document.ts";
-import { leadBlocks, resultBlocks } from "../overview.ts";
+import { type Block, type Cell, section, textOf, toneOf } from "../document.ts";
+import { deviceBlocks, resultBlocks } from "../overview.ts";
 import type { Report } from "../report.ts";
+import { summaryLines, verdict } from "../summary.ts";
 
 /** Disarms tags, emphasis, links, tables and maths. An underscore inside a word does nothing. */
 function inline(text: string): string {
@@ -49,10 +51,19 @@ function render(block: Block): string {
   }
 }
 
+function reportBlocks(report: Report): Block[] {
+  return [
+    verdict(report),
+    { kind: "code", text: summaryLines(report).map(textOf).join("\n") },
+    ...attentionBlocks(report, "every cause"),
+    ...warningBlocks(report, "every cause"),
+    ...section("Devices", deviceBlocks(report)),
+    ...resultBlocks(report),
+  ];
+}
+
 /** A report or a comparison as GitHub's Markdown, for a job summary or a bug report. */
 export function toMarkdown(subject: Report | Comparison): string {
-  const blocks = "changes" in subject
-    ? comparisonBlocks(subject)
-    : [...leadBlocks(subject), ...resultBlocks(subject)];
+  const blocks = "changes" in subject ? comparisonBlocks(subject) : reportBlocks(subject);
   return `${blocks.map(render).join("\n\n")}\n`;
 }

@@ -1,6 +1,7 @@
 /** Prometheus's text format, for node_exporter's textfile collector. */
 import { oneLine } from "../../base/format.ts";
 import type { Health, Result } from "../../base/result.ts";
+import { listCauses } from "../causes.ts";
 import {
   byNode,
   hasFailed,
@@ -18,6 +19,7 @@ const METRICS = {
   device_info: "The device's model and driver.",
   cases: "Cases by suite and outcome.",
   case_unexpected: "A case whose result was not the expected one.",
+  causes: "Causes of failures, by their impact and by whether they are new.",
   limit_missed: "A limit that was missed.",
   throughput_bytes_per_second: "A verified transfer rate or bandwidth.",
   compute_operations_per_second: "A verified rate of operations.",
@@ -58,6 +60,13 @@ function* resultSamples(results: readonly Result[], labels: Labels): Generator<S
     for (const [outcome, { length }] of Map.groupBy(own, ({ outcome }) => outcome)) {
       yield ["cases", { ...labels, suite, outcome }, length];
     }
+  }
+  const causes = Map.groupBy(
+    listCauses({ results }),
+    ({ impact, status }) => `${impact} ${status}`,
+  );
+  for (const [{ impact = "unknown", status }, ...others] of causes.values()) {
+    yield ["causes", { ...labels, impact, status }, 1 + others.length];
   }
   for (const result of results) {
     if (isUnexpected(result)) yield ["case_unexpected", { ...labels, case: result.id }, 1];

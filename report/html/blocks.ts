@@ -6,10 +6,11 @@ const TAGS = { title: "h1", heading: "h2", subheading: "h3", paragraph: "p", cod
 
 function cell(content: Cell): Markup {
   const [first, ...rest] = textOf(content).split("\n");
+  const anchor = typeof content !== "string" && content.anchor;
   return element(
     "td",
     { class: toneOf(content) },
-    first,
+    anchor ? element("a", { href: `#${anchor}` }, first) : first,
     rest.map((line) => element("small", {}, line)),
   );
 }
@@ -43,18 +44,11 @@ export function folded(summary: Content, tone: Tone | undefined, ...content: Con
 }
 
 /** The first few items, and the rest behind a line that counts them. */
-export function firstFew(
-  items: Markup[],
-  few: number,
-  wrap: (some: Markup[]) => Content = (some) => some,
-): Content[] {
+export function firstFew(items: Markup[], few: number): Content[] {
   const rest = items.slice(few);
   if (items.length === 0) return [];
   return [
-    wrap(items.slice(0, few)),
-    rest.length > 0 && folded(`${rest.length} more`, "quiet", wrap(rest)),
+    items.slice(0, few),
+    rest.length > 0 && folded(`${rest.length} more`, "quiet", rest),
   ];
 }
-
-/** Small panels, as many to a row as fit. */
-export const tiles = (items: Content[]): Markup => element("div", { class: "tiles" }, items);

@@ -56,14 +56,14 @@ function finitePoints(chart: Chart): Point[] {
   );
 }
 
-function lines(chart: Chart, points: Point[]): Content {
+function lines(chart: Chart, points: Point[], most: number): Content {
   const places = distinct(points.map(({ place }) => Number(place)));
   const isLogarithmic = places[0] > 0 &&
     (isSize(chart) || places.every((place) => Math.log2(place) % 1 === 0));
   const along = isLogarithmic ? Math.log : Number;
   const position = scale(along(places[0]), along(places.at(-1)!), AREA.left + 12, AREA.right - 20);
   const x = (place: number | string): number => position(along(Number(place)));
-  const { y, marks } = verticalAxis(largest(points.map(({ value }) => value)), chart.unit);
+  const { y, marks } = verticalAxis(most, chart.unit);
   const curves = Array.from(Map.groupBy(points, ({ row }) => row), ([row, own]) => {
     const size = own.length > 32 ? 2 : 6;
     return element(
@@ -79,23 +79,25 @@ function lines(chart: Chart, points: Point[]): Content {
     );
   });
   const labelled = places.filter((_, n) => n % Math.ceil(places.length / MOST_LABELS) === 0);
+  const pointedOut = (chart.marks ?? []).filter(([place]) => places.includes(place)).map((
+    [place, text],
+    n,
+  ) => [
+    upright(x(place), "limit"),
+    label(x(place) - 4, AREA.top + 12 * (n + 1), String(text), "end", "value"),
+  ]);
   return [
     marks,
+    pointedOut,
     curves,
     chart.series.length > 1 && legend(chart.series.map(({ name }) => name)),
     labelled.map((place) => tickLabel(x(place), placeText(chart, place))),
   ];
 }
 
-function bars(chart: Chart, all: Point[]): Content {
+function bars(chart: Chart, all: Point[], most: number): Content {
   const points = all.slice(0, MOST_BARS);
-  const top = chart.unit === "%" ? [100] : [];
-  const length = scale(
-    0,
-    largest([...points.map(({ value }) => value), ...top]),
-    0,
-    AREA.right - 8,
-  );
+  const length = scale(0, Math.max(most, chart.unit === "%" ? 100 : 0), 0, AREA.right - 8);
   const lane = Math.min(28, (AREA.bottom + 16) / points.length);
   return points.map(({ row, place, value, text }, n) => {
     const name = [
@@ -143,11 +145,20 @@ function grid(chart: Chart, points: Point[]): Content {
   ];
 }
 
-/** A chart of the device that `subtitle` names, unless it is empty. */
-export function draw(chart: Chart, subtitle: string): Markup | undefined {
+/** The largest value of a chart. */
+export const highestValue = (chart: Chart): number =>
+  largest(finitePoints(chart).map(({ value }) => value));
+
+/** A chart of the device that `subtitle` names, unless it is empty. Its scale goes up to `most`. */
+export function draw(chart: Chart, subtitle: string, most: number): Markup | undefined {
   const points = finitePoints(chart);
   if (points.length === 0) return undefined;
-  return figure(chart.title, subtitle, chart.x, { lines, bars, grid }[chart.kind](chart, points));
+  return figure(
+    chart.title,
+    subtitle,
+    chart.x,
+    { lines, bars, grid }[chart.kind](chart, points, most),
+  );
 }
 
 const KINDS: Span["kind"][] = ["write", "kernel", "read"];
@@ -217,7 +228,10 @@ export function drawSpread(
       class: "curve first",
       points: sorted.map(({ value }, n) => `${x(n)},${y(value)}`).join(" "),
     }),
-    limit !== undefined && rule(y(limit), "limit"),
+    limit !== undefined && [
+      rule(y(limit), "limit"),
+      label(AREA.right, y(limit) + 13, `limit: ${formatValue(limit, unit)}`, "end", "value"),
+    ],
     dots,
     label(AREA.right, 12, named, "end", "bad"),
   );

@@ -1,10 +1,14 @@
-import { outliersOf } from "../attention.ts";
+import { formatCount } from "../../base/format.ts";
+import type { Result } from "../../base/result.ts";
+import { warningBlocks } from "../attention.ts";
+import { listCauses } from "../causes.ts";
 import { listCharts } from "../charts.ts";
 import { comparisonBlocks } from "../compare/changes.ts";
 import type { Comparison } from "../compare/compare.ts";
+import { outliersOf } from "../fleet.ts";
 import { type Content, element, type Markup, trusted } from "../formats/markup.ts";
 import { headlinesOf } from "../headlines.ts";
-import { deviceBlocks, resultTable, SIDE_BY_SIDE, verdict, warningBlocks } from "../overview.ts";
+import { deviceBlocks, resultTable, SIDE_BY_SIDE } from "../overview.ts";
 import {
   byDevice,
   deviceLabel,
@@ -13,16 +17,20 @@ import {
   suiteOf,
   summaryLine,
 } from "../report.ts";
+import { verdict } from "../summary.ts";
 import { folded, part, render } from "./blocks.ts";
-import { draw, drawSpread, drawTimeline } from "./charts.ts";
+import { draw, drawSpread, drawTimeline, highestValue } from "./charts.ts";
 import { STYLE } from "./style.ts";
-import { figuresPart, nodesPart, problemsPart, suitesPart } from "./summary.ts";
+import { anchorsFor, causesPart, nodesPart, summaryPart } from "./summary.ts";
+import { figuresPart, suitesPart } from "./tiles.ts";
 
 /** Whatever a report holds, the page runs no script and loads nothing. */
 const HEAD = trusted(`<meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>${STYLE}</style>`);
+
+const MOST_SPREADS = 6;
 
 const row = (figures: Content[]): Content =>
   figures.length > 0 && element("div", { class: "charts" }, figures);
@@ -39,14 +47,23 @@ function spreadPart(report: Report): Content {
       isBad: each.isMissed || slow.has(`${each.device.id}\0${headline.id}`),
     })),
   }));
-  const badness = ({ standings }: typeof spreads[number]): number =>
-    Number(standings.some(({ isBad }) => isBad));
-  const figures = spreads.sort((a, b) => badness(b) - badness(a)).map((
-    { id, model, metric, standings, limit },
-  ) =>
-    drawSpread(id, `${metric.name}, ${model}`, metric.unit, standings, limit && Number(limit.value))
-  );
-  return part("Spread", [row(figures)]);
+  const drawn = Map.groupBy(spreads, ({ standings }) => standings.some(({ isBad }) => isBad));
+  const figures = (isBad: boolean): Markup[] =>
+    (drawn.get(isBad) ?? []).map(({ id, model, metric, standings, limit }) =>
+      drawSpread(
+        id,
+        `${metric.name}, ${model}`,
+        metric.unit,
+        standings,
+        limit && Number(limit.value),
+      )
+    );
+  const shown = figures(true).slice(0, MOST_SPREADS);
+  const rest = [...figures(true).slice(MOST_SPREADS), ...figures(false)];
+  return part("Spread", [
+    row(shown),
+    rest.length > 0 && folded(formatCount(rest.length, "more figure"), "quiet", row(rest)),
+  ]);
 }
 
 /** The devices to chart: all of a few or, of many, the bad ones and one that is not. */
@@ -57,7 +74,7 @@ function chartedDevices(report: Report): ReturnType<typeof byDevice> {
     [...report.misses ?? [], ...outliersOf(report)].map(({ device }) => device),
   );
   const bad = all.filter(({ device, results }) =>
-    named.has(device.id) || results.some(isUnexpected)
+    named.has(device.id) || results.some((result) => isUnexpected(result) && !result.known)
   );
   return [
     ...bad.slice(0, SIDE_BY_SIDE - 1),
@@ -75,16 +92,19 @@ function chartsPart(report: Report): Content {
     );
     return Array.from(groups.values(), (group) => row(group.map(([, figure]) => figure)));
   };
-  const charts = rows(
-    devices.flatMap(({ device, results }) =>
-      listCharts(results).map((
-        chart,
-      ): [string, Markup | undefined] => [
-        chart.title + chart.unit,
-        draw(chart, deviceLabel(device)),
-      ])
-    ),
+  const all = devices.flatMap(({ device, results }) =>
+    listCharts(results).map((chart) => ({ device, chart, key: chart.title + chart.unit }))
   );
+  const alike = Map.groupBy(all, ({ key }) => key);
+  // Charts that stand side by side share their scale, so that half the speed looks like half.
+  const charts = rows(all.map(({ device, chart, key }) => [
+    key,
+    draw(
+      chart,
+      deviceLabel(device),
+      Math.max(...alike.get(key)!.map(({ chart }) => highestValue(chart))),
+    ),
+  ]));
   const timelines = rows(
     devices.flatMap(({ device, results }) =>
       results.filter(({ timeline }) => timeline?.length)
@@ -100,15 +120,20 @@ function chartsPart(report: Report): Content {
   ]);
 }
 
-function resultsPart(report: Report): Content {
+function resultsPart(report: Report, anchorOf: (result: Result) => string | undefined): Content {
   const suites = [...Map.groupBy(report.results, ({ id }) => suiteOf(id))];
+  const missed = new Set(report.misses?.map(({ id }) => suiteOf(id)));
   return part(
     "Results",
     suites.map(([suite, results], index) =>
       folded(
-        `${suite}: ${summaryLine(results)}`,
-        results.some(isUnexpected) ? "bad" : undefined,
-        element("div", { id: `suite-${index}` }, render(resultTable({ ...report, results }, true))),
+        `${suite}: ${summaryLine(results)}${missed.has(suite) ? "; limits missed" : ""}`,
+        results.some(isUnexpected) || missed.has(suite) ? "bad" : undefined,
+        element(
+          "div",
+          { id: `suite-${index}` },
+          render(resultTable({ ...report, results }, { everyCase: true, anchorOf })),
+        ),
       )
     ),
   );
@@ -117,17 +142,20 @@ function resultsPart(report: Report): Content {
 function reportBody(given: Report): Content {
   // Several parts ask for them, and a fleet's take a while to find.
   const report = { ...given, outliers: outliersOf(given) };
-  const devices = deviceBlocks(report).map(render);
+  const causes = listCauses(report);
+  const anchorOf = anchorsFor(causes);
   return [
     render(verdict(report)),
-    report.devices.length > 2
-      ? folded(`${report.devices.length} devices`, "quiet", devices)
-      : devices,
-    [nodesPart, problemsPart, figuresPart, suitesPart, spreadPart, chartsPart].map((make) =>
-      make(report)
-    ),
-    warningBlocks(report).map(render),
-    resultsPart(report),
+    summaryPart(report),
+    nodesPart(report),
+    figuresPart(report),
+    suitesPart(report, anchorOf),
+    causesPart(report, causes),
+    spreadPart(report),
+    chartsPart(report),
+    warningBlocks(report, "every cause").map(render),
+    resultsPart(report, anchorOf),
+    part("Devices", deviceBlocks(report).map(render)),
   ];
 }
 

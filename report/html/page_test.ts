@@ -10,7 +10,15 @@ import {
   withLimits,
 } from "../../mod.ts";
 import { loadPlaywright } from "../../testing/deps.ts";
-import { alteredFleet, hostileReport, report, result, SAVED } from "../../testing/reports.ts";
+import {
+  alteredFleet,
+  failing,
+  hostileReport,
+  knownBug,
+  report,
+  result,
+  SAVED,
+} from "../../testing/reports.ts";
 
 Deno.test("in Chromium", async (t) => {
   const executablePath = Deno.env.get("PATH").split(":").map((dir) => `${dir}/chromium`).find(
@@ -25,10 +33,45 @@ Deno.test("in Chromium", async (t) => {
   const tops = (title) =>
     figure(title).evaluateAll((all) => all.map((f) => f.getBoundingClientRect().top));
 
+  const printedPages = async () =>
+    new TextDecoder("latin1").decode(await page.pdf()).match(/\/Type \/Page\b/g).length;
+
+  await t.step(
+    "a red suite leads to its cause, of which no line is cut off, wide or narrow",
+    async () => {
+      const failed = Array.from({ length: 40 }, (_, n) => ({
+        ...failing(
+          `math/${n}`,
+          { kind: n < 39 ? "wrong-status" : "wrong-value" },
+          knownBug(`a bug with ${"a long name, ".repeat(12)}${n}`),
+        ),
+        device: saved.devices[0].id,
+      }));
+      for (const width of [360, 1280]) {
+        await page.setViewportSize({ width, height: 800 });
+        await page.goto("about:blank");
+        await page.setContent(toHtml({ ...saved, results: [...saved.results, ...failed] }));
+        assert.ok(await printedPages() <= 6);
+        await page.locator("a.tile.bad", { hasText: "40 of 40 fail" }).click();
+        assert.match(
+          await page.locator("pre:visible").innerText(),
+          /^math\/39: fail\n.*up to its end/,
+        );
+        assert.ok(
+          await page.locator("summary").evaluateAll((all) =>
+            all.every((each) => each.scrollWidth <= each.clientWidth)
+          ),
+        );
+        assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width);
+      }
+      await page.goto("about:blank");
+    },
+  );
+
   await t.step("the page has its charts, and loads nothing", async () => {
     await page.setContent(toHtml(saved));
     assert.match(await page.locator("body > :first-child").innerText(), /^OK: 62 pass, 1 skip/);
-    assert.match(await figure("bandwidth").textContent(), /global\/read.*GB\/s/);
+    assert.match(await figure("bandwidth").first().textContent(), /global\/read.*GB\/s/);
     assert.equal(await figure("dma/sweep").locator("rect.solid").count(), 24);
     assert.equal(await figure("transfer/sizes").locator("polyline").count(), 2);
     assert.equal(
@@ -45,7 +88,8 @@ Deno.test("in Chromium", async (t) => {
       await page.setViewportSize({ width: 1280, height: 800 });
       const suite = page.locator("a.tile", { hasText: "half" });
       assert.ok((await page.locator("a.tile").last().boundingBox()).y < 800);
-      assert.match(await page.locator(".tile", { hasText: "compute/float" }).innerText(), /Gop\/s/);
+      const tiles = (await page.locator(".figure").allInnerTexts()).join();
+      assert.match(tiles, /FP32\s66.2 TFLOP[^]*Memory bandwidth[^]*PCIe to the device[^]*84% of/);
       const row = page.locator("td", { hasText: "half/roundTrip" });
       assert.equal(await row.isVisible(), false);
       await suite.click();
@@ -59,13 +103,19 @@ Deno.test("in Chromium", async (t) => {
       await page.setContent(
         toHtml(withLimits(merge(alteredFleet(saved)), parseLimits(toLimits(saved)))),
       );
-      const nodes = await page.locator(".tiles").first().locator(".tile").allInnerTexts();
-      assert.deepEqual(nodes.slice(0, 4).map((text) => text.split("\n")[0]), [
-        "half-link",
-        "slow",
-        "old",
-        "node-1",
-      ]);
+      const lines = await page.locator("h2:text('Nodes') ~ p.bad").allInnerTexts();
+      assert.deepEqual(lines.map((text) => text.split(":")[0]), ["half-link", "slow", "old"]);
+      assert.match(lines[0], /at 50% of the median; \d+ limits missed/);
+      assert.match(
+        await page.locator("tr", { hasText: "transfer/duplex" }).locator("td.bad").textContent(),
+        /^limit missed on 1;/,
+      );
+      assert.match(await figure(/^dma/).first().textContent(), /limit: [\d.]+ GB\/s/);
+      const bars = await figure(/^transfer(?!\/)/).locator("rect.solid:first-of-type").evaluateAll((
+        all,
+      ) => all.map((bar) => bar.width.baseVal.value));
+      assert.equal((Math.min(...bars) / Math.max(...bars)).toFixed(1), "0.5");
+      assert.ok(await printedPages() <= 4);
       assert.match(await figure(/^compute\/float/).locator("rect.bad").textContent(), /^slow: /);
     },
   );
@@ -109,15 +159,15 @@ Deno.test("in Chromium", async (t) => {
     assert.equal(await page.locator("script").count(), 0);
     assert.match(
       await page.locator("pre").textContent(),
-      /expected: =1\+1 <script>[^]*actual: [^]*repeat: /,
+      /expected: +=1\+1 <script>[^]*actual: [^]*repeat: /,
     );
     assert.deepEqual(await page.locator("h2").allInnerTexts(), [
-      "Problems",
-      "Figures",
       "Suites",
+      "Failures",
       "Charts",
       "Warnings",
       "Results",
+      "Devices",
     ]);
   });
 

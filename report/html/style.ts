@@ -25,13 +25,19 @@ p, ul { margin: .3rem 0; }
 ul { padding-left: 1.2rem; }
 pre { margin: 0; padding: .75rem; border-radius: 6px; background: var(--panel); white-space: pre-wrap; font-size: 13px; }
 .good { color: var(--good); } .bad { color: var(--bad); } .warn { color: var(--warn); } .quiet { color: var(--quiet); }
-summary { padding: .1rem 0; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; cursor: pointer; }
+summary { padding: .1rem 0 .1rem 1rem; text-indent: -1rem; cursor: pointer; }
+a { color: inherit; }
+dl { display: grid; grid-template-columns: auto 1fr; gap: .15rem 1rem; margin: .6rem 0; }
+dt { color: var(--quiet); overflow-wrap: normal; }
+dd, dd p { margin: 0; white-space: pre-wrap; }
+pre:target { outline: 2px solid var(--first); scroll-margin-top: 5rem; }
 details[open] { margin-bottom: .5rem; }
 details details, details > ul { margin-left: 1rem; }
-.tiles { display: grid; gap: .35rem; margin-bottom: .35rem; grid-template-columns: repeat(auto-fill, minmax(9.2rem, 1fr)); }
+.tiles { display: grid; gap: .35rem; margin-bottom: .35rem; grid-template-columns: repeat(auto-fill, minmax(min(10rem, 45%), 1fr)); }
 .tiles.narrow { grid-template-columns: repeat(auto-fill, minmax(6.6rem, 1fr)); font-size: 13px; }
 .tile { padding: .25rem .5rem; border-radius: 6px; background: var(--panel); line-height: 1.3; text-decoration: none; }
-a.tile:not(.bad) { color: inherit; }
+.figure { padding: .5rem .75rem; }
+.figure b { display: block; font-size: 1.3rem; }
 .tile.bad { box-shadow: inset 0 0 0 1px; }
 .tile small { display: block; font-size: 12px; }
 .tile small:not(.bad) { color: var(--quiet); }
@@ -58,9 +64,8 @@ svg .solid { fill: currentColor; }
 svg .curve { fill: none; stroke: currentColor; stroke-width: 2; }
 @media print {
   body { max-width: none; padding: 0; font-size: 11px; print-color-adjust: exact; }
-  .charts { grid-template-columns: 1fr 1fr; }
+  .charts { grid-template-columns: 1fr 1fr 1fr; }
   .scroll { overflow: visible; }
-  ::details-content { content-visibility: visible; }
   figure, tr, pre { break-inside: avoid; }
   h2, h3 { break-after: avoid; }
 }

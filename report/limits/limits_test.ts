@@ -148,7 +148,7 @@ Deno.test("the command line writes limits, and exits 1 on a miss", async () => {
   assert.equal(missed.code, 1);
   assert.match(
     missed.stdout,
-    /: latency\/launch round trip is .*, but must be at most 1 ns\n[^]*limits missed by/,
+    /: latency\/launch round trip is .*, but must be at most 1 ns\n[^]*1 missed limit/,
   );
   assertRefused(
     await clbench([...run, "--limits", limits, "--write-limits", limits]),

@@ -7,6 +7,7 @@ import {
   isProblem,
   type Outcome,
   type Subcases,
+  symptomKey,
 } from "../../base/result.ts";
 import { groupKeys } from "../../base/subcase_keys.ts";
 import type { SubcaseVerdict } from "./progress.ts";
@@ -43,6 +44,16 @@ function failedSubcase(
   return { key, outcome, message: short, failure, step };
 }
 
+/** Thousands of subcases may fail alike. The first of each symptom keeps its details, as the example. */
+function failedSubcases(verdicts: readonly SubcaseVerdict[]): FailedSubcase[] {
+  const failed = verdicts.filter(({ outcome }) => isProblem(outcome));
+  const examples = new Set(Map.groupBy(failed, symptomKey).values().map(([first]) => first));
+  return failed.map((each) => {
+    const { message = "", mismatches, output } = each;
+    return { ...failedSubcase(each), ...examples.has(each) && { message, mismatches, output } };
+  });
+}
+
 /** A warning for each reason why some subcases' problems are no failures. */
 function adviceIn(verdicts: readonly SubcaseVerdict[]): string[] {
   const byReason = Map.groupBy(verdicts.filter(isAdvice), ({ advisory }) => advisory);
@@ -63,7 +74,7 @@ function subcasesIn(verdicts: readonly SubcaseVerdict[], omitted: number): Subca
     skipped: skipped.length,
     skippedKeys: skipped.length > 0 ? groupKeys(skipped) : undefined,
     omitted: omitted || undefined,
-    failed: verdicts.filter(({ outcome }) => isProblem(outcome)).map(failedSubcase),
+    failed: failedSubcases(verdicts),
   };
 }
 

@@ -59,6 +59,7 @@ async function perform(
   if (subject.setup) {
     return { metrics: await measureWithHealth(t, asExperiment(await subject.setup(t))) };
   }
+  t.step("run");
   await failIfFalse(t, "run()", subject.run!(t, openSlice(selection)));
   t.context.drain();
   return {};

@@ -21,7 +21,7 @@ export interface SubcaseVerdict extends Verdict {
 export type Progress =
   | { kind: "heartbeat" }
   | { kind: "step"; name: string }
-  | { kind: "subcase"; key: string; advisory?: string }
+  | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean }
   | { kind: "retriedStep"; step: RetriedStep }
   | { kind: "retriedStepEnd" }
   | { kind: "reproducer"; reproducer: Reproducer }

@@ -2,9 +2,12 @@
 import { InputError, misspelt } from "../../base/input.ts";
 import { matches } from "../../base/patterns.ts";
 
-/** Which cases run. A pattern matches whole segments from the start; `*` matches within one. */
+/**
+ * Which cases run. A pattern matches whole segments from the start; `*` matches within one. `conformance`
+ * and `performance` stand for the built-in checks and measurements.
+ */
 export interface Selection {
-  /** Cases to run. Default: all. */
+  /** Cases to run, or subcases by their full ids. Default: all. */
   patterns?: readonly string[];
   /** Cases to leave out. */
   skip?: readonly string[];
@@ -26,20 +29,57 @@ export function parseShard(text: string): { part: number; of: number } {
   throw new InputError(`"${text}" is not a shard; write K/N with K from 1 to N, such as 1/4`);
 }
 
-/** The cases that a selection leaves, in their own order. */
-export function select<C extends { id: string }>(cases: readonly C[], selection: Selection): C[] {
-  const { patterns = [], skip = [], shard = "1/1" } = selection;
-  const { part, of } = parseShard(shard);
+/** What a pattern is matched against. */
+interface Selectable {
+  id: string;
+  group?: string;
+}
+
+/** The part of a pattern that goes on past a case's id, and so names subcases of it. */
+function subcasePart(pattern: string, id: string): string | undefined {
+  return pattern.startsWith(`${id}/`) && pattern.slice(id.length + 1) || undefined;
+}
+
+/** Returns whether a pattern takes the whole of a case. The name of a user's suite hides that of a group. */
+function wholeCaseMatcher(
+  cases: readonly Selectable[],
+): (pattern: string, subject: Selectable) => boolean {
+  const suites = new Set(cases.map(({ id }) => id.split("/")[0]));
+  return (pattern, { id, group }) =>
+    matches(pattern, id) || (group !== undefined && !suites.has(group) && matches(pattern, group));
+}
+
+function noMatch(pattern: string, cases: readonly Selectable[]): InputError {
   const ids = cases.map(({ id }) => id);
-  for (const pattern of [...patterns, ...skip]) {
-    if (ids.some((id) => matches(pattern, id))) continue;
-    const whole = ids.filter((id) => id.includes(`/${pattern}`));
-    throw misspelt(`no case matches "${pattern}"`, pattern, whole.length ? whole : prefixes(ids));
-  }
-  const fits = (list: readonly string[], id: string): boolean => list.some((p) => matches(p, id));
-  const chosen = cases.filter(({ id }) =>
-    (!patterns.length || fits(patterns, id)) && !fits(skip, id)
-  );
+  const [whole] = ids.filter((id) => id.includes(`/${pattern}`));
+  const problem = `no case matches "${pattern}"`;
+  if (whole) return new InputError(`${problem}; did you mean "${whole}"?`);
+  const groups = cases.flatMap(({ group }) => group ?? []);
+  return misspelt(problem, pattern, prefixes([...ids, ...groups]), "clbench list prints them all");
+}
+
+/** The cases that a selection leaves, in their own order. Each has the subcases that it is limited to, if it is. */
+export function select<C extends Selectable>(
+  cases: readonly C[],
+  { patterns = [], skip = [], shard = "1/1" }: Selection,
+): (C & { subcasePatterns?: string[] })[] {
+  const { part, of } = parseShard(shard);
+  const takesWhole = wholeCaseMatcher(cases);
+  const matchesSome = (pattern: string): boolean => cases.some((each) => takesWhole(pattern, each));
+  const subcaseIds = patterns.filter((pattern) => !matchesSome(pattern));
+  const unmatched =
+    subcaseIds.find((pattern) => !cases.some(({ id }) => subcasePart(pattern, id))) ??
+      skip.find((pattern) => !matchesSome(pattern));
+  if (unmatched !== undefined) throw noMatch(unmatched, cases);
+
+  const chosen = cases.flatMap((each) => {
+    if (skip.some((pattern) => takesWhole(pattern, each))) return [];
+    if (patterns.length === 0 || patterns.some((pattern) => takesWhole(pattern, each))) {
+      return [each];
+    }
+    const subcasePatterns = subcaseIds.flatMap((pattern) => subcasePart(pattern, each.id) ?? []);
+    return subcasePatterns.length > 0 ? [{ ...each, subcasePatterns }] : [];
+  });
   if (chosen.length === 0) throw new InputError("no case is left to run");
   // Dealt like cards, so that each shard gets its share of every slow suite.
   return chosen.filter((_, position) => position % of === part - 1);

@@ -30,12 +30,13 @@ export interface Settings {
 
 const LEVELS: readonly Level[] = ["quick", "full"];
 const UNITS = ["MiB", "GiB", "KiB", "TiB", "MB", "GB", "KB", "TB"];
+const HOW_TO_WRITE_SIZES = "write it like 512MiB, 1.5g or 90%";
 
 /** Reads a size. Every unit is binary, however it is written. */
 export function parseSize(text: string): Size {
   const [, amount, unit = ""] = text.trim().match(/^(\d+(?:\.\d+)?|\.\d+)\s*([a-z%]*)$/i) ?? [];
   if (amount === undefined) {
-    throw new InputError(`"${text}" is not a size; write it like 512MiB, 1.5g or 90%`);
+    throw new InputError(`"${text}" is not a size; ${HOW_TO_WRITE_SIZES}`);
   }
   if (unit === "%") {
     if (Number(amount) > 0 && Number(amount) <= 100) return { fraction: Number(amount) / 100 };
@@ -43,9 +44,9 @@ export function parseSize(text: string): Size {
   }
   const prefix = unit.toLowerCase().match(/^(?:([kmgt])i?)?b?$/);
   if (!prefix) {
-    throw new InputError(
-      `"${text}" is not a size; did you mean "${amount}${nearest(unit, UNITS)}"?`,
-    );
+    const guess = nearest(unit, UNITS);
+    const advice = guess ? `did you mean "${amount}${guess}"?` : HOW_TO_WRITE_SIZES;
+    throw new InputError(`"${text}" is not a size; ${advice}`);
   }
   const bytes = Math.floor(Number(amount) * 1024 ** " kmgt".indexOf(prefix[1] ?? " "));
   if (bytes >= 2 ** 20 && Number.isSafeInteger(bytes)) return { bytes };

@@ -20,6 +20,8 @@ function summed(shown: FailureData, all: readonly FailureData[]): FailureData {
     kind: shown.kind,
     wrong: sum("wrong"),
     total: sum("total"),
+    edgeCase: counted.every(({ edgeCase }) => edgeCase) ? shown.edgeCase : undefined,
+    corruption: shown.corruption,
     ...largest < Infinity && { largestError: largest, unit: shown.unit },
   };
 }

@@ -68,7 +68,7 @@ export async function runSubcases(
   const done = new Set(judged);
   const seen = new Set<string>();
   for (const subcase of subject.subcases!(t, openSlice(selection))) {
-    const { key, advisory, damagesWorker } = subcase;
+    const { key, advisory, tests, damagesWorker } = subcase;
     checkPath("a subcase's key", key);
     if (seen.has(key)) throw new TypeError(`two subcases have the key "${key}"`);
     seen.add(key);
@@ -84,7 +84,7 @@ export async function runSubcases(
       onProgress?.({ kind: "verdict", verdict: { key, outcome: "skip", message } });
       continue;
     }
-    onProgress?.({ kind: "subcase", key, advisory });
+    onProgress?.({ kind: "subcase", key, advisory, isInvalidCall: tests === "invalid call" });
     t.step(key);
     const thrown = await runSubcase(own, subcase);
     const shortage = detectShortage(thrown?.error, subject.shrinks ? t.memory : undefined);
@@ -92,6 +92,9 @@ export async function runSubcases(
     if (shortage?.ceiling) throw thrown!.error;
     const ending = shortage?.excuse ? { error: new Skip(shortage.excuse) } : thrown;
     const verdict = own.failures.verdict(ending, subject.blameDriver);
+    if (tests === "query" && verdict.failure?.kind === "wrong-value") {
+      verdict.failure.edgeCase = "query";
+    }
     const step = isProblem(verdict.outcome) ? t.remarks.step : undefined;
     onProgress?.({ kind: "verdict", verdict: { ...verdict, key, step, advisory } });
     t.remarks.step = "set-up";

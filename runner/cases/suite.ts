@@ -95,6 +95,11 @@ export interface Subcase {
    */
   advisory?: string;
   /**
+   * What it tests, where that lowers the impact of its failures.
+   * @ignore
+   */
+  tests?: "invalid call" | "query";
+  /**
    * When it may leave the driver or the heap damaged, so that later cases need a fresh worker.
    * @ignore
    */
@@ -127,6 +132,11 @@ export interface Case extends About {
   readonly shrinks?: boolean;
   /** See {@linkcode SuiteOptions.parallel}. */
   readonly parallel?: boolean;
+  /**
+   * For a built-in case, the pattern that selects it with all others of its kind.
+   * @ignore
+   */
+  readonly group?: "conformance" | "performance";
   /**
    * Cases with the same affinity go to the same worker, which can then reuse what it has compiled.
    * @ignore

@@ -19,6 +19,7 @@ export interface TracedRecord extends CaseRecord<TracedVerdict> {
 export interface RunningSubcase {
   key: string;
   advisory?: string;
+  isInvalidCall?: boolean;
   /** It is in a step that the case can avoid after a crash. */
   retriedStep?: RetriedStep;
 }

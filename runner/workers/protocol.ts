@@ -34,7 +34,7 @@ export interface PlatformListing {
 /** What the parent needs to know of a case. */
 export type CaseListing = Pick<
   Case,
-  "id" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
+  "id" | "group" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
 >;
 
 /** One attempt at one case. */
@@ -79,6 +79,6 @@ export const OPENING = "open the device";
 
 /** A case without its code. */
 export function listingFor(subject: Case): CaseListing {
-  const { id, description, specification, parallel, affinity, timed, devices } = subject;
-  return { id, description, specification, parallel, affinity, timed, devices };
+  const { id, group, description, specification, parallel, affinity, timed, devices } = subject;
+  return { id, group, description, specification, parallel, affinity, timed, devices };
 }

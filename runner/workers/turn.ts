@@ -22,6 +22,8 @@ export interface Task {
   target: Target;
   /** It is the last of its module on its device, and ends by releasing the context. */
   last: boolean;
+  /** Patterns for the subcases to run, if not all. */
+  only?: readonly string[];
   /** Further devices for the case's context. */
   peers?: readonly Target[];
   /** The part to run of a timed case. */
@@ -31,7 +33,7 @@ export interface Task {
 }
 
 /** What all the tasks of a run share. */
-export interface Supervision extends Pick<RunRequest, "only" | "reproduce"> {
+export interface Supervision extends Pick<RunRequest, "reproduce"> {
   pool: WorkerPool;
   settings: Settings;
   /** Ends the run. If its reason is a string, that is why the rest is not run. */
@@ -41,16 +43,19 @@ export interface Supervision extends Pick<RunRequest, "only" | "reproduce"> {
 }
 
 /** What a worker has found or, if it did not answer, how it ended. */
-function replyFindings(reply: Reply<Attempt>, bugs?: BugMatcher): Findings {
+function replyFindings(
+  reply: Reply<Attempt>,
+  bugs?: BugMatcher,
+  during?: RunningSubcase,
+): Findings {
   const output = reply.output || undefined;
   if (reply.ok) return { ...reply.value.findings, output };
   const { reason: kind, signal, step } = reply;
   const ending = { message: describeFailure(reply), metrics: [], step, output };
   if (kind !== "timeout" && kind !== "crash") return { ...ending, outcome: "error" };
   const evidence: DeathEvidence = { kind, signal, output: reply.output };
-  const failure = bugs?.explains(evidence)
-    ? bugs.annotate({ kind, signal }, true)
-    : { kind, signal };
+  const data = { kind, signal, inInvalidCall: during?.isInvalidCall || undefined };
+  const failure = bugs?.explains(evidence) ? bugs.annotate(data, true) : data;
   return { ...ending, outcome: kind, failure };
 }
 
@@ -79,7 +84,7 @@ function classifyEnding(
   if (reply.reason === "interrupted") return interruption(signal);
   if (reply.reason === "unstarted") throw new InputError(describeFailure(reply));
   const bugs = new BugMatcher(knownBugsOf(target.identity), subcaseId(entry.id, during?.key ?? ""));
-  const findings = replyFindings(reply, bugs);
+  const findings = replyFindings(reply, bugs, during);
   if (reply.reason === "refused") return { kind: "exception", findings, during };
   // Other workers may have taken the time, the memory or the device.
   const mayBeLoad = reply.reason === "timeout" || reply.signal === "SIGKILL" ||
@@ -98,8 +103,8 @@ export async function takeTurn(
   { after, ...progress }: TurnRequest,
   onReproducer: (key: string, reproducer: Reproducer) => void,
 ): Promise<Turn> {
-  const { entry: { id, module }, target, last, peers, slice, onInterim } = task;
-  const { pool, settings, only, reproduce, signal, onStep } = supervision;
+  const { entry: { id, module }, target, last, only, peers, slice, onInterim } = task;
+  const { pool, settings, reproduce, signal, onStep } = supervision;
   const unbegun = (ending: Ending): Turn => ({ verdicts: [], ending, ranAfter: [] });
   if (signal.aborted) return unbegun(interruption(signal));
   if (pool.isStuck(target)) {

@@ -1,5 +1,11 @@
 /** The wrong words that a burn has found in memory, in a form that does not grow with their number. */
-import { formatCount, formatHex, type Json, type Mismatch } from "../../runner/mod.ts";
+import {
+  formatCount,
+  formatHex,
+  type Json,
+  type Mismatch,
+  type Verdict,
+} from "../../runner/mod.ts";
 
 /** The wrong words of one block. Addresses count bytes from the start of the first block. */
 export interface BlockErrors {
@@ -47,7 +53,7 @@ export class MemoryErrors {
   }
 
   /** What has been found, if anything. */
-  summary(): { message: string; mismatches: Mismatch[]; errors: Json } | undefined {
+  summary(): Pick<Verdict, "message" | "failure" | "mismatches"> & { errors: Json } | undefined {
     const faults = [...this.#blocks.values()].sort((a, b) => a.first - b.first);
     if (faults.length === 0) return undefined;
     const words = faults.reduce((sum, { words }) => sum + words, 0);
@@ -58,6 +64,7 @@ export class MemoryErrors {
       message: `${formatCount(words, "word")} read wrong: ${
         [...faults.slice(0, MOST_NAMED).map(describe), ...more].join("; ")
       }`,
+      failure: { kind: "wrong-value", wrong: words, corruption: true },
       mismatches: this.#examples,
       errors: faults.slice(0, MOST_RECORDED).map((fault) => ({
         ...fault,

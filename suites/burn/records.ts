@@ -155,9 +155,9 @@ export class HealthRecord {
       };
     }
     const { warnings, failure } = judgeHealth(before, after);
-    const peaks = SENSORS.flatMap(([, , unit], n) =>
-      this.#peaks[n] > -Infinity ? `${this.#peaks[n]} ${unit}` : []
-    );
+    const highest = SENSORS.map(([sensor, , unit], n) => ({ sensor, unit, value: this.#peaks[n] }))
+      .filter(({ value }) => value > -Infinity);
+    const peaks = highest.map(({ value, unit }) => `${value} ${unit}`);
     const notes = [
       peaks.length > 0 && `up to ${peaks.join(", ")}`,
       after.uncorrectedErrors === undefined && "its error counts cannot be read",
@@ -169,6 +169,7 @@ export class HealthRecord {
       metrics: [],
       warnings: warnings.length > 0 ? warnings : undefined,
       health: { before, after },
+      details: { highest: Object.fromEntries(highest.map(({ sensor, value }) => [sensor, value])) },
       charts: SENSORS.flatMap(([, title, unit], n) => timeChart(title, unit, this.#series[n])),
     };
   }

@@ -44,7 +44,7 @@ const CHANGES = [
   ["compiler/globals", "", "static int calls;", "int calls = 0;", "intel"],
   ["compiler/generic", "store", "*p *= 2", "*p *= 1", "intel"],
   ["compiler/directed", "negatedMaximum", "? -b : a", "? b : a"],
-  ["compiler/directed", "choiceOfSwizzle", "? (uint4)(2) :", "? (*v).s0311 :"],
+  ["compiler/directed", "choiceOfSwizzle", "? (uint4)(2) :", "? (*out).s0311 :"],
   ["compiler/directed", "longLoop", "n < turns", "n < (ushort)turns"],
 ];
 

@@ -10,6 +10,7 @@ export function builtInSuite(
 ): Suite {
   const cases = declarations.flat().map((each): Case => ({
     ...each,
+    group: each.setup ? "performance" : "conformance",
     requires: (device) => device.info("endianLittle") ? each.requires?.(device) : BIG_ENDIAN,
   }));
   return suite(name, cases, { blameDriver: true, shrinks: true, parallel });

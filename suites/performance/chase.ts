@@ -15,6 +15,7 @@ import { groupSize } from "../kit/device/launch_sizes.ts";
 import { workingSet } from "../kit/device/sizing.ts";
 import { derived, pointAs } from "../kit/measurements/figures.ts";
 import { times } from "../kit/numbers/inputs.ts";
+import { findCaches } from "./caches.ts";
 
 /** Words from one link to the next, so that no two share a cache line. */
 const SPACING = 32;
@@ -120,7 +121,12 @@ export const memory: Case[] = measure("memory", {
           unit: "ns",
           value: 1000 * point.value,
         }));
-        t.chart(chartOfPoints("Latency of a read by working set", nanoseconds)!);
+        const caches = findCaches(points.map(({ value }, n) => [sizes[n], value]));
+        t.record({ cacheBytes: caches });
+        t.chart({
+          ...chartOfPoints("Latency of a read by working set", nanoseconds)!,
+          marks: caches.map((bytes) => [bytes, `${formatBytes(bytes)} cache`]),
+        });
         const [nearest] = points;
         const farthest = points.at(-1)!;
         return [

@@ -4,6 +4,7 @@ import { groupSize } from "../kit/device/launch_sizes.ts";
 import { enable, vector } from "../kit/device/opencl_c.ts";
 import { needsType } from "../kit/device/requirements.ts";
 import { loopWorkload } from "../kit/measurements/loop.ts";
+import { arithmeticPeak, recordPeak } from "../kit/measurements/peaks.ts";
 import { indices } from "../kit/numbers/inputs.ts";
 import { Inspector } from "../kit/patterns/painter.ts";
 import { MIX } from "../kit/patterns/pattern.ts";
@@ -161,10 +162,13 @@ const throughput = (name: string): Case[] =>
   measure(name, {
     description: `The rate of multiply-adds of ${name}, at each vector width.`,
     requires: (device) => needsType(device, name),
-    setup: (t) => ({
-      workloads: multiplyAdds(t, name),
-      summarize: (metrics) => metrics.toSorted((a, b) => b.value - a.value),
-    }),
+    setup(t) {
+      recordPeak(t, arithmeticPeak(t.device, name));
+      return {
+        workloads: multiplyAdds(t, name),
+        summarize: (metrics) => metrics.toSorted((a, b) => b.value - a.value),
+      };
+    },
   });
 
 /** Multiply-add throughput at each vector width, counted as two operations. */

@@ -129,7 +129,7 @@ export const readImages: Kind = (t, queue, limits) => {
         const expected = wordAt(stretch, first);
         const actual = words[first] ?? 0;
         const offset = stretch.offset + 4 * first;
-        failOn(t, what, { offset, expected, actual, wrong, seen: words.length });
+        failOn(what, { offset, expected, actual, wrong, seen: words.length });
       },
     };
   };
@@ -159,7 +159,7 @@ export const writeImages: Kind = (t, queue, limits) => {
         const row = t.random.integer(0, rows - 1);
         const place = { origin: [0, origin[1] + row], region: [width, 1] };
         const pixels = queue.readImage(image, new Uint8Array(made.grain), place);
-        verifyHost(t, `${what}, row ${origin[1] + row}`, pixels, { seed: seed + row * width * 4 });
+        verifyHost(`${what}, row ${origin[1] + row}`, pixels, { seed: seed + row * width * 4 });
       },
     };
   };

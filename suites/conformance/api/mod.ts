@@ -1,6 +1,7 @@
 /** What a device says of itself and its objects, and what it refuses. */
 import { type Case, check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
+import { asQueries } from "../../kit/checks/expect.ts";
 import { needsImages, needsSharedMemory } from "../../kit/device/requirements.ts";
 import { openclApi } from "../../kit/specification.ts";
 import { consistencySubcases } from "./consistency.ts";
@@ -38,7 +39,7 @@ export const api: Suite = builtInSuite("api", [
   check("minimums", {
     description: "The device's limits are at least the minimums of its version and profile.",
     specification: openclApi("platform-querying-devices"),
-    subcases: minimumSubcases,
+    subcases: () => asQueries(minimumSubcases()),
   }),
   check("usable", {
     description: "The limits that the device reports can really be used.",
@@ -48,12 +49,12 @@ export const api: Suite = builtInSuite("api", [
   check("consistency", {
     description: "The device's version, extensions, features and macros agree with each other.",
     specification: openclApi("opencl-3.0-backwards-compatibility"),
-    subcases: consistencySubcases,
+    subcases: () => asQueries(consistencySubcases()),
   }),
   check("answers", {
     description: "Each query of the platform and the device has an answer of the right form.",
     specification: openclApi("clGetDeviceInfo"),
-    subcases: answerSubcases,
+    subcases: () => asQueries(answerSubcases()),
   }),
   check("queries", {
     description: "Objects answer queries with what they were made with.",

@@ -77,7 +77,18 @@ function subDevices(t: Fixture): void {
   }
 }
 
-export const querySubcases = (): Subcase[] =>
+export const querySubcases = (): Subcase[] => [...objectSubcases(), {
+  key: "kernel/attributes",
+  tests: "query",
+  run: attributes,
+}];
+
+function attributes(t: Fixture): void {
+  const text = t.kernel(SOURCE, "first", "-w").kernelInfo("attributes");
+  expectValue(t, "CL_KERNEL_ATTRIBUTES", "reqd_work_group_size(1,1,1)", text.replaceAll(" ", ""));
+}
+
+const objectSubcases = (): Subcase[] =>
   subcasesFrom({
     device: (t) =>
       expectAnswers(t, t.device.info.bind(t.device), {
@@ -199,15 +210,6 @@ export const querySubcases = (): Subcase[] =>
       );
       const local = kernel.info("localMemSize");
       expectThat(t, "CL_KERNEL_LOCAL_MEM_SIZE", local, local >= 256, "at least 256");
-    },
-    "kernel/attributes"(t): void {
-      const attributes = t.kernel(SOURCE, "first", "-w").kernelInfo("attributes");
-      expectValue(
-        t,
-        "CL_KERNEL_ATTRIBUTES",
-        "reqd_work_group_size(1,1,1)",
-        attributes.replaceAll(" ", ""),
-      );
     },
     "subDevices/parts": subDevices,
     "subDevices/context"(t): void {

@@ -174,6 +174,7 @@ export const EXACT: MathTable = {
   },
   nan: {
     signature: "U(U)",
+    edgeCase: "nan",
     code: ({ type, vector }) => {
       const { name } = integerType(type.bytes, false);
       return `as_${vector(name)}(nan(a)) & (${name})0x${quietBits(type).toString(16)}`;

@@ -7,8 +7,10 @@ import {
   type ImageType,
 } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture, Random } from "../../../runner/mod.ts";
+import { classifyOperands } from "../../kit/checks/edge_cases.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
 import { pixelsIn, withExtent } from "../../kit/device/images.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
 import type { Layout } from "./layout.ts";
 import { warningFor, type Writer } from "./leeway.ts";
 
@@ -205,6 +207,9 @@ export class Picture implements Grid {
       };
       wrong.add({
         evidence,
+        edgeCase: given === undefined
+          ? undefined
+          : classifyOperands([{ type: TYPES.float, value: Number(given) }]),
         describe: () => ({
           what: `channel ${index % length} at (${place.join(", ")})` +
             (given === undefined ? "" : `, given ${given},`),

@@ -1,6 +1,7 @@
 /** The `read_image` functions at whole coordinates: conversion, channel order and missing channels. */
 import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
+import { classifyWrongValue } from "../../kit/checks/edge_cases.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
 import { imageLimits, pixelsIn } from "../../kit/device/images.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
@@ -52,12 +53,14 @@ export function expectColors(
       isStored: !!channel,
       actual,
     };
+    const expected = channel ? channel.decode(codeOf(n)) : DEFAULT_COLOR[component];
     wrong.add({
       evidence,
+      edgeCase: classifyWrongValue(expected, actual),
       describe: () => ({
         what: `${COMPONENTS[component]} at (${pixelPosition(pixelOf(n >> 2), extent).join(", ")})` +
           (channel ? `, stored as ${codeOf(n)},` : ""),
-        expected: String(channel ? channel.decode(codeOf(n)) : DEFAULT_COLOR[component]),
+        expected: String(expected),
         actual: String(actual),
       }),
     });

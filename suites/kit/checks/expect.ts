@@ -1,6 +1,7 @@
 /** What directed checks are written with: tables of subcases, and comparisons that fail them. */
 import { warnOfUnknownOptions } from "../../../base/options.ts";
 import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
+import { classifyWrongValue } from "./edge_cases.ts";
 import { WrongValues } from "./wrong_values.ts";
 
 /** A wrong value, as known bugs see it. */
@@ -26,6 +27,11 @@ function evidenceAt(
 /** Subcases from a table of them by key. */
 export function subcasesFrom(table: Readonly<Record<string, Subcase["run"]>>): Subcase[] {
   return Object.entries(table).map(([key, run]) => ({ key, run }));
+}
+
+/** Marks subcases that test only what the driver says about itself, which lowers their impact. */
+export function asQueries(subcases: Iterable<Subcase>): Subcase[] {
+  return Array.from(subcases, (subcase) => ({ ...subcase, tests: "query" }));
 }
 
 /** Ends the subcase as a skip if there is a reason to. */
@@ -69,6 +75,31 @@ export function expectThat(
   if (!holds) failValue(t, what, wanted, actual, `${what} is ${actual}; expected ${wanted}`);
 }
 
+const byIndex = (index: number): string => `index ${index}`;
+
+/** The values that are not the expected ones. Where one is `undefined`, any will do. */
+export function findWrongValues<V>(
+  t: Fixture,
+  expected: ArrayLike<V | undefined>,
+  actual: ArrayLike<V>,
+  place: (index: number) => string = byIndex,
+): WrongValues {
+  const wrong = new WrongValues(t);
+  for (let n = 0; n < expected.length; n++) {
+    if (expected[n] === undefined || Object.is(expected[n], actual[n])) continue;
+    wrong.add({
+      evidence: evidenceAt(n, expected, actual),
+      edgeCase: classifyWrongValue(expected[n], actual[n]),
+      describe: () => ({
+        what: place(n),
+        expected: String(expected[n]),
+        actual: String(actual[n]),
+      }),
+    });
+  }
+  return wrong;
+}
+
 /**
  * Fails the case unless each value is the expected one, with the count of wrong values and the first few.
  *
@@ -83,21 +114,9 @@ export function expectValues<V>(
   what: string,
   expected: ArrayLike<V | undefined>,
   actual: ArrayLike<V>,
-  place: (index: number) => string = (index) => `index ${index}`,
+  place: (index: number) => string = byIndex,
 ): void {
-  const wrong = new WrongValues(t);
-  for (let n = 0; n < expected.length; n++) {
-    if (expected[n] === undefined || Object.is(expected[n], actual[n])) continue;
-    wrong.add({
-      evidence: evidenceAt(n, expected, actual),
-      describe: () => ({
-        what: place(n),
-        expected: String(expected[n]),
-        actual: String(actual[n]),
-      }),
-    });
-  }
-  wrong.concludeAbout(what, expected.length);
+  findWrongValues(t, expected, actual, place).concludeAbout(what, expected.length);
 }
 
 /** How far a value may be from the expected one: `absolute`, plus `relative` times its magnitude. */
@@ -139,6 +158,7 @@ export function expectClose(
     wrong.add({
       evidence: evidenceAt(n, expected, actual),
       distance: { size: Number.isNaN(error) ? Infinity : error, unit: "absolute" },
+      edgeCase: classifyWrongValue(expected[n], actual[n], error / limit),
       describe: () => ({
         what: `index ${n}`,
         expected: `${expected[n]} ± ${Number(limit.toPrecision(3))}`,

@@ -1,5 +1,6 @@
 /** Counting wrong values, each of which is first tested against the known bugs. */
 import {
+  type EdgeCase,
   type Evidence,
   Failure,
   type FailureData,
@@ -22,6 +23,8 @@ export interface Distance {
 export interface WrongValue {
   evidence: Evidence;
   distance?: Distance;
+  /** Why it matters little, if it does. */
+  edgeCase?: EdgeCase;
   /** Called only for the few that are shown. */
   describe(): Mismatch;
 }
@@ -29,7 +32,9 @@ export interface WrongValue {
 /** Some wrong values: their number, the first few, and the largest error. */
 export interface WrongGroup {
   count: number;
+  /** An ordinary value comes before edge cases, since it matters more. */
   examples: Mismatch[];
+  hasOrdinary?: boolean;
   largest: Distance | undefined;
 }
 
@@ -48,6 +53,8 @@ export class WrongValues {
   /** The rest. */
   readonly unexplained: WrongGroup = { count: 0, examples: [], largest: undefined };
   readonly #failures: Fixture["failures"];
+  /** The first value's kind of edge case, for as long as every value is one. */
+  #edgeCase: EdgeCase | undefined;
 
   constructor({ failures }: Pick<Fixture, "failures">) {
     this.#failures = failures;
@@ -67,11 +74,18 @@ export class WrongValues {
   }
 
   /** Adds a value, and returns its group. A `weight` above 1 lets it stand for others that were not seen. */
-  add({ evidence, distance = NO_DISTANCE, describe }: WrongValue, weight: number = 1): WrongGroup {
+  add(
+    { evidence, distance = NO_DISTANCE, edgeCase, describe }: WrongValue,
+    weight: number = 1,
+  ): WrongGroup {
+    if (this.count === 0 || !edgeCase) this.#edgeCase = edgeCase;
     const group = this.#failures.explains(evidence) ? this.known : this.unexplained;
     group.count += weight;
     group.largest = larger(group.largest, distance);
-    if (group.examples.length < MOST_EXAMPLES) group.examples.push(describe());
+    if (!edgeCase && !group.hasOrdinary) {
+      group.hasOrdinary = true;
+      group.examples = [describe(), ...group.examples].slice(0, MOST_EXAMPLES);
+    } else if (group.examples.length < MOST_EXAMPLES) group.examples.push(describe());
     return group;
   }
 
@@ -84,6 +98,7 @@ export class WrongValues {
       kind: "wrong-value",
       wrong: Math.round(this.count),
       total,
+      edgeCase: this.#edgeCase,
       ...largest.size < Infinity && { largestError: largest.size, unit: largest.unit },
     };
     const rest = shown !== known && known.count > 0
@@ -92,13 +107,13 @@ export class WrongValues {
     this.#failures.raise(new Failure(write(shown) + rest, shown.examples, data), shown === known);
   }
 
-  /** Like `conclude`, with the usual message about the values that `what` names. */
-  concludeAbout(what: string, total: number): void {
+  /** Like `conclude`, with the usual message about the values that `what` names, and then `context`. */
+  concludeAbout(what: string, total: number, context: string = ""): void {
     this.conclude(
       total,
       ({ count, examples: [first] }) =>
         `${what}: ${formatNumber(count)} of ${formatCount(total, "value")} wrong; ` +
-        `${first.what} is ${first.actual}, not ${first.expected}`,
+        `${first.what} is ${first.actual}, not ${first.expected}${context}`,
     );
   }
 }

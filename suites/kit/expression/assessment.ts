@@ -1,6 +1,7 @@
 /** Judging one variant's results on the host, and saying what is wrong with them. */
 import {
   type Accuracy,
+  type EdgeCase,
   type Evidence,
   type Fixture,
   formatError,
@@ -9,12 +10,14 @@ import {
   type Mismatch,
   shareOfLimit,
 } from "../../../runner/mod.ts";
-import { type Distance, type WrongGroup, WrongValues } from "../checks/wrong_values.ts";
+import { classifyOperands, classifyWrongValue } from "../checks/edge_cases.ts";
+import { type Distance, WrongValues } from "../checks/wrong_values.ts";
 import {
   allows,
   bestResult,
   describeExpectation,
   describeValue,
+  errorLimit,
   type Expectation,
   mayBeSubnormal,
   measureError,
@@ -72,7 +75,7 @@ export class Assessment {
   worst: Accuracy | undefined;
   readonly #t: Pick<Fixture, "failures" | "warn" | "accuracy">;
   readonly #judge: Judge;
-  readonly #examples = new Map<WrongGroup, Example>();
+  readonly #examples = new WeakMap<Mismatch, Example>();
 
   constructor(t: Pick<Fixture, "failures" | "warn" | "accuracy">, judge: Judge, variant: Variant) {
     this.#t = t;
@@ -83,7 +86,7 @@ export class Assessment {
 
   /** The wrong result that the failure shows, if there is one. */
   get example(): Example | undefined {
-    return this.#examples.get(this.wrong.shown);
+    return this.#examples.get(this.wrong.shown.examples[0]);
   }
 
   /** Judges the results of tuple number `index`. If they are wrong, they count for `weight`. */
@@ -133,9 +136,31 @@ export class Assessment {
       size: evidence.error,
       unit: expectation.rule === "absolute" ? "absolute" : "ulp",
     };
-    const describe = (): Mismatch => this.#describe(tuple, evidence, expectation, distance);
-    const group = this.wrong.add({ evidence, distance, describe }, weight);
-    if (!this.#examples.has(group)) this.#examples.set(group, { vector: vector(), lane });
+    const describe = (): Mismatch => {
+      const mismatch = this.#describe(tuple, evidence, expectation, distance);
+      this.#examples.set(mismatch, { vector: vector(), lane });
+      return mismatch;
+    };
+    const edgeCases = all.map((each) => this.#classify(each, nearest.expected));
+    const edgeCase = edgeCases.every(Boolean) ? edgeCases[0] : undefined;
+    this.wrong.add({ evidence, distance, edgeCase, describe }, weight);
+  }
+
+  #classify(
+    { inputs, output, expected, actual, error }: ResultEvidence,
+    expectations: readonly Expectation[],
+  ): EdgeCase | undefined {
+    const judge = this.#judge;
+    const operands = judge.inputs.map(({ type }, n) => ({ type, value: inputs[n] }));
+    // An integer result at the end of its range is only saturated, which ordinary inputs bring about.
+    const results = judge.outputs.flatMap(({ type }, n) =>
+      type.kind === "float" && expectations[n].rule !== "anything"
+        ? { type, value: bestResult(expectations[n], type) }
+        : []
+    );
+    return judge.overload.row.edgeCase ??
+      classifyWrongValue(expected, actual, error / errorLimit(expectations[output])) ??
+      classifyOperands([...operands, ...results]);
   }
 
   #describe(

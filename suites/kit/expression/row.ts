@@ -1,6 +1,6 @@
 /** How a built-in is declared. */
 import type { Device } from "../../../ffi/mod.ts";
-import type { Random } from "../../../runner/mod.ts";
+import type { EdgeCase, Random } from "../../../runner/mod.ts";
 import type { Expectation } from "../numbers/accuracy.ts";
 import type { Traits } from "../numbers/traits.ts";
 import type { ScalarType, Value } from "../numbers/types.ts";
@@ -54,6 +54,11 @@ export interface RowOptions<T extends ScalarType> {
   inputs?(type: T, random: Random, width: number): Value[][];
   /** Subnormal values may be flushed to zero on any device. */
   flushes?: boolean;
+  /**
+   * What every wrong result is, where the row as a whole tests an edge case.
+   * @ignore
+   */
+  edgeCase?: EdgeCase;
   /**
    * The check on the device for the full level's sweep, if the type has one.
    * @ignore

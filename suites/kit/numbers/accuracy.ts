@@ -92,6 +92,13 @@ export function measureError(expectation: Expectation, type: ScalarType, actual:
   return errorInUlps(type, Number(actual), asReal(value));
 }
 
+/** The largest error that is allowed, in the unit of {@linkcode measureError}. */
+export function errorLimit(expectation: Expectation): number {
+  if (expectation.rule === "oneOf") return errorLimit(expectation.options[0]);
+  if (expectation.rule === "rounded") return expectation.rounding === "rte" ? 0.5 : 1;
+  return "limit" in expectation ? expectation.limit : 0;
+}
+
 /** Whether a result is right. */
 export function allows(expectation: Expectation, type: ScalarType, actual: Value): boolean {
   switch (expectation.rule) {

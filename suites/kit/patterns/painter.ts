@@ -111,7 +111,7 @@ export class Inspector {
       const subject = actual === expected
         ? `${what}, as a kernel sees it (the host does not)`
         : what;
-      failOn(this.#t, subject, {
+      failOn(subject, {
         offset: origin + at,
         expected,
         actual,

@@ -2,7 +2,7 @@
  * Test data in which every word follows from its position, so that a dropped, shortened, repeated or
  * misplaced transfer shows. Two seeds give patterns that differ in every word.
  */
-import { type Fixture, formatHex, formatNumber } from "../../../runner/mod.ts";
+import { Failure, formatHex, formatNumber } from "../../../runner/mod.ts";
 
 /** Word `i` is `mix(seed + i)` plus an addend, which stands for what kernels have done to it since. */
 export interface Pattern {
@@ -72,18 +72,18 @@ export interface Damage {
 }
 
 /** Fails the case, naming the first wrong word. */
-export function failOn(t: Fixture, what: string, damage: Damage): never {
+export function failOn(what: string, damage: Damage): never {
   const { offset, expected, actual, wrong, seen } = damage;
   const words = `${formatNumber(wrong)} of ${formatNumber(seen)} words checked`;
-  t.fail(`${what}: ${words} are wrong, the first at offset ${offset}`, [{
+  throw new Failure(`${what}: ${words} are wrong, the first at offset ${offset}`, [{
     what: `${what}, offset ${offset}`,
     expected: formatHex(expected >>> 0),
     actual: formatHex(actual >>> 0),
-  }]);
+  }], { kind: "wrong-value", wrong, total: seen, corruption: true });
 }
 
 /** Fails the case unless every word of host memory is as the pattern says. */
-export function verifyHost(t: Fixture, what: string, bytes: Uint8Array, pattern: Pattern): void {
+export function verifyHost(what: string, bytes: Uint8Array, pattern: Pattern): void {
   const { seed, addends = Uint32Array.of(0), shift = 0 } = pattern;
   const words = asWords(bytes);
   const run = addends.length === 1 ? words.length : 2 ** shift;
@@ -99,5 +99,5 @@ export function verifyHost(t: Fixture, what: string, bytes: Uint8Array, pattern:
   while (words[index] >>> 0 === wordAt(pattern, index)) index++;
   const expected = wordAt(pattern, index);
   const actual = words[index];
-  failOn(t, what, { offset: 4 * index, expected, actual, wrong, seen: words.length });
+  failOn(what, { offset: 4 * index, expected, actual, wrong, seen: words.length });
 }

@@ -29,7 +29,7 @@ export function paintBlock(t: Fixture, bytes: Uint8Array, seed: number): void {
 
 /** Fails the case unless every word of host memory is as the pattern says. */
 export function verifyBlock(t: Fixture, what: string, bytes: Uint8Array, pattern: Pattern): void {
-  if (bytes.length <= 2 * STAGE) return verifyHost(t, what, bytes, pattern);
+  if (bytes.length <= 2 * STAGE) return verifyHost(what, bytes, pattern);
   using scope = t.context.scope();
   const queue = scope.createQueue();
   const stage = scope.createBuffer(STAGE);
@@ -45,6 +45,6 @@ export function verifyBlock(t: Fixture, what: string, bytes: Uint8Array, pattern
     intact &&= inspector.holds(stage, part, { size: piece.length });
   }
   if (intact) return;
-  verifyHost(t, what, bytes, pattern);
+  verifyHost(what, bytes, pattern);
   t.fail(`${what} is right on the host, but wrong once written to the device to be checked`);
 }

@@ -13,6 +13,7 @@ import { groupSize, powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { needsImages } from "../../kit/device/requirements.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
+import { bandwidthPeak, recordPeak } from "../../kit/measurements/peaks.ts";
 import { Inspector, paint } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
 import {
@@ -114,6 +115,7 @@ function summing(
 export const read: Case[] = measure("global/read", {
   description: "The bandwidth at which kernels read global memory.",
   setup(t) {
+    recordPeak(t, bandwidthPeak(t.device));
     const size = blockSize(t, 1);
     const layout = accessPattern(t.device);
     const kernel = t.kernel(source(t.device), "stream_read");

@@ -81,6 +81,7 @@ export function judgeLink(
     `${formatPercent(rate / limit)} of the ${formatNumber(limit)} GB/s of ${describeLink(current)}`,
   );
   if (current.width < best.width || current.generation < best.generation) {
+    t.record({ bestLink: describeLink(best) });
     t.warn(
       `under load the link runs as ${describeLink(current)}, but it can do ${describeLink(best)}`,
     );

@@ -189,6 +189,7 @@ export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
       return {
         key: `${name}/${label}`,
         advisory: WRONG_KIND.test(label) ? WRONG_KIND_REASON : mayBeValid,
+        tests: codes === "SUCCESS" ? undefined : "invalid call",
         damagesWorker: mayBeValid ? undefined : "onFailure",
         run: (t) => checkCall(new Objects(t, t.context, once), name, [call.valid, change], codes),
       };

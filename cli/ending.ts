@@ -1,0 +1,30 @@
+/** How the terminal's view of a report ends: its warnings, its failures, and last its summary. */
+import { attentionBlocks, warningBlocks } from "../report/attention.ts";
+import { textOf, toneOf } from "../report/document.ts";
+import type { Report } from "../report/report.ts";
+import { summaryLines, verdict } from "../report/summary.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** What differs between the endings of commands. */
+export interface EndingOptions {
+  verbose: boolean;
+  /** Its warnings have been shown already, beside its results. */
+  hasShownWarnings?: boolean;
+  interrupted?: boolean;
+}
+
+export function showEnding(
+  terminal: Terminal,
+  report: Report,
+  { verbose, hasShownWarnings, interrupted }: EndingOptions,
+): void {
+  const detail = verbose ? "everything" : "worst";
+  if (!hasShownWarnings) terminal.show(warningBlocks(report, detail));
+  terminal.show(attentionBlocks(report, detail));
+  terminal.line();
+  for (const line of summaryLines(report)) terminal.line(terminal.tone(toneOf(line), textOf(line)));
+  const title = verdict(report);
+  terminal.show([
+    interrupted ? { ...title, text: title.text.replace(/^\w+/, "Interrupted") } : title,
+  ]);
+}

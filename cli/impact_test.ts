@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { CL } from "../mod.ts";
+import { clbench, resultsOf, userSuite } from "../testing/cli.ts";
+import { claiming, rewriting } from "../testing/drivers.ts";
+import { scratch } from "../testing/files.ts";
+
+Deno.test("a planted fault's impact follows from what it does", async () => {
+  const FABS = "math/fabs/float/width=1";
+  const absolute = (code) => rewriting("float r = fabs(a)", `float r = ${code}`);
+  const cases = [
+    [FABS, absolute("a"), "wrong-result"],
+    [FABS, absolute("a == 0 ? -0.0f : fabs(a)"), "edge-case", "sign-of-zero"],
+    [FABS, absolute("isnan(a) ? 1 : fabs(a)"), "edge-case", "nan"],
+    [FABS, absolute("fabs(a) > 1e35f ? 1 : fabs(a)"), "edge-case", "extreme-input"],
+    [FABS, absolute("nonsense"), "program-fails"],
+    [FABS, { at: "kernel", do: "crash" }, "program-fails"],
+    [
+      "math/sqrt/float/width=1",
+      rewriting(
+        "float r = sqrt(a)",
+        "float r = a > 1 && a < 3 ? as_float(as_int(sqrt(a)) + 4) : sqrt(a)",
+      ),
+      "edge-case",
+      "small-error",
+    ],
+    [
+      "api/minimums/printfBufferSize",
+      claiming(CL.DEVICE_PRINTF_BUFFER_SIZE, 1),
+      "edge-case",
+      "query",
+    ],
+    ["api/errors/buffers/clCreateBuffer/empty", { at: "buffer", do: "crash" }, "invalid-call"],
+  ];
+  for (const [id, fault, impact, edgeCase] of cases) {
+    const [result] = await resultsOf(id, { faults: [fault] });
+    const [subcase] = result.subcases.failed;
+    assert.deepEqual([result.impact, subcase?.impact, subcase?.failure.edgeCase], [
+      impact,
+      impact,
+      edgeCase,
+    ], result.message);
+  }
+});
+
+Deno.test("--fail-on lets a user's lesser failures pass, but never an error", async () => {
+  using mine = userSuite(
+    `export default suite("mine", [
+       check("wrong", { run: (t) => expectClose(t, "x", [1], [2], { absolute: 0.1 }) }),
+       check("near", { run: (t) => expectClose(t, "x", [1], [1.15], { absolute: 0.1 }) }),
+       check("crash", { run: () => Deno.exit(0) }),
+       check("error", { run: () => null.x }),
+     ]);`,
+    "expectClose",
+  );
+  const saved = mine.file("report.json");
+  const run = async (...args) =>
+    (await clbench([...args, "--suite", mine.module, "--json", saved])).code;
+  assert.equal(await run("mine/error", "--fail-on", "wrong-result"), 1);
+  assert.equal(await run("mine/wrong", "--fail-on", "wrong-result"), 1);
+  assert.equal(await run("mine/near", "mine/crash", "--fail-on", "Wrong-Result"), 0);
+  assert.deepEqual(JSON.parse(mine.read("report.json")).results.map(({ impact }) => impact), [
+    "edge-case",
+    "program-fails",
+  ]);
+  const statuses = { "wrong-result": 0, "program-fails": 1, "invalid-call": 1 };
+  for (const [impact, status] of Object.entries(statuses)) {
+    assert.equal((await clbench(["report", saved, "--fail-on", impact])).code, status, impact);
+  }
+});
+
+Deno.test("a directed kernel's failure shows the kernel and its inputs, and the terminal ends with the summary", async () => {
+  using folder = scratch();
+  const { stdout } = await clbench([
+    "compiler/directed/negatedMaximum",
+    "--summary",
+    folder.file("summary"),
+  ], {
+    faults: [rewriting("? -b : a", "? b : a")],
+  });
+  assert.match(stdout, /max\(a < -b \? -b : a, b\);[^]*in = \{-30, -19, /);
+  assert.ok(stdout.endsWith(`\n${folder.read("summary")}`));
+});

@@ -1,0 +1,103 @@
+/** All that is known about a failure, as lines of text: expected, actual, and how to repeat it. */
+import { capitalized, formatCount } from "../base/format.ts";
+import type { FailedSubcase, Result } from "../base/result.ts";
+import type { Cause, Occurrence } from "./causes.ts";
+
+/** How much of each part of an explanation is shown. */
+export interface Extent {
+  mismatches: number;
+  subcases: number;
+  /** The last lines of the driver's output. */
+  outputLines: number;
+}
+
+/** For a file, or a run with few failures. */
+export const IN_FULL: Extent = { mismatches: 3, subcases: 8, outputLines: Infinity };
+/** For a terminal that has many failures to show. */
+export const IN_BRIEF: Extent = { mismatches: 1, subcases: 0, outputLines: 3 };
+
+const LABEL_WIDTH = 12;
+
+function labelled(label: string, text: string | undefined): string[] {
+  if (!text) return [];
+  return [`${label}:`.padEnd(LABEL_WIDTH) + text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`)];
+}
+
+const unkeyed = ({ outcome, message }: FailedSubcase): string =>
+  outcome === "notrun" ? `(${message})` : "outside the subcases";
+
+/** The failed subcases, those that no known bug explains first. */
+function subcaseLines({ subcases, known }: Result, most: number): string {
+  if (most === 0) return "";
+  const failed = (subcases?.failed ?? []).toSorted((a, b) => Number(!!a.known) - Number(!!b.known));
+  const lines = failed.slice(0, most).map((each) =>
+    `${each.outcome} ${each.key || unkeyed(each)}${each.known && !known ? " (known bug)" : ""}`
+  );
+  const more = failed.length - lines.length;
+  return [...lines, ...more > 0 ? [`and ${more} more`] : []].join("\n");
+}
+
+/** The explanation of one result. */
+export function explanation(result: Result, extent: Extent = IN_FULL): string {
+  const { message, mismatches = [], step, stack, output, repeat, outcome } = result;
+  const { expected, unexpectedPasses, subcases } = result;
+  const more = mismatches.length - extent.mismatches;
+  const reproducers = subcases?.failed.flatMap(({ reproducer }) => reproducer ?? []) ?? [];
+  const printed = output?.trimEnd().split("\n").slice(-extent.outputLines).join("\n");
+  return [
+    ...unexpectedPasses ? [`expected to fail, but passed: ${unexpectedPasses.join(", ")}`] : [],
+    ...outcome !== "pass" ? [message ?? outcome] : [],
+    ...outcome === "pass" && !unexpectedPasses ? [`it passed, but "${expected}" was expected`] : [],
+    ...mismatches.slice(0, extent.mismatches).flatMap(({ what, expected, actual }) => [
+      ...labelled("at", what),
+      ...labelled("expected", expected),
+      ...labelled("actual", actual),
+    ]),
+    ...more > 0 && extent === IN_FULL ? [`(${more} more in the JSON report)`] : [],
+    ...labelled("subcases", subcaseLines(result, extent.subcases)),
+    ...labelled("step", extent === IN_FULL ? step : undefined),
+    ...labelled("stack", stack),
+    ...labelled("output", outcome === "pass" ? undefined : printed),
+    ...labelled("repeat", repeat),
+    ...labelled("reproducer", reproducers.slice(0, extent.mismatches).join("\n")),
+  ].join("\n");
+}
+
+/** A result as it would be if it had only these of its problems. */
+function narrowed(occurrences: readonly Occurrence[]): Result {
+  const [{ result, problem }] = occurrences;
+  const { subcases, repeats } = result;
+  const failed = occurrences.map(({ problem }) => problem);
+  if (!subcases || subcases.failed.length === failed.length && !problem.repeat) return result;
+  const rate = repeats ? `; ${repeats.problems} of ${formatCount(repeats.runs, "run")} failed` : "";
+  return {
+    ...result,
+    outcome: problem.outcome,
+    message: `${problem.key && `${problem.key}: `}${problem.message}${rate}`,
+    mismatches: problem.mismatches,
+    step: problem.step,
+    stack: problem.outcome === "error" ? result.stack : undefined,
+    output: problem.output ?? (problem.outcome === result.outcome ? result.output : undefined),
+    repeat: problem.repeat ?? result.repeat,
+    known: problem.known,
+    subcases: { ...subcases, failed },
+  };
+}
+
+/** One result for each case that a cause shows in, reduced to the problems that it has there. */
+export function examplesOf({ occurrences }: Cause): Result[] {
+  return Array.from(
+    Map.groupBy(occurrences, ({ result }) => result.id).values(),
+    (own) => narrowed(own.filter(({ result }) => result === own[0].result)),
+  );
+}
+
+/** What the entry of a known bug says besides its cause. */
+export function bugLines({ bug }: Cause): string[] {
+  if (!bug) return [];
+  return [
+    ...labelled("known bug", bug.id),
+    ...labelled("rule", `${capitalized(bug.rule)}: ${bug.link}`),
+    ...labelled("workaround", bug.workaround),
+  ];
+}

@@ -1,0 +1,79 @@
+/** Whether anything in a device's results points at its hardware, rather than at its driver. */
+import { formatCount, formatFew, formatPercent, formatValue } from "../base/format.ts";
+import { type Health, problemsIn, type Result } from "../base/result.ts";
+import { PINNED_TRANSFERS } from "./key_figures.ts";
+
+/** A busy GPU is meant to reach its power cap. */
+const HARMLESS_THROTTLE = "the power cap";
+/** A transfer from pinned memory is slow below this share of its link's limit. Sound links give 0.75 and more. */
+const SLOW_TRANSFER = 0.5;
+
+function counted(
+  results: readonly Result[],
+  counter: `${"un" | ""}correctedErrors` | "replays",
+  noun: string,
+): string[] {
+  const readings = results.flatMap(({ health }) =>
+    [health?.before[counter], health?.after[counter]].filter((count) => count !== undefined)
+  );
+  // A merged report may hold the runs of several days, between which the counter began again.
+  const added = readings.slice(1).reduce(
+    (sum, count, n) => sum + Math.max(0, count - readings[n]),
+    0,
+  );
+  return added > 0 ? [formatCount(added, noun)] : [];
+}
+
+function linkSigns(results: readonly Result[]): string[] {
+  const degraded = results.find(({ details }) => details?.bestLink)?.details;
+  if (degraded) return [`the link runs as ${degraded.link}, but can do ${degraded.bestLink}`];
+  const shares = results.flatMap(({ id, details }) =>
+    PINNED_TRANSFERS.includes(id) && Number(details?.shareOfLink) || []
+  );
+  const slowest = Math.min(...shares);
+  return slowest < SLOW_TRANSFER
+    ? [`transfers reach only ${formatPercent(slowest)} of the link's speed`]
+    : [];
+}
+
+/** Memory errors, throttling, a slow link and corrupted data, each in a few words. */
+export function hardwareSigns(results: readonly Result[]): string[] {
+  const throttles = new Set(results.flatMap(({ health }) => health?.after.throttles ?? []));
+  throttles.delete(HARMLESS_THROTTLE);
+  const corrupted = results.filter((result) =>
+    problemsIn(result).some(({ failure }) => failure?.corruption && !failure.explained)
+  );
+  return [
+    ...counted(results, "uncorrectedErrors", "uncorrected memory error"),
+    ...corrupted.length > 0
+      ? [`corrupted data in ${formatFew(corrupted.map(({ id }) => id), 2)}`]
+      : [],
+    ...counted(results, "correctedErrors", "corrected memory error"),
+    ...throttles.size > 0 ? [`throttling by ${[...throttles].join(" and ")}`] : [],
+    ...linkSigns(results),
+    ...counted(results, "replays", "PCIe replay"),
+  ];
+}
+
+/** The kinds of sign for which these results have no reading, so that their absence means nothing. */
+export function unreadSigns(results: readonly Result[]): string[] {
+  const readings = results.flatMap(({ health }) => health?.after ?? []);
+  return [
+    readings.every(({ uncorrectedErrors }) => uncorrectedErrors === undefined) && "memory errors",
+    readings.every(({ throttlesUnknown }) => throttlesUnknown) && "throttling",
+    results.every(({ details }) => !details?.link) && "the link",
+  ].filter((kind) => kind !== false);
+}
+
+const SENSORS = [["temperature", "°C"], ["power", "W"], ["clock", "MHz"]] as const;
+
+/** The highest reading of each sensor, such as `61 °C`. A burn has recorded its own. */
+export function peakReadings(results: readonly Result[]): string[] {
+  const readings = results.flatMap(({ health, details }): Health[] =>
+    health ? [health.before, health.after, details?.highest as Health ?? {}] : []
+  );
+  return SENSORS.flatMap(([sensor, unit]) => {
+    const highest = readings.reduce((most, each) => Math.max(most, each[sensor] ?? 0), 0);
+    return highest > 0 ? formatValue(highest, unit) : [];
+  });
+}

@@ -1,0 +1,91 @@
+/** The tiles of a report's page: the quoted figures, and the map of the suites. */
+import { formatValue } from "../../base/format.ts";
+import { byImpact } from "../../base/impact.ts";
+import { isProblem, type Result } from "../../base/result.ts";
+import { toneFor } from "../attention.ts";
+import type { Tone } from "../document.ts";
+import { type Content, element, type Markup } from "../formats/markup.ts";
+import { type Headline, headlinesOf } from "../headlines.ts";
+import { type KeyFigure, keyFigures } from "../key_figures.ts";
+import { limitText } from "../limits/check.ts";
+import { type Report, suiteOf, summaryLine } from "../report.ts";
+import { byModel } from "../summary.ts";
+import { part } from "./blocks.ts";
+
+const TONE_MEANINGS: Readonly<Record<Tone, string>> = {
+  bad: "unexpected",
+  warn: "expected failure",
+  good: "pass",
+  quiet: "skip",
+};
+const TONES = Object.keys(TONE_MEANINGS) as Tone[];
+
+const small = (text: string | false | undefined, tone?: Tone): Content =>
+  text && element("small", { class: tone }, text);
+
+function figureTile({ name, id, text, share }: KeyFigure, headline: Headline | undefined): Markup {
+  const { metric, standings = [], limit } = headline ?? {};
+  const values = standings.map(({ value }) => value);
+  const worst = metric?.better === "higher" ? Math.min(...values) : Math.max(...values);
+  const isMissed = standings.some(({ isMissed }) => isMissed);
+  return element(
+    "div",
+    { class: `tile figure ${isMissed ? "bad" : ""}`, title: id },
+    element("span", {}, name),
+    element("b", {}, text),
+    small(share),
+    small(values.length > 1 && `median; the worst is ${formatValue(worst, metric!.unit)}`),
+    small(
+      limit && `limit: ${limitText(limit, metric!.unit)}${isMissed ? ", missed" : ""}`,
+      isMissed ? "bad" : undefined,
+    ),
+  );
+}
+
+/** The figures that people quote, for each model of device. */
+export function figuresPart(report: Report): Content {
+  const headlines = headlinesOf(report);
+  const models = byModel(report);
+  return part(
+    "Speed",
+    models.map((devices) => {
+      const [{ device: { name, driver } }] = devices;
+      const tiles = keyFigures(devices.flatMap(({ results }) => results)).map((figure) =>
+        figureTile(figure, headlines.find(({ id, model }) => id === figure.id && model === name))
+      );
+      return tiles.length > 0 && [
+        models.length > 1 && element("p", { class: "quiet" }, `${name}, ${driver}`),
+        element("div", { class: "tiles" }, tiles),
+      ];
+    }),
+  );
+}
+
+/** A tile for each suite, with a bar of its outcomes. It leads to the suite's worst failure, or else to its results. */
+export function suitesPart(
+  { results }: Report,
+  anchorOf: (result: Result) => string | undefined,
+): Content {
+  const items = [...Map.groupBy(results, ({ id }) => suiteOf(id))].map(([suite, own], index) => {
+    const byTone = Map.groupBy(own, toneFor);
+    const failed = own.filter(({ outcome }) => isProblem(outcome));
+    const [worst] = (byTone.get("bad") ?? failed).toSorted(byImpact);
+    const shares = TONES.map((tone) =>
+      byTone.has(tone) && element("i", { class: tone, style: `flex: ${byTone.get(tone)!.length}` })
+    );
+    return element(
+      "a",
+      {
+        class: `tile ${byTone.has("bad") ? "bad" : ""}`,
+        href: `#${worst && anchorOf(worst) || `suite-${index}`}`,
+        title: summaryLine(own),
+      },
+      suite,
+      small(failed.length > 0 ? `${failed.length} of ${own.length} fail` : summaryLine(own)),
+      element("span", { class: "shares" }, shares),
+    );
+  });
+  const key = element("p", {}, TONES.map((tone) => small(`■ ${TONE_MEANINGS[tone]} `, tone)));
+  return items.length > 0 &&
+    part("Suites", [element("div", { class: "tiles narrow" }, items), key]);
+}
