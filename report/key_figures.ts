@@ -39,7 +39,7 @@ export const PINNED_TRANSFERS: readonly string[] = Object.keys(NAMES).filter((id
 );
 
 /** Every rate of operations that has a usual name is of floating-point ones. */
-function formatQuoted(value: number, unit: string): string {
+export function formatQuoted(value: number, unit: string): string {
   if (unit !== "Gop/s") return formatValue(value, unit);
   return value >= 1e3 ? `${formatNumber(value / 1e3)} TFLOP/s` : `${formatNumber(value)} GFLOP/s`;
 }

@@ -32,7 +32,7 @@ function outlierReasons(findings: readonly NodeFinding[]): string[] {
 
 function missReasons(misses: readonly NodeFinding[]): string[] {
   if (misses.length < 2) return misses.map(withoutHost);
-  return [`${formatCount(misses.length, "limit")} missed, of ${suitesIn(misses)}`];
+  return [`${formatCount(misses.length, "limit")} missed, in ${suitesIn(misses)}`];
 }
 
 /** Each node's verdict, the bad ones first. A report of one machine has none. */

@@ -30,10 +30,12 @@ a { color: inherit; }
 dl { display: grid; grid-template-columns: auto 1fr; gap: .15rem 1rem; margin: .6rem 0; }
 dt { color: var(--quiet); overflow-wrap: normal; }
 dd, dd p { margin: 0; white-space: pre-wrap; }
+dd .warn, .cause summary.warn { color: inherit; }
+.cause summary.warn::marker { color: var(--warn); }
 pre:target { outline: 2px solid var(--first); scroll-margin-top: 5rem; }
 details[open] { margin-bottom: .5rem; }
 details details, details > ul { margin-left: 1rem; }
-.tiles { display: grid; gap: .35rem; margin-bottom: .35rem; grid-template-columns: repeat(auto-fill, minmax(min(10rem, 45%), 1fr)); }
+.tiles { display: grid; gap: .35rem; margin-bottom: .35rem; grid-template-columns: repeat(auto-fill, minmax(min(11.5rem, 45%), 1fr)); }
 .tiles.narrow { grid-template-columns: repeat(auto-fill, minmax(6.6rem, 1fr)); font-size: 13px; }
 .tile { padding: .25rem .5rem; border-radius: 6px; background: var(--panel); line-height: 1.3; text-decoration: none; }
 .figure { padding: .5rem .75rem; }

@@ -1,13 +1,11 @@
 /** The tiles of a report's page: the quoted figures, and the map of the suites. */
-import { formatValue } from "../../base/format.ts";
 import { byImpact } from "../../base/impact.ts";
 import { isProblem, type Result } from "../../base/result.ts";
 import { toneFor } from "../attention.ts";
 import type { Tone } from "../document.ts";
 import { type Content, element, type Markup } from "../formats/markup.ts";
 import { type Headline, headlinesOf } from "../headlines.ts";
-import { type KeyFigure, keyFigures } from "../key_figures.ts";
-import { limitText } from "../limits/check.ts";
+import { formatQuoted, type KeyFigure, keyFigures } from "../key_figures.ts";
 import { type Report, suiteOf, summaryLine } from "../report.ts";
 import { byModel } from "../summary.ts";
 import { part } from "./blocks.ts";
@@ -23,21 +21,30 @@ const TONES = Object.keys(TONE_MEANINGS) as Tone[];
 const small = (text: string | false | undefined, tone?: Tone): Content =>
   text && element("small", { class: tone }, text);
 
-function figureTile({ name, id, text, share }: KeyFigure, headline: Headline | undefined): Markup {
-  const { metric, standings = [], limit } = headline ?? {};
+/** `standings` are those of the tile's own devices. */
+function figureTile(
+  { name, id, text, share }: KeyFigure,
+  { metric, limit }: Headline,
+  standings: Headline["standings"],
+): Markup {
   const values = standings.map(({ value }) => value);
-  const worst = metric?.better === "higher" ? Math.min(...values) : Math.max(...values);
-  const isMissed = standings.some(({ isMissed }) => isMissed);
+  const worst = metric.better === "higher" ? Math.min(...values) : Math.max(...values);
+  const misses = standings.filter(({ isMissed }) => isMissed).length;
+  const missed = misses === 0
+    ? ""
+    : values.length > 1
+    ? `, missed by ${misses} of ${values.length}`
+    : ", missed";
   return element(
     "div",
-    { class: `tile figure ${isMissed ? "bad" : ""}`, title: id },
+    { class: "tile figure", title: id },
     element("span", {}, name),
-    element("b", {}, text),
+    element("b", { class: misses > values.length / 2 ? "bad" : undefined }, text),
     small(share),
-    small(values.length > 1 && `median; the worst is ${formatValue(worst, metric!.unit)}`),
+    small(values.length > 1 && `median; the worst is ${formatQuoted(worst, metric.unit)}`),
     small(
-      limit && `limit: ${limitText(limit, metric!.unit)}${isMissed ? ", missed" : ""}`,
-      isMissed ? "bad" : undefined,
+      limit && `limit: ${formatQuoted(Number(limit.value), metric.unit)}${missed}`,
+      missed ? "bad" : undefined,
     ),
   );
 }
@@ -50,9 +57,13 @@ export function figuresPart(report: Report): Content {
     "Speed",
     models.map((devices) => {
       const [{ device: { name, driver } }] = devices;
-      const tiles = keyFigures(devices.flatMap(({ results }) => results)).map((figure) =>
-        figureTile(figure, headlines.find(({ id, model }) => id === figure.id && model === name))
-      );
+      const own = new Set(devices.map(({ device }) => device));
+      const tiles = keyFigures(devices.flatMap(({ results }) => results)).flatMap((figure) => {
+        const headline = headlines.find(({ id, model }) => id === figure.id && model === name);
+        return headline
+          ? figureTile(figure, headline, headline.standings.filter(({ device }) => own.has(device)))
+          : [];
+      });
       return tiles.length > 0 && [
         models.length > 1 && element("p", { class: "quiet" }, `${name}, ${driver}`),
         element("div", { class: "tiles" }, tiles),
