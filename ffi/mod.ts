@@ -44,5 +44,5 @@ export * from "./devices/select.ts";
 export { SharedMemory, type SharedMemoryOptions } from "./objects/shared_memory.ts";
 export { ignoresSignal } from "./linux/signals.ts";
 export * from "./values/struct.ts";
-export { traceCallsTo, traceRemark } from "./bindings/trace.ts";
+export { traceCallsTo, traceRemark } from "./tracing/trace.ts";
 export * as unchecked from "./unchecked.ts";

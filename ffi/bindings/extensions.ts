@@ -2,7 +2,7 @@
 import type { Platform } from "../devices/device.ts";
 import { opencl } from "./library.ts";
 import { EXTENSION_SYMBOLS } from "./symbols.ts";
-import { traced } from "./trace.ts";
+import { traced } from "../tracing/trace.ts";
 
 /**
  * The extension functions as Deno binds them.

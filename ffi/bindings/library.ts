@@ -1,5 +1,5 @@
 import { SYMBOLS } from "./symbols.ts";
-import { traced } from "./trace.ts";
+import { traced } from "../tracing/trace.ts";
 
 /** The OpenCL C API as Deno binds it. Calls newer than 1.2 are `null` where the loader lacks them. */
 export type Symbols = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];

@@ -1,7 +1,7 @@
 /** A list of every OpenCL call. Each is written before it is made, so that a crash leaves its line. */
 import { plain } from "../../base/format.ts";
-import { constantName, statusName } from "./errors.ts";
-import { PARAMETER_NAMES } from "./parameter_names.ts";
+import { constantName, statusName } from "../bindings/errors.ts";
+import { PARAMETER_NAMES } from "../bindings/parameter_names.ts";
 
 type Call = (...args: unknown[]) => unknown;
 
