@@ -88,7 +88,7 @@ export async function confirm(
   if (vanished.length === 0 || fresh.own.outcome === "notrun") return { record };
 
   const [{ ranAfter }] = vanished;
-  for (const earlier of ranAfter.toReversed()) {
+  for (const earlier of ranAfter.filter(({ id }) => id !== policy.id).toReversed()) {
     const caused = failuresIn(await rerun(vanished, [earlier]));
     if (!vanished.every(({ key }) => caused.some((each) => each.key === key))) continue;
     const keys = new Set(vanished.map(({ key }) => key));

@@ -74,6 +74,8 @@ export const NOT_BEGUN: CaseProgress = {
 
 /** The circumstances of a case. */
 export interface RetryPolicy {
+  /** The case's id. It is never blamed for its own failure, which would hide how often that comes. */
+  id?: string;
   /** Other workers run at the same time. */
   isCrowded: boolean;
   /** A hang is a verdict even so, as under `--repeat`. */
