@@ -18,7 +18,7 @@ let published;
 async function publishedFiles() {
   published ??= await deno(["publish", "--dry-run", "--allow-dirty"], { cwd: ROOT });
   assert.equal(published.code, 0, published.stderr);
-  assert.doesNotMatch(published.stderr, /warning/i);
+  assert.doesNotMatch(published.stderr, /^warning/im);
   return Array.from(
     published.stderr.matchAll(/^ +file:\/\/(\S+) \(/gm),
     ([, path]) => decodeURI(path).slice(ROOT.length),

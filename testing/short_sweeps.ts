@@ -11,7 +11,10 @@ const shortened = EXPRESSIONS.map(({ suite, name, rows }) => ({
 })).filter(({ rows }) => rows.length > 0);
 
 const cases = shortened.flatMap((each) =>
-  inBatches([each], 1).map((one) => ({ ...one, id: `${each.suite}/${one.id}` }))
+  inBatches([each], 1, { describe: () => "", specification: "" }).map((one) => ({
+    ...one,
+    id: `${each.suite}/${one.id}`,
+  }))
 );
 
 export default suite("short", cases, { blameDriver: true, parallel: true });

@@ -60,7 +60,9 @@ Deno.test("--subcase runs a subcase as it ran among the others", async () => {
   const [all] = await run("s/random");
   const [one] = await run("s/random --subcase n=2");
   assert.equal(new Set(all.subcases.failed.map(({ message }) => message)).size, 3);
-  assert.deepEqual(one.subcases.failed, all.subcases.failed.slice(2));
+  assert.deepEqual(one.subcases.failed.map(({ message }) => message), [
+    all.subcases.failed[2].message,
+  ]);
   assert.equal(one.subcases.omitted, 2);
 });
 

@@ -73,8 +73,11 @@ const PARALLEL = "{ parallel: true }";
 
 Deno.test("parallel checks share the budget and are reported in order; others run alone", async () => {
   const bodies = ["await sleep(500)", "", "t.fail('wrong')", ""];
-  const together = await resultsOfChecks(bodies, PARALLEL, "--jobs 2");
-  const alone = await resultsOfChecks(bodies, "{}", "--jobs 2");
+  using folder = scratch();
+  // An unexpected failure would be confirmed in a further worker.
+  const line = `--jobs 2 --expect ${folder.file("expected.csv", "mine/2,Fail")}`;
+  const together = await resultsOfChecks(bodies, PARALLEL, line);
+  const alone = await resultsOfChecks(bodies, "{}", line);
   for (const results of [together, alone]) {
     assert.equal(
       results.map(({ id, outcome }) => id + outcome).join(),

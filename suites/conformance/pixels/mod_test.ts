@@ -11,7 +11,7 @@ const FAULTS = {
   read: ["RGBA/UNORM_INT16/f", changed("read_imagef(", "0x1p-23f + read_imagef(")],
   write: ["RGBA/SIGNED_INT8/i/write_only/extreme", changed("in[id]", "in[id] & 255")],
   sample: [
-    "RGBA/SNORM_INT8/linear/repeat/*/host",
+    "RGBA/SNORM_INT8/nearest/repeat/*/host",
     changed("out[id] = whole", "out[id] = 0.04f; out[id] += whole"),
   ],
   transfer: ["RGBA/FLOAT/write", misread("clEnqueueWriteImage", "region", "region")],
@@ -39,7 +39,10 @@ Deno.test("a pixel outside the region must not change", async () => {
   assert.match(message, /channel 0 at \(0, 1\) is/);
 });
 
-Deno.test("PoCL's fill stores 254 for 0.999", async () => {
-  const [{ message }] = await resultsOf("pixels/fill/1D --subcase RGBA/UNORM_INT8/ordinary");
-  assert.match(message, /given 0\.999\d*, is 254, not 255.*known bug/);
+Deno.test("PoCL's fill does not round to nearest, which is only a warning", async () => {
+  const [{ outcome, warnings }] = await resultsOf(
+    "pixels/fill/1D --subcase RGBA/UNORM_INT8/ordinary",
+  );
+  assert.equal(outcome, "pass");
+  assert.match(warnings[0], /does not round to nearest/);
 });

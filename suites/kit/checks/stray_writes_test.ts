@@ -11,7 +11,9 @@ async function workersOf(line, setting) {
     `#!/bin/sh\necho >> ${folder.file("starts", "")}; exec "$@"`,
   );
   Deno.chmodSync(counter, 0o755);
-  const results = await resultsOf(`${line} --wrap ${counter}`, setting);
+  // An unexpected failure would be confirmed in a further worker.
+  const expected = folder.file("expected.csv", "pixels,Fail\nbuffers,Fail");
+  const results = await resultsOf(`${line} --wrap ${counter} --expect ${expected}`, setting);
   assert.deepEqual(results.map(({ outcome }) => outcome), ["fail", "fail"]);
   return folder.read("starts").length;
 }
