@@ -80,12 +80,12 @@ export function combine<F extends Findings>(earlier: F | undefined, later: F): F
 
   const failed = distinct([...standing, ...problemsIn(later)]);
   const lead = isProblem(later.outcome) && byUrgency(later, earlier) <= 0 ? later : earlier;
-  const { outcome, message, failure, mismatches, step, output, stack, repeat } = lead;
+  const { outcome, message, failure, mismatches, step, output, stack, repeat, reproducer } = lead;
   const hasSubcases = earlier.subcases || later.subcases || failed.length > 1;
   const bugs = new Map([...earlier.bugs ?? [], ...later.bugs ?? []].map((bug) => [bug.id, bug]));
   return {
     ...later,
-    ...{ outcome, message, failure, mismatches, step, output, stack, repeat },
+    ...{ outcome, message, failure, mismatches, step, output, stack, repeat, reproducer },
     metrics: [],
     accuracy: undefined,
     warnings,

@@ -230,7 +230,7 @@ export interface FailedSubcase {
   repeat?: string;
   /** The cause, if known bugs of this version of the driver account for all of it. */
   known?: string;
-  /** Where `--repro` has written its C file, and whether that fails too. */
+  /** Where `--repro` has written its C file and whether that fails too, or why there is none. */
   reproducer?: string;
 }
 
@@ -296,6 +296,8 @@ export interface Result {
   stack?: string;
   /** The command that repeats just this case. */
   repeat?: string;
+  /** For a case without subcases, what {@linkcode FailedSubcase.reproducer} says. */
+  reproducer?: string;
   /** The causes, if known bugs of this version of the driver account for all its problems. */
   known?: string;
   /** The known bugs that its failures name. */
@@ -329,9 +331,11 @@ export function shareOfLimit({ error, limit }: Accuracy): number {
 
 /** A result's failed subcases. A problem of a case without subcases counts as one, with no key. */
 export function problemsIn(result: Findings): FailedSubcase[] {
-  const { subcases, outcome, message = "", failure, impact, step, known } = result;
+  const { subcases, outcome, message = "", failure, impact, step, known, reproducer } = result;
   if (subcases) return subcases.failed;
-  return isProblem(outcome) ? [{ key: "", outcome, message, failure, impact, step, known }] : [];
+  return isProblem(outcome)
+    ? [{ key: "", outcome, message, failure, impact, step, known, reproducer }]
+    : [];
 }
 
 /** Problems with the same symptom fail alike: in the same way, and by the same known bugs if by any. */

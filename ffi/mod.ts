@@ -45,4 +45,15 @@ export { SharedMemory, type SharedMemoryOptions } from "./objects/shared_memory.
 export { ignoresSignal } from "./linux/signals.ts";
 export * from "./values/struct.ts";
 export { traceCallsTo, traceRemark } from "./tracing/trace.ts";
+export { cLiteral } from "./tracing/c_syntax.ts";
+export {
+  captureFailure,
+  type Probe,
+  type ProbedMismatch,
+  probeFor,
+  type RecordFailure,
+} from "./tracing/comparison.ts";
+export { noteElementType, noteFormula } from "./tracing/hints.ts";
+export { recordCallsTo } from "./tracing/recorder.ts";
+export * from "./tracing/recording.ts";
 export * as unchecked from "./unchecked.ts";

@@ -5,7 +5,7 @@
 import { CL } from "./bindings/constants.ts";
 import { checkStatus } from "./bindings/errors.ts";
 import { opencl, type Symbols } from "./bindings/library.ts";
-import { PARAMETER_NAMES } from "./bindings/parameter_names.ts";
+import { prototypeOf } from "./bindings/prototypes.ts";
 import { SYMBOLS } from "./bindings/symbols.ts";
 import type { Queue } from "./commands/queue.ts";
 import { Device, Platform } from "./devices/device.ts";
@@ -34,7 +34,8 @@ export type Unchecked =
 export type Arguments = Readonly<Record<string, Unchecked>>;
 
 /** The names of a call's parameters. */
-export const parametersOf = (call: keyof Symbols): string[] => PARAMETER_NAMES[call].split(" ");
+export const parametersOf = (call: keyof Symbols): string[] =>
+  prototypeOf(call).parameters.map(({ name }) => name);
 
 const hasHandle = (value: unknown): value is Handled =>
   value instanceof Resource || value instanceof Device || value instanceof Platform;

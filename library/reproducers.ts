@@ -1,51 +1,187 @@
-/** `--repro`: a C file for each failed subcase that has offered a reproducer. */
+/** `--repro`: running a failed subcase again with its calls recorded, and writing them as a C program. */
+import { createHash } from "node:crypto";
 import { join } from "node:path";
-import type { Findings } from "../base/result.ts";
+import { formatCount } from "../base/format.ts";
+import {
+  type BugNote,
+  type FailedSubcase,
+  type Findings,
+  problemsIn,
+  subcaseId,
+  symptomKey,
+} from "../base/result.ts";
 import { describeFileError } from "../report/files.ts";
-import type { Reproducer } from "../runner/reproducers/reproducer.ts";
-import { toCProgram } from "../runner/reproducers/reproducer_c.ts";
-import type { Supervision, Task } from "../runner/workers/turn.ts";
+import { type Heading, toCProgram } from "../runner/reproducers/program.ts";
+import {
+  allSteps,
+  neededSteps,
+  parseRecording,
+  type Recording,
+} from "../runner/reproducers/slicing.ts";
+import { type TrialOutcome, tryProgram } from "../runner/reproducers/trial.ts";
+import { type Supervision, takeTurn, type Task } from "../runner/workers/turn.ts";
+import { knownBugsOf } from "../suites/known/mod.ts";
+import { VERSION } from "./installation.ts";
 
-/** A name that any file system takes. */
-const fileName = (path: string): string => path.replace(/[^\w=.-]+/g, "_").slice(0, 200);
+/** A case with more failed subcases than this gets one reproducer for each symptom. */
+const FEW = 4;
 
-async function failsAlone(
-  { target }: Task,
-  reproducer: Reproducer,
-  workers: number,
-  { pool }: Supervision,
-): Promise<boolean> {
-  const worker = await pool.take(target, undefined, workers);
-  const reply = await worker.process.ask("reproduce", { device: target.localId, reproducer });
-  if (reply.ok) pool.giveBack(worker);
-  else await pool.retire(worker);
-  return !reply.ok || !reply.value;
+/** One failure to reproduce. */
+interface Job {
+  task: Task;
+  problem: FailedSubcase;
+  workers: number;
+  supervision: Supervision;
+  /** A temporary folder. */
+  folder: string;
 }
 
-/** Tries each reproducer by itself, writes it into `folder`, and notes that in its subcase. */
-export async function writeReproducers(
-  folder: string,
-  task: Task,
-  findings: Findings,
-  reproducers: ReadonlyMap<string, Reproducer>,
-  workers: number,
-  supervision: Supervision,
-): Promise<void> {
-  const { identity } = task.target;
-  for (const subcase of findings.subcases?.failed ?? []) {
-    const reproducer = reproducers.get(subcase.key);
-    if (!reproducer || supervision.signal.aborted) continue;
-    const title = `${task.entry.id}/${subcase.key}`;
-    const path = join(folder, fileName(`${title}@${identity.id}`));
-    const fails = await failsAlone(task, reproducer, workers, supervision);
-    try {
-      Deno.writeTextFileSync(`${path}.c`, toCProgram(reproducer, title, identity));
-      if (!fails) Deno.writeTextFileSync(`${path}.cl`, reproducer.batch);
-      subcase.reproducer = fails
-        ? `${path}.c, which fails alone too`
-        : `${path}.c does not fail alone; the whole batch's source is in ${path}.cl`;
-    } catch (error) {
-      subcase.reproducer = `cannot write ${path}.c: ${describeFileError(error)}`;
+/** A program and how it ended, or why there is none. */
+type Attempt = { text: string; outcome: TrialOutcome } | { obstacle: string };
+
+/** Runs the subcase alone in a fresh worker, and returns its recording if it fails there in the same way. */
+async function record(
+  { task, problem, workers, supervision, folder }: Job,
+  isSmall: boolean,
+): Promise<Recording> {
+  const path = join(folder, isSmall ? "small" : "whole");
+  await Deno.writeTextFile(path, "");
+  const alone = {
+    ...task,
+    only: problem.key ? [problem.key] : undefined,
+    last: true,
+    onInterim: undefined,
+  };
+  const { verdicts, ending } = await takeTurn(alone, workers, supervision, {
+    after: [],
+    recording: { path, isSmall },
+  });
+  const outcomes = [...verdicts, ..."findings" in ending ? [ending.findings] : []].map((
+    { outcome },
+  ) => outcome);
+  if (!outcomes.includes(problem.outcome)) {
+    return { steps: [], obstacle: "it does not fail again alone in a fresh worker" };
+  }
+  const recording = parseRecording(await Deno.readTextFile(path));
+  const hasFailure = recording.comparison || problem.outcome !== "fail";
+  return hasFailure && recording.steps.length > 0
+    ? recording
+    : { obstacle: "it fails outside any OpenCL call", ...recording };
+}
+
+function headingFor({ task: { entry, target: { identity } }, problem, supervision }: Job): Heading {
+  const { seed, level } = supervision.settings;
+  const bugs = knownBugsOf(identity).filter(({ id }) => problem.failure?.bugs?.includes(id)).map((
+    { note },
+  ) => note);
+  const aboutBug = (
+    { id, cause, rule, link }: BugNote,
+  ): string[] => [`Known bug ${id}: ${cause},`, `although ${rule}.`, link];
+  const lines = [
+    `${subcaseId(entry.id, problem.key)}: ${problem.message.split("\n")[0].slice(0, 300)}`,
+    `Device: ${identity.name}, ${identity.version}`,
+    `Driver: ${identity.platform} ${identity.driver}`,
+    `Found by clbench ${VERSION} at the ${level} level, with seed ${seed}.`,
+    ...bugs.length > 0
+      ? bugs.flatMap(aboutBug)
+      : [entry.description && `Rule: ${entry.description}`, entry.specification],
+  ];
+  return { device: identity, lines: lines.filter((line) => line !== undefined) };
+}
+
+/** Programs from the shortest to the most faithful. */
+async function* attempts(job: Job): AsyncGenerator<Attempt> {
+  const { pool, signal } = job.supervision;
+  const tried = new Set<string>();
+  for (const isSmall of [true, false]) {
+    const recording = await record(job, isSmall);
+    if (recording.obstacle) {
+      yield { obstacle: recording.obstacle };
+      continue;
+    }
+    for (const kept of [neededSteps(recording), allSteps(recording)]) {
+      const obstacle = kept.map((index) => recording.steps[index].obstacle).find(Boolean);
+      const text = toCProgram(recording, kept, headingFor(job));
+      if (obstacle) yield { obstacle };
+      else if (!tried.has(text)) {
+        tried.add(text);
+        yield {
+          text,
+          outcome: await tryProgram(text, job.folder, {
+            ...pool.optionsFor(job.task.target),
+            signal,
+          }),
+        };
+      }
     }
   }
+}
+
+/** The first program that fails as the subcase did. Failing that, the first program, or why there is none. */
+async function bestAttempt(job: Job): Promise<Attempt> {
+  const all: Attempt[] = [];
+  for await (const attempt of attempts(job)) {
+    if ("text" in attempt && [job.problem.outcome, "untried"].includes(attempt.outcome)) {
+      return attempt;
+    }
+    all.push(attempt);
+  }
+  return all.find((each) => "text" in each) ?? all.at(-1)!;
+}
+
+/** A name that any file system takes, and that no other seed, level or driver gives. */
+function fileName({ task: { entry, target }, problem, supervision: { settings } }: Job): string {
+  const id = subcaseId(entry.id, problem.key);
+  const { name, platform, driver } = target.identity;
+  const digest = createHash("sha256").update(
+    JSON.stringify([id, target.identity.id, name, platform, driver, settings]),
+  ).digest("hex");
+  return `${id.replace(/[^\w=.-]+/g, "_").slice(0, 200)}-${digest.slice(0, 8)}.c`;
+}
+
+/** Writes one reproducer. Returns where it is and whether it fails, or why there is none. */
+async function writeReproducer(destination: string, job: Job): Promise<string> {
+  const attempt = await bestAttempt(job);
+  if ("obstacle" in attempt) return `none could be written, since ${attempt.obstacle}`;
+  const path = join(destination, fileName(job));
+  try {
+    await Deno.writeTextFile(path, attempt.text);
+  } catch (error) {
+    return `cannot write ${path}: ${describeFileError(error)}`;
+  }
+  const size = formatCount(attempt.text.split("\n").length - 1, "line");
+  if (attempt.outcome === job.problem.outcome) return `${path} (${size}), which fails alone too`;
+  if (attempt.outcome === "untried") return `${path} (${size}), which cc could not build here`;
+  return `${path} (${size}) does not fail alone, so the failure needs more than these calls`;
+}
+
+/** The findings with a reproducer in `destination` for each of their failures, or the reason why there is none. */
+export async function withReproducers(
+  destination: string,
+  findings: Findings,
+  context: Pick<Job, "task" | "workers" | "supervision">,
+): Promise<Findings> {
+  const problems = problemsIn(findings);
+  const failures = problems.filter(({ outcome, reproducer }) =>
+    !reproducer && /fail|crash|timeout/.test(outcome)
+  );
+  const alike = Map.groupBy(failures, (each) => failures.length > FEW ? symptomKey(each) : each);
+  const notes = new Map<FailedSubcase, string>();
+  for (const [problem, ...others] of alike.values()) {
+    if (context.supervision.signal.aborted) break;
+    const folder = await Deno.makeTempDir({ prefix: "clbench-" });
+    notes.set(
+      problem,
+      await writeReproducer(destination, { ...context, problem, folder }).finally(() =>
+        Deno.remove(folder, { recursive: true })
+      ),
+    );
+    for (const other of others) notes.set(other, `see that of ${problem.key}, which fails alike`);
+  }
+  const failed = problems.map((each) => ({
+    ...each,
+    reproducer: notes.get(each) ?? each.reproducer,
+  }));
+  if (findings.subcases) return { ...findings, subcases: { ...findings.subcases, failed } };
+  return { ...findings, reproducer: failed.at(0)?.reproducer };
 }

@@ -3,7 +3,6 @@ import { type Findings, type Result, subcaseId } from "../base/result.ts";
 import { type Expectations, isExpectedSubcase } from "../report/expectations/mod.ts";
 import { storable } from "../report/json.ts";
 import type { SubcaseVerdict } from "../runner/cases/progress.ts";
-import type { Reproducer } from "../runner/reproducers/reproducer.ts";
 import type { Blame } from "../runner/workers/confirmation.ts";
 import { RepeatedRuns } from "../runner/workers/trial.ts";
 import { type Supervision, takeTurn } from "../runner/workers/turn.ts";
@@ -11,7 +10,7 @@ import { withKnownBugs } from "./known_bugs.ts";
 import type { JobOptions } from "./options.ts";
 import type { PlannedTask } from "./plan.ts";
 import { withRepeatCommands } from "./repeat_command.ts";
-import { writeReproducers } from "./reproducers.ts";
+import { withReproducers } from "./reproducers.ts";
 
 /** What the results of one run are made with. */
 export interface RunContext {
@@ -27,7 +26,6 @@ export class TaskRun {
   readonly #task: PlannedTask;
   readonly #context: RunContext;
   readonly #trial: RepeatedRuns;
-  readonly #reproducers = new Map<string, Reproducer>();
   #milliseconds = 0;
 
   constructor(task: PlannedTask, context: RunContext) {
@@ -61,9 +59,9 @@ export class TaskRun {
           workers,
           supervision,
           request,
-          (key, reproducer) => this.#reproducers.set(key, reproducer),
         ),
       {
+        id: task.entry.id,
         isCrowded: mayRetryAlone && workers > 1,
         runsKnownCrashes: supervision.settings.wide,
         isExpected,
@@ -73,18 +71,11 @@ export class TaskRun {
     return isDone;
   }
 
-  /** Under `--repro`, writes the reproducers of its failures, and notes them in its findings. */
-  async writeReproducers(workers: number): Promise<void> {
+  /** What it has found. Under `--repro`, this writes the reproducers of its failures, and notes them. */
+  async findingsWithReproducers(workers: number): Promise<Findings> {
     const { options: { repro }, supervision } = this.#context;
-    if (repro === undefined) return;
-    await writeReproducers(
-      repro,
-      this.#task,
-      this.findings,
-      this.#reproducers,
-      workers,
-      supervision,
-    );
+    if (repro === undefined) return this.findings;
+    return await withReproducers(repro, this.findings, { task: this.#task, workers, supervision });
   }
 
   /** Findings of this task as a result: with its known bugs, and the command that repeats it. */

@@ -73,14 +73,13 @@ export async function openRun(
   addWarnings(report, warnings);
   report.results = report.results.map((result) => withExpectation(result, expectations));
 
-  const { wrap, repro } = options;
+  const { wrap } = options;
   if (wrap) await spare?.stop();
   const pool = resources.use(new WorkerPool({ ...launch, wrap }, wrap ? undefined : spare));
   const supervision = {
     pool,
     settings,
     signal,
-    reproduce: repro !== undefined,
     knownBugsOf,
     onStep: observer.onStep,
   };
@@ -117,9 +116,9 @@ export async function openRun(
     if (task.entry.timed) return await performTimed(task, workers);
     const run = runs.get(task) ?? new TaskRun(task, context);
     const isDone = await run.run(workers, task.entry.devices !== "at once");
-    await run.writeReproducers(workers);
+    const findings = await run.findingsWithReproducers(workers);
     const earlier = report.results[task.slot];
-    const result = run.toResult({ ...earlier, seconds: run.seconds }, run.findings);
+    const result = run.toResult({ ...earlier, seconds: run.seconds }, findings);
     // A case that `--subcase` leaves out of a resumed run is still to be run.
     if (!(inputs.saved && isLeftOut(result))) record(combine(earlier, result));
     for (const [id, findings] of run.blamed()) {

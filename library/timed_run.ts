@@ -90,8 +90,8 @@ async function runStream(
       cursor += sliceLength;
       const run = new TaskRun({ ...task, last: false, slice }, context);
       await run.run(workers, false);
-      await run.writeReproducers(workers);
-      if (!isStalled) total = withSlice(total, run.findings);
+      const findings = await run.findingsWithReproducers(workers);
+      if (!isStalled) total = withSlice(total, findings);
       isStalled ||= !hasRunSubcases(run.findings) && !signal.aborted;
       report(withSlice(total, cutShort()));
     }

@@ -1,4 +1,5 @@
 /** What in a report needs a look, as blocks: its failures, its odd nodes and its warnings. */
+import { dirname } from "node:path";
 import { formatCount, formatFew } from "../base/format.ts";
 import { isProblem, problemsIn, type Result } from "../base/result.ts";
 import { type Cause, causeLine, listCauses, newFirst } from "./causes.ts";
@@ -116,6 +117,18 @@ function causeBlocks(report: Report, detail: Detail): Block[] {
   ];
 }
 
+/** How many reproducers `--repro` has written, and where. */
+function reproducerBlocks({ results }: Report): Block[] {
+  const paths = results.flatMap(problemsIn).flatMap(({ reproducer }) =>
+    reproducer?.match(/^.*\.c(?= \()/) ?? []
+  );
+  if (paths.length === 0) return [];
+  return [{
+    kind: "paragraph",
+    text: `${formatCount(paths.length, "reproducer")} in C written to ${dirname(paths[0])}`,
+  }];
+}
+
 /** The warnings of the run and of its cases. Cases that have the same one share a line. */
 export function warningBlocks(
   { results, devices, warnings = [] }: Report,
@@ -152,6 +165,7 @@ export function attentionBlocks(report: Report, detail: Detail): Block[] {
     ...section("Failures", [
       ...cappedList(otherProblems(report), detail === "worst" ? "every cause" : detail),
       ...causeBlocks(report, detail),
+      ...reproducerBlocks(report),
     ]),
   ];
 }

@@ -1,6 +1,6 @@
 /** All that is known about a failure, as lines of text: expected, actual, and how to repeat it. */
 import { capitalized, formatCount } from "../base/format.ts";
-import type { FailedSubcase, Result } from "../base/result.ts";
+import { type FailedSubcase, problemsIn, type Result } from "../base/result.ts";
 import type { Cause, Occurrence } from "./causes.ts";
 
 /** How much of each part of an explanation is shown. */
@@ -16,11 +16,11 @@ export const IN_FULL: Extent = { mismatches: 3, subcases: 8, outputLines: Infini
 /** For a terminal that has many failures to show. */
 export const IN_BRIEF: Extent = { mismatches: 1, subcases: 0, outputLines: 3 };
 
-const LABEL_WIDTH = 12;
+const LABEL_WIDTH = 10;
 
 function labelled(label: string, text: string | undefined): string[] {
   if (!text) return [];
-  return [`${label}:`.padEnd(LABEL_WIDTH) + text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`)];
+  return [`${label}: `.padEnd(LABEL_WIDTH) + text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`)];
 }
 
 const unkeyed = ({ outcome, message }: FailedSubcase): string =>
@@ -40,9 +40,9 @@ function subcaseLines({ subcases, known }: Result, most: number): string {
 /** The explanation of one result. */
 export function explanation(result: Result, extent: Extent = IN_FULL): string {
   const { message, mismatches = [], step, stack, output, repeat, outcome } = result;
-  const { expected, unexpectedPasses, subcases } = result;
+  const { expected, unexpectedPasses } = result;
   const more = mismatches.length - extent.mismatches;
-  const reproducers = subcases?.failed.flatMap(({ reproducer }) => reproducer ?? []) ?? [];
+  const [reproducer] = problemsIn(result).flatMap((each) => each.reproducer ?? []);
   const printed = output?.trimEnd().split("\n").slice(-extent.outputLines).join("\n");
   return [
     ...unexpectedPasses ? [`expected to fail, but passed: ${unexpectedPasses.join(", ")}`] : [],
@@ -59,7 +59,7 @@ export function explanation(result: Result, extent: Extent = IN_FULL): string {
     ...labelled("stack", stack),
     ...labelled("output", outcome === "pass" ? undefined : printed),
     ...labelled("repeat", repeat),
-    ...labelled("reproducer", reproducers.slice(0, extent.mismatches).join("\n")),
+    ...labelled("reproducer", reproducer),
   ].join("\n");
 }
 

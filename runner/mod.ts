@@ -15,6 +15,5 @@ export { tune } from "./measurements/tune.ts";
 export { secondsOfRun } from "./measurements/workload.ts";
 export { isOutOfMemory } from "./memory/shortage.ts";
 export { needsCompiler } from "./cases/open_fixture.ts";
-export { bytesOf, type Reproducer, type ReproducerCheck } from "./reproducers/reproducer.ts";
 export { hasCrashed, retryingOnCrash } from "./cases/retried_steps.ts";
 export type { OpenSlice } from "./cases/timed.ts";

@@ -1,4 +1,4 @@
-/** Writes the constants, symbols and parameter names in `ffi/` from the headers of Debian's `opencl-c-headers`. */
+/** Writes the constants, symbols and declarations in `ffi/` from the headers of Debian's `opencl-c-headers`. */
 
 /** The parts of `cl_ext.h` that clbench needs; `cl.h` is taken whole. */
 const EXTENSION_CONSTANTS = [
@@ -108,14 +108,21 @@ function symbols(core: Prototype[], extensions: Prototype[]): string {
     `export const EXTENSION_SYMBOLS = {\n${signatures(extensions)}} as const;\n`;
 }
 
-function parameterNames(calls: Prototype[]): string {
-  const rows = calls.map(({ call, parameters }) =>
-    `  ${call}: "${
-      parameters.map((each) => each.match(/(\w+)[\s[\]]*$/)?.[1] ?? "pointer").join(" ")
-    }",\n`
+/** A declaration in one spelling: its type, a space and its name. */
+function normalized(declaration: string): string {
+  if (declaration.trim() === "callback") return "callback pfn_notify";
+  const [, type, name, brackets] = declaration.match(/^\s*([^]*?)\s*(\w*)\s*(\[\])?\s*$/)!;
+  return `${type.replace(/\s+/g, " ").replace(/ ?\* ?/g, "*")}${brackets ? "*" : ""} ${
+    name || "pointer"
+  }`;
+}
+
+function declarations(calls: Prototype[]): string {
+  const rows = calls.map(({ call, result, parameters }) =>
+    `  ${call}: "${[`${result} result`, ...parameters].map(normalized).join(", ")}",\n`
   );
-  return `// deno-fmt-ignore-file\n${BANNER}\n/** The names of each call's parameters, for traces. */\n` +
-    `export const PARAMETER_NAMES: Record<string, string> = {\n${rows.join("")}};\n`;
+  return `// deno-fmt-ignore-file\n${BANNER}\n/** Each call's result and then its parameters, as C declares them. */\n` +
+    `export const DECLARATIONS: Record<string, string> = {\n${rows.join("")}};\n`;
 }
 
 /** The text of each generated file, by its path in the repository. */
@@ -127,7 +134,7 @@ export function generate(headers: string = "/usr/include/CL"): Record<string, st
   return {
     "ffi/bindings/constants.ts": constants(read("cl.h"), read("cl_ext.h")),
     "ffi/bindings/symbols.ts": symbols(core, extensions),
-    "ffi/bindings/parameter_names.ts": parameterNames([...core, ...extensions]),
+    "ffi/bindings/declarations.ts": declarations([...core, ...extensions]),
   };
 }
 

@@ -1,8 +1,8 @@
 /** Extension functions. Each platform has its own, which the loader does not export. */
 import type { Platform } from "../devices/device.ts";
+import { intercepted } from "../tracing/interception.ts";
 import { opencl } from "./library.ts";
 import { EXTENSION_SYMBOLS } from "./symbols.ts";
-import { traced } from "../tracing/trace.ts";
 
 /**
  * The extension functions as Deno binds them.
@@ -22,5 +22,5 @@ export function extensionFunction<Name extends keyof ExtensionSymbols>(
     address as Deno.PointerObject<Deno.ForeignFunction>,
     EXTENSION_SYMBOLS[name],
   );
-  return traced({ [name]: pointer.call.bind(pointer) })[name] as ExtensionSymbols[Name];
+  return intercepted({ [name]: pointer.call.bind(pointer) })[name] as ExtensionSymbols[Name];
 }

@@ -1,5 +1,5 @@
+import { intercepted } from "../tracing/interception.ts";
 import { SYMBOLS } from "./symbols.ts";
-import { traced } from "../tracing/trace.ts";
 
 /** The OpenCL C API as Deno binds it. Calls newer than 1.2 are `null` where the loader lacks them. */
 export type Symbols = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
@@ -26,7 +26,7 @@ let symbols: Symbols | undefined;
 function load(): Symbols {
   const name = libraryName();
   try {
-    return traced(Deno.dlopen(name, SYMBOLS).symbols);
+    return intercepted(Deno.dlopen(name, SYMBOLS).symbols);
   } catch (cause) {
     if (cause instanceof Deno.errors.NotCapable) throw cause;
     throw new NoDeviceError(`cannot load ${name}: ${(cause as Error).message}`, { cause });
@@ -54,7 +54,7 @@ let waiter: ((count: number, events: BufferSource) => Promise<number>) | undefin
 
 /** `clWaitForEvents` on one of Deno's threads, so that the event loop goes on. */
 export function waitOffThread(event: BufferSource): Promise<number> {
-  waiter ??= traced(
+  waiter ??= intercepted(
     Deno.dlopen(libraryName(), {
       clWaitForEvents: { ...SYMBOLS.clWaitForEvents, nonblocking: true },
     }).symbols,

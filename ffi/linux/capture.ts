@@ -1,4 +1,5 @@
 /** Catching what a driver writes to standard output, which is where a kernel's `printf` goes. */
+import { recorder } from "../tracing/recorder.ts";
 import { cString } from "../values/host.ts";
 
 const STDOUT = 1;
@@ -19,11 +20,14 @@ export function captureOutput(work: () => void): string {
   const original = cleanup.adopt(libc.dup(STDOUT), libc.close);
   libc.fflush(null);
   libc.dup2(file, STDOUT);
+  const onEnd = recorder?.onCapture();
   try {
     work();
   } finally {
     libc.fflush(null);
     libc.dup2(original, STDOUT);
   }
-  return Deno.readTextFileSync(`/proc/self/fd/${file}`);
+  const text = Deno.readTextFileSync(`/proc/self/fd/${file}`);
+  onEnd?.(text);
+  return text;
 }

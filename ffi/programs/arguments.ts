@@ -10,6 +10,7 @@ import { type Access, Buffer } from "../objects/memory.ts";
 import type { Resource } from "../objects/resource.ts";
 import { Sampler } from "../objects/sampler.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
+import { noteElementType } from "../tracing/hints.ts";
 import { describeValue, hostBytes } from "../values/bounds.ts";
 import { numeric, store } from "../values/scalars.ts";
 import type { Kernel } from "./kernel.ts";
@@ -151,6 +152,7 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
     }
     const view = new DataView(new ArrayBuffer(known.size));
     const bytes = new Uint8Array(view.buffer);
+    noteElementType(bytes, type.replace(/^unsigned /, "u").replace(/\d+$/, ""));
     const size = BigInt(known.size);
     const wanted = known.lanes === 1 ? "a number" : `an array of ${known.lanes} numbers`;
     // Most scalars are the same from one launch to the next, and are then stored already.

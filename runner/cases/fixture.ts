@@ -1,7 +1,6 @@
 import type { Accuracy, Chart, Json, Level, Mismatch, Span } from "../../base/result.ts";
 import type { Context, Device, Kernel, Queue } from "../../ffi/mod.ts";
 import type { MemoryBudget } from "../memory/budget.ts";
-import type { Reproducer } from "../reproducers/reproducer.ts";
 import type { Random } from "./random.ts";
 import type { SubcaseFailures } from "./subcase_failures.ts";
 
@@ -34,6 +33,11 @@ export interface Fixture {
    * @ignore
    */
   readonly failures: SubcaseFailures;
+  /**
+   * The case is run again for a reproducer, so the less code and data it takes to fail, the better.
+   * @ignore
+   */
+  readonly prefersSmall: boolean;
   /** How much memory to use. */
   readonly memory: MemoryBudget;
   /** The case's random stream. */
@@ -62,12 +66,6 @@ export interface Fixture {
   chart(chart: Chart): void;
   /** Gives the result a timeline. */
   timeline(spans: Span[]): void;
-  /**
-   * Offers the launch that would show a failure or crash of this subcase from here on. `make` is
-   * called only under `--repro`.
-   * @ignore
-   */
-  reproducer(make: () => Reproducer): void;
   /** Runs `cleanup` after the case, when its queues are idle. A promise that it returns is awaited. */
   defer(cleanup: () => unknown): void;
   /** Ends the case as a skip. Name what the device lacks. */

@@ -43,7 +43,8 @@ export interface OpenFixture extends Fixture, AsyncDisposable {
 
 /** What stays the same throughout a case. */
 export interface CaseState
-  extends Pick<OpenFixture, "level" | "wide" | "seed" | "crashedSteps" | "memory"> {
+  extends
+    Pick<OpenFixture, "level" | "wide" | "seed" | "crashedSteps" | "memory" | "prefersSmall"> {
   id: string;
   knownBugs: readonly DriverBug[];
   /** The case's scope. */
@@ -53,8 +54,6 @@ export interface CaseState
   remarks: Remarks;
   /** Answers for `calibrate` that are already known, in order. New ones are added. */
   amounts: number[];
-  /** Whether reproducers are wanted. */
-  reproduce: boolean;
   onProgress?(progress: Progress): void;
 }
 
@@ -103,6 +102,7 @@ export function openFixture(
     wide,
     seed,
     crashedSteps,
+    prefersSmall: state.prefersSmall,
     failures: new SubcaseFailures(state.knownBugs, subcaseId(state.id, key)),
     memory,
     random,
@@ -133,9 +133,6 @@ export function openFixture(
     chart: (chart) => void (remarks.charts ??= []).push(chart),
     subcase: (key) =>
       openFixture({ ...state, amounts: [] }, context.scope(), random.fork(key), key),
-    reproducer(make): void {
-      if (state.reproduce) onProgress?.({ kind: "reproducer", reproducer: make() });
-    },
     announce: (progress) => onProgress?.(progress),
     defer: (cleanup) => cleanups.defer(async () => void await cleanup()),
     skip(reason): never {

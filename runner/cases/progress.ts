@@ -3,7 +3,6 @@
  * of it.
  */
 import type { Findings } from "../../base/result.ts";
-import type { Reproducer } from "../reproducers/reproducer.ts";
 import type { RetriedStep } from "./retried_steps.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -24,6 +23,5 @@ export type Progress =
   | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean }
   | { kind: "retriedStep"; step: RetriedStep }
   | { kind: "retriedStepEnd" }
-  | { kind: "reproducer"; reproducer: Reproducer }
   | { kind: "interim"; id: string; findings: Findings }
   | { kind: "verdict"; verdict: SubcaseVerdict };

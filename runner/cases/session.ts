@@ -18,7 +18,7 @@ import type { Settings } from "./settings.ts";
 /** What differs from one attempt at a case to the next. */
 export type AttemptOptions =
   & Pick<Supply, "ceiling" | "workers">
-  & Partial<Pick<CaseState, "amounts" | "crashedSteps" | "reproduce" | "onProgress">>;
+  & Partial<Pick<CaseState, "amounts" | "crashedSteps" | "prefersSmall" | "onProgress">>;
 
 /**
  * One device, open in this process. Cases share the native context and compiled programs, since a
@@ -43,7 +43,7 @@ export class Session implements Disposable {
 
   /** A fresh fixture for the case `id`. */
   open(id: string, settings: Settings, options: AttemptOptions = {}): OpenFixture {
-    const { ceiling, workers, amounts = [], crashedSteps = [], reproduce = false, onProgress } =
+    const { ceiling, workers, amounts = [], crashedSteps = [], prefersSmall = false, onProgress } =
       options;
     const { device } = this.#root;
     this.#programs.trim();
@@ -70,7 +70,7 @@ export class Session implements Disposable {
         wide: settings.wide,
         seed: settings.seed,
         crashedSteps,
-        reproduce,
+        prefersSmall,
         amounts,
         onProgress,
       },

@@ -47,6 +47,7 @@ export class SubcaseFailures extends BugMatcher {
     if (failures.length === 0) return ending;
     const leftOver = last && !this.explains(last.evidence) ? last : undefined;
     const shown = leftOver ?? failures[0];
+    shown.record?.();
     const data = summed(shown.data, failures.map(({ data }) => data));
     return { ...verdictForError(shown), failure: this.annotate(data, !leftOver) };
   }

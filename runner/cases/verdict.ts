@@ -1,7 +1,14 @@
 /** From an exception to an outcome. */
 import { messageOf } from "../../base/input.ts";
 import type { FailureData, Mismatch, Result } from "../../base/result.ts";
-import type { BuildError, OpenCLError } from "../../ffi/mod.ts";
+import {
+  type BuildError,
+  captureFailure,
+  type OpenCLError,
+  type ProbedMismatch,
+  probeFor,
+  type RecordFailure,
+} from "../../ffi/mod.ts";
 import type { BuildEvidence, Evidence, StatusEvidence } from "./known_bugs.ts";
 
 /** Thrown by `t.skip`. */
@@ -17,16 +24,26 @@ export class Failure extends Error {
   /** What known bugs are tested against, unless that has been done value by value. */
   readonly evidence: Evidence | undefined;
 
+  /** Adds it to the recording, where the calls are recorded for a reproducer. */
+  readonly record: RecordFailure | undefined;
+
   constructor(
     message: string,
-    mismatches: Mismatch[] = [],
+    mismatches: ProbedMismatch[] = [],
     data: FailureData = { kind: "other" },
     evidence?: Evidence,
+    allowedStatuses: string = "CL_SUCCESS",
   ) {
     super(message);
     this.mismatches = mismatches;
     this.data = data;
     this.evidence = evidence;
+    const { call, status } = data;
+    const unexplained = { what: message.split("\n")[0], expected: "", actual: "" };
+    this.record = captureFailure(
+      mismatches[0] ??
+        (call && status ? { what: call, expected: allowedStatuses, actual: status } : unexplained),
+    );
   }
 }
 
@@ -40,12 +57,22 @@ const MOST_CHARACTERS = 16384;
 const clip = (text: string): string =>
   text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
 
+/** Of two lists, the first place where they differ. */
+function probeForAssertion(expected: unknown, actual: unknown): ProbedMismatch["probe"] {
+  const isList = (value: unknown): value is ArrayLike<unknown> =>
+    Array.isArray(value) || ArrayBuffer.isView(value);
+  if (!isList(expected) || !isList(actual)) return undefined;
+  const index = Array.from(actual).findIndex((value, n) => !Object.is(value, expected[n]));
+  return index < 0 ? undefined : probeFor(actual, index, expected[index]);
+}
+
 function fromAssertion(error: Error): Failure {
   if (!("actual" in error && "expected" in error) || error.actual === error.expected) {
     return new Failure(error.message);
   }
   const [expected, actual] = [error.expected, error.actual].map((value) => Deno.inspect(value));
-  return new Failure(error.message, [{ what: "assertion", expected, actual }], {
+  const probe = probeForAssertion(error.expected, error.actual);
+  return new Failure(error.message, [{ what: "assertion", expected, actual, probe }], {
     kind: "wrong-value",
   });
 }

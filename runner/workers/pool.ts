@@ -51,19 +51,32 @@ export class WorkerPool implements AsyncDisposable {
       (this.#live.size >= most && idle[0]);
     if (other) await this.retire(other);
 
-    const worker = { process: this.#processFor(target, module), target, module, history: [] };
+    const worker = {
+      process: this.#processFor(target, module, mustBeFresh),
+      target,
+      module,
+      history: [],
+    };
     this.#live.add(worker);
     return worker;
   }
 
-  #processFor(target: Target, module: SuiteModule | undefined): WorkerProcess {
+  #processFor(
+    target: Target,
+    module: SuiteModule | undefined,
+    mustBeFresh: boolean,
+  ): WorkerProcess {
     const spare = this.#spare;
-    if (spare && !module && !target.env) {
+    if (spare && !mustBeFresh && !module && !target.env) {
       this.#spare = undefined;
       return spare;
     }
-    const env = { ...this.#launch.env, ...target.env };
-    return new WorkerProcess({ ...this.#launch, env, flags: module?.flags });
+    return new WorkerProcess({ ...this.optionsFor(target), flags: module?.flags });
+  }
+
+  /** How a process is started so that it finds a device. */
+  optionsFor(target: Target): WorkerOptions {
+    return { ...this.#launch, env: { ...this.#launch.env, ...target.env } };
   }
 
   /** Keeps a worker for another case, after it has answered `request`. */

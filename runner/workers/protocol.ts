@@ -10,7 +10,6 @@ import type { AttemptOptions } from "../cases/session.ts";
 import type { Settings } from "../cases/settings.ts";
 import type { SubcaseSelection } from "../cases/subcases.ts";
 import type { Case } from "../cases/suite.ts";
-import type { Reproducer } from "../reproducers/reproducer.ts";
 
 /** The first argument of a process that is to be a worker. The second is the frames' token. */
 export const WORKER_FLAG = "--internal-worker";
@@ -39,13 +38,17 @@ export type CaseListing = Pick<
 
 /** One attempt at one case. */
 export interface RunRequest
-  extends Omit<AttemptOptions, "amounts" | "onProgress">, Omit<SubcaseSelection, "onProgress"> {
+  extends
+    Omit<AttemptOptions, "amounts" | "prefersSmall" | "onProgress">,
+    Omit<SubcaseSelection, "onProgress"> {
   id: string;
   module?: string;
   device: string;
   /** Further devices for the case's context. */
   peers?: readonly string[];
   settings: Settings;
+  /** Record the calls in a file, and perhaps run the case in its smallest form. It needs a fresh worker. */
+  recording?: { path: string; isSmall: boolean };
   /** Release the context afterwards, so that a crash in that is seen too. */
   last: boolean;
 }
@@ -62,8 +65,6 @@ export interface Requests {
   cases(request: { module: string }): CaseListing[];
   /** Run a case. */
   run(request: RunRequest): Attempt;
-  /** Launch a reproducer. The answer is whether its checks hold. */
-  reproduce(request: { device: string; reproducer: Reproducer }): boolean;
   /** End the process in good order. It is never answered. */
   exit(request: Record<string, never>): never;
 }

@@ -11,7 +11,7 @@ import type { RunRequest } from "./protocol.ts";
 
 /** What one turn at a case is asked to do. */
 export interface TurnRequest
-  extends Pick<RunRequest, "judged" | "avoidedBugs" | "ceiling" | "crashedSteps"> {
+  extends Pick<RunRequest, "judged" | "avoidedBugs" | "ceiling" | "crashedSteps" | "recording"> {
   /** The turn needs a fresh worker, which first runs these. */
   after?: readonly RunRequest[];
 }

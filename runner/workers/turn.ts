@@ -8,12 +8,11 @@ import type { Progress, SubcaseVerdict } from "../cases/progress.ts";
 import type { Settings } from "../cases/settings.ts";
 import type { Slice } from "../cases/timed.ts";
 import type { Target } from "../drivers/discovery.ts";
-import type { Reproducer } from "../reproducers/reproducer.ts";
 import type { Ending, RunningSubcase, Turn } from "./decision.ts";
 import type { Entry } from "./modules.ts";
 import type { WorkerPool } from "./pool.ts";
 import { describeFailure, type Reply } from "./process.ts";
-import { OPENING, type RunRequest } from "./protocol.ts";
+import { OPENING } from "./protocol.ts";
 import type { TurnRequest } from "./supervisor.ts";
 
 /** One case on one device. */
@@ -33,7 +32,7 @@ export interface Task {
 }
 
 /** What all the tasks of a run share. */
-export interface Supervision extends Pick<RunRequest, "reproduce"> {
+export interface Supervision {
   pool: WorkerPool;
   settings: Settings;
   /** Ends the run. If its reason is a string, that is why the rest is not run. */
@@ -92,19 +91,15 @@ function classifyEnding(
   return { kind: "died", findings, during, mayBeLoad };
 }
 
-/**
- * Has a worker take a turn at a task, while up to `workers` are busy. `onReproducer` hears of each
- * reproducer that a subcase offers.
- */
+/** Has a worker take a turn at a task, while up to `workers` are busy. */
 export async function takeTurn(
   task: Task,
   workers: number,
   supervision: Supervision,
   { after, ...progress }: TurnRequest,
-  onReproducer: (key: string, reproducer: Reproducer) => void,
 ): Promise<Turn> {
   const { entry: { id, module }, target, last, only, peers, slice, onInterim } = task;
-  const { pool, settings, reproduce, signal, onStep } = supervision;
+  const { pool, settings, signal, onStep } = supervision;
   const unbegun = (ending: Ending): Turn => ({ verdicts: [], ending, ranAfter: [] });
   if (signal.aborted) return unbegun(interruption(signal));
   if (pool.isStuck(target)) {
@@ -129,7 +124,6 @@ export async function takeTurn(
     if (message.kind === "retriedStep" && running) running.retriedStep = message.step;
     if (message.kind === "retriedStepEnd" && running) running.retriedStep = undefined;
     if (message.kind === "interim") onInterim?.(message.id, message.findings);
-    if (message.kind === "reproducer") onReproducer(running?.key ?? "", message.reproducer);
     if (message.kind === "verdict") {
       verdicts.push(message.verdict);
       running = undefined;
@@ -137,7 +131,7 @@ export async function takeTurn(
   }
   const devices = { device: target.localId, peers: peers?.map(({ localId }) => localId) };
   const which = { id, module: module?.url, ...devices, only, slice };
-  const request = { ...progress, ...which, workers, settings, reproduce, last };
+  const request = { ...progress, ...which, workers, settings, last };
   const ranAfter = worker.history;
   const reply = await worker.process.ask("run", request, onProgress);
   // A worker that has been made to run a suspect is not used again.

@@ -4,6 +4,7 @@ import {
   type Device,
   type DeviceIdentity,
   findDevice,
+  recordCallsTo,
   traceCallsTo,
   traceRemark,
 } from "../../ffi/mod.ts";
@@ -13,7 +14,6 @@ import type { Progress } from "../cases/progress.ts";
 import { Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
 import { listPlatforms, probe } from "../drivers/inventory.ts";
-import { runReproducer } from "../reproducers/reproducer.ts";
 import { encodeFrames } from "./framing.ts";
 import {
   listingFor,
@@ -84,10 +84,10 @@ function handlers(
     },
     probe: ({ device }) => probe(device, step),
     cases: async ({ module }) => (await importCases(module)).map(listingFor),
-    reproduce: ({ device, reproducer }) => runReproducer(device, reproducer),
     exit: () => Deno.exit(),
     async run(request): Promise<Attempt> {
-      const { id, module, device, peers, settings, last } = request;
+      const { id, module, device, peers, settings, last, recording } = request;
+      if (recording) recordCallsTo(recording.path);
       traceRemark(`case ${id}`);
       const cases = module ? await importCases(module) : suites.flatMap(({ cases }) => cases);
       const subject = cases.find((each) => each.id === id);
@@ -101,7 +101,8 @@ function handlers(
           : session ??= new Session(device, findBugs);
       return await execute(
         subject,
-        () => open().open(id, settings, { ...request, onProgress }),
+        () =>
+          open().open(id, settings, { ...request, prefersSmall: recording?.isSmall, onProgress }),
         { ...request, onProgress },
         () => {
           shared?.[Symbol.dispose]();

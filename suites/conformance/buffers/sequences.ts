@@ -23,6 +23,8 @@ function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[])
   }
   if (!fails(commands)) return;
   const shortest = shrink(commands, shorterLists, fails);
+  // The last try has passed, and a reproducer is made from the calls that came last.
+  fails(shortest);
   const memory = layout.allocations.map((each, n) => `${"ABCD"[n]} is ${JSON.stringify(each)}`)
     .join(", ");
   const lines = shortest.map(({ text }) => `\n  ${text}`).join("");

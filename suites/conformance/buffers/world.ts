@@ -5,10 +5,12 @@ import {
   type Context,
   type Kernel,
   pageAligned,
+  type ProbedMismatch,
+  probeFor,
   type Queue,
   type SharedMemory,
 } from "../../../ffi/mod.ts";
-import type { Fixture, Mismatch, Random } from "../../../runner/mod.ts";
+import type { Fixture, Random } from "../../../runner/mod.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { randomBytes } from "../../kit/numbers/inputs.ts";
 
@@ -125,7 +127,7 @@ export class ModelledMemory implements Disposable {
   }
 
   /** Reads all the memory back, and returns the first byte that was wrong there or in any reading. */
-  firstMismatch(): Mismatch | undefined {
+  firstMismatch(): ProbedMismatch | undefined {
     this.#wholes.forEach((whole, n) => {
       const allocation = this.#layout.allocations[n];
       let memory = this.memory(whole);
@@ -147,6 +149,7 @@ export class ModelledMemory implements Disposable {
         what: `byte ${index} of ${what}`,
         expected: String(expected[index]),
         actual: String(actual[index]),
+        probe: probeFor(actual, index, expected[index]),
       };
     }
   }

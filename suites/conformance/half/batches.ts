@@ -21,9 +21,8 @@ export interface Conversion {
   local: number;
   /** The size of one output: a half, or a float that was loaded. */
   outputBytes: 2 | 4;
-  source: string;
-  /** The source of a kernel that has only this arm. */
-  sourceAlone(): string;
+  /** The kernel has a last parameter in constant memory, since one of its arms loads from there. */
+  takesConstant: boolean;
 }
 
 /** The arms of one case, and how their source is written. */
@@ -46,14 +45,19 @@ export function batchForms(
   function compile(arms: readonly Arm[]): Conversion[] {
     const distinct = <T>(pick: (arm: Arm) => T): T[] => [...new Set(arms.map(pick))];
     const source = print(distinct(({ form }) => form), distinct(({ format }) => format));
-    return arms.map(({ form, format }) => {
+    return arms.map(({ format }) => {
       const kernel = t.kernel(
         source,
         outputBytes === 4 ? "to_float" : `from_${format.name}`,
         QUIET,
       );
       const local = groupSizeWithLocalMemory(t, kernel, LOCAL_BYTES_PER_ITEM);
-      return { kernel, local, outputBytes, source, sourceAlone: () => print([form], [format]) };
+      return {
+        kernel,
+        local,
+        outputBytes,
+        takesConstant: arms.some(({ form }) => form.space === "constant"),
+      };
     });
   }
   const own = formats.flatMap((format) => forms.map((form) => armFor(format, form)));

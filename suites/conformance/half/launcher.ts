@@ -1,15 +1,9 @@
 /** Launching one variant into poisoned memory between guard cells. */
 import type { Buffer } from "../../../ffi/mod.ts";
-import {
-  bytesOf,
-  type Fixture,
-  formatHex,
-  type Reproducer,
-  type ReproducerCheck,
-} from "../../../runner/mod.ts";
+import { Failure, type Fixture, formatHex } from "../../../runner/mod.ts";
 import { stridingShape } from "../../kit/device/launch_sizes.ts";
 import type { Conversion } from "./batches.ts";
-import { GUARD, poisonFor, QUIET } from "./kernels.ts";
+import { GUARD, poisonFor } from "./kernels.ts";
 import type { Variant } from "./variants.ts";
 
 /** One launch. */
@@ -23,9 +17,6 @@ export interface HalfLaunch {
   /** The bits of the first input, if the kernel is to make the inputs itself. */
   countFrom?: number;
 }
-
-/** What one output should be. */
-export type Expected = Pick<ReproducerCheck, "what" | "expected" | "allowed">;
 
 /** The buffers that a case's launches use. `constant` holds the inputs of that address space. */
 export interface Buffers {
@@ -56,59 +47,25 @@ function kernelArguments(
   return [shared, items, variant.arm, variant.shift, 1, poisonFor(sign), counting, countFrom ?? 0];
 }
 
-/** The launch reduced to one vector, `inputs`. The output `at` bytes from the first is checked. */
-export function makeReproducer(
-  launch: HalfLaunch,
-  inputs: ArrayBufferView,
-  at: number,
-  expected: Expected,
-): Reproducer {
-  const { conversion: { kernel, source, sourceAlone, outputBytes }, variant, sign } = launch;
-  const single = { ...launch, items: 1, countFrom: undefined };
-  const { start, end } = outputRange(single);
-  const [shared, ...values] = kernelArguments(single, 1);
-  const input = { buffer: bytesOf(inputs) };
-  const output = { buffer: bytesOf(new Uint16Array(end / 2 + 16).fill(poisonFor(sign))) };
-  const poison = formatHex(poisonFor(sign), 4);
-  const guards = [0, start - 2, end].map((offset): ReproducerCheck => ({
-    what: `the guard cell at byte ${offset}`,
-    argument: 1,
-    offset,
-    size: 2,
-    expected: poison,
-    allowed: [[poison, poison]],
-  }));
-  return {
-    source: sourceAlone(),
-    kernel: kernel.name,
-    flags: QUIET,
-    args: [
-      input,
-      output,
-      shared,
-      ...values.map((value) => ({ value })),
-      ...variant.space === "constant" ? [input] : [],
-    ],
-    items: 1,
-    checks: [{ ...expected, argument: 1, offset: start + at, size: outputBytes }, ...guards],
-    batch: source,
-  };
-}
-
 /** Poisons the outputs, converts, and checks the guards. Returns the outputs' offset in bytes. */
 export function runLaunch(
   t: Fixture,
   { input, output, constant }: Buffers,
   launch: HalfLaunch,
 ): number {
-  const { kernel, local } = launch.conversion;
+  const { kernel, local, takesConstant } = launch.conversion;
   const poison = poisonFor(launch.sign);
   const { start, end } = outputRange(launch);
   t.step();
   t.queue.fill(output, new Uint16Array(8).fill(poison), {
     size: Math.ceil((end + GUARD) / 16) * 16,
   });
-  const args = [input, output, ...kernelArguments(launch, local), ...constant ? [constant] : []];
+  const args = [
+    input,
+    output,
+    ...kernelArguments(launch, local),
+    ...takesConstant ? [constant!] : [],
+  ];
   t.queue.run(kernel, args, stridingShape(t, launch.items, local));
 
   for (const [side, offset, length] of [["before", 0, start], ["after", end, GUARD]] as const) {
@@ -124,17 +81,53 @@ export function runLaunch(
   return start;
 }
 
-/** The bits of a half or a float that is exactly `bits`, or any NaN if that is one. */
-export function expectedBits(what: string, bits: number, bytes: 2 | 4): Expected {
+/** The input whose output is wrong. */
+export interface Suspect {
+  /** One vector of inputs as they lie in memory, and its lane among them. */
+  inputs: ArrayBufferView;
+  lane: number;
+  what: string;
+  /** The bits of the best output. */
+  expected: number;
+  isRight(actual: number): boolean;
+}
+
+/** The bits of a half or a float in words, and as ranges of the right ones. For a NaN any will do. */
+export function expectedBits(
+  bits: number,
+  bytes: 2 | 4,
+): { text: string; right: [number, number][] } {
   const sign = 2 ** (8 * bytes - 1);
   const infinity = bytes === 2 ? 0x7c00 : 0x7f800000;
-  const hex = (value: number): string => formatHex(value, 2 * bytes);
-  if (bits % sign <= infinity) {
-    return { what, expected: hex(bits), allowed: [[hex(bits), hex(bits)]] };
-  }
-  return {
-    what,
-    expected: "a NaN",
-    allowed: [0, sign].map((base) => [hex(base + infinity + 1), hex(base + sign - 1)]),
-  };
+  if (bits % sign <= infinity) return { text: formatHex(bits, 2 * bytes), right: [[bits, bits]] };
+  return { text: "a NaN", right: [0, sign].map((base) => [base + infinity + 1, base + sign - 1]) };
+}
+
+/** For a reproducer, converts one vector in buffers of its own, and fails if the suspect's output is wrong. */
+export function checkOneVector(
+  t: Fixture,
+  launch: Omit<HalfLaunch, "items">,
+  suspect: Suspect,
+): void {
+  if (!t.prefersSmall) return;
+  const { conversion: { outputBytes }, variant } = launch;
+  const input = t.context.createBuffer(suspect.inputs);
+  const output = t.context.createBuffer(withGuards(outputBytes * (variant.stride + 1)));
+  const offset = runLaunch(t, { input, output, constant: input }, { ...launch, items: 1 });
+  const values = t.queue.read(
+    output,
+    new (outputBytes === 4 ? Uint32Array : Uint16Array)(variant.width),
+    { offset },
+  );
+  const { lane: index, what } = suspect;
+  if (suspect.isRight(values[index])) return;
+  const { text, right } = expectedBits(suspect.expected, outputBytes);
+  throw new Failure(`the output for ${what} is wrong`, [
+    {
+      what,
+      expected: text,
+      actual: formatHex(values[index], 2 * outputBytes),
+      probe: { values, index, right },
+    },
+  ]);
 }

@@ -5,14 +5,7 @@ import { limit } from "../../kit/device/limits.ts";
 import { armFor, batchForms, type Conversion } from "./batches.ts";
 import { roundUp } from "./inputs.ts";
 import { loadSource, roundTripSource } from "./kernels.ts";
-import {
-  type Buffers,
-  type Expected,
-  expectedBits,
-  makeReproducer,
-  runLaunch,
-  withGuards,
-} from "./launcher.ts";
+import { type Buffers, checkOneVector, expectedBits, runLaunch, withGuards } from "./launcher.ts";
 import { FLOAT, isNaNHalf, isSubnormalHalf, SIGN, toFloat } from "./reference.ts";
 import {
   cellIndex,
@@ -25,6 +18,8 @@ import {
   type Variant,
   variantKey,
 } from "./variants.ts";
+
+const MINUS_ONE = 0xbc00;
 
 /** What the subcases of one case share. */
 interface LoadTest extends HalfTraits {
@@ -62,16 +57,18 @@ function checkVariant(t: Fixture, test: LoadTest, conversion: Conversion, varian
       ? actual % signBit > infinity
       : actual === resultOf(half) || (flushes && isSubnormalHalf(half) && actual % signBit === 0);
 
-  /** Offers a reproducer with `half` in every lane. */
-  function offer(half: number, lane: number): Expected {
-    const expected = expectedBits(`input ${formatHex(half, 4)}`, resultOf(half), outputBytes);
-    const launch = { conversion, variant, sign: half & SIGN, items: 1 };
-    const inputs = new Uint16Array(1 + variant.stride).fill(half, variant.shift);
-    t.reproducer(() => makeReproducer(launch, inputs, lane * outputBytes, expected));
-    return expected;
+  /** For a reproducer, checks a vector with `half` in every lane. */
+  function checkAlone(half: number, lane: number): void {
+    checkOneVector(t, { conversion, variant, sign: half & SIGN }, {
+      inputs: new Uint16Array(1 + variant.stride).fill(half, variant.shift),
+      lane,
+      what: `input ${formatHex(half, 4)}`,
+      expected: resultOf(half),
+      isRight: (actual) => isAllowed(half, actual),
+    });
   }
 
-  offer(0xbc00, 0);
+  checkAlone(MINUS_ONE, 0);
   const halves = new Uint16Array(buffers.input.size / 2);
   const outputs = outputBytes === 4 ? new Uint32Array(blockSize) : new Uint16Array(blockSize);
   let wrong = 0;
@@ -91,7 +88,9 @@ function checkVariant(t: Fixture, test: LoadTest, conversion: Conversion, varian
     }
   }
   if (!example) return;
-  const { what, expected } = offer(example.half, example.lane);
+  checkAlone(example.half, example.lane);
+  const what = `input ${formatHex(example.half, 4)}`;
+  const expected = expectedBits(resultOf(example.half), outputBytes).text;
   const name = outputBytes === 4 ? functionName("vload", variant) : "the round trip";
   t.fail(`${name} is wrong for ${formatCount(wrong, "input")}`, [
     { what, expected, actual: formatHex(example.actual, 2 * outputBytes) },

@@ -12,10 +12,10 @@ import { critical, exhaustive, roundUp, type SortedInputs, tabulate } from "./in
 import { poisonFor, storeSource } from "./kernels.ts";
 import {
   type Buffers,
-  type Expected,
+  checkOneVector,
   expectedBits,
-  makeReproducer,
   runLaunch,
+  type Suspect,
   withGuards,
 } from "./launcher.ts";
 import { accepts, type Rounding, type Rules, SIGN, toHalf } from "./reference.ts";
@@ -100,23 +100,22 @@ function encodeInputs(
   return words;
 }
 
-/** Offers a reproducer with the vector that holds input number `index`. */
-function offer(
-  t: Fixture,
-  { conversion, rules }: StoreTest,
-  variant: Variant,
+/** Input number `index`, in its vector. */
+function suspectAt(
+  { rules }: StoreTest,
+  { width }: Variant,
   series: SignedInputs,
   index: number,
-): Expected {
+): Suspect {
   const [high, low] = inputAt(series, index);
-  const bits = formatHex(high) + (rules.format.bytes === 8 ? formatHex(low).slice(2) : "");
-  const half = toHalf(rules.format, high, low, rules.rounding);
-  const expected = expectedBits(`input ${bits}`, half, 2);
-  const lane = index % variant.width;
-  const inputs = encodeInputs(rules, series, index - lane, variant.width);
-  const launch = { conversion, variant, sign: series.sign, items: 1 };
-  t.reproducer(() => makeReproducer(launch, inputs, 2 * lane, expected));
-  return expected;
+  const lane = index % width;
+  return {
+    inputs: encodeInputs(rules, series, index - lane, width),
+    lane,
+    what: `input ${formatHex(high)}${rules.format.bytes === 8 ? formatHex(low).slice(2) : ""}`,
+    expected: toHalf(rules.format, high, low, rules.rounding),
+    isRight: (actual) => accepts(rules, high, low, actual),
+  };
 }
 
 /** Converts one block, and counts its wrong results. With `prove`, the counting is put to the test. */
@@ -161,7 +160,12 @@ function runBlock(
 }
 
 function checkVariant(t: Fixture, test: StoreTest, variant: Variant, all: SignedInputs[]): void {
-  offer(t, test, variant, all[0], Math.floor(all[0].inputs.length / 2));
+  const { conversion } = test;
+  checkOneVector(
+    t,
+    { conversion, variant, sign: 0 },
+    suspectAt(test, variant, all[0], all[0].inputs.length >> 1),
+  );
   let wrong = 0;
   let example: { series: SignedInputs; index: number; actual: number } | undefined;
   for (const series of all) {
@@ -177,14 +181,20 @@ function checkVariant(t: Fixture, test: StoreTest, variant: Variant, all: Signed
   }
   if (!example) return;
   const { series, index, actual } = example;
-  const { what, expected } = offer(t, test, variant, series, index);
-  if (accepts(test.rules, ...inputAt(series, index), actual)) {
+  const suspect = suspectAt(test, variant, series, index);
+  checkOneVector(t, { conversion, variant, sign: series.sign }, suspect);
+  const { what } = suspect;
+  if (suspect.isRight(actual)) {
     t.fail(`the checking kernel rejects the result for ${what}, but the host does not`);
   }
   const name = functionName("vstore", variant, test.suffix);
   const remark = actual === poisonFor(series.sign) ? " (never written)" : "";
   t.fail(`${name} is wrong for ${formatCount(wrong, "input")}`, [
-    { what, expected, actual: formatHex(actual, 4) + remark },
+    {
+      what,
+      expected: expectedBits(suspect.expected, 2).text,
+      actual: formatHex(actual, 4) + remark,
+    },
   ]);
 }
 

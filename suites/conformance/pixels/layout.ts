@@ -1,5 +1,12 @@
 /** Where a format keeps its channels, and which parts of a colour they are. */
-import { type Access, CL, type ImageFormat, type ImageType, pixelSize } from "../../../ffi/mod.ts";
+import {
+  type Access,
+  CL,
+  type ImageFormat,
+  type ImageType,
+  noteElementType,
+  pixelSize,
+} from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
 import { formatGroups, formatName, isDepth } from "../../kit/device/images.ts";
 import { type Channel, CHANNELS, type Family, PACKED_CHANNELS, SRGB } from "./channels.ts";
@@ -100,6 +107,10 @@ export class Layout {
       const at = this.#isPacked ? Math.floor(index / length) : index;
       words[at] = words[at] * 2 ** channel.bits + code(channel, index);
     }
+    noteElementType(
+      words,
+      this.family === "f" && this.channels[0].bits === 32 ? "float" : undefined,
+    );
     return bytes;
   }
 

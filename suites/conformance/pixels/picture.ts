@@ -5,6 +5,7 @@ import {
   IMAGE_TYPES,
   type ImageOptions,
   type ImageType,
+  probeFor,
 } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture, Random } from "../../../runner/mod.ts";
 import { classifyOperands } from "../../kit/checks/edge_cases.ts";
@@ -109,6 +110,15 @@ export function seededPixels(random: Random, layout: Layout, count: number): Gri
   return layout.pack(count, (channel) => channel.encode(channel.ordinary(random)));
 }
 
+/** A prime, so that few wrong addresses give the right pixel. */
+const PIXELS_IN_A_CYCLE = 13;
+
+/** Repeats the first few pixels over all others, so that a reproducer can compute them. */
+function repeatFirstPixels(bytes: Uint8Array, { size }: Layout): void {
+  const cycle = PIXELS_IN_A_CYCLE * size;
+  for (let start = cycle; start < bytes.length; start += cycle) bytes.copyWithin(start, 0, cycle);
+}
+
 /** How a picture is made. */
 export interface PictureOptions {
   type: ImageType;
@@ -152,6 +162,7 @@ export class Picture implements Grid {
     this.layout = layout;
     this.extent = extent;
     this.bytes = options.pixels ?? seededPixels(t.random, layout, pixelsIn(extent));
+    if (t.prefersSmall && !data) repeatFirstPixels(this.bytes, layout);
     this.#original = this.bytes.slice();
     this.strides = tightGrid(this.bytes, layout.size, extent).strides;
     const contents = type === "1Dbuffer"
@@ -215,6 +226,7 @@ export class Picture implements Grid {
             (given === undefined ? "" : `, given ${given},`),
           expected: String(given === undefined ? kept[index] : channel.encode(given)),
           actual: String(code),
+          probe: probeFor(actual, index, given === undefined ? kept[index] : undefined),
         }),
       });
     }
@@ -259,6 +271,7 @@ export class Picture implements Grid {
           what: `channel ${index}`,
           expected: String(expected[index]),
           actual: String(codes[index]),
+          probe: probeFor(codes, index, expected[index]),
         }),
       });
     }

@@ -1,5 +1,5 @@
 /** The `read_image` functions at whole coordinates: conversion, channel order and missing channels. */
-import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
+import { IMAGE_TYPES, type ImageType, probeFor } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
 import { classifyWrongValue } from "../../kit/checks/edge_cases.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
@@ -62,6 +62,7 @@ export function expectColors(
           (channel ? `, stored as ${codeOf(n)},` : ""),
         expected: String(expected),
         actual: String(actual),
+        probe: probeFor(colors, n, channel?.family === "f" ? undefined : expected),
       }),
     });
   }

@@ -187,7 +187,12 @@ function expectSampled(
       const what = `${COMPONENTS[component]} at pixel (${point.map(text).join(", ")})`;
       wrong.add({
         evidence,
-        describe: () => ({ what, expected: text(color[component]), actual: text(actual) }),
+        describe: () => ({
+          what,
+          expected: text(color[component]),
+          actual: text(actual),
+          probe: { values: colors, index: 4 * item + component },
+        }),
       });
     }
   }

@@ -33,10 +33,11 @@ function printPrintfKernel(device: Device, prints: readonly Print[]): string {
 }
 
 function checkPrint(t: Fixture, prints: readonly Print[], index: number): void {
-  const arm = index % PRINTS_IN_A_KERNEL;
+  const together = t.prefersSmall ? 1 : PRINTS_IN_A_KERNEL;
+  const arm = index % together;
   const source = printPrintfKernel(
     t.device,
-    prints.slice(index - arm, index - arm + PRINTS_IN_A_KERNEL),
+    prints.slice(index - arm, index - arm + together),
   );
   const actual = printed(t, t.kernel(source, "print", "-w"), [roomFor(t, TYPES.int, 1), arm], 1);
   const [format, , text] = prints[index];

@@ -1,5 +1,6 @@
 /** What directed checks are written with: tables of subcases, and comparisons that fail them. */
 import { warnOfUnknownOptions } from "../../../base/options.ts";
+import { probeFor } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
 import { classifyWrongValue } from "./edge_cases.ts";
 import { WrongValues } from "./wrong_values.ts";
@@ -43,18 +44,24 @@ export function skipFor(t: Fixture, reason: string | false | undefined): void {
 const asLine = (value: unknown): string =>
   String(value).includes("\n") ? JSON.stringify(String(value)) : String(value);
 
-/** Fails for one wrong value. `message` has a default that is made from the rest. */
+/** Fails for one wrong value. `message` has a default that is made from the rest. Unless `isExact`, `expected` only describes what is right. */
 export function failValue(
   t: Fixture,
   what: string,
   expected: unknown,
   actual: unknown,
   message: string = `${what} is ${actual}, not ${expected}`,
+  isExact: boolean = true,
 ): void {
   const wrong = new WrongValues(t);
   wrong.add({
     evidence: evidenceAt(0, [expected], [actual]),
-    describe: () => ({ what, expected: asLine(expected), actual: asLine(actual) }),
+    describe: () => ({
+      what,
+      expected: asLine(expected),
+      actual: asLine(actual),
+      probe: probeFor([actual], 0, isExact ? expected : undefined),
+    }),
   });
   wrong.conclude(1, () => message);
 }
@@ -72,7 +79,7 @@ export function expectThat(
   holds: boolean,
   wanted: string,
 ): void {
-  if (!holds) failValue(t, what, wanted, actual, `${what} is ${actual}; expected ${wanted}`);
+  if (!holds) failValue(t, what, wanted, actual, `${what} is ${actual}; expected ${wanted}`, false);
 }
 
 const byIndex = (index: number): string => `index ${index}`;
@@ -94,6 +101,7 @@ export function findWrongValues<V>(
         what: place(n),
         expected: String(expected[n]),
         actual: String(actual[n]),
+        probe: probeFor(actual, n, expected[n]),
       }),
     });
   }
@@ -163,6 +171,13 @@ export function expectClose(
         what: `index ${n}`,
         expected: `${expected[n]} ± ${Number(limit.toPrecision(3))}`,
         actual: String(actual[n]),
+        probe: {
+          values: actual,
+          index: n,
+          right: limit > 0
+            ? [[expected[n] - limit, expected[n] + limit]]
+            : probeFor(actual, n, expected[n]).right,
+        },
       }),
     });
   }

@@ -1,4 +1,5 @@
 /** Counting wrong values, each of which is first tested against the known bugs. */
+import type { ProbedMismatch } from "../../../ffi/mod.ts";
 import {
   type EdgeCase,
   type Evidence,
@@ -7,7 +8,6 @@ import {
   type Fixture,
   formatCount,
   formatNumber,
-  type Mismatch,
 } from "../../../runner/mod.ts";
 
 const MOST_EXAMPLES = 4;
@@ -26,14 +26,14 @@ export interface WrongValue {
   /** Why it matters little, if it does. */
   edgeCase?: EdgeCase;
   /** Called only for the few that are shown. */
-  describe(): Mismatch;
+  describe(): ProbedMismatch;
 }
 
 /** Some wrong values: their number, the first few, and the largest error. */
 export interface WrongGroup {
   count: number;
   /** An ordinary value comes before edge cases, since it matters more. */
-  examples: Mismatch[];
+  examples: ProbedMismatch[];
   hasOrdinary?: boolean;
   largest: Distance | undefined;
 }

@@ -31,7 +31,7 @@ export class Batches<Item extends { id: string }, Compiled> {
     this.#t = t;
     this.#plan = plan;
     this.#scopes = (["shared", "own"] as const).filter((scope) =>
-      plan[scope] && !hasCrashed(t, `${scope} batch`)
+      plan[scope] && !t.prefersSmall && !hasCrashed(t, `${scope} batch`)
     );
   }
 

@@ -1,4 +1,5 @@
 /** Judging one variant's results on the host, and saying what is wrong with them. */
+import type { Probe, ProbedMismatch } from "../../../ffi/mod.ts";
 import {
   type Accuracy,
   type EdgeCase,
@@ -13,6 +14,7 @@ import {
 import { classifyOperands, classifyWrongValue } from "../checks/edge_cases.ts";
 import { type Distance, WrongValues } from "../checks/wrong_values.ts";
 import {
+  allowedRanges,
   allows,
   bestResult,
   describeExpectation,
@@ -23,7 +25,7 @@ import {
   measureError,
 } from "../numbers/accuracy.ts";
 import type { ScalarType, Value } from "../numbers/types.ts";
-import type { Tuple } from "./columns.ts";
+import type { Columns, Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";
 import type { Variant } from "./variants.ts";
 
@@ -53,11 +55,16 @@ export interface TupleList {
   at(index: number): Tuple | undefined;
 }
 
+/** The results of a launch as they were read. */
+export interface ResultBuffer {
+  bytes: Uint8Array;
+  columns: Columns;
+}
+
 /** The first wrong result of a group. */
 export interface Example {
   /** The tuples of its vector. */
   vector: Tuple[];
-  lane: number;
 }
 
 function describeLargest(largest: Distance | undefined): string {
@@ -94,7 +101,11 @@ export class Assessment {
     tuples: TupleList,
     index: number,
     actual: Tuple,
-    { expected, weight }: { expected?: readonly Expectation[]; weight?: number } = {},
+    { expected, weight, results }: {
+      expected?: readonly Expectation[];
+      weight?: number;
+      results?: ResultBuffer;
+    } = {},
   ): void {
     const judge = this.#judge;
     const tuple = tuples.at(index)!;
@@ -136,14 +147,27 @@ export class Assessment {
       size: evidence.error,
       unit: expectation.rule === "absolute" ? "absolute" : "ulp",
     };
-    const describe = (): Mismatch => {
-      const mismatch = this.#describe(tuple, evidence, expectation, distance);
-      this.#examples.set(mismatch, { vector: vector(), lane });
+    const describe = (): ProbedMismatch => {
+      const probe = results && this.#probe(results, index, tuple, evidence.output);
+      const mismatch = { ...this.#describe(tuple, evidence, expectation, distance), probe };
+      this.#examples.set(mismatch, { vector: vector() });
       return mismatch;
     };
     const edgeCases = all.map((each) => this.#classify(each, nearest.expected));
     const edgeCase = edgeCases.every(Boolean) ? edgeCases[0] : undefined;
     this.wrong.add({ evidence, distance, edgeCase, describe }, weight);
+  }
+
+  #probe({ bytes, columns }: ResultBuffer, index: number, tuple: Tuple, output: number): Probe {
+    const cell = columns.cells[output];
+    return {
+      values: bytes,
+      type: cell.type.name,
+      index: columns.offsetOf(index, cell) / cell.type.bytes,
+      right: this.#judge.alternatives(tuple).flatMap((each) =>
+        allowedRanges(each[output], cell.type)
+      ),
+    };
   }
 
   #classify(

@@ -20,7 +20,6 @@ export interface Arm {
   number: number;
   /** The size of the kernel's work-groups. */
   local: number;
-  source: string;
 }
 
 /** The compiler's options. Wide vectors draw warnings on a CPU, which would bury a crash's output. */
@@ -51,7 +50,7 @@ function compile(t: Fixture, variants: readonly Variant[]): Arm[] {
   const args = [unused, unused, unused, { local: SLOT_BYTES }, 0, 0, 0];
   t.queue.run(kernel, args, { global: local, local });
   t.queue.drain();
-  return variants.map((_, number) => ({ kernel, number, local, source }));
+  return variants.map((_, number) => ({ kernel, number, local }));
 }
 
 /** The kernels of one case's variants. */

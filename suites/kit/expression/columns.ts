@@ -1,4 +1,5 @@
 /** How tuples of values lie in a buffer: one column for each operand. */
+import { noteElementType } from "../../../ffi/mod.ts";
 import { POISON } from "../checks/buffers.ts";
 import type { ScalarType, Value } from "../numbers/types.ts";
 import type { Operand } from "./variants.ts";
@@ -75,6 +76,7 @@ export class Columns {
         cell.type.write(view, this.offsetOf(index, cell), tuples[index % tuples.length][place]);
       }
     });
+    noteElementType(bytes, this.cells[0]?.type.name);
     return bytes;
   }
 }

@@ -5,7 +5,7 @@ import { Assessment } from "./assessment.ts";
 import { batchVariants, type VariantBatches } from "./batches.ts";
 import { Judge } from "./judge.ts";
 import { evaluate } from "./launch.ts";
-import { makeReproducer } from "./reproducer.ts";
+import { assessOneVector, narrowed } from "./one_vector.ts";
 import { type Coverage, sweep } from "./sweep.ts";
 import { InputTable } from "./table.ts";
 import { hasScalarOperand, listTuples } from "./tuples.ts";
@@ -18,16 +18,14 @@ function checkVariant(
   table: InputTable,
   batches: VariantBatches,
 ): void {
-  t.reproducer(() => makeReproducer(judge, variant, table.tuples, 0));
   const arm = batches.get(variant);
-  t.reproducer(() => makeReproducer(judge, variant, table.tuples, 0, arm.source));
+  // If it crashes, it may well do so on any input.
+  if (t.prefersSmall) {
+    assessOneVector(t, judge, variant, arm, table.tuples.slice(0, variant.tuplesPerItem));
+  }
   const assessment = new Assessment(t, judge, variant);
   table.judge(evaluate(t, variant, arm, table.inputs, table.count), assessment);
-  const { example } = assessment;
-  if (example) {
-    t.reproducer(() => makeReproducer(judge, variant, example.vector, example.lane, arm.source));
-  }
-  assessment.conclude(variant.code, table.tuples.length);
+  narrowed(t, judge, arm, assessment).conclude(variant.code, table.tuples.length);
 }
 
 const runnable = (overloads: Overload[]): Variant[] =>

@@ -11,7 +11,7 @@ import type { VariantBatches } from "./batches.ts";
 import { Columns, GUARD, paddedCount, type Tuple, TUPLE_MULTIPLE, tupleBytes } from "./columns.ts";
 import type { Judge } from "./judge.ts";
 import { evaluate, launch } from "./launch.ts";
-import { makeReproducer } from "./reproducer.ts";
+import { narrowed } from "./one_vector.ts";
 import type { Screen } from "./row.ts";
 import { DeviceScreen, type SweepBlock, UnprovedScreen } from "./screen.ts";
 import { Suspects } from "./suspects.ts";
@@ -200,12 +200,12 @@ export function sweep(t: Fixture, subject: SweepSubject): Coverage {
   }
 
   for (const assessment of assessments) {
-    const { variant, example } = assessment;
-    if (example) {
-      const { source } = batches.get(variant);
-      t.reproducer(() => makeReproducer(judge, variant, example.vector, example.lane, source));
-    }
-    assessment.conclude(`${variant.code} at width ${variant.width}`, inputs.length, unseen > 0);
+    const { variant } = assessment;
+    narrowed(t, judge, batches.get(variant), assessment).conclude(
+      `${variant.code} at width ${variant.width}`,
+      inputs.length,
+      unseen > 0,
+    );
   }
   if (unseen > 0) {
     t.warn(`a known bug gives so many wrong values that ${formatNumber(unseen)} were only sampled`);

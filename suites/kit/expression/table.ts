@@ -17,9 +17,9 @@ export class InputTable {
   /** The results of an earlier variant that had all of them right. */
   #accepted: Uint8Array | undefined;
 
-  constructor(judge: Judge, tuples: readonly Tuple[]) {
+  constructor(judge: Judge, tuples: readonly Tuple[], count: number = paddedCount(tuples.length)) {
     this.tuples = tuples;
-    this.count = paddedCount(tuples.length);
+    this.count = count;
     this.inputs = new Columns(judge.overload.inputs, this.count).encode(tuples);
     this.#outputs = new Columns(judge.overload.outputs, this.count, GUARD);
     this.#expected = tuples.map((tuple) => judge.expected(tuple));
@@ -37,7 +37,10 @@ export class InputTable {
     const view = new DataView(results.buffer);
     const wrongBefore = assessment.wrong.count;
     this.#expected.forEach((expected, index) =>
-      assessment.add(this.tuples, index, this.#outputs.read(view, index), { expected })
+      assessment.add(this.tuples, index, this.#outputs.read(view, index), {
+        expected,
+        results: { bytes: results, columns: this.#outputs },
+      })
     );
     if (assessment.wrong.count === wrongBefore) this.#accepted = results;
   }

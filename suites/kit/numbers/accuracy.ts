@@ -12,6 +12,7 @@ import {
 } from "./real.ts";
 import {
   type FloatType,
+  fromBits,
   isSubnormal,
   neighbour,
   ordinalInType,
@@ -181,6 +182,15 @@ export function allowedBits(expectation: Expectation, type: ScalarType): [bigint
   const high = toBits(type, lastAllowed(expectation, type as FloatType, 1));
   if (low < sign) return [[low, high]];
   return high >= sign ? [[high, low]] : [[0n, high], [sign, low]];
+}
+
+/** The right results as inclusive ranges of values. A NaN stands for any, and a half is given by its bits. */
+export function allowedRanges(expectation: Expectation, type: ScalarType): [Value, Value][] {
+  return allowedBits(expectation, type).map((bits) => {
+    if (type.name === "half") return bits;
+    const [from, to] = bits.map((each) => fromBits(type, each));
+    return from > to ? [to, from] : [from, to];
+  });
 }
 
 /** A value in hexadecimal and in decimal. */

@@ -1,5 +1,6 @@
 /** Inputs for any scalar type: the edges at which implementations break, and seeded ones. */
 import type { Random } from "../../../runner/mod.ts";
+import { paintHost } from "../patterns/pattern.ts";
 import { scaled } from "./real.ts";
 import {
   type FloatType,
@@ -119,8 +120,9 @@ export function randomBits(random: Random): bigint {
 
 /** A given number of seeded bytes. */
 export function randomBytes(random: Random, count: number): Uint8Array<ArrayBuffer> {
-  const words = new Uint32Array(Math.ceil(count / 4)).map(() => random.uint32());
-  return new Uint8Array(words.buffer, 0, count);
+  const bytes = new Uint8Array(4 * Math.ceil(count / 4));
+  paintHost(bytes, random.uint32());
+  return bytes.subarray(0, count);
 }
 
 /** A seeded value. Half of them are small, since most of a type's values are huge or tiny. */

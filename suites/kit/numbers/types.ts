@@ -1,5 +1,7 @@
 /** OpenCL C's scalar types. Integers are held as bigints, and floating-point values as numbers. */
 
+import { noteElementType } from "../../../ffi/mod.ts";
+
 /** A value of any scalar type. */
 export type Value = number | bigint;
 
@@ -166,6 +168,7 @@ const scratch = new DataView(new ArrayBuffer(8));
 export function encodeAll(type: ScalarType, values: readonly Value[]): Uint8Array<ArrayBuffer> {
   const view = new DataView(new ArrayBuffer(values.length * type.bytes));
   values.forEach((value, n) => type.write(view, n * type.bytes, value));
+  noteElementType(view, type.name);
   return new Uint8Array(view.buffer);
 }
 

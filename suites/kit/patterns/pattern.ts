@@ -2,6 +2,7 @@
  * Test data in which every word follows from its position, so that a dropped, shortened, repeated or
  * misplaced transfer shows. Two seeds give patterns that differ in every word.
  */
+import { noteFormula } from "../../../ffi/mod.ts";
 import { Failure, formatHex, formatNumber } from "../../../runner/mod.ts";
 
 /** Word `i` is `mix(seed + i)` plus an addend, which stands for what kernels have done to it since. */
@@ -25,6 +26,9 @@ export const MIX: string = `
   #define QUAD(seed, i) MIX((uint4)(0, 1, 2, 3) + ((seed) + 4 * (i)))
 `;
 
+/** {@linkcode mix} on one line, for a reproducer. */
+const MIX_IN_C = "#define MIX(x) ((((x) * 0x9e3779b1u) ^ ((x) * 0x9e3779b1u >> 15)) * 0x2c1b3c6du)";
+
 /** The pattern of `seed`, with the same number added to every word. */
 export function plus(seed: number, addend: number): Pattern {
   return { seed, addends: Uint32Array.of(addend) };
@@ -45,6 +49,11 @@ export function asWords(bytes: Uint8Array): Int32Array {
 export function paintHost(bytes: Uint8Array, seed: number): void {
   const words = asWords(bytes);
   const first = seed | 0;
+  noteFormula({
+    definition: MIX_IN_C,
+    expression: `MIX(${seed >>> 0}u + (cl_uint)i)`,
+    wordAt: (i) => mix(first + i | 0) >>> 0,
+  });
   for (let i = 0; i < words.length; i++) words[i] = mix((first + i) | 0);
 }
 

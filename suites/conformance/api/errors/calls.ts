@@ -155,7 +155,13 @@ function checkCall(o: Objects, call: keyof Symbols, changes: Changes[], codes: s
   // Only a valid call can be short of memory. For an invalid one, that is just the wrong error.
   if (codes === "SUCCESS") throw error;
   const evidence: StatusEvidence = { kind: "status", call, status: error.codeName };
-  throw new Failure(error.message, [], { ...evidence, kind: "wrong-status" }, evidence);
+  throw new Failure(
+    error.message,
+    [],
+    { ...evidence, kind: "wrong-status" },
+    evidence,
+    allowed.join(" or "),
+  );
 }
 
 /** The valid call and then each invalid change to it, with the statuses that are right. */

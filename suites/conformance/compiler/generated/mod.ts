@@ -1,13 +1,7 @@
 /** Seeded random kernels, held to the host's evaluation of the same trees. */
 import { BuildError } from "../../../../ffi/mod.ts";
-import {
-  bytesOf,
-  type Fixture,
-  formatCount,
-  type Reproducer,
-  type Subcase,
-} from "../../../../runner/mod.ts";
-import { POISON, roomFor } from "../../../kit/checks/buffers.ts";
+import { type Fixture, formatCount, type Subcase } from "../../../../runner/mod.ts";
+import { roomFor } from "../../../kit/checks/buffers.ts";
 import { failValue } from "../../../kit/checks/expect.ts";
 import { shrink } from "../../../kit/checks/shrink.ts";
 import { times } from "../../../kit/numbers/inputs.ts";
@@ -66,35 +60,6 @@ function findDifference(t: Fixture, tree: Tree, inputs: readonly Item[]): Differ
 const describe = ({ variable, index }: Difference, count: number): string =>
   `${variable.name} in work-item ${index % count}`;
 
-function makeReproducer(
-  tree: Tree,
-  whole: Tree,
-  inputs: readonly Item[],
-  found?: Difference,
-): Reproducer {
-  const input = packed(inputs);
-  const checks = (found ? [found] : []).map((each): Reproducer["checks"][number] => {
-    const bits = `0x${BigInt.asUintN(64, each.expected).toString(16)}`;
-    return {
-      what: describe(each, inputs.length),
-      argument: 1,
-      offset: 8 * each.index,
-      size: 8,
-      expected: bits,
-      allowed: [[bits, bits]],
-    };
-  });
-  return {
-    source: printKernel(tree, inputs.length),
-    kernel: KERNEL,
-    flags: tree.flags,
-    args: [{ buffer: bytesOf(input) }, { buffer: Array(input.byteLength).fill(POISON) }],
-    items: inputs.length,
-    checks,
-    batch: printKernel(whole, inputs.length),
-  };
-}
-
 /** A small tree that still gives a wrong result, and that result. */
 function shrunk(
   t: Fixture,
@@ -142,7 +107,6 @@ export function generatedSubcases(owner: Fixture): Subcase[] {
     run(t): void {
       const inputs = generateItems(t.random, count);
       const whole = generateTree(t.random, inputs, leftOut);
-      t.reproducer(() => makeReproducer(whole, whole, inputs));
       const first = findDifference(t, whole, inputs);
       if (!first) return;
       // Further failures mostly have the same cause. `--subcase` makes any one the first.
@@ -151,9 +115,9 @@ export function generatedSubcases(owner: Fixture): Subcase[] {
         : shrunk(t, whole, inputs, first);
       const source = hasShrunk ? "" : `:\n${printKernel(tree, count)}`;
       hasShrunk = true;
-      t.reproducer(() => makeReproducer(tree, whole, inputs, found));
       const unoptimised = { ...tree, flags: "-w -cl-opt-disable" };
       const cure = findDifference(t, unoptimised, inputs) ? "does not cure" : "cures";
+      findDifference(t, tree, inputs);
       const what = describe(found, count);
       const message = `${what} is wrong, which -cl-opt-disable ${cure}${source}`;
       failValue(t, what, found.expected, found.actual, message);

@@ -1,0 +1,223 @@
+/** Writing the arguments of one call as C, and noting what they use. */
+import { CL } from "../bindings/constants.ts";
+import { type CParameter, prototypeOf } from "../bindings/prototypes.ts";
+import type { ScalarName } from "../values/scalars.ts";
+import { arrayType, cArray, cElements, sizeOf } from "./c_data.ts";
+import {
+  cEnumerated,
+  cInteger,
+  cLiteral,
+  cProperties,
+  cScalar,
+  cStruct,
+  cTextLines,
+} from "./c_syntax.ts";
+import { addressOfArgument, asBytes, asWords, stringsAt } from "./interception.ts";
+import type { Ledger, Tracked } from "./ledger.ts";
+
+/** An array of the program that a call writes to. */
+export interface OutputArray {
+  name: string;
+  type: ScalarName;
+  /** The C type of its elements, if they are handles. */
+  handleType?: string;
+  bytes: Uint8Array;
+}
+
+const HANDLE =
+  /^cl_(platform_id|device_id|context|command_queue|mem|program|kernel|event|sampler|command_buffer_khr)$/;
+/** An address below this is no pointer, but a number that a test passes for one. */
+const LOWEST_ADDRESS = 65536n;
+/** Room for a query's answer, which may be longer on another driver. */
+const ANSWER_BYTES = 65536;
+/** A kernel's argument or a pattern of up to this size is written in place. */
+const INLINE_BYTES = 128;
+
+/** One call's arguments. */
+export class CallWriter {
+  /** The statements that declare its data. */
+  readonly setUp: string[] = [];
+  /** The objects that it is given, by the name of their parameter. */
+  readonly uses: [parameter: string, object: Tracked][] = [];
+  readonly outputs: OutputArray[] = [];
+  /** Host memory that a buffer will go on using. */
+  storage: OutputArray | undefined;
+  event: string | undefined;
+  obstacle: string | undefined;
+  readonly #ledger: Ledger;
+  readonly #call: string;
+  readonly #parameters: CParameter[];
+  readonly #args: readonly unknown[];
+
+  constructor(ledger: Ledger, call: string, args: readonly unknown[]) {
+    this.#ledger = ledger;
+    this.#call = call;
+    this.#parameters = prototypeOf(call).parameters;
+    this.#args = args;
+  }
+
+  /** The argument of a parameter, if the call has one of that name. */
+  argument(name: string): unknown {
+    return this.#args[this.#parameters.findIndex((each) => each.name === name)];
+  }
+
+  /** All its arguments, in C. */
+  write(): string {
+    return this.#parameters.map((parameter, n) => this.#write(parameter, this.#args[n])).join(", ");
+  }
+
+  /** Whether it is a query that asks for its answer with just the room that it has made for it. */
+  get #asksForAnswer(): boolean {
+    return asBytes(this.argument("param_value"))?.length ===
+        Number(this.argument("param_value_size")) &&
+      /^clGet/.test(this.#call);
+  }
+
+  #write(parameter: CParameter, value: unknown): string {
+    const { type, name } = parameter;
+    if (name === "errcode_ret") return "&status";
+    if (name === "param_value_size" && this.#asksForAnswer) return String(ANSWER_BYTES);
+    if (typeof value !== "object") return cScalar(type, value as number);
+    if (value === null) return "NULL";
+    const bytes = asBytes(value) ?? this.#hostMemory(parameter, value as Deno.PointerObject);
+    if (!bytes) return this.#pointer(parameter, addressOfArgument(value));
+    return type.startsWith("const ") || /^(host_ptr|svm_pointers)$/.test(name)
+      ? this.#input(parameter, bytes)
+      : this.#output(parameter, bytes);
+  }
+
+  /** A copy to or from shared memory takes the host's side by its address. */
+  #hostMemory({ name }: CParameter, pointer: Deno.PointerObject): Uint8Array | undefined {
+    const isHost = /^(src|dst)_ptr$/.test(name) &&
+      !this.#ledger.resolve(Deno.UnsafePointer.value(pointer));
+    const size = Number(this.argument("size"));
+    return isHost && size > 0
+      ? new Uint8Array(Deno.UnsafePointerView.getArrayBuffer(pointer, size))
+      : undefined;
+  }
+
+  #pointer({ type, name }: CParameter, address: bigint): string {
+    if (address === 0n) return "NULL";
+    const cast = HANDLE.test(type) ? `(${type})` : "(void *)";
+    if (address < LOWEST_ADDRESS) return `${cast}${address}`;
+    if (type === "cl_platform_id") return "platform";
+    if (name === "user_data") return "&status";
+    const found = this.#ledger.resolve(address);
+    if (!found) {
+      this.obstacle ??= type === "callback"
+        ? "it needs a callback"
+        : `${this.#call} takes a ${name} from elsewhere`;
+      return "NULL";
+    }
+    this.uses.push([name, found.object]);
+    this.obstacle ??= found.object.obstacle;
+    return HANDLE.test(type) && found.object.type !== type ? cast + found.code : found.code;
+  }
+
+  #input({ type, name }: CParameter, bytes: Uint8Array): string {
+    const element = type.replace(/^const |\*$/g, "");
+    const list = (items: string[]): string => `(${element}[]){${items.join(", ")}}`;
+    if (element === "char") return cLiteral(new TextDecoder().decode(bytes).split("\0")[0]);
+    if (element === "char*") return this.#strings(name, bytes);
+    if (element === "size_t") {
+      const dimensions = /_work_/.test(name)
+        ? Math.max(1, Number(this.argument("work_dim")))
+        : undefined;
+      return list(asWords(bytes).slice(0, dimensions).map(cInteger));
+    }
+    if (HANDLE.test(element) || element === "void*") {
+      return `(${type.replace(/\*$/, "")}[]){${
+        asWords(bytes).map((word) => this.#pointer({ type: element, name }, word)).join(", ")
+      }}`;
+    }
+    if (element === "cl_device_partition_property") return list(asWords(bytes).map(cEnumerated));
+    if (/_properties(_khr)?$/.test(element)) {
+      const value = (word: bigint, property: bigint): string =>
+        property === BigInt(CL.CONTEXT_PLATFORM) && word >= LOWEST_ADDRESS
+          ? `(${element})platform`
+          : cEnumerated(word);
+      return `(${element}[])${cProperties(bytes, value)}`;
+    }
+    if (name === "binaries") this.obstacle ??= "it needs a binary that only this driver takes";
+    const struct = cStruct(
+      type,
+      bytes,
+      (address) => this.#pointer({ type: "cl_mem", name: "buffer" }, address),
+    );
+    return struct ? `&(${element})${struct}` : this.#data(name, bytes);
+  }
+
+  #strings(parameter: string, pointers: Uint8Array): string {
+    const strings = stringsAt(pointers, asBytes(this.argument("lengths"))).map((text) => {
+      if (text === null || parameter !== "strings") return text === null ? "NULL" : cLiteral(text);
+      const name = this.#ledger.name("source");
+      // With lengths, the text must stay as long as it is.
+      const lines = this.argument("lengths") ? [cLiteral(text)] : cTextLines(text);
+      this.setUp.push(
+        `const char *${name} =`,
+        ...lines.map((line, n) => `  ${line}${n + 1 < lines.length ? "" : ";"}`),
+      );
+      return name;
+    });
+    return `(const char *[]){${strings.join(", ")}}`;
+  }
+
+  #data(parameter: string, bytes: Uint8Array): string {
+    const [word] = bytes.length === 8 ? asWords(bytes) : [];
+    const object = parameter === "arg_value" && word && this.#ledger.byHandle(word);
+    if (object) return `&${this.#pointer({ type: object.type, name: parameter }, word)}`;
+    const isInPlace = parameter === "host_ptr" &&
+      BigInt(this.argument("flags") as bigint) & BigInt(CL.MEM_USE_HOST_PTR);
+    if (!/ptr$/.test(parameter) && bytes.length > 0 && bytes.length <= INLINE_BYTES) {
+      const type = parameter === "buffer_create_info" ? "ulong" : arrayType(bytes);
+      return `(cl_${type}[]){${cElements(type, bytes).join(", ")}}`;
+    }
+    const array = this.#declare(
+      "data",
+      bytes,
+      bytes,
+      !!isInPlace && addressOfArgument(bytes) % 4096n === 0n,
+    );
+    if (isInPlace) this.storage = array;
+    return array.name;
+  }
+
+  #declare(
+    stem: string,
+    bytes: Uint8Array,
+    contents: Uint8Array,
+    isPageAligned?: boolean,
+  ): OutputArray {
+    const name = this.#ledger.name(stem);
+    const { type, lines, obstacle } = cArray(name, contents, isPageAligned);
+    this.setUp.push(...lines);
+    this.obstacle ??= obstacle;
+    return { name, type, bytes };
+  }
+
+  #output({ type, name: parameter }: CParameter, bytes: Uint8Array): string {
+    if (type === "cl_event*") return `&${this.event = this.#ledger.name("event")}`;
+    const element = type.slice(0, -1);
+    if (/ptr$/.test(parameter) && /Rect|Image/.test(this.#call)) {
+      // These leave gaps, so what the array held before counts.
+      this.outputs.push(this.#declare("result", bytes, bytes));
+      return this.outputs.at(-1)!.name;
+    }
+    const isAnswer = parameter === "param_value";
+    const name = this.#ledger.name(isAnswer ? "answer" : element === "void" ? "result" : parameter);
+    const scalar = element === "void" ? arrayType(bytes) : element === "size_t" ? "ulong" : "uint";
+    const size = Math.max(bytes.length, isAnswer ? ANSWER_BYTES : 1);
+    const declared = element === "void" ? `cl_${scalar}` : element;
+    const length = element === "void"
+      ? size / sizeOf(scalar)
+      : Math.ceil(size / (HANDLE.test(element) ? 8 : sizeOf(scalar)));
+    this.setUp.push(`static ${declared} ${name}[${length}];`);
+    this.outputs.push({
+      name,
+      type: scalar,
+      bytes,
+      handleType: HANDLE.test(element) ? element : undefined,
+    });
+    return name;
+  }
+}

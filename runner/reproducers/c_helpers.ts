@@ -1,0 +1,51 @@
+/** The macros and functions that a reproducer may use. It gets only those that it does. */
+
+/** Each one's definition, by its name. */
+export const C_HELPERS: Readonly<Record<string, string>> = {
+  CHECK: String.raw`#define CHECK(...) \
+  if ((status = (__VA_ARGS__))) return fprintf(stderr, "line %d: error %d\n", __LINE__, status), 1`,
+  EACH: "#define EACH(i, array) for (size_t i = 0; i < sizeof array / sizeof *array; i++)",
+  BITS: "#define BITS(type, pattern) ((union { cl_ulong bits; type value; }){pattern}.value)",
+  EXTENSION:
+    "#define EXTENSION(name) ((__typeof__(&name))clGetExtensionFunctionAddressForPlatform(platform, #name))",
+  verdict:
+    `static int verdict(int is_right) { return puts(is_right ? "right" : "WRONG"), !is_right; }`,
+  checksum: `static cl_uint checksum(const void *data, size_t size) {
+  cl_uint sum = 0;
+  for (size_t i = 0; i < size; i++) sum = sum * 31 + ((const cl_uchar *)data)[i];
+  return sum;
+}`,
+  print_log: `static void print_log(cl_program program, cl_device_id device) {
+  static char log[1 << 20];
+  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+  puts(log);
+}`,
+  start_capture: `#include <unistd.h>
+static int original_output;
+static void start_capture(void) { fflush(stdout), original_output = dup(1), dup2(fileno(tmpfile()), 1); }
+static const char *end_capture(void) {
+  char *text = calloc(1, 1 << 20);
+  fflush(stdout);
+  if (pread(1, text, (1 << 20) - 1, 0) < 0) perror("pread");
+  return dup2(original_output, 1), text;
+}`,
+  find_device: `// The device whose "platform: name" contains this text, or else the first one.
+static cl_device_id find_device(const char *wanted, cl_platform_id *platform) {
+  cl_platform_id platforms[16] = {0};
+  cl_device_id found = NULL;
+  clGetPlatformIDs(16, platforms, NULL);
+  for (int p = 15; p >= 0; p--) {
+    cl_device_id devices[64] = {0};
+    if (platforms[p]) clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 64, devices, NULL);
+    for (int d = 0; d < 64 && devices[d]; d++) {
+      char name[2048] = "";
+      clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, 1000, name, NULL);
+      clGetDeviceInfo(devices[d], CL_DEVICE_NAME, 1000, strchr(strcat(name, ": "), 0), NULL);
+      if (d == 0 || strstr(name, wanted)) found = devices[d], *platform = platforms[p];
+      if (strstr(name, wanted)) return found;
+    }
+  }
+  if (!found) puts("there is no OpenCL device"), exit(2);
+  return found;
+}`,
+};

@@ -1,0 +1,114 @@
+/** Some steps of a recording as a C program that needs nothing but `cc FILE -lOpenCL`. */
+import { oneLine } from "../../base/format.ts";
+import { cLiteral, type DeviceIdentity, PLACEHOLDERS } from "../../ffi/mod.ts";
+import { C_HELPERS } from "./c_helpers.ts";
+import type { Recording } from "./slicing.ts";
+
+/** What a reproducer says about itself. */
+export interface Heading {
+  device: DeviceIdentity;
+  /** The lines of its opening comment. */
+  lines: readonly string[];
+}
+
+/** Text as a comment, which it can neither end nor continue. */
+const comment = (text: string): string =>
+  `// ${oneLine(text).replace(/(?<=\?)\?/g, " ?").replace(/\\\s*$/, "\\.")}`.trimEnd();
+
+/** `isUsed` tells whether a variable appears more than once, and so elsewhere than where it is set. */
+function statements(
+  step: Recording["steps"][number],
+  isChecked: boolean,
+  isUsed: (name: string) => boolean,
+): string[] {
+  const { setUp, result, event, status } = step;
+  const hasEvent = event !== undefined && isUsed(event);
+  const code = event && !hasEvent ? step.code.replace(`&${event}`, "NULL") : step.code;
+  const declared = result && isUsed(result.name)
+    ? `${result.type.replace("*", " *")} ${result.name} = `.replace("* ", "*")
+    : "";
+  const call = status === "returned"
+    ? [isChecked ? `CHECK(${code});` : `status = ${code};`]
+    : [`${declared}${code};`, ...status && isChecked ? ["CHECK(status);"] : []];
+  return [...setUp, ...hasEvent ? [`cl_event ${event};`] : [], ...call];
+}
+
+function bodyLines({ steps, comparison }: Recording, kept: readonly number[]): string[] {
+  const chosen = kept.map((index) => steps[index]);
+  const isOfStatus = comparison?.isOfStatus;
+  const released = chosen.filter(({ call }) => call === "clReleaseCommandQueue").map(({ code }) =>
+    code
+  ).join();
+  const queues = isOfStatus
+    ? []
+    : [...new Set(chosen.flatMap(({ queue }) => queue && !released.includes(queue) ? queue : []))];
+  const ending = [
+    ...queues.map((queue) => `CHECK(clFinish(${queue}));`),
+    ...comparison?.code ?? ["return verdict(1); // It has neither crashed nor hung."],
+  ];
+  const all = [
+    ...chosen.flatMap(({ setUp, code, result }) => [...setUp, code, result?.name]),
+    ...ending,
+  ].join();
+  const uses = Map.groupBy(all.match(PLACEHOLDERS) ?? [], (name) => name);
+  const isUsed = (name: string): boolean => uses.get(name)!.length > 1;
+  const calls = kept.filter((index) => !isOfStatus || index <= comparison.step).flatMap((index) =>
+    statements(
+      steps[index],
+      !steps[index].wasRefused && !(isOfStatus && index === comparison.step),
+      isUsed,
+    )
+  );
+  return [...calls, ...ending];
+}
+
+/** The text with its variables named. Of those with one stem, the second and the later ones are numbered. */
+function withNames(text: string): string {
+  const byStem = new Map<string, string[]>();
+  return text.replace(PLACEHOLDERS, (found, stem) => {
+    const all = byStem.get(stem) ?? [];
+    if (!all.includes(found)) byStem.set(stem, [...all, found]);
+    const number = byStem.get(stem)!.indexOf(found) + 1;
+    return number > 1 ? `${stem}${number}` : stem;
+  });
+}
+
+/** The program of the steps that `kept` numbers. It prefers the device on which the failure was found. */
+export function toCProgram(
+  recording: Recording,
+  kept: readonly number[],
+  { device, lines }: Heading,
+): string {
+  const { macros = [], code = [] } = Object.groupBy(
+    bodyLines(recording, kept),
+    (line) => line.startsWith("#define") ? "macros" : "code",
+  );
+  const main = [
+    "cl_int status = CL_SUCCESS;",
+    "cl_platform_id platform;",
+    `const char *wanted = argc > 1 ? argv[1] : ${cLiteral(`${device.platform}: ${device.name}`)};`,
+    "cl_device_id device = find_device(wanted, &platform);",
+    "",
+    ...code,
+  ].map((line) => line && `  ${line}`).join("\n");
+  const outsideLiterals = main.replace(/"(\\.|[^"\\])*"/g, "");
+  const helpers = Object.entries(C_HELPERS).filter(([name]) =>
+    outsideLiterals.includes(`${name}(`)
+  );
+  return `${lines.map(comment).join("\n")}
+// Build it with: cc FILE -lOpenCL. It exits 1 or crashes if the driver is wrong, and 0 if it is right.
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/opencl.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+${[...new Set(macros), ...helpers.map(([, definition]) => definition)].join("\n")}
+
+int main(int argc, char **argv) {
+${withNames(main)}
+}
+`;
+}
