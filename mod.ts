@@ -15,6 +15,8 @@
  */
 import { warnOfUnknownOptions } from "./base/options.ts";
 import { BURN_OPTIONS, burnJob, type BurnOptions } from "./library/burn.ts";
+import { checkKernelWith } from "./library/kernel/mod.ts";
+import { KERNEL_OPTIONS, type KernelOptions } from "./library/kernel/request.ts";
 import type { RunOptions } from "./library/options.ts";
 import { type Run, startRun } from "./library/run.ts";
 import { runCases } from "./library/run_cases.ts";
@@ -23,7 +25,7 @@ import type { Report } from "./report/report.ts";
 import type { Suite } from "./runner/cases/suite.ts";
 import { isUnservedWorker, serve } from "./runner/workers/worker.ts";
 import { knownBugsOf } from "./suites/known/mod.ts";
-import { suites, TIMED_SUITES } from "./suites/mod.ts";
+import { COMMAND_SUITES, suites } from "./suites/mod.ts";
 
 export * from "./opencl.ts";
 export * from "./report.ts";
@@ -33,7 +35,7 @@ export { type SuiteName, suites } from "./suites/mod.ts";
 export { type BenchOptions, registerBenches } from "./library/benches.ts";
 export type { Selection } from "./runner/cases/selection.ts";
 export type { CaseOptions } from "./runner/cases/settings.ts";
-export type { BurnOptions, Run, RunOptions, TestOptions };
+export type { BurnOptions, KernelOptions, Run, RunOptions, TestOptions };
 
 // Workers start this module. Only here is its URL right in a checkout, on JSR and in a bundle alike.
 const ENTRY = import.meta.url;
@@ -80,6 +82,32 @@ export async function burn(options: BurnOptions = {}): Promise<Report> {
 }
 
 /**
+ * Runs your own kernel on each selected device and on Oclgrind, and says whose fault a wrong result is.
+ *
+ * @param options The file, the launch, the arguments and the devices.
+ * @returns One result for each device: `pass` with its time, `fail` if the driver is at fault, `error` if the
+ * kernel is, or `notrun` if the evidence does not decide.
+ * @throws {InputError} If the file or an argument is wrong or missing.
+ * @throws {NoDeviceError} If there is no device, or none that `device` names.
+ *
+ * @example
+ * ```ts
+ * import { checkKernel } from "@acme/clbench";
+ * import assert from "node:assert/strict";
+ *
+ * const file = await Deno.makeTempFile({ suffix: ".cl" });
+ * await Deno.writeTextFile(file, "kernel void first(global int *x) { x[0] = get_global_id(0); }");
+ * const { results } = await checkKernel({ file, global: 64 });
+ * assert.match(results[0].message!, /data race/);
+ * await Deno.remove(file);
+ * ```
+ */
+export function checkKernel(options: KernelOptions): Promise<Report> {
+  warnOfUnknownOptions("checkKernel", options, KERNEL_OPTIONS);
+  return checkKernelWith(ENTRY, options);
+}
+
+/**
  * Calls `Deno.test` for each case of a suite, built in or your own: `registerTests(suites.half)`. An
  * unexpected result fails its test; a skip or an expected failure shows as an ignored step.
  *
@@ -92,7 +120,7 @@ export function registerTests(suite: Suite, options: TestOptions = {}): void {
 
 if (isUnservedWorker()) {
   const serving = serve(
-    { suites: [...Object.values(suites), ...TIMED_SUITES], knownBugsOf },
+    { suites: [...Object.values(suites), ...COMMAND_SUITES], knownBugsOf },
     Deno.args[1],
   );
   // Bundled into a script, this module is not the main one, and the script must not go on. Alone,

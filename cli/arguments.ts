@@ -80,7 +80,7 @@ export function parseArguments(args: readonly string[], suites: readonly string[
 }
 
 /** The value of an option that is a number, with a `unit` after it or not. The last one counts. */
-function numberOption(
+export function numberOption(
   { options }: Arguments,
   name: OptionName,
   unit = "",

@@ -6,6 +6,10 @@ import { IMPACTS } from "../base/impact.ts";
 export const COMMANDS = {
   run: ["[PATTERN…]", "run the matching cases; all of them when none is given"],
   burn: ["", "load devices with verified work, to find those that fail under it"],
+  kernel: [
+    "FILE.cl [NAME]",
+    "check your own kernel: is it right, whose bug is it, how fast is it?",
+  ],
   list: ["[PATTERN…]", "print case ids, with descriptions under --verbose; needs no driver"],
   devices: ["", "list platforms and devices (--json FILE for everything)"],
   doctor: ["", "explain the state of OpenCL on this machine"],
@@ -22,15 +26,25 @@ export const EVERY = Object.keys(COMMANDS) as CommandName[];
 const SELECTING = ["run", "list"] as const;
 const JUDGING = ["run", "report"] as const;
 const WRITING = [...JUDGING, "burn"] as const;
-const LOADING = [...SELECTING, "burn"] as const;
+const LOADING = [...SELECTING, "burn", "kernel"] as const;
 
 /** Each option, with the placeholder of its value, the commands that take it and what it does. */
 export const OPTIONS = {
   "device": ["SPEC", LOADING, "1:0, gpu, cpu, all, a UUID, a PCI address or a name; or a list"],
   "level": ["LEVEL", SELECTING, "quick (default) is safe on a laptop; full is exhaustive"],
   "wide": ["", SELECTING, "take every variant of each case; the full level implies it"],
-  "memory": ["SIZE", LOADING, "the most device memory for a case: 512MiB, 2g, 90%"],
+  "memory": ["SIZE", [...SELECTING, "burn"], "the most device memory for a case: 512MiB, 2g, 90%"],
   "duration": ["TIME", ["burn"], "how long to burn: 90s, 10m (default), 1h30m"],
+  "global": ["N[,N,N]", ["kernel"], "the number of work-items; it must be given"],
+  "local": ["N[,N,N]", ["kernel"], "the size of a work-group"],
+  "arg": [
+    "NAME=VALUE",
+    ["kernel"],
+    "a value, a number of elements, or a raw or .npy file; may be repeated",
+  ],
+  "define": ["NAME=VALUE", ["kernel"], "a macro; may be repeated"],
+  "flags": ["OPTIONS", ["kernel"], "options for the compiler"],
+  "tolerance": ["FRACTION", ["kernel"], "how far a float may be off (default 1e-4)"],
   "seed": ["N", LOADING, "the seed of the cases' random streams (default 1)"],
   "timeout": [
     "SECONDS",
@@ -47,7 +61,7 @@ export const OPTIONS = {
   "repeat": ["N", ["run"], "run each case N times, and give its rate of failure"],
   "fail-fast": ["", ["run", "burn"], "stop at the first unexpected result"],
   "bisect": ["", ["run"], "for git bisect run: exit 125 if there is no device, or all cases skip"],
-  "repro": ["DIR", ["run"], "write a C program for each failure that can be reduced to one"],
+  "repro": ["DIR", ["run", "kernel"], "write a C program for each failure"],
   "trace": ["FILE", ["run"], "list every OpenCL call, and the sources built"],
   "wrap": ["COMMAND", ["run"], "start workers under a command, such as gdb or valgrind"],
   "verbose": [
@@ -68,12 +82,16 @@ export const OPTIONS = {
   "write-expect": ["FILE", WRITING, "write the outcomes as an expectation file"],
   "limits": ["FILE", WRITING, "hold every node to these limits; a miss exits 1"],
   "write-limits": ["FILE", WRITING, "derive limits from this good report"],
-  "json": ["FILE", [...WRITING, "devices"], "write the report, to keep, merge or compare"],
-  "summary": ["FILE", WRITING, "write the summary alone, to paste into a forum"],
-  "junit": ["FILE", WRITING, "write JUnit XML"],
-  "csv": ["FILE", WRITING, "write a row for each figure or verdict"],
-  "markdown": ["FILE", [...WRITING, "compare"], "write Markdown"],
-  "html": ["FILE", [...WRITING, "compare"], "write one page with charts"],
+  "json": [
+    "FILE",
+    [...WRITING, "kernel", "devices"],
+    "write the report, to keep, merge or compare",
+  ],
+  "summary": ["FILE", [...WRITING, "kernel"], "write the summary alone, to paste into a forum"],
+  "junit": ["FILE", [...WRITING, "kernel"], "write JUnit XML"],
+  "csv": ["FILE", [...WRITING, "kernel"], "write a row for each figure or verdict"],
+  "markdown": ["FILE", [...WRITING, "kernel", "compare"], "write Markdown"],
+  "html": ["FILE", [...WRITING, "kernel", "compare"], "write one page with charts"],
   "benchmark-action": ["FILE", WRITING, "write the input of github-action-benchmark"],
   "prometheus": ["FILE", WRITING, "write metrics for node_exporter's textfile collector"],
   "partial": ["", ["report"], "accept that some shards are missing"],

@@ -11,6 +11,7 @@ import { devices } from "./devices.ts";
 import { doctor } from "./doctor.ts";
 import type { CommandName } from "./grammar.ts";
 import { helpFor, SUITE_PATTERNS } from "./help.ts";
+import { kernel } from "./kernel.ts";
 import { list } from "./list.ts";
 import { report } from "./report.ts";
 import { run } from "./run.ts";
@@ -19,6 +20,7 @@ import { stderr, stdout } from "./terminal.ts";
 const COMMANDS: Record<CommandName, Command> = {
   run,
   burn,
+  kernel,
   list,
   devices,
   doctor,

@@ -52,8 +52,13 @@ export class Outputs<Subject> {
   readonly terminal: Terminal;
   readonly #outputs: Output<Subject>[];
 
-  /** `reports` are files that the command reads, which only `--json` may replace. */
-  constructor({ options }: Arguments, formats: Formats<Subject>, reports: readonly string[] = []) {
+  /** `reports` are files that the command reads, which only `--json` may replace. Nothing may replace `sources`. */
+  constructor(
+    { options }: Arguments,
+    formats: Formats<Subject>,
+    reports: readonly string[] = [],
+    sources: readonly string[] = [],
+  ) {
     this.#outputs = Object.entries(formats).flatMap(([option, render]) =>
       (options[option as OptionName] ?? [])
         .map((path) => ({ option, path, render, destination: checkedDestination(path) }))
@@ -61,7 +66,7 @@ export class Outputs<Subject> {
     const inputs = {
       "json": reports,
       "write-expect": options.expect ?? [],
-      "": [...options.suite ?? [], ...options.limits ?? []],
+      "": [...sources, ...options.suite ?? [], ...options.limits ?? []],
     };
     const taken = new Map<string, string>();
     // Workers write the trace, but it must not share a file either.

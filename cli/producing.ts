@@ -1,9 +1,10 @@
-/** What `run` and `burn` share: Ctrl-C, saving along the way, the outputs and the exit status. */
+/** What the commands that run cases share: Ctrl-C, saving along the way, the outputs and the exit status. */
 import { formatSeconds } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
 import { workerOptions } from "../library/options.ts";
 import { emptyReport } from "../library/plan.ts";
+import type { Block } from "../report/document.ts";
 import { LONG_RUN } from "../report/overview.ts";
 import { hasFailed, type Report } from "../report/report.ts";
 import { EXIT, interruption } from "./command.ts";
@@ -11,6 +12,7 @@ import { explainNoDevice } from "./doctor.ts";
 import { showEnding } from "./ending.ts";
 import type { Outputs } from "./outputs.ts";
 import { checkpointsFor, rescue } from "./saving.ts";
+import type { Terminal } from "./terminal.ts";
 
 async function writeOutputs(
   report: Report,
@@ -26,11 +28,36 @@ async function writeOutputs(
   }
 }
 
+/** How a report is made and shown. */
+export interface ProducingOptions {
+  timeout?: number;
+  verbose?: boolean;
+  bisect?: boolean;
+  /** What the terminal shows of the report, in place of its failures and its summary. */
+  view?(report: Report): Block[];
+}
+
+function showUsualEnding(
+  terminal: Terminal,
+  report: Report,
+  verbose: boolean,
+  interrupted: boolean,
+): void {
+  terminal.show([{
+    kind: "paragraph",
+    tone: "quiet",
+    text: `That took ${formatSeconds(performance.now() / 1000)}.`,
+  }]);
+  const hasShownWarnings = verbose || report.results.length <= LONG_RUN;
+  // The run's own warnings went to standard error as they came.
+  showEnding(terminal, { ...report, warnings: [] }, { verbose, hasShownWarnings, interrupted });
+}
+
 /** Has `produce` make a report, which it may `save` whenever it changes. Returns the exit status. */
 export async function produceReport(
   entry: string,
   outputs: Outputs<Report>,
-  { timeout, verbose = false, bisect }: { timeout?: number; verbose?: boolean; bisect?: boolean },
+  { timeout, verbose = false, bisect, view }: ProducingOptions,
   produce: (signal: AbortSignal, save: (partial: Report) => void) => Promise<Report>,
 ): Promise<number> {
   const { terminal } = outputs;
@@ -54,17 +81,8 @@ export async function produceReport(
     terminal.status("");
   }
 
-  terminal.show([{
-    kind: "paragraph",
-    tone: "quiet",
-    text: `That took ${formatSeconds(performance.now() / 1000)}.`,
-  }]);
-  // The run's own warnings went to standard error as they came.
-  showEnding(terminal, { ...report, warnings: [] }, {
-    verbose,
-    hasShownWarnings: verbose || report.results.length <= LONG_RUN,
-    interrupted: interrupt.signal.aborted,
-  });
+  if (view) terminal.show(view(report));
+  else showUsualEnding(terminal, report, verbose, interrupt.signal.aborted);
   // Before any device was found there is nothing to save, and an earlier report is worth more.
   if (report.devices.length > 0) await writeOutputs(report, outputs, interrupt.signal);
   if (interrupt.signal.aborted) return EXIT.interrupted;

@@ -39,7 +39,7 @@ export { Queue } from "./commands/queue.ts";
 export { Resource } from "./objects/resource.ts";
 export type { Properties } from "./values/properties.ts";
 export { Sampler, type SamplerOptions } from "./objects/sampler.ts";
-export type { ScalarName } from "./values/scalars.ts";
+export { numeric, type ScalarName } from "./values/scalars.ts";
 export * from "./devices/select.ts";
 export { SharedMemory, type SharedMemoryOptions } from "./objects/shared_memory.ts";
 export { ignoresSignal } from "./linux/signals.ts";

@@ -32,10 +32,12 @@ export const BURN_OPTIONS: readonly (keyof BurnOptions)[] = [
 /** The run that a burn is. */
 export function burnJob(options: BurnOptions): JobOptions & { seconds: number } {
   const { memory, seed, timeout, failFast, limits, expect, failOn, signal, device } = options;
+  const seconds = parseDuration(options.duration ?? "10m");
   return {
     ...{ memory, seed, timeout, failFast, limits, expect, failOn, signal, device },
     builtIn: [burn],
-    seconds: parseDuration(options.duration ?? "10m"),
+    command: ["burn", "--duration", String(seconds)],
+    seconds,
     takesAllOfAKind: true,
   };
 }

@@ -73,6 +73,6 @@ export async function readInputs(main: string, given: JobOptions): Promise<RunIn
   const expectations = await loadExpectations(options.expect ?? [], options.failOn);
   create(repro, (path) => Deno.mkdirSync(path, { recursive: true }));
   create(trace, (path) => Deno.writeTextFileSync(path, ""));
-  const env = { [TRACE_VARIABLE]: trace && resolve(trace) };
+  const env = { ...options.env, [TRACE_VARIABLE]: trace && resolve(trace) };
   return { options, settings, ids, cases, jobs, expectations, saved, failed, env };
 }

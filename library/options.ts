@@ -34,7 +34,7 @@ export interface RunOptions extends CaseOptions, Selection {
   repeat?: number;
   /** Stops at the first unexpected result. */
   failFast?: boolean;
-  /** A folder for a C file of each failure that can be reduced to one. */
+  /** A folder for a C program of each failure. */
   repro?: string;
   /** A file in which to list every OpenCL call. */
   trace?: string;
@@ -48,6 +48,10 @@ export interface RunOptions extends CaseOptions, Selection {
 export interface JobOptions extends RunOptions {
   /** The built-in suites to select from. Default: those of `clbench run`. */
   builtIn?: readonly Suite[];
+  /** Changes to the workers' environment. */
+  env?: WorkerOptions["env"];
+  /** The words after `clbench` that run the job again, without `--device` and `--seed`. Default: those of `run`. */
+  command?: readonly string[];
   /** The time budget of each timed case. */
   seconds?: number;
   /** A kind of device, or none, stands for all that its driver has rather than for the first. */

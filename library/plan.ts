@@ -18,6 +18,8 @@ import { failuresByDevice, findSavedDevice } from "./resume.ts";
 export interface PlannedTask extends Task {
   /** The index of its result in the report. */
   slot: number;
+  /** Its failures are only evidence for another task, and get no reproducer. */
+  isPreliminary?: boolean;
   /** The `--device` that names its device, whatever other drivers are loaded. */
   deviceSpec: string;
 }

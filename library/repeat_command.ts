@@ -25,19 +25,16 @@ function repeatCommand(
 ): string {
   const { level, seed } = resolveSettings(options);
   const { memory, timeout, wide } = options;
-  // A timed case has a command of its own, which is named after its suite.
-  const command = entry.timed ? [entry.id.split("/")[0]] : ["run", entry.id];
-  const values = entry.timed
-    ? { device: deviceSpec, duration: options.seconds, seed, memory, timeout }
-    : {
-      device: deviceSpec,
-      level,
-      seed,
-      memory,
-      timeout,
-      suite: entry.module?.given,
-      subcase: key || only,
-    };
+  const command = options.command ?? ["run", entry.id];
+  const values = options.command ? { device: deviceSpec, seed, memory, timeout } : {
+    device: deviceSpec,
+    level,
+    seed,
+    memory,
+    timeout,
+    suite: entry.module?.given,
+    subcase: key || only,
+  };
   const flags = Object.entries(values).flatMap(([name, value]) =>
     [value ?? []].flat().flatMap((each) => [`--${name}`, String(each)])
   );

@@ -23,13 +23,16 @@ import { type Supervision, takeTurn, type Task } from "../runner/workers/turn.ts
 import { knownBugsOf } from "../suites/known/mod.ts";
 import { VERSION } from "./installation.ts";
 
-/** A case with more failed subcases than this gets one reproducer for each symptom. */
+/** A case with more failed subcases than this gets one reproducer for each known bug and each other symptom. */
 const FEW = 4;
+const SEE = "see that of";
 
 /** One failure to reproduce. */
 interface Job {
   task: Task;
   problem: FailedSubcase;
+  /** The known bug to show, if those account for all of the problem. */
+  bug?: string;
   workers: number;
   supervision: Supervision;
   /** A temporary folder. */
@@ -41,7 +44,7 @@ type Attempt = { text: string; outcome: TrialOutcome } | { obstacle: string };
 
 /** Runs the subcase alone in a fresh worker, and returns its recording if it fails there in the same way. */
 async function record(
-  { task, problem, workers, supervision, folder }: Job,
+  { task, problem, bug, workers, supervision, folder }: Job,
   isSmall: boolean,
 ): Promise<Recording> {
   const path = join(folder, isSmall ? "small" : "whole");
@@ -54,7 +57,7 @@ async function record(
   };
   const { verdicts, ending } = await takeTurn(alone, workers, supervision, {
     after: [],
-    recording: { path, isSmall },
+    recording: { path, isSmall, bug },
   });
   const outcomes = [...verdicts, ..."findings" in ending ? [ending.findings] : []].map((
     { outcome },
@@ -63,15 +66,20 @@ async function record(
     return { steps: [], obstacle: "it does not fail again alone in a fresh worker" };
   }
   const recording = parseRecording(await Deno.readTextFile(path));
+  const lastCall = recording.steps.findLast(({ role }) => role === "work");
+  // A sound driver refuses the call that this one dies in.
+  if (problem.failure?.inInvalidCall && lastCall) lastCall.wasRefused = true;
   const hasFailure = recording.comparison || problem.outcome !== "fail";
   return hasFailure && recording.steps.length > 0
     ? recording
     : { obstacle: "it fails outside any OpenCL call", ...recording };
 }
 
-function headingFor({ task: { entry, target: { identity } }, problem, supervision }: Job): Heading {
+function headingFor(
+  { task: { entry, target: { identity } }, problem, bug, supervision }: Job,
+): Heading {
   const { seed, level } = supervision.settings;
-  const bugs = knownBugsOf(identity).filter(({ id }) => problem.failure?.bugs?.includes(id)).map((
+  const bugs = knownBugsOf(identity).filter(({ id }) => id === bug).map((
     { note },
   ) => note);
   const aboutBug = (
@@ -130,11 +138,13 @@ async function bestAttempt(job: Job): Promise<Attempt> {
 }
 
 /** A name that any file system takes, and that no other seed, level or driver gives. */
-function fileName({ task: { entry, target }, problem, supervision: { settings } }: Job): string {
+function fileName(
+  { task: { entry, target }, problem, bug, supervision: { settings } }: Job,
+): string {
   const id = subcaseId(entry.id, problem.key);
   const { name, platform, driver } = target.identity;
   const digest = createHash("sha256").update(
-    JSON.stringify([id, target.identity.id, name, platform, driver, settings]),
+    JSON.stringify([id, bug, target.identity.id, name, platform, driver, settings]),
   ).digest("hex");
   return `${id.replace(/[^\w=.-]+/g, "_").slice(0, 200)}-${digest.slice(0, 8)}.c`;
 }
@@ -165,18 +175,28 @@ export async function withReproducers(
   const failures = problems.filter(({ outcome, reproducer }) =>
     !reproducer && /fail|crash|timeout/.test(outcome)
   );
-  const alike = Map.groupBy(failures, (each) => failures.length > FEW ? symptomKey(each) : each);
+  const jobs = failures.flatMap((problem) =>
+    (problem.failure?.explained ? problem.failure.bugs! : [undefined]).map((bug) => ({
+      problem,
+      bug,
+    }))
+  );
+  const alike = Map.groupBy(
+    jobs,
+    (job) => failures.length > FEW ? job.bug ?? symptomKey(job.problem) : job,
+  );
   const notes = new Map<FailedSubcase, string>();
-  for (const [problem, ...others] of alike.values()) {
+  for (const [job, ...others] of alike.values()) {
     if (context.supervision.signal.aborted) break;
     const folder = await Deno.makeTempDir({ prefix: "clbench-" });
-    notes.set(
-      problem,
-      await writeReproducer(destination, { ...context, problem, folder }).finally(() =>
-        Deno.remove(folder, { recursive: true })
-      ),
+    const note = await writeReproducer(destination, { ...context, ...job, folder }).finally(() =>
+      Deno.remove(folder, { recursive: true })
     );
-    for (const other of others) notes.set(other, `see that of ${problem.key}, which fails alike`);
+    const earlier = notes.get(job.problem);
+    notes.set(job.problem, earlier && !earlier.startsWith(SEE) ? `${earlier}\n${note}` : note);
+    for (const { problem } of others) {
+      if (!notes.has(problem)) notes.set(problem, `${SEE} ${job.problem.key}, which fails alike`);
+    }
   }
   const failed = problems.map((each) => ({
     ...each,

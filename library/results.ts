@@ -3,6 +3,7 @@ import { type Findings, type Result, subcaseId } from "../base/result.ts";
 import { type Expectations, isExpectedSubcase } from "../report/expectations/mod.ts";
 import { storable } from "../report/json.ts";
 import type { SubcaseVerdict } from "../runner/cases/progress.ts";
+import { describeKernelFault, OCLGRIND, parseKernelFaults } from "../runner/drivers/oclgrind.ts";
 import type { Blame } from "../runner/workers/confirmation.ts";
 import { RepeatedRuns } from "../runner/workers/trial.ts";
 import { type Supervision, takeTurn } from "../runner/workers/turn.ts";
@@ -19,6 +20,17 @@ export interface RunContext {
   options: JobOptions;
   expectations: Expectations;
   supervision: Supervision;
+}
+
+/** A user's case on Oclgrind gets a warning for each fault that this has found in its kernels. */
+function withKernelFaults({ entry, target }: PlannedTask, findings: Findings): Findings {
+  if (!entry.module || target.identity.platform !== OCLGRIND) return findings;
+  const found = parseKernelFaults(findings.output ?? "").map((fault) =>
+    `Oclgrind reports: ${describeKernelFault(fault)}`
+  );
+  return found.length > 0
+    ? { ...findings, warnings: [...new Set([...findings.warnings ?? [], ...found])] }
+    : findings;
 }
 
 /** One task of a run, which may have to be run a second time, alone. */
@@ -74,7 +86,7 @@ export class TaskRun {
   /** What it has found. Under `--repro`, this writes the reproducers of its failures, and notes them. */
   async findingsWithReproducers(workers: number): Promise<Findings> {
     const { options: { repro }, supervision } = this.#context;
-    if (repro === undefined) return this.findings;
+    if (repro === undefined || this.#task.isPreliminary) return this.findings;
     return await withReproducers(repro, this.findings, { task: this.#task, workers, supervision });
   }
 
@@ -85,7 +97,7 @@ export class TaskRun {
   ): Result {
     const task = this.#task;
     const { main, options } = this.#context;
-    const repeatable = withRepeatCommands(main, options, task, findings);
+    const repeatable = withRepeatCommands(main, options, task, withKernelFaults(task, findings));
     return storable(withKnownBugs({ id, device, ...repeatable, seconds }, task.target.identity));
   }
 

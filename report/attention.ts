@@ -120,7 +120,7 @@ function causeBlocks(report: Report, detail: Detail): Block[] {
 /** How many reproducers `--repro` has written, and where. */
 function reproducerBlocks({ results }: Report): Block[] {
   const paths = results.flatMap(problemsIn).flatMap(({ reproducer }) =>
-    reproducer?.match(/^.*\.c(?= \()/) ?? []
+    reproducer?.match(/^.*\.c(?= \()/gm) ?? []
   );
   if (paths.length === 0) return [];
   return [{

@@ -49,7 +49,7 @@ const EDGE_CASES: Readonly<Record<EdgeCase, string>> = {
 };
 
 function describeSymptom({ outcome, failure }: FailedSubcase): string {
-  if (outcome === "error") return "an error in the test's own code";
+  if (outcome === "error") return "an error that is not the driver's";
   if (outcome === "timeout") return "a hang";
   if (outcome === "crash") return `a crash${failure?.signal ? ` (${failure.signal})` : ""}`;
   if (failure?.kind === "refused") return `${failure.status} from a valid ${failure.call}`;

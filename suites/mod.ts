@@ -22,6 +22,7 @@ import { subgroup } from "./conformance/subgroup.ts";
 import { svm } from "./conformance/svm.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
 import { workgroup } from "./conformance/workgroup/mod.ts";
+import { kernel } from "./kernel/mod.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
 import { compute } from "./performance/compute.ts";
 import { dma } from "./performance/dma/mod.ts";
@@ -64,5 +65,5 @@ export const suites = {
 /** The names of the built-in suites. */
 export type SuiteName = keyof typeof suites;
 
-/** The suites that run for a given time. Each has a command of its own. */
-export const TIMED_SUITES: readonly Suite[] = [burn];
+/** The suites that have a command of their own. */
+export const COMMAND_SUITES: readonly Suite[] = [burn, kernel];

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { formatBytes, KiB } from "../../base/format.ts";
 import { numeric, type ScalarName } from "../values/scalars.ts";
 import { cInteger } from "./c_syntax.ts";
-import { formulaStartingWith, notedElementType } from "./hints.ts";
+import { type Formula, notedElementType, notedFormulas } from "./hints.ts";
 
 /** An array of the program. */
 export interface CArray {
@@ -77,28 +77,39 @@ function findCycle(bytes: Uint8Array, size: number): number | undefined {
   }
 }
 
-function computed(declaration: string, name: string, bytes: Uint8Array): CArray | undefined {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const first = view.getUint32(0, true);
-  const stride = view.getUint32(4, true) - first;
-  const counting = {
-    definition: "",
-    expression: `${first}u + ${stride >>> 0}u * i`,
-    wordAt: (i: number) => first + Math.imul(stride, i) >>> 0,
-  };
-  const { definition, expression, wordAt } = formulaStartingWith(first) ?? counting;
-  for (let i = 0; i < bytes.length >> 2; i++) {
-    if (view.getUint32(4 * i, true) !== wordAt(i)) return undefined;
+/** Whether some bytes are the start of what a formula computes. The last value may be cut short. */
+function follows(bytes: Uint8Array, { type, valueAt }: Formula): boolean {
+  const { scalar, size } = numeric(type)!;
+  const value = new DataView(new ArrayBuffer(size));
+  for (let at = 0; at < bytes.length; at++) {
+    if (at % size === 0) scalar.set(value, 0, valueAt(at / size));
+    if (value.getUint8(at % size) !== bytes[at]) return false;
   }
-  const words = Math.ceil(bytes.length / 4);
-  const last = new Uint8Array(Uint32Array.of(wordAt(words - 1)).buffer);
-  if (bytes.subarray(4 * words - 4).some((byte, n) => byte !== last[n])) return undefined;
+  return true;
+}
+
+/** The formula that counts on from the first two words of some bytes. */
+function counting(bytes: Uint8Array): Formula {
+  const [first, second] = new Uint32Array(bytes.slice(0, 8).buffer);
+  const stride = second - first >>> 0;
+  return {
+    type: "uint",
+    definition: "",
+    expression: `${first}u + ${stride}u * i`,
+    valueAt: (i) => first + Math.imul(stride, i) >>> 0,
+  };
+}
+
+function computed(storage: string, name: string, bytes: Uint8Array): CArray | undefined {
+  const formula = [...notedFormulas(), counting(bytes)].find((each) => follows(bytes, each));
+  if (!formula) return undefined;
+  const { type, definition, expression } = formula;
   const lines = [
     definition,
-    `${declaration} cl_uint ${name}[${words}];`,
+    `${storage} cl_${type} ${name}[${Math.ceil(bytes.length / sizeOf(type))}];`,
     `EACH(i, ${name}) ${name}[i] = ${expression};`,
   ];
-  return { type: "uint", lines: lines.filter(Boolean) };
+  return { type, lines: lines.filter(Boolean) };
 }
 
 /** The declaration of an array that holds these bytes. */

@@ -29,7 +29,7 @@ export interface ProbedMismatch extends Mismatch {
   probe?: Probe;
 }
 
-type Check = Pick<RecordedComparison, "step" | "isOfStatus" | "code">;
+type Check = Pick<RecordedComparison, "step" | "earlier" | "isOfStatus" | "code">;
 
 const INTEGER_TYPES: readonly ScalarName[] = [
   "uint",
@@ -41,8 +41,8 @@ const INTEGER_TYPES: readonly ScalarName[] = [
   "uchar",
   "char",
 ];
-/** A single value is looked for in this many of the latest reads. */
-const RECENT_READS = 4;
+/** A single value is looked for in this many of the latest outputs. */
+const RECENT_OUTPUTS = 8;
 
 /** A probe for one value, with `expected` as the right one if it is of the same kind. */
 export function probeFor(values: ArrayLike<unknown>, index: number, expected: unknown): Probe {
@@ -185,17 +185,23 @@ function checkText(
   return { step: output.step, code: report(mismatch, "%s", actual, isRight) };
 }
 
-/** For a check that names no value that can be found: any output but the one that failed will do. */
-function checkWhole({ step, name, bytes }: Output, { what, expected, actual }: Mismatch): Check {
-  const sum = bytes.reduce((hash, byte) => Math.imul(hash, 31) + byte >>> 0, 0);
+/** For a check that names no value that can be found: any outputs but those that failed will do. The latest is first. */
+function checkWhole(outputs: readonly Output[], { what, expected, actual }: Mismatch): Check {
+  const differs = outputs.map(({ name, bytes }) =>
+    `checksum(${name}, ${bytes.length}) != ${
+      bytes.reduce((hash, byte) => Math.imul(hash, 31) + byte >>> 0, 0)
+    }u`
+  );
+  const [step, ...earlier] = outputs.map(({ step }) => step);
   return {
     step,
+    earlier,
     code: [
-      "// The check named no single value, so this compares the whole output with the one that failed.",
+      "// The check named no single value, so this compares whole outputs with those that failed.",
       `puts(${
         cLiteral(expected ? `${what}: it was ${actual}, and should be ${expected}` : what)
       });`,
-      `return verdict(checksum(${name}, ${bytes.length}) != ${sum}u);`,
+      `return verdict(${differs.join(" || ")});`,
     ],
   };
 }
@@ -244,19 +250,28 @@ function findCheck(from: Recorder, mismatch: ProbedMismatch): Check | undefined 
   if (!latest) return undefined;
   // Without a value, only a read just before the failure can be taken for what was checked.
   if (!probe) {
-    return from.outputs.at(-1)!.kind === "data" ? checkWhole(latest, mismatch) : undefined;
+    return from.outputs.at(-1)!.kind === "data" ? checkWhole([latest], mismatch) : undefined;
   }
+  const isList = probe.values.length > 1;
   const reads = outputs.filter(({ kind }) => kind === "data");
-  const candidates = probe.values.length > 1
-    ? outputs
-    : [latest, ...latest.kind === "data" ? reads.slice(1, RECENT_READS) : []];
-  for (const output of candidates) {
+  // Many answers are 0 or 1, so such a value is looked for only where it most likely came from.
+  const isCommon = [0, 1].includes(Number(probe.values[probe.index]));
+  const recent = (latest.kind === "data" ? reads : outputs).slice(
+    0,
+    isCommon && latest.kind !== "data" ? 1 : RECENT_OUTPUTS,
+  );
+  for (const output of isList ? outputs : recent) {
     const check = typeof probe.values[probe.index] === "string"
       ? checkText(output, mismatch, probe)
       : checkValue(from, output, mismatch, probe);
     if (check) return check;
   }
-  return checkWhole(latest, mismatch);
+  // A single value may have been derived from several answers, or from a read before them.
+  const answers = isList || latest.kind === "data"
+    ? []
+    : outputs.filter(({ kind, type }) => kind !== "data" && type !== "ulong");
+  const sources = [...answers.slice(0, RECENT_OUTPUTS / 2), ...reads.slice(0, 1)];
+  return sources.length > 0 ? checkWhole(sources, mismatch) : undefined;
 }
 
 /** Writes a failed check into the recording, if there is one. */

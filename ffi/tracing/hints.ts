@@ -1,14 +1,18 @@
 /** What a recording cannot tell from bytes alone. Noting it does nothing unless calls are being recorded. */
 import type { ScalarName } from "../values/scalars.ts";
 
-/** Words that a short expression computes. */
+/** Values that a short expression computes. */
 export interface Formula {
-  /** The C function that `expression` calls. */
+  type: ScalarName;
+  /** The C macro that `expression` uses. */
   definition: string;
-  /** Word `i`, in C. */
+  /** Value `i`, in C. */
   expression: string;
-  wordAt(index: number): number;
+  valueAt(index: number): number | bigint;
 }
+
+/** The number of formulas that are remembered. */
+const MOST_FORMULAS = 256;
 
 const ARRAY_TYPES: Readonly<Record<string, ScalarName>> = {
   Int8Array: "char",
@@ -25,12 +29,12 @@ const ARRAY_TYPES: Readonly<Record<string, ScalarName>> = {
 };
 
 let hints:
-  | { types: WeakMap<ArrayBufferLike, ScalarName>; formulas: Map<number, Formula> }
+  | { types: WeakMap<ArrayBufferLike, ScalarName>; formulas: Formula[] }
   | undefined;
 
 /** From now on, hints are kept. */
 export function keepHints(): void {
-  hints = { types: new WeakMap(), formulas: new Map() };
+  hints = { types: new WeakMap(), formulas: [] };
 }
 
 /** The type of a typed array's elements. */
@@ -50,8 +54,8 @@ export const notedElementType = (bytes: Uint8Array): ScalarName | undefined =>
 
 /** Notes that data has been made by a formula. It is then recognised wherever it has been copied to. */
 export function noteFormula(formula: Formula): void {
-  hints?.formulas.set(formula.wordAt(0), formula);
+  if (hints) hints.formulas = [formula, ...hints.formulas.slice(0, MOST_FORMULAS - 1)];
 }
 
-/** The formula whose first word this is. */
-export const formulaStartingWith = (word: number): Formula | undefined => hints?.formulas.get(word);
+/** The latest formulas. */
+export const notedFormulas = (): readonly Formula[] => hints?.formulas ?? [];

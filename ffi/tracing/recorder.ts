@@ -95,7 +95,12 @@ export class Recorder {
   }
 
   #addOutput(output: Output): void {
-    this.outputs = [...this.outputs.slice(1 - MOST_OUTPUTS), output];
+    // Many queries must not push a read out.
+    const alike = this.outputs.filter(({ kind }) => kind === output.kind);
+    this.outputs = [
+      ...this.outputs.filter((each) => alike.length < MOST_OUTPUTS || each !== alike[0]),
+      output,
+    ];
   }
 
   /** The first context's device is the one under test. */

@@ -38,6 +38,8 @@ export interface Variable {
 export interface RecordedComparison {
   /** The step whose output it looks at. */
   step: number;
+  /** Earlier steps whose outputs it looks at too. */
+  earlier?: number[];
   /** It looks at that step's status, so an error there must not end the program. */
   isOfStatus?: boolean;
   /** The number of steps that had been taken by then. */

@@ -42,9 +42,11 @@ export interface OpenFixture extends Fixture, AsyncDisposable {
 }
 
 /** What stays the same throughout a case. */
-export interface CaseState
-  extends
-    Pick<OpenFixture, "level" | "wide" | "seed" | "crashedSteps" | "memory" | "prefersSmall"> {
+export interface CaseState extends
+  Pick<
+    OpenFixture,
+    "level" | "wide" | "seed" | "crashedSteps" | "memory" | "prefersSmall" | "parameters"
+  > {
   id: string;
   knownBugs: readonly DriverBug[];
   /** The case's scope. */
@@ -103,6 +105,7 @@ export function openFixture(
     seed,
     crashedSteps,
     prefersSmall: state.prefersSmall,
+    parameters: state.parameters,
     failures: new SubcaseFailures(state.knownBugs, subcaseId(state.id, key)),
     memory,
     random,

@@ -18,7 +18,9 @@ import type { Settings } from "./settings.ts";
 /** What differs from one attempt at a case to the next. */
 export type AttemptOptions =
   & Pick<Supply, "ceiling" | "workers">
-  & Partial<Pick<CaseState, "amounts" | "crashedSteps" | "prefersSmall" | "onProgress">>;
+  & Partial<
+    Pick<CaseState, "amounts" | "crashedSteps" | "prefersSmall" | "parameters" | "onProgress">
+  >;
 
 /**
  * One device, open in this process. Cases share the native context and compiled programs, since a
@@ -71,6 +73,7 @@ export class Session implements Disposable {
         seed: settings.seed,
         crashedSteps,
         prefersSmall,
+        parameters: options.parameters,
         amounts,
         onProgress,
       },

@@ -3,7 +3,7 @@
 /** Each one's definition, by its name. */
 export const C_HELPERS: Readonly<Record<string, string>> = {
   CHECK: String.raw`#define CHECK(...) \
-  if ((status = (__VA_ARGS__))) return fprintf(stderr, "line %d: error %d\n", __LINE__, status), 1`,
+  if ((status = (__VA_ARGS__))) return fprintf(stderr, "line %d: error %d\n", __LINE__, status), 2`,
   EACH: "#define EACH(i, array) for (size_t i = 0; i < sizeof array / sizeof *array; i++)",
   BITS: "#define BITS(type, pattern) ((union { cl_ulong bits; type value; }){pattern}.value)",
   EXTENSION:

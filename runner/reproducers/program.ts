@@ -96,7 +96,8 @@ export function toCProgram(
     outsideLiterals.includes(`${name}(`)
   );
   return `${lines.map(comment).join("\n")}
-// Build it with: cc FILE -lOpenCL. It exits 1 or crashes if the driver is wrong, and 0 if it is right.
+// Build it with: cc FILE -lOpenCL. An argument names another device.
+// It exits 1 or crashes if the driver is wrong, 0 if it is right, and 2 if it cannot run.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/opencl.h>

@@ -24,7 +24,7 @@ export function parseRecording(text: string): Recording {
 
 /** The steps that show the failure. A command may crash the process while a later call is made. */
 function targetsOf({ steps, comparison }: Recording): number[] {
-  if (comparison) return [comparison.step];
+  if (comparison) return [comparison.step, ...comparison.earlier ?? []];
   const lastWork = steps.findLastIndex(({ role }) => role === "work");
   return steps.at(-1)!.role === "release" ? [lastWork, steps.length - 1] : [lastWork];
 }

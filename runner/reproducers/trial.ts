@@ -51,6 +51,6 @@ export async function tryProgram(
   );
   if (stop.aborted) return late.aborted ? "timeout" : "notrun";
   if (new TextDecoder().decode(stdout).includes("WRONG\n")) return "fail";
-  // With status 1 and no verdict, a call that had succeeded in the recording was refused.
-  return code === 0 ? "pass" : code === 1 ? "error" : "crash";
+  // With status 2, a call that had succeeded in the recording was refused.
+  return code === 0 ? "pass" : code === 2 ? "error" : "crash";
 }

@@ -71,7 +71,12 @@ export class WorkerPool implements AsyncDisposable {
       this.#spare = undefined;
       return spare;
     }
-    return new WorkerProcess({ ...this.optionsFor(target), flags: module?.flags });
+    const options = this.optionsFor(target);
+    // Oclgrind looks for races only on request, and a user's kernels are where they are to be found.
+    const env = module
+      ? { OCLGRIND_DATA_RACES: Deno.env.get("OCLGRIND_DATA_RACES") ?? "1", ...options.env }
+      : options.env;
+    return new WorkerProcess({ ...options, env, flags: module?.flags });
   }
 
   /** How a process is started so that it finds a device. */

@@ -47,8 +47,8 @@ export interface RunRequest
   /** Further devices for the case's context. */
   peers?: readonly string[];
   settings: Settings;
-  /** Record the calls in a file, and perhaps run the case in its smallest form. It needs a fresh worker. */
-  recording?: { path: string; isSmall: boolean };
+  /** Record the calls in a file, and perhaps run the case in its smallest form. The known bug `bug` then counts as new, so that its wrong value is the one shown. It needs a fresh worker. */
+  recording?: { path: string; isSmall: boolean; bug?: string };
   /** Release the context afterwards, so that a crash in that is seen too. */
   last: boolean;
 }

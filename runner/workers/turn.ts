@@ -23,6 +23,8 @@ export interface Task {
   last: boolean;
   /** Patterns for the subcases to run, if not all. */
   only?: readonly string[];
+  /** Plain data for the case. */
+  parameters?: unknown;
   /** Further devices for the case's context. */
   peers?: readonly Target[];
   /** The part to run of a timed case. */
@@ -98,7 +100,7 @@ export async function takeTurn(
   supervision: Supervision,
   { after, ...progress }: TurnRequest,
 ): Promise<Turn> {
-  const { entry: { id, module }, target, last, only, peers, slice, onInterim } = task;
+  const { entry: { id, module }, target, last, only, peers, slice, parameters, onInterim } = task;
   const { pool, settings, signal, onStep } = supervision;
   const unbegun = (ending: Ending): Turn => ({ verdicts: [], ending, ranAfter: [] });
   if (signal.aborted) return unbegun(interruption(signal));
@@ -130,7 +132,7 @@ export async function takeTurn(
     }
   }
   const devices = { device: target.localId, peers: peers?.map(({ localId }) => localId) };
-  const which = { id, module: module?.url, ...devices, only, slice };
+  const which = { id, module: module?.url, ...devices, only, slice, parameters };
   const request = { ...progress, ...which, workers, settings, last };
   const ranAfter = worker.history;
   const reply = await worker.process.ask("run", request, onProgress);

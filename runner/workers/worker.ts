@@ -74,7 +74,6 @@ function handlers(
   onProgress: (progress: Progress) => void,
 ): Handlers {
   const step = (name: string): void => onProgress({ kind: "step", name });
-  const findBugs = (device: Device): readonly DriverBug[] => knownBugsOf(device.identity());
   let session: Session | undefined;
   return {
     platforms: ({ everything = false }) => listPlatforms(everything, step),
@@ -93,6 +92,10 @@ function handlers(
       const subject = cases.find((each) => each.id === id);
       if (!subject) throw new Error(`the suite no longer declares ${id}`);
       step(OPENING);
+      const findBugs = (device: Device): readonly DriverBug[] =>
+        knownBugsOf(device.identity()).map((bug) =>
+          bug.id === recording?.bug ? { ...bug, explains: () => false } : bug
+        );
       // A context of several devices serves one case only.
       let shared: Session | undefined;
       const open = (): Session =>

@@ -20,6 +20,8 @@ export interface Bug extends Omit<BugNote, "knownIn"> {
   explains: Symptom;
   /** What sets it off in a generated kernel. The generator leaves that out where the bug was seen. */
   triggers?: readonly Trigger[];
+  /** What a user's kernel must contain to meet it. Default: a call of a built-in that its patterns name. */
+  inSource?: RegExp;
   /** The versions that it was seen on, where that is not all those of its driver. */
   seenOn?: readonly string[];
 }

@@ -83,6 +83,7 @@ export const LAYERS_A_ROW_APART: Common = {
 
 export const SIZE_OF_MISSING_DIMENSION: Common = {
   cases: "workgroup/ids/outOfRange",
+  inSource: /get_(local_size|global_size|num_groups)\s*\(\s*[3-9]/,
   explains: gives(0, 1),
   cause: "get_local_size and its like return 0 for a dimension that is out of range",
   rule: "OpenCL C prescribes 1",

@@ -28,6 +28,7 @@ const COMPILER: Bug[] = [
   {
     // Only m is wrong, which is the second of the four values of a work-item.
     id: "intel-negation-across-barrier",
+    inSource: /\b(fma|mad)\s*\(\s*-[^]*barrier\s*\(/,
     cases: "compiler/directed/negationAcrossBarrier",
     explains: value(({ index, actual }) =>
       index % 4 === 1 && Number.isInteger(actual) && Math.abs(Number(actual)) > 1e6
@@ -81,6 +82,7 @@ const COMPILER: Bug[] = [
   },
   {
     id: "intel-work-group-all",
+    inSource: /work_group_all/,
     cases: "workgroup/collectives/all/true/*/size={43,128}",
     explains: value(({ expected, actual }) => Number(actual) === 0 && Number(expected) === 1),
     cause: "work_group_all takes the bitwise and of its predicates",
@@ -118,6 +120,7 @@ const BUILT_INS: Bug[] = [
   },
   {
     id: "intel-saturated-nan",
+    inSource: /convert_uint\d*_sat/,
     sometimes: "convert/uint/{float,half}/sat",
     explains: floatResult(({ inputs: [x], actual }) =>
       Number.isNaN(x) && [2 ** 32 - 1, 2 ** 31].includes(Number(actual))

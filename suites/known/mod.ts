@@ -1,6 +1,7 @@
 /** Driver bugs that have been traced to their cause: a file for each driver, and an entry for each cause. */
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import type { BugNote, DriverBug } from "../../runner/mod.ts";
+import { withoutComments } from "../kernel/request.ts";
 import type { Bug, Driver, Patterns } from "./bug.ts";
 import { INTEL } from "./intel.ts";
 import { NVIDIA } from "./nvidia.ts";
@@ -15,14 +16,32 @@ export const DRIVERS: readonly Driver[] = [POCL, RUSTICL, OCLGRIND, INTEL, NVIDI
 export interface KnownBug extends DriverBug {
   /** What a report says of it. */
   note: BugNote;
+  /** Whether a kernel with this source, without its comments, may meet it. */
+  touches(source: string): boolean;
 }
 
 type Identity = Pick<DeviceIdentity, "platform" | "driver" | "type">;
 
+const asRegExpSource = (pattern: string): string =>
+  pattern.replaceAll("*", "[^/]*").replaceAll("{", "(").replaceAll("}", ")").replaceAll(",", "|");
+
+/** The suites whose cases are named after built-ins. */
+const OF_BUILT_INS = /^(math|integer|common|geometric|relational|vectors)\//;
+
+/** Whether a source calls a built-in that a bug's patterns name, and has the type that they are about. */
+function callsNamedBy({ cases = [], sometimes = [] }: Bug, source: string): boolean {
+  return [cases, sometimes].flat().some((pattern) => {
+    const [suite, names, type] = pattern.split("/");
+    if (suite === "printf") return /\bprintf\s*\(/.test(source);
+    if (
+      !OF_BUILT_INS.test(pattern) || (/^(double|half|long)$/.test(type) && !source.includes(type))
+    ) return false;
+    return new RegExp(`\\b${asRegExpSource(names).replaceAll("[^/]", "\\w")}\\s*\\(`).test(source);
+  });
+}
+
 function compilePatterns(patterns: Patterns = []): (subcaseId: string) => boolean {
-  const sources = [patterns].flat().map((pattern) =>
-    pattern.replaceAll("*", "[^/]*").replaceAll("{", "(").replaceAll("}", ")").replaceAll(",", "|")
-  );
+  const sources = [patterns].flat().map(asRegExpSource);
   const expression = new RegExp(`^(${sources.join("|")})(/|$)`);
   return (subcaseId) => sources.length > 0 && expression.test(subcaseId);
 }
@@ -43,6 +62,7 @@ function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {
     explains,
     alwaysShowsIn,
     affects: (subcaseId) => alwaysShowsIn(subcaseId) || sometimesShowsIn(subcaseId),
+    touches: (source) => bug.inSource?.test(source) ?? callsNamedBy(bug, source),
     note: { id, cause, rule, link, workaround, knownIn: isSeenHere ? undefined : where },
   };
 }
@@ -57,4 +77,12 @@ export function knownBugsOf(device: Identity): KnownBug[] {
     cache.set(device, bugs.sort((a, b) => Number(b.isSeenHere) - Number(a.isSeenHere)));
   }
   return cache.get(device)!;
+}
+
+/** The bugs of this version of a device's driver that a kernel may meet, going by what its source calls. */
+export function bugsTouching(device: Identity, source: string): BugNote[] {
+  const code = withoutComments(source);
+  return knownBugsOf(device).filter((bug) => bug.isSeenHere && bug.touches(code)).map(({ note }) =>
+    note
+  );
 }

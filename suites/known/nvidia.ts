@@ -28,6 +28,7 @@ import {
 const COMPILER: Bug[] = [
   {
     id: "nvidia-negated-maximum",
+    inSource: /\bmax\s*\([^;]*[(,?:<>]\s*-\s*[a-z_(]/i,
     cases: "compiler/directed/negatedMaximum",
     explains: value(({ expected, actual }) => expected === 19 && [-19, 5].includes(Number(actual))),
     cause: "the optimiser loses a negation in a maximum of three integers",

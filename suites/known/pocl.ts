@@ -38,6 +38,7 @@ const ALPHA = 3;
 const COMPILER: Bug[] = [
   {
     id: "pocl-load-across-barrier",
+    inSource: /barrier\s*\([^]*barrier\s*\(/,
     cases: "compiler/directed/loadAcrossBarrier",
     explains: value(({ actual }) => actual === 0),
     cause: "a value that was loaded from local memory is loaded again after a later barrier",
@@ -71,6 +72,7 @@ const COMPILER: Bug[] = [
   },
   {
     id: "pocl-vload-half-alignment",
+    inSource: /\bvload_half(8|16)/,
     sometimes: "half/roundTrip/*/width={8,16}/*/unaligned",
     explains: crashes("SIGSEGV"),
     cause: "vload_half8 and vload_half16 assume an address that is aligned to 16 bytes",
@@ -80,6 +82,7 @@ const COMPILER: Bug[] = [
   },
   {
     id: "pocl-missing-ballot",
+    inSource: /sub_group_\w*(ballot|mask|broadcast_first)/,
     cases: "subgroup/ballot",
     explains: buildFails(/Cannot find symbol _Z\d+(get_)?sub_group_/),
     cause: "the device lists cl_khr_subgroup_ballot but lacks most of its functions",

@@ -1,5 +1,5 @@
 /** Running one variant into poisoned memory. */
-import type { Buffer } from "../../../ffi/mod.ts";
+import { type Buffer, probeFor } from "../../../ffi/mod.ts";
 import { type Evidence, Failure, type Fixture } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../checks/buffers.ts";
 import { stridingShape } from "../device/launch_sizes.ts";
@@ -70,13 +70,21 @@ export function evaluate(
 
   const inResults = [...starts, bytes].map((end) => results.subarray(end - GUARD, end));
   const guards = slots ? [...inResults, readAfterSlots(t, variant, slots, items)] : inResults;
-  if (!guards.every(isPoison)) {
+  const broken = guards.find((guard) => !isPoison(guard));
+  if (broken) {
     const evidence: StrayWriteEvidence = {
       kind: "stray-write",
       isInResults: !inResults.every(isPoison),
     };
+    const index = broken.findIndex((byte) => byte !== POISON);
+    const mismatch = {
+      what: "a guard byte",
+      expected: String(POISON),
+      actual: String(broken[index]),
+      probe: probeFor(broken, index, POISON),
+    };
     t.failures.raise(
-      new Failure("the kernel writes outside its results", [], { kind: "other" }, evidence),
+      new Failure("the kernel writes outside its results", [mismatch], { kind: "other" }, evidence),
     );
   }
   // This check also applies to functions whose result is unspecified.

@@ -27,7 +27,8 @@ export const MIX: string = `
 `;
 
 /** {@linkcode mix} on one line, for a reproducer. */
-const MIX_IN_C = "#define MIX(x) ((((x) * 0x9e3779b1u) ^ ((x) * 0x9e3779b1u >> 15)) * 0x2c1b3c6du)";
+export const MIX_IN_C =
+  "#define MIX(x) ((((x) * 0x9e3779b1u) ^ ((x) * 0x9e3779b1u >> 15)) * 0x2c1b3c6du)";
 
 /** The pattern of `seed`, with the same number added to every word. */
 export function plus(seed: number, addend: number): Pattern {
@@ -50,9 +51,10 @@ export function paintHost(bytes: Uint8Array, seed: number): void {
   const words = asWords(bytes);
   const first = seed | 0;
   noteFormula({
+    type: "uint",
     definition: MIX_IN_C,
     expression: `MIX(${seed >>> 0}u + (cl_uint)i)`,
-    wordAt: (i) => mix(first + i | 0) >>> 0,
+    valueAt: (i) => mix(first + i | 0) >>> 0,
   });
   for (let i = 0; i < words.length; i++) words[i] = mix((first + i) | 0);
 }

@@ -1,0 +1,86 @@
+import { InputError } from "../base/input.ts";
+import type { Result } from "../base/result.ts";
+import { requireWorkers } from "../library/installation.ts";
+import { checkKernelWith } from "../library/kernel/mod.ts";
+import type { KernelOptions } from "../library/kernel/request.ts";
+import { toneFor } from "../report/attention.ts";
+import type { Block } from "../report/document.ts";
+import { explanation } from "../report/explanation.ts";
+import { figureLines } from "../report/overview.ts";
+import { byDevice, deviceLabel, type Report } from "../report/report.ts";
+import { type Arguments, numberOption, runOptions } from "./arguments.ts";
+import type { Command } from "./command.ts";
+import { REPORT_FORMATS } from "./formats.ts";
+import { Outputs } from "./outputs.ts";
+import { produceReport } from "./producing.ts";
+
+/** The values of an option that is given as `NAME=VALUE`. Without `otherwise`, the value cannot be left out. */
+function namedValues(
+  args: Arguments,
+  option: "arg" | "define",
+  otherwise?: string,
+): Record<string, string> {
+  return Object.fromEntries((args.options[option] ?? []).map((text) => {
+    const [, name, value = otherwise] = text.match(/^([^=]*)(?:=(.*))?$/s)!;
+    if (value === undefined) throw new InputError(`--${option} needs NAME=VALUE, not "${text}"`);
+    return [name.trim(), value];
+  }));
+}
+
+function kernelOptions(args: Arguments): KernelOptions {
+  const { operands: [file, name, extra], options } = args;
+  if (file === undefined || extra !== undefined) {
+    throw new InputError("kernel needs a file, and perhaps a kernel's name: FILE.cl [NAME]");
+  }
+  const sizes = (option: "global" | "local"): number[] | undefined =>
+    options[option]?.at(-1)?.trim().split(/\s*[,;x×\s]\s*/i).map(Number);
+  const global = sizes("global");
+  if (!global) throw new InputError("kernel needs the number of work-items, such as --global 1024");
+  const { device, seed, timeout, repro } = runOptions(args);
+  return {
+    ...{ file, name, global, device, seed, timeout, repro },
+    local: sizes("local"),
+    args: namedValues(args, "arg"),
+    defines: namedValues(args, "define", "1"),
+    flags: options.flags?.join(" "),
+    tolerance: numberOption(args, "tolerance"),
+  };
+}
+
+function describeResult(result: Result): string {
+  const { outcome, message = "", bugs = [] } = result;
+  const known = bugs.map(({ id, cause, workaround }) =>
+    `  ${id}: ${cause}${workaround ? `. Workaround: ${workaround}` : ""}`
+  );
+  return [
+    ...outcome === "pass"
+      ? [message, ...figureLines(result)]
+      : [explanation({ ...result, step: undefined })],
+    ...known.length > 0 ? ["Known bugs of this driver that may touch the kernel:", ...known] : [],
+  ].join("\n");
+}
+
+function kernelBlocks(report: Report): Block[] {
+  return byDevice(report).flatMap(({ device, results: [result] }): Block[] => [
+    {
+      kind: "title",
+      text: `${result.outcome}: ${result.id} on ${
+        deviceLabel(device)
+      }, ${device.platform} ${device.driver}`,
+      tone: toneFor(result),
+    },
+    { kind: "code", text: describeResult(result) },
+  ]);
+}
+
+export const kernel: Command = ({ args, entry }) => {
+  requireWorkers();
+  const options = kernelOptions(args);
+  const outputs = new Outputs(args, REPORT_FORMATS, [], [options.file]);
+  return produceReport(
+    entry,
+    outputs,
+    { timeout: options.timeout, view: kernelBlocks },
+    (signal) => checkKernelWith(entry, { ...options, signal }),
+  );
+};
