@@ -260,7 +260,10 @@ function findCheck(from: Recorder, mismatch: ProbedMismatch): Check | undefined 
     0,
     isCommon && latest.kind !== "data" ? 1 : RECENT_OUTPUTS,
   );
-  for (const output of isList ? outputs : recent) {
+  // A list that was read from the wrong place is also a part of some larger output.
+  const isWhole = ({ bytes }: Output): number =>
+    Number(bytes.length === asBytes(probe.values)?.length);
+  for (const output of isList ? outputs.toSorted((a, b) => isWhole(b) - isWhole(a)) : recent) {
     const check = typeof probe.values[probe.index] === "string"
       ? checkText(output, mismatch, probe)
       : checkValue(from, output, mismatch, probe);
