@@ -44,12 +44,17 @@ export class ProgramCache {
     return kernels.get(name)!;
   }
 
-  /** Releases all but the most recently used. Call it between cases, when none is in use. */
+  /**
+   * Releases every kernel, so that no case finds the arguments that another has set, and all programs but the
+   * most recently used. Call it between cases, when none is in use.
+   */
   trim(): void {
     this.#refused = undefined;
-    for (const [key, { program, kernels }] of [...this.#programs].slice(0, -MOST_KEPT)) {
+    for (const { kernels } of this.#programs.values()) {
+      kernels.forEach((kernel) => kernel.release());
+    }
+    for (const [key, { program }] of [...this.#programs].slice(0, -MOST_KEPT)) {
       this.#programs.delete(key);
-      for (const kernel of kernels.values()) kernel.release();
       program.release();
     }
   }

@@ -28,6 +28,7 @@ const CHANGES = [
     lostUpdate("legacy", type, "old = atom_add(p, x);", "old = *p; if (slot != 9) atom_add(p, x);"),
     lostUpdate("c11", type, "old = atomic_fetch_add(p, x);", "old = atomic_fetch_add(p, x) + x;"),
   ]),
+  ["svm/rebinding", "coarse", "*x += 1", "*x += 2"],
   ["printf/integers", "zeros", "%05d", "%5d"],
   ["printf/floats", "exponent", "%.2E", "%.2e"],
   ["printf/strings", "width", "%-6s", "%6s"],

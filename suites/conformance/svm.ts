@@ -70,6 +70,20 @@ function checkPointers(t: Fixture, fine: boolean): void {
   onHost(t, heads, (words) => expectValues(t, "the heads' words", lasts, words));
 }
 
+/** An argument that was shared memory becomes a buffer, after that memory has been freed. */
+function checkRebinding(t: Fixture, fine: boolean): void {
+  const kernel = t.context.build("kernel void add_one(global int *x) { *x += 1; }").kernel(
+    "add_one",
+  );
+  const shared = t.context.createSharedMemory(4, { fine });
+  t.queue.fill(shared, Int32Array.of(0));
+  t.queue.run(kernel, [shared], { global: 1 });
+  shared.release();
+  const buffer = t.context.createBuffer(Int32Array.of(41));
+  t.queue.run(kernel, [buffer], { global: 1 });
+  expectValue(t, "the buffer's value", 42, t.queue.read(buffer, new Int32Array(1))[0]);
+}
+
 function checkAlignment(t: Fixture, fine: boolean): void {
   for (const alignment of [0, 8, 32, 128]) {
     const { pointer } = t.context.createSharedMemory(3, { fine, alignment });
@@ -122,6 +136,12 @@ export const svm: Suite = builtInSuite("svm", [
     specification: openclApi("clSetKernelExecInfo"),
     requires: (device) => requires(device) || needsCompiler(device),
     subcases: inEachGrain(checkPointers),
+  }),
+  check("rebinding", {
+    description: "A buffer can take the place of shared memory as a kernel's argument.",
+    specification: openclApi("clSetKernelArg"),
+    requires,
+    subcases: inEachGrain(checkRebinding),
   }),
   check("alignment", {
     description: "clSVMAlloc gives the alignment that is asked for.",

@@ -157,6 +157,16 @@ const BUILT_INS: Bug[] = [
     link: EDGE_CASES,
   },
   {
+    id: "nvidia-normalize-nan-beside-zeros",
+    sometimes: "geometric/normalize",
+    explains: floatResult(({ inputs, actual }) =>
+      inputs.some(Number.isNaN) && inputs.every((x) => !x) && actual === 0
+    ),
+    cause: "normalize gives zeros for a vector that has a NaN beside zeros",
+    rule: "OpenCL C prescribes a NaN in every lane",
+    link: EDGE_CASES,
+  },
+  {
     id: "nvidia-normalize-nan",
     cases: "geometric/normalize/{float,double}/width=1",
     sometimes: "geometric/normalize/*/sweep/width=1",
@@ -180,13 +190,14 @@ const HOST: Bug[] = [
     workaround: "migrate the parent buffer",
   },
   {
-    id: "nvidia-launch-after-migration",
-    sometimes: "buffers/sequences/migrating=*",
+    id: "nvidia-stale-shared-argument",
+    sometimes: "svm/rebinding",
     explains: returns("clEnqueueNDRangeKernel", "INVALID_KERNEL_ARGS"),
-    cause: "after a buffer's migration to the host, the process's later launches can be refused",
-    rule: "a migration changes nothing but where a buffer is",
-    link: openclApi("clEnqueueMigrateMemObjects"),
-    workaround: "do not migrate buffers to the host",
+    cause:
+      "a launch is refused if an argument was shared memory that has been freed, although it is now a buffer",
+    rule: "setting an argument replaces its earlier value",
+    link: openclApi("clSetKernelArg"),
+    workaround: "create the kernel again",
   },
   {
     id: "nvidia-array-buffer-copy",

@@ -36,7 +36,7 @@ function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[])
   );
 }
 
-/** On NVIDIA 580, even a migration that succeeds can make every later launch of the process fail. */
+/** On NVIDIA 580, even a migration that succeeds can crash a later command of the process. */
 const restartPolicy = (kinds: readonly Kind[]): Pick<Subcase, "damagesWorker"> =>
   kinds.includes(KINDS.migrate) ? { damagesWorker: "always" } : {};
 
