@@ -7,7 +7,7 @@ import { times } from "../../kit/numbers/inputs.ts";
 import { openclApi, openclC } from "../../kit/specification.ts";
 import { checkBinary, checkSpirv, linkSubcases, logSubcases, optionSubcases } from "./building.ts";
 import { directedSubcases } from "./directed.ts";
-import { generatedSubcases, PARTS } from "./generated/mod.ts";
+import { generatedSubcases, PARTS } from "./generated.ts";
 import {
   argumentInfoSubcases,
   checkGlobals,

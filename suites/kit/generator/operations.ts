@@ -1,5 +1,5 @@
 /** The operations of generated kernels: how each is written, and its exact result. */
-import type { IntegerType } from "../../../kit/numbers/types.ts";
+import type { IntegerType } from "../numbers/types.ts";
 import type { Type } from "./tree.ts";
 
 /** An operation whose operands and result all have one type. */

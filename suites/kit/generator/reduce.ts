@@ -1,5 +1,5 @@
 /** The ways to make a tree smaller. Each drops something, so shrinking always ends. */
-import { shorterLists } from "../../../kit/checks/shrink.ts";
+import { shorterLists } from "../checks/shrink.ts";
 import type { Expression, Statement, Tree } from "./tree.ts";
 
 function* smallerExpressions(expression: Expression): Generator<Expression> {

@@ -1,6 +1,6 @@
 /** Seeded kernels. A statement is kept only if the evaluator finds it defined for every work-item. */
-import type { Random } from "../../../../runner/mod.ts";
-import { pick, randomValue, times } from "../../../kit/numbers/inputs.ts";
+import type { Random } from "../../../runner/mod.ts";
+import { pick, randomValue, times } from "../numbers/inputs.ts";
 import { evaluate, type Item } from "./evaluate.ts";
 import { arityOf, OPERATIONS } from "./operations.ts";
 import {
@@ -15,7 +15,7 @@ import {
   UINT4,
   VARIABLES,
 } from "./tree.ts";
-import { type Trigger, triggerIn } from "./triggers.ts";
+import { type Trigger, triggerIn } from "./features.ts";
 
 const STATEMENTS = 20;
 const SCALARS = VARIABLES.map(({ type }) => type).filter(({ lanes }) => lanes === 1);

@@ -1,5 +1,5 @@
 /** A generated kernel as a tree, which is both printed as OpenCL C and evaluated on the host. */
-import { type IntegerType, TYPES } from "../../../kit/numbers/types.ts";
+import { type IntegerType, TYPES } from "../numbers/types.ts";
 
 /** A scalar or a vector of four. A `float` only ever holds whole numbers that it can hold exactly. */
 export interface Type {

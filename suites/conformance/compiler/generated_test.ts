@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
-import { createRandom } from "../../../../runner/cases/random.ts";
-import { expectCaught, finished, resultsOf, start } from "../../../../testing/cli.ts";
-import { ALL_DRIVERS, faultyDriver, rewriting } from "../../../../testing/drivers.ts";
-import { scratch } from "../../../../testing/files.ts";
-import { evaluate } from "./evaluate.ts";
-import { generateItems, generateTree } from "./generate.ts";
-import { printKernel } from "./print.ts";
-import { INT, UINT, VARIABLES } from "./tree.ts";
+import { createRandom } from "../../../runner/cases/random.ts";
+import { expectCaught, finished, resultsOf, start } from "../../../testing/cli.ts";
+import { ALL_DRIVERS, faultyDriver, rewriting } from "../../../testing/drivers.ts";
+import { scratch } from "../../../testing/files.ts";
+import { evaluate } from "../../kit/generator/evaluate.ts";
+import { generateItems, generateTree } from "../../kit/generator/generate.ts";
+import { printKernel } from "../../kit/generator/print.ts";
+import { INT, UINT, VARIABLES } from "../../kit/generator/tree.ts";
 
 const sourceFor = (seed) => {
   const random = createRandom(seed, "kernel");

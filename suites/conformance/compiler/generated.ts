@@ -1,17 +1,17 @@
 /** Seeded random kernels, held to the host's evaluation of the same trees. */
-import { BuildError } from "../../../../ffi/mod.ts";
-import { type Fixture, formatCount, type Subcase } from "../../../../runner/mod.ts";
-import { roomFor } from "../../../kit/checks/buffers.ts";
-import { failValue } from "../../../kit/checks/expect.ts";
-import { shrink } from "../../../kit/checks/shrink.ts";
-import { times } from "../../../kit/numbers/inputs.ts";
-import { TYPES } from "../../../kit/numbers/types.ts";
-import { evaluate, type Item } from "./evaluate.ts";
-import { generateItems, generateTree } from "./generate.ts";
-import { firstCell, KERNEL, printKernel, SLOTS } from "./print.ts";
-import { smallerTrees } from "./smaller.ts";
-import { type Tree, type Variable, VARIABLES } from "./tree.ts";
-import type { Trigger } from "./triggers.ts";
+import { BuildError } from "../../../ffi/mod.ts";
+import { type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
+import { roomFor } from "../../kit/checks/buffers.ts";
+import { failValue } from "../../kit/checks/expect.ts";
+import { shrink } from "../../kit/checks/shrink.ts";
+import { times } from "../../kit/numbers/inputs.ts";
+import { TYPES } from "../../kit/numbers/types.ts";
+import { evaluate, type Item } from "../../kit/generator/evaluate.ts";
+import { generateItems, generateTree } from "../../kit/generator/generate.ts";
+import { firstCell, KERNEL, printKernel, SLOTS } from "../../kit/generator/print.ts";
+import { smallerTrees } from "../../kit/generator/reduce.ts";
+import { type Tree, type Variable, VARIABLES } from "../../kit/generator/tree.ts";
+import type { Trigger } from "../../kit/generator/features.ts";
 
 /** The kernels are shared out among this many cases, which can run at once. */
 export const PARTS = 8;

@@ -1,5 +1,5 @@
 /** Running a tree on the host. This is also what vouches that a kernel's behaviour is defined. */
-import { type IntegerType, TYPES } from "../../../kit/numbers/types.ts";
+import { type IntegerType, TYPES } from "../numbers/types.ts";
 import { isExactFloat, OPERATIONS } from "./operations.ts";
 import type { Expression, Place, Statement, Type } from "./tree.ts";
 
