@@ -48,6 +48,8 @@ export async function expectNothingHidden(results, driver, options) {
     for (const { key, failure, known } of problemsIn(result)) {
       // A crash between two subcases has no subcase to run again.
       if (!known || (result.subcases && !key)) continue;
+      // No fault can be planted in a mapping.
+      if (key.endsWith("/map_read")) continue;
       for (const bug of failure.bugs) {
         if (!examples.has(bug)) examples.set(bug, { result, key, failure });
       }

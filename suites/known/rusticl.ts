@@ -228,14 +228,26 @@ const HOST: Bug[] = [
   {
     id: "rusticl-buffer-image-read-origin",
     sometimes: [
-      "pixels/transfer/1Dbuffer/{*/*,widest}/{read,map_read}",
+      "pixels/transfer/1Dbuffer/{*/*,widest}/read",
       "pixels/copy/1Dbuffer/*/*/{to_*,within}",
     ],
-    explains: channel(({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place)),
+    explains: channel(({ place, boxes: [box], pixelSize, source, actual }) =>
+      pixelSize > 1 && isInBox(box, place) &&
+      (!source || Object.is(actual, source.codeAt(source.origin[0] + place[0] * pixelSize)))
+    ),
     cause: "reads and copies from a 1D buffer image take the origin as bytes",
     rule: "it counts pixels",
     link: openclApi("clEnqueueReadImage"),
     workaround: "use its buffer instead",
+  },
+  {
+    id: "rusticl-buffer-image-map-origin",
+    sometimes: "pixels/transfer/1Dbuffer/{*/*,widest}/map_read",
+    explains: channel(({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place)),
+    cause: "a mapping of part of a 1D buffer image does not hold that part's pixels",
+    rule: "it must hold the latest contents",
+    link: openclApi("clEnqueueMapImage"),
+    workaround: "map its buffer instead",
   },
   {
     id: "rusticl-buffer-image-write-origin",

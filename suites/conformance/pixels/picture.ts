@@ -43,6 +43,8 @@ export interface ChannelEvidence extends Evidence {
   /** The channel's code before the command. */
   before: number;
   actual: number;
+  /** For a copy: its origin in the image, and this channel's code if the pixel were taken from some byte there. */
+  source?: { origin: readonly number[]; codeAt(byte: number): number };
 }
 
 /** Whether a place lies in a box. */
@@ -264,6 +266,11 @@ export class Picture implements Grid {
         pixelSize: layout.size,
         before: before[index],
         actual: codes[index],
+        source: {
+          origin: box.origin,
+          codeAt: (byte) =>
+            layout.unpack(this.bytes.slice(byte, byte + layout.size))[index % length],
+        },
       };
       wrong.add({
         evidence,
