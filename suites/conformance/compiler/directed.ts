@@ -1,7 +1,11 @@
 /** Kernels that some driver has been seen to miscompile. */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { crossed, indices, times } from "../../kit/numbers/inputs.ts";
-import { type DirectedKernel, kernelSubcases, untouched } from "./directed_kernel.ts";
+import {
+  type DirectedKernel,
+  kernelSubcases,
+  untouched,
+} from "../../kit/checks/directed_kernel.ts";
 
 const SWITCH_LABELS = 120;
 const MANY_TURNS = 66_000;
