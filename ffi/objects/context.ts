@@ -175,11 +175,11 @@ export class Context extends Resource {
   /**
    * Compiles OpenCL C.
    *
-   * @param source The text of the program.
+   * @param source The text of the program, whole or as strings for the driver to join.
    * @param options The compiler's flags, and macros.
    * @throws {BuildError} With the compiler's log.
    */
-  build(source: string, options: BuildOptions = {}): Program {
+  build(source: string | readonly string[], options: BuildOptions = {}): Program {
     return buildSource(this, source, options);
   }
 

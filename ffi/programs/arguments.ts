@@ -10,7 +10,7 @@ import { type Access, Buffer } from "../objects/memory.ts";
 import type { Resource } from "../objects/resource.ts";
 import { Sampler } from "../objects/sampler.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
-import { noteElementType } from "../tracing/hints.ts";
+import { elementTypeOf, noteElementType } from "../tracing/hints.ts";
 import { describeValue, hostBytes } from "../values/bounds.ts";
 import { numeric, store } from "../values/scalars.ts";
 import type { Kernel } from "./kernel.ts";
@@ -64,6 +64,12 @@ function fitsImage(image: Image, type: string, access: Access): boolean {
   return (!named || named === IMAGE_TYPES[image.type].inKernel) &&
     (image.access === access || image.access === "read_write");
 }
+
+/** Whether a typed array has elements of the scalar type that `type` is made of. */
+const fitsType = (value: ArrayBufferView, type: string): boolean =>
+  elementTypeOf(value) === scalarName(type);
+
+const scalarName = (type: string): string => type.replace(/^unsigned /, "u").replace(/\d+$/, "");
 
 /** The live sampler that a value is, or whose handle it holds as bytes. */
 function findSampler(value: Argument, owner: Resource): Sampler | undefined {
@@ -152,14 +158,16 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
     }
     const view = new DataView(new ArrayBuffer(known.size));
     const bytes = new Uint8Array(view.buffer);
-    noteElementType(bytes, type.replace(/^unsigned /, "u").replace(/\d+$/, ""));
+    noteElementType(bytes, scalarName(type));
     const size = BigInt(known.size);
     const wanted = known.lanes === 1 ? "a number" : `an array of ${known.lanes} numbers`;
     // Most scalars are the same from one launch to the next, and are then stored already.
     let stored: Argument | undefined;
     return (handle, value) => {
       if (typeof value !== "number" || !Object.is(value, stored)) {
-        if (!store(known, view, 0, value)) refuse(`${wanted} that ${type} can hold`, value);
+        if (ArrayBuffer.isView(value) && value.byteLength === known.size && fitsType(value, type)) {
+          bytes.set(hostBytes(value));
+        } else if (!store(known, view, 0, value)) refuse(`${wanted} that ${type} can hold`, value);
         stored = value;
       }
       pass(handle, size, bytes);

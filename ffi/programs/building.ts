@@ -17,6 +17,11 @@ import { parseTypedefs } from "./typedefs.ts";
 export interface BuildOptions {
   /** Options for the compiler. */
   flags?: string;
+  /**
+   * Whether to pass `-cl-kernel-arg-info`. Without it a driver need not tell the parameters' types, and a number
+   * must then be given as a typed array. Default: true.
+   */
+  argumentInfo?: boolean;
   /** Macros, each with one line of text or a number. True and false become 1 and 0. */
   defines?: Readonly<Record<string, string | number | bigint | boolean>>;
 }
@@ -26,6 +31,9 @@ export interface CompileOptions extends BuildOptions {
   /** The text of headers, by the name that `#include` gives them. */
   headers?: Readonly<Record<string, string>>;
 }
+
+/** The text of a program, whole or as strings for the driver to join. */
+type Source = string | readonly string[];
 
 /** Memory that the driver is reading through a bare pointer, which keeps nothing alive. */
 const inUse = new Set<readonly Uint8Array[]>();
@@ -44,31 +52,35 @@ function withPointersTo<T>(
 }
 
 /** As lines of source, since drivers differ in how they split and unquote `-D` options. */
-function withDefines(source: string, defines: BuildOptions["defines"] = {}): string {
+function withDefines(source: Source, defines: BuildOptions["defines"] = {}): Source {
   const lines = Object.entries(defines).map(([name, value]) => {
     const text = String(typeof value === "boolean" ? Number(value) : value);
     if (/^[a-z_]\w*$/i.test(name) && !/[\n\r\0]|\\$/.test(text)) return `#define ${name} ${text}\n`;
     throw new TypeError(`a define needs a name and one line, not ${JSON.stringify([name, text])}`);
   });
-  return lines.length > 0 ? `${lines.join("")}#line 1\n${source}` : source;
+  if (lines.length === 0) return source;
+  const [first = "", ...rest] = [source].flat();
+  return [`${lines.join("")}#line 1\n${first}`, ...rest];
 }
 
 /** A program that is not compiled yet. */
-export function fromSource(context: Context, source: string): Program {
-  const handle = withPointersTo([cString(source)], (list) =>
+export function fromSource(context: Context, source: Source): Program {
+  const strings = [source].flat();
+  const handle = withPointersTo(strings.map(cString), (list) =>
     created(
       "clCreateProgramWithSource",
-      (status) => opencl().clCreateProgramWithSource(context.handle, 1, list, null, status),
+      (status) =>
+        opencl().clCreateProgramWithSource(context.handle, strings.length, list, null, status),
     ));
-  return new Program(handle, context, parseTypedefs(source));
+  return new Program(handle, context, parseTypedefs(strings.join("")));
 }
 
-function buildOptions(flags: string = ""): Uint8Array<ArrayBuffer> {
+function buildOptions({ flags = "", argumentInfo = true }: BuildOptions): Uint8Array<ArrayBuffer> {
   // PoCL reads past the end of the flags for the missing operand.
   const dangling = flags.match(/(?:^|\s)(-[DI])\s*$/)?.[1];
   if (dangling) throw new BuildError(CL.INVALID_BUILD_OPTIONS, `${dangling} needs an operand`);
   // Arguments are checked against the parameters' types, which drivers keep only on request.
-  return cString(`-cl-kernel-arg-info ${flags}`.trim());
+  return cString(`${argumentInfo ? "-cl-kernel-arg-info" : ""} ${flags}`.trim());
 }
 
 const deviceList = ({ devices }: Context): [number, BufferSource] => [
@@ -83,8 +95,8 @@ function checked(program: Program, call: string, status: number): Program {
   throw new BuildError(status, failed.log, call);
 }
 
-function built(flags: string | undefined, create: () => Program): Program {
-  const options = buildOptions(flags);
+function built(given: BuildOptions, create: () => Program): Program {
+  const options = buildOptions(given);
   const program = create();
   const status = keepingSignalHandlers(() =>
     opencl().clBuildProgram(program.handle, ...deviceList(program.context), options, null, null)
@@ -92,9 +104,9 @@ function built(flags: string | undefined, create: () => Program): Program {
   return checked(program, "clBuildProgram", status);
 }
 
-export function buildSource(context: Context, source: string, options: BuildOptions): Program {
-  warnOfUnknownOptions("build", options, ["flags", "defines"]);
-  return built(options.flags, () => fromSource(context, withDefines(source, options.defines)));
+export function buildSource(context: Context, source: Source, options: BuildOptions): Program {
+  warnOfUnknownOptions("build", options, ["flags", "argumentInfo", "defines"]);
+  return built(options, () => fromSource(context, withDefines(source, options.defines)));
 }
 
 export function buildBinary(
@@ -121,7 +133,7 @@ export function buildBinary(
           status,
         ),
     );
-  return built(flags, () => new Program(withPointersTo(arrays, create), context));
+  return built({ flags }, () => new Program(withPointersTo(arrays, create), context));
 }
 
 export function buildSpirv(context: Context, module: ArrayBufferView, flags?: string): Program {
@@ -130,13 +142,13 @@ export function buildSpirv(context: Context, module: ArrayBufferView, flags?: st
   const bytes = hostBytes(module);
   const create = (status: BufferSource): Deno.PointerValue =>
     createProgram(context.handle, bytes, BigInt(bytes.length), status);
-  return built(flags, () => new Program(created(call, create), context));
+  return built({ flags }, () => new Program(created(call, create), context));
 }
 
 export function compile(context: Context, source: string, options: CompileOptions): Program {
-  warnOfUnknownOptions("compile", options, ["flags", "defines", "headers"]);
+  warnOfUnknownOptions("compile", options, ["flags", "argumentInfo", "defines", "headers"]);
   const { headers = {} } = options;
-  const flags = buildOptions(options.flags);
+  const flags = buildOptions(options);
   using scope = context.scope();
   const included = Object.values(headers).map((text) => fromSource(scope, text).handle);
   const list = included.length > 0 ? addresses(...included) : null;

@@ -37,7 +37,7 @@ const COMPILER: Bug[] = [
     rule: "a private variable keeps its value",
     link: openclC("synchronization-functions"),
     workaround: "build with -cl-opt-disable",
-    triggers: ["float negation"],
+    triggers: ["float-negation"],
   },
   {
     id: "intel-private-array-index",
@@ -47,7 +47,7 @@ const COMPILER: Bug[] = [
     rule: "each work-item has its own array",
     link: openclC("private-or-private"),
     workaround: "build with -cl-opt-disable",
-    triggers: ["computed array indices"],
+    triggers: ["computed-indices"],
   },
   {
     // The scalar forms store even where their branch is not taken, so they hit the other widths too.
@@ -56,6 +56,10 @@ const COMPILER: Bug[] = [
     explains: either(
       strayWrite(({ isInResults }) => !isInResults),
       floatResult(({ output, actual }) => output === 1 && !(Math.abs(actual) > 1)),
+      // The upper 16 bits of a float cosine of 1, read as a half.
+      floatResult(({ type, output, actual }) =>
+        type.name === "half" && output === 1 && actual === 1.875
+      ),
     ),
     cause: "a vectorised sincos stores a second result for work-items that did not call it",
     rule: "only a call may store",

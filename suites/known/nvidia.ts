@@ -35,7 +35,7 @@ const COMPILER: Bug[] = [
     rule: "optimising must not change a result",
     link: openclC("integer-functions"),
     workaround: "build with -cl-opt-disable",
-    triggers: ["integer negation"],
+    triggers: ["integer-negation"],
   },
   {
     id: "nvidia-choice-of-swizzle",

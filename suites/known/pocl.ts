@@ -45,7 +45,7 @@ const COMPILER: Bug[] = [
     rule: "a private variable keeps its value",
     link: openclC("synchronization-functions"),
     workaround: "set POCL_PREGION_VALUE_REMAT=0",
-    triggers: ["plain local loads"],
+    triggers: ["plain-local-loads"],
     seenOn: ["7.1"],
   },
   {

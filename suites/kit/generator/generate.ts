@@ -1,235 +1,307 @@
 /** Seeded kernels. A statement is kept only if the evaluator finds it defined for every work-item. */
 import type { Random } from "../../../runner/mod.ts";
-import { pick, randomValue, times } from "../numbers/inputs.ts";
-import { evaluate, type Item } from "./evaluate.ts";
-import { arityOf, OPERATIONS } from "./operations.ts";
+import { pick, times } from "../numbers/inputs.ts";
+import type { Capabilities } from "./capabilities.ts";
+import { constructsIn } from "./constructs.ts";
+import { advance } from "./evaluate.ts";
+import { ExpressionGenerator, type Palette } from "./expressions.ts";
+import { chooseFeatures, type Feature } from "./features.ts";
 import {
-  cellsIn,
-  type Expression,
-  FLOAT,
-  type Place,
+  ATOMICS,
+  COLLECTIVES,
+  isFloating,
+  type Jump,
+  productOf,
   type Statement,
   type Tree,
-  type Type,
   UINT,
-  UINT4,
-  VARIABLES,
 } from "./tree.ts";
-import { type Trigger, triggerIn } from "./features.ts";
+import { chooseTypes, chooseVariables } from "./variables.ts";
+import { startLaunch } from "./work_items.ts";
 
-const STATEMENTS = 20;
-const SCALARS = VARIABLES.map(({ type }) => type).filter(({ lanes }) => lanes === 1);
+const STATEMENTS = { least: 3, most: 14 };
+/** Tries for each statement that is wanted. Most that fail overflow, or take too long. */
+const TRIES = 6;
+const DEEPEST = 3;
+/** The operations that the host may spend on one statement, and on one of a kernel with long loops. */
+const BUDGET = { usual: 30_000, long: 150_000 };
+const GROUP_SIZES = [1, 2, 3, 4, 7, 8, 8, 16, 16, 17, 32, 33, 64];
+const LARGE_GROUP_SIZES = [128, 192, 256, 512, 1024];
 
-/** Signed and floating values are small, so that most arithmetic on them stays exact. */
-function valueFor(random: Random, { scalar }: Type): bigint {
-  if (scalar.kind === "integer" && !scalar.signed) return randomValue(scalar, random) as bigint;
-  return BigInt(random.integer(-60, 60));
-}
+/** Options that change no result here. Fast math would, since it may reorder exact arithmetic into inexact. */
+const BUILD_OPTIONS = [
+  "-cl-mad-enable",
+  "-cl-no-signed-zeros",
+  "-cl-denorms-are-zero",
+  "-cl-finite-math-only",
+  "-DUNUSED=1",
+];
 
-/** The inputs of a work-group. */
-export function generateItems(random: Random, count: number): Item[] {
-  return times(
-    count,
-    () =>
-      Object.fromEntries(VARIABLES.map((each) => [
-        each.name,
-        times(cellsIn(each), () => valueFor(random, each.type)),
-      ])),
-  );
-}
-
-/** Where a statement stands: within a given number of loops, and whether all work-items get there. */
+/** Where a statement stands. */
 interface Setting {
-  loops: number;
   depth: number;
+  /** The ids of the loops and the labelled blocks around it. */
+  loops: number[];
+  labels: number[];
+  /** All the work-items of a group get here together, unless an exit is taken. */
   isUniform: boolean;
 }
 
-class Generator {
+class StatementGenerator {
   readonly #random: Random;
-  /** A seeded part of the operations: kernels that use few of them find more than those that use all. */
-  readonly #operations: string[];
-  /** Expressions so far. Optimisers look for those that are written twice. */
-  readonly #earlier: Expression[] = [];
-  readonly #leftOut: readonly Trigger[];
+  readonly #palette: Palette;
+  readonly #expressions: ExpressionGenerator;
+  #ids = 0;
 
-  constructor(random: Random, leftOut: readonly Trigger[]) {
+  constructor(random: Random, palette: Palette) {
     this.#random = random;
-    this.#leftOut = leftOut;
-    this.#operations = Object.keys(OPERATIONS).filter((name) =>
-      name === "add" || random.float() < 0.6
+    this.#palette = palette;
+    this.#expressions = new ExpressionGenerator(random, palette);
+  }
+
+  #has(feature: Feature): boolean {
+    return this.#palette.features.has(feature);
+  }
+
+  #sometimes(share: number, feature?: Feature): boolean {
+    return (!feature || this.#has(feature)) && this.#random.float() < share;
+  }
+
+  #block(setting: Setting, changes: Partial<Setting>): Statement[] {
+    return times(
+      this.#random.integer(1, 3),
+      () => this.draw({ ...setting, depth: setting.depth + 1, ...changes }),
     );
   }
 
-  #sometimes(share: number): boolean {
-    return this.#random.float() < share;
-  }
-
-  /** Draws expressions until one is no trigger that is left out. */
-  #allowed<E extends Expression>(draw: () => E): E {
-    const drawn = draw();
-    return this.#leftOut.includes(triggerIn(drawn)!) ? this.#allowed(draw) : drawn;
-  }
-
-  #place(type: Type, loops: number): Place {
-    return this.#allowed(() => this.#anyPlace(type, loops));
-  }
-
-  #anyPlace(type: Type, loops: number): Place {
-    const random = this.#random;
-    const variable = pick(
-      random,
-      VARIABLES.filter((each) => each.type === type || (each.type === UINT4 && type === UINT)),
-    );
-    if (variable.isArray) {
-      return { kind: "place", type, variable, index: this.#expression(UINT, 1, loops) };
+  #branch(setting: Setting): Statement {
+    const isUniform = setting.isUniform && this.#sometimes(0.4, "conditional-barriers");
+    const value = isUniform
+      ? this.#expressions.uniform(setting.loops)
+      : this.#expressions.condition(setting.loops);
+    const block = (): Statement[] => this.#block(setting, { isUniform });
+    if (!this.#sometimes(0.25, "switch")) {
+      return { kind: "if", value, blocks: [block(), this.#sometimes(0.4) ? block() : []] };
     }
     return {
-      kind: "place",
-      type,
-      variable,
-      lane: variable.type === type ? undefined : random.integer(0, 3),
+      kind: "switch",
+      value: isUniform ? value : this.#expressions.draw(UINT, 2, setting.loops),
+      blocks: times(3, () => this.#block({ ...setting, depth: DEEPEST - 1 }, { isUniform })),
+      falls: times(3, () => this.#sometimes(0.3)),
     };
   }
 
-  #constant(type: Type, value: bigint = valueFor(this.#random, type)): Expression {
-    return { kind: "constant", type, value };
-  }
-
-  #leaf(type: Type, loops: number): Expression {
-    if (type === UINT && loops > 0 && this.#sometimes(0.3)) {
-      return { kind: "counter", type, depth: this.#random.integer(0, loops - 1) };
-    }
-    return this.#sometimes(0.2) ? this.#constant(type) : this.#place(type, loops);
-  }
-
-  /** Another type's value, masked first where the new type could not hold it. */
-  #converted(type: Type, size: number, loops: number): Expression {
-    const from = pick(this.#random, SCALARS);
-    let value = this.#expression(from, size, loops);
-    const wraps = type.scalar.kind === "integer" && !type.scalar.signed;
-    if (!wraps && from !== FLOAT) {
-      value = {
-        kind: "operation",
-        type: from,
-        name: "and",
-        args: [value, this.#constant(from, 63n)],
-      };
-    }
-    return { kind: "convert", type, args: [value] };
-  }
-
-  #operation(type: Type, size: number, loops: number): Expression {
+  #loop(setting: Setting): Statement {
     const random = this.#random;
-    const name = pick(random, this.#operations.filter((each) => OPERATIONS[each].takes(type)));
-    const { second } = OPERATIONS[name];
-    const args = times(
-      arityOf(OPERATIONS[name]),
-      (n) =>
-        n === 1 && second && this.#sometimes(0.8)
-          ? this.#constant(type, BigInt(random.integer(1, second === "count" ? 15 : 100)))
-          : this.#expression(type, random.integer(0, size), loops),
-    );
-    return this.#sometimes(0.08)
-      ? {
-        kind: "call",
-        type,
-        name,
-        args,
-        byPointer: args[0].kind === "place" && args[0].lane === undefined,
-      }
-      : { kind: "operation", type, name, args };
+    const id = this.#ids++;
+    const bound = pick(random, ["fixed", "uniform", "own"]);
+    const isUniform = setting.isUniform && bound !== "own";
+    const value = bound === "fixed"
+      ? undefined
+      : isUniform
+      ? this.#expressions.uniform(setting.loops)
+      : this.#expressions.draw(UINT, 1, setting.loops);
+    const isLong = setting.loops.length === 0 && this.#sometimes(0.7, "long-loops");
+    return {
+      kind: "loop",
+      id,
+      form: pick(
+        random,
+        (["for", "while", "do"] as const).filter((form) => form === "for" || this.#has(form)),
+      ),
+      turns: isLong ? random.integer(100, 400) : random.integer(1, 6),
+      value,
+      blocks: [
+        this.#block(setting, {
+          loops: [...setting.loops, id],
+          isUniform,
+          ...isLong && { depth: DEEPEST - 1 },
+        }),
+      ],
+    };
   }
 
-  #expression(type: Type, size: number, loops: number): Expression {
-    return this.#allowed(() => this.#anyExpression(type, size, loops));
+  #exit(setting: Setting, jump: Jump): Statement {
+    const { loops, labels, isUniform } = setting;
+    const value = this.#sometimes(jump === "return" ? 0.7 : 0.25, "untaken-exits")
+      ? this.#expressions.untakenCondition()
+      : isUniform && this.#sometimes(0.5)
+      ? this.#expressions.uniform(loops)
+      : this.#expressions.condition(loops);
+    return {
+      kind: "exit",
+      jump,
+      label: jump === "goto" ? pick(this.#random, labels) : undefined,
+      value,
+      blocks: [],
+    };
   }
 
-  #anyExpression(type: Type, size: number, loops: number): Expression {
-    if (size === 0) return this.#leaf(type, loops);
-    const alike = this.#earlier.filter((each) => each.type === type);
-    if (alike.length > 0 && this.#sometimes(0.3)) return pick(this.#random, alike);
-    if (this.#sometimes(0.15)) return this.#converted(type, size - 1, loops);
-    if (type === UINT4 && this.#sometimes(0.2)) {
-      const order = times(4, () => this.#random.integer(0, 3));
-      return { kind: "swizzle", type, order, args: [this.#expression(type, size - 1, loops)] };
-    }
-    const made = this.#operation(type, size - 1, loops);
-    if (size <= 2 && loops === 0) this.#earlier.push(made);
-    return made;
-  }
-
-  statement(setting: Setting): Statement {
+  /** Each kind of statement that can stand here, after its weight. */
+  #choices(setting: Setting): [number, () => Statement][] {
     const random = this.#random;
-    const { loops, depth, isUniform } = setting;
-    const block = (more: Partial<Setting>): Statement[] =>
-      times(
-        random.integer(1, 2),
-        () => this.statement({ loops, depth: depth + 1, isUniform: false, ...more }),
-      );
-    const value = (): Expression => this.#expression(UINT, 2, loops);
-    const kinds = ["assign", "assign", "assign", "assign", "assign", "assign"];
-    if (depth < 2) kinds.push("if", "switch", "loop");
-    if (isUniform) kinds.push("barrier", "exchange");
-    switch (pick(random, kinds)) {
-      case "if":
-        return { kind: "if", value: value(), blocks: [block({}), block({})] };
-      case "switch":
-        return {
-          kind: "switch",
-          value: value(),
-          blocks: times(3, () => block({ depth: 2 })),
-          falls: times(3, () => this.#sometimes(0.3)),
-        };
-      case "loop": {
-        const bound = this.#sometimes(0.5) ? value() : undefined;
-        const blocks: [Statement[]] = [block({ loops: loops + 1, isUniform: isUniform && !bound })];
-        return {
-          kind: "loop",
-          turns: bound ? 3 : random.integer(1, 5),
-          value: bound,
-          depth: loops,
-          blocks,
-        };
-      }
-      case "barrier":
-        return { kind: "barrier" };
-      case "exchange":
-        return {
-          kind: "exchange",
-          place: this.#place(UINT, loops),
-          value: value(),
-          distance: random.integer(1, 63),
-        };
-      default: {
-        const { type } = pick(random, VARIABLES);
-        return {
+    const expressions = this.#expressions;
+    const { depth, loops, labels, isUniform } = setting;
+    const { types, variables } = this.#palette;
+    const word = () => ({ value: expressions.draw(UINT, 2, loops), blocks: [] });
+    const stored = () => ({ ...word(), place: expressions.place(UINT, loops, true) });
+    const weight = (share: number, ...conditions: (boolean | Feature)[]): number =>
+      conditions.every((each) => typeof each === "string" ? this.#has(each) : each) ? share : 0;
+    const assignment = (type = pick(random, types)): Statement => ({
+      kind: "assign",
+      place: expressions.place(type, loops, true),
+      value: expressions.draw(type, random.integer(1, 3), loops),
+      blocks: [],
+    });
+    const canNest = depth < DEEPEST;
+    return [
+      [8, assignment],
+      [
+        weight(2, "global-stores"),
+        () => ({
           kind: "assign",
-          place: this.#place(type, loops),
-          value: this.#expression(type, 3, loops),
+          ...word(),
+          place: {
+            kind: "place",
+            type: UINT,
+            variable: pick(random, variables.filter(({ storage }) => storage === "global")),
+            args: [],
+          },
+        }),
+      ],
+      [
+        weight(1, "pointers"),
+        () => ({
+          kind: "point",
+          ...word(),
+          pointer: pick(random, variables.filter(({ targets }) => targets)),
+        }),
+      ],
+      [weight(4 - depth, canNest), () => this.#branch(setting)],
+      [weight(3 - depth, canNest, "loops"), () => this.#loop(setting)],
+      [weight(1, canNest, "goto"), () => {
+        const id = this.#ids++;
+        return {
+          kind: "labelled",
+          id,
+          blocks: [this.#block(setting, { labels: [...labels, id] })],
         };
-      }
-    }
+      }],
+      [weight(depth > 0 ? 2 : 0.3, "return"), () => this.#exit(setting, "return")],
+      [weight(2, loops.length > 0, "break"), () => this.#exit(setting, "break")],
+      [weight(2, loops.length > 0, "continue"), () => this.#exit(setting, "continue")],
+      [weight(4, labels.length > 0), () => this.#exit(setting, "goto")],
+      [
+        weight(3, isUniform, "barriers"),
+        () => ({ kind: "barrier", inHelper: this.#sometimes(0.5, "barrier-helpers"), blocks: [] }),
+      ],
+      [
+        weight(1.5, isUniform, "barriers", "local-memory"),
+        () => ({ kind: "exchange", ...stored(), distance: random.integer(1, 7) }),
+      ],
+      [
+        weight(1.5, "atomics"),
+        () => ({ kind: "atomic", ...word(), operation: pick(random, ATOMICS) }),
+      ],
+      [weight(1.5, isUniform, "sub-groups"), () => ({ kind: "subGroupSum", ...word() })],
+      [
+        weight(1.5, isUniform, "work-group-functions"),
+        () => ({ kind: "collective", ...stored(), name: pick(random, COLLECTIVES) }),
+      ],
+    ];
+  }
+
+  draw(setting: Setting): Statement {
+    const choices = this.#choices(setting);
+    let left = this.#random.float() * choices.reduce((sum, [weight]) => sum + weight, 0);
+    const [, make] = choices.find(([weight]) => (left -= weight) < 0)!;
+    return make();
   }
 }
 
-/** A kernel whose behaviour is defined for these inputs, and that has none of some triggers. */
-export function generateTree(
+function chooseLaunch(
   random: Random,
-  inputs: readonly Item[],
-  leftOut: readonly Trigger[] = [],
-): Tree {
-  const generator = new Generator(random, leftOut);
-  const statements: Statement[] = [];
-  let items = inputs;
-  while (statements.length < STATEMENTS) {
-    const statement = generator.statement({ loops: 0, depth: 0, isUniform: true });
-    const after = evaluate([statement], items);
-    if (!after) continue;
-    statements.push(statement);
-    items = after;
+  features: ReadonlySet<Feature>,
+  { groupSize, groupSides }: Capabilities,
+): Pick<Tree, "local" | "groups"> {
+  const isLarge = features.has("large-groups");
+  const sizes = (isLarge ? LARGE_GROUP_SIZES : GROUP_SIZES).filter((size) =>
+    size > 1 || features.has("lone-items")
+  );
+  let left = Math.min(pick(random, sizes), groupSize);
+  const dimensions = features.has("dimensions") ? random.integer(2, 3) : 1;
+  const further = times(dimensions - 1, (axis) => {
+    const side = pick(
+      random,
+      [1, 2, 3, 4].filter((each) => left % each === 0 && each <= groupSides[axis + 1]),
+    );
+    left /= side;
+    return side;
+  });
+  const local = [Math.min(left, groupSides[0]), ...further];
+  const most = !features.has("groups") || isLarge ? 1 : dimensions > 1 ? 2 : 3;
+  return {
+    local,
+    groups: local.map(() => random.integer(dimensions > 1 ? 1 : Math.min(2, most), most)),
+  };
+}
+
+function chooseFlags(
+  random: Random,
+  { features, types }: Palette,
+  { languageFlag }: Capabilities,
+): string {
+  const options = [
+    ...BUILD_OPTIONS,
+    languageFlag,
+    ...types.some(isFloating) ? [] : ["-cl-fast-relaxed-math"],
+  ];
+  const chosen = features.has("build-options")
+    ? options.filter((each) => each && random.float() < 0.4)
+    : [];
+  return [...chosen, ...features.has("optimisation") ? [] : ["-cl-opt-disable"]].join(" ");
+}
+
+/** A kernel whose behaviour is defined. */
+export function generateTree(random: Random, capabilities: Capabilities): Tree {
+  const { avoided } = capabilities;
+  const features = chooseFeatures(random, capabilities.without);
+  const types = chooseTypes(random, features);
+  const variables = chooseVariables(random, features, types);
+  const launch = chooseLaunch(random, features, capabilities);
+  const palette = { features, types, variables, dimensions: launch.local.length };
+  const tree: Tree = {
+    ...launch,
+    statements: [],
+    outputs: variables.filter(({ storage }) => /private|volatile|union/.test(storage)),
+    inputSeed: random.uint32(),
+    bound: random.integer(1, Math.min(productOf(launch.local), 9)),
+    idType: features.has("inline-ids")
+      ? undefined
+      : pick(random, ["size_t", "int", "uint"] as const),
+    isLocalVolatile: !features.has("plain-local-loads"),
+    isRestrict: features.has("restrict") && !features.has("aliasing"),
+    flags: chooseFlags(random, palette, capabilities),
+    hasArgumentInfo: features.has("argument-info"),
+  };
+  const generator = new StatementGenerator(random, palette);
+  const wanted = random.integer(STATEMENTS.least, STATEMENTS.most);
+  const budget = features.has("long-loops") || features.has("large-groups")
+    ? BUDGET.long
+    : BUDGET.usual;
+  let state = startLaunch(launch);
+  for (let tries = 0; tries < TRIES * wanted && tree.statements.length < wanted; tries++) {
+    const statement = generator.draw({ depth: 0, loops: [], labels: [], isUniform: true });
+    const constructs = avoided.length > 0
+      ? constructsIn([...tree.statements, statement])
+      : new Set();
+    if (avoided.some((list) => list.every((name) => constructs.has(name)))) continue;
+    const after = advance(state, [statement], tree, budget);
+    // No barrier can follow a return, and a work-item that has returned shows nothing more.
+    const mayReturn = tree.statements.length >= wanted - 2;
+    if (!after || (!mayReturn && after.groups.flat().some(({ exit }) => exit))) continue;
+    tree.statements.push(statement);
+    state = after;
   }
-  const isLocalVolatile = leftOut.includes("plain local loads");
-  const flags = leftOut.includes("optimisation") ? "-w -cl-opt-disable" : "-w";
-  return { statements, outputs: VARIABLES, isLocalVolatile, flags };
+  return tree;
 }

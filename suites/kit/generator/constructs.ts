@@ -1,0 +1,136 @@
+/** What a kernel is made of, in coarse terms. The few that a reduced kernel still has make its signature. */
+import {
+  allStatements,
+  type Expression,
+  ownExpressions,
+  type Statement,
+  type Tree,
+  type Variable,
+} from "./tree.ts";
+
+/** Constructs that make work-items wait for each other, or leave early. */
+const CONTROL = ["collective", "sub-group", "atomic", "barrier", "return", "jump"] as const;
+
+/** The operations of each family. Compilers rewrite them into each other, so one bug shows in several. */
+const FAMILIES = {
+  division: "divide remainder",
+  comparison:
+    "less atLeast equal both ifLess ifEqual lanesLess lanesDiffer min max clamp magnitude sign difference saturating addSat subSat absDiff",
+  shift: "left right rotate",
+  "bit-count": "popcount clz",
+  product: "multiply mulHi fma",
+  sum: "add subtract negate fabs rhadd average",
+  bitwise: "and or xor not lowestBit blend",
+} as const;
+
+/** All constructs but the types, from the one that says most about a miscompilation. */
+const TELLING = [
+  ...CONTROL,
+  "local-memory",
+  "union",
+  "pointer",
+  "array",
+  "constant-memory",
+  "struct",
+  "helper",
+  "swizzle",
+  "loop",
+  "volatile",
+  ...Object.keys(FAMILIES) as (keyof typeof FAMILIES)[],
+  "switch",
+  "vector-literal",
+  "global-store",
+  "branch",
+  "convert",
+] as const;
+
+/** The kinds of type, from the one that says most. `int` and `uint` say nothing. */
+const TYPE_KINDS = ["double", "float", "long", "narrow", "vector"] as const;
+
+/** Something that a kernel can contain. */
+export type Construct = typeof TELLING[number] | typeof TYPE_KINDS[number];
+
+const OF_STATEMENTS: Readonly<Record<Statement["kind"], Construct[]>> = {
+  assign: [],
+  point: ["pointer"],
+  if: ["branch"],
+  switch: ["switch"],
+  loop: ["loop"],
+  labelled: [],
+  exit: ["jump"],
+  barrier: ["barrier"],
+  exchange: ["barrier", "local-memory"],
+  atomic: ["atomic"],
+  subGroupSum: ["sub-group"],
+  collective: ["collective"],
+};
+
+const OF_STORAGE: Readonly<Partial<Record<Variable["storage"], Construct>>> = {
+  union: "union",
+  pointer: "pointer",
+  constant: "constant-memory",
+  volatile: "volatile",
+  global: "global-store",
+};
+
+const OF_OPERATIONS = new Map(
+  Object.entries(FAMILIES).flatMap(([family, names]) =>
+    names.split(" ").map((name) => [name, family as Construct])
+  ),
+);
+
+type Maybe = Construct | false | undefined;
+
+function ofType({ type: { scalar, lanes } }: Expression): Maybe[] {
+  const kind = scalar.kind === "float"
+    ? scalar.name as Construct
+    : scalar.bits > 32
+    ? "long"
+    : scalar.bits < 32 && "narrow";
+  return [kind, lanes > 1 && "vector"];
+}
+
+function ofForm(expression: Expression): Maybe[] {
+  const { kind } = expression;
+  if (kind === "operation") {
+    return [OF_OPERATIONS.get(expression.name), expression.helper && "helper"];
+  }
+  if (kind !== "place") {
+    return [
+      (kind === "swizzle" || kind === "convert") && kind,
+      kind === "literal" && "vector-literal",
+    ];
+  }
+  const { storage, length, members } = expression.variable;
+  return [OF_STORAGE[storage], !!length && "array", members.length > 0 && "struct"];
+}
+
+/** The constructs of one statement, without those of its blocks. */
+export function ownConstructs(statement: Statement): Construct[] {
+  const isReturn = statement.kind === "exit" && statement.jump === "return";
+  return [
+    ...isReturn ? ["return" as const] : OF_STATEMENTS[statement.kind],
+    ...ownExpressions(statement).flatMap((each) => [...ofForm(each), ...ofType(each)]),
+  ].filter((name) => typeof name === "string");
+}
+
+/** The constructs of some statements. */
+export function constructsIn(statements: readonly Statement[]): Set<string> {
+  return new Set(allStatements(statements).flatMap(ownConstructs));
+}
+
+/** The signature of a kernel that fails although it computes nothing. */
+export const NO_CONSTRUCT = "any-kernel";
+
+/**
+ * The two most telling constructs of a reduced kernel, and the kind of type that it needs. More would tell the
+ * forms of one bug apart.
+ */
+export function signatureOf({ statements }: Tree): string[] {
+  const present = constructsIn(statements);
+  const has = (name: string): boolean => present.has(name);
+  // A bug in control flow needs some arithmetic to show, but any will do.
+  const types = CONTROL.filter(has).length > 1 ? [] : TYPE_KINDS.filter(has).slice(0, 1);
+  const names = [...TELLING.filter(has).slice(0, 2), ...types];
+  return names.length > 0 ? names : [NO_CONSTRUCT];
+}
