@@ -10,10 +10,15 @@ import { addingModule } from "./spirv.ts";
 export const storing = (expression: string): string =>
   `kernel void store(global int *out) { *out = ${expression}; }`;
 
-/** Fails unless a program's kernel `store` stores a value. */
-function expectStored(t: Fixture, program: Program, expected: number): void {
+/** Fails unless a program's kernel stores a value. */
+export function expectStored(
+  t: Fixture,
+  program: Program,
+  expected: number,
+  name: string = "store",
+): void {
   const out = roomFor(t, TYPES.int, 1);
-  t.queue.run(program.kernel("store"), [out], { global: 1 });
+  t.queue.run(program.kernel(name), [out], { global: 1 });
   expectValue(t, "what the kernel stores", expected, t.queue.read(out, new Int32Array(1))[0]);
 }
 
@@ -33,6 +38,15 @@ function logOfRefusal(t: Fixture, source: string, flags?: string): string {
   return "";
 }
 
+/** A temporary folder of a given name. Its `found.h` defines `FOUND` as 5. */
+export function includeFolder(t: Fixture, name: string): string {
+  const parent = Deno.makeTempDirSync({ prefix: "clbench-" });
+  t.defer(() => Deno.removeSync(parent, { recursive: true }));
+  Deno.mkdirSync(`${parent}/${name}`);
+  Deno.writeTextFileSync(`${parent}/${name}/found.h`, "#define FOUND 5\n");
+  return `${parent}/${name}`;
+}
+
 const MATH_FLAGS =
   "-cl-mad-enable -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only -cl-denorms-are-zero";
 
@@ -40,10 +54,8 @@ export const optionSubcases = (): Subcase[] =>
   subcasesFrom({
     define: withFlags("-D ONE -DTWO=2 -D SUM=(3+4)", storing("ONE + 10 * TWO + 100 * SUM"), 721),
     include(t): void {
-      const folder = Deno.makeTempDirSync({ prefix: "clbench-" });
-      t.defer(() => Deno.removeSync(folder, { recursive: true }));
+      const folder = includeFolder(t, "headers");
       skipFor(t, /\s/.test(folder) && "the name of the temporary folder has a space");
-      Deno.writeTextFileSync(`${folder}/found.h`, "#define FOUND 5\n");
       withFlags(`-I ${folder}`, `#include "found.h"\n${storing("FOUND")}`, 5)(t);
     },
     language: withFlags("-cl-std=CL1.2 -cl-opt-disable -w", storing("__OPENCL_C_VERSION__"), 120),

@@ -1,11 +1,12 @@
 /** Kernels that some driver has been seen to miscompile. */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { crossed, indices, times } from "../../kit/numbers/inputs.ts";
 import {
   type DirectedKernel,
   kernelSubcases,
+  UNTOUCHED,
   untouched,
 } from "../../kit/checks/directed_kernel.ts";
+import { crossed, indices, times } from "../../kit/numbers/inputs.ts";
 
 const SWITCH_LABELS = 120;
 const MANY_TURNS = 66_000;
@@ -52,6 +53,27 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
         expected: times(items, (id) => inputs[(id + 1) % items]),
       };
     },
+  },
+
+  /** A `return` that no work-item takes, in a branch that only some do. */
+  guardedReturn: {
+    source: `
+  kernel void k(global int *out, global const int *in, int a, int b) {
+    int id = get_local_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id < a) { if (id >= b) return; out[id] = in[id]; }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }`,
+    items: 8,
+    launch: (items) => ({
+      args: {
+        out: Int32Array.from(untouched(items)),
+        in: Int32Array.from(indices(items)),
+        a: 2,
+        b: 2,
+      },
+      expected: times(items, (id) => id < 2 ? id : UNTOUCHED),
+    }),
   },
 
   /** A maximum of three values, of which one is negated. */

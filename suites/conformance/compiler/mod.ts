@@ -2,12 +2,14 @@
 import type { Device } from "../../../ffi/mod.ts";
 import { check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
+import { idiomSubcases } from "../../kit/checks/directed_kernel.ts";
 import { needsFeature, needsType } from "../../kit/device/requirements.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { openclApi, openclC } from "../../kit/specification.ts";
 import { checkBinary, checkSpirv, linkSubcases, logSubcases, optionSubcases } from "./building.ts";
 import { directedSubcases } from "./directed.ts";
 import { generatedSubcases, PARTS } from "./generated.ts";
+import { HASHES } from "./hashes.ts";
 import {
   argumentInfoSubcases,
   checkGlobals,
@@ -15,6 +17,7 @@ import {
   genericSubcases,
   macroSubcases,
 } from "./language.ts";
+import { sourceSubcases } from "./sources.ts";
 
 const needsSpirv = (device: Device): string | false =>
   !(device.version >= 2.1 && device.info("ilVersion").includes("SPIR-V")) &&
@@ -26,6 +29,13 @@ export const compiler: Suite = builtInSuite("compiler", [
     specification: openclApi("compiler-options"),
     requires: needsCompiler,
     subcases: optionSubcases,
+  }),
+  check("sources", {
+    description:
+      "Long names, quoted paths, many strings and kernels that call kernels build and run.",
+    specification: openclApi("clCreateProgramWithSource"),
+    requires: needsCompiler,
+    subcases: sourceSubcases,
   }),
   check("log", {
     description: "A failed build has the right status, and a log.",
@@ -82,6 +92,11 @@ export const compiler: Suite = builtInSuite("compiler", [
     description: "Small kernels that some driver has miscompiled give the right values.",
     specification: openclC("the-opencl-c-programming-language"),
     subcases: directedSubcases,
+  }),
+  check("hashes", {
+    description: "Rounds of hash functions give the right values, however they are written.",
+    specification: openclC("operators-bitwise"),
+    subcases: (t) => idiomSubcases(t, HASHES),
   }),
   check("generated", {
     description: "Seeded random kernels compute what the host's evaluator does.",

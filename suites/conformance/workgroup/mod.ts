@@ -3,12 +3,15 @@ import type { Device } from "../../../ffi/mod.ts";
 import { check, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { collectiveSubcases, coreCollectives } from "../../kit/checks/collectives.ts";
+import { idiomSubcases } from "../../kit/checks/directed_kernel.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsFeature } from "../../kit/device/requirements.ts";
-import { openclC } from "../../kit/specification.ts";
+import { openclApi, openclC } from "../../kit/specification.ts";
 import { BARRIERS, exchangeSubcases, LOCAL_MEMORY } from "./barriers.ts";
 import { copySubcases } from "./copies.ts";
+import { IDIOMS } from "./idioms.ts";
 import { nonUniformSubcases, uniformSubcases } from "./ids.ts";
+import { limitSubcases } from "./limits.ts";
 
 function needsNonUniformGroups(device: Device): string | false {
   const has = device.version >= 3
@@ -38,6 +41,17 @@ export const workgroup: Suite = builtInSuite("workgroup", [
     description: "Each work-group has local memory of its own, as variables and as arguments.",
     specification: openclC("local-or-local"),
     subcases: (t) => exchangeSubcases(t, LOCAL_MEMORY),
+  }),
+  check("idioms", {
+    description:
+      "Reductions, scans, histograms, sorts, tiled products and stencils give the right values.",
+    specification: openclC("synchronization-functions"),
+    subcases: (t) => idiomSubcases(t, IDIOMS),
+  }),
+  check("limits", {
+    description: "A kernel's largest group works with much private or local memory, or is refused.",
+    specification: openclApi("CL_KERNEL_WORK_GROUP_SIZE"),
+    subcases: limitSubcases,
   }),
   check("asyncCopies", {
     description: "Asynchronous copies to and from local memory move the right elements.",

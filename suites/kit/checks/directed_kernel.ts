@@ -1,8 +1,9 @@
 /** Running a kernel that was written by hand. Its failure shows the kernel and its inputs. */
 import type { Argument } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { findWrongValues } from "./expect.ts";
 import { groupSize } from "../device/launch_sizes.ts";
+import { pick } from "../numbers/inputs.ts";
+import { findWrongValues } from "./expect.ts";
 
 type Values = Int32Array<ArrayBuffer> | Uint32Array<ArrayBuffer> | Float32Array<ArrayBuffer>;
 
@@ -72,4 +73,22 @@ function run(t: Fixture, { source, flags, items: wanted = 64, launch }: Directed
 /** A subcase for each kernel of a table. */
 export function kernelSubcases(kernels: Readonly<Record<string, DirectedKernel>>): Subcase[] {
   return Object.entries(kernels).map(([key, kernel]) => ({ key, run: (t) => run(t, kernel) }));
+}
+
+/** One computation, in the ways that programs write it. */
+export interface Idiom extends Omit<DirectedKernel, "source"> {
+  /** The source of each spelling, by its name. */
+  spellings: Readonly<Record<string, string>>;
+}
+
+/** A subcase for one seeded spelling of each idiom; in a wide run, for every spelling. */
+export function idiomSubcases(t: Fixture, idioms: Readonly<Record<string, Idiom>>): Subcase[] {
+  return Object.entries(idioms).flatMap(([name, { spellings, ...kernel }]) => {
+    const all = Object.entries(spellings);
+    const seeded = pick(t.random, all);
+    return (t.wide ? all : [seeded]).map(([spelling, source]) => ({
+      key: `${name}/${spelling}`,
+      run: (t: Fixture) => run(t, { ...kernel, source }),
+    }));
+  });
 }
