@@ -15,6 +15,7 @@
  */
 import { warnOfUnknownOptions } from "./base/options.ts";
 import { BURN_OPTIONS, burnJob, type BurnOptions } from "./library/burn.ts";
+import { FUZZ_OPTIONS, fuzzJob, type FuzzOptions } from "./library/fuzz/mod.ts";
 import { checkKernelWith } from "./library/kernel/mod.ts";
 import { KERNEL_OPTIONS, type KernelOptions } from "./library/kernel/request.ts";
 import type { RunOptions } from "./library/options.ts";
@@ -35,7 +36,7 @@ export { type SuiteName, suites } from "./suites/mod.ts";
 export { type BenchOptions, registerBenches } from "./library/benches.ts";
 export type { Selection } from "./runner/cases/selection.ts";
 export type { CaseOptions } from "./runner/cases/settings.ts";
-export type { BurnOptions, KernelOptions, Run, RunOptions, TestOptions };
+export type { BurnOptions, FuzzOptions, KernelOptions, Run, RunOptions, TestOptions };
 
 // Workers start this module. Only here is its URL right in a checkout, on JSR and in a bundle alike.
 const ENTRY = import.meta.url;
@@ -79,6 +80,27 @@ export function run(options: RunOptions = {}): Run {
 export async function burn(options: BurnOptions = {}): Promise<Report> {
   warnOfUnknownOptions("burn", options, BURN_OPTIONS);
   return await runCases(ENTRY, burnJob(options), {});
+}
+
+/**
+ * Runs generated kernels for a time, and reduces those that a driver gets wrong; or replays a corpus of them.
+ *
+ * @param options Which devices, for how long, and where findings are kept.
+ * @returns One result for each device, with a failed subcase for each distinct finding.
+ * @throws {InputError} If an option or a file is wrong.
+ * @throws {NoDeviceError} If there is no device, or none that `device` names.
+ *
+ * @example
+ * ```ts
+ * import { fuzz } from "@acme/clbench";
+ *
+ * const { results: [{ subcases }] } = await fuzz({ duration: "1s", without: ["barriers"] });
+ * for (const { key, message } of subcases?.failed ?? []) console.log(key, message);
+ * ```
+ */
+export async function fuzz(options: FuzzOptions = {}): Promise<Report> {
+  warnOfUnknownOptions("fuzz", options, FUZZ_OPTIONS);
+  return await runCases(ENTRY, await fuzzJob(options), {});
 }
 
 /**

@@ -180,6 +180,8 @@ export interface FailureData {
   corruption?: boolean;
   /** The crash or the hang came in an invalid call. */
   inInvalidCall?: boolean;
+  /** For a finding of `clbench fuzz`: its symptom, and the constructs of its reduced kernel. */
+  signature?: string;
   /** The OpenCL function that returned `status`. */
   call?: string;
   /** Such as `CL_INVALID_VALUE`. */
@@ -230,6 +232,8 @@ export interface FailedSubcase {
   repeat?: string;
   /** The cause, if known bugs of this version of the driver account for all of it. */
   known?: string;
+  /** For a finding of `clbench fuzz`: how many kernels have shown it. */
+  hits?: number;
   /** Where `--repro` has written its C file and whether that fails too, or why there is none. */
   reproducer?: string;
 }
@@ -342,10 +346,12 @@ export function problemsIn(result: Findings): FailedSubcase[] {
 export function symptomKey(
   { outcome, failure }: Pick<FailedSubcase, "outcome" | "failure">,
 ): string {
-  const { kind, edgeCase, inInvalidCall, call, status, signal, bugs, explained } = failure ?? {};
+  const { kind, edgeCase, inInvalidCall, call, status, signal, signature, bugs, explained } =
+    failure ?? {};
   // Invalid calls are mishandled by the dozen, each with a status of its own.
   const refusal = kind === "wrong-status" ? [] : [call, status];
-  return [outcome, kind, edgeCase, inInvalidCall, ...refusal, signal, explained && bugs].join(" ");
+  return [outcome, kind, edgeCase, inInvalidCall, ...refusal, signal, signature, explained && bugs]
+    .join(" ");
 }
 
 /** The id of a subcase: its case's id and its key. */

@@ -1,4 +1,4 @@
-import { formatValue, oneLine } from "../base/format.ts";
+import { formatValue } from "../base/format.ts";
 import { burnJob } from "../library/burn.ts";
 import { runCases } from "../library/run_cases.ts";
 import { warningBlocks } from "../report/attention.ts";
@@ -9,10 +9,8 @@ import type { Command } from "./command.ts";
 import { REPORT_FORMATS } from "./formats.ts";
 import { Outputs } from "./outputs.ts";
 import { produceReport } from "./producing.ts";
-import { type Terminal, warn } from "./terminal.ts";
-
-/** A log gets about this many lines of progress, however long the burn. */
-const LINES = 20;
+import { timedProgress } from "./progress.ts";
+import { warn } from "./terminal.ts";
 
 /** Each device's latest rates and temperature, or its failure. */
 function describeState(report: Report): string {
@@ -26,32 +24,18 @@ function describeState(report: Report): string {
   }).join("; ");
 }
 
-function showProgress(terminal: Terminal, seconds: number): (report: Report) => void {
-  let logged = 0;
-  return (report) => {
-    const elapsed = report.results[0].seconds;
-    const text = oneLine(
-      `${Math.min(seconds, Math.round(elapsed))} of ${seconds} s: ${describeState(report)}`,
-    );
-    terminal.status(text);
-    if (elapsed - logged < Math.max(5, seconds / LINES)) return;
-    logged = elapsed;
-    terminal.line(text);
-  };
-}
-
 export const burn: Command = ({ args, entry }) => {
   refuseOperands(args);
   const options = burnJob({ ...runOptions(args), duration: args.options.duration?.at(-1) });
   const outputs = new Outputs(args, REPORT_FORMATS);
   const { terminal } = outputs;
-  const show = showProgress(terminal, options.seconds);
+  const show = timedProgress(terminal, options.seconds);
   return produceReport(entry, outputs, options, async (signal, save) => {
     const report = await runCases(entry, { ...options, signal }, {
       onWarning: warn,
       onChange(partial): void {
         save(partial);
-        show(partial);
+        show(partial.results[0].seconds, describeState(partial));
       },
     });
     terminal.status("");

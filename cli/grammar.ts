@@ -1,11 +1,13 @@
 /** The commands and the options. Parsing, help and completion all follow from these tables. */
 
 import { IMPACTS } from "../base/impact.ts";
+import { FEATURES } from "../suites/kit/generator/features.ts";
 
 /** Each command, with its operands and what it does. */
 export const COMMANDS = {
   run: ["[PATTERN…]", "run the matching cases; all of them when none is given"],
   burn: ["", "load devices with verified work, to find those that fail under it"],
+  fuzz: ["", "hunt for compiler bugs with generated kernels, and reduce each that is found"],
   kernel: [
     "FILE.cl [NAME]",
     "check your own kernel: is it right, whose bug is it, how fast is it?",
@@ -25,8 +27,8 @@ export type Option = readonly [value: string, commands: readonly CommandName[], 
 export const EVERY = Object.keys(COMMANDS) as CommandName[];
 const SELECTING = ["run", "list"] as const;
 const JUDGING = ["run", "report"] as const;
-const WRITING = [...JUDGING, "burn"] as const;
-const LOADING = [...SELECTING, "burn", "kernel"] as const;
+const WRITING = [...JUDGING, "burn", "fuzz"] as const;
+const LOADING = [...SELECTING, "burn", "fuzz", "kernel"] as const;
 
 /** Each option, with the placeholder of its value, the commands that take it and what it does. */
 export const OPTIONS = {
@@ -34,7 +36,14 @@ export const OPTIONS = {
   "level": ["LEVEL", SELECTING, "quick (default) is safe on a laptop; full is exhaustive"],
   "wide": ["", SELECTING, "take every variant of each case; the full level implies it"],
   "memory": ["SIZE", [...SELECTING, "burn"], "the most device memory for a case: 512MiB, 2g, 90%"],
-  "duration": ["TIME", ["burn"], "how long to burn: 90s, 10m (default), 1h30m"],
+  "duration": ["TIME", ["burn", "fuzz"], "how long to go on: 90s, 10m (default), 1h30m"],
+  "corpus": ["DIR", ["fuzz"], "keep each finding's kernel and reproducer here"],
+  "replay": ["", ["fuzz"], "run the kernels of the corpus, and generate none"],
+  "without": [
+    "FEATURE",
+    ["fuzz"],
+    "leave a feature out of the kernels, such as goto; may be repeated",
+  ],
   "global": ["N[,N,N]", ["kernel"], "the number of work-items; it must be given"],
   "local": ["N[,N,N]", ["kernel"], "the size of a work-group"],
   "arg": [
@@ -51,11 +60,19 @@ export const OPTIONS = {
     [...LOADING, "devices", "doctor"],
     "silence that counts as a hang (default 60); 0 waits for ever",
   ],
-  "jobs": ["N", SELECTING, "the most workers that run checks at once (default: what fits)"],
+  "jobs": [
+    "N",
+    [...SELECTING, "fuzz"],
+    "the most workers that run checks at once (default: what fits)",
+  ],
   "skip": ["PATTERN", SELECTING, "leave cases out; may be repeated"],
-  "shard": ["K/N", SELECTING, "take the K-th of N parts of the cases"],
+  "shard": ["K/N", [...SELECTING, "fuzz"], "take the K-th of N parts of the cases"],
   "suite": ["MODULE", SELECTING, "add the suites that a module exports; may be repeated"],
-  "resume": ["REPORT", ["run"], "run the cases that a saved report has not run, and complete it"],
+  "resume": [
+    "REPORT",
+    ["run", "fuzz"],
+    "run the cases that a saved report has not run, and complete it",
+  ],
   "subcase": ["KEY", ["run"], "run only the subcases that this pattern matches; may be repeated"],
   "only-failed": ["REPORT", ["run"], "run the cases that had a problem in a saved report"],
   "repeat": ["N", ["run"], "run each case N times, and give its rate of failure"],
@@ -66,7 +83,7 @@ export const OPTIONS = {
   "wrap": ["COMMAND", ["run"], "start workers under a command, such as gdb or valgrind"],
   "verbose": [
     "",
-    [...JUDGING, "list"],
+    [...JUDGING, "fuzz", "list"],
     "show every case and every cause, and all that the driver prints",
   ],
   "expect": [
@@ -80,8 +97,8 @@ export const OPTIONS = {
     "fail only from this impact up: wrong-result, program-fails, edge-case",
   ],
   "write-expect": ["FILE", WRITING, "write the outcomes as an expectation file"],
-  "limits": ["FILE", WRITING, "hold every node to these limits; a miss exits 1"],
-  "write-limits": ["FILE", WRITING, "derive limits from this good report"],
+  "limits": ["FILE", [...JUDGING, "burn"], "hold every node to these limits; a miss exits 1"],
+  "write-limits": ["FILE", [...JUDGING, "burn"], "derive limits from this good report"],
   "json": [
     "FILE",
     [...WRITING, "kernel", "devices"],
@@ -116,6 +133,7 @@ export function optionsOf(command: CommandName): [name: string, option: Option][
 export const OPTION_WORDS: Readonly<Partial<Record<string, readonly string[]>>> = {
   "level": ["quick", "full"],
   "fail-on": IMPACTS,
+  "without": FEATURES,
   "expect": ["known"],
   "device": ["gpu", "cpu", "all"],
 };

@@ -9,6 +9,7 @@ import { compare } from "./compare.ts";
 import { completion } from "./completion.ts";
 import { devices } from "./devices.ts";
 import { doctor } from "./doctor.ts";
+import { fuzz } from "./fuzz.ts";
 import type { CommandName } from "./grammar.ts";
 import { helpFor, SUITE_PATTERNS } from "./help.ts";
 import { kernel } from "./kernel.ts";
@@ -20,6 +21,7 @@ import { stderr, stdout } from "./terminal.ts";
 const COMMANDS: Record<CommandName, Command> = {
   run,
   burn,
+  fuzz,
   kernel,
   list,
   devices,

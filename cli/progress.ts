@@ -144,3 +144,21 @@ export function progress(terminal: Terminal, verbose: boolean): Observer & Dispo
     },
   };
 }
+
+/** A log gets about this many lines of a timed run's progress, however long that is. */
+const TIMED_LINES = 20;
+
+/** Returns what shows the state of a run that takes `seconds`: in the status line, and now and then in a line that stays. */
+export function timedProgress(
+  terminal: Terminal,
+  seconds: number,
+): (elapsed: number, state: string) => void {
+  let logged = 0;
+  return (elapsed, state) => {
+    const text = oneLine(`${Math.min(seconds, Math.round(elapsed))} of ${seconds} s: ${state}`);
+    terminal.status(text);
+    if (elapsed - logged < Math.max(5, seconds / TIMED_LINES)) return;
+    logged = elapsed;
+    terminal.line(text);
+  };
+}

@@ -1,5 +1,5 @@
 /** What a run can be asked for, and what follows from that before any driver is loaded. */
-import type { Impact } from "../base/result.ts";
+import type { Impact, Json } from "../base/result.ts";
 import type { Selection } from "../runner/cases/selection.ts";
 import { CASE_OPTIONS, type CaseOptions, resolveTimeout } from "../runner/cases/settings.ts";
 import type { Suite } from "../runner/cases/suite.ts";
@@ -7,6 +7,7 @@ import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import type { WorkerOptions } from "../runner/workers/process.ts";
 import { suites } from "../suites/mod.ts";
 import { requireWorkers } from "./installation.ts";
+import type { StreamContext, Triage } from "./timed_run.ts";
 
 /** The options of a run. Each is the command line's option of the same name. */
 export interface RunOptions extends CaseOptions, Selection {
@@ -52,6 +53,12 @@ export interface JobOptions extends RunOptions {
   env?: WorkerOptions["env"];
   /** The words after `clbench` that run the job again, without `--device` and `--seed`. Default: those of `run`. */
   command?: readonly string[];
+  /** Plain data for its cases. */
+  parameters?: unknown;
+  /** What a stream's result keeps in its `details`, for a resumed run. */
+  details?: Record<string, Json>;
+  /** Begins the triage of a stream's failures on one device. */
+  triage?(context: StreamContext): Promise<Triage | undefined>;
   /** The time budget of each timed case. */
   seconds?: number;
   /** A kind of device, or none, stands for all that its driver has rather than for the first. */

@@ -60,14 +60,16 @@ export class TaskRun {
   async run(workers: number, mayRetryAlone: boolean = true): Promise<boolean> {
     const task = this.#task;
     const trial = this.#trial;
-    const { expectations, supervision } = this.#context;
+    const { options, expectations, supervision } = this.#context;
     const isExpected = (verdict: SubcaseVerdict): boolean =>
-      verdict.failure?.explained || isExpectedSubcase(expectations, task.entry.id, verdict);
+      // A triage runs each failure again itself.
+      options.triage !== undefined && verdict.outcome !== "timeout" || verdict.failure?.explained ||
+      isExpectedSubcase(expectations, task.entry.id, verdict);
     const start = performance.now();
     const isDone = await trial.run(
       (request) =>
         takeTurn(
-          { ...task, last: task.last && trial.isLastRun },
+          { parameters: options.parameters, ...task, last: task.last && trial.isLastRun },
           workers,
           supervision,
           request,

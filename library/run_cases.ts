@@ -106,7 +106,15 @@ export async function openRun(
     const saved = report.results[task.slot];
     const seconds = options.seconds ?? 0;
     await runTimed(
-      { task, saved, seconds, lanes, workers: lanes * devices, onResult: record },
+      {
+        task,
+        saved,
+        shard: report.shards?.[0],
+        seconds,
+        lanes,
+        workers: lanes * devices,
+        onResult: record,
+      },
       context,
     );
     return true;

@@ -97,8 +97,11 @@ function bugCause(id: string, all: readonly Occurrence[]): Cause {
 
 function symptomCause(occurrences: Occurrence[]): Cause {
   const results = occurrences.map(({ result }) => result);
+  const hits = occurrences.reduce((sum, { problem }) => sum + (problem.hits ?? 0), 0);
   return {
-    title: `${describeSymptom(occurrences[0].problem)} in ${describePlaces(occurrences)}`,
+    title: `${describeSymptom(occurrences[0].problem)} in ${describePlaces(occurrences)}${
+      hits > 0 ? ` (${formatCount(hits, "hit")})` : ""
+    }`,
     impact: worstImpact(occurrences.map(({ problem }) => problem)),
     status: results.some((result) => isUnexpected(result) || result.tolerated) ? "new" : "listed",
     isUnexpected: results.some(isUnexpected),

@@ -84,3 +84,19 @@ export function describeBurn(results: readonly Result[]): string | undefined {
       : "no errors",
   ].filter(Boolean).join(", ");
 }
+
+/** How many kernels were run and how fast, if the results are of fuzzing. */
+export function describeFuzzing(results: readonly Result[]): string | undefined {
+  const own = results.filter(({ id }) => id === "fuzz/kernels");
+  if (own.length === 0) return undefined;
+  const kernels = own.flatMap((
+    { subcases },
+  ) => [subcases?.passed ?? 0, ...subcases?.failed.map(({ hits = 0 }) => hits) ?? []]).reduce(
+    (a, b) => a + b,
+    0,
+  );
+  const seconds = Math.max(...own.map(({ seconds }) => seconds));
+  return `${formatCount(kernels, "kernel")} in ${formatNumber(Math.round(seconds))} s, ${
+    formatNumber(kernels / (seconds || 1))
+  } a second`;
+}

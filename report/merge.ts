@@ -1,6 +1,15 @@
-import type { Result } from "../base/result.ts";
+import { byUrgency } from "../base/combine.ts";
+import { worstImpact } from "../base/impact.ts";
+import { isProblem, problemsIn, type Result } from "../base/result.ts";
 import { withLimits } from "./limits/check.ts";
-import { byDevice, hostOf, localId, type Report, type ReportDevice } from "./report.ts";
+import {
+  byDevice,
+  hostOf,
+  isUnexpected,
+  localId,
+  type Report,
+  type ReportDevice,
+} from "./report.ts";
 import { lastingProblems } from "./shards.ts";
 
 /** One device of the merged report. */
@@ -10,6 +19,32 @@ interface Slot {
 }
 
 const ran = (result: Result | undefined): boolean => !!result && result.outcome !== "notrun";
+
+const isStream = ({ cursor }: Result): boolean => cursor !== undefined;
+
+/** Two shards of a stream as one result. Findings with one signature become one, with the hits of both. */
+function joinStreams(a: Result, b: Result): Result {
+  const alike = Map.groupBy(
+    [...problemsIn(a), ...problemsIn(b)],
+    (each) => each.hits ? each.key : each,
+  );
+  const failed = Array.from(
+    alike.values(),
+    (all) => ({ ...all[0], hits: all[0].hits && all.reduce((sum, { hits = 0 }) => sum + hits, 0) }),
+  );
+  const sum = (field: "passed" | "skipped"): number =>
+    (a.subcases?.[field] ?? 0) + (b.subcases?.[field] ?? 0);
+  const lead = isUnexpected(a) === isUnexpected(b)
+    ? [a, b].sort(byUrgency).find(({ outcome }) => isProblem(outcome)) ?? a
+    : isUnexpected(a)
+    ? a
+    : b;
+  return {
+    ...lead,
+    impact: worstImpact(failed),
+    subcases: { passed: sum("passed"), skipped: sum("skipped"), failed },
+  };
+}
 
 /**
  * Joins shards and machines into one report. Shards of one device on one host become one device, and
@@ -45,13 +80,20 @@ export function merge(reports: readonly Report[]): Report {
         device.uuid,
       ]);
       let slot = latest.get(key);
-      if (!slot || results.some((result) => ran(result) && ran(slot!.results.get(result.id)))) {
+      const isRepeated = (result: Result): boolean =>
+        ran(result) && ran(slot!.results.get(result.id)) && !(isStream(result) && report.shards);
+      if (!slot || results.some(isRepeated)) {
         slot = { device: { ...device, host }, results: new Map() };
         slots.push(slot);
         latest.set(key, slot);
       }
       for (const { level = report.level, seed = report.seed, ...result } of results) {
-        if (ran(slot.results.get(result.id))) continue;
+        const earlier = slot.results.get(result.id);
+        if (earlier && isStream(earlier) && report.shards) {
+          slot.results.set(result.id, joinStreams(earlier, result));
+          continue;
+        }
+        if (ran(earlier)) continue;
         const own = { ...level !== first.level && { level }, ...seed !== first.seed && { seed } };
         slot.results.set(result.id, { ...result, ...own });
       }

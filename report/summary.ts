@@ -6,7 +6,7 @@ import { type Cause, causeLine, listCauses, newFirst } from "./causes.ts";
 import { type Cell, textOf, type Tone } from "./document.ts";
 import { outliersOf } from "./fleet.ts";
 import { hardwareSigns, peakReadings, unreadSigns } from "./hardware.ts";
-import { describeBurn, keyFigures } from "./key_figures.ts";
+import { describeBurn, describeFuzzing, keyFigures } from "./key_figures.ts";
 import {
   byDevice,
   byNode,
@@ -121,7 +121,13 @@ function modelRows({ clbench, level, seed }: Report, devices: Node["devices"]): 
     { label: "Device", lines: [deviceLine(devices)] },
     {
       label: "Run",
-      lines: [`clbench ${clbench}, ${burn ? `a burn of ${burn}` : `${level} level, seed ${seed}`}`],
+      lines: [
+        `clbench ${clbench}, ${
+          burn
+            ? `a burn of ${burn}`
+            : `${describeFuzzing(results) ?? `${level} level`}, seed ${seed}`
+        }`,
+      ],
     },
     { label: "Hardware", lines: [hardwareLine(devices, results)] },
     { label: "Sensors", lines: readings.length > 0 ? [`up to ${readings.join(", ")}`] : [] },

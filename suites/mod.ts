@@ -22,6 +22,7 @@ import { subgroup } from "./conformance/subgroup.ts";
 import { svm } from "./conformance/svm.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
 import { workgroup } from "./conformance/workgroup/mod.ts";
+import { fuzz } from "./fuzz/mod.ts";
 import { kernel } from "./kernel/mod.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
 import { compute } from "./performance/compute.ts";
@@ -66,4 +67,4 @@ export const suites = {
 export type SuiteName = keyof typeof suites;
 
 /** The suites that have a command of their own. */
-export const COMMAND_SUITES: readonly Suite[] = [burn, kernel];
+export const COMMAND_SUITES: readonly Suite[] = [burn, fuzz, kernel];

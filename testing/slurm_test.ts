@@ -1,14 +1,18 @@
 /** The manual's recipes for Slurm, as they are written there, with the bundle. */
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, globSync } from "node:fs";
 import { dirname } from "node:path";
 import { hasFailed, parseReport } from "../mod.ts";
 import { deno, finished, start, until } from "./cli.ts";
+import { planting } from "./drivers.ts";
 import { ROOT, scratch } from "./files.ts";
 import { NODES, startCluster } from "./slurm.ts";
 
 const manual = Deno.readTextFileSync(`${ROOT}/docs/operators.md`).split("\n## Slurm\n")[1];
-const [SHARDS, ACCEPTANCE] = Array.from(manual.matchAll(/```sh\n(.*?)```/gs), ([, code]) => code);
+const [SHARDS, ACCEPTANCE, CAMPAIGN] = Array.from(
+  manual.matchAll(/```sh\n(.*?)```/gs),
+  ([, code]) => code,
+);
 
 Deno.test("on Slurm", { ignore: !Deno.env.has("CLBENCH_SLURM") }, async (t) => {
   using state = scratch();
@@ -51,6 +55,31 @@ Deno.test("on Slurm", { ignore: !Deno.env.has("CLBENCH_SLURM") }, async (t) => {
       assert.equal(whole.results.find((each) => each.id === id).seconds, seconds);
     }
   });
+
+  await t.step(
+    "the shards of a campaign find one fault, and the merged report has it once",
+    async () => {
+      const { CLBENCH_LIBRARY, CLBENCH_FAULTS } = planting([{ at: "kernel", do: "drop" }]);
+      const faulty =
+        `export CLBENCH_LIBRARY='${CLBENCH_LIBRARY}' CLBENCH_FAULTS='${CLBENCH_FAULTS}'`;
+      const { code, stderr } = await bash(
+        `${faulty}\n${CAMPAIGN}`,
+        "--duration",
+        "1s",
+        "--jobs",
+        "1",
+        "--timeout",
+        "120",
+      );
+      assert.equal(code, 1, stderr);
+      const findings = saved("fuzz.json").results.flatMap(({ subcases }) => subcases.failed);
+      assert.deepEqual(findings.map(({ key, hits }) => [key, hits >= 3]), [[
+        "wrong-value/any-kernel",
+        true,
+      ]]);
+      assert.notEqual(globSync(`${work.path}/corpus/*.finding.json`).length, 0);
+    },
+  );
 
   await t.step(
     "every node is held to the limits, and one that does not answer fails the fleet",

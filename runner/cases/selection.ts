@@ -33,6 +33,7 @@ export function parseShard(text: string): { part: number; of: number } {
 interface Selectable {
   id: string;
   group?: string;
+  timed?: { sliceLength?: number };
 }
 
 /** The part of a pattern that goes on past a case's id, and so names subcases of it. */
@@ -81,6 +82,6 @@ export function select<C extends Selectable>(
     return subcasePatterns.length > 0 ? [{ ...each, subcasePatterns }] : [];
   });
   if (chosen.length === 0) throw new InputError("no case is left to run");
-  // Dealt like cards, so that each shard gets its share of every slow suite.
-  return chosen.filter((_, position) => position % of === part - 1);
+  // Dealt like cards, so that each shard gets its share of every slow suite. A stream is in every shard.
+  return chosen.filter(({ timed }, position) => timed?.sliceLength || position % of === part - 1);
 }

@@ -1,0 +1,62 @@
+import { formatCount, oneLine } from "../base/format.ts";
+import { problemsIn } from "../base/result.ts";
+import { fuzzJob } from "../library/fuzz/mod.ts";
+import { requireWorkers } from "../library/installation.ts";
+import { runCases } from "../library/run_cases.ts";
+import { describeFuzzing } from "../report/key_figures.ts";
+import type { Report } from "../report/report.ts";
+import { refuseOperands, runOptions } from "./arguments.ts";
+import type { Command } from "./command.ts";
+import { REPORT_FORMATS } from "./formats.ts";
+import { Outputs } from "./outputs.ts";
+import { produceReport } from "./producing.ts";
+import { timedProgress } from "./progress.ts";
+import { type Terminal, warn } from "./terminal.ts";
+
+/** Shows the rate, and each finding as it comes. */
+function showProgress(terminal: Terminal, seconds: number): (report: Report) => void {
+  const shown = new Set<string>();
+  const showRate = timedProgress(terminal, seconds);
+  return (report) => {
+    const findings = report.results.flatMap((result) =>
+      problemsIn(result).filter(({ hits }) => hits).map(({ key }) => `${key} on ${result.device}`)
+    );
+    for (const finding of findings.filter((each) => !shown.has(each))) {
+      shown.add(finding);
+      terminal.line(`${terminal.tone("bad", "found")} ${oneLine(finding)}`);
+    }
+    showRate(
+      report.results[0].seconds,
+      `${describeFuzzing(report.results)}; ${formatCount(findings.length, "finding")}`,
+    );
+  };
+}
+
+export const fuzz: Command = async ({ args, entry }) => {
+  refuseOperands(args);
+  requireWorkers();
+  const { duration, corpus, replay, without, resume, verbose } = args.options;
+  args.options.json ??= resume?.slice(-1);
+  const outputs = new Outputs(args, REPORT_FORMATS, resume);
+  const job = await fuzzJob({
+    ...runOptions(args),
+    duration: duration?.at(-1),
+    corpus: corpus?.at(-1),
+    replay: !!replay,
+    without,
+  });
+  const show = job.seconds ? showProgress(outputs.terminal, job.seconds) : undefined;
+  return await produceReport(
+    entry,
+    outputs,
+    { timeout: job.timeout, verbose: !!verbose },
+    (signal, save) =>
+      runCases(entry, { ...job, signal }, {
+        onWarning: warn,
+        onChange(partial): void {
+          save(partial);
+          show?.(partial);
+        },
+      }),
+  );
+};

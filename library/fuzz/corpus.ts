@@ -1,0 +1,83 @@
+/** The corpus: a folder with each finding's kernel, its launch and its right results. Users keep it, so it has a version. */
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { MiB } from "../../base/format.ts";
+import { InputError } from "../../base/input.ts";
+import { describeFileError, readText } from "../../report/files.ts";
+import { firstViolation } from "../../report/schema.ts";
+import type { Specimen } from "../../suites/kit/generator/specimen.ts";
+import SCHEMA from "./corpus.schema.json" with { type: "json" };
+
+/** The version of the format that this release writes. It reads every earlier one. */
+const CORPUS_FORMAT = 1;
+const LARGEST_ENTRY = 16 * MiB;
+const EXTENSION = ".finding.json";
+
+/** One finding, as it is stored. */
+export interface CorpusEntry {
+  corpusFormat: number;
+  /** The finding's key. */
+  signature: string;
+  /** The device and the driver that it was found on. */
+  foundOn: string;
+  specimen: Specimen;
+}
+
+/** Stores a finding, with its source beside it for people to read. Returns the path without an extension. */
+export async function saveFinding(
+  folder: string,
+  finding: Omit<CorpusEntry, "corpusFormat">,
+): Promise<string> {
+  const digest = createHash("sha256").update(JSON.stringify(finding.specimen)).digest("hex").slice(
+    0,
+    8,
+  );
+  const path = join(folder, `${finding.signature.replace("/", "_")}-${digest}`);
+  await Deno.writeTextFile(`${path}.cl`, `${finding.specimen.source}\n`);
+  await Deno.writeTextFile(
+    `${path}.draft`,
+    `${JSON.stringify({ corpusFormat: CORPUS_FORMAT, ...finding })}\n`,
+  );
+  // Another shard may be replaying the folder, or this one be killed.
+  await Deno.rename(`${path}.draft`, path + EXTENSION);
+  return path;
+}
+
+async function readEntry(path: string): Promise<CorpusEntry> {
+  const text = await readText(path, LARGEST_ENTRY);
+  let entry: CorpusEntry;
+  try {
+    entry = JSON.parse(text);
+  } catch {
+    throw new InputError(`${path}: it is truncated or damaged`);
+  }
+  if (entry?.corpusFormat > CORPUS_FORMAT) {
+    throw new InputError(
+      `${path}: format ${entry.corpusFormat} is newer than this release's ${CORPUS_FORMAT}; upgrade clbench`,
+    );
+  }
+  const wrong = firstViolation(entry, SCHEMA, 0);
+  if (wrong) throw new InputError(`${path}: not a finding: ${wrong.slice(1)}`);
+  return entry;
+}
+
+/** The specimens of a corpus, by the keys that a replay gives them. Throws an {@linkcode InputError} that names the cause. */
+export async function readCorpus(folder: string): Promise<Record<string, Specimen>> {
+  let names: string[];
+  try {
+    names = Array.from(Deno.readDirSync(folder), ({ name }) => name).filter((name) =>
+      name.endsWith(EXTENSION)
+    ).sort();
+  } catch (error) {
+    throw new InputError(`${folder}: ${describeFileError(error)}`);
+  }
+  if (names.length === 0) {
+    throw new InputError(`${folder} has no findings: no name in it ends in ${EXTENSION}`);
+  }
+  const specimens: Record<string, Specimen> = {};
+  for (const name of names) {
+    const key = name.slice(0, -EXTENSION.length).replace(/^\W|[^\w+=.-]/g, "_") || "_";
+    specimens[key] = (await readEntry(join(folder, name))).specimen;
+  }
+  return specimens;
+}

@@ -1,0 +1,119 @@
+/** `clbench fuzz`: a campaign on each selected device, or the replay of a corpus. */
+import { InputError, misspelt } from "../../base/input.ts";
+import { describeFileError, readReport } from "../../report/files.ts";
+import { takeTurn } from "../../runner/workers/turn.ts";
+import { fuzz, type FuzzParameters } from "../../suites/fuzz/mod.ts";
+import type { Capabilities } from "../../suites/kit/generator/capabilities.ts";
+import { type Feature, FEATURES } from "../../suites/kit/generator/features.ts";
+import { parseDuration } from "../duration.ts";
+import type { JobOptions, RunOptions } from "../options.ts";
+import type { StreamContext, Triage } from "../timed_run.ts";
+import { Campaign, type CampaignOptions } from "./campaign.ts";
+import { readCorpus } from "./corpus.ts";
+
+const SHARED_OPTIONS = [
+  "device",
+  "seed",
+  "timeout",
+  "jobs",
+  "shard",
+  "resume",
+  "expect",
+  "failOn",
+  "signal",
+] as const;
+
+/** The options of fuzzing. Each is the command line's option of the same name. */
+export interface FuzzOptions extends
+  Pick<
+    RunOptions,
+    "device" | "seed" | "timeout" | "jobs" | "shard" | "resume" | "expect" | "failOn" | "signal"
+  > {
+  /** Seconds, or text such as `"90s"` or `"8h"`. Default: ten minutes, or that of the resumed campaign. */
+  duration?: number | string;
+  /** A folder that gets each finding's kernel and reproducer. */
+  corpus?: string;
+  /** Runs the kernels of `corpus`, and generates none. */
+  replay?: boolean;
+  /** The names of features that no kernel is to have, such as `goto`. */
+  without?: readonly string[];
+}
+
+/** The keys of {@linkcode FuzzOptions}. */
+export const FUZZ_OPTIONS: readonly (keyof FuzzOptions)[] = [
+  ...SHARED_OPTIONS,
+  "duration",
+  "corpus",
+  "replay",
+  "without",
+];
+
+/** A generated kernel takes milliseconds to run, and each try at reducing a hang costs this many seconds. */
+const TIMEOUT = 20;
+
+function parseFeatures(names: readonly string[]): Feature[] {
+  return names.flatMap((list) => list.toLowerCase().split(/[\s,;]+/)).filter(Boolean).map(
+    (name) => {
+      const feature = FEATURES.find((each) => each === name);
+      if (!feature) throw misspelt(`there is no feature "${name}"`, name, FEATURES);
+      return feature;
+    },
+  );
+}
+
+/** Asks a worker what the device can do, and begins a campaign if it can run kernels at all. */
+async function startCampaign(
+  context: StreamContext,
+  options: CampaignOptions,
+): Promise<Triage | undefined> {
+  const { task, workers, supervision } = context;
+  const parameters: FuzzParameters = { without: options.without, avoided: [] };
+  const { ending } = await takeTurn(
+    { ...task, last: false, slice: { start: 0, seconds: 0 }, parameters },
+    workers,
+    supervision,
+    {},
+  );
+  const capabilities = ending.kind === "finished" && ending.findings.details?.capabilities;
+  return capabilities
+    ? new Campaign(context, options, capabilities as unknown as Capabilities)
+    : undefined;
+}
+
+/** The run that fuzzing or a replay is. */
+export async function fuzzJob(options: FuzzOptions): Promise<JobOptions> {
+  const { corpus, replay, resume, timeout = TIMEOUT } = options;
+  const shared = {
+    ...Object.fromEntries(SHARED_OPTIONS.map((name) => [name, options[name]])),
+    timeout,
+    builtIn: [fuzz],
+  };
+  if (replay) {
+    if (corpus === undefined) throw new InputError("--replay needs --corpus DIR");
+    return {
+      ...shared,
+      patterns: ["fuzz/replay"],
+      parameters: await readCorpus(corpus),
+      command: ["fuzz", "--replay", "--corpus", corpus],
+    };
+  }
+  const saved = resume === undefined ? undefined : (await readReport(resume)).results[0]?.details;
+  const seconds = parseDuration(options.duration ?? saved?.duration as number ?? "10m");
+  const without = parseFeatures(options.without ?? saved?.without as string[] ?? []);
+  try {
+    if (corpus !== undefined) Deno.mkdirSync(corpus, { recursive: true });
+  } catch (error) {
+    throw new InputError(`cannot write ${corpus}: ${describeFileError(error)}`);
+  }
+  return {
+    ...shared,
+    patterns: ["fuzz/kernels"],
+    seconds,
+    parameters: { without, avoided: [] } satisfies FuzzParameters,
+    details: { duration: seconds, without },
+    command: corpus === undefined
+      ? ["fuzz", "--duration", String(seconds), ...without.flatMap((name) => ["--without", name])]
+      : ["fuzz", "--replay", "--corpus", corpus],
+    triage: (context) => startCampaign(context, { without, corpus }),
+  };
+}

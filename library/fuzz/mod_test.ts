@@ -1,0 +1,161 @@
+import assert from "node:assert/strict";
+import { existsSync, globSync } from "node:fs";
+import { problemsIn } from "../../base/result.ts";
+import { assertRefused, clbench, finished, MAIN, start } from "../../testing/cli.ts";
+import { ALL_DRIVERS, rewriting } from "../../testing/drivers.ts";
+import { ROOT, scratch } from "../../testing/files.ts";
+
+/** Oclgrind builds quickest. */
+const driver = "oclgrind";
+const TWO_FAULTS = [rewriting("popcount(", "clz("), rewriting("atomic_xor(", "atomic_add(")];
+
+const findingsIn = (result) => problemsIn(result).filter(({ hits }) => hits);
+const kernelsIn = (result) => result.subcases?.passed ?? 0;
+
+/** Fuzzes until the saved result is `enough`, and then interrupts the campaign. Returns its last result. */
+async function fuzzUntil(enough, report, args, setting) {
+  const saved = () =>
+    existsSync(report) ? JSON.parse(Deno.readTextFileSync(report)).results[0] : {};
+  const child = start(Deno.execPath(), ["run", "-A", MAIN, "fuzz", ...args, "--json", report], {
+    driver,
+    ...setting,
+  });
+  const timer = setInterval(() => {
+    if (!enough(saved())) return;
+    clearInterval(timer);
+    child.kill("SIGINT");
+  }, 100);
+  const { stderr } = await finished(child);
+  clearInterval(timer);
+  assert.ok(enough(saved()), stderr);
+  return saved();
+}
+
+Deno.test("two faults give two findings, which are resumed, replayed and merged", async (t) => {
+  using folder = scratch();
+  const corpus = folder.file("corpus");
+  const report = folder.file("report.json");
+  const faulty = { driver, faults: TWO_FAULTS };
+  const hasBoth = (result) => findingsIn(result).length >= 2 && kernelsIn(result) >= 100;
+  const first = await fuzzUntil(hasBoth, report, ["--corpus", corpus, "--jobs", "1"], faulty);
+  const keys = findingsIn(first).map(({ key }) => key).sort();
+
+  await t.step("each is reduced, and says what it needs", () => {
+    assert.deepEqual(keys, ["wrong-value/atomic", "wrong-value/bit-count"]);
+    for (const { message } of findingsIn(first)) {
+      assert.ok(message.split("\n").length <= 8, message);
+    }
+    assert.ok(problemsIn(first).some(({ outcome }) => outcome === "notrun"));
+    assert.deepEqual(
+      ["c", "cl", "finding.json"].map((end) => globSync(`${corpus}/*.${end}`).length),
+      [2, 2, 2],
+    );
+  });
+
+  await t.step("a resumed campaign goes on where it was, and counts further hits", async () => {
+    const hitsIn = (result) => findingsIn(result).reduce((sum, { hits }) => sum + hits, 0);
+    const enough = (result) => hitsIn(result) > hitsIn(first) && result.cursor > first.cursor;
+    const second = await fuzzUntil(enough, report, ["--resume", report], faulty);
+    assert.deepEqual(findingsIn(second).map(({ key }) => key).sort(), keys);
+    assert.ok(kernelsIn(second) > kernelsIn(first));
+  });
+
+  await t.step("the corpus fails on the faulty driver alone", async () => {
+    const replay = (setting) =>
+      clbench(["fuzz", "--replay", "--corpus", corpus, "--json", "-"], setting);
+    assert.equal(JSON.parse((await replay(faulty)).stdout).results[0].subcases.failed.length, 2);
+    const sound = await replay({ driver: "pocl" });
+    assert.deepEqual([sound.code, kernelsIn(JSON.parse(sound.stdout).results[0])], [0, 2]);
+  });
+});
+
+Deno.test("shards run different kernels, and their findings merge by signature", async () => {
+  using folder = scratch();
+  const faults = [{ at: "kernel", do: "drop" }];
+  const files = [1, 2].map((n) => folder.file(`${n}.json`));
+  const shards = [];
+  for (const [n, file] of files.entries()) {
+    const enough = (result) => findingsIn(result).length > 0;
+    shards.push(
+      await fuzzUntil(enough, file, ["--shard", `${n + 1}/2`, "--jobs", "1"], { faults }),
+    );
+  }
+  assert.deepEqual(shards.map(({ cursor }) => cursor % 32), [0, 16]);
+  const { code, stdout } = await clbench(["report", ...files, "--json", "-"]);
+  const [merged, ...others] = JSON.parse(stdout).results;
+  const hits = shards.flatMap(findingsIn).reduce((sum, each) => sum + each.hits, 0);
+  assert.deepEqual([code, others], [1, []]);
+  assert.deepEqual(findingsIn(merged).map((each) => [each.key, each.hits]), [[
+    "wrong-value/any-kernel",
+    hits,
+  ]]);
+});
+
+Deno.test("a compiler's crash is a finding, told apart by its own words", async () => {
+  using folder = scratch();
+  const faults = [{ at: "source", do: "crash", match: "goto", text: "Assertion 'edge' failed" }];
+  const result = await fuzzUntil((each) => findingsIn(each).length > 0, folder.file("r.json"), [
+    "--jobs",
+    "1",
+  ], { faults });
+  const [{ key, outcome, message }, ...others] = findingsIn(result);
+  assert.deepEqual([outcome, others], ["crash", []]);
+  assert.match(key, /^crash-message-\w+\/jump$/);
+  assert.match(message, /goto after/);
+});
+
+Deno.test("a campaign that finds nothing passes, and gives its rate", async () => {
+  const { code, stdout } = await clbench([
+    "fuzz",
+    "--duration",
+    "1s",
+    "--without",
+    "Barriers, goto",
+  ], { driver });
+  assert.equal(code, 0);
+  assert.match(stdout, /\d+ kernels? in \d+ s, [\d.]+ a second/);
+});
+
+// Oclgrind takes the lanes of a swizzle of sixteen for unset.
+for (const [check, args] of [["DATA_RACES", []], ["UNINITIALIZED", ["--without", "swizzles"]]]) {
+  Deno.test(`generated kernels are clean under OCLGRIND_${check}`, async () => {
+    using folder = scratch();
+    const env = { [`OCLGRIND_${check}`]: "1", OCLGRIND_LOG: folder.file("log", "") };
+    const enough = (result) => kernelsIn(result) >= (ALL_DRIVERS ? 2000 : 48);
+    const result = await fuzzUntil(enough, folder.file("r.json"), [...args, "--jobs", "1"], {
+      env,
+    });
+    assert.deepEqual([findingsIn(result), folder.read("log")], [[], ""]);
+  });
+}
+
+Deno.test("a corpus of format 1 replays, however it was saved", async () => {
+  const text = Deno.readTextFileSync(`${ROOT}/testing/corpus1.finding.json`);
+  using folder = scratch();
+  folder.file("plain.finding.json", text);
+  folder.file("from windows.finding.json", `\ufeff${text.replaceAll("\n", "\r\n")}`);
+  const { code, stdout } = await clbench([
+    "fuzz",
+    "--replay",
+    "--corpus",
+    folder.path,
+    "--json",
+    "-",
+  ], { driver: "rusticl" });
+  assert.deepEqual([code, kernelsIn(JSON.parse(stdout).results[0])], [0, 2]);
+});
+
+Deno.test("bad input is refused with its cause", async () => {
+  using folder = scratch();
+  const fuzz = (...args) => clbench(["fuzz", ...args]);
+  const replay = (
+    text,
+  ) => (folder.file("a.finding.json", text), fuzz("--replay", "--corpus", folder.path));
+  assertRefused(await fuzz("--without", "gotos"), /no feature "gotos".*goto/);
+  assertRefused(await fuzz("--replay"), /needs --corpus/);
+  assertRefused(await fuzz("--replay", "--corpus", folder.file("nowhere")), /no such file/);
+  assertRefused(await fuzz("--replay", "--corpus", folder.path), /has no findings/);
+  assertRefused(await replay('{"corpusFormat": 1, "spec'), /truncated/);
+  assertRefused(await replay('{"corpusFormat": 2}'), /format 2 is newer/);
+  assertRefused(await replay('{"corpusFormat": 1, "signature": "a"}'), /not a finding/);
+});
