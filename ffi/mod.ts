@@ -10,6 +10,7 @@ export {
   Context,
   findDevice,
   openContext,
+  openContextOfType,
   type QueueOptions,
 } from "./objects/context.ts";
 export { ContextResource } from "./objects/context_resource.ts";
@@ -19,7 +20,12 @@ export { Event, type Profile, UserEvent } from "./objects/event.ts";
 export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
 export { readHealth } from "./linux/health.ts";
 export { pageAligned } from "./values/host.ts";
-export { Image, type ImageOptions, type ImageRegion } from "./objects/image.ts";
+export {
+  hasImagesFromBuffers,
+  Image,
+  type ImageOptions,
+  type ImageRegion,
+} from "./objects/image.ts";
 export * from "./objects/image_format.ts";
 export { versionText } from "./bindings/info.ts";
 export { Kernel } from "./programs/kernel.ts";
@@ -57,3 +63,7 @@ export { noteElementType, noteFormula } from "./tracing/hints.ts";
 export { recordCallsTo } from "./tracing/recorder.ts";
 export * from "./tracing/recording.ts";
 export * as unchecked from "./unchecked.ts";
+export { CommandBuffer, commandBufferVersion } from "./commands/command_buffer.ts";
+export { createCallback, deliverCallbacks } from "./threads/callbacks.ts";
+export { checkReply, type PreparedCall, runOnThreads } from "./threads/thread.ts";
+export type { CallbackKind, ThreadReply } from "./threads/thread_main.ts";

@@ -10,9 +10,13 @@ import { SYMBOLS } from "./bindings/symbols.ts";
 import type { Queue } from "./commands/queue.ts";
 import { Device, Platform } from "./devices/device.ts";
 import { keepingSignalHandlers } from "./linux/signals.ts";
-import { Event } from "./objects/event.ts";
+import type { Context } from "./objects/context.ts";
+import { Event, UserEvent } from "./objects/event.ts";
 import type { Buffer } from "./objects/memory.ts";
 import { Resource } from "./objects/resource.ts";
+import { Program } from "./programs/program.ts";
+import type { PreparedCall } from "./threads/thread.ts";
+import { addressOfArgument } from "./tracing/interception.ts";
 import { cString } from "./values/host.ts";
 
 export { fromSource as unbuiltProgram } from "./programs/building.ts";
@@ -27,6 +31,7 @@ export type Unchecked =
   | bigint
   | string
   | null
+  | Deno.PointerObject
   | ArrayBufferView
   | readonly (Handled | ArrayBufferView | number | null)[];
 
@@ -39,6 +44,10 @@ export const parametersOf = (call: keyof Symbols): string[] =>
 
 const hasHandle = (value: unknown): value is Handled =>
   value instanceof Resource || value instanceof Device || value instanceof Platform;
+
+/** Deno's pointers are objects without a prototype. */
+const isPointer = (value: unknown): boolean =>
+  typeof value === "object" && value !== null && Object.getPrototypeOf(value) === null;
 
 function pointerTo(value: Handled | ArrayBufferView | number | bigint | null): Deno.PointerValue {
   if (hasHandle(value)) return value.handle;
@@ -59,7 +68,7 @@ export function addressIn(answer: Deno.PointerValue): bigint {
 function converted(type: string, value: Unchecked): unknown {
   if (typeof value === "string") return cString(value);
   if (Array.isArray(value)) return BigUint64Array.from(value, addressOf);
-  if (type === "pointer") return pointerTo(value as Handled | null);
+  if (type === "pointer") return isPointer(value) ? value : pointerTo(value as Handled | null);
   return /64|size/.test(type) ? BigInt.asUintN(64, BigInt(value as number)) : value;
 }
 
@@ -85,6 +94,11 @@ export function statusOf(call: keyof Symbols, given: Arguments): number {
   return status;
 }
 
+/** Makes a call that must succeed. */
+export function call(name: keyof Symbols, given: Arguments): void {
+  checkStatus(name, statusOf(name, given));
+}
+
 /** Enqueues a command that the typed layer has no event for, and returns that. */
 export function enqueue(
   queue: Queue,
@@ -98,6 +112,7 @@ export function enqueue(
     event_wait_list: after.length > 0 ? after : null,
   };
   checkStatus(call, statusOf(call, { command_queue: queue, ...given, ...waits, event }));
+  for (const each of after) if (each instanceof UserEvent) queue.noteAwaited(each);
   return new Event(Deno.UnsafePointer.create(event[0])!, queue.context, queue);
 }
 
@@ -115,17 +130,36 @@ export function mapWithoutUnmap(queue: Queue, buffer: Buffer): bigint {
   return addressIn(made);
 }
 
+function argumentsFor(call: keyof Symbols, given: Arguments): unknown[] {
+  const names = parametersOf(call);
+  const unknown = Object.keys(given).find((name) => !names.includes(name));
+  if (unknown) throw new TypeError(`${call} has no parameter ${unknown}`);
+  return SYMBOLS[call].parameters.map((type, n) =>
+    converted(type, given[names[n]] ?? (/buffer|pointer/.test(type) ? null : 0))
+  );
+}
+
+/** A call for another thread to make. Its objects must stay alive until then. */
+export function prepare(call: keyof Symbols, given: Arguments): PreparedCall {
+  const values = argumentsFor(call, given);
+  const args = values.map((value) =>
+    typeof value === "object" ? addressOfArgument(value) : value as number | bigint
+  );
+  return { call, args, keeps: [given, values] };
+}
+
+/** Links programs, and returns the program that the driver gives even if that has failed. */
+export function link(context: Context, given: Arguments): { status: number; program?: Program } {
+  const { status, made } = attempt("clLinkProgram", { context, ...given });
+  return { status, program: made ? new Program(made, context) : undefined };
+}
+
 function attempt(
   call: keyof Symbols,
   given: Arguments,
 ): { status: number; made: Deno.PointerValue } {
-  const { parameters, result } = SYMBOLS[call];
-  const names = parametersOf(call);
-  const unknown = Object.keys(given).find((name) => !names.includes(name));
-  if (unknown) throw new TypeError(`${call} has no parameter ${unknown}`);
-  const args = parameters.map((type, n) =>
-    converted(type, given[names[n]] ?? (/buffer|pointer/.test(type) ? null : 0))
-  );
+  const { result } = SYMBOLS[call];
+  const args = argumentsFor(call, given);
   const status = new Int32Array(1);
   const hasStatus = result === "pointer" && call !== "clSVMAlloc";
   const perform = opencl()[call] as (...args: unknown[]) => number | Deno.PointerValue;

@@ -13,12 +13,12 @@ Deno.test("the public surface is deliberate, and importing it needs no permissio
   );
   const { stdout, stderr } = await deno(["run", "--no-prompt", script]);
   const expected =
-    `Buffer BuildError CL Context ContextResource Device Event FLOATS INTEGERS Image InputError
+    `Buffer BuildError CL CommandBuffer Context ContextResource Device Event FLOATS INTEGERS Image InputError
     Kernel Mapping Memory NoDeviceError OpenCLError Platform Program Queue Resource Sampler
     SharedMemory SubDevice TYPES UserEvent absolute adoptContext adoptDevice anything burn
     check checkKernel compare exactly expectClose expectThat expectValue expectValues expression fuzz hasFailed
     isUnexpected measure merge missingShards needsExtension needsFeature needsImages
-    needsOutOfOrder needsSharedMemory needsType oneOf openContext opencl pageAligned
+    needsOutOfOrder needsSharedMemory needsType oneOf openContext openContextOfType opencl pageAligned
     parseLimits parseReport platforms readReport registerBenches registerTests rounded row run
     struct suite suites toBenchmarkAction toCsv toHtml toJson toJunit toLimits toMarkdown
     toPrometheus toSummary tune ulps withLimits`;

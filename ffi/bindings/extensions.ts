@@ -2,6 +2,7 @@
 import type { Platform } from "../devices/device.ts";
 import { intercepted } from "../tracing/interception.ts";
 import { opencl } from "./library.ts";
+import { prototypeOf } from "./prototypes.ts";
 import { EXTENSION_SYMBOLS } from "./symbols.ts";
 
 /**
@@ -10,17 +11,28 @@ import { EXTENSION_SYMBOLS } from "./symbols.ts";
  */
 export type ExtensionSymbols = Deno.DynamicLibrary<typeof EXTENSION_SYMBOLS>["symbols"];
 
-/** A platform's extension function, if it has it. Calls of it appear in a trace. */
+/**
+ * A platform's extension function, if it has it. Calls of it appear in a trace.
+ *
+ * @param without A parameter that the platform's version of the function does not have yet. Its argument is dropped.
+ */
 export function extensionFunction<Name extends keyof ExtensionSymbols>(
   platform: Platform,
   name: Name,
+  without?: string,
 ): ExtensionSymbols[Name] | undefined {
   const text = new TextEncoder().encode(`${name}\0`);
   const address = opencl().clGetExtensionFunctionAddressForPlatform(platform.handle, text);
   if (!address) return undefined;
+  const dropped = prototypeOf(name).parameters.findIndex((parameter) => parameter.name === without);
+  const kept = <T>(list: readonly T[]): T[] => list.filter((_, n) => n !== dropped);
+  const { parameters, result } = EXTENSION_SYMBOLS[name];
   const pointer = new Deno.UnsafeFnPointer<Deno.ForeignFunction>(
     address as Deno.PointerObject<Deno.ForeignFunction>,
-    EXTENSION_SYMBOLS[name],
+    { parameters: kept<Deno.NativeType>(parameters), result },
   );
-  return intercepted({ [name]: pointer.call.bind(pointer) })[name] as ExtensionSymbols[Name];
+  const call = pointer.call.bind(pointer) as (...args: unknown[]) => unknown;
+  return intercepted({
+    [name]: without ? (...args: unknown[]) => call(...kept(args)) : call,
+  })[name] as ExtensionSymbols[Name];
 }

@@ -50,14 +50,14 @@ export function opencl(): Symbols {
   return symbols ??= load();
 }
 
-let waiter: ((count: number, events: BufferSource) => Promise<number>) | undefined;
+const NONBLOCKING = {
+  clBuildProgram: { ...SYMBOLS.clBuildProgram, nonblocking: true },
+  clWaitForEvents: { ...SYMBOLS.clWaitForEvents, nonblocking: true },
+} as const;
 
-/** `clWaitForEvents` on one of Deno's threads, so that the event loop goes on. */
-export function waitOffThread(event: BufferSource): Promise<number> {
-  waiter ??= intercepted(
-    Deno.dlopen(libraryName(), {
-      clWaitForEvents: { ...SYMBOLS.clWaitForEvents, nonblocking: true },
-    }).symbols,
-  ).clWaitForEvents;
-  return waiter(1, event);
+let nonblocking: Deno.DynamicLibrary<typeof NONBLOCKING>["symbols"] | undefined;
+
+/** Calls that run on one of Deno's threads, so that the event loop goes on. */
+export function offThread(): Deno.DynamicLibrary<typeof NONBLOCKING>["symbols"] {
+  return nonblocking ??= intercepted(Deno.dlopen(libraryName(), NONBLOCKING).symbols);
 }

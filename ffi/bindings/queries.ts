@@ -123,6 +123,10 @@ export const QUERIES = {
     builtInKernelsWithVersion: ["DEVICE_BUILT_IN_KERNELS_WITH_VERSION", "versions"],
     openclCAllVersions: ["DEVICE_OPENCL_C_ALL_VERSIONS", "versions"],
     openclCFeatures: ["DEVICE_OPENCL_C_FEATURES", "versions"],
+    commandBufferRequiredQueuePropertiesKhr: [
+      "DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR",
+      "size",
+    ],
     uuidKhr: ["DEVICE_UUID_KHR", "bytes"],
     pciBusInfoKhr: ["DEVICE_PCI_BUS_INFO_KHR", "uints"],
     topologyAmd: ["DEVICE_TOPOLOGY_AMD", "bytes"],
@@ -165,12 +169,14 @@ export const QUERIES = {
     device: ["QUEUE_DEVICE", "handle"],
     referenceCount: ["QUEUE_REFERENCE_COUNT", "uint"],
     properties: ["QUEUE_PROPERTIES", "size"],
+    propertiesArray: ["QUEUE_PROPERTIES_ARRAY", "sizes"],
   },
   sampler: {
     context: ["SAMPLER_CONTEXT", "handle"],
     referenceCount: ["SAMPLER_REFERENCE_COUNT", "uint"],
     addressingMode: ["SAMPLER_ADDRESSING_MODE", "uint"],
     filterMode: ["SAMPLER_FILTER_MODE", "uint"],
+    properties: ["SAMPLER_PROPERTIES", "sizes"],
     normalizedCoords: ["SAMPLER_NORMALIZED_COORDS", "bool"],
   },
   program: {

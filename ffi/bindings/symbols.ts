@@ -117,5 +117,14 @@ export const SYMBOLS = {
  * @internal
  */
 export const EXTENSION_SYMBOLS = {
+  clCreateCommandBufferKHR: { parameters: ["u32", "buffer", "buffer", "buffer"], result: "pointer" },
+  clFinalizeCommandBufferKHR: { parameters: ["pointer"], result: "i32" },
+  clReleaseCommandBufferKHR: { parameters: ["pointer"], result: "i32" },
+  clEnqueueCommandBufferKHR: { parameters: ["u32", "buffer", "pointer", "u32", "buffer", "buffer"], result: "i32" },
+  clCommandCopyBufferKHR: { parameters: ["pointer", "pointer", "buffer", "pointer", "pointer", "usize", "usize", "usize", "u32", "buffer", "buffer", "buffer"], result: "i32" },
+  clCommandCopyBufferRectKHR: { parameters: ["pointer", "pointer", "buffer", "pointer", "pointer", "buffer", "buffer", "buffer", "usize", "usize", "usize", "usize", "u32", "buffer", "buffer", "buffer"], result: "i32" },
+  clCommandFillBufferKHR: { parameters: ["pointer", "pointer", "buffer", "pointer", "buffer", "usize", "usize", "usize", "u32", "buffer", "buffer", "buffer"], result: "i32" },
+  clCommandNDRangeKernelKHR: { parameters: ["pointer", "pointer", "buffer", "pointer", "u32", "buffer", "buffer", "buffer", "u32", "buffer", "buffer", "buffer"], result: "i32" },
   clGetKernelSubGroupInfoKHR: { parameters: ["pointer", "pointer", "u32", "usize", "buffer", "usize", "buffer", "buffer"], result: "i32" },
+  clGetKernelSuggestedLocalWorkSizeKHR: { parameters: ["pointer", "pointer", "u32", "buffer", "buffer", "buffer"], result: "i32" },
 } as const;

@@ -2,16 +2,23 @@
 import { warnOfUnknownOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import type { Context } from "../objects/context.ts";
-import { assertSameContext } from "../objects/context_resource.ts";
+import { assertSameContext, type ContextResource } from "../objects/context_resource.ts";
 import { Buffer, Memory } from "../objects/memory.ts";
 import { addresses } from "../objects/resource.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
 import { checkRange, hostBytes, whole } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
-import { type Command, command, type MapCommand, mapCommand } from "./command.ts";
+import {
+  type Command,
+  command,
+  type MapCommand,
+  mapCommand,
+  requireVersionedSymbol,
+} from "./command.ts";
 import {
   type BufferRange,
   COMMAND_OPTIONS,
+  type CommandOptions,
   type CopyOptions,
   mapFlags,
   type MapOptions,
@@ -148,16 +155,33 @@ export function map(
 
 export function migrate(
   context: Context,
-  objects: readonly Memory[],
+  objects: readonly Memory[] | readonly SharedMemory[],
   options?: MigrateOptions,
 ): Command {
   warnOfUnknownOptions("migrate", options, ["toHost", "discard", ...COMMAND_OPTIONS]);
+  const isShared = objects[0] instanceof SharedMemory;
   const list = addresses(
-    ...objects.map((object) => assertSameContext(context, object, Memory).handle),
+    ...objects.map((object) =>
+      assertSameContext<ContextResource>(context, object, isShared ? SharedMemory : Memory).handle
+    ),
   );
   const flags = (options?.toHost ? CL.MIGRATE_MEM_OBJECT_HOST : 0) |
     (options?.discard ? CL.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED : 0);
-  return command("clEnqueueMigrateMemObjects", objects.length, list, BigInt(flags));
+  if (!isShared) return command("clEnqueueMigrateMemObjects", objects.length, list, BigInt(flags));
+  requireVersionedSymbol(context.device, 2.1, "clEnqueueSVMMigrateMem");
+  const lengths = sizes((objects as SharedMemory[]).map(({ size }) => size));
+  return command("clEnqueueSVMMigrateMem", objects.length, list, lengths, BigInt(flags));
+}
+
+export function free(
+  context: Context,
+  memories: readonly SharedMemory[],
+  options?: CommandOptions,
+): Command {
+  warnOfUnknownOptions("free", options, COMMAND_OPTIONS);
+  for (const memory of memories) assertSameContext(context, memory, SharedMemory);
+  const list = addresses(...memories.map((memory) => memory.disown()));
+  return command("clEnqueueSVMFree", memories.length, list, null, null);
 }
 
 /** Three whole numbers, of which the last two may be left out. */

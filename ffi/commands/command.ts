@@ -17,6 +17,8 @@ export interface Command {
     waits: BufferSource | null,
     event: BufferSource | null,
   ): number;
+  /** Its arguments between the queue and the wait list, if it can be recorded with those. */
+  args?: readonly unknown[];
   /** The host memory that it reads or writes. */
   host?: Uint8Array<ArrayBuffer>;
   /** It has ended when the call returns. */
@@ -59,7 +61,7 @@ export function requireVersionedSymbol<Call extends keyof Symbols>(
 /** The command that makes a call with these arguments. */
 export function command<Call extends EnqueueCall>(call: Call, ...own: OwnArguments<Call>): Command {
   const enqueue = requireSymbol(call) as (...args: unknown[]) => number;
-  return { call, enqueue: (queue, ...last) => enqueue(queue, ...own, ...last) };
+  return { call, args: own, enqueue: (queue, ...last) => enqueue(queue, ...own, ...last) };
 }
 
 /** The command of a call that returns a pointer, and takes a place for its status last. */

@@ -36,7 +36,7 @@ export type TransferOptions = Pick<BufferRange, "offset"> & Pick<CommandOptions,
 
 /** The work-items of a launch, in one, two or three dimensions. */
 export interface LaunchOptions extends CommandOptions {
-  /** How many in all. */
+  /** How many in all. From OpenCL 2.1 on, it may be 0. */
   global: number | readonly number[];
   /** How many in a group. Default: the driver chooses. */
   local?: number | readonly number[];

@@ -12,11 +12,13 @@ import type { Buffer, Memory } from "../objects/memory.ts";
 import type { SharedMemory } from "../objects/shared_memory.ts";
 import type { Argument } from "../programs/arguments.ts";
 import { Kernel } from "../programs/kernel.ts";
-import { whole } from "../values/bounds.ts";
+import { instance, whole } from "../values/bounds.ts";
 import * as buffers from "./buffer_commands.ts";
 import { type Command, command, type MapCommand } from "./command.ts";
+import { CommandBuffer } from "./command_buffer.ts";
 import {
   type BufferRange,
+  COMMAND_OPTIONS,
   type CommandOptions,
   type CopyOptions,
   type ImageBufferOptions,
@@ -80,6 +82,8 @@ export class Queue extends ContextResource {
   #unflushed = false;
   /** Whether someone has its handle, and so may enqueue commands that are not seen here. */
   #exposed: boolean;
+  /** From OpenCL 2.1 on, a launch may have no work-items. */
+  readonly #leastGlobal: number;
   readonly #launch = opencl().clEnqueueNDRangeKernel;
 
   /** @ignore */
@@ -92,6 +96,7 @@ export class Queue extends ContextResource {
     super(handle, "clReleaseCommandQueue", context);
     this.device = device;
     this.#exposed = exposed;
+    this.#leastGlobal = device.version >= 2.1 ? 0 : 1;
   }
 
   /** The native handle, for the raw symbols. From then on, `drain` always asks the driver. */
@@ -118,7 +123,7 @@ export class Queue extends ContextResource {
     const ours = kernel instanceof Kernel && kernel.context.root === this.context.root;
     const bound = (ours ? kernel : assertSameContext(this.context, kernel, Kernel)).bind(args);
     const { global, local, offset, after, event }: LaunchOptions = options;
-    const dimensions = storeSizes("global", globalSize.words, global, 1);
+    const dimensions = storeSizes("global", globalSize.words, global, this.#leastGlobal);
     if (local !== undefined && storeSizes("local", localSize.words, local, 1) !== dimensions) {
       throw new RangeError("global and local must have the same number of dimensions");
     }
@@ -244,9 +249,46 @@ export class Queue extends ContextResource {
     return this.submit(buffers.copyRect(this.context, source, target, options), options);
   }
 
-  /** Moves buffers and images to this queue's device, or to the host, ahead of their use. */
+  /** Releases shared memory now, and frees it once the commands before this one have ended. */
+  free<const O extends CommandOptions>(
+    memories: readonly SharedMemory[],
+    options?: Only<CommandOptions, O>,
+  ): Recorded<O> {
+    return this.submit(buffers.free(this.context, memories, options), options);
+  }
+
+  /**
+   * Begins to record commands, for {@linkcode Queue.replay}.
+   *
+   * @throws {OpenCLError} If the device lacks `cl_khr_command_buffer`.
+   *
+   * @example
+   * ```ts
+   * import { openContext } from "@acme/clbench";
+   *
+   * using context = openContext();
+   * using queue = context.createQueue();
+   * using commands = queue.createCommandBuffer();
+   * commands.fill(context.createBuffer(1024), Uint8Array.of(1));
+   * for (let n = 0; n < 10; n++) queue.replay(commands, { event: true }).wait();
+   * ```
+   */
+  createCommandBuffer(): CommandBuffer {
+    return new CommandBuffer(this);
+  }
+
+  /** Runs the commands of a command buffer. Its last replay must have ended. */
+  replay<const O extends CommandOptions>(
+    commands: CommandBuffer,
+    options?: Only<CommandOptions, O>,
+  ): Recorded<O> {
+    warnOfUnknownOptions("replay", options, COMMAND_OPTIONS);
+    return this.submit(instance(commands, CommandBuffer).replaying(this), options);
+  }
+
+  /** Moves buffers and images, or shared memory, to this queue's device or to the host, ahead of their use. */
   migrate<const O extends MigrateOptions>(
-    objects: readonly Memory[],
+    objects: readonly Memory[] | readonly SharedMemory[],
     options?: Only<MigrateOptions, O>,
   ): Recorded<O> {
     return this.submit(buffers.migrate(this.context, objects, options), options);
@@ -369,7 +411,11 @@ export class Queue extends ContextResource {
    * @ignore
    */
   flushPending(): void {
-    if ((this.#unflushed || this.#exposed) && !this.released) this.flush();
+    if (!(this.#unflushed || this.#exposed) || this.released) return;
+    // Oclgrind runs the commands within the flush, and would wait there for ever for a user event.
+    const wouldBlock = this.#awaited.size > 0 && this.device.type === "simulator" &&
+      [...this.#awaited].some(({ isPending }) => isPending);
+    if (!wouldBlock) this.flush();
   }
 
   /**
@@ -464,16 +510,20 @@ export class Queue extends ContextResource {
     const list = new Uint8Array(8 * events.length);
     for (const [index, event] of events.entries()) {
       list.set(assertSameContext(this.context, event, Event).address, 8 * index);
-      if (event instanceof UserEvent) this.#await(event);
+      if (event instanceof UserEvent) this.noteAwaited(event);
       if (!event.queue || event.queue === this) continue;
       event.queue.flushPending();
-      for (const awaited of event.queue.#awaited) this.#await(awaited);
+      for (const awaited of event.queue.#awaited) this.noteAwaited(awaited);
     }
     return list;
   }
 
-  #await(event: UserEvent): void {
-    // Without this, a queue that is never drained would accumulate host arrays without limit.
+  /**
+   * Notes that one of its commands waits for a user event.
+   * @ignore
+   */
+  noteAwaited(event: UserEvent): void {
+    // Without this, a queue that is never drained would accumulate events without limit.
     for (const old of this.#awaited) if (old.released) this.#awaited.delete(old);
     this.#awaited.add(event);
   }

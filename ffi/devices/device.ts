@@ -2,6 +2,7 @@ import { CL } from "../bindings/constants.ts";
 import { checkStatus } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
+import { requireVersionedSymbol } from "../commands/command.ts";
 import { amdPciAddress, pciAddress } from "../linux/pci.ts";
 import { keepingSignalHandlers } from "../linux/signals.ts";
 import { whole } from "../values/bounds.ts";
@@ -39,6 +40,11 @@ export class Platform {
   /** Answers a `clGetPlatformInfo` query, such as `"name"`. */
   info<Name extends QueryName<"platform">>(name: Name): Answer<"platform", Name> {
     return ask("platform", this.handle, name);
+  }
+
+  /** Lets the driver free its compiler's memory. A later build loads it again. */
+  unloadCompiler(): void {
+    checkStatus("clUnloadPlatformCompiler", opencl().clUnloadPlatformCompiler(this.handle));
   }
 
   /** Its devices, of which there may be none. */
@@ -114,16 +120,37 @@ export class Device {
     return bits & CL.DEVICE_SVM_COARSE_GRAIN_BUFFER ? "coarse" : "none";
   }
 
+  /** The host's clock, in nanoseconds from a start that the driver chooses. Needs OpenCL 2.1. */
+  hostTime(): bigint {
+    const time = new BigUint64Array(1);
+    checkStatus(
+      "clGetHostTimer",
+      requireVersionedSymbol(this, 2.1, "clGetHostTimer")(this.usable, time),
+    );
+    return time[0];
+  }
+
+  /** The clock of {@linkcode Event.profile} and that of {@linkcode Device.hostTime}, at one moment. */
+  times(): { device: bigint; host: bigint } {
+    const call = "clGetDeviceAndHostTimer";
+    const device = new BigUint64Array(1);
+    const host = new BigUint64Array(1);
+    checkStatus(call, requireVersionedSymbol(this, 2.1, call)(this.usable, device, host));
+    return { device: device[0], host: host[0] };
+  }
+
   /**
-   * Partitions it into sub-devices: equally, with a given number of compute units each, or by a
-   * list of counts.
+   * Partitions it into sub-devices: equally, with a given number of compute units each; by a list of
+   * counts; or along a level of its memory, such as `CL.DEVICE_AFFINITY_DOMAIN_NUMA`.
    */
-  partition(units: number | readonly number[]): SubDevice[] {
-    const counts = [units].flat().map((count) => whole("a count of compute units", count, 1));
+  partition(units: number | readonly number[] | { affinityDomain: number }): SubDevice[] {
+    const counted = (count: number): number => whole("a count of compute units", count, 1);
     const properties = sizes(
       typeof units === "number"
-        ? [CL.DEVICE_PARTITION_EQUALLY, units, 0]
-        : [CL.DEVICE_PARTITION_BY_COUNTS, ...counts, 0, 0],
+        ? [CL.DEVICE_PARTITION_EQUALLY, counted(units), 0]
+        : "affinityDomain" in units
+        ? [CL.DEVICE_PARTITION_BY_AFFINITY_DOMAIN, units.affinityDomain, 0]
+        : [CL.DEVICE_PARTITION_BY_COUNTS, ...units.map(counted), 0, 0],
     );
     return enumerate(
       "clCreateSubDevices",

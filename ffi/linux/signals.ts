@@ -39,12 +39,16 @@ export function ignoresSignal(signal: Signal): boolean {
   return sigaction(signal)[0] === SIG_IGN;
 }
 
+/** Saves the handlers, and puts them back when it is disposed of. */
+export function savedSignalHandlers(): Disposable {
+  const saved = LISTENED_TO.map((signal) => sigaction(signal));
+  return {
+    [Symbol.dispose]: () => LISTENED_TO.forEach((signal, index) => sigaction(signal, saved[index])),
+  };
+}
+
 /** Makes a call in which a driver may start its compiler, and puts the handlers back afterwards. */
 export function keepingSignalHandlers<T>(driverCall: () => T): T {
-  const saved = LISTENED_TO.map((signal) => sigaction(signal));
-  try {
-    return driverCall();
-  } finally {
-    LISTENED_TO.forEach((signal, index) => sigaction(signal, saved[index]));
-  }
+  using _handlers = savedSignalHandlers();
+  return driverCall();
 }

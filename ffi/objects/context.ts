@@ -5,19 +5,22 @@ import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
 import { Queue } from "../commands/queue.ts";
-import { Device, platforms } from "../devices/device.ts";
+import { Device, Platform, platforms } from "../devices/device.ts";
 import { selectDevices } from "../devices/select.ts";
 import { keepingSignalHandlers } from "../linux/signals.ts";
 import {
   buildBinary,
   type BuildOptions,
   buildSource,
+  buildSourceAsync,
   buildSpirv,
   compile,
   type CompileOptions,
+  fromBinaries,
   link,
 } from "../programs/building.ts";
 import type { Program } from "../programs/program.ts";
+import { listenOnce } from "../threads/callbacks.ts";
 import { instance, oneOf } from "../values/bounds.ts";
 import { type Properties, propertyList } from "../values/properties.ts";
 import {
@@ -183,6 +186,16 @@ export class Context extends Resource {
     return buildSource(this, source, options);
   }
 
+  /** Like {@linkcode Context.build}, but on another thread, so that several programs can be built at once. */
+  buildAsync(source: string | readonly string[], options: BuildOptions = {}): Promise<Program> {
+    return buildSourceAsync(this, source, options);
+  }
+
+  /** A compiled part or a library from what {@linkcode Program.binaries} gave, for {@linkcode Context.link}. */
+  loadBinary(binaries: readonly ArrayBufferView[]): Program {
+    return fromBinaries(this, binaries);
+  }
+
   /** A program from what {@linkcode Program.binaries} gave, on the same driver. */
   buildBinary(
     binaries: readonly ArrayBufferView[],
@@ -240,6 +253,18 @@ export class Context extends Resource {
     const pairs = new Uint32Array(2 * length);
     if (length > 0) list(length, pairs);
     return Array.from({ length }, (_, i) => ({ order: pairs[2 * i], dataType: pairs[2 * i + 1] }));
+  }
+
+  /** Calls a function on the event loop after the driver has destroyed the context. Needs OpenCL 3.0. */
+  onDestroyed(listener: () => void): void {
+    const call = "clSetContextDestructorCallback";
+    const register = requireVersionedSymbol(this.device, 3, call);
+    listenOnce(
+      "object",
+      () => listener(),
+      ({ function: notify, userData }) =>
+        checkStatus(call, register(this.handle, notify, userData)),
+    );
   }
 
   /** {@linkcode Queue.finish} on every queue made from this context. */
@@ -346,6 +371,37 @@ export function openContext(device?: string | Device | readonly Device[]): Conte
       ),
   );
   return new Context(handle, chosen);
+}
+
+/**
+ * Opens all the devices of one type that a platform has.
+ *
+ * @throws {OpenCLError} If it has none, or the driver refuses the context.
+ */
+export function openContextOfType(
+  platform: Platform,
+  type: "cpu" | "gpu" | "accelerator" | "default" | "all",
+): Context {
+  const types = {
+    cpu: CL.DEVICE_TYPE_CPU,
+    gpu: CL.DEVICE_TYPE_GPU,
+    accelerator: CL.DEVICE_TYPE_ACCELERATOR,
+    default: CL.DEVICE_TYPE_DEFAULT,
+    all: CL.DEVICE_TYPE_ALL,
+  };
+  const bits = BigInt(oneOf("a type of device", types, type));
+  const properties = propertyList([[
+    CL.CONTEXT_PLATFORM,
+    Deno.UnsafePointer.value(instance(platform, Platform).handle),
+  ]]);
+  const handle = created(
+    "clCreateContextFromType",
+    (status) =>
+      keepingSignalHandlers(() =>
+        opencl().clCreateContextFromType(properties, bits, null, null, status)
+      ),
+  );
+  return new Context(handle, ask("context", handle, "devices").map(adoptDevice));
 }
 
 /** The context behind a raw `cl_context`. It takes a reference of its own. */

@@ -1,8 +1,10 @@
 import { CL } from "../bindings/constants.ts";
 import { checkStatus, OpenCLError } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
-import { opencl, waitOffThread } from "../bindings/library.ts";
+import { offThread, opencl } from "../bindings/library.ts";
 import type { Queue } from "../commands/queue.ts";
+import { listenOnce } from "../threads/callbacks.ts";
+import { oneOf } from "../values/bounds.ts";
 import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
 
@@ -17,6 +19,8 @@ export interface Profile {
   /** It ended. */
   end: bigint;
 }
+
+const STATUSES = { submitted: CL.SUBMITTED, running: CL.RUNNING, complete: CL.COMPLETE };
 
 /** Stands for one command. */
 export class Event extends ContextResource {
@@ -69,12 +73,53 @@ export class Event extends ContextResource {
     // A reference of its own, since the caller may release the event meanwhile.
     checkStatus("clRetainEvent", opencl().clRetainEvent(handle));
     try {
-      const status = await waitOffThread(address);
+      const status = await offThread().clWaitForEvents(1, address);
       if (this.released) checkStatus("clWaitForEvents", status);
       else this.#confirm(status);
     } finally {
       opencl().clReleaseEvent(handle);
     }
+  }
+
+  /**
+   * Calls a function once, when the command has reached a status or has failed. It runs on the event loop,
+   * and may make any call. Until then, or until the context is released, the process stays alive.
+   *
+   * @param status The status to wait for.
+   * @param listener Gets the command's error, if it has failed.
+   *
+   * @example
+   * ```ts
+   * import { openContext } from "@acme/clbench";
+   *
+   * using context = openContext();
+   * using queue = context.createQueue();
+   * using filled = queue.fill(context.createBuffer(1024), Uint8Array.of(1), { event: true });
+   * await new Promise((resolve) => filled.onStatus("complete", resolve));
+   * ```
+   */
+  onStatus(
+    status: "submitted" | "running" | "complete",
+    listener: (error?: OpenCLError) => void,
+  ): void {
+    const wanted = oneOf("a status", STATUSES, status);
+    listenOnce(
+      "event",
+      ([, reached]) => {
+        clearInterval(keepAlive);
+        listener(reached < 0 ? new OpenCLError("an enqueued command", Number(reached)) : undefined);
+      },
+      ({ function: notify, userData }) =>
+        checkStatus(
+          "clSetEventCallback",
+          opencl().clSetEventCallback(this.handle, wanted, notify, userData),
+        ),
+    );
+    const keepAlive = setInterval(
+      () => this.context.root.released && clearInterval(keepAlive),
+      1000,
+    );
+    this.queue?.flushPending();
   }
 
   /** The timestamps of a completed command from a profiling queue. */

@@ -4,6 +4,8 @@ import { created } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
+import { pin } from "../commands/pending_transfers.ts";
+import type { Device } from "../devices/device.ts";
 import { hostBytes, oneOf, whole } from "../values/bounds.ts";
 import { type Properties, propertyList } from "../values/properties.ts";
 import { struct } from "../values/struct.ts";
@@ -16,7 +18,7 @@ import {
   MAX_PIXEL_SIZE,
   pixelSize,
 } from "./image_format.ts";
-import { type Access, accessFlag, Buffer, Memory } from "./memory.ts";
+import { type Access, accessFlag, Buffer, hostAccessFlag, Memory } from "./memory.ts";
 
 /** How an image is made. Give the dimensions that its type has. */
 export interface ImageOptions {
@@ -40,7 +42,11 @@ export interface ImageOptions {
   rowPitch?: number;
   /** Bytes from one slice or layer of `data` to the next. Default: no padding. */
   slicePitch?: number;
-  /** The storage of a `1Dbuffer`. */
+  /** Let `data` be its storage (`CL_MEM_USE_HOST_PTR`). Map the image to use that array. */
+  inPlace?: boolean;
+  /** What the host may do with it. Default: `"read_write"`. */
+  hostAccess?: Access | "none";
+  /** The storage of a `1Dbuffer`; or of a `2D` image, where the device has `cl_khr_image2d_from_buffer`. */
   buffer?: Buffer;
   /** Make it with `clCreateImageWithProperties` and this list, which may be empty. Needs OpenCL 3.0. */
   properties?: Properties;
@@ -77,7 +83,7 @@ export class Image extends Memory {
 
   /** @ignore */
   constructor(handle: Deno.PointerObject, context: Context, options: ImageOptions) {
-    super(handle, "clReleaseMemObject", context, ...options.buffer ? [options.buffer] : []);
+    super(handle, context, options.buffer, options.inPlace ? hostBytes(options.data!) : undefined);
     this.type = options.type;
     this.format = { ...options.format };
     this.access = options.access ?? "read_write";
@@ -101,6 +107,10 @@ function storageSize(options: ImageOptions, [width, ...rest]: number[]): number 
   return whole("slicePitch", slicePitch ?? slice, slice) * rest[rest.length - 1];
 }
 
+/** Whether a device can make a 2D image over a buffer. OpenCL 2.x has that without the extension. */
+export const hasImagesFromBuffers = (device: Device): boolean =>
+  Math.floor(device.version) === 2 || device.has("cl_khr_image2d_from_buffer");
+
 const OPTION_NAMES: readonly (keyof ImageOptions)[] = [
   "type",
   "format",
@@ -112,6 +122,8 @@ const OPTION_NAMES: readonly (keyof ImageOptions)[] = [
   "data",
   "rowPitch",
   "slicePitch",
+  "inPlace",
+  "hostAccess",
   "buffer",
   "properties",
 ];
@@ -123,13 +135,22 @@ export function createImage(context: Context, options: ImageOptions): Image {
   const { constant, dimensions } = oneOf("an image's type", IMAGE_TYPES, type);
   const extent = dimensions.map((name) => whole(`a ${type} image's ${name}`, options[name]!, 1));
   const needed = storageSize(options, extent);
-  if ((type === "1Dbuffer") !== (buffer !== undefined)) {
-    throw new TypeError("a 1Dbuffer image needs a buffer, and no other type takes one");
+  if (type !== "2D" && (type === "1Dbuffer") !== (buffer !== undefined)) {
+    throw new TypeError(
+      "a 1Dbuffer image needs a buffer, a 2D image may take one, and no other type does",
+    );
+  }
+  if (type === "2D" && buffer && !hasImagesFromBuffers(context.device)) {
+    throw new TypeError(
+      "a 2D image takes a buffer only where the device has cl_khr_image2d_from_buffer",
+    );
   }
   if (buffer && assertSameContext(context, buffer, Buffer).size < needed) {
     throw new RangeError(`the buffer has ${buffer.size} bytes, but the image needs ${needed}`);
   }
   const data = options.data ? hostBytes(options.data, needed) : null;
+  if (options.inPlace && !data) throw new TypeError("an image in place needs data");
+  if (options.inPlace) pin(data!.buffer);
   const description = IMAGE_DESC.pack({
     type: constant,
     extent: [width, height, depth, layers].map(BigInt),
@@ -138,7 +159,10 @@ export function createImage(context: Context, options: ImageOptions): Image {
     samples: 0,
     buffer: Deno.UnsafePointer.value(buffer?.handle ?? null),
   });
-  const flags = BigInt(accessFlag(options.access) | (data ? CL.MEM_COPY_HOST_PTR : 0));
+  const flags = BigInt(
+    accessFlag(options.access) | hostAccessFlag(options.hostAccess) |
+      (options.inPlace ? CL.MEM_USE_HOST_PTR : data ? CL.MEM_COPY_HOST_PTR : 0),
+  );
   const pair = Uint32Array.of(format.order, format.dataType);
   const rest = [flags, pair, description, data] as const;
   const call = properties ? "clCreateImageWithProperties" : "clCreateImage";

@@ -1,10 +1,11 @@
 import { warnOfUnknownOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { created } from "../bindings/errors.ts";
+import { checkStatus, created } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
 import { ownerOf, pin } from "../commands/pending_transfers.ts";
+import { listenOnce } from "../threads/callbacks.ts";
 import { checkRange, hostBytes, oneOf, whole } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
 import { type Properties, propertyList } from "../values/properties.ts";
@@ -57,14 +58,43 @@ const HOST_ACCESS: Record<Access | "none", number> = {
   none: CL.MEM_HOST_NO_ACCESS,
 };
 
-const hostAccessFlag = (access: Access | "none" = "read_write"): number =>
+/** The `cl_mem_flags` bit for what the host may do. */
+export const hostAccessFlag = (access: Access | "none" = "read_write"): number =>
   oneOf("hostAccess", HOST_ACCESS, access);
+
+/** The arrays of objects that will never be freed. */
+const leaked = new Set<Uint8Array>();
 
 /** What buffers and images share. */
 export abstract class Memory extends ContextResource {
+  /**
+   * The host array that it, or the buffer that it is a part of, lives in.
+   * @ignore
+   */
+  readonly storage: Uint8Array | undefined;
+
+  /** @ignore */
+  constructor(handle: Deno.PointerObject, context: Context, parent?: Memory, storage?: Uint8Array) {
+    // Over a mapping's or shared memory's bytes, it must not outlive those.
+    const owner = parent ?? (storage && ownerOf(storage.buffer));
+    super(handle, "clReleaseMemObject", context, ...owner ? [owner] : []);
+    this.storage = storage ?? parent?.storage;
+  }
+
   /** Answers a `clGetMemObjectInfo` query, such as `"size"`. */
   memoryInfo<Name extends QueryName<"memory">>(name: Name): Answer<"memory", Name> {
     return ask("memory", this.handle, name);
+  }
+
+  /** Calls a function on the event loop after the driver has destroyed it, which may be long after its release. */
+  onDestroyed(listener: () => void): void {
+    const call = "clSetMemObjectDestructorCallback";
+    listenOnce(
+      "object",
+      () => listener(),
+      ({ function: notify, userData }) =>
+        checkStatus(call, opencl()[call](this.handle, notify, userData)),
+    );
   }
 
   /**
@@ -73,6 +103,13 @@ export abstract class Memory extends ContextResource {
    */
   leak(): void {
     opencl().clRetainMemObject(this.handle);
+    if (this.storage) leaked.add(this.storage);
+  }
+
+  /** @ignore */
+  protected override close(): void {
+    // Commands keep a released object alive, but not its array.
+    if (this.storage) this.context.root.drainForRelease();
   }
 }
 
@@ -80,11 +117,6 @@ export abstract class Memory extends ContextResource {
 export class Buffer extends Memory {
   /** The size that was asked for, in bytes. */
   readonly size: number;
-  /**
-   * The host array that it, or the buffer that it is a part of, lives in.
-   * @ignore
-   */
-  readonly storage: Uint8Array | undefined;
 
   /** @ignore */
   constructor(
@@ -93,11 +125,8 @@ export class Buffer extends Memory {
     size: number,
     { parent, storage }: { parent?: Buffer; storage?: Uint8Array } = {},
   ) {
-    // Over a mapping's or shared memory's bytes, it must not outlive those.
-    const owner = parent ?? (storage && ownerOf(storage.buffer));
-    super(handle, "clReleaseMemObject", context, ...owner ? [owner] : []);
+    super(handle, context, parent, storage);
     this.size = size;
-    this.storage = storage ?? parent?.storage;
   }
 
   /** A buffer that is a part of this one, and is released with it at the latest. */
@@ -120,22 +149,7 @@ export class Buffer extends Memory {
     );
     return new Buffer(handle, this.context, size, { parent: this });
   }
-
-  /** @ignore */
-  override leak(): void {
-    super.leak();
-    if (this.storage) leaked.add(this.storage);
-  }
-
-  /** @ignore */
-  protected override close(): void {
-    // Commands keep a released buffer alive, but not its array.
-    if (this.storage) this.context.root.drainForRelease();
-  }
 }
-
-/** The arrays of buffers that will never be freed. */
-const leaked = new Set<Uint8Array>();
 
 /** Validates the options and calls `clCreateBuffer`. */
 export function createBuffer(

@@ -6,6 +6,7 @@ import { detachView, exposeMemory } from "../commands/pending_transfers.ts";
 import { whole } from "../values/bounds.ts";
 import type { Context } from "./context.ts";
 import { ContextResource } from "./context_resource.ts";
+import type { Buffer } from "./memory.ts";
 
 /** How shared memory is made. */
 export interface SharedMemoryOptions {
@@ -63,6 +64,27 @@ export class SharedMemory extends ContextResource {
     )!;
     const part = { size: this.size - offset, fine: this.fine, frees: false };
     return new SharedMemory(start, this.context, part, this);
+  }
+
+  /** A buffer that has it as its storage, and is released with it at the latest. */
+  asBuffer(): Buffer {
+    return this.context.createBuffer(this.#bytes ??= exposeMemory(this, this.size), {
+      inPlace: true,
+    });
+  }
+
+  /**
+   * Releases it without freeing it, and returns the pointer for someone else to free.
+   * @ignore
+   */
+  disown(): Deno.PointerObject {
+    const { handle } = this;
+    if (!this.#frees) {
+      throw new TypeError("only shared memory that was allocated here can be freed");
+    }
+    this.#frees = false;
+    this.release();
+    return handle;
   }
 
   /**

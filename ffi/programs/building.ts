@@ -1,10 +1,10 @@
 /** The ways to a program: from source, in one step or two, from a binary, and from SPIR-V. */
 import { warnOfUnknownOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { BuildError, created } from "../bindings/errors.ts";
-import { opencl } from "../bindings/library.ts";
+import { BuildError, checkStatus, created } from "../bindings/errors.ts";
+import { offThread, opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
-import { keepingSignalHandlers } from "../linux/signals.ts";
+import { keepingSignalHandlers, savedSignalHandlers } from "../linux/signals.ts";
 import type { Context } from "../objects/context.ts";
 import { assertSameContext } from "../objects/context_resource.ts";
 import { addresses } from "../objects/resource.ts";
@@ -109,11 +109,52 @@ export function buildSource(context: Context, source: Source, options: BuildOpti
   return built(options, () => fromSource(context, withDefines(source, options.defines)));
 }
 
+export async function buildSourceAsync(
+  context: Context,
+  source: Source,
+  options: BuildOptions,
+): Promise<Program> {
+  warnOfUnknownOptions("buildAsync", options, ["flags", "argumentInfo", "defines"]);
+  const flags = buildOptions(options);
+  const program = fromSource(context, withDefines(source, options.defines));
+  const { handle } = program;
+  using held = new DisposableStack();
+  held.use(savedSignalHandlers());
+  // A reference of its own, since the caller may release the context meanwhile.
+  checkStatus("clRetainProgram", opencl().clRetainProgram(handle));
+  held.defer(() => void opencl().clReleaseProgram(handle));
+  const status = await offThread().clBuildProgram(
+    handle,
+    ...deviceList(context),
+    flags,
+    null,
+    null,
+  );
+  if (program.released) throw new TypeError("the context was released during the build");
+  return checked(program, "clBuildProgram", status);
+}
+
+/** Builds a program again. It stays alive if that fails. */
+export function rebuild(
+  program: Program,
+  options: Pick<BuildOptions, "flags" | "argumentInfo">,
+): void {
+  const flags = buildOptions(options);
+  const status = keepingSignalHandlers(() =>
+    opencl().clBuildProgram(program.handle, ...deviceList(program.context), flags, null, null)
+  );
+  if (status !== CL.SUCCESS) throw new BuildError(status, program.log);
+}
+
 export function buildBinary(
   context: Context,
   binaries: readonly ArrayBufferView[],
   flags?: string,
 ): Program {
+  return built({ flags }, () => fromBinaries(context, binaries));
+}
+
+export function fromBinaries(context: Context, binaries: readonly ArrayBufferView[]): Program {
   const { length } = context.devices;
   if (binaries.length !== length) {
     throw new RangeError(`each of the context's ${length} devices needs one binary`);
@@ -133,7 +174,7 @@ export function buildBinary(
           status,
         ),
     );
-  return built({ flags }, () => new Program(withPointersTo(arrays, create), context));
+  return new Program(withPointersTo(arrays, create), context);
 }
 
 export function buildSpirv(context: Context, module: ArrayBufferView, flags?: string): Program {

@@ -1,9 +1,9 @@
 import { CL } from "../bindings/constants.ts";
-import { checkStatus, OpenCLError } from "../bindings/errors.ts";
+import { checkStatus, created, OpenCLError } from "../bindings/errors.ts";
 import { extensionFunction } from "../bindings/extensions.ts";
 import { type Answer, ask, query, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
-import { requireSymbol } from "../commands/command.ts";
+import { requireSymbol, requireVersionedSymbol } from "../commands/command.ts";
 import type { Device } from "../devices/device.ts";
 import type { Context } from "../objects/context.ts";
 import { assertSameContext, ContextResource } from "../objects/context_resource.ts";
@@ -20,7 +20,7 @@ export class Kernel extends ContextResource {
   readonly #typedefs: ReadonlyMap<string, string>;
   #binders: Binder[] | undefined;
   /** The local memory that its own variables leave for arguments. */
-  #localRoom = 0;
+  #localRoom: number | undefined;
 
   /** @ignore */
   constructor(
@@ -90,6 +90,19 @@ export class Kernel extends ContextResource {
     );
   }
 
+  /** A copy with arguments of its own. Needs OpenCL 2.1. */
+  clone(): Kernel {
+    const clone = requireVersionedSymbol(this.context.device, 2.1, "clCloneKernel");
+    const copy = new Kernel(
+      created("clCloneKernel", (status) => clone(this.handle, status)),
+      this.context,
+      this.name,
+      this.#typedefs,
+    );
+    copy.#localRoom = this.#localRoom;
+    return copy;
+  }
+
   /** Names the shared memory that it reaches through pointers, rather than as an argument. */
   reaches(memories: readonly SharedMemory[]): void {
     const list = addresses(
@@ -123,7 +136,7 @@ export class Kernel extends ContextResource {
       if (binders[index].isLocal) local += (values[index] as { local: number }).local;
     }
     // The spec promises an error for this, but PoCL aborts.
-    if (local > this.#localRoom) {
+    if (local > this.#localRoom!) {
       throw new RangeError(
         `${this.name} has ${this.#localRoom} bytes for local arguments, not ${local}`,
       );
@@ -132,7 +145,7 @@ export class Kernel extends ContextResource {
   }
 
   #inspect(): Binder[] {
-    this.#localRoom = Math.max(
+    this.#localRoom ??= Math.max(
       0,
       this.context.device.info("localMemSize") - this.info("localMemSize"),
     );

@@ -1,3 +1,4 @@
+import { warnOfUnknownOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { checkStatus, created } from "../bindings/errors.ts";
 import { type Answer, ask, query, type QueryName } from "../bindings/info.ts";
@@ -7,6 +8,7 @@ import type { Context } from "../objects/context.ts";
 import { ContextResource } from "../objects/context_resource.ts";
 import { addresses } from "../objects/resource.ts";
 import { cString } from "../values/host.ts";
+import { type BuildOptions, rebuild } from "./building.ts";
 import { Kernel } from "./kernel.ts";
 
 /** Compiled code. Its kernels outlive it. */
@@ -64,6 +66,16 @@ export class Program extends ContextResource {
     return this.context.devices.map(({ handle }) =>
       binaries[order.findIndex((each) => Deno.UnsafePointer.equals(each, handle))] ?? binaries[0]
     );
+  }
+
+  /**
+   * Builds it again with other options. All its kernels must have been released.
+   *
+   * @throws {BuildError} With the compiler's log.
+   */
+  rebuild(options: Pick<BuildOptions, "flags" | "argumentInfo"> = {}): void {
+    warnOfUnknownOptions("rebuild", options, ["flags", "argumentInfo"]);
+    rebuild(this, options);
   }
 
   /** One of its kernels, by name. */

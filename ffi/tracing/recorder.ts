@@ -140,7 +140,9 @@ export class Recorder {
       queue: call.startsWith("clEnqueue") ? queue?.name : undefined,
       isConcurrent: /UserEvent/.test(call) ||
         code.includes("OUT_OF_ORDER") && call.includes("Queue"),
-      obstacle: writer.obstacle,
+      obstacle: /^clCommand(?!NDRange)/.test(call)
+        ? `the parameters of ${call} differ between versions of its extension`
+        : writer.obstacle,
     });
     return (value) => {
       const status = statusOfCall(args, value, storesStatus);

@@ -1,0 +1,172 @@
+/** Commands that are recorded once and replayed many times (`cl_khr_command_buffer`). */
+import { warnOfUnknownOptions } from "../../base/options.ts";
+import { CL } from "../bindings/constants.ts";
+import { checkStatus, created, OpenCLError } from "../bindings/errors.ts";
+import { extensionFunction, type ExtensionSymbols } from "../bindings/extensions.ts";
+import type { Device } from "../devices/device.ts";
+import { assertSameContext, ContextResource } from "../objects/context_resource.ts";
+import { Buffer } from "../objects/memory.ts";
+import { Resource } from "../objects/resource.ts";
+import type { Argument } from "../programs/arguments.ts";
+import { Kernel } from "../programs/kernel.ts";
+import { whole } from "../values/bounds.ts";
+import { sizes } from "../values/host.ts";
+import * as buffers from "./buffer_commands.ts";
+import type { Command } from "./command.ts";
+import type {
+  BufferRange,
+  CommandOptions,
+  CopyOptions,
+  LaunchOptions,
+  RectangleCopyOptions,
+} from "./command_options.ts";
+import type { Queue } from "./queue.ts";
+
+const EXTENSION = "cl_khr_command_buffer";
+
+/** The extension's version as major, minor and patch, if the device has it. */
+export function commandBufferVersion(device: Device): number[] | undefined {
+  if (device.version < 3) return undefined;
+  return device.info("extensionsWithVersion").find(({ name }) => name === EXTENSION)?.version.split(
+    ".",
+  ).map(Number);
+}
+
+/** Whether every recording call takes a list of properties, as from version 0.9.5 on. */
+const takesProperties = ([major, minor, patch]: number[]): boolean =>
+  major > 0 || minor > 9 || patch >= 5;
+
+function required<Name extends keyof ExtensionSymbols>(
+  device: Device,
+  call: Name,
+  without?: string,
+): ExtensionSymbols[Name] {
+  const found = extensionFunction(device.platform, call, without);
+  if (!found) throw new OpenCLError(call, CL.INVALID_OPERATION, ": the platform does not have it");
+  return found;
+}
+
+/** Commands that run in the order of their recording, each time that {@linkcode Queue.replay} is called. */
+export class CommandBuffer extends ContextResource {
+  readonly #queue: Queue;
+  readonly #takesProperties: boolean;
+  readonly #enqueue: ExtensionSymbols["clEnqueueCommandBufferKHR"];
+  /** The objects that its commands use. */
+  readonly #uses = new Set<Resource>();
+  /** The sync point of its last command. */
+  #last: Uint32Array<ArrayBuffer> | null = null;
+  #isFinal = false;
+
+  /** @ignore */
+  constructor(queue: Queue) {
+    const { device, context } = queue;
+    const call = "clCreateCommandBufferKHR";
+    const version = commandBufferVersion(device);
+    if (!version) {
+      throw new OpenCLError(call, CL.INVALID_OPERATION, `: the device lacks ${EXTENSION}`);
+    }
+    super(
+      created(call, (status) => required(device, call)(1, queue.address, null, status)),
+      null,
+      context,
+      queue,
+    );
+    this.#queue = queue;
+    this.#takesProperties = takesProperties(version);
+    this.#enqueue = required(device, "clEnqueueCommandBufferKHR");
+  }
+
+  /** Records the launch of a kernel. Every replay uses the arguments that are given here. */
+  run(
+    kernel: Kernel,
+    args: readonly Argument[],
+    options: Pick<LaunchOptions, "global" | "local" | "offset">,
+  ): void {
+    warnOfUnknownOptions("run", options, ["global", "local", "offset"]);
+    const { length } = [options.global].flat();
+    const shape = (["offset", "global", "local"] as const).map((name) => {
+      const list = options[name] === undefined ? undefined : [options[name]].flat();
+      if (list && list.length !== length) {
+        throw new RangeError(`global and ${name} must have the same number of dimensions`);
+      }
+      return list ? sizes(list.map((size) => whole(name, size, name === "offset" ? 0 : 1))) : null;
+    });
+    const handle = assertSameContext(this.context, kernel, Kernel).bind(args);
+    this.#record("clCommandNDRangeKernelKHR", [
+      handle,
+      whole("the length of global", length, 1, 3),
+      ...shape,
+    ], [kernel, ...args]);
+  }
+
+  /** Records a {@linkcode Queue.fill} of a buffer. */
+  fill(buffer: Buffer, pattern: ArrayBufferView, options?: BufferRange): void {
+    this.#recordCommand(buffers.fill(this.context, buffer, pattern, options), [buffer]);
+  }
+
+  /** Records a {@linkcode Queue.copy} between buffers. */
+  copy(source: Buffer, target: Buffer, options?: Omit<CopyOptions, keyof CommandOptions>): void {
+    this.#recordCommand(buffers.copy(this.context, source, target, options), [source, target]);
+  }
+
+  /** Records a {@linkcode Queue.copyRect}. */
+  copyRect(
+    source: Buffer,
+    target: Buffer,
+    options: Omit<RectangleCopyOptions, keyof CommandOptions>,
+  ): void {
+    this.#recordCommand(buffers.copyRect(this.context, source, target, options), [source, target]);
+  }
+
+  /**
+   * The command that replays it on a queue. The first call ends the recording.
+   * @ignore
+   */
+  replaying(queue: Queue): Command {
+    if (queue !== this.#queue) {
+      throw new TypeError("a command buffer is replayed on the queue that made it");
+    }
+    for (const used of this.#uses) {
+      if (used.released) {
+        throw new TypeError(`a ${used.constructor.name} of the command buffer has been released`);
+      }
+    }
+    const finalize = "clFinalizeCommandBufferKHR";
+    if (!this.#isFinal) checkStatus(finalize, required(queue.device, finalize)(this.handle));
+    this.#isFinal = true;
+    return {
+      call: "clEnqueueCommandBufferKHR",
+      enqueue: (_, ...waits) => this.#enqueue(0, null, this.handle, ...waits),
+    };
+  }
+
+  #recordCommand({ call, args }: Command, used: readonly Buffer[]): void {
+    for (const buffer of used) assertSameContext(this.context, buffer, Buffer);
+    this.#record(`${call.replace("Enqueue", "Command")}KHR` as keyof ExtensionSymbols, args!, used);
+  }
+
+  #record(call: keyof ExtensionSymbols, args: readonly unknown[], used: readonly unknown[]): void {
+    if (this.#isFinal) {
+      throw new TypeError("a command buffer takes no more commands once it has been replayed");
+    }
+    const hasProperties = this.#takesProperties || call === "clCommandNDRangeKernelKHR";
+    const record = required(this.#queue.device, call, hasProperties ? undefined : "properties") as (
+      ...args: unknown[]
+    ) => number;
+    const point = new Uint32Array(1);
+    // Early versions do not say that an in-order queue orders recorded commands, so each waits for the last.
+    checkStatus(
+      call,
+      record(this.handle, null, null, ...args, this.#last ? 1 : 0, this.#last, point, null),
+    );
+    this.#last = point;
+    for (const each of used) if (each instanceof Resource) this.#uses.add(each);
+  }
+
+  /** @ignore */
+  protected override close(): void {
+    const call = "clReleaseCommandBufferKHR";
+    this.#queue.drainForRelease();
+    checkStatus(call, required(this.#queue.device, call)(this.handle));
+  }
+}
