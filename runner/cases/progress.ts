@@ -20,7 +20,7 @@ export interface SubcaseVerdict extends Verdict {
 export type Progress =
   | { kind: "heartbeat" }
   | { kind: "step"; name: string }
-  | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean }
+  | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean; timeout?: number }
   | { kind: "retriedStep"; step: RetriedStep }
   | { kind: "retriedStepEnd" }
   | { kind: "interim"; id: string; findings: Findings }

@@ -68,7 +68,7 @@ export async function runSubcases(
   const done = new Set(judged);
   const seen = new Set<string>();
   for (const subcase of subject.subcases!(t, openSlice(selection))) {
-    const { key, advisory, tests, damagesWorker } = subcase;
+    const { key, advisory, tests, damagesWorker, timeout } = subcase;
     checkPath("a subcase's key", key);
     if (seen.has(key)) throw new TypeError(`two subcases have the key "${key}"`);
     seen.add(key);
@@ -84,7 +84,13 @@ export async function runSubcases(
       onProgress?.({ kind: "verdict", verdict: { key, outcome: "skip", message } });
       continue;
     }
-    onProgress?.({ kind: "subcase", key, advisory, isInvalidCall: tests === "invalid call" });
+    onProgress?.({
+      kind: "subcase",
+      key,
+      advisory,
+      isInvalidCall: tests === "invalid call",
+      timeout,
+    });
     t.step(key);
     const thrown = await runSubcase(own, subcase);
     const shortage = detectShortage(thrown?.error, subject.shrinks ? t.memory : undefined);

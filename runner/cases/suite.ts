@@ -104,6 +104,11 @@ export interface Subcase {
    * @ignore
    */
   damagesWorker?: "onFailure" | "always";
+  /**
+   * A shorter timeout than the run's, in seconds, for a subcase that takes no time unless it deadlocks.
+   * @ignore
+   */
+  timeout?: number;
 }
 
 /** What a check does: one thing, or several subcases. */

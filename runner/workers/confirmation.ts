@@ -20,6 +20,8 @@ export interface Confirmed {
 
 /** Earlier cases that the message of an intermittent failure names. */
 const MOST_NAMED = 3;
+/** A failure that comes and goes by itself must not be blamed on whichever case it happens to follow. */
+const TRIES_TO_BLAME = 4;
 
 /** The record's failures, its own ending among them. */
 function failuresIn({ verdicts, own, ownRanAfter }: TracedRecord): TracedVerdict[] {
@@ -88,9 +90,15 @@ export async function confirm(
   if (vanished.length === 0 || fresh.own.outcome === "notrun") return { record };
 
   const [{ ranAfter }] = vanished;
+  async function causesThem(earlier: RunRequest): Promise<boolean> {
+    for (let tries = 0; tries < TRIES_TO_BLAME; tries++) {
+      const caused = failuresIn(await rerun(vanished, [earlier]));
+      if (!vanished.every(({ key }) => caused.some((each) => each.key === key))) return false;
+    }
+    return true;
+  }
   for (const earlier of ranAfter.filter(({ id }) => id !== policy.id).toReversed()) {
-    const caused = failuresIn(await rerun(vanished, [earlier]));
-    if (!vanished.every(({ key }) => caused.some((each) => each.key === key))) continue;
+    if (!await causesThem(earlier)) continue;
     const keys = new Set(vanished.map(({ key }) => key));
     return {
       record: cleared(record, keys, fresh, earlier.id),

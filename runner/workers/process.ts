@@ -153,7 +153,8 @@ export class WorkerProcess implements AsyncDisposable {
     onProgress?: (progress: Progress) => void,
   ): Promise<Reply<ReturnType<Requests[Name]>>> {
     type Ending = { ok: true; value: ReturnType<Requests[Name]> } | WorkerFailure;
-    const { signal, timeout, wrap } = this.#launch;
+    const { signal, timeout: usual, wrap } = this.#launch;
+    let timeout = usual;
     const { promise, resolve } = Promise.withResolvers<Ending>();
     let step: string | undefined;
     const end = (reason: WorkerFailure["reason"], message: string, name?: string): void =>
@@ -173,6 +174,9 @@ export class WorkerProcess implements AsyncDisposable {
       if (message.kind === "answer") return resolve({ ok: true, value: message.value as never });
       if (message.kind === "refusal") return end("refused", message.message, message.name);
       if (message.kind === "death") return crash();
+      // Under a wrapper such as valgrind, nothing takes no time.
+      if (message.kind === "subcase" && !wrap) timeout = Math.min(usual, message.timeout ?? usual);
+      if (message.kind === "verdict") timeout = usual;
       listen();
       if (message.kind === "step") step = message.name ?? step;
       onProgress?.(message);
