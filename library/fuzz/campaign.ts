@@ -107,7 +107,7 @@ export class Campaign implements Triage<FuzzParameters> {
 
   /** The earlier finding that a failure is: by the driver's own words, or since it goes with that finding's first construct. */
   async #recognise({ tree }: Failing, symptom: string): Promise<FailedSubcase | undefined> {
-    const present = constructsIn(tree.statements);
+    const present = constructsIn(tree);
     for (const finding of this.#findings) {
       const { symptom: own, constructs } = parseFindingKey(finding.key);
       if (own === symptom && (isSpecific(symptom) || constructs[0] === NO_CONSTRUCT)) {
@@ -150,7 +150,7 @@ export class Campaign implements Triage<FuzzParameters> {
   /** Adds a reduced kernel as a finding, unless it has all the constructs of one that is there. */
   async #add({ tree, specimen, problem }: Failing): Promise<void> {
     const symptom = symptomOf(problem);
-    const present = constructsIn(tree.statements);
+    const present = constructsIn(tree);
     const signature = signatureOf(tree);
     const key = findingKey(symptom, signature);
     const same = this.#findings.find((each) => {

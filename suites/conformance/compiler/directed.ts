@@ -3,79 +3,16 @@ import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import {
   type DirectedKernel,
   kernelSubcases,
-  UNTOUCHED,
   untouched,
 } from "../../kit/checks/directed_kernel.ts";
+import { needsType } from "../../kit/device/requirements.ts";
 import { crossed, indices, times } from "../../kit/numbers/inputs.ts";
+import { BARRIER_KERNELS } from "./directed_barriers.ts";
 
 const SWITCH_LABELS = 120;
 const MANY_TURNS = 66_000;
 
 const KERNELS: Readonly<Record<string, DirectedKernel>> = {
-  /** A negated value that lives across a barrier. */
-  negationAcrossBarrier: {
-    source: `
-  kernel void k(global float4 *out) {
-    float p = out[get_global_id(0)].x, m = out[get_global_id(0)].y, f = out[get_global_id(0)].z, old;
-    old = p; p = fma(f, m, old); m = fma(-f, m, old);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    old = p; p = fma(f, m, old); m = fma(-f, m, old);
-    out[get_global_id(0)] = (float4)(p, m, 0, 0);
-  }`,
-    launch(items) {
-      const inputs = times(items, (id) => [1 + id, 65 + id, 129 + id, 0]);
-      const step = ([p, m, f]: number[]): number[] => [p + f * m, p - f * m, f];
-      return {
-        args: { out: Float32Array.from(inputs.flat()) },
-        expected: inputs.flatMap((values) => [...step(step(values)).slice(0, 2), 0, 0]),
-      };
-    },
-  },
-
-  /** A value that was loaded from local memory, and is used after that memory has changed. */
-  loadAcrossBarrier: {
-    source: `
-  kernel void k(global const uint *in, global uint *out) {
-    local uint room[64];
-    uint id = get_local_id(0);
-    room[id] = in[id];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    uint kept = room[(id + 1) % get_local_size(0)];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    room[id] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    out[id] = kept;
-  }`,
-    launch(items, t) {
-      const inputs = Uint32Array.from(times(items, t.random.uint32));
-      return {
-        args: { in: inputs, out: untouched(items) },
-        expected: times(items, (id) => inputs[(id + 1) % items]),
-      };
-    },
-  },
-
-  /** A `return` that no work-item takes, in a branch that only some do. */
-  guardedReturn: {
-    source: `
-  kernel void k(global int *out, global const int *in, int a, int b) {
-    int id = get_local_id(0);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (id < a) { if (id >= b) return; out[id] = in[id]; }
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }`,
-    items: 8,
-    launch: (items) => ({
-      args: {
-        out: Int32Array.from(untouched(items)),
-        in: Int32Array.from(indices(items)),
-        a: 2,
-        b: 2,
-      },
-      expected: times(items, (id) => id < 2 ? id : UNTOUCHED),
-    }),
-  },
-
   /** A maximum of three values, of which one is negated. */
   negatedMaximum: {
     source: `
@@ -123,6 +60,73 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
     launch: (items) => ({
       args: { in: Uint32Array.from(times(items, (id) => id % 4)), out: untouched(items) },
       expected: times(items, (id) => 4 * id),
+    }),
+  },
+
+  /** An `int` that is widened, and then compared with a `long` constant. */
+  widenedComparison: {
+    source: `
+  kernel void k(global const int *in, global int *out) {
+    long wide = in[get_global_id(0)];
+    out[get_global_id(0)] = wide >= 90L;
+  }`,
+    requires: (device) => needsType(device, "long"),
+    launch: () => ({
+      args: { in: Int32Array.of(-5, 5, 95), out: Int32Array.from(untouched(3)) },
+      expected: [0, 0, 1],
+      global: 3,
+    }),
+  },
+
+  /** A choice between a `char` and a negative constant. */
+  choiceOfChar: {
+    source: `
+  kernel void k(global const int *in, global int *out) {
+    char small = in[get_global_id(0)];
+    small = small < 1 ? (char)-16 : small;
+    out[get_global_id(0)] = small;
+  }`,
+    launch: () => ({
+      args: { in: Int32Array.of(-5, 5), out: Int32Array.from(untouched(2)) },
+      expected: [-16, 5],
+      global: 2,
+    }),
+  },
+
+  /** Vectors of three lanes, passed to a function that is not inlined. */
+  callWithThreeLanes: {
+    source: `
+  __attribute__((noinline)) uint3 sum(uint3 a, uint3 b) { return a + b; }
+  kernel void k(global const uint *in, global uint *out) {
+    int id = get_global_id(0);
+    uint3 result = sum(vload3(0, in + id) << 2, (uint3)(in[id + 1] % 100, 5, in[id]));
+    out[4 * id] = in[id + 2] % 61;
+    vstore3(result, 0, out + 4 * id + 1);
+  }`,
+    items: 16,
+    launch: (items) => ({
+      args: { in: Uint32Array.from(indices(items + 2)), out: untouched(4 * items) },
+      expected: times(items, (id) => [id + 2, 5 * id + 1, 4 * id + 9, 5 * id + 8]).flat(),
+    }),
+  },
+
+  /** A lane that is read before its vector changes, in a loop that work-items leave at different turns. */
+  laneInLoop: {
+    source: `
+  kernel void k(global const int *in, global int *out) {
+    int3 lanes = vload3(0, in);
+    int last;
+    uint n = 0, turns = get_local_id(0) & 3;
+    do {
+      last = 1 - lanes.s2;
+      lanes += 1;
+    } while (++n < turns);
+    out[get_global_id(0)] = last;
+  }`,
+    items: 4,
+    launch: (items) => ({
+      args: { in: Int32Array.of(0, 0, 10), out: Int32Array.from(untouched(items)) },
+      expected: times(items, (id) => -8 - Math.max(1, id)),
     }),
   },
 
@@ -179,4 +183,7 @@ function noParameters(t: Fixture): void {
 }
 
 export const directedSubcases =
-  (): Subcase[] => [...kernelSubcases(KERNELS), { key: "noParameters", run: noParameters }];
+  (): Subcase[] => [...kernelSubcases({ ...BARRIER_KERNELS, ...KERNELS }), {
+    key: "noParameters",
+    run: noParameters,
+  }];

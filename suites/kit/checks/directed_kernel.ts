@@ -1,9 +1,9 @@
 /** Running a kernel that was written by hand. Its failure shows the kernel and its inputs. */
-import type { Argument } from "../../../ffi/mod.ts";
+import type { Argument, Device } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { groupSize } from "../device/launch_sizes.ts";
 import { pick } from "../numbers/inputs.ts";
-import { findWrongValues } from "./expect.ts";
+import { findWrongValues, skipFor } from "./expect.ts";
 
 type Values = Int32Array<ArrayBuffer> | Uint32Array<ArrayBuffer> | Float32Array<ArrayBuffer>;
 
@@ -22,6 +22,8 @@ export interface DirectedLaunch {
 export interface DirectedKernel {
   source: string;
   flags?: string;
+  /** The reason to skip it on a device. */
+  requires?(device: Device): string | false;
   /** The size of group that it wants. It is offered the largest power of two up to that. Default: 64. */
   items?: number;
   launch(items: number, t: Fixture): DirectedLaunch;
@@ -42,7 +44,11 @@ function describeArgument(value: Values | Argument): string {
   return `{${values.subarray(0, MOST_SHOWN).join(", ")}${values.length > MOST_SHOWN ? ", …" : ""}}`;
 }
 
-function run(t: Fixture, { source, flags, items: wanted = 64, launch }: DirectedKernel): void {
+function run(
+  t: Fixture,
+  { source, flags, requires, items: wanted = 64, launch }: DirectedKernel,
+): void {
+  skipFor(t, requires?.(t.device));
   const kernel = t.kernel(source, "k", flags);
   const items = groupSize(t, kernel, wanted);
   const { args, expected, ...sizes } = launch(items, t);

@@ -3,6 +3,7 @@ import {
   allStatements,
   type Expression,
   ownExpressions,
+  productOf,
   type Statement,
   type Tree,
   type Variable,
@@ -23,7 +24,7 @@ const FAMILIES = {
   bitwise: "and or xor not lowestBit blend",
 } as const;
 
-/** All constructs but the types, from the one that says most about a miscompilation. */
+/** The constructs of code, from the one that says most about a miscompilation. */
 const TELLING = [
   ...CONTROL,
   "local-memory",
@@ -44,11 +45,19 @@ const TELLING = [
   "convert",
 ] as const;
 
-/** The kinds of type, from the one that says most. `int` and `uint` say nothing. */
-const TYPE_KINDS = ["double", "float", "long", "narrow", "vector"] as const;
+/** The options, launches and types that a failure may need, from the one that says most. */
+const CIRCUMSTANCES = [
+  "unoptimised",
+  "lone-item",
+  "double",
+  "float",
+  "long",
+  "narrow",
+  "vector",
+] as const;
 
 /** Something that a kernel can contain. */
-export type Construct = typeof TELLING[number] | typeof TYPE_KINDS[number];
+export type Construct = typeof TELLING[number] | typeof CIRCUMSTANCES[number];
 
 const OF_STATEMENTS: Readonly<Record<Statement["kind"], Construct[]>> = {
   assign: [],
@@ -101,7 +110,11 @@ function ofForm(expression: Expression): Maybe[] {
       kind === "literal" && "vector-literal",
     ];
   }
-  const { storage, length, members } = expression.variable;
+  return ofVariable(expression.variable);
+}
+
+/** The constructs that a variable is made of. */
+export function ofVariable({ storage, length, members }: Variable): Maybe[] {
   return [OF_STORAGE[storage], !!length && "array", members.length > 0 && "struct"];
 }
 
@@ -114,23 +127,29 @@ export function ownConstructs(statement: Statement): Construct[] {
   ].filter((name) => typeof name === "string");
 }
 
-/** The constructs of some statements. */
-export function constructsIn(statements: readonly Statement[]): Set<string> {
-  return new Set(allStatements(statements).flatMap(ownConstructs));
+/** The constructs of a kernel. */
+export function constructsIn({ statements, outputs, flags, local }: Tree): Set<string> {
+  const all: Maybe[] = [
+    ...allStatements(statements).flatMap(ownConstructs),
+    ...outputs.flatMap(ofVariable),
+    flags.includes("-cl-opt-disable") && "unoptimised",
+    productOf(local) === 1 && "lone-item",
+  ];
+  return new Set(all.filter((name) => typeof name === "string"));
 }
 
 /** The signature of a kernel that fails although it computes nothing. */
 export const NO_CONSTRUCT = "any-kernel";
 
 /**
- * The two most telling constructs of a reduced kernel, and the kind of type that it needs. More would tell the
+ * The two most telling constructs of a reduced kernel, and a circumstance that it needs. More would tell the
  * forms of one bug apart.
  */
-export function signatureOf({ statements }: Tree): string[] {
-  const present = constructsIn(statements);
+export function signatureOf(tree: Tree): string[] {
+  const present = constructsIn(tree);
   const has = (name: string): boolean => present.has(name);
   // A bug in control flow needs some arithmetic to show, but any will do.
-  const types = CONTROL.filter(has).length > 1 ? [] : TYPE_KINDS.filter(has).slice(0, 1);
-  const names = [...TELLING.filter(has).slice(0, 2), ...types];
+  const circumstances = CONTROL.filter(has).length > 1 ? [] : CIRCUMSTANCES.filter(has).slice(0, 1);
+  const names = [...TELLING.filter(has).slice(0, 2), ...circumstances];
   return names.length > 0 ? names : [NO_CONSTRUCT];
 }

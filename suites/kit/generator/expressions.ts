@@ -67,14 +67,17 @@ export class ExpressionGenerator {
     return (!feature || this.#palette.features.has(feature)) && this.#random.float() < share;
   }
 
+  #mayNegate(type: Type): boolean {
+    return this.#palette.features.has(isFloating(type) ? "float-negation" : "integer-negation");
+  }
+
   #constant(type: Type): Expression {
     const isLarge = isUnsigned(type) && this.#sometimes(0.5);
-    return constant(
-      type,
-      isLarge
-        ? randomValue(type.scalar, this.#random) as bigint
-        : BigInt(this.#random.integer(isUnsigned(type) ? 0 : -20, 20)),
-    );
+    if (isLarge) return constant(type, randomValue(type.scalar, this.#random) as bigint);
+    const value = this.#random.integer(isUnsigned(type) ? 0 : -20, 20);
+    // Compilers make a negation of `x * -1` and of `0 - x`.
+    const negates = !isUnsigned(type) && (value === -1 || value === 0);
+    return constant(type, BigInt(negates && !this.#mayNegate(type) ? 1 : value));
   }
 
   #id(
@@ -145,9 +148,7 @@ export class ExpressionGenerator {
 
   #operation(type: Type, size: number, loops: readonly number[]): Expression {
     const random = this.#random;
-    const mayNegate = this.#palette.features.has(
-      isFloating(type) ? "float-negation" : "integer-negation",
-    );
+    const mayNegate = this.#mayNegate(type);
     const name = pick(
       random,
       this.#operations.filter((each) =>

@@ -293,7 +293,7 @@ export function generateTree(random: Random, capabilities: Capabilities): Tree {
   for (let tries = 0; tries < TRIES * wanted && tree.statements.length < wanted; tries++) {
     const statement = generator.draw({ depth: 0, loops: [], labels: [], isUniform: true });
     const constructs = avoided.length > 0
-      ? constructsIn([...tree.statements, statement])
+      ? constructsIn({ ...tree, statements: [...tree.statements, statement] })
       : new Set();
     if (avoided.some((list) => list.every((name) => constructs.has(name)))) continue;
     const after = advance(state, [statement], tree, budget);

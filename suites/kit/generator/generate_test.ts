@@ -65,7 +65,7 @@ Deno.test("a feature appears in some kernels, and in none once it is switched of
 Deno.test("constructs that are avoided together still appear apart", () => {
   const sets = times(
     60,
-    (seed) => constructsIn(treeFor(seed, { avoided: [["barrier", "loop"]] }).statements),
+    (seed) => constructsIn(treeFor(seed, { avoided: [["barrier", "loop"]] })),
   );
   const forms = new Set(
     sets.map((set) => ["barrier", "loop"].filter((name) => set.has(name)).join()),

@@ -1,6 +1,6 @@
 /** Reducing a kernel that fails. Every change drops something, so a reduction always ends. */
 import { shorterLists } from "../checks/shrink.ts";
-import { ownConstructs } from "./constructs.ts";
+import { ofVariable, ownConstructs } from "./constructs.ts";
 import { constant } from "./expressions.ts";
 import { withPlainerTypes, withPlainerVariables } from "./substitute.ts";
 import {
@@ -108,9 +108,10 @@ function* simplerLaunches(tree: Tree): Generator<Tree> {
   for (const smaller of [2, 8, 32]) {
     if (local.length === 1 && smaller < size) yield { ...tree, local: [smaller] };
   }
-  if (tree.flags && tree.flags !== "-cl-opt-disable") {
-    yield { ...tree, flags: tree.flags.match(/-cl-opt-disable/)?.[0] ?? "" };
-  }
+  // Compilers treat a group of one specially, so it stays only if the failure needs it.
+  if (size === 1) yield { ...tree, local: local.with(0, 2) };
+  if (tree.flags) yield { ...tree, flags: "" };
+  if (/\S -cl-opt-disable/.test(tree.flags)) yield { ...tree, flags: "-cl-opt-disable" };
   if (tree.isRestrict) yield { ...tree, isRestrict: false };
 }
 
@@ -184,12 +185,15 @@ export function* reduction(whole: Tree): Generator<Tree, Tree, boolean> {
   }
 }
 
-/** A tree without the statements that have a construct. */
+/** A tree without the statements and the outputs that have a construct. */
 export function withoutConstruct(tree: Tree, construct: string): Tree {
   const kept = (block: readonly Statement[]): Statement[] =>
     block.filter((each) => !ownConstructs(each).some((name) => name === construct)).map((each) => ({
       ...each,
       blocks: each.blocks.map(kept),
     }));
-  return { ...tree, statements: kept(tree.statements) };
+  const outputs = tree.outputs.filter((each) =>
+    !ofVariable(each).some((name) => name === construct)
+  );
+  return { ...tree, outputs, statements: kept(tree.statements) };
 }

@@ -49,7 +49,7 @@ const UNTOUCHED_LONG = BigInt.asIntN(64, UNTOUCHED << 32n | UNTOUCHED);
 /** A tree with the host's results, unless its behaviour is undefined. */
 export function toSpecimen(
   tree: Tree,
-  capabilities: Pick<Capabilities, "languageFlag" | "subGroupPragma">,
+  capabilities: Capabilities,
 ): Specimen | undefined {
   const state = evaluate(tree);
   if (!state) return undefined;
@@ -97,9 +97,17 @@ export function toSpecimen(
     return output(name, "long", values, outputNames(tree.outputs));
   }
   const needsLanguage = needs.some((name) => name !== "double") && !tree.flags.includes("-cl-std");
+  // A reduction must not stray into an optimiser that is known to be wrong.
+  const lacksFlag = capabilities.without.includes("optimisation") &&
+    !tree.flags.includes("-cl-opt-disable");
   return {
     source,
-    flags: ["-w", tree.flags, needsLanguage && capabilities.languageFlag].filter(Boolean).join(" "),
+    flags: [
+      "-w",
+      tree.flags,
+      lacksFlag && "-cl-opt-disable",
+      needsLanguage && capabilities.languageFlag,
+    ].filter(Boolean).join(" "),
     hasArgumentInfo: tree.hasArgumentInfo,
     needs,
     global: tree.local.map((size, axis) => size * tree.groups[axis]),
