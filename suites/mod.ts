@@ -4,6 +4,8 @@ import { allocations } from "./conformance/allocations/mod.ts";
 import { api } from "./conformance/api/mod.ts";
 import { atomics } from "./conformance/atomics/mod.ts";
 import { buffers } from "./conformance/buffers/mod.ts";
+import { callbacks } from "./conformance/callbacks/mod.ts";
+import { commandbuffer } from "./conformance/command_buffer.ts";
 import { common } from "./conformance/common.ts";
 import { compiler } from "./conformance/compiler/mod.ts";
 import { convert } from "./conformance/convert/mod.ts";
@@ -14,12 +16,14 @@ import { images } from "./conformance/images/mod.ts";
 import { integer } from "./conformance/integer/mod.ts";
 import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
+import { multidevice } from "./conformance/multidevice/mod.ts";
 import { pixels } from "./conformance/pixels/mod.ts";
 import { printf } from "./conformance/printf/mod.ts";
 import { queue } from "./conformance/queue.ts";
 import { relational } from "./conformance/relational.ts";
 import { subgroup } from "./conformance/subgroup.ts";
 import { svm } from "./conformance/svm.ts";
+import { threads } from "./conformance/threads.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
 import { workgroup } from "./conformance/workgroup/mod.ts";
 import { fuzz } from "./fuzz/mod.ts";
@@ -49,6 +53,10 @@ export const suites = {
   vectors,
   buffers,
   events,
+  callbacks,
+  threads,
+  multidevice,
+  commandbuffer,
   svm,
   workgroup,
   subgroup,

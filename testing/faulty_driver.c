@@ -251,13 +251,14 @@ cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_form
   return counted(REAL(clCreateImage)(context, flags, &used, shape, host, status));
 }
 
-// `add` lists one more format, with the channel order `value`.
+// `add` lists one more format, with the channel order `value`. `hide` lists only the first.
 cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type type,
                                   cl_uint room, cl_image_format *formats, cl_uint *found) {
   cl_int status = REAL(clGetSupportedImageFormats)(context, flags, type, room, formats, found);
   Rule *rule = planted("formats", "add", "", 0);
   if (rule && formats) formats[room - 1] = (cl_image_format){rule->value, CL_UNORM_INT8};
   if (rule && found) ++*found;
+  if (found && planted("formats", "hide", "", 0)) *found = 1;
   return status;
 }
 
@@ -426,6 +427,7 @@ cl_int clFinish(cl_command_queue queue) {
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
   if (planted("wait", "early", "", 0)) return CL_SUCCESS;
   cl_int status = REAL(clWaitForEvents)(count, events);
+  STRIKE("wait", "", 0);
   Rule *rule = planted("wait", "slow", "", 0);
   double end = rule && busy_since ? now() + (now() - busy_since) * rule->value / 100 : 0;
   while (now() < end) continue;
@@ -446,4 +448,24 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, ANSWER) 
   Rule *rule = planted("profile", "scale", "", 0);
   if (rule && out) *(cl_ulong *)out = *(cl_ulong *)out / 100 * rule->value;
   return falsify("profile", query, status, room, out);
+}
+
+// ---- Callbacks
+
+// `early` calls it at once, and `twice` registers it twice.
+cl_int clSetEventCallback(cl_event event, cl_int status, void (*notify)(cl_event, cl_int, void *), void *data) {
+  if (planted("callback", "early", "", 0)) return notify(event, status, data), CL_SUCCESS;
+  if (planted("callback", "twice", "", 0)) REAL(clSetEventCallback)(event, status, notify, data);
+  return REAL(clSetEventCallback)(event, status, notify, data);
+}
+
+cl_int clSetMemObjectDestructorCallback(cl_mem memory, void (*notify)(cl_mem, void *), void *data) {
+  if (planted("callback", "early", "", 0)) return notify(memory, data), CL_SUCCESS;
+  return REAL(clSetMemObjectDestructorCallback)(memory, notify, data);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                      void (*notify)(cl_program, void *), void *data) {
+  if (notify && planted("callback", "early", "", 0)) notify(program, data), notify = NULL, data = NULL;
+  return REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }

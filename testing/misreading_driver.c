@@ -1,6 +1,7 @@
 // An OpenCL library that forwards to the real loader, but misreads one argument of one command.
 // CLBENCH_MISREAD holds the call, the argument's number from 0, and what becomes of it:
 //   zero    it is taken as 0
+//   waits   it and the next one, a wait list's length and its events, are taken as 0
 //   less    it is taken as 1 less, if it is above 1
 //   origin  the first of the three sizes that it points to is taken as 0
 //   region  the first of those is taken as 1 less, if it is above 1
@@ -37,7 +38,8 @@ static word forward(const char *call, word *args) {
       *target = (word)memcpy(sizes, (void *)*target, sizeof sizes);
       target = sizes;
     }
-    if (!strcmp(how, "zero") || !strcmp(how, "origin")) *target = 0;
+    if (!strcmp(how, "waits")) target[0] = target[1] = 0;
+    else if (!strcmp(how, "zero") || !strcmp(how, "origin")) *target = 0;
     else if ((unsigned)*target > 1) --*target;
   }
   return ((word(*)(EACH(PARAMETER)))dlsym(RTLD_NEXT, call))(EACH(ELEMENT));
@@ -73,3 +75,7 @@ WRAP(clEnqueueUnmapMemObject)
 WRAP(clEnqueueWriteBuffer)
 WRAP(clEnqueueWriteBufferRect)
 WRAP(clEnqueueWriteImage)
+WRAP(clEnqueueNativeKernel)
+WRAP(clEnqueueSVMFree)
+WRAP(clSetContextDestructorCallback)
+WRAP(clSetEventCallback)

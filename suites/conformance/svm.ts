@@ -1,10 +1,10 @@
 /** Shared virtual memory. Its commands are held to the model of `buffers`. */
-import type { Device, SharedMemory } from "../../ffi/mod.ts";
+import { type Buffer, CL, type Device, type SharedMemory } from "../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue, expectValues, skipFor } from "../kit/checks/expect.ts";
-import { needsSharedMemory } from "../kit/device/requirements.ts";
-import { randomBytes, times } from "../kit/numbers/inputs.ts";
+import { needsSharedMemory, needsVersion } from "../kit/device/requirements.ts";
+import { indices, randomBytes, times } from "../kit/numbers/inputs.ts";
 import { openclApi } from "../kit/specification.ts";
 import { KINDS } from "./buffers/commands.ts";
 import { directedSubcases, sequenceSubcases } from "./buffers/sequences.ts";
@@ -105,6 +105,70 @@ function checkWithoutMaps(t: Fixture): void {
   expectValues(t, "the copy", data, target.bytes);
 }
 
+const ADD_ONE = "kernel void add_one(global int *x) { x[get_global_id(0)] += 1; }";
+const WORDS = 64;
+
+/** Shared memory that holds 0, 1, 2 and so on. */
+function numbered(t: Fixture, fine: boolean): SharedMemory {
+  const memory = t.context.createSharedMemory(4 * WORDS, { fine });
+  t.queue.write(memory, Int32Array.from(indices(WORDS)));
+  return memory;
+}
+
+function addOne(t: Fixture, memory: SharedMemory | Buffer): void {
+  t.queue.run(t.context.build(ADD_ONE).kernel("add_one"), [memory], { global: WORDS });
+}
+
+const expectAdded = (t: Fixture, added: number, actual: Int32Array): void =>
+  expectValues(t, "the words", times(WORDS, (n) => n + added), actual);
+
+function checkMigration(t: Fixture, fine: boolean): void {
+  const memory = numbered(t, fine);
+  for (const toHost of [false, true]) {
+    t.queue.migrate([memory], { toHost });
+    addOne(t, memory);
+  }
+  expectAdded(t, 2, t.queue.read(memory, new Int32Array(WORDS)));
+}
+
+/** The memory must last until the commands before the free have ended. */
+function checkEnqueuedFree(t: Fixture, fine: boolean): void {
+  const source = numbered(t, fine);
+  const target = t.context.createSharedMemory(source.size, { fine });
+  const gate = t.context.createUserEvent();
+  t.queue.copy(source, target, { after: [gate] });
+  const freed = t.queue.free([source], { event: true });
+  expectValue(t, "whether the free completes before an earlier command", false, freed.complete);
+  gate.succeed();
+  freed.wait();
+  expectAdded(t, 0, t.queue.read(target, new Int32Array(WORDS)));
+}
+
+function checkBuffer(t: Fixture, fine: boolean): void {
+  const memory = numbered(t, fine);
+  const buffer = memory.asBuffer();
+  expectValue(t, "CL_MEM_USES_SVM_POINTER", true, buffer.memoryInfo("usesSvmPointer"));
+  addOne(t, buffer);
+  expectAdded(t, 1, t.queue.read(memory, new Int32Array(WORDS)));
+  addOne(t, memory);
+  expectAdded(t, 2, t.queue.read(buffer, new Int32Array(WORDS)));
+}
+
+function checkSystemAllocation(t: Fixture): void {
+  const words = Int32Array.from(indices(WORDS));
+  addOne(
+    t,
+    t.context.adoptSharedMemory(Deno.UnsafePointer.of(words), words.byteLength, { fine: true }),
+  );
+  t.queue.drain();
+  expectAdded(t, 1, words);
+}
+
+const needsSystemMemory = (device: Device): string | false =>
+  needsSharedMemory(device) ||
+  !(device.info("svmCapabilities") & CL.DEVICE_SVM_FINE_GRAIN_SYSTEM) &&
+    "the device cannot use the system's allocations";
+
 const requires = (device: Device): string | false => needsSharedMemory(device);
 
 export const svm: Suite = builtInSuite("svm", [
@@ -142,6 +206,31 @@ export const svm: Suite = builtInSuite("svm", [
     specification: openclApi("clSetKernelArg"),
     requires,
     subcases: inEachGrain(checkRebinding),
+  }),
+  check("migrate", {
+    description:
+      "Shared memory keeps its contents when it is migrated to the device or to the host.",
+    specification: openclApi("clEnqueueSVMMigrateMem"),
+    requires: (device) => requires(device) || needsVersion(device, 2.1),
+    subcases: inEachGrain(checkMigration),
+  }),
+  check("free", {
+    description: "An enqueued free waits for the commands before it.",
+    specification: openclApi("clEnqueueSVMFree"),
+    requires,
+    subcases: inEachGrain(checkEnqueuedFree),
+  }),
+  check("buffer", {
+    description: "A buffer over shared memory has the same contents as that memory.",
+    specification: openclApi("clCreateBuffer"),
+    requires,
+    subcases: inEachGrain(checkBuffer),
+  }),
+  check("system", {
+    description: "A kernel can use memory that the host has allocated in the ordinary way.",
+    specification: openclApi("shared-virtual-memory"),
+    requires: needsSystemMemory,
+    run: checkSystemAllocation,
   }),
   check("alignment", {
     description: "clSVMAlloc gives the alignment that is asked for.",

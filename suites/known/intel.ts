@@ -110,6 +110,27 @@ const COMPILER: Bug[] = [
     rule: "it must return 0 on success",
     link: openclC("printf"),
   },
+  {
+    id: "intel-pointer-across-barrier",
+    cases: "compiler/directed/pointerAcrossBarrier",
+    explains: either(crashes("SIGSEGV", /Register Allocator/), value(({ actual }) => actual === 0)),
+    cause:
+      "a pointer to a private variable that changes in a loop with a barrier crashes the compiler, or loses that variable",
+    rule: "the kernel is valid",
+    link: openclC("synchronization-functions"),
+    triggers: ["barrier+pointer", "collective+pointer", "sub-group+pointer"],
+  },
+  {
+    id: "intel-call-with-three-lanes",
+    cases: "compiler/directed/callWithThreeLanes",
+    explains: value(({ index }) => index >= 4 && index % 4 > 0),
+    cause: "a vectorised call of a function that is not inlined mixes up vectors of three lanes",
+    rule: "each work-item passes and gets its own values",
+    link: openclC("the-opencl-c-programming-language"),
+    inSource: /noinline[^{]*[a-z]3\b/,
+    workaround: "set CL_CONFIG_USE_VECTORIZER=false",
+    triggers: ["helper+vector"],
+  },
 ];
 
 const BUILT_INS: Bug[] = [
@@ -271,6 +292,16 @@ const HOST: Bug[] = [
     rule: "it is host_ptr + origin",
     link: openclApi("CL_MEM_HOST_PTR"),
   },
+  {
+    id: "intel-rebuild-after-failure",
+    cases: "compiler/programs/rebuildAfterFailure",
+    explains: buildFails(/undeclared identifier 'missing_value'/),
+    cause:
+      "a program whose build has failed fails again with the same log, whatever the new options are",
+    rule: "each build uses its own options",
+    link: openclApi("clBuildProgram"),
+    workaround: "make a new program",
+  },
   ...invalidCalls("intel", {
     SUCCESS: {
       "clEnqueue{Read,Write}Image": "empty_region needless_slice",
@@ -287,6 +318,7 @@ const HOST: Bug[] = [
     },
     INVALID_VALUE: {
       clEnqueueMapBuffer: "other_host_access no_host_access writes_read_only",
+      clEnqueueMapImage: "host_no_access other_host_access",
       clGetKernelArgInfo: "unknown_index",
     },
     SIGSEGV: { "clEnqueue{Read,Write,Fill}Image": "null_origin null_region" },

@@ -20,9 +20,11 @@ import {
   either,
   floatResult,
   gives,
+  hangs,
   integerResult,
   isWrongSaturation,
   isWrongZero,
+  neverCalled,
   prints,
   returns,
   value,
@@ -31,7 +33,7 @@ import {
 const COMPILER: Bug[] = [
   {
     id: "oclgrind-missing-intrinsics",
-    sometimes: "workgroup/barriers/nested_loops",
+    sometimes: ["workgroup/barriers/nested_loops", "compiler/hashes"],
     explains: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
     cause: "Oclgrind cannot run some intrinsics and integer widths that its own optimiser makes",
     rule: "the kernel is valid",
@@ -80,7 +82,7 @@ const COMPILER: Bug[] = [
   },
   {
     id: "oclgrind-extern-constant",
-    cases: "compiler/link",
+    cases: ["compiler/link", "compiler/programs/{objectsFromBinaries,libraryFromBinary}"],
     explains: crashes("SIGABRT", /hasInitializer/),
     cause: "compiling a program that declares an extern constant aborts",
     rule: "linking resolves it",
@@ -110,6 +112,23 @@ const COMPILER: Bug[] = [
     cause: "printf returns an uninitialised value",
     rule: "it must return 0 on success",
     link: openclC("printf"),
+  },
+  {
+    id: "oclgrind-unresolved-function",
+    cases: "compiler/programs/failedLink",
+    explains: either(gives("CL_SUCCESS", "an error"), gives(0, -2)),
+    cause: "a program links although it calls a function that nothing defines",
+    rule: "the link must fail",
+    link: openclApi("clLinkProgram"),
+  },
+  {
+    id: "oclgrind-compile-failure-status",
+    cases: "callbacks/builds/failedCompile",
+    explains: either(value(({ actual }) => actual === "CL_BUILD_PROGRAM_FAILURE"), neverCalled),
+    cause:
+      "a compilation that fails returns CL_BUILD_PROGRAM_FAILURE, and does not call its callback",
+    rule: "its error is CL_COMPILE_PROGRAM_FAILURE, and the callback is due in any case",
+    link: openclApi("clCompileProgram"),
   },
 ];
 
@@ -294,6 +313,47 @@ const HOST: Bug[] = [
     rule: "it is what the kernel declares",
     link: openclApi("CL_KERNEL_ATTRIBUTES"),
   },
+  {
+    id: "oclgrind-host-image-pitch",
+    cases: "images/storage/hostPointer/padded",
+    explains: either(value(({ index }) => index >= 52), gives(52, 64)),
+    cause: "an image over a host array disregards its row pitch",
+    rule: "the pitch says where each row is",
+    link: openclApi("clCreateImage"),
+  },
+  {
+    id: "oclgrind-late-callbacks",
+    cases: ["callbacks/events/*/after", "callbacks/failure/failedAlready"],
+    explains: neverCalled,
+    cause: "a callback that is registered after its event has ended is never called",
+    rule: "it is due once the status has been reached",
+    link: openclApi("clSetEventCallback"),
+  },
+  {
+    id: "oclgrind-callback-status",
+    cases: "callbacks/events/{submitted,running}/before",
+    explains: value(({ actual }) => actual === 0),
+    cause: "every callback is given CL_COMPLETE",
+    rule: "it is given the status that it was registered for",
+    link: openclApi("clSetEventCallback"),
+  },
+  {
+    id: "oclgrind-threads",
+    sometimes: "threads/{enqueue,wait}",
+    explains: either(crashes(["SIGABRT", "SIGSEGV"]), hangs),
+    cause: "commands run in whichever host thread waits for them, without a lock",
+    rule: "calls are thread-safe",
+    link: openclApi("_multiple_host_threads"),
+  },
+  {
+    id: "oclgrind-reference-counts",
+    sometimes: "threads/references",
+    explains: either(crashes(["SIGSEGV", "SIGABRT"]), value(() => true)),
+    cause:
+      "counts of references are not atomic, so threads lose changes to them or free objects that are in use",
+    rule: "calls are thread-safe",
+    link: openclApi("_multiple_host_threads"),
+  },
   ...invalidCalls("oclgrind", {
     SUCCESS: {
       "clEnqueue*": "uncounted_wait_list foreign_*",
@@ -322,7 +382,7 @@ const HOST: Bug[] = [
       clLinkProgram: "none missing_function",
       clGetProgramBuildInfo: "null_device",
       clSetKernelArg: "short_sampler reads_write_only writes_read_only null_image",
-      clEnqueueNDRangeKernel: "overflowing_offset",
+      clEnqueueNDRangeKernel: "overflowing_offset no_items",
     },
     INVALID_VALUE: { clCreateImage: "unknown_order" },
     INVALID_BINARY: { clCreateProgramWithBinary: "empty_binary" },

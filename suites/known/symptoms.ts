@@ -1,5 +1,6 @@
 /** What known bugs look like: tests of one wrong value, status or crash. */
 import type { BuildEvidence, DeathEvidence, Evidence, StatusEvidence } from "../../runner/mod.ts";
+import type { CallbackEvidence } from "../conformance/callbacks/watch.ts";
 import type { ChannelEvidence } from "../conformance/pixels/picture.ts";
 import type { ComponentEvidence } from "../conformance/pixels/read.ts";
 import type { UnfinishedEvidence } from "../conformance/queue.ts";
@@ -82,3 +83,8 @@ export function isWrongSaturation(
   const { min, max, wrap } = type as IntegerType;
   return [min, max, wrap(a * b + c)].includes(actual);
 }
+
+/** A callback that is due is never called. */
+export const neverCalled: Symptom = ofKind<CallbackEvidence>("callback")(({ expected, actual }) =>
+  expected === 1 && actual === 0
+);

@@ -5,11 +5,13 @@ import { asQueries } from "../../kit/checks/expect.ts";
 import { needsImages, needsSharedMemory } from "../../kit/device/requirements.ts";
 import { openclApi } from "../../kit/specification.ts";
 import { consistencySubcases } from "./consistency.ts";
+import { creationSubcases } from "./creation.ts";
 import { BUFFER_CALLS, SHARED_MEMORY_CALLS } from "./errors/buffers.ts";
 import { type Calls, errorSubcases } from "./errors/calls.ts";
 import { IMAGE_CALLS, IMAGE_COPY_CALLS, IMAGE_TRANSFER_CALLS } from "./errors/images.ts";
 import { PLATFORM_CALLS } from "./errors/platform.ts";
 import { KERNEL_CALLS, PROGRAM_CALLS } from "./errors/programs.ts";
+import { kernelQuerySubcases } from "./kernel_queries.ts";
 import { minimumSubcases, usableSubcases } from "./limits.ts";
 import { answerSubcases, querySubcases } from "./queries.ts";
 
@@ -61,5 +63,19 @@ export const api: Suite = builtInSuite("api", [
     specification: openclApi("opencl-runtime"),
     requires: needsCompiler,
     subcases: querySubcases,
+  }),
+  check("kernelQueries", {
+    description:
+      "What the host is told of a kernel's groups and memory agrees with what the kernel sees.",
+    specification: openclApi("clGetKernelWorkGroupInfo"),
+    requires: needsCompiler,
+    subcases: kernelQuerySubcases,
+  }),
+  check("creation", {
+    description:
+      "Property lists, contexts from a type, cloned kernels, null buffers and empty launches work.",
+    specification: openclApi("opencl-runtime"),
+    requires: needsCompiler,
+    subcases: creationSubcases,
   }),
 ]);

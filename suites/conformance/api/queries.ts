@@ -1,5 +1,5 @@
 /** That objects answer queries with what they were made with. */
-import { CL, type Context, openContext, QUERIES, statusName, unchecked } from "../../../ffi/mod.ts";
+import { CL, QUERIES, statusName, unchecked } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import {
   expectThat,
@@ -10,6 +10,7 @@ import {
 } from "../../kit/checks/expect.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { needsImages, needsOutOfOrder } from "../../kit/device/requirements.ts";
+import { contextOfHalves } from "../multidevice/partitions.ts";
 
 const { addressIn, addressOf } = unchecked;
 
@@ -38,21 +39,8 @@ const SOURCE = `__attribute__((reqd_work_group_size(1, 1, 1)))
 
   kernel void second(int unused) {}`;
 
-/** A context of the two halves of the device. */
-function halves(t: Fixture): Context {
-  const { device } = t;
-  const canSplit = device.info("partitionProperties").includes(CL.DEVICE_PARTITION_EQUALLY);
-  const units = device.info("maxComputeUnits") >> 1;
-  skipFor(t, !(canSplit && units > 0) && "the device cannot be split equally");
-  const parts = device.partition(units);
-  for (const part of parts) t.defer(() => part.release());
-  const context = openContext(parts);
-  t.defer(() => context.release());
-  return context;
-}
-
 function subDevices(t: Fixture): void {
-  const context = halves(t);
+  const context = contextOfHalves(t);
   const units = t.device.info("maxComputeUnits") >> 1;
   const kernel = context.build("kernel void step_on(global int *x) { *x = *x * 2 + 1; }").kernel(
     "step_on",
@@ -213,7 +201,7 @@ const objectSubcases = (): Subcase[] =>
     },
     "subDevices/parts": subDevices,
     "subDevices/context"(t): void {
-      const context = halves(t);
+      const context = contextOfHalves(t);
       const { devices } = context;
       expectAnswers(t, context.info.bind(context), { numDevices: devices.length, devices });
     },

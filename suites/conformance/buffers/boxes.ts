@@ -28,15 +28,20 @@ export function placeIn(random: Random, [width, height, depth]: number[], like?:
     random.integer(0, slicePitch / rowPitch - height),
     random.integer(0, 4),
   ];
+  const place = placeAt([width, height, depth], origin, rowPitch, slicePitch);
+  return isTight ? { ...place, given: { origin } } : place;
+}
+
+/** The place of a box at an origin. */
+export function placeAt(
+  [width, height, depth]: number[],
+  origin: number[],
+  rowPitch: number,
+  slicePitch: number,
+): Place {
   const start = origin[0] + origin[1] * rowPitch + origin[2] * slicePitch;
   const end = start + width + (height - 1) * rowPitch + (depth - 1) * slicePitch;
-  return {
-    given: isTight ? { origin } : { origin, rowPitch, slicePitch },
-    rowPitch,
-    slicePitch,
-    start,
-    end,
-  };
+  return { given: { origin, rowPitch, slicePitch }, rowPitch, slicePitch, start, end };
 }
 
 /** Such as `(1, 0, 2) at pitches 9 and 27`. */

@@ -2,7 +2,7 @@
 import type { Buffer, MapAccess } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
 import { pick, randomBytes } from "../../kit/numbers/inputs.ts";
-import { boxIn, describePlace, forEachRow, placeIn } from "./boxes.ts";
+import { boxIn, describePlace, forEachRow, type Place, placeAt, placeIn } from "./boxes.ts";
 import type { ModelledMemory, View } from "./world.ts";
 
 /** One command, which can be replayed on any memory of the same layout. */
@@ -91,7 +91,7 @@ function fill({ random, views, turn }: Choices): Command {
     run(world): void {
       for (let at = 0; at < size; at += pattern.length) world.model(view).set(pattern, offset + at);
       const given = pattern.slice();
-      world.queue.fill(world.memory(view), given, { offset, size });
+      world.sink.fill(world.memory(view) as Buffer, given, { offset, size });
       // The pattern may be reused as soon as the call has returned.
       given.fill(0);
     },
@@ -127,7 +127,11 @@ function copy(choices: Choices): Command {
     text: `copy: ${size} bytes from ${source.name}+${offset} to ${target.name}+${targetOffset}`,
     run(world): void {
       world.model(target).set(world.model(source).slice(offset, offset + size), targetOffset);
-      world.queue.copy(world.memory(source), world.memory(target), { offset, size, targetOffset });
+      world.sink.copy(world.memory(source) as Buffer, world.memory(target) as Buffer, {
+        offset,
+        size,
+        targetOffset,
+      });
     },
   };
 }
@@ -215,7 +219,27 @@ function copyRect(choices: Choices): Command {
     to.start,
     to.end - to.start,
   );
-  if (!mayPair(source, target) || clashes) return copyRect(choices);
+  return !mayPair(source, target) || clashes
+    ? copyRect(choices)
+    : copyBox(region, source, from, target, to);
+}
+
+/** A copy within one buffer whose rows, or whose slices, alternate with those of its target. */
+function copyInterleaved({ random, views, turn }: Choices): Command {
+  const view = pick(random, views);
+  const region = boxIn(random);
+  const [width, height] = region;
+  const [rowPitch, rows] = turn % 2 === 0
+    ? [2 * width + random.integer(0, 3), height]
+    : [width, 2 * height];
+  const origins = [[0, 0, 0], turn % 2 === 0 ? [width, 0, 0] : [0, height, 0]];
+  const [from, to] = (random.float() < 0.5 ? origins : origins.toReversed()).map((origin) =>
+    placeAt(region, origin, rowPitch, rowPitch * rows)
+  );
+  return copyBox(region, view, from, view, to);
+}
+
+function copyBox(region: number[], source: View, from: Place, target: View, to: Place): Command {
   return {
     text: `copy a box: ${region.join("×")} from ${source.name}${
       describePlace(from)
@@ -229,7 +253,7 @@ function copyRect(choices: Choices): Command {
         (start, end, size) => world.model(target).set(bytes.slice(start, start + size), end),
       );
       const [first, second] = [source, target].map((view) => world.memory(view) as Buffer);
-      world.queue.copyRect(first, second, { region, source: from.given, target: to.given });
+      world.sink.copyRect(first, second, { region, source: from.given, target: to.given });
     },
   };
 }
@@ -252,7 +276,11 @@ function kernel({ random, views }: Choices): Command {
     text: `kernel: change 64 bytes at ${view.name}+${offset}`,
     run(world): void {
       for (let n = 0; n < 64; n++) world.model(view)[offset + n] ^= mask;
-      world.queue.run(world.flip, [world.memory(view), mask], { global: 64, local: 1, offset });
+      world.sink.run(world.stage.flip(), [world.memory(view), mask], {
+        global: 64,
+        local: 1,
+        offset,
+      });
     },
   };
 }
@@ -280,3 +308,6 @@ export const KINDS: Readonly<Record<string, Kind>> = {
   migrate: { draw: migrate, buffersOnly: true },
   kernel: { draw: kernel },
 };
+
+/** It is apart from the others, which seeded sequences draw from. */
+export const INTERLEAVED_COPY: Kind = { draw: copyInterleaved, buffersOnly: true };

@@ -4,13 +4,13 @@ import { check, type Subcase, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { containStrayWrites } from "../../kit/checks/stray_writes.ts";
 import { openclApi } from "../../kit/specification.ts";
-import { type Kind, KINDS } from "./commands.ts";
+import { INTERLEAVED_COPY, type Kind, KINDS } from "./commands.ts";
 import { directedSubcases, sequenceSubcases } from "./sequences.ts";
 
 type Flags = Readonly<Record<string, BufferOptions & { empty?: boolean }>>;
 
 /** Where the memory comes from. */
-const PLACEMENTS: Flags = {
+export const PLACEMENTS: Flags = {
   plain: { empty: true },
   copy_host_ptr: {},
   alloc_host_ptr: { pinned: true, empty: true },
@@ -61,6 +61,13 @@ export const buffers: Suite = builtInSuite("buffers", [
       subcases: (t) => containStrayWrites(t, underEachFlag(kind)),
     })
   ),
+  check("interleaved", {
+    description:
+      "A rectangle can be copied within one buffer, between rows or slices that alternate.",
+    specification: openclApi("check-copy-overlap"),
+    subcases: (t) =>
+      containStrayWrites(t, directedSubcases(INTERLEAVED_COPY, "plain", PLACEMENTS.plain)),
+  }),
   check("sequences", {
     description: "Seeded sequences of commands leave buffers as a model in host memory says.",
     specification: openclApi("memory-consistency-model"),

@@ -3,20 +3,43 @@ import { type Fixture, formatCount, type Mismatch, type Subcase } from "../../..
 import { shorterLists, shrink } from "../../kit/checks/shrink.ts";
 import { pick, times } from "../../kit/numbers/inputs.ts";
 import { type Command, type Kind, KINDS } from "./commands.ts";
-import { type Allocation, type Layout, ModelledMemory, randomLayout } from "./world.ts";
+import {
+  type Allocation,
+  type Layout,
+  ModelledMemory,
+  plainStage,
+  randomLayout,
+  type Stage,
+} from "./world.ts";
 
 const COMMANDS_IN_A_SEQUENCE = 40;
+
+/** Runs each command once. */
+export function performInTurn(world: ModelledMemory, commands: readonly Command[]): void {
+  for (const command of commands) command.run(world);
+}
+
+/** Where and how a sequence runs. Default: once, on the fixture's queue. */
+export interface Setting {
+  stage?: Stage;
+  perform?: typeof performInTurn;
+}
 
 /**
  * Fails unless the commands leave every byte as the model predicts. The message has the sequence
  * reduced to the fewest commands that still fail.
  */
-function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[]): void {
+function checkCommands(
+  t: Fixture,
+  layout: Layout,
+  commands: readonly Command[],
+  { stage = plainStage(t), perform = performInTurn }: Setting = {},
+): void {
   let found: Mismatch | undefined;
   function fails(some: readonly Command[]): boolean {
     t.step();
-    using world = new ModelledMemory(t, layout, t.random.fork("contents"));
-    for (const command of some) command.run(world);
+    using world = new ModelledMemory(stage, layout, t.random.fork("contents"));
+    perform(world, some);
     const mismatch = world.firstMismatch();
     found = mismatch ?? found;
     return mismatch !== undefined;
@@ -40,10 +63,12 @@ function checkCommands(t: Fixture, layout: Layout, commands: readonly Command[])
 const restartPolicy = (kinds: readonly Kind[]): Pick<Subcase, "damagesWorker"> =>
   kinds.includes(KINDS.migrate) ? { damagesWorker: "always" } : {};
 
-function checkSequence(
+/** Checks one seeded sequence of commands, on two of some allocations. */
+export function checkSequence(
   t: Fixture,
   kinds: readonly Kind[],
   allocations: readonly Allocation[],
+  setting?: Setting,
 ): void {
   const { random } = t;
   const layout = randomLayout(t, times(2, () => pick(random, allocations)));
@@ -54,7 +79,7 @@ function checkSequence(
     const views = kind === KINDS.copyRect ? wholes : layout.views;
     return kind.draw({ random, views, blocks: random.float() < 0.4, turn });
   });
-  checkCommands(t, layout, commands);
+  checkCommands(t, layout, commands, setting);
 }
 
 /**
@@ -84,6 +109,7 @@ export function* directedSubcases(
   kind: Kind,
   label: string,
   allocation: Allocation,
+  settingFor?: (t: Fixture) => Setting,
 ): Generator<Subcase> {
   for (const part of ["whole", "part"]) {
     for (const blocks of kind.host ? [true, false] : [false]) {
@@ -97,6 +123,7 @@ export function* directedSubcases(
             t,
             layout,
             times(8, (turn) => kind.draw({ random: t.random, views, blocks, turn })),
+            settingFor?.(t),
           );
         },
       };

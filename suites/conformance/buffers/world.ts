@@ -2,6 +2,7 @@
 import {
   type Buffer,
   type BufferOptions,
+  type CommandBuffer,
   type Context,
   type Kernel,
   pageAligned,
@@ -54,31 +55,61 @@ const FLIP = `
     bytes[get_global_id(0)] ^= mask;
   }`;
 
+/** Where commands run. */
+export interface Stage {
+  context: Context;
+  /** They begin on the first of these. */
+  queues: readonly Queue[];
+  /** A kernel that flips some bits of each byte. */
+  flip(): Kernel;
+}
+
+/** The fixture's own queue. */
+export const plainStage = (t: Fixture): Stage => ({
+  context: t.context,
+  queues: [t.queue],
+  flip: () => t.kernel(FLIP, "flip"),
+});
+
+/** A queue on each device of a context. */
+export function stageOnDevices(context: Context): Stage {
+  const kernel = context.build(FLIP).kernel("flip");
+  return {
+    context,
+    queues: context.devices.map((device) => context.createQueue({ device })),
+    flip: () => kernel,
+  };
+}
+
+/** What takes the commands that need no host memory: a queue, or a command buffer. */
+export type CommandSink = Pick<CommandBuffer, "fill" | "copy" | "copyRect" | "run">;
+
 /** A layout's memory on the device and in the model. */
 export class ModelledMemory implements Disposable {
-  readonly queue: Queue;
-  readonly #t: Fixture;
+  /** The queue that the next command goes to. */
+  queue: Queue;
+  /** Where commands are recorded, if they are not enqueued. */
+  recording: CommandSink | undefined;
+  readonly stage: Stage;
   readonly #context: Context;
   readonly #layout: Layout;
   readonly #models: Uint8Array<ArrayBuffer>[];
   readonly #memories = new Map<View, Buffer | SharedMemory>();
   readonly #readings: { what: string; expected: Uint8Array; actual: Uint8Array }[] = [];
 
-  constructor(t: Fixture, layout: Layout, random: Random) {
-    this.#t = t;
-    this.queue = t.queue;
-    this.#context = t.context.scope();
+  constructor(stage: Stage, layout: Layout, random: Random) {
+    this.stage = stage;
+    this.queue = stage.queues[0];
+    this.#context = stage.context.scope();
     this.#layout = layout;
     this.#models = this.#wholes.map(({ size }) => randomBytes(random, size));
     this.#wholes.forEach((whole, n) => {
       const memory = this.#allocate(layout.allocations[n], this.#models[n]);
       for (const view of layout.views.filter(({ allocation }) => allocation === n)) {
         const { offset, size } = view;
-        if (view === whole) this.#memories.set(view, memory);
-        else {this.#memories.set(
-            view,
-            "from" in memory ? memory.from(offset) : memory.subBuffer({ offset, size }),
-          );}
+        const part = (): Buffer | SharedMemory =>
+          "from" in memory ? memory.from(offset) : memory.subBuffer({ offset, size });
+        this.#memories.set(view, view === whole ? memory : part());
       }
     });
   }
@@ -116,9 +147,8 @@ export class ModelledMemory implements Disposable {
     return this.#models[allocation].subarray(offset, offset + size);
   }
 
-  /** A kernel that flips some bits of each byte. */
-  get flip(): Kernel {
-    return this.#t.kernel(FLIP, "flip");
+  get sink(): CommandSink {
+    return this.recording ?? this.queue;
   }
 
   /** Notes what an array must hold when the commands so far have ended. */
@@ -155,7 +185,7 @@ export class ModelledMemory implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.queue.drain();
+    for (const queue of this.stage.queues) queue.drain();
     this.#context.release();
   }
 }

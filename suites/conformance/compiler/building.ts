@@ -18,7 +18,8 @@ export function expectStored(
   name: string = "store",
 ): void {
   const out = roomFor(t, TYPES.int, 1);
-  t.queue.run(program.kernel(name), [out], { global: 1 });
+  using kernel = program.kernel(name);
+  t.queue.run(kernel, [out], { global: 1 });
   expectValue(t, "what the kernel stores", expected, t.queue.read(out, new Int32Array(1))[0]);
 }
 
@@ -91,14 +92,16 @@ const HEADERS = {
 };
 const CALLEE = "constant int offset = 100;\nint scaled(int x) { return x * FACTOR; }";
 
-function parts({ context }: Fixture): Program[] {
+/** Two compiled parts, whose kernel stores 121. */
+export function parts({ context }: Fixture): Program[] {
   return [
     context.compile(CALLER, { headers: HEADERS }),
     context.compile(CALLEE, { flags: "-D FACTOR=3" }),
   ];
 }
 
-function expectType(
+/** Fails unless a program has a type of binary. */
+export function expectType(
   t: Fixture,
   program: Program,
   type: "COMPILED_OBJECT" | "LIBRARY" | "EXECUTABLE",

@@ -17,6 +17,7 @@ import {
   genericSubcases,
   macroSubcases,
 } from "./language.ts";
+import { programSubcases } from "./programs.ts";
 import { sourceSubcases } from "./sources.ts";
 
 const needsSpirv = (device: Device): string | false =>
@@ -54,6 +55,13 @@ export const compiler: Suite = builtInSuite("compiler", [
     specification: openclApi("clCreateProgramWithBinary"),
     requires: needsCompiler,
     run: checkBinary,
+  }),
+  check("programs", {
+    description:
+      "Programs can be rebuilt, also after a failure, and their parts can be loaded from binaries.",
+    specification: openclApi("clBuildProgram"),
+    requires: needsCompiler,
+    subcases: programSubcases,
   }),
   check("spirv", {
     description: "A SPIR-V module builds and runs.",

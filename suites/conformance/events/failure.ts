@@ -7,10 +7,13 @@ import {
   statusName,
   unchecked,
 } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { type Fixture, sleep, type Subcase } from "../../../runner/mod.ts";
 import { expectThat, expectValue } from "../../kit/checks/expect.ts";
 
 const STATUS = -1234;
+const QUIET_MILLISECONDS = 100;
+/** The target of a read that is left behind, so it must live as long as the process. */
+const neverRead = new Uint8Array(new ArrayBuffer(1));
 const IN_WAIT_LIST = statusName(CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 
 /**
@@ -24,7 +27,8 @@ function releaseLost(context: Context): void {
   }
 }
 
-function ownContext(t: Fixture): Context {
+/** A context for a check that may lose it. */
+export function disposableContext(t: Fixture): Context {
   const context = openContext(t.device);
   t.defer(() => releaseLost(context));
   return context;
@@ -41,7 +45,7 @@ export const failureSubcases = (): Subcase[] => [{
   // No command waits for this event, so none is terminated, and the context stays usable.
   key: "user_event",
   run(t): void {
-    const event = ownContext(t).createUserEvent();
+    const event = disposableContext(t).createUserEvent();
     event.fail(STATUS);
     expectValue(t, "the event's status", STATUS, event.info("status"));
     expectTerminated(t, event);
@@ -50,11 +54,38 @@ export const failureSubcases = (): Subcase[] => [{
   key: "command",
   advisory: "calls on a context are implementation-defined once one of its commands is terminated",
   run(t): void {
-    const context = ownContext(t);
+    const context = disposableContext(t);
     const gate = context.createUserEvent();
     const options = { after: [gate], event: true } as const;
     const command = context.createQueue().fill(context.createBuffer(64), Uint8Array.of(1), options);
     gate.fail(STATUS);
     expectTerminated(t, command);
+  },
+}, {
+  // The command may be refused, fail or stay queued. Only host memory is looked at, since the context may be lost.
+  key: "failed_already",
+  damagesWorker: "always",
+  run(t): void {
+    const context = openContext(t.device);
+    const event = context.createUserEvent();
+    event.fail(STATUS);
+    const command_queue = context.createQueue();
+    const buffer = context.createBuffer(Uint8Array.of(1));
+    const waits = { num_events_in_wait_list: 1, event_wait_list: [event] };
+    unchecked.statusOf("clEnqueueReadBuffer", {
+      command_queue,
+      buffer,
+      size: 1,
+      ptr: neverRead,
+      ...waits,
+    });
+    unchecked.statusOf("clFlush", { command_queue });
+    sleep(QUIET_MILLISECONDS);
+    expectValue(
+      t,
+      "whether a read that waits for a failed event has run",
+      false,
+      neverRead[0] === 1,
+    );
   },
 }];

@@ -2,12 +2,13 @@
 import { CL, unchecked } from "../../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { expectValue } from "../../kit/checks/expect.ts";
+import { asQueries, expectValue } from "../../kit/checks/expect.ts";
 import { openclApi } from "../../kit/specification.ts";
 import { forEachCommand, type Prepare } from "./commands.ts";
 import { failureSubcases } from "./failure.ts";
 import { graphSubcases } from "./graphs.ts";
 import { lifetimeSubcases } from "./lifetimes.ts";
+import { checkTimers, checkTimestamps, needsTimers } from "./times.ts";
 import { checkWaitList, orderSubcases } from "./waiting.ts";
 
 const { addressIn, addressOf } = unchecked;
@@ -60,6 +61,19 @@ export const events: Suite = builtInSuite("events", [
     description: "An event tells its command, its queue, its context and its status.",
     specification: openclApi("clGetEventInfo"),
     subcases: () => [...forEachCommand(checkQueries), { key: "user", run: checkUserEvent }],
+  }),
+  check("profiling", {
+    description:
+      "Each kind of command, copies and those on images included, has timestamps in order.",
+    specification: openclApi("profiling-operations"),
+    subcases: () => asQueries(forEachCommand(checkTimestamps)),
+  }),
+  check("timers", {
+    description:
+      "The device's and the host's timers keep time, and timestamps are read from the device's.",
+    specification: openclApi("clGetDeviceAndHostTimer"),
+    requires: needsTimers,
+    run: checkTimers,
   }),
   check("released", {
     description: "Objects that are released while commands use them stay alive until those end.",

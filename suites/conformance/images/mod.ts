@@ -32,10 +32,11 @@ import {
   withExtent,
 } from "../../kit/device/images.ts";
 import { limit } from "../../kit/device/limits.ts";
-import { needsImageType } from "../../kit/device/requirements.ts";
-import { openclC } from "../../kit/specification.ts";
+import { needsImages, needsImageType } from "../../kit/device/requirements.ts";
+import { openclApi, openclC } from "../../kit/specification.ts";
 import { buildQueryKernels, hostAnswers, QueryKernel } from "./queries.ts";
 import { type ImageShape, listShapes } from "./sizes.ts";
+import { requiredFormatSubcases, storageSubcases } from "./storage.ts";
 
 /** The largest image at the quick level. Its size is the point, not its contents. */
 const QUICK_BYTES = 64 * MiB;
@@ -165,10 +166,9 @@ function* formatSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
   }
 }
 
-/** Do a kernel's image query functions tell the truth? */
-export const images: Suite = builtInSuite(
-  "images",
-  (Object.keys(IMAGE_TYPES) as ImageType[]).map((type) =>
+/** What images say of themselves, and where they can live. */
+export const images: Suite = builtInSuite("images", [
+  ...(Object.keys(IMAGE_TYPES) as ImageType[]).map((type) =>
     check(type, {
       description: `Kernels and the host are told the true size and format of a ${type} image.`,
       specification: openclC("built-in-image-query-functions"),
@@ -176,4 +176,17 @@ export const images: Suite = builtInSuite(
       subcases: (t) => formatSubcases(t, type),
     })
   ),
-);
+  check("storage", {
+    description:
+      "An image works over a host array, over a buffer, and with each limit on the host's access.",
+    specification: openclApi("clCreateImage"),
+    requires: needsImages,
+    subcases: storageSubcases,
+  }),
+  check("formats", {
+    description: "The device lists every image format that its version requires.",
+    specification: openclApi("minimum-list-of-supported-image-formats"),
+    requires: needsImages,
+    subcases: requiredFormatSubcases,
+  }),
+]);

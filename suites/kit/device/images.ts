@@ -73,3 +73,6 @@ export function withExtent(
   const sides = IMAGE_TYPES[base.type].dimensions.map((name, axis) => [name, extent[axis]]);
   return { ...base, ...Object.fromEntries(sides) };
 }
+
+/** A format that every device with images has. */
+export const RGBA8: ImageFormat = { order: CL.RGBA, dataType: CL.UNORM_INT8 };

@@ -51,3 +51,8 @@ export function needsFeature(device: Device, feature: string): string | false {
     : languageFlag(device) !== "" && (feature !== "subgroups" || device.has("cl_khr_subgroups"));
   return !has && `the device lacks __opencl_c_${feature}`;
 }
+
+/** The reason to skip what needs a version of OpenCL. */
+export function needsVersion(device: Device, version: number): string | false {
+  return device.version < version && `it needs OpenCL ${version.toFixed(1)}`;
+}

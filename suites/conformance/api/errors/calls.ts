@@ -2,8 +2,8 @@
 import {
   type Buffer,
   type BufferOptions,
-  CL,
   type Context,
+  type Device,
   type Image,
   type ImageOptions,
   OpenCLError,
@@ -19,13 +19,12 @@ import {
   type Subcase,
 } from "../../../../runner/mod.ts";
 import { skipFor } from "../../../kit/checks/expect.ts";
+import { RGBA8 } from "../../../kit/device/images.ts";
 import { needsImages } from "../../../kit/device/requirements.ts";
 
 /** The bytes of each buffer, and the pixels along each side of an image. */
 export const SIZE = 1024;
 export const SIDE = 8;
-
-export const RGBA8 = { order: CL.RGBA, dataType: CL.UNORM_INT8 };
 
 /** Memoises an object for all the subcases of a case, in that case's context. */
 type Once = <T extends Disposable>(name: string, make: (context: Context) => T) => T;
@@ -81,6 +80,8 @@ export type Changes =
  */
 export interface Call {
   valid: Changes;
+  /** The reason why no such call is valid on a device. Its errors are still checked. */
+  lacksValid?(device: Device): string | false;
   errors: Readonly<Record<string, Readonly<Record<string, Changes>>>>;
   /** For a change that a device of this version need not refuse, the reason. It then draws a warning. */
   advisory?(label: string, version: number): string | false;
@@ -92,8 +93,9 @@ const WRONG_KIND_REASON = "only a null object must be recognised as invalid";
 
 export type Calls = Readonly<Partial<Record<keyof Symbols, Call>>>;
 
-/** The errors of every call that has a wait list. */
-const WAIT_LIST: Call["errors"] = {
+/** The errors of every call that enqueues a command. */
+const COMMAND_ERRORS: Call["errors"] = {
+  INVALID_COMMAND_QUEUE: { null_queue: { command_queue: null } },
   INVALID_EVENT_WAIT_LIST: {
     no_wait_list: { num_events_in_wait_list: 1 },
     uncounted_wait_list: ({ t }) => ({ event_wait_list: [t.queue.marker()] }),
@@ -172,7 +174,7 @@ function listChanges(
   const parameters = unchecked.parametersOf(call);
   const memories = parameters.filter((name) => /^((src|dst)_)?(buffer|image)$/.test(name));
   const common = parameters.includes("event_wait_list")
-    ? [...memories.map(memoryErrors), WAIT_LIST]
+    ? [...memories.map(memoryErrors), COMMAND_ERRORS]
     : [];
   const tables: Call["errors"][] = [{ SUCCESS: { valid: {} } }, errors, ...common];
   return tables.flatMap(Object.entries<Readonly<Record<string, Changes>>>).flatMap((
@@ -197,7 +199,10 @@ export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
         advisory: WRONG_KIND.test(label) ? WRONG_KIND_REASON : mayBeValid,
         tests: codes === "SUCCESS" ? undefined : "invalid call",
         damagesWorker: mayBeValid ? undefined : "onFailure",
-        run: (t) => checkCall(new Objects(t, t.context, once), name, [call.valid, change], codes),
+        run(t): void {
+          skipFor(t, codes === "SUCCESS" && call.lacksValid?.(t.device));
+          checkCall(new Objects(t, t.context, once), name, [call.valid, change], codes);
+        },
       };
     })
   );

@@ -1,15 +1,7 @@
 /** The errors of the calls on images and samplers. */
 import { CL, type unchecked } from "../../../../ffi/mod.ts";
-import {
-  type Call,
-  type Calls,
-  type Changes,
-  host,
-  queryCall,
-  RGBA8,
-  SIDE,
-  SIZE,
-} from "./calls.ts";
+import { RGBA8 } from "../../../kit/device/images.ts";
+import { type Call, type Calls, type Changes, host, queryCall, SIDE, SIZE } from "./calls.ts";
 
 const ORIGIN = [0, 0, 0];
 const region = [SIDE, SIDE, 1];
@@ -36,6 +28,14 @@ const REGION_ERRORS = {
 };
 const PIXEL_ERRORS = { ...originErrors("origin"), ...REGION_ERRORS };
 
+/** Images whose flags do not let the host do something. */
+const forbiddenTo = (verb: "read" | "write"): Call["errors"][string] => ({
+  host_no_access: (o) => ({ image: o.image({ hostAccess: "none" }) }),
+  other_host_access: (o) => ({
+    image: o.image({ hostAccess: verb === "read" ? "write_only" : "read_only" }),
+  }),
+});
+
 const transfer = (verb: "read" | "write"): Call => ({
   valid: (o) => ({ image: o.image(), [`blocking_${verb}`]: 1, origin: ORIGIN, region, ptr: host }),
   errors: {
@@ -44,6 +44,7 @@ const transfer = (verb: "read" | "write"): Call => ({
       null_ptr: { ptr: null },
       needless_slice: { [verb === "read" ? "slice_pitch" : "input_slice_pitch"]: 4 * SIDE * SIDE },
     },
+    INVALID_OPERATION: forbiddenTo(verb),
   },
 });
 
@@ -147,6 +148,7 @@ export const IMAGE_TRANSFER_CALLS: Calls = {
         null_row_pitch: { image_row_pitch: null },
         null_slice_pitch: (o) => ({ image: o.image({ type: "2Darray", layers: 2 }) }),
       },
+      INVALID_OPERATION: forbiddenTo("read"),
     },
   },
 };

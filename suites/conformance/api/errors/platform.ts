@@ -1,8 +1,8 @@
 /** The errors of the calls on devices, contexts, queues and events. */
-import { CL, type unchecked, type UserEvent } from "../../../../ffi/mod.ts";
+import { CL, createCallback, type unchecked, type UserEvent } from "../../../../ffi/mod.ts";
 import { skipFor } from "../../../kit/checks/expect.ts";
 import { needsOutOfOrder } from "../../../kit/device/requirements.ts";
-import { type Calls, host, type Objects, queryCall } from "./calls.ts";
+import { type Call, type Calls, host, type Objects, queryCall } from "./calls.ts";
 
 function ended({ context }: Objects): UserEvent {
   const event = context.createUserEvent();
@@ -19,6 +19,11 @@ function finished({ context }: Objects, profiling: boolean): unchecked.Arguments
   event.wait();
   return { event };
 }
+
+const queueCall: Call = {
+  valid: ({ t }) => ({ command_queue: t.queue }),
+  errors: { INVALID_COMMAND_QUEUE: { null_queue: { command_queue: null } } },
+};
 
 export const PLATFORM_CALLS: Calls = {
   clGetPlatformInfo: queryCall(({ t }) => ({ platform: t.device.platform }), CL.PLATFORM_VERSION),
@@ -42,6 +47,9 @@ export const PLATFORM_CALLS: Calls = {
       devices: [device],
     }),
     errors: {
+      "INVALID_PLATFORM or INVALID_PROPERTY": {
+        null_platform: { properties: [CL.CONTEXT_PLATFORM, null, 0] },
+      },
       INVALID_PROPERTY: {
         unknown_property: ({ t }) => ({
           properties: [CL.CONTEXT_PLATFORM, t.device.platform, 0x0fff, 1, 0],
@@ -61,6 +69,7 @@ export const PLATFORM_CALLS: Calls = {
   clCreateCommandQueue: {
     valid: ({ context }) => ({ context, device: context.device }),
     errors: {
+      INVALID_CONTEXT: { null_context: { context: null } },
       INVALID_DEVICE: { null_device: { device: null } },
       "INVALID_VALUE or INVALID_QUEUE_PROPERTIES": { unknown_property: { properties: 2 ** 20 } },
       INVALID_QUEUE_PROPERTIES: {
@@ -72,6 +81,18 @@ export const PLATFORM_CALLS: Calls = {
     },
   },
   clGetCommandQueueInfo: queryCall(({ t }) => ({ command_queue: t.queue }), CL.QUEUE_CONTEXT),
+  clFlush: queueCall,
+  clFinish: queueCall,
+  clSetEventCallback: {
+    valid: (o) => ({ event: ended(o), pfn_notify: createCallback("event", () => {}).function }),
+    errors: {
+      INVALID_EVENT: { null_event: { event: null } },
+      INVALID_VALUE: {
+        null_callback: { pfn_notify: null },
+        queued: { command_exec_callback_type: CL.QUEUED },
+      },
+    },
+  },
   clEnqueueMarkerWithWaitList: { valid: {}, errors: {} },
   clEnqueueBarrierWithWaitList: { valid: {}, errors: {} },
   clSetUserEventStatus: {

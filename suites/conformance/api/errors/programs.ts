@@ -7,6 +7,8 @@ import { type Call, type Calls, type Changes, host, type Objects, queryCall } fr
 const EMPTY = "kernel void empty(int unused) {}";
 const TEXT = new TextEncoder().encode(`${EMPTY}\0`);
 
+const GARBAGE = new TextEncoder().encode("not a binary ".repeat(20));
+
 const SOURCE = `
   kernel void plain(global int *out, int value, local int *shared) { *out = value; }
   __attribute__((reqd_work_group_size(1, 1, 1))) kernel void single(int unused) {}
@@ -94,6 +96,20 @@ export const PROGRAM_CALLS: Calls = {
         empty_binary: { lengths: [0] },
         null_binary: { binaries: [null] },
       },
+      INVALID_BINARY: { garbage: { lengths: [GARBAGE.length], binaries: [GARBAGE] } },
+    },
+  },
+  clCreateProgramWithBuiltInKernels: {
+    valid({ t, context }): unchecked.Arguments {
+      const [kernel_names] = t.device.info("builtInKernels").split(";");
+      return { context, num_devices: 1, device_list: [t.device], kernel_names };
+    },
+    lacksValid: (device) => !device.info("builtInKernels") && "the device has no built-in kernels",
+    errors: {
+      INVALID_VALUE: {
+        unknown_name: { kernel_names: "absent" },
+        null_names: { kernel_names: null },
+      },
     },
   },
   clBuildProgram: building("BUILD_PROGRAM_FAILURE", "INVALID_BUILD_OPTIONS"),
@@ -159,6 +175,11 @@ const inOneGroup = (shape: number[]): unchecked.Arguments => ({
   local_work_size: shape,
 });
 
+const before21 = (changes: unchecked.Arguments): Changes => ({ t }) => {
+  skipFor(t, t.device.version >= 2.1 && "from OpenCL 2.1 on, a launch may be empty");
+  return changes;
+};
+
 export const KERNEL_CALLS: Calls = {
   clSetKernelArg: {
     valid: (o) => ({ kernel: kernel(o, "plain"), arg_size: 8, arg_value: [o.buffer()] }),
@@ -217,6 +238,10 @@ export const KERNEL_CALLS: Calls = {
       INVALID_WORK_DIMENSION: {
         no_dimensions: { work_dim: 0 },
         many_dimensions: ({ t }) => ({ work_dim: t.device.info("maxWorkItemDimensions") + 1 }),
+      },
+      INVALID_GLOBAL_WORK_SIZE: {
+        null_size: before21({ global_work_size: null }),
+        no_items: before21({ global_work_size: [0] }),
       },
       INVALID_GLOBAL_OFFSET: {
         overflowing_offset: { global_work_size: [2], global_work_offset: [-1] },

@@ -1,0 +1,202 @@
+/** `cl_khr_command_buffer`: commands that are recorded once and replayed. */
+import {
+  type CommandBuffer,
+  commandBufferVersion,
+  type Device,
+  type Event,
+} from "../../ffi/mod.ts";
+import {
+  check,
+  type Fixture,
+  measure,
+  needsCompiler,
+  type Subcase,
+  type Suite,
+} from "../../runner/mod.ts";
+import { builtInSuite } from "../kit/built_in.ts";
+import { expectValue, expectValues, subcasesFrom } from "../kit/checks/expect.ts";
+import { DRIFT } from "../kit/measurements/figures.ts";
+import { times } from "../kit/numbers/inputs.ts";
+import { openclApi } from "../kit/specification.ts";
+import { type Command, KINDS } from "./buffers/commands.ts";
+import { PLACEMENTS } from "./buffers/mod.ts";
+import {
+  checkSequence,
+  directedSubcases,
+  performInTurn,
+  type Setting,
+} from "./buffers/sequences.ts";
+import { type CommandSink, type ModelledMemory, plainStage } from "./buffers/world.ts";
+
+const RECORDED = ["fill", "copy", "copyRect", "kernel"];
+const SEQUENCES = { quick: 6, full: 500 };
+const REPLAYS = { quick: 3000, full: 100_000 };
+const REPLAYS_OF_A_SEQUENCE = 3;
+/** The launches in a command buffer that is timed, and the replays in one sample. */
+const LAUNCHES = 32;
+const BATCHES = { least: 2, most: 256, seconds: 0.05 };
+
+function requires(device: Device): string | false {
+  const version = commandBufferVersion(device);
+  if (!version) return "the device lacks cl_khr_command_buffer";
+  if (version[0] > 1 || version[0] === 0 && version[1] !== 9) {
+    return `version ${version.join(".")} of cl_khr_command_buffer is not known`;
+  }
+  const needed = device.info("commandBufferRequiredQueuePropertiesKhr");
+  return needed ? "its command buffers need a queue with properties" : needsCompiler(device);
+}
+
+/** Takes commands without running them, so that only the model changes. */
+const MODEL_ONLY: CommandSink = { fill() {}, copy() {}, copyRect() {}, run() {} };
+
+function performRecorded(world: ModelledMemory, commands: readonly Command[]): void {
+  using recorded = world.queue.createCommandBuffer();
+  for (let turn = 0; turn < REPLAYS_OF_A_SEQUENCE; turn++) {
+    world.recording = turn === 0 ? recorded : MODEL_ONLY;
+    performInTurn(world, commands);
+    using replayed = world.queue.replay(recorded, { event: true });
+    replayed.wait();
+    // Waiting for the event alone is left to the case `replays`.
+    world.queue.finish();
+  }
+}
+
+/** Each launch has a kernel object of its own. One object in several launches is left to the case `arguments`. */
+function recordingSetting(t: Fixture): Setting {
+  const stage = plainStage(t);
+  const program = t.context.adopt("program", stage.flip().kernelInfo("program"));
+  return { stage: { ...stage, flip: () => program.kernel("flip") }, perform: performRecorded };
+}
+
+/** One kind of command, on whole buffers and on parts of them. */
+function* commandSubcases(): Generator<Subcase> {
+  for (const name of RECORDED) {
+    yield* directedSubcases(KINDS[name], name, PLACEMENTS.plain, recordingSetting);
+  }
+}
+
+function sequenceSubcases({ level }: Fixture): Subcase[] {
+  const kinds = RECORDED.map((name) => KINDS[name]);
+  return times(SEQUENCES[level], (n) => ({
+    key: `sequence=${n}`,
+    run: (t) => checkSequence(t, kinds, Object.values(PLACEMENTS), recordingSetting(t)),
+  }));
+}
+
+/** Each launch keeps the arguments that its kernel had when it was recorded. */
+function checkArguments(t: Fixture): void {
+  const kernel = t.kernel(
+    "kernel void store(global int *out, int at, int value) { out[at] = value; }",
+    "store",
+  );
+  const out = t.context.createBuffer(new Int32Array(3));
+  const commands = t.queue.createCommandBuffer();
+  for (const at of [0, 1]) commands.run(kernel, [out, at, 10 + at], { global: 1 });
+  kernel.bind([out, 2, 12]);
+  t.queue.replay(commands);
+  expectValues(t, "the stored values", [10, 11, 0], t.queue.read(out, new Int32Array(3)));
+}
+
+/** A command buffer of launches that each add 1 to a counter. */
+function counting(
+  t: Fixture,
+  launches: number,
+): { commands: CommandBuffer; enqueue(): void; count(): number } {
+  const kernel = t.kernel("kernel void count(global uint *n) { *n += 1; }", "count");
+  const counter = t.context.createBuffer(Uint32Array.of(0));
+  const commands = t.queue.createCommandBuffer();
+  const launchOn = (sink: Pick<CommandSink, "run">): void => {
+    for (let n = 0; n < launches; n++) sink.run(kernel, [counter], { global: 1 });
+  };
+  launchOn(commands);
+  return {
+    commands,
+    enqueue: () => launchOn(t.queue),
+    count: () => t.queue.read(counter, new Uint32Array(1))[0],
+  };
+}
+
+/** Replays a command buffer very often, each time as soon as `awaitEnd` shows that the last replay has ended. */
+function checkReplays(t: Fixture, awaitEnd: (event: Event) => void): void {
+  const { commands, count } = counting(t, 1);
+  const replays = REPLAYS[t.level];
+  let last: Event | undefined;
+  for (let n = 0; n < replays; n++) {
+    // Nothing may come between the end of one replay and the next.
+    const event = t.queue.replay(commands, { event: true });
+    last?.release();
+    t.step();
+    awaitEnd(last = event);
+  }
+  expectValue(t, "the count of replays", replays, count());
+}
+
+const replaySubcases = (): Subcase[] =>
+  subcasesFrom({
+    polled: (t) =>
+      checkReplays(t, (event) => {
+        while (!event.complete);
+      }),
+    awaited: (t) => checkReplays(t, (event) => event.wait()),
+  });
+
+const gain = measure("launch", {
+  description:
+    "The time that a tiny kernel takes in a batch that is replayed, and in one that is enqueued.",
+  requires,
+  setup(t) {
+    const { commands, enqueue, count } = counting(t, LAUNCHES);
+    let launches = 0;
+    const repeated = (submit: () => void) => (batches: number): void => {
+      for (let n = 0; n < batches; n++, launches += LAUNCHES) {
+        submit();
+        t.queue.finish();
+      }
+    };
+    const ways = {
+      replayed: repeated(() => t.queue.replay(commands)),
+      enqueued: repeated(enqueue),
+    };
+    const batches = t.calibrate(BATCHES, ways.enqueued);
+    return {
+      workloads: Object.entries(ways).map(([name, run]) => ({
+        name,
+        calls: batches * LAUNCHES,
+        drift: DRIFT.latency,
+        run: () => run(batches),
+        verify: () => expectValue(t, "the count of launches", launches, count()),
+      })),
+    };
+  },
+});
+
+export const commandbuffer: Suite = builtInSuite("commandbuffer", [
+  check("commands", {
+    description:
+      "Fills, copies and launches that are recorded and replayed leave every byte right.",
+    specification: openclApi("clEnqueueCommandBufferKHR"),
+    requires,
+    subcases: commandSubcases,
+  }),
+  check("arguments", {
+    description: "A recorded launch keeps the arguments that its kernel had then.",
+    specification: openclApi("clCommandNDRangeKernelKHR"),
+    requires,
+    run: checkArguments,
+  }),
+  check("sequences", {
+    description:
+      "Seeded commands that are recorded once and replayed leave buffers as a model on the host says.",
+    specification: openclApi("clEnqueueCommandBufferKHR"),
+    requires,
+    subcases: sequenceSubcases,
+  }),
+  check("replays", {
+    description:
+      "A command buffer can be replayed the moment that its last replay has ended, thousands of times.",
+    specification: openclApi("clEnqueueCommandBufferKHR"),
+    requires,
+    subcases: replaySubcases,
+  }),
+  gain,
+]);
