@@ -83,6 +83,7 @@ export type {
   SamplerOptions,
   ScalarName,
   SharedMemoryOptions,
+  SpirvOptions,
   Struct,
   SubBufferOptions,
   Symbols,

@@ -1,7 +1,7 @@
 /** OpenCL for TypeScript. Other folders import it from here; the root `opencl.ts` says what is public. */
 export { adoptDevice, type Adopted } from "./objects/adopt.ts";
 export type { Argument } from "./programs/arguments.ts";
-export type { BuildOptions, CompileOptions } from "./programs/building.ts";
+export type { BuildOptions, CompileOptions, SpirvOptions } from "./programs/building.ts";
 export { captureOutput } from "./linux/capture.ts";
 export type * from "./commands/command_options.ts";
 export { CL } from "./bindings/constants.ts";

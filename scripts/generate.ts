@@ -4,12 +4,25 @@
 const EXTENSION_CONSTANTS = [
   "DEVICE_GLOBAL_FREE_MEMORY_AMD",
   "DEVICE_HALF_FP_CONFIG",
+  "DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR",
+  "DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR",
   "DEVICE_PCI_BUS_INFO_KHR",
+  "DEVICE_SUB_GROUP_SIZES_INTEL",
   "DEVICE_TOPOLOGY_AMD",
   "DEVICE_UUID_KHR",
   "DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR",
   "PLATFORM_NOT_FOUND_KHR",
 ];
+
+/** Constants of OpenCL 3.1, which is newer than the headers. */
+const NEWER_CONSTANTS = {
+  DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: 0x12b9,
+  DEVICE_SPIRV_EXTENSIONS: 0x12ba,
+  DEVICE_SPIRV_CAPABILITIES: 0x12bb,
+};
+
+/** Extension functions that OpenCL 3.1 has made core, under their names without a suffix. */
+const PROMOTED_FUNCTIONS = ["clGetKernelSuggestedLocalWorkSizeKHR"];
 
 /** The functions of `cl_ext.h` that clbench calls. */
 const EXTENSION_FUNCTIONS = [
@@ -43,9 +56,8 @@ function definitions(header: string): Map<string, number> {
 
 function constants(core: string, extensions: string): string {
   const extra = [...definitions(extensions)].filter(([name]) => EXTENSION_CONSTANTS.includes(name));
-  const rows = [...new Map([...definitions(core), ...extra])].map(([name, value]) =>
-    `  ${name}: ${value < 0x1000 ? value : `0x${value.toString(16)}`},\n`
-  );
+  const rows = [...new Map([...definitions(core), ...extra, ...Object.entries(NEWER_CONSTANTS)])]
+    .map(([name, value]) => `  ${name}: ${value < 0x1000 ? value : `0x${value.toString(16)}`},\n`);
   return `${BANNER}\n/** OpenCL's constants, without their \`CL_\` prefix. */\n` +
     `export const CL = {\n${rows.join("")}} as const;\n`;
 }
@@ -149,8 +161,10 @@ function declarations(calls: Prototype[]): string {
 export function generate(headers: string = "/usr/include/CL"): Record<string, string> {
   const read = (name: string): string =>
     Deno.readTextFileSync(`${headers}/${name}`).replace(/\/\*[^]*?\*\//g, "");
-  const core = prototypes(read("cl.h"));
   const extensions = extensionPrototypes(read("cl_ext.h"));
+  const promoted = extensions.filter(({ call }) => PROMOTED_FUNCTIONS.includes(call))
+    .map((each) => ({ ...each, call: each.call.replace(/KHR$/, ""), isOptional: true }));
+  const core = [...prototypes(read("cl.h")), ...promoted];
   return {
     "ffi/bindings/constants.ts": constants(read("cl.h"), read("cl_ext.h")),
     "ffi/bindings/symbols.ts": symbols(core, extensions),

@@ -12,7 +12,8 @@
 // At every site, `do` may be crash, exit, chatter, flood, unkillable, delay or error; or hang, stop or
 // fork, which write the id of the process that stays to the file that `text` names.
 #define _GNU_SOURCE
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 210
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
@@ -302,6 +303,25 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
   const char *parts[] = {*sources, rule->text, found + strlen(rule->match)};
   size_t sizes[] = {found - *sources, 0, 0};
   return counted(REAL(clCreateProgramWithSource)(context, 3, parts, sizes, status));
+}
+
+// `confuse` gives the instructions whose opcode is `match` the opcode `value`. `save` keeps a copy in the folder `text`.
+cl_program clCreateProgramWithIL(cl_context context, const void *module, size_t size, cl_int *status) {
+  static int copies;
+  cl_uint *words = memcpy(malloc(size), module, size);
+  for (size_t at = 5; at < size / 4 && words[at] >> 16; at += words[at] >> 16) {
+    Rule *rule = planted("module", "confuse", number(words[at] & 0xffff), 0);
+    if (rule) words[at] = (words[at] & 0xffff0000) | rule->value;
+  }
+  Rule *rule = planted("module", "save", "", 0);
+  char *path;
+  if (rule && asprintf(&path, "%s/%d-%d.spv", rule->text, getpid(), copies++) > 0) {
+    FILE *file = fopen(path, "w");
+    fwrite(words, 1, size, file), fclose(file), free(path);
+  }
+  cl_program program = REAL(clCreateProgramWithIL)(context, words, size, status);
+  free(words);
+  return counted(program);
 }
 
 #define RELEASE(name, type) cl_int name(type object) { \

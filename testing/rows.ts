@@ -7,13 +7,23 @@ import { listOverloads } from "../suites/kit/expression/variants.ts";
 import { readTraits } from "../suites/kit/numbers/traits.ts";
 import { suites } from "../suites/mod.ts";
 
-export const EXPRESSIONS = Object.values(suites).flatMap(({ name, cases }) =>
+// The rows of `spirv` are those of the others.
+export const EXPRESSIONS = Object.values(suites).filter(({ name }) => name !== "spirv").flatMap((
+  { name, cases },
+) =>
   cases.filter((each): each is ExpressionCase => "expression" in each)
     .map(({ expression }) => ({ suite: name, ...expression }))
 );
 
+const FEATURES = [{ name: "__opencl_c_integer_dot_product_input_4x8bit" }];
+
 /** A device that has every type, so that every row can be looked at without a driver. */
-const EVERYTHING = { embedded: false, version: 3, has: () => true, info: () => 0xff };
+export const EVERYTHING = {
+  embedded: false,
+  version: 3,
+  has: () => true,
+  info: (name: string) => name === "openclCFeatures" ? FEATURES : 0xff,
+};
 
 /** Each row of an expression at each of its types, with the judge of its results and its inputs. */
 export function* overloadsIn(expression) {

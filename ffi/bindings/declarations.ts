@@ -107,6 +107,7 @@ export const DECLARATIONS: Record<string, string> = {
   clGetExtensionFunctionAddressForPlatform: "void* result, cl_platform_id platform, const char* func_name",
   clCreateCommandQueue: "cl_command_queue result, cl_context context, cl_device_id device, cl_command_queue_properties properties, cl_int* errcode_ret",
   clCreateSampler: "cl_sampler result, cl_context context, cl_bool normalized_coords, cl_addressing_mode addressing_mode, cl_filter_mode filter_mode, cl_int* errcode_ret",
+  clGetKernelSuggestedLocalWorkSize: "cl_int result, cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim, const size_t* global_work_offset, const size_t* global_work_size, size_t* suggested_local_work_size",
   clCreateCommandBufferKHR: "cl_command_buffer_khr result, cl_uint num_queues, const cl_command_queue* queues, const cl_command_buffer_properties_khr* properties, cl_int* errcode_ret",
   clFinalizeCommandBufferKHR: "cl_int result, cl_command_buffer_khr command_buffer",
   clReleaseCommandBufferKHR: "cl_int result, cl_command_buffer_khr command_buffer",

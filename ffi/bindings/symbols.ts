@@ -110,6 +110,7 @@ export const SYMBOLS = {
   clGetExtensionFunctionAddressForPlatform: { parameters: ["pointer", "buffer"], result: "pointer" },
   clCreateCommandQueue: { parameters: ["pointer", "pointer", "u64", "buffer"], result: "pointer" },
   clCreateSampler: { parameters: ["pointer", "u32", "u32", "u32", "buffer"], result: "pointer" },
+  clGetKernelSuggestedLocalWorkSize: { parameters: ["pointer", "pointer", "u32", "buffer", "buffer", "buffer"], result: "i32", optional: true },
 } as const;
 
 /**

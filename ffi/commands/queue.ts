@@ -1,5 +1,7 @@
 import { warnOfUnknownOptions } from "../../base/options.ts";
-import { checkStatus, created } from "../bindings/errors.ts";
+import { CL } from "../bindings/constants.ts";
+import { checkStatus, created, OpenCLError } from "../bindings/errors.ts";
+import { extensionFunction } from "../bindings/extensions.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import type { Device } from "../devices/device.ts";
@@ -146,6 +148,29 @@ export class Queue extends ContextResource {
       event ? newEvent.bytes : null,
     );
     return this.#enqueued("clEnqueueNDRangeKernel", status, event) as Recorded<O>;
+  }
+
+  /**
+   * The size of group that the driver would choose for a launch. Needs OpenCL 3.1 or `cl_khr_suggested_local_work_size`.
+   */
+  suggestedLocalSize(
+    kernel: Kernel,
+    args: readonly Argument[],
+    global: number | readonly number[],
+  ): number[] {
+    const { device } = this;
+    const call = "clGetKernelSuggestedLocalWorkSize";
+    // A loader that is older than the driver lacks the core name.
+    const ask = device.version >= 3.1 && opencl()[call] ||
+      device.has("cl_khr_suggested_local_work_size") &&
+        extensionFunction(device.platform, `${call}KHR`);
+    if (!ask) {
+      throw new OpenCLError(call, CL.INVALID_OPERATION, ": it needs OpenCL 3.1 or its extension");
+    }
+    const handle = assertSameContext(this.context, kernel, Kernel).bind(args);
+    const local = new BigUint64Array(storeSizes("global", globalSize.words, global, 1));
+    checkStatus(call, ask(super.handle, handle, local.length, null, globalSize.bytes, local));
+    return Array.from(local, Number);
   }
 
   /** Copies `data` into a buffer. When it returns, `data` may be reused. */

@@ -18,6 +18,7 @@ import {
   type CompileOptions,
   fromBinaries,
   link,
+  type SpirvOptions,
 } from "../programs/building.ts";
 import type { Program } from "../programs/program.ts";
 import { listenOnce } from "../threads/callbacks.ts";
@@ -206,13 +207,13 @@ export class Context extends Resource {
   }
 
   /** A program from a SPIR-V module, if the device's `ilVersion` lists that. */
-  buildSpirv(module: ArrayBufferView, options: Pick<BuildOptions, "flags"> = {}): Program {
-    warnOfUnknownOptions("buildSpirv", options, ["flags"]);
-    return buildSpirv(this, module, options.flags);
+  buildSpirv(module: ArrayBufferView, options: SpirvOptions = {}): Program {
+    warnOfUnknownOptions("buildSpirv", options, ["flags", "constants"]);
+    return buildSpirv(this, module, options);
   }
 
-  /** Compiles OpenCL C into a part for {@linkcode Context.link}. */
-  compile(source: string, options: CompileOptions = {}): Program {
+  /** Compiles OpenCL C, or a SPIR-V module, into a part for {@linkcode Context.link}. */
+  compile(source: string | ArrayBufferView, options: CompileOptions = {}): Program {
     return compile(this, source, options);
   }
 

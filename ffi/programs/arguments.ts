@@ -65,9 +65,9 @@ function fitsImage(image: Image, type: string, access: Access): boolean {
     (image.access === access || image.access === "read_write");
 }
 
-/** Whether a typed array has elements of the scalar type that `type` is made of. */
+/** Whether a typed array has elements of the scalar type that `type` is made of. SPIR-V keeps no signs. */
 const fitsType = (value: ArrayBufferView, type: string): boolean =>
-  elementTypeOf(value) === scalarName(type);
+  elementTypeOf(value)?.replace(/^u/, "") === scalarName(type).replace(/^u/, "");
 
 const scalarName = (type: string): string => type.replace(/^unsigned /, "u").replace(/\d+$/, "");
 
@@ -118,10 +118,12 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
   function setter(): Binder["set"] {
     if (isLocal) {
       const room = device.info("localMemSize");
+      const least = device.version >= 3.1 ? 0 : 1;
       return (handle, value) => {
-        const size = (value as { local?: number } | null)?.local ?? 0;
-        if (Number.isInteger(size) && size > 0 && size <= room) pass(handle, BigInt(size), null);
-        else refuse(`{ local: bytes }, from 1 to ${room}`, value);
+        const size = (value as { local?: number } | null)?.local ?? -1;
+        if (Number.isInteger(size) && size >= least && size <= room) {
+          pass(handle, BigInt(size), null);
+        } else refuse(`{ local: bytes }, from ${least} to ${room}`, value);
       };
     }
     if (underlying === "sampler_t") {

@@ -8,7 +8,7 @@ import { keepingSignalHandlers, savedSignalHandlers } from "../linux/signals.ts"
 import type { Context } from "../objects/context.ts";
 import { assertSameContext } from "../objects/context_resource.ts";
 import { addresses } from "../objects/resource.ts";
-import { hostBytes } from "../values/bounds.ts";
+import { hostBytes, whole } from "../values/bounds.ts";
 import { cString, sizes } from "../values/host.ts";
 import { Program } from "./program.ts";
 import { parseTypedefs } from "./typedefs.ts";
@@ -24,6 +24,12 @@ export interface BuildOptions {
   argumentInfo?: boolean;
   /** Macros, each with one line of text or a number. True and false become 1 and 0. */
   defines?: Readonly<Record<string, string | number | bigint | boolean>>;
+}
+
+/** How a SPIR-V module is built. */
+export interface SpirvOptions extends Pick<BuildOptions, "flags"> {
+  /** The bytes of specialisation constants, by their ids. A boolean is one byte. Needs OpenCL 2.2. */
+  constants?: Readonly<Record<number, ArrayBufferView>>;
 }
 
 /** How source is compiled, to be linked later. */
@@ -177,23 +183,57 @@ export function fromBinaries(context: Context, binaries: readonly ArrayBufferVie
   return new Program(withPointersTo(arrays, create), context);
 }
 
-export function buildSpirv(context: Context, module: ArrayBufferView, flags?: string): Program {
+/** A program of SPIR-V that is not compiled yet. */
+function fromSpirv(context: Context, module: ArrayBufferView): Program {
   const call = "clCreateProgramWithIL";
   const createProgram = requireVersionedSymbol(context.device, 2.1, call);
   const bytes = hostBytes(module);
-  const create = (status: BufferSource): Deno.PointerValue =>
-    createProgram(context.handle, bytes, BigInt(bytes.length), status);
-  return built({ flags }, () => new Program(created(call, create), context));
+  return new Program(
+    created(call, (status) => createProgram(context.handle, bytes, BigInt(bytes.length), status)),
+    context,
+  );
 }
 
-export function compile(context: Context, source: string, options: CompileOptions): Program {
+export function buildSpirv(
+  context: Context,
+  module: ArrayBufferView,
+  { flags, constants = {} }: SpirvOptions,
+): Program {
+  const call = "clSetProgramSpecializationConstant";
+  return built({ flags }, () => {
+    using failed = new DisposableStack();
+    const program = failed.use(fromSpirv(context, module));
+    for (const [id, value] of Object.entries(constants)) {
+      const set = requireVersionedSymbol(context.device, 2.2, call);
+      checkStatus(
+        call,
+        set(
+          program.handle,
+          whole("a constant's id", Number(id)),
+          BigInt(value.byteLength),
+          hostBytes(value),
+        ),
+      );
+    }
+    failed.move();
+    return program;
+  });
+}
+
+export function compile(
+  context: Context,
+  source: string | ArrayBufferView,
+  options: CompileOptions,
+): Program {
   warnOfUnknownOptions("compile", options, ["flags", "argumentInfo", "defines", "headers"]);
   const { headers = {} } = options;
   const flags = buildOptions(options);
   using scope = context.scope();
   const included = Object.values(headers).map((text) => fromSource(scope, text).handle);
   const list = included.length > 0 ? addresses(...included) : null;
-  const program = fromSource(context, withDefines(source, options.defines));
+  const program = typeof source === "string"
+    ? fromSource(context, withDefines(source, options.defines))
+    : fromSpirv(context, source);
   const status = withPointersTo(
     Object.keys(headers).map(cString),
     (names) =>

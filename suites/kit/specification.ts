@@ -7,3 +7,6 @@ export const openclC = (anchor: string): string => `${UNIFIED}/OpenCL_C.html#${a
 
 /** A section of the OpenCL API specification. A function's or a constant's anchor is its name. */
 export const openclApi = (anchor: string): string => `${UNIFIED}/OpenCL_API.html#${anchor}`;
+
+/** A section of the specification of OpenCL's SPIR-V environment. */
+export const spirvEnvironment = (anchor: string): string => `${UNIFIED}/OpenCL_Env.html#${anchor}`;

@@ -33,10 +33,16 @@ function reduced(t: Fixture, whole: Tree, capabilities: Capabilities): Specimen 
   return smallest;
 }
 
-export function generatedSubcases(owner: Fixture): Subcase[] {
+export function generatedSubcases(
+  owner: Fixture,
+  language: "OpenCL C" | "SPIR-V" = "OpenCL C",
+): Subcase[] {
   const count = KERNELS_IN_A_PART[owner.level];
   owner.note(formatCount(count, "kernel"));
-  const capabilities = readCapabilities(owner);
+  const capabilities = {
+    ...readCapabilities(owner, ["spirv"]),
+    isAlwaysSpirv: language === "SPIR-V",
+  };
   let hasReduced = false;
   return times(count, (n) => ({
     key: `kernel=${n}`,

@@ -23,8 +23,15 @@ export function vector(scalar: string, width: number): string {
   return width === 1 ? scalar : `${scalar}${width}`;
 }
 
+/** Whether a device compiles OpenCL C 3.1. */
+export function hasLanguage31(device: Device): boolean {
+  return device.version >= 3.1 &&
+    device.info("openclCAllVersions").some(({ version }) => version.startsWith("3.1."));
+}
+
 /** The compiler's option for OpenCL C 2.0 or later. It is empty if the device has only 1.x. */
 export function languageFlag(device: Device): string {
+  if (hasLanguage31(device)) return "-cl-std=CL3.1";
   if (device.version >= 3) return "-cl-std=CL3.0";
   return / 2\./.test(device.info("openclCVersion")) ? "-cl-std=CL2.0" : "";
 }

@@ -1,6 +1,6 @@
 /** What devices may lack. */
 import { CL, type Device, type ImageType } from "../../../ffi/mod.ts";
-import { languageFlag, TYPE_EXTENSIONS } from "./opencl_c.ts";
+import { hasLanguage31, languageFlag, TYPE_EXTENSIONS } from "./opencl_c.ts";
 
 /** The reason to skip a case that needs images. */
 export function needsImages(device: Device): string | false {
@@ -55,4 +55,24 @@ export function needsFeature(device: Device, feature: string): string | false {
 /** The reason to skip what needs a version of OpenCL. */
 export function needsVersion(device: Device, version: number): string | false {
   return device.version < version && `it needs OpenCL ${version.toFixed(1)}`;
+}
+
+/** The reason to skip what OpenCL C 3.1 has made core, and what is an extension before that. */
+export function needsPromoted(device: Device, extension: string): string | false {
+  return !hasLanguage31(device) && needsExtension(device, extension);
+}
+
+/** The versions of SPIR-V that a device takes, such as `1.2`. */
+export function spirvVersions(device: Device): string[] {
+  return device.version < 2.1 ? [] : device.info("ilVersion").match(/(?<=SPIR-V_)\d\.\d/g) ?? [];
+}
+
+/** The reason to skip what needs SPIR-V. */
+export function needsSpirv(device: Device): string | false {
+  return spirvVersions(device).length === 0 && "the device does not take SPIR-V";
+}
+
+/** The reason to skip what needs the atomics of C11. */
+export function needsC11(device: Device): string | false {
+  return !languageFlag(device) && "it needs OpenCL C 2.0";
 }

@@ -5,6 +5,7 @@ import { Batches } from "../device/batches.ts";
 import { groupSizeWithLocalMemory } from "../device/launch_sizes.ts";
 import { tupleCells } from "./columns.ts";
 import { KERNEL, printKernel, SLOT_BYTES } from "./kernel.ts";
+import { buildModule } from "./spirv_kernel.ts";
 import type { Variant } from "./variants.ts";
 
 /** The largest batch. Compile time grows faster than the size of a kernel. */
@@ -41,13 +42,19 @@ function batchContaining(variant: Variant, scope: readonly Variant[]): Variant[]
   return alike.slice(first, first + size);
 }
 
+/** `uint` arguments, as a kernel takes them even if its driver has not kept the parameters' types. */
+export const asWords = (...values: number[]): Uint32Array[] =>
+  values.map((value) => Uint32Array.of(value));
+
 function compile(t: Fixture, variants: readonly Variant[]): Arm[] {
-  const source = printKernel(variants);
-  const kernel = t.kernel(source, KERNEL, buildFlags(variants[0]));
+  const [{ overload: { row, flags } }] = variants;
+  const kernel = row.spirv
+    ? t.kernel(buildModule(variants, t.device.info("addressBits")), KERNEL, flags)
+    : t.kernel(printKernel(variants), KERNEL, buildFlags(variants[0]));
   const local = groupSizeWithLocalMemory(t, kernel, SLOT_BYTES);
   // PoCL finishes compiling at the first launch, so one without any work belongs to the build.
   using unused = t.context.createBuffer(SLOT_BYTES);
-  const args = [unused, unused, unused, { local: SLOT_BYTES }, 0, 0, 0];
+  const args = [unused, unused, unused, { local: SLOT_BYTES }, ...asWords(0, 0, 0)];
   t.queue.run(kernel, args, { global: local, local });
   t.queue.drain();
   return variants.map((_, number) => ({ kernel, number, local }));

@@ -4,7 +4,7 @@ import { type Evidence, Failure, type Fixture } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../checks/buffers.ts";
 import { stridingShape } from "../device/launch_sizes.ts";
 import { paddedWidth, TYPES } from "../numbers/types.ts";
-import type { Arm } from "./batches.ts";
+import { type Arm, asWords } from "./batches.ts";
 import { Columns, GUARD } from "./columns.ts";
 import { SLOT_BYTES } from "./kernel.ts";
 import type { Variant } from "./variants.ts";
@@ -34,7 +34,7 @@ export function launch(
   const localSlots = { local: SLOT_BYTES * (space === "local" ? local : 1) };
   const size = new Columns(outputs, count, GUARD).bytes;
   t.queue.fill(output, new Uint8Array(16).fill(POISON), { size });
-  const args = [input, output, globalSlots, localSlots, count, items, number];
+  const args = [input, output, globalSlots, localSlots, ...asWords(count, items, number)];
   t.queue.run(kernel, args, stridingShape(t, items, local));
 }
 

@@ -4,6 +4,8 @@ import type { EdgeCase, Random } from "../../../runner/mod.ts";
 import type { Expectation } from "../numbers/accuracy.ts";
 import type { Traits } from "../numbers/traits.ts";
 import type { ScalarType, Value } from "../numbers/types.ts";
+import type { Arithmetic } from "../spirv/arithmetic.ts";
+import type { Type as SpirvType, Value as SpirvValue } from "../spirv/module.ts";
 
 /** The host's value for one operand of a signature. */
 export type OperandValue<Operand extends string, T extends ScalarType> = Operand extends
@@ -60,6 +62,11 @@ export interface RowOptions<T extends ScalarType> {
    */
   edgeCase?: EdgeCase;
   /**
+   * The same as SPIR-V, which then runs in place of the code.
+   * @ignore
+   */
+  spirv?: SpirvForm;
+  /**
    * The check on the device for the full level's sweep, if the type has one.
    * @ignore
    */
@@ -70,6 +77,16 @@ export interface RowOptions<T extends ScalarType> {
    */
   sweepLimit?: number;
 }
+
+/**
+ * Adds a row's instructions to a function, and returns the result. `operands` ends with the pointer to a second result.
+ * @internal
+ */
+export type SpirvForm = (
+  body: Arithmetic,
+  result: SpirvType,
+  ...operands: SpirvValue[]
+) => SpirvValue;
 
 /**
  * OpenCL C that picks out the results for the host to judge.

@@ -17,6 +17,8 @@ const SPACES = ["private", "local", "global"] as const;
 export interface Expression {
   name: string;
   rows: readonly AnyRow[];
+  /** Its keys name the type even if it has only one, since another run may take others. */
+  isSample?: boolean;
 }
 
 /** An input or a result. */
@@ -117,14 +119,14 @@ function kindOfWidths({ widths = WIDTHS }: AnyRow): string | false {
 
 /** The overload that holds the variants of some widths. */
 function makeOverload(
-  { name, rows }: Expression,
+  { name, rows, isSample }: Expression,
   row: AnyRow,
   type: ScalarType,
   widths: readonly number[],
   device: Device,
 ): Overload {
   const whole = row.signature.includes("[");
-  const hasSeveralTypes = new Set(rows.flatMap(({ types }) => types)).size > 1;
+  const hasSeveralTypes = isSample || new Set(rows.flatMap(({ types }) => types)).size > 1;
   const prefix = joinKey(hasSeveralTypes && type.name, row.label);
   const { inputs, outputs } = parseSignature(row.signature, type, widths[0]);
   const reasons = [{ type }, ...inputs, ...outputs].map(({ type }) => needsType(device, type.name));

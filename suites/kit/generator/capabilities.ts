@@ -19,6 +19,9 @@ export interface Capabilities {
   /** The most work-items of a group, and along each of its dimensions. */
   groupSize: number;
   groupSides: number[];
+  addressBits: number;
+  /** Every kernel is given as SPIR-V, and not only a seeded share. */
+  isAlwaysSpirv?: boolean;
   /** The option and the pragma that the sub-group and work-group functions need. */
   languageFlag: string;
   subGroupPragma: string;
@@ -41,6 +44,7 @@ export function readCapabilities(t: Fixture, without: readonly Feature[] = []): 
     avoided: triggers.filter(({ length }) => length > 1),
     groupSize: t.kernel(SMALLEST_KERNEL, "smallest").info("workGroupSize"),
     groupSides: device.info("maxWorkItemSizes"),
+    addressBits: device.info("addressBits"),
     languageFlag: languageFlag(device),
     subGroupPragma: enableSubGroups(device).trim(),
   };

@@ -47,6 +47,7 @@ const TELLING = [
 
 /** The options, launches and types that a failure may need, from the one that says most. */
 const CIRCUMSTANCES = [
+  "spirv",
   "unoptimised",
   "lone-item",
   "double",
@@ -128,11 +129,12 @@ export function ownConstructs(statement: Statement): Construct[] {
 }
 
 /** The constructs of a kernel. */
-export function constructsIn({ statements, outputs, flags, local }: Tree): Set<string> {
+export function constructsIn({ statements, outputs, flags, local, isSpirv }: Tree): Set<string> {
   const all: Maybe[] = [
     ...allStatements(statements).flatMap(ownConstructs),
     ...outputs.flatMap(ofVariable),
     flags.includes("-cl-opt-disable") && "unoptimised",
+    isSpirv && "spirv",
     productOf(local) === 1 && "lone-item",
   ];
   return new Set(all.filter((name) => typeof name === "string"));
@@ -149,7 +151,9 @@ export function signatureOf(tree: Tree): string[] {
   const present = constructsIn(tree);
   const has = (name: string): boolean => present.has(name);
   // A bug in control flow needs some arithmetic to show, but any will do.
-  const circumstances = CONTROL.filter(has).length > 1 ? [] : CIRCUMSTANCES.filter(has).slice(0, 1);
+  const circumstances = CONTROL.filter(has).length > 1 && !tree.isSpirv
+    ? []
+    : CIRCUMSTANCES.filter(has).slice(0, 1);
   const names = [...TELLING.filter(has).slice(0, 2), ...circumstances];
   return names.length > 0 ? names : [NO_CONSTRUCT];
 }

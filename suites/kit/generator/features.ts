@@ -1,7 +1,7 @@
 /** What generated kernels can contain. Each kernel takes a seeded subset, since that finds more than taking all. */
 import type { Device } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
-import { needsFeature, needsType } from "../device/requirements.ts";
+import { needsFeature, needsSpirv, needsType } from "../device/requirements.ts";
 
 /** Each feature by its name, with the share of kernels that take it. */
 const SHARES = {
@@ -54,6 +54,7 @@ const SHARES = {
   "argument-info": 0.5,
   /** Without it, kernels are built with `-cl-opt-disable`. */
   "optimisation": 0.93,
+  "spirv": 0.3,
 } as const;
 
 /** The name of something that a generated kernel may contain. */
@@ -66,6 +67,7 @@ export const FEATURES = Object.keys(SHARES) as Feature[];
 export function lackedFeatures(device: Device): Map<Feature, string> {
   const reasons: [Feature, string | false][] = [
     ["double", needsType(device, "double")],
+    ["spirv", needsSpirv(device)],
     ["sub-groups", needsFeature(device, "subgroups")],
     ["work-group-functions", needsFeature(device, "work_group_collective_functions")],
   ];

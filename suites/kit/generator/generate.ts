@@ -283,6 +283,7 @@ export function generateTree(random: Random, capabilities: Capabilities): Tree {
     isRestrict: features.has("restrict") && !features.has("aliasing"),
     flags: chooseFlags(random, palette, capabilities),
     hasArgumentInfo: features.has("argument-info"),
+    isSpirv: capabilities.isAlwaysSpirv || features.has("spirv"),
   };
   const generator = new StatementGenerator(random, palette);
   const wanted = random.integer(STATEMENTS.least, STATEMENTS.most);

@@ -14,6 +14,7 @@ import { typeFor, UINT } from "./tree.ts";
 const CAPABILITIES = {
   without: ["large-groups", "long-loops"],
   avoided: [],
+  addressBits: 64,
   groupSize: 64,
   groupSides: [64, 4, 2],
   languageFlag: "-cl-std=CL3.0",

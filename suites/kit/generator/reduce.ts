@@ -103,6 +103,7 @@ function* simplerLaunches(tree: Tree): Generator<Tree> {
   const { local, groups } = tree;
   const size = productOf(local);
   const count = productOf(groups);
+  if (tree.isSpirv) yield { ...tree, isSpirv: false };
   if (local.length > 1) yield { ...tree, local: [size], groups: [count] };
   if (count > 1) yield { ...tree, groups: groups.map(() => 1) };
   for (const smaller of [2, 8, 32]) {

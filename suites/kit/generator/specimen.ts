@@ -10,6 +10,7 @@ import { outputNames } from "./declarations.ts";
 import { cellsOf, evaluate } from "./evaluate.ts";
 import { type Feature, lackedFeatures } from "./features.ts";
 import { KERNEL, type ParameterName, printKernel } from "./print.ts";
+import { buildTreeModule } from "./spirv/mod.ts";
 import { productOf, type Tree, usedVariables } from "./tree.ts";
 import { inputsBeyond, UNTOUCHED } from "./work_items.ts";
 
@@ -33,6 +34,8 @@ export type SpecimenArgument =
 /** A kernel named `generated`. */
 export interface Specimen {
   source: string;
+  /** The words of the same kernel as SPIR-V, if that is what the driver is given. */
+  module?: number[];
   flags: string;
   hasArgumentInfo: boolean;
   /** The features that a device must have for it. */
@@ -100,6 +103,12 @@ export function toSpecimen(
   // A reduction must not stray into an optimiser that is known to be wrong.
   const lacksFlag = capabilities.without.includes("optimisation") &&
     !tree.flags.includes("-cl-opt-disable");
+  const spirv = tree.isSpirv && {
+    module: [...buildTreeModule(tree, parameters, capabilities.addressBits)],
+    // The other options are those of OpenCL C.
+    flags: tree.flags.split(" ").filter((flag) => !/^-(D|cl-std)/.test(flag)).join(" "),
+    needs: [...needs, "spirv" as const],
+  };
   return {
     source,
     flags: [
@@ -113,6 +122,7 @@ export function toSpecimen(
     global: tree.local.map((size, axis) => size * tree.groups[axis]),
     local: tree.local,
     args: parameters.map(argumentFor),
+    ...spirv,
   };
 }
 
@@ -138,7 +148,7 @@ function startingBytes(
 /** Builds and runs a specimen, and returns its first buffer that has wrong values. Skips if the device cannot run it. */
 export function runSpecimen(
   t: Fixture,
-  { source, flags, hasArgumentInfo, needs, global, local, args }: Specimen,
+  { source, module, flags, hasArgumentInfo, needs, global, local, args }: Specimen,
 ): WrongOutput | undefined {
   const lacked = lackedFeatures(t.device);
   for (const feature of needs) if (lacked.has(feature)) t.skip(lacked.get(feature)!);
@@ -146,9 +156,10 @@ export function runSpecimen(
   t.step("build");
   // The specimen may come from a device of another version.
   const ownFlags = flags.replace(/-cl-std=\S+/, languageFlag(t.device));
-  const kernel = context.build(source, { flags: ownFlags, argumentInfo: hasArgumentInfo }).kernel(
-    KERNEL,
-  );
+  const program = module
+    ? context.buildSpirv(Uint32Array.from(module), { flags })
+    : context.build(source, { flags: ownFlags, argumentInfo: hasArgumentInfo });
+  const kernel = program.kernel(KERNEL);
   if (productOf(local) > kernel.info("workGroupSize")) {
     t.skip(`its groups cannot have ${productOf(local)} work-items`);
   }
@@ -187,10 +198,10 @@ export function runSpecimen(
 }
 
 /** A specimen's launch and source, for a message. */
-export function describeSpecimen({ source, flags, global, local, args }: Specimen): string {
+export function describeSpecimen({ source, module, flags, global, local, args }: Specimen): string {
   const scalars = args.flatMap((each) => each.kind === "uint" ? each.value : []);
   const given = scalars.length > 0 ? `, scalar arguments ${scalars.join(", ")}` : "";
-  return `${global.join(" × ")} work-items in groups of ${
-    local.join(" × ")
-  }${given}, built with ${flags}:\n${source}`;
+  return `${global.join(" × ")} work-items in groups of ${local.join(" × ")}${given}${
+    module ? ", as SPIR-V" : ""
+  }${flags && `, built with ${flags}`}:\n${source}`;
 }

@@ -145,6 +145,8 @@ export interface Tree {
   /** The options that it is built with, besides those that its functions need. */
   flags: string;
   hasArgumentInfo: boolean;
+  /** The driver is given a SPIR-V module in place of the source. */
+  isSpirv: boolean;
 }
 
 /** The product of some sizes. */
