@@ -145,7 +145,7 @@ export function openFixture(
       throw new Failure(message, mismatches);
     },
     async [Symbol.asyncDispose](): Promise<void> {
-      if (!state.context.released) cleanups.defer(() => state.context.drain());
+      if (!state.context.released) cleanups.defer(() => state.context.drainForRelease());
       try {
         await cleanups.disposeAsync();
       } catch (error) {
