@@ -14,6 +14,7 @@ import { geometric } from "./conformance/geometric.ts";
 import { half } from "./conformance/half/mod.ts";
 import { images } from "./conformance/images/mod.ts";
 import { integer } from "./conformance/integer/mod.ts";
+import { litmus } from "./conformance/litmus/mod.ts";
 import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
 import { multidevice } from "./conformance/multidevice/mod.ts";
@@ -21,7 +22,8 @@ import { pixels } from "./conformance/pixels/mod.ts";
 import { printf } from "./conformance/printf/mod.ts";
 import { queue } from "./conformance/queue.ts";
 import { relational } from "./conformance/relational.ts";
-import { subgroup } from "./conformance/subgroup.ts";
+import { spirv } from "./conformance/spirv/mod.ts";
+import { subgroup } from "./conformance/subgroup/mod.ts";
 import { svm } from "./conformance/svm.ts";
 import { threads } from "./conformance/threads.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
@@ -61,8 +63,10 @@ export const suites = {
   workgroup,
   subgroup,
   atomics,
+  litmus,
   printf,
   compiler,
+  spirv,
   allocations,
   dma,
   transfer,

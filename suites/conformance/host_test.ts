@@ -74,7 +74,7 @@ const FAULTS = [
   }, /copy a box/],
   ["svm/migrate", lostLaunch(), /the words/],
   ["svm/buffer", lostLaunch(), /the words/],
-  ["svm/free", { env: misreading("clEnqueueSVMMemcpy", "size", "zero") }, /the words/],
+  ["svm/free", { env: misreading("clEnqueueSVMMemcpy", "src_ptr", "less") }, /the words/],
   ["svm/rebinding", lostLaunch(), /the buffer's value/],
   ["events/profiling/copy_image", planted({ at: "profile", do: "set", value: 0 }), /timestamps/],
 ];

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { CL } from "../../mod.ts";
 import { resultsOf } from "../../testing/cli.ts";
 import { ALL_DRIVERS, claiming, refusing, rewriting } from "../../testing/drivers.ts";
+import { scratch } from "../../testing/files.ts";
 
 const OPENCL_3_1 = claiming(CL.DEVICE_VERSION, "OpenCL 3.1 x");
 
@@ -83,3 +84,36 @@ Deno.test(
     assert.deepEqual(results.map(({ outcome, message }) => message ?? outcome), ["pass", "pass"]);
   },
 );
+
+Deno.test("a device that only says that it is OpenCL 3.1 fails each requirement that it lacks", async () => {
+  const faults = [claiming(CL.DEVICE_VERSION, "OpenCL 3.1 relabelled")];
+  const [{ subcases }] = await resultsOf("api/version31", { faults });
+  const failed = subcases.failed.map(({ key }) => key);
+  for (const key of ["extensions", "subGroups", "spirv", "language", "queries"]) {
+    assert.ok(failed.includes(key), key);
+  }
+});
+
+// No driver here has the extension, so its two functions are written in terms of the core copy.
+const boxCopies = (lineStep) => `
+  #define PLANES(to, at, from, start, size, width, lines, planes, line, plane, to_line, to_plane) ({ \\
+    event_t last = 0; \\
+    for (int z = 0; z < planes; z++) for (int y = 0; y < lines; y++) \\
+      last = async_work_group_copy(to + size * (at + y * to_line + z * to_plane), \\
+                                   from + size * (start + y * ${lineStep} + z * plane), size * width, last); \\
+    last; })
+  #define async_work_group_copy_3D3D(a, b, c, d, e, f, g, h, i, j, k, l, event) PLANES(a, b, c, d, e, f, g, h, i, j, k, l)
+  #define async_work_group_copy_2D2D(a, b, c, d, e, f, g, i, k, event) PLANES(a, b, c, d, e, f, g, 1, i, 0, k, 0)`;
+
+Deno.test("copies of boxes pass where they are right, and fail where a pitch is disregarded", async () => {
+  using folder = scratch();
+  for (const [lineStep, outcome] of [["line", "pass"], ["width", "fail"]]) {
+    const faults = [
+      claiming(CL.DEVICE_EXTENSIONS, "cl_khr_extended_async_copies"),
+    ];
+    const header = folder.file(`${lineStep}.h`, boxCopies(lineStep));
+    const env = { OCLGRIND_BUILD_OPTIONS: `-cl-opt-disable -include ${header}` };
+    const [result] = await resultsOf("workgroup/boxCopies", { driver: "oclgrind", faults, env });
+    assert.equal(result.outcome, outcome, result.message);
+  }
+});

@@ -131,6 +131,16 @@ const COMPILER: Bug[] = [
     workaround: "set CL_CONFIG_USE_VECTORIZER=false",
     triggers: ["helper+vector"],
   },
+  {
+    id: "intel-spirv-debug-name",
+    cases: "spirv/instructions/debugName",
+    explains: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
+    cause:
+      "a SPIR-V kernel whose function has another debug name cannot be found by its entry point's name",
+    rule: "OpName has no effect on a module",
+    link: openclApi("clCreateKernel"),
+    workaround: "strip the debug names",
+  },
 ];
 
 const BUILT_INS: Bug[] = [

@@ -61,7 +61,11 @@ function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {
     triggers,
     explains,
     alwaysShowsIn,
-    affects: (subcaseId) => alwaysShowsIn(subcaseId) || sometimesShowsIn(subcaseId),
+    // A built-in has the same bugs through SPIR-V, where its subcases have the same ids after `spirv/`.
+    affects: (subcaseId) =>
+      [subcaseId, subcaseId.replace(/^spirv\//, "")].some((id) =>
+        alwaysShowsIn(id) || sometimesShowsIn(id)
+      ),
     touches: (source) => bug.inSource?.test(source) ?? callsNamedBy(bug, source),
     note: { id, cause, rule, link, workaround, knownIn: isSeenHere ? undefined : where },
   };

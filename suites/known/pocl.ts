@@ -189,6 +189,17 @@ const COMPILER: Bug[] = [
     link: openclApi("compiler-options"),
     seenOn: OLDER,
   },
+  {
+    id: "pocl-spirv-debug-name",
+    cases: "spirv/instructions/debugName",
+    explains: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
+    cause:
+      "a SPIR-V kernel whose function has another debug name cannot be found by its entry point's name",
+    rule: "OpName has no effect on a module",
+    link: openclApi("clCreateKernel"),
+    workaround: "strip the debug names",
+    seenOn: ["7.1"],
+  },
 ];
 
 const MATH: Bug[] = [

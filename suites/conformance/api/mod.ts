@@ -2,7 +2,7 @@
 import { type Case, check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { asQueries } from "../../kit/checks/expect.ts";
-import { needsImages, needsSharedMemory } from "../../kit/device/requirements.ts";
+import { needsImages, needsSharedMemory, needsVersion } from "../../kit/device/requirements.ts";
 import { openclApi } from "../../kit/specification.ts";
 import { consistencySubcases } from "./consistency.ts";
 import { creationSubcases } from "./creation.ts";
@@ -14,6 +14,7 @@ import { KERNEL_CALLS, PROGRAM_CALLS } from "./errors/programs.ts";
 import { kernelQuerySubcases } from "./kernel_queries.ts";
 import { minimumSubcases, usableSubcases } from "./limits.ts";
 import { answerSubcases, querySubcases } from "./queries.ts";
+import { needsSuggestedSize, suggestedSizeSubcases, version31Subcases } from "./version_31.ts";
 
 const errors = (name: string, subject: string, calls: Calls, requires?: Case["requires"]): Case[] =>
   check(`errors/${name}`, {
@@ -52,6 +53,18 @@ export const api: Suite = builtInSuite("api", [
     description: "The device's version, extensions, features and macros agree with each other.",
     specification: openclApi("opencl-3.0-backwards-compatibility"),
     subcases: () => asQueries(consistencySubcases()),
+  }),
+  check("version31", {
+    description: "A device that claims OpenCL 3.1 has all that this version requires.",
+    specification: openclApi("changes_to_opencl"),
+    requires: (device) => needsVersion(device, 3.1),
+    subcases: version31Subcases,
+  }),
+  check("suggestedSize", {
+    description: "The suggested size of a group is the one that the driver chooses.",
+    specification: openclApi("clGetKernelSuggestedLocalWorkSizeKHR"),
+    requires: needsSuggestedSize,
+    subcases: suggestedSizeSubcases,
   }),
   check("answers", {
     description: "Each query of the platform and the device has an answer of the right form.",

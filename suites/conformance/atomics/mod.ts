@@ -5,10 +5,19 @@ import { builtInSuite } from "../../kit/built_in.ts";
 import { roomFor, valuesIn } from "../../kit/checks/buffers.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
-import { needsExtension } from "../../kit/device/requirements.ts";
+import { needsC11, needsExtension, needsFeature } from "../../kit/device/requirements.ts";
 import { randomBits, times } from "../../kit/numbers/inputs.ts";
 import { encodeAll, type IntegerType, TYPES } from "../../kit/numbers/types.ts";
-import { openclC } from "../../kit/specification.ts";
+import { openclApi, openclC } from "../../kit/specification.ts";
+import {
+  checkSharedAtomics,
+  contentionSubcases,
+  FLAGS,
+  floatTable,
+  LOADS_AND_STORES,
+  needsSharedAtomics,
+  THROUGH_GENERIC_POINTERS,
+} from "./contention.ts";
 import { c11Forms, exchangeIncrement, type Form, legacyForms, operationsOn } from "./forms.ts";
 import { whyImpossible } from "./history.ts";
 
@@ -114,15 +123,14 @@ function atomicSubcases(t: Fixture, family: Family, type: IntegerType): Subcase[
 }
 
 function lacking(device: Device, family: Family, { bits }: IntegerType): string | false {
-  if (family === "c11" && !languageFlag(device)) return "it needs OpenCL C 2.0";
+  if (family === "c11" && needsC11(device)) return needsC11(device);
   const extensions = bits === 32 ? [] : family === "c11" ? ["base", "extended"] : ["base"];
   const reasons = extensions.map((kind) => needsExtension(device, `cl_khr_int64_${kind}_atomics`));
   return reasons.find(Boolean) ?? false;
 }
 
-export const atomics: Suite = builtInSuite(
-  "atomics",
-  (["legacy", "c11"] as const).flatMap((family) =>
+export const atomics: Suite = builtInSuite("atomics", [
+  ...(["legacy", "c11"] as const).flatMap((family) =>
     [TYPES.int, TYPES.uint, TYPES.long, TYPES.ulong].map((type) =>
       check(`${family}/${type.name}`, {
         description:
@@ -135,4 +143,34 @@ export const atomics: Suite = builtInSuite(
       })
     )
   ),
-);
+  check("loadStore", {
+    description: "An atomic load gives a value that was stored, whole.",
+    specification: openclC("atomic_load"),
+    requires: needsC11,
+    subcases: () => contentionSubcases(LOADS_AND_STORES),
+  }),
+  check("flag", {
+    description: "Of the work-items that set a flag at once, exactly one finds it clear.",
+    specification: openclC("atomic_flag_test_and_set"),
+    requires: needsC11,
+    subcases: () => contentionSubcases(FLAGS),
+  }),
+  check("float", {
+    description: "Atomic exchanges, sums and extremes of floats lose no operation.",
+    specification: openclC("atomic-integer-and-floating-point-types"),
+    requires: needsC11,
+    subcases: (t) => contentionSubcases(floatTable(t)),
+  }),
+  check("generic", {
+    description: "Atomics reach global and local memory through generic pointers.",
+    specification: openclC("operations-on-atomic-types"),
+    requires: (device) => needsFeature(device, "generic_address_space"),
+    subcases: () => contentionSubcases(THROUGH_GENERIC_POINTERS, true),
+  }),
+  check("shared", {
+    description: "The host and a kernel can add to one counter in shared memory at the same time.",
+    specification: openclApi("shared-virtual-memory"),
+    requires: needsSharedAtomics,
+    run: checkSharedAtomics,
+  }),
+]);

@@ -97,6 +97,9 @@ export const genericSubcases = ({ device }: Fixture): Subcase[] =>
     to_private: "to_private(pointers[2 * one]) == &in_private",
     cast: "*(private int *)pointers[2 * one] == 30",
     equality: "pointers[one] != pointers[2 * one] && pointers[one] == &in_local",
+    fence:
+      "(get_fence(pointers[one - 1]) & ~(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)) == 0 && " +
+      "(get_fence(pointers[one]) & ~(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)) == 0",
     null: "(int *)(local int *)0 == 0 && (int *)(global int *)0 == 0",
   }, {
     before: "int sum(int **p) { return *p[0] + *p[1] + *p[2]; }\nvoid twice(int *p) { *p *= 2; }",

@@ -1,12 +1,13 @@
 /** The compiler: its options, its ways to build, the language, and kernels that are generated. */
-import type { Device } from "../../../ffi/mod.ts";
 import { check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { idiomSubcases } from "../../kit/checks/directed_kernel.ts";
-import { needsFeature, needsType } from "../../kit/device/requirements.ts";
+import { needsFeature, needsSpirv, needsType } from "../../kit/device/requirements.ts";
+import { inBatches } from "../../kit/expression/mod.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { openclApi, openclC } from "../../kit/specification.ts";
 import { checkBinary, checkSpirv, linkSubcases, logSubcases, optionSubcases } from "./building.ts";
+import { CONTRACTIONS } from "./contraction.ts";
 import { directedSubcases } from "./directed.ts";
 import { generatedSubcases, PARTS } from "./generated.ts";
 import { HASHES } from "./hashes.ts";
@@ -19,10 +20,6 @@ import {
 } from "./language.ts";
 import { programSubcases } from "./programs.ts";
 import { sourceSubcases } from "./sources.ts";
-
-const needsSpirv = (device: Device): string | false =>
-  !(device.version >= 2.1 && device.info("ilVersion").includes("SPIR-V")) &&
-  "the device does not take SPIR-V";
 
 export const compiler: Suite = builtInSuite("compiler", [
   check("options", {
@@ -96,6 +93,10 @@ export const compiler: Suite = builtInSuite("compiler", [
     requires: (device) => needsFeature(device, "generic_address_space"),
     subcases: genericSubcases,
   }),
+  inBatches([{ name: "contraction", rows: CONTRACTIONS }], 1, {
+    describe: () => "Under FP_CONTRACT OFF, a product is rounded before it is added.",
+    specification: openclC("floating-point-macros-and-pragmas"),
+  }),
   check("directed", {
     description: "Small kernels that some driver has miscompiled give the right values.",
     specification: openclC("the-opencl-c-programming-language"),
@@ -111,6 +112,6 @@ export const compiler: Suite = builtInSuite("compiler", [
     specification: openclC("the-opencl-c-programming-language"),
     axes: { part: times(PARTS, (n) => n + 1) },
     requires: (device) => needsCompiler(device) || needsType(device, "long"),
-    subcases: generatedSubcases,
+    subcases: (t) => generatedSubcases(t),
   }),
 ]);

@@ -2,7 +2,7 @@
 import type { Device } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
-import { needsExtension } from "../../kit/device/requirements.ts";
+import { needsPromoted } from "../../kit/device/requirements.ts";
 import { type AnyRow, withScalars } from "../../kit/expression/mod.ts";
 import { crossed, randomBits, randomValue, times } from "../../kit/numbers/inputs.ts";
 import { INTEGERS, type IntegerType, toBits, TYPES, type Value } from "../../kit/numbers/types.ts";
@@ -71,7 +71,7 @@ function packedDot(name: string, accumulates: boolean): AnyRow[] {
         label: signs,
         code: `${name}_${signs}_${result.name}(a, b${accumulates ? ", c" : ""})`,
         flags: languageFlag,
-        requires: (device: Device) => needsExtension(device, "cl_khr_integer_dot_product"),
+        requires: (device: Device) => needsPromoted(device, "cl_khr_integer_dot_product"),
       },
     );
   });

@@ -104,3 +104,9 @@ export const VECTORS: Prints = {
     "0xfa,0x1|  +1.0,  -2.5|1  ,2  |",
   ],
 };
+
+/** The length modifiers of OpenCL C 3.1. */
+export const SIZES: Prints = {
+  size: ["%zu %zx %5zd", "sizeof(int16), (size_t)0xfffffff0u, (size_t)42", "64 fffffff0    42"],
+  difference: ["%td %ti", "&memory[0] - &memory[1], (ptrdiff_t)INT_MIN", "-1 -2147483648"],
+};

@@ -4,12 +4,12 @@ import { check, type Fixture, type Subcase, type Suite } from "../../../runner/m
 import { builtInSuite } from "../../kit/built_in.ts";
 import { roomFor } from "../../kit/checks/buffers.ts";
 import { expectValue, failValue } from "../../kit/checks/expect.ts";
-import { enable } from "../../kit/device/opencl_c.ts";
+import { enable, hasLanguage31, languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsType } from "../../kit/device/requirements.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
 import { openclC } from "../../kit/specification.ts";
-import { FLOATS, INTEGERS, type Print, type Prints, STRINGS, VECTORS } from "./formats.ts";
+import { FLOATS, INTEGERS, type Print, type Prints, SIZES, STRINGS, VECTORS } from "./formats.ts";
 
 function printed(t: Fixture, kernel: Kernel, args: Argument[], global: number): string {
   return captureOutput(() => {
@@ -32,14 +32,14 @@ function printPrintfKernel(device: Device, prints: readonly Print[]): string {
   }`;
 }
 
-function checkPrint(t: Fixture, prints: readonly Print[], index: number): void {
+function checkPrint(t: Fixture, prints: readonly Print[], index: number, flags: string): void {
   const together = t.prefersSmall ? 1 : PRINTS_IN_A_KERNEL;
   const arm = index % together;
   const source = printPrintfKernel(
     t.device,
     prints.slice(index - arm, index - arm + together),
   );
-  const actual = printed(t, t.kernel(source, "print", "-w"), [roomFor(t, TYPES.int, 1), arm], 1);
+  const actual = printed(t, t.kernel(source, "print", flags), [roomFor(t, TYPES.int, 1), arm], 1);
   const [format, , text] = prints[index];
   const line = actual.slice(0, -1);
   if (actual.endsWith("\n") && (typeof text === "string" ? line === text : text.test(line))) return;
@@ -47,10 +47,10 @@ function checkPrint(t: Fixture, prints: readonly Print[], index: number): void {
   failValue(t, format, expected, actual, `"${format}" prints ${JSON.stringify(actual)}`);
 }
 
-function printfSubcases({ device }: Fixture, all: Prints): Subcase[] {
+function printfSubcases({ device }: Fixture, all: Prints, flags: string = "-w"): Subcase[] {
   const keys = Object.keys(all).filter((key) => !needsType(device, all[key][3] ?? "int"));
   const prints = keys.map((key) => all[key]);
-  return keys.map((key, index) => ({ key, run: (t) => checkPrint(t, prints, index) }));
+  return keys.map((key, index) => ({ key, run: (t) => checkPrint(t, prints, index, flags) }));
 }
 
 /** Unlike C's, this `printf` returns 0 when it succeeds. */
@@ -95,6 +95,12 @@ export const printf: Suite = builtInSuite("printf", [
         subcases: (t) => printfSubcases(t, prints),
       })
     ),
+  check("sizes", {
+    description: "printf prints a size_t with %z, and a ptrdiff_t with %t.",
+    specification: openclC("printf-format-string"),
+    requires: (device) => requires(device) || !hasLanguage31(device) && "it needs OpenCL C 3.1",
+    subcases: (t) => printfSubcases(t, SIZES, `-w ${languageFlag(t.device)}`),
+  }),
   check("result", {
     description: "printf returns 0 when it succeeds.",
     specification: openclC("printf"),

@@ -5,9 +5,10 @@ import { builtInSuite } from "../../kit/built_in.ts";
 import { collectiveSubcases, coreCollectives } from "../../kit/checks/collectives.ts";
 import { idiomSubcases } from "../../kit/checks/directed_kernel.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
-import { needsFeature } from "../../kit/device/requirements.ts";
+import { needsExtension, needsFeature } from "../../kit/device/requirements.ts";
 import { openclApi, openclC } from "../../kit/specification.ts";
 import { BARRIERS, exchangeSubcases, LOCAL_MEMORY } from "./barriers.ts";
+import { boxCopySubcases } from "./box_copies.ts";
 import { copySubcases } from "./copies.ts";
 import { IDIOMS } from "./idioms.ts";
 import { nonUniformSubcases, uniformSubcases } from "./ids.ts";
@@ -57,6 +58,12 @@ export const workgroup: Suite = builtInSuite("workgroup", [
     description: "Asynchronous copies to and from local memory move the right elements.",
     specification: openclC("async-copies"),
     subcases: copySubcases,
+  }),
+  check("boxCopies", {
+    description: "Asynchronous copies of rectangles and boxes move the right bytes.",
+    specification: openclC("extended-async-copies"),
+    requires: (device) => needsExtension(device, "cl_khr_extended_async_copies"),
+    subcases: boxCopySubcases,
   }),
   check("collectives", {
     description: "Work-group broadcasts, votes, reductions and scans give the right values.",

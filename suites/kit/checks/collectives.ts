@@ -6,18 +6,22 @@ import { needsType } from "../device/requirements.ts";
 import { indices, times } from "../numbers/inputs.ts";
 import { encodeAll, FLOATS, type ScalarType, TYPES, type Value } from "../numbers/types.ts";
 import { roomFor, shared, valuesIn } from "./buffers.ts";
-import { expectValues } from "./expect.ts";
+import { expectValues, skipFor } from "./expect.ts";
 
 /**
- * A collective call on the value `x`, and the result that one lane expects given every lane's
- * value.
+ * A collective call on the value `x`, and the result that one lane expects given every lane's value. `most` is the size of a full sub-group.
  */
 export type Collective = readonly [
   code: string,
-  result: (xs: readonly Value[], lane: number, type: ScalarType) => Value | boolean | undefined,
+  result: (
+    xs: readonly Value[],
+    lane: number,
+    type: ScalarType,
+    most: number,
+  ) => Value | boolean | undefined,
 ];
 
-/** Collectives by name. Their code may use `lane`, and `lanes` for the size of the group. */
+/** Collectives by name. Their code may use `lane`, `lanes` for the size of the group, and `VECTOR(n)` for a vector type of `x`. */
 export type Collectives = Readonly<Record<string, Collective>>;
 
 /** The prefix of the functions' names: work-group or sub-group. */
@@ -34,7 +38,8 @@ const COLLECTIVE_TYPES: readonly ScalarType[] = [
 
 const GROUPS = 3;
 
-const OPERATIONS: Record<
+/** How values are combined, and the value that changes nothing. */
+export const OPERATIONS: Record<
   string,
   [combine: (a: Value, b: Value) => Value, identity: (type: ScalarType) => Value]
 > = {
@@ -84,12 +89,21 @@ function smallValue(t: Fixture, type: ScalarType): Value {
   return type.wrap(BigInt(t.random.integer(type.signed ? -1000 : 0, 1000)) << bits | 1n);
 }
 
+/** How the work-groups of a launch are made, where not in the usual way. */
+export interface GroupOptions {
+  /** Their sides, in place of the sizes that the run takes. */
+  shapes?: readonly (readonly number[])[];
+  /** An attribute of the kernel, and its part of the subcases' keys. */
+  attribute?: [code: string, label: string];
+}
+
 /** The outputs of a launch. For each work-item, `members` lists those of its group, by lane. */
 interface Results {
   inputs: Value[];
   outputs: Value[];
   lanes: number[];
   members: number[][];
+  most: number;
 }
 
 function launch(
@@ -97,39 +111,52 @@ function launch(
   scope: Scope,
   type: ScalarType,
   collectives: Collectives,
-  wanted: number,
+  wanted: readonly number[],
+  attribute: string,
 ): Results {
-  const [group, lane, lanes] = scope === "work_group"
-    ? ["0", "get_local_id(0)", "get_local_size(0)"]
-    : ["get_sub_group_id()", "get_sub_group_local_id()", "get_sub_group_size()"];
+  const [group, lane, lanes, most] = scope === "work_group"
+    ? ["0", "get_local_id(0)", "get_local_size(0)", "0"]
+    : [
+      "get_sub_group_id()",
+      "get_sub_group_local_id()",
+      "get_sub_group_size()",
+      "get_max_sub_group_size()",
+    ];
   const calls = Object.values(collectives).map(([code], n) =>
-    `out[${n} * get_global_size(0) + item] = ${code};`
+    `out[${n} * items + item] = ${code};`
   );
   const source = `${scope === "sub_group" ? enableSubGroups(t.device) : ""}${enable(type.name)}
-  kernel void collect(global const ${type.name} *in, global ${type.name} *out, global uint2 *places) {
-    uint item = get_global_id(0), lane = ${lane}, lanes = ${lanes};
+  #define VECTOR(n) ${type.name}##n
+  ${attribute} kernel void collect(global const ${type.name} *in, global ${type.name} *out, global uint4 *places) {
+    uint items = get_global_size(0) * get_global_size(1) * get_global_size(2);
+    uint item = get_global_id(0) + get_global_size(0) * (get_global_id(1) + get_global_size(1) * get_global_id(2));
+    uint lane = ${lane}, lanes = ${lanes};
     ${type.name} x = in[item];
-    places[item] = (uint2)(get_group_id(0) * 1000 + ${group}, lane);
+    places[item] = (uint4)(get_group_id(0) * 1000 + ${group}, lane, ${most}, 0);
     ${calls.join("\n    ")}
   }`;
   const kernel = t.kernel(source, "collect", `-w ${languageFlag(t.device)}`);
-  const local = Math.min(wanted, groupSize(t, kernel, 256));
-  const global = GROUPS * local;
+  const largest = groupSize(t, kernel, 256);
+  const local = wanted.length > 1 ? wanted : [Math.min(wanted[0], largest)];
+  const size = local.reduce((a, b) => a * b);
+  skipFor(t, size > largest && `its groups cannot have ${size} work-items`);
+  const global = GROUPS * size;
   const inputs = times(global, () => smallValue(t, type));
   const out = roomFor(t, type, global * calls.length);
-  const places = roomFor(t, TYPES.uint, 2 * global);
+  const places = roomFor(t, TYPES.uint, 4 * global);
   t.queue.run(kernel, [t.context.createBuffer(encodeAll(type, inputs)), out, places], {
-    global,
+    global: local.with(0, GROUPS * local[0]),
     local,
   });
   const words = valuesIn(t, TYPES.uint, places).map(Number);
-  const items = indices(global).sort((a, b) => words[2 * a + 1] - words[2 * b + 1]);
-  const groups = Map.groupBy(items, (item) => words[2 * item]);
+  const items = indices(global).sort((a, b) => words[4 * a + 1] - words[4 * b + 1]);
+  const groups = Map.groupBy(items, (item) => words[4 * item]);
   return {
     inputs,
     outputs: valuesIn(t, type, out),
-    lanes: times(global, (item) => words[2 * item + 1]),
-    members: times(global, (item) => groups.get(words[2 * item])!),
+    most: words[2],
+    lanes: times(global, (item) => words[4 * item + 1]),
+    members: times(global, (item) => groups.get(words[4 * item])!),
   };
 }
 
@@ -139,17 +166,19 @@ export function* collectiveSubcases(
   scope: Scope,
   collectives: Collectives,
   types: readonly ScalarType[] = COLLECTIVE_TYPES,
+  { shapes = t.wide ? [[1], [43], [128]] : [[43]], attribute: [attribute, label] = ["", ""] }:
+    GroupOptions = {},
 ): Generator<Subcase> {
   for (const type of types.filter(({ name }) => !needsType(t.device, name))) {
-    for (const size of t.wide ? [1, 43, 128] : [43]) {
-      const results = shared((t) => launch(t, scope, type, collectives, size));
+    for (const shape of shapes) {
+      const results = shared((t) => launch(t, scope, type, collectives, shape, attribute));
       for (const [index, [name, [code, result]]] of Object.entries(collectives).entries()) {
         yield {
-          key: `${name}/${type.name}/size=${size}`,
+          key: [name, type.name, `size=${shape.join("x")}`, label].filter(Boolean).join("/"),
           run(t): void {
-            const { inputs, outputs, lanes, members } = results(t);
+            const { inputs, outputs, lanes, members, most } = results(t);
             const expected = members.map((group, item) => {
-              const value = result(group.map((member) => inputs[member]), lanes[item], type);
+              const value = result(group.map((member) => inputs[member]), lanes[item], type, most);
               if (value === undefined) return undefined;
               return type.kind === "float" ? Number(value) : type.wrap(BigInt(value));
             });

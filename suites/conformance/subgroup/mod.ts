@@ -1,21 +1,23 @@
 /** OpenCL C, "Sub-Group Functions". */
-import type { Device } from "../../ffi/mod.ts";
-import { check, type Fixture, type Suite } from "../../runner/mod.ts";
-import { builtInSuite } from "../kit/built_in.ts";
-import { roomFor } from "../kit/checks/buffers.ts";
+import type { Device } from "../../../ffi/mod.ts";
+import { check, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
+import { roomFor } from "../../kit/checks/buffers.ts";
 import {
   type Collective,
   type Collectives,
   collectiveSubcases,
   coreCollectives,
-} from "../kit/checks/collectives.ts";
-import { expectThat, expectValue, expectValues } from "../kit/checks/expect.ts";
-import { groupSize } from "../kit/device/launch_sizes.ts";
-import { enableSubGroups, languageFlag } from "../kit/device/opencl_c.ts";
-import { needsExtension, needsFeature } from "../kit/device/requirements.ts";
-import { indices, times } from "../kit/numbers/inputs.ts";
-import { TYPES, type Value } from "../kit/numbers/types.ts";
-import { openclC } from "../kit/specification.ts";
+  type GroupOptions,
+} from "../../kit/checks/collectives.ts";
+import { expectThat, expectValue, expectValues } from "../../kit/checks/expect.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
+import { enableSubGroups, languageFlag } from "../../kit/device/opencl_c.ts";
+import { needsExtension, needsFeature, needsPromoted } from "../../kit/device/requirements.ts";
+import { indices, times } from "../../kit/numbers/inputs.ts";
+import { type ScalarType, TYPES, type Value } from "../../kit/numbers/types.ts";
+import { openclC } from "../../kit/specification.ts";
+import { FOLDS, NON_UNIFORM_VOTES, ROTATIONS, VECTOR_BROADCASTS } from "./extensions.ts";
 
 const IDS = `
   kernel void ids(global uint8 *out, local uint *room) {
@@ -137,6 +139,47 @@ const needs = (extension?: string) => (device: Device): string | false =>
   needsFeature(device, "subgroups") ||
   (!!extension && needsExtension(device, extension));
 
+const needsCore = (extension: string) => (device: Device): string | false =>
+  needsFeature(device, "subgroups") || needsPromoted(device, extension);
+
+const { char, uchar, short, ushort, int, uint, float, half } = TYPES;
+
+/** What matrix kernels use most. */
+const REDUCTION_AND_BROADCAST: Collectives = Object.fromEntries(
+  Object.entries(coreCollectives("sub_group")).filter(([name]) =>
+    /^(reduce_add|scan_inclusive_add|broadcast)$/.test(name)
+  ),
+);
+
+/** Some types; in a wide run, all. */
+const typesFor = ({ wide }: Fixture, ...some: ScalarType[]): ScalarType[] =>
+  wide ? Object.values(TYPES) : some;
+
+/** A kernel that requires a size of sub-group gets it. */
+function* requiredSizeSubcases(t: Fixture): Generator<Subcase> {
+  const sizes = t.device.info("subGroupSizesIntel").filter((size) =>
+    [4, 8, 16, 32, 64].includes(size)
+  );
+  for (const size of t.wide ? sizes : sizes.slice(-2)) {
+    const attribute: GroupOptions["attribute"] = [
+      `__attribute__((intel_reqd_sub_group_size(${size})))`,
+      `required=${size}`,
+    ];
+    yield* collectiveSubcases(
+      t,
+      "sub_group",
+      { ...REDUCTION_AND_BROADCAST, size: ["get_max_sub_group_size()", () => size] },
+      [float],
+      { attribute, shapes: [[128], [70]] },
+    );
+  }
+}
+
+function* foldSubcases(t: Fixture, [forAll, forWords]: readonly Collectives[]): Generator<Subcase> {
+  yield* collectiveSubcases(t, "sub_group", forAll, typesFor(t, int, float));
+  yield* collectiveSubcases(t, "sub_group", forWords, [uint]);
+}
+
 export const subgroup: Suite = builtInSuite("subgroup", [
   check("ids", {
     description: "Sub-group ids and sizes agree with each other and with what the host is told.",
@@ -160,13 +203,73 @@ export const subgroup: Suite = builtInSuite("subgroup", [
   check("shuffle", {
     description: "sub_group_shuffle and its xor form fetch the right lane.",
     specification: openclC("cl_khr_subgroup_shuffle"),
-    requires: needs("cl_khr_subgroup_shuffle"),
+    requires: needsCore("cl_khr_subgroup_shuffle"),
     subcases: (t) => collectiveSubcases(t, "sub_group", SHUFFLES, Object.values(TYPES)),
   }),
   check("shuffleRelative", {
     description: "sub_group_shuffle_up and its down form fetch the right lane.",
     specification: openclC("cl_khr_subgroup_shuffle_relative"),
-    requires: needs("cl_khr_subgroup_shuffle_relative"),
+    requires: needsCore("cl_khr_subgroup_shuffle_relative"),
     subcases: (t) => collectiveSubcases(t, "sub_group", RELATIVE_SHUFFLES, Object.values(TYPES)),
+  }),
+  check("rotate", {
+    description: "sub_group_rotate and its clustered form fetch the right lane.",
+    specification: openclC("sub-group-rotate-functions"),
+    requires: needsCore("cl_khr_subgroup_rotate"),
+    subcases: (t) => collectiveSubcases(t, "sub_group", ROTATIONS, typesFor(t, uchar, int, float)),
+  }),
+  check("narrowTypes", {
+    description: "Sub-group broadcasts, reductions and scans are right for 8- and 16-bit integers.",
+    specification: openclC("cl_khr_subgroup_extended_types"),
+    requires: needsCore("cl_khr_subgroup_extended_types"),
+    subcases: (t) =>
+      collectiveSubcases(t, "sub_group", coreCollectives("sub_group"), [
+        char,
+        uchar,
+        short,
+        ushort,
+      ]),
+  }),
+  check("vectors", {
+    description: "sub_group_broadcast passes on vectors of each width.",
+    specification: openclC("cl_khr_subgroup_extended_types"),
+    requires: needsCore("cl_khr_subgroup_extended_types"),
+    subcases: (t) =>
+      collectiveSubcases(t, "sub_group", VECTOR_BROADCASTS, typesFor(t, ushort, uint, float, half)),
+  }),
+  check("shapes", {
+    description: "Sub-groups work in groups of two and three dimensions.",
+    specification: openclC("sub-group-functions"),
+    requires: needs(),
+    subcases: (t) =>
+      collectiveSubcases(t, "sub_group", REDUCTION_AND_BROADCAST, [float], {
+        shapes: [[16, 4], [5, 3, 2]],
+      }),
+  }),
+  check("requiredSize", {
+    description:
+      "A kernel gets the size of sub-group that it requires, and its functions work at that size.",
+    specification:
+      "https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html",
+    requires: needs("cl_intel_required_subgroup_size"),
+    subcases: requiredSizeSubcases,
+  }),
+  check("nonUniformVote", {
+    description: "Elections and votes count only the lanes that take part.",
+    specification: openclC("cl_khr_subgroup_non_uniform_vote"),
+    requires: needs("cl_khr_subgroup_non_uniform_vote"),
+    subcases: (t) => collectiveSubcases(t, "sub_group", NON_UNIFORM_VOTES, typesFor(t, uint)),
+  }),
+  check("nonUniformArithmetic", {
+    description: "Reductions and scans count only the lanes that take part.",
+    specification: openclC("cl_khr_subgroup_non_uniform_arithmetic"),
+    requires: needs("cl_khr_subgroup_non_uniform_arithmetic"),
+    subcases: (t) => foldSubcases(t, FOLDS.nonUniform),
+  }),
+  check("clustered", {
+    description: "A clustered reduction counts the lanes of its own cluster.",
+    specification: openclC("sub-group-clustered-reduction-functions"),
+    requires: needs("cl_khr_subgroup_clustered_reduce"),
+    subcases: (t) => foldSubcases(t, FOLDS.clustered),
   }),
 ]);
