@@ -200,6 +200,17 @@ const COMPILER: Bug[] = [
     workaround: "strip the debug names",
     seenOn: ["7.1"],
   },
+  {
+    id: "pocl-partial-sub-group",
+    cases: "subgroup/requiredSize/{broadcast,reduce_add}/*/size=70",
+    explains: value(({ index }) => index % 70 >= 64),
+    cause:
+      "under a required size of sub-group, a last sub-group that is smaller is treated as a full one",
+    rule: "its functions cover only its own work-items",
+    link: openclC("sub-group-functions"),
+    workaround: "make the group a multiple of the size",
+    seenOn: ["7.1"],
+  },
 ];
 
 const MATH: Bug[] = [
