@@ -73,6 +73,17 @@ const COMPILER: Bug[] = [
     rule: "it must return 0 on success",
     link: openclC("printf"),
   },
+  {
+    id: "nvidia-struct-in-array",
+    cases: "compiler/directed/laneOfStructInArray",
+    explains: value(({ index, actual }) => index % 20 >= 4 && actual === 0),
+    cause:
+      "in an array of structs of vectors, reading one member's lane at a computed index loses the other member",
+    rule: "a read changes nothing",
+    link: openclC("vector-components"),
+    inSource: /\bstruct\b[^}]*[a-z]2\b/,
+    triggers: ["array+struct+vector"],
+  },
 ];
 
 const BUILT_INS: Bug[] = [
@@ -234,6 +245,15 @@ const HOST: Bug[] = [
     link: openclApi("CL_DEVICE_MAX_WRITE_IMAGE_ARGS"),
   },
   { id: "nvidia-narrow-enqueue-capabilities", ...NARROW_ENQUEUE_CAPABILITIES },
+  {
+    id: "nvidia-callback-status-on-failure",
+    cases: "callbacks/failure",
+    explains: gives(0, "an error"),
+    cause: "the callback of an event that has failed is given CL_COMPLETE",
+    rule: "it must be given the error",
+    link: openclApi("clSetEventCallback"),
+    workaround: "ask the event for its status",
+  },
   ...invalidCalls("nvidia", {
     SUCCESS: {
       clEnqueueMapImage: "null_row_pitch null_slice_pitch uncounted_wait_list",
@@ -251,6 +271,7 @@ const HOST: Bug[] = [
       clCompileProgram: "has_kernels",
       clSetKernelArg: "reads_write_only writes_read_only",
       clEnqueueNDRangeKernel: "foreign_kernel",
+      clCreateProgramWithBinary: "garbage",
     },
     INVALID_EVENT: {
       "clEnqueue{Read,Write,Copy,Fill,Unmap,Migrate,Marker,Barrier,NDRange,SVM}*": "null_event",
@@ -274,6 +295,7 @@ const HOST: Bug[] = [
       "clEnqueueMap{Image,Buffer}": "null_event",
       clEnqueueFillBuffer: "null_pattern",
       clLinkProgram: "null_list",
+      clCreateContext: "null_platform",
     },
     SIGFPE: { "clEnqueue{Read,Write,Map}Image": "empty_region" },
   }),

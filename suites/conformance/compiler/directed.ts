@@ -130,6 +130,32 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** An array of structs of vectors, of which one lane is read at a computed index. */
+  laneOfStructInArray: {
+    source: `
+  kernel void k(global const uint *in, global long *out) {
+    size_t id = get_global_id(0);
+    uint index = in[id];
+    uint2 kept = vload2(0, in + id + 2) % 4u;
+    struct { uint2 p; uint2 q; } records[4];
+    ${times(4, (n) => `records[${n}].p = vload2(0, in + id + ${6 + 2 * n});`).join(" ")}
+    ${times(4, (n) => `records[${n}].q = vload2(0, in + id + ${16 + 2 * n}) % 100u;`).join(" ")}
+    kept.s1 = records[index & 3].p.s1;
+    vstore2(convert_long2(kept), 0, out + id * 10);
+    ${
+      times(4, (n) => `vstore2(convert_long2(records[${n}].q), 0, out + id * 10 + ${2 + 2 * n});`)
+        .join("\n    ")
+    }
+  }`,
+    requires: (device) => needsType(device, "long"),
+    items: 2,
+    launch: (items) => ({
+      args: { in: Uint32Array.from(indices(26)), out: untouched(20 * items) },
+      expected: times(items, (id) => [(id + 2) % 4, 3 * id + 7, ...times(8, (n) => id + 16 + n)])
+        .flat().flatMap((low) => [low, 0]),
+    }),
+  },
+
   /** A switch on two bits, which an optimiser narrows to a type of that size. */
   narrowSwitch: {
     source: `

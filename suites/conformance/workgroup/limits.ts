@@ -32,9 +32,12 @@ function runLargest(
   t: Fixture,
   source: string,
   groups: "advertised" | "chosen",
-  localWords?: number,
 ): void {
   const kernel = t.kernel(source, "k");
+  // The driver may need some local memory itself.
+  const localWords = source === LOCAL_ARRAY
+    ? Math.floor((limit(t, "localMemSize") - kernel.info("localMemSize")) / 4)
+    : undefined;
   const items = Math.min(
     kernel.info("workGroupSize"),
     t.device.info("maxWorkItemSizes")[0],
@@ -59,6 +62,5 @@ export const limitSubcases = (): Subcase[] =>
   subcasesFrom({
     "privateArray/advertised": (t) => runLargest(t, PRIVATE_ARRAY, "advertised"),
     "privateArray/chosen": (t) => runLargest(t, PRIVATE_ARRAY, "chosen"),
-    "localArray/advertised": (t) =>
-      runLargest(t, LOCAL_ARRAY, "advertised", Math.floor(limit(t, "localMemSize") / 4)),
+    "localArray/advertised": (t) => runLargest(t, LOCAL_ARRAY, "advertised"),
   });
