@@ -50,6 +50,7 @@ const COMPILER: Bug[] = [
     triggers: [
       "plain-local-loads",
       "barrier+global-store",
+      "loop+global-store",
       "collective+global-store",
       "sub-group+global-store",
     ],
@@ -142,6 +143,29 @@ const COMPILER: Bug[] = [
     link: openclC("synchronization-functions"),
     inSource: /\bvolatile\b[^]*barrier\s*\(/,
     triggers: ["barrier+volatile", "collective+volatile", "sub-group+volatile"],
+    seenOn: ["7.1"],
+  },
+  {
+    id: "pocl-empty-loops-after-barrier",
+    cases: "compiler/directed/emptyLoopsAfterBarrier",
+    explains: gives(UNTOUCHED, 0),
+    cause: "a store is lost if it follows a barrier and nested loops that take no turn",
+    rule: "every work-item reaches the store",
+    link: openclC("synchronization-functions"),
+    workaround: "set POCL_WORK_GROUP_METHOD=cbs",
+    triggers: ["computed-inner-loops"],
+    seenOn: ["7.1"],
+  },
+  {
+    id: "pocl-divergent-loop",
+    cases: "compiler/directed/divergentLoopAmongUniform",
+    explains: value(({ index, actual }) => index === 2 && actual === 5),
+    cause:
+      "if the first work-item does not enter a loop that lies among uniform ones, no work-item does",
+    rule: "each work-item decides for itself",
+    link: openclC("synchronization-functions"),
+    workaround: "set POCL_FORCE_PARALLEL_OUTER_LOOP=0",
+    triggers: ["computed-inner-loops"],
     seenOn: ["7.1"],
   },
   {

@@ -147,6 +147,42 @@ export const BARRIER_KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** Two nested loops after a barrier, neither of which takes a turn. */
+  emptyLoopsAfterBarrier: {
+    source: `
+  kernel void k(global uint *out, uint turns) {
+    uint id = get_global_id(0), result = id;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint outer = 0; outer < (get_local_size(0) & 3); outer++) {
+      for (uint inner = 0; inner < turns; inner++) result = sub_sat(1, 1);
+    }
+    out[id] = result;
+  }`,
+    items: 8,
+    launch: (items) => ({ args: { out: untouched(items), turns: 0 }, expected: indices(items) }),
+  },
+
+  /** A loop that only some work-items enter, between loops that all of them do. It has no barrier, but PoCL adds some. */
+  divergentLoopAmongUniform: {
+    source: `
+  kernel void k(global const int *in, global int *out, uint taken) {
+    int id = get_local_id(0), first = in[id], second = in[id];
+    uint turns = in[id] & 3;
+    if (taken & 1) {
+      for (uint n = 0; n < 2; n++) first = -first;
+      for (uint n = 0; n < turns; n++) if (id & 1) first = 1;
+    }
+    for (uint n = 0; n < 2; n++) if (!(id & 1)) second = 1;
+    out[2 * id] = first;
+    out[2 * id + 1] = second;
+  }`,
+    items: 2,
+    launch: (items) => ({
+      args: { in: Int32Array.of(4, 5), out: Int32Array.from(untouched(2 * items)), taken: 1 },
+      expected: [4, 1, 1, 5].slice(0, 2 * items),
+    }),
+  },
+
   /** A sub-group function, built without optimisation. */
   unoptimisedSubGroup: {
     source: `

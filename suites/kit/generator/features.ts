@@ -55,6 +55,8 @@ const SHARES = {
   /** Without it, kernels are built with `-cl-opt-disable`. */
   "optimisation": 0.93,
   "spirv": 0.3,
+  /** Without it, a loop inside another statement has a fixed number of turns. */
+  "computed-inner-loops": 1,
 } as const;
 
 /** The name of something that a generated kernel may contain. */

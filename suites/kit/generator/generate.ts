@@ -94,7 +94,8 @@ class StatementGenerator {
   #loop(setting: Setting): Statement {
     const random = this.#random;
     const id = this.#ids++;
-    const bound = pick(random, ["fixed", "uniform", "own"]);
+    const mayCompute = setting.depth === 0 || this.#has("computed-inner-loops");
+    const bound = mayCompute ? pick(random, ["fixed", "uniform", "own"]) : "fixed";
     const isUniform = setting.isUniform && bound !== "own";
     const value = bound === "fixed"
       ? undefined

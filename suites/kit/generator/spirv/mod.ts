@@ -3,7 +3,7 @@ import { times } from "../../numbers/inputs.ts";
 import { TYPES } from "../../numbers/types.ts";
 import { Arithmetic } from "../../spirv/arithmetic.ts";
 import { Module, type Type, type Value } from "../../spirv/module.ts";
-import { GROUP_OPERATIONS, LOCAL_BARRIER, SCOPES } from "../../spirv/numbers.ts";
+import { GROUP_OPERATIONS, LOCAL_BARRIER, SCOPES, VOLATILE } from "../../spirv/numbers.ts";
 import { outputNames } from "../declarations.ts";
 import { KERNEL, type ParameterName } from "../print.ts";
 import { ATOMICS, productOf, type Statement, type Tree } from "../tree.ts";
@@ -144,10 +144,11 @@ class KernelBuilder {
     const size = productOf(this.#tree.local);
     const lid = this.#values.source("lid");
     const room = this.#room ??= module.variable("Workgroup", module.array(lid.type, size));
-    body.store(body.member(room, lid.type, lid), this.#values.evaluate(value));
+    const access = this.#tree.isLocalVolatile ? [VOLATILE] : [];
+    body.store(body.member(room, lid.type, lid), this.#values.evaluate(value), ...access);
     addBarrier(body);
     const other = body.apply("%", body.apply("+", lid, module.uint(distance)), module.uint(size));
-    this.#values.assign(place, body.load(body.member(room, lid.type, other)));
+    this.#values.assign(place, body.load(body.member(room, lid.type, other), ...access));
     addBarrier(body);
   }
 
