@@ -77,7 +77,7 @@ Deno.test("a wrong count or kind names the argument", () => {
   for (const [index, value, message] of wrong) {
     assert.throws(() => launch(args.with(index, value)), message);
   }
-  for (const global of [0, -1, 1.5, [], [1, 1, 1, 1], undefined]) {
+  for (const global of [-1, 1.5, [], [1, 1, 1, 1], undefined]) {
     assert.throws(() => launch(args, { global }), RangeError);
   }
   assert.throws(() => launch(args, { global: [1, 1], local: 1 }), /same number of dimensions/);

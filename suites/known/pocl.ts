@@ -149,12 +149,23 @@ const COMPILER: Bug[] = [
     id: "pocl-empty-loops-after-barrier",
     cases: "compiler/directed/emptyLoopsAfterBarrier",
     explains: gives(UNTOUCHED, 0),
-    cause: "a store is lost if it follows a barrier and nested loops that take no turn",
+    cause:
+      "a store is lost if it follows a barrier and nested loops or branches that are not entered",
     rule: "every work-item reaches the store",
     link: openclC("synchronization-functions"),
     workaround: "set POCL_WORK_GROUP_METHOD=cbs",
-    triggers: ["computed-inner-loops"],
+    triggers: ["computed-inner-loops", "conditional-barriers"],
     seenOn: ["7.1"],
+  },
+  {
+    id: "pocl-untaken-barrier",
+    cases: "compiler/directed/untakenBarrier",
+    explains: gives(2, 1),
+    cause:
+      "in a group that is one work-item wide, a work-item runs twice if a barrier is in a branch",
+    rule: "each work-item runs once",
+    link: openclC("synchronization-functions"),
+    triggers: ["barrier+branch+global-store", "barrier+branch+atomic"],
   },
   {
     id: "pocl-divergent-loop",

@@ -127,6 +127,15 @@ const COMPILER: Bug[] = [
     link: openclC("the-opencl-c-programming-language"),
     triggers: ["loop+vector"],
   },
+  {
+    id: "llvmpipe-load-in-loop",
+    cases: "compiler/directed/loadInLoop",
+    explains: gives(0, 7),
+    cause: "a work-item that leaves a loop before the others loses a value that it loaded there",
+    rule: "each work-item has its own variables",
+    link: openclC("the-opencl-c-programming-language"),
+    triggers: ["loop+global-store"],
+  },
 ];
 
 const BUILT_INS: Bug[] = [

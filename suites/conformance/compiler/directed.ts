@@ -130,6 +130,22 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** A value that is loaded in a loop which work-items leave at different turns. */
+  loadInLoop: {
+    source: `
+  kernel void k(global const uint *in, global uint *out, global uint *cells) {
+    uint id = get_global_id(0), last, n = 0, turns = in[id] & 3;
+    do last = cells[id];
+    while (++n < turns);
+    out[id] = last;
+  }`,
+    items: 2,
+    launch: (items) => ({
+      args: { in: Uint32Array.of(3, 1), out: untouched(items), cells: Uint32Array.of(7, 7) },
+      expected: times(items, () => 7),
+    }),
+  },
+
   /** An array of structs of vectors, of which one lane is read at a computed index. */
   laneOfStructInArray: {
     source: `

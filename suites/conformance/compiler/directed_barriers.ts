@@ -147,6 +147,23 @@ export const BARRIER_KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** A barrier that the group does not reach, in a group that is one work-item wide. */
+  untakenBarrier: {
+    source: `
+  kernel void k(global uint *out) {
+    uint id = get_global_id(1), before = out[id];
+    if (get_group_id(1) & 1) barrier(CLK_LOCAL_MEM_FENCE);
+    out[id] = before + 1;
+  }`,
+    items: 4,
+    launch: (items) => ({
+      args: { out: new Uint32Array(items) },
+      expected: times(items, () => 1),
+      global: [1, items],
+      local: [1, items],
+    }),
+  },
+
   /** Two nested loops after a barrier, neither of which takes a turn. */
   emptyLoopsAfterBarrier: {
     source: `
