@@ -31,7 +31,7 @@ import { workgroup } from "./conformance/workgroup/mod.ts";
 import { fuzz } from "./fuzz/mod.ts";
 import { kernel } from "./kernel/mod.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
-import { compute } from "./performance/compute.ts";
+import { compute } from "./performance/compute/mod.ts";
 import { dma } from "./performance/dma/mod.ts";
 import { latency } from "./performance/latency.ts";
 import { transfer } from "./performance/transfer/mod.ts";

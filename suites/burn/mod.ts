@@ -16,7 +16,7 @@ import {
 import { workingSet } from "../kit/device/sizing.ts";
 import { DRIFT } from "../kit/measurements/figures.ts";
 import { duplex } from "../kit/measurements/transfers.ts";
-import { multiplyAdds } from "../performance/compute.ts";
+import { multiplyAdds } from "../performance/compute/mod.ts";
 import { MemoryTest } from "./memory.ts";
 import { HealthRecord, LoadRecord } from "./records.ts";
 

@@ -1,13 +1,19 @@
-import { type Case, type Fixture, measure, type Suite, type Workload } from "../../runner/mod.ts";
-import { builtInSuite } from "../kit/built_in.ts";
-import { groupSize } from "../kit/device/launch_sizes.ts";
-import { enable, vector } from "../kit/device/opencl_c.ts";
-import { needsType } from "../kit/device/requirements.ts";
-import { loopWorkload } from "../kit/measurements/loop.ts";
-import { arithmeticPeak, recordPeak } from "../kit/measurements/peaks.ts";
-import { indices } from "../kit/numbers/inputs.ts";
-import { Inspector } from "../kit/patterns/painter.ts";
-import { MIX } from "../kit/patterns/pattern.ts";
+import {
+  type Case,
+  type Fixture,
+  measure,
+  type Suite,
+  type Workload,
+} from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
+import { groupSize } from "../../kit/device/launch_sizes.ts";
+import { enable, vector } from "../../kit/device/opencl_c.ts";
+import { needsType } from "../../kit/device/requirements.ts";
+import { loopWorkload } from "../../kit/measurements/loop.ts";
+import { arithmeticPeak, recordPeak } from "../../kit/measurements/peaks.ts";
+import { indices } from "../../kit/numbers/inputs.ts";
+import { Inspector } from "../../kit/patterns/painter.ts";
+import { MIX } from "../../kit/patterns/pattern.ts";
 
 const WIDTHS = [1, 2, 4, 8, 16];
 /** Independent values per lane, so that one multiply-add need not wait for the last. */
