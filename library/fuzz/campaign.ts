@@ -75,8 +75,7 @@ export class Campaign implements Triage<FuzzParameters> {
     const { seed } = this.#context.supervision.settings;
     const tree = fuzzTree(seed, Number(problem.key.split("=")[1]), this.#capabilities, parameters);
     const whole = { tree, specimen: toSpecimen(tree, this.#capabilities)!, problem };
-    const symptom = symptomOf(problem);
-    const seen = await this.#recognise(whole, symptom);
+    const seen = await this.#recognise(whole, symptomOf(problem));
     if (seen) seen.hits!++;
     else await this.#add(await this.#reduce(whole));
   }
@@ -124,7 +123,9 @@ export class Campaign implements Triage<FuzzParameters> {
     const { signal } = this.#context.supervision;
     const end = performance.now() + 1000 * REDUCTION.seconds;
     const steps = reduction(whole.tree);
-    const tried = new Set<string>();
+    const tried = new Map<string, FailedSubcase | undefined>([
+      [describeSpecimen(whole.specimen), whole.problem],
+    ]);
     const smaller: Failing[] = [];
     let step = steps.next();
     while (
@@ -132,9 +133,10 @@ export class Campaign implements Triage<FuzzParameters> {
     ) {
       const tree = step.value;
       const specimen = toSpecimen(tree, this.#capabilities);
-      const isNew = specimen && !tried.has(describeSpecimen(specimen));
-      if (isNew) tried.add(describeSpecimen(specimen));
-      const problem = isNew ? await this.#run(specimen) : undefined;
+      // Two trees can give the same program, such as when the device always gets an option anyway.
+      const text = specimen ? describeSpecimen(specimen) : "";
+      if (specimen && !tried.has(text)) tried.set(text, await this.#run(specimen));
+      const problem = tried.get(text);
       const fails = problem !== undefined && failsAlike(whole.problem, problem);
       if (fails) smaller.unshift({ tree, specimen: specimen!, problem });
       step = steps.next(fails);
