@@ -76,9 +76,9 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-struct-in-array",
     cases: "compiler/directed/laneOfStructInArray",
-    explains: value(({ index, actual }) => index % 20 >= 4 && actual === 0),
+    explains: value(({ index }) => index % 20 >= 4 && index % 2 === 0),
     cause:
-      "in an array of structs of vectors, reading one member's lane at a computed index loses the other member",
+      "in an array of structs of vectors, reading one member's lane at a computed index leaves the other member unset",
     rule: "a read changes nothing",
     link: openclC("vector-components"),
     inSource: /\bstruct\b[^}]*[a-z]2\b/,
