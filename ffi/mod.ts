@@ -1,5 +1,5 @@
 /** OpenCL for TypeScript. Other folders import it from here; the root `opencl.ts` says what is public. */
-export { adoptDevice, type Adopted } from "./objects/adopt.ts";
+export { adoptDevice, type Adopted, adoptSystemMemory } from "./objects/adopt.ts";
 export type { Argument } from "./programs/arguments.ts";
 export type { BuildOptions, CompileOptions, SpirvOptions } from "./programs/building.ts";
 export { captureOutput } from "./linux/capture.ts";
@@ -16,6 +16,7 @@ export {
 export { ContextResource } from "./objects/context_resource.ts";
 export { Device, Platform, platforms, SubDevice } from "./devices/device.ts";
 export { BuildError, OpenCLError, statusName } from "./bindings/errors.ts";
+export { launchRepeatedly } from "./commands/bare_launch.ts";
 export { Event, type Profile, UserEvent } from "./objects/event.ts";
 export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
 export { readHealth } from "./linux/health.ts";

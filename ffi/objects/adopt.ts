@@ -197,3 +197,11 @@ export function adoptDevice(handle: Deno.PointerValue): Device {
   return platform.devices().find((each) => Deno.UnsafePointer.equals(each.handle, handle)) ??
     new Device(handle, platform, `${platform.index}:part`);
 }
+
+/** The host's own memory as shared memory, on a device with fine-grained system allocations. Keep `bytes` alive. */
+export function adoptSystemMemory(
+  context: Context,
+  bytes: ArrayBufferView<ArrayBuffer>,
+): SharedMemory {
+  return adoptSharedMemory(context, Deno.UnsafePointer.of(bytes), bytes.byteLength, true);
+}

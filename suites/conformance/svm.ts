@@ -1,5 +1,11 @@
 /** Shared virtual memory. Its commands are held to the model of `buffers`. */
-import { type Buffer, CL, type Device, type SharedMemory } from "../../ffi/mod.ts";
+import {
+  adoptSystemMemory,
+  type Buffer,
+  CL,
+  type Device,
+  type SharedMemory,
+} from "../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue, expectValues, skipFor } from "../kit/checks/expect.ts";
@@ -72,9 +78,7 @@ function checkPointers(t: Fixture, fine: boolean): void {
 
 /** An argument that was shared memory becomes a buffer, after that memory has been freed. */
 function checkRebinding(t: Fixture, fine: boolean): void {
-  const kernel = t.context.build("kernel void add_one(global int *x) { *x += 1; }").kernel(
-    "add_one",
-  );
+  const kernel = t.kernel("kernel void add_one(global int *x) { *x += 1; }", "add_one");
   const shared = t.context.createSharedMemory(4, { fine });
   t.queue.fill(shared, Int32Array.of(0));
   t.queue.run(kernel, [shared], { global: 1 });
@@ -156,10 +160,7 @@ function checkBuffer(t: Fixture, fine: boolean): void {
 
 function checkSystemAllocation(t: Fixture): void {
   const words = Int32Array.from(indices(WORDS));
-  addOne(
-    t,
-    t.context.adoptSharedMemory(Deno.UnsafePointer.of(words), words.byteLength, { fine: true }),
-  );
+  addOne(t, adoptSystemMemory(t.context, words));
   t.queue.drain();
   expectAdded(t, 1, words);
 }
