@@ -1,3 +1,4 @@
+import { launchRepeatedly } from "../../ffi/mod.ts";
 import { measure, needsCompiler, type Suite, type Workload } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue } from "../kit/checks/expect.ts";
@@ -19,10 +20,7 @@ const launch = measure("launch", {
     const shape = { global: 1 };
     let launches = 0;
     const launchMany = (count: number, finishEach: boolean): void => {
-      for (let n = 0; n < count; n++) {
-        queue.run(kernel, args, shape);
-        if (finishEach) queue.finish();
-      }
+      launchRepeatedly(queue, kernel, args, { count, finishEach });
       launches += count;
     };
     const verify = (): void =>
