@@ -42,6 +42,8 @@ export interface Metric {
   size?: string;
   /** Its coordinates, if it is one point of a curve or a grid. */
   at?: Record<string, number | string>;
+  /** What one run did, if its workload gave both amounts. */
+  work?: { bytes: number; operations: number };
   /** It is computed from other figures of the result rather than timed. */
   derived?: boolean;
 }
@@ -226,10 +228,10 @@ export interface FailedSubcase {
   step?: string;
   /** Examples of wrong values. Of the subcases that fail alike, only the first has them. */
   mismatches?: Mismatch[];
-  /** The end of what the driver printed before a crash, likewise. */
-  output?: string;
   /** The command that repeats just this subcase, likewise. */
   repeat?: string;
+  /** The end of what the driver printed before a crash. */
+  output?: string;
   /** The cause, if known bugs of this version of the driver account for all of it. */
   known?: string;
   /** For a finding of `clbench fuzz`: how many kernels have shown it. */
@@ -248,6 +250,8 @@ export interface Subcases {
   skipped: number;
   /** Their keys, grouped in the same way. */
   skippedKeys?: Record<string, string>;
+  /** How many of those were skipped only because the seed did not draw them. `--wide` runs them. */
+  undrawn?: number;
   /** How many `--subcase` left out, if any. */
   omitted?: number;
   /** The others, in the order in which they ran. A `notrun` without a key stands for all that did not. */

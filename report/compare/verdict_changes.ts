@@ -118,7 +118,9 @@ function subcaseChanges(older: Result, newer: Result, sameInputs: boolean): Subc
 
 /** Fewer subcases than before, although the seed and the level are the same. */
 function lostSubcases({ subcases: older }: Result, { subcases: newer }: Result): FoundChange[] {
-  if (!older || !newer || countRun(newer) >= countRun(older)) return [];
+  // Version 0.2 ran every call with a null pointer, of which later ones draw a few.
+  const undrawn = Math.max(0, (newer?.undrawn ?? 0) - (older?.undrawn ?? 0));
+  if (!older || !newer || countRun(newer) + undrawn >= countRun(older)) return [];
   const [before, after] = [older, newer].map((each) => formatCount(countRun(each), "subcase"));
   return [{ kind: "missing", before, after, remark: "fewer subcases were run" }];
 }

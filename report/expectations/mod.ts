@@ -12,6 +12,7 @@ import {
   problemsIn,
   type Result,
   subcaseId,
+  type Subcases,
 } from "../../base/result.ts";
 import { passedKeys } from "../../base/subcase_keys.ts";
 import { readText } from "../files.ts";
@@ -131,6 +132,9 @@ export function isExpectedSubcase(expectations: Expectations, id: string, subcas
     (expected === "flake" && DRIVER_PROBLEMS.includes(subcase.outcome));
 }
 
+/** Whether some subcases that the device could have run were left out. */
+const isPartial = ({ omitted, undrawn }: Partial<Subcases> = {}): boolean => !!(omitted || undrawn);
+
 /** The lines that expect a problem of some of a result's subcases, all of which passed, with their keys. */
 export function staleLines(
   expectations: Expectations,
@@ -143,7 +147,7 @@ export function staleLines(
   for (const [line, keys] of passing) {
     if (!line || failing.has(line) || !namesSubcase(line, id)) continue;
     // Of the subcases that a pattern covers, those that were left out may be the ones that fail.
-    const isWhole = !subcases.omitted ||
+    const isWhole = !isPartial(subcases) ||
       line.id.toLowerCase() === subcaseId(id, keys[0]).toLowerCase();
     if (isWhole && /^(fail|crash|timeout|problem)$/.test(line.status)) stale.set(line, keys);
   }
@@ -190,13 +194,14 @@ export function withExpectation(result: Result, expectations: Expectations): Res
 }
 
 function markExpected(result: Result, expectations: Expectations): Result {
-  const { id, outcome, subcases: { failed = [], omitted = 0 } = {} } = result;
+  const { id, outcome, subcases } = result;
+  const failed = subcases?.failed ?? [];
   const stale = [...staleLines(expectations, result).values()].flat();
   const marked = stale.length > 0 ? { ...result, unexpectedPasses: stale } : result;
   if (failed.length > 0) {
     return { ...marked, ...expectationForFailures(expectations, result, failed) };
   }
   // The subcases that were left out may be the ones that fail.
-  if (isLeftOut(result) || (omitted > 0 && outcome === "pass")) return marked;
+  if (isLeftOut(result) || (isPartial(subcases) && outcome === "pass")) return marked;
   return { ...marked, ...expectationFor(expectations, id, result) };
 }

@@ -36,12 +36,12 @@ export function isAdvice({ outcome, advisory }: SubcaseVerdict): boolean {
 }
 
 function failedSubcase(
-  { key, outcome, message = "", failure, step }: SubcaseVerdict,
+  { key, outcome, message = "", failure, step, output }: SubcaseVerdict,
 ): FailedSubcase {
   const short = message.length > KEPT.start + KEPT.end
     ? `${message.slice(0, KEPT.start)}…${message.slice(-KEPT.end)}`
     : message;
-  return { key, outcome, message: short, failure, step };
+  return { key, outcome, message: short, failure, step, output };
 }
 
 /** Thousands of subcases may fail alike. The first of each symptom keeps its details, as the example. */
@@ -49,8 +49,8 @@ function failedSubcases(verdicts: readonly SubcaseVerdict[]): FailedSubcase[] {
   const failed = verdicts.filter(({ outcome }) => isProblem(outcome));
   const examples = new Set(Map.groupBy(failed, symptomKey).values().map(([first]) => first));
   return failed.map((each) => {
-    const { message = "", mismatches, output } = each;
-    return { ...failedSubcase(each), ...examples.has(each) && { message, mismatches, output } };
+    const { message = "", mismatches } = each;
+    return { ...failedSubcase(each), ...examples.has(each) && { message, mismatches } };
   });
 }
 
@@ -73,6 +73,7 @@ function subcasesIn(verdicts: readonly SubcaseVerdict[], omitted: number): Subca
     passedKeys: groupKeys(passed),
     skipped: skipped.length,
     skippedKeys: skipped.length > 0 ? groupKeys(skipped) : undefined,
+    undrawn: verdicts.filter(({ isUndrawn }) => isUndrawn).length || undefined,
     omitted: omitted || undefined,
     failed: failedSubcases(verdicts),
   };

@@ -14,6 +14,8 @@ export interface SubcaseVerdict extends Verdict {
   output?: string;
   /** Why the specification does not demand what it checks, if it does not. */
   advisory?: string;
+  /** It was skipped only because the seed did not draw it. */
+  isUndrawn?: boolean;
 }
 
 /** A worker's messages between a request and its answer. Each one resets the timeout. */

@@ -76,6 +76,14 @@ export async function runSubcases(
     if (isOmitted) run.omitted++;
     if (isOmitted || done.has(key)) continue;
 
+    if (subcase.isUndrawn && !t.wide && !only) {
+      const message = "it runs with --wide";
+      onProgress?.({
+        kind: "verdict",
+        verdict: { key, outcome: "skip", message, isUndrawn: true },
+      });
+      continue;
+    }
     const own = t.subcase(key);
     const avoided = own.failures.certain.find(({ id }) => avoidedBugs.includes(id));
     if (avoided) {

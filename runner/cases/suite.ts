@@ -8,7 +8,10 @@ import type { OpenSlice, Timed } from "./timed.ts";
 /** A value, or a promise of it. */
 export type Awaitable<T> = T | Promise<T>;
 
-/** One operation to time. Give exactly one of `bytes`, `operations` and `calls`. */
+/**
+ * One operation to time. Give `bytes`, `operations` or `calls`. With both `bytes` and `operations`, it
+ * also gets its time in milliseconds, and a place on the chart of `compute/roofline`.
+ */
 export interface Workload {
   /** The figure's name. Default: `throughput` or `latency`. */
   name?: string;
@@ -104,6 +107,11 @@ export interface Subcase {
    * @ignore
    */
   damagesWorker?: "onFailure" | "always";
+  /**
+   * The seed has not drawn it, so it runs only with `--wide`, or where `--subcase` selects it.
+   * @ignore
+   */
+  isUndrawn?: boolean;
   /**
    * A shorter timeout than the run's, in seconds, for a subcase that takes no time unless it deadlocks.
    * @ignore

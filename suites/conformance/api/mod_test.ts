@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { passedKeys, skippedKeys } from "../../../base/subcase_keys.ts";
 import { CL } from "../../../mod.ts";
-import { expectAll, resultsOf } from "../../../testing/cli.ts";
+import { clbench, expectAll, resultsOf } from "../../../testing/cli.ts";
 import { claiming, misreading, rewriting } from "../../../testing/drivers.ts";
+import { scratch } from "../../../testing/files.ts";
 
 const FAULTS = [
   ["api/minimums", claiming(CL.DEVICE_MAX_CONSTANT_ARGS, 7), /MAX_CONSTANT_ARGS is below/],
@@ -60,4 +62,30 @@ Deno.test("a barrier that ignores its list fails events/order", async () => {
   const env = misreading("clEnqueueBarrierWithWaitList", "num_events_in_wait_list", "zero");
   const [{ outcome }] = await resultsOf("events/order --subcase */barrier_with_list", { env });
   assert.equal(outcome, "fail");
+});
+
+Deno.test("a few null pointers are drawn by default, and what names the others still holds", async () => {
+  using folder = scratch();
+  const id = "api/errors/imageCopies";
+  const [wide] = await resultsOf(`${id} --wide`);
+  const keys = passedKeys(wide.subcases).filter((key) => key.includes("/null_"));
+  const [{ subcases }] = await resultsOf(id);
+  const undrawn = keys.filter((key) => skippedKeys(subcases).includes(key));
+  assert.ok(undrawn.length > 10 && undrawn.length < keys.length);
+  assert.equal(wide.subcases.undrawn, undefined);
+  // A baseline of a driver that crashes on each of them, as version 0.2 wrote it.
+  const lines = [
+    `${id},Crash\n`,
+    ...undrawn.map((key) => `${id}/${key},Crash\n`),
+    ...subcases.failed.map(({ key }) => `${id}/${key},Fail\n`),
+  ];
+  const { code, stdout } = await clbench([
+    id,
+    "--expect",
+    folder.file("old.csv", lines.join("")),
+  ]);
+  assert.equal(code, 0, stdout);
+  assert.doesNotMatch(stdout, /no subcase/);
+  const [alone] = await resultsOf(`${id}/${undrawn[0]}`);
+  assert.deepEqual(passedKeys(alone.subcases), [undrawn[0]]);
 });

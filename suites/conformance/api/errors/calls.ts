@@ -21,6 +21,7 @@ import {
 import { skipFor } from "../../../kit/checks/expect.ts";
 import { RGBA8 } from "../../../kit/device/images.ts";
 import { needsImages } from "../../../kit/device/requirements.ts";
+import { pick, times } from "../../../kit/numbers/inputs.ts";
 
 /** The bytes of each buffer, and the pixels along each side of an image. */
 export const SIZE = 1024;
@@ -182,6 +183,9 @@ function listChanges(
   ) => Object.entries(changes).map(([label, change]) => ({ label, change, codes })));
 }
 
+/** Null pointers crash several drivers, and each crash costs a new worker. So a case draws at most this many. */
+const NULLS_DRAWN = 2;
+
 /** One subcase for each call with valid arguments, and one for each error. */
 export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
   const made = new Map<string, Disposable>();
@@ -206,6 +210,9 @@ export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
       };
     })
   );
+  const withNull = subcases.filter(({ key }) => key.includes("/null_"));
+  const drawn = times(NULLS_DRAWN, () => pick(owner.random, withNull));
+  for (const each of withNull) each.isUndrawn = !drawn.includes(each);
   // A second context is slow to make on a GPU, and is lost with each crash, so its users come last.
   const isForeign = ({ key }: Subcase): number => Number(key.includes("/foreign_"));
   return subcases.sort((a, b) => isForeign(a) - isForeign(b));
