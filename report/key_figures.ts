@@ -24,11 +24,13 @@ export interface KeyFigure {
 const NAMES: Readonly<Record<string, string>> = {
   "compute/float": "FP32",
   "compute/double": "FP64",
+  "matrix/half": "FP16 tensor cores",
   "bandwidth/global/read": "Memory bandwidth",
   "transfer/write/memory=pinned": "PCIe to the device",
   "transfer/read/memory=pinned": "PCIe from the device",
   "latency/launch": "Launch latency",
   "burn/compute": "FP32 under load",
+  "burn/matrix": "Tensor cores under load",
   "burn/memory": "Memory under load",
   "burn/transfer": "Transfers under load",
 };

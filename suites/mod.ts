@@ -34,6 +34,7 @@ import { bandwidth } from "./performance/bandwidth/mod.ts";
 import { compute } from "./performance/compute/mod.ts";
 import { dma } from "./performance/dma/mod.ts";
 import { latency } from "./performance/latency.ts";
+import { matrix } from "./performance/matrix/mod.ts";
 import { transfer } from "./performance/transfer/mod.ts";
 
 /** The built-in suites, in the order in which they run. */
@@ -72,6 +73,7 @@ export const suites = {
   transfer,
   bandwidth,
   compute,
+  matrix,
   latency,
 } as const;
 

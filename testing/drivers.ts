@@ -109,3 +109,12 @@ export function nvidia(folder: string, kind: string): { faults: Fault[]; env: En
   ];
   return { faults, env: { LD_LIBRARY_PATH: folder, FAKE_NVML: kind } };
 }
+
+/** Faults that give a device NVIDIA's compute capability, in place of all its extensions. */
+export function claimingCapability(major: number, minor: number): Fault[] {
+  return [
+    claiming(CL.DEVICE_EXTENSIONS, "cl_nv_device_attribute_query"),
+    { at: "device", do: "invent", match: CL.DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, value: major },
+    { at: "device", do: "invent", match: CL.DEVICE_COMPUTE_CAPABILITY_MINOR_NV, value: minor },
+  ];
+}

@@ -210,6 +210,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, ANSWER) {
   Rule *rule;
   if (query == CL_DEVICE_GLOBAL_FREE_MEMORY_AMD && (rule = planted("gauge", "show", "", 0)))
     return free_memory(rule, room, out, size);
+  // For a query that the real driver does not know.
+  if ((rule = planted("device", "invent", number(query), 0)))
+    return give(&(cl_uint){rule->value}, sizeof(cl_uint), room, out, size);
   if ((rule = planted("device", "say", number(query), 0))) {
     // `value` bytes that are not UTF-8, with a space now and then, come before `text`.
     size_t length = rule->value + strlen(rule->text) + 1;

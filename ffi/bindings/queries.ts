@@ -132,6 +132,8 @@ export const QUERIES = {
     uuidKhr: ["DEVICE_UUID_KHR", "bytes"],
     pciBusInfoKhr: ["DEVICE_PCI_BUS_INFO_KHR", "uints"],
     subGroupSizesIntel: ["DEVICE_SUB_GROUP_SIZES_INTEL", "sizes"],
+    computeCapabilityMajorNv: ["DEVICE_COMPUTE_CAPABILITY_MAJOR_NV", "uint"],
+    computeCapabilityMinorNv: ["DEVICE_COMPUTE_CAPABILITY_MINOR_NV", "uint"],
     topologyAmd: ["DEVICE_TOPOLOGY_AMD", "bytes"],
     globalFreeMemoryAmd: ["DEVICE_GLOBAL_FREE_MEMORY_AMD", "sizes", 16],
   },

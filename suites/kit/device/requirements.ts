@@ -1,5 +1,5 @@
 /** What devices may lack. */
-import { CL, type Device, type ImageType } from "../../../ffi/mod.ts";
+import { CL, type Context, type Device, type ImageType } from "../../../ffi/mod.ts";
 import { hasLanguage31, languageFlag, TYPE_EXTENSIONS } from "./opencl_c.ts";
 
 /** The reason to skip a case that needs images. */
@@ -75,4 +75,18 @@ export function needsSpirv(device: Device): string | false {
 /** The reason to skip what needs the atomics of C11. */
 export function needsC11(device: Device): string | false {
   return !languageFlag(device) && "it needs OpenCL C 2.0";
+}
+
+/** The compute capability of an NVIDIA GPU, such as 8.6. It is 0 for any other device. */
+export function computeCapability(device: Device): number {
+  if (!device.has("cl_nv_device_attribute_query")) return 0;
+  return Number(
+    `${device.info("computeCapabilityMajorNv")}.${device.info("computeCapabilityMinorNv")}`,
+  );
+}
+
+/** The reason to skip a case that works on several devices in one context. */
+export function needsPeers({ context }: { context: Context }): string | false {
+  return context.devices.length < 2 &&
+    "it needs two selected devices of one platform, as with --device all";
 }

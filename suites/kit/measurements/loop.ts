@@ -46,7 +46,9 @@ export function loopWorkload(
   let seed = t.random.uint32();
   const launch = (amount: number): void => {
     const { rounds, global } = shape(amount);
-    t.queue.run(kernel, [out, seed, rounds, ...args], { global, local });
+    // As typed arrays, since the parameters of a kernel from a binary have no types.
+    const counters = [Uint32Array.of(seed), Uint32Array.of(rounds)];
+    t.queue.run(kernel, [out, ...counters, ...args], { global, local });
   };
   const amount = t.calibrate(
     { least: 1, most: mostRounds * waves, seconds },

@@ -30,6 +30,16 @@ export function arithmeticPeak(device: Device, type: string): number | undefined
   return perCycle && clock && 2 * perCycle * device.info("maxComputeUnits") * clock / 1e3;
 }
 
+/** Dense multiply-adds of one-byte elements that a compute unit's tensor cores finish in a cycle. */
+const MATRIX_MULTIPLY_ADDS: Readonly<Record<string, number>> = { "8.0": 2048, "9.0": 4096 };
+
+/** The peak of the tensor cores in Gop/s, for elements of a given size, at the highest clock. */
+export function matrixPeak(device: Device, elementBytes: number): number | undefined {
+  const { architecture = "", clock } = readRatings(device);
+  const perCycle = MATRIX_MULTIPLY_ADDS[architecture] / elementBytes;
+  return clock && 2 * perCycle * device.info("maxComputeUnits") * clock / 1e3 || undefined;
+}
+
 /** The peak of global memory in GB/s. The memory transfers twice in a cycle. */
 export function bandwidthPeak(device: Device): number | undefined {
   const { memoryClock, busWidth } = readRatings(device);

@@ -1,0 +1,98 @@
+/** The rate of a GPU's tensor cores. */
+import type { Buffer, Device, Kernel } from "../../../ffi/mod.ts";
+import {
+  type Case,
+  type Fixture,
+  measure,
+  type Suite,
+  type Workload,
+} from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
+import { computeCapability } from "../../kit/device/requirements.ts";
+import { loopWorkload } from "../../kit/measurements/loop.ts";
+import { matrixPeak, recordPeak } from "../../kit/measurements/peaks.ts";
+import { Inspector } from "../../kit/patterns/painter.ts";
+import { MMA_COLUMNS, printMmaKernel } from "./mma.ts";
+import { drawProduct, OPERANDS, TEAM } from "./product.ts";
+import { TRAFFIC_BYTES } from "./traffic.ts";
+import { ELEMENT_TYPES, type ElementType } from "./types.ts";
+import { printWgmmaKernel, WGMMA_COLUMNS } from "./wgmma.ts";
+
+/** The compute capability of Hopper, which alone has `wgmma`. */
+const HOPPER = 9;
+/** With two teams in a group, one multiplies while the other hashes. */
+const GROUP = 2 * TEAM;
+const MOST_CHAINS = 64;
+
+/** The reason to skip what needs tensor cores for a type. */
+export function needsTensorCores(device: Device, { since }: ElementType): string | false {
+  const capability = computeCapability(device);
+  if (capability === 0) return "clbench can reach tensor cores only on NVIDIA's GPUs";
+  return capability < since && `it needs compute capability ${since.toFixed(1)}`;
+}
+
+/** A built kernel `multiply`, and the columns of its product. */
+interface MatrixKernel {
+  kernel: Kernel;
+  columns: number;
+}
+
+function buildKernel(t: Fixture, type: ElementType, hasTraffic: boolean): MatrixKernel {
+  const capability = computeCapability(t.device);
+  t.record({ instruction: capability === HOPPER ? "wgmma" : "mma.sync" });
+  if (capability !== HOPPER) {
+    const source = printMmaKernel(type, hasTraffic, capability);
+    return { kernel: t.kernel(source, "multiply"), columns: MMA_COLUMNS };
+  }
+  const binary = new TextEncoder().encode(printWgmmaKernel(type, hasTraffic));
+  return { kernel: t.context.buildBinary([binary]).kernel("multiply"), columns: WGMMA_COLUMNS };
+}
+
+/**
+ * Builds the kernel for a type, and returns what makes a verified workload of it for a kind of operand.
+ * With `traffic`, the kernel reads that buffer meanwhile.
+ */
+export function matrixProducts(
+  t: Fixture,
+  type: ElementType,
+  traffic?: Buffer,
+): (operands: keyof typeof OPERANDS) => Workload {
+  const { kernel, columns } = buildKernel(t, type, traffic !== undefined);
+  const inspector = new Inspector(t);
+  return (name) => {
+    const { operands, steps, operationsPerChain, hashes } = drawProduct(
+      t.random,
+      type,
+      OPERANDS[name],
+      columns,
+    );
+    const tiles = t.context.createBuffer(operands);
+    const stream = traffic ?? tiles;
+    const { rounds: chains, ...work } = loopWorkload(t, inspector, {
+      kernel,
+      local: GROUP,
+      args: [tiles, Uint32Array.of(steps), stream, Uint32Array.of(stream.size / TRAFFIC_BYTES - 1)],
+      mostRounds: MOST_CHAINS,
+      results: hashes,
+    }, 1 / 64);
+    return { ...work, name, operations: operationsPerChain * chains };
+  };
+}
+
+const throughput = ([name, type]: [string, ElementType]): Case[] =>
+  measure(name, {
+    description: `The rate at which tensor cores multiply dense matrices of ${name}.`,
+    requires: (device) => needsTensorCores(device, type),
+    setup(t) {
+      recordPeak(t, matrixPeak(t.device, type.bytes));
+      const productsOf = matrixProducts(t, type);
+      // The power that random operands draw lowers the clock, so they must not take turns with the others.
+      return {
+        workloads: [productsOf("peak")],
+        retime: () => [productsOf("random")],
+        summarize: (peak, random) => [...peak, ...random],
+      };
+    },
+  });
+
+export const matrix: Suite = builtInSuite("matrix", Object.entries(ELEMENT_TYPES).map(throughput));
