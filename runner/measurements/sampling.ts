@@ -4,7 +4,7 @@ import { median, spread, uncertainty } from "../../base/statistics.ts";
 import type { Fixture } from "../cases/fixture.ts";
 import type { Experiment, Workload } from "../cases/suite.ts";
 import { clocksAgree } from "./clock.ts";
-import { describeFigure, failIfFalse, secondsOfRun } from "./workload.ts";
+import { describeFigure, failIfFalse, impliedFigures, secondsOfRun } from "./workload.ts";
 
 /** When sampling stops. */
 export interface SamplingPolicy {
@@ -37,7 +37,7 @@ export function policyFor(
 }
 
 /** The share of the time cap that goes to warming up, and again to sampling however steady it is. */
-const SHORTEST_SHARE = 1 / 8;
+const SHORTEST_SHARE = 1 / 16;
 
 /**
  * Warms up, then takes a sample from each source in turn until the policy is met for all. Taking turns
@@ -141,5 +141,6 @@ export async function sampleExperiment(
     t.step("verify");
     await failIfFalse(t, "audit()", workload.audit?.());
   }
-  return checkFigures(experiment.summarize?.(metrics, retimed) ?? metrics);
+  const figures = experiment.summarize?.(metrics, retimed) ?? metrics;
+  return checkFigures([...figures, ...figures.flatMap(impliedFigures)]);
 }

@@ -14,7 +14,8 @@ export interface Stopwatch {
 }
 
 /** A workload's figure, before it has any samples. */
-export interface Figure extends Pick<Metric, "name" | "unit" | "better" | "size" | "at" | "drift"> {
+export interface Figure
+  extends Pick<Metric, "name" | "unit" | "better" | "size" | "at" | "drift" | "work"> {
   /** The figure for a run that took so long. */
   of(seconds: number): number;
 }
@@ -22,10 +23,13 @@ export interface Figure extends Pick<Metric, "name" | "unit" | "better" | "size"
 /** Checks what a workload declares, and says how its time becomes a figure. */
 export function describeFigure(workload: Workload): Figure {
   const { bytes, operations, calls, at, drift } = workload;
-  const amounts = [bytes, operations, calls].filter((amount) => amount !== undefined);
+  const amounts = [operations, bytes, calls].filter((amount) => amount !== undefined);
   const [amount] = amounts;
-  if (amounts.length !== 1 || !Number.isFinite(amount) || amount <= 0) {
-    throw new TypeError("a workload needs exactly one of bytes, operations and calls, above zero");
+  const isPositive = amounts.every((each) => Number.isFinite(each) && each > 0);
+  if (amounts.length === 0 || !isPositive || (calls && amounts.length > 1)) {
+    throw new TypeError(
+      "a workload needs bytes, operations or both, or else calls, each above zero",
+    );
   }
   if (typeof workload.verify !== "function") {
     throw new TypeError("a workload needs verify(): no figure is reported without it");
@@ -37,8 +41,27 @@ export function describeFigure(workload: Workload): Figure {
   const size = workload.size ?? (bytes ? formatBytes(bytes) : undefined);
   const common = { name, size, at, drift };
   if (calls) return { ...common, unit: "µs", better: "lower", of: (s) => 1e6 * s / amount };
-  const unit = bytes ? "GB/s" : "Gop/s";
-  return { ...common, unit, better: "higher", of: (s) => amount / s / 1e9 };
+  const unit = operations ? "Gop/s" : "GB/s";
+  const work = bytes && operations ? { bytes, operations } : undefined;
+  return { ...common, unit, better: "higher", work, of: (s) => amount / s / 1e9 };
+}
+
+/** The time and the bandwidth that follow from a rate of operations whose bytes are known too. */
+export function impliedFigures({ name, work, at, size, value }: Metric): Metric[] {
+  // The points of a curve would swell the result threefold.
+  if (!work || at) return [];
+  const seconds = work.operations / value / 1e9;
+  const prefix = name === "throughput" ? "" : `${name}: `;
+  const figures = [
+    { name: `${prefix}time`, unit: "ms", better: "lower", value: 1e3 * seconds },
+    {
+      name: `${prefix}bandwidth`,
+      unit: "GB/s",
+      better: "higher",
+      value: work.bytes / seconds / 1e9,
+    },
+  ] as const;
+  return figures.map((figure) => ({ ...figure, size, samples: [figure.value], derived: true }));
 }
 
 /** What `setup` returned, as an experiment. */

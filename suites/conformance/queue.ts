@@ -16,7 +16,7 @@ import { builtInSuite } from "../kit/built_in.ts";
 import { failValue } from "../kit/checks/expect.ts";
 import { WrongValues } from "../kit/checks/wrong_values.ts";
 import { workingSet } from "../kit/device/sizing.ts";
-import { pinned } from "../kit/measurements/transfers.ts";
+import { mapPinned } from "../kit/measurements/pinned.ts";
 import { plus } from "../kit/patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../kit/patterns/relay.ts";
 import { launchShape, TALLY } from "../kit/patterns/tally.ts";
@@ -50,7 +50,7 @@ class RoundTrip {
     const size = workingSet(t, wanted, { device: 1, host: 1 });
     t.record({ bytes: size });
     this.#t = t;
-    this.#host = pinned(t.queue, size);
+    this.#host = mapPinned(t.queue, size);
     this.#buffer = t.context.createBuffer(size);
     this.#seed = t.random.uint32();
     paintBlock(t, this.#host, this.#seed);

@@ -12,7 +12,7 @@ import { builtInSuite } from "../../kit/built_in.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { needsImages } from "../../kit/device/requirements.ts";
 import { slowDeviceByteLimit } from "../../kit/device/sizing.ts";
-import { pinned } from "../../kit/measurements/transfers.ts";
+import { mapPinned } from "../../kit/measurements/pinned.ts";
 import { paintHost } from "../../kit/patterns/pattern.ts";
 import { openclApi } from "../../kit/specification.ts";
 import {
@@ -83,7 +83,7 @@ function fillAndVerify(t: Fixture, queue: Queue, objects: Allocation[], blocking
   let tile: Uint8Array | undefined;
   const source = (skew: number, size: number): Uint8Array => {
     if (!tile) {
-      paintHost(tile = pinned(queue, stretches[0].size + 4 * SKEW * stretches.length), seed);
+      paintHost(tile = mapPinned(queue, stretches[0].size + 4 * SKEW * stretches.length), seed);
     }
     return tile.subarray(4 * skew, 4 * skew + size);
   };

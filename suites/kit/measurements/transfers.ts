@@ -5,17 +5,13 @@ import { Inspector, paint } from "../patterns/painter.ts";
 import { asWords, wordAt } from "../patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../patterns/relay.ts";
 import { DRIFT } from "./figures.ts";
+import { pinned } from "./pinned.ts";
 
 /** The kinds of host memory. */
 export type HostKind = "pinned" | "pageable";
 
-/** Page-locked memory, mapped for as long as `queue` lives. */
-export function pinned(queue: Queue, size: number): Uint8Array<ArrayBuffer> {
-  return queue.map(queue.context.createBuffer(size, { pinned: true })).bytes;
-}
-
 function hostMemory(t: Fixture, kind: HostKind, size: number): Uint8Array<ArrayBuffer> {
-  if (kind === "pinned") return pinned(t.queue, size);
+  if (kind === "pinned") return pinned(t, size);
   const bytes = pageAligned(size);
   // Freed now rather than at some later collection, which could come after the next case's peak.
   t.defer(() => bytes.buffer.transfer(0));
@@ -49,7 +45,7 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): TransferWorkloa
   const inspector = new Inspector(t);
   const words = asWords(host);
   let skew = 0;
-  let spoilt = 0;
+  let overwritten = 0;
   // Pinned data goes straight to the device. Pageable data may still wait in a copy of the driver's.
   const isDirect = kind === "pinned";
   return ({ size, count = 1, background, between }) => ({
@@ -57,7 +53,7 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): TransferWorkloa
     size: formatBytes(size),
     drift: DRIFT[kind],
     reset(): void {
-      words[spoilt] = wordAt({ seed }, spoilt);
+      words[overwritten] = wordAt({ seed }, overwritten);
       skew = PAGE - skew;
     },
     run(): void {
@@ -70,8 +66,8 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): TransferWorkloa
       if (background) return background.flush();
       // Overwrite the source's final word. If the blocking write returned before reading it, the
       // device gets a wrong word.
-      spoilt = (skew + size * count) / 4 - 1;
-      words[spoilt] = ~words[spoilt];
+      overwritten = (skew + size * count) / 4 - 1;
+      words[overwritten] = ~words[overwritten];
       if (isDirect) t.queue.finish();
     },
     hasArrived: () => isDirect && !background,
@@ -118,6 +114,9 @@ function downloader(t: Fixture, kind: HostKind, capacity: number): TransferWorkl
 
 /** The two ways that data goes, by the names that cases and figures have. */
 export const DIRECTIONS = { write: uploader, read: downloader } as const;
+
+/** To the device, or from it. */
+export type Direction = keyof typeof DIRECTIONS;
 
 /** Pinned transfers of `size` bytes in both directions at once. Needs two blocks of each memory. */
 export function duplex(t: Fixture, size: number): Workload & { bytes: number } {

@@ -3,7 +3,7 @@ import type { Buffer, Event, Kernel, Queue } from "../../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Span, type Workload } from "../../../runner/mod.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { DRIFT } from "../../kit/measurements/figures.ts";
-import { pinned } from "../../kit/measurements/transfers.ts";
+import { pinned } from "../../kit/measurements/pinned.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { asWords, type Pattern, wordAt } from "../../kit/patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../../kit/patterns/relay.ts";
@@ -84,7 +84,7 @@ export class Pipeline {
   /** With `heavyChunk`, the kernel runs its multiply loop and every pass must use that chunk size. */
   constructor(t: Fixture, bytes: number, heavyChunk?: number) {
     this.#t = t;
-    this.#host = pinned(t.queue, bytes);
+    this.#host = pinned(t, bytes);
     this.#seed = t.random.uint32();
     this.#heavy = heavyChunk !== undefined;
     this.#gain = heavyChunk ? products(heavyChunk) : Uint32Array.of(1);

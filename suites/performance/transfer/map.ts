@@ -2,7 +2,7 @@ import type { Buffer, Mapping } from "../../../ffi/mod.ts";
 import { type Case, type Fixture, measure, MiB, type Workload } from "../../../runner/mod.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
 import { DRIFT } from "../../kit/measurements/figures.ts";
-import { pinned } from "../../kit/measurements/transfers.ts";
+import { mapPinned } from "../../kit/measurements/pinned.ts";
 import { Inspector, paint } from "../../kit/patterns/painter.ts";
 import { paintBlock, verifyBlock } from "../../kit/patterns/relay.ts";
 
@@ -26,7 +26,7 @@ function quickest(t: Fixture, buffer: Buffer, work: () => Disposable | void): nu
  */
 function isZeroCopy(t: Fixture, buffer: Buffer): boolean {
   using scope = t.context.scope();
-  const host = pinned(scope.createQueue(), buffer.size);
+  const host = mapPinned(scope.createQueue(), buffer.size);
   const mapping = quickest(t, buffer, () => t.queue.map(buffer, { access: "read" }));
   const copying = quickest(t, buffer, () => void t.queue.read(buffer, host));
   return mapping < copying / 4 || (t.memory.shared && buffer.size < 16 * MiB);
