@@ -10,6 +10,7 @@ import {
 import { builtInSuite } from "../../kit/built_in.ts";
 import { shared } from "../../kit/checks/buffers.ts";
 import { skipFor } from "../../kit/checks/expect.ts";
+import { needsPeers } from "../../kit/device/requirements.ts";
 import { pick, times } from "../../kit/numbers/inputs.ts";
 import { openclApi } from "../../kit/specification.ts";
 import { type Kind, KINDS } from "../buffers/commands.ts";
@@ -58,11 +59,7 @@ export const multidevice: Suite = builtInSuite("multidevice", [
     specification: openclApi("shared-opencl-objects"),
     requires: needsCompiler,
     subcases(t) {
-      skipFor(
-        t,
-        t.context.devices.length < 2 &&
-          "it needs two selected devices of one platform, as with --device all",
-      );
+      skipFor(t, needsPeers(t));
       return sequencesOn(t, ({ context }) => context);
     },
   }).map((each) => ({ ...each, devices: "one context" as const })),

@@ -9,10 +9,11 @@ import {
 } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
-import { DIRECTIONS, duplex } from "../../kit/measurements/transfers.ts";
+import { type Direction, DIRECTIONS, duplex } from "../../kit/measurements/transfers.ts";
 import { sizes } from "./curve.ts";
 import { judgeLink, linkReader } from "./link.ts";
 import { map } from "./map.ts";
+import { together } from "./together.ts";
 
 const SIZE = 256 * MiB;
 
@@ -33,7 +34,7 @@ function overLink(t: Fixture, workload: Workload, directions: number): Workload 
   };
 }
 
-function oneWay(direction: keyof typeof DIRECTIONS): Case[] {
+function oneWay(direction: Direction): Case[] {
   return measure(direction, {
     description: `The rate of one large transfer ${
       direction === "write" ? "to" : "from"
@@ -58,4 +59,5 @@ export const transfer: Suite = builtInSuite("transfer", [
   }),
   map,
   sizes,
+  together,
 ]);
