@@ -1,6 +1,7 @@
 /** What there is to chart of one device's results. */
-import { chartOfPoints } from "../base/chart.ts";
-import { type Chart, type Result, shareOfLimit } from "../base/result.ts";
+import { chartOfPoints, ROOFLINE } from "../base/chart.ts";
+import { formatValue } from "../base/format.ts";
+import { type Chart, type Result, type Series, shareOfLimit } from "../base/result.ts";
 import { suiteOf } from "./report.ts";
 
 const MOST_ERRORS = 10;
@@ -55,10 +56,36 @@ function accuracyCharts(results: readonly Result[]): Chart[] {
   return shares.length > 0 ? [bars(title, "%", shares.slice(0, MOST_ERRORS))] : [];
 }
 
+/** More labels would cover each other. */
+const MOST_ON_ROOFLINE = 8;
+
+/** The roofline, with a labelled point for each workload that has given both its bytes and its operations. */
+function withWorkloads(roofline: Chart, results: readonly Result[]): Chart {
+  const placed = results.flatMap(({ id, metrics }) =>
+    metrics.flatMap(({ name, work, at, value }) => {
+      if (!work || at) return [];
+      const time = formatValue(work.operations / value / 1e6, "ms");
+      const label = `${name === "throughput" ? id : `${id}, ${name}`}: ${time}`;
+      return { label, intensity: work.operations / work.bytes, value };
+    })
+  ).slice(0, MOST_ON_ROOFLINE);
+  return {
+    ...roofline,
+    series: [
+      ...roofline.series,
+      ...placed.map(({ label, intensity, value }): Series => ({
+        name: label,
+        points: [[intensity, value]],
+      })),
+    ],
+    marks: placed.map(({ label, intensity }) => [intensity, label]),
+  };
+}
+
 /** The charts of the suites, then those that each result declares or that its coordinates make. */
 export function listCharts(results: readonly Result[]): Chart[] {
   const own = results.flatMap(({ id, charts, metrics }) =>
     charts ?? chartOfPoints(id, metrics) ?? []
-  );
+  ).map((chart) => chart.title === ROOFLINE ? withWorkloads(chart, results) : chart);
   return [...suiteCharts(results), ...own, ...accuracyCharts(results)];
 }

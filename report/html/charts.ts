@@ -1,4 +1,5 @@
 /** Drawing each kind of chart. */
+import { INTENSITY } from "../../base/chart.ts";
 import { formatBytes, formatCount, formatNumber, formatValue } from "../../base/format.ts";
 import type { Chart, Result, Span } from "../../base/result.ts";
 import { type Content, element, type Markup } from "../formats/markup.ts";
@@ -8,6 +9,7 @@ import {
   figure,
   label,
   legend,
+  logarithmicAxis,
   rule,
   scale,
   SERIES,
@@ -25,7 +27,7 @@ const MOST_BARS = 12;
 
 const largest = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), 0);
 const distinct = (values: number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
-const isSize = ({ x }: Chart): boolean => /byte|size|chunk/i.test(x);
+const isSize = ({ x }: Chart): boolean => x !== INTENSITY && /byte|size|chunk/i.test(x);
 
 interface Point {
   /** The number of its series. */
@@ -58,12 +60,16 @@ function finitePoints(chart: Chart): Point[] {
 
 function lines(chart: Chart, points: Point[], most: number): Content {
   const places = distinct(points.map(({ place }) => Number(place)));
+  const isRoofline = chart.x === INTENSITY;
   const isLogarithmic = places[0] > 0 &&
-    (isSize(chart) || places.every((place) => Math.log2(place) % 1 === 0));
+    (isRoofline || isSize(chart) || places.every((place) => Math.log2(place) % 1 === 0));
   const along = isLogarithmic ? Math.log : Number;
   const position = scale(along(places[0]), along(places.at(-1)!), AREA.left + 12, AREA.right - 20);
   const x = (place: number | string): number => position(along(Number(place)));
-  const { y, marks } = verticalAxis(most, chart.unit);
+  const least = Math.min(...points.map(({ value }) => value));
+  const { y, marks } = isRoofline && least > 0
+    ? logarithmicAxis(least, most, chart.unit)
+    : verticalAxis(most, chart.unit);
   const curves = Array.from(Map.groupBy(points, ({ row }) => row), ([row, own]) => {
     const size = own.length > 32 ? 2 : 6;
     return element(
@@ -78,19 +84,27 @@ function lines(chart: Chart, points: Point[], most: number): Content {
       ),
     );
   });
-  const labelled = places.filter((_, n) => n % Math.ceil(places.length / MOST_LABELS) === 0);
+  // A workload's own place on the roofline may lie too near a point of the curve for both to have a label.
+  const candidates = isRoofline
+    ? points.filter(({ row }) => row === 0).map(({ place }) => place)
+    : places;
+  const labelled = candidates.filter((_, n) =>
+    n % Math.ceil(candidates.length / MOST_LABELS) === 0
+  );
   const pointedOut = (chart.marks ?? []).filter(([place]) => places.includes(place)).map((
     [place, text],
     n,
   ) => [
     upright(x(place), "limit"),
-    label(x(place) - 4, AREA.top + 12 * (n + 1), String(text), "end", "value"),
+    x(place) > AREA.left + WIDTH / 2
+      ? label(x(place) - 4, AREA.top + 12 * (n + 1), String(text), "end", "value")
+      : label(x(place) + 4, AREA.top + 12 * (n + 1), String(text), "start", "value"),
   ]);
   return [
     marks,
     pointedOut,
     curves,
-    chart.series.length > 1 && legend(chart.series.map(({ name }) => name)),
+    chart.series.length > 1 && !isRoofline && legend(chart.series.map(({ name }) => name)),
     labelled.map((place) => tickLabel(x(place), placeText(chart, place))),
   ];
 }

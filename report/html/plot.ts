@@ -55,18 +55,33 @@ export function ticks(most: number): number[] {
   return Array.from({ length: Number.isFinite(count) ? count + 1 : 1 }, (_, n) => n * step || 0);
 }
 
-/** A vertical axis from zero, with its grid. */
-export function verticalAxis(
-  most: number,
-  unit: string,
-): { y(value: number): number; marks: Content } {
-  const values = ticks(most);
-  const y = scale(0, values.at(-1)!, AREA.bottom, AREA.top);
+/** A vertical axis: where it puts a value, and its grid and labels. */
+export interface Axis {
+  y(value: number): number;
+  marks: Content;
+}
+
+function axisThrough(values: readonly number[], y: Axis["y"], unit: string): Axis {
   const marks = values.map((value) => [
     rule(y(value), "grid"),
     label(AREA.left - 6, y(value) + 4, formatNumber(value), "end"),
   ]);
   return { y, marks: [marks, label(AREA.left - 6, 12, unit, "end")] };
+}
+
+/** A vertical axis from zero. */
+export function verticalAxis(most: number, unit: string): Axis {
+  const values = ticks(most);
+  return axisThrough(values, scale(0, values.at(-1)!, AREA.bottom, AREA.top), unit);
+}
+
+/** A vertical axis of the powers of ten around two positive values. */
+export function logarithmicAxis(least: number, most: number, unit: string): Axis {
+  const low = Math.floor(Math.log10(least));
+  const high = Math.ceil(Math.log10(most));
+  const position = scale(low, high, AREA.bottom, AREA.top);
+  const powers = Array.from({ length: high - low + 1 }, (_, n) => 10 ** (low + n));
+  return axisThrough(powers, (value) => position(Math.log10(value)), unit);
 }
 
 /** The names of series, above the area. */

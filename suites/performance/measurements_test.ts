@@ -1,7 +1,8 @@
 // Each family of measurements gives no figure when a kernel is dropped or a copy is short.
 import assert from "node:assert/strict";
-import { clbench, expectAll } from "../../testing/cli.ts";
-import { rewriting } from "../../testing/drivers.ts";
+import { CL } from "../../ffi/mod.ts";
+import { clbench, expectAll, resultsOf, userSuite } from "../../testing/cli.ts";
+import { claiming, DISCRETE, rewriting } from "../../testing/drivers.ts";
 
 const WRONG = /wrong|where the chase ends|(launches|kernel's output) is \d+, not/;
 const PLANTED = [
@@ -43,6 +44,9 @@ const PLANTED = [
     "compute/float compute/long compute/short compute/char",
     rewriting("round < rounds", "round < rounds - 1"),
   ],
+  ["compute/roofline", rewriting("step < steps", "step < steps - 1")],
+  ["compute/roofline", { at: "kernel", match: "stream_compute", do: "drop", skip: 150, times: 1 }],
+  ["bandwidth/global/triad", rewriting("factor * c[get_global_id(0)]", "factor * c[0]")],
   ["bandwidth/sizes", rewriting("*)data)[place]", "*)data)[place & 255]")],
   ["bandwidth/strided", { at: "kernel", match: "read_words", do: "short" }],
   ["bandwidth/atomics", rewriting("round < rounds", "round < rounds - 1")],
@@ -84,4 +88,63 @@ Deno.test("a map that moves nothing has no rate, and compute puts its best width
   assert.deepEqual([map.metrics, map.details.zeroCopy], [[], true]);
   assert.equal(float.metrics.length, 5);
   assert.equal(float.metrics[0].value, Math.max(...float.metrics.map(({ value }) => value)));
+});
+
+Deno.test("packed dot products are measured, and give no figure if a byte's sign is lost", async () => {
+  // PoCL 3.1 lacks the built-in, so it is written out.
+  const having = (type) => [
+    claiming(CL.DEVICE_EXTENSIONS, "cl_khr_integer_dot_product"),
+    rewriting(
+      "sum += dot_4x8packed_ss_int(a, b)",
+      `int4 p = convert_int4(as_${type}4(a)) * convert_int4(as_char4(b)); sum += p.x + p.y + p.z + p.w`,
+    ),
+  ];
+  await expectAll("pass", "compute/dot", having("char"));
+  await expectAll("fail", "compute/dot", having("uchar"), WRONG);
+});
+
+Deno.test("transfers on two devices at once are all verified", async () => {
+  const line = "transfer/together --device all --memory 16MiB";
+  const env = { POCL_DEVICES: "pthread pthread" };
+  const results = await resultsOf(line, { env });
+  assert.deepEqual(
+    results.map(({ metrics }) => metrics.map(({ name }) => name)),
+    Array(4).fill(["with the others", "alone", "share of the rate alone"]),
+  );
+  // Only the other device's transfers run in the background.
+  const faults = ["write", "read"].map((at) => ({ at, match: "background", do: "short" }));
+  for (const { outcome, message } of await resultsOf(line, { env, faults })) {
+    assert.equal(outcome, "fail");
+    assert.match(message, WRONG);
+  }
+  await expectAll("skip", "transfer/together", [], /needs two selected devices/);
+});
+
+Deno.test("a block of pinned memory serves several cases, and its old data does not pass for new", async () => {
+  const line =
+    "transfer/read/memory=pinned transfer/duplex dma/sequence/queues=1/events=false --memory 16MiB";
+  await expectAll("pass", line, DISCRETE);
+  const faults = [...DISCRETE, { at: "read", match: "background", do: "drop", min: 16384 }];
+  const outcomes = (await resultsOf(line, { faults })).map(({ id, outcome }) => [id, outcome]);
+  assert.equal(Object.fromEntries(outcomes)["transfer/duplex"], "fail");
+});
+
+Deno.test("a workload with bytes and operations gets its time, and a place on the roofline", async () => {
+  using mine = userSuite(
+    `export default suite("mine", [measure("sleep", { setup: () => ({
+      bytes: 1e6, operations: 3e6, run: () => new Promise((r) => setTimeout(r, 2)), verify() {},
+    }) })]);`,
+    "measure",
+  );
+  const page = mine.file("page.html");
+  const results = await resultsOf(
+    `mine compute/roofline --memory 8MiB --suite ${mine.module} --html ${page}`,
+  );
+  const [rate, time, bandwidth] = results.find(({ id }) => id === "mine/sleep").metrics;
+  assert.deepEqual([rate.unit, time.unit, bandwidth.unit], ["Gop/s", "ms", "GB/s"]);
+  assert.ok(
+    Math.abs(rate.value * time.value - 3) < 1e-9 &&
+      Math.abs(bandwidth.value * time.value - 1) < 1e-9,
+  );
+  assert.match(mine.read("page.html"), /Roofline[^]*>mine\/sleep: [\d.]+ ms</);
 });

@@ -1,116 +1,15 @@
 /** Streaming through far more memory than any cache holds. */
-import { type Buffer, CL, type Image, type Kernel } from "../../../ffi/mod.ts";
-import {
-  type Case,
-  type Fixture,
-  formatBytes,
-  GiB,
-  measure,
-  MiB,
-  type Workload,
-} from "../../../runner/mod.ts";
-import { groupSize, powerOfTwo } from "../../kit/device/launch_sizes.ts";
+import { CL } from "../../../ffi/mod.ts";
+import { type Case, GiB, measure, MiB } from "../../../runner/mod.ts";
+import { powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { needsImages } from "../../kit/device/requirements.ts";
-import { workingSet } from "../../kit/device/sizing.ts";
 import { bandwidthPeak, recordPeak } from "../../kit/measurements/peaks.ts";
-import { Inspector, paint } from "../../kit/patterns/painter.ts";
+import { times } from "../../kit/numbers/inputs.ts";
+import { Inspector } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
-import {
-  type AccessPattern,
-  accessPattern,
-  GROUP,
-  IMAGE_SOURCE,
-  PIXELS,
-  source,
-  WRITES,
-} from "./kernels.ts";
-
-/** The size of each of a case's `blocks` buffers. */
-function blockSize(t: Fixture, blocks: number, most: number = Infinity): number {
-  const wanted = Math.min(most, (t.memory.shared ? 512 * MiB : 4 * GiB) / blocks);
-  const size = workingSet(t, wanted, { device: blocks * 1.02 });
-  t.record({ workingSetBytes: size * blocks });
-  if (size * blocks < 4 * t.device.info("globalMemCacheSize")) {
-    t.warn(`a working set of ${formatBytes(size * blocks)} is too small to rule out the cache`);
-  }
-  return size;
-}
-
-/** There are at least four groups, since their counters are checked in fours. */
-function launchSizes(
-  t: Fixture,
-  kernel: Kernel,
-  global: number,
-): { global: number; local: number } {
-  return { global, local: groupSize(t, kernel, Math.min(global / 4, GROUP)) };
-}
-
-/** Launches often enough to hide the cost of one. `verify` is told how many there have been. */
-function repeated(
-  t: Fixture,
-  bytes: number,
-  launch: (earlier: number) => void,
-  verify: (launches: number) => void,
-): Workload {
-  let launches = 0;
-  const run = (count: number): void => {
-    for (let n = 0; n < count; n++) launch(launches++);
-  };
-  const count = t.calibrate({ least: 1, most: 64, seconds: 0.02 }, run);
-  return {
-    bytes: bytes * count,
-    size: formatBytes(bytes),
-    run: () => run(count),
-    verify: () => verify(launches),
-  };
-}
-
-/** Data or counters, to be checked against `plus(seed, launches)`. */
-function painted(t: Fixture, bytes: number, seed: number): Buffer {
-  const buffer = t.context.createBuffer(bytes);
-  paint(t, buffer, seed);
-  return buffer;
-}
-
-/** Data for `stream_read` or `stream_image`, in which a work-item's vectors are `stride` apart. */
-function prepared(
-  t: Fixture,
-  size: number,
-  layout: AccessPattern,
-  stride: number,
-  seed: number,
-): Buffer {
-  const data = t.context.createBuffer(size);
-  const kernel = t.kernel(source(t.device), "prepare");
-  const { lanes, reads } = layout;
-  t.queue.run(
-    kernel,
-    [data, lanes / 4, reads, stride, seed],
-    launchSizes(t, kernel, size / 4 / lanes / reads),
-  );
-  return data;
-}
-
-function summing(
-  t: Fixture,
-  kernel: Kernel,
-  size: number,
-  { lanes, reads }: AccessPattern,
-  makeData: (local: number, seed: number) => Buffer | Image,
-): Workload {
-  const shape = launchSizes(t, kernel, size / 4 / lanes / reads);
-  const seed = t.random.uint32();
-  const data = makeData(shape.local, seed);
-  const totals = painted(t, 4 * shape.global / shape.local, seed);
-  const inspector = new Inspector(t);
-  return repeated(
-    t,
-    size,
-    () => t.queue.run(kernel, [data, totals, seed], shape),
-    (launches) => inspector.verify("the sums of what was read", totals, plus(seed, launches)),
-  );
-}
+import { accessPattern, IMAGE_SOURCE, PIXELS, source, WRITES } from "./kernels.ts";
+import { blockSize, launchSizes, painted, prepared, repeated, summing } from "./streams.ts";
 
 export const read: Case[] = measure("global/read", {
   description: "The bandwidth at which kernels read global memory.",
@@ -167,6 +66,37 @@ export const copy: Case[] = measure("global/copy", {
       2 * size,
       (earlier) => t.queue.run(kernel, [pair[earlier % 2], pair[1 - earlier % 2]], shape),
       (launches) => inspector.verify("the copied data", pair[launches % 2], plus(seed, launches)),
+    );
+  },
+});
+
+/** STREAM's scalar. */
+const TRIAD_FACTOR = 3;
+
+export const triad: Case[] = measure("global/triad", {
+  description:
+    "The bandwidth of STREAM's triad, a = b + 3c, counting two arrays read and one written.",
+  setup(t) {
+    const size = blockSize(t, 3);
+    const seed = t.random.uint32();
+    const kernel = t.kernel(source(t.device), "stream_triad");
+    const shape = launchSizes(t, kernel, size / 4 / accessPattern(t.device).lanes);
+    // Each launch reads what the one before has written, so the last result proves them all.
+    const pair = [painted(t, size, seed), painted(t, size, ~seed)];
+    const period = Uint32Array.from(times(32, t.random.uint32));
+    const third = t.context.createBuffer(size);
+    t.queue.fill(third, period);
+    const inspector = new Inspector(t);
+    return repeated(
+      t,
+      3 * size,
+      (earlier) =>
+        t.queue.run(kernel, [pair[1 - earlier % 2], pair[earlier % 2], third, TRIAD_FACTOR], shape),
+      (launches) =>
+        inspector.verify("the triad's results", pair[launches % 2], {
+          seed,
+          addends: period.map((word) => Math.imul(word, TRIAD_FACTOR * launches)),
+        }),
     );
   },
 });

@@ -51,15 +51,20 @@ const SETTLE_ALONE = `
     }
 `;
 
-/** The kernels that work on buffers. */
-export function source(device: Device): string {
-  const { lanes, reads } = accessPattern(device);
+function printDefinitions(device: Device): string {
+  const { lanes } = accessPattern(device);
   return `${SUM}${device.type === "gpu" ? SETTLE_TOGETHER : SETTLE_ALONE}
   typedef uint${lanes} vector;
   #define LANES (vector)(${indices(lanes).join(", ")})
   // A work-item's vectors lie a group's width apart.
   #define OWN(count, k) ((get_group_id(0) * (count) + (k)) * get_local_size(0) + get_local_id(0))
+`;
+}
 
+/** The kernels that work on buffers. */
+export function source(device: Device): string {
+  const { lanes, reads } = accessPattern(device);
+  return `${printDefinitions(device)}
   // Random data, but for each work-item's last word, which brings its sum to MIX(seed + id).
   kernel void prepare(global uint4 *data, uint quads, uint reads, uint stride, uint seed) {
     uint sum = 0;
@@ -91,7 +96,40 @@ export function source(device: Device): string {
   kernel void stream_copy(global const vector *restrict from, global vector *restrict to) {
     to[get_global_id(0)] = from[get_global_id(0)] + 1;
   }
+
+  kernel void stream_triad(global vector *restrict a, global const vector *restrict b,
+                           global const vector *restrict c, uint factor) {
+    a[get_global_id(0)] = b[get_global_id(0)] + factor * c[get_global_id(0)];
+  }
 `;
+}
+
+/** Like `stream_read`, with a given number of multiply-adds on each word that it reads. */
+export function rooflineSource(device: Device): string {
+  const { lanes, reads } = accessPattern(device);
+  return `${printDefinitions(device)}
+  // A word's low byte becomes a float just above 2^23, whose bits then count its additions of one.
+  #define START(words) ((words) & 0xff | 0x4b000000)
+
+  kernel void stream_compute(global const vector *data, global uint *totals, uint seed, uint steps, float one) {
+    vector sum = 0;
+    float${lanes} x[${reads}];
+    #pragma unroll
+    for (uint k = 0; k < ${reads}; k++) {
+      vector words = data[OWN(${reads}, k)];
+      sum += words - START(words);
+      x[k] = as_float${lanes}(START(words));
+    }
+    #pragma unroll 4
+    for (uint step = 0; step < steps; step++) {
+      #pragma unroll
+      for (uint k = 0; k < ${reads}; k++) x[k] = x[k] * one + one;
+    }
+    #pragma unroll
+    for (uint k = 0; k < ${reads}; k++) sum += as_uint${lanes}(x[k]);
+    uint id = get_global_id(0);
+    SETTLE(id, sum${lanes}(sum) - ${lanes * reads} * steps);
+  }`;
 }
 
 export const IMAGE_SOURCE: string = `${SUM}${SETTLE_TOGETHER}

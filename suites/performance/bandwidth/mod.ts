@@ -2,7 +2,7 @@ import type { Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { atomics } from "./atomics.ts";
 import { sizes, strided } from "./curves.ts";
-import { copy, image, read, write } from "./global.ts";
+import { copy, image, read, triad, write } from "./global.ts";
 import { local } from "./local.ts";
 
 /** How fast kernels reach each kind of device memory. */
@@ -10,6 +10,7 @@ export const bandwidth: Suite = builtInSuite("bandwidth", [
   read,
   write,
   copy,
+  triad,
   local,
   image,
   sizes,
