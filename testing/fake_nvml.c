@@ -54,6 +54,11 @@ int nvmlDeviceGetPowerUsage(void *device, unsigned *milliwatts) {
   return 0;
 }
 
+int nvmlDeviceGetEnforcedPowerLimit(void *device, unsigned *milliwatts) {
+  *milliwatts = 500000;
+  return 0;
+}
+
 int nvmlDeviceGetClockInfo(void *device, int domain, unsigned *megahertz) {
   *megahertz = 1000 * domain;
   return 0;

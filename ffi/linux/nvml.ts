@@ -29,6 +29,7 @@ const SYMBOLS = {
     optional: true,
   },
   nvmlDeviceGetPowerUsage: GETTER,
+  nvmlDeviceGetEnforcedPowerLimit: { ...GETTER, optional: true },
   nvmlDeviceGetCurrentClocksEventReasons: { ...GETTER, optional: true },
   nvmlDeviceGetCurrentClocksThrottleReasons: { ...GETTER, optional: true },
   nvmlDeviceGetTotalEccErrors: { parameters: ["pointer", "u32", "u32", "buffer"], result: "i32" },
@@ -52,6 +53,8 @@ export interface Ratings {
   memoryClock?: number;
   /** The width of the memory's bus, in bits. */
   busWidth?: number;
+  /** In W. */
+  powerLimit?: number;
 }
 
 /** One GPU, as NVML sees it. Each reading is undefined where the GPU does not offer it. */
@@ -100,7 +103,9 @@ function read(get: (out: BufferSource) => number | undefined): number | undefine
 function readRatings(nvml: Nvml, handle: Deno.PointerValue): Ratings {
   const minor = new Int32Array(1);
   const major = read((out) => nvml.nvmlDeviceGetCudaComputeCapability?.(handle, out, minor));
+  const milliwatts = read((out) => nvml.nvmlDeviceGetEnforcedPowerLimit?.(handle, out));
   return {
+    powerLimit: milliwatts && Math.round(milliwatts / 1000),
     architecture: major === undefined ? undefined : `${major}.${minor[0]}`,
     clock: read((out) => nvml.nvmlDeviceGetMaxClockInfo?.(handle, CLOCK.processors, out)),
     memoryClock: read((out) => nvml.nvmlDeviceGetMaxClockInfo?.(handle, CLOCK.memory, out)),

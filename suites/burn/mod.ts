@@ -1,53 +1,39 @@
-/** A burn of one device: memory, arithmetic and transfers take turns, and all of them are verified. */
+/** A burn of one device: memory, arithmetic, tensor cores, pulses and transfers take turns, and all of them are verified. */
 import { memoryGauge } from "../../ffi/mod.ts";
 import {
   type Findings,
   type Fixture,
   formatBytes,
   formatPercent,
-  MiB,
+  median,
   type OpenSlice,
-  secondsOfRun,
   type Suite,
   suite,
   verdictForError,
-  type Workload,
 } from "../../runner/mod.ts";
-import { workingSet } from "../kit/device/sizing.ts";
 import { DRIFT } from "../kit/measurements/figures.ts";
-import { duplex } from "../kit/measurements/transfers.ts";
-import { multiplyAdds } from "../performance/compute/mod.ts";
+import { readRatings } from "../kit/measurements/peaks.ts";
+import { needsTensorCores } from "../performance/matrix/mod.ts";
+import {
+  arithmeticLoad,
+  type Load,
+  MATRIX_TYPE,
+  matrixLoad,
+  pulsedLoad,
+  transferLoad,
+} from "./loads.ts";
 import { MemoryTest } from "./memory.ts";
 import { HealthRecord, LoadRecord } from "./records.ts";
+import { TimeSeries } from "./series.ts";
 
-/** The share of a round that each load takes. The memory keeps its pattern through the other two. */
-const SHARES = { memory: 0.35, compute: 0.5, transfer: 0.15 };
-const LONGEST_ROUND = 4;
+/** The loads in the order of their results, each with its turn's seconds in a full round. */
+const TURNS = { memory: 1.4, compute: 2, transfer: 0.6, matrix: 4, pulse: 1 };
+/** A shorter burn has shorter turns. */
 const FEWEST_ROUNDS = 4;
 
-/** One verified run: how much it did, and the seconds that it took. */
-type Load = () => Promise<[amount: number, seconds: number]>;
+type LoadName = keyof typeof TURNS;
 
 const now = (): number => performance.now() / 1000;
-
-const asLoad = (t: Fixture, work: Workload): Load => async () => [
-  (work.bytes ?? work.operations)!,
-  await secondsOfRun(t, work),
-];
-
-/** The vector width at which the device computes fastest. A wrong result is for the burn itself to report. */
-async function fastestArithmetic(t: Fixture): Promise<Load> {
-  const trials: { load: Load; rate: number }[] = [];
-  for (const work of multiplyAdds(t, "float")) {
-    const unverified = asLoad(t, { ...work, verify(): void {} });
-    const runs = [await unverified(), await unverified(), await unverified()];
-    trials.push({
-      load: asLoad(t, work),
-      rate: Math.max(...runs.map(([amount, seconds]) => amount / seconds)),
-    });
-  }
-  return trials.reduce((best, trial) => trial.rate > best.rate ? trial : best).load;
-}
 
 /** Repeats a load until a time, at least once. Returns its rate in billions a second, if any run was right. */
 async function repeat(load: Load, until: number, record: LoadRecord): Promise<number | undefined> {
@@ -84,45 +70,81 @@ function memoryFindings(
   return { message: formatBytes(memory.bytes) + share, ...own, details };
 }
 
+/** The power that a load drew at the ends of its turns, beside the device's limit. */
+function describePower(
+  readings: TimeSeries,
+  limit: number | undefined,
+): Pick<Findings, "message" | "details"> {
+  const values = readings.points().map(([, watts]) => watts);
+  if (values.length === 0 || !limit) return {};
+  const power = Math.round(median(values));
+  return {
+    message: `${power} W, ${formatPercent(power / limit)} of the limit`,
+    details: { power, powerLimit: limit },
+  };
+}
+
+/** The loads that the device can take. Memory comes last, since it takes all that the others leave. */
+async function prepareLoads(
+  t: Fixture,
+): Promise<{ loads: Partial<Record<LoadName, Load>>; memory: MemoryTest }> {
+  const compute = await arithmeticLoad(t);
+  const transfer = transferLoad(t);
+  const matrix = needsTensorCores(t.device, MATRIX_TYPE) ? undefined : matrixLoad(t);
+  const memory = new MemoryTest(t);
+  function advance(): ReturnType<Load> {
+    const start = now();
+    memory.advance();
+    return Promise.resolve([2 * memory.bytes, now() - start]);
+  }
+  const pulse = pulsedLoad(t, matrix ?? compute);
+  return { loads: { memory: advance, compute, transfer, matrix, pulse }, memory };
+}
+
 async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice): Promise<void> {
   const health = new HealthRecord(t.device);
   const free = memoryGauge(t.device)?.read();
-  const compute = await fastestArithmetic(t);
-  const transfer = asLoad(
-    t,
-    duplex(t, workingSet(t, t.memory.shared ? 16 * MiB : 128 * MiB, { device: 2, host: 2 })),
-  );
-  const memory = new MemoryTest(t);
-  const loads: Record<keyof typeof SHARES, Load> = {
-    memory(): ReturnType<Load> {
-      const start = now();
-      memory.advance();
-      return Promise.resolve([2 * memory.bytes, now() - start]);
-    },
-    compute,
-    transfer,
-  };
-  const records = {
+  const { loads, memory } = await prepareLoads(t);
+  const { powerLimit } = readRatings(t.device);
+  const records: Record<LoadName, LoadRecord> = {
     memory: new LoadRecord("Memory bandwidth", "GB/s"),
     compute: new LoadRecord("Arithmetic", "Gop/s"),
     transfer: new LoadRecord("Transfers, both ways", "GB/s", DRIFT.duplex),
+    matrix: new LoadRecord("Tensor cores", "Gop/s"),
+    pulse: new LoadRecord("Pulses", "Gop/s"),
   };
+  const matrixPower = new TimeSeries();
   function reportAll(): void {
+    const lacking = needsTensorCores(t.device, MATRIX_TYPE);
     report("burn/memory", memoryFindings(memory, records.memory, free));
     report("burn/compute", records.compute.findings());
     report("burn/transfer", records.transfer.findings());
+    report(
+      "burn/matrix",
+      lacking
+        ? { outcome: "skip", message: lacking, metrics: [] }
+        : { ...describePower(matrixPower, powerLimit), ...records.matrix.findings() },
+    );
+    report("burn/pulse", records.pulse.findings());
     report("burn/device", health.findings());
   }
 
-  const round = Math.min(LONGEST_ROUND, duration / FEWEST_ROUNDS);
+  const names = (Object.keys(TURNS) as LoadName[]).filter((name) => loads[name]);
+  const fullRound = names.reduce((sum, name) => sum + TURNS[name], 0);
+  const round = Math.min(fullRound, duration / FEWEST_ROUNDS);
   const start = now();
   // A stall in the first round shows only beside a second one.
   for (let rounds = 0; rounds < 2 || now() - start < duration - round / 2; rounds++) {
-    for (const name of ["memory", "compute", "transfer"] as const) {
+    for (const name of names) {
       t.step(name);
-      const rate = await repeat(loads[name], now() + SHARES[name] * round, records[name]);
+      const until = now() + TURNS[name] * round / fullRound;
+      const rate = await repeat(loads[name]!, until, records[name]);
       if (rate) records[name].rates.add(now() - start, rate);
-      if (name !== "transfer") health.read(now() - start);
+      // Transfers and pauses would only put dips into the charts.
+      const reading = name === "transfer" || name === "pulse"
+        ? undefined
+        : health.read(now() - start);
+      if (name === "matrix" && reading?.power) matrixPower.add(now() - start, reading.power);
       reportAll();
     }
   }
@@ -136,7 +158,7 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
 export const burn: Suite = suite("burn", [{
   id: "device",
   description: "The device stays right, fast and healthy under a long load.",
-  timed: { companions: ["burn/memory", "burn/compute", "burn/transfer"] },
+  timed: { companions: Object.keys(TURNS).map((name) => `burn/${name}`) },
   devices: "at once",
   run: (t, slice) => burnDevice(t, slice!),
 }], { blameDriver: true });

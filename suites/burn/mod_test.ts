@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { CL } from "../../ffi/mod.ts";
 import { parseDuration } from "../../library/duration.ts";
 import { hasFailed, parseReport } from "../../mod.ts";
 import { assertRefused, clbench, finished, MAIN, start, until } from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
-import { nvidia, rewriting } from "../../testing/drivers.ts";
+import { claiming, nvidia, rewriting } from "../../testing/drivers.ts";
 import { scratch } from "../../testing/files.ts";
+import { emulatedTensorCores } from "../../testing/tensor_cores.ts";
 import { LoadRecord } from "./records.ts";
 import { TimeSeries } from "./series.ts";
 
@@ -18,8 +20,8 @@ async function burn(line, setting) {
   );
   assert.notEqual(stdout, "", stderr);
   const report = parseReport(stdout);
-  const [memory, compute, transfer, device] = report.results;
-  return { code, report, memory, compute, transfer, device };
+  const byName = report.results.map((result) => [result.id.split("/")[1], result]);
+  return { code, report, ...Object.fromEntries(byName) };
 }
 
 const flipping = (condition) =>
@@ -32,8 +34,10 @@ Deno.test("two devices burn at once", async () => {
   const { code, report } = await burn("--duration 3s --device 0:0,0:1", {
     env: { POCL_DEVICES: "pthread basic" },
   });
-  assert.deepEqual([code, report.devices.length, report.results.length], [0, 2, 8]);
-  for (const { id, charts, metrics } of report.results.filter(({ id }) => id !== "burn/device")) {
+  assert.deepEqual([code, report.devices.length, report.results.length], [0, 2, 12]);
+  for (
+    const { id, charts, metrics } of report.results.filter(({ id }) => !/device|matrix/.test(id))
+  ) {
     assert.deepEqual(charts[0].series[0].points.map(([, rate]) => rate), metrics[0].samples, id);
   }
 });
@@ -51,6 +55,44 @@ Deno.test("one flipped bit is found at its address, and the other loads go on", 
   assert.match(memory.message, /read wrong: at 0x0000123454 in bit 19$/);
   const [{ expected, actual }] = memory.mismatches;
   assert.equal(Number(expected) ^ Number(actual), 1 << 19);
+});
+
+Deno.test("tensor cores are loaded together with memory, and a wrong product or word is caught", async () => {
+  using folder = scratch();
+  const { faults: gpu, env } = nvidia(folder.path, "cool");
+  const extensions = claiming(
+    CL.DEVICE_EXTENSIONS,
+    "cl_khr_device_uuid cl_nv_device_attribute_query",
+  );
+  const burnWith = (isWrong, ...more) =>
+    burn("--duration 1", {
+      faults: [extensions, ...gpu, ...emulatedTensorCores("half", isWrong), ...more],
+      env,
+    });
+  const sound = await burnWith("0");
+  assert.deepEqual([sound.code, sound.matrix.message], [0, "250 W, 50% of the limit"]);
+  const faulty = [
+    await burnWith("id == 300 && step == 1 && tile == 0 && block == 7"),
+    await burnWith(
+      "0",
+      rewriting("data[index] = words;", "data[index] = words ^ (index == 99 ? 8 : 0);"),
+    ),
+  ];
+  for (const { code, matrix, pulse, compute } of faulty) {
+    assert.deepEqual([code, matrix.outcome, pulse.outcome, compute.outcome], [
+      1,
+      "fail",
+      "fail",
+      "pass",
+    ]);
+  }
+});
+
+Deno.test("without tensor cores, the pulses are of arithmetic", async () => {
+  const { matrix, pulse } = await burn("--duration 1", {
+    faults: [{ at: "kernel", match: "multiply_add", do: "short" }],
+  });
+  assert.deepEqual([matrix.outcome, pulse.outcome], ["skip", "fail"]);
 });
 
 Deno.test("a burn takes expectations", async () => {

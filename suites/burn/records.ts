@@ -132,9 +132,10 @@ export class HealthRecord {
     this.#before = readHealth(device);
   }
 
-  read(seconds: number): void {
+  /** Takes a reading, and returns it. */
+  read(seconds: number): Health | undefined {
     const now = readHealth(this.#device);
-    if (!now) return;
+    if (!now) return undefined;
     const throttles = [...new Set([this.#after, now].flatMap((each) => each?.throttles ?? []))];
     this.#after = { ...now, throttles: throttles.length > 0 ? throttles : undefined };
     SENSORS.forEach(([sensor], n) => {
@@ -142,6 +143,7 @@ export class HealthRecord {
       this.#series[n].add(seconds, now[sensor]);
       this.#peaks[n] = Math.max(this.#peaks[n], now[sensor]);
     });
+    return now;
   }
 
   findings(): Findings {
