@@ -18,7 +18,8 @@ const BEYOND_POCL = `clCreateProgramWithIL clGetDeviceAndHostTimer clGetHostTime
 
 /** Cases that make all the calls between them. */
 const CASES =
-  `api/errors/*/*/valid api/errors/programs/*/unknown_name api/creation api/queries callbacks/{sharedMemory,nativeKernel} callbacks/*/{buffer,empty}
+  `api/errors/{imageTransfers,imageCopies,images,buffers,platform,programs,kernels,svm}/*/valid
+  api/errors/programs/*/unknown_name api/creation api/queries callbacks/{sharedMemory,nativeKernel} callbacks/{memory/buffer,context/empty,events,builds}
   threads/references events/{queries,timers} svm/{pointers,migrate} commandbuffer/arguments compiler/spirv
   compiler/programs/unloadCompiler subgroup/ids spirv/specialization`;
 

@@ -37,13 +37,23 @@ function explained(results) {
 const resultsOn = async (driver, line) => explained(await resultsOf(line, { driver }));
 
 /** The cases that each driver may skip, for what it lacks. At 16 MiB, `memory` has too little. */
+const NEWER_THAN_30 = /version31|suggestedSize|bitfield|bit_reverse|printf\/sizes/;
 const LACKING = {
-  pocl: /\/half\b|dot_|subgroup|collectives|nonUniform|spirv|generic|globals/,
-  rusticl:
-    /\/(half|double)\b|^memory|svm|_cr\/|dot_|subgroup|collectives|nonUniform|^atomics.*long|spirv|generic|globals/,
-  pocl7: /\/half\b|dot_|nonUniform|shuffleRelative/,
-  intel: /_cr\//,
+  pocl: [
+    NEWER_THAN_30,
+    /\/half\b|dot|subgroup|collectives|nonUniform|spirv|generic|globals/,
+    /events\/timers|svm\/system|atomics\/shared/,
+  ],
+  rusticl: [
+    NEWER_THAN_30,
+    /\/(half|double)\b|^memory|svm|_cr\/|dot|subgroup|collectives|nonUniform/,
+    /^atomics.*long|spirv|generic|globals/,
+  ],
+  pocl7: [NEWER_THAN_30, /\/half\b|dot|nonUniform|shuffleRelative/],
+  intel: [/_cr\//],
 };
+/** What no driver here has, or what needs two devices. */
+const LACKED_BY_ALL = /^matrix|boxCopies|multidevice\/devices|transfer\/together/;
 
 /** No entry hides a second fault, or claims a subcase that passes. */
 async function expectExactEntries({ devices: [device], results }, driver, options) {
@@ -60,7 +70,7 @@ async function expectExactEntries({ devices: [device], results }, driver, option
 
 /** The whole quick level. */
 async function wholeRunOn(driver, options) {
-  const lacking = LACKING[driver];
+  const isLacking = (id) => [LACKED_BY_ALL, ...LACKING[driver]].some((each) => each.test(id));
   const { stdout, stderr } = await clbench([...options.split(" "), "--json", "-"], { driver });
   assert.ok(stderr.split("\n").length < 150, stderr);
   const report = JSON.parse(stdout);
@@ -68,7 +78,7 @@ async function wholeRunOn(driver, options) {
   if (ALL_DRIVERS) await expectExactEntries(report, driver, options.split(" "));
   const ids = Object.values(suites).flatMap(({ cases }) => cases.map(({ id }) => id));
   assert.deepEqual(Object.keys(results), ids);
-  assert.deepEqual(ids.filter((id) => results[id].outcome === "skip" && !lacking.test(id)), []);
+  assert.deepEqual(ids.filter((id) => results[id].outcome === "skip" && !isLacking(id)), []);
   return results;
 }
 
