@@ -66,7 +66,7 @@ Deno.test("two faults give two findings, which are resumed, replayed and merged"
     const [{ subcases }] = JSON.parse((await replay(faulty)).stdout).results;
     assert.equal(subcases.failed.length, length);
     const sound = await replay({ driver: "pocl" });
-    assert.deepEqual([sound.code, kernelsIn(JSON.parse(sound.stdout).results[0])], [0, 2]);
+    assert.deepEqual([sound.code, kernelsIn(JSON.parse(sound.stdout).results[0])], [0, length]);
   });
 });
 
