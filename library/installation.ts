@@ -34,6 +34,13 @@ export function launchCommand(entry: string): string {
   return `deno run -A ${shellWord(local ? relative(Deno.cwd(), fileURLToPath(entry)) : entry)}`;
 }
 
+/** An import map in which the package and each of its entry points stand for this copy, which has every export. */
+export function ownImportMap(entry: string): string {
+  const names = Object.keys(manifest.exports).map((path) => manifest.name + path.slice(1));
+  const imports = Object.fromEntries(names.map((name) => [name, entry]));
+  return `data:application/json,${encodeURIComponent(JSON.stringify({ imports }))}`;
+}
+
 /** The oldest Deno on which clbench has been seen to work. */
 const OLDEST_DENO = "2.7";
 

@@ -6,7 +6,7 @@ import type { Suite } from "../runner/cases/suite.ts";
 import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import type { WorkerOptions } from "../runner/workers/process.ts";
 import { suites } from "../suites/mod.ts";
-import { requireWorkers } from "./installation.ts";
+import { ownImportMap, requireWorkers } from "./installation.ts";
 import type { StreamContext, Triage } from "./timed_run.ts";
 
 /** The options of a run. Each is the command line's option of the same name. */
@@ -98,5 +98,10 @@ export function workerOptions(entry: string, { timeout, signal }: RunOptions): W
 export function allCases(entry: string, options: JobOptions): Promise<Entry[]> {
   if (options.suites?.length) requireWorkers();
   const builtIn = (options.builtIn ?? Object.values(suites)).flatMap(({ cases }) => cases);
-  return gatherCases(builtIn, options.suites ?? [], workerOptions(entry, options));
+  return gatherCases(
+    builtIn,
+    options.suites ?? [],
+    workerOptions(entry, options),
+    ownImportMap(entry),
+  );
 }

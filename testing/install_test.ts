@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { deno, finished, MAIN, start } from "./cli.ts";
 import { ROOT, scratch } from "./files.ts";
@@ -137,4 +138,62 @@ Deno.test("a module that runs itself as a suite is stopped, with the cause", asy
   const script = `import { run } from "${MAIN}"; await run({ suites: [import.meta.url] });`;
   const { stderr } = await deno(["run", "-A", folder.file("loop.ts", script)]);
   assert.match(stderr, /does a suite's module call run\(\)/);
+});
+
+Deno.test("the npm tarball runs through npx, on a machine without Deno", async (t) => {
+  const packed = await deno(["task", "--quiet", "pack"], { cwd: ROOT });
+  assert.equal(packed.code, 0, packed.stderr);
+  using folder = scratch();
+  const PATH = Deno.env.get("PATH").split(":").filter((each) => !existsSync(join(each, "deno")));
+  const setting = {
+    cwd: folder.path,
+    env: { PATH: PATH.join(":"), DENO_DIR: folder.file("cache") },
+  };
+  const tarball = join(ROOT, packed.stdout.trim());
+  const npx = (...args) =>
+    finished(
+      start(
+        "npx",
+        ["--yes", "--prefer-offline", "--package", tarball, "clbench", ...args],
+        setting,
+      ),
+    );
+
+  await t.step("a run with workers, threads and callbacks", async () => {
+    assertRan(await npx(CASE, "threads/references", "callbacks/memory", "--jobs", "2"));
+  });
+
+  await t.step("a user's suite, which imports the package by its name", async () => {
+    folder.file(
+      "mine.ts",
+      `import { check, suite } from "@acme/clbench/suite";
+       const wrong = (): boolean => false;
+       export default suite("mine", [check("right", { run: (t) => t.queue.finish() }), check("wrong", { run: wrong })]);`,
+    );
+    const { code, stdout } = await npx("--suite", "mine.ts", "mine", "--json", "-");
+    const [right, wrong] = JSON.parse(stdout).results;
+    assert.deepEqual([code, right.outcome, wrong.outcome], [1, "pass", "fail"]);
+    const again = await finished(start("sh", ["-c", wrong.repeat], setting));
+    assert.match(again.stdout, /fail +mine\/wrong/, again.stderr);
+  });
+
+  await t.step("a user's kernel", async () => {
+    folder.file("k.cl", "kernel void k(global int *x) { x[get_global_id(0)] *= 2; }");
+    const { code, stdout, stderr } = await npx("kernel", "k.cl", "--global", "64");
+    assert.equal(code, 0, stdout + stderr);
+    assert.match(stdout, /pass: kernel\/k/);
+  });
+
+  await t.step("a script that imports it, with its types", async () => {
+    const install = ["install", "--prefer-offline", "--no-audit", "--prefix", folder.path, tarball];
+    assert.equal((await finished(start("npm", install, setting))).code, 0);
+    folder.file(
+      "script.ts",
+      `import { run } from "@acme/clbench";
+       import type { Result } from "@acme/clbench/report";
+       const show = ({ outcome, id }: Result) => console.log(outcome, id);
+       for await (const result of run({ patterns: ["${CASE}"] })) show(result);`,
+    );
+    assertRan(await deno(["run", "-A", "--check", "script.ts"], setting));
+  });
 });

@@ -21,15 +21,15 @@ export interface Entry extends CaseListing {
 }
 
 /** Deno looks for a configuration beside the main module, which in a worker is clbench's. */
-function configFlags(file: string): string[] {
+function configFlags(file: string, importMap: string): string[] {
   for (let folder = dirname(file);; folder = dirname(folder)) {
     const config = ["deno.json", "deno.jsonc"].map((name) => join(folder, name)).find(existsSync);
     if (config) return ["--config", config];
-    if (folder === dirname(folder)) return ["--no-config"];
+    if (folder === dirname(folder)) return ["--no-config", "--import-map", importMap];
   }
 }
 
-function locate(module: string | URL): SuiteModule {
+function locate(module: string | URL, importMap: string): SuiteModule {
   const given = String(module);
   // Two letters at least, so that a Windows drive is not taken for a scheme.
   const url = /^[a-z]{2,}:/i.test(given) ? given : pathToFileURL(resolve(given)).href;
@@ -38,20 +38,23 @@ function locate(module: string | URL): SuiteModule {
   }
   const file = fileURLToPath(url);
   if (!existsSync(file)) throw new InputError(`${given}: no such file`);
-  return { given, url, flags: configFlags(file) };
+  return { given, url, flags: configFlags(file, importMap) };
 }
 
 /**
  * The cases of each module, followed by `builtIn`: a user's own results are the first to appear. A
  * user's case replaces a built-in one of the same id, which may be newer than the user's suite.
+ * `importMap` is for the modules that have no `deno.json`.
  */
 export async function gatherCases(
   builtIn: readonly Case[],
   modules: readonly (string | URL)[],
   launch: WorkerOptions,
+  importMap: string,
 ): Promise<Entry[]> {
   const entries = new Map<string, Entry>();
-  for (const module of new Map(modules.map(locate).map((each) => [each.url, each])).values()) {
+  const located = modules.map((module) => locate(module, importMap));
+  for (const module of new Map(located.map((each) => [each.url, each])).values()) {
     await using worker = new WorkerProcess({ ...launch, flags: module.flags });
     const reply = await worker.ask("cases", { module: module.url });
     launch.signal?.throwIfAborted();
