@@ -8,7 +8,7 @@ import type { Report } from "../report.ts";
 import { summaryLines, verdict } from "../summary.ts";
 
 /** Disarms tags, emphasis, links, tables and maths. An underscore inside a word does nothing. */
-function inline(text: string): string {
+export function inline(text: string): string {
   return oneLine(text).replace(/[&<>@]/g, (found) => `&#${found.charCodeAt(0)};`)
     .replace(
       /[\\`*[\]|~$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[#+=-]|(?<=^\d+)[.)](?= )/gi,

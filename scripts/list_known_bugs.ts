@@ -1,0 +1,40 @@
+/** Writes the manual's list of known bugs from the entries in `suites/known/`. */
+import { capitalized } from "../base/format.ts";
+import { inline } from "../report/formats/markdown.ts";
+import type { Bug, Driver } from "../suites/known/bug.ts";
+import { DRIVERS } from "../suites/known/mod.ts";
+
+/** The page's path in the repository. */
+export const PAGE = "docs/known_bugs.md";
+
+function row({ id, cause, link, workaround = "", seenOn }: Bug, driver: Driver): string {
+  const cells = [
+    `[${id}](${link})`,
+    (seenOn ?? driver.seenOn).join(", "),
+    inline(capitalized(cause)),
+    inline(capitalized(workaround)),
+  ];
+  return `| ${cells.join(" | ")} |`;
+}
+
+const section = (driver: Driver): string =>
+  `## ${driver.name}
+
+| Id | Seen on | What the driver does | Workaround |
+| --- | --- | --- | --- |
+${driver.bugs.map((bug) => row(bug, driver)).join("\n")}
+`;
+
+/** The page's text. */
+export const listKnownBugs = (): string =>
+  `<!-- deno-fmt-ignore-file -->
+<!-- Written by \`deno task generate\`. Do not edit. -->
+
+# Known bugs
+
+Each id links to the rule that the driver breaks. [Drivers](drivers.md#known-bugs) says how a run
+uses these entries.
+
+${DRIVERS.map(section).join("\n")}`;
+
+if (import.meta.main) Deno.writeTextFileSync(PAGE, listKnownBugs());
