@@ -1,5 +1,4 @@
 /** Writes the manual's list of known bugs from the entries in `suites/known/`. */
-import { capitalized } from "../base/format.ts";
 import { inline } from "../report/formats/markdown.ts";
 import type { Bug, Driver } from "../suites/known/bug.ts";
 import { DRIVERS } from "../suites/known/mod.ts";
@@ -11,8 +10,8 @@ function row({ id, cause, link, workaround = "", seenOn }: Bug, driver: Driver):
   const cells = [
     `[${id}](${link})`,
     (seenOn ?? driver.seenOn).join(", "),
-    inline(capitalized(cause)),
-    inline(capitalized(workaround)),
+    inline(cause),
+    inline(workaround),
   ];
   return `| ${cells.join(" | ")} |`;
 }
