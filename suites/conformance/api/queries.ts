@@ -211,7 +211,7 @@ const ANSWER_BYTES: Readonly<Record<string, number>> = { bool: 4, uint: 4, size:
 
 /** An OpenCL 3.0 device answers every core query, with a value of that query's type. */
 export const answerSubcases = (): Subcase[] =>
-  Object.entries(QUERIES.device).filter(([name]) => !/Khr$|Amd$|Intel$|^half/.test(name))
+  Object.entries(QUERIES.device).filter(([name]) => !/(Khr|Amd|Intel|Nv)$|^half/.test(name))
     .map(([key, [constant, kind]]) => ({
       key,
       run(t): void {
