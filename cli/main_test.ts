@@ -65,7 +65,7 @@ Deno.test("a failure shows expected and actual, and its command repeats it", asy
     stdout,
     /^pass +queue\/profiling +\d[^]*expected: +\d+\n +actual: +0\n[^]*Failed: 1 pass, 1 fail/m,
   );
-  const again = await shell(stdout.match(/repeat: +(.*)/)[1].replace(" deno ", ' "$0" '), setting);
+  const again = await shell(stdout.match(/repeat: +(.*)/)[1], setting);
   assert.match(again.stdout, /Failed: 1 fail$/m);
 });
 

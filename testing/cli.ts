@@ -67,9 +67,9 @@ export function userSuite(source: string, ...names: string[]): Scratch & { modul
   return { ...folder, module: folder.file("suite.ts", `${imports}\n${source}`) };
 }
 
-/** Runs a bash script in which `clbench` is a command. */
+/** Runs a bash script in which `clbench` and `deno` are commands, whatever the PATH holds. */
 export function shell(commands: string, setting?: Setting): Promise<Finished> {
-  const define = `clbench() { "$0" run -A "${MAIN}" "$@"; }`;
+  const define = `deno() { "$0" "$@"; }; clbench() { deno run -A "${MAIN}" "$@"; }`;
   return finished(start("bash", ["-c", `${define}; ${commands}`, Deno.execPath()], setting));
 }
 
