@@ -59,7 +59,6 @@ export const suites = {
   callbacks,
   threads,
   multidevice,
-  commandbuffer,
   svm,
   workgroup,
   subgroup,
@@ -68,6 +67,8 @@ export const suites = {
   printf,
   compiler,
   spirv,
+  // The last of those that run in parallel, because its last case is a measurement, which runs alone.
+  commandbuffer,
   allocations,
   dma,
   transfer,

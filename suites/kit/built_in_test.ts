@@ -14,6 +14,13 @@ Deno.test("every case describes itself in one sentence, and every check links to
   }
 });
 
+Deno.test("no case that runs alone stands among the parallel ones, where it would end all workers", () => {
+  const cases = Object.values(suites).flatMap(({ cases }) => cases);
+  const isParallel = ({ parallel }) => parallel;
+  const among = cases.slice(cases.findIndex(isParallel), cases.findLastIndex(isParallel));
+  assert.deepEqual(among.filter((each) => !isParallel(each)).map(({ id }) => id), []);
+});
+
 Deno.test("a big-endian device is skipped", () =>
   expectAll("skip", "run", [claiming(CL.DEVICE_ENDIAN_LITTLE, 0)], /big-endian/));
 
