@@ -162,7 +162,8 @@ export function verdict(report: Report): { kind: "title"; text: string; tone: To
     findings.length > 0 && formatCount(findings.length, noun) +
       (nodes > 1 ? ` on ${new Set(findings.map(({ host }) => host)).size} of ${nodes} nodes` : "");
   const unexpected = listCauses(report).filter(({ isUnexpected }) => isUnexpected);
-  const isAllKnown = unexpected.length > 0 && unexpected.every(({ status }) => status === "known");
+  const isAllKnown = unexpected.length > 0 &&
+    unexpected.every(({ status, bug }) => status === "known" && !bug?.knownIn);
   const odd = onNodes(outliersOf(report), "outlier");
   const parts = [
     summaryLine(results),

@@ -95,6 +95,12 @@ Deno.test("another version or kind of device gets the explanation, but no excuse
   }
 });
 
+Deno.test("the verdict calls failures known only on the version that they were seen on", async () => {
+  const verdictOf = async (faults) => (await clbench(["printf"], { faults })).stdout;
+  assert.match(await verdictOf([]), /all failures are known/);
+  assert.doesNotMatch(await verdictOf([claiming(CL.DRIVER_VERSION, "3.10")]), /failures are known/);
+});
+
 Deno.test("a bug that no longer shows is reported, but only if its subcases ran", async () => {
   const cured = { faults: [rewriting("%+d|% d|% +d|%+d", "%+d|% d|%+d|%+d")] };
   const { code, report } = await expectingKnown("printf/integers", cured);
