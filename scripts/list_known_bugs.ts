@@ -6,11 +6,12 @@ import { DRIVERS } from "../suites/known/mod.ts";
 /** The page's path in the repository. */
 export const PAGE = "docs/known_bugs.md";
 
-function row({ id, cause, link, workaround = "", seenOn }: Bug, driver: Driver): string {
+function row({ id, cause, rule, link, workaround = "", seenOn }: Bug, driver: Driver): string {
   const cells = [
-    `[${id}](${link})`,
+    id,
     (seenOn ?? driver.seenOn).join(", "),
     inline(cause),
+    `[${inline(rule)}](${link})`,
     inline(workaround),
   ];
   return `| ${cells.join(" | ")} |`;
@@ -19,8 +20,8 @@ function row({ id, cause, link, workaround = "", seenOn }: Bug, driver: Driver):
 const section = (driver: Driver): string =>
   `## ${driver.name}
 
-| Id | Seen on | What the driver does | Workaround |
-| --- | --- | --- | --- |
+| Id | Seen on | What the driver does | The rule | Workaround |
+| --- | --- | --- | --- | --- |
 ${driver.bugs.map((bug) => row(bug, driver)).join("\n")}
 `;
 
@@ -31,8 +32,7 @@ export const listKnownBugs = (): string =>
 
 # Known bugs
 
-Each id links to the rule that the driver breaks. [Drivers](drivers.md#known-bugs) says how a run
-uses these entries.
+[Drivers](drivers.md#known-bugs) says how a run uses these entries.
 
 ${DRIVERS.map(section).join("\n")}`;
 
