@@ -40,3 +40,9 @@ Deno.test("example: sub-buffers, a user event and a cached binary", async () => 
   Deno.truncateSync(folder.file("cache"), 500);
   assert.equal(await run(), "compiling\n3 6141\n");
 });
+
+Deno.test("example: a kernel that lacks a barrier", async () => {
+  const launch = "kernel blur.cl --global 256 --arg tile=64".split(" ");
+  const { stdout } = await example("run", "-A", "../../mod.ts", ...launch);
+  assert.match(stdout, /the kernel is at fault[^]*data race in local memory at lines 6 and 8/);
+});
