@@ -31,7 +31,7 @@ const MOST_LISTED: Readonly<Record<Detail, number>> = {
 };
 
 /** A result's case and outcome. It names the device where the report has several. */
-export function headingOf(report: Report, result: Result): string {
+function headingOf(report: Report, result: Result): string {
   const on = report.devices.length > 1 ? ` on ${result.device}` : "";
   return `${result.id}${on}: ${outcomeLabel(result)}`;
 }

@@ -37,7 +37,7 @@ function show(value: number | string, unit?: string): string {
 }
 
 /** Such as `at least 46.1 GB/s`. */
-export function limitText({ bound, value }: Limit, unit?: string): string {
+function limitText({ bound, value }: Limit, unit?: string): string {
   return { min: "at least ", max: "at most ", is: "" }[bound] + show(value, unit);
 }
 

@@ -21,7 +21,7 @@ export type UlpLimits = readonly [
 ];
 
 /** The limit that holds for a type on a device. */
-export function ulpLimit(limits: UlpLimits, type: FloatType, { embedded }: Traits): number {
+function ulpLimit(limits: UlpLimits, type: FloatType, { embedded }: Traits): number {
   if (type === TYPES.double) return limits[0];
   return limits[(type === TYPES.half ? 2 : 0) + Number(embedded)];
 }

@@ -30,7 +30,7 @@ const SOURCES: readonly [Suite, Forms, number][] = [
 ];
 
 /** A suite's built-ins, each with all its types. Rows that need options of the compiler are left out. */
-export function spirvExpressions({ cases }: Suite, forms: Forms): Expression[] {
+function spirvExpressions({ cases }: Suite, forms: Forms): Expression[] {
   const expressions = (cases as ExpressionCase[]).map(({ expression }) => expression).filter((
     { name },
   ) => !name.endsWith("/relaxed"));

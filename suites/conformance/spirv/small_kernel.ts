@@ -10,7 +10,7 @@ import { Module, type Value } from "../../kit/spirv/module.ts";
 export const KERNEL = "directed";
 
 /** What the cells of its buffer begin with. */
-export const INPUTS = [1, 2, 30, 400, 0, 0, 0, 0];
+const INPUTS = [1, 2, 30, 400, 0, 0, 0, 0];
 
 export interface SmallKernel {
   /** The version of SPIR-V that it needs. Default: 1.0. */

@@ -24,7 +24,7 @@ export interface Arm {
 }
 
 /** The compiler's options. Wide vectors draw warnings on a CPU, which would bury a crash's output. */
-export const buildFlags = ({ overload }: Variant): string => `-w ${overload.flags}`.trim();
+const buildFlags = ({ overload }: Variant): string => `-w ${overload.flags}`.trim();
 
 /**
  * Variants are batched only with those of the same key. Forms that differ only in their address
