@@ -8,7 +8,7 @@ import type { Block } from "../report/document.ts";
 import { LONG_RUN } from "../report/overview.ts";
 import { hasFailed, type Report } from "../report/report.ts";
 import { EXIT, interruption } from "./command.ts";
-import { explainNoDevice } from "./doctor.ts";
+import { explainNoDevice } from "./commands/doctor.ts";
 import { showEnding } from "./ending.ts";
 import type { Outputs } from "./outputs.ts";
 import { checkpointsFor, rescue } from "./saving.ts";

@@ -1,7 +1,7 @@
 /** Completion scripts for shells. They hold all their words, so completing starts no process. */
-import { shellWord } from "../base/format.ts";
-import { InputError, misspelt } from "../base/input.ts";
-import { type Command, EXIT } from "./command.ts";
+import { shellWord } from "../../base/format.ts";
+import { InputError, misspelt } from "../../base/input.ts";
+import { type Command, EXIT } from "../command.ts";
 import {
   type CommandName,
   COMMANDS,
@@ -10,9 +10,9 @@ import {
   OPTION_WORDS,
   OPTIONS,
   optionsOf,
-} from "./grammar.ts";
-import { SUITE_PATTERNS } from "./help.ts";
-import { stdout } from "./terminal.ts";
+} from "../grammar.ts";
+import { SUITE_PATTERNS } from "../help.ts";
+import { stdout } from "../terminal.ts";
 
 const SHELLS = { bash, zsh, fish };
 

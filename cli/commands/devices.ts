@@ -1,13 +1,13 @@
-import { formatBytes, oneLine } from "../base/format.ts";
-import { requireWorkers } from "../library/installation.ts";
-import { workerOptions } from "../library/options.ts";
-import { discover } from "../runner/drivers/discovery.ts";
-import type { PlatformListing } from "../runner/workers/protocol.ts";
-import { refuseOperands, runOptions } from "./arguments.ts";
-import { type Command, EXIT, interruption } from "./command.ts";
+import { formatBytes, oneLine } from "../../base/format.ts";
+import { requireWorkers } from "../../library/installation.ts";
+import { workerOptions } from "../../library/options.ts";
+import { discover } from "../../runner/drivers/discovery.ts";
+import type { PlatformListing } from "../../runner/workers/protocol.ts";
+import { refuseOperands, runOptions } from "../arguments.ts";
+import { type Command, EXIT, interruption } from "../command.ts";
+import { Outputs } from "../outputs.ts";
+import { warn } from "../terminal.ts";
 import { explainNoDevice } from "./doctor.ts";
-import { Outputs } from "./outputs.ts";
-import { warn } from "./terminal.ts";
 
 const json = (platforms: PlatformListing[]): string =>
   `${JSON.stringify({ platforms }, null, 2)}\n`;

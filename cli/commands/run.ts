@@ -1,13 +1,13 @@
-import { plain } from "../base/format.ts";
-import { requireWorkers } from "../library/installation.ts";
-import { runCases } from "../library/run_cases.ts";
-import { runOptions } from "./arguments.ts";
-import type { Command } from "./command.ts";
-import { REPORT_FORMATS } from "./formats.ts";
-import { Outputs } from "./outputs.ts";
-import { produceReport } from "./producing.ts";
-import { progress } from "./progress.ts";
-import { stderr } from "./terminal.ts";
+import { plain } from "../../base/format.ts";
+import { requireWorkers } from "../../library/installation.ts";
+import { runCases } from "../../library/run_cases.ts";
+import { runOptions } from "../arguments.ts";
+import type { Command } from "../command.ts";
+import { REPORT_FORMATS } from "../formats.ts";
+import { Outputs } from "../outputs.ts";
+import { produceReport } from "../producing.ts";
+import { progress } from "../progress.ts";
+import { stderr } from "../terminal.ts";
 
 export const run: Command = ({ args, entry }) => {
   requireWorkers();

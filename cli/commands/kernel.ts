@@ -1,18 +1,18 @@
-import { InputError } from "../base/input.ts";
-import type { Result } from "../base/result.ts";
-import { requireWorkers } from "../library/installation.ts";
-import { checkKernelWith } from "../library/kernel/mod.ts";
-import type { KernelOptions } from "../library/kernel/request.ts";
-import { toneFor } from "../report/attention.ts";
-import type { Block } from "../report/document.ts";
-import { explanation } from "../report/explanation.ts";
-import { figureLines } from "../report/overview.ts";
-import { byDevice, deviceLabel, type Report } from "../report/report.ts";
-import { type Arguments, numberOption, runOptions } from "./arguments.ts";
-import type { Command } from "./command.ts";
-import { REPORT_FORMATS } from "./formats.ts";
-import { Outputs } from "./outputs.ts";
-import { produceReport } from "./producing.ts";
+import { InputError } from "../../base/input.ts";
+import type { Result } from "../../base/result.ts";
+import { requireWorkers } from "../../library/installation.ts";
+import { checkKernelWith } from "../../library/kernel/mod.ts";
+import type { KernelOptions } from "../../library/kernel/request.ts";
+import { toneFor } from "../../report/attention.ts";
+import type { Block } from "../../report/document.ts";
+import { explanation } from "../../report/explanation.ts";
+import { figureLines } from "../../report/overview.ts";
+import { byDevice, deviceLabel, type Report } from "../../report/report.ts";
+import { type Arguments, numberOption, runOptions } from "../arguments.ts";
+import type { Command } from "../command.ts";
+import { REPORT_FORMATS } from "../formats.ts";
+import { Outputs } from "../outputs.ts";
+import { produceReport } from "../producing.ts";
 
 /** The values of an option that is given as `NAME=VALUE`. Without `otherwise`, the value cannot be left out. */
 function namedValues(

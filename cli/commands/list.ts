@@ -1,9 +1,9 @@
-import { oneLine } from "../base/format.ts";
-import { allCases } from "../library/options.ts";
-import { select } from "../runner/cases/selection.ts";
-import { runOptions } from "./arguments.ts";
-import { type Command, EXIT } from "./command.ts";
-import { stdout } from "./terminal.ts";
+import { oneLine } from "../../base/format.ts";
+import { allCases } from "../../library/options.ts";
+import { select } from "../../runner/cases/selection.ts";
+import { runOptions } from "../arguments.ts";
+import { type Command, EXIT } from "../command.ts";
+import { stdout } from "../terminal.ts";
 
 export const list: Command = async ({ args, entry }) => {
   const options = runOptions(args);

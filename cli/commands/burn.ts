@@ -1,16 +1,16 @@
-import { formatValue } from "../base/format.ts";
-import { burnJob } from "../library/burn.ts";
-import { runCases } from "../library/run_cases.ts";
-import { warningBlocks } from "../report/attention.ts";
-import { resultBlocks } from "../report/overview.ts";
-import { byDevice, type Report } from "../report/report.ts";
-import { refuseOperands, runOptions } from "./arguments.ts";
-import type { Command } from "./command.ts";
-import { REPORT_FORMATS } from "./formats.ts";
-import { Outputs } from "./outputs.ts";
-import { produceReport } from "./producing.ts";
-import { timedProgress } from "./progress.ts";
-import { warn } from "./terminal.ts";
+import { formatValue } from "../../base/format.ts";
+import { burnJob } from "../../library/burn.ts";
+import { runCases } from "../../library/run_cases.ts";
+import { warningBlocks } from "../../report/attention.ts";
+import { resultBlocks } from "../../report/overview.ts";
+import { byDevice, type Report } from "../../report/report.ts";
+import { refuseOperands, runOptions } from "../arguments.ts";
+import type { Command } from "../command.ts";
+import { REPORT_FORMATS } from "../formats.ts";
+import { Outputs } from "../outputs.ts";
+import { produceReport } from "../producing.ts";
+import { timedProgress } from "../progress.ts";
+import { warn } from "../terminal.ts";
 
 /** Each device's latest rates and temperature, or its failure. */
 function describeState(report: Report): string {

@@ -1,11 +1,11 @@
-import { formatCount, oneLine } from "../base/format.ts";
-import { requireWorkers } from "../library/installation.ts";
-import { workerOptions } from "../library/options.ts";
-import { diagnose, type Observation } from "../runner/drivers/diagnosis.ts";
-import type { WorkerOptions } from "../runner/workers/process.ts";
-import { refuseOperands, runOptions } from "./arguments.ts";
-import { type Command, EXIT, interruption } from "./command.ts";
-import { stderr, stdout, type Terminal } from "./terminal.ts";
+import { formatCount, oneLine } from "../../base/format.ts";
+import { requireWorkers } from "../../library/installation.ts";
+import { workerOptions } from "../../library/options.ts";
+import { diagnose, type Observation } from "../../runner/drivers/diagnosis.ts";
+import type { WorkerOptions } from "../../runner/workers/process.ts";
+import { refuseOperands, runOptions } from "../arguments.ts";
+import { type Command, EXIT, interruption } from "../command.ts";
+import { stderr, stdout, type Terminal } from "../terminal.ts";
 
 const TONES = { ok: "good", note: "warn", problem: "bad" } as const;
 

@@ -1,17 +1,17 @@
-import { formatCount, oneLine } from "../base/format.ts";
-import { problemsIn } from "../base/result.ts";
-import { fuzzJob } from "../library/fuzz/mod.ts";
-import { requireWorkers } from "../library/installation.ts";
-import { runCases } from "../library/run_cases.ts";
-import { describeFuzzing } from "../report/key_figures.ts";
-import type { Report } from "../report/report.ts";
-import { refuseOperands, runOptions } from "./arguments.ts";
-import type { Command } from "./command.ts";
-import { REPORT_FORMATS } from "./formats.ts";
-import { Outputs } from "./outputs.ts";
-import { produceReport } from "./producing.ts";
-import { timedProgress } from "./progress.ts";
-import { type Terminal, warn } from "./terminal.ts";
+import { formatCount, oneLine } from "../../base/format.ts";
+import { problemsIn } from "../../base/result.ts";
+import { fuzzJob } from "../../library/fuzz/mod.ts";
+import { requireWorkers } from "../../library/installation.ts";
+import { runCases } from "../../library/run_cases.ts";
+import { describeFuzzing } from "../../report/key_figures.ts";
+import type { Report } from "../../report/report.ts";
+import { refuseOperands, runOptions } from "../arguments.ts";
+import type { Command } from "../command.ts";
+import { REPORT_FORMATS } from "../formats.ts";
+import { Outputs } from "../outputs.ts";
+import { produceReport } from "../producing.ts";
+import { timedProgress } from "../progress.ts";
+import { type Terminal, warn } from "../terminal.ts";
 
 /** Shows the rate, and each finding as it comes. */
 function showProgress(terminal: Terminal, seconds: number): (report: Report) => void {

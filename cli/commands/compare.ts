@@ -1,13 +1,13 @@
-import { InputError } from "../base/input.ts";
-import { requirePermissions } from "../library/installation.ts";
-import { comparisonBlocks } from "../report/compare/changes.ts";
-import { compare as compareReports, type Comparison } from "../report/compare/compare.ts";
-import { readReport } from "../report/files.ts";
-import { toMarkdown } from "../report/formats/markdown.ts";
-import { toHtml } from "../report/html/page.ts";
-import { fractionOption } from "./arguments.ts";
-import { type Command, EXIT } from "./command.ts";
-import { Outputs } from "./outputs.ts";
+import { InputError } from "../../base/input.ts";
+import { requirePermissions } from "../../library/installation.ts";
+import { comparisonBlocks } from "../../report/compare/changes.ts";
+import { compare as compareReports, type Comparison } from "../../report/compare/compare.ts";
+import { readReport } from "../../report/files.ts";
+import { toMarkdown } from "../../report/formats/markdown.ts";
+import { toHtml } from "../../report/html/page.ts";
+import { fractionOption } from "../arguments.ts";
+import { type Command, EXIT } from "../command.ts";
+import { Outputs } from "../outputs.ts";
 
 export const compare: Command = async ({ args }) => {
   const paths = args.operands;
