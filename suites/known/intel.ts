@@ -331,7 +331,11 @@ const HOST: Bug[] = [
       clEnqueueMapImage: "host_no_access other_host_access",
       clGetKernelArgInfo: "unknown_index",
     },
-    SIGSEGV: { "clEnqueue{Read,Write,Fill}Image": "null_origin null_region" },
+    SIGSEGV: {
+      "clEnqueue{Read,Write,Fill}Image": "null_origin null_region",
+      // The call succeeds, and releasing its program crashes.
+      clCreateProgramWithBuiltInKernels: "unknown_name",
+    },
   }),
 ];
 

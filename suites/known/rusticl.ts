@@ -365,13 +365,14 @@ const HOST: Bug[] = [
   {
     id: "rusticl-local-arguments-size",
     cases: "api/kernelQueries/localMemory",
-    explains: value(({ actual }) => Number(actual) < 1536),
+    explains: value(({ actual }) => Number(actual) === 512),
     cause: "CL_KERNEL_LOCAL_MEM_SIZE leaves out the local arguments",
-    rule: "it includes them",
+    rule: "it must include them",
     link: openclApi("CL_KERNEL_LOCAL_MEM_SIZE"),
   },
   ...invalidCalls("rusticl", {
     SIGABRT: { clCreateProgramWithBinary: "garbage" },
+    SIGSEGV: { clCreateProgramWithBuiltInKernels: "unknown_name null_names" },
     SUCCESS: {
       "clEnqueue*Image*": "empty_region",
       clEnqueueCopyImage: "overlap",
