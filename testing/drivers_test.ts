@@ -48,8 +48,14 @@ const LACKING = {
     NEWER_THAN_30,
     /\/(half|double)\b|^memory|svm|_cr\/|dot|subgroup|collectives|nonUniform/,
     /^atomics.*long|spirv|generic|globals/,
+    /events\/timers|callbacks\/(sharedMemory|nativeKernel)|^multidevice|^commandbuffer/,
+    /atomics\/shared|litmus\/(storeBuffering|twoPlusTwoWrites)/,
   ],
-  pocl7: [NEWER_THAN_30, /\/half\b|dot|nonUniform|shuffleRelative/],
+  pocl7: [
+    NEWER_THAN_30,
+    /\/half\b|dot|nonUniform|shuffleRelative/,
+    /subgroup\/(rotate|narrowTypes|vectors|clustered)/,
+  ],
   intel: [/_cr\//],
 };
 /** What no driver here has, or what needs two devices. */

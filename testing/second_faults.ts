@@ -19,13 +19,30 @@ const WRONG_ANSWERS = {
     match: CL.CONTEXT_NUM_DEVICES,
     value: 99,
   }],
+  "callbacks/events": [{ at: "callback", do: "twice" }],
+  "callbacks/failure/failedAlready": [{ at: "callback", do: "twice" }],
   "events/queries": [{ at: "event", do: "add", value: 100 }],
   "printf": [{ at: "kernel", do: "chatter", text: "?" }],
   "queue/profiling": [{ at: "profile", do: "set", value: 7 }],
 };
 
-/** Subcases of a single value that the driver leaves uninitialised, or that cannot be changed from outside. */
-const ONE_ANSWER = /^(api\/queries\/kernel\/attributes|compiler\/log|printf\/result)/;
+/** Subcases of a single answer that the driver leaves uninitialised, or that cannot be changed from outside. */
+const ONE_ANSWER = [
+  "api/kernelQueries/localMemory",
+  "api/queries/kernel/attributes",
+  "compiler/log",
+  "compiler/programs/rebuildAfterFailure",
+  "compiler/sources/quotedInclude",
+  "events/failure/failed_already",
+  "printf/result",
+];
+
+/** Subcases whose known bug leaves nothing else to be seen, and the call to refuse in each. */
+const NOTHING_FOLLOWS = {
+  "callbacks/builds/failedCompile": "clCompileProgram",
+  "callbacks/events/submitted/after": "clSetEventCallback",
+  "callbacks/failure/userEvent": "clSetEventCallback",
+};
 
 /** A fault that changes what a subcase shows, in the same kind of way as its known bug if it can. */
 function secondFault(id, { kind, call }) {
@@ -33,10 +50,11 @@ function secondFault(id, { kind, call }) {
   if (invalidCall || kind === "refused") {
     return { env: refusing(invalidCall ?? call.match(/\w+/)[0]) };
   }
-  if (kind === "build") return { faults: [rewriting("kernel void", "kernel vod")] };
-  if (/crash|timeout/.test(kind) || ONE_ANSWER.test(id)) {
+  if (id in NOTHING_FOLLOWS) return { env: refusing(NOTHING_FOLLOWS[id]) };
+  if (/crash|timeout/.test(kind) || ONE_ANSWER.some((start) => id.startsWith(start))) {
     return { faults: at(["source", "image", "buffer"], { do: "exit" }) };
   }
+  if (kind === "build") return { faults: [rewriting("kernel void", "kernel vod")] };
   const [, faults] = Object.entries(WRONG_ANSWERS).find(([start]) => id.startsWith(start)) ?? [];
   return { faults: faults ?? at(["read", "readImage"], { do: "garble" }) };
 }
