@@ -212,7 +212,7 @@ export const svm: Suite = builtInSuite("svm", [
     description:
       "Shared memory keeps its contents when it is migrated to the device or to the host.",
     specification: openclApi("clEnqueueSVMMigrateMem"),
-    requires: (device) => requires(device) || needsVersion(device, 2.1),
+    requires: (device) => requires(device) || needsVersion(device, 2.1) || needsCompiler(device),
     subcases: inEachGrain(checkMigration),
   }),
   check("free", {
@@ -224,7 +224,7 @@ export const svm: Suite = builtInSuite("svm", [
   check("buffer", {
     description: "A buffer over shared memory has the same contents as that memory.",
     specification: openclApi("clCreateBuffer"),
-    requires,
+    requires: (device) => requires(device) || needsCompiler(device),
     subcases: inEachGrain(checkBuffer),
   }),
   check("system", {
