@@ -30,6 +30,7 @@ const WRONG_ANSWERS = {
 const ONE_ANSWER = [
   "api/kernelQueries/localMemory",
   "api/queries/kernel/attributes",
+  "commandbuffer/replays",
   "compiler/log",
   "compiler/programs/rebuildAfterFailure",
   "compiler/sources/quotedInclude",
@@ -47,11 +48,12 @@ const NOTHING_FOLLOWS = {
 /** A fault that changes what a subcase shows, in the same kind of way as its known bug if it can. */
 function secondFault(id, { kind, call }) {
   const invalidCall = id.match(/^api\/errors\/\w+\/(\w+)/)?.[1];
-  if (invalidCall || kind === "refused") {
+  const hasOneAnswer = ONE_ANSWER.some((start) => id.startsWith(start));
+  if (invalidCall || kind === "refused" && !hasOneAnswer) {
     return { env: refusing(invalidCall ?? call.match(/\w+/)[0]) };
   }
   if (id in NOTHING_FOLLOWS) return { env: refusing(NOTHING_FOLLOWS[id]) };
-  if (/crash|timeout/.test(kind) || ONE_ANSWER.some((start) => id.startsWith(start))) {
+  if (/crash|timeout/.test(kind) || hasOneAnswer) {
     return { faults: at(["source", "image", "buffer"], { do: "exit" }) };
   }
   if (kind === "build") return { faults: [rewriting("kernel void", "kernel vod")] };

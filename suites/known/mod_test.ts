@@ -133,7 +133,10 @@ for (const [driver, line, fault] of GROSS_FAULTS) {
 
 Deno.test("the generator says what it leaves out", { ignore: !ALL_DRIVERS }, async () => {
   const { result } = await expectingKnown("compiler/generated/part=2", { driver: "pocl7" });
-  assert.match(result.message, /without plain-local-loads, because of pocl-load-across-barrier/);
+  assert.match(
+    result.message,
+    /without plain-local-loads[^;]*, because of pocl-load-across-barrier/,
+  );
 });
 
 Deno.test(

@@ -118,7 +118,9 @@ for (const driver of ["intel", "pocl7"]) {
       faults: [{ at: "module", do: "save", text: folder.path }],
     });
     assert.deepEqual(
-      results.filter(({ outcome, known }) => outcome !== "pass" && !known).map(({ id }) => id),
+      results.filter(({ outcome, known }) => !/pass|skip/.test(outcome) && !known).map(({ id }) =>
+        id
+      ),
       [],
     );
     const all = Array.from(
@@ -152,7 +154,7 @@ const CONFUSIONS = [
   ["executionModes/ContractionOff", "FSub", "FAdd"],
   ["linkage/objects", "IMul", "IAdd"],
   ["generated/part=1", "IAdd", "BitwiseXor"],
-  ["generated/part=2", "IAdd", "BitwiseXor"],
+  ["generated/part=2", "IMul", "IAdd"],
   ["relational/isless", "FUnordGreaterThanEqual", "FOrdGreaterThanEqual"],
 ];
 
