@@ -1,5 +1,5 @@
 /** Running commands against the model, and shrinking those that fail. */
-import { type Fixture, formatCount, type Mismatch, type Subcase } from "../../../runner/mod.ts";
+import { Failure, type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
 import { shorterLists, shrink } from "../../kit/checks/shrink.ts";
 import { pick, times } from "../../kit/numbers/inputs.ts";
 import { type Command, type Kind, KINDS } from "./commands.ts";
@@ -10,6 +10,7 @@ import {
   plainStage,
   randomLayout,
   type Stage,
+  type WrongBytes,
 } from "./world.ts";
 
 const COMMANDS_IN_A_SEQUENCE = 40;
@@ -35,7 +36,7 @@ function checkCommands(
   commands: readonly Command[],
   { stage = plainStage(t), perform = performInTurn }: Setting = {},
 ): void {
-  let found: Mismatch | undefined;
+  let found: WrongBytes | undefined;
   function fails(some: readonly Command[]): boolean {
     t.step();
     using world = new ModelledMemory(stage, layout, t.random.fork("contents"));
@@ -51,11 +52,13 @@ function checkCommands(
   const memory = layout.allocations.map((each, n) => `${"ABCD"[n]} is ${JSON.stringify(each)}`)
     .join(", ");
   const lines = shortest.map(({ text }) => `\n  ${text}`).join("");
-  t.fail(
-    `${found!.what} is wrong after ${
+  const { first, wrong, total } = found!;
+  throw new Failure(
+    `${first.what} is wrong after ${
       formatCount(shortest.length, "command")
     }, where ${memory}${lines}`,
-    [found!],
+    [first],
+    { kind: "wrong-value", wrong, total },
   );
 }
 

@@ -84,6 +84,13 @@ export function stageOnDevices(context: Context): Stage {
 /** What takes the commands that need no host memory: a queue, or a command buffer. */
 export type CommandSink = Pick<CommandBuffer, "fill" | "copy" | "copyRect" | "run">;
 
+/** One reading that differs from the model: its first wrong byte, and how many of its bytes are wrong. */
+export interface WrongBytes {
+  first: ProbedMismatch;
+  wrong: number;
+  total: number;
+}
+
 /** A layout's memory on the device and in the model. */
 export class ModelledMemory implements Disposable {
   /** The queue that the next command goes to. */
@@ -157,7 +164,7 @@ export class ModelledMemory implements Disposable {
   }
 
   /** Reads all the memory back, and returns the first byte that was wrong there or in any reading. */
-  firstMismatch(): ProbedMismatch | undefined {
+  firstMismatch(): WrongBytes | undefined {
     this.#wholes.forEach((whole, n) => {
       const allocation = this.#layout.allocations[n];
       let memory = this.memory(whole);
@@ -175,12 +182,14 @@ export class ModelledMemory implements Disposable {
     for (const { what, expected, actual } of this.#readings) {
       const index = expected.findIndex((byte, n) => byte !== actual[n]);
       if (index < 0) continue;
-      return {
+      const first = {
         what: `byte ${index} of ${what}`,
         expected: String(expected[index]),
         actual: String(actual[index]),
         probe: probeFor(actual, index, expected[index]),
       };
+      const wrong = expected.filter((byte, n) => byte !== actual[n]).length;
+      return { first, wrong, total: expected.length };
     }
   }
 
