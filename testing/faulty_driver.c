@@ -473,6 +473,30 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, ANSWER) 
   return falsify("profile", query, status, room, out);
 }
 
+// ---- Migration and shared memory
+
+cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint objects, const cl_mem *memory,
+                                  cl_mem_migration_flags flags, WAITS) {
+  if (planted("migrate", "zero", "", 0)) REAL(clEnqueueFillBuffer)(queue, *memory, "\0\0\0", 4, 0, 4, 0, NULL, NULL);
+  return REAL(clEnqueueMigrateMemObjects)(queue, objects, memory, flags, count, waits, event);
+}
+
+cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, WAITS) {
+  if (planted("unmapShared", "garble", "", 0)) *(char *)pointer ^= 1;
+  return REAL(clEnqueueSVMUnmap)(queue, pointer, count, waits, event);
+}
+
+#define MISALIGNMENT 4
+
+void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+  int shift = planted("shared", "misalign", "", 0) ? MISALIGNMENT : 0;
+  return (char *)REAL(clSVMAlloc)(context, flags, size + shift, alignment) + shift;
+}
+
+void clSVMFree(cl_context context, void *pointer) {
+  REAL(clSVMFree)(context, (char *)pointer - (planted("shared", "misalign", "", 0) ? MISALIGNMENT : 0));
+}
+
 // ---- Callbacks
 
 // `early` calls it at once, and `twice` registers it twice.

@@ -1,7 +1,7 @@
 /** Each command that the typed layer wraps has one argument misread, and some case must notice. */
 import assert from "node:assert/strict";
 import { expectCaught, resultsOf } from "../../testing/cli.ts";
-import { misreading } from "../../testing/drivers.ts";
+import { misreading, refusing } from "../../testing/drivers.ts";
 
 const WHOLE = "--subcase copy_host_ptr/whole";
 const waits = (key) => ["num_events_in_wait_list", "less", `events/waitList --subcase ${key}`];
@@ -37,6 +37,49 @@ const MISREADINGS = {
 for (const [call, [parameter, how, line]] of Object.entries(MISREADINGS)) {
   Deno.test(`${line.split(" ")[0]} notices that ${call} misreads ${parameter}`, async () => {
     await expectCaught(line, { env: misreading(call, parameter, how) });
+  });
+}
+
+const SHORT_SHARED_COPY = { env: misreading("clEnqueueSVMMemcpy", "size", "less") };
+const SHIFTED_MAP = { env: misreading("clEnqueueMapBuffer", "offset", "less") };
+const planted = (at, action) => ({ faults: [{ at, do: action }] });
+
+/** The cases on memory that the table above does not reach, each with a fault that it must notice. */
+const MEMORY_FAULTS = {
+  [`buffers/mapWrite ${WHOLE}`]: SHIFTED_MAP,
+  [`buffers/mapOverwrite ${WHOLE}`]: SHIFTED_MAP,
+  [`buffers/migrate ${WHOLE}`]: planted("migrate", "zero"),
+  "svm/read": SHORT_SHARED_COPY,
+  "svm/write": SHORT_SHARED_COPY,
+  "svm/sequences --subcase sequence=1": SHORT_SHARED_COPY,
+  "svm/unmapped": SHORT_SHARED_COPY,
+  "svm/mapWrite": planted("unmapShared", "garble"),
+  "svm/mapOverwrite": planted("unmapShared", "garble"),
+  "svm/kernel": planted("kernel", "drop"),
+  "svm/alignment": planted("shared", "misalign"),
+};
+
+for (const [line, setting] of Object.entries(MEMORY_FAULTS)) {
+  Deno.test(`${line.split(" ")[0]} notices a wrong value`, async () => {
+    assert.equal((await expectCaught(line, setting)).failure.kind, "wrong-value");
+  });
+}
+
+const INVALID_CALLS = {
+  imageTransfers: "clEnqueueReadImage/null_queue",
+  imageCopies: "clEnqueueCopyImage/null_queue",
+  images: "clCreateImage/null_format",
+  platform: "clSetEventCallback/null_callback",
+  programs: "clCreateProgramWithBinary/garbage",
+  kernels: "clEnqueueNDRangeKernel/null_queue",
+  svm: "clEnqueueSVMMemFill/null_queue",
+};
+
+for (const [name, key] of Object.entries(INVALID_CALLS)) {
+  Deno.test(`api/errors/${name} notices a wrong status`, async () => {
+    const env = refusing(key.split("/")[0]);
+    const { message } = await expectCaught(`api/errors/${name} --subcase ${key}`, { env });
+    assert.match(message, /returned CL_INVALID_PLATFORM .*, not CL_INVALID/);
   });
 }
 

@@ -1,8 +1,8 @@
 // Each family of measurements gives no figure when a kernel is dropped or a copy is short.
 import assert from "node:assert/strict";
 import { CL } from "../../ffi/mod.ts";
-import { clbench, expectAll, resultsOf, userSuite } from "../../testing/cli.ts";
-import { claiming, DISCRETE, rewriting } from "../../testing/drivers.ts";
+import { clbench, expectAll, expectCaught, resultsOf, userSuite } from "../../testing/cli.ts";
+import { ALL_DRIVERS, claiming, DISCRETE, rewriting } from "../../testing/drivers.ts";
 
 const WRONG = /wrong|where the chase ends|(launches|kernel's output) is \d+, not/;
 const PLANTED = [
@@ -148,3 +148,12 @@ Deno.test("a workload with bytes and operations gets its time, and a place on th
   );
   assert.match(mine.read("page.html"), /Roofline[^]*>mine\/sleep: [\d.]+ ms</);
 });
+
+Deno.test(
+  "compute/half gives no figure after a wrong product",
+  { ignore: !ALL_DRIVERS },
+  async () => {
+    const faults = [rewriting("x0 * minus_one + first", "x0 * minus_one + second")];
+    assert.deepEqual((await expectCaught("compute/half", { driver: "intel", faults })).metrics, []);
+  },
+);

@@ -105,6 +105,9 @@ Deno.test("a write-only image is checked in full, and its rows on the host", asy
   }
 });
 
+Deno.test("every case that writes images notices a launch that is dropped", () =>
+  expectAll("fail", run("*/image2d_write*"), [{ at: "kernel", match: "paint_rows", do: "drop" }]));
+
 Deno.test("a blind checker is found out, for buffers and for images", () =>
   expectAll(
     "fail",

@@ -16,6 +16,17 @@ Deno.test("a wrong rounding names the function, the space, the input and the cou
   assert.deepEqual([mismatches[0].expected, mismatches[0].actual], ["0x0000", "0x0001"]);
 });
 
+Deno.test("each store is held to its own rounding", async () => {
+  for (const store of ["vstore_half", "vstorea_half"]) {
+    for (const mode of ["", "_rte", "_rtz", "_rtp", "_rtn"]) {
+      const other = mode === "_rtz" ? "_rte" : "_rtz";
+      const faults = [NO_DOUBLES, rewriting(`${store}4${mode}(`, `${store}4${other}(`)];
+      const line = `half/${store}${mode} --subcase float/width=4/global`;
+      await expectAll("fail", line, faults, /is wrong for/);
+    }
+  }
+});
+
 Deno.test("rounding a double twice is caught", () => {
   const from = "((global const double2 *)in)[i]";
   return expectAll(

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
 import { createRandom } from "../../../runner/cases/random.ts";
-import { expectAll } from "../../../testing/cli.ts";
+import { expectAll, expectCaught } from "../../../testing/cli.ts";
 import { fc } from "../../../testing/deps.ts";
 import { claiming, rewriting } from "../../../testing/drivers.ts";
 import { pixelsIn } from "../../kit/device/images.ts";
@@ -133,4 +133,11 @@ Deno.test("a vendor's format is counted, and not judged", async () => {
 Deno.test("writes to 3D images are enabled by their pragma", () => {
   const pragma = "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable";
   return expectAll("fail", "images/3D", [rewriting(pragma, "#error enabled")], /enabled/);
+});
+
+// PoCL 3.1 crashes on every query of such an image.
+Deno.test("a wrong width of a 1D buffer image is caught", async () => {
+  const faults = [rewriting("get_image_width(image)", "get_image_width(image) + 1")];
+  const { message } = await expectCaught("images/1Dbuffer", { driver: "oclgrind", faults });
+  assert.match(message, /get_image_width\(image\) is wrong/);
 });

@@ -16,7 +16,12 @@ for (const at of ["write", "kernel", "read"]) {
 }
 
 Deno.test("dma/sequence: a kernel that skips its loop fails", () =>
-  expectAll("fail", SEQUENCE, [rewriting("factor < end", "factor < 0")], WRONG));
+  expectAll(
+    "fail",
+    "dma/sequence --memory 8MiB",
+    [rewriting("factor < end", "factor < 0")],
+    WRONG,
+  ));
 
 Deno.test("dma/sequence: the clock runs until the work is done, or there is no figure", async () => {
   const finish = { at: "finish", do: "early" };
