@@ -147,3 +147,12 @@ Deno.test(
     assert.equal(code, 0);
   },
 );
+
+Deno.test("NVIDIA's zero for the length of NaNs and zeros excuses no other vector", () => {
+  const { explains } = BUGS.find(({ id }) => id === "nvidia-length-nan");
+  const isExcused = (width, ...inputs) =>
+    explains({ kind: "result", width, inputs, expected: NaN, actual: 0 });
+  assert.ok(isExcused(3, 0, -0, NaN));
+  assert.ok(isExcused(4, 5, NaN, -Infinity, NaN, 5, NaN, NaN, 5));
+  assert.ok(!isExcused(3, 1, 0, NaN) && !isExcused(3, 1, 0, NaN, 2, 0, 0));
+});

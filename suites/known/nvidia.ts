@@ -139,10 +139,12 @@ const BUILT_INS: Bug[] = [
   {
     id: "nvidia-length-nan",
     sometimes: "geometric/{length,distance}/float",
-    explains: floatResult(({ width, expected, actual }) =>
-      width === 3 && Number.isNaN(expected) && actual === 0
-    ),
-    cause: "length and distance of a float3 are 0 if it has a NaN beside zeros",
+    explains: floatResult(({ width, inputs, expected, actual }) => {
+      // For length there is no second vector.
+      const lanes = inputs.slice(0, width).map((x, n) => x - (inputs[width + n] ?? 0));
+      return width >= 3 && lanes.every((x) => !x) && Number.isNaN(expected) && actual === 0;
+    }),
+    cause: "length and distance are 0 for a float3 or float4 that has only NaNs and zeros",
     rule: "a sum with a NaN is a NaN",
     link: openclC("geometric-functions"),
   },
