@@ -35,11 +35,11 @@ dd .warn, .cause summary.warn { color: inherit; }
 pre:target { outline: 2px solid var(--first); scroll-margin-top: 5rem; }
 details[open] { margin-bottom: .5rem; }
 details details, details > ul { margin-left: 1rem; }
-.tiles { display: grid; gap: .35rem; margin-bottom: .35rem; grid-template-columns: repeat(auto-fill, minmax(min(11.5rem, 45%), 1fr)); }
-.tiles.narrow { grid-template-columns: repeat(auto-fill, minmax(6.6rem, 1fr)); font-size: 13px; }
+.tiles { display: grid; gap: .35rem; margin-bottom: .35rem; grid-template-columns: repeat(auto-fill, minmax(min(10.2rem, 45%), 1fr)); }
+.tiles.narrow { grid-template-columns: repeat(auto-fill, minmax(7.6rem, 1fr)); font-size: 13px; }
 .tile { padding: .25rem .5rem; border-radius: 6px; background: var(--panel); line-height: 1.3; text-decoration: none; }
 .figure { padding: .5rem .75rem; }
-.figure b { display: block; font-size: 1.3rem; }
+.figure b { display: block; font-size: 1.1rem; }
 .tile.bad { box-shadow: inset 0 0 0 1px; }
 .tile small { display: block; font-size: 12px; }
 .tile small:not(.bad) { color: var(--quiet); }
