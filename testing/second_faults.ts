@@ -36,6 +36,7 @@ const ONE_ANSWER = [
   "compiler/sources/quotedInclude",
   "events/failure/failed_already",
   "printf/result",
+  "threads/references",
 ];
 
 /** Subcases whose known bug leaves nothing else to be seen, and the call to refuse in each. */
