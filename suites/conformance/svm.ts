@@ -119,6 +119,7 @@ function numbered(t: Fixture, fine: boolean): SharedMemory {
   return memory;
 }
 
+/** Each launch has a new kernel, so that a driver which keeps freed arguments fails `rebinding` alone. */
 function addOne(t: Fixture, memory: SharedMemory | Buffer): void {
   t.queue.run(t.context.build(ADD_ONE).kernel("add_one"), [memory], { global: WORDS });
 }
@@ -230,7 +231,7 @@ export const svm: Suite = builtInSuite("svm", [
   check("system", {
     description: "A kernel can use memory that the host has allocated in the ordinary way.",
     specification: openclApi("shared-virtual-memory"),
-    requires: needsSystemMemory,
+    requires: (device) => needsSystemMemory(device) || needsCompiler(device),
     run: checkSystemAllocation,
   }),
   check("alignment", {
