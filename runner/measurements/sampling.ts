@@ -8,8 +8,10 @@ import { describeFigure, failIfFalse, impliedFigures, secondsOfRun } from "./wor
 
 /** When sampling stops. */
 export interface SamplingPolicy {
-  /** Samples to take however long they last. */
+  /** Samples to take however steady they are. */
   least: number;
+  /** Samples to take however long they last. */
+  leastIfSlow: number;
   /** Samples after which more would only swell the report. */
   most: number;
   /** The standard error of the median, as a fraction of it, that counts as settled. */
@@ -19,8 +21,8 @@ export interface SamplingPolicy {
 }
 
 const POLICIES: Record<Level, SamplingPolicy> = {
-  quick: { least: 5, most: 100, noise: 0.01, seconds: 0.8 },
-  full: { least: 15, most: 200, noise: 0.005, seconds: 8 },
+  quick: { least: 5, leastIfSlow: 3, most: 100, noise: 0.01, seconds: 0.5 },
+  full: { least: 15, leastIfSlow: 15, most: 200, noise: 0.005, seconds: 8 },
 };
 
 /** Beyond this drift between runs, the standard error that counts as settled grows in proportion. */
@@ -61,8 +63,12 @@ export async function collect(
       series.samples.push(await sources[index]());
       series.settled = uncertainty(series.samples) <= policy.noise;
     }
-    const limit = all.every(({ settled }) => settled) ? shortest : policy.seconds;
-    if (round >= policy.most || (round >= policy.least && now() - start >= limit)) return all;
+    const elapsed = now() - start;
+    const isSteady = all.every(({ settled }) => settled);
+    if (isSteady && round >= policy.least && elapsed >= shortest) return all;
+    if (round >= policy.most || (round >= policy.leastIfSlow && elapsed >= policy.seconds)) {
+      return all;
+    }
   }
 }
 
@@ -100,7 +106,9 @@ async function sample(
 ): Promise<Metric[]> {
   const sources = workloads.map((workload) => makeSampler(t, workload, believed));
   const policy = policyFor(t.level, workloads);
-  const collected = await collect({ ...policy, seconds: share * policy.seconds }, sources);
+  // A share of the time cap is soon spent, even on a workload that is not slow.
+  const shared = { ...policy, leastIfSlow: policy.least, seconds: share * policy.seconds };
+  const collected = await collect(share < 1 ? shared : policy, sources);
   return collected.map(({ samples, settled }, index) => {
     const { of: _, ...figure } = describeFigure(workloads[index]);
     return { ...figure, value: median(samples), spread: spread(samples), settled, samples };

@@ -7,7 +7,7 @@ import { createRandom } from "../cases/random.ts";
 import { calibrate } from "./calibrate.ts";
 import { collect, policyFor } from "./sampling.ts";
 
-const POLICY = { least: 5, most: 100, noise: 0.01, seconds: 8 };
+const POLICY = { least: 5, leastIfSlow: 3, most: 100, noise: 0.01, seconds: 8 };
 
 /** Samples `value(n)` on a clock that advances by `cost` for each. */
 async function sampled(cost, value) {
@@ -16,11 +16,10 @@ async function sampled(cost, value) {
   return series;
 }
 
-Deno.test("the warm-up is left out, and the least count is taken however slow", async () => {
-  assert.deepEqual(await sampled(100, (n) => n ? 7 : 1), {
-    samples: [7, 7, 7, 7, 7],
-    settled: true,
-  });
+Deno.test("the warm-up is left out, and a slow workload gets fewer samples", async () => {
+  const afterWarmUp = (n) => n ? 7 : 1;
+  assert.deepEqual(await sampled(1, afterWarmUp), { samples: [7, 7, 7, 7, 7], settled: true });
+  assert.deepEqual(await sampled(100, afterWarmUp), { samples: [7, 7, 7], settled: true });
 });
 
 Deno.test("noise is sampled until the time cap, and is marked", async () => {
