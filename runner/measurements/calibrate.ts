@@ -1,6 +1,12 @@
 import type { Calibration } from "../cases/fixture.ts";
 
 /**
+ * Twice the work takes about twice the time. A trial that grows by more is repeated, since a first launch
+ * may compile or allocate.
+ */
+const EXPECTED_GROWTH = 2.1;
+
+/**
  * The largest of `least`, twice that and so on up to `most`, that `time` finds quick enough. Doubling
  * keeps every trial short, and lands on the same amount from run to run.
  */
@@ -10,11 +16,14 @@ export function calibrate(
 ): number {
   if (!(least > 0)) throw new RangeError(`a calibration cannot start at ${least}`);
   let amount = Math.min(least, most);
+  let previous = 0;
   while (amount < most) {
     const next = Math.min(2 * amount, most);
-    const fits = (): boolean => time(amount) * next / amount <= seconds;
-    // A first launch may compile or allocate, so one slow trial proves nothing.
-    if (!fits() && !fits()) break;
+    const longest = seconds * amount / next;
+    let taken = time(amount);
+    if (taken > longest && taken > EXPECTED_GROWTH * previous) taken = time(amount);
+    if (taken > longest) break;
+    previous = taken;
     amount = next;
   }
   return amount;

@@ -60,6 +60,13 @@ Deno.test("calibration finds the largest amount that fits, despite a slow first 
   );
 });
 
+Deno.test("calibration repeats only a trial that is slower than the one before suggests", () => {
+  const tried = [];
+  const time = (amount) => tried.push(amount) === 3 ? 100 : amount / 10;
+  assert.equal(calibrate({ least: 1, most: 64, seconds: 1 }, time), 8);
+  assert.deepEqual(tried, [1, 2, 4, 4, 8]);
+});
+
 Deno.test("a random stream depends on the seed and the id, and on nothing else", () => {
   const draw = (seed, id) => Array.from({ length: 4 }, createRandom(seed, id).uint32).join();
   assert.equal(draw(1, "a/b"), draw(1, "a/b"));
