@@ -7,6 +7,9 @@ import { Inspector, paint } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
 import { type AccessPattern, GROUP, source } from "./kernels.ts";
 
+/** Launches follow each other without a gap, so a sample pays for only one round trip. */
+const SAMPLE_SECONDS = 0.01;
+
 /** The size of each of a case's `blocks` buffers. */
 export function blockSize(t: Fixture, blocks: number, most: number = Infinity): number {
   const wanted = Math.min(most, (t.memory.shared ? 512 * MiB : 4 * GiB) / blocks);
@@ -33,7 +36,7 @@ export function repeated(
   bytes: number,
   launch: (earlier: number) => void,
   verify: (launches: number) => void,
-  seconds: number = 0.02,
+  seconds: number = SAMPLE_SECONDS,
 ): Workload & { bytes: number } {
   let launches = 0;
   const run = (count: number): void => {

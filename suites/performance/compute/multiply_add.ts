@@ -27,6 +27,13 @@ interface Arithmetic {
   mostRounds: number;
 }
 
+/**
+ * Only float and half can use every issue slot of a GPU, so that the loop's own instructions take slots
+ * from them. The other types leave room for those.
+ */
+const LONG_ROUND = 512;
+const SHORT_ROUND = 128;
+
 const ADDENDS = { first: 2, second: 4 };
 
 /** Chains whose values have up to 32 bits. */
@@ -54,41 +61,35 @@ function wide(starts: number[], pairs: number): number {
 
 // The values stay small whole numbers, so every rounding and fusing gives the same, exact result. The
 // compiler sees only arguments, and may not reorder floating-point arithmetic.
-const floating = (scalar: string, mostRounds: number): Arithmetic => ({
+const floating = (scalar: string, perRound: number, mostRounds: number): Arithmetic => ({
   scalar,
   product: (n) => `x${n} * minus_one`,
   result: narrow((x, n) => -x[n]),
-  perRound: 512,
+  perRound,
   mostRounds,
 });
 
 // Integer arithmetic may be reordered, so chains multiply each other. Odd values never reach zero. A
 // narrow scalar would be multiplied as an `int`, which must not overflow.
-const integer = (
-  scalar: string,
-  bits: number,
-  perRound: number,
-  mostRounds: number,
-): Arithmetic => ({
+const integer = (scalar: string, bits: number, mostRounds: number): Arithmetic => ({
   scalar,
   product: (n, width) => `${bits < 32 && width === 1 ? "(uint)" : ""}x${n} * x${(n + 1) % CHAINS}`,
   result: bits === 64
     ? wide
     : narrow((x, n) => Math.imul(x[n], x[(n + 1) % CHAINS]), 2 ** bits - 1),
-  perRound,
+  perRound: SHORT_ROUND,
   mostRounds,
 });
 
 const ARITHMETIC: Record<string, Arithmetic> = {
-  float: floating("float", 256),
-  double: floating("double", 256),
+  float: floating("float", LONG_ROUND, 256),
+  double: floating("double", SHORT_ROUND, 1024),
   // Halves are exact up to 2048, and a chain grows by up to 128 a round.
-  half: floating("half", 8),
-  int: integer("uint", 32, 512, 256),
-  // Each multiply-add is several instructions.
-  long: integer("ulong", 64, 128, 128),
-  short: integer("ushort", 16, 512, 64),
-  char: integer("uchar", 8, 512, 64),
+  half: floating("half", LONG_ROUND, 8),
+  int: integer("uint", 32, 1024),
+  long: integer("ulong", 64, 128),
+  short: integer("ushort", 16, 256),
+  char: integer("uchar", 8, 256),
 };
 
 const pairsPerRound = ({ perRound }: Arithmetic, width: number): number =>
