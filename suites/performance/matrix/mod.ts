@@ -1,4 +1,5 @@
 /** The rate of a GPU's tensor cores. */
+import { setTimeout as delay } from "node:timers/promises";
 import type { Buffer, Device, Kernel } from "../../../ffi/mod.ts";
 import {
   type Case,
@@ -23,6 +24,8 @@ const HOPPER = 9;
 /** With two teams in a group, one multiplies while the other hashes. */
 const GROUP = 2 * TEAM;
 const MOST_CHAINS = 64;
+/** The longest launch of the peak, and the rest before each. */
+const BURST_SECONDS = 0.01;
 
 /** The reason to skip what needs tensor cores for a type. */
 export function needsTensorCores(device: Device, { since }: ElementType): string | false {
@@ -56,10 +59,10 @@ export function matrixProducts(
   t: Fixture,
   type: ElementType,
   traffic?: Buffer,
-): (operands: keyof typeof OPERANDS) => Workload {
+): (operands: keyof typeof OPERANDS, seconds?: number) => Workload {
   const { kernel, columns } = buildKernel(t, type, traffic !== undefined);
   const inspector = new Inspector(t);
-  return (name) => {
+  return (name, seconds) => {
     const { operands, steps, operationsPerChain, hashes } = drawProduct(
       t.random,
       type,
@@ -73,11 +76,21 @@ export function matrixProducts(
       local: GROUP,
       args: [tiles, Uint32Array.of(steps), stream, Uint32Array.of(stream.size / TRAFFIC_BYTES - 1)],
       mostRounds: MOST_CHAINS,
+      seconds,
       results: hashes,
     }, 1 / 64);
     return { ...work, name, operations: operationsPerChain * chains };
   };
 }
+
+/** An H200 lowers its clock after some 50 ms of unbroken products, whatever their operands. */
+const withRests = (work: Workload): Workload => ({
+  ...work,
+  async reset(): Promise<void> {
+    await delay(1000 * BURST_SECONDS);
+    await work.reset?.();
+  },
+});
 
 const throughput = ([name, type]: [string, ElementType]): Case[] =>
   measure(name, {
@@ -86,9 +99,9 @@ const throughput = ([name, type]: [string, ElementType]): Case[] =>
     setup(t) {
       recordPeak(t, matrixPeak(t.device, type.bytes));
       const productsOf = matrixProducts(t, type);
-      // The power that random operands draw lowers the clock, so they must not take turns with the others.
+      // The sustained load lowers the clock, so it must not take turns with the bursts.
       return {
-        workloads: [productsOf("peak")],
+        workloads: [withRests(productsOf("peak", BURST_SECONDS))],
         retime: () => [productsOf("random")],
         summarize: (peak, random) => [...peak, ...random],
       };

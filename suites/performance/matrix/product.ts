@@ -26,7 +26,7 @@ const LONGEST_CHAIN = 256;
 /** Draws one element of an operand. None is zero, so every product counts. */
 export type DrawElement = (random: Random, type: ElementType) => number;
 
-/** The kinds of operand. Those that toggle few bits draw little power, and so allow the highest clock. */
+/** The kinds of operand. Those that toggle few bits draw the least power. */
 export const OPERANDS = {
   peak: (random) => random.integer(0, 31) === 0 ? 2 : 1,
   random: (random, { largest }) => random.integer(1, largest) * (random.uint32() & 1 ? -1 : 1),
