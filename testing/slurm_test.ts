@@ -62,7 +62,7 @@ Deno.test("on Slurm", { ignore: !Deno.env.has("CLBENCH_SLURM") }, async (t) => {
       const { CLBENCH_LIBRARY, CLBENCH_FAULTS } = planting([{ at: "kernel", do: "drop" }]);
       const faulty =
         `export CLBENCH_LIBRARY='${CLBENCH_LIBRARY}' CLBENCH_FAULTS='${CLBENCH_FAULTS}'`;
-      const { code, stderr } = await bash(
+      const { code, stdout, stderr } = await bash(
         `${faulty}\n${CAMPAIGN}`,
         "--duration",
         "1s",
@@ -72,11 +72,12 @@ Deno.test("on Slurm", { ignore: !Deno.env.has("CLBENCH_SLURM") }, async (t) => {
         "120",
       );
       assert.equal(code, 1, stderr);
+      // Each node keeps its own result.
       const findings = saved("fuzz.json").results.flatMap(({ subcases }) => subcases.failed);
-      assert.deepEqual(findings.map(({ key, hits }) => [key, hits >= 3]), [[
-        "wrong-value/any-kernel",
-        true,
-      ]]);
+      const hits = findings.reduce((sum, finding) => sum + finding.hits, 0);
+      assert.ok(hits >= 3, `${hits} hits`);
+      assert.match(stdout, /^Failures .*: 1 new cause$/m);
+      assert.match(stdout, new RegExp(`^Worst .*wrong-value/any-kernel \\(${hits} hits\\)`, "m"));
       assert.notEqual(globSync(`${work.path}/corpus/*.finding.json`).length, 0);
     },
   );
