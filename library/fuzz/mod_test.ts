@@ -47,8 +47,13 @@ Deno.test("two faults give two findings, which are resumed, replayed and merged"
     }
     assert.ok(problemsIn(first).some(({ outcome }) => outcome === "notrun"));
     // A finding that a smaller one has replaced keeps its files.
-    const counts = ["c", "cl", "finding.json"].map((end) => globSync(`${corpus}/*.${end}`).length);
-    assert.ok(counts.every((count) => count >= 2 && count === counts[0]), `${counts}`);
+    const entries = globSync(`${corpus}/*.finding.json`);
+    const stored = entries.map((path) => JSON.parse(Deno.readTextFileSync(path)).signature);
+    assert.ok(keys.every((key) => stored.includes(key)), `${stored}`);
+    for (const signature of stored) assert.match(signature, /^wrong-value\/.*(atomic|bit-count)/);
+    for (const end of ["c", "cl"]) {
+      assert.equal(globSync(`${corpus}/*.${end}`).length, entries.length);
+    }
   });
 
   await t.step("a resumed campaign goes on where it was, and counts further hits", async () => {

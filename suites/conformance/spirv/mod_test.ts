@@ -117,11 +117,10 @@ for (const driver of ["intel", "pocl7"]) {
       driver,
       faults: [{ at: "module", do: "save", text: folder.path }],
     });
+    const others = results.filter(({ outcome, known }) => outcome !== "pass" && !known);
     assert.deepEqual(
-      results.filter(({ outcome, known }) => !/pass|skip/.test(outcome) && !known).map(({ id }) =>
-        id
-      ),
-      [],
+      others.map(({ id, outcome }) => `${outcome} ${id}`),
+      driver === "pocl7" ? ["skip spirv/convert/half"] : [],
     );
     const all = Array.from(
       Deno.readDirSync(folder.path),
