@@ -1,5 +1,5 @@
 /** Limits taken together: the largest group that a kernel advertises, with much private or local memory. */
-import { OpenCLError } from "../../../ffi/mod.ts";
+import { type Argument, type Kernel, OpenCLError } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { roomFor } from "../../kit/checks/buffers.ts";
 import { expectValues, subcasesFrom } from "../../kit/checks/expect.ts";
@@ -27,40 +27,44 @@ const LOCAL_ARRAY = `
     out[get_local_size(0) - 1 - id] = room[last - (get_local_size(0) - 1 - id)];
   }`;
 
-/** Runs a kernel on as many work-items as it says that a group can have. It may be refused for lack of resources. */
-function runLargest(
+const largestGroup = (t: Fixture, kernel: Kernel): number =>
+  Math.min(kernel.info("workGroupSize"), t.device.info("maxWorkItemSizes")[0]);
+
+/** Launches one of the kernels above, with its arguments after `out`. It may be refused for lack of resources. */
+function runAtLimit(
   t: Fixture,
-  source: string,
-  groups: "advertised" | "chosen",
+  kernel: Kernel,
+  args: Argument[],
+  sizes: { global: number; local?: number },
 ): void {
-  const kernel = t.kernel(source, "k");
-  // The driver may need some local memory itself.
-  const localWords = source === LOCAL_ARRAY
-    ? Math.floor((limit(t, "localMemSize") - kernel.info("localMemSize")) / 4)
-    : undefined;
-  const items = Math.min(
-    kernel.info("workGroupSize"),
-    t.device.info("maxWorkItemSizes")[0],
-    localWords ?? Infinity,
-  );
-  const out = roomFor(t, TYPES.uint, items);
-  const further = localWords ? [localWords - 1, { local: 4 * localWords }] : [5];
+  const out = roomFor(t, TYPES.uint, sizes.global);
   try {
-    t.queue.run(kernel, [out, ...further], {
-      global: items,
-      local: groups === "advertised" ? items : undefined,
-    });
+    t.queue.run(kernel, [out, ...args], sizes);
   } catch (error) {
     if (!(error instanceof OpenCLError && REFUSALS.test(error.codeName))) throw error;
     return t.note(`a launch at the limits is refused with ${error.codeName}`);
   }
-  const actual = t.queue.read(out, new Uint32Array(items));
-  expectValues(t, "the results", times(items, (id) => id + id % PRIVATE_WORDS), actual);
+  const actual = t.queue.read(out, new Uint32Array(sizes.global));
+  expectValues(t, "the results", times(sizes.global, (id) => id + id % PRIVATE_WORDS), actual);
+}
+
+function checkPrivateArray(t: Fixture, groups: "advertised" | "chosen"): void {
+  const kernel = t.kernel(PRIVATE_ARRAY, "k");
+  const global = largestGroup(t, kernel);
+  runAtLimit(t, kernel, [5], { global, local: groups === "advertised" ? global : undefined });
+}
+
+function checkLocalArray(t: Fixture): void {
+  const kernel = t.kernel(LOCAL_ARRAY, "k");
+  // The driver may need some local memory itself.
+  const words = Math.floor((limit(t, "localMemSize") - kernel.info("localMemSize")) / 4);
+  const items = Math.min(largestGroup(t, kernel), words);
+  runAtLimit(t, kernel, [words - 1, { local: 4 * words }], { global: items, local: items });
 }
 
 export const limitSubcases = (): Subcase[] =>
   subcasesFrom({
-    "privateArray/advertised": (t) => runLargest(t, PRIVATE_ARRAY, "advertised"),
-    "privateArray/chosen": (t) => runLargest(t, PRIVATE_ARRAY, "chosen"),
-    "localArray/advertised": (t) => runLargest(t, LOCAL_ARRAY, "advertised"),
+    "privateArray/advertised": (t) => checkPrivateArray(t, "advertised"),
+    "privateArray/chosen": (t) => checkPrivateArray(t, "chosen"),
+    "localArray/advertised": checkLocalArray,
   });
