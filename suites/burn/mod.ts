@@ -114,8 +114,8 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
     pulse: new LoadRecord("Pulses", "Gop/s"),
   };
   const matrixPower = new TimeSeries();
+  const lacking = needsTensorCores(t.device, MATRIX_TYPE);
   function reportAll(): void {
-    const lacking = needsTensorCores(t.device, MATRIX_TYPE);
     report("burn/memory", memoryFindings(memory, records.memory, free));
     report("burn/compute", records.compute.findings());
     report("burn/transfer", records.transfer.findings());
