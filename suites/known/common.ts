@@ -97,3 +97,12 @@ export const NARROW_ENQUEUE_CAPABILITIES: Common = {
   rule: "a bit field has 64",
   link: openclApi("CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
 };
+
+export const CALLBACK_STATUS_ON_FAILURE: Common = {
+  cases: "callbacks/failure",
+  explains: gives(0, "an error"),
+  cause: "the callback of an event that has failed is given CL_COMPLETE",
+  rule: "it must be given the error",
+  link: openclApi("clSetEventCallback"),
+  workaround: "ask the event for its status",
+};

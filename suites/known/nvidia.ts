@@ -4,6 +4,7 @@ import { type FloatType, TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
+  CALLBACK_STATUS_ON_FAILURE,
   EDGE_CASES,
   NARROW_ENQUEUE_CAPABILITIES,
   POSITIVE_ZERO_OF_SIGN,
@@ -247,15 +248,7 @@ const HOST: Bug[] = [
     link: openclApi("CL_DEVICE_MAX_WRITE_IMAGE_ARGS"),
   },
   { id: "nvidia-narrow-enqueue-capabilities", ...NARROW_ENQUEUE_CAPABILITIES },
-  {
-    id: "nvidia-callback-status-on-failure",
-    cases: "callbacks/failure",
-    explains: gives(0, "an error"),
-    cause: "the callback of an event that has failed is given CL_COMPLETE",
-    rule: "it must be given the error",
-    link: openclApi("clSetEventCallback"),
-    workaround: "ask the event for its status",
-  },
+  { id: "nvidia-callback-status-on-failure", ...CALLBACK_STATUS_ON_FAILURE },
   ...invalidCalls("nvidia", {
     SUCCESS: {
       clEnqueueMapImage: "null_row_pitch null_slice_pitch uncounted_wait_list",

@@ -4,6 +4,7 @@ import { type FloatType, isSubnormal, TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
+  CALLBACK_STATUS_ON_FAILURE,
   EDGE_CASES,
   LAYERS_A_ROW_APART,
   NARROW_ENQUEUE_CAPABILITIES,
@@ -537,13 +538,9 @@ const HOST: Bug[] = [
   },
   {
     id: "pocl-callback-status-on-failure",
+    ...CALLBACK_STATUS_ON_FAILURE,
     cases: "callbacks/failure/failedAlready",
     sometimes: "callbacks/failure",
-    explains: gives(0, "an error"),
-    cause: "the callback of an event that has failed is given CL_COMPLETE",
-    rule: "it must be given the error",
-    link: openclApi("clSetEventCallback"),
-    workaround: "ask the event for its status",
   },
   {
     id: "pocl-runs-after-failed-event",
