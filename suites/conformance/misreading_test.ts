@@ -42,21 +42,21 @@ for (const [call, [parameter, how, line]] of Object.entries(MISREADINGS)) {
 
 const SHORT_SHARED_COPY = { env: misreading("clEnqueueSVMMemcpy", "size", "less") };
 const SHIFTED_MAP = { env: misreading("clEnqueueMapBuffer", "offset", "less") };
-const planted = (at, action) => ({ faults: [{ at, do: action }] });
+const withFault = (at, action) => ({ faults: [{ at, do: action }] });
 
 /** The cases on memory that the table above does not reach, each with a fault that it must notice. */
 const MEMORY_FAULTS = {
   [`buffers/mapWrite ${WHOLE}`]: SHIFTED_MAP,
   [`buffers/mapOverwrite ${WHOLE}`]: SHIFTED_MAP,
-  [`buffers/migrate ${WHOLE}`]: planted("migrate", "zero"),
+  [`buffers/migrate ${WHOLE}`]: withFault("migrate", "zero"),
   "svm/read": SHORT_SHARED_COPY,
   "svm/write": SHORT_SHARED_COPY,
   "svm/sequences --subcase sequence=1": SHORT_SHARED_COPY,
   "svm/unmapped": SHORT_SHARED_COPY,
-  "svm/mapWrite": planted("unmapShared", "garble"),
-  "svm/mapOverwrite": planted("unmapShared", "garble"),
-  "svm/kernel": planted("kernel", "drop"),
-  "svm/alignment": planted("shared", "misalign"),
+  "svm/mapWrite": withFault("unmapShared", "garble"),
+  "svm/mapOverwrite": withFault("unmapShared", "garble"),
+  "svm/kernel": withFault("kernel", "drop"),
+  "svm/alignment": withFault("shared", "misalign"),
 };
 
 for (const [line, setting] of Object.entries(MEMORY_FAULTS)) {
