@@ -3,8 +3,6 @@ import type { Chart, Metric } from "./result.ts";
 
 /** The title of the chart on which workloads that give both bytes and operations are placed. */
 export const ROOFLINE = "Roofline";
-/** The coordinate along that chart. */
-export const INTENSITY = "operations per byte";
 
 /**
  * The figures' last numeric coordinate goes along the chart, and the others tell its series apart.

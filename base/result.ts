@@ -100,6 +100,8 @@ export interface Chart {
   x: string;
   /** The unit of the values. */
   unit: string;
+  /** Both axes of a chart of lines are logarithmic. */
+  logarithmic?: boolean;
   /** What to draw. */
   series: Series[];
   /** Places along a chart of lines to point out, each with a few words. */

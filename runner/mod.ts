@@ -1,7 +1,7 @@
 /** What suites are written with. The rest of the runner is imported file by file. */
 export { type MemoryBudget, usableMemory } from "./memory/budget.ts";
 export type { Calibration, Fixture } from "./cases/fixture.ts";
-export { chartOfPoints, INTENSITY, ROOFLINE } from "../base/chart.ts";
+export { chartOfPoints, ROOFLINE } from "../base/chart.ts";
 export * from "../base/format.ts";
 export { createRandom, type Random } from "./cases/random.ts";
 export * from "../base/result.ts";

@@ -1,7 +1,6 @@
 /** Drawing each kind of chart. */
-import { INTENSITY } from "../../base/chart.ts";
 import { formatBytes, formatCount, formatNumber, formatValue } from "../../base/format.ts";
-import type { Chart, Result, Span } from "../../base/result.ts";
+import type { Chart, Result, Series, Span } from "../../base/result.ts";
 import { type Content, element, type Markup } from "../formats/markup.ts";
 import {
   AREA,
@@ -27,7 +26,7 @@ const MOST_BARS = 12;
 
 const largest = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), 0);
 const distinct = (values: number[]): number[] => [...new Set(values)].sort((a, b) => a - b);
-const isSize = ({ x }: Chart): boolean => x !== INTENSITY && /byte|size|chunk/i.test(x);
+const isSize = ({ x }: Chart): boolean => /(?<!per )byte|size|chunk/i.test(x);
 
 interface Point {
   /** The number of its series. */
@@ -60,14 +59,13 @@ function finitePoints(chart: Chart): Point[] {
 
 function lines(chart: Chart, points: Point[], most: number): Content {
   const places = distinct(points.map(({ place }) => Number(place)));
-  const isRoofline = chart.x === INTENSITY;
   const isLogarithmic = places[0] > 0 &&
-    (isRoofline || isSize(chart) || places.every((place) => Math.log2(place) % 1 === 0));
+    (chart.logarithmic || isSize(chart) || places.every((place) => Math.log2(place) % 1 === 0));
   const along = isLogarithmic ? Math.log : Number;
   const position = scale(along(places[0]), along(places.at(-1)!), AREA.left + 12, AREA.right - 20);
   const x = (place: number | string): number => position(along(Number(place)));
   const least = Math.min(...points.map(({ value }) => value));
-  const { y, marks } = isRoofline && least > 0
+  const { y, marks } = chart.logarithmic && least > 0
     ? logarithmicAxis(least, most, chart.unit)
     : verticalAxis(most, chart.unit);
   const curves = Array.from(Map.groupBy(points, ({ row }) => row), ([row, own]) => {
@@ -84,10 +82,13 @@ function lines(chart: Chart, points: Point[], most: number): Content {
       ),
     );
   });
-  // A workload's own place on the roofline may lie too near a point of the curve for both to have a label.
-  const candidates = isRoofline
-    ? points.filter(({ row }) => row === 0).map(({ place }) => place)
-    : places;
+  // A series that is a single marked point is named by its mark, and may lie too near another for a label.
+  const isMarked = ({ name }: Series): boolean =>
+    chart.marks?.some(([, text]) => text === name) ?? false;
+  const unmarked = chart.series.filter((series) => !isMarked(series));
+  const candidates = distinct(
+    points.filter(({ row }) => !isMarked(chart.series[row])).map(({ place }) => Number(place)),
+  );
   const labelled = candidates.filter((_, n) =>
     n % Math.ceil(candidates.length / MOST_LABELS) === 0
   );
@@ -104,7 +105,7 @@ function lines(chart: Chart, points: Point[], most: number): Content {
     marks,
     pointedOut,
     curves,
-    chart.series.length > 1 && !isRoofline && legend(chart.series.map(({ name }) => name)),
+    unmarked.length > 1 && legend(unmarked.map(({ name }) => name)),
     labelled.map((place) => tickLabel(x(place), placeText(chart, place))),
   ];
 }

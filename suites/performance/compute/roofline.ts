@@ -3,7 +3,6 @@ import {
   type Case,
   chartOfPoints,
   formatBytes,
-  INTENSITY,
   measure,
   type Metric,
   ROOFLINE,
@@ -56,7 +55,7 @@ export const roofline: Case[] = measure("roofline", {
       return {
         ...work,
         name: `intensity ${intensityOf(steps)}`,
-        at: { [INTENSITY]: intensityOf(steps) },
+        at: { "operations per byte": intensityOf(steps) },
         size: formatBytes(size),
         operations: intensityOf(steps) * bytes,
       };
@@ -64,7 +63,7 @@ export const roofline: Case[] = measure("roofline", {
     return {
       workloads: STEPS.map(workloadAt),
       summarize(points): Metric[] {
-        t.chart(chartOfPoints(ROOFLINE, points)!);
+        t.chart({ ...chartOfPoints(ROOFLINE, points)!, logarithmic: true });
         const best = fastest(points);
         const bandwidth = points[0].value / intensityOf(STEPS[0]);
         return [
