@@ -8,7 +8,7 @@ import { ARITHMETIC_TYPES, multiplyAdds } from "./multiply_add.ts";
 import { roofline } from "./roofline.ts";
 
 /** Each of five widths is timed, so at the quick level their launches are short. */
-const LAUNCH_SECONDS = { quick: 0.005, full: 0.02 };
+const LAUNCH_SECONDS = { quick: 0.01, full: 0.02 };
 
 /** NVIDIA's GPUs compute in half from compute capability 5.3 on, although they do not list the extension. */
 const needsArithmetic = (device: Device, type: string): string | false =>

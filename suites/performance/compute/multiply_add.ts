@@ -28,8 +28,8 @@ interface Arithmetic {
 }
 
 /**
- * Only float and half can use every issue slot of a GPU, so that the loop's own instructions take slots
- * from them. The other types leave room for those.
+ * A type that can use every issue slot of a GPU needs a long round, since the loop's own instructions take
+ * slots from it. The slower ones leave room for those.
  */
 const LONG_ROUND = 512;
 const SHORT_ROUND = 128;
@@ -71,13 +71,18 @@ const floating = (scalar: string, perRound: number, mostRounds: number): Arithme
 
 // Integer arithmetic may be reordered, so chains multiply each other. Odd values never reach zero. A
 // narrow scalar would be multiplied as an `int`, which must not overflow.
-const integer = (scalar: string, bits: number, mostRounds: number): Arithmetic => ({
+const integer = (
+  scalar: string,
+  bits: number,
+  perRound: number,
+  mostRounds: number,
+): Arithmetic => ({
   scalar,
   product: (n, width) => `${bits < 32 && width === 1 ? "(uint)" : ""}x${n} * x${(n + 1) % CHAINS}`,
   result: bits === 64
     ? wide
     : narrow((x, n) => Math.imul(x[n], x[(n + 1) % CHAINS]), 2 ** bits - 1),
-  perRound: SHORT_ROUND,
+  perRound,
   mostRounds,
 });
 
@@ -86,10 +91,10 @@ const ARITHMETIC: Record<string, Arithmetic> = {
   double: floating("double", SHORT_ROUND, 1024),
   // Halves are exact up to 2048, and a chain grows by up to 128 a round.
   half: floating("half", LONG_ROUND, 8),
-  int: integer("uint", 32, 1024),
-  long: integer("ulong", 64, 128),
-  short: integer("ushort", 16, 256),
-  char: integer("uchar", 8, 256),
+  int: integer("uint", 32, SHORT_ROUND, 1024),
+  long: integer("ulong", 64, SHORT_ROUND, 128),
+  short: integer("ushort", 16, LONG_ROUND, 64),
+  char: integer("uchar", 8, LONG_ROUND, 64),
 };
 
 const pairsPerRound = ({ perRound }: Arithmetic, width: number): number =>
