@@ -25,7 +25,7 @@ const HOPPER = 9;
 const GROUP = 2 * TEAM;
 const MOST_CHAINS = 64;
 /** The longest launch of the peak, and the rest before each. */
-const BURST_SECONDS = 0.01;
+const BURST_SECONDS = 0.02;
 
 /** The reason to skip what needs tensor cores for a type. */
 export function needsTensorCores(device: Device, { since }: ElementType): string | false {
