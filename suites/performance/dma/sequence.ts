@@ -1,3 +1,4 @@
+import type { Context } from "../../../ffi/mod.ts";
 import { type Case, type Fixture, KiB, measure, MiB } from "../../../runner/mod.ts";
 import { powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
@@ -12,9 +13,14 @@ const CHUNKS = 32;
  */
 const FEWEST_CHUNKS = 6;
 
+/** How a pass is divided. */
+interface Sizes {
+  chunk: number;
+  chunks: number;
+}
+
 /** The original's sizes where the device can take them; else fewer chunks, and then smaller ones. */
-function chooseSizes(t: Fixture): { chunk: number; chunks: number } {
-  const room = workingSet(t, 2 * CHUNK * CHUNKS, { device: 0, host: 1 });
+function chooseSizes(t: Fixture, room: number): Sizes {
   // Where memory is shared, the lanes' buffers count too: three, and three for the profiled pass.
   const onDevice = t.memory.shared ? 6 : 0;
   const most = Math.min(CHUNK, powerOfTwo(room / (FEWEST_CHUNKS + onDevice)));
@@ -37,12 +43,23 @@ function chooseSizes(t: Fixture): { chunk: number; chunks: number } {
   return { chunk, chunks };
 }
 
+/** The sizes that were last chosen on each open device, and the bytes that they had to fit into. */
+const chosen = new WeakMap<Context, Sizes & { room: number }>();
+
+/** The cases of one worker share their sizes, since choosing them takes a second on a slow device. */
+function sharedSizes(t: Fixture): Sizes {
+  const { root } = t.context;
+  const room = workingSet(t, 2 * CHUNK * CHUNKS, { device: 0, host: 1 });
+  if (chosen.get(root)?.room !== room) chosen.set(root, { ...chooseSizes(t, room), room });
+  return chosen.get(root)!;
+}
+
 /** The workload of AMD's OCLPerfDoubleDMASeq, verified. */
 export const sequence: Case[] = measure("sequence", {
   description: "The throughput of a pipeline that uploads, computes and downloads in chunks.",
   axes: { queues: [1, 2, 3], events: [false, true] },
   setup(t, { queues, events }) {
-    const { chunk, chunks } = chooseSizes(t);
+    const { chunk, chunks } = sharedSizes(t);
     t.record({ chunkBytes: chunk, chunks, queues, events });
     const pipeline = new Pipeline(t, chunk * chunks, chunk);
     const route = { lanes: makeLanes(t, queues, chunk), chunk, chained: events };
