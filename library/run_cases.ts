@@ -140,6 +140,7 @@ export async function openRun(
 
   async function perform(tasks: readonly PlannedTask[]): Promise<void> {
     const finished = new Set<PlannedTask>();
+    const slowSources = [...new Set(tasks.flatMap(({ entry }) => entry.slowSource ?? []))];
     let announced = 0;
     await schedule(tasks, inputs.jobs, async (task, workers) => {
       if (!await performOne(task, workers)) return false;
@@ -149,7 +150,7 @@ export async function openRun(
         observer.onResult?.(report.results[slot]);
       }
       return true;
-    }, (target) => pool.keepOnly(target));
+    }, (target) => pool.keepOnly(target, slowSources));
   }
 
   async function finish(): Promise<void> {

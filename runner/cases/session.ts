@@ -87,6 +87,11 @@ export class Session implements Disposable {
     return t;
   }
 
+  /** Builds a program as a case would, and releases it. A driver that has a cache on disk keeps it there. */
+  prebuild(source: string): void {
+    this.#root.build(source).release();
+  }
+
   /**
    * A GPU's driver suballocates small buffers from a block, and frees the block with the last of
    * them, under a lock that all workers share. Keeping one buffer alive saves each subcase from

@@ -156,6 +156,12 @@ export interface Case extends About {
    */
   readonly affinity?: string;
   /**
+   * A program of a measurement that is slow to compile. An idle worker builds it ahead, so that the
+   * measurement finds it in the driver's cache.
+   * @ignore
+   */
+  slowSource?(): string;
+  /**
    * It runs for the run's duration, and its body gets a slice.
    * @ignore
    */

@@ -99,11 +99,18 @@ export class WorkerPool implements AsyncDisposable {
     if (wrapperFailure) this.wrapperFailures.add(wrapperFailure);
   }
 
-  /** Ends every idle worker but one on `target`, since even an idle one holds memory. */
-  async keepOnly(target?: Target): Promise<void> {
-    const idle = [...this.#idle];
-    const kept = idle.find((each) => each.target === target);
-    await Promise.all(idle.filter((each) => each !== kept).map((each) => this.retire(each)));
+  /**
+   * Ends every idle worker but one on `target`, since even an idle one holds memory. If several on `target`
+   * end, each first builds one of `sources`. The case that needs it will report any failure of that.
+   */
+  async keepOnly(target?: Target, sources: readonly string[] = []): Promise<void> {
+    const [kept, ...surplus] = [...this.#idle].filter((each) => each.target === target);
+    const ending = [...this.#idle].filter((each) => each !== kept);
+    await Promise.all(ending.map(async (worker) => {
+      const source = surplus.length > 1 && sources[surplus.indexOf(worker)];
+      if (source) await worker.process.ask("prebuild", { source });
+      await this.retire(worker);
+    }));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -31,10 +31,12 @@ export interface PlatformListing {
 }
 
 /** What the parent needs to know of a case. */
-export type CaseListing = Pick<
-  Case,
-  "id" | "group" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
->;
+export type CaseListing =
+  & Pick<
+    Case,
+    "id" | "group" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
+  >
+  & { slowSource?: string };
 
 /** One attempt at one case. */
 export interface RunRequest
@@ -65,6 +67,8 @@ export interface Requests {
   cases(request: { module: string }): CaseListing[];
   /** Run a case. */
   run(request: RunRequest): Attempt;
+  /** Build a program on the device that is open, only for the sake of the driver's cache. */
+  prebuild(request: { source: string }): null;
   /** End the process in good order. It is never answered. */
   exit(request: Record<string, never>): never;
 }
@@ -81,5 +85,6 @@ export const OPENING = "open the device";
 /** A case without its code. */
 export function listingFor(subject: Case): CaseListing {
   const { id, group, description, specification, parallel, affinity, timed, devices } = subject;
-  return { id, group, description, specification, parallel, affinity, timed, devices };
+  const slowSource = subject.slowSource?.();
+  return { id, group, description, specification, parallel, affinity, timed, devices, slowSource };
 }

@@ -139,3 +139,15 @@ Deno.test("a worker's programs are bounded", async () => {
   );
   assert.equal(results[3].details.handles, results[1].details.handles);
 });
+
+Deno.test("a spare worker builds a measurement's program ahead, and its crash is no check's", async () => {
+  using folder = scratch();
+  const results = await resultsOf(
+    `api/creation events/order callbacks/events compute/float --jobs 3 --trace ${
+      folder.file("trace")
+    }`,
+    { faults: [{ at: "source", do: "crash", match: "multiply_add" }] },
+  );
+  assert.deepEqual(results.map(({ outcome }) => outcome), ["pass", "pass", "pass", "crash"]);
+  assert.equal(folder.read("trace").match(/build ahead/g).length, 1);
+});

@@ -83,6 +83,11 @@ function handlers(
     },
     probe: ({ device }) => probe(device, step),
     cases: async ({ module }) => (await importCases(module)).map(listingFor),
+    prebuild({ source }): null {
+      step("build ahead");
+      session?.prebuild(source);
+      return null;
+    },
     exit: () => Deno.exit(),
     async run(request): Promise<Attempt> {
       const { id, module, device, peers, settings, last, recording } = request;

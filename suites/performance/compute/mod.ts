@@ -4,7 +4,7 @@ import { builtInSuite } from "../../kit/built_in.ts";
 import { computeCapability, needsType } from "../../kit/device/requirements.ts";
 import { arithmeticPeak, recordPeak } from "../../kit/measurements/peaks.ts";
 import { dot } from "./dot.ts";
-import { ARITHMETIC_TYPES, multiplyAdds } from "./multiply_add.ts";
+import { ARITHMETIC_TYPES, multiplyAdds, multiplyAddSource } from "./multiply_add.ts";
 import { roofline } from "./roofline.ts";
 
 /** Each of five widths is timed, so at the quick level their launches are short. */
@@ -25,7 +25,7 @@ const throughput = (name: string): Case[] =>
         summarize: (metrics) => metrics.toSorted((a, b) => b.value - a.value),
       };
     },
-  });
+  }).map((declared) => ({ ...declared, slowSource: () => multiplyAddSource(name) }));
 
 /** The rate of arithmetic. A multiply-add counts as two operations. */
 export const compute: Suite = builtInSuite("compute", [

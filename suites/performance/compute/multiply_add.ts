@@ -156,10 +156,14 @@ function hostResults(arithmetic: Arithmetic, width: number, rounds: number): Uin
   );
 }
 
+/** The program with a type's kernels, one for each vector width. */
+export const multiplyAddSource = (name: string): string =>
+  enable(name) + MIX + WIDTHS.map((width) => kernelSource(ARITHMETIC[name], width)).join("\n");
+
 /** Verified multiply-adds of a type, at each vector width. A launch takes up to `seconds`. */
 export function multiplyAdds(t: Fixture, name: string, seconds?: number): Workload[] {
   const arithmetic = ARITHMETIC[name];
-  const source = enable(name) + MIX + WIDTHS.map((w) => kernelSource(arithmetic, w)).join("\n");
+  const source = multiplyAddSource(name);
   const inspector = new Inspector(t);
   return WIDTHS.map((width) => {
     const kernel = t.kernel(source, `multiply_add${width}`);
