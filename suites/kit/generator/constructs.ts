@@ -115,8 +115,14 @@ function ofForm(expression: Expression): Maybe[] {
 }
 
 /** The constructs that a variable is made of. */
-export function ofVariable({ storage, length, members }: Variable): Maybe[] {
-  return [OF_STORAGE[storage], !!length && "array", members.length > 0 && "struct"];
+export function ofVariable({ storage, length, members, type }: Variable): Maybe[] {
+  const isMember = members.length > 0;
+  return [
+    OF_STORAGE[storage],
+    !!length && "array",
+    isMember && "struct",
+    isMember && type.lanes > 1 && "vector",
+  ];
 }
 
 /** The constructs of one statement, without those of its blocks. */
