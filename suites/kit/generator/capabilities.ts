@@ -1,12 +1,13 @@
 /** What generated kernels may contain on one device. Its known miscompilations are left out, so that they hide no new ones. */
 import type { Fixture } from "../../../runner/mod.ts";
 import { enableSubGroups, languageFlag } from "../device/opencl_c.ts";
-import type { Construct } from "./constructs.ts";
-import { type Feature, lackedFeatures } from "./features.ts";
+import type { Construct, OneOperation } from "./constructs.ts";
+import { type Feature, isFeature, lackedFeatures } from "./features.ts";
 
-/** What sets a bug off: a feature, or some constructs in one kernel, joined by `+` as in a finding's key. */
+/** What sets a bug off: a feature, an operation, or some constructs in one kernel, joined by `+` as in a finding's key. */
 export type Trigger =
   | Feature
+  | OneOperation
   | `${Construct}+${Construct}`
   | `${Construct}+${Construct}+${Construct}`;
 
@@ -37,11 +38,10 @@ export function readCapabilities(t: Fixture, without: readonly Feature[] = []): 
     isSeenHere && triggers.length > 0
   );
   for (const { id, triggers } of bugs) t.note(`without ${triggers.join(" or ")}, because of ${id}`);
-  const triggers = bugs.flatMap(({ triggers }) => triggers).map((each) => each.split("+"));
-  const features = triggers.filter(({ length }) => length === 1).flat() as Feature[];
+  const triggers = bugs.flatMap(({ triggers }) => triggers);
   return {
-    without: [...lackedFeatures(device).keys(), ...features, ...without],
-    avoided: triggers.filter(({ length }) => length > 1),
+    without: [...lackedFeatures(device).keys(), ...triggers.filter(isFeature), ...without],
+    avoided: triggers.filter((each) => !isFeature(each)).map((each) => each.split("+")),
     groupSize: t.kernel(SMALLEST_KERNEL, "smallest").info("workGroupSize"),
     groupSides: device.info("maxWorkItemSizes"),
     addressBits: device.info("addressBits"),

@@ -57,8 +57,11 @@ const CIRCUMSTANCES = [
   "vector",
 ] as const;
 
+/** One of the generator's operations. It is too specific for a signature, but can set off a known bug. */
+export type OneOperation = `operation ${string}`;
+
 /** Something that a kernel can contain. */
-export type Construct = typeof TELLING[number] | typeof CIRCUMSTANCES[number];
+export type Construct = typeof TELLING[number] | typeof CIRCUMSTANCES[number] | OneOperation;
 
 const OF_STATEMENTS: Readonly<Record<Statement["kind"], Construct[]>> = {
   assign: [],
@@ -103,7 +106,8 @@ function ofType({ type: { scalar, lanes } }: Expression): Maybe[] {
 function ofForm(expression: Expression): Maybe[] {
   const { kind } = expression;
   if (kind === "operation") {
-    return [OF_OPERATIONS.get(expression.name), expression.helper && "helper"];
+    const { name, helper } = expression;
+    return [OF_OPERATIONS.get(name), `operation ${name}`, helper && "helper"];
   }
   if (kind !== "place") {
     return [

@@ -65,6 +65,9 @@ export type Feature = keyof typeof SHARES;
 /** Every feature. */
 export const FEATURES = Object.keys(SHARES) as Feature[];
 
+/** Whether a name is that of a feature. */
+export const isFeature = (name: string): name is Feature => Object.hasOwn(SHARES, name);
+
 /** The features that a device lacks, each with the reason. */
 export function lackedFeatures(device: Device): Map<Feature, string> {
   const reasons: [Feature, string | false][] = [

@@ -74,6 +74,16 @@ Deno.test("constructs that are avoided together still appear apart", () => {
   assert.deepEqual([...forms].sort(), ["", "barrier", "loop"]);
 });
 
+Deno.test("one operation can be avoided without the rest of its family", () => {
+  const avoided = [["operation mulHi"]];
+  const sources = (capabilities) => times(60, (seed) => sourceFor(seed, capabilities)).join();
+  assert.match(sources({}), /mul_hi/);
+  assert.doesNotMatch(sources({ avoided }), /mul_hi/);
+  assert.ok(
+    times(60, (seed) => constructsIn(treeFor(seed, { avoided }))).some((set) => set.has("product")),
+  );
+});
+
 const evaluated = (statements) =>
   evaluate({ statements, local: [2], groups: [1], inputSeed: 1, bound: 1 });
 
