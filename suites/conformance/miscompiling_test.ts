@@ -81,6 +81,11 @@ const CHANGES = [
   ["workgroup/limits", "localArray", "room[last - id] = id +", "room[last - id] = 1 + id +"],
   ["compiler/directed", "negatedMaximum", "? -b : a", "? b : a"],
   ["compiler/directed", "choiceOfSwizzle", "? (uint4)(2) :", "? (*out).s0311 :"],
+  ["compiler/directed", "sumOfHighHalves", "(int2)(-14)", "(int2)(14)"],
+  ["compiler/directed", "differenceOfHighHalf", "sub_sat", "abs_diff"],
+  ["compiler/directed", "branchOnSaturatingSum", "x + n) & 1", "x) & 1"],
+  ["compiler/directed", "indexOfSaturatingSum", "& 3] = 9", "& 1] = 9"],
+  ["compiler/directed", "saturatingSumOfBytes", "n < 2; n++) v", "n < 1; n++) v"],
   ["compiler/directed", "longLoop", "n < turns", "n < (ushort)turns"],
 ];
 

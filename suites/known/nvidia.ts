@@ -1,5 +1,6 @@
 /** Known bugs of NVIDIA's driver. */
 import { isInBox } from "../conformance/pixels/picture.ts";
+import { UNTOUCHED } from "../kit/checks/directed_kernel.ts";
 import { type FloatType, TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
@@ -84,6 +85,51 @@ const COMPILER: Bug[] = [
     link: openclC("vector-components"),
     inSource: /\bstruct\b[^}]*[a-z]2\b/,
     triggers: ["array+struct+vector"],
+  },
+  {
+    id: "nvidia-sum-of-high-halves",
+    cases: "compiler/directed/sumOfHighHalves",
+    explains: value(({ expected, actual }) => actual === Number(expected) + 1),
+    cause: "a loop that adds up mul_hi of an int2 can give one too much",
+    rule: "optimising must not change a result",
+    link: openclC("integer-functions"),
+    workaround: "build with -cl-opt-disable",
+    inSource: /\bmul_hi\b/,
+    triggers: ["operation mulHi"],
+  },
+  {
+    id: "nvidia-difference-of-high-half",
+    cases: "compiler/directed/differenceOfHighHalf",
+    explains: gives(0, 37),
+    cause: "sub_sat(mul_hi(a, b), c) of uints is 0 where c is 0",
+    rule: "optimising must not change a result",
+    link: openclC("integer-functions"),
+    workaround: "build with -cl-opt-disable",
+    inSource: /\bsub_sat\s*\(\s*mul_hi\b/,
+    triggers: ["operation mulHi"],
+  },
+  {
+    id: "nvidia-low-bits-of-saturating-sum",
+    cases: "compiler/directed/{branchOn,indexOf}SaturatingSum",
+    explains: either(
+      gives(7, UNTOUCHED),
+      value(({ expected, actual }) => expected === 9 && Number(actual) < 4),
+    ),
+    cause: "a test of the low bits of a + b < a ? ~0u : a + b can give the wrong answer",
+    rule: "optimising must not change a result",
+    link: openclC("operators-ternary-selection"),
+    workaround: "build with -cl-opt-disable",
+    triggers: ["operation saturating"],
+  },
+  {
+    id: "nvidia-saturating-sum-of-bytes",
+    cases: "compiler/directed/saturatingSumOfBytes",
+    explains: crashes("SIGSEGV"),
+    cause: "the compiler crashes on saturating sums of a uchar3 that has a constant lane",
+    rule: "the kernel is valid",
+    link: openclC("operators-ternary-selection"),
+    workaround: "build with -cl-opt-disable",
+    triggers: ["operation saturating"],
   },
 ];
 

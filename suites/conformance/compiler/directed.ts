@@ -8,6 +8,7 @@ import {
 import { needsType } from "../../kit/device/requirements.ts";
 import { crossed, indices, times } from "../../kit/numbers/inputs.ts";
 import { BARRIER_KERNELS } from "./directed_barriers.ts";
+import { CARRY_KERNELS } from "./directed_carries.ts";
 
 const SWITCH_LABELS = 120;
 const MANY_TURNS = 66_000;
@@ -225,7 +226,7 @@ function noParameters(t: Fixture): void {
 }
 
 export const directedSubcases =
-  (): Subcase[] => [...kernelSubcases({ ...BARRIER_KERNELS, ...KERNELS }), {
+  (): Subcase[] => [...kernelSubcases({ ...BARRIER_KERNELS, ...KERNELS, ...CARRY_KERNELS }), {
     key: "noParameters",
     run: noParameters,
   }];
