@@ -77,27 +77,39 @@ function printImageCalls(type: ImageType, { isDepth }: Layout, suffix: Suffix): 
   };
 }
 
-function printPixelKernel({ picture, suffix, body, prelude = "", more = {} }: PixelLaunch): string {
+function printPixelKernel({ picture, body, more = {} }: PixelLaunch, suffix: Suffix): string {
   const { layout, image: { type, access } } = picture;
-  const extensions = [
-    ...layout.isDepth ? ["depth_images"] : [],
-    ...type === "3D" && access !== "read_only" ? ["3d_image_writes"] : [],
-  ];
   const color = `${COLORS[suffix][0]}4`;
   const parameters = [
     `${access} ${IMAGE_TYPES[type].inKernel}${layout.isDepth ? "_depth" : ""}_t image`,
     `int4 origin, int4 region, int items, global const ${color} *in, global ${color} *out`,
     ...Object.keys(more),
   ];
-  return `${extensions.map((name) => `#pragma OPENCL EXTENSION cl_khr_${name} : enable`).join("\n")}
-  ${suffix === "h" ? enable("half") : ""}
-  ${prelude}
-  kernel void pixels(${parameters.join(", ")}) {
+  return `
+  kernel void pixels_${suffix}(${parameters.join(", ")}) {
     int id = get_global_id(0);
     if (id >= items) return;
     int4 place = origin + (int4)(id % region.x, id / region.x % region.y, id / region.x / region.y, 0);
     ${body(printImageCalls(type, layout, suffix))}
   }`;
+}
+
+/** The functions that every device with images has. They share a program, since a build has a high fixed cost. */
+const CORE_SUFFIXES: readonly Suffix[] = ["f", "i", "ui"];
+
+function printPixelProgram(t: Fixture, options: PixelLaunch): string {
+  const { picture: { layout, image: { type, access } }, suffix, prelude = "" } = options;
+  const extensions = [
+    ...layout.isDepth ? ["depth_images"] : [],
+    ...type === "3D" && access !== "read_only" ? ["3d_image_writes"] : [],
+  ];
+  const isAlone = suffix === "h" || layout.isDepth || t.prefersSmall;
+  const kernels = (isAlone ? [suffix] : CORE_SUFFIXES).map((each) =>
+    printPixelKernel(options, each)
+  );
+  return `${extensions.map((name) => `#pragma OPENCL EXTENSION cl_khr_${name} : enable`).join("\n")}
+  ${suffix === "h" ? enable("half") : ""}
+  ${prelude}${kernels.join("\n")}`;
 }
 
 /** Runs a kernel. Returns a function that reads its `out`, four parts for each work-item. */
@@ -106,7 +118,7 @@ export function launch(t: Fixture, options: PixelLaunch): () => ArrayLike<number
   const { origin, region } = options.box ?? { origin: [], region: extent };
   const items = options.items ?? pixelsIn(region);
   const flags = image.access === "read_write" ? languageFlag(t.device) : "";
-  const kernel = t.kernel(printPixelKernel(options), "pixels", `-w ${flags}`);
+  const kernel = t.kernel(printPixelProgram(t, options), `pixels_${suffix}`, `-w ${flags}`);
   const int4 = (values: number[], rest: number): number[] => times(4, (n) => values[n] ?? rest);
   const out = roomFor(t, TYPES.uint, 4 * items);
   const input: Buffer = colors ? t.context.createBuffer(colorArray(suffix, colors)) : out;
