@@ -26,6 +26,8 @@ const GROUP = 2 * TEAM;
 const MOST_CHAINS = 64;
 /** The longest launch of the peak, and the rest before each. */
 const BURST_SECONDS = 0.02;
+/** When the clock drops under random operands, and by how much, varies from run to run. */
+const RANDOM_DRIFT = 0.1;
 
 /** The reason to skip what needs tensor cores for a type. */
 export function needsTensorCores(device: Device, { since }: ElementType): string | false {
@@ -102,7 +104,7 @@ const throughput = ([name, type]: [string, ElementType]): Case[] =>
       // The sustained load lowers the clock, so it must not take turns with the bursts.
       return {
         workloads: [withRests(productsOf("peak", BURST_SECONDS))],
-        retime: () => [productsOf("random")],
+        retime: () => [{ ...productsOf("random"), drift: RANDOM_DRIFT }],
         summarize: (peak, random) => [...peak, ...random],
       };
     },
