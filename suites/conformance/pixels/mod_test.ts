@@ -9,7 +9,13 @@ const misread = (...how) => ({ env: misreading(...how) });
 /** For each group, a subcase that is sound on some driver, and a fault that it must notice. */
 const FAULTS = {
   read: ["RGBA/UNORM_INT16/f", changed("read_imagef(", "0x1p-23f + read_imagef(")],
-  write: ["RGBA/SIGNED_INT8/i/write_only/extreme", changed("in[id]", "in[id] & 255")],
+  write: [
+    "RGBA/SIGNED_INT8/i/write_only/extreme",
+    changed(
+      "write_imagei(",
+      "((global int4 *)in)[id] &= 255; write_imagei(",
+    ),
+  ],
   sample: [
     "RGBA/SNORM_INT8/nearest/repeat/*/host",
     changed("out[id] = whole", "out[id] = 0.04f; out[id] += whole"),
