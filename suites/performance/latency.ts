@@ -1,7 +1,8 @@
 import { launchRepeatedly } from "../../ffi/mod.ts";
-import { measure, needsCompiler, type Suite, type Workload } from "../../runner/mod.ts";
+import { measure, MiB, needsCompiler, type Suite, type Workload } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue } from "../kit/checks/expect.ts";
+import { powerOfTwo } from "../kit/device/launch_sizes.ts";
 import { DRIFT } from "../kit/measurements/figures.ts";
 import { DIRECTIONS } from "../kit/measurements/transfers.ts";
 import { memory } from "./chase.ts";
@@ -25,9 +26,12 @@ const launch = measure("launch", {
     };
     const verify = (): void =>
       expectValue(t, "the count of launches", launches, queue.read(args[0], new Uint32Array(1))[0]);
-    // With a clFinish that does not wait, a round trip would be timed as a batched launch.
+    const ballast = t.context.createBuffer(powerOfTwo(Math.min(4 * MiB, t.memory.budget / 2)));
+    // With a clFinish that does not wait, a round trip would be timed as a batched launch. The fill keeps
+    // the device busy, since on a loaded host the launch alone may end before this thread runs again.
     const verifyFinish = (): void => {
       for (let n = 0; n < 16; n++, launches++) {
+        queue.fill(ballast, Uint32Array.of(n));
         using launched = queue.run(kernel, args, { ...shape, event: true });
         queue.finish();
         if (!launched.complete) t.fail("clFinish returned before the kernel had completed");
