@@ -4,7 +4,9 @@ import { type Health, problemsIn, type Result } from "../base/result.ts";
 import { PINNED_TRANSFERS } from "./key_figures.ts";
 
 /** A busy GPU is meant to reach its power cap. */
-const HARMLESS_THROTTLE = "the power cap";
+const POWER_CAP = "the power cap";
+/** The cap is too tight if it takes the clock below this share of the highest. Sound H200s keep 0.7 and more. */
+const STARVED_CLOCK = 0.5;
 /** A transfer from pinned memory is slow below this share of its link's limit. Sound links give 0.75 and more. */
 const SLOW_TRANSFER = 0.5;
 
@@ -36,10 +38,20 @@ function linkSigns(results: readonly Result[]): string[] {
     : [];
 }
 
+function powerCapSigns(results: readonly Result[]): string[] {
+  const readings = results.flatMap(({ health }) => health ? [health.before, health.after] : []);
+  const highest = Math.max(...readings.flatMap(({ clock }) => clock ?? []));
+  const capped = readings.filter(({ throttles }) => throttles?.includes(POWER_CAP));
+  const lowest = Math.min(...capped.flatMap(({ clock }) => clock ?? []));
+  if (lowest >= STARVED_CLOCK * highest) return [];
+  const [from, to] = [highest, lowest].map((clock) => formatValue(clock, "MHz"));
+  return [`the power cap lowers the clock from ${from} to ${to}`];
+}
+
 /** Memory errors, throttling, a slow link and corrupted data, each in a few words. */
 export function hardwareSigns(results: readonly Result[]): string[] {
   const throttles = new Set(results.flatMap(({ health }) => health?.after.throttles ?? []));
-  throttles.delete(HARMLESS_THROTTLE);
+  throttles.delete(POWER_CAP);
   const corrupted = results.filter((result) =>
     problemsIn(result).some(({ failure }) => failure?.corruption && !failure.explained)
   );
@@ -50,6 +62,7 @@ export function hardwareSigns(results: readonly Result[]): string[] {
       : [],
     ...counted(results, "correctedErrors", "corrected memory error"),
     ...throttles.size > 0 ? [`throttling by ${[...throttles].join(" and ")}`] : [],
+    ...powerCapSigns(results),
     ...linkSigns(results),
     ...counted(results, "replays", "PCIe replay"),
   ];

@@ -98,6 +98,18 @@ Deno.test("the summary says what points at the hardware, and what it could not r
     hardware(after({ throttles: ["the power cap"] })),
     /^Nothing.*no reading of memory errors or the link/,
   );
+  const cappedAt = (clock) => ({
+    health: { before: { clock: 1980 }, after: { clock, throttles: ["the power cap"] } },
+  });
+  assert.match(hardware(cappedAt(1455)), /^Nothing/);
+  assert.match(
+    hardware(cappedAt(345)),
+    /^Something.*power cap lowers the clock from 1,980 MHz to 345 MHz/,
+  );
+  assert.match(
+    hardware({ health: { before: { clock: 345 }, after: { clock: 1980 } } }),
+    /^Nothing/,
+  );
   assert.match(hardware({ details: { link: "x8", bestLink: "x16" } }), /^Something.*runs as x8/);
   assert.match(
     hardware({ outcome: "fail", failure: { kind: "wrong-value", corruption: true } }),
