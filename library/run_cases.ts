@@ -140,7 +140,7 @@ export async function openRun(
 
   async function perform(tasks: readonly PlannedTask[]): Promise<void> {
     const finished = new Set<PlannedTask>();
-    const slowSources = [...new Set(tasks.flatMap(({ entry }) => entry.slowSource ?? []))];
+    const slowSources = [...new Set(tasks.flatMap(({ entry }) => entry.slowSource?.() ?? []))];
     let announced = 0;
     await schedule(tasks, inputs.jobs, async (task, workers) => {
       if (!await performOne(task, workers)) return false;

@@ -15,8 +15,8 @@ export interface SuiteModule {
   flags: string[];
 }
 
-/** A case as the parent knows it. Built-in ones have no module. */
-export interface Entry extends CaseListing {
+/** A case as the parent knows it. Built-in ones have no module, and only they have a `slowSource`. */
+export interface Entry extends CaseListing, Pick<Case, "slowSource"> {
   module?: SuiteModule;
 }
 
@@ -68,6 +68,6 @@ export async function gatherCases(
   const others = builtIn.filter(({ id }) => !entries.has(id));
   return [
     ...entries.values(),
-    ...others.map(listingFor),
+    ...others.map((subject) => ({ ...listingFor(subject), slowSource: subject.slowSource })),
   ];
 }

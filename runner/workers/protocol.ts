@@ -31,12 +31,10 @@ export interface PlatformListing {
 }
 
 /** What the parent needs to know of a case. */
-export type CaseListing =
-  & Pick<
-    Case,
-    "id" | "group" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
-  >
-  & { slowSource?: string };
+export type CaseListing = Pick<
+  Case,
+  "id" | "group" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
+>;
 
 /** One attempt at one case. */
 export interface RunRequest
@@ -85,6 +83,5 @@ export const OPENING = "open the device";
 /** A case without its code. */
 export function listingFor(subject: Case): CaseListing {
   const { id, group, description, specification, parallel, affinity, timed, devices } = subject;
-  const slowSource = subject.slowSource?.();
-  return { id, group, description, specification, parallel, affinity, timed, devices, slowSource };
+  return { id, group, description, specification, parallel, affinity, timed, devices };
 }
