@@ -1,7 +1,14 @@
 /** The kernels that read and write images. Each work-item takes one pixel. */
-import { type Argument, type Buffer, IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
+import {
+  type Argument,
+  type Buffer,
+  IMAGE_TYPES,
+  type ImageType,
+  type Kernel,
+} from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
 import { roomFor } from "../../kit/checks/buffers.ts";
+import { Batches } from "../../kit/device/batches.ts";
 import { pixelsIn } from "../../kit/device/images.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { enable, languageFlag } from "../../kit/device/opencl_c.ts";
@@ -97,19 +104,30 @@ function printPixelKernel({ picture, body, more = {} }: PixelLaunch, suffix: Suf
 /** The functions that every device with images has. They share a program, since a build has a high fixed cost. */
 const CORE_SUFFIXES: readonly Suffix[] = ["f", "i", "ui"];
 
-function printPixelProgram(t: Fixture, options: PixelLaunch): string {
-  const { picture: { layout, image: { type, access } }, suffix, prelude = "" } = options;
+function printPixelProgram(options: PixelLaunch, suffixes: readonly Suffix[]): string {
+  const { picture: { layout, image: { type, access } }, prelude = "" } = options;
   const extensions = [
     ...layout.isDepth ? ["depth_images"] : [],
     ...type === "3D" && access !== "read_only" ? ["3d_image_writes"] : [],
   ];
-  const isAlone = suffix === "h" || layout.isDepth || t.prefersSmall;
-  const kernels = (isAlone ? [suffix] : CORE_SUFFIXES).map((each) =>
-    printPixelKernel(options, each)
-  );
+  const kernels = suffixes.map((suffix) => printPixelKernel(options, suffix));
   return `${extensions.map((name) => `#pragma OPENCL EXTENSION cl_khr_${name} : enable`).join("\n")}
-  ${suffix === "h" ? enable("half") : ""}
+  ${suffixes.includes("h") ? enable("half") : ""}
   ${prelude}${kernels.join("\n")}`;
+}
+
+function buildPixelKernel(t: Fixture, options: PixelLaunch): Kernel {
+  const { picture: { layout, image }, suffix } = options;
+  const flags = `-w ${image.access === "read_write" ? languageFlag(t.device) : ""}`;
+  const batch = suffix === "h" || layout.isDepth ? [suffix] : CORE_SUFFIXES;
+  return new Batches(t, {
+    own: batch.map((id) => ({ id })),
+    compile(items): Kernel[] {
+      const suffixes = items.map(({ id }) => id);
+      const source = printPixelProgram(options, suffixes);
+      return suffixes.map((each) => t.kernel(source, `pixels_${each}`, flags));
+    },
+  }).get({ id: suffix });
 }
 
 /** Runs a kernel. Returns a function that reads its `out`, four parts for each work-item. */
@@ -117,8 +135,7 @@ export function launch(t: Fixture, options: PixelLaunch): () => ArrayLike<number
   const { picture: { image, extent }, suffix, colors, more = {} } = options;
   const { origin, region } = options.box ?? { origin: [], region: extent };
   const items = options.items ?? pixelsIn(region);
-  const flags = image.access === "read_write" ? languageFlag(t.device) : "";
-  const kernel = t.kernel(printPixelProgram(t, options), `pixels_${suffix}`, `-w ${flags}`);
+  const kernel = buildPixelKernel(t, options);
   const int4 = (values: number[], rest: number): number[] => times(4, (n) => values[n] ?? rest);
   const out = roomFor(t, TYPES.uint, 4 * items);
   const input: Buffer = colors ? t.context.createBuffer(colorArray(suffix, colors)) : out;

@@ -36,6 +36,15 @@ for (const { id } of suites.pixels.cases) {
   });
 }
 
+Deno.test("a kernel that does not build fails no other kernel of its program", async () => {
+  const [{ subcases }] = await resultsOf(
+    "pixels/read/2D --subcase RGBA/*_INT32/*/plain",
+    changed("kernel void pixels_ui(", "kernel void pixels_ui(broken "),
+  );
+  assert.deepEqual(subcases.failed.map(({ key }) => key), ["RGBA/UNSIGNED_INT32/ui/plain"]);
+  assert.equal(subcases.passed, 1);
+});
+
 Deno.test("a pixel outside the region must not change", async () => {
   const setting = changed("place = origin +", "place = origin - (int4)(1, 0, 0, 0) +");
   const { message } = await expectCaught(
