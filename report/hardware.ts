@@ -10,6 +10,8 @@ const STARVED_CLOCK = 0.5;
 /** A transfer from pinned memory is slow below this share of its link's limit. Sound links give 0.75 and more. */
 const SLOW_TRANSFER = 0.5;
 
+const SENSORS = [["temperature", "°C"], ["power", "W"], ["clock", "MHz"]] as const;
+
 function counted(
   results: readonly Result[],
   counter: `${"un" | ""}correctedErrors` | "replays",
@@ -38,9 +40,18 @@ function linkSigns(results: readonly Result[]): string[] {
     : [];
 }
 
+/** The readings before and after each case, and the highest values that a burn has recorded. */
+const sensorReadings = (results: readonly Result[]): Health[] =>
+  results.flatMap(({ health, details }) =>
+    health ? [health.before, health.after, details?.highest as Health ?? {}] : []
+  );
+
+const highestReading = (readings: readonly Health[], sensor: typeof SENSORS[number][0]): number =>
+  readings.reduce((most, each) => Math.max(most, each[sensor] ?? 0), 0);
+
 function powerCapSigns(results: readonly Result[]): string[] {
-  const readings = results.flatMap(({ health }) => health ? [health.before, health.after] : []);
-  const highest = Math.max(...readings.flatMap(({ clock }) => clock ?? []));
+  const readings = sensorReadings(results);
+  const highest = highestReading(readings, "clock");
   const capped = readings.filter(({ throttles }) => throttles?.includes(POWER_CAP));
   const lowest = Math.min(...capped.flatMap(({ clock }) => clock ?? []));
   if (lowest >= STARVED_CLOCK * highest) return [];
@@ -78,15 +89,11 @@ export function unreadSigns(results: readonly Result[]): string[] {
   ].filter((kind) => kind !== false);
 }
 
-const SENSORS = [["temperature", "°C"], ["power", "W"], ["clock", "MHz"]] as const;
-
-/** The highest reading of each sensor, such as `61 °C`. A burn has recorded its own. */
+/** The highest reading of each sensor, such as `61 °C`. */
 export function peakReadings(results: readonly Result[]): string[] {
-  const readings = results.flatMap(({ health, details }): Health[] =>
-    health ? [health.before, health.after, details?.highest as Health ?? {}] : []
-  );
+  const readings = sensorReadings(results);
   return SENSORS.flatMap(([sensor, unit]) => {
-    const highest = readings.reduce((most, each) => Math.max(most, each[sensor] ?? 0), 0);
+    const highest = highestReading(readings, sensor);
     return highest > 0 ? formatValue(highest, unit) : [];
   });
 }
