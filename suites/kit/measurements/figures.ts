@@ -1,10 +1,17 @@
 import type { Metric } from "../../../runner/mod.ts";
 
 /**
- * How far figures that depend on the host move between runs when other machines share it. They were
- * measured on a GPU server, and `docs/ci.md` has the ranges.
+ * How far figures move between runs. Most depend on the host, which other machines may share; the
+ * sustained matrix rate depends on when the clock drops. They were measured on a GPU server, and
+ * `docs/ci.md` has the ranges.
  */
-export const DRIFT = { pinned: 0.16, duplex: 0.3, pageable: 0.4, latency: 0.4 } as const;
+export const DRIFT = {
+  pinned: 0.16,
+  duplex: 0.3,
+  pageable: 0.4,
+  latency: 0.4,
+  sustainedMatrix: 0.1,
+} as const;
 
 /** The highest of some rates. */
 export function fastest(metrics: readonly Metric[]): Metric {

@@ -17,12 +17,14 @@ export interface Loop {
   args: Argument[];
   /** A power of two. */
   mostRounds: number;
-  /** How long a launch may take. The default dwarfs a launch's cost, and is far from any watchdog. */
+  /** How long a launch may take. */
   seconds?: number;
   /** The results that the host computes, repeating from work-item 0. */
   results(rounds: number): Uint32Array;
 }
 
+/** The default length of a launch. It dwarfs a launch's cost, and is far from any watchdog. */
+export const LOOP_SECONDS = 0.02;
 /** Groups per compute unit in one wave, and the most waves in a launch. */
 const GROUPS = 8;
 const WAVES = 128;
@@ -31,7 +33,7 @@ const WAVES = 128;
 export function loopWorkload(
   t: Fixture,
   inspector: Inspector,
-  { kernel, local, args, mostRounds, results, seconds = 0.02 }: Loop,
+  { kernel, local, args, mostRounds, results, seconds = LOOP_SECONDS }: Loop,
   share: number = 1,
 ): Pick<Workload, "reset" | "run" | "verify"> & { rounds: number } {
   const room = Math.floor(Math.min(t.memory.budget * share, limit(t, "maxMemAllocSize")) / 4);

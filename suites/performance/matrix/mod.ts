@@ -10,7 +10,8 @@ import {
 } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { computeCapability } from "../../kit/device/requirements.ts";
-import { loopWorkload } from "../../kit/measurements/loop.ts";
+import { DRIFT } from "../../kit/measurements/figures.ts";
+import { LOOP_SECONDS, loopWorkload } from "../../kit/measurements/loop.ts";
 import { matrixPeak, recordPeak } from "../../kit/measurements/peaks.ts";
 import { Inspector } from "../../kit/patterns/painter.ts";
 import { MMA_COLUMNS, printMmaKernel } from "./mma.ts";
@@ -24,10 +25,6 @@ const HOPPER = 9;
 /** With two teams in a group, one multiplies while the other hashes. */
 const GROUP = 2 * TEAM;
 const MOST_CHAINS = 64;
-/** The longest launch of the peak, and the rest before each. */
-const BURST_SECONDS = 0.02;
-/** When the clock drops under random operands, and by how much, varies from run to run. */
-const RANDOM_DRIFT = 0.1;
 
 /** The reason to skip what needs tensor cores for a type. */
 export function needsTensorCores(device: Device, { since }: ElementType): string | false {
@@ -61,10 +58,10 @@ export function matrixProducts(
   t: Fixture,
   type: ElementType,
   traffic?: Buffer,
-): (operands: keyof typeof OPERANDS, seconds?: number) => Workload {
+): (operands: keyof typeof OPERANDS) => Workload {
   const { kernel, columns } = buildKernel(t, type, traffic !== undefined);
   const inspector = new Inspector(t);
-  return (name, seconds) => {
+  return (name) => {
     const { operands, steps, operationsPerChain, hashes } = drawProduct(
       t.random,
       type,
@@ -78,18 +75,17 @@ export function matrixProducts(
       local: GROUP,
       args: [tiles, Uint32Array.of(steps), stream, Uint32Array.of(stream.size / TRAFFIC_BYTES - 1)],
       mostRounds: MOST_CHAINS,
-      seconds,
       results: hashes,
     }, 1 / 64);
     return { ...work, name, operations: operationsPerChain * chains };
   };
 }
 
-/** An H200 lowers its clock after some 50 ms of unbroken products, whatever their operands. */
+/** An H200 lowers its clock after some 50 ms of unbroken products, whatever their operands. So each launch follows a rest as long as itself. */
 const withRests = (work: Workload): Workload => ({
   ...work,
   async reset(): Promise<void> {
-    await delay(1000 * BURST_SECONDS);
+    await delay(1000 * LOOP_SECONDS);
     await work.reset?.();
   },
 });
@@ -103,8 +99,8 @@ const throughput = ([name, type]: [string, ElementType]): Case[] =>
       const productsOf = matrixProducts(t, type);
       // The sustained load lowers the clock, so it must not take turns with the bursts.
       return {
-        workloads: [withRests(productsOf("peak", BURST_SECONDS))],
-        retime: () => [{ ...productsOf("random"), drift: RANDOM_DRIFT }],
+        workloads: [withRests(productsOf("peak"))],
+        retime: () => [{ ...productsOf("random"), drift: DRIFT.sustainedMatrix }],
         summarize: (peak, random) => [...peak, ...random],
       };
     },
