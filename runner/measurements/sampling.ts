@@ -28,14 +28,24 @@ const POLICIES: Record<Level, SamplingPolicy> = {
 /** Beyond this drift between runs, the standard error that counts as settled grows in proportion. */
 const STEADY_DRIFT = 0.16;
 
-/** The policy for workloads that take turns. More samples do not help a figure that drifts widely anyway. */
+/**
+ * The policy for workloads that take turns, and get a `share` of the level's time cap. More samples do
+ * not help a figure that drifts widely anyway.
+ */
 export function policyFor(
   level: Level,
   workloads: readonly Pick<Workload, "drift">[],
+  share: number = 1,
 ): SamplingPolicy {
   const policy = POLICIES[level];
   const leastDrift = Math.min(...workloads.map(({ drift = 0 }) => drift));
-  return { ...policy, noise: policy.noise * Math.max(1, leastDrift / STEADY_DRIFT) };
+  return {
+    ...policy,
+    // A share of the time cap is soon spent, even on a workload that is not slow.
+    leastIfSlow: share < 1 ? policy.least : policy.leastIfSlow,
+    noise: policy.noise * Math.max(1, leastDrift / STEADY_DRIFT),
+    seconds: share * policy.seconds,
+  };
 }
 
 /** The share of the time cap that goes to warming up, and again to sampling however steady it is. */
@@ -105,10 +115,7 @@ async function sample(
   share: number,
 ): Promise<Metric[]> {
   const sources = workloads.map((workload) => makeSampler(t, workload, believed));
-  const policy = policyFor(t.level, workloads);
-  // A share of the time cap is soon spent, even on a workload that is not slow.
-  const shared = { ...policy, leastIfSlow: policy.least, seconds: share * policy.seconds };
-  const collected = await collect(share < 1 ? shared : policy, sources);
+  const collected = await collect(policyFor(t.level, workloads, share), sources);
   return collected.map(({ samples, settled }, index) => {
     const { of: _, ...figure } = describeFigure(workloads[index]);
     return { ...figure, value: median(samples), spread: spread(samples), settled, samples };

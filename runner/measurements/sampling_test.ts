@@ -33,6 +33,12 @@ Deno.test("figures settle sooner only if all of them drift widely", () => {
   assert.deepEqual([noiseFor(0.32), noiseFor(0.1), noiseFor(0.32, undefined)], [0.02, 0.01, 0.01]);
 });
 
+Deno.test("a share of the time cap does not make a workload count as slow", () => {
+  const { least, seconds } = policyFor("quick", [{}]);
+  const shared = policyFor("quick", [{}], 1 / 4);
+  assert.deepEqual([shared.leastIfSlow, shared.seconds], [least, seconds / 4]);
+});
+
 Deno.test("the median splits the values, and one outlier moves neither it nor the spread", () => {
   fc.assert(fc.property(fc.array(fc.integer({ min: 1, max: 1000 }), { minLength: 1 }), (values) => {
     const middle = median(values);
