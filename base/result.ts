@@ -88,6 +88,8 @@ export interface Series {
   name: string;
   /** Its values, each after its place along the chart. Lines need numbers for both. */
   points: [x: number | string, y: number][];
+  /** On a chart of lines, its name stands at its points instead of in the legend. */
+  labelled?: boolean;
 }
 
 /** A chart for the page. */
@@ -96,7 +98,7 @@ export interface Chart {
   kind: "lines" | "bars" | "grid";
   /** Its caption. */
   title: string;
-  /** What the places are. `bytes` are shown as sizes, on a logarithmic scale. */
+  /** What the places are. `bytes` are shown as sizes, on a logarithmic scale; a ratio `per byte` is not. */
   x: string;
   /** The unit of the values. */
   unit: string;

@@ -61,25 +61,18 @@ const MOST_ON_ROOFLINE = 8;
 
 /** The roofline, with a labelled point for each workload that has given both its bytes and its operations. */
 function withWorkloads(roofline: Chart, results: readonly Result[]): Chart {
-  const placed = results.flatMap(({ id, metrics }) =>
-    metrics.flatMap(({ name, work, at, value }) => {
+  const workloads = results.flatMap(({ id, metrics }) =>
+    metrics.flatMap(({ name, work, at, value }): Series[] => {
       if (!work || at) return [];
       const time = formatValue(work.operations / value / 1e6, "ms");
-      const label = `${name === "throughput" ? id : `${id}, ${name}`}: ${time}`;
-      return { label, intensity: work.operations / work.bytes, value };
+      return [{
+        name: `${name === "throughput" ? id : `${id}, ${name}`}: ${time}`,
+        points: [[work.operations / work.bytes, value]],
+        labelled: true,
+      }];
     })
-  ).slice(0, MOST_ON_ROOFLINE);
-  return {
-    ...roofline,
-    series: [
-      ...roofline.series,
-      ...placed.map(({ label, intensity, value }): Series => ({
-        name: label,
-        points: [[intensity, value]],
-      })),
-    ],
-    marks: placed.map(({ label, intensity }) => [intensity, label]),
-  };
+  );
+  return { ...roofline, series: [...roofline.series, ...workloads.slice(0, MOST_ON_ROOFLINE)] };
 }
 
 /** The charts of the suites, then those that each result declares or that its coordinates make. */

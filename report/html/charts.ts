@@ -1,6 +1,6 @@
 /** Drawing each kind of chart. */
 import { formatBytes, formatCount, formatNumber, formatValue } from "../../base/format.ts";
-import type { Chart, Result, Series, Span } from "../../base/result.ts";
+import type { Chart, Result, Span } from "../../base/result.ts";
 import { type Content, element, type Markup } from "../formats/markup.ts";
 import {
   AREA,
@@ -82,20 +82,16 @@ function lines(chart: Chart, points: Point[], most: number): Content {
       ),
     );
   });
-  // A series that is a single marked point is named by its mark, and may lie too near another for a label.
-  const isMarked = ({ name }: Series): boolean =>
-    chart.marks?.some(([, text]) => text === name) ?? false;
-  const unmarked = chart.series.filter((series) => !isMarked(series));
-  const candidates = distinct(
-    points.filter(({ row }) => !isMarked(chart.series[row])).map(({ place }) => Number(place)),
-  );
-  const labelled = candidates.filter((_, n) =>
-    n % Math.ceil(candidates.length / MOST_LABELS) === 0
-  );
-  const pointedOut = (chart.marks ?? []).filter(([place]) => places.includes(place)).map((
-    [place, text],
-    n,
-  ) => [
+  const inLegend = chart.series.filter(({ labelled }) => !labelled);
+  const hasLabel = ({ row }: Point): boolean => chart.series[row].labelled ?? false;
+  // A labelled point gets no tick, since it may lie too near another.
+  const candidates = distinct(points.filter((p) => !hasLabel(p)).map(({ place }) => Number(place)));
+  const ticked = candidates.filter((_, n) => n % Math.ceil(candidates.length / MOST_LABELS) === 0);
+  const callouts = [
+    ...(chart.marks ?? []).filter(([place]) => places.includes(place)),
+    ...points.filter(hasLabel).map(({ row, place }) => [place, chart.series[row].name] as const),
+  ];
+  const pointedOut = callouts.map(([place, text], n) => [
     upright(x(place), "limit"),
     x(place) > AREA.left + WIDTH / 2
       ? label(x(place) - 4, AREA.top + 12 * (n + 1), String(text), "end", "value")
@@ -105,8 +101,8 @@ function lines(chart: Chart, points: Point[], most: number): Content {
     marks,
     pointedOut,
     curves,
-    unmarked.length > 1 && legend(unmarked.map(({ name }) => name)),
-    labelled.map((place) => tickLabel(x(place), placeText(chart, place))),
+    inLegend.length > 1 && legend(inLegend.map(({ name }) => name)),
+    ticked.map((place) => tickLabel(x(place), placeText(chart, place))),
   ];
 }
 
