@@ -2,34 +2,33 @@ import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { problemsIn } from "../base/result.ts";
 import { CL } from "../mod.ts";
-import { clbench, resultsOf, userSuite } from "../testing/cli.ts";
+import { clbench, resultsOf, userSuite, withFaults } from "../testing/cli.ts";
 import { claiming, misreading, refusing, rewriting } from "../testing/drivers.ts";
 import { scratch } from "../testing/files.ts";
 import { reproducerPath, runReproducer } from "../testing/reproducers.ts";
 
-const planting = (...faults) => ({ faults });
 const STORE = "half/vstorea_half_rtz/float/width=3/global/aligned";
 
 /** A subcase, a fault, and what the program says of it. */
 const FAILURES = [
   [
     STORE,
-    planting(rewriting("vstorea_half3_rtz(", "vstorea_half3_rte(")),
+    withFaults(rewriting("vstorea_half3_rtz(", "vstorea_half3_rte(")),
     /input 0x3f9bb000\n {2}expected 0x3cdd\n/,
   ],
-  [STORE, planting({ at: "kernel", do: "crash", text: "planted" }), /planted/],
+  [STORE, withFaults({ at: "kernel", do: "crash", text: "planted" }), /planted/],
   [
     "integer/clz/long/width=1",
-    planting(rewriting("long r = clz(a)", "long r = clz(a | 1)")),
+    withFaults(rewriting("long r = clz(a)", "long r = clz(a | 1)")),
     /\(64\)\n {2}actual {3}63/,
   ],
-  ["math/sqrt/float/width=1", planting(rewriting("float r = sqrt(a)", "float r = a")), /3 ulp/],
+  ["math/sqrt/float/width=1", withFaults(rewriting("float r = sqrt(a)", "float r = a")), /3 ulp/],
   ["pixels/fill/2D/RGBA/FLOAT/ordinary", {
     env: misreading("clEnqueueFillImage", "origin", "origin"),
   }, /channel/],
   [
     "buffers/read/plain/whole/blocking",
-    planting({ at: "read", do: "short", min: 16 }),
+    withFaults({ at: "read", do: "short", min: 16 }),
     /byte \d+ of/,
   ],
   [
@@ -44,21 +43,21 @@ const FAILURES = [
   ],
   [
     "api/errors/buffers/clCreateBuffer/empty",
-    planting({ at: "buffer", do: "crash", text: "planted" }),
+    withFaults({ at: "buffer", do: "crash", text: "planted" }),
     /planted/,
   ],
   [
     "api/minimums/printfBufferSize",
-    planting(claiming(CL.DEVICE_PRINTF_BUFFER_SIZE, 77)),
+    withFaults(claiming(CL.DEVICE_PRINTF_BUFFER_SIZE, 77)),
     /actual {3}77\n/,
   ],
-  ["compiler/directed/negatedMaximum", planting(rewriting("? -b : a", "? b : a")), /expected 19/],
+  ["compiler/directed/negatedMaximum", withFaults(rewriting("? -b : a", "? b : a")), /expected 19/],
   [
     "compiler/directed/longLoop",
-    planting(rewriting("uint turns", "unit turns")),
+    withFaults(rewriting("uint turns", "unit turns")),
     /unknown type name/,
   ],
-  ["printf/result", planting(rewriting("*out = printf", "*out = 1 + printf")), /expected 0/],
+  ["printf/result", withFaults(rewriting("*out = printf", "*out = 1 + printf")), /expected 0/],
 ];
 
 for (const [id, setting, text] of FAILURES) {
@@ -93,7 +92,7 @@ Deno.test("a user's suite gets reproducers with no code for them, or the reason 
       check("false", { run: (t) => squares(t)[2] === 25 }),
       check("none", { run: (t) => t.fail("no call") }),
     ]);`);
-  const setting = planting(rewriting("*=", "+="));
+  const setting = withFaults(rewriting("*=", "+="));
   const results = await resultsOf(`mine --suite ${mine.module} --repro ${mine.path}`, setting);
   assert.match(
     results.pop().reproducer,

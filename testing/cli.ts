@@ -16,6 +16,8 @@ export interface Setting {
   cwd?: string;
 }
 
+export const withFaults = (...faults: Fault[]): Setting => ({ faults });
+
 export interface Finished {
   code: number;
   stdout: string;

@@ -1,25 +1,28 @@
 /** For each case on the host's API, a fault that it must notice. */
 import assert from "node:assert/strict";
 import { CL } from "../../mod.ts";
-import { expectCaught, resultsOf } from "../../testing/cli.ts";
+import { expectCaught, resultsOf, withFaults } from "../../testing/cli.ts";
 import { ALL_DRIVERS, misreading, rewriting } from "../../testing/drivers.ts";
 
-const planted = (...faults) => ({ faults });
-const early = planted({ at: "callback", do: "early" });
-const lostLaunch = (more) => planted({ at: "kernel", do: "drop", ...more });
+const early = withFaults({ at: "callback", do: "early" });
+const lostLaunch = (more) => withFaults({ at: "kernel", do: "drop", ...more });
 const ignoringWaits = (call) => ({ env: misreading(call, "num_events_in_wait_list", "waits") });
 const TWO_DEVICES = { POCL_DEVICES: "pthread pthread" };
 
 /** A case or one of its subcases, the fault, and what the message says. */
 const FAULTS = [
   ["callbacks/events/complete/before", early, /called before the command's wait list/],
-  ["callbacks/events/several", planted({ at: "callback", do: "twice" }), /more than once/],
+  ["callbacks/events/several", withFaults({ at: "callback", do: "twice" }), /more than once/],
   [
     "callbacks/events/userEvent",
     { env: misreading("clSetEventCallback", "user_data", "zero") },
     /never called/,
   ],
-  ["callbacks/failure/failedAlready", planted({ at: "callback", do: "twice" }), /more than once/],
+  [
+    "callbacks/failure/failedAlready",
+    withFaults({ at: "callback", do: "twice" }),
+    /more than once/,
+  ],
   ["callbacks/inside/queryEvent", early, /status within its callback/],
   ["callbacks/memory/inUse", early, /before the command that uses the buffer/],
   ["callbacks/context/withBuffer", {
@@ -30,45 +33,53 @@ const FAULTS = [
   ["callbacks/nativeKernel", ignoringWaits("clEnqueueNativeKernel"), /before its wait list/],
   [
     "threads/build/oneSource",
-    planted(rewriting("*out = ", "*out = 1 ^ ")),
+    withFaults(rewriting("*out = ", "*out = 1 ^ ")),
     /what the kernel stores/,
   ],
   ["threads/enqueue/oneQueue", lostLaunch({ skip: 50, times: 1 }), /counts of launches/],
-  ["threads/wait", planted({ at: "wait", do: "early" }), /what the threads have read/],
-  ["threads/references", planted({ at: "release", do: "leak", times: 1 }), /counts of references/],
+  ["threads/wait", withFaults({ at: "wait", do: "early" }), /what the threads have read/],
+  [
+    "threads/references",
+    withFaults({ at: "release", do: "leak", times: 1 }),
+    /counts of references/,
+  ],
   ["multidevice/subDevices/events", lostLaunch(), /wrong after 1 command/],
   [
     "multidevice/partitions/byCounts",
-    planted({ at: "device", do: "add", match: CL.DEVICE_PARTITION_TYPE, value: 1 }),
+    withFaults({ at: "device", do: "add", match: CL.DEVICE_PARTITION_TYPE, value: 1 }),
     /PARTITION_TYPE/,
   ],
-  ["commandbuffer/commands/kernel", planted(rewriting("^= mask", "|= mask")), /wrong after/],
-  ["commandbuffer/sequences", planted(rewriting("^= mask", "|= mask")), /wrong after/],
-  ["commandbuffer/arguments", planted(rewriting("= value", "= -value")), /stored values/],
+  ["commandbuffer/commands/kernel", withFaults(rewriting("^= mask", "|= mask")), /wrong after/],
+  ["commandbuffer/sequences", withFaults(rewriting("^= mask", "|= mask")), /wrong after/],
+  ["commandbuffer/arguments", withFaults(rewriting("= value", "= -value")), /stored values/],
   [
     "commandbuffer/replays/awaited",
-    planted(rewriting("+= 1", "+= 2"), { at: "wait", do: "delay", value: 200 }),
+    withFaults(rewriting("+= 1", "+= 2"), { at: "wait", do: "delay", value: 200 }),
     /count of replays/,
   ],
-  ["commandbuffer/launch", planted(rewriting("+= 1", "+= 2")), /count of launches/],
+  ["commandbuffer/launch", withFaults(rewriting("+= 1", "+= 2")), /count of launches/],
   [
     "api/creation/clonedKernel",
-    planted(rewriting("+= term", "= term")),
+    withFaults(rewriting("+= term", "= term")),
     /the copy and of the original/,
   ],
-  ["api/creation/nullBuffer", planted(rewriting("!second", "!!second")), /which pointers are null/],
+  [
+    "api/creation/nullBuffer",
+    withFaults(rewriting("!second", "!!second")),
+    /which pointers are null/,
+  ],
   [
     "api/kernelQueries/requiredSize",
-    planted(rewriting("get_local_size(1)", "get_local_size(0)")),
+    withFaults(rewriting("get_local_size(1)", "get_local_size(0)")),
     /that the kernel sees/,
   ],
-  ["compiler/programs/rebuild", planted(rewriting("= VALUE", "= 1")), /what the kernel stores/],
+  ["compiler/programs/rebuild", withFaults(rewriting("= VALUE", "= 1")), /what the kernel stores/],
   [
     "images/storage/hostPointer",
-    planted(rewriting("from, at", "from, at / 2")),
+    withFaults(rewriting("from, at", "from, at / 2")),
     /what a kernel reads/,
   ],
-  ["images/formats/2D", planted({ at: "formats", do: "hide" }), /missing is .*RGBA\/FLOAT/],
+  ["images/formats/2D", withFaults({ at: "formats", do: "hide" }), /missing is .*RGBA\/FLOAT/],
   ["buffers/interleaved/plain/whole", {
     env: misreading("clEnqueueCopyBufferRect", "region", "region"),
   }, /copy a box/],
@@ -76,7 +87,7 @@ const FAULTS = [
   ["svm/buffer", lostLaunch(), /the words/],
   ["svm/free", { env: misreading("clEnqueueSVMMemcpy", "src_ptr", "less") }, /the words/],
   ["svm/rebinding", lostLaunch(), /the buffer's value/],
-  ["events/profiling/copy_image", planted({ at: "profile", do: "set", value: 0 }), /timestamps/],
+  ["events/profiling/copy_image", withFaults({ at: "profile", do: "set", value: 0 }), /timestamps/],
 ];
 
 for (const [line, setting, message] of FAULTS) {

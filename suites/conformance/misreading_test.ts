@@ -1,6 +1,6 @@
 /** Each command that the typed layer wraps has one argument misread, and some case must notice. */
 import assert from "node:assert/strict";
-import { expectCaught, resultsOf } from "../../testing/cli.ts";
+import { expectCaught, resultsOf, withFaults } from "../../testing/cli.ts";
 import { misreading, refusing } from "../../testing/drivers.ts";
 
 const WHOLE = "--subcase copy_host_ptr/whole";
@@ -42,21 +42,20 @@ for (const [call, [parameter, how, line]] of Object.entries(MISREADINGS)) {
 
 const SHORT_SHARED_COPY = { env: misreading("clEnqueueSVMMemcpy", "size", "less") };
 const SHIFTED_MAP = { env: misreading("clEnqueueMapBuffer", "offset", "less") };
-const withFault = (at, action) => ({ faults: [{ at, do: action }] });
 
 /** The cases on memory that the table above does not reach, each with a fault that it must notice. */
 const MEMORY_FAULTS = {
   [`buffers/mapWrite ${WHOLE}`]: SHIFTED_MAP,
   [`buffers/mapOverwrite ${WHOLE}`]: SHIFTED_MAP,
-  [`buffers/migrate ${WHOLE}`]: withFault("migrate", "zero"),
+  [`buffers/migrate ${WHOLE}`]: withFaults({ at: "migrate", do: "zero" }),
   "svm/read": SHORT_SHARED_COPY,
   "svm/write": SHORT_SHARED_COPY,
   "svm/sequences --subcase sequence=1": SHORT_SHARED_COPY,
   "svm/unmapped": SHORT_SHARED_COPY,
-  "svm/mapWrite": withFault("unmapShared", "garble"),
-  "svm/mapOverwrite": withFault("unmapShared", "garble"),
-  "svm/kernel": withFault("kernel", "drop"),
-  "svm/alignment": withFault("shared", "misalign"),
+  "svm/mapWrite": withFaults({ at: "unmapShared", do: "garble" }),
+  "svm/mapOverwrite": withFaults({ at: "unmapShared", do: "garble" }),
+  "svm/kernel": withFaults({ at: "kernel", do: "drop" }),
+  "svm/alignment": withFaults({ at: "shared", do: "misalign" }),
 };
 
 for (const [line, setting] of Object.entries(MEMORY_FAULTS)) {
