@@ -38,6 +38,9 @@ const OLDER = ["3.1", "5.0"];
 const LARGE_ANGLE = 2 ** 23;
 const ALPHA = 3;
 
+/** A workaround by a variable that PoCL's cache ignores, so that it would return the miscompiled kernel. */
+const withoutCache = (assignment: string): string => `set ${assignment} and POCL_KERNEL_CACHE=0`;
+
 const COMPILER: Bug[] = [
   {
     id: "pocl-load-across-barrier",
@@ -47,7 +50,7 @@ const COMPILER: Bug[] = [
     cause: "a value that was loaded from memory is loaded again after a later barrier",
     rule: "a private variable keeps its value",
     link: openclC("synchronization-functions"),
-    workaround: "set POCL_PREGION_VALUE_REMAT=0",
+    workaround: withoutCache("POCL_PREGION_VALUE_REMAT=0"),
     triggers: [
       "plain-local-loads",
       "barrier+global-store",
@@ -176,7 +179,7 @@ const COMPILER: Bug[] = [
       "if the first work-item does not enter a loop that lies among uniform ones, no work-item does",
     rule: "each work-item decides for itself",
     link: openclC("synchronization-functions"),
-    workaround: "set POCL_FORCE_PARALLEL_OUTER_LOOP=0",
+    workaround: withoutCache("POCL_FORCE_PARALLEL_OUTER_LOOP=0"),
     triggers: ["computed-inner-loops"],
     seenOn: ["7.1"],
   },
