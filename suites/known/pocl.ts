@@ -184,6 +184,20 @@ const COMPILER: Bug[] = [
     seenOn: ["7.1"],
   },
   {
+    id: "pocl-loop-in-divergent-loop",
+    cases: "compiler/directed/loopInDivergentLoop",
+    // The first work-item decides on 3.1, and the last on 7.1.
+    explains: value(({ index, actual }) =>
+      index === 0 ? actual === 13 : index === 1 && actual === UNTOUCHED
+    ),
+    cause:
+      "all work-items take as many turns of a do loop as one of them, if its counter bounds an inner loop",
+    rule: "each work-item decides for itself",
+    link: openclC("synchronization-functions"),
+    triggers: ["computed-inner-loops"],
+    seenOn: ["3.1", "7.1"],
+  },
+  {
     id: "pocl-unoptimised-sub-groups",
     cases: "compiler/directed/unoptimisedSubGroup",
     explains: either(

@@ -200,6 +200,24 @@ export const BARRIER_KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** A loop that is bounded by the counter of a `do` loop, which the work-items leave at different turns. */
+  loopInDivergentLoop: {
+    source: `
+  kernel void k(global const uint *in, global uint *out) {
+    uint id = get_global_id(0), turns = in[id] & 3, outer = 0;
+    do {
+      for (uint inner = 0; inner < (outer & 3); inner++) out[id] = out[id] == 1 ? 1 : 13;
+    } while (++outer < turns);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[2 + id] = 1;
+  }`,
+    items: 2,
+    launch: (items) => ({
+      args: { in: Uint32Array.of(1, 2), out: untouched(4) },
+      expected: [UNTOUCHED, 13].slice(0, items),
+    }),
+  },
+
   /** A sub-group function, built without optimisation. */
   unoptimisedSubGroup: {
     source: `
