@@ -186,7 +186,7 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-loop-in-divergent-loop",
     cases: "compiler/directed/loopInDivergentLoop",
-    // The first work-item decides on 3.1, and the last on 7.1.
+    // The first work-item decides on 3.1 and 5.0, and the last on 7.1.
     explains: value(({ index, actual }) =>
       index === 0 ? actual === 13 : index === 1 && actual === UNTOUCHED
     ),
@@ -195,7 +195,6 @@ const COMPILER: Bug[] = [
     rule: "each work-item decides for itself",
     link: openclC("synchronization-functions"),
     triggers: ["computed-inner-loops"],
-    seenOn: ["3.1", "7.1"],
   },
   {
     id: "pocl-unoptimised-sub-groups",
