@@ -112,10 +112,20 @@ export const kernelQuerySubcases = (): Subcase[] => [
         seenBy(t, kernel, REQUIRED).slice(3, 5),
       );
     },
+    "subGroups/mostSubGroups"(t): void {
+      const most = subGroupKernel(t, "").subGroupInfo("maxNumSubGroups");
+      expectThat(
+        t,
+        "CL_KERNEL_MAX_NUM_SUB_GROUPS",
+        most,
+        most >= 1,
+        "at least 1, as every group has",
+      );
+    },
     "subGroups/sizeForCount"(t): void {
       const kernel = subGroupKernel(t, "");
       const most = kernel.subGroupInfo("maxNumSubGroups");
-      for (const count of new Set([1, Math.min(2, most)])) {
+      for (const count of most > 1 ? [1, 2] : [1]) {
         const local = kernel.subGroupInfo("localSizeForSubGroupCount", [count]);
         // A size of 0 says that no group has this many.
         if (local > 0) {
