@@ -71,7 +71,7 @@ const COMPILER: Bug[] = [
     rule: "each work-item has its own arguments",
     link: openclC("private-or-private"),
     workaround: "copy the struct into a variable before changing it",
-    seenOn: OLDER,
+    seenOn: ["3.1"],
   },
   {
     id: "pocl-barrier-in-branch",
@@ -101,7 +101,7 @@ const COMPILER: Bug[] = [
     cause: "the device lists cl_khr_subgroup_ballot but lacks most of its functions",
     rule: "the extension has them all",
     link: openclC("sub-group-ballot-functions"),
-    seenOn: ["7.1"],
+    seenOn: ["5.0", "7.1"],
   },
   { id: "pocl-size-of-missing-dimension", ...SIZE_OF_MISSING_DIMENSION, seenOn: OLDER },
   {
@@ -209,7 +209,7 @@ const COMPILER: Bug[] = [
     link: openclC("sub-group-functions"),
     workaround: "build with optimisation",
     triggers: ["sub-group+unoptimised", "collective+unoptimised"],
-    seenOn: ["7.1"],
+    seenOn: ["5.0", "7.1"],
   },
   {
     id: "pocl-large-private-arrays",
@@ -230,7 +230,7 @@ const COMPILER: Bug[] = [
       "a kernel's name becomes a folder of the cache, and one of over 255 characters aborts the process",
     rule: "an identifier may have any length",
     link: openclC("the-opencl-c-programming-language"),
-    seenOn: OLDER,
+    seenOn: ["3.1"],
   },
   {
     id: "pocl-quoted-include",
@@ -239,7 +239,7 @@ const COMPILER: Bug[] = [
     cause: "the quotes around the folder of -I are taken as part of its name",
     rule: "the folder may be in double quotes",
     link: openclApi("compiler-options"),
-    seenOn: OLDER,
+    seenOn: ["3.1"],
   },
   {
     id: "pocl-spirv-debug-name",
@@ -261,7 +261,7 @@ const COMPILER: Bug[] = [
     rule: "its functions cover only its own work-items",
     link: openclC("sub-group-functions"),
     workaround: "make the group a multiple of the size",
-    seenOn: ["7.1"],
+    seenOn: ["5.0", "7.1"],
   },
 ];
 
@@ -448,7 +448,7 @@ const IMAGES: Bug[] = [
     rule: "the layer is never normalised",
     link: openclC("selecting-an-image-from-an-image-array"),
     workaround: "use unnormalised coordinates",
-    seenOn: OLDER,
+    seenOn: ["3.1"],
   },
   {
     id: "pocl-layer-ties",
@@ -459,7 +459,7 @@ const IMAGES: Bug[] = [
     cause: "a coordinate halfway between two layers of an image array is rounded up",
     rule: "it is rounded to even",
     link: openclC("selecting-an-image-from-an-image-array"),
-    seenOn: OLDER,
+    seenOn: ["3.1"],
   },
   {
     id: "pocl-buffer-image-order",
@@ -522,7 +522,7 @@ const HOST: Bug[] = [
       "the device claims atomics across devices, but does not list __opencl_c_atomic_scope_all_devices",
     rule: "the query and the feature must agree",
     link: openclApi("CL_DEVICE_OPENCL_C_FEATURES"),
-    seenOn: OLDER,
+    seenOn: ["3.1"],
   },
   { id: "pocl-narrow-enqueue-capabilities", ...NARROW_ENQUEUE_CAPABILITIES },
   {
