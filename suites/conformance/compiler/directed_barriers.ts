@@ -164,6 +164,22 @@ export const BARRIER_KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** A uniform branch with a barrier on one side, and a change to a variable on the other. */
+  valueBesideBarrier: {
+    source: `
+  kernel void k(global const uint *in, global uint *out, uint waits) {
+    uint id = get_global_id(0), value = in[id] % 61;
+    if (waits & 1) barrier(CLK_LOCAL_MEM_FENCE);
+    else value = value != 0;
+    out[id] = value;
+  }`,
+    items: 4,
+    launch: (items) => ({
+      args: { in: Uint32Array.from(indices(items)), out: untouched(items), waits: 0 },
+      expected: times(items, (id) => Math.min(id, 1)),
+    }),
+  },
+
   /** Two nested loops after a barrier, neither of which takes a turn. */
   emptyLoopsAfterBarrier: {
     source: `
