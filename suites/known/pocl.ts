@@ -61,9 +61,9 @@ const COMPILER: Bug[] = [
     seenOn: ["7.1"],
   },
   {
-    // The sixth member starts at 6, and each of four work-items adds its id to it.
+    // The sixth member starts at 6, and each of four work-items adds its id to it. On 5.0 it depends on the machine.
     id: "pocl-shared-struct-argument",
-    cases: "compiler/structArguments",
+    sometimes: "compiler/structArguments",
     explains: value(({ index, expected, actual }) =>
       index % 10 === 5 && Number(actual) > Number(expected) && Number(actual) <= 12
     ),
@@ -71,7 +71,7 @@ const COMPILER: Bug[] = [
     rule: "each work-item has its own arguments",
     link: openclC("private-or-private"),
     workaround: "copy the struct into a variable before changing it",
-    seenOn: ["3.1"],
+    seenOn: OLDER,
   },
   {
     id: "pocl-barrier-in-branch",
@@ -82,6 +82,21 @@ const COMPILER: Bug[] = [
     rule: "the kernel is valid",
     link: openclC("synchronization-functions"),
     seenOn: OLDER,
+  },
+  {
+    id: "pocl-value-beside-barrier",
+    cases: "compiler/directed/valueBesideBarrier",
+    // A build without assertions gets as far as a SIGSEGV.
+    explains: either(
+      crashes("SIGABRT", /Cannot add context restore for a PHI node/),
+      crashes("SIGSEGV"),
+    ),
+    cause:
+      "the compiler crashes if one side of a branch has a barrier and the other changes a variable",
+    rule: "the kernel is valid",
+    link: openclC("synchronization-functions"),
+    triggers: ["conditional-barriers"],
+    seenOn: ["5.0"],
   },
   {
     id: "pocl-vload-half-alignment",
@@ -251,6 +266,18 @@ const COMPILER: Bug[] = [
     link: openclApi("clCreateKernel"),
     workaround: "strip the debug names",
     seenOn: ["7.1"],
+  },
+  {
+    // Only where PoCL was built with LLVM 16 or older.
+    id: "pocl-float-atomic-extremes-hang",
+    sometimes: "atomics/float/*/{min,max}",
+    explains: hangs,
+    cause:
+      "atomic_fetch_min and atomic_fetch_max of floats never return, since their loop takes the success of an exchange for the old value (svm_atomics_host.cl)",
+    rule: "the device claims them under cl_ext_float_atomics",
+    link: openclC("atomic-integer-and-floating-point-types"),
+    workaround: "write the loop with atomic_compare_exchange_strong",
+    seenOn: ["5.0"],
   },
   {
     id: "pocl-partial-sub-group",
@@ -532,6 +559,27 @@ const HOST: Bug[] = [
     cause: "CL_KERNEL_ATTRIBUTES includes the __attribute__((…)) around the attributes",
     rule: "it is only what stands inside",
     link: openclApi("CL_KERNEL_ATTRIBUTES"),
+  },
+  {
+    id: "pocl-no-local-memory-size",
+    cases: "api/kernelQueries/localMemory",
+    sometimes: "api/queries/kernel",
+    explains: value(({ expected, actual }) =>
+      /^at least/.test(`${expected}`) && Number(actual) === 0
+    ),
+    cause: "CL_KERNEL_LOCAL_MEM_SIZE is 0 for every kernel",
+    rule: "it must include the local variables and arguments",
+    link: openclApi("CL_KERNEL_LOCAL_MEM_SIZE"),
+    seenOn: ["5.0"],
+  },
+  {
+    id: "pocl-no-sub-groups-for-kernel",
+    cases: "api/kernelQueries/subGroups/mostSubGroups",
+    explains: value(({ actual }) => Number(actual) === 0),
+    cause: "CL_KERNEL_MAX_NUM_SUB_GROUPS is 0 for every kernel",
+    rule: "it is the most sub-groups that a group may have",
+    link: openclApi("CL_KERNEL_MAX_NUM_SUB_GROUPS"),
+    seenOn: ["5.0"],
   },
   {
     id: "pocl-sub-device-context",
