@@ -3,9 +3,12 @@ import { recorder } from "../tracing/recorder.ts";
 import { cString } from "../values/host.ts";
 
 const STDOUT = 1;
+const F_SETFL = 4;
+const O_APPEND = 0o2000;
 
 const CALLS = {
   memfd_create: { parameters: ["buffer", "u32"], result: "i32" },
+  fcntl: { parameters: ["i32", "i32", "i32"], result: "i32" },
   dup: { parameters: ["i32"], result: "i32" },
   dup2: { parameters: ["i32", "i32"], result: "i32" },
   close: { parameters: ["i32"], result: "i32" },
@@ -17,6 +20,8 @@ export function captureOutput(work: () => void): string {
   using cleanup = new DisposableStack();
   const { symbols: libc } = cleanup.adopt(Deno.dlopen("libc.so.6", CALLS), (each) => each.close());
   const file = cleanup.adopt(libc.memfd_create(cString("output"), 0), libc.close);
+  // Linux does not lock the position in such a file, so a driver's threads would overwrite each other's text.
+  libc.fcntl(file, F_SETFL, O_APPEND);
   const original = cleanup.adopt(libc.dup(STDOUT), libc.close);
   libc.fflush(null);
   libc.dup2(file, STDOUT);
