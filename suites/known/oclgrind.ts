@@ -346,6 +346,16 @@ const HOST: Bug[] = [
     link: openclApi("_multiple_host_threads"),
   },
   {
+    id: "oclgrind-concurrent-builds",
+    sometimes: "threads/build",
+    explains: crashes(["SIGABRT", "SIGSEGV"]),
+    cause:
+      "builds in one context crash if they run at once, since they share an LLVMContext without a lock (Program.cpp)",
+    rule: "calls are thread-safe",
+    link: openclApi("_multiple_host_threads"),
+    workaround: "build one program at a time",
+  },
+  {
     id: "oclgrind-reference-counts",
     sometimes: "threads/references",
     explains: either(crashes(["SIGSEGV", "SIGABRT"]), value(() => true)),
