@@ -132,6 +132,26 @@ export interface Health {
   replays?: number;
 }
 
+/** The PCIe link under a transfer's load. */
+export interface LinkUse {
+  /** How it ran, such as `PCIe 4.0 x8`. */
+  current: string;
+  /** How it can run, if that is faster. */
+  best?: string;
+  /** The most that it carries in the transfer's directions, in GB/s. */
+  limit: number;
+  /** The transfer's rate, as a fraction of `limit`. */
+  share: number;
+}
+
+/**
+ * What running failed work again has shown:
+ * - `identical`: it went wrong in exactly the same way each time, which points at the driver.
+ * - `varying`: it was right, or wrong in different ways, which points at the hardware.
+ * - `stuck`: a word of memory stayed wrong even when the host wrote it, which points at the hardware.
+ */
+export type Recurrence = "identical" | "varying" | "stuck";
+
 /** What kind of thing went wrong. */
 export type FailureKind =
   /** Values differ from the right ones. */
@@ -182,8 +202,10 @@ export interface FailureData {
   unit?: string;
   /** Present if every wrong value is an edge case: the kind of the first. */
   edgeCase?: EdgeCase;
-  /** Data did not stay as it was written, which faulty hardware can cause. */
+  /** Data did not stay as it was written. */
   corruption?: boolean;
+  /** How the failure recurred, if the work was run again. */
+  recurrence?: Recurrence;
   /** The crash or the hang came in an invalid call. */
   inInvalidCall?: boolean;
   /** For a finding of `clbench fuzz`: its symptom, and the constructs of its reduced kernel. */
@@ -294,8 +316,10 @@ export interface Result {
   cursor?: number;
   /** Sizes used, counts and the like. */
   details?: Record<string, Json>;
-  /** The device's health around a measurement or a burn. */
-  health?: { before: Health; after: Health };
+  /** The device's health around a measurement or a burn. A burn adds each sensor's highest reading. */
+  health?: { before: Health; after: Health; highest?: Health };
+  /** The link that a transfer used, where it can be read. */
+  link?: LinkUse;
   /** How the page draws it. Without any, figures that have coordinates are drawn by those. */
   charts?: Chart[];
   /** Commands of an extra, profiled pass. */

@@ -27,6 +27,7 @@ export interface Fault {
   match?: string | number;
   min?: number;
   skip?: number;
+  every?: number;
   times?: number;
   value?: number;
   text?: string;

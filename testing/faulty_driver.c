@@ -7,6 +7,7 @@
 //   match  only where the subject (a kernel's name, a query's number) contains this
 //   min    only for this many bytes or work-items, or more
 //   skip   not the first so many times
+//   every  only every so many times
 //   times  at most so many times
 //   value, text  what the action needs
 // At every site, `do` may be crash, exit, chatter, flood, unkillable, delay or error; or hang, stop or
@@ -33,7 +34,7 @@
 
 typedef struct {
   const char *at, *action, *match, *text;
-  long min, skip, times, value;
+  long min, skip, every, times, value, seen;
 } Rule;
 
 static Rule rules[32];
@@ -46,7 +47,7 @@ long faulty_live_handles(void) { return handles; }
 __attribute__((constructor)) static void read_rules(void) {
   char *all = strdup(getenv("CLBENCH_FAULTS") ?: "");
   for (char *line; rule_count < 32 && (line = strsep(&all, "\n")) && *line;) {
-    Rule rule = {.at = "", .action = "", .match = "", .text = "", .times = -1};
+    Rule rule = {.at = "", .action = "", .match = "", .text = "", .every = 1, .times = -1};
     for (char *value; (value = strsep(&line, "\t"));) {
       const char *key = strsep(&value, "=");
       if (!strcmp(key, "at")) rule.at = value;
@@ -55,6 +56,7 @@ __attribute__((constructor)) static void read_rules(void) {
       else if (!strcmp(key, "text")) rule.text = value;
       else if (!strcmp(key, "min")) rule.min = atol(value);
       else if (!strcmp(key, "skip")) rule.skip = atol(value);
+      else if (!strcmp(key, "every")) rule.every = atol(value);
       else if (!strcmp(key, "times")) rule.times = atol(value);
       else if (!strcmp(key, "value")) rule.value = atol(value);
       else abort();
@@ -68,7 +70,7 @@ static Rule *planted(const char *at, const char *action, const char *subject, si
   for (Rule *rule = rules; rule < rules + rule_count; rule++) {
     if (strcmp(rule->at, at) || strcmp(rule->action, action)) continue;
     if (!strstr(subject, rule->match) || amount < (size_t)rule->min) continue;
-    if (rule->skip-- > 0 || rule->times == 0) continue;
+    if (rule->skip-- > 0 || ++rule->seen % rule->every || rule->times == 0) continue;
     rule->times--;
     return rule;
   }
@@ -370,7 +372,8 @@ static void garble(unsigned char *bytes, size_t size) {
   for (size_t n = 0; n < size; n++) bytes[n] = bytes[n] == 0xa5 ? 0xa5 : 0x42;
 }
 
-// `hole` leaves out the second word, which no look at a transfer's ends would notice.
+// `hole` leaves out the second word, which no look at a transfer's ends would notice. `flip` inverts
+// the first bit that a read has brought.
 #define TRANSFER(name, at, type) \
   cl_int name(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size, \
               type *host, WAITS) { \
@@ -394,6 +397,7 @@ static void garble(unsigned char *bytes, size_t size) {
     cl_int status = REAL(name)(queue, buffer, blocking, offset + done, size - done, host + done, \
                                count, waits, event); \
     if (planted(at, "garble", subject, size)) REAL(clFinish)(queue), garble((void *)host, size); \
+    if (planted(at, "flip", subject, size)) REAL(clFinish)(queue), *(char *)host ^= 1; \
     return with_event(status, event); \
   }
 TRANSFER(clEnqueueWriteBuffer, "write", const void)
