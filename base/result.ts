@@ -192,6 +192,10 @@ export type EdgeCase =
 export interface FailureData {
   /** What went wrong. */
   kind: FailureKind;
+  /** One thing that is wrong, in a short sentence such as `cosh(1) is 1, not 1.543`. */
+  example?: string;
+  /** The directed or generated kernel that crashed, hung or was refused, and how it was run. */
+  kernel?: string;
   /** The number of wrong values. */
   wrong?: number;
   /** The number of values that were compared. */

@@ -68,6 +68,28 @@ Deno.test("--fail-on lets a user's lesser failures pass, but never an error", as
   }
 });
 
+Deno.test("a directed or generated kernel that crashes or does not build is kept with its failure", async () => {
+  const kernelOf = async (id, at, more) =>
+    (await resultsOf(id, { faults: [{ at, do: "crash", ...more }] }))[0].subcases.failed[0].failure
+      .kernel;
+  assert.match(await kernelOf("compiler/directed/negatedMaximum", "source"), /\? -b : a, b\);/);
+  assert.match(
+    await kernelOf("compiler/directed/negatedMaximum", "kernel"),
+    /\? -b : a, b\);[^]*in = \{-30, -19, /,
+  );
+  assert.match(
+    await kernelOf("compiler/generated/part=1 --subcase kernel=0", "source", {
+      match: "void generated",
+    }),
+    /work-items in groups of [^]*void generated\(/,
+  );
+  const [{ failure }] = await resultsOf("compiler/directed/negatedMaximum", {
+    faults: [rewriting("? -b : a", "? -b : nonsense")],
+  });
+  assert.equal(failure.example, "use of undeclared identifier 'nonsense'");
+  assert.match(failure.kernel, /\? -b : a/);
+});
+
 Deno.test("a directed kernel's failure shows the kernel and its inputs, and the terminal ends with the summary", async () => {
   using folder = scratch();
   const { stdout } = await clbench([

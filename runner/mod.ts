@@ -17,3 +17,4 @@ export { isOutOfMemory } from "./memory/shortage.ts";
 export { needsCompiler } from "./cases/open_fixture.ts";
 export { hasCrashed, retryingOnCrash } from "./cases/retried_steps.ts";
 export type { OpenSlice } from "./cases/timed.ts";
+export { announceKernel } from "./cases/announced_kernel.ts";

@@ -23,6 +23,7 @@ export type Progress =
   | { kind: "heartbeat" }
   | { kind: "step"; name: string }
   | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean; timeout?: number }
+  | { kind: "kernel"; text: string }
   | { kind: "retriedStep"; step: RetriedStep }
   | { kind: "retriedStepEnd" }
   | { kind: "interim"; id: string; findings: Findings }

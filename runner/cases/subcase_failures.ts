@@ -18,6 +18,7 @@ function summed(shown: FailureData, all: readonly FailureData[]): FailureData {
   const largest = counted.every(({ unit }) => unit === shown.unit) ? Math.max(...errors) : Infinity;
   return {
     kind: shown.kind,
+    example: shown.example,
     wrong: sum("wrong"),
     total: sum("total"),
     edgeCase: counted.every(({ edgeCase }) => edgeCase) ? shown.edgeCase : undefined,

@@ -16,6 +16,9 @@ export class Skip extends Error {
   override readonly name = "Skip";
 }
 
+/** Characters that are kept of a failure's example. */
+const LONGEST_EXAMPLE = 200;
+
 /** A failed check. `t.fail` throws one that has only a message and examples. */
 export class Failure extends Error {
   override readonly name = "Failure";
@@ -36,10 +39,13 @@ export class Failure extends Error {
   ) {
     super(message);
     this.mismatches = mismatches;
-    this.data = data;
+    const [firstLine] = String(message).split("\n");
+    // A refusal and a failed build are told by their call and their status.
+    const example = data.kind === "refused" || data.kind === "build" ? undefined : firstLine;
+    this.data = { ...data, example: (data.example ?? example)?.slice(0, LONGEST_EXAMPLE) };
     this.evidence = evidence;
     const { call, status } = data;
-    const unexplained = { what: message.split("\n")[0], expected: "", actual: "" };
+    const unexplained = { what: firstLine, expected: "", actual: "" };
     this.record = captureFailure(
       mismatches[0] ??
         (call && status ? { what: call, expected: allowedStatuses, actual: status } : unexplained),
@@ -74,6 +80,9 @@ function fromAssertion(error: Error): Failure {
   const probe = probeForAssertion(error.expected, error.actual);
   return new Failure(error.message, [{ what: "assertion", expected, actual, probe }], {
     kind: "wrong-value",
+    example: "generatedMessage" in error && error.generatedMessage
+      ? `an assertion fails for ${actual} and ${expected}`
+      : undefined,
   });
 }
 
@@ -84,7 +93,9 @@ function fromRefusal({ message, call, codeName: status }: OpenCLError): Failure 
 
 function fromBuildError({ message, call, codeName: status, log }: BuildError): Failure {
   const evidence: BuildEvidence = { kind: "build", log };
-  return new Failure(message, [], { kind: "build", call, status }, evidence);
+  // The place of the error comes before the word or after it.
+  const example = log.match(/\berror: (?:\S+:\d+:\d+: )?(.+)/i)?.[1];
+  return new Failure(message, [], { kind: "build", example, call, status }, evidence);
 }
 
 /**

@@ -60,6 +60,16 @@ function replyFindings(
   return { ...ending, outcome: kind, failure };
 }
 
+/** Adds the kernel that the subcase has announced. The message of a wrong value shows it already. */
+function withKernel<V extends Pick<Findings, "failure">>(
+  verdict: V,
+  kernel: string | undefined,
+): V {
+  const { failure } = verdict;
+  if (!kernel || !failure || failure.kind === "wrong-value") return verdict;
+  return { ...verdict, failure: { ...failure, kernel } };
+}
+
 function interruption({ reason }: AbortSignal): Ending {
   return { kind: "stopped", reason: typeof reason === "string" ? reason : "interrupted" };
 }
@@ -120,15 +130,17 @@ export async function takeTurn(
 
   const verdicts: SubcaseVerdict[] = [];
   let running: RunningSubcase | undefined;
+  let kernel: string | undefined;
   function onProgress(message: Progress): void {
     if (message.kind === "step") onStep?.(id, message.name);
     if (message.kind === "subcase") running = message;
+    if (message.kind === "kernel") kernel = message.text;
     if (message.kind === "retriedStep" && running) running.retriedStep = message.step;
     if (message.kind === "retriedStepEnd" && running) running.retriedStep = undefined;
     if (message.kind === "interim") onInterim?.(message.id, message.findings);
     if (message.kind === "verdict") {
-      verdicts.push(message.verdict);
-      running = undefined;
+      verdicts.push(withKernel(message.verdict, kernel));
+      running = kernel = undefined;
     }
   }
   const devices = { device: target.localId, peers: peers?.map(({ localId }) => localId) };
@@ -140,5 +152,7 @@ export async function takeTurn(
   if (reply.ok && !reply.value.needsRestart && !last && !after?.length) {
     pool.giveBack(worker, request);
   } else await pool.retire(worker);
-  return { verdicts, ending: classifyEnding(reply, running, task, supervision), ranAfter };
+  const ending = classifyEnding(reply, running, task, supervision);
+  if (ending.kind === "died") ending.findings = withKernel(ending.findings, kernel);
+  return { verdicts, ending, ranAfter };
 }

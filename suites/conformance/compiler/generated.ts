@@ -1,5 +1,5 @@
 /** A seeded sample of generated kernels, held to the host's evaluation of the same trees. */
-import { type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
+import { announceKernel, type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
 import { type Capabilities, readCapabilities } from "../../kit/generator/capabilities.ts";
 import { generateTree } from "../../kit/generator/generate.ts";
 import { reduction } from "../../kit/generator/reduce.ts";
@@ -8,6 +8,7 @@ import {
   runSpecimen,
   type Specimen,
   toSpecimen,
+  type WrongOutput,
 } from "../../kit/generator/specimen.ts";
 import type { Tree } from "../../kit/generator/tree.ts";
 import { times } from "../../kit/numbers/inputs.ts";
@@ -18,6 +19,11 @@ const KERNELS_IN_A_PART = { quick: 4, full: 256 };
 /** Each try at a smaller kernel costs a build. */
 const MOST_TRIES = 150;
 
+function runAnnounced(t: Fixture, specimen: Specimen): WrongOutput | undefined {
+  announceKernel(t, describeSpecimen(specimen));
+  return runSpecimen(t, specimen);
+}
+
 /** A small form of a kernel that gives a wrong value. */
 function reduced(t: Fixture, whole: Tree, capabilities: Capabilities): Specimen {
   const steps = reduction(whole);
@@ -26,7 +32,7 @@ function reduced(t: Fixture, whole: Tree, capabilities: Capabilities): Specimen 
   for (let step = steps.next(); !step.done && tries < MOST_TRIES;) {
     const specimen = toSpecimen(step.value, capabilities);
     if (specimen) tries++;
-    const fails = specimen !== undefined && runSpecimen(t, specimen) !== undefined;
+    const fails = specimen !== undefined && runAnnounced(t, specimen) !== undefined;
     if (fails) smallest = specimen;
     step = steps.next(fails);
   }
@@ -49,16 +55,16 @@ export function generatedSubcases(
     run(t): void {
       const tree = generateTree(t.random, capabilities);
       const whole = toSpecimen(tree, capabilities)!;
-      const first = runSpecimen(t, whole);
+      const first = runAnnounced(t, whole);
       if (!first) return;
       // Further failures mostly have the same cause. `--subcase` makes any one the first.
       if (hasReduced) return first.wrong.concludeAbout("the results", first.total);
       hasReduced = true;
       const specimen = reduced(t, tree, capabilities);
-      const cure = runSpecimen(t, { ...specimen, flags: `${specimen.flags} -cl-opt-disable` })
+      const cure = runAnnounced(t, { ...specimen, flags: `${specimen.flags} -cl-opt-disable` })
         ? "does not cure"
         : "cures";
-      const { wrong, total } = runSpecimen(t, specimen) ?? first;
+      const { wrong, total } = runAnnounced(t, specimen) ?? first;
       wrong.concludeAbout(
         "the results",
         total,

@@ -1,6 +1,6 @@
 /** Running a kernel that was written by hand. Its failure shows the kernel and its inputs. */
 import type { Argument, Device } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { announceKernel, type Fixture, type Subcase } from "../../../runner/mod.ts";
 import { groupSize } from "../device/launch_sizes.ts";
 import { pick } from "../numbers/inputs.ts";
 import { findWrongValues, skipFor } from "./expect.ts";
@@ -49,6 +49,8 @@ function run(
   { source, flags, requires, items: wanted = 64, launch }: DirectedKernel,
 ): void {
   skipFor(t, requires?.(t.device));
+  const built = flags ? `, built with ${flags}` : "";
+  announceKernel(t, `before its launch${built}:${source}`);
   const kernel = t.kernel(source, "k", flags);
   const items = groupSize(t, kernel, wanted);
   const { args, expected, ...sizes } = launch(items, t);
@@ -61,18 +63,18 @@ function run(
       ? t.context.createBuffer(value as Values)
       : value
   );
-  t.queue.run(kernel, given, shape);
-  const actual = t.queue.read(out, (args.out as Values).slice());
   const inputs = Object.entries(args).filter(([, value]) => (value as Values)[0] !== UNTOUCHED)
     .map(([name, value]) => `\n${name} = ${describeArgument(value)}`);
   const groups = shape.local ? ` in groups of ${[shape.local].flat().join(" × ")}` : "";
-  const context = `, on ${[shape.global].flat().join(" × ")} work-items${groups} of${source}${
-    inputs.join("")
-  }`;
+  const workItems = `${[shape.global].flat().join(" × ")} work-items${groups}`;
+  const description = `${workItems}${built}${flags ? "," : ""} of${source}${inputs.join("")}`;
+  announceKernel(t, description);
+  t.queue.run(kernel, given, shape);
+  const actual = t.queue.read(out, (args.out as Values).slice());
   findWrongValues(t, expected, actual, (index) => `out[${index}]`).concludeAbout(
     "the results",
     expected.length,
-    context,
+    `, on ${description}`,
   );
 }
 

@@ -89,13 +89,14 @@ export class WrongValues {
     return group;
   }
 
-  /** Fails the subcase if any of `total` values was wrong. `write` makes the message. */
-  conclude(total: number, write: (shown: WrongGroup) => string): void {
+  /** Fails the subcase if any of `total` values was wrong. `write` makes the message, whose first line is the default `example`. */
+  conclude(total: number, write: (shown: WrongGroup) => string, example?: string): void {
     const { known, unexplained, shown } = this;
     if (this.count === 0) return;
     const largest = larger(known.largest, unexplained.largest)!;
     const data: FailureData = {
       kind: "wrong-value",
+      example,
       wrong: Math.round(this.count),
       total,
       edgeCase: this.#edgeCase,
@@ -109,11 +110,16 @@ export class WrongValues {
 
   /** Like `conclude`, with the usual message about the values that `what` names, and then `context`. */
   concludeAbout(what: string, total: number, context: string = ""): void {
+    const [first] = this.shown.examples;
+    if (!first) return;
+    const wrong = `${first.what} is ${first.actual}, not ${first.expected}`;
     this.conclude(
       total,
-      ({ count, examples: [first] }) =>
-        `${what}: ${formatNumber(count)} of ${formatCount(total, "value")} wrong; ` +
-        `${first.what} is ${first.actual}, not ${first.expected}${context}`,
+      ({ count }) =>
+        `${what}: ${formatNumber(count)} of ${
+          formatCount(total, "value")
+        } wrong; ${wrong}${context}`,
+      `in ${what}, ${wrong}`,
     );
   }
 }

@@ -20,13 +20,15 @@ import {
   describeExpectation,
   describeValue,
   errorLimit,
+  errorUnit,
   type Expectation,
   mayBeSubnormal,
   measureError,
 } from "../numbers/accuracy.ts";
 import type { ScalarType, Value } from "../numbers/types.ts";
 import type { Columns, Tuple } from "./columns.ts";
-import type { Judge } from "./judge.ts";
+import { callWith, contrast } from "./example.ts";
+import { byOperand, type Judge } from "./judge.ts";
 import type { Variant } from "./variants.ts";
 
 /** A wrong result of a built-in, as known bugs see it. `V` is `number` for floats, else `bigint`. */
@@ -65,12 +67,14 @@ export interface ResultBuffer {
 export interface Example {
   /** The tuples of its vector. */
   vector: Tuple[];
+  /** Such as `cosh(1) is 1, not 1.543`. */
+  sentence: string;
 }
 
 function describeLargest(largest: Distance | undefined): string {
-  if (largest?.unit !== "ulp" || largest.size === Infinity) return "";
+  if (!largest || largest.size === Infinity) return "";
   if (largest.size === 0) return ", in the sign of zero only";
-  return `, by up to ${formatError(largest.size, "ulp", 3)}`;
+  return `, by up to ${formatError(largest.size, largest.unit, 3)}`;
 }
 
 /** What has been found of one variant's results. */
@@ -143,14 +147,11 @@ export class Assessment {
     }));
     const evidence = all.find((each) => !this.#t.failures.explains(each)) ?? all[0];
     const expectation = nearest.expected[evidence.output];
-    const distance: Distance = {
-      size: evidence.error,
-      unit: expectation.rule === "absolute" ? "absolute" : "ulp",
-    };
+    const distance: Distance = { size: evidence.error, unit: errorUnit(expectation) };
     const describe = (): ProbedMismatch => {
       const probe = results && this.#probe(results, index, tuple, evidence.output);
       const mismatch = { ...this.#describe(tuple, evidence, expectation, distance), probe };
-      this.#examples.set(mismatch, { vector: vector() });
+      this.#examples.set(mismatch, { vector: vector(), sentence: this.#sentence(tuple, evidence) });
       return mismatch;
     };
     const edgeCases = all.map((each) => this.#classify(each, nearest.expected));
@@ -203,6 +204,13 @@ export class Assessment {
     };
   }
 
+  #sentence(tuple: Tuple, { output, actual, expected }: ResultEvidence): string {
+    const { code, overload: { inputs } } = this.variant;
+    const call = callWith(code, inputs, byOperand(inputs, tuple));
+    const which = this.#judge.describeOutput(output);
+    return `${call}${which && `${which},`} is ${contrast(actual, expected)}`;
+  }
+
   /** Warns if an allowed result is not the recommended one, and keeps the largest error. */
   #noteRight(tuple: Tuple, expectation: Expectation, output: number, actual: Value): void {
     const { type } = this.#judge.outputs[output];
@@ -230,6 +238,7 @@ export class Assessment {
         `${code} is wrong for ${isEstimate ? "about " : ""}${formatNumber(Math.round(count))} ` +
         `of ${formatNumber(inputs)} inputs${describeLargest(largest)}: ` +
         `${first.what} gives ${first.actual}`,
+      this.example?.sentence,
     );
   }
 }

@@ -14,7 +14,7 @@ import { type Tuple, type TupleCell, tupleCells } from "./columns.ts";
 import { INPUT_NAMES, type Operand, type Overload } from "./variants.ts";
 
 /** A tuple's values, operand by operand. */
-function byOperand(operands: readonly Operand[], tuple: Tuple): (Value | Value[])[] {
+export function byOperand(operands: readonly Operand[], tuple: Tuple): (Value | Value[])[] {
   let next = 0;
   return operands.map(({ lanes, shape }) =>
     shape === "array" ? tuple.slice(next, next += lanes) : tuple[next++]

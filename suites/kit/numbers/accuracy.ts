@@ -93,6 +93,12 @@ export function measureError(expectation: Expectation, type: ScalarType, actual:
   return errorInUlps(type, Number(actual), asReal(value));
 }
 
+/** The unit of {@linkcode measureError}. */
+export function errorUnit(expectation: Expectation): "ulp" | "absolute" {
+  if (expectation.rule === "oneOf") return errorUnit(expectation.options[0]);
+  return expectation.rule === "absolute" ? "absolute" : "ulp";
+}
+
 /** The largest error that is allowed, in the unit of {@linkcode measureError}. */
 export function errorLimit(expectation: Expectation): number {
   if (expectation.rule === "oneOf") return errorLimit(expectation.options[0]);
