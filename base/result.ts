@@ -386,8 +386,8 @@ export function symptomKey(
     failure ?? {};
   // Invalid calls are mishandled by the dozen, each with a status of its own.
   const refusal = kind === "wrong-status" ? [] : [call, status];
-  return [outcome, kind, edgeCase, inInvalidCall, ...refusal, signal, signature, explained && bugs]
-    .join(" ");
+  const known = explained ? bugs : [];
+  return [outcome, kind, edgeCase, inInvalidCall, ...refusal, signal, signature, known].join(" ");
 }
 
 /** The id of a subcase: its case's id and its key. */

@@ -1,5 +1,5 @@
 /** The compact form in which a report lists the keys of subcases. */
-import type { Subcases } from "./result.ts";
+import { type Result, subcaseId, type Subcases } from "./result.ts";
 
 /** Groups keys by all but their last segment: `a/x` and `a/y` become `{ "a/": "x y" }`. */
 export function groupKeys(keys: readonly string[]): Record<string, string> {
@@ -20,6 +20,12 @@ function ungroupKeys(groups: Record<string, string> | undefined): string[] | und
 /** The keys of the subcases that passed. Reports of version 0.2 do not list them. */
 export const passedKeys = (subcases: Subcases): string[] | undefined =>
   ungroupKeys(subcases.passedKeys);
+
+/** The ids of a result's subcases that passed, or its own if it has none. */
+export function passedIds({ id, outcome, subcases }: Result): string[] {
+  if (subcases) return (passedKeys(subcases) ?? []).map((key) => subcaseId(id, key));
+  return outcome === "pass" ? [id] : [];
+}
 
 /** The keys of the subcases that were skipped. */
 export const skippedKeys = (subcases: Subcases): string[] =>

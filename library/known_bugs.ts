@@ -1,12 +1,6 @@
 /** What a report says about known driver bugs. */
-import {
-  type BugNote,
-  type FailureData,
-  problemsIn,
-  type Result,
-  subcaseId,
-} from "../base/result.ts";
-import { passedKeys } from "../base/subcase_keys.ts";
+import { type BugNote, type FailureData, problemsIn, type Result } from "../base/result.ts";
+import { passedIds } from "../base/subcase_keys.ts";
 import type { DeviceIdentity } from "../ffi/mod.ts";
 import { byDevice, deviceSuffix, type Report } from "../report/report.ts";
 import { knownBugsOf } from "../suites/known/mod.ts";
@@ -48,12 +42,6 @@ export function withKnownBugs(result: Result, device: DeviceIdentity): Result {
     ? `${result.message} (${bugs.map(describeBug).join("; ")})`
     : result.message;
   return { ...result, message, subcases, bugs, known: causesOf(failures) };
-}
-
-/** The ids of a result's subcases that passed, or its own if it has none. */
-function passedIds({ id, outcome, subcases }: Result): string[] {
-  if (subcases) return (passedKeys(subcases) ?? []).map((key) => subcaseId(id, key));
-  return outcome === "pass" ? [id] : [];
 }
 
 /** A warning for each known bug that shows nowhere, although a subcase in which it always did has run. */

@@ -15,7 +15,7 @@ import {
 import { outliersOf } from "./fleet.ts";
 import { judgeNodes, nodeLine } from "./nodes.ts";
 import { isUnexpected, outcomeLabel, type Report, runProblems } from "./report.ts";
-import { causeTone } from "./summary.ts";
+import { causeTone, MOST_CAUSES } from "./summary.ts";
 
 /** How much is shown: what fits a screen or two, one example of every cause, or everything. */
 export type Detail = "worst" | "every cause" | "everything";
@@ -62,19 +62,22 @@ export function otherProblems(report: Report): string[] {
   ];
 }
 
+/** The explanation of a result, under its case and its outcome. */
+export function explainCase(report: Report, result: Result, extent: Extent): string {
+  return `${headingOf(report, result)}\n${explanation(result, extent)}`;
+}
+
 /** The explanation of a cause, with examples from up to `cases` of the cases that it shows in. */
-export function explainCause(
+function explainCause(
   report: Report,
   cause: Cause,
   cases: number,
-  extent: Extent = IN_FULL,
+  extent: Extent,
 ): string {
-  const examples = examplesOf(cause);
+  const examples = examplesOf(cause).map(({ example }) => example);
   const others = examples.slice(cases).map(({ id }) => id);
   return [
-    ...examples.slice(0, cases).map((each) =>
-      `${headingOf(report, each)}\n${explanation(each, extent)}`
-    ),
+    ...examples.slice(0, cases).map((each) => explainCase(report, each, extent)),
     ...bugLines(cause),
     ...others.length > 0 && extent === IN_FULL ? [`also in ${formatFew(others, 12)}`] : [],
   ].join("\n");
@@ -85,16 +88,22 @@ function cappedList(lines: readonly string[], detail: Detail): Block[] {
   return [{ kind: "list", items }, ...rest];
 }
 
+/** Whether a cause is a known bug, or is in an expectation file, and does not fail the run. */
+const isAccepted = ({ status, isUnexpected }: Cause): boolean => status !== "new" && !isUnexpected;
+
 function causeBlocks(report: Report, detail: Detail): Block[] {
   const all = listCauses(report);
+  // On a screen, the summary's line is enough for an accepted cause.
+  const wanted = detail === "worst" ? all.filter((cause) => !isAccepted(cause)) : all;
+  if (wanted.length === 0 && all.length <= MOST_CAUSES) return [];
   const isFew =
-    new Set(all.flatMap(({ occurrences }) => occurrences.map(({ result }) => result))).size <=
+    new Set(wanted.flatMap(({ occurrences }) => occurrences.map(({ result }) => result))).size <=
       FEW_CASES;
-  const isBrief = detail === "worst" && !(isFew && all.length <= FEW_CASES);
+  const isBrief = detail === "worst" && !(isFew && wanted.length <= FEW_CASES);
   const cases = !isBrief && (isFew || detail === "everything") ? Infinity : 1;
   const explained = new Map<Cause, string>();
   let lines = 0;
-  for (const cause of newFirst(all).slice(0, MOST_LISTED[detail])) {
+  for (const cause of newFirst(wanted).slice(0, MOST_LISTED[detail])) {
     const text = explainCause(report, cause, cases, isBrief ? IN_BRIEF : IN_FULL);
     lines += 1 + text.split("\n").length;
     if (isBrief && (!cause.isUnexpected || (lines > DETAIL_LINES && explained.size > 0))) break;
@@ -103,9 +112,7 @@ function causeBlocks(report: Report, detail: Detail): Block[] {
   const more = all.length - explained.size;
   const text =
     `--verbose explains ${explained.size > 0 ? "the other" : "the"} ${formatCount(more, "cause")}` +
-    (all.some(({ status, isUnexpected, bug }) =>
-        status === "known" && isUnexpected && !bug?.knownIn
-      )
+    (all.some(({ status, isUnexpected }) => status === "known" && isUnexpected)
       ? ", and --expect known accepts the known ones."
       : ".");
   return [

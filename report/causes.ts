@@ -3,28 +3,22 @@ import { formatCount, formatFew } from "../base/format.ts";
 import { byImpact, worstImpact } from "../base/impact.ts";
 import {
   type BugNote,
-  type EdgeCase,
   type FailedSubcase,
   type Impact,
   problemsIn,
   type Result,
   subcaseId,
-  symptomKey,
 } from "../base/result.ts";
-import { isUnexpected, suiteOf } from "./report.ts";
+import { type FailureGroup, groupFailures, type Occurrence } from "./grouping.ts";
+import { isUnexpected, type Report } from "./report.ts";
+import { describeExample, describeSymptom } from "./symptoms.ts";
 
-/** One failed subcase, with the result that it belongs to. */
-export interface Occurrence {
-  result: Result;
-  problem: FailedSubcase;
-}
-
-/** A known bug or, where none fits, all the failures of one suite that have the same symptom. */
+/** A known bug or, where none fits, failures that have the same symptom under the same condition. */
 export interface Cause {
-  /** What goes wrong, and where. It quotes no message, so it has no path or host name in it. */
+  /** What goes wrong, and where. It has no path or host name in it. */
   title: string;
   impact?: Impact;
-  /** `known` has an entry for this driver, in some version. `listed` is only in an expectation file. */
+  /** `known` is what `--expect known` accepts. `listed` is only in an expectation file. */
   status: "new" | "known" | "listed";
   /** It makes the run fail. */
   isUnexpected: boolean;
@@ -39,25 +33,6 @@ const IMPACT_NAMES: Readonly<Record<Impact, string>> = {
   "edge-case": "edge case",
   "invalid-call": "invalid call",
 };
-
-const EDGE_CASES: Readonly<Record<EdgeCase, string>> = {
-  "sign-of-zero": "wrong signs of zero",
-  "nan": "wrong handling of NaN",
-  "extreme-input": "wrong values for extreme inputs",
-  "small-error": "errors of under twice the limit",
-  "query": "wrong answers to queries",
-};
-
-function describeSymptom({ outcome, failure }: FailedSubcase): string {
-  if (outcome === "error") return "an error that is not the driver's";
-  if (outcome === "timeout") return "a hang";
-  if (outcome === "crash") return `a crash${failure?.signal ? ` (${failure.signal})` : ""}`;
-  if (failure?.kind === "refused") return `${failure.status} from a valid ${failure.call}`;
-  if (failure?.kind === "build") return "valid kernels that do not build";
-  if (failure?.kind === "wrong-status") return "invalid calls that get the wrong status";
-  if (failure?.kind !== "wrong-value") return "failed checks";
-  return EDGE_CASES[failure.edgeCase!] ?? (failure.corruption ? "corrupted data" : "wrong values");
-}
 
 /** The cases in which something shows or, if it is one subcase, that one. */
 function describePlaces(occurrences: readonly Occurrence[]): string {
@@ -77,6 +52,12 @@ function impactOfBug(occurrences: readonly Occurrence[]): Impact | undefined {
     occurrences.map(({ problem }) => problem).sort(byImpact).at(-1)!.impact;
 }
 
+function statusWithoutBug(occurrences: readonly Occurrence[]): Cause["status"] {
+  return occurrences.some(({ result }) => isUnexpected(result) || result.tolerated)
+    ? "new"
+    : "listed";
+}
+
 function bugCause(id: string, all: readonly Occurrence[]): Cause {
   const occurrences = all.toSorted((a, b) =>
     Number(hasOneBug(b)) - Number(hasOneBug(a)) || byImpact(a.problem, b.problem)
@@ -85,7 +66,8 @@ function bugCause(id: string, all: readonly Occurrence[]): Cause {
   return {
     title: `${bug?.cause ?? id} (${describePlaces(all)})`,
     impact: impactOfBug(occurrences),
-    status: "known",
+    // A bug that is back after its fix, or is on another kind of device, has an entry and is still news.
+    status: all.some(({ problem }) => problem.known) ? "known" : statusWithoutBug(all),
     // A case that also has a new failure is unexpected because of that one.
     isUnexpected: all.some(({ result, problem }) =>
       isUnexpected(result) && (result.known || !problem.known)
@@ -95,16 +77,22 @@ function bugCause(id: string, all: readonly Occurrence[]): Cause {
   };
 }
 
-function symptomCause(occurrences: Occurrence[]): Cause {
-  const results = occurrences.map(({ result }) => result);
+function symptomCause(
+  { occurrences, condition }: FailureGroup,
+  hosts: readonly string[],
+): Cause {
+  const [{ problem: first }] = occurrences;
+  const example = describeExample(first, hosts);
   const hits = occurrences.reduce((sum, { problem }) => sum + (problem.hits ?? 0), 0);
+  const when = condition && `; ${condition}`;
+  const title = example
+    ? `${example}${when} (${describePlaces(occurrences)})`
+    : `${describeSymptom(first)} in ${describePlaces(occurrences)}${when}`;
   return {
-    title: `${describeSymptom(occurrences[0].problem)} in ${describePlaces(occurrences)}${
-      hits > 0 ? ` (${formatCount(hits, "hit")})` : ""
-    }`,
+    title: title + (hits > 0 ? ` (${formatCount(hits, "hit")})` : ""),
     impact: worstImpact(occurrences.map(({ problem }) => problem)),
-    status: results.some((result) => isUnexpected(result) || result.tolerated) ? "new" : "listed",
-    isUnexpected: results.some(isUnexpected),
+    status: statusWithoutBug(occurrences),
+    isUnexpected: occurrences.some(({ result }) => isUnexpected(result)),
     occurrences,
   };
 }
@@ -114,13 +102,19 @@ function bugsBehind({ failure, known }: FailedSubcase): string[] {
   return failure?.explained ? failure.bugs ?? [] : known ? [known] : [];
 }
 
-const isNew = ({ status }: Cause): number => Number(status === "new");
+/** Of the new causes, those that no version of the driver has shown rank highest. */
+const novelty = ({ status, bug }: Cause): number => status !== "new" ? 0 : bug ? 1 : 2;
 
 /** Entries give a workaround for the bugs that applications are likely to meet. */
 const hasWorkaround = ({ bug }: Cause): number => Number(bug?.workaround !== undefined);
 
 /** The causes of a report's failures: the worst impact first, and within one impact the new ones. */
-export function listCauses({ results }: { results: readonly Result[] }): Cause[] {
+export function listCauses(
+  { results, host, devices = [] }:
+    & { results: readonly Result[] }
+    & Partial<Pick<Report, "host" | "devices">>,
+): Cause[] {
+  const hosts = [host, ...devices.map((each) => each.host)].flatMap((each) => each?.name ?? []);
   const all = results.flatMap((result) =>
     problemsIn(result).map((problem) => ({ result, problem }))
   )
@@ -129,30 +123,28 @@ export function listCauses({ results }: { results: readonly Result[] }): Cause[]
     all.flatMap((each) => bugsBehind(each.problem).map((id) => ({ ...each, id }))),
     ({ id }) => id,
   );
-  const bySymptom = Map.groupBy(
-    all.filter(({ problem }) => bugsBehind(problem).length === 0),
-    ({ result, problem }) => `${suiteOf(result.id)} ${symptomKey(problem)} ${isUnexpected(result)}`,
-  );
+  const unexplained = all.filter(({ problem }) => bugsBehind(problem).length === 0);
   return [
     ...Array.from(byBug, ([id, occurrences]) => bugCause(id, occurrences)),
-    ...Array.from(bySymptom.values(), symptomCause),
-  ].sort((a, b) => byImpact(a, b) || isNew(b) - isNew(a) || hasWorkaround(b) - hasWorkaround(a));
+    ...groupFailures(unexplained, results).map((group) => symptomCause(group, hosts)),
+  ].sort((a, b) =>
+    byImpact(a, b) || novelty(b) - novelty(a) || hasWorkaround(b) - hasWorkaround(a)
+  );
 }
 
 /** Ranked causes in the order in which to spend a reader's attention: the new, the unexpected, the rest. */
 export function newFirst(causes: readonly Cause[]): Cause[] {
   return causes.toSorted((a, b) =>
-    isNew(b) - isNew(a) || Number(b.isUnexpected) - Number(a.isUnexpected)
+    novelty(b) - novelty(a) || Number(b.isUnexpected) - Number(a.isUnexpected)
   );
 }
 
 /** Such as `wrong result, known: mad_sat of longs lets the sum wrap around (integer/mad_sat)`. */
 export function causeLine({ impact, status, bug, title, occurrences }: Cause): string {
-  const standing = bug?.knownIn
-    ? `known in ${bug.knownIn}`
-    : status === "listed"
-    ? "expected"
-    : status;
+  const word = status === "listed" ? "expected" : status;
+  const standing = !bug?.knownIn
+    ? word
+    : `${status === "known" ? "" : `${word} here, `}known in ${bug.knownIn}`;
   const devices = new Set(occurrences.map(({ result }) => result.device)).size;
   return `${impact ? `${IMPACT_NAMES[impact]}, ` : ""}${standing}: ${title}` +
     (devices > 1 ? `, on ${formatCount(devices, "device")}` : "");

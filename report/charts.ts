@@ -1,7 +1,7 @@
 /** What there is to chart of one device's results. */
 import { chartOfPoints, ROOFLINE } from "../base/chart.ts";
-import { formatValue } from "../base/format.ts";
-import { type Chart, type Result, type Series, shareOfLimit } from "../base/result.ts";
+import { formatCount, formatNumber, formatValue } from "../base/format.ts";
+import { type Chart, isProblem, type Result, type Series, shareOfLimit } from "../base/result.ts";
 import { suiteOf } from "./report.ts";
 
 const MOST_ERRORS = 10;
@@ -52,8 +52,17 @@ function accuracyCharts(results: readonly Result[]): Chart[] {
       accuracy ? [[id, 100 * shareOfLimit(accuracy)]] : []
     )
     .sort(([, a], [, b]) => b - a);
-  const title = `Largest of ${shares.length} errors, as a share of the limit`;
-  return shares.length > 0 ? [bars(title, "%", shares.slice(0, MOST_ERRORS))] : [];
+  if (shares.length === 0) return [];
+  const suites = new Set(results.filter(({ accuracy }) => accuracy).map(({ id }) => suiteOf(id)));
+  const failed = results.filter(({ id, outcome }) => isProblem(outcome) && suites.has(suiteOf(id)));
+  const shown = shares.slice(0, MOST_ERRORS);
+  const leftOut = failed.length > 0
+    ? `; ${formatCount(failed.length, "failed case")} left out`
+    : "";
+  return [{
+    ...bars("Largest errors of passing cases, as a share of the limit", "%", shown),
+    x: `${shown.length} of ${formatNumber(shares.length)} passing cases${leftOut}`,
+  }];
 }
 
 /** More labels would cover each other. */

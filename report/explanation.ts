@@ -1,20 +1,25 @@
 /** All that is known about a failure, as lines of text: expected, actual, and how to repeat it. */
 import { capitalized, formatCount } from "../base/format.ts";
 import { type FailedSubcase, problemsIn, type Result } from "../base/result.ts";
-import type { Cause, Occurrence } from "./causes.ts";
+import type { Cause } from "./causes.ts";
+import type { Occurrence } from "./grouping.ts";
 
 /** How much of each part of an explanation is shown. */
 export interface Extent {
   mismatches: number;
   subcases: number;
+  /** The kernels that crashed, hung or were refused. */
+  kernels: number;
   /** The last lines of the driver's output. */
   outputLines: number;
 }
 
 /** For a file, or a run with few failures. */
-export const IN_FULL: Extent = { mismatches: 3, subcases: 8, outputLines: Infinity };
+export const IN_FULL: Extent = { mismatches: 3, subcases: 8, kernels: 1, outputLines: Infinity };
+/** For a page, where what is not wanted stays folded. */
+export const ON_A_PAGE: Extent = { ...IN_FULL, kernels: Infinity };
 /** For a terminal that has many failures to show. */
-export const IN_BRIEF: Extent = { mismatches: 1, subcases: 0, outputLines: 3 };
+export const IN_BRIEF: Extent = { mismatches: 1, subcases: 0, kernels: 0, outputLines: 3 };
 
 const LABEL_WIDTH = 10;
 
@@ -37,6 +42,12 @@ function subcaseLines({ subcases, known }: Result, most: number): string {
   return [...lines, ...more > 0 ? [`and ${more} more`] : []].join("\n");
 }
 
+function kernelLines(result: Result): string[] {
+  return problemsIn(result).flatMap(({ key, failure }) =>
+    labelled("kernel", failure?.kernel && `${key && `${key}, `}${failure.kernel.trimEnd()}`)
+  );
+}
+
 /** The explanation of one result. */
 export function explanation(result: Result, extent: Extent = IN_FULL): string {
   const { message, mismatches = [], step, stack, output, repeat, outcome } = result;
@@ -53,13 +64,14 @@ export function explanation(result: Result, extent: Extent = IN_FULL): string {
       ...labelled("expected", expected),
       ...labelled("actual", actual),
     ]),
-    ...more > 0 && extent === IN_FULL ? [`(${more} more in the JSON report)`] : [],
+    ...more > 0 && extent !== IN_BRIEF ? [`(${more} more in the JSON report)`] : [],
     ...labelled("subcases", subcaseLines(result, extent.subcases)),
-    ...labelled("step", extent === IN_FULL ? step : undefined),
+    ...labelled("step", extent !== IN_BRIEF ? step : undefined),
     ...labelled("stack", stack),
     ...labelled("output", outcome === "pass" ? undefined : printed),
     ...labelled("repeat", repeat),
     ...labelled("reproducer", reproducer),
+    ...kernelLines(result).slice(0, extent.kernels),
   ].join("\n");
 }
 
@@ -70,6 +82,9 @@ function narrowed(occurrences: readonly Occurrence[]): Result {
   const failed = occurrences.map(({ problem }) => problem);
   if (!subcases || subcases.failed.length === failed.length && !problem.repeat) return result;
   const rate = repeats ? `; ${repeats.problems} of ${formatCount(repeats.runs, "run")} failed` : "";
+  // A subcase that has killed its worker has its own output, or none.
+  const sharesOutput = problem.outcome === result.outcome &&
+    !(problem.key && problem.failure?.signal);
   return {
     ...result,
     outcome: problem.outcome,
@@ -77,19 +92,26 @@ function narrowed(occurrences: readonly Occurrence[]): Result {
     mismatches: problem.mismatches,
     step: problem.step,
     stack: problem.outcome === "error" ? result.stack : undefined,
-    output: problem.output ?? (problem.outcome === result.outcome ? result.output : undefined),
+    output: problem.output ?? (sharesOutput ? result.output : undefined),
     repeat: problem.repeat ?? result.repeat,
     known: problem.known,
     subcases: { ...subcases, failed },
   };
 }
 
-/** One result for each case that a cause shows in, reduced to the problems that it has there. */
-export function examplesOf({ occurrences }: Cause): Result[] {
-  return Array.from(
-    Map.groupBy(occurrences, ({ result }) => result.id).values(),
-    (own) => narrowed(own.filter(({ result }) => result === own[0].result)),
-  );
+/** A result, and the same reduced to the problems that one cause has in it. */
+export interface Example {
+  result: Result;
+  example: Result;
+}
+
+/** An example for each case that a cause shows in: on each device, or only on the first. */
+export function examplesOf({ occurrences }: Cause, onEachDevice: boolean = false): Example[] {
+  const groups = Map.groupBy(occurrences, ({ result }) => onEachDevice ? result : result.id);
+  return Array.from(groups.values(), (own) => {
+    const [{ result }] = own;
+    return { result, example: narrowed(own.filter((each) => each.result === result)) };
+  });
 }
 
 /** What the entry of a known bug says besides its cause. */

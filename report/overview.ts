@@ -2,7 +2,6 @@
 import { formatBytes, formatValue } from "../base/format.ts";
 import { isProblem, type Result } from "../base/result.ts";
 import { median } from "../base/statistics.ts";
-import { toneFor } from "./attention.ts";
 import { type Block, capped, type Cell, section, type TableBlock, type Tone } from "./document.ts";
 import {
   deviceLabel,
@@ -17,6 +16,7 @@ import {
   suiteOf,
   summaryLine,
 } from "./report.ts";
+import { countStandings, standingOf, standingTone } from "./standing.ts";
 
 /** Up to this many devices stand side by side; more are summarised. */
 export const SIDE_BY_SIDE = 6;
@@ -55,13 +55,14 @@ export function isQuiet(result: Result): boolean {
   return !isUnexpected(result) && !isBadNews && result.metrics.length === 0;
 }
 
-/** Such as `12 pass, 3 skip (the device lacks cl_khr_fp16)`. */
+/** Such as `12 pass, 3 skip (the device lacks cl_khr_fp16)`. Beside failures, the reasons are labelled as the skips'. */
 export function quietSummary(results: readonly Result[]): string {
   const reasons = new Set(
     results.flatMap(({ outcome, message }) => outcome === "skip" ? message ?? [] : []),
   );
   const shown = [...reasons].slice(0, 2).concat(reasons.size > 2 ? ["…"] : []);
-  return summaryLine(results) + (reasons.size > 0 ? ` (${shown.join("; ")})` : "");
+  const label = results.some(({ outcome }) => isProblem(outcome)) ? "skipped since " : "";
+  return summaryLine(results) + (reasons.size > 0 ? ` (${label}${shown.join("; ")})` : "");
 }
 
 /** A run of more cases than this gets a line for each suite and each headline figure, and no more. */
@@ -83,16 +84,21 @@ export function bestOfEachFamily(results: readonly Result[]): Result[] {
 interface CellContext {
   /** The limits that a result has missed. */
   missesOf(result: Result): NodeFinding[];
-  anchorOf?(result: Result): string | undefined;
+  /** Where a page explains the first new failure among some results, or else their first failure. */
+  anchorOf?(results: readonly Result[]): string | undefined;
   isBrief: boolean;
 }
 
-const worstTone = (results: readonly Result[]): Tone =>
-  results.some(isUnexpected)
-    ? "bad"
-    : results.some(({ outcome }) => isProblem(outcome))
-    ? "warn"
-    : "good";
+/** The tone of some results together. */
+export function worstTone(results: readonly Result[]): Tone {
+  const tones = results.map(standingTone);
+  return tones.includes("bad") ? "bad" : tones.includes("warn") ? "warn" : "good";
+}
+
+function standingsLine(results: readonly Result[]): string {
+  const counts = countStandings(results);
+  return counts && `\nfailures: ${counts}`;
+}
 
 function resultCell(
   results: readonly Result[],
@@ -100,25 +106,31 @@ function resultCell(
 ): Cell {
   const [result] = results;
   if (!result) return "";
-  if (results.length > 1) return { text: quietSummary(results), tone: worstTone(results) };
+  if (results.length > 1) {
+    return { text: quietSummary(results) + standingsLine(results), tone: worstTone(results) };
+  }
   const figures = figureLines(result).slice(0, isBrief ? 1 : undefined);
   const impact = result.impact ? `: ${result.impact}` : "";
-  const label = figures.length > 0 && !isUnexpected(result) ? [] : [outcomeLabel(result) + impact];
+  const standing = standingOf(result);
+  const outcome = (standing === "new" || standing === "known" ? `${standing} ` : "") +
+    outcomeLabel(result);
+  const label = figures.length > 0 && !isUnexpected(result) ? [] : [outcome + impact];
   const missed = missesOf(result).length > 0 ? ["limit missed"] : [];
   const remark = result.message && !isProblem(result.outcome) && !isBrief ? [result.message] : [];
   return {
     text: [...missed, ...label, ...figures, ...remark].join("\n"),
-    tone: missed.length > 0 ? "bad" : toneFor(result),
-    anchor: anchorOf?.(result),
+    tone: missed.length > 0 ? "bad" : standingTone(result),
+    anchor: anchorOf?.(results),
   };
 }
 
 function fleetCells(results: Result[], { missesOf, anchorOf }: CellContext): Cell[] {
   const missed = results.filter((result) => missesOf(result).length > 0).length;
   const verdicts: Cell = {
-    text: (missed > 0 ? `limit missed on ${missed}; ` : "") + summaryLine(results),
+    text: (missed > 0 ? `limit missed on ${missed}; ` : "") + summaryLine(results) +
+      standingsLine(results),
     tone: missed > 0 ? "bad" : worstTone(results),
-    anchor: results.map((result) => anchorOf?.(result)).find(Boolean),
+    anchor: anchorOf?.(results),
   };
   const headline = results.find(({ metrics }) => metrics.length > 0)?.metrics[0];
   if (!headline) return [verdicts, "", "", ""];
@@ -132,6 +144,12 @@ function fleetCells(results: Result[], { missesOf, anchorOf }: CellContext): Cel
   ];
 }
 
+/** Returns what finds the limits that a result has missed. */
+export function missesIn({ misses = [] }: Report): (result: Result) => NodeFinding[] {
+  const missed = Map.groupBy(misses, ({ device, id }) => `${device}\0${id.toLowerCase()}`);
+  return ({ device, id }) => missed.get(`${device}\0${id.toLowerCase()}`) ?? [];
+}
+
 /** How a table of results is made. */
 export interface TableOptions extends Pick<CellContext, "anchorOf"> {
   /** Each case has a row. Otherwise those of a suite that need no look share one. */
@@ -140,15 +158,13 @@ export interface TableOptions extends Pick<CellContext, "anchorOf"> {
 
 /** A column for each device, or the range over a fleet. */
 export function resultTable(
-  { devices, results, misses = [] }: Report,
+  report: Report,
   { everyCase, anchorOf }: TableOptions,
 ): TableBlock {
-  const missed = Map.groupBy(misses, ({ device, id }) => `${device}\0${id.toLowerCase()}`);
+  const { devices, results } = report;
   const cases = [...Map.groupBy(results, ({ id }) => id)];
   const isBrief = !everyCase && cases.length > LONG_RUN;
-  const missesOf = ({ device, id }: Result): NodeFinding[] =>
-    missed.get(`${device}\0${id.toLowerCase()}`) ?? [];
-  const context = { missesOf, anchorOf, isBrief };
+  const context = { missesOf: missesIn(report), anchorOf, isBrief };
   const hasOwnRow = (result: Result): boolean =>
     everyCase || (isBrief ? result.metrics.length > 0 : !isQuiet(result));
   const groups = Map.groupBy(cases, ([id, own]) => own.some(hasOwnRow) ? id : `${suiteOf(id)}/`);

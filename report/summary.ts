@@ -3,7 +3,7 @@ import { formatBytes, formatCount, formatFew, oneLine } from "../base/format.ts"
 import { IMPACTS } from "../base/impact.ts";
 import type { Impact, Result } from "../base/result.ts";
 import { type Cause, causeLine, listCauses, newFirst } from "./causes.ts";
-import { type Cell, textOf, type Tone } from "./document.ts";
+import { type Cell, textOf, type Tone, toneOf } from "./document.ts";
 import { outliersOf } from "./fleet.ts";
 import { hardwareSigns, peakReadings, unreadSigns } from "./hardware.ts";
 import { describeBurn, describeFuzzing, keyFigures } from "./key_figures.ts";
@@ -17,15 +17,19 @@ import {
   summaryLine,
 } from "./report.ts";
 
+/** A line of the summary. On a page, one that is about a cause leads to it. */
+export type SummaryLine = string | { text: string; tone?: Tone; cause?: Cause };
+
 /** A label, and the lines beside it. */
 export interface SummaryRow {
   label: string;
-  lines: Cell[];
+  lines: SummaryLine[];
 }
 
 /** With the verdict, one device's summary has at most this many lines. */
 const MOST_LINES = 25;
-const MOST_CAUSES = 5;
+/** The most causes that a summary names. */
+export const MOST_CAUSES = 5;
 const LABEL_WIDTH = 10;
 const MOST_MODELS = 8;
 
@@ -76,7 +80,7 @@ function hardwareLine(devices: Node["devices"], results: readonly Result[]): Cel
   return { text: `Nothing points at the hardware${onlyDriver}. ${basis}.`, tone: "good" };
 }
 
-function failureLines(causes: readonly Cause[], results: readonly Result[]): Cell[] {
+function failureLines(causes: readonly Cause[], results: readonly Result[]): SummaryLine[] {
   if (causes.length === 0) {
     const hasRun = results.some(({ outcome }) => outcome === "pass");
     return [hasRun ? { text: "None", tone: "good" } : "None, but no case has passed either"];
@@ -85,17 +89,15 @@ function failureLines(causes: readonly Cause[], results: readonly Result[]): Cel
     const own = causes.filter((each) => each.impact === impact);
     if (own.length === 0) return [];
     const meaning = impact ? IMPACT_MEANINGS[impact] : "Failures whose impact is not known";
-    return {
-      text: `${meaning}: ${countByStatus(own)}`,
-      tone: causeTone(newFirst(own)[0]),
-    };
+    const [cause] = newFirst(own);
+    return { text: `${meaning}: ${countByStatus(own)}`, tone: causeTone(cause), cause };
   });
 }
 
 /** As many of the worst causes as fit into `room` lines, with their workarounds. No known one crowds out a new one. */
-function worstLines(causes: readonly Cause[], room: number): Cell[] {
-  const linesFor = (cause: Cause): Cell[] => [
-    { text: causeLine(cause), tone: causeTone(cause) },
+function worstLines(causes: readonly Cause[], room: number): SummaryLine[] {
+  const linesFor = (cause: Cause): SummaryLine[] => [
+    { text: causeLine(cause), tone: causeTone(cause), cause },
     ...cause.bug?.workaround ? [`  workaround: ${cause.bug.workaround}`] : [],
   ];
   const chosen = newFirst(causes).slice(0, MOST_CAUSES);
@@ -112,9 +114,10 @@ function speedLines(results: readonly Result[]): string[] {
   );
 }
 
-function modelRows({ clbench, level, seed }: Report, devices: Node["devices"]): SummaryRow[] {
+function modelRows(report: Report, devices: Node["devices"]): SummaryRow[] {
+  const { clbench, level, seed } = report;
   const results = devices.flatMap(({ results }) => results);
-  const causes = listCauses({ results });
+  const causes = listCauses({ ...report, results });
   const readings = peakReadings(results);
   const burn = describeBurn(results);
   const above = [
@@ -163,7 +166,7 @@ export function verdict(report: Report): { kind: "title"; text: string; tone: To
       (nodes > 1 ? ` on ${new Set(findings.map(({ host }) => host)).size} of ${nodes} nodes` : "");
   const unexpected = listCauses(report).filter(({ isUnexpected }) => isUnexpected);
   const isAllKnown = unexpected.length > 0 &&
-    unexpected.every(({ status, bug }) => status === "known" && !bug?.knownIn);
+    unexpected.every(({ status }) => status === "known");
   const odd = onNodes(outliersOf(report), "outlier");
   const parts = [
     summaryLine(results),
@@ -182,7 +185,7 @@ export function summaryLines(report: Report): Cell[] {
     ...index > 0 ? [""] : [],
     ...rows.flatMap(({ label, lines }) =>
       lines.map((line, n) => ({
-        ...typeof line === "string" ? {} : line,
+        tone: toneOf(line),
         text: (n === 0 ? label : "").padEnd(LABEL_WIDTH) + oneLine(textOf(line)),
       }))
     ),

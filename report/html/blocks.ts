@@ -4,13 +4,18 @@ import { type Content, element, type Markup } from "../formats/markup.ts";
 
 const TAGS = { title: "h1", heading: "h2", subheading: "h3", paragraph: "p", code: "pre" };
 
+/** Text that leads to an anchor of the page, if there is one. */
+export function linked(text: string, anchor: string | undefined): Content {
+  return anchor ? element("a", { href: `#${anchor}` }, text) : text;
+}
+
 function cell(content: Cell): Markup {
   const [first, ...rest] = textOf(content).split("\n");
-  const anchor = typeof content !== "string" && content.anchor;
+  const anchor = typeof content === "string" ? undefined : content.anchor;
   return element(
     "td",
     { class: toneOf(content) },
-    anchor ? element("a", { href: `#${anchor}` }, first) : first,
+    linked(first, anchor),
     rest.map((line) => element("small", {}, line)),
   );
 }
@@ -31,6 +36,11 @@ export function render(block: Block): Markup {
   );
   const body = element("tbody", {}, block.rows.map((row) => element("tr", {}, row.map(cell))));
   return element("div", { class: "scroll" }, element("table", {}, head, body));
+}
+
+/** A paragraph of one line. */
+export function line(tone: Tone | undefined, content: Content): Markup {
+  return element("p", { class: tone }, content);
 }
 
 /** A heading and its content, or nothing if there is none. */

@@ -1,14 +1,13 @@
 import { formatCount } from "../../base/format.ts";
 import type { Result } from "../../base/result.ts";
 import { warningBlocks } from "../attention.ts";
-import { listCauses } from "../causes.ts";
 import { listCharts } from "../charts.ts";
 import { comparisonBlocks } from "../compare/changes.ts";
 import type { Comparison } from "../compare/compare.ts";
 import { outliersOf } from "../fleet.ts";
 import { type Content, element, type Markup, trusted } from "../formats/markup.ts";
 import { headlinesOf } from "../headlines.ts";
-import { deviceBlocks, resultTable, SIDE_BY_SIDE } from "../overview.ts";
+import { deviceBlocks, resultTable, SIDE_BY_SIDE, worstTone } from "../overview.ts";
 import {
   byDevice,
   deviceLabel,
@@ -17,11 +16,13 @@ import {
   suiteOf,
   summaryLine,
 } from "../report.ts";
+import { countStandings } from "../standing.ts";
 import { verdict } from "../summary.ts";
 import { folded, part, render } from "./blocks.ts";
 import { draw, drawSpread, drawTimeline, highestValue } from "./charts.ts";
+import { Failures } from "./failures.ts";
 import { STYLE } from "./style.ts";
-import { anchorsFor, causesPart, nodesPart, summaryPart } from "./summary.ts";
+import { nodesPart, summaryPart } from "./summary.ts";
 import { figuresPart, suitesPart } from "./tiles.ts";
 
 /** Whatever a report holds, the page runs no script and loads nothing. */
@@ -35,7 +36,13 @@ const MOST_SPREADS = 6;
 const row = (figures: Content[]): Content =>
   figures.length > 0 && element("div", { class: "charts" }, figures);
 
-/** In a fleet, each headline figure over all devices. Those with a bad device come first. */
+/** The first item of each list, then the second of each, and so on, with none twice. */
+function inTurn<T>(lists: Iterable<T[]>): T[] {
+  const ranked = [...lists].flatMap((list) => list.map((item, rank) => ({ item, rank })));
+  return [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item))];
+}
+
+/** In a fleet, each headline figure over all devices. The bad nodes take turns to put one first, from each of their suites. */
 function spreadPart(report: Report): Content {
   const slow = new Set(outliersOf(report).map(({ device, id }) => `${device}\0${id}`));
   const spreads = headlinesOf(report).filter(({ standings }) => standings.length > 2).map((
@@ -47,19 +54,21 @@ function spreadPart(report: Report): Content {
       isBad: each.isMissed || slow.has(`${each.device.id}\0${headline.id}`),
     })),
   }));
-  const drawn = Map.groupBy(spreads, ({ standings }) => standings.some(({ isBad }) => isBad));
-  const figures = (isBad: boolean): Markup[] =>
-    (drawn.get(isBad) ?? []).map(({ id, model, metric, standings, limit }) =>
-      drawSpread(
-        id,
-        `${metric.name}, ${model}`,
-        metric.unit,
-        standings,
-        limit && Number(limit.value),
-      )
-    );
-  const shown = figures(true).slice(0, MOST_SPREADS);
-  const rest = [...figures(true).slice(MOST_SPREADS), ...figures(false)];
+  const bad = spreads.flatMap((spread) =>
+    spread.standings.filter(({ isBad }) => isBad).map(({ host }) => ({ host, spread }))
+  );
+  const open = inTurn(
+    Map.groupBy(bad, ({ host }) => host).values().map((own) =>
+      inTurn(Map.groupBy(own.map(({ spread }) => spread), ({ id }) => suiteOf(id)).values())
+    ),
+  );
+  const figures = [...new Set([...open, ...spreads])].map((
+    { id, model, metric, standings, limit },
+  ) =>
+    drawSpread(id, `${metric.name}, ${model}`, metric.unit, standings, limit && Number(limit.value))
+  );
+  const shown = figures.slice(0, Math.min(open.length, MOST_SPREADS));
+  const rest = figures.slice(shown.length);
   return part("Spread", [
     row(shown),
     rest.length > 0 && folded(formatCount(rest.length, "more figure"), "quiet", row(rest)),
@@ -120,41 +129,49 @@ function chartsPart(report: Report): Content {
   ]);
 }
 
-function resultsPart(report: Report, anchorOf: (result: Result) => string | undefined): Content {
+function resultsPart(report: Report, failures: Failures): Content {
   const suites = [...Map.groupBy(report.results, ({ id }) => suiteOf(id))];
   const missed = new Set(report.misses?.map(({ id }) => suiteOf(id)));
+  const anchorOf = (results: readonly Result[]): string | undefined =>
+    failures.anchorOfResults(results);
   return part(
     "Results",
-    suites.map(([suite, results], index) =>
-      folded(
-        `${suite}: ${summaryLine(results)}${missed.has(suite) ? "; limits missed" : ""}`,
-        results.some(isUnexpected) || missed.has(suite) ? "bad" : undefined,
+    suites.map(([suite, results], index) => {
+      const standings = countStandings(results);
+      const tone = missed.has(suite) ? "bad" : worstTone(results);
+      const counts = [
+        summaryLine(results),
+        standings && `failures: ${standings}`,
+        missed.has(suite) && "limits missed",
+      ];
+      return folded(
+        `${suite}: ${counts.filter(Boolean).join("; ")}`,
+        tone === "good" ? undefined : tone,
         element(
           "div",
           { id: `suite-${index}` },
           render(resultTable({ ...report, results }, { everyCase: true, anchorOf })),
         ),
-      )
-    ),
+      );
+    }),
   );
 }
 
 function reportBody(given: Report): Content {
   // Several parts ask for them, and a fleet's take a while to find.
   const report = { ...given, outliers: outliersOf(given) };
-  const causes = listCauses(report);
-  const anchorOf = anchorsFor(causes);
+  const failures = new Failures(report);
   return [
     render(verdict(report)),
-    summaryPart(report),
     nodesPart(report),
+    summaryPart(report, failures),
     figuresPart(report),
-    suitesPart(report, anchorOf),
-    causesPart(report, causes),
+    suitesPart(report, failures),
+    failures.part(),
     spreadPart(report),
     chartsPart(report),
     warningBlocks(report, "every cause").map(render),
-    resultsPart(report, anchorOf),
+    resultsPart(report, failures),
     part("Devices", deviceBlocks(report).map(render)),
   ];
 }

@@ -37,7 +37,7 @@ Deno.test("in Chromium", async (t) => {
     new TextDecoder("latin1").decode(await page.pdf()).match(/\/Type \/Page\b/g).length;
 
   await t.step(
-    "a red suite leads to its cause, of which no line is cut off, wide or narrow",
+    "a suite leads to its cause, of which no line is cut off, wide or narrow",
     async () => {
       const failed = Array.from({ length: 40 }, (_, n) => ({
         ...failing(
@@ -52,9 +52,9 @@ Deno.test("in Chromium", async (t) => {
         await page.goto("about:blank");
         await page.setContent(toHtml({ ...saved, results: [...saved.results, ...failed] }));
         assert.ok(await printedPages() <= 6);
-        await page.locator("a.tile.bad", { hasText: "40 of 40 fail" }).click();
+        await page.locator("a.tile", { hasText: "40 known of 40" }).click();
         assert.match(
-          await page.locator("pre:visible").innerText(),
+          await page.locator("pre:target:visible").innerText(),
           /^math\/39: fail\n.*up to its end/,
         );
         assert.ok(
@@ -64,6 +64,45 @@ Deno.test("in Chromium", async (t) => {
         );
         assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width);
       }
+      await page.goto("about:blank");
+    },
+  );
+
+  await t.step(
+    "each link leads to its own case, and to a new failure before a known one",
+    async () => {
+      const rule = (link) => ({ ...knownBug(link), link });
+      const kernel = "kernel void k() {}";
+      const results = [
+        failing("math/known", { kind: "wrong-value" }, rule("https://example.org/rule")),
+        failing("api/known", { kind: "wrong-value" }, rule("javascript:alert(1)")),
+        ...[1, 2, 3, 4, 5, 6].map((n) => failing(`math/new${n}`, { kind: "build", kernel })),
+        result("math/right", { accuracy: { error: 1, limit: 4, unit: "ulp", at: "1" } }),
+      ];
+      await page.setContent(toHtml(report(results)));
+      const target = async (link) => {
+        await link.click();
+        return await page.locator("pre:target:visible").innerText();
+      };
+      const tile = page.locator("a.tile.bad");
+      assert.match(await tile.innerText(), /^math\s6 new, 1 known of 8/);
+      assert.match(await target(tile), /^math\/new1: fail[^]*kernel void k\(\) \{\}/);
+      assert.match(
+        await target(page.locator("dd a", { hasText: "(math/known)" })),
+        /^math\/known:/,
+      );
+      assert.match(await target(page.locator("dd a", { hasText: "1 new cause" })), /^math\/new1:/);
+      await page.locator("summary", { hasText: /^math: .*6 new, 1 known/ }).click();
+      for (const { id, known } of results.filter(({ id }) => /math\/(new|known)/.test(id))) {
+        const link = page.locator("tr", { hasText: id }).locator(known ? ".warn a" : ".bad a");
+        assert.match(await link.innerText(), known ? /^known fail/ : /^new fail/);
+        assert.match(await target(link), new RegExp(`^${id}: fail\n.*its end[^]*clbench ${id}`));
+      }
+      assert.deepEqual(
+        await page.locator("pre a").evaluateAll((all) => all.map(({ href }) => href)),
+        ["https://example.org/rule"],
+      );
+      assert.match(await figure("Largest errors").textContent(), /7 failed cases left out/);
       await page.goto("about:blank");
     },
   );
@@ -116,6 +155,21 @@ Deno.test("in Chromium", async (t) => {
       ) => all.map((bar) => bar.width.baseVal.value));
       assert.equal((Math.min(...bars) / Math.max(...bars)).toFixed(1), "0.5");
       assert.ok(await printedPages() <= 4);
+      const tiles = await page.locator("a.tile.bad").allInnerTexts();
+      assert.deepEqual(tiles.map((text) => text.split("\n")[0]), [
+        "dma",
+        "transfer",
+        "bandwidth",
+        "compute",
+      ]);
+      const charted = await page.locator("figure:visible text.bad").allTextContents();
+      assert.deepEqual(charted, Array(3).fill(["half-link", "slow"]).flat());
+      await page.setViewportSize({ width: 390, height: 740 });
+      const last = await page.locator("h2:text('Nodes') ~ p.bad").last().evaluate((each) =>
+        each.getBoundingClientRect().bottom + scrollY
+      );
+      assert.ok(last < 740);
+      await page.setViewportSize({ width: 1280, height: 800 });
       assert.match(await figure(/^compute\/float/).locator("rect.bad").textContent(), /^slow: /);
     },
   );

@@ -32,6 +32,8 @@ dt { color: var(--quiet); overflow-wrap: normal; }
 dd, dd p { margin: 0; white-space: pre-wrap; }
 dd .warn, .cause summary.warn { color: inherit; }
 .cause summary.warn::marker { color: var(--warn); }
+pre + pre, pre + details { margin-top: .35rem; }
+dd a { text-decoration-color: var(--rule); }
 pre:target { outline: 2px solid var(--first); scroll-margin-top: 5rem; }
 details[open] { margin-bottom: .5rem; }
 details details, details > ul { margin-left: 1rem; }
@@ -64,6 +66,9 @@ svg .pale { opacity: .3; }
 svg .first { color: var(--first); } svg .second { color: var(--second); } svg .third { color: var(--third); }
 svg .solid { fill: currentColor; }
 svg .curve { fill: none; stroke: currentColor; stroke-width: 2; }
+@media (max-width: 40rem) {
+  dd p + p { margin-top: .35rem; }
+}
 @media print {
   body { max-width: none; padding: 0; font-size: 11px; print-color-adjust: exact; }
   .charts { grid-template-columns: 1fr 1fr 1fr; }

@@ -1,35 +1,35 @@
-/** The top of a report's page: the summary, the nodes that stand out, and the causes of its failures. */
+/** The top of a report's page: the nodes that stand out, and the summary. */
 import { formatCount } from "../../base/format.ts";
-import type { Result } from "../../base/result.ts";
-import { explainCause, otherProblems } from "../attention.ts";
-import { type Cause, causeLine } from "../causes.ts";
-import { capped, textOf, type Tone, toneOf } from "../document.ts";
+import { capped, textOf, toneOf } from "../document.ts";
 import { outliersOf } from "../fleet.ts";
 import { type Content, element, type Markup } from "../formats/markup.ts";
 import { judgeNodes, nodeLine } from "../nodes.ts";
-import type { Report } from "../report.ts";
-import { causeTone, summarize, type SummaryRow } from "../summary.ts";
-import { firstFew, folded, part, render } from "./blocks.ts";
+import { byNode, type Report } from "../report.ts";
+import { summarize, type SummaryLine, type SummaryRow } from "../summary.ts";
+import { firstFew, folded, line, linked, part, render } from "./blocks.ts";
+import type { Failures } from "./failures.ts";
 
-const MOST_CAUSES = 300;
-const MOST_EXAMPLES = 3;
-/** This many new causes are open from the start, and so are printed. */
-const OPEN_CAUSES = 3;
+const MOST_FINDINGS = 300;
 
-const line = (tone: Tone | undefined, text: string): Markup => element("p", { class: tone }, text);
-
-function summaryList(rows: SummaryRow[]): Markup {
+function summaryList(rows: SummaryRow[], failures: Failures): Markup {
+  const anchorOf = (each: SummaryLine): string | undefined =>
+    typeof each === "string" ? undefined : each.cause && failures.anchorOfCause(each.cause);
   // The figures have tiles of their own.
   const items = rows.filter(({ label }) => label !== "Speed").map(({ label, lines }) => [
     element("dt", {}, label),
-    element("dd", {}, lines.map((each) => line(toneOf(each), textOf(each)))),
+    element(
+      "dd",
+      {},
+      lines.map((each) => line(toneOf(each), linked(textOf(each), anchorOf(each)))),
+    ),
   ]);
   return element("dl", {}, items);
 }
 
-/** The summary of each model of device. */
-export function summaryPart(report: Report): Content {
-  return summarize(report).map(summaryList);
+/** The summary of each model of device. In a fleet it follows the nodes, and so needs a heading. */
+export function summaryPart(report: Report, failures: Failures): Content {
+  const lists = summarize(report).map((rows) => summaryList(rows, failures));
+  return byNode(report).length > 1 ? part("Summary", lists) : lists;
 }
 
 /** A line for each node of a fleet that stands out, and the findings behind those lines. */
@@ -38,7 +38,7 @@ export function nodesPart(report: Report): Content {
   const sound = nodes.filter(({ tone }) => tone === "good").map(({ host }) => host);
   const odd = nodes.filter(({ tone }) => tone !== "good");
   const findings = [...nodes.length > 0 ? report.misses ?? [] : [], ...outliersOf(report)];
-  const [items, rest] = capped(findings.map(({ message }) => message), MOST_CAUSES);
+  const [items, rest] = capped(findings.map(({ message }) => message), MOST_FINDINGS);
   return part("Nodes", [
     ...firstFew(odd.map((node) => line(node.tone, nodeLine(node))), 24),
     sound.length > 0 &&
@@ -51,30 +51,4 @@ export function nodesPart(report: Report): Content {
       rest.map(render),
     ),
   ]);
-}
-
-/** Returns the anchor of a result's worst cause, within {@linkcode causesPart}. */
-export function anchorsFor(causes: readonly Cause[]): (result: Result) => string | undefined {
-  const anchors = new Map(
-    causes.slice(0, MOST_CAUSES).flatMap(({ occurrences }, index) =>
-      occurrences.map(({ result }) => [result, `cause-${index}`] as const)
-    ).toReversed(),
-  );
-  return (result) => anchors.get(result);
-}
-
-/** A line for each cause, the worst impact first. It opens to its explanation. */
-export function causesPart(report: Report, causes: readonly Cause[]): Content {
-  const [shown, rest] = capped(causes, MOST_CAUSES);
-  const open = shown.filter((cause) => causeTone(cause) === "bad").slice(0, OPEN_CAUSES);
-  const items = shown.map((cause, index) =>
-    element(
-      "details",
-      { class: "cause", open: open.includes(cause) ? "" : undefined },
-      element("summary", { class: causeTone(cause) }, causeLine(cause)),
-      element("pre", { id: `cause-${index}` }, explainCause(report, cause, MOST_EXAMPLES)),
-    )
-  );
-  const others = firstFew(otherProblems(report).map((text) => line("bad", text)), 5);
-  return part("Failures", [...others, ...items, ...rest.map(render)]);
 }

@@ -1,18 +1,20 @@
 /** The tiles of a report's page: the quoted figures, and the map of the suites. */
-import { byImpact } from "../../base/impact.ts";
-import { isProblem, type Result } from "../../base/result.ts";
-import { toneFor } from "../attention.ts";
+import { formatCount } from "../../base/format.ts";
+import type { Result } from "../../base/result.ts";
 import type { Tone } from "../document.ts";
 import { type Content, element, type Markup } from "../formats/markup.ts";
 import { type Headline, headlinesOf } from "../headlines.ts";
 import { formatQuoted, type KeyFigure, keyFigures } from "../key_figures.ts";
+import { missesIn } from "../overview.ts";
 import { type Report, suiteOf, summaryLine } from "../report.ts";
+import { countStandings, standingTone } from "../standing.ts";
 import { byModel } from "../summary.ts";
 import { part } from "./blocks.ts";
+import type { Failures } from "./failures.ts";
 
 const TONE_MEANINGS: Readonly<Record<Tone, string>> = {
-  bad: "unexpected",
-  warn: "expected failure",
+  bad: "new, or a missed limit",
+  warn: "known or expected",
   good: "pass",
   quiet: "skip",
 };
@@ -72,15 +74,20 @@ export function figuresPart(report: Report): Content {
   );
 }
 
-/** A tile for each suite, with a bar of its outcomes. It leads to the suite's worst failure, or else to its results. */
-export function suitesPart(
-  { results }: Report,
-  anchorOf: (result: Result) => string | undefined,
-): Content {
-  const items = [...Map.groupBy(results, ({ id }) => suiteOf(id))].map(([suite, own], index) => {
-    const byTone = Map.groupBy(own, toneFor);
-    const failed = own.filter(({ outcome }) => isProblem(outcome));
-    const [worst] = (byTone.get("bad") ?? failed).toSorted(byImpact);
+/**
+ * A tile for each suite, with a bar of its outcomes. It leads to the suite's worst new failure, else to the
+ * results that miss a limit, else to its worst known failure, and else to its results.
+ */
+export function suitesPart(report: Report, failures: Failures): Content {
+  const missesOf = missesIn(report);
+  const toneOf = (result: Result): Tone =>
+    missesOf(result).length > 0 ? "bad" : standingTone(result);
+  const suites = [...Map.groupBy(report.results, ({ id }) => suiteOf(id))];
+  const items = suites.map(([suite, own], index) => {
+    const byTone = Map.groupBy(own, toneOf);
+    const anchor = failures.anchorOfResults(byTone.get("bad") ?? own) ?? `suite-${index}`;
+    const standings = countStandings(own);
+    const misses = own.flatMap(missesOf).length;
     const shares = TONES.map((tone) =>
       byTone.has(tone) && element("i", { class: tone, style: `flex: ${byTone.get(tone)!.length}` })
     );
@@ -88,11 +95,12 @@ export function suitesPart(
       "a",
       {
         class: `tile ${byTone.has("bad") ? "bad" : ""}`,
-        href: `#${worst && anchorOf(worst) || `suite-${index}`}`,
+        href: `#${anchor}`,
         title: summaryLine(own),
       },
       suite,
-      small(failed.length > 0 ? `${failed.length} of ${own.length} fail` : summaryLine(own)),
+      small(standings ? `${standings} of ${own.length}` : summaryLine(own)),
+      small(misses > 0 && `${formatCount(misses, "limit")} missed`, "bad"),
       element("span", { class: "shares" }, shares),
     );
   });
