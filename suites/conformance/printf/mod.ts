@@ -44,8 +44,8 @@ function checkPrint(t: Fixture, prints: readonly Print[], index: number, flags: 
   const line = actual.slice(0, -1);
   if (actual.endsWith("\n") && (typeof text === "string" ? line === text : text.test(line))) return;
   const expected = typeof text === "string" ? `${text}\n` : text;
-  const [printed, due] = [actual, expected].map((text) => JSON.stringify(text));
-  failValue(t, format, expected, actual, `"${format}" prints ${printed}, not ${due}`);
+  const [wrong, right] = [actual, expected].map((text) => JSON.stringify(text));
+  failValue(t, format, expected, actual, `"${format}" prints ${wrong}, not ${right}`);
 }
 
 function printfSubcases({ device }: Fixture, all: Prints, flags: string = "-w"): Subcase[] {
