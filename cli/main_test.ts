@@ -180,7 +180,7 @@ Deno.test("a terminal gets a progress bar, and colour unless NO_COLOR is set", a
 Deno.test("scripts/start expects the known bugs, from any folder", async () => {
   using folder = scratch();
   const { code, stdout } = await finished(
-    start(`${ROOT}/scripts/start`, ["images/1Dbuffer/read_only/A/SNORM_INT8"], {
+    start(`${ROOT}/scripts/start`, ["images/1Dbuffer/read_only/A/SNORM_INT8", "--verbose"], {
       cwd: folder.path,
     }),
   );

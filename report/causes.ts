@@ -52,6 +52,7 @@ function impactOfBug(occurrences: readonly Occurrence[]): Impact | undefined {
     occurrences.map(({ problem }) => problem).sort(byImpact).at(-1)!.impact;
 }
 
+/** The status of failures that `--expect known` does not accept. */
 function statusWithoutBug(occurrences: readonly Occurrence[]): Cause["status"] {
   return occurrences.some(({ result }) => isUnexpected(result) || result.tolerated)
     ? "new"
