@@ -52,14 +52,15 @@ Deno.test("any error for an unknown build option is a warning", () =>
     /does not say which options are invalid/,
   ));
 
-Deno.test("a linear filter may weigh its pixels as it likes, but must take the right ones", async () => {
+Deno.test("a linear filter may weigh its pixels as it likes, but must blend the right ones", async () => {
   const line = "pixels/sample/2D --subcase RGBA/*/linear/clamp_to_edge/unnormalized/host";
   const moved = (code) => ({ faults: [rewriting("sampler, points[id].xy", `sampler, ${code}`)] });
   await expectWarning(
     line,
-    moved("floor(points[id].xy) + 0.5f"),
+    moved("floor(2 * points[id].xy) / 2"),
     /precision/,
   );
+  await expectFailure(line, moved("floor(points[id].xy) + 0.5f"));
   await expectFailure(line, moved("points[id].xy + 3"));
 });
 

@@ -116,26 +116,52 @@ function printPixelProgram(options: PixelLaunch, suffixes: readonly Suffix[]): s
   ${prelude}${kernels.join("\n")}`;
 }
 
-function buildPixelKernel(t: Fixture, options: PixelLaunch): Kernel {
-  const { picture: { layout, image }, suffix } = options;
-  const flags = `-w ${image.access === "read_write" ? languageFlag(t.device) : ""}`;
-  const batch = suffix === "h" || layout.isDepth ? [suffix] : CORE_SUFFIXES;
-  return new Batches(t, {
-    own: batch.map((id) => ({ id })),
-    compile(items): Kernel[] {
-      const suffixes = items.map(({ id }) => id);
-      const source = printPixelProgram(options, suffixes);
-      return suffixes.map((each) => t.kernel(source, `pixels_${each}`, flags));
-    },
-  }).get({ id: suffix });
+/** The compiled kernels of one case. */
+export class PixelKernels {
+  readonly #t: Fixture;
+  /** By the flags and the source of each program. */
+  readonly #programs = new Map<string, Batches<{ id: Suffix }, Kernel>>();
+
+  /** `t` is the case's fixture. */
+  constructor(t: Fixture) {
+    this.#t = t;
+  }
+
+  /** The kernel of a launch. */
+  get(options: PixelLaunch): Kernel {
+    const t = this.#t;
+    const { picture: { layout, image }, suffix } = options;
+    const flags = `-w ${image.access === "read_write" ? languageFlag(t.device) : ""}`;
+    const batch = suffix === "h" || layout.isDepth ? [suffix] : CORE_SUFFIXES;
+    const key = flags + printPixelProgram(options, batch);
+    const program = this.#programs.get(key) ?? new Batches(t, {
+      own: batch.map((id) => ({ id })),
+      compile(items): Kernel[] {
+        const suffixes = items.map(({ id }) => id);
+        const source = printPixelProgram(options, suffixes);
+        return suffixes.map((each) => t.kernel(source, `pixels_${each}`, flags));
+      },
+    });
+    this.#programs.set(key, program);
+    return program.get({ id: suffix });
+  }
+
+  /** Throws the error of a program that did not build although each of its kernels does. */
+  throwIfUnexplained(): void {
+    for (const program of this.#programs.values()) program.throwIfUnexplained();
+  }
 }
 
 /** Runs a kernel. Returns a function that reads its `out`, four parts for each work-item. */
-export function launch(t: Fixture, options: PixelLaunch): () => ArrayLike<number> {
+export function launch(
+  t: Fixture,
+  kernels: PixelKernels,
+  options: PixelLaunch,
+): () => ArrayLike<number> {
   const { picture: { image, extent }, suffix, colors, more = {} } = options;
   const { origin, region } = options.box ?? { origin: [], region: extent };
   const items = options.items ?? pixelsIn(region);
-  const kernel = buildPixelKernel(t, options);
+  const kernel = kernels.get(options);
   const int4 = (values: number[], rest: number): number[] => times(4, (n) => values[n] ?? rest);
   const out = roomFor(t, TYPES.uint, 4 * items);
   const input: Buffer = colors ? t.context.createBuffer(colorArray(suffix, colors)) : out;

@@ -45,6 +45,40 @@ Deno.test("a kernel that does not build fails no other kernel of its program", a
   assert.equal(subcases.passed, 1);
 });
 
+Deno.test("a program that does not build fails, although each of its kernels does", async () => {
+  // A kernel of this name clashes only in a program that has both.
+  const clash = changed("kernel void pixels_f(", "void pixels_i(void) {} kernel void pixels_f(");
+  const lines = [
+    "read/2D --subcase RGBA/FLOAT/f/plain",
+    "write/2D --subcase RGBA/FLOAT/f/write_only/ordinary",
+    "sample/2D --subcase RGBA/*/nearest/clamp/unnormalized/host/int",
+  ];
+  for (const line of lines) {
+    const [{ failure, subcases }] = await resultsOf(`pixels/${line}`, {
+      driver: "oclgrind",
+      ...clash,
+    });
+    assert.deepEqual([failure?.kind, subcases.failed.map(({ key }) => key)], ["build", [""]]);
+    assert.ok(subcases.passed > 0);
+  }
+});
+
+for (
+  const [type, axis] of [["1D", "x"], ["1Darray", "x"], ["2D", "y"], ["2Darray", "x"], ["3D", "z"]]
+) {
+  Deno.test(`a linear filter that takes the nearest pixel along ${axis} fails pixels/sample/${type}`, async () => {
+    const own = `((global float4 *)points)[id].${axis}`;
+    const { message } = await expectCaught(
+      `pixels/sample/${type} --subcase RGBA/*/linear/clamp_to_edge/unnormalized/host`,
+      {
+        driver: "oclgrind",
+        ...changed("out[id] = whole", `${own} = floor(${own}) + 0.5f; out[id] = whole`),
+      },
+    );
+    assert.match(message, new RegExp(`the linear filter does not blend along ${axis}\\b(?! and)`));
+  });
+}
+
 Deno.test("a pixel outside the region must not change", async () => {
   const setting = changed("place = origin +", "place = origin - (int4)(1, 0, 0, 0) +");
   const { message } = await expectCaught(

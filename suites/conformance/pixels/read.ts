@@ -5,7 +5,7 @@ import { classifyWrongValue } from "../../kit/checks/edge_cases.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
 import { imageLimits, pixelsIn } from "../../kit/device/images.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
-import { functionSuffixes, launch, type Suffix } from "./kernels.ts";
+import { functionSuffixes, launch, PixelKernels, type Suffix } from "./kernels.ts";
 import { COMPONENTS, DEFAULT_COLOR, type Layout, listedLayouts } from "./layout.ts";
 import { Picture, pixelPosition } from "./picture.ts";
 
@@ -92,6 +92,7 @@ const NEAREST = "const sampler_t nearest = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST
 
 function checkReads(
   t: Fixture,
+  kernels: PixelKernels,
   type: ImageType,
   layout: Layout,
   suffix: Suffix,
@@ -106,7 +107,7 @@ function checkReads(
   for (let start = 0; start < all.length; start += all.length / images) {
     const pixels = all.slice(start, start + all.length / images);
     const picture = new Picture(t, { type, layout, access: "read_only", extent, pixels });
-    const colors = launch(t, {
+    const colors = launch(t, kernels, {
       picture,
       suffix,
       prelude: NEAREST,
@@ -122,14 +123,16 @@ function checkReads(
 }
 
 export function* readSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
+  const kernels = new PixelKernels(t);
   for (const layout of listedLayouts(t, type, "read_only")) {
     for (const suffix of functionSuffixes(t, layout)) {
       for (const sampled of type === "1Dbuffer" ? [false] : [false, true]) {
         yield {
           key: `${layout.name}/${suffix}/${sampled ? "sampler" : "plain"}`,
-          run: (t) => checkReads(t, type, layout, suffix, sampled),
+          run: (t) => checkReads(t, kernels, type, layout, suffix, sampled),
         };
       }
     }
   }
+  kernels.throwIfUnexplained();
 }

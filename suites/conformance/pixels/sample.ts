@@ -1,11 +1,12 @@
 /** Reads through samplers, made by the host and declared in the kernel. */
 import { type Argument, IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { type Fixture, formatFew, type Subcase } from "../../../runner/mod.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
 import { pixelsIn } from "../../kit/device/images.ts";
 import { crossed, indices, pick, times } from "../../kit/numbers/inputs.ts";
 import { roundToWhole } from "../../kit/numbers/real.ts";
-import { launch } from "./kernels.ts";
+import { BLEND_FRACTIONS, type BlendProbe, contrasts, isUnblended } from "./blending.ts";
+import { launch, PixelKernels } from "./kernels.ts";
 import { COMPONENTS, DEFAULT_COLOR, type Layout, listedLayouts } from "./layout.ts";
 import { byteOffsetAt, Picture, seededPixels, smallExtent } from "./picture.ts";
 import type { ComponentEvidence } from "./read.ts";
@@ -110,6 +111,7 @@ function printSampler({ filter, addressing, normalized }: Sampling): string {
 
 function sampled(
   t: Fixture,
+  kernels: PixelKernels,
   use: SamplerUse,
   picture: Picture,
   points: number[][],
@@ -128,7 +130,7 @@ function sampled(
   if (use.source === "host") {
     more["sampler_t sampler"] = t.context.createSampler({ filter, addressing, normalized });
   }
-  return launch(t, {
+  return launch(t, kernels, {
     picture,
     suffix: picture.layout.family,
     items: points.length,
@@ -142,21 +144,57 @@ function sampled(
   })();
 }
 
+const AXES = ["x", "y", "z"];
+/** The pixels along each axis among which a probe's place is chosen. */
+const PROBED_PIXELS = 4;
+
+/**
+ * For each axis that is filtered, points between the two neighbouring pixels that differ most along it.
+ * On the other axes they lie at a pixel's centre, so that only this axis decides their colour.
+ */
+function blendProbes(use: SamplerUse, picture: Picture): BlendProbe[] {
+  if (use.filter !== "linear") return [];
+  const { image, extent } = picture;
+  const model = samplerModel(use, picture);
+  // The outermost pixels are left out, since a filter without an addressing mode may not reach beyond them.
+  const centres = crossed(
+    extent.map((size, axis) =>
+      isLayer(image.type, axis) ? [0] : times(Math.min(size - 3, PROBED_PIXELS), (n) => n + 1.5)
+    ),
+  );
+  return indices(extent.length).filter((axis) => !isLayer(image.type, axis)).map((axis) => {
+    const moved = (point: number[], by: number): number[] => point.with(axis, point[axis] + by);
+    const [{ centre, ends }] = centres
+      .map((centre) => ({ centre, ends: [0, 1].map((by) => model.colorsAt(moved(centre, by))[0]) }))
+      .sort((a, b) => Math.max(...contrasts(b.ends)) - Math.max(...contrasts(a.ends)));
+    return { axis, ends, points: BLEND_FRACTIONS.map((fraction) => moved(centre, fraction)) };
+  });
+}
+
 const IMPRECISE_FILTER =
   "linear filtering gives the pixels other weights than the formula; its precision is implementation-defined";
 
-/** Fails unless the colours are those at the points. A filter may give any blend of the right pixels. */
+/**
+ * Fails unless the colours are those at the points, which include the probes'. A filter may give any
+ * blend of the right pixels, provided that it does blend along each axis.
+ */
 function expectSampled(
   t: Fixture,
   use: SamplerUse,
   picture: Picture,
   points: readonly number[][],
+  probes: readonly BlendProbe[],
   colors: ArrayLike<number>,
 ): void {
   const { layout, extent } = picture;
   const model = samplerModel(use, picture);
   const tolerance = samplingTolerance(use, picture);
   const components = indices(layout.isDepth ? 1 : COMPONENTS.length);
+  const colorAt = (point: number[]): number[] =>
+    components.map((component) => colors[4 * points.indexOf(point) + component]);
+  const unblended = probes.filter((probe) =>
+    isUnblended(probe.ends, probe.points.map(colorAt), tolerance)
+  );
   const wrong = new WrongValues(t);
   for (const [item, point] of points.entries()) {
     const isNear = (color: readonly number[], component: number): boolean =>
@@ -179,7 +217,8 @@ function expectSampled(
       const blended = model.blendedAt(point).map((each) => each[component]);
       const isBlend = use.filter === "linear" && actual >= Math.min(...blended) - tolerance &&
         actual <= Math.max(...blended) + tolerance;
-      if (isBlend && !t.failures.explains(evidence)) {
+      const isExcused = isBlend && !unblended.some((probe) => probe.points.includes(point));
+      if (isExcused && !t.failures.explains(evidence)) {
         t.warn(IMPRECISE_FILTER);
         continue;
       }
@@ -197,19 +236,31 @@ function expectSampled(
     }
   }
   const what = `read_image${layout.family} of ${extent.join(" × ")} pixels`;
-  wrong.concludeAbout(what, points.length * components.length);
+  const axes = formatFew(unblended.map(({ axis }) => AXES[axis]), AXES.length);
+  const context = unblended.length > 0 ? `; the linear filter does not blend along ${axes}` : "";
+  wrong.concludeAbout(what, points.length * components.length, context);
 }
 
-function checkUse(t: Fixture, type: ImageType, layout: Layout, use: SamplerUse): void {
+function checkUse(
+  t: Fixture,
+  kernels: PixelKernels,
+  type: ImageType,
+  layout: Layout,
+  use: SamplerUse,
+): void {
   const extent = smallExtent(t.random, type).with(0, t.random.integer(11, 16));
   const pixels = layout.family === "f"
     ? layout.pack(pixelsIn(extent), ({ encode }) => encode(t.random.integer(-250, 1000) / 1000))
     : seededPixels(t.random, layout, pixelsIn(extent));
   const picture = new Picture(t, { type, layout, access: "read_only", extent, pixels });
   const count = t.device.type === "simulator" ? 32 : t.level === "full" ? 512 : 128;
-  const points = times(count, () => seededPoint(t, use, picture));
-  const colors = sampled(t, use, picture, points);
-  expectSampled(t, use, picture, points, colors);
+  const probes = blendProbes(use, picture);
+  const points = [
+    ...times(count, () => seededPoint(t, use, picture)),
+    ...probes.flatMap(({ points }) => points),
+  ];
+  const colors = sampled(t, kernels, use, picture, points);
+  expectSampled(t, use, picture, points, probes, colors);
 }
 
 /** Integers are never filtered, nor are floats in the embedded profile before version 2.0. */
@@ -222,6 +273,7 @@ function canFilter({ device }: Fixture, { family, name }: Layout): boolean {
  * the host makes and the rest take turns, and only one sampler is declared, since each costs a build.
  */
 export function* sampleSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
+  const kernels = new PixelKernels(t);
   const from = (
     source: SamplerUse["source"],
     coordinates: SamplerUse["coordinates"],
@@ -251,8 +303,9 @@ export function* sampleSubcases(t: Fixture, type: ImageType): Generator<Subcase>
     for (const use of [...uses, ...declares ? allowed(declared) : []]) {
       yield {
         key: `${layout.name}/${samplerKey(use)}`,
-        run: (t) => checkUse(t, type, layout, use),
+        run: (t) => checkUse(t, kernels, type, layout, use),
       };
     }
   }
+  kernels.throwIfUnexplained();
 }

@@ -3,7 +3,7 @@ import type { Access, ImageType } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { pixelsIn, supportedAccesses } from "../../kit/device/images.ts";
 import { times } from "../../kit/numbers/inputs.ts";
-import { colorArray, functionSuffixes, launch, type Suffix } from "./kernels.ts";
+import { colorArray, functionSuffixes, launch, PixelKernels, type Suffix } from "./kernels.ts";
 import { type Layout, listedLayouts } from "./layout.ts";
 import { innerBox, Picture, smallExtent } from "./picture.ts";
 import { expectColors } from "./read.ts";
@@ -36,7 +36,11 @@ interface Writes {
 }
 
 /** A kernel writes a box. Where it may, it first reads each pixel that it replaces. */
-function checkWrites(t: Fixture, { suffix, range, ...options }: Writes): void {
+function checkWrites(
+  t: Fixture,
+  kernels: PixelKernels,
+  { suffix, range, ...options }: Writes,
+): void {
   const { type, layout, access } = options;
   const small = smallExtent(t.random, type);
   const wanted = t.device.type === "simulator" ? 64 : t.level === "full" ? 2000 : 500;
@@ -53,7 +57,7 @@ function checkWrites(t: Fixture, { suffix, range, ...options }: Writes): void {
     return layout.colorOf(values);
   });
   const reads = access === "read_write";
-  const replaced = launch(t, {
+  const replaced = launch(t, kernels, {
     picture,
     suffix,
     box,
@@ -66,6 +70,7 @@ function checkWrites(t: Fixture, { suffix, range, ...options }: Writes): void {
 }
 
 export function* writeSubcases(t: Fixture, type: ImageType): Generator<Subcase> {
+  const kernels = new PixelKernels(t);
   for (const access of supportedAccesses(t.device, type).filter((each) => each !== "read_only")) {
     const layouts = listedLayouts(t, type, access)
       .filter(({ isSrgb }) => !isSrgb || t.device.has("cl_khr_srgb_image_writes"));
@@ -76,12 +81,13 @@ export function* writeSubcases(t: Fixture, type: ImageType): Generator<Subcase> 
         ) {
           yield {
             key: `${layout.name}/${suffix}/${access}/${range}`,
-            run: (t) => checkWrites(t, { type, layout, access, suffix, range }),
+            run: (t) => checkWrites(t, kernels, { type, layout, access, suffix, range }),
           };
         }
       }
     }
   }
+  kernels.throwIfUnexplained();
 }
 
 /** Just below 1, where a conversion that truncates is off by more than it may be. */

@@ -14,6 +14,15 @@ export interface BatchPlan<Item, Compiled> {
   compile(items: readonly Item[]): Compiled[];
 }
 
+function buildErrorOf(build: () => unknown): BuildError | undefined {
+  try {
+    build();
+  } catch (error) {
+    if (error instanceof BuildError) return error;
+    throw error;
+  }
+}
+
 /**
  * The programs of one case. Compiling costs far more than running, so it begins with the largest batch.
  * After a build error or a crash it takes the case's own items, and then each item alone.
@@ -24,8 +33,8 @@ export class Batches<Item extends { id: string }, Compiled> {
   /** The scopes that have not failed yet, the largest first. */
   readonly #scopes: ("shared" | "own")[];
   readonly #compiled = new Map<string, Compiled>();
-  /** A batch of the case's own that did not build. */
-  #failed: { items: readonly Item[]; error: BuildError } | undefined;
+  /** The error of a batch that did not build although none of its items is the cause. */
+  #unexplained: BuildError | undefined;
 
   constructor(t: Fixture, plan: BatchPlan<Item, Compiled>) {
     this.#t = t;
@@ -45,23 +54,29 @@ export class Batches<Item extends { id: string }, Compiled> {
     return this.#compiled.get(item.id)!;
   }
 
-  /** Throws the error of a batch whose items have all been built alone, so that none is its cause. */
+  /** Call it after the subcases. Throws the error of a batch that did not build, unless one of its items is the cause. */
   throwIfUnexplained(): void {
-    const { items = [], error } = this.#failed ?? {};
-    if (error && items.every(({ id }) => this.#compiled.has(id))) throw error;
+    if (this.#unexplained) throw this.#unexplained;
   }
 
   #tryBatch(item: Item, scope: "shared" | "own"): void {
     const all = this.#plan[scope]!;
     const items = this.#plan.batchFor?.(item, all) ?? all;
-    const isOwn = scope === "own";
-    try {
-      retryingOnCrash(this.#t, { name: `${scope} batch`, isOwn }, () => this.#compile(items));
-    } catch (error) {
-      if (!(error instanceof BuildError)) throw error;
-      if (isOwn) this.#failed = { items, error };
+    retryingOnCrash(this.#t, { name: `${scope} batch`, isOwn: scope === "own" }, () => {
+      const error = buildErrorOf(() => this.#compile(items));
+      if (!error) return;
       this.#scopes.shift();
-    }
+      if (!this.#hasCulprit(items)) this.#unexplained ??= error;
+    });
+  }
+
+  /** Whether a batch that does not build has an item that does not build alone. It is found by halving. */
+  #hasCulprit(items: readonly Item[]): boolean {
+    const middle = items.length >> 1;
+    return items.length === 1 ||
+      [items.slice(0, middle), items.slice(middle)].some((half) =>
+        buildErrorOf(() => this.#plan.compile(half)) && this.#hasCulprit(half)
+      );
   }
 
   #compile(items: readonly Item[]): void {
