@@ -1,7 +1,7 @@
-/** Whether anything in a device's results points at its hardware, rather than at its driver. */
+/** The signs of faulty hardware in a device's results. */
 import { formatCount, formatFew, formatPercent, formatValue } from "../base/format.ts";
-import { type Health, problemsIn, type Result } from "../base/result.ts";
-import { PINNED_TRANSFERS } from "./key_figures.ts";
+import { type FailedSubcase, type Health, problemsIn, type Result } from "../base/result.ts";
+import { highestOf, linkOf, PINNED_TRANSFERS } from "./key_figures.ts";
 
 /** A busy GPU is meant to reach its power cap. */
 const POWER_CAP = "the power cap";
@@ -29,10 +29,10 @@ function counted(
 }
 
 function linkSigns(results: readonly Result[]): string[] {
-  const degraded = results.find(({ details }) => details?.bestLink)?.details;
-  if (degraded) return [`the link runs as ${degraded.link}, but can do ${degraded.bestLink}`];
-  const shares = results.flatMap(({ id, details }) =>
-    PINNED_TRANSFERS.includes(id) && Number(details?.shareOfLink) || []
+  const degraded = results.map(linkOf).find((link) => link?.best);
+  if (degraded) return [`the link runs as ${degraded.current}, but can do ${degraded.best}`];
+  const shares = results.flatMap((each) =>
+    PINNED_TRANSFERS.includes(each.id) && linkOf(each)?.share || []
   );
   const slowest = Math.min(...shares);
   return slowest < SLOW_TRANSFER
@@ -42,8 +42,8 @@ function linkSigns(results: readonly Result[]): string[] {
 
 /** The readings before and after each case, and the highest values that a burn has recorded. */
 const sensorReadings = (results: readonly Result[]): Health[] =>
-  results.flatMap(({ health, details }) =>
-    health ? [health.before, health.after, details?.highest as Health ?? {}] : []
+  results.flatMap((each) =>
+    each.health ? [each.health.before, each.health.after, highestOf(each)] : []
   );
 
 const highestReading = (readings: readonly Health[], sensor: typeof SENSORS[number][0]): number =>
@@ -59,18 +59,32 @@ function powerCapSigns(results: readonly Result[]): string[] {
   return [`the power cap lowers the clock from ${from} to ${to}`];
 }
 
-/** Memory errors, throttling, a slow link and corrupted data, each in a few words. */
+/** The ids of the cases that have a problem of some kind. */
+export function casesWith(
+  results: readonly Result[],
+  test: (problem: FailedSubcase) => boolean,
+): string[] {
+  return [...new Set(results.filter((each) => problemsIn(each).some(test)).map(({ id }) => id))];
+}
+
+function recurrenceSigns(results: readonly Result[]): string[] {
+  const signs = {
+    stuck: "memory that keeps a wrong value",
+    varying: "damage that differs from run to run",
+  };
+  return Object.entries(signs).flatMap(([recurrence, sign]) => {
+    const ids = casesWith(results, ({ failure }) => failure?.recurrence === recurrence);
+    return ids.length > 0 ? `${sign} in ${formatFew(ids, 2)}` : [];
+  });
+}
+
+/** What in one device's results points at its hardware, each in a few words. */
 export function hardwareSigns(results: readonly Result[]): string[] {
   const throttles = new Set(results.flatMap(({ health }) => health?.after.throttles ?? []));
   throttles.delete(POWER_CAP);
-  const corrupted = results.filter((result) =>
-    problemsIn(result).some(({ failure }) => failure?.corruption && !failure.explained)
-  );
   return [
     ...counted(results, "uncorrectedErrors", "uncorrected memory error"),
-    ...corrupted.length > 0
-      ? [`corrupted data in ${formatFew(corrupted.map(({ id }) => id), 2)}`]
-      : [],
+    ...recurrenceSigns(results),
     ...counted(results, "correctedErrors", "corrected memory error"),
     ...throttles.size > 0 ? [`throttling by ${[...throttles].join(" and ")}`] : [],
     ...powerCapSigns(results),
@@ -79,13 +93,13 @@ export function hardwareSigns(results: readonly Result[]): string[] {
   ];
 }
 
-/** The kinds of sign for which these results have no reading, so that their absence means nothing. */
+/** The kinds of sign for which one device's results have no reading, so that their absence means nothing. */
 export function unreadSigns(results: readonly Result[]): string[] {
   const readings = results.flatMap(({ health }) => health?.after ?? []);
   return [
     readings.every(({ uncorrectedErrors }) => uncorrectedErrors === undefined) && "memory errors",
     readings.every(({ throttlesUnknown }) => throttlesUnknown) && "throttling",
-    results.every(({ details }) => !details?.link) && "the link",
+    !results.some(linkOf) && "the link",
   ].filter((kind) => kind !== false);
 }
 

@@ -5,7 +5,8 @@ import type { Impact, Result } from "../base/result.ts";
 import { type Cause, causeLine, listCauses, newFirst } from "./causes.ts";
 import { type Cell, textOf, type Tone, toneOf } from "./document.ts";
 import { outliersOf } from "./fleet.ts";
-import { hardwareSigns, peakReadings, unreadSigns } from "./hardware.ts";
+import { peakReadings } from "./hardware.ts";
+import { hardwareLine } from "./hardware_line.ts";
 import { describeBurn, describeFuzzing, keyFigures } from "./key_figures.ts";
 import {
   byDevice,
@@ -31,7 +32,6 @@ const MOST_LINES = 25;
 /** The most causes that a summary names. */
 export const MOST_CAUSES = 5;
 const LABEL_WIDTH = 10;
-const MOST_MODELS = 8;
 
 const IMPACT_MEANINGS: Readonly<Record<Impact, string>> = {
   "wrong-result": "Wrong results from ordinary inputs",
@@ -59,25 +59,6 @@ function deviceLine(devices: Node["devices"]): string {
   const facts = [type, memory && formatBytes(memory), version?.match(/^OpenCL [\d.]+/)?.[0]];
   const count = devices.length > 1 ? `${devices.length} × ` : "";
   return `${count}${name} (${facts.filter(Boolean).join(", ")}), driver ${platform} ${driver}`;
-}
-
-function hardwareLine(devices: Node["devices"], results: readonly Result[]): Cell {
-  const suspect = devices.map(({ results }) => hardwareSigns(results)).filter(({ length }) =>
-    length > 0
-  );
-  if (suspect.length > 0) {
-    const which = devices.length > 1 ? ` of ${formatCount(suspect.length, "device")}` : "";
-    return {
-      text: `Something points at the hardware${which}: ${suspect[0].join("; ")}`,
-      tone: "bad",
-    };
-  }
-  const unread = unreadSigns(results);
-  const onlyDriver = results.some(({ impact }) => impact) ? ", only at the driver" : "";
-  const basis = unread.length > 0
-    ? `This run has no reading of ${formatFew(unread, 3).replace(" and ", " or ")}`
-    : "No memory errors, throttling, slow link or corrupted data";
-  return { text: `Nothing points at the hardware${onlyDriver}. ${basis}.`, tone: "good" };
 }
 
 function failureLines(causes: readonly Cause[], results: readonly Result[]): SummaryLine[] {
@@ -132,7 +113,7 @@ function modelRows(report: Report, devices: Node["devices"]): SummaryRow[] {
         }`,
       ],
     },
-    { label: "Hardware", lines: [hardwareLine(devices, results)] },
+    { label: "Hardware", lines: [hardwareLine(report, devices)] },
     { label: "Sensors", lines: readings.length > 0 ? [`up to ${readings.join(", ")}`] : [] },
     { label: "Failures", lines: failureLines(causes, results) },
   ];
@@ -148,7 +129,7 @@ export function byModel(report: Report): Node["devices"][] {
     byDevice(report),
     ({ device: { name, platform, driver } }) => [name, platform, driver].join("\0"),
   );
-  return [...groups.values()].sort((a, b) => b.length - a.length).slice(0, MOST_MODELS);
+  return [...groups.values()].sort((a, b) => b.length - a.length);
 }
 
 /** The summary of each model of device. */

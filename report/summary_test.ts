@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { byImpact, withImpacts } from "../base/impact.ts";
-import { merge, readReport, toCsv, toMarkdown, toSummary } from "../mod.ts";
+import { byImpact } from "../base/impact.ts";
+import { merge, readReport, toCsv, toHtml, toMarkdown, toSummary } from "../mod.ts";
 import { fc } from "../testing/deps.ts";
 import { alteredFleet, failing, knownBug, report, result, SAVED } from "../testing/reports.ts";
 import { listCauses } from "./causes.ts";
@@ -83,42 +83,18 @@ Deno.test("the summary quotes the usual figures, also of an old report", () => {
   );
 });
 
-Deno.test("the summary says what points at the hardware, and what it could not read", () => {
-  const hardware = (more) =>
-    toSummary(report([withImpacts(result("a/b", more))])).match(/^Hardware +(.*)/m)[1];
-  const after = (reading) => ({
-    health: { before: { correctedErrors: 1 }, after: { correctedErrors: 1, ...reading } },
-  });
-  assert.match(hardware(after({ correctedErrors: 3 })), /^Something.*: 2 corrected memory errors/);
-  assert.match(
-    hardware(after({ throttles: ["the temperature"] })),
-    /^Something.*throttling by the temperature/,
+Deno.test("the rarest of many models is in the summary, with its failure", () => {
+  const nodes = Array.from(
+    { length: 17 },
+    (_, n) =>
+      report([n < 16 ? result("a/b") : failing("a/b", { kind: "wrong-value" })], `node-${n}`, {
+        name: `Model ${n >> 1}`,
+      }),
   );
-  assert.match(
-    hardware(after({ throttles: ["the power cap"] })),
-    /^Nothing.*no reading of memory errors or the link/,
-  );
-  const cappedAt = (clock) => ({
-    health: { before: { clock: 1980 }, after: { clock, throttles: ["the power cap"] } },
-  });
-  assert.match(hardware(cappedAt(1455)), /^Nothing/);
-  assert.match(
-    hardware(cappedAt(345)),
-    /^Something.*power cap lowers the clock from 1,980 MHz to 345 MHz/,
-  );
-  assert.match(
-    hardware({ health: { before: { clock: 345 }, after: { clock: 1980 } } }),
-    /^Nothing/,
-  );
-  assert.match(hardware({ details: { link: "x8", bestLink: "x16" } }), /^Something.*runs as x8/);
-  assert.match(
-    hardware({ outcome: "fail", failure: { kind: "wrong-value", corruption: true } }),
-    /^Something.*corrupted data in a\/b/,
-  );
-  assert.match(
-    hardware({ outcome: "fail", failure: { kind: "wrong-value" } }),
-    /^Nothing.*only at the driver/,
-  );
+  const fleet = merge(nodes);
+  for (const text of [toSummary(fleet), toMarkdown(fleet), toHtml(fleet)]) {
+    assert.match(text, /Model 8 \(gpu\)[^]*Wrong results from ordinary inputs: 1 new cause/);
+  }
 });
 
 Deno.test("each odd node of a fleet gets one line, and a known bug makes no node odd", () => {

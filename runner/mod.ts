@@ -11,6 +11,12 @@ export { between, isOrdered, sleep, tolerance } from "./measurements/clock.ts";
 export { judgeHealth } from "./measurements/health.ts";
 export { Failure, type Verdict, verdictForError } from "./cases/verdict.ts";
 export type * from "./cases/known_bugs.ts";
+export {
+  classifyReruns,
+  findRecurrence,
+  openPart,
+  rerunWorkloads,
+} from "./measurements/recurrence.ts";
 export { tune } from "./measurements/tune.ts";
 export { secondsOfRun } from "./measurements/workload.ts";
 export { isOutOfMemory } from "./memory/shortage.ts";

@@ -3,7 +3,8 @@ import { formatAccuracy } from "../../base/format.ts";
 import { type Findings, isProblem, type Metric } from "../../base/result.ts";
 import { readHealth } from "../../ffi/mod.ts";
 import { judgeHealth } from "../measurements/health.ts";
-import { sampleExperiment } from "../measurements/sampling.ts";
+import { findRecurrence } from "../measurements/recurrence.ts";
+import { rerunExperiment, sampleExperiment, type Stages } from "../measurements/sampling.ts";
 import { asExperiment, failIfFalse } from "../measurements/workload.ts";
 import { detectShortage, type Shortage } from "../memory/shortage.ts";
 import type { Fixture } from "./fixture.ts";
@@ -33,7 +34,11 @@ export function skipIfLacking(t: Fixture, { requires }: Case): void {
 }
 
 /** Takes a measurement's samples. The device's health is read before and after, never meanwhile. */
-async function measureWithHealth(t: OpenFixture, experiment: Experiment): Promise<Metric[]> {
+async function measureWithHealth(
+  t: OpenFixture,
+  experiment: Experiment,
+  reached: Stages,
+): Promise<Metric[]> {
   const before = readHealth(t.device);
   let failure: string | undefined;
   function onSampled(): void {
@@ -44,7 +49,7 @@ async function measureWithHealth(t: OpenFixture, experiment: Experiment): Promis
     judged.warnings.forEach(t.warn);
     failure = judged.failure;
   }
-  const metrics = await sampleExperiment(t, experiment, { onSampled });
+  const metrics = await sampleExperiment(t, experiment, { onSampled, reached });
   return failure ? t.fail(failure) : metrics;
 }
 
@@ -52,17 +57,36 @@ async function perform(
   t: OpenFixture,
   subject: Case,
   selection: SubcaseSelection,
+  reached: Stages,
 ): Promise<{ metrics?: Metric[]; subcases?: SubcaseRun }> {
   skipIfLacking(t, subject);
   if (subject.subcases) return { subcases: await runSubcases(t, subject, selection) };
   if (selection.only) return { subcases: { omitted: 1, unfinished: false, needsRestart: false } };
   if (subject.setup) {
-    return { metrics: await measureWithHealth(t, asExperiment(await subject.setup(t))) };
+    return { metrics: await measureWithHealth(t, asExperiment(await subject.setup(t)), reached) };
   }
   t.step("run");
   await failIfFalse(t, "run()", subject.run!(t, openSlice(selection)));
   t.context.drain();
   return {};
+}
+
+/** The verdict with how its wrong values recur, if it has any and the case can be run again to find out. */
+async function withRecurrence(
+  t: Fixture,
+  subject: Case,
+  verdict: Verdict,
+  reached: Stages,
+): Promise<Verdict> {
+  const { failure, message = "" } = verdict;
+  const isNewWrongValue = failure?.kind === "wrong-value" && !failure.explained;
+  // A reproducer is to hold the calls of one run only.
+  if (!isNewWrongValue || !subject.rerunsWrongValues || t.prefersSmall) return verdict;
+  const recurrence = await findRecurrence(t, message, async (again, tryCheck) => {
+    if (!subject.setup) return await subject.run!(again);
+    await rerunExperiment(again, asExperiment(await subject.setup(again)), reached, tryCheck);
+  });
+  return { ...verdict, failure: { ...failure, recurrence } };
 }
 
 /** Runs a case and releases its fixture, then whatever else is given. Never throws. */
@@ -78,9 +102,10 @@ export async function execute(
   let subcases: SubcaseRun | undefined;
   let shortage: Shortage | undefined;
   let needsRestart = false;
+  const reached: Stages = {};
   try {
     t = open();
-    ({ metrics = [], subcases } = await perform(t, subject, selection));
+    ({ metrics = [], subcases } = await perform(t, subject, selection, reached));
     needsRestart = subcases?.needsRestart ?? false;
   } catch (error) {
     needsRestart = needsRestartAfter(error);
@@ -96,12 +121,13 @@ export async function execute(
   }
   let verdict: Verdict = t.failures.verdict(thrown, subject.blameDriver);
 
-  const { warnings, details, accuracy, timeline, health, charts } = t.remarks;
+  const { warnings, details, accuracy, timeline, health, link, charts } = t.remarks;
   const notes = [...accuracy ? [formatAccuracy(accuracy)] : [], ...t.remarks.notes];
   let { step } = t.remarks;
   t.step(RELEASE);
   try {
     await t[Symbol.asyncDispose]();
+    verdict = await withRecurrence(t, subject, verdict, reached);
     alsoRelease?.();
   } catch (error) {
     needsRestart = true;
@@ -119,6 +145,7 @@ export async function execute(
     details: Object.keys(details).length > 0 ? details : undefined,
     accuracy: passed ? accuracy : undefined,
     health,
+    link,
     charts: passed ? charts : undefined,
     timeline: passed ? timeline : undefined,
     step: isProblem(verdict.outcome) ? step : undefined,

@@ -1,4 +1,4 @@
-import type { Accuracy, Chart, Json, Level, Mismatch, Span } from "../../base/result.ts";
+import type { Accuracy, Chart, Json, Level, LinkUse, Mismatch, Span } from "../../base/result.ts";
 import type { Context, Device, Kernel, Queue } from "../../ffi/mod.ts";
 import type { MemoryBudget } from "../memory/budget.ts";
 import type { Random } from "./random.ts";
@@ -71,6 +71,11 @@ export interface Fixture {
   chart(chart: Chart): void;
   /** Gives the result a timeline. */
   timeline(spans: Span[]): void;
+  /**
+   * Gives the result the link that its transfers used.
+   * @ignore
+   */
+  link(link: LinkUse): void;
   /** Runs `cleanup` after the case, when its queues are idle. A promise that it returns is awaited. */
   defer(cleanup: () => unknown): void;
   /** Ends the case as a skip. Name what the device lacks. */

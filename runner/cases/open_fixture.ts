@@ -14,7 +14,7 @@ import type { Fixture } from "./fixture.ts";
 import type { DriverBug } from "./known_bugs.ts";
 import type { ProgramCache } from "./programs.ts";
 import type { Progress } from "./progress.ts";
-import type { Random } from "./random.ts";
+import { createRandom, type Random } from "./random.ts";
 import { SubcaseFailures } from "./subcase_failures.ts";
 import { Failure, Skip } from "./verdict.ts";
 
@@ -28,6 +28,7 @@ export interface Remarks {
   timeline?: Span[];
   charts?: Chart[];
   health?: Result["health"];
+  link?: Result["link"];
 }
 
 /** A fixture as the runner holds it. Disposing of it releases what was made through it. */
@@ -39,6 +40,11 @@ export interface OpenFixture extends Fixture, AsyncDisposable {
   announce(progress: Progress): void;
   /** The fixture of a subcase. It shares this one's queue and remarks. */
   subcase(key: string): OpenFixture;
+  /**
+   * A fixture that begins as the case's did: with the same random stream, budget and calibrations. It has
+   * its own scope and queue, so it can be opened after this one's end.
+   */
+  reopen(changes: Partial<Pick<CaseState, "id" | "amounts" | "onProgress">>): OpenFixture;
 }
 
 /** What stays the same throughout a case. */
@@ -133,9 +139,15 @@ export function openFixture(
       if (!kept || shareOfLimit(found) > shareOfLimit(kept)) remarks.accuracy = found;
     },
     timeline: (spans) => void (remarks.timeline = spans),
+    link: (link) => void (remarks.link = link),
     chart: (chart) => void (remarks.charts ??= []).push(chart),
     subcase: (key) =>
       openFixture({ ...state, amounts: [] }, context.scope(), random.fork(key), key),
+    reopen(changes): OpenFixture {
+      const scope = context.root.scope();
+      const next = { ...state, ...changes, context: scope, queue: scope.createQueue() };
+      return openFixture(next, scope, createRandom(seed, next.id));
+    },
     announce: (progress) => onProgress?.(progress),
     defer: (cleanup) => cleanups.defer(async () => void await cleanup()),
     skip(reason): never {

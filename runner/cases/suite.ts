@@ -151,6 +151,11 @@ export interface Case extends About {
    */
   readonly group?: "conformance" | "performance";
   /**
+   * Its seed decides all its data, so after a wrong value it is run again to see how that recurs.
+   * @ignore
+   */
+  readonly rerunsWrongValues?: boolean;
+  /**
    * Cases with the same affinity go to the same worker, which can then reuse what it has compiled.
    * @ignore
    */

@@ -4,6 +4,7 @@ import { median, spread, uncertainty } from "../../base/statistics.ts";
 import type { Fixture } from "../cases/fixture.ts";
 import type { Experiment, Workload } from "../cases/suite.ts";
 import { clocksAgree } from "./clock.ts";
+import { rerunWorkloads, type TryCheck } from "./recurrence.ts";
 import { describeFigure, failIfFalse, impliedFigures, secondsOfRun } from "./workload.ts";
 
 /** When sampling stops. */
@@ -135,20 +136,34 @@ function trustsDeviceClock(t: Fixture, workloads: readonly Workload[]): boolean 
   return agree;
 }
 
+/** How far a measurement has come. Its later stages depend on the figures of the earlier ones. */
+export interface Stages {
+  isSetUp?: boolean;
+  metrics?: Metric[];
+  retimed?: Metric[];
+}
+
 /**
  * Times and verifies every workload. Together they get a `share` of the case's time cap. `onSampled` is
- * called as the load ends.
+ * called as the load ends, and `reached` is filled in stage by stage.
  */
 export async function sampleExperiment(
   t: Fixture,
   experiment: Experiment,
-  { share = 1, onSampled }: { share?: number; onSampled?: () => void } = {},
+  { share = 1, onSampled, reached = {} }: {
+    share?: number;
+    onSampled?: () => void;
+    reached?: Stages;
+  } = {},
 ): Promise<Metric[]> {
   const { workloads } = experiment;
+  reached.isSetUp = true;
   const believed = trustsDeviceClock(t, workloads);
   const metrics = await sample(t, workloads, believed, share);
+  reached.metrics = metrics;
   const again = experiment.retime?.(metrics) ?? [];
   const retimed = again.length > 0 ? await sample(t, again, believed, share) : [];
+  reached.retimed = retimed;
   onSampled?.();
   for (
     const workload of new Map([...workloads, ...again].map((each) => [each.audit, each])).values()
@@ -158,4 +173,16 @@ export async function sampleExperiment(
   }
   const figures = experiment.summarize?.(metrics, retimed) ?? metrics;
   return checkFigures([...figures, ...figures.flatMap(impliedFigures)]);
+}
+
+/** Goes through the stages that a failed measurement had reached, with a few runs in place of the samples. */
+export async function rerunExperiment(
+  t: Fixture,
+  experiment: Experiment,
+  { isSetUp, metrics, retimed }: Stages,
+  tryCheck: TryCheck,
+): Promise<void> {
+  if (isSetUp) await rerunWorkloads(t, experiment.workloads, tryCheck);
+  if (metrics) await rerunWorkloads(t, experiment.retime?.(metrics) ?? [], tryCheck);
+  if (metrics && retimed) experiment.summarize?.(metrics, retimed);
 }

@@ -4,6 +4,7 @@ import {
   formatHex,
   type Json,
   type Mismatch,
+  type Recurrence,
   type Verdict,
 } from "../../runner/mod.ts";
 
@@ -34,6 +35,8 @@ function describe(fault: BlockErrors): string {
 
 /** Faults by block. */
 export class MemoryErrors {
+  /** How the first errors recurred. */
+  recurrence: Recurrence | undefined;
   readonly #blocks = new Map<number, BlockErrors>();
   readonly #examples: Mismatch[] = [];
 
@@ -64,7 +67,7 @@ export class MemoryErrors {
       message: `${formatCount(words, "word")} read wrong: ${
         [...faults.slice(0, MOST_NAMED).map(describe), ...more].join("; ")
       }`,
-      failure: { kind: "wrong-value", wrong: words, corruption: true },
+      failure: { kind: "wrong-value", wrong: words, corruption: true, recurrence: this.recurrence },
       mismatches: this.#examples,
       errors: faults.slice(0, MOST_RECORDED).map((fault) => ({
         ...fault,

@@ -1,6 +1,16 @@
 /** The loads that take turns in a burn, apart from the test of memory. */
 import { setTimeout as delay } from "node:timers/promises";
-import { type Fixture, GiB, MiB, secondsOfRun, type Workload } from "../../runner/mod.ts";
+import {
+  findRecurrence,
+  type Fixture,
+  GiB,
+  MiB,
+  openPart,
+  type Recurrence,
+  rerunWorkloads,
+  secondsOfRun,
+  type Workload,
+} from "../../runner/mod.ts";
 import { workingSet } from "../kit/device/sizing.ts";
 import { duplex } from "../kit/measurements/transfers.ts";
 import { multiplyAdds } from "../performance/compute/multiply_add.ts";
@@ -22,10 +32,27 @@ const asLoad = (t: Fixture, work: Workload): Load => async () => [
   await secondsOfRun(t, work),
 ];
 
-/** Multiply-adds at the vector width that is fastest. A wrong result is for the burn itself to report. */
-export async function arithmeticLoad(t: Fixture): Promise<Load> {
+/** How the workloads of a load are set up. Of several, the burn takes the fastest. */
+const WORKLOADS = {
+  /** Multiply-adds at each vector width. */
+  compute: (t: Fixture): Workload[] => multiplyAdds(t, "float"),
+  /** Transfers in both directions at once. */
+  transfer(t: Fixture): Workload[] {
+    const wanted = t.memory.shared ? 16 * MiB : 128 * MiB;
+    return [duplex(t, workingSet(t, wanted, { device: 2, host: 2 }))];
+  },
+  /** Products of random matrices on the tensor cores, in a kernel that also streams from memory. */
+  matrix(t: Fixture): Workload[] {
+    const traffic = prepareTraffic(t, workingSet(t, GiB, { device: 2 }));
+    return [matrixProducts(t, MATRIX_TYPE, traffic)("random")];
+  },
+};
+
+/** The fastest of some workloads. A wrong result is for the burn itself to report. */
+async function fastestLoad(t: Fixture, workloads: readonly Workload[]): Promise<Load> {
+  if (workloads.length === 1) return asLoad(t, workloads[0]);
   const trials: { load: Load; rate: number }[] = [];
-  for (const work of multiplyAdds(t, "float")) {
+  for (const work of workloads) {
     const unverified = asLoad(t, { ...work, verify(): void {} });
     const runs = [await unverified(), await unverified(), await unverified()];
     trials.push({
@@ -36,29 +63,41 @@ export async function arithmeticLoad(t: Fixture): Promise<Load> {
   return trials.reduce((best, trial) => trial.rate > best.rate ? trial : best).load;
 }
 
-/** Transfers in both directions at once. */
-export function transferLoad(t: Fixture): Load {
-  const wanted = t.memory.shared ? 16 * MiB : 128 * MiB;
-  return asLoad(t, duplex(t, workingSet(t, wanted, { device: 2, host: 2 })));
+/** A load that is ready to run. */
+export interface PreparedLoad {
+  run: Load;
+  /** Ends the load, and sets it up afresh to see how the failure with this message recurs. */
+  diagnose?(message: string): Promise<Recurrence | undefined>;
 }
 
-/** Products of random matrices on the tensor cores, in a kernel that also streams from memory. */
-export function matrixLoad(t: Fixture): Load {
-  const traffic = prepareTraffic(t, workingSet(t, GiB, { device: 2 }));
-  return asLoad(t, matrixProducts(t, MATRIX_TYPE, traffic)("random"));
+/** Sets a load up in a fixture of its own. */
+export async function prepareLoad(t: Fixture, name: keyof typeof WORKLOADS): Promise<PreparedLoad> {
+  const part = openPart(t, `burn/${name}`);
+  return {
+    run: await fastestLoad(part, WORKLOADS[name](part)),
+    async diagnose(message) {
+      await part[Symbol.asyncDispose]();
+      return findRecurrence(
+        part,
+        message,
+        (again, tryCheck) => rerunWorkloads(again, WORKLOADS[name](again), tryCheck),
+      );
+    },
+  };
 }
 
 /** A burst of a load, and then a pause that is as long. Only the burst counts towards the rate. */
-export function pulsedLoad(t: Fixture, load: Load): Load {
-  return async () => {
+export function pulsedLoad(t: Fixture, load: PreparedLoad): PreparedLoad {
+  const run: Load = async () => {
     const milliseconds = t.random.integer(PULSE_MS.least, PULSE_MS.most);
     const total = { amount: 0, seconds: 0 };
     while (total.seconds < milliseconds / 1000) {
-      const [amount, seconds] = await load();
+      const [amount, seconds] = await load.run();
       total.amount += amount;
       total.seconds += seconds;
     }
     await delay(milliseconds);
     return [total.amount, total.seconds];
   };
+  return { ...load, run };
 }

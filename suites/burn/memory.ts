@@ -1,6 +1,14 @@
 /** Filling a device's memory with patterns, and reading them back. */
 import { type Buffer, memoryGauge, OpenCLError } from "../../ffi/mod.ts";
-import { type Fixture, GiB, isOutOfMemory, KiB, MiB } from "../../runner/mod.ts";
+import {
+  classifyReruns,
+  type Fixture,
+  GiB,
+  isOutOfMemory,
+  KiB,
+  MiB,
+  type Recurrence,
+} from "../../runner/mod.ts";
 import { expectValue } from "../kit/checks/expect.ts";
 import { groupSize, powerOfTwo } from "../kit/device/launch_sizes.ts";
 import { limit } from "../kit/device/limits.ts";
@@ -148,7 +156,25 @@ export class MemoryTest {
       const expected = (pattern.word((this.#startOf(block) + offset / 4) >>> 0) ^ flip) >>> 0;
       const [actual] = this.#t.queue.read(block.buffer, new Uint32Array(1), { offset });
       this.errors.add(index, fault, expected, actual);
+      this.errors.recurrence ??= this.#findRecurrence(block, offset, expected);
     });
+  }
+
+  /** Writes and reads a damaged block again. `expected` belongs in its first wrong word, at `offset`. */
+  #findRecurrence(block: TestedBuffer, offset: number, expected: number): Recurrence {
+    const { queue } = this.#t;
+    const rerun = (): string => {
+      this.#launch("write_words", block);
+      const [fault] = this.#faultsIn([block]);
+      return fault ? JSON.stringify(fault) : "";
+    };
+    if (classifyReruns([rerun(), rerun()]) === "varying") return "varying";
+    // A stuck bit repeats as exactly as a miscompiled kernel, but it spoils the host's writes too.
+    queue.write(block.buffer, Uint32Array.of(expected), { offset });
+    // Reading all memory pushes the word out of the caches.
+    this.#faultsIn(this.#blocks);
+    const [actual] = queue.read(block.buffer, new Uint32Array(1), { offset });
+    return actual === expected ? "identical" : "stuck";
   }
 
   /** Whether there was room for one more block. A driver may find out only when it is first written. */

@@ -14,14 +14,8 @@ import {
 import { DRIFT } from "../kit/measurements/figures.ts";
 import { readRatings } from "../kit/measurements/peaks.ts";
 import { needsTensorCores } from "../performance/matrix/mod.ts";
-import {
-  arithmeticLoad,
-  type Load,
-  MATRIX_TYPE,
-  matrixLoad,
-  pulsedLoad,
-  transferLoad,
-} from "./loads.ts";
+import { linkReader, type LinkState, linkUse } from "../performance/transfer/link.ts";
+import { type Load, MATRIX_TYPE, type PreparedLoad, prepareLoad, pulsedLoad } from "./loads.ts";
 import { MemoryTest } from "./memory.ts";
 import { HealthRecord, LoadRecord } from "./records.ts";
 import { TimeSeries } from "./series.ts";
@@ -44,6 +38,7 @@ async function repeat(load: Load, until: number, record: LoadRecord): Promise<nu
       const [amount, seconds] = await load();
       total.amount += amount;
       total.seconds += seconds;
+      record.pass();
     } catch (error) {
       // After an error of the driver's there is no going on.
       if ((error as Error).name !== "Failure") throw error;
@@ -87,10 +82,12 @@ function describePower(
 /** The loads that the device can take. Memory comes last, since it takes all that the others leave. */
 async function prepareLoads(
   t: Fixture,
-): Promise<{ loads: Partial<Record<LoadName, Load>>; memory: MemoryTest }> {
-  const compute = await arithmeticLoad(t);
-  const transfer = transferLoad(t);
-  const matrix = needsTensorCores(t.device, MATRIX_TYPE) ? undefined : matrixLoad(t);
+): Promise<{ loads: Partial<Record<LoadName, PreparedLoad>>; memory: MemoryTest }> {
+  const compute = await prepareLoad(t, "compute");
+  const transfer = await prepareLoad(t, "transfer");
+  const matrix = needsTensorCores(t.device, MATRIX_TYPE)
+    ? undefined
+    : await prepareLoad(t, "matrix");
   const memory = new MemoryTest(t);
   function advance(): ReturnType<Load> {
     const start = now();
@@ -98,7 +95,7 @@ async function prepareLoads(
     return Promise.resolve([2 * memory.bytes, now() - start]);
   }
   const pulse = pulsedLoad(t, matrix ?? compute);
-  return { loads: { memory: advance, compute, transfer, matrix, pulse }, memory };
+  return { loads: { memory: { run: advance }, compute, transfer, matrix, pulse }, memory };
 }
 
 async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice): Promise<void> {
@@ -114,11 +111,15 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
     pulse: new LoadRecord("Pulses", "Gop/s"),
   };
   const matrixPower = new TimeSeries();
+  const readLink = linkReader(t.device);
+  let link: LinkState | undefined;
   const lacking = needsTensorCores(t.device, MATRIX_TYPE);
   function reportAll(): void {
     report("burn/memory", memoryFindings(memory, records.memory, free));
     report("burn/compute", records.compute.findings());
-    report("burn/transfer", records.transfer.findings());
+    const transfers = records.transfer.findings();
+    const [rate] = transfers.metrics;
+    report("burn/transfer", { ...transfers, link: link && rate && linkUse(link, rate.value, 2) });
     report(
       "burn/matrix",
       lacking
@@ -138,8 +139,9 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
     for (const name of names) {
       t.step(name);
       const until = now() + TURNS[name] * round / fullRound;
-      const rate = await repeat(loads[name]!, until, records[name]);
+      const rate = await repeat(loads[name]!.run, until, records[name]);
       if (rate) records[name].rates.add(now() - start, rate);
+      if (name === "transfer" && !t.memory.shared) link = readLink();
       // Transfers and pauses would only put dips into the charts.
       const reading = name === "transfer" || name === "pulse"
         ? undefined
@@ -152,6 +154,12 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
   memory.read();
   health.read(now() - start);
   reportAll();
+  for (const name of names) {
+    const message = records[name].undiagnosedFailure;
+    if (!message) continue;
+    records[name].recurrence = await loads[name]!.diagnose?.(message);
+    reportAll();
+  }
 }
 
 /** `burn/device` holds the health, and stands for a crash or a hang. Each load has a result of its own. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { CL } from "../../ffi/mod.ts";
 import { parseDuration } from "../../library/duration.ts";
-import { hasFailed, parseReport } from "../../mod.ts";
+import { hasFailed, parseReport, toSummary } from "../../mod.ts";
 import { assertRefused, clbench, finished, MAIN, start, until } from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
 import { claiming, nvidia, rewriting } from "../../testing/drivers.ts";
@@ -55,6 +55,24 @@ Deno.test("one flipped bit is found at its address, and the other loads go on", 
   assert.match(memory.message, /read wrong: at 0x0000123454 in bit 19$/);
   const [{ expected, actual }] = memory.mismatches;
   assert.equal(Number(expected) ^ Number(actual), 1 << 19);
+  assert.equal(memory.failure.recurrence, "identical");
+});
+
+Deno.test("a word that the host cannot mend either is stuck", async () => {
+  const faults = [flipping("at == 0x12345"), { at: "write", match: "blocking", do: "drop" }];
+  assert.equal((await burn("--duration 1", { faults })).memory.failure.recurrence, "stuck");
+});
+
+Deno.test("a bit that flips in every 11th read points at the hardware", async () => {
+  const { report } = await burn("--duration 1", {
+    faults: [{ at: "read", do: "flip", every: 11 }],
+  });
+  assert.match(toSummary(report), /Something points at the hardware: damage that differs from run/);
+  const failures = report.results.filter(({ id, failure }) => failure && id !== "burn/device");
+  assert.deepEqual(
+    new Set(failures.map(({ failure }) => failure.recurrence)),
+    new Set(["varying"]),
+  );
 });
 
 Deno.test("tensor cores are loaded together with memory, and a wrong product or word is caught", async () => {
@@ -89,9 +107,10 @@ Deno.test("tensor cores are loaded together with memory, and a wrong product or 
 });
 
 Deno.test("without tensor cores, the pulses are of arithmetic", async () => {
-  const { matrix, pulse } = await burn("--duration 1", {
+  const { matrix, pulse, report } = await burn("--duration 1", {
     faults: [{ at: "kernel", match: "multiply_add", do: "short" }],
   });
+  assert.match(toSummary(report), /Hardware .*The failures point at the driver/);
   assert.deepEqual([matrix.outcome, pulse.outcome], ["skip", "fail"]);
 });
 
@@ -141,6 +160,7 @@ for (
     });
     assert.deepEqual([found.code, found[part].outcome], [1, outcome]);
     assert.match(found[part].message, message);
+    if (part === "device") assert.match(toSummary(found.report), /Hardware +Not known whether/);
   });
 }
 

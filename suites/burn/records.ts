@@ -10,6 +10,7 @@ import {
   type Health,
   judgeHealth,
   median,
+  type Recurrence,
   spread,
   type Verdict,
 } from "../../runner/mod.ts";
@@ -42,6 +43,8 @@ const STALL = { seconds: 4, factor: 20 };
 /** The rates and the errors of one kind of load. */
 export class LoadRecord {
   readonly rates: TimeSeries = new TimeSeries();
+  /** How its wrong values recur, once that is known. */
+  recurrence: Recurrence | undefined;
   readonly #title: string;
   readonly #unit: string;
   readonly #drift: number | undefined;
@@ -60,6 +63,17 @@ export class LoadRecord {
   fail(verdict: Verdict): void {
     this.#first ??= verdict;
     this.#failures++;
+  }
+
+  /** Notes a run whose results were right. */
+  pass(): void {
+    if (this.undiagnosedFailure) this.recurrence = "varying";
+  }
+
+  /** The message of the first failure, if that is a wrong value of which it is not known how it recurs. */
+  get undiagnosedFailure(): string | undefined {
+    const { failure, message } = this.#first ?? {};
+    return failure?.kind === "wrong-value" && !this.recurrence ? message : undefined;
   }
 
   /** Notes how long a run took, its verification included. */
@@ -82,7 +96,8 @@ export class LoadRecord {
     const charts = timeChart(this.#title, this.#unit, this.rates);
     if (this.#first) {
       const message = `${this.#first.message} (${formatCount(this.#failures, "run")} failed)`;
-      return { ...this.#first, message, metrics: [], charts };
+      const failure = { ...this.#first.failure!, recurrence: this.recurrence };
+      return { ...this.#first, message, failure, metrics: [], charts };
     }
     const samples = this.rates.points().map(([, rate]) => rate);
     if (samples.length === 0) return NOT_YET;
@@ -170,8 +185,11 @@ export class HealthRecord {
       message: failure ?? (notes.filter(Boolean).join("; ") || undefined),
       metrics: [],
       warnings: warnings.length > 0 ? warnings : undefined,
-      health: { before, after },
-      details: { highest: Object.fromEntries(highest.map(({ sensor, value }) => [sensor, value])) },
+      health: {
+        before,
+        after,
+        highest: Object.fromEntries(highest.map(({ sensor, value }) => [sensor, value])),
+      },
       charts: SENSORS.flatMap(([, title, unit], n) => timeChart(title, unit, this.#series[n])),
     };
   }

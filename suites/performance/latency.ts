@@ -88,8 +88,8 @@ const build = measure("build", {
       reset(): void {
         scope.release();
         scope = t.context.scope();
-        // Not from the seed: the compiler's cache outlives the run.
-        nonce = crypto.getRandomValues(nonce);
+        // The first word is not from the seed, since the compiler's cache outlives the run.
+        nonce = crypto.getRandomValues(nonce).with(1, t.random.uint32());
       },
       // Some drivers generate code only at the first launch, so that is part of the build.
       run(): void {

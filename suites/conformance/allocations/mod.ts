@@ -198,7 +198,7 @@ const checks = (["single", "multiple"] as const).flatMap((mode) =>
       })
     )
   )
-);
+).flat().map((each) => ({ ...each, rerunsWrongValues: true }));
 
 /** Can the device deliver the memory that it advertises? */
 export const allocations: Suite = builtInSuite("allocations", checks, { parallel: false });

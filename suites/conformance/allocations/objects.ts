@@ -107,7 +107,7 @@ export const readImages: Kind = (t, queue, limits) => {
   for (const index of planted) asWords(data)[index] ^= 1;
   const shape = { type: "2D", format: FORMAT, width: 8, height: 8, access: "read_only" } as const;
   using trial = queue.context.createImage({ ...shape, data });
-  requirePlantedErrors(t, count(trial, { offset: 0, size: data.length, seed }), planted);
+  requirePlantedErrors(count(trial, { offset: 0, size: data.length, seed }), planted);
 
   return (bytes) => {
     const made = makeImage(queue, limits, bytes, "read_only");

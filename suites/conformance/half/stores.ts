@@ -155,7 +155,7 @@ function runBlock(
     const error = accepts(rules, high, low, nearMiss) ? poisonFor(sign) : nearMiss;
     t.queue.write(buffers.output, Uint16Array.of(error), cell(index));
   }
-  requirePlantedErrors(t, judge(), planted);
+  requirePlantedErrors(judge(), planted);
   return found;
 }
 

@@ -2,6 +2,7 @@ import type { Context } from "../../../ffi/mod.ts";
 import {
   type Case,
   check,
+  Failure,
   type Fixture,
   formatBytes,
   MiB,
@@ -162,8 +163,16 @@ function gauged(
       t.step(name);
       // Another program can disturb one attempt, but a driver that reports wrongly fails the second
       // too.
-      const wrong = experiment(probe) && experiment(probe);
-      if (wrong) t.fail(`${problem}, by ${probe.gauge.name}`, [wrong]);
+      const first = experiment(probe);
+      const second = first && experiment(probe);
+      if (second) {
+        // Readings that differ say nothing about the hardware: other programs move them too.
+        const recurrence = first.actual === second.actual ? "identical" : undefined;
+        throw new Failure(`${problem}, by ${probe.gauge.name}`, [second], {
+          kind: "wrong-value",
+          recurrence,
+        });
+      }
       t.note(`by ${probe.gauge.name}`);
     },
   });

@@ -16,7 +16,13 @@ Deno.test("delta allows half to one and a half; fill, a factor of two", async ()
   for (const percent of [0, 40, 210]) {
     await expectAll("fail", `memory/delta memory/fill ${SMALL}`, amd(percent));
   }
-  await expectAll("fail", `memory/delta ${SMALL}`, amd(160), /does not fall by the size/);
+  const [{ failure }] = await expectAll(
+    "fail",
+    `memory/delta ${SMALL}`,
+    amd(160),
+    /does not fall by the size/,
+  );
+  assert.equal(failure.recurrence, "identical");
   await expectAll("pass", `memory/fill ${SMALL}`, amd(160));
 });
 

@@ -6,7 +6,7 @@ import type { Argument, Kernel } from "../../../ffi/mod.ts";
 import type { Fixture, Workload } from "../../../runner/mod.ts";
 import { powerOfTwo } from "../device/launch_sizes.ts";
 import { limit } from "../device/limits.ts";
-import type { Inspector } from "../patterns/painter.ts";
+import { type Inspector, zeroedBuffer } from "../patterns/painter.ts";
 
 /** A kernel `(global uint *out, uint seed, uint rounds, …)` that stores `MIX(seed + id) + result`. */
 export interface Loop {
@@ -44,7 +44,7 @@ export function loopWorkload(
     const rounds = Math.min(amount, mostRounds);
     return { rounds, global: wave * amount / rounds };
   };
-  const out = t.context.createBuffer(4 * wave * waves);
+  const out = zeroedBuffer(t, 4 * wave * waves);
   let seed = t.random.uint32();
   const launch = (amount: number): void => {
     const { rounds, global } = shape(amount);

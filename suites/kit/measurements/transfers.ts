@@ -1,7 +1,7 @@
 /** Verified transfers between host and device, for `transfer`, `dma/sweep` and `latency`. */
 import { pageAligned, type Queue } from "../../../ffi/mod.ts";
 import { type Fixture, formatBytes, type Workload } from "../../../runner/mod.ts";
-import { Inspector, paint } from "../patterns/painter.ts";
+import { Inspector, paint, zeroedBuffer } from "../patterns/painter.ts";
 import { asWords, wordAt } from "../patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../patterns/relay.ts";
 import { DRIFT } from "./figures.ts";
@@ -41,7 +41,7 @@ function uploader(t: Fixture, kind: HostKind, capacity: number): TransferWorkloa
   const host = hostMemory(t, kind, capacity + PAGE);
   const seed = t.random.uint32();
   paintBlock(t, host, seed);
-  const buffer = t.context.createBuffer(capacity);
+  const buffer = zeroedBuffer(t, capacity);
   const inspector = new Inspector(t);
   const words = asWords(host);
   let skew = 0;
@@ -83,7 +83,7 @@ function downloader(t: Fixture, kind: HostKind, capacity: number): TransferWorkl
   let seed = t.random.uint32();
   const host = hostMemory(t, kind, capacity);
   paintBlock(t, host, seed);
-  const buffer = t.context.createBuffer(capacity);
+  const buffer = zeroedBuffer(t, capacity);
   const words = asWords(host);
   return ({ size, count = 1, background }) => {
     const verify = (bytes: number = size * count): void =>

@@ -67,6 +67,14 @@ export function paint(t: Fixture, buffer: Buffer, seed: number, range: BufferRan
   }
 }
 
+/** A buffer of zeros. What a lost write leaves in it is then the same in every run. */
+export function zeroedBuffer(t: Fixture, size: number): Buffer {
+  const buffer = t.context.createBuffer(size);
+  t.queue.fill(buffer, Uint32Array.of(0));
+  t.queue.drain();
+  return buffer;
+}
+
 /** Checks patterns on the device. Making one proves that the checker notices wrong words. */
 export class Inspector {
   readonly #t: Fixture;
@@ -87,7 +95,7 @@ export class Inspector {
     for (const index of planted) asWords(bytes)[index] ^= 1 << t.random.integer(0, 31);
     using trial = queue.context.createBuffer(bytes);
     const [piece] = pieces(trial, seed, {});
-    requirePlantedErrors(t, this.#count(piece, { seed }), planted);
+    requirePlantedErrors(this.#count(piece, { seed }), planted);
   }
 
   /**

@@ -2,7 +2,7 @@
  * Patterns in large blocks of host memory. One JavaScript thread manages about 2 GB/s, which would take
  * ten times as long as the transfers being measured, so the data is relayed through the device.
  */
-import { type Fixture, MiB } from "../../../runner/mod.ts";
+import { Failure, type Fixture, MiB } from "../../../runner/mod.ts";
 import { Inspector, paint } from "./painter.ts";
 import { asWords, paintHost, type Pattern, verifyHost, wordAt } from "./pattern.ts";
 
@@ -46,5 +46,9 @@ export function verifyBlock(t: Fixture, what: string, bytes: Uint8Array, pattern
   }
   if (intact) return;
   verifyHost(what, bytes, pattern);
-  t.fail(`${what} is right on the host, but wrong once written to the device to be checked`);
+  throw new Failure(
+    `${what} is right on the host, but wrong once written to the device to be checked`,
+    [],
+    { kind: "wrong-value", corruption: true },
+  );
 }

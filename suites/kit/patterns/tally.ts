@@ -3,7 +3,7 @@
  * that it ran in full.
  */
 import type { Argument, Buffer, Kernel, Queue } from "../../../ffi/mod.ts";
-import { type Fixture, formatNumber } from "../../../runner/mod.ts";
+import { Failure, type Fixture, formatNumber } from "../../../runner/mod.ts";
 import { groupSize } from "../device/launch_sizes.ts";
 
 /** Elements that one work-item visits. */
@@ -78,21 +78,21 @@ export class Tally {
       first = Math.min(first, ~counters[slot + 2] >>> 0);
     }
     if (seen !== values) {
-      this.#t.fail(`the checking kernel ${kernel.name} did not cover its input`, [
+      throw new Failure(`the checking kernel ${kernel.name} did not cover its input`, [
         { what: "values seen", expected: formatNumber(values), actual: formatNumber(seen) },
-      ]);
+      ], { kind: "wrong-value" });
     }
     return { wrong, first };
   }
 }
 
 /** Fails the case unless a checker found exactly the wrong values that were planted at `indices`. */
-export function requirePlantedErrors(t: Fixture, { wrong, first }: Count, indices: number[]): void {
+export function requirePlantedErrors({ wrong, first }: Count, indices: number[]): void {
   const least = Math.min(...indices);
   if (wrong === indices.length && first === least) return;
-  t.fail("the checking kernel miscounted planted wrong values, so it proves nothing", [{
+  throw new Failure("the checking kernel miscounted planted wrong values, so it proves nothing", [{
     what: "wrong values",
     expected: `${indices.length}, the first at index ${least}`,
     actual: wrong ? `${wrong}, the first at index ${first}` : "0",
-  }]);
+  }], { kind: "wrong-value" });
 }

@@ -6,7 +6,7 @@ import { limit } from "../../kit/device/limits.ts";
 import { needsImages } from "../../kit/device/requirements.ts";
 import { bandwidthPeak, recordPeak } from "../../kit/measurements/peaks.ts";
 import { times } from "../../kit/numbers/inputs.ts";
-import { Inspector } from "../../kit/patterns/painter.ts";
+import { Inspector, zeroedBuffer } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
 import { accessPattern, IMAGE_SOURCE, PIXELS, source, WRITES } from "./kernels.ts";
 import { blockSize, launchSizes, painted, prepared, repeated, summing } from "./streams.ts";
@@ -36,7 +36,7 @@ export const write: Case[] = measure("global/write", {
     const seed = t.random.uint32();
     const kernel = t.kernel(source(t.device), "stream_write");
     const shape = launchSizes(t, kernel, size / 4 / layout.lanes / WRITES);
-    const data = t.context.createBuffer(size);
+    const data = zeroedBuffer(t, size);
     const inspector = new Inspector(t);
     const receipts = painted(t, 4 * shape.global / shape.local, seed);
     return repeated(

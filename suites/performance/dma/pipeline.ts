@@ -5,6 +5,7 @@ import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { DRIFT } from "../../kit/measurements/figures.ts";
 import { pinned } from "../../kit/measurements/pinned.ts";
 import { times } from "../../kit/numbers/inputs.ts";
+import { zeroedBuffer } from "../../kit/patterns/painter.ts";
 import { asWords, type Pattern, wordAt } from "../../kit/patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../../kit/patterns/relay.ts";
 
@@ -39,7 +40,7 @@ export interface Lane {
 export function makeLanes(t: Fixture, count: number, chunk: number, profiling = false): Lane[] {
   return Array.from({ length: count }, () => ({
     queue: t.context.createQueue({ profiling }),
-    buffer: t.context.createBuffer(chunk),
+    buffer: zeroedBuffer(t, chunk),
   }));
 }
 

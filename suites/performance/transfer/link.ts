@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Device, type Link, nvmlDevice } from "../../../ffi/mod.ts";
-import { type Fixture, formatNumber, formatPercent } from "../../../runner/mod.ts";
+import { type Fixture, formatNumber, formatPercent, type LinkUse } from "../../../runner/mod.ts";
 
 /** Giga-transfers a second on one lane, by generation from 1. */
 const SPEEDS = [2.5, 5, 8, 16, 32, 64];
@@ -66,24 +66,34 @@ export function linkReader(device: Device): () => LinkState | undefined {
 
 const describeLink = ({ generation, width }: Link): string => `PCIe ${generation}.0 x${width}`;
 
-/** Says how `rate` compares with the link's limit in a given number of directions, and warns of a poor link. */
-export function judgeLink(
-  t: Pick<Fixture, "note" | "warn" | "record">,
+/** How much of a link a rate takes. Nothing if it exceeds the limit: the data takes another road, such as NVLink. */
+export function linkUse(
   { current, best }: LinkState,
   rate: number,
   directions: number,
-): void {
+): LinkUse | undefined {
   const limit = directions * linkLimit(current);
-  // The data takes another road, such as NVLink.
-  if (rate > limit) return;
-  t.record({ link: describeLink(current), linkLimit: limit, shareOfLink: rate / limit });
-  t.note(
-    `${formatPercent(rate / limit)} of the ${formatNumber(limit)} GB/s of ${describeLink(current)}`,
-  );
-  if (current.width < best.width || current.generation < best.generation) {
-    t.record({ bestLink: describeLink(best) });
-    t.warn(
-      `under load the link runs as ${describeLink(current)}, but it can do ${describeLink(best)}`,
-    );
-  }
+  if (rate > limit) return undefined;
+  const isDegraded = current.width < best.width || current.generation < best.generation;
+  return {
+    current: describeLink(current),
+    best: isDegraded ? describeLink(best) : undefined,
+    limit,
+    share: rate / limit,
+  };
+}
+
+/** Says how `rate` compares with the link's limit in a given number of directions, and warns of a poor link. */
+export function judgeLink(
+  t: Pick<Fixture, "note" | "warn" | "link">,
+  state: LinkState,
+  rate: number,
+  directions: number,
+): void {
+  const link = linkUse(state, rate, directions);
+  if (!link) return;
+  const { current, best, limit, share } = link;
+  t.link(link);
+  t.note(`${formatPercent(share)} of the ${formatNumber(limit)} GB/s of ${current}`);
+  if (best) t.warn(`under load the link runs as ${current}, but it can do ${best}`);
 }

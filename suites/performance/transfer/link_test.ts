@@ -7,7 +7,7 @@ import { judgeLink, linkLimit, sysfsLink } from "./link.ts";
 function judged(link, rate) {
   const said = [];
   judgeLink(
-    { note: (text) => said.push(text), warn: (text) => said.push(text), record() {} },
+    { note: (text) => said.push(text), warn: (text) => said.push(text), link() {} },
     link,
     rate,
     1,
