@@ -1,16 +1,25 @@
 /** The cases that have caught a planted fault, noted across all the test processes of one run. */
-import { problemsIn, type Result } from "../base/result.ts";
+import { type FailureKind, problemsIn, type Result } from "../base/result.ts";
 
-/** The file that holds their ids, one a line. `scripts/test` sets it. */
+/** The file that holds them, one {@linkcode caughtLine} a line. `scripts/test` sets it. */
 export const CAUGHT_FILE: string | undefined = Deno.env.get("CLBENCH_CAUGHT");
 
-/** Notes the cases that failed in a run with planted faults. A broken build or a crash proves no check. */
+/** Says that a case has had a failure of some kind. */
+export const caughtLine = (id: string, kind: FailureKind): string => `${id} ${kind}`;
+
+/** How a case has failed, apart from known bugs. A check that shows an expected and an actual value has found a wrong one. */
+function failureKindsIn(result: Result): FailureKind[] {
+  return problemsIn(result).flatMap(({ key, known, failure, mismatches }) => {
+    if (known || !failure) return [];
+    const hasValues = key === "" ? result.mismatches : mismatches;
+    return failure.kind === "other" && hasValues ? "wrong-value" : failure.kind;
+  });
+}
+
+/** Notes how the cases failed in a run with planted faults. */
 export function noteCaught(results: readonly Result[]): void {
-  const caught = results.filter((result) =>
-    problemsIn(result).some(({ outcome, known, failure }) =>
-      outcome === "fail" && !known && failure?.kind !== "build"
-    )
+  const lines = results.flatMap((result) =>
+    [...new Set(failureKindsIn(result))].map((kind) => `${caughtLine(result.id, kind)}\n`)
   );
-  const lines = caught.map(({ id }) => `${id}\n`).join("");
-  if (CAUGHT_FILE) Deno.writeTextFileSync(CAUGHT_FILE, lines, { append: true });
+  if (CAUGHT_FILE) Deno.writeTextFileSync(CAUGHT_FILE, lines.join(""), { append: true });
 }

@@ -1,10 +1,28 @@
 /** The last test that `scripts/test` runs, since it needs what all the others have noted. */
 import assert from "node:assert/strict";
 import { platforms, suites } from "../mod.ts";
-import { CAUGHT_FILE } from "./caught.ts";
+import { CAUGHT_FILE, caughtLine } from "./caught.ts";
 import { ALL_DRIVERS } from "./drivers.ts";
 
-Deno.test("every built-in case has caught a planted fault in some test", () => {
+/**
+ * The cases that check no values, with the kind of failure that proves each. Any other needs a wrong value:
+ * a refused call, a broken build or a crash fails a case whatever it checks.
+ */
+const WITHOUT_VALUES = {
+  "api/errors/buffers": "wrong-status",
+  "api/errors/imageCopies": "wrong-status",
+  "api/errors/images": "wrong-status",
+  "api/errors/imageTransfers": "wrong-status",
+  "api/errors/kernels": "wrong-status",
+  "api/errors/platform": "wrong-status",
+  "api/errors/programs": "wrong-status",
+  "api/errors/svm": "wrong-status",
+  // These check only that an event's status stays pending.
+  "events/order": "other",
+  "events/waitList": "other",
+};
+
+Deno.test("every built-in case has caught a planted fault in what it checks", () => {
   const caught = new Set(Deno.readTextFileSync(CAUGHT_FILE!).split("\n"));
   const [pocl] = platforms()[0].devices();
   const unproved = Object.values(suites).flatMap(({ cases }) => cases)
@@ -13,6 +31,6 @@ Deno.test("every built-in case has caught a planted fault in some test", () => {
     // What PoCL 3.1 lacks has its faults planted on the drivers of `--all-drivers`.
     .filter(({ requires }) => ALL_DRIVERS || !requires?.(pocl))
     .map(({ id }) => id)
-    .filter((id) => !caught.has(id));
+    .filter((id) => !caught.has(caughtLine(id, WITHOUT_VALUES[id] ?? "wrong-value")));
   assert.deepEqual(unproved, []);
 });

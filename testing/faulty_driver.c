@@ -485,6 +485,19 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint objects, const
   return REAL(clEnqueueMigrateMemObjects)(queue, objects, memory, flags, count, waits, event);
 }
 
+cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *pointer, const void *pattern, size_t period,
+                           size_t size, WAITS) {
+  if (planted("fillShared", "short", "", size) && size > period) size -= period;
+  return REAL(clEnqueueSVMMemFill)(queue, pointer, pattern, period, size, count, waits, event);
+}
+
+cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
+                       size_t size, WAITS) {
+  cl_int status = REAL(clEnqueueSVMMap)(queue, blocking, flags, pointer, size, count, waits, event);
+  if (planted("mapShared", "garble", "", size)) REAL(clFinish)(queue), *(char *)pointer ^= 1;
+  return status;
+}
+
 cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, WAITS) {
   if (planted("unmapShared", "garble", "", 0)) *(char *)pointer ^= 1;
   return REAL(clEnqueueSVMUnmap)(queue, pointer, count, waits, event);

@@ -52,6 +52,8 @@ const MEMORY_FAULTS = {
   "svm/write": SHORT_SHARED_COPY,
   "svm/sequences --subcase sequence=1": SHORT_SHARED_COPY,
   "svm/unmapped": SHORT_SHARED_COPY,
+  "svm/fill": withFaults({ at: "fillShared", do: "short" }),
+  "svm/mapRead": withFaults({ at: "mapShared", do: "garble" }),
   "svm/mapWrite": withFaults({ at: "unmapShared", do: "garble" }),
   "svm/mapOverwrite": withFaults({ at: "unmapShared", do: "garble" }),
   "svm/kernel": withFaults({ at: "kernel", do: "drop" }),

@@ -59,9 +59,9 @@ Deno.test("an invalid call that is answered as if memory were short is not tried
 });
 
 Deno.test("a barrier that ignores its list fails events/order", async () => {
-  const env = misreading("clEnqueueBarrierWithWaitList", "num_events_in_wait_list", "zero");
-  const [{ outcome }] = await resultsOf("events/order --subcase */barrier_with_list", { env });
-  assert.equal(outcome, "fail");
+  const env = misreading("clEnqueueBarrierWithWaitList", "num_events_in_wait_list", "waits");
+  const [{ message }] = await resultsOf("events/order --subcase */barrier_with_list", { env });
+  assert.match(message, /before what it must follow/);
 });
 
 Deno.test("a few null pointers are drawn by default, and what names the others still holds", async () => {

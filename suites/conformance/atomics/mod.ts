@@ -1,6 +1,6 @@
 /** Atomic operations under contention. No work-item ever waits for another. */
 import type { Device } from "../../../ffi/mod.ts";
-import { check, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
+import { check, Failure, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { roomFor, valuesIn } from "../../kit/checks/buffers.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
@@ -110,7 +110,9 @@ function checkForm(
       changes.slice(cell * each, (cell + 1) * each),
       final,
     );
-    if (reason) t.fail(`${each} operations on one cell have no possible order: ${reason}`);
+    if (!reason) return;
+    const message = `${each} operations on one cell have no possible order: ${reason}`;
+    throw new Failure(message, [], { kind: "wrong-value" });
   });
 }
 
