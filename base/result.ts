@@ -314,6 +314,8 @@ export interface Result {
   accuracy?: Accuracy;
   /** Its subcases, if it has any. */
   subcases?: Subcases;
+  /** A failure ended it before its first subcase, or before its time was up. `--fail-on` never tolerates that. */
+  endedEarly?: boolean;
   /** With `--repeat`: how often it ran, and how often it had a problem. */
   repeats?: { runs: number; problems: number };
   /** For a stream of subcases, the position from which a resumed run goes on. */

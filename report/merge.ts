@@ -5,6 +5,7 @@ import { withLimits } from "./limits/check.ts";
 import {
   byDevice,
   hostOf,
+  isStream,
   isUnexpected,
   localId,
   type Report,
@@ -20,8 +21,6 @@ interface Slot {
 
 const ran = (result: Result | undefined): boolean => !!result && result.outcome !== "notrun";
 
-const isStream = ({ cursor }: Result): boolean => cursor !== undefined;
-
 /** Two shards of a stream as one result. Findings with one signature become one, with the hits of both. */
 function joinStreams(a: Result, b: Result): Result {
   const alike = Map.groupBy(
@@ -30,7 +29,10 @@ function joinStreams(a: Result, b: Result): Result {
   );
   const failed = Array.from(
     alike.values(),
-    (all) => ({ ...all[0], hits: all[0].hits && all.reduce((sum, { hits = 0 }) => sum + hits, 0) }),
+    (all) => ({
+      ...all.toSorted(byUrgency)[0],
+      hits: all[0].hits && all.reduce((sum, { hits = 0 }) => sum + hits, 0),
+    }),
   );
   const sum = (field: "passed" | "skipped"): number =>
     (a.subcases?.[field] ?? 0) + (b.subcases?.[field] ?? 0);
@@ -41,6 +43,8 @@ function joinStreams(a: Result, b: Result): Result {
     : b;
   return {
     ...lead,
+    cursor: lead.cursor ?? a.cursor ?? b.cursor,
+    endedEarly: a.endedEarly || b.endedEarly,
     impact: worstImpact(failed),
     subcases: { passed: sum("passed"), skipped: sum("skipped"), failed },
   };
@@ -89,7 +93,8 @@ export function merge(reports: readonly Report[]): Report {
       }
       for (const { level = report.level, seed = report.seed, ...result } of results) {
         const earlier = slot.results.get(result.id);
-        if (earlier && isStream(earlier) && report.shards) {
+        // A shard that was killed before it began has no cursor, and must not vanish.
+        if (earlier && [earlier, result].some(isStream) && report.shards) {
           slot.results.set(result.id, joinStreams(earlier, result));
           continue;
         }

@@ -11,6 +11,26 @@ Deno.test("shards of one device become one device, and a result replaces a notru
   assert.deepEqual(merged.results, [result("a/1"), result("a/2", { seed: 7 })]);
 });
 
+Deno.test("the shards of a campaign keep each symptom, and a shard that never began", () => {
+  const shard = (part, more) => ({
+    ...report([result("fuzz/kernels", more)]),
+    shards: [{ part, of: 2, cases: "" }],
+  });
+  const finding = (key, outcome, impact) => {
+    const subcases = { passed: 1, skipped: 0, failed: [{ key, outcome, impact, hits: 1 }] };
+    return { outcome, impact, cursor: 16, subcases };
+  };
+  const [both] = merge([
+    shard(1, finding("crash/loop", "crash", "program-fails")),
+    shard(2, finding("wrong-value/loop", "fail", "wrong-result")),
+  ]).results;
+  assert.deepEqual([both.impact, both.subcases.failed.length], ["wrong-result", 2]);
+  const parts = [shard(1, { outcome: "notrun" }), shard(2, { cursor: 16 })];
+  for (const order of [parts, parts.toReversed()]) {
+    assert.deepEqual(merge(order).results.map(({ outcome }) => outcome), ["notrun"]);
+  }
+});
+
 Deno.test("machines that share a name keep their own facts", () => {
   const [a, b] = ["old", "new"].map((os) => ({
     ...report([result("a/1")]),

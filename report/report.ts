@@ -108,6 +108,11 @@ export function isUnexpected({ outcome, expected, unexpectedPasses, tolerated }:
   return outcome === "skip" ? expected === "pass" : outcome !== (expected ?? "pass");
 }
 
+/** Whether a result is of an endless stream of subcases, such as a fuzzing campaign. */
+export function isStream({ cursor }: Result): boolean {
+  return cursor !== undefined;
+}
+
 /** What makes a report fail apart from its results. */
 export function runProblems({ problems = [], misses = [] }: Report): string[] {
   return [...problems, ...misses.map(({ message }) => message)];

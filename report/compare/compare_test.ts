@@ -214,6 +214,49 @@ Deno.test("subcases are compared one by one, by their failures' data", () => {
   assert.match(toMarkdown(fixed), /fixed.*in the subcases x, y/);
 });
 
+Deno.test("subcases that passed, and are no longer reached, are a regression", () => {
+  const problem = (key, outcome) => ({ key, outcome, message: "", failure: { kind: outcome } });
+  const of = (passing, ...failed) => {
+    const keys = [...passing];
+    const subcases = { passed: keys.length, passedKeys: groupKeys(keys), skipped: 0, failed };
+    return result("a/b", { outcome: failed[0].outcome, subcases });
+  };
+  const change = (older, newer, seed = 1) =>
+    kinds(compare(report([older]), { ...report([newer]), seed }));
+  const olds = [
+    of("abc", problem("x", "fail")),
+    ...["crash", "timeout", "error", "notrun"].map((outcome) => of("abc", problem("", outcome))),
+    of("abc", problem("x", "crash"), problem("", "crash"), problem("", "notrun")),
+  ];
+  for (const older of olds) {
+    assert.equal(change(older, older), "");
+    for (const outcome of ["fail", "crash", "timeout", "error", "notrun"]) {
+      for (const newer of [result("a/b", { outcome }), of("a", problem("", outcome))]) {
+        for (const seed of [1, 2]) {
+          const found = change(older, newer, seed);
+          assert.match(found, /missing!/, JSON.stringify([older, newer, seed]));
+          assert.doesNotMatch(found, /fixed/);
+        }
+      }
+      assert.match(change(older, of("awyz", problem("", outcome))), /missing!/);
+    }
+    assert.equal(change(older, result("a/b", { outcome: "skip" })), "missing!");
+  }
+  const flaky = (outcome) => result("a/b", { outcome, expected: "flake" });
+  assert.equal(change(olds[0], flaky("crash")), "changed");
+  assert.equal(change(olds[0], flaky("error")), "new failure!,missing!");
+});
+
+Deno.test("two campaigns differ by their findings, however many kernels each has run", () => {
+  const campaign = (passed, ...keys) => {
+    const failed = keys.map((key) => ({ key, outcome: "fail", message: "", hits: 1 }));
+    const subcases = { passed, skipped: 0, failed };
+    return report([result("fuzz/kernels", { outcome: "fail", cursor: passed, subcases })]);
+  };
+  assert.equal(kinds(compare(campaign(100, "a"), campaign(90, "a"))), "");
+  assert.equal(kinds(compare(campaign(100, "a"), campaign(200, "a", "b"))), "new failure!");
+});
+
 Deno.test("an error that grows within its limit is shown, and is no regression", () => {
   const of = (error) =>
     report([result("a/b", { accuracy: { error, limit: 4, unit: "ulp", at: "0x1p+0" } })]);

@@ -8,7 +8,8 @@ import {
   type Result,
   type Subcases,
 } from "../../base/result.ts";
-import { passedKeys } from "../../base/subcase_keys.ts";
+import { passedKeys, skippedKeys } from "../../base/subcase_keys.ts";
+import { isStream, isUnexpected } from "../report.ts";
 import type { FoundChange } from "./result_changes.ts";
 
 /** A largest error must grow by this factor to count as worse. */
@@ -22,6 +23,10 @@ const MOST_KEYS = 8;
 export function wasJudged(result: Result | undefined): result is Result {
   return result !== undefined && result.outcome !== "skip" && result.outcome !== "notrun";
 }
+
+/** Whether it was expected to be flaky, and ended in a way that this excuses. */
+const isExcusedFlake = (result: Result): boolean =>
+  result.expected === "flake" && !isUnexpected(result);
 
 /** Such as `210 of 4,224 wrong, by up to 3.50 ulp`, or `crash during "build"`. */
 function describe({ outcome, failure, step }: FailedSubcase): string {
@@ -58,11 +63,14 @@ function isWorse(older: FailedSubcase, newer: FailedSubcase, sameInputs: boolean
 const countRun = ({ passed, failed }: Subcases): number =>
   passed + failed.filter(({ key }) => key).length;
 
+/** Whether a problem outside its subcases may have kept some of them from running. */
+const hasEndedEarly = (result: Result): boolean => problemsIn(result).some(({ key }) => key === "");
+
 /** Whether a subcase that has no failure in the old run was judged there at all. */
 function passedBefore(older: Result, newer: Result): (key: string) => boolean {
   const { subcases: before } = older;
   const { subcases: after } = newer;
-  if (!before || !after) return () => true;
+  if (!before || !after || isStream(older)) return () => true;
   const keys = new Set(passedKeys(before));
   if (before.passedKeys) return (key) => key === "" || keys.has(key);
   // A report of version 0.2 has only counts. If as many pass as did, no old subcase has broken.
@@ -84,13 +92,14 @@ interface SubcaseChange extends FoundChange {
 }
 
 function subcaseChanges(older: Result, newer: Result, sameInputs: boolean): SubcaseChange[] {
-  const old = new Map(problemsIn(older).map((problem) => [problem.key, problem]));
+  // One subcase can have several problems, such as a wrong value in one run and a crash in the next.
+  const old = Map.groupBy(problemsIn(older), ({ key }) => key);
   const hadPassed = passedBefore(older, newer);
   const failing = problemsIn(newer).flatMap((problem): SubcaseChange[] => {
     const { key, message: remark } = problem;
-    const earlier = old.get(key);
+    const earlier = old.get(key)?.find(({ outcome }) => outcome === problem.outcome) ??
+      old.get(key)?.[0];
     const after = describe(problem);
-    old.delete(key);
     if (!earlier) {
       return hadPassed(key)
         ? [{ key, kind: "new failure", before: "pass", after: problem.outcome, remark }]
@@ -106,35 +115,70 @@ function subcaseChanges(older: Result, newer: Result, sameInputs: boolean): Subc
       ? [{ key, kind: "changed", before, after, remark }]
       : [];
   });
+  const stillFailing = new Set(problemsIn(newer).map(({ key }) => key));
   const passing = newer.subcases && passedKeys(newer.subcases);
-  const fixed = [...old.values()].filter(({ key }) =>
-    key === "" || (passing?.includes(key) ?? true)
-  )
-    .map(({ key, outcome }): SubcaseChange => (
-      { key, kind: "fixed", before: outcome, after: "pass", remark: "" }
-    ));
+  const passesNow = (key: string): boolean =>
+    !stillFailing.has(key) && (key === "" || (passing?.includes(key) ?? !hasEndedEarly(newer)));
+  const fixed = [...old].filter(([key]) => passesNow(key)).map((
+    [key, [{ outcome }]],
+  ): SubcaseChange => ({ key, kind: "fixed", before: outcome, after: "pass", remark: "" }));
   return [...failing, ...fixed];
 }
 
-/** Fewer subcases than before, although the seed and the level are the same. */
-function lostSubcases({ subcases: older }: Result, { subcases: newer }: Result): FoundChange[] {
+const NO_SUBCASES: Subcases = { passed: 0, skipped: 0, failed: [] };
+
+/** The keys of the subcases that passed in the old run, and that the new one did not reach. */
+function unreachedKeys(older: Subcases, newer: Subcases): string[] {
+  const reached = new Set([
+    ...passedKeys(newer) ?? [],
+    ...skippedKeys(newer),
+    ...newer.failed.map(({ key }) => key),
+  ]);
+  return (passedKeys(older) ?? []).filter((key) => !reached.has(key));
+}
+
+/** The subcases that were judged in the old run, and are not in the new one. */
+function lostSubcases(older: Result, newer: Result, sameInputs: boolean): FoundChange[] {
+  const { subcases: before } = older;
+  const { subcases: after = NO_SUBCASES } = newer;
+  if (!before) return [];
+  const endedEarly = hasEndedEarly(newer) && !isExcusedFlake(newer);
+  // The number of subcases depends on the seed and the level, and in a stream on the time.
+  const isFixedList = sameInputs && newer.subcases && !isStream(newer);
+  if (!endedEarly && !isFixedList) return [];
   // Version 0.2 ran every call with a null pointer, of which later ones draw a few.
-  const undrawn = Math.max(0, (newer?.undrawn ?? 0) - (older?.undrawn ?? 0));
-  if (!older || !newer || countRun(newer) + undrawn >= countRun(older)) return [];
-  const [before, after] = [older, newer].map((each) => formatCount(countRun(each), "subcase"));
-  return [{ kind: "missing", before, after, remark: "fewer subcases were run" }];
+  const undrawn = Math.max(0, (after.undrawn ?? 0) - (before.undrawn ?? 0));
+  const isFewer = countRun(after) + undrawn < countRun(before);
+  const unreached = endedEarly && sameInputs && after.passedKeys
+    ? unreachedKeys(before, after)
+    : [];
+  if (!isFewer && unreached.length === 0) return [];
+  return [{
+    kind: "missing",
+    before: formatCount(countRun(before), "subcase"),
+    after: formatCount(countRun(after), "subcase"),
+    remark: endedEarly
+      ? "the case ended early, before subcases that the old run judged"
+      : "fewer subcases were run",
+  }];
 }
 
 /** The change of a case that was judged in at most one of the runs. */
-function presenceChange(older: Result, newer: Result | undefined): FoundChange[] {
+function presenceChange(
+  older: Result,
+  newer: Result | undefined,
+  sameInputs: boolean,
+): FoundChange[] {
   const before = older.outcome;
   const after = newer?.outcome ?? "absent" as const;
-  if (before === after) return [];
+  if (before === after) return lostSubcases(older, newer!, sameInputs);
   const finding = { before, after, remark: newer?.message ?? "" };
   if (after === "absent" || after === "notrun") return [{ ...finding, kind: "missing" }];
-  if (after === "skip") return [{ ...finding, kind: before === "pass" ? "missing" : "changed" }];
+  const hadPasses = before === "pass" || (older.subcases?.passed ?? 0) > 0;
+  if (after === "skip") return [{ ...finding, kind: hadPasses ? "missing" : "changed" }];
   if (!isProblem(after)) return [{ ...finding, kind: "added", remark: "" }];
-  return [{ ...finding, kind: newer?.expected === "flake" ? "changed" : "new failure" }];
+  const kind = isExcusedFlake(newer!) ? "changed" : "new failure";
+  return [{ ...finding, kind }, ...lostSubcases(older, newer!, sameInputs)];
 }
 
 /**
@@ -146,17 +190,17 @@ export function verdictChanges(
   newer: Result | undefined,
   sameInputs: boolean,
 ): FoundChange[] {
-  if (!wasJudged(older) || !wasJudged(newer)) return presenceChange(older, newer);
+  if (!wasJudged(older) || !wasJudged(newer)) return presenceChange(older, newer, sameInputs);
   const bothFail = isProblem(older.outcome) && isProblem(newer.outcome);
   // Version 0.1 had no subcases, so its failure cannot be matched with any of them.
-  if (bothFail && !older.subcases !== !newer.subcases) {
+  if (bothFail && !older.subcases && newer.subcases) {
     const { outcome: before } = older;
     const { outcome: after, message: remark = "" } = newer;
     return before === after ? [] : [{ kind: "changed", before, after, remark }];
   }
   const byKind = Map.groupBy(
     subcaseChanges(older, newer, sameInputs),
-    ({ kind }) => newer.expected === "flake" && kind !== "fixed" ? "changed" : kind,
+    ({ kind }) => isExcusedFlake(newer) && kind !== "fixed" ? "changed" : kind,
   );
   const findings = Array.from(byKind, ([kind, changes]): FoundChange => {
     const [{ before, after, remark }] = changes;
@@ -164,5 +208,5 @@ export function verdictChanges(
     const where = keys.length > 0 ? listed(keys) : "";
     return { kind, before, after, remark: [where, remark].filter(Boolean).join(": ") };
   });
-  return [...findings, ...sameInputs ? lostSubcases(older, newer) : []];
+  return [...findings, ...lostSubcases(older, newer, sameInputs)];
 }
