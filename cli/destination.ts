@@ -1,5 +1,7 @@
 /** Where an output path leads, and how text gets there without harming what is already there. */
-import { basename, dirname, join, resolve } from "node:path";
+import { writeFileSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { writeAtomically } from "../report/files.ts";
 import { stderr, stdout, type Terminal } from "./terminal.ts";
 
 /** A place to write to. */
@@ -14,6 +16,7 @@ export interface Destination {
   write(text: string): void | Promise<void>;
 }
 
+const CANNOT_REPLACE: readonly unknown[] = ["EACCES", "EPERM", "EROFS", "EBUSY", "EXDEV"];
 const MOST_LINKS = 40;
 const DESCRIPTOR = /^\/(?:dev|proc\/\d+)\/fd\/(\d+)$/;
 
@@ -66,27 +69,35 @@ function stream(path: string): Destination {
   };
 }
 
+/** Replaces the contents of an existing file. It takes the space first, so that a full disk leaves them as they were. */
+function writeInPlace(path: string, text: string): void {
+  const bytes = new TextEncoder().encode(text);
+  const { size } = Deno.statSync(path);
+  try {
+    Deno.writeFileSync(path, bytes.subarray(size), { append: true });
+  } catch (error) {
+    Deno.truncateSync(path, size);
+    throw error;
+  }
+  writeFileSync(path, bytes, { flag: "r+" });
+  Deno.truncateSync(path, bytes.length);
+}
+
 function regularFile(path: string, info: Deno.FileInfo | undefined): Destination {
-  const draft = join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}`);
-  const createDraft = (): void =>
-    Deno.writeTextFileSync(draft, "", { createNew: true, mode: info?.mode ?? undefined });
-  const succeeds = (step: () => void): boolean => ifPresent(() => (step(), true)) ?? false;
   return {
     identity: fileIdentity(path) ?? path,
     file: path,
     check(): void {
       if (info) return Deno.openSync(path, { write: true }).close();
-      createDraft();
-      Deno.removeSync(draft);
+      Deno.removeSync(Deno.makeTempFileSync({ dir: dirname(path), prefix: ".clbench-" }));
     },
-    // A file that is a mount point, or whose folder is read-only, can only be written in place.
     write(text): void {
-      if (!succeeds(createDraft)) return Deno.writeTextFileSync(path, text);
       try {
-        Deno.writeTextFileSync(draft, text);
-        if (!succeeds(() => Deno.renameSync(draft, path))) Deno.writeTextFileSync(path, text);
-      } finally {
-        ifPresent(() => Deno.removeSync(draft));
+        writeAtomically(path, text, info?.mode ?? undefined);
+      } catch (error) {
+        // A file that is a mount point, or whose folder is read-only, can only be written in place.
+        if (!info || !CANNOT_REPLACE.includes((error as NodeJS.ErrnoException).code)) throw error;
+        writeInPlace(path, text);
       }
     },
   };

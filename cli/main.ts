@@ -2,6 +2,7 @@ import { oneLine, plain } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
 import { VERSION } from "../library/installation.ts";
+import { isSystemError } from "../report/files.ts";
 import { parseArguments } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
 import { burn } from "./commands/burn.ts";
@@ -42,7 +43,7 @@ async function runCommand(entry: string, words: readonly string[]): Promise<numb
     return status;
   } catch (error) {
     const listsDevices = error instanceof NoDeviceError || error instanceof AmbiguousDeviceError;
-    if (!listsDevices && !(error instanceof InputError)) throw error;
+    if (!listsDevices && !(error instanceof InputError) && !isSystemError(error)) throw error;
     stderr.line(`clbench: ${listsDevices ? plain(error.message) : oneLine(error.message)}`);
     return error instanceof NoDeviceError ? EXIT.noDevice : EXIT.badInput;
   }

@@ -1,4 +1,6 @@
-/** Reading what users have saved. */
+/** Reading what users have saved, and writing files that are never left half written. */
+import { rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { formatBytes, MiB } from "../base/format.ts";
 import { InputError, messageOf } from "../base/input.ts";
 import { parseReport } from "./json.ts";
@@ -10,6 +12,23 @@ export const LARGEST_REPORT: number = 256 * MiB;
 /** The reason in a file system error, without the call and the path that Deno appends. */
 export function describeFileError(error: unknown): string {
   return messageOf(error).replace(/ \(os error.*/s, "").toLowerCase();
+}
+
+/** Whether an error is the operating system's, such as a full disk, rather than a fault in clbench. */
+export function isSystemError(error: unknown): error is Error {
+  return error instanceof Error && /\(os error \d+\)/.test(error.message);
+}
+
+/** Writes a file under another name and then renames it, so that a failure or a kill leaves the old file or none. */
+export function writeAtomically(path: string, text: string, mode?: number): void {
+  const draft = join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}`);
+  Deno.writeTextFileSync(draft, "", { createNew: true, mode });
+  try {
+    Deno.writeTextFileSync(draft, text);
+    Deno.renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 /** The text of a UTF-8 file of at most `limit` bytes. Pipes are cut off at the limit too. */

@@ -16,11 +16,21 @@ import {
 const MOST_BYTES = 32;
 
 let file: Deno.FsFile | undefined;
+/** The latest lines could not be written, or only in part. */
+let hasGap = false;
 
-/** Adds lines to the trace in one write, so that those of several workers stay whole. */
+/**
+ * Adds lines to the trace in one write, so that those of several workers stay whole. A full disk must not
+ * look like a failure of the call that is traced, so it only leaves a gap.
+ */
 function write(text: string): void {
-  const lines = plain(text).split("\n").map((line) => `${Deno.pid} ${line}\n`);
-  file?.writeSync(new TextEncoder().encode(lines.join("")));
+  const lines = plain(hasGap ? `\n# some lines could not be written\n${text}` : text).split("\n");
+  const bytes = new TextEncoder().encode(lines.map((line) => `${Deno.pid} ${line}\n`).join(""));
+  try {
+    hasGap = file!.writeSync(bytes) < bytes.length;
+  } catch {
+    hasGap = true;
+  }
 }
 
 /** Adds this process's calls to a file. Call it before the library is loaded. */

@@ -1,5 +1,5 @@
 /** The three steps of `clbench kernel` that need a device. `library/kernel/` decides which to take. */
-import { InputError } from "../../base/input.ts";
+import { InputError, messageOf } from "../../base/input.ts";
 import { BuildError } from "../../ffi/mod.ts";
 import {
   check,
@@ -27,6 +27,15 @@ const RUNS = 4;
 
 const requestOf = (t: Fixture): KernelRequest => t.parameters as KernelRequest;
 
+/** Writes a file for the parent. A full disk is neither the kernel's fault nor the driver's. */
+function save(path: string, bytes: Uint8Array): void {
+  try {
+    Deno.writeFileSync(path, bytes);
+  } catch (error) {
+    throw new InputError(`cannot write a temporary file: ${messageOf(error)}`);
+  }
+}
+
 function observe(t: Fixture, build: Build): void {
   const request = requestOf(t);
   const { isSimulated, tolerance } = request;
@@ -45,9 +54,9 @@ function observe(t: Fixture, build: Build): void {
     overrun: launcher.findOverrun(),
     isUnsteady,
   };
-  Deno.writeFileSync(files.contents, first);
-  if (!isSimulated && launcher.hasFloats) Deno.writeFileSync(files.nudged, launcher.run(true));
-  Deno.writeTextFileSync(files.summary, JSON.stringify(observation));
+  save(files.contents, first);
+  if (!isSimulated && launcher.hasFloats) save(files.nudged, launcher.run(true));
+  save(files.summary, new TextEncoder().encode(JSON.stringify(observation)));
 }
 
 /** Bad input and a build's log are for the user, and so are passed on as they are. */
