@@ -90,6 +90,15 @@ Deno.test("a directed or generated kernel that crashes or does not build is kept
   assert.match(failure.kernel, /\? -b : a/);
 });
 
+Deno.test("--fail-on does not tolerate a crash that leaves all of a case's subcases unjudged", async () => {
+  const status = async (id, fault) =>
+    (await clbench([id, "--fail-on", "wrong-result"], { faults: [{ ...fault, do: "crash" }] }))
+      .code;
+  assert.equal(await status("math/fabs/float/width=1", { at: "kernel" }), 0);
+  // This case builds a kernel to learn what the device can do, before it has any subcase.
+  assert.equal(await status("compiler/generated/part=1", { at: "source", match: "smallest" }), 1);
+});
+
 Deno.test("a directed kernel's failure shows the kernel and its inputs, and the terminal ends with the summary", async () => {
   using folder = scratch();
   const { stdout } = await clbench([

@@ -31,6 +31,7 @@ Deno.test("--wrap gives a crash's backtrace", async () => {
   const { stdout, stderr } = await clbench([...STORE.split(" "), ...wrap], { faults: [CRASH] });
   assert.match(stdout + stderr, /#\d+ .* in clEnqueueNDRangeKernel/);
   assert.match(stdout, /^crash/m);
+  assert.match(stdout, /repeat: .* --wrap 'gdb -batch/);
 });
 
 Deno.test("--verbose lists every case, and streams what the driver prints", async () => {

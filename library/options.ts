@@ -2,7 +2,7 @@
 import type { Impact, Json } from "../base/result.ts";
 import type { Selection } from "../runner/cases/selection.ts";
 import { CASE_OPTIONS, type CaseOptions, resolveTimeout } from "../runner/cases/settings.ts";
-import type { Suite } from "../runner/cases/suite.ts";
+import type { Case, Suite } from "../runner/cases/suite.ts";
 import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import type { WorkerOptions } from "../runner/workers/process.ts";
 import { suites } from "../suites/mod.ts";
@@ -94,12 +94,16 @@ export function workerOptions(entry: string, { timeout, signal }: RunOptions): W
   return { entry, timeout: resolveTimeout(timeout), signal };
 }
 
+/** The built-in cases that a job selects from. */
+export function builtInCases({ builtIn = Object.values(suites) }: JobOptions): Case[] {
+  return builtIn.flatMap(({ cases }) => cases);
+}
+
 /** Every case there is: those of the user's modules and the built-in ones. Loads no driver. */
 export function allCases(entry: string, options: JobOptions): Promise<Entry[]> {
   if (options.suites?.length) requireWorkers();
-  const builtIn = (options.builtIn ?? Object.values(suites)).flatMap(({ cases }) => cases);
   return gatherCases(
-    builtIn,
+    builtInCases(options),
     options.suites ?? [],
     workerOptions(entry, options),
     ownImportMap(entry),

@@ -12,7 +12,8 @@ import type { Entry } from "../runner/workers/modules.ts";
 import type { Task } from "../runner/workers/turn.ts";
 import { VERSION } from "./installation.ts";
 import type { JobOptions, RunOptions } from "./options.ts";
-import { failuresByDevice, findSavedDevice } from "./resume.ts";
+import type { Subject } from "./reproducers.ts";
+import { failuresByDevice, findSavedDevice, isExtended } from "./resume.ts";
 
 /** A task of a run. */
 export interface PlannedTask extends Task {
@@ -20,7 +21,8 @@ export interface PlannedTask extends Task {
   slot: number;
   /** Its failures are only evidence for another task, and get no reproducer. */
   isPreliminary?: boolean;
-  /** The `--device` that names its device, whatever other drivers are loaded. */
+  subject?: Subject;
+  /** The `--device` that names its device and any that it runs with, whatever other drivers are loaded. */
   deviceSpec: string;
 }
 
@@ -50,13 +52,19 @@ function completeTasks(
   const identities = targets.map(({ identity }) => identity);
   const selected = new Set(tasks.map(({ target }) => target));
   return tasks.map((task, index) => {
+    const { entry: { devices, timed }, target } = task;
     const next = tasks.at(index + 1);
+    const peers = devices === "one context"
+      ? [...selected].filter((other) => canShareContext(target, other))
+      : undefined;
+    // A burn may fail only under the load of all its devices. A stream's subcases need just their own.
+    const together = devices === "at once" && !timed?.sliceLength
+      ? [...selected]
+      : [target, ...peers ?? []];
     return {
       ...task,
-      peers: task.entry.devices === "one context"
-        ? [...selected].filter((other) => canShareContext(task.target, other))
-        : undefined,
-      deviceSpec: specNaming(task.target.identity, identities),
+      peers,
+      deviceSpec: together.map(({ identity }) => specNaming(identity, identities)).join(),
       last: next?.target !== task.target || next.entry.module !== task.entry.module,
     };
   });
@@ -110,9 +118,9 @@ function selectAllOfAKind(
   return targets.filter(({ identity }) => identity.type === type && identity.platform === platform);
 }
 
-function unrunResult(id: string, device: string): Result {
+function unrunResult(id: string, device: string, { details }: JobOptions): Result {
   const message = "the run did not get this far";
-  return { id, device, seconds: 0, outcome: "notrun", message, metrics: [] };
+  return { id, device, seconds: 0, outcome: "notrun", message, metrics: [], details };
 }
 
 /** Every selected case on every selected device. With `failed` and no `--device`, only where it failed. */
@@ -134,7 +142,7 @@ export function freshPlan(
     .filter(({ entry, target }) => failures?.get(target.identity)?.has(entry.id) ?? true)
     .map(({ entry, target }) => {
       const ids = [...entry.timed?.companions ?? [], entry.id];
-      results.push(...ids.map((id) => unrunResult(id, target.identity.id)));
+      results.push(...ids.map((id) => unrunResult(id, target.identity.id, options)));
       return { entry, target, slot: results.length - 1, only: subcaseFilter(entry, options) };
     });
   const devices = chosen.map(({ identity }) => identity);
@@ -144,12 +152,12 @@ export function freshPlan(
   };
 }
 
-/** The selected cases that a saved report has not run to their end, on the devices that it was made on. */
+/** The selected cases that a saved report has not run to their end or not for as long, on the devices that it was made on. */
 export function resumedPlan(
   saved: Report,
   cases: readonly Entry[],
   targets: readonly Target[],
-  options: RunOptions,
+  options: JobOptions,
 ): Plan {
   const known = new Set(cases.map(({ id }) => id));
   // The saved report holds one shard already, so the same command line can be given again.
@@ -158,7 +166,7 @@ export function resumedPlan(
   );
   const present = selectTargets(targets, options.device ?? "all").map(({ identity }) => identity);
   const tasks = saved.results.flatMap((result, slot) => {
-    if (!isIncomplete(result)) return [];
+    if (!isIncomplete(result) && !isExtended(result, options.seconds)) return [];
     const { id, device } = result;
     if (!known.has(id)) {
       throw new InputError(`cannot resume: there is no case "${id}"; is a --suite missing?`);

@@ -1,7 +1,7 @@
 /** The command that repeats a result's failure, in any shell. */
 import { byUrgency } from "../base/combine.ts";
 import { shellWord } from "../base/format.ts";
-import { type Findings, problemsIn, symptomKey } from "../base/result.ts";
+import { type FailedSubcase, type Findings, problemsIn, symptomKey } from "../base/result.ts";
 import { resolveSettings } from "../runner/cases/settings.ts";
 import { launchCommand } from "./installation.ts";
 import type { JobOptions } from "./options.ts";
@@ -12,19 +12,20 @@ const DRIVER_VARIABLES = [
   "CLBENCH_LIBRARY",
   "OCL_ICD_VENDORS",
   "OCL_ICD_FILENAMES",
+  "OPENCL_VENDOR_PATH",
   "RUSTICL_ENABLE",
   "POCL_DEVICES",
 ];
 
 /** The command that runs one subcase on the same driver or, without a key, all that the task ran. */
-function repeatCommand(
+export function repeatCommand(
   main: string,
   options: JobOptions,
   { entry, deviceSpec, only }: PlannedTask,
-  key: string | undefined,
+  key?: string,
 ): string {
   const { level, seed } = resolveSettings(options);
-  const { memory, timeout, wide } = options;
+  const { memory, timeout, wide, repeat, wrap } = options;
   const command = options.command ?? ["run", entry.id];
   const values = options.command ? { device: deviceSpec, seed, memory, timeout } : {
     device: deviceSpec,
@@ -32,6 +33,8 @@ function repeatCommand(
     seed,
     memory,
     timeout,
+    repeat,
+    wrap,
     suite: entry.module?.given,
     subcase: key || only,
   };
@@ -44,22 +47,26 @@ function repeatCommand(
   return [...settings, launchCommand(main), ...words.map(shellWord)].join(" ");
 }
 
-/** The findings with a command for the subcase that their message describes, and for each symptom's first. */
+/**
+ * The findings with a command for the subcase that their message describes, and for each symptom's first.
+ * A subcase that has a command of its own keeps it.
+ */
 export function withRepeatCommands(
   main: string,
   options: JobOptions,
   task: PlannedTask,
   findings: Findings,
 ): Findings {
-  const command = (key?: string): string => repeatCommand(main, options, task, key);
+  const commandFor = (problem?: FailedSubcase): string =>
+    problem?.repeat ?? repeatCommand(main, options, task, problem?.key);
   const problems = problemsIn(findings);
   const examples = new Set(Map.groupBy(problems, symptomKey).values().map(([first]) => first));
   const failed = problems.map((each) =>
-    examples.has(each) ? { ...each, repeat: command(each.key) } : each
+    examples.has(each) ? { ...each, repeat: commandFor(each) } : each
   );
   return {
     ...findings,
     subcases: findings.subcases && { ...findings.subcases, failed },
-    repeat: command(problems.toSorted(byUrgency).at(0)?.key),
+    repeat: commandFor(problems.toSorted(byUrgency).at(0)),
   };
 }

@@ -10,7 +10,7 @@ import {
   subcaseId,
   symptomKey,
 } from "../base/result.ts";
-import { describeFileError } from "../report/files.ts";
+import { describeFileError, isSystemError, writeAtomically } from "../report/files.ts";
 import { type Heading, toCProgram } from "../runner/reproducers/program.ts";
 import {
   allSteps,
@@ -27,9 +27,17 @@ import { VERSION } from "./installation.ts";
 const FEW = 4;
 const SEE = "see that of";
 
+/** What a case was run on, where its id does not say, as with a user's kernel. */
+export interface Subject {
+  /** It stands for the case's id in the names of reproducers. */
+  name: string;
+  /** Plain data that differs between two subjects, and is the same when one is run again. */
+  inputs: unknown;
+}
+
 /** One failure to reproduce. */
 interface Job {
-  task: Task;
+  task: Task & { subject?: Subject };
   problem: FailedSubcase;
   /** The known bug to show, if those account for all of the problem. */
   bug?: string;
@@ -59,6 +67,8 @@ async function record(
     after: [],
     recording: { path, isSmall, bug },
   });
+  // This throws if the disk is full, in which case the worker could not record its calls.
+  await Deno.writeTextFile(path, " ", { append: true });
   const outcomes = [...verdicts, ..."findings" in ending ? [ending.findings] : []].map((
     { outcome },
   ) => outcome);
@@ -137,28 +147,29 @@ async function bestAttempt(job: Job): Promise<Attempt> {
   return all.find((each) => "text" in each) ?? all.at(-1)!;
 }
 
-/** A name that any file system takes, and that no other seed, level or driver gives. */
+/** A name that any file system takes. Only the same failure, of the same inputs on the same device, gets it again. */
 function fileName(
-  { task: { entry, target }, problem, bug, supervision: { settings } }: Job,
+  { task: { entry, target, subject }, problem, bug, supervision: { settings } }: Job,
 ): string {
-  const id = subcaseId(entry.id, problem.key);
-  const { name, platform, driver } = target.identity;
-  const digest = createHash("sha256").update(
-    JSON.stringify([id, bug, target.identity.id, name, platform, driver, settings]),
-  ).digest("hex");
+  const id = subcaseId(subject?.name ?? entry.id, problem.key);
+  const { id: position, name, platform, driver, uuid } = target.identity;
+  const digest = createHash("sha256").update(JSON.stringify([
+    [id, entry.module?.url, subject?.inputs, settings],
+    [position, name, platform, driver, uuid],
+    [problem.outcome, problem.failure?.kind, bug],
+  ])).digest("hex");
   return `${id.replace(/[^\w=.-]+/g, "_").slice(0, 200)}-${digest.slice(0, 8)}.c`;
 }
 
 /** Writes one reproducer. Returns where it is and whether it fails, or why there is none. */
-async function writeReproducer(destination: string, job: Job): Promise<string> {
-  const attempt = await bestAttempt(job);
+async function writeReproducer(destination: string, given: Omit<Job, "folder">): Promise<string> {
+  const job = { ...given, folder: await Deno.makeTempDir({ prefix: "clbench-" }) };
+  const attempt = await bestAttempt(job).finally(() =>
+    Deno.remove(job.folder, { recursive: true })
+  );
   if ("obstacle" in attempt) return `none could be written, since ${attempt.obstacle}`;
   const path = join(destination, fileName(job));
-  try {
-    await Deno.writeTextFile(path, attempt.text);
-  } catch (error) {
-    return `cannot write ${path}: ${describeFileError(error)}`;
-  }
+  writeAtomically(path, attempt.text);
   const size = formatCount(attempt.text.split("\n").length - 1, "line");
   if (attempt.outcome === job.problem.outcome) return `${path} (${size}), which fails alone too`;
   if (attempt.outcome === "untried") return `${path} (${size}), which cc could not build here`;
@@ -169,7 +180,9 @@ async function writeReproducer(destination: string, job: Job): Promise<string> {
 export async function withReproducers(
   destination: string,
   findings: Findings,
-  context: Pick<Job, "task" | "workers" | "supervision">,
+  { onWriteFailure, ...context }: Pick<Job, "task" | "workers" | "supervision"> & {
+    onWriteFailure(message: string): void;
+  },
 ): Promise<Findings> {
   const problems = problemsIn(findings);
   const failures = problems.filter(({ outcome, reproducer }) =>
@@ -188,10 +201,12 @@ export async function withReproducers(
   const notes = new Map<FailedSubcase, string>();
   for (const [job, ...others] of alike.values()) {
     if (context.supervision.signal.aborted) break;
-    const folder = await Deno.makeTempDir({ prefix: "clbench-" });
-    const note = await writeReproducer(destination, { ...context, ...job, folder }).finally(() =>
-      Deno.remove(folder, { recursive: true })
-    );
+    const note = await writeReproducer(destination, { ...context, ...job }).catch((error) => {
+      if (!isSystemError(error)) throw error;
+      const message = `cannot write a reproducer for ${destination}: ${describeFileError(error)}`;
+      onWriteFailure(message);
+      return message;
+    });
     const earlier = notes.get(job.problem);
     notes.set(job.problem, earlier && !earlier.startsWith(SEE) ? `${earlier}\n${note}` : note);
     for (const { problem } of others) {

@@ -1,5 +1,5 @@
 /** From a task to its finished result. */
-import { type Findings, type Result, subcaseId } from "../base/result.ts";
+import { type Findings, isProblem, type Result, subcaseId } from "../base/result.ts";
 import { type Expectations, isExpectedSubcase } from "../report/expectations/mod.ts";
 import { storable } from "../report/json.ts";
 import type { SubcaseVerdict } from "../runner/cases/progress.ts";
@@ -8,7 +8,7 @@ import type { Blame } from "../runner/workers/confirmation.ts";
 import { RepeatedRuns } from "../runner/workers/trial.ts";
 import { type Supervision, takeTurn } from "../runner/workers/turn.ts";
 import { withKnownBugs } from "./known_bugs.ts";
-import type { JobOptions } from "./options.ts";
+import { builtInCases, type JobOptions } from "./options.ts";
 import type { PlannedTask } from "./plan.ts";
 import { withRepeatCommands } from "./repeat_command.ts";
 import { withReproducers } from "./reproducers.ts";
@@ -20,6 +20,8 @@ export interface RunContext {
   options: JobOptions;
   expectations: Expectations;
   supervision: Supervision;
+  /** Makes the run fail, since a file that it was asked for could not be written. */
+  onWriteFailure(message: string): void;
 }
 
 /** A user's case on Oclgrind gets a warning for each fault that this has found in its kernels. */
@@ -48,7 +50,10 @@ export class TaskRun {
 
   /** What it has found so far. */
   get findings(): Findings {
-    return this.#trial.findings;
+    const { findings } = this.#trial;
+    const endedEarly = isProblem(findings.outcome) && !findings.subcases &&
+      builtInCases(this.#context.options).find(({ id }) => id === this.#task.entry.id)?.subcases;
+    return endedEarly ? { ...findings, endedEarly: true } : findings;
   }
 
   /** The time that it has taken so far. */
@@ -87,9 +92,14 @@ export class TaskRun {
 
   /** What it has found. Under `--repro`, this writes the reproducers of its failures, and notes them. */
   async findingsWithReproducers(workers: number): Promise<Findings> {
-    const { options: { repro }, supervision } = this.#context;
+    const { options: { repro }, supervision, onWriteFailure } = this.#context;
     if (repro === undefined || this.#task.isPreliminary) return this.findings;
-    return await withReproducers(repro, this.findings, { task: this.#task, workers, supervision });
+    return await withReproducers(repro, this.findings, {
+      task: this.#task,
+      workers,
+      supervision,
+      onWriteFailure,
+    });
   }
 
   /** Findings of this task as a result: with its known bugs, and the command that repeats it. */

@@ -4,6 +4,7 @@ import { withImpacts } from "../base/impact.ts";
 import type { Result } from "../base/result.ts";
 import { withExpectation } from "../report/expectations/mod.ts";
 import { expectationWarnings, strayExpectations } from "../report/expectations/warnings.ts";
+import { describeFileError } from "../report/files.ts";
 import { storable } from "../report/json.ts";
 import { withLimits } from "../report/limits/check.ts";
 import { readLimits } from "../report/limits/parse.ts";
@@ -42,6 +43,20 @@ export interface OpenRun extends Plan, AsyncDisposable {
 
 function addWarnings(report: Report, warnings: readonly string[]): void {
   if (warnings.length > 0) report.warnings = [...new Set([...report.warnings ?? [], ...warnings])];
+}
+
+function addProblems(report: Report, problems: readonly string[]): void {
+  if (problems.length > 0) report.problems = [...new Set([...report.problems ?? [], ...problems])];
+}
+
+/** Ends the trace. Workers go on if they cannot write to it, so this returns the problem if it is cut short. */
+function closeTrace(path: string): string[] {
+  try {
+    Deno.writeTextFileSync(path, `${Deno.pid} # the run has ended\n`, { append: true });
+    return [];
+  } catch (error) {
+    return [`cannot write ${path}: ${describeFileError(error)}`];
+  }
 }
 
 function makePlan({ options, cases, saved, failed }: RunInputs, targets: readonly Target[]): Plan {
@@ -83,7 +98,8 @@ export async function openRun(
     knownBugsOf,
     onStep: observer.onStep,
   };
-  const context = { main, options, expectations, supervision };
+  const onWriteFailure = (message: string): void => addProblems(report, [message]);
+  const context = { main, options, expectations, supervision, onWriteFailure };
 
   const runs = new Map<PlannedTask, TaskRun>();
 
@@ -155,7 +171,7 @@ export async function openRun(
 
   async function finish(): Promise<void> {
     await pool.keepOnly();
-    const problems = [...pool.wrapperFailures];
+    const problems = [...pool.wrapperFailures, ...options.trace ? closeTrace(options.trace) : []];
     const limited = plan.tasks.filter(({ only }) => only);
     if (
       limited.length > 0 && limited.every(({ slot }) => report.results[slot].outcome === "skip")
@@ -163,9 +179,7 @@ export async function openRun(
       const patterns = [...new Set(limited.flatMap(({ only = [] }) => only))].join('" or "');
       problems.push(`no subcase "${patterns}" was run; some exist only with --wide`);
     }
-    if (problems.length > 0) {
-      report.problems = [...new Set([...report.problems ?? [], ...problems])];
-    }
+    addProblems(report, problems);
     const warnings = [...vanishedBugWarnings(report), ...expectationWarnings(report, expectations)];
     for (const warning of warnings) observer.onWarning?.(warning);
     addWarnings(report, warnings);

@@ -1,9 +1,17 @@
 /** Running a timed case on one device, until its time is up. */
-import { byUrgency, combine } from "../base/combine.ts";
-import { type FailedSubcase, type Findings, problemsIn, type Result } from "../base/result.ts";
+import { byUrgency, combine, isIncomplete } from "../base/combine.ts";
+import {
+  type FailedSubcase,
+  type Findings,
+  isProblem,
+  type Json,
+  problemsIn,
+  type Result,
+} from "../base/result.ts";
 import type { Shard } from "../report/report.ts";
 import type { PlannedTask } from "./plan.ts";
 import { type RunContext, TaskRun } from "./results.ts";
+import { savedDuration } from "./resume.ts";
 
 /** One timed case on one device. */
 export interface TimedTask {
@@ -22,20 +30,24 @@ export interface TimedTask {
 }
 
 /** A stream on one device, as its triage sees it. */
-export type StreamContext =
-  & Pick<TimedTask, "task" | "saved" | "workers">
-  & Pick<RunContext, "supervision">;
+export interface StreamContext extends RunContext, Pick<TimedTask, "task" | "saved" | "workers"> {}
 
-/** Turns the many failures of a stream into a few findings. */
+/** Turns the many failures of a stream into a few findings. It takes over those of the saved result. */
 export interface Triage<Parameters = unknown> {
   /** What the next slice is given. */
   parameters(): Parameters;
-  /** Takes a failure of a slice that was given `parameters`. */
-  absorb(problem: FailedSubcase, parameters: Parameters): Promise<void>;
-  findings(): FailedSubcase[];
+  /** Queues a failure of a slice that was given `parameters`. */
+  enqueue(problem: FailedSubcase, parameters: Parameters): void;
+  /** Works through the queue, until it is empty or the run is stopped. Several calls share the work. */
+  drain(onChange: () => void): Promise<void>;
+  /** The findings, and every failure that is not yet part of one. */
+  failures(): FailedSubcase[];
+  /** What a resumed run needs in the result's `details` to go on with the queue. */
+  details(): Record<string, Json>;
 }
 
-const isDriversFault = ({ key, outcome }: FailedSubcase): boolean =>
+/** Whether a problem of a stream is one for its triage: the driver has failed in a subcase. */
+export const isDriversFault = ({ key, outcome }: FailedSubcase): boolean =>
   key !== "" && /fail|crash|timeout/.test(outcome);
 
 /** Findings with just these problems. */
@@ -104,7 +116,8 @@ async function runInOneWorker(timed: TimedTask, context: RunContext): Promise<vo
   const findings = latest && ending.outcome === "pass"
     ? latest
     : { ...latest, ...combine(latest, ending) };
-  onResult(run.toResult({ ...saved, seconds: elapsed() }, findings));
+  const endedEarly = isProblem(ending.outcome) && elapsed() < seconds || undefined;
+  onResult(run.toResult({ ...saved, seconds: elapsed() }, { ...findings, endedEarly }));
 }
 
 /** Hands the slices of a stream out to several workers. */
@@ -115,61 +128,79 @@ async function runStream(
 ): Promise<void> {
   const { task, saved, seconds, lanes, workers, onResult } = timed;
   const { elapsed, cutShort } = clockFor(timed);
-  const { signal } = context.supervision;
-  const { options, supervision } = context;
+  const { options, supervision: { signal } } = context;
+  // A triage may have gone on beyond the saved run's duration, which must not use up a longer one.
+  const deadline = seconds + Math.max(0, saved.seconds - (savedDuration(saved) ?? Infinity));
   const whole = new TaskRun(task, context);
-  const triage = await options.triage?.({ task, saved, workers, supervision });
+  const triage = await options.triage?.({ ...context, task, saved, workers });
+  const withoutTriaged = (findings: Findings): Findings =>
+    triage
+      ? withProblems(findings, problemsIn(findings).filter((each) => !isDriversFault(each)))
+      : findings;
   // The slices are dealt out to the shards, so that no two run the same subcase.
   const { part, of } = timed.shard ?? { part: 1, of: 1 };
-  let total: Findings = triage
-    ? withProblems(saved, problemsIn(saved).filter(({ hits }) => !hits))
-    : saved;
-  let cursor = saved.cursor ?? (part - 1) * sliceLength;
-  let isStalled = false;
+  let nextStart = saved.cursor ?? (part - 1) * sliceLength;
+  /** The starts of the slices that are running or were interrupted. The cursor never passes one. */
+  const unfinished = new Set<number>();
+  let total = withoutTriaged(saved);
+  /** The findings of a slice that did not get as far as its subcases, which ends the stream. */
+  let stall: Findings | undefined;
+
   function report(findings: Findings): void {
     const shown = triage
-      ? withProblems(findings, [...problemsIn(findings), ...triage.findings()])
+      ? withProblems(findings, [...problemsIn(findings), ...triage.failures()])
       : findings;
     onResult({
       ...whole.toResult({ ...saved, seconds: elapsed() }, shown),
-      cursor,
-      details: options.details ?? shown.details,
+      endedEarly: stall && isProblem(stall.outcome) || undefined,
+      cursor: Math.min(nextStart, ...unfinished),
+      details: options.details
+        ? { ...saved.details, ...options.details, ...triage?.details() }
+        : shown.details,
     });
+  }
+  const reportProgress = (): void => report(withSlice(total, cutShort()));
+
+  async function runSlice(): Promise<void> {
+    const slice = { start: nextStart, seconds: deadline - elapsed() };
+    nextStart += of * sliceLength;
+    unfinished.add(slice.start);
+    const parameters = triage?.parameters() ?? options.parameters;
+    const run = new TaskRun({ ...task, last: false, slice, parameters }, context);
+    await run.run(workers, false);
+    const findings = await run.findingsWithReproducers(workers);
+    const wasInterrupted = signal.aborted && isIncomplete(findings);
+    if (!wasInterrupted && !hasRunSubcases(findings)) {
+      stall = combine(stall, findings);
+      return;
+    }
+    for (const problem of problemsIn(findings).filter(isDriversFault)) {
+      triage?.enqueue(problem, parameters);
+    }
+    // A resumed run takes an interrupted slice again, and counts its passes then.
+    const counted = wasInterrupted
+      ? { ...findings, subcases: { passed: 0, skipped: 0, failed: problemsIn(findings) } }
+      : findings;
+    total = withSlice(total, withoutTriaged(counted));
+    if (!wasInterrupted) unfinished.delete(slice.start);
   }
 
   async function lane(): Promise<void> {
-    while (elapsed() < seconds && !signal.aborted && !isStalled) {
-      const slice = { start: cursor, seconds: seconds - elapsed() };
-      cursor += of * sliceLength;
-      const parameters = triage?.parameters() ?? options.parameters;
-      const run = new TaskRun({ ...task, last: false, slice, parameters }, context);
-      await run.run(workers, false);
-      const findings = await run.findingsWithReproducers(workers);
-      const hasRun = hasRunSubcases(findings);
-      // A slice that was given up leaves kernels out, but the stream goes on.
-      const kept = problemsIn(findings).filter((each) =>
-        !isDriversFault(each) && each.outcome !== "notrun"
-      );
-      if (!isStalled) {
-        total = withSlice(total, triage && hasRun ? withProblems(findings, kept) : findings);
-      }
-      isStalled ||= !hasRun && !signal.aborted;
-      for (const problem of problemsIn(findings).filter(isDriversFault)) {
-        // Reducing takes a while, and the run may be killed meanwhile.
-        report(withSlice(total, cutShort()));
-        await triage?.absorb(problem, parameters);
-      }
-      report(withSlice(total, cutShort()));
+    await triage?.drain(reportProgress);
+    while (elapsed() < deadline && !signal.aborted && !stall) {
+      await runSlice();
+      reportProgress();
+      await triage?.drain(reportProgress);
     }
   }
+
+  reportProgress();
   await Promise.all(Array.from({ length: lanes }, lane));
-  report(
-    signal.aborted
-      ? withSlice(total, cutShort())
-      : total.outcome === "notrun" && !isStalled
-      ? withSlice(total, { outcome: "pass", metrics: [] })
-      : total,
-  );
+  if (stall) total = withSlice(total, stall);
+  if (signal.aborted) reportProgress();
+  else if (stall || !isIncomplete(total)) report(total);
+  // A slice that was given up has left subcases out, as the end of the time does.
+  else report(withSlice(total, { outcome: "pass", metrics: [] }));
 }
 
 /** Runs a timed case until its time is up, or the run is stopped. */

@@ -13,6 +13,9 @@ const SUITE = `
         } };
       }
     } },
+    { id: "stuck", timed: { sliceLength: 4 }, *subcases(t, { start }) {
+      yield { key: "n=" + start, run() { while (start === 0); } };
+    } },
     { id: "broken", timed: { sliceLength: 4 }, subcases() { throw new Error("no stream"); } },
     { id: "together", devices: "one context", run: (t) => t.record({ n: t.context.devices.length }) },
     { id: "meeting", devices: "at once", async run(t) {
@@ -42,15 +45,33 @@ Deno.test("a stream is shared by workers, outlives crashes, and resumes from its
   );
   assert.deepEqual(after.subcases.failed.map(({ key }) => key).sort(), ["n=2", "n=5"]);
   assert.ok(after.cursor > before.cursor && after.subcases.passed > before.subcases.passed);
-  const seen = mine.read("seen").trim().split("\n");
-  assert.equal(new Set(seen).size, seen.length);
+  const seen = new Set(mine.read("seen").trim().split("\n").map(Number));
+  for (let n = 0; n < after.cursor; n++) assert.ok(seen.has(n), `n=${n} was left out`);
+});
+
+Deno.test("the cursor never passes a slice that is still running, or was interrupted", async () => {
+  using mine = userSuite(SUITE);
+  const stop = new AbortController();
+  const options = { suites: [mine.module], patterns: ["s/stuck"], jobs: 2, seconds: 60 };
+  const cursors = new Set();
+  const { results } = await runCases(`file://${MAIN}`, { ...options, signal: stop.signal }, {
+    onChange({ results: [{ cursor = 0, subcases }] }) {
+      cursors.add(cursor);
+      if (subcases?.passed >= 8) stop.abort();
+    },
+  });
+  assert.deepEqual([[...cursors], results[0].cursor], [[0], 0]);
 });
 
 Deno.test("a stream that cannot begin ends at once", async () => {
   using mine = userSuite(SUITE);
   const options = { suites: [mine.module], patterns: ["s/broken"], seconds: 3600 };
-  const { results: [{ outcome, message }] } = await runCases(`file://${MAIN}`, options, {});
-  assert.deepEqual([outcome, /no stream/.test(message)], ["error", true]);
+  const { results: [{ outcome, message, endedEarly }] } = await runCases(
+    `file://${MAIN}`,
+    options,
+    {},
+  );
+  assert.deepEqual([outcome, /no stream/.test(message), endedEarly], ["error", true, true]);
 });
 
 Deno.test("a case can have several devices in one context, or run on all at once", async () => {
@@ -60,4 +81,5 @@ Deno.test("a case can have several devices in one context, or run on all at once
   });
   assert.ok(results.every(({ outcome }) => outcome === "pass"));
   assert.deepEqual(results.map(({ details }) => details?.n), [2, undefined, 2, undefined]);
+  for (const { repeat } of results) assert.match(repeat, /--device '[^']+:[01],[^']+:[01]'/);
 });

@@ -53,6 +53,10 @@ export const fuzz: Command = async ({ args, entry }) => {
     (signal, save) =>
       runCases(entry, { ...job, signal }, {
         onWarning: warn,
+        onPlan({ tasks, report }): void {
+          if (tasks.length > 0 || !job.seconds || report.results.length === 0) return;
+          warn("the campaign had already ended, so nothing is run; a longer --duration extends it");
+        },
         onChange(partial): void {
           save(partial);
           show?.(partial);

@@ -1,5 +1,6 @@
 /** The findings of fuzzing one device. Failed kernels are reduced from here, since a try may crash its worker. */
-import { type FailedSubcase, type Findings, problemsIn } from "../../base/result.ts";
+import { type FailedSubcase, type Findings, type Json, problemsIn } from "../../base/result.ts";
+import { describeFileError, isSystemError } from "../../report/files.ts";
 import { conclude } from "../../runner/cases/case_record.ts";
 import { listingFor } from "../../runner/workers/protocol.ts";
 import { supervise } from "../../runner/workers/supervisor.ts";
@@ -8,20 +9,18 @@ import { fuzz, type FuzzParameters, fuzzTree } from "../../suites/fuzz/mod.ts";
 import type { Capabilities } from "../../suites/kit/generator/capabilities.ts";
 import { constructsIn, NO_CONSTRUCT, signatureOf } from "../../suites/kit/generator/constructs.ts";
 import type { Feature } from "../../suites/kit/generator/features.ts";
-import { isWellFormed, reduction, withoutConstruct } from "../../suites/kit/generator/reduce.ts";
+import { isWellFormed, withoutConstruct } from "../../suites/kit/generator/reduce.ts";
 import {
   describeSpecimen,
   type Specimen,
   toSpecimen,
 } from "../../suites/kit/generator/specimen.ts";
-import type { Tree } from "../../suites/kit/generator/tree.ts";
+import { repeatCommand } from "../repeat_command.ts";
 import { withReproducers } from "../reproducers.ts";
-import type { StreamContext, Triage } from "../timed_run.ts";
-import { saveFinding } from "./corpus.ts";
+import { isDriversFault, type StreamContext, type Triage } from "../timed_run.ts";
+import { removeFinding, replayCommand, saveFinding } from "./corpus.ts";
+import { type Failing, reduceFailing } from "./reduction.ts";
 import { findingKey, isSpecific, mayShareCause, parseFindingKey, symptomOf } from "./symptoms.ts";
-
-/** A reduction ends after this many builds or seconds, with the smallest kernel so far. */
-const REDUCTION = { tries: 300, seconds: 180 };
 
 const REPLAY = listingFor(fuzz.cases.find(({ id }) => id === "fuzz/replay")!);
 
@@ -31,33 +30,39 @@ export interface CampaignOptions {
   corpus?: string;
 }
 
-/** A kernel that fails, and how. */
-interface Failing {
-  tree: Tree;
-  specimen: Specimen;
-  problem: FailedSubcase;
+/** A failure that is not yet part of a finding. Until it is, the report and the corpus have it as it came. */
+interface Unreduced extends Failing {
+  /** The signatures that its kernel was generated to avoid. A try of a reduction has none. */
+  avoided?: string[][];
+  /** Its place in the corpus. */
+  path?: string;
 }
 
-/** Whether a smaller kernel still has the failure. Hangs are slow to reduce, so nothing else may become one. */
-function failsAlike(first: FailedSubcase, later: FailedSubcase): boolean {
-  const isNewHang = later.outcome === "timeout" && first.outcome !== "timeout";
-  return later.outcome !== "notrun" && !isNewHang &&
-    mayShareCause(symptomOf(first), symptomOf(later));
+/** A failure whose message ends with its kernel. */
+function withKernel(problem: FailedSubcase, specimen: Specimen): FailedSubcase {
+  const [what] = problem.message.split(/, on \d.*\n/);
+  return { ...problem, message: `${what}, on ${describeSpecimen(specimen)}`, repeat: undefined };
 }
 
 export class Campaign implements Triage<FuzzParameters> {
   readonly #context: StreamContext;
   readonly #options: CampaignOptions;
   readonly #capabilities: Capabilities;
-  readonly #findings: FailedSubcase[];
+  readonly #findings: FailedSubcase[] = [];
+  readonly #unreduced = new Set<Unreduced>();
+  /** Those of `#unreduced` that nothing is working on. */
+  readonly #queue: Unreduced[] = [];
+  /** Unreduced failures of the saved run whose kernels cannot be generated again. They stay as they are. */
+  readonly #irreducible: FailedSubcase[] = [];
 
   constructor(context: StreamContext, options: CampaignOptions, capabilities: Capabilities) {
     this.#context = context;
     this.#options = options;
     this.#capabilities = capabilities;
-    this.#findings = problemsIn(context.saved).filter(({ hits }) => hits).map((each) => ({
-      ...each,
-    }));
+    for (const problem of problemsIn(context.saved).filter(isDriversFault)) {
+      if (problem.hits) this.#findings.push({ ...problem });
+      else this.#resume(problem);
+    }
   }
 
   parameters(): FuzzParameters {
@@ -67,17 +72,68 @@ export class Campaign implements Triage<FuzzParameters> {
     };
   }
 
-  findings(): FailedSubcase[] {
-    return this.#findings;
+  failures(): FailedSubcase[] {
+    const unreduced = Array.from(this.#unreduced, ({ problem }) => problem);
+    return [...this.#findings, ...unreduced, ...this.#irreducible];
   }
 
-  async absorb(problem: FailedSubcase, parameters: FuzzParameters): Promise<void> {
+  details(): Record<string, Json> {
+    const entries = [...this.#unreduced].flatMap(({ problem, avoided }) =>
+      avoided ? [[problem.key, avoided]] : []
+    );
+    return { unreduced: Object.fromEntries(entries) };
+  }
+
+  enqueue(problem: FailedSubcase, { avoided }: FuzzParameters): void {
+    this.#hold(this.#regenerate(problem, avoided));
+  }
+
+  async drain(onChange: () => void): Promise<void> {
+    const { signal } = this.#context.supervision;
+    while (this.#queue.length > 0 && !signal.aborted) {
+      const whole = this.#queue.shift()!;
+      const seen = await this.#recognise(whole);
+      const reduced = seen ? whole : await this.#reduce(whole, onChange);
+      // The tries of an interrupted run prove nothing, so the failure is left for the resumed one.
+      if (signal.aborted) return;
+      const finding = this.#count(reduced, seen);
+      this.#unreduced.delete(whole);
+      const isStored = !finding || this.#store(finding, finding.key, reduced.specimen);
+      // Where the reduced kernel could not be written, the whole one stays in its place.
+      if (isStored && whole.path) this.#changeCorpus(() => removeFinding(whole.path!));
+      onChange();
+      if (!finding) continue;
+      await this.#addReproducer(finding, reduced.specimen);
+      onChange();
+    }
+  }
+
+  /** A failure of the stream with its kernel, which only the worker has had so far. */
+  #regenerate(problem: FailedSubcase, avoided: string[][]): Unreduced {
     const { seed } = this.#context.supervision.settings;
-    const tree = fuzzTree(seed, Number(problem.key.split("=")[1]), this.#capabilities, parameters);
-    const whole = { tree, specimen: toSpecimen(tree, this.#capabilities)!, problem };
-    const seen = await this.#recognise(whole, symptomOf(problem));
-    if (seen) seen.hits!++;
-    else await this.#add(await this.#reduce(whole));
+    const tree = fuzzTree(seed, Number(problem.key.split("=")[1]), this.#capabilities, { avoided });
+    return { tree, specimen: toSpecimen(tree, this.#capabilities)!, problem, avoided };
+  }
+
+  /** Queues a saved failure again, unless other options or another release now give another kernel. */
+  #resume(problem: FailedSubcase): void {
+    const saved = this.#context.saved.details?.unreduced as Record<string, string[][]> | undefined;
+    const avoided = saved?.[problem.key];
+    const again = Array.isArray(avoided) && avoided.every(Array.isArray) &&
+      this.#regenerate(problem, avoided);
+    if (again && problem.message.endsWith(describeSpecimen(again.specimen))) this.#hold(again);
+    else this.#irreducible.push(problem);
+  }
+
+  /** Keeps a failure safe, and queues it. */
+  #hold(failing: Unreduced): void {
+    const problem = withKernel(failing.problem, failing.specimen);
+    // Several devices may fail in one kernel, and each removes its own file.
+    const device = this.#context.task.target.identity.id.replace(":", ".");
+    const signature = `${symptomOf(problem)}/unreduced-on-${device}`;
+    const held = { ...failing, problem, path: this.#store(problem, signature, failing.specimen) };
+    this.#unreduced.add(held);
+    this.#queue.push(held);
   }
 
   #taskFor(key: string, specimen: Specimen): Task {
@@ -90,22 +146,22 @@ export class Campaign implements Triage<FuzzParameters> {
     };
   }
 
-  /** Runs a kernel, and returns its problem if it has one. */
-  async #run(
-    specimen: Specimen,
-    worker: "any" | "fresh" = "any",
-  ): Promise<FailedSubcase | undefined> {
+  async #run(specimen: Specimen, worker: "any" | "fresh"): Promise<Findings> {
     const { workers, supervision } = this.#context;
     const task = this.#taskFor("try", specimen);
     const { record } = await supervise((request) => takeTurn(task, workers, supervision, request), {
       isCrowded: false,
       isExpected: () => true,
     }, { after: worker === "fresh" ? [] : undefined });
-    return problemsIn(conclude(record)).find(({ key }) => key);
+    return conclude(record);
   }
 
-  /** The earlier finding that a failure is: by the driver's own words, or since it goes with that finding's first construct. */
-  async #recognise({ tree }: Failing, symptom: string): Promise<FailedSubcase | undefined> {
+  /**
+   * Finds the finding that a failure duplicates: the driver's message is the same, or the kernel passes without
+   * that finding's first construct.
+   */
+  async #recognise({ tree, problem }: Failing): Promise<FailedSubcase | undefined> {
+    const symptom = symptomOf(problem);
     const present = constructsIn(tree);
     for (const finding of this.#findings) {
       const { symptom: own, constructs } = parseFindingKey(finding.key);
@@ -115,60 +171,49 @@ export class Campaign implements Triage<FuzzParameters> {
       if (!mayShareCause(own, symptom) || !constructs.every((name) => present.has(name))) continue;
       const rest = withoutConstruct(tree, constructs[0]);
       const specimen = isWellFormed(rest.statements) && toSpecimen(rest, this.#capabilities);
-      if (!specimen || !await this.#run(specimen)) return finding;
+      if (!specimen || (await this.#run(specimen, "any")).outcome === "pass") return finding;
     }
   }
 
-  async #reduce(whole: Failing): Promise<Failing> {
-    const { signal } = this.#context.supervision;
-    const end = performance.now() + 1000 * REDUCTION.seconds;
-    const steps = reduction(whole.tree);
-    const tried = new Map<string, FailedSubcase | undefined>([
-      [describeSpecimen(whole.specimen), whole.problem],
-    ]);
-    const smaller: Failing[] = [];
-    let step = steps.next();
-    while (
-      !step.done && tried.size < REDUCTION.tries && performance.now() < end && !signal.aborted
-    ) {
-      const tree = step.value;
-      const specimen = toSpecimen(tree, this.#capabilities);
-      // Two trees can give the same program, such as when the device always gets an option anyway.
-      const text = specimen ? describeSpecimen(specimen) : "";
-      if (specimen && !tried.has(text)) tried.set(text, await this.#run(specimen));
-      const problem = tried.get(text);
-      const fails = problem !== undefined && failsAlike(whole.problem, problem);
-      if (fails) smaller.unshift({ tree, specimen: specimen!, problem });
-      step = steps.next(fails);
-    }
-    // A try may have failed only because an earlier one had damaged its worker.
-    for (const each of smaller) {
-      const problem = signal.aborted ? each.problem : await this.#run(each.specimen, "fresh");
-      if (problem && failsAlike(whole.problem, problem)) return { ...each, problem };
-    }
-    return whole;
+  /** Reduces a kernel. A try that shows a worse kind of failure, and the first of that kind, is queued too. */
+  #reduce(whole: Failing, onChange: () => void): Promise<Failing> {
+    const run = async (specimen: Specimen, worker: "any" | "fresh") =>
+      problemsIn(await this.#run(specimen, worker)).find(isDriversFault);
+    const isNewKind = ({ failure }: FailedSubcase): boolean =>
+      this.failures().every((each) => each.failure?.kind !== failure?.kind);
+    return reduceFailing(whole, {
+      capabilities: this.#capabilities,
+      signal: this.#context.supervision.signal,
+      run,
+      onWorse: async ({ tree, specimen, problem }) => {
+        const again = isNewKind(problem) && await run(specimen, "fresh");
+        if (!again || !isNewKind(again)) return;
+        this.#hold({ tree, specimen, problem: { ...again, key: `${whole.problem.key}/part` } });
+        onChange();
+      },
+    });
   }
 
-  /** Adds a reduced kernel as a finding, unless it has all the constructs of one that is there. */
-  async #add({ tree, specimen, problem }: Failing): Promise<void> {
+  /**
+   * Counts a kernel as a hit of the finding that was `seen`, or of one whose constructs it has. Otherwise it
+   * becomes a new finding, which is returned.
+   */
+  #count({ tree, specimen, problem }: Failing, seen?: FailedSubcase): FailedSubcase | undefined {
     const symptom = symptomOf(problem);
     const present = constructsIn(tree);
     const signature = signatureOf(tree);
     const key = findingKey(symptom, signature);
-    const same = this.#findings.find((each) => {
+    const same = seen ?? this.#findings.find((each) => {
       const { symptom: own, constructs } = parseFindingKey(each.key);
       return each.key === key ||
         mayShareCause(own, symptom) &&
           (isSpecific(symptom) || constructs.every((name) => present.has(name)));
     });
     if (same) return void same.hits!++;
-    const [what] = problem.message.split(/, on \d.*\n/);
     const finding = {
-      ...problem,
+      ...withKernel(problem, specimen),
       key,
-      message: `${what}, on ${describeSpecimen(specimen)}`,
       failure: { kind: "other" as const, ...problem.failure, signature: key },
-      repeat: undefined,
       hits: 1,
     };
     // Findings that have these constructs and more were forms of this one.
@@ -180,24 +225,45 @@ export class Campaign implements Triage<FuzzParameters> {
       finding.hits += this.#findings.splice(this.#findings.indexOf(form), 1)[0].hits!;
     }
     this.#findings.push(finding);
-    if (this.#options.corpus) await this.#keep(this.#options.corpus, finding, specimen);
+    return finding;
   }
 
-  /** Stores a finding in the corpus, with its reproducer. */
-  async #keep(corpus: string, finding: FailedSubcase, specimen: Specimen): Promise<void> {
-    const { workers, supervision, task: { target: { identity } } } = this.#context;
-    const foundOn = `${identity.name}, ${identity.platform} ${identity.driver}`;
-    await saveFinding(corpus, { signature: finding.key, foundOn, specimen });
+  /** Changes the corpus, if there is one. If that cannot be done, the campaign goes on, and fails at its end. */
+  #changeCorpus<T>(change: (corpus: string) => T): T | undefined {
+    const { corpus } = this.#options;
+    try {
+      return corpus === undefined ? undefined : change(corpus);
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
+      this.#context.onWriteFailure(
+        `cannot write a finding to ${corpus}: ${describeFileError(error)}`,
+      );
+    }
+  }
+
+  /** Stores a failure's kernel in the corpus, whose replay then repeats it. Returns its path, if it is stored. */
+  #store(problem: FailedSubcase, signature: string, specimen: Specimen): string | undefined {
+    const { main, options, task } = this.#context;
+    const { name, platform, driver } = task.target.identity;
+    const foundOn = `${name}, ${platform} ${driver}`;
+    return this.#changeCorpus((corpus) => {
+      const path = saveFinding(corpus, { signature, foundOn, specimen });
+      problem.repeat = repeatCommand(main, { ...options, command: replayCommand(corpus) }, task);
+      return path;
+    });
+  }
+
+  async #addReproducer(finding: FailedSubcase, specimen: Specimen): Promise<void> {
+    const { corpus } = this.#options;
+    if (corpus === undefined) return;
     const alone: Findings = {
       ...finding,
       metrics: [],
       subcases: { passed: 0, skipped: 0, failed: [finding] },
     };
-    const noted = await withReproducers(corpus, alone, {
-      task: this.#taskFor(finding.key, specimen),
-      workers,
-      supervision,
-    });
+    const subject = { name: REPLAY.id, inputs: specimen };
+    const task = { ...this.#taskFor(finding.key, specimen), subject };
+    const noted = await withReproducers(corpus, alone, { ...this.#context, task });
     finding.reproducer = problemsIn(noted)[0].reproducer;
   }
 }

@@ -1,9 +1,10 @@
 /** The corpus: a folder with each finding's kernel, its launch and its right results. Users keep it, so it has a version. */
 import { createHash } from "node:crypto";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { MiB } from "../../base/format.ts";
 import { InputError } from "../../base/input.ts";
-import { describeFileError, readText } from "../../report/files.ts";
+import { describeFileError, readText, writeAtomically } from "../../report/files.ts";
 import { firstViolation } from "../../report/schema.ts";
 import type { Specimen } from "../../suites/kit/generator/specimen.ts";
 import SCHEMA from "./corpus.schema.json" with { type: "json" };
@@ -24,24 +25,23 @@ export interface CorpusEntry {
 }
 
 /** Stores a finding, with its source beside it for people to read. Returns the path without an extension. */
-export async function saveFinding(
-  folder: string,
-  finding: Omit<CorpusEntry, "corpusFormat">,
-): Promise<string> {
-  const digest = createHash("sha256").update(JSON.stringify(finding.specimen)).digest("hex").slice(
-    0,
-    8,
-  );
-  const path = join(folder, `${finding.signature.replace("/", "_")}-${digest}`);
-  await Deno.writeTextFile(`${path}.cl`, `${finding.specimen.source}\n`);
-  await Deno.writeTextFile(
-    `${path}.draft`,
-    `${JSON.stringify({ corpusFormat: CORPUS_FORMAT, ...finding })}\n`,
-  );
-  // Another shard may be replaying the folder, or this one be killed.
-  await Deno.rename(`${path}.draft`, path + EXTENSION);
+export function saveFinding(folder: string, finding: Omit<CorpusEntry, "corpusFormat">): string {
+  const { signature, specimen } = finding;
+  const digest = createHash("sha256").update(JSON.stringify(specimen)).digest("hex").slice(0, 8);
+  const path = join(folder, `${signature.replaceAll("/", "_")}-${digest}`);
+  const entry = { corpusFormat: CORPUS_FORMAT, ...finding };
+  writeAtomically(path + EXTENSION, `${JSON.stringify(entry)}\n`);
+  writeAtomically(`${path}.cl`, `${specimen.source}\n`);
   return path;
 }
+
+/** Removes the files that {@linkcode saveFinding} wrote. */
+export function removeFinding(path: string): void {
+  for (const extension of [EXTENSION, ".cl"]) rmSync(path + extension, { force: true });
+}
+
+/** The words after `clbench` that replay a corpus. */
+export const replayCommand = (folder: string): string[] => ["fuzz", "--replay", "--corpus", folder];
 
 async function readEntry(path: string): Promise<CorpusEntry> {
   const text = await readText(path, LARGEST_ENTRY);
@@ -74,10 +74,13 @@ export async function readCorpus(folder: string): Promise<Record<string, Specime
   if (names.length === 0) {
     throw new InputError(`${folder} has no findings: no name in it ends in ${EXTENSION}`);
   }
-  const specimens: Record<string, Specimen> = {};
+  const specimens = new Map<string, Specimen>();
   for (const name of names) {
-    const key = name.slice(0, -EXTENSION.length).replace(/^\W|[^\w+=.-]/g, "_") || "_";
-    specimens[key] = (await readEntry(join(folder, name))).specimen;
+    const stem = name.slice(0, -EXTENSION.length).replace(/^\W|[^\w+=.-]/g, "_") || "_";
+    // Two names may differ only in characters that a key cannot have.
+    let key = stem;
+    for (let n = 2; specimens.has(key); n++) key = `${stem}_${n}`;
+    specimens.set(key, (await readEntry(join(folder, name))).specimen);
   }
-  return specimens;
+  return Object.fromEntries(specimens);
 }

@@ -1,15 +1,18 @@
 /** `clbench fuzz`: a campaign on each selected device, or the replay of a corpus. */
 import { InputError, misspelt } from "../../base/input.ts";
 import { describeFileError, readReport } from "../../report/files.ts";
+import type { Shard } from "../../report/report.ts";
+import { parseShard } from "../../runner/cases/selection.ts";
 import { takeTurn } from "../../runner/workers/turn.ts";
 import { fuzz, type FuzzParameters } from "../../suites/fuzz/mod.ts";
 import type { Capabilities } from "../../suites/kit/generator/capabilities.ts";
 import { type Feature, FEATURES } from "../../suites/kit/generator/features.ts";
 import { parseDuration } from "../duration.ts";
 import type { JobOptions, RunOptions } from "../options.ts";
+import { savedDuration } from "../resume.ts";
 import type { StreamContext, Triage } from "../timed_run.ts";
 import { Campaign, type CampaignOptions } from "./campaign.ts";
-import { readCorpus } from "./corpus.ts";
+import { readCorpus, replayCommand } from "./corpus.ts";
 
 const SHARED_OPTIONS = [
   "device",
@@ -29,7 +32,7 @@ export interface FuzzOptions extends
     RunOptions,
     "device" | "seed" | "timeout" | "jobs" | "shard" | "resume" | "expect" | "failOn" | "signal"
   > {
-  /** Seconds, or text such as `"90s"` or `"8h"`. Default: ten minutes, or that of the resumed campaign. */
+  /** Seconds, or text such as `"90s"` or `"8h"`. Default: ten minutes, or that of the resumed campaign, which a longer one extends. */
   duration?: number | string;
   /** A folder that gets each finding's kernel and reproducer. */
   corpus?: string;
@@ -80,6 +83,22 @@ async function startCampaign(
     : undefined;
 }
 
+/** The options of a saved campaign. Throws if the report is of none, or not of the shard that is `wanted`. */
+async function readCampaign(
+  path: string,
+  wanted: string | undefined,
+): Promise<Pick<FuzzOptions, "duration" | "without" | "shard">> {
+  const { results, shards = [] } = await readReport(path);
+  const result = results.find(({ id }) => id === "fuzz/kernels");
+  if (!result) throw new InputError(`cannot resume: ${path} is not the report of a campaign`);
+  const nameOf = ({ part, of }: Pick<Shard, "part" | "of">): string => `${part}/${of}`;
+  const [shard] = shards.map(nameOf);
+  if (wanted !== undefined && nameOf(parseShard(wanted)) !== (shard ?? "1/1")) {
+    throw new InputError(`cannot resume: the report has shard ${shard ?? "1/1"}, not ${wanted}`);
+  }
+  return { duration: savedDuration(result), without: result.details?.without as string[], shard };
+}
+
 /** The run that fuzzing or a replay is. */
 export async function fuzzJob(options: FuzzOptions): Promise<JobOptions> {
   const { corpus, replay, resume, timeout = TIMEOUT } = options;
@@ -94,12 +113,13 @@ export async function fuzzJob(options: FuzzOptions): Promise<JobOptions> {
       ...shared,
       patterns: ["fuzz/replay"],
       parameters: await readCorpus(corpus),
-      command: ["fuzz", "--replay", "--corpus", corpus],
+      command: replayCommand(corpus),
     };
   }
-  const saved = resume === undefined ? undefined : (await readReport(resume)).results[0]?.details;
-  const seconds = parseDuration(options.duration ?? saved?.duration as number ?? "10m");
-  const without = parseFeatures(options.without ?? saved?.without as string[] ?? []);
+  const saved = resume === undefined ? undefined : await readCampaign(resume, options.shard);
+  const seconds = parseDuration(options.duration ?? saved?.duration ?? "10m");
+  const without = parseFeatures(options.without ?? saved?.without ?? []);
+  const shard = options.shard ?? saved?.shard;
   try {
     if (corpus !== undefined) Deno.mkdirSync(corpus, { recursive: true });
   } catch (error) {
@@ -111,9 +131,13 @@ export async function fuzzJob(options: FuzzOptions): Promise<JobOptions> {
     seconds,
     parameters: { without, avoided: [] } satisfies FuzzParameters,
     details: { duration: seconds, without },
-    command: corpus === undefined
-      ? ["fuzz", "--duration", String(seconds), ...without.flatMap((name) => ["--without", name])]
-      : ["fuzz", "--replay", "--corpus", corpus],
+    command: [
+      ...["fuzz", "--duration", String(seconds)],
+      ...without.flatMap((name) => ["--without", name]),
+      ...shard === undefined ? [] : ["--shard", shard],
+      // With fewer workers, the same time would not reach the same kernels.
+      ...options.jobs === undefined ? [] : ["--jobs", String(options.jobs)],
+    ],
     triage: (context) => startCampaign(context, { without, corpus }),
   };
 }

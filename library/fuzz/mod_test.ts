@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
 import { existsSync, globSync } from "node:fs";
 import { problemsIn } from "../../base/result.ts";
+import { toJson } from "../../report/json.ts";
 import { assertRefused, clbench, finished, MAIN, start } from "../../testing/cli.ts";
-import { ALL_DRIVERS, rewriting } from "../../testing/drivers.ts";
+import { ALL_DRIVERS, DRIVERS, planting, rewriting } from "../../testing/drivers.ts";
 import { ROOT, scratch } from "../../testing/files.ts";
+import { SAVED } from "../../testing/reports.ts";
+import { runCases } from "../run_cases.ts";
+import { fuzzJob } from "./mod.ts";
 
 /** Oclgrind builds quickest. */
 const driver = "oclgrind";
@@ -47,12 +51,14 @@ Deno.test("two faults give two findings, which are resumed, replayed and merged"
     }
     assert.ok(problemsIn(first).some(({ outcome }) => outcome === "notrun"));
     // A finding that a smaller one has replaced keeps its files.
-    const entries = globSync(`${corpus}/*.finding.json`);
+    const reduced = (end) =>
+      globSync(`${corpus}/*.${end}`).filter((path) => !path.includes("unreduced"));
+    const entries = reduced("finding.json");
     const stored = entries.map((path) => JSON.parse(Deno.readTextFileSync(path)).signature);
     assert.ok(keys.every((key) => stored.includes(key)), `${stored}`);
     for (const signature of stored) assert.match(signature, /^wrong-value\/.*(atomic|bit-count)/);
     for (const end of ["c", "cl"]) {
-      assert.equal(globSync(`${corpus}/*.${end}`).length, entries.length);
+      assert.equal(reduced(end).length, entries.length);
     }
   });
 
@@ -87,6 +93,7 @@ Deno.test("shards run different kernels, and their findings merge by signature",
     );
   }
   assert.deepEqual(shards.map(({ cursor }) => cursor % 32), [0, 16]);
+  assert.match(shards[1].repeat, / fuzz --duration 600 --shard 2\/2 --jobs 1 --device /);
   const { code, stdout } = await clbench(["report", ...files, "--json", "-"]);
   const [merged, ...others] = JSON.parse(stdout).results;
   const hits = shards.flatMap(findingsIn).reduce((sum, each) => sum + each.hits, 0);
@@ -110,16 +117,85 @@ Deno.test("a compiler's crash is a finding, told apart by its own words", async 
   assert.match(message, /goto after/);
 });
 
-Deno.test("a campaign that finds nothing passes, and gives its rate", async () => {
-  const { code, stdout } = await clbench([
-    "fuzz",
-    "--duration",
-    "1s",
-    "--without",
-    "Barriers, goto",
-  ], { driver });
+Deno.test("a campaign that finds nothing passes, gives its rate, and can be extended", async () => {
+  using folder = scratch();
+  const report = folder.file("r.json");
+  const saved = () => JSON.parse(folder.read("r.json")).results[0];
+  const fuzz = (...args) => clbench(["fuzz", ...args], { driver });
+  const options = ["--duration", "1s", "--without", "Barriers, goto", "--shard", "2/3"];
+  const { code, stdout } = await fuzz(...options, "--json", report);
   assert.equal(code, 0);
   assert.match(stdout, /\d+ kernels? in \d+ s, [\d.]+ a second/);
+
+  const first = saved();
+  assert.match((await fuzz("--resume", report)).stderr, /had already ended, so nothing is run/);
+  assertRefused(await fuzz("--resume", report, "--shard", "1/3"), /has shard 2\/3, not 1\/3/);
+  assert.deepEqual(saved(), first);
+
+  // As if a reduction had gone on for a minute beyond the duration.
+  const late = { ...JSON.parse(folder.read("r.json")), results: [{ ...first, seconds: 60 }] };
+  folder.file("r.json", JSON.stringify(late));
+  assert.equal((await fuzz("--resume", report, "--duration", "4s")).code, 0);
+  assert.ok(saved().cursor > first.cursor && kernelsIn(saved()) > kernelsIn(first));
+  assert.match(saved().repeat, /--duration 4 --without barriers --without goto --shard 2\/3/);
+});
+
+Deno.test("a failure is saved before it is reduced, and a resumed campaign reduces it", async () => {
+  using folder = scratch();
+  const corpus = folder.file("corpus");
+  const faults = [{ at: "kernel", do: "drop" }];
+  const stop = new AbortController();
+  const job = await fuzzJob({ corpus, jobs: 1, signal: stop.signal });
+  let whenKilled;
+  const env = { ...DRIVERS[driver], ...planting(faults) };
+  const interrupted = await runCases(`file://${MAIN}`, { ...job, env }, {
+    onChange(report) {
+      if (whenKilled || !(report.results[0].cursor > 0)) return;
+      whenKilled = JSON.parse(toJson(report));
+      // The first reduction has begun by then.
+      setTimeout(() => stop.abort());
+    },
+  });
+  const failuresIn = ({ results }) => problemsIn(results[0]).filter(({ key }) => key);
+  const failures = failuresIn(whenKilled);
+  assert.ok(failures.length > 1);
+  for (const { message } of failures) assert.match(message, /kernel void generated/);
+  assert.deepEqual(failuresIn(interrupted), failures);
+  assert.equal(globSync(`${corpus}/*unreduced*.finding.json`).length, failures.length);
+
+  // Without any time left, it only works through the saved failures.
+  whenKilled.results[0].seconds = 600;
+  const resume = async (...args) => {
+    const saved = folder.file("r.json", JSON.stringify(whenKilled));
+    const { code } = await clbench(["fuzz", "--resume", saved, ...args], { driver, faults });
+    assert.equal(code, 1);
+    return failuresIn(JSON.parse(folder.read("r.json")));
+  };
+  assert.deepEqual(
+    (await resume("--corpus", corpus, "--jobs", "1")).map(({ key, hits }) => [key, hits]),
+    [
+      ["wrong-value/any-kernel", failures.length],
+    ],
+  );
+  assert.deepEqual(globSync(`${corpus}/*unreduced*`), []);
+
+  const withOtherKernels = await resume("--without", "loops,vectors,long", "--jobs", "1");
+  assert.equal(withOtherKernels.reduce((sum, { hits = 1 }) => sum + hits, 0), failures.length);
+});
+
+Deno.test("a crash and a wrong value in one construct are two findings", async () => {
+  using folder = scratch();
+  const report = folder.file("r.json");
+  const faults = [
+    { at: "source", do: "crash", match: "atomic_add(" },
+    rewriting("atomic_xor(", "atomic_or("),
+  ];
+  const hasBoth = (result) => new Set(findingsIn(result).map(({ impact }) => impact)).size > 1;
+  const result = await fuzzUntil(hasBoth, report, ["--jobs", "1"], { faults });
+  assert.deepEqual(findingsIn(result).map(({ key }) => key).sort(), [
+    "crash-SIGABRT/atomic",
+    "wrong-value/atomic",
+  ]);
 });
 
 // Oclgrind takes the lanes of a swizzle of sixteen for unset.
@@ -138,7 +214,8 @@ for (const [check, args] of [["DATA_RACES", []], ["UNINITIALIZED", ["--without",
 Deno.test("a corpus of format 1 replays, however it was saved", async () => {
   const text = Deno.readTextFileSync(`${ROOT}/testing/corpus1.finding.json`);
   using folder = scratch();
-  folder.file("plain.finding.json", text);
+  // Both names give one key.
+  folder.file("from_windows.finding.json", text);
   folder.file("from windows.finding.json", `\ufeff${text.replaceAll("\n", "\r\n")}`);
   const { code, stdout } = await clbench([
     "fuzz",
@@ -158,6 +235,8 @@ Deno.test("bad input is refused with its cause", async () => {
     text,
   ) => (folder.file("a.finding.json", text), fuzz("--replay", "--corpus", folder.path));
   assertRefused(await fuzz("--without", "gotos"), /no feature "gotos".*goto/);
+  const run = folder.file("run.json", Deno.readTextFileSync(SAVED));
+  assertRefused(await fuzz("--resume", run), /is not the report of a campaign/);
   assertRefused(await fuzz("--replay"), /needs --corpus/);
   assertRefused(await fuzz("--replay", "--corpus", folder.file("nowhere")), /no such file/);
   assertRefused(await fuzz("--replay", "--corpus", folder.path), /has no findings/);

@@ -36,8 +36,11 @@ export function parseFindingKey(key: string): { symptom: string; constructs: str
   return { symptom, constructs: constructs.split("+") };
 }
 
-/** Whether one cause may have two symptoms. A miscompiled kernel can give wrong values, crash, hang or damage the driver. */
+/**
+ * Whether two symptoms may be of one finding. Only a crash's signal may differ, as it does with damaged memory.
+ * The kind of a failure decides its impact, so a wrong value must never be counted as a crash.
+ */
 export function mayShareCause(a: string, b: string): boolean {
-  return a === b ||
-    [a, b].every((symptom) => !symptom.startsWith("build") && !isSpecific(symptom));
+  const withoutSignal = (symptom: string): string => symptom.replace(/-SIG\w+$/, "");
+  return withoutSignal(a) === withoutSignal(b);
 }

@@ -11,7 +11,7 @@ import type { PlannedTask } from "../plan.ts";
 import { type OpenRun, openRun } from "../run_cases.ts";
 import { consultOclgrind, performWith, readEvidence } from "./evidence.ts";
 import { type Judgement, KernelJudge } from "./judgement.ts";
-import { kernelCommand, type KernelOptions, readKernelRequest } from "./request.ts";
+import { dataDigests, kernelCommand, type KernelOptions, readKernelRequest } from "./request.ts";
 
 const BANDWIDTH = "bandwidth/global/read";
 
@@ -101,6 +101,7 @@ async function judgeDevices(
   const oclgrind = await consultOclgrind(main, { seed, timeout, signal }, simulated, folder);
   const judge = new KernelJudge(given, oclgrind, evidence);
   const name = evidence.flatMap(({ builds }) => Object.values(builds)).at(0)?.name ?? "source";
+  const subject = { name: `kernel/${name}`, inputs: [given, dataDigests(given)] };
 
   const results: Result[] = [];
   for (const [n, { identity, request, task }] of devices.entries()) {
@@ -109,13 +110,13 @@ async function judgeDevices(
       : observationFiles(request.files, "optimised");
     const findings = await conclude(
       judge.judge(evidence[n]),
-      (id) => performWith(run, task(id), { ...request, reference }),
+      (id) => performWith(run, { ...task(id), subject }, { ...request, reference }),
     );
     const bugs = bugsTouching(identity, given.source);
     const { seconds, repeat } = observed[n];
     results.push({
       ...findings,
-      id: `kernel/${name}`,
+      id: subject.name,
       device: identity.id,
       seconds,
       repeat,

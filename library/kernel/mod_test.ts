@@ -101,6 +101,26 @@ Deno.test("a planted miscompilation gets a reproducer, and the bugs of the built
   assert.match(reproducer, /\(\d\d lines\)/);
 });
 
+Deno.test("each kernel and each input has a reproducer of its own, however often it is checked", async () => {
+  using folder = scratch();
+  const reproducerOf = async (addend, input) => {
+    const file = folder.file(
+      "k.cl",
+      `kernel void k(global int *x) { x[0] = 2 * x[0] + ${addend}; }`,
+    );
+    const data = folder.file("x.bin", Uint8Array.of(input, 0, 0, 0));
+    const [{ reproducer }] = await resultsOf(
+      `kernel ${file} --global 1 --arg x=${data} --repro ${folder.path}`,
+      { driver: "rusticl", faults: [rewriting("2 * x", "3 * x")] },
+    );
+    return reproducerPath(reproducer);
+  };
+  const first = await reproducerOf(1, 5);
+  assert.match(first, /kernel_k_optimised-\w+\.c$/);
+  assert.equal(await reproducerOf(1, 5), first);
+  assert.equal(new Set([first, await reproducerOf(2, 5), await reproducerOf(1, 6)]).size, 3);
+});
+
 Deno.test("where the evidence does not decide, nobody is blamed", async () => {
   const ticket =
     "kernel void k(global int *n, global int *out) { out[get_global_id(0)] = atomic_inc(n); }";

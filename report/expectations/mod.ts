@@ -173,10 +173,13 @@ function expectationForFailures(
   return { expected: other?.expected, expectedAt };
 }
 
-/** Whether each failure was either expected or matters less than `--fail-on` asks. One without an impact never does. */
+/**
+ * Whether each failure was either expected or matters less than `--fail-on` asks. One without an impact
+ * never does, and nor does one that ended the case early, since the rest might have had worse failures.
+ */
 function isTolerated(result: Result, expectations: Expectations): boolean {
   const problems = problemsIn(result);
-  return problems.length > 0 && !result.unexpectedPasses &&
+  return problems.length > 0 && !result.unexpectedPasses && !result.endedEarly &&
     problems.every((each) =>
       (each.impact && byImpact(each, { impact: expectations.failOn }) > 0) ||
       isExpectedSubcase(expectations, result.id, each)

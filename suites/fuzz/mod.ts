@@ -39,7 +39,7 @@ export function fuzzTree(
   seed: number,
   n: number,
   capabilities: Capabilities,
-  { avoided }: FuzzParameters,
+  { avoided }: Pick<FuzzParameters, "avoided">,
 ): Tree {
   const found = n % UNRESTRICTED === 0 ? [] : avoided;
   return generateTree(createRandom(seed, `fuzz ${n}`), {
