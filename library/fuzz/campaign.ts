@@ -41,7 +41,12 @@ interface Unreduced extends Failing {
 /** A failure whose message ends with its kernel. */
 function withKernel(problem: FailedSubcase, specimen: Specimen): FailedSubcase {
   const [what] = problem.message.split(/, on \d.*\n/);
-  return { ...problem, message: `${what}, on ${describeSpecimen(specimen)}`, repeat: undefined };
+  return {
+    ...problem,
+    message: `${what}, on ${describeSpecimen(specimen)}`,
+    failure: problem.failure && { ...problem.failure, kernel: undefined },
+    repeat: undefined,
+  };
 }
 
 export class Campaign implements Triage<FuzzParameters> {
@@ -210,10 +215,11 @@ export class Campaign implements Triage<FuzzParameters> {
           (isSpecific(symptom) || constructs.every((name) => present.has(name)));
     });
     if (same) return void same.hits!++;
+    const described = withKernel(problem, specimen);
     const finding = {
-      ...withKernel(problem, specimen),
+      ...described,
       key,
-      failure: { kind: "other" as const, ...problem.failure, signature: key },
+      failure: { kind: "other" as const, ...described.failure, signature: key },
       hits: 1,
     };
     // Findings that have these constructs and more were forms of this one.

@@ -228,6 +228,21 @@ Deno.test("a corpus of format 1 replays, however it was saved", async () => {
   assert.deepEqual([code, kernelsIn(JSON.parse(stdout).results[0])], [0, 2]);
 });
 
+Deno.test("a replayed kernel that crashes is shown", async () => {
+  const { stdout } = await clbench([
+    "fuzz",
+    "--replay",
+    "--corpus",
+    `${ROOT}/testing`,
+    "--json",
+    "-",
+  ], {
+    driver,
+    faults: [{ at: "source", do: "crash" }],
+  });
+  assert.match(JSON.parse(stdout).results[0].failure.kernel, /kernel void generated/);
+});
+
 Deno.test("bad input is refused with its cause", async () => {
   using folder = scratch();
   const fuzz = (...args) => clbench(["fuzz", ...args]);

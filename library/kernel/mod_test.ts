@@ -111,7 +111,7 @@ Deno.test("each kernel and each input has a reproducer of its own, however often
     const data = folder.file("x.bin", Uint8Array.of(input, 0, 0, 0));
     const [{ reproducer }] = await resultsOf(
       `kernel ${file} --global 1 --arg x=${data} --repro ${folder.path}`,
-      { driver: "rusticl", faults: [rewriting("2 * x", "3 * x")] },
+      { driver: "oclgrind", faults: [rewriting("2 * x", "3 * x")] },
     );
     return reproducerPath(reproducer);
   };

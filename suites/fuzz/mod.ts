@@ -1,5 +1,6 @@
 /** The cases of `clbench fuzz`. Workers only generate and run; `library/fuzz/` reduces what fails. */
 import {
+  announceKernel,
   createRandom,
   type Fixture,
   needsCompiler,
@@ -89,6 +90,10 @@ export const fuzz: Suite = suite("fuzz", [{
   subcases: (t) =>
     Object.entries(t.parameters as ReplayParameters).map(([key, specimen]) => ({
       key,
-      run: (t) => expectRight(t, specimen, `, on ${describeSpecimen(specimen)}`),
+      run(t): void {
+        const description = describeSpecimen(specimen);
+        announceKernel(t, description);
+        expectRight(t, specimen, `, on ${description}`);
+      },
     })),
 }], { blameDriver: true });
