@@ -198,6 +198,20 @@ Deno.test("a crash and a wrong value in one construct are two findings", async (
   ]);
 });
 
+Deno.test("a wrong value that only part of a crashing kernel gives is a finding too", async () => {
+  // Every whole kernel has this variable.
+  const faults = [{ at: "source", do: "crash", match: "v0" }, { at: "kernel", do: "drop" }];
+  using folder = scratch();
+  const hasWrongValue = (result) => result.impact === "wrong-result";
+  const result = await fuzzUntil(hasWrongValue, folder.file("r.json"), ["--jobs", "1"], {
+    driver,
+    faults,
+  });
+  const wrong = problemsIn(result).filter(({ outcome }) => outcome === "fail");
+  // It may have been reduced by now.
+  assert.match(wrong.map(({ key }) => key).join(), /^(kernel=0\/part|wrong-value\/any-kernel)$/);
+});
+
 // Oclgrind takes the lanes of a swizzle of sixteen for unset.
 for (const [check, args] of [["DATA_RACES", []], ["UNINITIALIZED", ["--without", "swizzles"]]]) {
   Deno.test(`generated kernels are clean under OCLGRIND_${check}`, async () => {

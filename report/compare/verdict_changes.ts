@@ -64,7 +64,7 @@ const countRun = ({ passed, failed }: Subcases): number =>
   passed + failed.filter(({ key }) => key).length;
 
 /** Whether a problem outside its subcases may have kept some of them from running. */
-const hasEndedEarly = (result: Result): boolean => problemsIn(result).some(({ key }) => key === "");
+const mayBeCutShort = (result: Result): boolean => problemsIn(result).some(({ key }) => key === "");
 
 /** Whether a subcase that has no failure in the old run was judged there at all. */
 function passedBefore(older: Result, newer: Result): (key: string) => boolean {
@@ -118,7 +118,7 @@ function subcaseChanges(older: Result, newer: Result, sameInputs: boolean): Subc
   const stillFailing = new Set(problemsIn(newer).map(({ key }) => key));
   const passing = newer.subcases && passedKeys(newer.subcases);
   const passesNow = (key: string): boolean =>
-    !stillFailing.has(key) && (key === "" || (passing?.includes(key) ?? !hasEndedEarly(newer)));
+    !stillFailing.has(key) && (key === "" || (passing?.includes(key) ?? !mayBeCutShort(newer)));
   const fixed = [...old].filter(([key]) => passesNow(key)).map((
     [key, [{ outcome }]],
   ): SubcaseChange => ({ key, kind: "fixed", before: outcome, after: "pass", remark: "" }));
@@ -142,14 +142,14 @@ function lostSubcases(older: Result, newer: Result, sameInputs: boolean): FoundC
   const { subcases: before } = older;
   const { subcases: after = NO_SUBCASES } = newer;
   if (!before) return [];
-  const endedEarly = hasEndedEarly(newer) && !isExcusedFlake(newer);
+  const isCutShort = mayBeCutShort(newer) && !isExcusedFlake(newer);
   // The number of subcases depends on the seed and the level, and in a stream on the time.
   const isFixedList = sameInputs && newer.subcases && !isStream(newer);
-  if (!endedEarly && !isFixedList) return [];
+  if (!isCutShort && !isFixedList) return [];
   // Version 0.2 ran every call with a null pointer, of which later ones draw a few.
   const undrawn = Math.max(0, (after.undrawn ?? 0) - (before.undrawn ?? 0));
   const isFewer = countRun(after) + undrawn < countRun(before);
-  const unreached = endedEarly && sameInputs && after.passedKeys
+  const unreached = isCutShort && sameInputs && after.passedKeys
     ? unreachedKeys(before, after)
     : [];
   if (!isFewer && unreached.length === 0) return [];
@@ -157,7 +157,7 @@ function lostSubcases(older: Result, newer: Result, sameInputs: boolean): FoundC
     kind: "missing",
     before: formatCount(countRun(before), "subcase"),
     after: formatCount(countRun(after), "subcase"),
-    remark: endedEarly
+    remark: isCutShort
       ? "the case ended early, before subcases that the old run judged"
       : "fewer subcases were run",
   }];
