@@ -1,6 +1,6 @@
 // Stands in for libnvidia-ml.so.1. FAKE_NVML names what the GPU is: wddm, numa, exclusive, hot or failing.
 // One that is "new" is hot and answers only the calls of NVML 13; a "mute" one tells neither its
-// throttling nor its errors.
+// throttling nor its errors. Only a "narrow" one tells its link, which has half its lanes.
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,10 +11,18 @@ static int is(const char *kind) { return !strcmp(getenv("FAKE_NVML") ?: "", kind
 int nvmlInit_v2(void) { return 0; }
 int nvmlDeviceGetHandleByUUID(const char *uuid, void **device) { return 0; }
 int nvmlDeviceGetHandleByPciBusId_v2(const char *address, void **device) { return 0; }
-int nvmlDeviceGetCurrPcieLinkGeneration(void) { return NOT_SUPPORTED; }
-int nvmlDeviceGetCurrPcieLinkWidth(void) { return NOT_SUPPORTED; }
-int nvmlDeviceGetMaxPcieLinkGeneration(void) { return NOT_SUPPORTED; }
-int nvmlDeviceGetMaxPcieLinkWidth(void) { return NOT_SUPPORTED; }
+
+// The link is fast enough for any host's memcpy, which stands in for the transfers.
+#define LINK(name, value) \
+  int nvmlDeviceGet##name(void *device, unsigned *out) { \
+    *out = value; \
+    return is("narrow") ? 0 : NOT_SUPPORTED; \
+  }
+LINK(CurrPcieLinkGeneration, 6)
+LINK(CurrPcieLinkWidth, 16)
+LINK(MaxPcieLinkGeneration, 6)
+LINK(MaxPcieLinkWidth, 32)
+
 int nvmlDeviceGetPcieReplayCounter(void) { return NOT_SUPPORTED; }
 int nvmlDeviceGetNumaNodeId(void *device, unsigned *node) { return is("numa") ? 0 : NOT_SUPPORTED; }
 

@@ -155,9 +155,9 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
   health.read(now() - start);
   reportAll();
   for (const name of names) {
-    const message = records[name].undiagnosedFailure;
-    if (!message) continue;
-    records[name].recurrence = await loads[name]!.diagnose?.(message);
+    const record = records[name];
+    if (!record.wrongValue) continue;
+    record.recurrence = await loads[name]!.diagnose?.(record.wrongValue) ?? record.recurrence;
     reportAll();
   }
 }

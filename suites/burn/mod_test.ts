@@ -3,7 +3,15 @@ import { existsSync } from "node:fs";
 import { CL } from "../../ffi/mod.ts";
 import { parseDuration } from "../../library/duration.ts";
 import { hasFailed, parseReport, toSummary } from "../../mod.ts";
-import { assertRefused, clbench, finished, MAIN, start, until } from "../../testing/cli.ts";
+import {
+  assertRefused,
+  clbench,
+  finished,
+  MAIN,
+  resultsOf,
+  start,
+  until,
+} from "../../testing/cli.ts";
 import { fc } from "../../testing/deps.ts";
 import { claiming, nvidia, rewriting } from "../../testing/drivers.ts";
 import { scratch } from "../../testing/files.ts";
@@ -61,6 +69,11 @@ Deno.test("one flipped bit is found at its address, and the other loads go on", 
 Deno.test("a word that the host cannot mend either is stuck", async () => {
   const faults = [flipping("at == 0x12345"), { at: "write", match: "blocking", do: "drop" }];
   assert.equal((await burn("--duration 1", { faults })).memory.failure.recurrence, "stuck");
+});
+
+Deno.test("writes that stop for good point at the driver, although every other run finds its data", async () => {
+  const faults = [{ at: "write", match: "background", do: "drop", skip: 2 }];
+  assert.equal((await burn("--duration 1", { faults })).transfer.failure.recurrence, "identical");
 });
 
 Deno.test("a bit that flips in every 11th read points at the hardware", async () => {
@@ -193,6 +206,18 @@ Deno.test("a burn says when it cannot read the error counts", async () => {
   using folder = scratch();
   const { device } = await burn("--duration 1s", nvidia(folder.path, "mute"));
   assert.match(device.message, /error counts cannot be read; whether it was throttled is unknown/);
+});
+
+Deno.test("a burn and a transfer both find a link that has lost lanes", async () => {
+  using folder = scratch();
+  const gpu = nvidia(folder.path, "narrow");
+  const { transfer, report } = await burn("--duration 1s", gpu);
+  assert.match(
+    toSummary(report),
+    /hardware: the link runs as PCIe 6.0 x16, but can do PCIe 6.0 x32/,
+  );
+  const [{ link }] = await resultsOf("transfer/duplex --memory 8MiB", gpu);
+  assert.deepEqual({ ...link, share: 0 }, { ...transfer.link, share: 0 });
 });
 
 Deno.test("health is charted through a burn, and a new uncorrected error fails it", async () => {

@@ -65,15 +65,15 @@ export class LoadRecord {
     this.#failures++;
   }
 
-  /** Notes a run whose results were right. */
+  /** Notes a run whose results were right. After a wrong one, that is the evidence until the load is rerun. */
   pass(): void {
-    if (this.undiagnosedFailure) this.recurrence = "varying";
+    if (this.wrongValue) this.recurrence = "varying";
   }
 
-  /** The message of the first failure, if that is a wrong value of which it is not known how it recurs. */
-  get undiagnosedFailure(): string | undefined {
+  /** The message of the first failure, if that is a wrong value. */
+  get wrongValue(): string | undefined {
     const { failure, message } = this.#first ?? {};
-    return failure?.kind === "wrong-value" && !this.recurrence ? message : undefined;
+    return failure?.kind === "wrong-value" ? message : undefined;
   }
 
   /** Notes how long a run took, its verification included. */

@@ -83,22 +83,12 @@ Deno.test("swapped pages, wrapped offsets and aliased objects name the first bad
 
 Deno.test("each kind is filled in the way that its name says, and a dropped fill fails", async () => {
   for (const [suffix, match] of [["", "blocking"], ["_non_blocking", "background"]]) {
-    const drop = (at) => [{ at, match, do: "drop", skip: 2, times: 1, min: 1024 }];
-    const dropAll = (at) => [{ at, match, do: "drop", min: 1024 }];
-    await expectAll("fail", run(`single/buffer${suffix}`), dropAll("write"), /^object 1 of 1/);
-    await expectAll(
-      "fail",
-      run(`single/image2d_read${suffix}`),
-      dropAll("writeImage"),
-      /^object 1 of 1/,
-    );
-    await expectAll("fail", run(`multiple/buffer${suffix}`), drop("write"), /^object 3 of 8/);
-    await expectAll(
-      "fail",
-      run(`multiple/image2d_read${suffix}`),
-      drop("writeImage"),
-      /^object 3 of 8/,
-    );
+    for (const [kind, at] of [["buffer", "write"], ["image2d_read", "writeImage"]]) {
+      const drop = { at, match, do: "drop", min: 1024 };
+      await expectAll("fail", run(`single/${kind}${suffix}`), [drop], /^object 1 of 1/);
+      const third = { ...drop, skip: 2, times: 1 };
+      await expectAll("fail", run(`multiple/${kind}${suffix}`), [third], /^object 3 of 8/);
+    }
   }
 });
 
