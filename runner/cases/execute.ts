@@ -80,10 +80,11 @@ async function withRecurrence(
 ): Promise<Verdict> {
   const { failure, message = "" } = verdict;
   const isNewWrongValue = failure?.kind === "wrong-value" && !failure.explained;
+  const canRerun = subject.rerun || subject.group === "performance";
   // A reproducer is to hold the calls of one run only.
-  if (!isNewWrongValue || !subject.rerunsWrongValues || t.prefersSmall) return verdict;
+  if (!isNewWrongValue || !canRerun || t.prefersSmall) return verdict;
   const recurrence = await findRecurrence(t, message, async (again, tryCheck) => {
-    if (!subject.setup) return await subject.run!(again);
+    if (!subject.setup) return await subject.rerun!(again);
     await rerunExperiment(again, asExperiment(await subject.setup(again)), reached, tryCheck);
   });
   return { ...verdict, failure: { ...failure, recurrence } };

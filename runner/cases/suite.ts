@@ -151,10 +151,11 @@ export interface Case extends About {
    */
   readonly group?: "conformance" | "performance";
   /**
-   * Its seed decides all its data, so after a wrong value it is run again to see how that recurs.
+   * For a check: does its work again after a wrong value, to see how that recurs. The seed must decide
+   * all the data, including what a lost write leaves. A built-in measurement is rerun by its `setup`.
    * @ignore
    */
-  readonly rerunsWrongValues?: boolean;
+  rerun?(t: Fixture): unknown;
   /**
    * Cases with the same affinity go to the same worker, which can then reuse what it has compiled.
    * @ignore

@@ -13,6 +13,8 @@ for (
     ["compute/float", "identical", rewriting("x0 * minus_one + first", "x0 * minus_one - first")],
     ["transfer/write/memory=pageable", "identical", { at: "write", do: "short", min: 4096 }],
     ["allocations/single/buffer", "identical", { at: "write", do: "hole", min: 4096 }],
+    ["allocations/multiple/buffer", "identical", { at: "write", do: "drop", min: 4096 }],
+    ["allocations/multiple/image2d_read", "identical", { at: "writeImage", do: "drop" }],
     ["compute/float", "varying", { at: "read", do: "flip", every: 11 }],
     ["bandwidth/global/read", "varying", { at: "kernel", match: "prepare", do: "drop", times: 1 }],
     ["allocations/single/buffer", "varying", { at: "write", do: "hole", min: 4096, times: 1 }],

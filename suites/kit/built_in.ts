@@ -9,7 +9,6 @@ export function builtInSuite(
   { parallel = true }: Pick<SuiteOptions, "parallel"> = {},
 ): Suite {
   const cases = declarations.flat().map((each): Case => ({
-    rerunsWrongValues: each.setup !== undefined,
     ...each,
     group: each.setup ? "performance" : "conformance",
     requires: (device) => device.info("endianLittle") ? each.requires?.(device) : BIG_ENDIAN,

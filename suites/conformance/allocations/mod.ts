@@ -35,6 +35,8 @@ interface Variant {
   mode: "single" | "multiple";
   kind: keyof typeof KINDS;
   blocking: boolean;
+  /** Zeros are written first, so that a lost write leaves the same words in every run. */
+  clears?: boolean;
 }
 
 const MOST_OBJECTS = 100;
@@ -130,6 +132,7 @@ function attempt(
         { what: "CL_MEM_SIZE", expected: `${bytes} ± 1 MiB`, actual: String(reported) },
       ]);
     }
+    if (variant.clears) objects.forEach((object) => object.clear());
     fillAndVerify(t, queue, objects, variant.blocking);
     verified = objects.reduce((sum, object) => sum + object.bytes, 0);
   } catch (error) {
@@ -195,10 +198,13 @@ const checks = (["single", "multiple"] as const).flatMap((mode) =>
         specification: openclApi(kind === "buffer" ? "clCreateBuffer" : "clCreateImage"),
         requires: (device) => kind !== "buffer" && needsImages(device),
         run: (t) => checkAllocation(t, { mode, kind, blocking }),
-      })
+      }).map((each) => ({
+        ...each,
+        rerun: (t: Fixture) => checkAllocation(t, { mode, kind, blocking, clears: true }),
+      }))
     )
   )
-).flat().map((each) => ({ ...each, rerunsWrongValues: true }));
+);
 
 /** Can the device deliver the memory that it advertises? */
 export const allocations: Suite = builtInSuite("allocations", checks, { parallel: false });

@@ -40,6 +40,8 @@ export interface Allocation {
   bytes: number;
   /** Stretches are whole multiples of this many bytes. */
   grain: number;
+  /** Enqueues the filling of all of it with zeros. */
+  clear(): void;
   /** Puts the pattern there. `source` gives it in host memory. Returns the event if it is pending. */
   fill(stretch: Stretch, source: () => Uint8Array, blocking: boolean): Event | void;
   verify(what: string, stretch: Stretch): void;
@@ -59,6 +61,7 @@ export const buffers: Kind = (t, queue) => {
       memory: buffer,
       bytes: buffer.size,
       grain: PIXEL,
+      clear: () => queue.fill(buffer, Uint32Array.of(0)),
       fill: ({ offset }, source, blocking) =>
         blocking
           ? queue.write(buffer, source(), { offset })
@@ -73,10 +76,15 @@ function makeImage(
   limits: Limits,
   bytes: number,
   access: "read_only" | "write_only",
-): Pick<Allocation, "bytes" | "grain"> & { memory: Image } {
+): Pick<Allocation, "bytes" | "grain" | "clear"> & { memory: Image } {
   const { width, height } = imageShape(bytes, limits.image!);
   const memory = queue.context.createImage({ type: "2D", format: FORMAT, width, height, access });
-  return { memory, bytes: width * height * PIXEL, grain: width * PIXEL };
+  return {
+    memory,
+    bytes: width * height * PIXEL,
+    grain: width * PIXEL,
+    clear: () => queue.fillImage(memory, new Uint32Array(4)),
+  };
 }
 
 /** A stretch as rows of an image. */
@@ -139,6 +147,7 @@ export const writeImages: Kind = (t, queue, limits) => {
   const inspector = new Inspector(t, queue);
   const kernel = t.kernel(SOURCE, "paint_rows");
   const staging = queue.context.createBuffer(Math.min(STRETCH, limits.allocation));
+  queue.fill(staging, Uint32Array.of(0));
   return (bytes) => {
     const made = makeImage(queue, limits, bytes, "write_only");
     const image = made.memory;
