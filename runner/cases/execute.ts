@@ -12,7 +12,7 @@ import type { OpenFixture } from "./open_fixture.ts";
 import type { Thrown } from "./subcase_failures.ts";
 import { openSlice, runSubcases, type SubcaseRun, type SubcaseSelection } from "./subcases.ts";
 import type { Case, Experiment } from "./suite.ts";
-import { needsRestartAfter, Skip, type Verdict, verdictForError } from "./verdict.ts";
+import { asFailure, needsRestartAfter, Skip, type Verdict, verdictForError } from "./verdict.ts";
 
 /** One try at a case. */
 export interface Attempt extends Partial<SubcaseRun> {
@@ -81,8 +81,7 @@ async function withRecurrence(
   const { failure, message = "" } = verdict;
   const isNewWrongValue = failure?.kind === "wrong-value" && !failure.explained;
   const canRerun = subject.rerun || subject.group === "performance";
-  // A reproducer is to hold the calls of one run only.
-  if (!isNewWrongValue || !canRerun || t.prefersSmall) return verdict;
+  if (!isNewWrongValue || !canRerun) return verdict;
   const recurrence = await findRecurrence(t, message, async (again, tryCheck) => {
     if (!subject.setup) return await subject.rerun!(again);
     await rerunExperiment(again, asExperiment(await subject.setup(again)), reached, tryCheck);
@@ -128,7 +127,9 @@ export async function execute(
   t.step(RELEASE);
   try {
     await t[Symbol.asyncDispose]();
-    verdict = await withRecurrence(t, subject, verdict, reached);
+    // A reproducer is to hold the calls of one run only.
+    const isRecorded = asFailure(thrown?.error)?.record !== undefined;
+    if (!isRecorded) verdict = await withRecurrence(t, subject, verdict, reached);
     alsoRelease?.();
   } catch (error) {
     needsRestart = true;
