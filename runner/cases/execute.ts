@@ -10,7 +10,13 @@ import { detectShortage, type Shortage } from "../memory/shortage.ts";
 import type { Fixture } from "./fixture.ts";
 import type { OpenFixture } from "./open_fixture.ts";
 import type { Thrown } from "./subcase_failures.ts";
-import { openSlice, runSubcases, type SubcaseRun, type SubcaseSelection } from "./subcases.ts";
+import {
+  openSlice,
+  runSubcases,
+  shortenTimeout,
+  type SubcaseRun,
+  type SubcaseSelection,
+} from "./subcases.ts";
 import type { Case, Experiment } from "./suite.ts";
 import { asFailure, needsRestartAfter, Skip, type Verdict, verdictForError } from "./verdict.ts";
 
@@ -65,6 +71,7 @@ async function perform(
   if (subject.setup) {
     return { metrics: await measureWithHealth(t, asExperiment(await subject.setup(t)), reached) };
   }
+  shortenTimeout(t);
   t.step("run");
   await failIfFalse(t, "run()", subject.run!(t, openSlice(selection)));
   t.context.drain();

@@ -22,7 +22,9 @@ export interface SubcaseVerdict extends Verdict {
 export type Progress =
   | { kind: "heartbeat" }
   | { kind: "step"; name: string }
-  | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean; timeout?: number }
+  | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean }
+  /** A shorter timeout than the run's, until the next verdict or the end of the case. */
+  | { kind: "timeout"; seconds: number }
   | { kind: "kernel"; text: string }
   | { kind: "retriedStep"; step: RetriedStep }
   | { kind: "retriedStepEnd" }

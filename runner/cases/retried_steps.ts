@@ -6,7 +6,7 @@ import type { OpenFixture } from "./open_fixture.ts";
 export interface RetriedStep {
   /** Unique within the case. */
   name: string;
-  /** If nothing else in the case crashes, the step's crash is the case's. Otherwise it is a warning. */
+  /** If nothing else in the case crashes, the step's crash is the case's. Otherwise a crash that recurs is a warning. */
   isOwn: boolean;
 }
 

@@ -39,6 +39,22 @@ export function openSlice({ slice, onProgress }: SubcaseSelection): OpenSlice | 
   };
 }
 
+/** A known hang is waited for this long, or a multiple of what the slowest subcase before it took. */
+const KNOWN_HANG = { leastSeconds: 5, multiple: 3 };
+
+/** Has the parent give up early where a known bug is expected to hang, or after a subcase's own `timeout`. */
+export function shortenTimeout(
+  t: OpenFixture,
+  longestSeconds: number = 0,
+  timeout: number = Infinity,
+): void {
+  const forKnownHang = t.failures.expectsHang
+    ? Math.max(KNOWN_HANG.leastSeconds, Math.ceil(KNOWN_HANG.multiple * longestSeconds))
+    : Infinity;
+  const seconds = Math.min(timeout, forKnownHang);
+  if (seconds < Infinity) t.announce({ kind: "timeout", seconds });
+}
+
 function stillWorks(t: OpenFixture): boolean {
   try {
     t.queue.marker().wait();
@@ -67,6 +83,7 @@ export async function runSubcases(
   const run: SubcaseRun = { omitted: 0, unfinished: false, needsRestart: false };
   const done = new Set(judged);
   const seen = new Set<string>();
+  let longestSeconds = 0;
   for (const subcase of subject.subcases!(t, openSlice(selection))) {
     const { key, advisory, tests, damagesWorker, timeout } = subcase;
     checkPath("a subcase's key", key);
@@ -92,15 +109,12 @@ export async function runSubcases(
       onProgress?.({ kind: "verdict", verdict: { key, outcome: "skip", message } });
       continue;
     }
-    onProgress?.({
-      kind: "subcase",
-      key,
-      advisory,
-      isInvalidCall: tests === "invalid call",
-      timeout,
-    });
+    onProgress?.({ kind: "subcase", key, advisory, isInvalidCall: tests === "invalid call" });
+    shortenTimeout(own, longestSeconds, timeout);
     t.step(key);
+    const start = performance.now();
     const thrown = await runSubcase(own, subcase);
+    longestSeconds = Math.max(longestSeconds, (performance.now() - start) / 1000);
     const shortage = detectShortage(thrown?.error, subject.shrinks ? t.memory : undefined);
     // The whole case is resumed from here with less memory, or alone.
     if (shortage?.ceiling) throw thrown!.error;

@@ -36,7 +36,7 @@ export type Ending =
   }
   /** The worker asks to be replaced before the remaining subcases. */
   | { kind: "restart" }
-  /** It crashed or hung. Other workers may be the cause, if `mayBeLoad`. */
+  /** It crashed or hung. If `mayBeLoad`, other workers may have taken its memory or its device. */
   | { kind: "died"; findings: Findings; during?: RunningSubcase; mayBeLoad: boolean }
   /** An exception came from outside the case's code, such as from a timer. */
   | { kind: "exception"; findings: Findings; during?: RunningSubcase }
@@ -78,8 +78,6 @@ export interface RetryPolicy {
   id?: string;
   /** Other workers run at the same time. */
   isCrowded: boolean;
-  /** A hang is a verdict even so, as under `--repeat`. */
-  countsHangs?: boolean;
   /** Every subcase is run, even if a known bug is sure to crash it, as under `--wide`. */
   runsKnownCrashes?: boolean;
   /** Whether a known bug or an expectation accounts for a problem. */
@@ -132,12 +130,25 @@ function avoidingKnownCrashes(progress: CaseProgress): CaseProgress {
   };
 }
 
+/**
+ * The names of the steps that the case is to do in another way. Work that it shares with other cases is
+ * tried twice, since only a crash that recurs can be put down to their code.
+ */
+export function stepsToAvoid({ crashedSteps }: CaseProgress): string[] {
+  const steps = crashedSteps.map(({ step }) => step);
+  return steps.filter(({ name, isOwn }, n) =>
+    isOwn || steps.slice(0, n).some((earlier) => earlier.name === name)
+  ).map(({ name }) => name);
+}
+
 /** A retried step's crash stands if nothing else has crashed, unless another case's code may be to blame. */
 function withCrashedStep(progress: CaseProgress): CaseProgress {
   const { verdicts, warnings, crashedSteps } = progress;
-  const { step, findings } = crashedSteps.at(-1) ?? {};
-  if (!findings || verdicts.some(({ outcome }) => outcome === findings.outcome)) return progress;
-  if (step?.isOwn) {
+  if (crashedSteps.length === 0) return progress;
+  const { step, findings } = crashedSteps.at(-1)!;
+  const hasRecurred = stepsToAvoid(progress).includes(step.name);
+  if (hasRecurred && verdicts.some(({ outcome }) => outcome === findings.outcome)) return progress;
+  if (step.isOwn || !hasRecurred) {
     return { ...progress, verdicts: [...verdicts, { ...findings, key: "", ranAfter: [] }] };
   }
   const warning = `work that it shares with other cases was lost: ${findings.message}`;
@@ -191,8 +202,7 @@ export function decide(before: CaseProgress, turn: Turn, policy: RetryPolicy): D
     }: ${findings.message}`;
     return replaceWorker(warned(warning));
   }
-  const isCounted = policy.countsHangs && findings.outcome === "timeout";
-  if (ending.kind === "died" && ending.mayBeLoad && policy.isCrowded && !isCounted) {
+  if (ending.kind === "died" && ending.mayBeLoad && policy.isCrowded) {
     const warning = `beside other workers, ${findings.message}; it was run again alone`;
     return end("retryAlone", warned(warning), toBeRetried);
   }

@@ -15,9 +15,10 @@ const crashed = (during, failure) => ({
   findings: { ...findings("crash"), failure },
   during,
 });
-const hung = (during) => ({ kind: "died", findings: findings("timeout"), during, mayBeLoad: true });
+const hung = (during) => ({ kind: "died", findings: findings("timeout"), during });
 const threw = { kind: "exception", findings: findings("error"), during: DURING };
 
+const SHARED_CRASH = { step: { name: "shared", isOwn: false }, findings: findings("crash") };
 const CROWDED = { isCrowded: true };
 const EXPECTED = { isExpected: () => true };
 
@@ -67,22 +68,27 @@ const TABLE = {
   ],
   "nor of one that other cases share": [
     {
-      before: { crashedSteps: [{ step: { isOwn: false }, findings: findings("crash") }] },
+      before: { crashedSteps: [SHARED_CRASH, SHARED_CRASH] },
       ending: finished(),
     },
     "finish",
     "",
     1,
   ],
+  "a shared batch crashes only once": [
+    { before: { crashedSteps: [SHARED_CRASH] }, ending: finished() },
+    "finish",
+    "crash",
+  ],
   "a subcase hangs": [{ ending: hung(DURING) }, "resume", "timeout b"],
-  "a subcase hangs in company": [
-    { seen: [WRONG], ending: hung(DURING), policy: CROWDED },
+  "a worker is killed in company": [
+    { seen: [WRONG], ending: { ...crashed(DURING), mayBeLoad: true }, policy: CROWDED },
     "retryAlone",
     "fail wrong, notrun",
     1,
   ],
-  "a subcase hangs in company, under --repeat": [
-    { ending: hung(DURING), policy: { ...CROWDED, countsHangs: true } },
+  "a subcase hangs in company": [
+    { ending: hung(DURING), policy: CROWDED },
     "resume",
     "timeout b",
   ],

@@ -1,5 +1,6 @@
 /** The live workers of a run. Starting one takes up to a second, so each is used for as long as it can be. */
 import type { Target } from "../drivers/discovery.ts";
+import { Crowd } from "./crowd.ts";
 import type { SuiteModule } from "./modules.ts";
 import { type WorkerOptions, WorkerProcess } from "./process.ts";
 import type { RunRequest } from "./protocol.ts";
@@ -20,6 +21,8 @@ const HISTORY = 8;
 export class WorkerPool implements AsyncDisposable {
   /** How the command of `--wrap` has failed, for workers that ended in good order. */
   readonly wrapperFailures: Set<string> = new Set();
+  /** The busy workers. Idle ones end when one of these is overdue, since it may wait for what they hold. */
+  readonly crowd: Crowd = new Crowd(() => void this.keepOnly());
   readonly #launch: WorkerOptions;
   readonly #live = new Set<Worker>();
   readonly #idle = new Set<Worker>();

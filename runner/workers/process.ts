@@ -1,6 +1,7 @@
 /** The parent's handle on one worker process. */
 import { InputError } from "../../base/input.ts";
 import type { Progress } from "../cases/progress.ts";
+import type { Membership } from "./crowd.ts";
 import { FrameDecoder } from "./framing.ts";
 import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
 import { SilenceTimer } from "./silence.ts";
@@ -146,11 +147,11 @@ export class WorkerProcess implements AsyncDisposable {
     this.#onMessage({ kind: "death" });
   }
 
-  /** Sends a request, and waits for as long as the worker shows signs of life. */
+  /** Sends a request, and waits for as long as the worker shows signs of life, or `member`'s crowd may starve it. */
   async ask<Name extends keyof Requests>(
     name: Name,
     request: Parameters<Requests[Name]>[0],
-    onProgress?: (progress: Progress) => void,
+    { onProgress, member }: { onProgress?(progress: Progress): void; member?: Membership } = {},
   ): Promise<Reply<ReturnType<Requests[Name]>>> {
     type Ending = { ok: true; value: ReturnType<Requests[Name]> } | WorkerFailure;
     const { signal, timeout: usual, wrap } = this.#launch;
@@ -164,8 +165,9 @@ export class WorkerProcess implements AsyncDisposable {
         ? end("unstarted", `--wrap ${wrap} did not start a worker`)
         : resolve({ ok: false, reason: "crash", ...this.#death!, step });
     const interrupt = (): void => end("interrupted", "interrupted");
-    using silence = new SilenceTimer(() =>
-      end("timeout", `the worker was silent for ${timeout} s`)
+    using silence = new SilenceTimer(
+      () => end("timeout", `the worker was silent for ${timeout} s`),
+      member,
     );
     const listen = (): void =>
       silence.restart(Math.max(1000 * timeout, this.#started ? 0 : START_GRACE));
@@ -175,7 +177,7 @@ export class WorkerProcess implements AsyncDisposable {
       if (message.kind === "refusal") return end("refused", message.message, message.name);
       if (message.kind === "death") return crash();
       // Under a wrapper such as valgrind, nothing takes no time.
-      if (message.kind === "subcase" && !wrap) timeout = Math.min(usual, message.timeout ?? usual);
+      if (message.kind === "timeout" && !wrap) timeout = Math.min(usual, message.seconds);
       if (message.kind === "verdict") timeout = usual;
       listen();
       if (message.kind === "step") step = message.name ?? step;

@@ -88,16 +88,15 @@ Deno.test("parallel checks share the budget and are reported in order; others ru
   assert.deepEqual([workersOf(alone), alone[0].details.budget], [1, 8 * MiB]);
 });
 
-Deno.test("a case that times out or runs out of memory in company is judged again alone", async () => {
+Deno.test("a case that runs out of memory in company is judged again alone", async () => {
   const inCompany = `t.memory.budget < ${8 * MiB}`;
   const bodies = [
-    `if (${inCompany}) await sleep(1e6)`,
     `if (${inCompany}) t.context.createBuffer(4096)`,
     `if (${inCompany}) Deno.kill(Deno.pid, "SIGKILL")`,
   ];
   const faults = [{ at: "buffer", do: "error", value: -4 }];
   for (
-    const { outcome, details } of await resultsOfChecks(bodies, PARALLEL, "--jobs 3 --timeout 3", {
+    const { outcome, details } of await resultsOfChecks(bodies, PARALLEL, "--jobs 2", {
       faults,
     })
   ) {

@@ -1,25 +1,50 @@
+/** Deciding that a silent worker hangs. */
+import type { Membership } from "./crowd.ts";
+
 /** Milliseconds between two looks at the clock, at most. */
 const TICK = 1000;
 
 /**
- * Calls back after a stretch of silence. It counts ticks instead of reading the clock, so the time
- * for which this process was suspended, by Ctrl-Z or a laptop's sleep, counts as one tick.
+ * Calls back after a stretch of silence. If other workers were busy meanwhile, their load may be the cause,
+ * so the worker gets the same time again once they have finished.
+ *
+ * It counts ticks instead of reading the clock, so the time for which this process was suspended, by
+ * Ctrl-Z or a laptop's sleep, counts as one tick.
  */
 export class SilenceTimer implements Disposable {
   readonly #onSilence: () => void;
+  readonly #member: Membership | undefined;
   #timer: ReturnType<typeof setInterval> | undefined;
 
-  constructor(onSilence: () => void) {
+  constructor(onSilence: () => void, member?: Membership) {
     this.#onSilence = onSilence;
+    this.#member = member;
   }
 
   /** Begins the count again. */
   restart(milliseconds: number): void {
+    const member = this.#member;
+    member?.setOverdue(false);
+    let hadCompany = false;
+    const countTick = (): number => {
+      hadCompany ||= member?.hasCompany() ?? false;
+      return 1;
+    };
+    this.#countDown(milliseconds, countTick, () => {
+      if (!member || !hadCompany) return this.#onSilence();
+      member.setOverdue(true);
+      this.#countDown(milliseconds, member.share, this.#onSilence);
+    });
+  }
+
+  /** `weighTick` says how much of each tick counts. */
+  #countDown(milliseconds: number, weighTick: () => number, onEnd: () => void): void {
     clearInterval(this.#timer);
     const tick = Math.min(TICK, milliseconds / 4);
     let ticksLeft = milliseconds / tick;
     this.#timer = setInterval(() => {
-      if (--ticksLeft <= 0) this.#onSilence();
+      ticksLeft -= weighTick();
+      if (ticksLeft <= 0) onEnd();
     }, tick);
   }
 

@@ -4,6 +4,7 @@ import {
   decide,
   NOT_BEGUN,
   type RetryPolicy,
+  stepsToAvoid,
   type TracedRecord,
   type Turn,
 } from "./decision.ts";
@@ -37,7 +38,7 @@ export async function supervise(
       judged: [...judged, ...progress.verdicts.map(({ key }) => key)],
       avoidedBugs: progress.avoidedBugs,
       ceiling: progress.ceiling,
-      crashedSteps: progress.crashedSteps.map(({ step }) => step.name),
+      crashedSteps: stepsToAvoid(progress),
       after,
     });
     const decision = decide(progress, turn, policy);

@@ -40,8 +40,7 @@ export class RepeatedRuns {
   }
 
   /** Makes the runs that are still due. Returns false if the rest must be made alone. */
-  async run(takeTurn: TakeTurn, circumstances: Omit<RetryPolicy, "countsHangs">): Promise<boolean> {
-    const policy = { ...circumstances, countsHangs: this.#repeat > 1 };
+  async run(takeTurn: TakeTurn, policy: RetryPolicy): Promise<boolean> {
     while (this.#runs < this.#repeat) {
       const supervised = await supervise(takeTurn, policy);
       const { record, blame } = await confirm(supervised.record, takeTurn, policy);

@@ -20,16 +20,16 @@ function scriptedWorkers(events, seen, isCrowded) {
     const end = (ending) => Promise.resolve({ verdicts, ending, ranAfter });
     for (const key of KEYS.filter((key) => !judged.includes(key))) {
       const event = after?.length ? "pass" : events.shift() ?? "pass";
-      if (/^(fail|crash)$/.test(event) || (event === "timeout" && !isCrowded)) {
-        seen.add(`${event} ${key}`);
-      }
+      if (/^(fail|crash|timeout)$/.test(event)) seen.add(`${event} ${key}`);
+      if (event === "killed" && !isCrowded) seen.add(`crash ${key}`);
       if (event === "stopped") return end({ kind: "stopped", reason: "interrupted" });
       if (event === "memory") {
         return end({ kind: "finished", findings: ending("pass"), isOutOfMemory: true, ceiling: 1 });
       }
-      if (event === "crash" || event === "timeout") {
-        const mayBeLoad = event === "timeout";
-        return end({ kind: "died", findings: ending(event), during: { key }, mayBeLoad });
+      if (/^(crash|timeout|killed)$/.test(event)) {
+        const mayBeLoad = event === "killed";
+        const findings = ending(mayBeLoad ? "crash" : event);
+        return end({ kind: "died", findings, during: { key }, mayBeLoad });
       }
       verdicts.push({ key, outcome: event === "restart" ? "pass" : event, message: event });
       if (event === "restart") return end({ kind: "restart" });
@@ -40,7 +40,8 @@ function scriptedWorkers(events, seen, isCrowded) {
 
 Deno.test("whatever happens, a failure that a worker saw is in the final report", () => {
   const event = fc.constantFrom(
-    ...["pass", "pass", "pass", "skip", "fail", "crash", "timeout", "restart", "memory", "stopped"],
+    ...["pass", "pass", "pass", "skip", "fail", "crash", "timeout"],
+    ...["killed", "restart", "memory", "stopped"],
   );
   const session = fc.record({
     events: fc.array(event, { maxLength: 40 }),
@@ -101,6 +102,17 @@ const SUITE = `
       hang: () => turnOf("hang") > 1 || forEver(),
     })),
     check("stalls", { run: () => turnOf("stalls") > 1 || forEver() }),
+    check("busy", { async run(t) {
+      for (let n = 0; n < 50; n++) t.step(), await new Promise((resolve) => setTimeout(resolve, 100));
+      turnOf("finished");
+    } }),
+    check("starved", { async run() {
+      turnOf("starved");
+      while (!(await import("node:fs")).existsSync(import.meta.dirname + "/finished")) {
+        await new Promise((resolve) => setTimeout(resolve, 100));
+      }
+      return turnOf("starved") === 2;
+    } }),
     check("worsens", each({
       old: (t) => t.fail("old"),
       new: () => turnOf("new") !== 2 || process.abort(),
@@ -131,15 +143,22 @@ Deno.test("a failure that does not recur stands, and says what ran before it", a
   assert.match(once.message, /^wrong \(intermittent: .* after s\/harmless\)$/);
 });
 
-Deno.test("a hang in company is a warning, and a wrong value before it stands", async () => {
-  const [hangs, stalls] = await run("s/hangs s/stalls --jobs 2 --timeout 3");
-  assert.deepEqual([problemsOf(hangs), stalls.outcome], [["fail wrong"], "pass"]);
-  for (const { warnings } of [hangs, stalls]) assert.match(warnings[0], /beside other workers/);
+Deno.test("a deadlock that happens once in company stands", async () => {
+  const [hangs, stalls] = await run("s/hangs s/stalls --jobs 2 --timeout 1.5");
+  assert.deepEqual([problemsOf(hangs), stalls.outcome], [
+    ["fail wrong", "timeout hang"],
+    "timeout",
+  ]);
+});
+
+Deno.test("a worker that wakes when the others have finished passes, in the same run of its case", async () => {
+  const results = await run("s/busy s/starved --jobs 2 --timeout 1.5");
+  assert.deepEqual(results.map(({ outcome }) => outcome), ["pass", "pass"]);
 });
 
 Deno.test("under --repeat, a hang in company counts, and so does every later problem", async () => {
   const [stalls, worsens, vanishes] = await run(
-    "s/stalls s/worsens s/vanishes --jobs 3 --timeout 3 --repeat 3",
+    "s/stalls s/worsens s/vanishes --jobs 3 --timeout 1.5 --repeat 3",
   );
   assert.deepEqual([stalls.outcome, stalls.repeats], ["timeout", { runs: 3, problems: 1 }]);
   assert.deepEqual(problemsOf(worsens), ["fail old", "crash new"]);

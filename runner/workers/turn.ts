@@ -97,9 +97,9 @@ function classifyEnding(
   const bugs = new BugMatcher(knownBugsOf(target.identity), subcaseId(entry.id, during?.key ?? ""));
   const findings = replyFindings(reply, bugs, during);
   if (reply.reason === "refused") return { kind: "exception", findings, during };
-  // Other workers may have taken the time, the memory or the device.
-  const mayBeLoad = reply.reason === "timeout" || reply.signal === "SIGKILL" ||
-    reply.step === OPENING;
+  // Other workers may have taken the memory or the device. A hang has already outlasted them.
+  const mayBeLoad = reply.reason === "crash" &&
+    (reply.signal === "SIGKILL" || reply.step === OPENING);
   return { kind: "died", findings, during, mayBeLoad };
 }
 
@@ -113,6 +113,8 @@ export async function takeTurn(
   const { entry: { id, module }, target, last, only, peers, slice, parameters, onInterim } = task;
   const { pool, settings, signal, onStep } = supervision;
   const unbegun = (ending: Ending): Turn => ({ verdicts: [], ending, ranAfter: [] });
+  // A case that starts on all devices together waits for no other, and has its device to itself.
+  using member = task.entry.devices === "at once" ? undefined : await pool.crowd.join();
   if (signal.aborted) return unbegun(interruption(signal));
   if (pool.isStuck(target)) {
     return unbegun({
@@ -123,7 +125,7 @@ export async function takeTurn(
   const worker = await pool.take(target, module, workers, after !== undefined);
   onStep?.(id, "start");
   for (const earlier of after ?? []) {
-    if ((await worker.process.ask("run", earlier)).ok) continue;
+    if ((await worker.process.ask("run", earlier, { member })).ok) continue;
     await pool.retire(worker);
     return unbegun({ kind: "stopped", reason: `${earlier.id} could not be run again before it` });
   }
@@ -147,11 +149,11 @@ export async function takeTurn(
   const which = { id, module: module?.url, ...devices, only, slice, parameters };
   const request = { ...progress, ...which, workers, settings, last };
   const ranAfter = worker.history;
-  const reply = await worker.process.ask("run", request, onProgress);
+  const reply = await worker.process.ask("run", request, { onProgress, member });
   // A worker that has been made to run a suspect is not used again.
-  if (reply.ok && !reply.value.needsRestart && !last && !after?.length) {
-    pool.giveBack(worker, request);
-  } else await pool.retire(worker);
+  const isReusable = reply.ok && !reply.value.needsRestart && !last && !after?.length;
+  if (isReusable && !pool.crowd.hasOverdue) pool.giveBack(worker, request);
+  else await pool.retire(worker);
   const ending = classifyEnding(reply, running, task, supervision);
   if (ending.kind === "died") ending.findings = withKernel(ending.findings, kernel);
   return { verdicts, ending, ranAfter };
