@@ -7,7 +7,7 @@ import { knownBugsOf } from "../suites/known/mod.ts";
 import { clbench, resultsOf } from "./cli.ts";
 import { ALL_DRIVERS, DRIVERS, rewriting } from "./drivers.ts";
 import { scratch } from "./files.ts";
-import { expectNothingHidden } from "./second_faults.ts";
+import { expectNothingHidden } from "./exact_entries.ts";
 
 const ignore = !ALL_DRIVERS;
 
