@@ -95,7 +95,7 @@ export function workerOptions(entry: string, { timeout, signal }: RunOptions): W
 }
 
 /** The built-in cases that a job selects from. */
-export function builtInCases({ builtIn = Object.values(suites) }: JobOptions): Case[] {
+function builtInCases({ builtIn = Object.values(suites) }: JobOptions): Case[] {
   return builtIn.flatMap(({ cases }) => cases);
 }
 

@@ -8,7 +8,7 @@ import type { Blame } from "../runner/workers/confirmation.ts";
 import { RepeatedRuns } from "../runner/workers/trial.ts";
 import { type Supervision, takeTurn } from "../runner/workers/turn.ts";
 import { withKnownBugs } from "./known_bugs.ts";
-import { builtInCases, type JobOptions } from "./options.ts";
+import type { JobOptions } from "./options.ts";
 import type { PlannedTask } from "./plan.ts";
 import { withRepeatCommands } from "./repeat_command.ts";
 import { withReproducers } from "./reproducers.ts";
@@ -52,7 +52,7 @@ export class TaskRun {
   get findings(): Findings {
     const { findings } = this.#trial;
     const endedEarly = isProblem(findings.outcome) && !findings.subcases &&
-      builtInCases(this.#context.options).find(({ id }) => id === this.#task.entry.id)?.subcases;
+      this.#task.entry.hasSubcases;
     return endedEarly ? { ...findings, endedEarly: true } : findings;
   }
 

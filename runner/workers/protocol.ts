@@ -31,10 +31,12 @@ export interface PlatformListing {
 }
 
 /** What the parent needs to know of a case. */
-export type CaseListing = Pick<
-  Case,
-  "id" | "group" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
->;
+export type CaseListing =
+  & Pick<
+    Case,
+    "id" | "group" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
+  >
+  & { hasSubcases: boolean };
 
 /** One attempt at one case. */
 export interface RunRequest
@@ -83,5 +85,6 @@ export const OPENING = "open the device";
 /** A case without its code. */
 export function listingFor(subject: Case): CaseListing {
   const { id, group, description, specification, parallel, affinity, timed, devices } = subject;
-  return { id, group, description, specification, parallel, affinity, timed, devices };
+  const hasSubcases = subject.subcases !== undefined;
+  return { id, group, description, specification, parallel, affinity, timed, devices, hasSubcases };
 }
