@@ -6,7 +6,7 @@ import { INPUT_NAMES, type Operand, type Variant } from "./variants.ts";
 /** The kernel's name. */
 export const KERNEL = "evaluate";
 
-/** The room that each work-item has in local and global memory for a second result. */
+/** The room that each work-item has for a second result. */
 export const SLOT_BYTES = 128;
 
 /** OpenCL C for the start of a column in `buffer`, whose tuples are counted by `count`. */
@@ -60,10 +60,12 @@ function printVariant(variant: Variant): string[] {
   );
   const evaluation = [`${result.type} r = ${code};`, result.store("r")];
   if (!space) return [...loads, ...evaluation];
+  // In global memory, second results of n bytes lie from n × `items` on. Each size thus has a region of
+  // its own, and a branch that stores when it is not taken cannot spoil another's results.
   const slot = {
     private: "&own",
     local: `(local ${second.type} *)local_slots + get_local_id(0)`,
-    global: `(global ${second.type} *)global_slots + i`,
+    global: `(global ${second.type} *)global_slots + items + i`,
   }[space];
   return [
     ...loads,

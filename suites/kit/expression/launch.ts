@@ -13,10 +13,10 @@ import type { Variant } from "./variants.ts";
 export interface StrayWriteEvidence extends Evidence {
   kind: "stray-write";
   /**
-   * The guards around the results were overwritten, and not only the guard after the second
-   * results' scratch memory.
+   * Where in the second results' scratch memory the last changed byte is: in the region for those of
+   * this size. It is infinite if a guard around the results was overwritten.
    */
-  isInResults: boolean;
+  slotBytes: number;
 }
 
 /** Enqueues a variant on `count` tuples. It needs `globalSlots` if its second result goes there. */
@@ -40,11 +40,11 @@ export function launch(
 
 const isPoison = (bytes: Uint8Array): boolean => bytes.every((byte) => byte === POISON);
 
-/** What follows the second results of `items` work-items in global memory. */
-function readAfterSlots(t: Fixture, variant: Variant, slots: Buffer, items: number): Uint8Array {
+/** The global memory for second results, with the region of this variant's own poisoned again. */
+function readOtherSlots(t: Fixture, variant: Variant, slots: Buffer, items: number): Uint8Array {
   const { overload: { outputs }, width } = variant;
-  const offset = items * outputs[1].type.bytes * paddedWidth(width);
-  return t.queue.read(slots, new Uint8Array(slots.size - offset), { offset });
+  const start = items * outputs[1].type.bytes * paddedWidth(width);
+  return t.queue.read(slots, new Uint8Array(slots.size)).fill(POISON, start, 2 * start);
 }
 
 /** Runs a variant on the encoded inputs of `count` tuples. Returns the results, with their guards. */
@@ -63,18 +63,20 @@ export function evaluate(
   // write past it into the heap.
   const items = count / variant.tuplesPerItem;
   using slots = variant.space === "global"
-    ? roomFor(t, TYPES.uchar, items * SLOT_BYTES + GUARD)
+    ? roomFor(t, TYPES.uchar, 2 * items * SLOT_BYTES + GUARD)
     : undefined;
   launch(t, variant, arm, input, output, count, slots);
   const results = t.queue.read(output, new Uint8Array(bytes));
 
   const inResults = [...starts, bytes].map((end) => results.subarray(end - GUARD, end));
-  const guards = slots ? [...inResults, readAfterSlots(t, variant, slots, items)] : inResults;
-  const broken = guards.find((guard) => !isPoison(guard));
+  const otherSlots = slots ? readOtherSlots(t, variant, slots, items) : new Uint8Array();
+  const broken = [...inResults, otherSlots].find((guard) => !isPoison(guard));
   if (broken) {
     const evidence: StrayWriteEvidence = {
       kind: "stray-write",
-      isInResults: !inResults.every(isPoison),
+      slotBytes: broken === otherSlots
+        ? 2 ** Math.floor(Math.log2(broken.findLastIndex((byte) => byte !== POISON) / items))
+        : Infinity,
     };
     const index = broken.findIndex((byte) => byte !== POISON);
     const mismatch = {

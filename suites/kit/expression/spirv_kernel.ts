@@ -13,7 +13,7 @@ interface Element {
 }
 
 function buildVariant(body: Arithmetic, variant: Variant, item: Value): void {
-  const { module, parameters: [input, output, globalSlots, localSlots, count] } = body;
+  const { module, parameters: [input, output, globalSlots, localSlots, count, items] } = body;
   const { overload: { inputs, outputs, row }, space, tuplesPerItem } = variant;
   const size = (value: number): Value => module.constant(module.size, value);
   const typeFor = ({ type, lanes, shape }: Operand): Type =>
@@ -57,7 +57,11 @@ function buildVariant(body: Arithmetic, variant: Variant, item: Value): void {
   const slot = {
     private: () => body.variable(type),
     local: () => body.offset(body.castPointer(localSlots, type), body.builtIn("LocalInvocationId")),
-    global: () => body.offset(body.castPointer(globalSlots, type), item),
+    global: () =>
+      body.offset(
+        body.offset(body.castPointer(globalSlots, type), body.convert(items, module.size.scalar!)),
+        item,
+      ),
   }[space]();
   body.store(slot, second.load());
   result.store(row.spirv!(body, typeFor(outputs[0]), ...operands, slot));
