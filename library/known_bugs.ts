@@ -3,7 +3,7 @@ import { type BugNote, type FailureData, problemsIn, type Result } from "../base
 import { passedIds } from "../base/subcase_keys.ts";
 import type { DeviceIdentity } from "../ffi/mod.ts";
 import { byDevice, deviceSuffix, type Report } from "../report/report.ts";
-import { knownBugsOf } from "../suites/known/mod.ts";
+import { type KnownBug, knownBugsOf } from "../suites/known/mod.ts";
 
 const describeCause = ({ cause, rule }: BugNote): string => `${cause}, although ${rule}`;
 
@@ -16,22 +16,21 @@ function describeBug(bug: BugNote): string {
 
 /**
  * The result with a note on each bug that its failures name. A failure is `known`, and so expected by
- * `--expect known`, only if bugs that were seen on this version of the driver account for all of it.
+ * `--expect known`, only if bugs that are expected on this version of the driver account for all of it.
  */
 export function withKnownBugs(result: Result, device: DeviceIdentity): Result {
   const catalogue = knownBugsOf(device);
-  const notesOn = (failures: (FailureData | undefined)[]): BugNote[] =>
-    catalogue.filter(({ id }) => failures.some((each) => each?.bugs?.includes(id)))
-      .map(({ note }) => note);
+  const bugsIn = (failures: (FailureData | undefined)[]): KnownBug[] =>
+    catalogue.filter(({ id }) => failures.some((each) => each?.bugs?.includes(id)));
   const causesOf = (failures: (FailureData | undefined)[]): string | undefined => {
-    const notes = notesOn(failures);
+    const named = bugsIn(failures);
     const isKnown = failures.every((each) => each?.explained) &&
-      !notes.some((each) => each.knownIn);
-    return isKnown ? notes.map(describeCause).join("; ") : undefined;
+      named.every(({ isExpected }) => isExpected);
+    return isKnown ? named.map(({ note }) => describeCause(note)).join("; ") : undefined;
   };
 
   const failures = problemsIn(result).map(({ failure }) => failure);
-  const bugs = notesOn(failures);
+  const bugs = bugsIn(failures).map(({ note }) => note);
   if (bugs.length === 0) return result;
   const subcases = result.subcases && {
     ...result.subcases,

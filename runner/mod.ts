@@ -9,7 +9,7 @@ export { median, spread } from "../base/statistics.ts";
 export * from "./cases/suite.ts";
 export { between, isOrdered, sleep, tolerance } from "./measurements/clock.ts";
 export { judgeHealth } from "./measurements/health.ts";
-export { Failure, type Verdict, verdictForError } from "./cases/verdict.ts";
+export { asFailure, Failure, type Verdict, verdictForError } from "./cases/verdict.ts";
 export type * from "./cases/known_bugs.ts";
 export {
   classifyReruns,

@@ -9,7 +9,7 @@ export const PAGE = "docs/known_bugs.md";
 function row({ id, cause, rule, link, workaround = "", seenOn }: Bug, driver: Driver): string {
   const cells = [
     id,
-    (seenOn ?? driver.seenOn).join(", "),
+    (seenOn ?? driver.tried).join(", "),
     inline(cause),
     `[${inline(rule)}](${link})`,
     inline(workaround),

@@ -64,12 +64,12 @@ export function misreading(call: keyof Symbols, parameter: string, how: string):
   };
 }
 
-/** An environment in which a call is refused with an error that is never the right one. */
-export function refusing(call: keyof Symbols): Env {
+/** An environment in which a call always returns `status`. The default is never the right one. */
+export function refusing(call: keyof Symbols, status: number = CL.INVALID_PLATFORM): Env {
   const index = unchecked.parametersOf(call).indexOf("errcode_ret");
   return {
     CLBENCH_LIBRARY: faultyDriver("misreading"),
-    CLBENCH_MISREAD: `${call} ${index} status`,
+    CLBENCH_MISREAD: `${call} ${index} status ${status}`,
   };
 }
 

@@ -1,13 +1,10 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
-import { subcaseId } from "../base/result.ts";
-import { passedKeys } from "../base/subcase_keys.ts";
 import { suites } from "../mod.ts";
-import { knownBugsOf } from "../suites/known/mod.ts";
 import { clbench, resultsOf } from "./cli.ts";
 import { ALL_DRIVERS, DRIVERS, rewriting } from "./drivers.ts";
 import { scratch } from "./files.ts";
-import { expectNothingHidden } from "./exact_entries.ts";
+import { expectNothingHidden, inexactEntries } from "./exact_entries.ts";
 
 const ignore = !ALL_DRIVERS;
 
@@ -61,17 +58,10 @@ const LACKING = {
 /** What no driver here has, or what needs two devices. */
 const LACKED_BY_ALL = /^matrix|boxCopies|multidevice\/devices|transfer\/together/;
 
-/** No entry hides a second fault, or claims a subcase that passes. */
-async function expectExactEntries({ devices: [device], results }, driver, options) {
-  const passed = results.flatMap(({ id, subcases }) =>
-    subcases ? passedKeys(subcases).map((key) => subcaseId(id, key)) : []
-  );
-  const overstated = knownBugsOf(device).filter(({ isSeenHere }) => isSeenHere)
-    .flatMap(({ id, alwaysShowsIn }) =>
-      passed.filter(alwaysShowsIn).slice(0, 1).map((at) => `${id}: ${at}`)
-    );
-  assert.deepEqual(overstated, []);
-  await expectNothingHidden(results, driver, options);
+/** No entry claims a subcase that passes, or lacks a control. With all drivers, none hides a further fault. */
+async function expectExactEntries(report, driver, options) {
+  assert.deepEqual(inexactEntries(report), []);
+  if (ALL_DRIVERS) await expectNothingHidden(report.results, driver, options);
 }
 
 /** The whole quick level. */
@@ -81,7 +71,7 @@ async function wholeRunOn(driver, options) {
   assert.ok(stderr.split("\n").length < 150, stderr);
   const report = JSON.parse(stdout);
   const results = explained(report.results);
-  if (ALL_DRIVERS) await expectExactEntries(report, driver, options.split(" "));
+  await expectExactEntries(report, driver, options.split(" "));
   const ids = Object.values(suites).flatMap(({ cases }) => cases.map(({ id }) => id));
   assert.deepEqual(Object.keys(results), ids);
   assert.deepEqual(ids.filter((id) => results[id].outcome === "skip" && !isLacking(id)), []);

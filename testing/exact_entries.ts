@@ -1,7 +1,9 @@
-/** For each known bug that a run shows, another fault in the same subcase, which it must not hide. */
+/** Checking on a real driver's run that its known bugs claim no more than they do, and hide nothing. */
 import assert from "node:assert/strict";
 import { problemsIn, subcaseId } from "../base/result.ts";
+import { passedIds } from "../base/subcase_keys.ts";
 import { CL } from "../mod.ts";
+import { compilePatterns, DRIVERS, knownBugsOf } from "../suites/known/mod.ts";
 import { clbench } from "./cli.ts";
 import { claiming, refusing, rewriting } from "./drivers.ts";
 
@@ -62,7 +64,47 @@ function secondFault(id, { kind, call }) {
   return { faults: faults ?? at(["read", "readImage"], { do: "garble" }) };
 }
 
-/** Runs one subcase of each known bug among `results` again with a second fault, and expects a red run. */
+/** Whether an entry that is seen beside `bug` could excuse the same kind of failure in a subcase. */
+export function couldBeExcused(driver, bug, id) {
+  const kindsOf = ({ symptom }) => [symptom].flat().map(({ kind }) => kind);
+  return driver.bugs.some((other) =>
+    kindsOf(other).some((kind) => kindsOf(bug).includes(kind)) &&
+    // Invalid calls are told apart by their status, and the results of built-ins by their inputs.
+    (other === bug || !other.id.includes("invalid-call") && !kindsOf(other).includes("result")) &&
+    compilePatterns([other.cases ?? [], other.sometimes ?? []].flat())(id)
+  );
+}
+
+/** The entries that claim a subcase which passes, or whose control did not pass although they showed. */
+export function inexactEntries({ devices: [device], results }) {
+  const passed = results.flatMap(passedIds);
+  const overstated = knownBugsOf(device).filter(({ isSeenHere }) => isSeenHere)
+    .flatMap(({ id, alwaysShowsIn }) =>
+      passed.filter(alwaysShowsIn).slice(0, 1).map((at) => `${id} claims ${at}`)
+    );
+  const shown = new Set(results.flatMap(({ bugs = [] }) => bugs.map(({ id }) => id)));
+  const driver = DRIVERS.find(({ platform }) => platform === device.platform);
+  const uncontrolled = driver.bugs.filter((bug) =>
+    bug.control && shown.has(bug.id) &&
+    passed.filter(compilePatterns(bug.control)).every((id) => couldBeExcused(driver, bug, id))
+  );
+  return [...overstated, ...uncontrolled.map(({ id }) => `${id} has no control that passed`)];
+}
+
+/** The arguments and the setting of a run in which a call always gives the status that a known bug gave once. */
+function sameStatusEverywhere(bug, { result, failure: { call, status } }) {
+  const controls = [DRIVERS.flatMap(({ bugs }) => bugs).find(({ id }) => id === bug).control]
+    .flat();
+  const cases = controls.map((pattern) =>
+    result.id.startsWith("api/errors") ? result.id : pattern.split("/")[0]
+  );
+  return [cases, { env: refusing(call.match(/\w+/)[0], CL[status.slice("CL_".length)]) }];
+}
+
+/**
+ * Expects a red run from one subcase of each known bug among `results` with a second fault in it, and from
+ * a driver that returns a bug's wrong status for every call.
+ */
 export async function expectNothingHidden(results, driver, options) {
   const examples = new Map();
   for (const result of results) {
@@ -83,6 +125,11 @@ export async function expectNothingHidden(results, driver, options) {
     const args = [result.id, ...key ? ["--subcase", key] : [], "--expect", "known", ...options];
     const { code } = await clbench(args, { driver, ...secondFault(id, failure) });
     if (code !== 1) hidden.push(`${bug} in ${id}: exit status ${code}`);
+    if (!/refused|wrong-status/.test(failure.kind) || failure.call.endsWith("KHR")) continue;
+    const [cases, setting] = sameStatusEverywhere(bug, { result, failure });
+    const line = [...cases, "--fail-fast", "--expect", "known", ...options];
+    const everywhere = await clbench(line, { driver, ...setting });
+    if (everywhere.code !== 1) hidden.push(`${bug} everywhere: exit status ${everywhere.code}`);
   }
   assert.deepEqual(hidden, []);
 }

@@ -533,3 +533,19 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
   if (notify && planted("callback", "early", "", 0)) notify(program, data), notify = NULL, data = NULL;
   return REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }
+
+// ---- Command buffers
+
+static cl_int (*real_replay)(cl_uint, cl_command_queue *, void *, WAITS);
+
+static cl_int replay(cl_uint queue_count, cl_command_queue *queues, void *commands, WAITS) {
+  STRIKE("replay", "", 0);
+  return real_replay(queue_count, queues, commands, count, waits, event);
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {
+  void *real = REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
+  if (!real || strcmp(name, "clEnqueueCommandBufferKHR")) return real;
+  real_replay = real;
+  return replay;
+}

@@ -5,16 +5,14 @@
 //   less    it is taken as 1 less, if it is above 1
 //   origin  the first of the three sizes that it points to is taken as 0
 //   region  the first of those is taken as 1 less, if it is above 1
-//   status  the call is not made, and gives CL_INVALID_PLATFORM: through this argument, or as its
-//           result if the number is -1
+//   status  the call is not made, and gives the status that follows this word: through this argument,
+//           or as its result if the number is -1
 // Every argument of these calls fills one integer register or stack slot, so one wrapper fits them all.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define INVALID_PLATFORM -32
 
 typedef unsigned long word;
 #define EACH(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13)
@@ -24,12 +22,12 @@ typedef unsigned long word;
 
 static word forward(const char *call, word *args) {
   char planted[64], how[16];
-  int index;
+  int index, status;
   word sizes[3];
-  if (sscanf(getenv("CLBENCH_MISREAD"), "%63s %d %15s", planted, &index, how) != 3) abort();
+  if (sscanf(getenv("CLBENCH_MISREAD"), "%63s %d %15s %d", planted, &index, how, &status) < 3) abort();
   if (!strcmp(planted, call) && !strcmp(how, "status")) {
-    if (index < 0) return INVALID_PLATFORM;
-    if (args[index]) *(int *)args[index] = INVALID_PLATFORM;
+    if (index < 0) return status;
+    if (args[index]) *(int *)args[index] = status;
     return 0;
   }
   if (!strcmp(planted, call)) {

@@ -11,6 +11,8 @@ export interface StatusEvidence extends Evidence {
   kind: "status";
   call: string;
   status: string;
+  /** The same call succeeded when it was made again a moment later. */
+  isMomentary?: boolean;
 }
 
 /** A valid program did not build. */
@@ -25,6 +27,8 @@ export interface DeathEvidence extends Evidence {
   signal?: string;
   /** The end of what the driver printed. */
   output: string;
+  /** The keys of the case's subcases that the worker had begun, the one that it died in included. */
+  subcases: readonly string[];
 }
 
 /** A known bug of the driver under test, in any of its versions. */
@@ -32,6 +36,10 @@ export interface DriverBug {
   id: string;
   /** Whether it has been seen on this version of the driver and this kind of device. */
   isSeenHere: boolean;
+  /** Whether `--expect known` accepts it: it has been seen here, or on a neighbour of an untried version. */
+  isExpected: boolean;
+  /** Whether it can make a worker hang. */
+  hangs: boolean;
   /** What sets it off in a generated kernel. */
   triggers: readonly string[];
   /** Whether it can show in a subcase, given by its full id. */
@@ -48,14 +56,19 @@ export class BugMatcher {
   readonly known: readonly DriverBug[];
   /** Those that can show in the subcase. */
   readonly candidates: readonly DriverBug[];
-  /** Those that always show in it, on this version of the driver. */
+  /** Those that are expected, and always show in it. */
   readonly certain: readonly DriverBug[];
   readonly #matched = new Set<string>();
 
   constructor(bugs: readonly DriverBug[], subcaseId: string) {
     this.known = bugs;
     this.candidates = bugs.filter((bug) => bug.affects(subcaseId));
-    this.certain = this.candidates.filter((bug) => bug.isSeenHere && bug.alwaysShowsIn(subcaseId));
+    this.certain = this.candidates.filter((bug) => bug.isExpected && bug.alwaysShowsIn(subcaseId));
+  }
+
+  /** Whether a bug that is expected here may make the subcase hang. */
+  get expectsHang(): boolean {
+    return this.candidates.some(({ isExpected, hangs }) => isExpected && hangs);
   }
 
   /** Whether a known bug accounts for this evidence. Remembers which one did. */

@@ -43,20 +43,25 @@ export interface Supervision {
   onStep?(id: string, step: string): void;
 }
 
-/** What a worker has found or, if it did not answer, how it ended. */
-function replyFindings(
-  reply: Reply<Attempt>,
-  bugs?: BugMatcher,
-  during?: RunningSubcase,
+/** How a worker ended that did not answer. It had given `verdicts`, and was in the subcase `during`. */
+function failureFindings(
+  reply: Extract<Reply<Attempt>, { ok: false }>,
+  bugs: BugMatcher,
+  verdicts: readonly SubcaseVerdict[],
+  during: RunningSubcase | undefined,
 ): Findings {
   const output = reply.output || undefined;
-  if (reply.ok) return { ...reply.value.findings, output };
   const { reason: kind, signal, step } = reply;
   const ending = { message: describeFailure(reply), metrics: [], step, output };
   if (kind !== "timeout" && kind !== "crash") return { ...ending, outcome: "error" };
-  const evidence: DeathEvidence = { kind, signal, output: reply.output };
+  const begun = [
+    ...verdicts.filter(({ outcome }) => outcome !== "skip"),
+    ...during ? [during] : [],
+  ];
+  const subcases = begun.map(({ key }) => key);
+  const evidence: DeathEvidence = { kind, signal, output: reply.output, subcases };
   const data = { kind, signal, inInvalidCall: during?.isInvalidCall || undefined };
-  const failure = bugs?.explains(evidence) ? bugs.annotate(data, true) : data;
+  const failure = bugs.explains(evidence) ? bugs.annotate(data, true) : data;
   return { ...ending, outcome: kind, failure };
 }
 
@@ -76,6 +81,7 @@ function interruption({ reason }: AbortSignal): Ending {
 
 function classifyEnding(
   reply: Reply<Attempt>,
+  verdicts: readonly SubcaseVerdict[],
   during: RunningSubcase | undefined,
   { entry, target }: Task,
   { signal, knownBugsOf }: Supervision,
@@ -83,7 +89,7 @@ function classifyEnding(
   if (reply.ok) {
     const { shortage, unfinished, omitted } = reply.value;
     if (unfinished) return { kind: "restart" };
-    const findings = replyFindings(reply);
+    const findings = { ...reply.value.findings, output: reply.output || undefined };
     return {
       kind: "finished",
       findings,
@@ -95,7 +101,7 @@ function classifyEnding(
   if (reply.reason === "interrupted") return interruption(signal);
   if (reply.reason === "unstarted") throw new InputError(describeFailure(reply));
   const bugs = new BugMatcher(knownBugsOf(target.identity), subcaseId(entry.id, during?.key ?? ""));
-  const findings = replyFindings(reply, bugs, during);
+  const findings = failureFindings(reply, bugs, verdicts, during);
   if (reply.reason === "refused") return { kind: "exception", findings, during };
   // Other workers may have taken the memory or the device. A hang has already outlasted them.
   const mayBeLoad = reply.reason === "crash" &&
@@ -154,7 +160,7 @@ export async function takeTurn(
   const isReusable = reply.ok && !reply.value.needsRestart && !last && !after?.length;
   if (isReusable && !pool.crowd.hasOverdue) pool.giveBack(worker, request);
   else await pool.retire(worker);
-  const ending = classifyEnding(reply, running, task, supervision);
+  const ending = classifyEnding(reply, verdicts, running, task, supervision);
   if (ending.kind === "died") ending.findings = withKernel(ending.findings, kernel);
   return { verdicts, ending, ranAfter };
 }

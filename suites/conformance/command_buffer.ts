@@ -1,5 +1,7 @@
 /** `cl_khr_command_buffer`: commands that are recorded once and replayed. */
+import { setTimeout as delay } from "node:timers/promises";
 import {
+  CL,
   type CommandBuffer,
   commandBufferVersion,
   type Device,
@@ -15,6 +17,7 @@ import {
 } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue, expectValues, subcasesFrom } from "../kit/checks/expect.ts";
+import { retryingRefusal } from "../kit/checks/momentary.ts";
 import { DRIFT } from "../kit/measurements/figures.ts";
 import { times } from "../kit/numbers/inputs.ts";
 import { openclApi } from "../kit/specification.ts";
@@ -46,15 +49,23 @@ function requires(device: Device): string | false {
   return needed ? "its command buffers need a queue with properties" : needsCompiler(device);
 }
 
+/** Long enough for a driver to have noticed that a replay has ended. */
+const REST_MILLISECONDS = 100;
+
+/** Makes a replay that is not the first. A driver refuses it while it takes the last one to be pending. */
+const replayAgain = <T>(t: Fixture, replay: () => T): T =>
+  retryingRefusal(t, CL.INVALID_OPERATION, replay);
+
 /** Takes commands without running them, so that only the model changes. */
 const MODEL_ONLY: CommandSink = { fill() {}, copy() {}, copyRect() {}, run() {} };
 
-function performRecorded(world: ModelledMemory, commands: readonly Command[]): void {
+function performRecorded(t: Fixture, world: ModelledMemory, commands: readonly Command[]): void {
   using recorded = world.queue.createCommandBuffer();
   for (let turn = 0; turn < REPLAYS_OF_A_SEQUENCE; turn++) {
     world.recording = turn === 0 ? recorded : MODEL_ONLY;
     performInTurn(world, commands);
-    using replayed = world.queue.replay(recorded, { event: true });
+    const replay = (): Event => world.queue.replay(recorded, { event: true });
+    using replayed = turn === 0 ? replay() : replayAgain(t, replay);
     replayed.wait();
     // Waiting for the event alone is left to the case `replays`.
     world.queue.finish();
@@ -65,7 +76,10 @@ function performRecorded(world: ModelledMemory, commands: readonly Command[]): v
 function recordingSetting(t: Fixture): Setting {
   const stage = plainStage(t);
   const program = t.context.adopt("program", stage.flip().kernelInfo("program"));
-  return { stage: { ...stage, flip: () => program.kernel("flip") }, perform: performRecorded };
+  return {
+    stage: { ...stage, flip: () => program.kernel("flip") },
+    perform: (world, commands) => performRecorded(t, world, commands),
+  };
 }
 
 /** One kind of command, on whole buffers and on parts of them. */
@@ -120,15 +134,25 @@ function counting(
 function checkReplays(t: Fixture, awaitEnd: (event: Event) => void): void {
   const { commands, count } = counting(t, 1);
   const replays = REPLAYS[t.level];
+  const replay = (): Event => t.queue.replay(commands, { event: true });
   let last: Event | undefined;
   for (let n = 0; n < replays; n++) {
     // Nothing may come between the end of one replay and the next.
-    const event = t.queue.replay(commands, { event: true });
+    const event = last ? replayAgain(t, replay) : replay();
     last?.release();
     t.step();
     awaitEnd(last = event);
   }
   expectValue(t, "the count of replays", replays, count());
+}
+
+/** Replays a command buffer a second time, well after the first has ended. */
+async function checkRestedReplay(t: Fixture): Promise<void> {
+  const { commands, count } = counting(t, 1);
+  t.queue.replay(commands, { event: true }).wait();
+  await delay(REST_MILLISECONDS);
+  t.queue.replay(commands);
+  expectValue(t, "the count of replays", 2, count());
 }
 
 const replaySubcases = (): Subcase[] =>
@@ -138,6 +162,7 @@ const replaySubcases = (): Subcase[] =>
         while (!event.complete);
       }),
     awaited: (t) => checkReplays(t, (event) => event.wait()),
+    rested: checkRestedReplay,
   });
 
 const gain = measure("launch", {
@@ -154,7 +179,7 @@ const gain = measure("launch", {
       }
     };
     const ways = {
-      replayed: repeated(() => t.queue.replay(commands)),
+      replayed: repeated(() => replayAgain(t, () => t.queue.replay(commands))),
       enqueued: repeated(enqueue),
     };
     const batches = t.calibrate(BATCHES, ways.enqueued);

@@ -16,13 +16,18 @@ export interface Bug extends Omit<BugNote, "knownIn"> {
   cases?: Patterns;
   /** Where it shows only for some seeds, processors or states of the heap. */
   sometimes?: Patterns;
-  /** Whether a wrong value, a status or a crash is what this bug gives. Anything else stays a failure. */
-  explains: Symptom;
-  /** What sets it off in a generated kernel. The generator leaves that out where the bug was seen. */
+  /** What it gives there, and for which inputs. Anything else stays a failure. */
+  symptom: Symptom | readonly Symptom[];
+  /**
+   * Subcases that do the same work without what sets the bug off, and so must pass: a driver that has the
+   * symptom everywhere fails them. A built-in needs none if the inputs outside its condition serve for that.
+   */
+  control?: Patterns;
+  /** What sets it off in a generated kernel. The generator leaves that out where the bug is expected. */
   triggers?: readonly Trigger[];
   /** What a user's kernel must contain to meet it. Default: a call of a built-in that its patterns name. */
   inSource?: RegExp;
-  /** The versions that it was seen on, where that is not all those of its driver. */
+  /** The versions that it was seen on, where that is not all that were tried. */
   seenOn?: readonly string[];
 }
 
@@ -32,9 +37,9 @@ export interface Driver {
   name: string;
   /** Its `CL_PLATFORM_NAME`. */
   platform: string;
-  /** The versions that its bugs were seen on. `580` stands for `580.178.04` too. */
-  seenOn: readonly string[];
-  /** The kind of device that they were seen on. */
+  /** The versions that clbench has been run on. `580` stands for `580.178.04` too. */
+  tried: readonly string[];
+  /** The kind of device that its bugs were seen on. */
   deviceType: DeviceType;
   bugs: readonly Bug[];
 }

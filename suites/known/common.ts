@@ -3,18 +3,24 @@ import { isInBox } from "../conformance/pixels/picture.ts";
 import { type FloatType, neighbour } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug } from "./bug.ts";
-import { channel, floatResult, gives, isWrongZero } from "./symptoms.ts";
+import { hasNaN, isAnOperand } from "./conditions.ts";
+import { channel, floatResult, gives, is, isWrongZero, neverCalled, returns } from "./symptoms.ts";
 
 type Common = Omit<Bug, "id">;
 
 /** The limits on the errors of the math functions. */
 export const ULP_LIMITS: string = openclC("relative-error-as-ulps");
+/** The control of a bug with barriers: kernels in which the whole group takes the same way to each. */
+export const PLAIN_BARRIERS = "workgroup/barriers/{straight,loop}";
 /** The results that are prescribed for zeros, infinities and NaNs. */
 export const EDGE_CASES: string = openclC("edge-case-behavior");
 
 export const ZERO_OF_HALF_TURNS: Common = {
   cases: "math/{sin,cos,tan}pi/{float,double}",
-  explains: floatResult((result) => isWrongZero(result) && result.inputs[0] % 0.5 === 0),
+  symptom: floatResult({
+    when: ({ inputs: [x] }) => [0.5, 1].includes(Math.abs(x) % 2),
+    gives: isWrongZero,
+  }),
   cause: "sinpi, cospi and tanpi give some of their zeros the wrong sign",
   rule: "OpenCL C prescribes the sign of each",
   link: EDGE_CASES,
@@ -22,9 +28,10 @@ export const ZERO_OF_HALF_TURNS: Common = {
 
 export const ZERO_OF_FRACT: Common = {
   cases: "math/fract",
-  explains: floatResult((result) =>
-    isWrongZero(result) && result.output === 0 && [0, -Infinity].includes(result.inputs[0])
-  ),
+  symptom: floatResult({
+    when: ({ inputs: [x], output }) => output === 0 && (Object.is(x, -0) || x === -Infinity),
+    gives: isWrongZero,
+  }),
   cause: "fract gives +0 for -0 and for -∞",
   rule: "OpenCL C prescribes -0",
   link: EDGE_CASES,
@@ -32,9 +39,10 @@ export const ZERO_OF_FRACT: Common = {
 
 export const FRACT_OF_INFINITY: Common = {
   sometimes: "math/fract",
-  explains: floatResult(({ inputs: [x], type, output, actual }) =>
-    !Number.isFinite(x) && output === 0 && actual === neighbour(type as FloatType, 1, -1)
-  ),
+  symptom: floatResult({
+    when: ({ inputs: [x], output }) => output === 0 && !Number.isFinite(x),
+    gives: ({ type, actual }) => actual === neighbour(type as FloatType, 1, -1),
+  }),
   cause: "fract of an infinity or a NaN is the largest value below 1",
   rule: "OpenCL C prescribes a zero and a NaN",
   link: EDGE_CASES,
@@ -42,9 +50,10 @@ export const FRACT_OF_INFINITY: Common = {
 
 export const SIGN_AT_POLES: Common = {
   cases: "math/lgamma_r",
-  explains: floatResult(({ inputs: [x], output, actual }) =>
-    output === 1 && x <= 0 && Number.isInteger(x) && Math.abs(Number(actual)) === 1
-  ),
+  symptom: floatResult({
+    when: ({ inputs: [x], output }) => output === 1 && x <= 0 && Number.isInteger(x),
+    gives: ({ actual }) => Math.abs(Number(actual)) === 1,
+  }),
   cause: "lgamma_r stores a sign of ±1 for zero and for negative integers",
   rule: "OpenCL C prescribes 0",
   link: EDGE_CASES,
@@ -53,16 +62,50 @@ export const SIGN_AT_POLES: Common = {
 export const POSITIVE_ZERO_OF_SIGN: Common = {
   cases: "common/sign",
   sometimes: "geometric/normalize",
-  explains: floatResult(({ expected, actual }) => Object.is(expected, -0) && Object.is(actual, 0)),
+  symptom: floatResult({
+    when: ({ inputs, output }) => Object.is(inputs[output], -0),
+    gives: isWrongZero,
+  }),
   cause: "sign and normalize give +0 for -0",
   rule: "OpenCL C prescribes -0",
   link: openclC("common-functions"),
 };
 
+export const CLAMPED_NAN: Common = {
+  cases: "common/clamp",
+  symptom: floatResult({ when: hasNaN, gives: isAnOperand }),
+  cause: "clamp picks the wrong operand if one of them is a NaN",
+  rule: "it is defined by fmin and fmax, which pass over a NaN",
+  link: openclC("common-functions"),
+};
+
+export const SPIRV_DEBUG_NAME: Common = {
+  cases: "spirv/instructions/debugName",
+  symptom: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
+  control: "spirv/instructions/booleans",
+  cause:
+    "a SPIR-V kernel whose function has another debug name cannot be found by its entry point's name",
+  rule: "OpName has no effect on a module",
+  link: openclApi("clCreateKernel"),
+  workaround: "strip the debug names",
+};
+
+export const NO_CALLBACK_ON_FAILURE: Common = {
+  cases: "callbacks/failure/{userEvent,command}",
+  symptom: neverCalled,
+  control: "callbacks/events/complete/before",
+  cause: "the callback of an event that fails is never called",
+  rule: "it must be called, with the error",
+  link: openclApi("clSetEventCallback"),
+};
+
 export const NORMALIZED_NAN: Common = {
   cases: "geometric/normalize/{float,double}/width=1",
   sometimes: "geometric/normalize/*/sweep/width=1",
-  explains: floatResult(({ inputs: [x], actual }) => Number.isNaN(x) && actual === 0),
+  symptom: floatResult({
+    when: hasNaN,
+    gives: is(0),
+  }),
   cause: "normalize of a scalar NaN is 0",
   rule: "OpenCL C prescribes a NaN",
   link: EDGE_CASES,
@@ -72,9 +115,11 @@ export const LAYERS_A_ROW_APART: Common = {
   cases: "pixels/transfer/1Darray/*/*/{read,write}/padded_slices",
   sometimes: "pixels/transfer/1Darray/*/*/create/padded_slices",
   // The first layer is in its place either way, and a write changes nothing outside its box.
-  explains: channel(({ side, place, boxes: [box] }) =>
-    isInBox(box, place) ? place[1] > (box.origin[1] ?? 0) : side === "copy"
-  ),
+  symptom: channel({
+    when: ({ side, place, boxes: [box] }) =>
+      isInBox(box, place) ? place[1] > (box.origin[1] ?? 0) : side === "copy",
+  }),
+  control: "pixels/transfer/1Darray/*/*/{read,write}",
   cause: "the layers of a 1D image array are taken to be a row pitch apart in host memory",
   rule: "the slice pitch is the size of each",
   link: openclApi("clEnqueueReadImage"),
@@ -84,7 +129,8 @@ export const LAYERS_A_ROW_APART: Common = {
 export const SIZE_OF_MISSING_DIMENSION: Common = {
   cases: "workgroup/ids/outOfRange",
   inSource: /get_(local_size|global_size|num_groups)\s*\(\s*[3-9]/,
-  explains: gives(0, 1),
+  symptom: gives(0, 1),
+  control: "workgroup/ids/1D",
   cause: "get_local_size and its like return 0 for a dimension that is out of range",
   rule: "OpenCL C prescribes 1",
   link: openclC("work-item-functions"),
@@ -92,7 +138,8 @@ export const SIZE_OF_MISSING_DIMENSION: Common = {
 
 export const NARROW_ENQUEUE_CAPABILITIES: Common = {
   cases: "api/answers/deviceEnqueueCapabilities",
-  explains: gives(4n, 8),
+  symptom: gives(4n, 8),
+  control: "api/answers/singleFpConfig",
   cause: "the answer to CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES has 32 bits",
   rule: "a bit field has 64",
   link: openclApi("CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
@@ -100,7 +147,8 @@ export const NARROW_ENQUEUE_CAPABILITIES: Common = {
 
 export const CALLBACK_STATUS_ON_FAILURE: Common = {
   cases: "callbacks/failure",
-  explains: gives(0, "an error"),
+  symptom: gives(0, "an error"),
+  control: "callbacks/events/running/before",
   cause: "the callback of an event that has failed is given CL_COMPLETE",
   rule: "it must be given the error",
   link: openclApi("clSetEventCallback"),

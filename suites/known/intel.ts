@@ -1,24 +1,33 @@
 /** Known bugs of Intel's CPU runtime. */
-import type { FloatType } from "../kit/numbers/types.ts";
+import { type FloatType, TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
+  CLAMPED_NAN,
   EDGE_CASES,
   FRACT_OF_INFINITY,
   LAYERS_A_ROW_APART,
   SIGN_AT_POLES,
+  SPIRV_DEBUG_NAME,
   ZERO_OF_FRACT,
 } from "./common.ts";
+import {
+  endOnSideOfProduct,
+  hasNaN,
+  madSatGives,
+  wrappedSum,
+  WRAPS_NEAR_THE_ENDS,
+} from "./conditions.ts";
 import { invalidCalls } from "./invalid_calls.ts";
 import {
   buildFails,
   channel,
   crashes,
-  either,
   floatResult,
   gives,
   integerResult,
-  isWrongSaturation,
+  is,
+  isWithin,
   returns,
   strayWrite,
   value,
@@ -30,9 +39,11 @@ const COMPILER: Bug[] = [
     id: "intel-negation-across-barrier",
     inSource: /\b(fma|mad)\s*\(\s*-[^]*barrier\s*\(/,
     cases: "compiler/directed/negationAcrossBarrier",
-    explains: value(({ index, actual }) =>
-      index % 4 === 1 && Number.isInteger(actual) && Math.abs(Number(actual)) > 1e6
-    ),
+    symptom: value({
+      when: ({ index }) => index % 4 === 1,
+      gives: ({ actual }) => Number.isInteger(actual) && Math.abs(Number(actual)) > 1e6,
+    }),
+    control: "compiler/directed/loadAcrossBarrier",
     cause: "a negated float that lives across a barrier is taken from the wrong work-item",
     rule: "a private variable keeps its value",
     link: openclC("synchronization-functions"),
@@ -42,7 +53,11 @@ const COMPILER: Bug[] = [
   {
     id: "intel-private-array-index",
     cases: "compiler/directed/computedIndex",
-    explains: value(({ actual, all }) => Array.from(all.expected).includes(actual)),
+    symptom: value({
+      when: ({ index }) => index % 4 === 0,
+      gives: ({ actual, all }) => Array.from(all.expected).includes(actual),
+    }),
+    control: "compiler/directed/laneOfStructInArray",
     cause: "a private array that is read at a computed index gives another work-item's element",
     rule: "each work-item has its own array",
     link: openclC("private-or-private"),
@@ -50,17 +65,11 @@ const COMPILER: Bug[] = [
     triggers: ["computed-indices"],
   },
   {
-    // The scalar forms store even where their branch is not taken, so they hit the other widths too.
+    // The scalar forms store even where their branch is not taken, so they show beside the other widths too.
     id: "intel-sincos-stray-stores",
     sometimes: "math/sincos/*/width=*/global",
-    explains: either(
-      strayWrite(({ isInResults }) => !isInResults),
-      floatResult(({ output, actual }) => output === 1 && !(Math.abs(actual) > 1)),
-      // The upper 16 bits of a float cosine of 1, read as a half.
-      floatResult(({ type, output, actual }) =>
-        type.name === "half" && output === 1 && actual === 1.875
-      ),
-    ),
+    symptom: strayWrite({ when: ({ slotBytes }) => slotBytes <= TYPES.double.bytes }),
+    control: "math/modf/*/width=*/global",
     cause: "a vectorised sincos stores a second result for work-items that did not call it",
     rule: "only a call may store",
     link: openclC("math-functions"),
@@ -70,7 +79,8 @@ const COMPILER: Bug[] = [
     id: "intel-missing-half-functions",
     cases: ["math/ldexp/half/scalar", "geometric/dot/half/width=1"],
     sometimes: "vectors/{shuffle,shuffle2}/half",
-    explains: buildFails(/Symbols not found/),
+    symptom: buildFails(/Symbols not found/),
+    control: ["math/ldexp/half/width=1", "geometric/dot/float", "vectors/shuffle/short"],
     cause: "some forms of ldexp, dot, shuffle and shuffle2 are missing for half",
     rule: "cl_khr_fp16 declares them",
     link: openclC("cl_khr_fp16"),
@@ -78,7 +88,8 @@ const COMPILER: Bug[] = [
   {
     id: "intel-half-collectives",
     cases: "workgroup/collectives/{all/*,any/*,*}/half",
-    explains: crashes("SIGSEGV", /vplan-vec/),
+    symptom: crashes("SIGSEGV", /vplan-vec/),
+    control: "workgroup/collectives/reduce_add/float",
     cause: "the vectoriser crashes on the work-group functions of half",
     rule: "cl_khr_fp16 has them",
     link: openclC("work-group-functions"),
@@ -88,7 +99,8 @@ const COMPILER: Bug[] = [
     id: "intel-work-group-all",
     inSource: /work_group_all/,
     cases: "workgroup/collectives/all/true/*/size={43,128}",
-    explains: value(({ expected, actual }) => Number(actual) === 0 && Number(expected) === 1),
+    symptom: value({ gives: ({ actual }) => Number(actual) === 0 }),
+    control: "workgroup/collectives/all/ones/int",
     cause: "work_group_all takes the bitwise and of its predicates",
     rule: "any value but 0 is true",
     link: openclC("work-group-functions"),
@@ -97,7 +109,8 @@ const COMPILER: Bug[] = [
   {
     id: "intel-shuffle-of-longs",
     sometimes: "vectors/shuffle/{long,ulong}/mask=4/{width=4,sweep/width=4}",
-    explains: integerResult(({ inputs, actual }) => inputs.slice(0, 4).includes(actual)),
+    symptom: integerResult({ gives: ({ inputs, actual }) => inputs.slice(0, 4).includes(actual) }),
+    control: "vectors/shuffle/long/mask={2,8}",
     cause: "shuffle of four longs by a mask of four picks the wrong lanes",
     rule: "the mask's two low bits name each lane",
     link: openclC("miscellaneous-vector-functions"),
@@ -105,7 +118,8 @@ const COMPILER: Bug[] = [
   {
     id: "intel-printf-result",
     cases: "printf/result",
-    explains: gives(2, 0),
+    symptom: gives(2, 0),
+    control: "printf/manyItems",
     cause: "printf returns the number of characters",
     rule: "it must return 0 on success",
     link: openclC("printf"),
@@ -113,7 +127,8 @@ const COMPILER: Bug[] = [
   {
     id: "intel-pointer-across-barrier",
     cases: "compiler/directed/pointerAcrossBarrier",
-    explains: either(crashes("SIGSEGV", /Register Allocator/), value(({ actual }) => actual === 0)),
+    symptom: [crashes("SIGSEGV", /Register Allocator/), value({ gives: is(0) })],
+    control: "compiler/directed/loadAcrossBarrier",
     cause:
       "a pointer to a private variable that changes in a loop with a barrier crashes the compiler, or loses that variable",
     rule: "the kernel is valid",
@@ -123,7 +138,8 @@ const COMPILER: Bug[] = [
   {
     id: "intel-call-with-three-lanes",
     cases: "compiler/directed/callWithThreeLanes",
-    explains: value(({ index }) => index >= 4 && index % 4 > 0),
+    symptom: value({ when: ({ index }) => index >= 4 && index % 4 > 0 }),
+    control: "compiler/directed/laneInLoop",
     cause: "a vectorised call of a function that is not inlined mixes up vectors of three lanes",
     rule: "each work-item passes and gets its own values",
     link: openclC("the-opencl-c-programming-language"),
@@ -131,23 +147,31 @@ const COMPILER: Bug[] = [
     workaround: "set CL_CONFIG_USE_VECTORIZER=false",
     triggers: ["helper+vector"],
   },
-  {
-    id: "intel-spirv-debug-name",
-    cases: "spirv/instructions/debugName",
-    explains: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
-    cause:
-      "a SPIR-V kernel whose function has another debug name cannot be found by its entry point's name",
-    rule: "OpName has no effect on a module",
-    link: openclApi("clCreateKernel"),
-    workaround: "strip the debug names",
-  },
+  { id: "intel-spirv-debug-name", ...SPIRV_DEBUG_NAME },
 ];
 
 const BUILT_INS: Bug[] = [
   {
     id: "intel-mad-sat",
     cases: "integer/mad_sat/{int,uint,long}",
-    explains: integerResult(isWrongSaturation),
+    symptom: [
+      WRAPS_NEAR_THE_ENDS,
+      madSatGives(
+        endOnSideOfProduct,
+        ({ type, product, sum, overflows }) =>
+          type === TYPES.int && !overflows && product < 0n !== sum < 0n,
+      ),
+      // Vectors of uint go wrong where a half of the product is beyond the range of an int.
+      madSatGives(
+        wrappedSum,
+        ({ type, width, product }) =>
+          type === TYPES.uint && width > 1 && product >> 32n >= TYPES.int.max,
+      ),
+      madSatGives(
+        endOnSideOfProduct,
+        ({ type, width, product }) => type === TYPES.uint && width > 1 && product >= 2n ** 31n,
+      ),
+    ],
     cause: "mad_sat of int, uint and long misjudges whether the result overflows",
     rule: "only a result beyond the type saturates",
     link: openclC("integer-functions"),
@@ -157,9 +181,10 @@ const BUILT_INS: Bug[] = [
     id: "intel-saturated-nan",
     inSource: /convert_uint\d*_sat/,
     sometimes: "convert/uint/{float,half}/sat",
-    explains: floatResult(({ inputs: [x], actual }) =>
-      Number.isNaN(x) && [2 ** 32 - 1, 2 ** 31].includes(Number(actual))
-    ),
+    symptom: floatResult({
+      when: hasNaN,
+      gives: ({ actual }) => [2 ** 32 - 1, 2 ** 31].includes(Number(actual)),
+    }),
     cause: "convert_uint_sat of a NaN is UINT_MAX or, on a processor without AVX-512, 2^31",
     rule: "OpenCL C 3.1 prescribes 0",
     link: openclC("out-of-range-behavior"),
@@ -167,7 +192,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "intel-zeroth-power",
     sometimes: "math/pown/float",
-    explains: floatResult(({ inputs: [, n], error }) => Number(n) === 0 && error <= 2),
+    symptom: floatResult({
+      when: ({ inputs: [, n] }) => Number(n) === 0,
+      gives: ({ error }) => error <= 2,
+    }),
     cause: "on a processor without AVX-512, pown(x, 0) is up to 2 ulp off",
     rule: "OpenCL C prescribes 1",
     link: EDGE_CASES,
@@ -175,25 +203,22 @@ const BUILT_INS: Bug[] = [
   {
     id: "intel-half-exp2-of-zero",
     sometimes: "math/half_exp2/float",
-    explains: floatResult(({ inputs: [x], error }) => x === 0 && error < 1300),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => x === 0,
+      gives: isWithin(1300),
+    }),
     cause: "on a processor without AVX-512, half_exp2(0) is 0.99993",
     rule: "the half_ functions have the edge cases of the others, and exp2(0) is 1",
     link: EDGE_CASES,
   },
-  {
-    id: "intel-clamp-nan",
-    cases: "common/clamp",
-    explains: floatResult(({ inputs, actual }) =>
-      inputs.some(Number.isNaN) && inputs.includes(actual)
-    ),
-    cause: "clamp picks the wrong operand if one of them is a NaN",
-    rule: "it is defined by fmin and fmax, which pass over a NaN",
-    link: openclC("common-functions"),
-  },
+  { id: "intel-clamp-nan", ...CLAMPED_NAN },
   {
     id: "intel-step-nan",
     sometimes: "common/step",
-    explains: floatResult(({ inputs, actual }) => inputs.some(Number.isNaN) && actual === 0),
+    symptom: floatResult({
+      when: hasNaN,
+      gives: is(0),
+    }),
     cause: "step of vectors gives 0 for a NaN",
     rule: "it is 0 only if x < edge",
     link: openclC("common-functions"),
@@ -202,9 +227,11 @@ const BUILT_INS: Bug[] = [
     id: "intel-half-length-sign",
     cases: "geometric/{length,distance}/half/width=1",
     sometimes: "geometric/{length,distance}/half/sweep/width=1",
-    explains: floatResult(({ width, inputs: [a, b = 0], actual }) =>
-      width === 1 && actual < 0 && actual === Math.f16round(a - b)
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [a, b = 0] }) => a < b,
+      gives: ({ inputs: [a, b = 0], actual }) => actual === Math.f16round(a - b),
+    }),
+    control: "geometric/{length,distance}/float/width=1",
     cause: "length and distance of scalar halves can be negative",
     rule: "a length is never negative",
     link: openclC("geometric-functions"),
@@ -212,10 +239,16 @@ const BUILT_INS: Bug[] = [
   {
     id: "intel-half-length-overflow",
     sometimes: "geometric/{length,distance,normalize}/half",
-    explains: floatResult(({ width, inputs, expected, actual }) =>
-      width > 1 &&
-      (actual === Infinity ? expected < 0.5 : actual === 0 && Math.hypot(...inputs) < 0.5)
-    ),
+    symptom: [
+      floatResult({
+        when: ({ width, expected }) => width > 1 && expected < 0.5,
+        gives: is(Infinity),
+      }),
+      floatResult({
+        when: ({ width, inputs }) => width > 1 && Math.hypot(...inputs) < 0.5,
+        gives: is(0),
+      }),
+    ],
     cause: "length, distance and normalize of half vectors overflow if the length is well below 1",
     rule: "their limits are a few ulp",
     link: openclC("table-ulp-half-math"),
@@ -223,9 +256,12 @@ const BUILT_INS: Bug[] = [
   {
     id: "intel-half-normalize-subnormal",
     sometimes: "geometric/normalize/half",
-    explains: floatResult(({ inputs, output, actual }) => {
-      const length = Math.hypot(...inputs);
-      return length < 2 ** -14 && Math.abs(actual - inputs[output] / length) < 2 ** -23 / length;
+    symptom: floatResult({
+      when: ({ inputs }) => Math.hypot(...inputs) < 2 ** -14,
+      gives: ({ inputs, output, actual }) => {
+        const length = Math.hypot(...inputs);
+        return Math.abs(actual - inputs[output] / length) < 2 ** -23 / length;
+      },
     }),
     cause: "normalize of a tiny half vector divides by its length rounded to a subnormal half",
     rule: "its limit is a few ulp",
@@ -235,9 +271,11 @@ const BUILT_INS: Bug[] = [
     id: "intel-half-normalize-sign",
     cases: "geometric/normalize/half/width=1",
     sometimes: "geometric/normalize/half/sweep/width=1",
-    explains: floatResult(({ width, expected, actual }) =>
-      width === 1 && actual === 1 && !(expected > 0)
-    ),
+    symptom: floatResult({
+      when: ({ expected }) => !(expected > 0),
+      gives: is(1),
+    }),
+    control: "common/sign/half",
     cause: "normalize of a negative scalar half is 1",
     rule: "it keeps the direction",
     link: openclC("geometric-functions"),
@@ -245,9 +283,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "intel-half-normalize-nan",
     sometimes: "geometric/normalize/half",
-    explains: floatResult(({ inputs, output, actual }) =>
-      inputs.some(Number.isNaN) && Object.is(actual, inputs[output])
-    ),
+    symptom: floatResult({
+      when: hasNaN,
+      gives: ({ inputs, output, actual }) => Object.is(actual, inputs[output]),
+    }),
     cause: "normalize returns a half vector unchanged if it holds a NaN",
     rule: "OpenCL C prescribes a NaN in every lane",
     link: EDGE_CASES,
@@ -255,11 +294,13 @@ const BUILT_INS: Bug[] = [
   {
     id: "intel-normalize-extremes",
     sometimes: "geometric/normalize",
-    explains: floatResult(({ inputs, type, actual }) => {
-      const { minNormal, max } = type as FloatType;
-      const squares = inputs.reduce((sum, x) => sum + x * x, 0);
-      return !(squares >= minNormal && squares <= max) &&
-        (actual === 0 || !Number.isFinite(actual));
+    symptom: floatResult({
+      when: ({ inputs, type }) => {
+        const { minNormal, max } = type as FloatType;
+        const squares = inputs.reduce((sum, x) => sum + x * x, 0);
+        return !(squares >= minNormal && squares <= max);
+      },
+      gives: ({ actual }) => actual === 0 || !Number.isFinite(actual),
     }),
     cause: "normalize divides by a length that may be zero, or have overflowed",
     rule: "OpenCL C prescribes a result for every vector",
@@ -276,9 +317,11 @@ const HOST: Bug[] = [
     id: "intel-nan-in-image",
     cases: "pixels/write/*/RGBA/UNORM_INT*/*/*/nan",
     sometimes: "pixels/write/*/*/{S,U}NORM_INT*/*/*/nan",
-    explains: channel(({ given, actual }) =>
-      Number.isNaN(given) && [127, 255, 32767, 65535].includes(actual)
-    ),
+    symptom: channel({
+      when: ({ given }) => Number.isNaN(given),
+      gives: ({ actual }) => [127, 255, 32767, 65535].includes(actual),
+    }),
+    control: "pixels/write/*/RGBA/UNORM_INT*/*/*/ordinary",
     cause: "write_imagef stores a NaN as the largest value of a normalised channel",
     rule: "from OpenCL 3.1 on, the saturated conversion gives 0",
     link: openclC("converting-floating-point-values-to-normalized-integer-channel-data-types"),
@@ -286,7 +329,8 @@ const HOST: Bug[] = [
   {
     id: "intel-array-copy-overlap",
     sometimes: "pixels/copy/{1,2}Darray/*/*/within",
-    explains: returns("clEnqueueCopyImage", "MEM_COPY_OVERLAP"),
+    symptom: returns("clEnqueueCopyImage", "MEM_COPY_OVERLAP"),
+    control: "pixels/copy/{1,2}Darray/*/*/between_layers",
     cause: "two regions of an image array are said to overlap if their layers do",
     rule: "they overlap only if they share a pixel",
     link: openclApi("clEnqueueCopyImage"),
@@ -295,9 +339,11 @@ const HOST: Bug[] = [
     // The sub-buffer has an origin of 128 and a size of 50.
     id: "intel-sub-buffer-host-ptr",
     sometimes: "api/queries/subBuffer",
-    explains: value(({ expected, actual }) =>
-      typeof actual === "bigint" && actual === BigInt(expected as bigint) - 128n + 50n
-    ),
+    symptom: value({
+      gives: ({ expected, actual }) =>
+        typeof actual === "bigint" && actual === BigInt(expected as bigint) - 128n + 50n,
+    }),
+    control: "api/queries/buffer",
     cause: "CL_MEM_HOST_PTR of a sub-buffer is host_ptr + size",
     rule: "it is host_ptr + origin",
     link: openclApi("CL_MEM_HOST_PTR"),
@@ -305,7 +351,8 @@ const HOST: Bug[] = [
   {
     id: "intel-rebuild-after-failure",
     cases: "compiler/programs/rebuildAfterFailure",
-    explains: buildFails(/undeclared identifier 'missing_value'/),
+    symptom: buildFails(/undeclared identifier 'missing_value'/),
+    control: "compiler/programs/rebuild",
     cause:
       "a program whose build has failed fails again with the same log, whatever the new options are",
     rule: "each build uses its own options",
@@ -342,7 +389,7 @@ const HOST: Bug[] = [
 export const INTEL: Driver = {
   name: "Intel's CPU runtime",
   platform: "Intel(R) OpenCL",
-  seenOn: ["2025", "2026"],
+  tried: ["2025", "2026"],
   deviceType: "cpu",
   bugs: [...COMPILER, ...BUILT_INS, ...HOST],
 };

@@ -7,12 +7,12 @@ import { crashes, returns } from "./symptoms.ts";
 type Calls = Readonly<Record<string, string>>;
 
 /** What the driver does, and its part of the entry's id. */
-function describe(response: string): Pick<Bug, "id" | "cause" | "explains"> {
+function describe(response: string): Pick<Bug, "id" | "cause" | "symptom"> {
   if (response.startsWith("SIG")) {
     return {
       id: response.toLowerCase(),
       cause: `some calls crash with ${response} on an invalid argument`,
-      explains: crashes(response),
+      symptom: crashes(response),
     };
   }
   return {
@@ -20,7 +20,7 @@ function describe(response: string): Pick<Bug, "id" | "cause" | "explains"> {
     cause: response === "SUCCESS"
       ? "some calls accept an invalid argument"
       : `some calls refuse an invalid argument with CL_${response}`,
-    explains: returns(/^cl/, response),
+    symptom: returns(/^cl/, response),
   };
 }
 
@@ -34,13 +34,17 @@ export function invalidCalls(
   seenOn?: readonly string[],
 ): Bug[] {
   return Object.entries(responses).map(([response, calls]) => {
-    const { id, cause, explains } = describe(response);
+    const { id, cause, symptom } = describe(response);
     return {
       id: `${prefix}-invalid-call-${id}`,
       cases: Object.entries(calls).map(([call, labels]) =>
         `api/errors/*/${call}/{${labels.replaceAll(" ", ",")}}`
       ),
-      explains,
+      symptom,
+      // A driver that accepts everything fails the call's other errors, and one that refuses it the valid call.
+      control: Object.keys(calls).map((call) =>
+        `api/errors/*/${call}/${response === "SUCCESS" ? "*" : "valid"}`
+      ),
       cause,
       rule: "each call's description names the error that it must return",
       link: openclApi("opencl-runtime"),

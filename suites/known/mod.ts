@@ -8,6 +8,8 @@ import { NVIDIA } from "./nvidia.ts";
 import { OCLGRIND } from "./oclgrind.ts";
 import { POCL } from "./pocl.ts";
 import { RUSTICL } from "./rusticl.ts";
+import { explains } from "./symptoms.ts";
+import { isBuildOf, nearestTried } from "./versions.ts";
 
 /** Every driver that has known bugs. */
 export const DRIVERS: readonly Driver[] = [POCL, RUSTICL, OCLGRIND, INTEL, NVIDIA];
@@ -40,26 +42,31 @@ function callsNamedBy({ cases = [], sometimes = [] }: Bug, source: string): bool
   });
 }
 
-function compilePatterns(patterns: Patterns = []): (subcaseId: string) => boolean {
+/** Whether a subcase, given by its full id, fits any of some patterns. */
+export function compilePatterns(patterns: Patterns = []): (subcaseId: string) => boolean {
   const sources = [patterns].flat().map(asRegExpSource);
   const expression = new RegExp(`^(${sources.join("|")})(/|$)`);
   return (subcaseId) => sources.length > 0 && expression.test(subcaseId);
 }
 
 function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {
-  const { id, cause, rule, link, workaround, explains, triggers = [], seenOn = driver.seenOn } =
-    bug;
-  const [version] = device.driver.match(/\d+(\.\d+)*/) ?? [];
+  const { id, cause, rule, link, workaround, triggers = [], seenOn = driver.tried } = bug;
+  const symptoms = [bug.symptom].flat();
+  const [version = ""] = device.driver.match(/\d+(\.\d+)*/) ?? [];
   const isSameType = device.type === driver.deviceType;
-  const isSeenHere = isSameType && seenOn.some((seen) => `${version}.`.startsWith(`${seen}.`));
+  const isSeenHere = isSameType && seenOn.some((release) => isBuildOf(version, release));
+  const isExpected = isSameType && version !== "" &&
+    nearestTried(version, driver.tried).some((release) => seenOn.includes(release));
   const where = `${driver.name} ${seenOn.join(", ")}${isSameType ? "" : ` (${driver.deviceType})`}`;
   const alwaysShowsIn = compilePatterns(bug.cases);
   const sometimesShowsIn = compilePatterns(bug.sometimes);
   return {
     id,
     isSeenHere,
+    isExpected,
+    hangs: symptoms.some(({ kind }) => kind === "timeout"),
     triggers,
-    explains,
+    explains: (evidence) => symptoms.some((symptom) => explains(symptom, evidence)),
     alwaysShowsIn,
     // A built-in has the same bugs through SPIR-V, where its subcases have the same ids after `spirv/`.
     affects: (subcaseId) =>
@@ -73,20 +80,20 @@ function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {
 
 const cache = new WeakMap<Identity, KnownBug[]>();
 
-/** The known bugs of a device's driver. Those of this version come first, and then those of others. */
+/** The known bugs of a device's driver. Those that are expected on it come first. */
 export function knownBugsOf(device: Identity): KnownBug[] {
   if (!cache.has(device)) {
     const bugs = DRIVERS.filter(({ platform }) => platform === device.platform)
       .flatMap((driver) => driver.bugs.map((bug) => onDevice(bug, driver, device)));
-    cache.set(device, bugs.sort((a, b) => Number(b.isSeenHere) - Number(a.isSeenHere)));
+    cache.set(device, bugs.sort((a, b) => Number(b.isExpected) - Number(a.isExpected)));
   }
   return cache.get(device)!;
 }
 
-/** The bugs of this version of a device's driver that a kernel may meet, going by what its source calls. */
+/** The bugs that are expected on a device and that a kernel may meet, going by what its source calls. */
 export function bugsTouching(device: Identity, source: string): BugNote[] {
   const code = withoutComments(source);
-  return knownBugsOf(device).filter((bug) => bug.isSeenHere && bug.touches(code)).map(({ note }) =>
+  return knownBugsOf(device).filter((bug) => bug.isExpected && bug.touches(code)).map(({ note }) =>
     note
   );
 }

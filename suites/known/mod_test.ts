@@ -5,6 +5,7 @@ import { ALL_DRIVERS, claiming, DISCRETE, rewriting } from "../../testing/driver
 import { ROOT, scratch } from "../../testing/files.ts";
 import { suites } from "../mod.ts";
 import { DRIVERS } from "./mod.ts";
+import { explains } from "./symptoms.ts";
 
 const BUGS = DRIVERS.flatMap(({ bugs }) => bugs);
 const SIN_IS_42 = [rewriting("float8 r = sin(a)", "float8 r = 42")];
@@ -82,23 +83,49 @@ Deno.test("a sweep tests each wrong value, also where one launch cannot return t
   assert.match(result.message, /wrong for (about )?1 of 131,072 inputs.* gives 0x0000002a/);
 });
 
-Deno.test("another version or kind of device gets the explanation, but no excuse", async () => {
-  const settings = {
-    "PoCL 3.1, 5.0, 7.1": [claiming(CL.DRIVER_VERSION, "3.10")],
-    "PoCL 3.1, 5.0, 7.1 (cpu)": DISCRETE,
-  };
-  for (const [knownIn, faults] of Object.entries(settings)) {
-    const { code, result } = await expectingKnown("math/sin/float", { faults });
+Deno.test("an untried version expects the bugs of its neighbours", async () => {
+  const faults = [claiming(CL.DRIVER_VERSION, "3.10")];
+  const { code, result } = await expectingKnown("math/sin/float", { faults });
+  assert.deepEqual([code, result.bugs[0].knownIn], [0, "PoCL 3.1, 5.0, 7.1"]);
+});
+
+const FIXED = [claiming(CL.DRIVER_VERSION, "7.2")];
+
+Deno.test("a bug that has returned, or another kind of device, gets the explanation but no excuse", async () => {
+  const runs = [
+    ["printf/floats", FIXED, "PoCL 3.1, 5.0", "printf narrows a double"],
+    ["math/sin/float", DISCRETE, "PoCL 3.1, 5.0, 7.1 (cpu)", "sin, cos and tan"],
+  ];
+  for (const [line, faults, knownIn, cause] of runs) {
+    const { code, result } = await expectingKnown(line, { faults });
     assert.deepEqual([code, result.known, result.bugs[0].knownIn], [1, undefined, knownIn]);
-    assert.ok(result.message.includes(`known in ${knownIn}: sin, cos and tan`), result.message);
-    assert.match(result.message, /Workaround: /);
+    assert.ok(result.message.includes(`known in ${knownIn}: ${cause}`), result.message);
   }
 });
 
-Deno.test("the verdict calls failures known only on the version that they were seen on", async () => {
+Deno.test("the verdict calls failures known only where they are expected", async () => {
   const verdictOf = async (faults) => (await clbench(["printf"], { faults })).stdout;
   assert.match(await verdictOf([]), /all failures are known/);
-  assert.doesNotMatch(await verdictOf([claiming(CL.DRIVER_VERSION, "3.10")]), /failures are known/);
+  assert.match(await verdictOf([claiming(CL.DRIVER_VERSION, "3.10")]), /all failures are known/);
+  assert.doesNotMatch(await verdictOf(FIXED), /failures are known/);
+});
+
+Deno.test("a momentary refusal is known only if it passes, and follows another replay closely", async () => {
+  const refused = (fault) => ({ at: "replay", do: "error", value: CL.INVALID_OPERATION, ...fault });
+  const run = (key, fault) =>
+    expectingKnown(`commandbuffer/replays --subcase ${key}`, { faults: [refused(fault)] });
+  const brief = await run("awaited", { skip: 1, times: 3 });
+  assert.deepEqual([brief.code, brief.result.bugs[0].id], [0, "pocl-replay-still-pending"]);
+  assert.equal((await run("awaited", { skip: 1 })).code, 1);
+  assert.equal((await run("awaited", { times: 1 })).code, 1);
+  assert.equal((await run("rested", { skip: 1, times: 1 })).code, 1);
+});
+
+Deno.test("a known hang does not wait for the run's timeout", async () => {
+  const faults = [claiming(CL.DRIVER_VERSION, "5.0"), { at: "read", do: "delay", value: 5e7 }];
+  const line = "math/fmod/double --wide --subcase width=8 --timeout 3600";
+  const { code, result } = await expectingKnown(line, { faults });
+  assert.deepEqual([code, result.bugs[0].id], [0, "pocl-fmod-hangs"]);
 });
 
 Deno.test("a bug that no longer shows is reported, but only if its subcases ran", async () => {
@@ -112,6 +139,16 @@ Deno.test("a bug that no longer shows is reported, but only if its subcases ran"
 });
 
 const GROSS_FAULTS = [
+  [
+    "intel",
+    "integer/mad_sat --subcase int/width=1",
+    rewriting("int r = mad_sat(a, b, c)", "int r = INT_MAX"),
+  ],
+  [
+    "intel",
+    "math/sincos/float --subcase width=1/global",
+    rewriting("kernel void", "#define sincos(a, s) (*(s) = 0, sin(a))\rkernel void"),
+  ],
   ["pocl7", "compiler/generated/part=2", { at: "kernel", do: "drop", match: "generated" }],
   ["pocl7", "compiler/generated", rewriting("(max(", "(min(")],
   ["pocl7", "pixels/fill/2D --subcase RGBA/UNORM_INT8", { at: "fillImage", do: "zero" }],
@@ -149,9 +186,9 @@ Deno.test(
 );
 
 Deno.test("NVIDIA's zero for the length of NaNs and zeros excuses no other vector", () => {
-  const { explains } = BUGS.find(({ id }) => id === "nvidia-length-nan");
+  const { symptom } = BUGS.find(({ id }) => id === "nvidia-length-nan");
   const isExcused = (width, ...inputs) =>
-    explains({ kind: "result", width, inputs, expected: NaN, actual: 0 });
+    explains(symptom, { kind: "result", width, inputs, expected: NaN, actual: 0 });
   assert.ok(isExcused(3, 0, -0, NaN));
   assert.ok(isExcused(4, 5, NaN, -Infinity, NaN, 5, NaN, NaN, 5));
   assert.ok(!isExcused(3, 1, 0, NaN) && !isExcused(3, 1, 0, NaN, 2, 0, 0));

@@ -1,7 +1,7 @@
 /** Known bugs of NVIDIA's driver. */
 import { isInBox } from "../conformance/pixels/picture.ts";
 import { UNTOUCHED } from "../kit/checks/directed_kernel.ts";
-import { type FloatType, TYPES } from "../kit/numbers/types.ts";
+import type { FloatType } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
@@ -13,15 +13,17 @@ import {
   ZERO_OF_FRACT,
   ZERO_OF_HALF_TURNS,
 } from "./common.ts";
+import { hasNaN, WRAPS_NEAR_THE_ENDS } from "./conditions.ts";
 import { invalidCalls } from "./invalid_calls.ts";
 import {
   buildFails,
   channel,
   crashes,
-  either,
   floatResult,
   gives,
-  integerResult,
+  is,
+  isWithin,
+  isWrongZero,
   prints,
   returns,
   value,
@@ -32,7 +34,11 @@ const COMPILER: Bug[] = [
     id: "nvidia-negated-maximum",
     inSource: /\bmax\s*\([^;]*[(,?:<>]\s*-\s*[a-z_(]/i,
     cases: "compiler/directed/negatedMaximum",
-    explains: value(({ expected, actual }) => expected === 19 && [-19, 5].includes(Number(actual))),
+    symptom: value({
+      when: ({ expected }) => expected === 19,
+      gives: ({ actual }) => [-19, 5].includes(Number(actual)),
+    }),
+    control: "integer/max/int",
     cause: "the optimiser loses a negation in a maximum of three integers",
     rule: "optimising must not change a result",
     link: openclC("integer-functions"),
@@ -42,7 +48,8 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-choice-of-swizzle",
     cases: "compiler/directed/choiceOfSwizzle",
-    explains: gives(7, 2),
+    symptom: gives(7, 2),
+    control: "compiler/directed/choiceOfChar",
     cause:
       "in a vector ?: on an equality, the optimiser takes one lane's equality to hold for the other lanes of a swizzle",
     rule: "?: chooses lane by lane",
@@ -53,7 +60,8 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-kernel-without-parameters",
     cases: "compiler/directed/noParameters",
-    explains: buildFails(/ptxas/),
+    symptom: buildFails(/ptxas/),
+    control: "compiler/argumentInfo",
     cause: "with -cl-kernel-arg-info, a kernel without parameters does not assemble",
     rule: "it is valid",
     link: openclC("kernel-or-kernel"),
@@ -62,7 +70,8 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-printf-vector-flags",
     cases: "printf/vectors/flags",
-    explains: prints(/^0xfa,0x1 +\+0\.0, +\+1\.0/),
+    symptom: prints(/^0xfa,0x1 +\+0\.0, +\+1\.0/),
+    control: "printf/vectors/float",
     cause: "printf loses its place among the arguments after a vector that has flags",
     rule: "flags apply to each lane",
     link: openclC("printf-format-string"),
@@ -70,7 +79,8 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-printf-result",
     cases: "printf/result",
-    explains: gives(1, 0),
+    symptom: gives(1, 0),
+    control: "printf/manyItems",
     cause: "printf returns the number of its arguments",
     rule: "it must return 0 on success",
     link: openclC("printf"),
@@ -78,7 +88,8 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-struct-in-array",
     cases: "compiler/directed/laneOfStructInArray",
-    explains: value(({ index }) => index % 20 >= 4 && index % 2 === 0),
+    symptom: value({ when: ({ index }) => index % 20 >= 4 && index % 2 === 0 }),
+    control: "compiler/directed/computedIndex",
     cause:
       "in an array of structs of vectors, reading one member's lane at a computed index leaves the other member unset",
     rule: "a read changes nothing",
@@ -89,7 +100,8 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-sum-of-high-halves",
     cases: "compiler/directed/sumOfHighHalves",
-    explains: value(({ expected, actual }) => actual === Number(expected) + 1),
+    symptom: value({ gives: ({ expected, actual }) => actual === Number(expected) + 1 }),
+    control: "integer/mul_hi/int",
     cause: "a loop that adds up mul_hi of an int2 can give one too much",
     rule: "optimising must not change a result",
     link: openclC("integer-functions"),
@@ -100,7 +112,8 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-difference-of-high-half",
     cases: "compiler/directed/differenceOfHighHalf",
-    explains: gives(0, 37),
+    symptom: gives(0, 37),
+    control: "integer/sub_sat/uint",
     cause: "sub_sat(mul_hi(a, b), c) of uints is 0 where c is 0",
     rule: "optimising must not change a result",
     link: openclC("integer-functions"),
@@ -111,10 +124,11 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-low-bits-of-saturating-sum",
     cases: "compiler/directed/{branchOn,indexOf}SaturatingSum",
-    explains: either(
+    symptom: [
       gives(7, UNTOUCHED),
-      value(({ expected, actual }) => expected === 9 && Number(actual) < 4),
-    ),
+      value({ when: ({ expected }) => expected === 9, gives: ({ actual }) => Number(actual) < 4 }),
+    ],
+    control: "compiler/hashes",
     cause: "a test of the low bits of a + b < a ? ~0u : a + b can give the wrong answer",
     rule: "optimising must not change a result",
     link: openclC("operators-ternary-selection"),
@@ -124,7 +138,8 @@ const COMPILER: Bug[] = [
   {
     id: "nvidia-saturating-sum-of-bytes",
     cases: "compiler/directed/saturatingSumOfBytes",
-    explains: crashes("SIGSEGV"),
+    symptom: crashes("SIGSEGV"),
+    control: "compiler/directed/callWithThreeLanes",
     cause: "the compiler crashes on saturating sums of a uchar3 that has a constant lane",
     rule: "the kernel is valid",
     link: openclC("operators-ternary-selection"),
@@ -139,16 +154,21 @@ const BUILT_INS: Bug[] = [
     id: "nvidia-zero-of-tanpi",
     ...ZERO_OF_HALF_TURNS,
     cases: "math/tanpi/{float,double}",
+    symptom: floatResult({
+      when: ({ inputs: [x], expected }) => Number.isInteger(x) && Object.is(expected, -0),
+      gives: isWrongZero,
+    }),
     cause: "tanpi gives +0 for every integer",
   },
   { id: "nvidia-sign-of-zero", ...POSITIVE_ZERO_OF_SIGN },
   {
     id: "nvidia-lgamma-sign",
     cases: "math/lgamma_r",
-    explains: floatResult(({ output, expected, actual }) =>
-      output === 1 &&
-      (Number(expected) === 1 ? Number(actual) === 0 : Math.abs(Number(actual)) === 1)
-    ),
+    symptom: floatResult({
+      when: ({ output }) => output === 1,
+      gives: ({ width, expected, actual }) =>
+        Number(actual) === (Number(expected) === 1 ? 0 : width === 1 ? 1 : -1),
+    }),
     cause:
       "lgamma_r stores the sign bit of the gamma function: 0 where that is positive, and true where it is negative",
     rule: "it must store 1 or -1, and 0 at a pole",
@@ -157,9 +177,11 @@ const BUILT_INS: Bug[] = [
   {
     id: "nvidia-rootn-overflow",
     sometimes: "math/rootn/float",
-    explains: floatResult(({ inputs: [, n], expected, actual }) =>
-      Math.abs(Number(n)) === 1 && Math.abs(expected) > 2 ** 127 && actual === expected * Infinity
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [, n], expected }) =>
+        Math.abs(Number(n)) === 1 && Math.abs(expected) > 2 ** 127,
+      gives: ({ expected, actual }) => actual === expected * Infinity,
+    }),
     cause: "rootn(x, ±1) overflows where the result is one of the largest floats",
     rule: "the limit is 16 ulp",
     link: ULP_LIMITS,
@@ -167,7 +189,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "nvidia-relaxed-log",
     sometimes: "math/log/relaxed",
-    explains: floatResult(({ inputs: [x], error }) => x < 0.5 && error < 3.5),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => x > 0.25 && x < 0.5,
+      gives: isWithin(3.5),
+    }),
     cause: "the relaxed log is off by up to 3.4 ulp just below 0.5",
     rule: "the limit there is 3 ulp",
     link: openclC("table-float-ulp-relaxed"),
@@ -175,9 +200,7 @@ const BUILT_INS: Bug[] = [
   {
     id: "nvidia-mad-sat",
     cases: "integer/mad_sat/long",
-    explains: integerResult(({ inputs: [a, b, c], actual }) =>
-      actual === TYPES.long.wrap(a * b + c)
-    ),
+    symptom: WRAPS_NEAR_THE_ENDS,
     cause: "mad_sat of longs lets the sum wrap around",
     rule: "it must saturate",
     link: openclC("integer-functions"),
@@ -186,10 +209,13 @@ const BUILT_INS: Bug[] = [
   {
     id: "nvidia-length-nan",
     sometimes: "geometric/{length,distance}/float",
-    explains: floatResult(({ width, inputs, expected, actual }) => {
-      // For length there is no second vector.
-      const lanes = inputs.slice(0, width).map((x, n) => x - (inputs[width + n] ?? 0));
-      return width >= 3 && lanes.every((x) => !x) && Number.isNaN(expected) && actual === 0;
+    symptom: floatResult({
+      when: ({ width, inputs, expected }) => {
+        // For length there is no second vector.
+        const lanes = inputs.slice(0, width).map((x, n) => x - (inputs[width + n] ?? 0));
+        return width >= 3 && lanes.every((x) => !x) && Number.isNaN(expected);
+      },
+      gives: is(0),
     }),
     cause: "length and distance are 0 for a float3 or float4 that has only NaNs and zeros",
     rule: "a sum with a NaN is a NaN",
@@ -198,10 +224,11 @@ const BUILT_INS: Bug[] = [
   {
     id: "nvidia-normalize-subnormals",
     sometimes: "geometric/normalize",
-    explains: floatResult(({ inputs, type, expected, actual }) =>
-      inputs.every((x) => Math.abs(x) < (type as FloatType).minNormal) &&
-      Math.abs(actual - expected) < 0.5
-    ),
+    symptom: floatResult({
+      when: ({ inputs, type }) =>
+        inputs.some(Boolean) && inputs.every((x) => Math.abs(x) < (type as FloatType).minNormal),
+      gives: ({ expected, actual }) => Math.abs(actual - expected) < 0.5,
+    }),
     cause: "normalize loses precision for vectors of subnormals",
     rule: "it must not lose precision by underflow",
     link: EDGE_CASES,
@@ -209,9 +236,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "nvidia-normalize-infinity",
     sometimes: "geometric/normalize",
-    explains: floatResult(({ inputs, actual }) =>
-      inputs.some((x) => Math.abs(x) === Infinity) && Number.isNaN(actual)
-    ),
+    symptom: floatResult({
+      when: ({ inputs }) => inputs.some((x) => Math.abs(x) === Infinity),
+      gives: ({ actual }) => Number.isNaN(actual),
+    }),
     cause: "normalize gives NaNs for a vector that holds an infinity",
     rule: "OpenCL C says how an infinity counts",
     link: EDGE_CASES,
@@ -219,9 +247,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "nvidia-normalize-nan-beside-zeros",
     sometimes: "geometric/normalize",
-    explains: floatResult(({ inputs, actual }) =>
-      inputs.some(Number.isNaN) && inputs.every((x) => !x) && actual === 0
-    ),
+    symptom: floatResult({
+      when: ({ inputs }) => inputs.some(Number.isNaN) && inputs.every((x) => !x),
+      gives: is(0),
+    }),
     cause: "normalize gives zeros for a vector that has a NaN beside zeros",
     rule: "OpenCL C prescribes a NaN in every lane",
     link: EDGE_CASES,
@@ -230,9 +259,10 @@ const BUILT_INS: Bug[] = [
     id: "nvidia-normalize-nan",
     cases: "geometric/normalize/{float,double}/width=1",
     sometimes: "geometric/normalize/*/sweep/width=1",
-    explains: floatResult(({ inputs: [x], width, actual }) =>
-      width === 1 && Number.isNaN(x) && Math.abs(actual) === 1
-    ),
+    symptom: floatResult({
+      when: hasNaN,
+      gives: ({ actual }) => Math.abs(actual) === 1,
+    }),
     cause: "normalize of a scalar NaN is 1",
     rule: "OpenCL C prescribes a NaN",
     link: EDGE_CASES,
@@ -243,7 +273,8 @@ const HOST: Bug[] = [
   {
     id: "nvidia-migration",
     sometimes: ["buffers/migrate/*/part", "buffers/sequences/migrating=*"],
-    explains: either(returns("clEnqueueMigrateMemObjects", "INVALID_VALUE"), crashes("SIGSEGV")),
+    symptom: [returns("clEnqueueMigrateMemObjects", "INVALID_VALUE"), crashes("SIGSEGV")],
+    control: "buffers/migrate/*/whole",
     cause: "migrating a sub-buffer is refused, and a command after a migration can crash",
     rule: "any memory object can migrate",
     link: openclApi("clEnqueueMigrateMemObjects"),
@@ -252,7 +283,8 @@ const HOST: Bug[] = [
   {
     id: "nvidia-stale-shared-argument",
     sometimes: "svm/rebinding",
-    explains: returns("clEnqueueNDRangeKernel", "INVALID_KERNEL_ARGS"),
+    symptom: returns("clEnqueueNDRangeKernel", "INVALID_KERNEL_ARGS"),
+    control: "svm/kernel",
     cause:
       "a launch is refused if an argument was shared memory that has been freed, although it is now a buffer",
     rule: "setting an argument replaces its earlier value",
@@ -262,7 +294,8 @@ const HOST: Bug[] = [
   {
     id: "nvidia-array-buffer-copy",
     cases: "pixels/copy/1Darray/*/*/{to,from}_buffer",
-    explains: returns(/^clEnqueueCopy(ImageToBuffer|BufferToImage)$/, "INVALID_VALUE"),
+    symptom: returns(/^clEnqueueCopy(ImageToBuffer|BufferToImage)$/, "INVALID_VALUE"),
+    control: "pixels/copy/2Darray/*/*/{to,from}_buffer",
     cause: "a copy between a buffer and several layers of a 1D image array is refused",
     rule: "the region lies within both",
     link: openclApi("clEnqueueCopyImageToBuffer"),
@@ -271,7 +304,8 @@ const HOST: Bug[] = [
   {
     id: "nvidia-copy-within-array",
     sometimes: "pixels/copy/2Darray/*/*/within",
-    explains: channel(({ place, boxes: [box] }) => isInBox(box, place)),
+    symptom: channel({ when: ({ place, boxes: [box] }) => isInBox(box, place) }),
+    control: "pixels/copy/2Darray/*/*/to_2Darray",
     cause: "some copies between two regions of one 2D image array give wrong pixels",
     rule: "the regions do not overlap",
     link: openclApi("clEnqueueCopyImage"),
@@ -280,7 +314,8 @@ const HOST: Bug[] = [
   {
     id: "nvidia-wait-for-failed-event",
     cases: "events/failure/user_event",
-    explains: gives("CL_SUCCESS", "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"),
+    symptom: gives("CL_SUCCESS", "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"),
+    control: "events/failure/command",
     cause: "clWaitForEvents succeeds for a user event that has failed",
     rule: "it must return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
     link: openclApi("clWaitForEvents"),
@@ -288,7 +323,8 @@ const HOST: Bug[] = [
   {
     id: "nvidia-write-image-count",
     cases: "api/minimums/maxWriteImageArgs",
-    explains: value(({ actual }) => actual === 32),
+    symptom: value({ gives: is(32) }),
+    control: "api/minimums/maxReadImageArgs",
     cause: "CL_DEVICE_MAX_WRITE_IMAGE_ARGS is 32",
     rule: "the minimum is 64",
     link: openclApi("CL_DEVICE_MAX_WRITE_IMAGE_ARGS"),
@@ -345,7 +381,7 @@ const HOST: Bug[] = [
 export const NVIDIA: Driver = {
   name: "NVIDIA",
   platform: "NVIDIA CUDA",
-  seenOn: ["580"],
+  tried: ["580"],
   deviceType: "gpu",
   bugs: [...COMPILER, ...BUILT_INS, ...HOST],
 };

@@ -3,6 +3,7 @@ import { type FloatType, fromBits, isSubnormal, toBits, TYPES } from "../kit/num
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
+  CLAMPED_NAN,
   EDGE_CASES,
   FRACT_OF_INFINITY,
   LAYERS_A_ROW_APART,
@@ -11,30 +12,36 @@ import {
   ULP_LIMITS,
   ZERO_OF_FRACT,
 } from "./common.ts";
+import { isPowerOfTwo, madSatGives, WRAPS_NEAR_THE_ENDS } from "./conditions.ts";
 import { invalidCalls } from "./invalid_calls.ts";
 import {
   buildFails,
   channel,
   component,
   crashes,
-  either,
   floatResult,
   gives,
   hangs,
   integerResult,
-  isWrongSaturation,
+  is,
+  isWithin,
   isWrongZero,
   neverCalled,
   prints,
   returns,
+  type Symptom,
   value,
 } from "./symptoms.ts";
+
+/** Any wrong value at all. */
+const GARBAGE: Symptom = value({});
 
 const COMPILER: Bug[] = [
   {
     id: "oclgrind-missing-intrinsics",
     sometimes: ["workgroup/barriers/nested_loops", "compiler/hashes"],
-    explains: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
+    symptom: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
+    control: ["workgroup/barriers/loop", "compiler/directed/longSwitch"],
     cause: "Oclgrind cannot run some intrinsics and integer widths that its own optimiser makes",
     rule: "the kernel is valid",
     link: openclC("the-opencl-c-programming-language"),
@@ -44,7 +51,11 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-narrow-switch",
     cases: "compiler/directed/narrowSwitch",
-    explains: value(({ index, actual }) => index >= 4 && actual === index),
+    symptom: value({
+      when: ({ index }) => index >= 4,
+      gives: ({ index, actual }) => actual === index,
+    }),
+    control: "compiler/directed/longSwitch",
     cause:
       "a switch that the optimiser has narrowed to two bits takes no case if a higher bit is set",
     rule: "optimising must not change a result",
@@ -55,9 +66,10 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-vector-division",
     sometimes: "integer/divide/u*/by=-5",
-    explains: integerResult(({ width, expected, actual }) =>
-      width > 1 && expected === 1n && actual === 255n
-    ),
+    symptom: integerResult({
+      when: ({ width, expected }) => width > 1 && expected === 1n,
+      gives: is(255n),
+    }),
     cause:
       "dividing an unsigned vector by a huge constant gives 255 for 1, since the comparison that it becomes is widened wrongly",
     rule: "the quotient is 1",
@@ -66,7 +78,8 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-dropped-options",
     cases: "compiler/options/{singleConstants,relaxedMath}",
-    explains: either(gives(8, 4), buildFails(/undeclared identifier '__FAST_RELAXED_MATH__'/)),
+    symptom: [gives(8, 4), buildFails(/undeclared identifier '__FAST_RELAXED_MATH__'/)],
+    control: "compiler/options/define",
     cause:
       "-cl-single-precision-constant and -cl-fast-relaxed-math are dropped, since the precompiled header cannot take them",
     rule: "each has an effect",
@@ -75,7 +88,8 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-werror",
     cases: "compiler/log/warningAsError",
-    explains: gives("CL_SUCCESS", "CL_BUILD_PROGRAM_FAILURE"),
+    symptom: gives("CL_SUCCESS", "CL_BUILD_PROGRAM_FAILURE"),
+    control: "compiler/log/error",
     cause: "-Werror has no effect",
     rule: "it makes warnings errors",
     link: openclApi("compiler-options"),
@@ -83,7 +97,8 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-extern-constant",
     cases: ["compiler/link", "compiler/programs/{objectsFromBinaries,libraryFromBinary}"],
-    explains: crashes("SIGABRT", /hasInitializer/),
+    symptom: crashes("SIGABRT", /hasInitializer/),
+    control: "compiler/programs/rebuild",
     cause: "compiling a program that declares an extern constant aborts",
     rule: "linking resolves it",
     link: openclApi("clLinkProgram"),
@@ -91,7 +106,8 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-fp16-macro",
     cases: "api/consistency/extensions/cl_khr_fp16",
-    explains: gives(true, false),
+    symptom: gives(true, false),
+    control: "api/consistency/extensions/cl_khr_fp64",
     cause: "the compiler defines cl_khr_fp16",
     rule: "the device does not list that extension",
     link: openclC("extensions"),
@@ -100,7 +116,8 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-printf-length",
     cases: "printf/integers/{char,short}",
-    explains: prints(/^(-128 255|-32768 65535) ffffffff\n$/),
+    symptom: prints(/^(-128 255|-32768 65535) ffffffff\n$/),
+    control: "printf/integers/signed",
     cause: "printf disregards the hh and h of a scalar",
     rule: "they narrow the value",
     link: openclC("printf-format-string"),
@@ -108,7 +125,8 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-printf-result",
     sometimes: "printf/result",
-    explains: value(() => true),
+    symptom: GARBAGE,
+    control: "printf/manyItems",
     cause: "printf returns an uninitialised value",
     rule: "it must return 0 on success",
     link: openclC("printf"),
@@ -116,7 +134,8 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-unresolved-function",
     cases: "compiler/programs/failedLink",
-    explains: either(gives("CL_SUCCESS", "an error"), gives(0, -2)),
+    symptom: [gives("CL_SUCCESS", "an error"), gives(0, -2)],
+    control: "compiler/log/error",
     cause: "a program links although it calls a function that nothing defines",
     rule: "the link must fail",
     link: openclApi("clLinkProgram"),
@@ -124,7 +143,8 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-compile-failure-status",
     cases: "callbacks/builds/failedCompile",
-    explains: either(value(({ actual }) => actual === "CL_BUILD_PROGRAM_FAILURE"), neverCalled),
+    symptom: [value({ gives: is("CL_BUILD_PROGRAM_FAILURE") }), neverCalled],
+    control: "callbacks/builds/{compile,failedBuild}",
     cause:
       "a compilation that fails returns CL_BUILD_PROGRAM_FAILURE, and does not call its callback",
     rule: "its error is CL_COMPILE_PROGRAM_FAILURE, and the callback is due in any case",
@@ -136,10 +156,12 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-half-turns",
     cases: "math/{sin,cos,tan}pi/{float,double}",
-    explains: floatResult(({ inputs: [x], type, actual }) =>
-      [Math.sin, Math.cos, Math.tan].map((f) => (type as FloatType).round(f(x * Math.PI)))
-        .some((naive) => Object.is(naive, actual) || Math.abs(actual / naive - 1) < 2 ** -20)
-    ),
+    symptom: floatResult({
+      gives: ({ inputs: [x], type, actual }) =>
+        [Math.sin, Math.cos, Math.tan].map((f) => (type as FloatType).round(f(x * Math.PI)))
+          .some((naive) => Object.is(naive, actual) || Math.abs(actual / naive - 1) < 2 ** -20),
+    }),
+    control: "math/{sin,cos,tan}/float",
     cause: "sinpi, cospi and tanpi multiply their argument by a rounded π",
     rule: "their limits are 4 to 6 ulp",
     link: ULP_LIMITS,
@@ -147,9 +169,11 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-huge-angles",
     sometimes: "math/{sin,cos,tan,sincos}/double",
-    explains: floatResult(({ inputs: [x], expected, actual }) =>
-      Math.abs(x) > 2 ** 20 && Math.abs(actual / expected - 1) < 2 ** -30
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [x], expected }) =>
+        Math.abs(x) > 2 ** 20 && Math.abs(Math.log2(Math.abs(expected))) > 30,
+      gives: ({ expected, actual }) => Math.abs(actual / expected - 1) < 2 ** -30,
+    }),
     cause:
       "glibc's sin, cos and tan of doubles lose bits for the huge angles that are nearest to a multiple of π/2",
     rule: "the limits are 4 and 5 ulp",
@@ -158,7 +182,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-cbrt",
     sometimes: "math/cbrt/double",
-    explains: floatResult(({ error }) => error < 4),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => !isPowerOfTwo(x),
+      gives: isWithin(4),
+    }),
     cause: "glibc's cbrt of doubles is off by up to 4 ulp",
     rule: "the limit is 2 ulp",
     link: ULP_LIMITS,
@@ -166,9 +193,13 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-remquo",
     cases: "math/remquo/{float,double}",
-    explains: floatResult(({ inputs: [x, y], output, expected, actual }) =>
-      output === 1 && (Number.isNaN(x % y) || (Number(expected) - Number(actual)) % 8 === 0)
-    ),
+    symptom: [
+      floatResult({ when: ({ inputs: [x, y], output }) => output === 1 && Number.isNaN(x % y) }),
+      floatResult({
+        when: ({ inputs: [x, y], output }) => output === 1 && Math.abs(x / y) >= 7.5,
+        gives: ({ expected, actual }) => (Number(expected) - Number(actual)) % 8 === 0,
+      }),
+    ],
     cause: "glibc's remquo keeps three bits of the quotient, and leaves it unset for a NaN",
     rule: "OpenCL C asks for seven bits, and for 0",
     link: openclC("math-functions"),
@@ -178,9 +209,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-lgamma-sign-underflow",
     sometimes: "math/lgamma_r",
-    explains: floatResult(({ inputs: [x], output, actual }) =>
-      output === 1 && x < -170 && Number(actual) === 1
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [x], output }) => output === 1 && x < -170,
+      gives: is(1n),
+    }),
     cause: "lgamma_r takes its sign from tgamma, and so stores 1 where that underflows",
     rule: "it must store the sign of the gamma function",
     link: openclC("math-functions"),
@@ -189,7 +221,7 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-scalar-operands",
     cases: ["math/ldexp/*/scalar", "integer/{max,min,clamp}/*/scalar"],
-    explains: floatResult(({ lane }) => lane > 0),
+    symptom: floatResult({ when: ({ lane }) => lane > 0 }),
     cause:
       "ldexp and the integer max, min and clamp read a scalar operand as a vector, so that all lanes but the first get garbage",
     rule: "a scalar holds for every lane",
@@ -199,7 +231,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-directed-rounding",
     sometimes: "convert/{char,short,int,long}/{float,double}/*/rt{p,n}",
-    explains: floatResult(({ inputs: [x], actual }) => x < 0 && Math.abs(Number(actual) - x) <= 1),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => x < 0 && !Number.isInteger(x),
+      gives: ({ inputs: [x], actual }) => Math.abs(Number(actual) - x) <= 1,
+    }),
     cause: "conversions with _rtp and _rtn round the magnitude of a negative number",
     rule: "they round toward an infinity",
     link: openclC("rounding-modes"),
@@ -207,7 +242,11 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-long-to-float",
     sometimes: "convert/float/long",
-    explains: floatResult(({ inputs: [x], actual }) => actual === Math.fround(Number(x))),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => Math.abs(Number(x)) > 2 ** 53,
+      gives: ({ inputs: [x], actual }) => actual === Math.fround(Number(x)),
+    }),
+    control: "convert/float/int",
     cause: "a long becomes a float by way of a double, and so is rounded twice",
     rule: "it must be correctly rounded",
     link: openclC("rounding-modes"),
@@ -215,7 +254,13 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-mad-sat",
     cases: "integer/mad_sat/long",
-    explains: integerResult(isWrongSaturation),
+    symptom: [
+      WRAPS_NEAR_THE_ENDS,
+      madSatGives(
+        ({ type }) => type.min,
+        ({ type, product, overflows }) => !overflows && (product < 0n || product > type.max),
+      ),
+    ],
     cause: "mad_sat of longs misjudges whether the result overflows",
     rule: "only a result beyond the type saturates",
     link: openclC("integer-functions"),
@@ -223,9 +268,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-isnormal",
     cases: "relational/isnormal/float",
-    explains: floatResult(({ inputs: [x], actual }) =>
-      isSubnormal(TYPES.float, x) && Math.abs(Number(actual)) === 1
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => isSubnormal(TYPES.float, x),
+      gives: ({ actual }) => Math.abs(Number(actual)) === 1,
+    }),
     cause: "isnormal is true of a subnormal float, since it is made a double first",
     rule: "it is defined on the float",
     link: openclC("relational-functions"),
@@ -233,29 +279,26 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-bitselect",
     cases: "relational/bitselect/float",
-    explains: integerResult(({ inputs, actual }) => {
-      const [a, b, c] = inputs.map((bits) => toBits(TYPES.double, fromBits(TYPES.float, bits)));
-      const selected = fromBits(TYPES.double, a & ~c | b & c);
-      return Object.is(Math.fround(selected), fromBits(TYPES.float, actual));
+    symptom: integerResult({
+      gives({ inputs, actual }) {
+        const [a, b, c] = inputs.map((bits) => toBits(TYPES.double, fromBits(TYPES.float, bits)));
+        const selected = fromBits(TYPES.double, a & ~c | b & c);
+        return Object.is(Math.fround(selected), fromBits(TYPES.float, actual));
+      },
     }),
+    control: "relational/bitselect/{int,double}",
     cause: "bitselect of floats selects the bits of their values as doubles",
     rule: "it is defined on the float",
     link: openclC("relational-functions"),
   },
-  {
-    id: "oclgrind-clamp-nan",
-    cases: "common/clamp/{float,double}",
-    explains: floatResult(({ inputs, actual }) =>
-      inputs.some(Number.isNaN) && inputs.includes(actual)
-    ),
-    cause: "clamp passes a NaN on",
-    rule: "it is defined by fmin and fmax, which pass over a NaN",
-    link: openclC("common-functions"),
-  },
+  { id: "oclgrind-clamp-nan", ...CLAMPED_NAN, cases: "common/clamp/{float,double}" },
   {
     id: "oclgrind-sign-of-zero",
     cases: "common/sign/{float,double}",
-    explains: floatResult(isWrongZero),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => Object.is(x, 0),
+      gives: isWrongZero,
+    }),
     cause: "sign(+0) is -0",
     rule: "OpenCL C prescribes +0",
     link: openclC("common-functions"),
@@ -263,9 +306,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "oclgrind-normalize-overflow",
     sometimes: "geometric/normalize/double",
-    explains: floatResult(({ inputs, actual }) =>
-      inputs.some((x) => Math.abs(x) > 2 ** 1000) && Number.isNaN(actual)
-    ),
+    symptom: floatResult({
+      when: ({ inputs }) => inputs.some((x) => Math.abs(x) > 2 ** 1000),
+      gives: ({ actual }) => Number.isNaN(actual),
+    }),
     cause: "normalize scales huge doubles too little, so that their squares still overflow",
     rule: "it must not overflow",
     link: EDGE_CASES,
@@ -277,7 +321,8 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-new-image-pitches",
     cases: "pixels/transfer/{2D,3D,1Darray,2Darray}/*/*/create",
-    explains: channel(({ place }) => place.slice(1).some((at) => at > 0)),
+    symptom: channel({ when: ({ place }) => place.slice(1).some((at) => at > 0) }),
+    control: "pixels/transfer/2D/*/*/write",
     cause:
       "clCreateImage disregards the pitches of the host's pixels, so that all rows but the first are wrong",
     rule: "the pitches say where each row is",
@@ -286,11 +331,14 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-linear-without-addressing",
     cases: "pixels/sample/*/*/*/linear/none",
-    explains: component(({ isStored, actual, point, extent, isRightAt }) => {
-      if (actual === 0) return isStored;
-      const shifted = point!.map((at) => at % 1 < 0.5 ? at + 1 : at);
-      return isRightAt!(shifted) || point!.some((at, axis) => at >= extent![axis] - 1);
+    symptom: component({
+      gives({ isStored, actual, point, extent, isRightAt }) {
+        if (actual === 0) return isStored;
+        const shifted = point!.map((at) => at % 1 < 0.5 ? at + 1 : at);
+        return isRightAt!(shifted) || point!.some((at, axis) => at >= extent![axis] - 1);
+      },
     }),
+    control: "pixels/sample/*/*/*/linear/clamp_to_edge",
     cause:
       "a linear filter without an addressing mode begins at floor(u), and reads zeros from an image of fewer than three dimensions",
     rule: "it begins at floor(u - 0.5)",
@@ -300,7 +348,8 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-printf-buffer-size",
     cases: "api/minimums/printfBufferSize",
-    explains: value(({ actual }) => actual === 1024),
+    symptom: value({ gives: is(1024) }),
+    control: "api/minimums/maxParameterSize",
     cause: "CL_DEVICE_PRINTF_BUFFER_SIZE is 1 KiB",
     rule: "the full profile has at least 1 MiB",
     link: openclApi("CL_DEVICE_PRINTF_BUFFER_SIZE"),
@@ -308,7 +357,8 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-kernel-attributes",
     sometimes: "api/queries/kernel/attributes",
-    explains: value(() => true),
+    symptom: GARBAGE,
+    control: "api/queries/kernel",
     cause: "CL_KERNEL_ATTRIBUTES is read from freed memory",
     rule: "it is what the kernel declares",
     link: openclApi("CL_KERNEL_ATTRIBUTES"),
@@ -316,7 +366,8 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-host-image-pitch",
     cases: "images/storage/hostPointer/padded",
-    explains: either(value(({ index }) => index >= 52), gives(52, 64)),
+    symptom: [value({ when: ({ index }) => index >= 52 }), gives(52, 64)],
+    control: "images/storage/hostPointer/tight",
     cause: "an image over a host array disregards its row pitch",
     rule: "the pitch says where each row is",
     link: openclApi("clCreateImage"),
@@ -324,7 +375,8 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-late-callbacks",
     cases: ["callbacks/events/*/after", "callbacks/failure/failedAlready"],
-    explains: neverCalled,
+    symptom: neverCalled,
+    control: "callbacks/events/complete/before",
     cause: "a callback that is registered after its event has ended is never called",
     rule: "it is due once the status has been reached",
     link: openclApi("clSetEventCallback"),
@@ -332,7 +384,8 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-callback-status",
     cases: "callbacks/events/{submitted,running}/before",
-    explains: value(({ actual }) => actual === 0),
+    symptom: value({ gives: is(0) }),
+    control: "callbacks/events/complete/before",
     cause: "every callback is given CL_COMPLETE",
     rule: "it is given the status that it was registered for",
     link: openclApi("clSetEventCallback"),
@@ -340,7 +393,8 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-threads",
     sometimes: "threads/{enqueue,wait}",
-    explains: either(crashes(["SIGABRT", "SIGSEGV"]), hangs),
+    symptom: [crashes(["SIGABRT", "SIGSEGV"]), hangs],
+    control: "events/waitList",
     cause: "commands run in whichever host thread waits for them, without a lock",
     rule: "calls are thread-safe",
     link: openclApi("_multiple_host_threads"),
@@ -348,7 +402,8 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-concurrent-builds",
     sometimes: "threads/build",
-    explains: crashes(["SIGABRT", "SIGSEGV"]),
+    symptom: crashes(["SIGABRT", "SIGSEGV"]),
+    control: "compiler/programs/rebuild",
     cause:
       "builds in one context crash if they run at once, since they share an LLVMContext without a lock (Program.cpp)",
     rule: "calls are thread-safe",
@@ -358,7 +413,8 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-reference-counts",
     sometimes: "threads/references",
-    explains: either(crashes(["SIGSEGV", "SIGABRT"]), value(() => true)),
+    symptom: [crashes(["SIGSEGV", "SIGABRT"]), GARBAGE],
+    control: "api/queries/buffer",
     cause:
       "counts of references are not atomic, so threads lose changes to them or free objects that are in use",
     rule: "calls are thread-safe",
@@ -414,7 +470,7 @@ const HOST: Bug[] = [
 export const OCLGRIND: Driver = {
   name: "Oclgrind",
   platform: "Oclgrind",
-  seenOn: ["21.10"],
+  tried: ["21.10"],
   deviceType: "simulator",
   bugs: [...COMPILER, ...BUILT_INS, ...HOST],
 };

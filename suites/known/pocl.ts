@@ -8,29 +8,33 @@ import {
   EDGE_CASES,
   LAYERS_A_ROW_APART,
   NARROW_ENQUEUE_CAPABILITIES,
+  NO_CALLBACK_ON_FAILURE,
   NORMALIZED_NAN,
+  PLAIN_BARRIERS,
   SIGN_AT_POLES,
   SIZE_OF_MISSING_DIMENSION,
+  SPIRV_DEBUG_NAME,
   ULP_LIMITS,
   ZERO_OF_FRACT,
   ZERO_OF_HALF_TURNS,
 } from "./common.ts";
+import { isPowerOfTwo } from "./conditions.ts";
 import { invalidCalls } from "./invalid_calls.ts";
 import {
   buildFails,
   channel,
   component,
   crashes,
-  either,
   floatResult,
   gives,
   hangs,
-  hasAllLanes,
   integerResult,
+  is,
+  isWithin,
   isWrongZero,
-  neverCalled,
   prints,
   returns,
+  returnsForAMoment,
   value,
 } from "./symptoms.ts";
 
@@ -46,7 +50,8 @@ const COMPILER: Bug[] = [
     id: "pocl-load-across-barrier",
     inSource: /barrier\s*\([^]*barrier\s*\(/,
     cases: "compiler/directed/loadAcrossBarrier",
-    explains: value(({ actual }) => actual === 0),
+    symptom: value({ gives: is(0) }),
+    control: "compiler/directed/negationAcrossBarrier",
     cause: "a value that was loaded from memory is loaded again after a later barrier",
     rule: "a private variable keeps its value",
     link: openclC("synchronization-functions"),
@@ -64,9 +69,11 @@ const COMPILER: Bug[] = [
     // The sixth member starts at 6, and each of four work-items adds its id to it. On 5.0 it depends on the machine.
     id: "pocl-shared-struct-argument",
     sometimes: "compiler/structArguments",
-    explains: value(({ index, expected, actual }) =>
-      index % 10 === 5 && Number(actual) > Number(expected) && Number(actual) <= 12
-    ),
+    symptom: value({
+      when: ({ index }) => index % 10 === 5,
+      gives: ({ expected, actual }) => Number(actual) > Number(expected) && Number(actual) <= 12,
+    }),
+    control: "api/usable/parameterSize",
     cause: "the work-items of a group share one copy of a struct that is passed by value",
     rule: "each work-item has its own arguments",
     link: openclC("private-or-private"),
@@ -76,7 +83,8 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-barrier-in-branch",
     sometimes: "workgroup/barriers/branch/size=1",
-    explains: crashes("SIGABRT", /dominating alternative variable/),
+    symptom: crashes("SIGABRT", /dominating alternative variable/),
+    control: "workgroup/barriers/branch",
     triggers: ["barrier+lone-item"],
     cause: "the compiler aborts on barriers in a branch, for groups of one work-item",
     rule: "the kernel is valid",
@@ -87,10 +95,11 @@ const COMPILER: Bug[] = [
     id: "pocl-value-beside-barrier",
     cases: "compiler/directed/valueBesideBarrier",
     // A build without assertions gets as far as a SIGSEGV.
-    explains: either(
+    symptom: [
       crashes("SIGABRT", /Cannot add context restore for a PHI node/),
       crashes("SIGSEGV"),
-    ),
+    ],
+    control: PLAIN_BARRIERS,
     cause:
       "the compiler crashes if one side of a branch has a barrier and the other changes a variable",
     rule: "the kernel is valid",
@@ -102,7 +111,8 @@ const COMPILER: Bug[] = [
     id: "pocl-vload-half-alignment",
     inSource: /\bvload_half(8|16)/,
     sometimes: "half/roundTrip/*/width={8,16}/*/unaligned",
-    explains: crashes("SIGSEGV"),
+    symptom: crashes("SIGSEGV"),
+    control: "half/roundTrip/*/width={8,16}/*/aligned",
     cause: "vload_half8 and vload_half16 assume an address that is aligned to 16 bytes",
     rule: "it need only be aligned to 2",
     link: openclC("vector-data-load-and-store-functions"),
@@ -112,7 +122,8 @@ const COMPILER: Bug[] = [
     id: "pocl-missing-ballot",
     inSource: /sub_group_\w*(ballot|mask|broadcast_first)/,
     cases: "subgroup/ballot",
-    explains: buildFails(/Cannot find symbol _Z\d+(get_)?sub_group_/),
+    symptom: buildFails(/Cannot find symbol _Z\d+(get_)?sub_group_/),
+    control: "subgroup/shuffle",
     cause: "the device lists cl_khr_subgroup_ballot but lacks most of its functions",
     rule: "the extension has them all",
     link: openclC("sub-group-ballot-functions"),
@@ -122,7 +133,11 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-guarded-return",
     cases: "compiler/directed/guardedReturn",
-    explains: value(({ index, actual }) => index >= 2 && actual === index),
+    symptom: value({
+      when: ({ index }) => index >= 2,
+      gives: ({ index, actual }) => actual === index,
+    }),
+    control: PLAIN_BARRIERS,
     cause:
       "if a branch has a return and a barrier follows, all work-items take the branch that the first one takes",
     rule: "only the work-items that meet its condition may",
@@ -134,7 +149,8 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-jump-after-barrier",
     cases: "compiler/directed/gotoAfterBarrier",
-    explains: value(({ index, actual }) => actual === [UNTOUCHED, 2][index]),
+    symptom: value({ gives: ({ index, actual }) => actual === [UNTOUCHED, 2][index] }),
+    control: PLAIN_BARRIERS,
     cause: "a jump out of a loop that has a barrier is taken by all work-items or by none",
     rule: "each work-item decides for itself, once no barrier follows",
     link: openclC("synchronization-functions"),
@@ -144,7 +160,8 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-switch-with-barrier",
     cases: "compiler/directed/fallIntoBarrier",
-    explains: crashes("SIGABRT", /dominating alternative variable/),
+    symptom: crashes("SIGABRT", /dominating alternative variable/),
+    control: "compiler/directed/longSwitch",
     cause: "the compiler aborts on a switch whose cases have barriers",
     rule: "the kernel is valid",
     link: openclC("synchronization-functions"),
@@ -156,7 +173,11 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-volatile-across-barrier",
     cases: "compiler/directed/volatileAcrossBarrier",
-    explains: value(({ index, actual }) => index % 4 === 3 && actual === index >> 2),
+    symptom: value({
+      when: ({ index }) => index % 4 === 3,
+      gives: ({ index, actual }) => actual === index >> 2,
+    }),
+    control: "compiler/directed/negationAcrossBarrier",
     cause: "after a barrier, a volatile variable has the value that it began with",
     rule: "a private variable keeps its latest value",
     link: openclC("synchronization-functions"),
@@ -167,7 +188,8 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-empty-loops-after-barrier",
     cases: "compiler/directed/emptyLoopsAfterBarrier",
-    explains: gives(UNTOUCHED, 0),
+    symptom: gives(UNTOUCHED, 0),
+    control: PLAIN_BARRIERS,
     cause:
       "a store is lost if it follows a barrier and nested loops or branches that are not entered",
     rule: "every work-item reaches the store",
@@ -179,7 +201,8 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-untaken-barrier",
     cases: "compiler/directed/untakenBarrier",
-    explains: gives(2, 1),
+    symptom: gives(2, 1),
+    control: PLAIN_BARRIERS,
     cause:
       "in a group that is one work-item wide, a work-item runs twice if a barrier is in a branch",
     rule: "each work-item runs once",
@@ -189,7 +212,8 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-divergent-loop",
     cases: "compiler/directed/divergentLoopAmongUniform",
-    explains: value(({ index, actual }) => index === 2 && actual === 5),
+    symptom: value({ when: ({ index }) => index === 2, gives: is(5) }),
+    control: "compiler/directed/laneInLoop",
     cause:
       "if the first work-item does not enter a loop that lies among uniform ones, no work-item does",
     rule: "each work-item decides for itself",
@@ -202,9 +226,8 @@ const COMPILER: Bug[] = [
     id: "pocl-loop-in-divergent-loop",
     cases: "compiler/directed/loopInDivergentLoop",
     // The first work-item decides on 3.1 and 5.0, and the last on 7.1.
-    explains: value(({ index, actual }) =>
-      index === 0 ? actual === 13 : index === 1 && actual === UNTOUCHED
-    ),
+    symptom: value({ gives: ({ index, actual }) => actual === [13, UNTOUCHED][index] }),
+    control: "compiler/directed/laneInLoop",
     cause:
       "all work-items take as many turns of a do loop as one of them, if its counter bounds an inner loop",
     rule: "each work-item decides for itself",
@@ -214,11 +237,12 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-unoptimised-sub-groups",
     cases: "compiler/directed/unoptimisedSubGroup",
-    explains: either(
+    symptom: [
       gives(0, 2),
       crashes(["SIGSEGV", "SIGABRT"]),
       returns("an enqueued command", "DEVICE_NOT_FOUND"),
-    ),
+    ],
+    control: "subgroup/collectives",
     cause: "with -cl-opt-disable, a sub-group reduction gives a wrong value or damages memory",
     rule: "that option changes no result",
     link: openclC("sub-group-functions"),
@@ -229,7 +253,8 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-large-private-arrays",
     cases: "workgroup/limits/privateArray",
-    explains: crashes("SIGSEGV"),
+    symptom: crashes("SIGSEGV"),
+    control: "workgroup/limits/localArray",
     cause:
       "a private array of 4 KiB that lives across a barrier overflows the stack, at the group size that the driver advertises or chooses",
     rule: "a launch must work or be refused",
@@ -240,7 +265,8 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-long-kernel-name",
     cases: "compiler/sources/longKernelName",
-    explains: crashes("SIGABRT", /_template_arguments_.* failed/),
+    symptom: crashes("SIGABRT", /_template_arguments_.* failed/),
+    control: "compiler/sources/longIdentifiers",
     cause:
       "a kernel's name becomes a folder of the cache, and one of over 255 characters aborts the process",
     rule: "an identifier may have any length",
@@ -250,28 +276,20 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-quoted-include",
     cases: "compiler/sources/{quotedInclude,includeWithSpace}",
-    explains: buildFails(/'found.h' file not found/),
+    symptom: buildFails(/'found.h' file not found/),
+    control: "compiler/options/include",
     cause: "the quotes around the folder of -I are taken as part of its name",
     rule: "the folder may be in double quotes",
     link: openclApi("compiler-options"),
     seenOn: ["3.1"],
   },
-  {
-    id: "pocl-spirv-debug-name",
-    cases: "spirv/instructions/debugName",
-    explains: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
-    cause:
-      "a SPIR-V kernel whose function has another debug name cannot be found by its entry point's name",
-    rule: "OpName has no effect on a module",
-    link: openclApi("clCreateKernel"),
-    workaround: "strip the debug names",
-    seenOn: ["7.1"],
-  },
+  { id: "pocl-spirv-debug-name", ...SPIRV_DEBUG_NAME, seenOn: ["7.1"] },
   {
     // Only where PoCL was built with LLVM 16 or older.
     id: "pocl-float-atomic-extremes-hang",
     sometimes: "atomics/float/*/{min,max}",
-    explains: hangs,
+    symptom: hangs,
+    control: "atomics/float/*/{add,exchange}",
     cause:
       "atomic_fetch_min and atomic_fetch_max of floats never return, since their loop takes the success of an exchange for the old value (svm_atomics_host.cl)",
     rule: "the device claims them under cl_ext_float_atomics",
@@ -282,7 +300,8 @@ const COMPILER: Bug[] = [
   {
     id: "pocl-partial-sub-group",
     cases: "subgroup/requiredSize/{broadcast,reduce_add}/*/size=70",
-    explains: value(({ index }) => index % 70 >= 64),
+    symptom: value({ when: ({ index }) => index % 70 >= 64 }),
+    control: "subgroup/requiredSize/{broadcast,reduce_add}/*/size=128",
     cause:
       "under a required size of sub-group, a last sub-group that is smaller is treated as a full one",
     rule: "its functions cover only its own work-items",
@@ -298,10 +317,11 @@ const MATH: Bug[] = [
     id: "pocl-sin-small-lanes",
     cases: "math/{sin,cos,tan}/float/width={2,3,4,8,16}",
     sometimes: "math/{sin,cos,tan,sincos,half_sin,half_cos,half_tan}/{float,relaxed}",
-    explains: floatResult(({ inputs: [x], vector, expected, actual }) =>
-      Math.abs(x) < LARGE_ANGLE && vector().some((lane) => !(Math.abs(lane) < LARGE_ANGLE)) &&
-      Math.abs(Math.atan(actual) - Math.atan(expected)) < 2 ** -5
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [x], vector }) =>
+        Math.abs(x) < LARGE_ANGLE && vector().some((lane) => !(Math.abs(lane) < LARGE_ANGLE)),
+      gives: ({ expected, actual }) => Math.abs(Math.atan(actual) - Math.atan(expected)) < 2 ** -5,
+    }),
     cause:
       "sin, cos and tan of a float vector are wrong in its small lanes if another lane is 2^23 or more",
     rule: "each lane has its own error limit",
@@ -311,9 +331,10 @@ const MATH: Bug[] = [
   {
     id: "pocl-pow-special-base",
     sometimes: "math/{pow,pown,powr,rootn}/double",
-    explains: floatResult(({ width, vector }) =>
-      width >= 8 && vector().some((x) => isSubnormal(TYPES.double, x) || !Number.isFinite(x))
-    ),
+    symptom: floatResult({
+      when: ({ width, vector }) =>
+        width >= 8 && vector().some((x) => isSubnormal(TYPES.double, x) || !Number.isFinite(x)),
+    }),
     cause:
       "pow, pown, powr and rootn of double8 and double16 are wrong, in other lanes too, if a base is subnormal, infinite or a NaN",
     rule: "the limit is 16 ulp",
@@ -323,7 +344,8 @@ const MATH: Bug[] = [
   {
     id: "pocl-fmod-hangs",
     sometimes: "math/{fmod,remainder,remquo}/double/{width=8,width=16,sweep}",
-    explains: hangs,
+    symptom: hangs,
+    control: "math/{fmod,remainder,remquo}/double/width=1",
     cause: "fmod, remainder and remquo of double8 and double16 never return for some inputs",
     rule: "they have a result for every input",
     link: openclC("math-functions"),
@@ -333,9 +355,10 @@ const MATH: Bug[] = [
   {
     id: "pocl-frexp-of-zero",
     sometimes: "math/frexp/double",
-    explains: floatResult(({ inputs: [x], width, output, actual }) =>
-      width >= 8 && x === 0 && output === 1 && Number(actual) < -1000
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [x], width, output }) => width >= 8 && x === 0 && output === 1,
+      gives: ({ actual }) => Number(actual) < -1000,
+    }),
     cause: "frexp of double8 and double16 gives a zero a large negative exponent",
     rule: "C99 prescribes 0",
     link: EDGE_CASES,
@@ -347,7 +370,10 @@ const MATH: Bug[] = [
   {
     id: "pocl-atanpi-zero",
     cases: "math/atanpi/double",
-    explains: floatResult(isWrongZero),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => Object.is(x, -0),
+      gives: isWrongZero,
+    }),
     cause: "atanpi(-0) is +0 for doubles (libclc/atanpi_fp64.cl)",
     rule: "OpenCL C prescribes -0",
     link: EDGE_CASES,
@@ -355,9 +381,10 @@ const MATH: Bug[] = [
   {
     id: "pocl-sinh-nan",
     cases: "math/{sinh,cosh}/double",
-    explains: floatResult(({ inputs: [x], actual }) =>
-      Math.floor(Math.abs(x)) === 710 && Number.isNaN(actual)
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => Math.floor(Math.abs(x)) === 710,
+      gives: ({ actual }) => Number.isNaN(actual),
+    }),
     cause: "sinh and cosh of doubles give a NaN just before they overflow",
     rule: "the limit is 4 ulp",
     link: ULP_LIMITS,
@@ -365,25 +392,37 @@ const MATH: Bug[] = [
   {
     id: "pocl-exp-double",
     cases: "math/exp/double",
-    explains: floatResult(({ inputs: [x], actual, error }) =>
-      error < 3.1 || (x > 709.78 && actual === Infinity)
-    ),
-    cause: "exp of doubles overflows too early, and is elsewhere off by a little over 3 ulp",
+    symptom: floatResult({ when: ({ inputs: [x] }) => x > 709.78, gives: is(Infinity) }),
+    cause: "exp of doubles overflows too early",
+    rule: "the limit is 3 ulp",
+    link: ULP_LIMITS,
+  },
+  {
+    // Its inputs are so rare that only a sweep meets them. So are those of the next.
+    id: "pocl-exp-rare-errors",
+    sometimes: "math/exp/double/sweep",
+    symptom: floatResult({ gives: isWithin(3.1) }),
+    control: "math/exp/double/width=1",
+    cause: "exp of doubles is off by a little over 3 ulp for a few inputs",
     rule: "the limit is 3 ulp",
     link: ULP_LIMITS,
   },
   {
     id: "pocl-log1p",
     cases: "math/log1p/float/sweep",
-    explains: floatResult(({ error }) => error < 2.1),
-    cause: "log1p is off by a little over 2 ulp",
+    symptom: floatResult({ gives: isWithin(2.1) }),
+    control: "math/log1p/float/width=1",
+    cause: "log1p is off by a little over 2 ulp for a few inputs",
     rule: "the limit is 2 ulp",
     link: ULP_LIMITS,
   },
   {
     id: "pocl-tanh-of-infinity",
     cases: "math/tanh/float",
-    explains: floatResult(({ inputs: [x], error }) => Math.abs(x) === Infinity && error === 1),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => Math.abs(x) === Infinity,
+      gives: ({ actual }) => Math.abs(actual) === 1 - 2 ** -24,
+    }),
     cause: "tanh(±∞) is one ulp short of ±1 (libclc/tanh_fp32.cl)",
     rule: "C99 prescribes ±1",
     link: EDGE_CASES,
@@ -391,10 +430,11 @@ const MATH: Bug[] = [
   {
     id: "pocl-tgamma-underflow",
     cases: "math/tgamma/{float,double}",
-    explains: floatResult(({ inputs: [x], type, expected, actual }) =>
-      x < (type === TYPES.float ? -34 : -169) &&
-      Math.abs(actual - expected) < (type as FloatType).minNormal
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [x], type }) => x < (type === TYPES.float ? -34 : -169),
+      gives: ({ type, expected, actual }) =>
+        Math.abs(actual - expected) < (type as FloatType).minNormal,
+    }),
     cause: "tgamma of large negative numbers loses precision by an intermediate underflow",
     rule: "the limit is 16 ulp, and the device claims subnormals",
     link: ULP_LIMITS,
@@ -402,9 +442,11 @@ const MATH: Bug[] = [
   {
     id: "pocl-ldexp-rounds-twice",
     sometimes: "math/ldexp/{float,double}",
-    explains: floatResult(({ type, expected, error }) =>
-      error < 1 && Math.abs(expected) <= (type as FloatType).minNormal
-    ),
+    symptom: floatResult({
+      when: ({ type, expected }) => Math.abs(expected) <= (type as FloatType).minNormal,
+      gives: isWithin(1),
+    }),
+    control: "math/multiply/{float,double}",
     cause: "ldexp scales in steps, and so rounds a subnormal result twice",
     rule: "it must be correctly rounded",
     link: ULP_LIMITS,
@@ -413,7 +455,10 @@ const MATH: Bug[] = [
     // The quiet bit is the lowest that is checked.
     id: "pocl-signalling-nan",
     cases: "math/nan/{float,double}",
-    explains: integerResult(({ expected, actual }) => actual === (expected & expected - 1n)),
+    symptom: integerResult({
+      gives: ({ expected, actual }) => actual === (expected & expected - 1n),
+    }),
+    control: "math/sqrt/{float,double}",
     cause: "nan does not set the quiet bit (nan.cl)",
     rule: "it must return a quiet NaN",
     link: openclC("math-functions"),
@@ -421,7 +466,10 @@ const MATH: Bug[] = [
   {
     id: "pocl-relaxed-division",
     sometimes: "math/{divide,reciprocal}/relaxed",
-    explains: floatResult(({ error }) => error < 4),
+    symptom: floatResult({
+      when: ({ inputs }) => !isPowerOfTwo(inputs.at(-1)!),
+      gives: isWithin(4),
+    }),
     cause: "relaxed division takes one Newton step from an estimate, and is off by up to 4 ulp",
     rule: "the limit is 2.5 ulp",
     link: openclC("table-float-ulp-relaxed"),
@@ -435,7 +483,8 @@ const IMAGES: Bug[] = [
     id: "pocl-missing-integer-alpha",
     cases: "pixels/{read,sample}/*/{R,RG}/{SIGNED,UNSIGNED}_INT*",
     sometimes: "pixels/write/*/{R,RG}/{SIGNED,UNSIGNED}_INT*/*/read_write",
-    explains: component(({ component, actual }) => component === ALPHA && actual === 0),
+    symptom: component({ when: ({ component }) => component === ALPHA, gives: is(0) }),
+    control: "pixels/read/*/RGBA/{SIGNED,UNSIGNED}_INT*",
     cause: "read_imagei and read_imageui give an alpha of 0 for a format without one",
     rule: "OpenCL C prescribes 1",
     link: openclC("built-in-image-read-functions"),
@@ -443,9 +492,11 @@ const IMAGES: Bug[] = [
   {
     id: "pocl-border-alpha",
     sometimes: "pixels/sample/*/{R,RG}/*/*/clamp",
-    explains: component(({ component, point, isRightAt }) =>
-      component === ALPHA && isRightAt!(point!, [0, 0, 0, 0])
-    ),
+    symptom: component({
+      when: ({ component }) => component === ALPHA,
+      gives: ({ point, isRightAt }) => isRightAt!(point!, [0, 0, 0, 0]),
+    }),
+    control: "pixels/sample/2D/RGBA/*/*/clamp",
     cause: "the border colour's alpha is 0 for every format",
     rule: "it is 1 for a format without alpha",
     link: openclC("determining-the-border-color-or-value"),
@@ -454,10 +505,11 @@ const IMAGES: Bug[] = [
     id: "pocl-lone-half-channel",
     cases: "pixels/read/*/{A,R}/HALF_FLOAT",
     sometimes: "pixels/{write,sample}/*/{A,R}/HALF_FLOAT",
-    explains: either(
-      component(({ isStored }) => isStored),
-      channel(({ given }) => given !== undefined),
-    ),
+    symptom: [
+      component({ when: ({ isStored }) => isStored }),
+      channel({ when: ({ given }) => given !== undefined }),
+    ],
+    control: "pixels/{read,write}/*/RGBA/HALF_FLOAT",
     cause:
       "an image with one channel of halves is read and written as if it held normalised integers",
     rule: "its channel holds a half",
@@ -468,9 +520,11 @@ const IMAGES: Bug[] = [
   {
     id: "pocl-normalised-layer",
     cases: "pixels/sample/{1,2}Darray/*/*/*/*/normalized",
-    explains: component(({ point, extent, isRightAt }) =>
-      isRightAt!(point!.with(-1, Math.floor(point!.at(-1)! * extent!.at(-1)! + 0.5)))
-    ),
+    symptom: component({
+      gives: ({ point, extent, isRightAt }) =>
+        isRightAt!(point!.with(-1, Math.floor(point!.at(-1)! * extent!.at(-1)! + 0.5))),
+    }),
+    control: "pixels/sample/{1,2}Darray/RGBA/*/*/*/unnormalized",
     cause: "a sampler with normalised coordinates scales an image array's layer too",
     rule: "the layer is never normalised",
     link: openclC("selecting-an-image-from-an-image-array"),
@@ -480,9 +534,11 @@ const IMAGES: Bug[] = [
   {
     id: "pocl-layer-ties",
     cases: "pixels/sample/{1,2}Darray/*/*/*/*/*/*/ties",
-    explains: component(({ point, isRightAt }) =>
-      isRightAt!(point!.with(-1, Math.ceil(point!.at(-1)!)))
-    ),
+    symptom: component({
+      when: ({ point }) => Math.abs(point!.at(-1)! % 1) === 0.5,
+      gives: ({ point, isRightAt }) => isRightAt!(point!.with(-1, Math.ceil(point!.at(-1)!))),
+    }),
+    control: "pixels/sample/{1,2}Darray/RGBA/*/*/*/unnormalized",
     cause: "a coordinate halfway between two layers of an image array is rounded up",
     rule: "it is rounded to even",
     link: openclC("selecting-an-image-from-an-image-array"),
@@ -491,7 +547,8 @@ const IMAGES: Bug[] = [
   {
     id: "pocl-buffer-image-order",
     cases: "images/1Dbuffer/{read_only,write_only}",
-    explains: crashes("SIGABRT", /undefined symbol.*get_image_channel_order/),
+    symptom: crashes("SIGABRT", /undefined symbol.*get_image_channel_order/),
+    control: "images/1D/read_only",
     cause: "a kernel that calls get_image_channel_order on an image1d_buffer_t aborts",
     rule: "OpenCL C declares it for every image type",
     link: openclC("built-in-image-query-functions"),
@@ -500,7 +557,8 @@ const IMAGES: Bug[] = [
   {
     id: "pocl-buffer-image-width",
     cases: "images/1Dbuffer/read_write",
-    explains: crashes("SIGABRT", /undefined symbol.*get_image_width/),
+    symptom: crashes("SIGABRT", /undefined symbol.*get_image_width/),
+    control: "images/1D/read_write",
     cause: "a kernel that calls get_image_width on a read_write image1d_buffer_t aborts",
     rule: "OpenCL C declares it for every access",
     link: openclC("built-in-image-query-functions"),
@@ -512,7 +570,8 @@ const IMAGES: Bug[] = [
       "pixels/copy/1Dbuffer/*/*/{within,to_1D*,to_2D*,to_3D}",
       "pixels/copy/*/*/*/to_1Dbuffer",
     ],
-    explains: returns("clEnqueueCopyImage", "INVALID_MEM_OBJECT"),
+    symptom: returns("clEnqueueCopyImage", "INVALID_MEM_OBJECT"),
+    control: "pixels/copy/1D/*/*/to_2D",
     cause: "clEnqueueCopyImage refuses a 1D buffer image",
     rule: "it takes every image type",
     link: openclApi("clEnqueueCopyImage"),
@@ -521,7 +580,8 @@ const IMAGES: Bug[] = [
   {
     id: "pocl-buffer-image-crash",
     cases: ["pixels/copy/1Dbuffer/*/*/to_buffer", "pixels/fill/1Dbuffer"],
-    explains: crashes("SIGSEGV"),
+    symptom: crashes("SIGSEGV"),
+    control: ["pixels/copy/1D/*/*/to_buffer", "pixels/fill/1D"],
     cause: "filling a 1D buffer image, or copying it to a buffer, crashes",
     rule: "both calls take every image type",
     link: openclApi("clEnqueueFillImage"),
@@ -534,7 +594,8 @@ const HOST: Bug[] = [
   {
     id: "pocl-rect-copy-of-sub-buffer",
     cases: ["buffers/{copyRect,interleaved}/*/part", "commandbuffer/commands/copyRect/part"],
-    explains: crashes("SIGSEGV"),
+    symptom: crashes("SIGSEGV"),
+    control: "buffers/{copyRect,interleaved}/*/whole",
     cause: "clEnqueueCopyBufferRect crashes on a sub-buffer",
     rule: "it takes any buffer",
     link: openclApi("clEnqueueCopyBufferRect"),
@@ -544,7 +605,8 @@ const HOST: Bug[] = [
   {
     id: "pocl-all-devices-feature",
     cases: "api/consistency/features/atomic_scope_all_devices",
-    explains: gives(false, true),
+    symptom: gives(false, true),
+    control: "api/consistency/features/atomic_order_seq_cst",
     cause:
       "the device claims atomics across devices, but does not list __opencl_c_atomic_scope_all_devices",
     rule: "the query and the feature must agree",
@@ -555,7 +617,8 @@ const HOST: Bug[] = [
   {
     id: "pocl-kernel-attributes",
     cases: "api/queries/kernel/attributes",
-    explains: value(({ expected, actual }) => actual === `__attribute__((${expected}))`),
+    symptom: value({ gives: ({ expected, actual }) => actual === `__attribute__((${expected}))` }),
+    control: "api/queries/program",
     cause: "CL_KERNEL_ATTRIBUTES includes the __attribute__((…)) around the attributes",
     rule: "it is only what stands inside",
     link: openclApi("CL_KERNEL_ATTRIBUTES"),
@@ -564,9 +627,11 @@ const HOST: Bug[] = [
     id: "pocl-no-local-memory-size",
     cases: "api/kernelQueries/localMemory",
     sometimes: "api/queries/kernel",
-    explains: value(({ expected, actual }) =>
-      /^at least/.test(`${expected}`) && Number(actual) === 0
-    ),
+    symptom: value({
+      when: ({ expected }) => /^at least/.test(`${expected}`),
+      gives: ({ actual }) => Number(actual) === 0,
+    }),
+    control: "api/kernelQueries/largestSize",
     cause: "CL_KERNEL_LOCAL_MEM_SIZE is 0 for every kernel",
     rule: "it must include the local variables and arguments",
     link: openclApi("CL_KERNEL_LOCAL_MEM_SIZE"),
@@ -575,7 +640,8 @@ const HOST: Bug[] = [
   {
     id: "pocl-no-sub-groups-for-kernel",
     cases: "api/kernelQueries/subGroups/mostSubGroups",
-    explains: value(({ actual }) => Number(actual) === 0),
+    symptom: value({ gives: ({ actual }) => Number(actual) === 0 }),
+    control: "api/kernelQueries/subGroups/sizeForCount",
     cause: "CL_KERNEL_MAX_NUM_SUB_GROUPS is 0 for every kernel",
     rule: "it is the most sub-groups that a group may have",
     link: openclApi("CL_KERNEL_MAX_NUM_SUB_GROUPS"),
@@ -584,22 +650,16 @@ const HOST: Bug[] = [
   {
     id: "pocl-sub-device-context",
     cases: "api/queries/subDevices/context",
-    explains: value(({ expected, actual }) =>
-      Array.isArray(actual) ? actual.length === 1 : actual === 1 && Number(expected) > 1
-    ),
+    symptom: value({
+      gives: ({ expected, actual }) =>
+        Array.isArray(actual) ? actual.length === 1 : actual === 1 && Number(expected) > 1,
+    }),
+    control: "api/queries/context",
     cause: "a context that was made of sub-devices lists their parent device",
     rule: "it must list the devices that it was made with",
     link: openclApi("CL_CONTEXT_DEVICES"),
   },
-  {
-    id: "pocl-no-callback-on-failure",
-    cases: "callbacks/failure/{userEvent,command}",
-    explains: neverCalled,
-    cause: "the callback of an event that fails is never called",
-    rule: "it must be called, with the error",
-    link: openclApi("clSetEventCallback"),
-    seenOn: OLDER,
-  },
+  { id: "pocl-no-callback-on-failure", ...NO_CALLBACK_ON_FAILURE, seenOn: OLDER },
   {
     id: "pocl-callback-status-on-failure",
     ...CALLBACK_STATUS_ON_FAILURE,
@@ -609,7 +669,8 @@ const HOST: Bug[] = [
   {
     id: "pocl-runs-after-failed-event",
     cases: "events/failure/failed_already",
-    explains: gives(true, false),
+    symptom: gives(true, false),
+    control: "events/failure/user_event",
     cause: "a command runs although an event of its wait list had already failed",
     rule: "it must wait until all of them are CL_COMPLETE",
     link: openclApi("execution-model"),
@@ -618,7 +679,8 @@ const HOST: Bug[] = [
   {
     id: "pocl-recorded-arguments",
     cases: "commandbuffer/arguments",
-    explains: value(({ index, actual }) => actual === [0, 0, 12][index]),
+    symptom: value({ gives: ({ index, actual }) => actual === [0, 0, 12][index] }),
+    control: "commandbuffer/commands/kernel",
     cause: "a recorded launch takes the arguments that its kernel has when it is replayed",
     rule: "later changes to the kernel have no effect",
     link: openclApi("clCommandNDRangeKernelKHR"),
@@ -627,8 +689,9 @@ const HOST: Bug[] = [
   },
   {
     id: "pocl-replay-still-pending",
-    sometimes: "commandbuffer",
-    explains: returns("clEnqueueCommandBufferKHR", "INVALID_OPERATION"),
+    sometimes: "commandbuffer/{commands,sequences,launch,replays/polled,replays/awaited}",
+    symptom: returnsForAMoment("clEnqueueCommandBufferKHR", "INVALID_OPERATION"),
+    control: "commandbuffer/replays/rested",
     cause:
       "for a moment after its event has completed, a command buffer is still pending and cannot be replayed",
     rule: "it is pending only until its commands have completed",
@@ -637,11 +700,15 @@ const HOST: Bug[] = [
   },
 ];
 
+/** A printed line with each number replaced by 0. */
+const shapeOf = (line: unknown): string => String(line).replace(/[-+ .\da-fxin]+/g, "0");
+
 const PRINTF: Bug[] = [
   {
     id: "pocl-printf-space-flag",
     cases: "printf/integers/signs",
-    explains: prints("+5| 5| +5|-5"),
+    symptom: prints("+5| 5| +5|-5"),
+    control: "printf/integers/signed",
     cause: "printf obeys the space flag beside the plus flag",
     rule: "it must then be ignored",
     link: openclC("printf-format-string"),
@@ -649,7 +716,8 @@ const PRINTF: Bug[] = [
   {
     id: "pocl-printf-string-width",
     cases: "printf/strings/precision",
-    explains: prints("ab| ||"),
+    symptom: prints("ab| ||"),
+    control: "printf/strings/width",
     cause: "printf mistakes the width of a string for its precision",
     rule: "each has its own meaning",
     link: openclC("printf-format-string"),
@@ -657,7 +725,8 @@ const PRINTF: Bug[] = [
   {
     id: "pocl-printf-double",
     cases: "printf/floats/double",
-    explains: prints("0.333333343267 inf"),
+    symptom: prints("0.333333343267 inf"),
+    control: "printf/floats/exponent",
     cause: "printf narrows a double to a float",
     rule: "it must print the double",
     link: openclC("printf-format-string"),
@@ -671,7 +740,8 @@ const PRINTF: Bug[] = [
       "printf/vectors/{long,ulong,double}/width=8",
       "printf/vectors/{int,uint,float}/width=16",
     ],
-    explains: hasAllLanes,
+    symptom: value({ gives: ({ expected, actual }) => shapeOf(actual) === shapeOf(expected) }),
+    control: "printf/vectors/*/width=4",
     cause: "printf prints garbage for a vector that is wider than the CPU's registers (printf.c)",
     rule: "it takes every vector",
     link: openclC("printf-format-string"),
@@ -711,7 +781,7 @@ const INVALID_CALLS: Bug[] = [
 export const POCL: Driver = {
   name: "PoCL",
   platform: "Portable Computing Language",
-  seenOn: ["3.1", "5.0", "7.1"],
+  tried: ["3.1", "5.0", "7.1"],
   deviceType: "cpu",
   bugs: [...COMPILER, ...MATH, ...IMAGES, ...HOST, ...PRINTF, ...INVALID_CALLS],
 };

@@ -1,11 +1,14 @@
 /** Known bugs of rusticl on llvmpipe. Its math functions are those of libclc. */
 import { CL } from "../../ffi/mod.ts";
 import { isInBox } from "../conformance/pixels/picture.ts";
+import type { ValueEvidence } from "../kit/checks/expect.ts";
+import { TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
   EDGE_CASES,
   LAYERS_A_ROW_APART,
+  NO_CALLBACK_ON_FAILURE,
   NORMALIZED_NAN,
   POSITIVE_ZERO_OF_SIGN,
   SIGN_AT_POLES,
@@ -13,38 +16,57 @@ import {
   ZERO_OF_FRACT,
   ZERO_OF_HALF_TURNS,
 } from "./common.ts";
+import { endOnSideOfProduct, madSatGives, WRAPS_NEAR_THE_ENDS } from "./conditions.ts";
 import { invalidCalls } from "./invalid_calls.ts";
 import {
   channel,
+  crash,
   crashes,
-  either,
   floatResult,
   gives,
   hangs,
-  hasAllLanes,
-  integerResult,
-  isWrongSaturation,
+  is,
+  isWithin,
   isWrongZero,
-  neverCalled,
   prints,
+  type Symptom,
   unfinished,
   value,
 } from "./symptoms.ts";
 
-/** A crash in glibc's allocator, or in code that follows a pointer which has been overwritten. */
-const damagedHeap = either(
-  crashes("SIGABRT", /free\(\)|malloc|corrupt|munmap_chunk/),
-  crashes(["SIGSEGV", "SIGTRAP"]),
-);
+/**
+ * A crash in glibc's allocator, or in code that follows a pointer which has been overwritten, in a worker
+ * that has begun one of some subcases.
+ */
+const heapDamagedBy = (subcase: RegExp): Symptom =>
+  crash({
+    when: ({ subcases }) => subcases.some((key) => subcase.test(key)),
+    gives: ({ signal, output }) =>
+      signal === "SIGABRT"
+        ? /free\(\)|malloc|corrupt|munmap_chunk/.test(output)
+        : signal === "SIGSEGV" || signal === "SIGTRAP",
+  });
+
+/** Whether a float is a zero, once subnormals are flushed. */
+const isFlushed = (x: number): boolean => Math.abs(x) < TYPES.float.minNormal;
+
+/** Whether the lanes of a printed vector are right as unsigned chars or shorts, or as ints. */
+function hasRightLowBits({ expected, actual }: ValueEvidence): boolean {
+  const lanes = String(expected).match(/-?\d+/g)?.map(BigInt) ?? [];
+  const narrowings = [TYPES.uchar, TYPES.ushort, TYPES.int];
+  return narrowings.some(({ wrap }) => actual === `${lanes.map(wrap).join()}\n`);
+}
 
 const COMPILER: Bug[] = [
   {
     id: "llvmpipe-loop-limit",
     cases: "compiler/directed/longLoop",
-    explains: value(({ actual }) =>
-      actual ===
-        Array.from({ length: 65_535 }).reduce<number>((x, _, n) => Math.imul(x, 5) + n >>> 0, 0)
-    ),
+    symptom: value({
+      gives: ({ actual }) =>
+        actual ===
+          Array.from({ length: 65_535 }).reduce<number>((x, _, n) => Math.imul(x, 5) + n >>> 0, 0),
+    }),
+    control: "workgroup/barriers/loop",
     cause: "llvmpipe ends every loop after 65,535 turns",
     rule: "a loop has no limit",
     link: openclC("the-opencl-c-programming-language"),
@@ -53,7 +75,8 @@ const COMPILER: Bug[] = [
   {
     id: "llvmpipe-struct-argument-index",
     cases: "api/usable/parameterSize",
-    explains: crashes("SIGSEGV", /load_kernel_arg/),
+    symptom: crashes("SIGSEGV", /load_kernel_arg/),
+    control: "compiler/structArguments",
     cause: "llvmpipe crashes on an array in a struct argument that is indexed in a loop",
     rule: "an argument is an ordinary variable",
     link: openclApi("clSetKernelArg"),
@@ -62,7 +85,8 @@ const COMPILER: Bug[] = [
   {
     id: "rusticl-missing-dimension-panic",
     cases: "workgroup/ids/outOfRange",
-    explains: crashes("SIGABRT", /failed to initiate panic|panicked/),
+    symptom: crashes("SIGABRT", /failed to initiate panic|panicked/),
+    control: "workgroup/ids/1D",
     cause: "the compiler crashes on a work-item function with a dimension that is out of range",
     rule: "each function has a result for it",
     link: openclC("work-item-functions"),
@@ -70,7 +94,8 @@ const COMPILER: Bug[] = [
   {
     id: "rusticl-alignment",
     sometimes: "vectors/alignment/{long,ulong}/width=16",
-    explains: gives(64, 0),
+    symptom: gives(64, 0),
+    control: "vectors/alignment/int/width=16",
     cause: "constants and buffers are aligned to only 64 bytes",
     rule: "a long16 is aligned to 128",
     link: openclC("alignment-of-types"),
@@ -78,7 +103,8 @@ const COMPILER: Bug[] = [
   {
     id: "rusticl-printf-percent",
     cases: "printf/strings/percent",
-    explains: prints(/^100%% of 5%%?\n$/),
+    symptom: prints(/^100%% of 5%%?\n$/),
+    control: "printf/strings/plain",
     cause: "printf prints %% as two characters",
     rule: "it stands for one %",
     link: openclC("printf-format-string"),
@@ -86,7 +112,8 @@ const COMPILER: Bug[] = [
   {
     id: "rusticl-printf-excess",
     cases: "printf/strings/excess",
-    explains: prints(/^1\n\n100%% of 0%%\n$/),
+    symptom: prints(/^1\n\n100%% of 0%%\n$/),
+    control: "printf/strings/mixed",
     cause: "printf takes an excess argument for the start of another call",
     rule: "it must be ignored",
     link: openclC("printf-format-string"),
@@ -94,7 +121,8 @@ const COMPILER: Bug[] = [
   {
     id: "rusticl-printf-vectors",
     cases: "printf/vectors/{char,short,long,flags}",
-    explains: hasAllLanes,
+    symptom: [value({ gives: hasRightLowBits }), prints("0xfa,0x1|  +0.0,  +0.0|2  ,0  |")],
+    control: "printf/vectors/{int,float}",
     cause: "printf misreads the signs, the upper halves and the alignment of vectors",
     rule: "it takes every vector",
     link: openclC("printf-format-string"),
@@ -102,7 +130,8 @@ const COMPILER: Bug[] = [
   {
     id: "llvmpipe-widened-comparison",
     cases: "compiler/directed/widenedComparison",
-    explains: gives(1, 0),
+    symptom: gives(1, 0),
+    control: "integer/greater_equal/long",
     cause: "a comparison of a widened int with a long constant is wrong",
     rule: "it is the comparison of their values",
     link: openclC("operators-relational"),
@@ -111,7 +140,8 @@ const COMPILER: Bug[] = [
   {
     id: "llvmpipe-choice-of-char",
     cases: "compiler/directed/choiceOfChar",
-    explains: crashes("SIGSEGV"),
+    symptom: crashes("SIGSEGV"),
+    control: "compiler/directed/choiceOfSwizzle",
     cause: "the compiler crashes on a choice between a char and a constant",
     rule: "the kernel is valid",
     link: openclC("operators-ternary-selection"),
@@ -120,7 +150,8 @@ const COMPILER: Bug[] = [
   {
     id: "llvmpipe-lane-in-loop",
     cases: "compiler/directed/laneInLoop",
-    explains: value(({ expected, actual }) => actual === Number(expected) - 1),
+    symptom: value({ gives: ({ expected, actual }) => actual === Number(expected) - 1 }),
+    control: "compiler/directed/divergentLoopAmongUniform",
     cause:
       "a work-item that leaves a loop before the others reads a lane of a vector one turn too late",
     rule: "each work-item has its own variables",
@@ -130,7 +161,8 @@ const COMPILER: Bug[] = [
   {
     id: "llvmpipe-load-in-loop",
     cases: "compiler/directed/loadInLoop",
-    explains: gives(0, 7),
+    symptom: gives(0, 7),
+    control: "compiler/directed/divergentLoopAmongUniform",
     cause: "a work-item that leaves a loop before the others loses a value that it loaded there",
     rule: "each work-item has its own variables",
     link: openclC("the-opencl-c-programming-language"),
@@ -146,7 +178,10 @@ const BUILT_INS: Bug[] = [
   {
     id: "rusticl-erfc",
     sometimes: "math/erfc/float",
-    explains: floatResult(({ inputs: [x], error }) => x > 1 && error < 100),
+    symptom: floatResult({
+      when: ({ inputs: [x] }) => x > 2 && Math.log2(x) % 1 > 0.9,
+      gives: isWithin(100),
+    }),
     cause: "erfc is off by up to 100 ulp just below a power of two",
     rule: "the limit is 16 ulp",
     link: ULP_LIMITS,
@@ -154,9 +189,11 @@ const BUILT_INS: Bug[] = [
   {
     id: "rusticl-tgamma",
     cases: "math/tgamma/float",
-    explains: floatResult(({ inputs: [x], actual, error }) =>
-      error < 256 || (actual === Infinity && (x === 0 || x < -34))
-    ),
+    symptom: [
+      // In between, lgamma is small, and so is its error.
+      floatResult({ when: ({ inputs: [x] }) => x < 2 ** -6 || x > 5, gives: isWithin(256) }),
+      floatResult({ when: ({ inputs: [x] }) => x === 0 || x < -34, gives: is(Infinity) }),
+    ],
     cause:
       "tgamma is computed as exp(lgamma(x)), which is off by dozens of ulps, and gives +∞ for -0 and below -34",
     rule: "the limit is 16 ulp",
@@ -166,9 +203,10 @@ const BUILT_INS: Bug[] = [
     id: "rusticl-lgamma-infinity",
     cases: "math/lgamma/float",
     sometimes: "math/lgamma_r/float",
-    explains: floatResult(({ inputs: [x], output, actual }) =>
-      output === 0 && x === -Infinity && actual === x
-    ),
+    symptom: floatResult({
+      when: ({ inputs: [x], output }) => output === 0 && x === -Infinity,
+      gives: is(-Infinity),
+    }),
     cause: "lgamma(-∞) is -∞",
     rule: "C99 prescribes +∞",
     link: EDGE_CASES,
@@ -176,7 +214,13 @@ const BUILT_INS: Bug[] = [
   {
     id: "rusticl-wrong-zeros",
     cases: "math/{remainder,nextafter,fma}/float",
-    explains: floatResult(isWrongZero),
+    symptom: floatResult({
+      // The last operand is a zero or is flushed to one. For fma, so is a factor.
+      when: ({ inputs }) =>
+        isFlushed(inputs.at(-1)!) && (inputs.length < 3 || inputs.slice(0, 2).some(isFlushed)),
+      gives: isWrongZero,
+    }),
+    control: "math/{fmod,multiply}/float",
     cause: "remainder, nextafter and fma give some zeros the wrong sign",
     rule: "C99 prescribes the sign",
     link: EDGE_CASES,
@@ -184,7 +228,17 @@ const BUILT_INS: Bug[] = [
   {
     id: "rusticl-mad-sat",
     cases: "integer/mad_sat/long",
-    explains: integerResult(isWrongSaturation),
+    symptom: [
+      WRAPS_NEAR_THE_ENDS,
+      madSatGives(
+        ({ type }) => type.min,
+        ({ factors, product }) => product === 0n && factors.some((x) => x < 0n),
+      ),
+      madSatGives(
+        endOnSideOfProduct,
+        ({ type, product }) => product === type.min || product === type.max,
+      ),
+    ],
     cause: "mad_sat of longs saturates for some products that are zero or small",
     rule: "only a result beyond the type saturates",
     link: openclC("integer-functions"),
@@ -192,11 +246,14 @@ const BUILT_INS: Bug[] = [
   {
     id: "rusticl-normalize-infinity",
     sometimes: "geometric/normalize",
-    explains: floatResult(({ inputs, output, actual }) => {
-      const positive = inputs.filter((x) => x === Infinity).length;
-      const isShareOfPositive = inputs[output] === Infinity &&
-        Math.abs(actual - 1 / Math.sqrt(positive)) < 1e-6;
-      return inputs.includes(-Infinity) && (isShareOfPositive || !(Math.abs(actual) > 0));
+    symptom: floatResult({
+      when: ({ inputs }) => inputs.includes(-Infinity),
+      gives: ({ inputs, output, actual }) => {
+        const positive = inputs.filter((x) => x === Infinity).length;
+        const isShareOfPositive = inputs[output] === Infinity &&
+          Math.abs(actual - 1 / Math.sqrt(positive)) < 1e-6;
+        return isShareOfPositive || !(Math.abs(actual) > 0);
+      },
     }),
     cause:
       "normalize counts a lane of -∞ as 0, and so gives zeros, NaNs or too much in other lanes",
@@ -206,10 +263,13 @@ const BUILT_INS: Bug[] = [
   {
     id: "rusticl-normalize-disregards-nan",
     sometimes: "geometric/normalize",
-    explains: floatResult(({ inputs, output, actual }) => {
-      const largest = Math.max(...inputs.filter((x) => !Number.isNaN(x)).map(Math.abs));
-      return inputs.includes(NaN) && (largest < 2 ** -126 || largest === Infinity) &&
-        (inputs[output] === Infinity ? actual >= 0.5 && actual <= 1 : actual === 0);
+    symptom: floatResult({
+      when: ({ inputs }) => {
+        const others = inputs.filter((x) => !Number.isNaN(x));
+        return inputs.includes(NaN) && (others.every(isFlushed) || !others.every(Number.isFinite));
+      },
+      gives: ({ inputs, output, actual }) =>
+        inputs[output] === Infinity ? actual >= 0.5 && actual <= 1 : actual === 0,
     }),
     cause: "normalize disregards a NaN if the vector's other lanes are zeros, or one is infinite",
     rule: "OpenCL C prescribes a vector of NaNs",
@@ -222,7 +282,8 @@ const HOST: Bug[] = [
   {
     id: "rusticl-finish-after-flush",
     cases: "queue/finish",
-    explains: unfinished(({ wasFlushed }) => wasFlushed),
+    symptom: unfinished({ when: ({ wasFlushed }) => wasFlushed }),
+    control: "queue/events",
     cause: "clFinish does not wait for commands that have already been flushed",
     rule: "it must wait for all of them",
     link: openclApi("clFinish"),
@@ -231,7 +292,8 @@ const HOST: Bug[] = [
   {
     id: "rusticl-finish-last-only",
     sometimes: "queue/finish",
-    explains: unfinished(({ isLastComplete }) => isLastComplete),
+    symptom: unfinished({ when: ({ isLastComplete }) => isLastComplete }),
+    control: "queue/events",
     cause: "clFinish waits for the last event only, and marks the others complete later",
     rule: "it must wait for all of them",
     link: openclApi("clFinish"),
@@ -239,7 +301,8 @@ const HOST: Bug[] = [
   {
     id: "rusticl-constant-timestamps",
     cases: "queue/profiling",
-    explains: value(({ actual }) => actual === "0, 1, 2, 3"),
+    symptom: value({ gives: is("0, 1, 2, 3") }),
+    control: "events/queries/ndrange_kernel",
     cause: "every profiling query is answered with the constants 0, 1, 2 and 3",
     rule: "they are readings of the device's clock",
     link: openclApi("clGetEventProfilingInfo"),
@@ -247,10 +310,11 @@ const HOST: Bug[] = [
   {
     id: "rusticl-image-command-type",
     cases: "events/queries/{write,fill}_image",
-    explains: either(
+    symptom: [
       gives(CL.COMMAND_WRITE_BUFFER_RECT, CL.COMMAND_WRITE_IMAGE),
       gives(CL.COMMAND_FILL_BUFFER, CL.COMMAND_FILL_IMAGE),
-    ),
+    ],
+    control: "events/queries/read_image",
     cause: "the events of an image's write and fill report the command type of a buffer's",
     rule: "each command has its own type",
     link: openclApi("event-command-type-table"),
@@ -258,7 +322,10 @@ const HOST: Bug[] = [
   {
     id: "rusticl-kernel-attributes",
     cases: "api/queries/kernel/attributes",
-    explains: value(({ expected, actual }) => actual === `${expected},work_group_size_hint(1,1,1)`),
+    symptom: value({
+      gives: ({ expected, actual }) => actual === `${expected},work_group_size_hint(1,1,1)`,
+    }),
+    control: "api/queries/program",
     cause: "CL_KERNEL_ATTRIBUTES adds a work_group_size_hint that the source lacks",
     rule: "it is what the kernel declares",
     link: openclApi("CL_KERNEL_ATTRIBUTES"),
@@ -270,10 +337,12 @@ const HOST: Bug[] = [
       "pixels/transfer/1Dbuffer/{*/*,widest}/read",
       "pixels/copy/1Dbuffer/*/*/{to_*,within}",
     ],
-    explains: channel(({ place, boxes: [box], pixelSize, source, actual }) =>
-      pixelSize > 1 && isInBox(box, place) &&
-      (!source || Object.is(actual, source.codeAt(source.origin[0] + place[0] * pixelSize)))
-    ),
+    symptom: channel({
+      when: ({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place),
+      gives: ({ place, pixelSize, source, actual }) =>
+        !source || Object.is(actual, source.codeAt(source.origin[0] + place[0] * pixelSize)),
+    }),
+    control: "pixels/transfer/1D/*/*/read",
     cause: "reads and copies from a 1D buffer image take the origin as bytes",
     rule: "it counts pixels",
     link: openclApi("clEnqueueReadImage"),
@@ -282,7 +351,10 @@ const HOST: Bug[] = [
   {
     id: "rusticl-buffer-image-map-origin",
     sometimes: "pixels/transfer/1Dbuffer/{*/*,widest}/map_read",
-    explains: channel(({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place)),
+    symptom: channel({
+      when: ({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place),
+    }),
+    control: "pixels/transfer/1D/*/*/map_read",
     cause: "a mapping of part of a 1D buffer image does not hold that part's pixels",
     rule: "it must hold the latest contents",
     link: openclApi("clEnqueueMapImage"),
@@ -296,12 +368,15 @@ const HOST: Bug[] = [
       "pixels/copy/*/*/*/to_1Dbuffer",
       "pixels/copy/1Dbuffer/*/*/{from_buffer,within}",
     ],
-    explains: channel(({ place: [x], boxes, pixelSize, before, actual }) => {
-      const isHit = boxes.some(({ origin: [origin], region: [width] }) =>
-        x >= Math.floor(origin / pixelSize) && x < origin / pixelSize + width
-      );
-      return pixelSize > 1 && (isHit || actual === before);
+    symptom: channel({
+      when: ({ pixelSize }) => pixelSize > 1,
+      gives: ({ place: [x], boxes, pixelSize, before, actual }) =>
+        actual === before ||
+        boxes.some(({ origin: [origin], region: [width] }) =>
+          x >= Math.floor(origin / pixelSize) && x < origin / pixelSize + width
+        ),
     }),
+    control: "pixels/transfer/1D/*/*/write",
     cause: "writes, fills and copies to a 1D buffer image take the origin as bytes",
     rule: "it counts pixels",
     link: openclApi("clEnqueueWriteImage"),
@@ -313,7 +388,8 @@ const HOST: Bug[] = [
       "pixels/transfer/1Darray/{*/*,widest}/map_*",
       "pixels/copy/1Darray/*/*/to_{2D,3D,2Darray}",
     ],
-    explains: channel(({ place: [x], boxes: [box] }) => isInBox(box, [x])),
+    symptom: channel({ when: ({ place: [x], boxes: [box] }) => isInBox(box, [x]) }),
+    control: ["pixels/transfer/2Darray/*/*/map_*", "pixels/copy/1Darray/*/*/to_1Darray"],
     cause: "maps and copies of a 1D image array take its layers from the wrong axis",
     rule: "the layers are the second axis",
     link: openclApi("clEnqueueMapImage"),
@@ -321,7 +397,8 @@ const HOST: Bug[] = [
   {
     id: "rusticl-array-overrun",
     sometimes: "pixels/{transfer,copy}/1Darray",
-    explains: damagedHeap,
+    symptom: heapDamagedBy(/\/(map_|to_(2D|3D))/),
+    control: "pixels/{transfer,copy}/2Darray",
     cause:
       "with the wrong axis for a 1D image array's layers, a map or a copy writes beyond the image, and a later call crashes",
     rule: "the layers are the second axis",
@@ -331,7 +408,8 @@ const HOST: Bug[] = [
     // The crash may come in a later subcase, or between two.
     id: "rusticl-invalid-copy-overrun",
     sometimes: "api/errors/imageCopies",
-    explains: damagedHeap,
+    symptom: heapDamagedBy(/beyond|in_depth|deep_region/),
+    control: "api/errors/images",
     cause:
       "a copy between an image and a buffer that goes beyond its target is carried out, and overwrites the heap",
     rule: "it must be refused with CL_INVALID_VALUE",
@@ -340,23 +418,18 @@ const HOST: Bug[] = [
   {
     id: "rusticl-late-callback-status",
     cases: "callbacks/events/{submitted,running}/after",
-    explains: value(({ actual }) => actual === CL.COMPLETE),
+    symptom: value({ gives: is(CL.COMPLETE) }),
+    control: "callbacks/events/{submitted,running}/before",
     cause: "a callback that is registered late is given the event's present status",
     rule: "it is given the status that it was registered for",
     link: openclApi("clSetEventCallback"),
   },
-  {
-    id: "rusticl-no-callback-on-failure",
-    cases: "callbacks/failure/{userEvent,command}",
-    explains: neverCalled,
-    cause: "the callback of an event that fails is never called",
-    rule: "it must be called, with the error",
-    link: openclApi("clSetEventCallback"),
-  },
+  { id: "rusticl-no-callback-on-failure", ...NO_CALLBACK_ON_FAILURE },
   {
     id: "rusticl-query-in-callback",
     cases: "callbacks/inside/queryEvent",
-    explains: hangs,
+    symptom: hangs,
+    control: "callbacks/inside/enqueue",
     cause: "an event is locked during its callbacks, so a query of it from there never returns",
     rule: "a callback may make any call that does not block",
     link: openclApi("clSetEventCallback"),
@@ -365,7 +438,8 @@ const HOST: Bug[] = [
   {
     id: "rusticl-local-arguments-size",
     cases: "api/kernelQueries/localMemory",
-    explains: value(({ actual }) => Number(actual) === 512),
+    symptom: value({ gives: ({ actual }) => Number(actual) === 512 }),
+    control: "api/queries/kernel",
     cause: "CL_KERNEL_LOCAL_MEM_SIZE leaves out the local arguments",
     rule: "it must include them",
     link: openclApi("CL_KERNEL_LOCAL_MEM_SIZE"),
@@ -391,7 +465,7 @@ const HOST: Bug[] = [
 export const RUSTICL: Driver = {
   name: "rusticl",
   platform: "rusticl",
-  seenOn: ["22.3"],
+  tried: ["22.3"],
   deviceType: "cpu",
   bugs: [...COMPILER, ...BUILT_INS, ...HOST],
 };

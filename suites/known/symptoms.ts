@@ -7,17 +7,33 @@ import type { UnfinishedEvidence } from "../conformance/queue.ts";
 import type { ValueEvidence } from "../kit/checks/expect.ts";
 import type { ResultEvidence } from "../kit/expression/assessment.ts";
 import type { StrayWriteEvidence } from "../kit/expression/launch.ts";
-import type { IntegerType } from "../kit/numbers/types.ts";
 
-/** Whether something that went wrong is what a bug does. */
-export type Symptom = (evidence: Evidence) => boolean;
+/** The two halves of a symptom. A test gives every input what `gives` accepts, and expects a failure. */
+interface Tests<E extends Evidence> {
+  /** The condition that sets the bug off. It cannot see what the driver gave. Default: the subcase alone. */
+  when?(inputs: Omit<E, "actual" | "error">): boolean;
+  /** Whether the driver gave what the bug gives. Default: garbage, so that anything fits. */
+  gives?(evidence: E): boolean;
+}
 
-const ofKind =
-  <E extends Evidence>(kind: E["kind"]) =>
-  (test: (evidence: E) => boolean): Symptom =>
-  (evidence) => evidence.kind === kind && test(evidence as E);
+/** What a bug does to one kind of evidence. */
+export interface Symptom extends Tests<Evidence> {
+  kind: string;
+}
 
-type SymptomOf<E> = (test: (evidence: E) => boolean) => Symptom;
+/** Whether evidence looks like a symptom, whatever has set it off. */
+export const looksLike = ({ kind, gives }: Symptom, evidence: Evidence): boolean =>
+  evidence.kind === kind && (gives?.(evidence) ?? true);
+
+/** Whether evidence meets a symptom's condition, and looks like it. */
+export const explains = (symptom: Symptom, evidence: Evidence): boolean =>
+  evidence.kind === symptom.kind && (symptom.when?.(evidence) ?? true) &&
+  looksLike(symptom, evidence);
+
+type SymptomOf<E extends Evidence> = (tests: Tests<E>) => Symptom;
+
+const ofKind = <E extends Evidence>(kind: E["kind"]): SymptomOf<E> => (tests) =>
+  ({ kind, ...tests }) as Symptom;
 
 /** A wrong result of a built-in on floating-point values. */
 export const floatResult: SymptomOf<ResultEvidence<number>> = ofKind("result");
@@ -33,58 +49,59 @@ export const component: SymptomOf<ComponentEvidence> = ofKind("component");
 export const strayWrite: SymptomOf<StrayWriteEvidence> = ofKind("stray-write");
 /** `clFinish` has returned before a command was complete. */
 export const unfinished: SymptomOf<UnfinishedEvidence> = ofKind("unfinished");
+/** A worker has been killed by a signal. */
+export const crash: SymptomOf<DeathEvidence> = ofKind("crash");
+
+/** This wrong value, in place of any right one. */
+export const is = (wrong: unknown) => ({ actual }: { actual: unknown }): boolean =>
+  actual === wrong;
 
 /** Just this wrong value in place of that right one. */
 export const gives = (wrong: unknown, right: unknown): Symptom =>
-  value(({ expected, actual }) => actual === wrong && expected === right);
+  value({ when: ({ expected }) => expected === right, gives: is(wrong) });
 
 /** A kernel prints this line, or one that fits this pattern. */
 export const prints = (line: string | RegExp): Symptom =>
-  value(({ actual }) => typeof line === "string" ? actual === `${line}\n` : line.test(`${actual}`));
+  value({
+    gives: ({ actual }) =>
+      typeof line === "string" ? actual === `${line}\n` : line.test(`${actual}`),
+  });
 
 /** A call returns this status. `call` may be a pattern for several. */
 export const returns = (call: string | RegExp, status: string): Symptom =>
-  ofKind<StatusEvidence>("status")((found) =>
-    found.status === `CL_${status}` &&
-    (typeof call === "string" ? found.call === call : call.test(found.call))
-  );
+  ofKind<StatusEvidence>("status")({
+    gives: (found) =>
+      found.status === `CL_${status}` &&
+      (typeof call === "string" ? found.call === call : call.test(found.call)),
+  });
+
+/** A call returns this status, but succeeds when it is made again a moment later. */
+export const returnsForAMoment = (call: string, status: string): Symptom => ({
+  ...returns(call, status),
+  when: (found) => (found as StatusEvidence).isMomentary === true,
+});
 
 /** A build fails with this in the compiler's log. */
 export const buildFails = (log: RegExp): Symptom =>
-  ofKind<BuildEvidence>("build")((found) => log.test(found.log));
+  ofKind<BuildEvidence>("build")({ gives: (found) => log.test(found.log) });
 
 /** The worker is killed by one of these signals, after the driver has printed `output`. */
 export const crashes = (signals: string | readonly string[], output: RegExp = /^/): Symptom =>
-  ofKind<DeathEvidence>("crash")((found) =>
-    [signals].flat().includes(found.signal!) && output.test(found.output)
-  );
+  crash({
+    gives: (found) => [signals].flat().includes(found.signal!) && output.test(found.output),
+  });
 
 /** The worker never answers. */
-export const hangs: Symptom = ({ kind }) => kind === "timeout";
+export const hangs: Symptom = { kind: "timeout" };
 
-/** Any of these symptoms. */
-export const either = (...symptoms: Symptom[]): Symptom => (evidence) =>
-  symptoms.some((symptom) => symptom(evidence));
+/** A callback that is due is never called. */
+export const neverCalled: Symptom = ofKind<CallbackEvidence>("callback")({
+  gives: ({ expected, actual }) => expected === 1 && actual === 0,
+});
 
 /** Whether a result is a zero, as it should be, but of the wrong sign. */
 export const isWrongZero = ({ expected, actual }: ResultEvidence<number>): boolean =>
   expected === 0 && actual === 0;
 
-/** A kernel prints a vector as one line with the right number of lanes, whatever numbers they hold. */
-export const hasAllLanes: Symptom = value(({ expected, actual }) => {
-  const shapeOf = (line: unknown): string => String(line).replace(/[-+ .\da-fxin]+/g, "0");
-  return shapeOf(actual) === shapeOf(expected);
-});
-
-/** Whether `mad_sat` has saturated where it should not, or has wrapped around where it should saturate. */
-export function isWrongSaturation(
-  { type, inputs: [a, b, c], actual }: ResultEvidence<bigint>,
-): boolean {
-  const { min, max, wrap } = type as IntegerType;
-  return [min, max, wrap(a * b + c)].includes(actual);
-}
-
-/** A callback that is due is never called. */
-export const neverCalled: Symptom = ofKind<CallbackEvidence>("callback")(({ expected, actual }) =>
-  expected === 1 && actual === 0
-);
+/** Whether a result is less than this many ulps off. */
+export const isWithin = (ulps: number) => ({ error }: { error: number }): boolean => error < ulps;

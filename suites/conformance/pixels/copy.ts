@@ -41,6 +41,13 @@ const within: Copy = (t, source) => {
   copy(t, source, box, source, origin.with(0, origin[0] + half[0]));
 };
 
+/** From an array's first layer to its last. */
+const betweenLayers: Copy = (t, source) => {
+  const box = innerBox(t.random, source.extent);
+  const layer = { origin: box.origin.with(-1, 0), region: box.region.with(-1, 1) };
+  copy(t, source, layer, source, box.origin.with(-1, source.extent.at(-1)! - 1));
+};
+
 /** A buffer has this many pixels before and after those that are copied. */
 const MARGIN = 3;
 
@@ -67,7 +74,7 @@ const fromBuffer: Copy = (t, target) => {
 };
 
 /** The copies that a format can take part in, by their keys. */
-function listCopies(t: Fixture): (layout: Layout) => [string, Copy][] {
+function listCopies(t: Fixture, own: ImageType): (layout: Layout) => [string, Copy][] {
   const targets = (Object.keys(IMAGE_TYPES) as ImageType[])
     .filter((type) => !needsImageType(t.device, type))
     .map((type) => ({ type, names: listedLayouts(t, type, "read_only").map(({ name }) => name) }));
@@ -77,12 +84,13 @@ function listCopies(t: Fixture): (layout: Layout) => [string, Copy][] {
     ["within", within],
     ...targets.filter(({ names }) => names.includes(name))
       .map(({ type }): [string, Copy] => [`to_${type}`, toImage(type)]),
+    ...own.endsWith("array") ? [["between_layers", betweenLayers] as [string, Copy]] : [],
   ];
 }
 
 /** Unless the run is wide, a format takes every third copy, and the next format the next ones. */
 export function* copySubcases(t: Fixture, type: ImageType): Generator<Subcase> {
-  const copies = listCopies(t);
+  const copies = listCopies(t, type);
   for (const [index, layout] of listedLayouts(t, type, "read_only").entries()) {
     for (const [turn, [key, run]] of copies(layout).entries()) {
       if (!t.wide && (index + turn + t.seed) % 3 !== 0) continue;

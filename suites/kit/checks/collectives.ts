@@ -74,6 +74,7 @@ export function coreCollectives(scope: Scope): Collectives {
   );
   return {
     "all/true": vote("all", "lane + 2", () => true),
+    "all/ones": vote("all", "lane < lanes", () => true),
     "all/false": vote("all", "lane + 1 < lanes", (lane, lanes) => lane + 1 < lanes),
     "any/true": vote("any", "lane + 1 == lanes ? 2 : 0", (lane, lanes) => lane + 1 === lanes),
     "any/false": vote("any", "lane >= lanes", () => false),

@@ -34,8 +34,8 @@ const SMALLEST_KERNEL = "kernel void smallest(global uint *out) { *out = 0; }";
 /** What kernels for this device may contain. Notes what is left out because of its known bugs. */
 export function readCapabilities(t: Fixture, without: readonly Feature[] = []): Capabilities {
   const { device } = t;
-  const bugs = t.failures.known.filter(({ isSeenHere, triggers }) =>
-    isSeenHere && triggers.length > 0
+  const bugs = t.failures.known.filter(({ isExpected, triggers }) =>
+    isExpected && triggers.length > 0
   );
   for (const { id, triggers } of bugs) t.note(`without ${triggers.join(" or ")}, because of ${id}`);
   const triggers = bugs.flatMap(({ triggers }) => triggers);
