@@ -303,13 +303,28 @@ const HOST: Bug[] = [
   },
   {
     id: "nvidia-copy-within-array",
+    cases: "pixels/copy/2Darray/*/*/between_layers",
     sometimes: "pixels/copy/2Darray/*/*/within",
-    symptom: channel({ when: ({ place, boxes: [box] }) => isInBox(box, place) }),
+    symptom: channel({
+      when: ({ place, boxes: [box] }) => isInBox(box, place) && box.from![2] !== box.origin[2],
+      gives: ({ place: [x, y, layer], boxes: [{ origin, from }], beforeAt, actual }) =>
+        actual === beforeAt!([x - origin[0] + from![0], y - origin[1] + from![1], layer]),
+    }),
     control: "pixels/copy/2Darray/*/*/to_2Darray",
-    cause: "some copies between two regions of one 2D image array give wrong pixels",
-    rule: "the regions do not overlap",
+    cause: "a copy within one 2D image array reads the target's layers in place of the source's",
+    rule: "the source's origin names its first layer",
     link: openclApi("clEnqueueCopyImage"),
     workaround: "copy by way of a second image",
+  },
+  {
+    id: "nvidia-late-list-of-pointers",
+    cases: "callbacks/sharedMemory/reusedList",
+    symptom: value({ gives: is(0n) }),
+    control: "callbacks/sharedMemory/keptList",
+    cause: "clEnqueueSVMFree reads the host's list of pointers only when the command runs",
+    rule: "the list may be reused as soon as the call has returned",
+    link: openclApi("clEnqueueSVMFree"),
+    workaround: "keep the list unchanged until the command has completed",
   },
   {
     id: "nvidia-wait-for-failed-event",

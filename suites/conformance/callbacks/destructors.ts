@@ -1,7 +1,7 @@
 /** Callbacks for the end of a memory object, of a context, and of shared memory. */
 import { type Context, type Memory, openContext, unchecked } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectValue, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
+import { expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
 import { RGBA8 } from "../../kit/device/images.ts";
 import { needsImages } from "../../kit/device/requirements.ts";
 import { Watch } from "./watch.ts";
@@ -88,24 +88,31 @@ export const contextSubcases = (): Subcase[] =>
     },
   });
 
-export async function checkSharedFree(t: Fixture): Promise<void> {
-  const memories = [64, 128].map((size) => t.context.createSharedMemory(size));
+/** With `reusesList`, the host's list of pointers is zeroed as soon as the call has returned, as it may be. */
+async function checkSharedFree(t: Fixture, reusesList: boolean): Promise<void> {
+  const pointers = [64, 128].map((size) => addressOf(t.context.createSharedMemory(size)));
+  const list = BigUint64Array.from(pointers);
+  // This also keeps the list alive, in case the driver reads it late.
+  t.defer(() => list.fill(0n));
   const watch = new Watch(t, "the callback that frees shared memory", "sharedFree");
   const gate = t.context.createUserEvent();
-  const given = { num_svm_pointers: memories.length, svm_pointers: memories, ...watch.given };
+  const given = { num_svm_pointers: list.length, svm_pointers: list, ...watch.given };
   const freed = unchecked.enqueue(t.queue, "clEnqueueSVMFree", given, [gate]);
+  if (reusesList) list.fill(0n);
   t.queue.flushPending();
   await watch.expectNoCall("the command's wait list has completed");
   gate.succeed();
   freed.wait();
   const args = await watch.expectCall();
-  const expected = [t.queue, ...memories].map(addressOf);
-  if (args) {
-    expectValue(
-      t,
-      "whether it is given the queue and the pointers",
-      true,
-      args.join() === expected.join(),
-    );
-  }
+  if (!args) return;
+  const [queue, ...received] = args;
+  expectValue(t, "the callback's queue", addressOf(t.queue), queue);
+  expectValue(t, "the callback's number of pointers", pointers.length, received.length);
+  expectValues(t, "the callback's pointers", pointers, received, (n) => `pointer ${n}`);
 }
+
+export const sharedFreeSubcases = (): Subcase[] =>
+  subcasesFrom({
+    keptList: (t) => checkSharedFree(t, false),
+    reusedList: (t) => checkSharedFree(t, true),
+  });

@@ -6,7 +6,7 @@ import { expectValue } from "../../kit/checks/expect.ts";
 import { needsSharedMemory, needsVersion } from "../../kit/device/requirements.ts";
 import { openclApi } from "../../kit/specification.ts";
 import { buildSubcases } from "./builds.ts";
-import { checkSharedFree, contextSubcases, memorySubcases } from "./destructors.ts";
+import { contextSubcases, memorySubcases, sharedFreeSubcases } from "./destructors.ts";
 import { failureSubcases, insideSubcases, statusSubcases } from "./events.ts";
 import { Watch } from "./watch.ts";
 
@@ -76,7 +76,7 @@ export const callbacks: Suite = builtInSuite("callbacks", [
     description: "An enqueued free calls its callback with the pointers, after its wait list.",
     specification: openclApi("clEnqueueSVMFree"),
     requires: (device) => needsSharedMemory(device),
-    run: checkSharedFree,
+    subcases: sharedFreeSubcases,
   }),
   check("nativeKernel", {
     description: "A native kernel runs after its wait list, and can read a buffer.",

@@ -18,7 +18,11 @@ function copy(
 ): void {
   t.queue.copyImage(source.image, target.image, { ...box, targetOrigin });
   copyBox(source, box, target, targetOrigin);
-  target.verify("the target of the copy", [{ origin: targetOrigin, region: box.region }]);
+  target.verify("the target of the copy", [{
+    origin: targetOrigin,
+    region: box.region,
+    from: box.origin,
+  }]);
 }
 
 /** The region is one pixel thick along an axis that does not mean the same in both types. */

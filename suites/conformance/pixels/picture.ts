@@ -27,6 +27,12 @@ export interface Box {
   region: number[];
 }
 
+/** A box that a command has written. */
+export interface WrittenBox extends Box {
+  /** For a copy between images: the origin in its source. */
+  from?: readonly number[];
+}
+
 /** A wrong channel after a command, as known bugs see it. */
 export interface ChannelEvidence extends Evidence {
   kind: "channel";
@@ -35,13 +41,15 @@ export interface ChannelEvidence extends Evidence {
   /** The pixel's place on that side. */
   place: readonly number[];
   /** What the commands wrote on that side. */
-  boxes: readonly Box[];
+  boxes: readonly WrittenBox[];
   /** The bytes of a pixel. */
   pixelSize: number;
   /** The value that the driver had to convert, if it had to. */
   given?: number;
   /** The channel's code before the command. */
   before: number;
+  /** In an image: the code that this channel had at another place before the command. */
+  beforeAt?(place: readonly number[]): number;
   actual: number;
   /** For a copy: its origin in the image, and this channel's code if the pixel were taken from some byte there. */
   source?: { origin: readonly number[]; codeAt(byte: number): number };
@@ -187,7 +195,7 @@ export class Picture implements Grid {
    * Reads the whole image after commands have written `boxes`. Fails unless each channel is right, those
    * that must not change too.
    */
-  verify(what: string, boxes: readonly Box[], writer: Writer = "kernel"): void {
+  verify(what: string, boxes: readonly WrittenBox[], writer: Writer = "kernel"): void {
     const t = this.#t;
     const { layout, extent } = this;
     const { length } = layout.channels;
@@ -216,6 +224,8 @@ export class Picture implements Grid {
         pixelSize: layout.size,
         given,
         before: original[index],
+        beforeAt: (other) =>
+          original[byteOffsetAt(this, other, []) / layout.size * length + index % length],
         actual: code,
       };
       wrong.add({
