@@ -16,6 +16,7 @@
 import { warnOfUnknownOptions } from "./base/options.ts";
 import { BURN_OPTIONS, burnJob, type BurnOptions } from "./library/burn.ts";
 import { FUZZ_OPTIONS, fuzzJob, type FuzzOptions } from "./library/fuzz/mod.ts";
+import type { Installation } from "./library/installation.ts";
 import { checkKernelWith } from "./library/kernel/mod.ts";
 import { KERNEL_OPTIONS, type KernelOptions } from "./library/kernel/request.ts";
 import type { RunOptions } from "./library/options.ts";
@@ -38,8 +39,12 @@ export type { Selection } from "./runner/cases/selection.ts";
 export type { CaseOptions } from "./runner/cases/settings.ts";
 export type { BurnOptions, FuzzOptions, KernelOptions, Run, RunOptions, TestOptions };
 
-// Workers start this module. Only here is its URL right in a checkout, on JSR and in a bundle alike.
-const ENTRY = import.meta.url;
+const INSTALLATION: Installation = {
+  // Workers start this module. Only here is its URL right in a checkout, on JSR and in a bundle alike.
+  entry: import.meta.url,
+  suites: Object.values(suites),
+  knownBugsOf,
+};
 
 /**
  * Runs cases in worker processes, so that a driver's crash or hang costs one result.
@@ -58,7 +63,7 @@ const ENTRY = import.meta.url;
  * ```
  */
 export function run(options: RunOptions = {}): Run {
-  return startRun(ENTRY, options);
+  return startRun(INSTALLATION, options);
 }
 
 /**
@@ -79,7 +84,7 @@ export function run(options: RunOptions = {}): Run {
  */
 export async function burn(options: BurnOptions = {}): Promise<Report> {
   warnOfUnknownOptions("burn", options, BURN_OPTIONS);
-  return await runCases(ENTRY, burnJob(options), {});
+  return await runCases(INSTALLATION, burnJob(options), {});
 }
 
 /**
@@ -100,7 +105,7 @@ export async function burn(options: BurnOptions = {}): Promise<Report> {
  */
 export async function fuzz(options: FuzzOptions = {}): Promise<Report> {
   warnOfUnknownOptions("fuzz", options, FUZZ_OPTIONS);
-  return await runCases(ENTRY, await fuzzJob(options), {});
+  return await runCases(INSTALLATION, await fuzzJob(options), {});
 }
 
 /**
@@ -126,7 +131,7 @@ export async function fuzz(options: FuzzOptions = {}): Promise<Report> {
  */
 export function checkKernel(options: KernelOptions): Promise<Report> {
   warnOfUnknownOptions("checkKernel", options, KERNEL_OPTIONS);
-  return checkKernelWith(ENTRY, options);
+  return checkKernelWith(INSTALLATION, options);
 }
 
 /**
@@ -137,17 +142,17 @@ export function checkKernel(options: KernelOptions): Promise<Report> {
  * @param options The device, the inputs and the expectations.
  */
 export function registerTests(suite: Suite, options: TestOptions = {}): void {
-  addTests(ENTRY, suite, options);
+  addTests(INSTALLATION, suite, options);
 }
 
 if (isUnservedWorker()) {
   const serving = serve(
-    { suites: [...Object.values(suites), ...COMMAND_SUITES], knownBugsOf },
+    { suites: [...INSTALLATION.suites, ...COMMAND_SUITES], knownBugsOf },
     Deno.args[1],
   );
   // Bundled into a script, this module is not the main one, and the script must not go on. Alone,
   // it must finish evaluating, since a user's suite imports it.
   if (!import.meta.main) await serving;
 } else if (import.meta.main) {
-  import("./cli/main.ts").then(({ main }) => main(ENTRY, Deno.args)).then(Deno.exit);
+  import("./cli/main.ts").then(({ main }) => main(INSTALLATION, Deno.args)).then(Deno.exit);
 }

@@ -1,4 +1,5 @@
 import { ignoresSignal } from "../ffi/mod.ts";
+import type { Installation } from "../library/installation.ts";
 import type { Arguments } from "./arguments.ts";
 
 /** The exit statuses. */
@@ -17,8 +18,7 @@ export const EXIT = {
 /** What a command is given. */
 export interface Invocation {
   args: Arguments;
-  /** The URL of the main module, which workers start too. */
-  entry: string;
+  installation: Installation;
 }
 
 /** Carries out a command, and returns the exit status. */

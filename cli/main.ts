@@ -1,7 +1,7 @@
 import { oneLine, plain } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
-import { VERSION } from "../library/installation.ts";
+import { type Installation, VERSION } from "../library/installation.ts";
 import { isSystemError } from "../report/files.ts";
 import { parseArguments } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
@@ -32,13 +32,13 @@ const COMMANDS: Record<CommandName, Command> = {
   completion,
 };
 
-async function runCommand(entry: string, words: readonly string[]): Promise<number> {
+async function runCommand(installation: Installation, words: readonly string[]): Promise<number> {
   try {
     const args = parseArguments(words, SUITE_PATTERNS);
     const { help, version } = args.options;
     let status: number = EXIT.ok;
     if (help || version) stdout.line(help ? helpFor(args) : `clbench ${VERSION}`);
-    else status = await COMMANDS[args.command]({ args, entry });
+    else status = await COMMANDS[args.command]({ args, installation });
     stdout.requireWritten();
     return status;
   } catch (error) {
@@ -49,8 +49,8 @@ async function runCommand(entry: string, words: readonly string[]): Promise<numb
   }
 }
 
-/** Runs the command line, and returns the exit status. `entry` is the main module. */
-export async function main(entry: string, words: readonly string[]): Promise<number> {
-  const status = await runCommand(entry, words);
+/** Runs the command line, and returns the exit status. */
+export async function main(installation: Installation, words: readonly string[]): Promise<number> {
+  const status = await runCommand(installation, words);
   return status === EXIT.noDevice && words.includes("--bisect") ? EXIT.untestable : status;
 }

@@ -2,6 +2,7 @@
 import { formatSeconds } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
+import type { Installation } from "../library/installation.ts";
 import { workerOptions } from "../library/options.ts";
 import { emptyReport } from "../library/plan.ts";
 import type { Block } from "../report/document.ts";
@@ -55,7 +56,7 @@ function showUsualEnding(
 
 /** Has `produce` make a report, which it may `save` whenever it changes. Returns the exit status. */
 export async function produceReport(
-  entry: string,
+  installation: Installation,
   outputs: Outputs<Report>,
   { timeout, verbose = false, bisect, view }: ProducingOptions,
   produce: (signal: AbortSignal, save: (partial: Report) => void) => Promise<Report>,
@@ -74,7 +75,7 @@ export async function produceReport(
       await outputs.writeOnly("prometheus", { ...emptyReport([], {}), problems: [error.message] });
     }
     if (error instanceof NoDeviceError && !(error instanceof NoMatchError)) {
-      return await explainNoDevice(workerOptions(entry, { timeout, signal }));
+      return await explainNoDevice(workerOptions(installation, { timeout, signal }));
     }
     throw error;
   } finally {

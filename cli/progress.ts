@@ -1,7 +1,7 @@
 /** The view of a run in progress: its results, above a progress bar. */
 import { formatSeconds, oneLine } from "../base/format.ts";
 import { isProblem, type Result } from "../base/result.ts";
-import type { PlannedTask } from "../library/plan.ts";
+import type { PlannedTask } from "../library/job.ts";
 import type { Observer } from "../library/run_cases.ts";
 import { toneFor } from "../report/attention.ts";
 import type { Tone } from "../report/document.ts";

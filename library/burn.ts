@@ -1,7 +1,8 @@
 /** A burn: the run of one timed case on several devices at once. */
 import { burn } from "../suites/burn/mod.ts";
 import { parseDuration } from "./duration.ts";
-import type { JobOptions, RunOptions } from "./options.ts";
+import type { JobOptions } from "./job.ts";
+import type { RunOptions } from "./options.ts";
 
 /** The options of a burn. Each is the command line's option of the same name. */
 export interface BurnOptions extends

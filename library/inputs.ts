@@ -6,11 +6,12 @@ import { describeFileError, readReport } from "../report/files.ts";
 import type { Report } from "../report/report.ts";
 import { select } from "../runner/cases/selection.ts";
 import { resolveSettings, type Settings } from "../runner/cases/settings.ts";
-import type { Entry } from "../runner/workers/modules.ts";
+import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import { TRACE_VARIABLE } from "../runner/workers/protocol.ts";
 import { defaultJobs } from "../runner/workers/schedule.ts";
-import { requireWorkers } from "./installation.ts";
-import { allCases, type JobOptions } from "./options.ts";
+import { type Installation, ownImportMap, requireWorkers } from "./installation.ts";
+import type { JobOptions } from "./job.ts";
+import { workerOptions } from "./options.ts";
 import { withFailedCases, withSavedSettings } from "./resume.ts";
 
 /** A run's input, complete and known to be good. */
@@ -45,8 +46,22 @@ function create(path: string | undefined, make: (path: string) => void): void {
   }
 }
 
+/** Every case there is: those of the user's modules and the built-in ones. Loads no driver. */
+export function allCases(installation: Installation, options: JobOptions): Promise<Entry[]> {
+  if (options.suites?.length) requireWorkers();
+  return gatherCases(
+    (options.builtIn ?? installation.suites).flatMap(({ cases }) => cases),
+    options.suites ?? [],
+    workerOptions(installation, options),
+    ownImportMap(installation.entry),
+  );
+}
+
 /** Throws an {@linkcode InputError} at the first thing that is wrong. */
-export async function readInputs(main: string, given: JobOptions): Promise<RunInputs> {
+export async function readInputs(
+  installation: Installation,
+  given: JobOptions,
+): Promise<RunInputs> {
   const { resume, onlyFailed, trace, repro } = given;
   if (resume !== undefined && onlyFailed !== undefined) {
     throw new InputError("give --resume or --only-failed, not both");
@@ -58,7 +73,7 @@ export async function readInputs(main: string, given: JobOptions): Promise<RunIn
     : { ...saved ? withSavedSettings(given, saved) : given, ids: undefined };
   const settings = resolveSettings(options);
   count("repeat", options.repeat ?? 1, 1_000_000);
-  const all = await allCases(main, options);
+  const all = await allCases(installation, options);
   const ids = all.map(({ id }) => id);
   const unknown = [...failedIds ?? []].find((id) => !ids.includes(id));
   if (unknown) {

@@ -5,6 +5,18 @@ import { fileURLToPath } from "node:url";
 import { shellWord } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import manifest from "../deno.json" with { type: "json" };
+import type { DeviceIdentity } from "../ffi/mod.ts";
+import type { DriverBug } from "../runner/cases/known_bugs.ts";
+import type { Suite } from "../runner/cases/suite.ts";
+
+/** What the main module hands to the runner, which imports neither it nor any suite. */
+export interface Installation {
+  /** The URL of the main module, which workers start too. */
+  entry: string;
+  /** The suites of `clbench run`. */
+  suites: readonly Suite[];
+  knownBugsOf(device: DeviceIdentity): readonly DriverBug[];
+}
 
 /** The version of clbench. */
 export const VERSION: string = manifest.version;

@@ -1,9 +1,9 @@
 /** What a report says about known driver bugs. */
 import { type BugNote, type FailureData, problemsIn, type Result } from "../base/result.ts";
 import { passedIds } from "../base/subcase_keys.ts";
-import type { DeviceIdentity } from "../ffi/mod.ts";
 import { byDevice, deviceSuffix, type Report } from "../report/report.ts";
-import { type KnownBug, knownBugsOf } from "../suites/known/mod.ts";
+import type { DriverBug } from "../runner/cases/known_bugs.ts";
+import type { Installation } from "./installation.ts";
 
 const describeCause = ({ cause, rule }: BugNote): string => `${cause}, although ${rule}`;
 
@@ -18,9 +18,8 @@ function describeBug(bug: BugNote): string {
  * The result with a note on each bug that its failures name. A failure is `known`, and so expected by
  * `--expect known`, only if bugs that are expected on this version of the driver account for all of it.
  */
-export function withKnownBugs(result: Result, device: DeviceIdentity): Result {
-  const catalogue = knownBugsOf(device);
-  const bugsIn = (failures: (FailureData | undefined)[]): KnownBug[] =>
+export function withKnownBugs(result: Result, catalogue: readonly DriverBug[]): Result {
+  const bugsIn = (failures: (FailureData | undefined)[]): DriverBug[] =>
     catalogue.filter(({ id }) => failures.some((each) => each?.bugs?.includes(id)));
   const causesOf = (failures: (FailureData | undefined)[]): string | undefined => {
     const named = bugsIn(failures);
@@ -44,7 +43,7 @@ export function withKnownBugs(result: Result, device: DeviceIdentity): Result {
 }
 
 /** A warning for each known bug that shows nowhere, although a subcase in which it always did has run. */
-export function vanishedBugWarnings(report: Report): string[] {
+export function vanishedBugWarnings(report: Report, { knownBugsOf }: Installation): string[] {
   return byDevice(report).flatMap(({ device, results }) => {
     const shown = new Set(results.flatMap(({ bugs = [] }) => bugs.map(({ id }) => id)));
     const passed = results.flatMap(passedIds);

@@ -1,13 +1,9 @@
 /** What a run can be asked for, and what follows from that before any driver is loaded. */
-import type { Impact, Json } from "../base/result.ts";
+import type { Impact } from "../base/result.ts";
 import type { Selection } from "../runner/cases/selection.ts";
 import { CASE_OPTIONS, type CaseOptions, resolveTimeout } from "../runner/cases/settings.ts";
-import type { Case, Suite } from "../runner/cases/suite.ts";
-import { type Entry, gatherCases } from "../runner/workers/modules.ts";
 import type { WorkerOptions } from "../runner/workers/process.ts";
-import { suites } from "../suites/mod.ts";
-import { ownImportMap, requireWorkers } from "./installation.ts";
-import type { StreamContext, Triage } from "./timed_run.ts";
+import type { Installation } from "./installation.ts";
 
 /** The options of a run. Each is the command line's option of the same name. */
 export interface RunOptions extends CaseOptions, Selection {
@@ -45,26 +41,6 @@ export interface RunOptions extends CaseOptions, Selection {
   signal?: AbortSignal;
 }
 
-/** A run of other cases than the usual ones, such as a burn. */
-export interface JobOptions extends RunOptions {
-  /** The built-in suites to select from. Default: those of `clbench run`. */
-  builtIn?: readonly Suite[];
-  /** Changes to the workers' environment. */
-  env?: WorkerOptions["env"];
-  /** The words after `clbench` that run the job again, without `--device` and `--seed`. Default: those of `run`. */
-  command?: readonly string[];
-  /** Plain data for its cases. */
-  parameters?: unknown;
-  /** What a stream's result keeps in its `details`, for a resumed run. */
-  details?: Record<string, Json>;
-  /** Begins the triage of a stream's failures on one device. */
-  triage?(context: StreamContext): Promise<Triage | undefined>;
-  /** The time budget of each timed case. */
-  seconds?: number;
-  /** A kind of device, or none, stands for all that its driver has rather than for the first. */
-  takesAllOfAKind?: boolean;
-}
-
 /** The keys of {@linkcode RunOptions}. */
 export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
   ...CASE_OPTIONS,
@@ -90,22 +66,9 @@ export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
 ];
 
 /** How workers are started for these options. */
-export function workerOptions(entry: string, { timeout, signal }: RunOptions): WorkerOptions {
+export function workerOptions(
+  { entry }: Installation,
+  { timeout, signal }: RunOptions,
+): WorkerOptions {
   return { entry, timeout: resolveTimeout(timeout), signal };
-}
-
-/** The built-in cases that a job selects from. */
-function builtInCases({ builtIn = Object.values(suites) }: JobOptions): Case[] {
-  return builtIn.flatMap(({ cases }) => cases);
-}
-
-/** Every case there is: those of the user's modules and the built-in ones. Loads no driver. */
-export function allCases(entry: string, options: JobOptions): Promise<Entry[]> {
-  if (options.suites?.length) requireWorkers();
-  return gatherCases(
-    builtInCases(options),
-    options.suites ?? [],
-    workerOptions(entry, options),
-    ownImportMap(entry),
-  );
 }

@@ -9,22 +9,10 @@ import { parseShard, select } from "../runner/cases/selection.ts";
 import { resolveSettings } from "../runner/cases/settings.ts";
 import type { Target } from "../runner/drivers/discovery.ts";
 import type { Entry } from "../runner/workers/modules.ts";
-import type { Task } from "../runner/workers/turn.ts";
 import { VERSION } from "./installation.ts";
-import type { JobOptions, RunOptions } from "./options.ts";
-import type { Subject } from "./reproducers.ts";
+import type { JobOptions, PlannedTask } from "./job.ts";
+import type { RunOptions } from "./options.ts";
 import { failuresByDevice, findSavedDevice, isExtended } from "./resume.ts";
-
-/** A task of a run. */
-export interface PlannedTask extends Task {
-  /** The index of its result in the report. */
-  slot: number;
-  /** Its failures are only evidence for another task, and get no reproducer. */
-  isPreliminary?: boolean;
-  subject?: Subject;
-  /** The `--device` that names its device and any that it runs with, whatever other drivers are loaded. */
-  deviceSpec: string;
-}
 
 /** A report in which every task is still `notrun`. */
 export interface Plan {

@@ -3,9 +3,8 @@ import { byUrgency } from "../base/combine.ts";
 import { shellWord } from "../base/format.ts";
 import { type FailedSubcase, type Findings, problemsIn, symptomKey } from "../base/result.ts";
 import { resolveSettings } from "../runner/cases/settings.ts";
-import { launchCommand } from "./installation.ts";
-import type { JobOptions } from "./options.ts";
-import type { PlannedTask } from "./plan.ts";
+import { type Installation, launchCommand } from "./installation.ts";
+import type { JobOptions, PlannedTask } from "./job.ts";
 
 /** The environment variables that decide which drivers are loaded, and which devices those have. */
 const DRIVER_VARIABLES = [
@@ -19,7 +18,7 @@ const DRIVER_VARIABLES = [
 
 /** The command that runs one subcase on the same driver or, without a key, all that the task ran. */
 export function repeatCommand(
-  main: string,
+  installation: Installation,
   options: JobOptions,
   { entry, deviceSpec, only }: PlannedTask,
   key?: string,
@@ -44,7 +43,7 @@ export function repeatCommand(
   const settings = DRIVER_VARIABLES.filter((name) => Deno.env.get(name))
     .map((name) => `${name}=${shellWord(Deno.env.get(name)!)}`);
   const words = [...command, ...flags, ...wide ? ["--wide"] : []];
-  return [...settings, launchCommand(main), ...words.map(shellWord)].join(" ");
+  return [...settings, launchCommand(installation.entry), ...words.map(shellWord)].join(" ");
 }
 
 /**
@@ -52,13 +51,13 @@ export function repeatCommand(
  * A subcase that has a command of its own keeps it.
  */
 export function withRepeatCommands(
-  main: string,
+  installation: Installation,
   options: JobOptions,
   task: PlannedTask,
   findings: Findings,
 ): Findings {
   const commandFor = (problem?: FailedSubcase): string =>
-    problem?.repeat ?? repeatCommand(main, options, task, problem?.key);
+    problem?.repeat ?? repeatCommand(installation, options, task, problem?.key);
   const problems = problemsIn(findings);
   const examples = new Set(Map.groupBy(problems, symptomKey).values().map(([first]) => first));
   const failed = problems.map((each) =>

@@ -20,20 +20,12 @@ import {
 } from "../runner/reproducers/slicing.ts";
 import { type TrialOutcome, tryProgram } from "../runner/reproducers/trial.ts";
 import { type Supervision, takeTurn, type Task } from "../runner/workers/turn.ts";
-import { knownBugsOf } from "../suites/known/mod.ts";
 import { VERSION } from "./installation.ts";
+import type { Subject } from "./job.ts";
 
 /** A case with more failed subcases than this gets one reproducer for each known bug and each other symptom. */
 const FEW = 4;
 const SEE = "see that of";
-
-/** What a case was run on, where its id does not say, as with a user's kernel. */
-export interface Subject {
-  /** It stands for the case's id in the names of reproducers. */
-  name: string;
-  /** Plain data that differs between two subjects, and is the same when one is run again. */
-  inputs: unknown;
-}
 
 /** One failure to reproduce. */
 interface Job {
@@ -89,7 +81,7 @@ function headingFor(
   { task: { entry, target: { identity } }, problem, bug, supervision }: Job,
 ): Heading {
   const { seed, level } = supervision.settings;
-  const bugs = knownBugsOf(identity).filter(({ id }) => id === bug).map((
+  const bugs = supervision.knownBugsOf(identity).filter(({ id }) => id === bug).map((
     { note },
   ) => note);
   const aboutBug = (

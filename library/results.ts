@@ -1,28 +1,16 @@
 /** From a task to its finished result. */
 import { type Findings, isProblem, type Result, subcaseId } from "../base/result.ts";
-import { type Expectations, isExpectedSubcase } from "../report/expectations/mod.ts";
+import { isExpectedSubcase } from "../report/expectations/mod.ts";
 import { storable } from "../report/json.ts";
 import type { SubcaseVerdict } from "../runner/cases/progress.ts";
 import { describeKernelFault, OCLGRIND, parseKernelFaults } from "../runner/drivers/oclgrind.ts";
 import type { Blame } from "../runner/workers/confirmation.ts";
 import { RepeatedRuns } from "../runner/workers/trial.ts";
-import { type Supervision, takeTurn } from "../runner/workers/turn.ts";
+import { takeTurn } from "../runner/workers/turn.ts";
+import type { PlannedTask, RunContext } from "./job.ts";
 import { withKnownBugs } from "./known_bugs.ts";
-import type { JobOptions } from "./options.ts";
-import type { PlannedTask } from "./plan.ts";
 import { withRepeatCommands } from "./repeat_command.ts";
 import { withReproducers } from "./reproducers.ts";
-
-/** What the results of one run are made with. */
-export interface RunContext {
-  /** The URL of clbench's main module. */
-  main: string;
-  options: JobOptions;
-  expectations: Expectations;
-  supervision: Supervision;
-  /** Makes the run fail, since a file that it was asked for could not be written. */
-  onWriteFailure(message: string): void;
-}
 
 /** A user's case on Oclgrind gets a warning for each fault that this has found in its kernels. */
 function withKernelFaults({ entry, target }: PlannedTask, findings: Findings): Findings {
@@ -108,9 +96,19 @@ export class TaskRun {
     findings: Findings,
   ): Result {
     const task = this.#task;
-    const { main, options } = this.#context;
-    const repeatable = withRepeatCommands(main, options, task, withKernelFaults(task, findings));
-    return storable(withKnownBugs({ id, device, ...repeatable, seconds }, task.target.identity));
+    const { installation, options } = this.#context;
+    const repeatable = withRepeatCommands(
+      installation,
+      options,
+      task,
+      withKernelFaults(task, findings),
+    );
+    return storable(
+      withKnownBugs(
+        { id, device, ...repeatable, seconds },
+        installation.knownBugsOf(task.target.identity),
+      ),
+    );
   }
 
   /** For each earlier case that makes this one fail, its id and the failure that it gets for that. */

@@ -11,7 +11,7 @@ import {
   type ReportDevice,
 } from "../report/report.ts";
 import type { CaseOptions } from "../runner/cases/settings.ts";
-import type { JobOptions } from "./options.ts";
+import type { JobOptions } from "./job.ts";
 
 /** The options with the saved run's level, seed and choice of variants. Throws if they ask for others. */
 export function withSavedSettings<Options extends CaseOptions>(

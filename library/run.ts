@@ -1,21 +1,22 @@
 import { warnOfUnknownOptions } from "../base/options.ts";
 import type { Result } from "../base/result.ts";
 import type { Report } from "../report/report.ts";
+import type { Installation } from "./installation.ts";
 import { RUN_OPTIONS, type RunOptions } from "./options.ts";
 import { runCases } from "./run_cases.ts";
 
 /** A run in progress. Await it for the report, or iterate over it for each result as it comes. */
 export interface Run extends Promise<Report>, AsyncIterable<Result> {}
 
-/** Starts a run whose workers have `entry` as their main module. Leaving a loop over it ends it. */
-export function startRun(entry: string, options: RunOptions): Run {
+/** Starts a run. Leaving a loop over it ends it. */
+export function startRun(installation: Installation, options: RunOptions): Run {
   warnOfUnknownOptions("run", options, RUN_OPTIONS);
   const abandon = new AbortController();
   const signal = AbortSignal.any([abandon.signal, ...options.signal ? [options.signal] : []]);
   const results: Result[] = [];
   let news = Promise.withResolvers<void>();
   let over = false;
-  const report = runCases(entry, { ...options, signal }, {
+  const report = runCases(installation, { ...options, signal }, {
     onResult(result): void {
       results.push(result);
       news.resolve();

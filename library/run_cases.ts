@@ -12,11 +12,12 @@ import { isUnexpected, type Report } from "../report/report.ts";
 import { discover, type Target } from "../runner/drivers/discovery.ts";
 import { WorkerPool } from "../runner/workers/pool.ts";
 import { schedule } from "../runner/workers/schedule.ts";
-import { knownBugsOf } from "../suites/known/mod.ts";
 import { readInputs, type RunInputs } from "./inputs.ts";
+import type { Installation } from "./installation.ts";
+import type { JobOptions, PlannedTask } from "./job.ts";
 import { vanishedBugWarnings } from "./known_bugs.ts";
-import { type JobOptions, workerOptions } from "./options.ts";
-import { emptyReport, freshPlan, type Plan, type PlannedTask, resumedPlan } from "./plan.ts";
+import { workerOptions } from "./options.ts";
+import { emptyReport, freshPlan, type Plan, resumedPlan } from "./plan.ts";
 import { TaskRun } from "./results.ts";
 import { runTimed } from "./timed_run.ts";
 
@@ -69,15 +70,20 @@ function makePlan({ options, cases, saved, failed }: RunInputs, targets: readonl
 
 /** Checks the input, finds the devices and plans the run. */
 export async function openRun(
-  main: string,
+  installation: Installation,
   given: JobOptions,
   observer: Observer,
 ): Promise<OpenRun> {
-  const inputs = await readInputs(main, given);
+  const inputs = await readInputs(installation, given);
   const { options, settings, expectations, env } = inputs;
   const failFast = new AbortController();
   const signal = AbortSignal.any([failFast.signal, ...options.signal ? [options.signal] : []]);
-  const launch = { ...workerOptions(main, options), signal, env, onOutput: observer.onOutput };
+  const launch = {
+    ...workerOptions(installation, options),
+    signal,
+    env,
+    onOutput: observer.onOutput,
+  };
 
   await using resources = new AsyncDisposableStack();
   const { targets, spare, warnings } = resources.use(await discover(launch));
@@ -95,11 +101,11 @@ export async function openRun(
     pool,
     settings,
     signal,
-    knownBugsOf,
+    knownBugsOf: installation.knownBugsOf,
     onStep: observer.onStep,
   };
   const onWriteFailure = (message: string): void => addProblems(report, [message]);
-  const context = { main, options, expectations, supervision, onWriteFailure };
+  const context = { installation, options, expectations, supervision, onWriteFailure };
 
   const runs = new Map<PlannedTask, TaskRun>();
 
@@ -180,7 +186,10 @@ export async function openRun(
       problems.push(`no subcase "${patterns}" was run; some exist only with --wide`);
     }
     addProblems(report, problems);
-    const warnings = [...vanishedBugWarnings(report), ...expectationWarnings(report, expectations)];
+    const warnings = [
+      ...vanishedBugWarnings(report, installation),
+      ...expectationWarnings(report, expectations),
+    ];
     for (const warning of warnings) observer.onWarning?.(warning);
     addWarnings(report, warnings);
   }
@@ -190,12 +199,12 @@ export async function openRun(
 
 /** Runs the selected cases on the selected devices. */
 export async function runCases(
-  main: string,
+  installation: Installation,
   options: JobOptions,
   observer: Observer,
 ): Promise<Report> {
   const given = options.limits === undefined ? undefined : await readLimits(options.limits);
-  await using run = await openRun(main, options, observer);
+  await using run = await openRun(installation, options, observer);
   const { report, tasks } = run;
   // They are saved from the start, so that a run which is killed and resumed keeps them.
   if (given) report.limits = given;

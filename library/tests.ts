@@ -10,7 +10,7 @@ import type { SubcaseVerdict } from "../runner/cases/progress.ts";
 import { Session } from "../runner/cases/session.ts";
 import { CASE_OPTIONS, resolveSettings } from "../runner/cases/settings.ts";
 import type { Case, Suite } from "../runner/cases/suite.ts";
-import { suites } from "../suites/mod.ts";
+import type { Installation } from "./installation.ts";
 import type { RunOptions } from "./options.ts";
 import { type OpenRun, openRun } from "./run_cases.ts";
 
@@ -40,7 +40,7 @@ async function inProcess(subject: Case, options: TestOptions): Promise<Result[]>
 
 /** Returns what runs each case of a suite in a worker. They share one run, which the last one ends. */
 function inWorkers(
-  entry: string,
+  installation: Installation,
   suite: Suite,
   options: TestOptions,
 ): (subject: Case) => Promise<Result[]> {
@@ -48,8 +48,9 @@ function inWorkers(
   const patterns = suite.cases.map(({ id }) => id);
   let opening: Promise<OpenRun> | undefined;
   return async (subject) => {
-    const run = await (opening ??= openRun(entry, { ...options, patterns, suites: modules }, {}));
-    const tasks = run.tasks.filter(({ entry }) => entry.id === subject.id);
+    const run =
+      await (opening ??= openRun(installation, { ...options, patterns, suites: modules }, {}));
+    const tasks = run.tasks.filter((task) => task.entry.id === subject.id);
     await run.perform(tasks);
     if (subject === suite.cases.at(-1)) {
       opening = undefined;
@@ -59,8 +60,8 @@ function inWorkers(
   };
 }
 
-/** Calls `Deno.test` for each case. Workers have `entry` as their main module. */
-export function addTests(entry: string, suite: Suite, options: TestOptions): void {
+/** Calls `Deno.test` for each case. */
+export function addTests(installation: Installation, suite: Suite, options: TestOptions): void {
   warnOfUnknownOptions("registerTests", options, [
     ...CASE_OPTIONS,
     "device",
@@ -69,9 +70,9 @@ export function addTests(entry: string, suite: Suite, options: TestOptions): voi
     "failOn",
     "module",
   ]);
-  const isolated = options.module !== undefined || Object.values(suites).includes(suite);
+  const isolated = options.module !== undefined || installation.suites.includes(suite);
   const resultsOf = isolated
-    ? inWorkers(entry, suite, options)
+    ? inWorkers(installation, suite, options)
     : (subject: Case) => inProcess(subject, options);
   for (const subject of suite.cases) {
     // The OpenCL library stays loaded and the worker stays alive, which the sanitizers would call leaks.

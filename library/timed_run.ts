@@ -4,13 +4,12 @@ import {
   type FailedSubcase,
   type Findings,
   isProblem,
-  type Json,
   problemsIn,
   type Result,
 } from "../base/result.ts";
 import type { Shard } from "../report/report.ts";
-import type { PlannedTask } from "./plan.ts";
-import { type RunContext, TaskRun } from "./results.ts";
+import type { PlannedTask, RunContext } from "./job.ts";
+import { TaskRun } from "./results.ts";
 import { savedDuration } from "./resume.ts";
 
 /** One timed case on one device. */
@@ -27,23 +26,6 @@ export interface TimedTask {
   workers: number;
   /** Hears of each new state of its result, and of its companions' results. */
   onResult(result: Result): void;
-}
-
-/** A stream on one device, as its triage sees it. */
-export interface StreamContext extends RunContext, Pick<TimedTask, "task" | "saved" | "workers"> {}
-
-/** Turns the many failures of a stream into a few findings. It takes over those of the saved result. */
-export interface Triage<Parameters = unknown> {
-  /** What the next slice is given. */
-  parameters(): Parameters;
-  /** Queues a failure of a slice that was given `parameters`. */
-  enqueue(problem: FailedSubcase, parameters: Parameters): void;
-  /** Works through the queue, until it is empty or the run is stopped. Several calls share the work. */
-  drain(onChange: () => void): Promise<void>;
-  /** The findings, and every failure that is not yet part of one. */
-  failures(): FailedSubcase[];
-  /** What a resumed run needs in the result's `details` to go on with the queue. */
-  details(): Record<string, Json>;
 }
 
 /** Whether a problem of a stream is one for its triage: the driver has failed in a subcase. */

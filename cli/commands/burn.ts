@@ -24,14 +24,14 @@ function describeState(report: Report): string {
   }).join("; ");
 }
 
-export const burn: Command = ({ args, entry }) => {
+export const burn: Command = ({ args, installation }) => {
   refuseOperands(args);
   const options = burnJob({ ...runOptions(args), duration: args.options.duration?.at(-1) });
   const outputs = new Outputs(args, REPORT_FORMATS);
   const { terminal } = outputs;
   const show = timedProgress(terminal, options.seconds);
-  return produceReport(entry, outputs, options, async (signal, save) => {
-    const report = await runCases(entry, { ...options, signal }, {
+  return produceReport(installation, outputs, options, async (signal, save) => {
+    const report = await runCases(installation, { ...options, signal }, {
       onWarning: warn,
       onChange(partial): void {
         save(partial);

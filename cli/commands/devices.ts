@@ -12,13 +12,13 @@ import { explainNoDevice } from "./doctor.ts";
 const json = (platforms: PlatformListing[]): string =>
   `${JSON.stringify({ platforms }, null, 2)}\n`;
 
-export const devices: Command = async ({ args, entry }) => {
+export const devices: Command = async ({ args, installation }) => {
   refuseOperands(args);
   requireWorkers();
   const outputs = new Outputs(args, { json });
   const { terminal } = outputs;
   using interrupt = interruption();
-  const launch = workerOptions(entry, { ...runOptions(args), signal: interrupt.signal });
+  const launch = workerOptions(installation, { ...runOptions(args), signal: interrupt.signal });
   await using found = await discover(launch, args.options.json !== undefined);
   if (interrupt.signal.aborted) return EXIT.interrupted;
   found.warnings.forEach(warn);

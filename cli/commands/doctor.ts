@@ -27,12 +27,12 @@ export async function explainNoDevice(launch: WorkerOptions): Promise<number> {
   return EXIT.noDevice;
 }
 
-export const doctor: Command = async ({ args, entry }) => {
+export const doctor: Command = async ({ args, installation }) => {
   refuseOperands(args);
   requireWorkers();
   using interrupt = interruption();
   const findings = await diagnose(
-    workerOptions(entry, { ...runOptions(args), signal: interrupt.signal }),
+    workerOptions(installation, { ...runOptions(args), signal: interrupt.signal }),
   );
   if (interrupt.signal.aborted) return EXIT.interrupted;
   show(stdout, findings);

@@ -32,7 +32,7 @@ function showProgress(terminal: Terminal, seconds: number): (report: Report) => 
   };
 }
 
-export const fuzz: Command = async ({ args, entry }) => {
+export const fuzz: Command = async ({ args, installation }) => {
   refuseOperands(args);
   requireWorkers();
   const { duration, corpus, replay, without, resume, verbose } = args.options;
@@ -47,11 +47,11 @@ export const fuzz: Command = async ({ args, entry }) => {
   });
   const show = job.seconds ? showProgress(outputs.terminal, job.seconds) : undefined;
   return await produceReport(
-    entry,
+    installation,
     outputs,
     { timeout: job.timeout, verbose: !!verbose },
     (signal, save) =>
-      runCases(entry, { ...job, signal }, {
+      runCases(installation, { ...job, signal }, {
         onWarning: warn,
         onPlan({ tasks, report }): void {
           if (tasks.length > 0 || !job.seconds || report.results.length === 0) return;

@@ -73,14 +73,14 @@ function kernelBlocks(report: Report): Block[] {
   ]);
 }
 
-export const kernel: Command = ({ args, entry }) => {
+export const kernel: Command = ({ args, installation }) => {
   requireWorkers();
   const options = kernelOptions(args);
   const outputs = new Outputs(args, REPORT_FORMATS, [], [options.file]);
   return produceReport(
-    entry,
+    installation,
     outputs,
     { timeout: options.timeout, view: kernelBlocks },
-    (signal) => checkKernelWith(entry, { ...options, signal }),
+    (signal) => checkKernelWith(installation, { ...options, signal }),
   );
 };

@@ -1,13 +1,13 @@
 import { oneLine } from "../../base/format.ts";
-import { allCases } from "../../library/options.ts";
+import { allCases } from "../../library/inputs.ts";
 import { select } from "../../runner/cases/selection.ts";
 import { runOptions } from "../arguments.ts";
 import { type Command, EXIT } from "../command.ts";
 import { stdout } from "../terminal.ts";
 
-export const list: Command = async ({ args, entry }) => {
+export const list: Command = async ({ args, installation }) => {
   const options = runOptions(args);
-  const cases = select(await allCases(entry, options), options);
+  const cases = select(await allCases(installation, options), options);
   const width = Math.max(...cases.map(({ id }) => id.length));
   for (const { id, description } of cases) {
     stdout.line(

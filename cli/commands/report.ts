@@ -1,6 +1,6 @@
 import { InputError } from "../../base/input.ts";
+import { allCases } from "../../library/inputs.ts";
 import { requirePermissions } from "../../library/installation.ts";
-import { allCases } from "../../library/options.ts";
 import { loadExpectations, withExpectation } from "../../report/expectations/mod.ts";
 import { expectationWarnings, strayExpectations } from "../../report/expectations/warnings.ts";
 import { readReports } from "../../report/files.ts";
@@ -18,7 +18,7 @@ import { REPORT_FORMATS } from "../formats.ts";
 import { Outputs } from "../outputs.ts";
 import { warn } from "../terminal.ts";
 
-export const report: Command = async ({ args, entry }) => {
+export const report: Command = async ({ args, installation }) => {
   const paths = [...new Set(args.operands)];
   if (paths.length === 0) throw new InputError("report needs at least one saved report");
   requirePermissions(["read"]);
@@ -32,7 +32,7 @@ export const report: Command = async ({ args, entry }) => {
   const odd = outliers(merged, threshold);
   // An empty list says that the threshold let all pass, where the default might not.
   merged.outliers = odd.length > 0 || threshold !== undefined ? odd : undefined;
-  const ids = new Set([...await allCases(entry, {}), ...merged.results].map(({ id }) => id));
+  const ids = new Set([...await allCases(installation, {}), ...merged.results].map(({ id }) => id));
   const expectations = await loadExpectations(
     args.options.expect ?? [],
     args.options["fail-on"]?.at(-1),

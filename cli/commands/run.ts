@@ -9,7 +9,7 @@ import { produceReport } from "../producing.ts";
 import { progress } from "../progress.ts";
 import { stderr } from "../terminal.ts";
 
-export const run: Command = ({ args, entry }) => {
+export const run: Command = ({ args, installation }) => {
   requireWorkers();
   const resumed = args.options.resume?.slice(-1);
   args.options.json ??= resumed;
@@ -25,13 +25,13 @@ export const run: Command = ({ args, entry }) => {
   }
   const options = runOptions(args);
   return produceReport(
-    entry,
+    installation,
     outputs,
     { ...options, verbose: !!verbose, bisect: !!bisect },
     async (signal, onChange) => {
       using view = progress(terminal, !!verbose);
       const onOutput = verbose || wrap ? showOutput : undefined;
-      return await runCases(entry, { ...options, signal }, { ...view, onChange, onOutput });
+      return await runCases(installation, { ...options, signal }, { ...view, onChange, onOutput });
     },
   );
 };

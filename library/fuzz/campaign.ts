@@ -15,9 +15,10 @@ import {
   type Specimen,
   toSpecimen,
 } from "../../suites/kit/generator/specimen.ts";
+import type { StreamContext, Triage } from "../job.ts";
 import { repeatCommand } from "../repeat_command.ts";
 import { withReproducers } from "../reproducers.ts";
-import { isDriversFault, type StreamContext, type Triage } from "../timed_run.ts";
+import { isDriversFault } from "../timed_run.ts";
 import { removeFinding, replayCommand, saveFinding } from "./corpus.ts";
 import { type Failing, reduceFailing } from "./reduction.ts";
 import { findingKey, isSpecific, mayShareCause, parseFindingKey, symptomOf } from "./symptoms.ts";
@@ -249,12 +250,16 @@ export class Campaign implements Triage<FuzzParameters> {
 
   /** Stores a failure's kernel in the corpus, whose replay then repeats it. Returns its path, if it is stored. */
   #store(problem: FailedSubcase, signature: string, specimen: Specimen): string | undefined {
-    const { main, options, task } = this.#context;
+    const { installation, options, task } = this.#context;
     const { name, platform, driver } = task.target.identity;
     const foundOn = `${name}, ${platform} ${driver}`;
     return this.#changeCorpus((corpus) => {
       const path = saveFinding(corpus, { signature, foundOn, specimen });
-      problem.repeat = repeatCommand(main, { ...options, command: replayCommand(corpus) }, task);
+      problem.repeat = repeatCommand(
+        installation,
+        { ...options, command: replayCommand(corpus) },
+        task,
+      );
       return path;
     });
   }

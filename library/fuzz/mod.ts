@@ -8,9 +8,9 @@ import { fuzz, type FuzzParameters } from "../../suites/fuzz/mod.ts";
 import type { Capabilities } from "../../suites/kit/generator/capabilities.ts";
 import { type Feature, FEATURES } from "../../suites/kit/generator/features.ts";
 import { parseDuration } from "../duration.ts";
-import type { JobOptions, RunOptions } from "../options.ts";
+import type { JobOptions, StreamContext, Triage } from "../job.ts";
+import type { RunOptions } from "../options.ts";
 import { savedDuration } from "../resume.ts";
-import type { StreamContext, Triage } from "../timed_run.ts";
 import { Campaign, type CampaignOptions } from "./campaign.ts";
 import { readCorpus, replayCommand } from "./corpus.ts";
 

@@ -14,10 +14,11 @@ import {
   BUILDS,
   type KernelRequest,
   observationFiles,
+  withoutComments,
 } from "../../suites/kernel/request.ts";
 import { bugsTouching } from "../../suites/known/mod.ts";
-import type { JobOptions } from "../options.ts";
-import type { PlannedTask } from "../plan.ts";
+import type { Installation } from "../installation.ts";
+import type { JobOptions, PlannedTask } from "../job.ts";
 import { type OpenRun, openRun } from "../run_cases.ts";
 import type { DeviceEvidence, FinishedBuild, OclgrindEvidence } from "./judgement.ts";
 
@@ -77,7 +78,7 @@ export function readEvidence(
 
 /** Runs the kernel on Oclgrind with its checks on. It is built unoptimised, since Oclgrind lacks instructions that its optimiser makes. */
 export async function consultOclgrind(
-  main: string,
+  installation: Installation,
   options: JobOptions,
   request: KernelRequest,
   folder: string,
@@ -99,7 +100,7 @@ export async function consultOclgrind(
     OCLGRIND_LOCAL_MEM_SIZE: String(2 ** 20),
   };
   try {
-    await using run = await openRun(main, {
+    await using run = await openRun(installation, {
       ...options,
       builtIn: [kernel],
       patterns: ["kernel/observe/unoptimised"],
@@ -121,7 +122,7 @@ export async function consultOclgrind(
       reference: limitation ? undefined : builds.unoptimised,
       limitation,
       hasBuilt: problem?.buildLog === undefined,
-      bugs: bugsTouching(task.target.identity, request.source).map(({ id }) => id),
+      bugs: bugsTouching(task.target.identity, withoutComments(request.source)).map(({ id }) => id),
     };
   } catch (error) {
     if (!(error instanceof NoDeviceError)) throw error;

@@ -4,10 +4,15 @@ import { formatPercent, formatValue } from "../../base/format.ts";
 import { type Findings, problemsIn, type Result } from "../../base/result.ts";
 import type { Report } from "../../report/report.ts";
 import { kernel } from "../../suites/kernel/mod.ts";
-import { type KernelRequest, observationFiles } from "../../suites/kernel/request.ts";
+import {
+  type KernelRequest,
+  observationFiles,
+  withoutComments,
+} from "../../suites/kernel/request.ts";
 import { bugsTouching } from "../../suites/known/mod.ts";
 import { suites } from "../../suites/mod.ts";
-import type { PlannedTask } from "../plan.ts";
+import type { Installation } from "../installation.ts";
+import type { PlannedTask } from "../job.ts";
 import { type OpenRun, openRun } from "../run_cases.ts";
 import { consultOclgrind, performWith, readEvidence } from "./evidence.ts";
 import { type Judgement, KernelJudge } from "./judgement.ts";
@@ -75,7 +80,7 @@ function conclude({ blame, message }: Judgement, perform: Perform): Promise<Find
 
 /** Observes the kernel on each device of a run, judges each, and returns one result for each. */
 async function judgeDevices(
-  main: string,
+  installation: Installation,
   run: OpenRun,
   options: KernelOptions,
   given: Omit<KernelRequest, "files">,
@@ -98,7 +103,12 @@ async function judgeDevices(
   );
   const simulated = { ...given, files: join(folder, "oclgrind") };
   const { seed, timeout, signal } = options;
-  const oclgrind = await consultOclgrind(main, { seed, timeout, signal }, simulated, folder);
+  const oclgrind = await consultOclgrind(
+    installation,
+    { seed, timeout, signal },
+    simulated,
+    folder,
+  );
   const judge = new KernelJudge(given, oclgrind, evidence);
   const name = evidence.flatMap(({ builds }) => Object.values(builds)).at(0)?.name ?? "source";
   const subject = { name: `kernel/${name}`, inputs: [given, dataDigests(given)] };
@@ -112,7 +122,7 @@ async function judgeDevices(
       judge.judge(evidence[n]),
       (id) => performWith(run, { ...task(id), subject }, { ...request, reference }),
     );
-    const bugs = bugsTouching(identity, given.source);
+    const bugs = bugsTouching(identity, withoutComments(given.source));
     const { seconds, repeat } = observed[n];
     results.push({
       ...findings,
@@ -126,8 +136,11 @@ async function judgeDevices(
   return results;
 }
 
-/** Checks a kernel on the selected devices, with workers that have `main` as their main module. */
-export async function checkKernelWith(main: string, options: KernelOptions): Promise<Report> {
+/** Checks a kernel on the selected devices. */
+export async function checkKernelWith(
+  installation: Installation,
+  options: KernelOptions,
+): Promise<Report> {
   const request = await readKernelRequest(options);
   const { device, seed, timeout, signal } = options;
   await using cleanup = new AsyncDisposableStack();
@@ -140,10 +153,13 @@ export async function checkKernelWith(main: string, options: KernelOptions): Pro
     if (!options.repro && Deno.readDirSync(repro).next().done) Deno.removeSync(repro);
   });
   const job = { device, seed, timeout, signal, repro, command: kernelCommand(options) };
-  await using run = await openRun(main, {
+  await using run = await openRun(installation, {
     ...job,
     builtIn: [kernel, suites.bandwidth],
     patterns: ["kernel", BANDWIDTH],
   }, {});
-  return { ...run.report, results: await judgeDevices(main, run, options, request, folder) };
+  return {
+    ...run.report,
+    results: await judgeDevices(installation, run, options, request, folder),
+  };
 }

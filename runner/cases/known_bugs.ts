@@ -1,5 +1,5 @@
 /** How failures are tested against known driver bugs. The bugs themselves are in `suites/known/`. */
-import type { FailureData } from "../../base/result.ts";
+import type { BugNote, FailureData } from "../../base/result.ts";
 
 /** One thing that went wrong, such as one wrong value. Each kind has further fields of its own. */
 export interface Evidence {
@@ -34,6 +34,8 @@ export interface DeathEvidence extends Evidence {
 /** A known bug of the driver under test, in any of its versions. */
 export interface DriverBug {
   id: string;
+  /** What a report says of it. */
+  note: BugNote;
   /** Whether it has been seen on this version of the driver and this kind of device. */
   isSeenHere: boolean;
   /** Whether `--expect known` accepts it: it has been seen here, or on a neighbour of an untried version. */

@@ -1,7 +1,6 @@
 /** Driver bugs that have been traced to their cause: a file for each driver, and an entry for each cause. */
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import type { BugNote, DriverBug } from "../../runner/mod.ts";
-import { withoutComments } from "../kernel/request.ts";
 import type { Bug, Driver, Patterns } from "./bug.ts";
 import { INTEL } from "./intel.ts";
 import { NVIDIA } from "./nvidia.ts";
@@ -16,8 +15,6 @@ export const DRIVERS: readonly Driver[] = [POCL, RUSTICL, OCLGRIND, INTEL, NVIDI
 
 /** A known bug as it stands to one device. */
 export interface KnownBug extends DriverBug {
-  /** What a report says of it. */
-  note: BugNote;
   /** Whether a kernel with this source, without its comments, may meet it. */
   touches(source: string): boolean;
 }
@@ -90,9 +87,8 @@ export function knownBugsOf(device: Identity): KnownBug[] {
   return cache.get(device)!;
 }
 
-/** The bugs that are expected on a device and that a kernel may meet, going by what its source calls. */
-export function bugsTouching(device: Identity, source: string): BugNote[] {
-  const code = withoutComments(source);
+/** The bugs that are expected on a device and that a kernel may meet, going by its source without comments. */
+export function bugsTouching(device: Identity, code: string): BugNote[] {
   return knownBugsOf(device).filter((bug) => bug.isExpected && bug.touches(code)).map(({ note }) =>
     note
   );
