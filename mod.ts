@@ -14,28 +14,29 @@
  * @module
  */
 import { warnOfUnknownOptions } from "./base/options.ts";
-import { BURN_OPTIONS, burnJob, type BurnOptions } from "./library/burn.ts";
-import { FUZZ_OPTIONS, fuzzJob, type FuzzOptions } from "./library/fuzz/mod.ts";
-import type { Installation } from "./library/installation.ts";
-import { checkKernelWith } from "./library/kernel/mod.ts";
-import { KERNEL_OPTIONS, type KernelOptions } from "./library/kernel/request.ts";
-import type { RunOptions } from "./library/options.ts";
-import { type Run, startRun } from "./library/run.ts";
-import { runCases } from "./library/run_cases.ts";
-import { addTests, type TestOptions } from "./library/tests.ts";
-import type { Report } from "./report/report.ts";
+import type { Report } from "./report/stored/report.ts";
+import { addTests, type TestOptions } from "./runner/adapters/tests.ts";
 import type { Suite } from "./runner/cases/suite.ts";
+import type { Installation } from "./runner/installation.ts";
+import type { RunOptions } from "./runner/planning/options.ts";
+import { type Run, startRun } from "./runner/runs/run.ts";
+import { runCases } from "./runner/runs/run_cases.ts";
 import { isUnservedWorker, serve } from "./runner/workers/worker.ts";
 import { knownBugsOf } from "./suites/known/mod.ts";
-import { COMMAND_SUITES, suites } from "./suites/mod.ts";
+import { suites } from "./suites/mod.ts";
+import { BURN_OPTIONS, burnJob, type BurnOptions } from "./tools/burn/mod.ts";
+import { FUZZ_OPTIONS, fuzzJob, type FuzzOptions } from "./tools/fuzz/mod.ts";
+import { checkKernelWith } from "./tools/kernel/mod.ts";
+import { KERNEL_OPTIONS, type KernelOptions } from "./tools/kernel/options.ts";
+import { TOOL_SUITES } from "./tools/mod.ts";
 
 export * from "./opencl.ts";
 export * from "./report.ts";
 export * from "./suite.ts";
 
 export { type SuiteName, suites } from "./suites/mod.ts";
-export { type BenchOptions, registerBenches } from "./library/benches.ts";
-export type { Selection } from "./runner/cases/selection.ts";
+export { type BenchOptions, registerBenches } from "./runner/adapters/benches.ts";
+export type { Selection } from "./runner/planning/selection.ts";
 export type { CaseOptions } from "./runner/cases/settings.ts";
 export type { BurnOptions, FuzzOptions, KernelOptions, Run, RunOptions, TestOptions };
 
@@ -147,7 +148,7 @@ export function registerTests(suite: Suite, options: TestOptions = {}): void {
 
 if (isUnservedWorker()) {
   const serving = serve(
-    { suites: [...INSTALLATION.suites, ...COMMAND_SUITES], knownBugsOf },
+    { suites: [...INSTALLATION.suites, ...TOOL_SUITES], knownBugsOf },
     Deno.args[1],
   );
   // Bundled into a script, this module is not the main one, and the script must not go on. Alone,

@@ -45,16 +45,16 @@ export {
   type Difference,
 } from "./report/compare/compare.ts";
 export { toCsv } from "./report/formats/csv.ts";
-export { readReport } from "./report/files.ts";
-export { toHtml } from "./report/html/page.ts";
-export { parseReport, toJson } from "./report/json.ts";
+export { readReport } from "./report/stored/files.ts";
+export { toHtml } from "./report/formats/html/page.ts";
+export { parseReport, toJson } from "./report/stored/json.ts";
 export { toJunit } from "./report/formats/junit.ts";
 export { withLimits } from "./report/limits/check.ts";
 export { parseLimits } from "./report/limits/parse.ts";
 export { toLimits } from "./report/limits/write.ts";
 export { toPrometheus } from "./report/formats/prometheus.ts";
 export { toMarkdown } from "./report/formats/markdown.ts";
-export { merge } from "./report/merge.ts";
+export { merge } from "./report/stored/merge.ts";
 export {
   hasFailed,
   type Host,
@@ -64,6 +64,6 @@ export {
   type Report,
   type ReportDevice,
   type Shard,
-} from "./report/report.ts";
-export { toSummary } from "./report/summary.ts";
-export { missingShards } from "./report/shards.ts";
+} from "./report/stored/report.ts";
+export { toSummary } from "./report/views/summary.ts";
+export { missingShards } from "./report/stored/shards.ts";

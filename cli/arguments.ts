@@ -2,7 +2,7 @@
 import { parseArgs } from "node:util";
 import { InputError, misspelt, nearest } from "../base/input.ts";
 import type { Impact, Level } from "../base/result.ts";
-import type { RunOptions } from "../library/options.ts";
+import type { RunOptions } from "../runner/planning/options.ts";
 import {
   type CommandName,
   COMMANDS,

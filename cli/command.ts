@@ -1,5 +1,5 @@
 import { ignoresSignal } from "../ffi/mod.ts";
-import type { Installation } from "../library/installation.ts";
+import type { Installation } from "../runner/installation.ts";
 import type { Arguments } from "./arguments.ts";
 
 /** The exit statuses. */

@@ -1,7 +1,7 @@
 /** Where an output path leads, and how text gets there without harming what is already there. */
 import { writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { writeAtomically } from "../report/files.ts";
+import { writeAtomically } from "../report/stored/files.ts";
 import { stderr, stdout, type Terminal } from "./terminal.ts";
 
 /** A place to write to. */

@@ -1,8 +1,8 @@
 /** How the terminal's view of a report ends: its warnings, its failures, and last its summary. */
-import { attentionBlocks, warningBlocks } from "../report/attention.ts";
-import { textOf, toneOf } from "../report/document.ts";
-import type { Report } from "../report/report.ts";
-import { summaryLines, verdict } from "../report/summary.ts";
+import type { Report } from "../report/stored/report.ts";
+import { attentionBlocks, warningBlocks } from "../report/views/attention.ts";
+import { textOf, toneOf } from "../report/views/document.ts";
+import { summaryLines, verdict } from "../report/views/summary.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** What differs between the endings of commands. */

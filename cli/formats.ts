@@ -4,17 +4,17 @@ import { formatBytes } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { LARGEST_FILE } from "../report/expectations/mod.ts";
 import { toExpectations } from "../report/expectations/write.ts";
-import { LARGEST_REPORT, readText } from "../report/files.ts";
 import { toBenchmarkAction } from "../report/formats/benchmark_action.ts";
 import { toCsv } from "../report/formats/csv.ts";
+import { toHtml } from "../report/formats/html/page.ts";
 import { toJunit } from "../report/formats/junit.ts";
 import { toMarkdown } from "../report/formats/markdown.ts";
 import { toPrometheus } from "../report/formats/prometheus.ts";
-import { toHtml } from "../report/html/page.ts";
-import { toJson } from "../report/json.ts";
 import { toLimits } from "../report/limits/write.ts";
-import type { Report } from "../report/report.ts";
-import { toSummary } from "../report/summary.ts";
+import { LARGEST_REPORT, readText } from "../report/stored/files.ts";
+import { toJson } from "../report/stored/json.ts";
+import type { Report } from "../report/stored/report.ts";
+import { toSummary } from "../report/views/summary.ts";
 import type { Formats } from "./outputs.ts";
 
 function readableJson(report: Report): string {

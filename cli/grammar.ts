@@ -1,7 +1,7 @@
 /** The commands and the options. Parsing, help and completion all follow from these tables. */
 
 import { IMPACTS } from "../base/impact.ts";
-import { FEATURES } from "../suites/kit/generator/features.ts";
+import { FEATURES } from "../suites/generator/features.ts";
 
 /** Each command, with its operands and what it does. */
 export const COMMANDS = {

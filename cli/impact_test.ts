@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { CL } from "../mod.ts";
-import { clbench, resultsOf, userSuite } from "../testing/cli.ts";
-import { claiming, rewriting } from "../testing/drivers.ts";
-import { scratch } from "../testing/files.ts";
+import { clbench, resultsOf, userSuite } from "../testing/helpers/cli.ts";
+import { claiming, rewriting } from "../testing/helpers/drivers.ts";
+import { scratch } from "../testing/helpers/files.ts";
 
 Deno.test("a planted fault's impact follows from what it does", async () => {
   const FABS = "math/fabs/float/width=1";

@@ -1,8 +1,8 @@
 import { oneLine, plain } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
-import { type Installation, VERSION } from "../library/installation.ts";
-import { isSystemError } from "../report/files.ts";
+import { isSystemError } from "../report/stored/files.ts";
+import { type Installation, VERSION } from "../runner/installation.ts";
 import { parseArguments } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
 import { burn } from "./commands/burn.ts";

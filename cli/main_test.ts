@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
-import { assertRefused, clbench, deno, finished, MAIN, shell, start } from "../testing/cli.ts";
-import { ROOT, scratch } from "../testing/files.ts";
-import { hostileReport, metric, report, result, SAVED } from "../testing/reports.ts";
+import {
+  assertRefused,
+  clbench,
+  deno,
+  finished,
+  MAIN,
+  shell,
+  start,
+} from "../testing/helpers/cli.ts";
+import { ROOT, scratch } from "../testing/helpers/files.ts";
+import { hostileReport, metric, report, result, SAVED } from "../testing/helpers/reports.ts";
 
 Deno.test("help, version and list need no permission", async () => {
   const bare = async (...args) => (await deno(["run", MAIN, ...args])).stdout;

@@ -10,8 +10,8 @@ import {
   shell,
   start,
   userSuite,
-} from "../testing/cli.ts";
-import { scratch } from "../testing/files.ts";
+} from "../testing/helpers/cli.ts";
+import { scratch } from "../testing/helpers/files.ts";
 
 const listed = async (...args) => (await clbench(["list", ...args])).stdout.trim().split("\n");
 

@@ -1,8 +1,8 @@
 /** The outputs of a command: checked before the work, and written after it. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../base/input.ts";
-import { requirePermissions } from "../library/installation.ts";
-import { describeFileError } from "../report/files.ts";
+import { describeFileError } from "../report/stored/files.ts";
+import { requirePermissions } from "../runner/installation.ts";
 import type { Arguments } from "./arguments.ts";
 import { type Destination, fileIdentity, resolveDestination } from "./destination.ts";
 import type { OptionName } from "./grammar.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { parseReport } from "../mod.ts";
-import { assertRefused, MAIN, shell } from "../testing/cli.ts";
-import { scratch } from "../testing/files.ts";
-import { report, result } from "../testing/reports.ts";
+import { assertRefused, MAIN, shell } from "../testing/helpers/cli.ts";
+import { scratch } from "../testing/helpers/files.ts";
+import { report, result } from "../testing/helpers/reports.ts";
 
 const RUN = "queue/events --memory 1MiB";
 

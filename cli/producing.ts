@@ -2,12 +2,12 @@
 import { formatSeconds } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
-import type { Installation } from "../library/installation.ts";
-import { workerOptions } from "../library/options.ts";
-import { emptyReport } from "../library/plan.ts";
-import type { Block } from "../report/document.ts";
-import { LONG_RUN } from "../report/overview.ts";
-import { hasFailed, type Report } from "../report/report.ts";
+import { hasFailed, type Report } from "../report/stored/report.ts";
+import type { Block } from "../report/views/document.ts";
+import { LONG_RUN } from "../report/views/overview.ts";
+import type { Installation } from "../runner/installation.ts";
+import { workerOptions } from "../runner/planning/options.ts";
+import { emptyReport } from "../runner/planning/plan.ts";
 import { EXIT, interruption } from "./command.ts";
 import { explainNoDevice } from "./commands/doctor.ts";
 import { showEnding } from "./ending.ts";

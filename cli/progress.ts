@@ -1,18 +1,24 @@
 /** The view of a run in progress: its results, above a progress bar. */
 import { formatSeconds, oneLine } from "../base/format.ts";
 import { isProblem, type Result } from "../base/result.ts";
-import type { PlannedTask } from "../library/job.ts";
-import type { Observer } from "../library/run_cases.ts";
-import { toneFor } from "../report/attention.ts";
-import type { Tone } from "../report/document.ts";
+import {
+  deviceLabel,
+  isUnexpected,
+  outcomeLabel,
+  type Report,
+  suiteOf,
+} from "../report/stored/report.ts";
+import { toneFor } from "../report/views/attention.ts";
+import type { Tone } from "../report/views/document.ts";
 import {
   bestOfEachFamily,
   figureLines,
   isQuiet,
   LONG_RUN,
   quietSummary,
-} from "../report/overview.ts";
-import { deviceLabel, isUnexpected, outcomeLabel, type Report, suiteOf } from "../report/report.ts";
+} from "../report/views/overview.ts";
+import type { PlannedTask } from "../runner/planning/job.ts";
+import type { Observer } from "../runner/runs/run_cases.ts";
 import { type Terminal, warn } from "./terminal.ts";
 import { Throttle } from "./throttle.ts";
 

@@ -1,7 +1,7 @@
 /** Keeping a run's results safe, while it goes on and when an output fails. */
 import { tmpdir } from "node:os";
-import { toJson } from "../report/json.ts";
-import type { Report } from "../report/report.ts";
+import { toJson } from "../report/stored/json.ts";
+import type { Report } from "../report/stored/report.ts";
 import type { Outputs } from "./outputs.ts";
 import { Throttle } from "./throttle.ts";
 

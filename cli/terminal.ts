@@ -1,6 +1,7 @@
 /** Standard output and standard error. */
 import { oneLine, type Paint, painter, plain, type Style } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
+import { describeFileError } from "../report/stored/files.ts";
 import {
   type Block,
   type Cell,
@@ -8,8 +9,7 @@ import {
   textOf,
   type Tone,
   toneOf,
-} from "../report/document.ts";
-import { describeFileError } from "../report/files.ts";
+} from "../report/views/document.ts";
 
 const STYLES: Record<Tone, Style> = { good: "green", bad: "red", warn: "yellow", quiet: "dim" };
 const ERASE_LINE = "\r\x1b[K";

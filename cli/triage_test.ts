@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { CL } from "../mod.ts";
-import { clbench, resultsOf } from "../testing/cli.ts";
-import { rewriting } from "../testing/drivers.ts";
-import { scratch } from "../testing/files.ts";
+import { clbench, resultsOf } from "../testing/helpers/cli.ts";
+import { rewriting } from "../testing/helpers/drivers.ts";
+import { scratch } from "../testing/helpers/files.ts";
 
 const STORE = "half/vstorea_half_rtz --subcase float/width=3/global";
 const CRASH = { at: "kernel", do: "crash", text: "planted" };

@@ -11,9 +11,9 @@ import {
   start,
   until,
   userSuite,
-} from "../testing/cli.ts";
-import { scratch } from "../testing/files.ts";
-import { report, result } from "../testing/reports.ts";
+} from "../testing/helpers/cli.ts";
+import { scratch } from "../testing/helpers/files.ts";
+import { report, result } from "../testing/helpers/reports.ts";
 
 const SUITE = `
   const each = (bodies) => ({

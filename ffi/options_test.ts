@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { deno, MAIN, script } from "../testing/cli.ts";
-import { scratch } from "../testing/files.ts";
+import { deno, MAIN, script } from "../testing/helpers/cli.ts";
+import { scratch } from "../testing/helpers/files.ts";
 
 const SET_UP = `
   const context = openContext();

@@ -1,5 +1,3 @@
-import type { Suite } from "../runner/mod.ts";
-import { burn } from "./burn/mod.ts";
 import { allocations } from "./conformance/allocations/mod.ts";
 import { api } from "./conformance/api/mod.ts";
 import { atomics } from "./conformance/atomics/mod.ts";
@@ -28,8 +26,6 @@ import { svm } from "./conformance/svm.ts";
 import { threads } from "./conformance/threads.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
 import { workgroup } from "./conformance/workgroup/mod.ts";
-import { fuzz } from "./fuzz/mod.ts";
-import { kernel } from "./kernel/mod.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
 import { compute } from "./performance/compute/mod.ts";
 import { dma } from "./performance/dma/mod.ts";
@@ -80,6 +76,3 @@ export const suites = {
 
 /** The names of the built-in suites. */
 export type SuiteName = keyof typeof suites;
-
-/** The suites that have a command of their own. */
-export const COMMAND_SUITES: readonly Suite[] = [burn, fuzz, kernel];

@@ -1,12 +1,12 @@
 /**
  * Tests the judge on every row: a result is moved to the edge of what is right, and past it. Right and
  * wrong answers both come from the row's own formula, so a wrong formula passes here. What holds the
- * formulas is that independent drivers agree with them (`testing/drivers_test.ts`), and for `math` also
+ * formulas is that independent drivers agree with them (`testing/tests/drivers_test.ts`), and for `math` also
  * MPFR (`conformance/math/reference/reference_test.ts`).
  */
 import assert from "node:assert/strict";
 import { SubcaseFailures } from "../runner/cases/subcase_failures.ts";
-import { EXPRESSIONS, overloadsIn } from "../testing/rows.ts";
+import { EXPRESSIONS, overloadsIn } from "../testing/helpers/rows.ts";
 import { Assessment } from "./kit/expression/assessment.ts";
 import { Columns, GUARD } from "./kit/expression/columns.ts";
 import { InputTable } from "./kit/expression/table.ts";

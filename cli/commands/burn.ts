@@ -1,9 +1,9 @@
 import { formatValue } from "../../base/format.ts";
-import { burnJob } from "../../library/burn.ts";
-import { runCases } from "../../library/run_cases.ts";
-import { warningBlocks } from "../../report/attention.ts";
-import { resultBlocks } from "../../report/overview.ts";
-import { byDevice, type Report } from "../../report/report.ts";
+import { byDevice, type Report } from "../../report/stored/report.ts";
+import { warningBlocks } from "../../report/views/attention.ts";
+import { resultBlocks } from "../../report/views/overview.ts";
+import { runCases } from "../../runner/runs/run_cases.ts";
+import { burnJob } from "../../tools/burn/mod.ts";
 import { refuseOperands, runOptions } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { REPORT_FORMATS } from "../formats.ts";

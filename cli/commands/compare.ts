@@ -1,10 +1,10 @@
 import { InputError } from "../../base/input.ts";
-import { requirePermissions } from "../../library/installation.ts";
 import { comparisonBlocks } from "../../report/compare/changes.ts";
 import { compare as compareReports, type Comparison } from "../../report/compare/compare.ts";
-import { readReport } from "../../report/files.ts";
+import { toHtml } from "../../report/formats/html/page.ts";
 import { toMarkdown } from "../../report/formats/markdown.ts";
-import { toHtml } from "../../report/html/page.ts";
+import { readReport } from "../../report/stored/files.ts";
+import { requirePermissions } from "../../runner/installation.ts";
 import { fractionOption } from "../arguments.ts";
 import { type Command, EXIT } from "../command.ts";
 import { Outputs } from "../outputs.ts";

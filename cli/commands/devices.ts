@@ -1,7 +1,7 @@
 import { formatBytes, oneLine } from "../../base/format.ts";
-import { requireWorkers } from "../../library/installation.ts";
-import { workerOptions } from "../../library/options.ts";
 import { discover } from "../../runner/drivers/discovery.ts";
+import { requireWorkers } from "../../runner/installation.ts";
+import { workerOptions } from "../../runner/planning/options.ts";
 import type { PlatformListing } from "../../runner/workers/protocol.ts";
 import { refuseOperands, runOptions } from "../arguments.ts";
 import { type Command, EXIT, interruption } from "../command.ts";

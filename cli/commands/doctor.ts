@@ -1,7 +1,7 @@
 import { formatCount, oneLine } from "../../base/format.ts";
-import { requireWorkers } from "../../library/installation.ts";
-import { workerOptions } from "../../library/options.ts";
 import { diagnose, type Observation } from "../../runner/drivers/diagnosis.ts";
+import { requireWorkers } from "../../runner/installation.ts";
+import { workerOptions } from "../../runner/planning/options.ts";
 import type { WorkerOptions } from "../../runner/workers/process.ts";
 import { refuseOperands, runOptions } from "../arguments.ts";
 import { type Command, EXIT, interruption } from "../command.ts";

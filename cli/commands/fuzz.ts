@@ -1,10 +1,10 @@
 import { formatCount, oneLine } from "../../base/format.ts";
 import { problemsIn } from "../../base/result.ts";
-import { fuzzJob } from "../../library/fuzz/mod.ts";
-import { requireWorkers } from "../../library/installation.ts";
-import { runCases } from "../../library/run_cases.ts";
-import { describeFuzzing } from "../../report/key_figures.ts";
-import type { Report } from "../../report/report.ts";
+import { describeFuzzing } from "../../report/analysis/key_figures.ts";
+import type { Report } from "../../report/stored/report.ts";
+import { requireWorkers } from "../../runner/installation.ts";
+import { runCases } from "../../runner/runs/run_cases.ts";
+import { fuzzJob } from "../../tools/fuzz/mod.ts";
 import { refuseOperands, runOptions } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { REPORT_FORMATS } from "../formats.ts";

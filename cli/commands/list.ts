@@ -1,6 +1,6 @@
 import { oneLine } from "../../base/format.ts";
-import { allCases } from "../../library/inputs.ts";
-import { select } from "../../runner/cases/selection.ts";
+import { allCases } from "../../runner/planning/inputs.ts";
+import { select } from "../../runner/planning/selection.ts";
 import { runOptions } from "../arguments.ts";
 import { type Command, EXIT } from "../command.ts";
 import { stdout } from "../terminal.ts";

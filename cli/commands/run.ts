@@ -1,6 +1,6 @@
 import { plain } from "../../base/format.ts";
-import { requireWorkers } from "../../library/installation.ts";
-import { runCases } from "../../library/run_cases.ts";
+import { requireWorkers } from "../../runner/installation.ts";
+import { runCases } from "../../runner/runs/run_cases.ts";
 import { runOptions } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { REPORT_FORMATS } from "../formats.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { deno } from "../../testing/cli.ts";
+import { deno } from "../../testing/helpers/cli.ts";
 
 // Two threads that race write at the same position. Seeking back does that every time.
 Deno.test("no captured text is overwritten by a write at the same position", async () => {

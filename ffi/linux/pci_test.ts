@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { scratch } from "../../testing/files.ts";
+import { scratch } from "../../testing/helpers/files.ts";
 import { amdPciAddress } from "./pci.ts";
 
 Deno.test("an AMD GPU's domain is looked up, and never guessed", () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { script } from "../../testing/cli.ts";
-import { ALL_DRIVERS } from "../../testing/drivers.ts";
+import { script } from "../../testing/helpers/cli.ts";
+import { ALL_DRIVERS } from "../../testing/helpers/drivers.ts";
 
 for (const driver of ["pocl", "intel"]) {
   const ignore = driver === "intel" && !ALL_DRIVERS;

@@ -9,7 +9,7 @@ import {
   platforms,
 } from "../../mod.ts";
 import { generate } from "../../scripts/generate.ts";
-import { deno } from "../../testing/cli.ts";
+import { deno } from "../../testing/helpers/cli.ts";
 
 const RGBA = { order: CL.RGBA, dataType: CL.UNSIGNED_INT8 };
 

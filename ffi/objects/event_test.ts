@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { MAIN, resultsOf } from "../../testing/cli.ts";
-import { scratch } from "../../testing/files.ts";
+import { MAIN, resultsOf } from "../../testing/helpers/cli.ts";
+import { scratch } from "../../testing/helpers/files.ts";
 
 Deno.test("on rusticl, an event of an unflushed queue can be waited for and polled", async () => {
   using folder = scratch();

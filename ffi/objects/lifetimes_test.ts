@@ -1,6 +1,6 @@
 /** Scripts that type-check, and that would crash or hang without a guard. Each has a process of its own. */
 import assert from "node:assert/strict";
-import { script } from "../../testing/cli.ts";
+import { script } from "../../testing/helpers/cli.ts";
 
 async function outputOf(body) {
   const { code, stdout, stderr } = await script(

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { CL, openContext } from "../../mod.ts";
-import { script } from "../../testing/cli.ts";
+import { script } from "../../testing/helpers/cli.ts";
 
 Deno.test("objects that are made from property lists have their options too", () => {
   using context = openContext();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { CL, openContext } from "../../mod.ts";
-import { script } from "../../testing/cli.ts";
+import { script } from "../../testing/helpers/cli.ts";
 
 const SOURCE = `
   typedef float real;

@@ -1,6 +1,6 @@
 /** Scripts with callbacks. Each is a process of its own, since what is tested is that it ends. */
 import assert from "node:assert/strict";
-import { script } from "../../testing/cli.ts";
+import { script } from "../../testing/helpers/cli.ts";
 
 const OPEN =
   "const context = openContext(); const queue = context.createQueue(); const buffer = context.createBuffer(4);";

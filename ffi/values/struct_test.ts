@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { openContext, struct } from "../../mod.ts";
-import { fc } from "../../testing/deps.ts";
+import { fc } from "../../testing/helpers/deps.ts";
 
 const scalar = fc.constantFrom("char", "uchar", "short", "int", "uint", "long", "float", "double");
 const { members } = fc.letrec((tie) => ({

@@ -1,6 +1,6 @@
 /** What people are shown of a comparison, in whichever format. */
 import { formatCount, formatPercent } from "../../base/format.ts";
-import { type Block, type Cell, section, type Tone } from "../document.ts";
+import { type Block, type Cell, section, type Tone } from "../views/document.ts";
 import type { Change, Comparison } from "./compare.ts";
 
 function title({ regressed, changes }: Comparison): Block {

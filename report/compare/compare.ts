@@ -8,7 +8,7 @@ import {
   mainFigures,
   type Report,
   type ReportDevice,
-} from "../report.ts";
+} from "../stored/report.ts";
 import { pairDevices, spreadOver } from "./pairing.ts";
 import { accuracyChange, figureChange, type FoundChange } from "./result_changes.ts";
 import { verdictChanges, wasJudged } from "./verdict_changes.ts";

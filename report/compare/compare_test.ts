@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { groupKeys } from "../../base/subcase_keys.ts";
 import { compare, merge, readReport, toMarkdown } from "../../mod.ts";
-import { metric, report, result, SAVED } from "../../testing/reports.ts";
+import { metric, report, result, SAVED } from "../../testing/helpers/reports.ts";
 
 const kinds = ({ changes }) =>
   changes.map(({ kind, regression }) => regression ? `${kind}!` : kind).join();

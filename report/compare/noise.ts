@@ -1,7 +1,7 @@
 /** How far a figure may move between two runs with nothing changed. `docs/ci.md` has the evidence. */
 import type { Metric } from "../../base/result.ts";
 import { uncertainty } from "../../base/statistics.ts";
-import type { ReportDevice } from "../report.ts";
+import type { ReportDevice } from "../stored/report.ts";
 
 /** A device with its own processors and memory repeats itself closely. */
 const DEDICATED = 0.02;

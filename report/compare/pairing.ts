@@ -1,5 +1,5 @@
 /** Finding the same device in two reports. Its position and its driver may both have changed. */
-import { byNode, hostOf, localId, type Report, type ReportDevice } from "../report.ts";
+import { byNode, hostOf, localId, type Report, type ReportDevice } from "../stored/report.ts";
 
 type Key = (device: ReportDevice, host: string | undefined) => unknown[];
 

@@ -1,7 +1,7 @@
 /** How the accuracy and the figures of one case have changed from one run to another. */
 import { formatAccuracy, formatError, formatPercent, formatValue } from "../../base/format.ts";
 import { type Metric, type Result, shareOfLimit } from "../../base/result.ts";
-import { merit, type ReportDevice } from "../report.ts";
+import { merit, type ReportDevice } from "../stored/report.ts";
 import type { Change, CompareOptions } from "./compare.ts";
 import { noiseOf } from "./noise.ts";
 

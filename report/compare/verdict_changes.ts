@@ -9,7 +9,7 @@ import {
   type Subcases,
 } from "../../base/result.ts";
 import { passedKeys, skippedKeys } from "../../base/subcase_keys.ts";
-import { isStream, isUnexpected } from "../report.ts";
+import { isStream, isUnexpected } from "../stored/report.ts";
 import type { FoundChange } from "./result_changes.ts";
 
 /** A largest error must grow by this factor to count as worse. */

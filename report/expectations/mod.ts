@@ -15,8 +15,8 @@ import {
   type Subcases,
 } from "../../base/result.ts";
 import { passedKeys } from "../../base/subcase_keys.ts";
-import { readText } from "../files.ts";
-import { isUnexpected } from "../report.ts";
+import { readText } from "../stored/files.ts";
+import { isUnexpected } from "../stored/report.ts";
 import { type Line, parseExpectations, type Status } from "./parse.ts";
 
 /** What `--expect` and `--fail-on` were given. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { report, result } from "../../testing/reports.ts";
-import { isUnexpected, summaryLine } from "../report.ts";
+import { report, result } from "../../testing/helpers/reports.ts";
+import { isUnexpected, summaryLine } from "../stored/report.ts";
 import { indexExpectations, withExpectation } from "./mod.ts";
 import { parseExpectations } from "./parse.ts";
 import { strayExpectations } from "./warnings.ts";

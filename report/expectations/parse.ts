@@ -1,6 +1,6 @@
 /** Reading an expectation file, however it was typed or saved. */
 import { editDistance, InputError, misspelt } from "../../base/input.ts";
-import { type CsvRow, parseRows } from "../rows.ts";
+import { type CsvRow, parseRows } from "../stored/rows.ts";
 
 /** What a line expects. `problem` stands for any of `fail`, `crash` and `timeout`. */
 export type Status = "pass" | "fail" | "crash" | "timeout" | "skip" | "flake" | "problem";

@@ -5,7 +5,7 @@ import { misspelt } from "../../base/input.ts";
 import { matches } from "../../base/patterns.ts";
 import { type Result, subcaseId } from "../../base/result.ts";
 import { passedKeys, skippedKeys } from "../../base/subcase_keys.ts";
-import type { Report } from "../report.ts";
+import type { Report } from "../stored/report.ts";
 import { type Expectations, lineFor, linesCovering, namesSubcase, pathSegments } from "./mod.ts";
 import type { Line } from "./parse.ts";
 

@@ -4,7 +4,7 @@ import { oneLine } from "../../base/format.ts";
 import { type Outcome, type Result, subcaseId } from "../../base/result.ts";
 import { passedKeys } from "../../base/subcase_keys.ts";
 import { csvCell } from "../formats/csv.ts";
-import { deviceLabel, isUnexpected, type Report } from "../report.ts";
+import { deviceLabel, isUnexpected, type Report } from "../stored/report.ts";
 import {
   type Expectations,
   indexExpectations,

@@ -1,6 +1,6 @@
 import { formatPercent, oneLine } from "../../base/format.ts";
 import type { Metric } from "../../base/result.ts";
-import { byDevice, deviceSuffix, mainFigures, type Report } from "../report.ts";
+import { byDevice, deviceSuffix, mainFigures, type Report } from "../stored/report.ts";
 
 /** The action takes one direction for a whole file, so a time becomes a rate. */
 function biggerIsBetter({ better, unit, value }: Metric): { unit: string; value: number } {

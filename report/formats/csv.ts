@@ -1,6 +1,6 @@
 import { oneLine } from "../../base/format.ts";
-import { listCauses } from "../causes.ts";
-import { byDevice, hostOf, type Report } from "../report.ts";
+import { listCauses } from "../analysis/causes.ts";
+import { byDevice, hostOf, type Report } from "../stored/report.ts";
 
 const COLUMNS =
   "host,device,name,driver,case,outcome,metric,value,unit,better,spread,settled,size,message,impact,cause";

@@ -9,8 +9,8 @@ import {
   toJunit,
   toMarkdown,
 } from "../../mod.ts";
-import { fc } from "../../testing/deps.ts";
-import { hostileReport, metric, report, result } from "../../testing/reports.ts";
+import { fc } from "../../testing/helpers/deps.ts";
+import { hostileReport, metric, report, result } from "../../testing/helpers/reports.ts";
 
 const LATENCY = metric(20, { name: "round trip", unit: "µs", better: "lower", spread: 0.012 });
 const SMALL = report([

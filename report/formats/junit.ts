@@ -1,6 +1,5 @@
 import { byImpact } from "../../base/impact.ts";
 import type { Result } from "../../base/result.ts";
-import { explanation } from "../explanation.ts";
 import {
   byDevice,
   deviceSuffix,
@@ -11,7 +10,8 @@ import {
   type Report,
   runProblems,
   suiteOf,
-} from "../report.ts";
+} from "../stored/report.ts";
+import { explanation } from "../views/explanation.ts";
 import { element, type Markup } from "./markup.ts";
 
 /** Only what makes the run fail is a failure or an error. An expected problem counts as skipped. */

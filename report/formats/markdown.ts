@@ -1,11 +1,11 @@
 import { oneLine, plain } from "../../base/format.ts";
-import { attentionBlocks, warningBlocks } from "../attention.ts";
 import { comparisonBlocks } from "../compare/changes.ts";
 import type { Comparison } from "../compare/compare.ts";
-import { type Block, type Cell, section, textOf, toneOf } from "../document.ts";
-import { deviceBlocks, resultBlocks } from "../overview.ts";
-import type { Report } from "../report.ts";
-import { summaryLines, verdict } from "../summary.ts";
+import type { Report } from "../stored/report.ts";
+import { attentionBlocks, warningBlocks } from "../views/attention.ts";
+import { type Block, type Cell, section, textOf, toneOf } from "../views/document.ts";
+import { deviceBlocks, resultBlocks } from "../views/overview.ts";
+import { summaryLines, verdict } from "../views/summary.ts";
 
 /** Disarms tags, emphasis, links, tables and maths. An underscore inside a word does nothing. */
 export function inline(text: string): string {

@@ -1,7 +1,7 @@
 /** Prometheus's text format, for node_exporter's textfile collector. */
 import { oneLine } from "../../base/format.ts";
 import type { Health, Result } from "../../base/result.ts";
-import { listCauses } from "../causes.ts";
+import { listCauses } from "../analysis/causes.ts";
 import {
   byNode,
   hasFailed,
@@ -10,7 +10,7 @@ import {
   mainFigures,
   type Report,
   suiteOf,
-} from "../report.ts";
+} from "../stored/report.ts";
 
 /** Each metric's help. A name that ends in `_total` is a counter, and any other a gauge. */
 const METRICS = {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { merge, parseLimits, readReport, toPrometheus, withLimits } from "../../mod.ts";
-import { finished, start } from "../../testing/cli.ts";
-import { scratch } from "../../testing/files.ts";
-import { hostileReport, SAVED } from "../../testing/reports.ts";
+import { finished, start } from "../../testing/helpers/cli.ts";
+import { scratch } from "../../testing/helpers/files.ts";
+import { hostileReport, SAVED } from "../../testing/helpers/reports.ts";
 
 Deno.test("promtool accepts the metrics of a fleet, with health, misses and hostile text", async () => {
   using folder = scratch();

@@ -10,7 +10,7 @@ import {
   type NodeFinding,
   type Report,
   type ReportDevice,
-} from "../report.ts";
+} from "../stored/report.ts";
 
 /** Names are the same in any letter case, and with `u` for `µ`. */
 const spelling = (name: string): string => oneLine(name).trim().toLowerCase().replace(/[µμ]/g, "u");

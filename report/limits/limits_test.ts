@@ -13,11 +13,11 @@ import {
   toMarkdown,
   withLimits,
 } from "../../mod.ts";
-import { assertRefused, clbench } from "../../testing/cli.ts";
-import { fc } from "../../testing/deps.ts";
-import { scratch } from "../../testing/files.ts";
-import { alteredFleet, metric, report, result, SAVED } from "../../testing/reports.ts";
-import { outliers } from "../fleet.ts";
+import { assertRefused, clbench } from "../../testing/helpers/cli.ts";
+import { fc } from "../../testing/helpers/deps.ts";
+import { scratch } from "../../testing/helpers/files.ts";
+import { alteredFleet, metric, report, result, SAVED } from "../../testing/helpers/reports.ts";
+import { outliers } from "../analysis/fleet.ts";
 
 const golden = await readReport(SAVED);
 const fleet = merge(alteredFleet(golden));

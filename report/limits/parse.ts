@@ -1,9 +1,9 @@
 /** Reading a file of limits, however it was typed or saved. */
 import { GiB, MiB } from "../../base/format.ts";
 import { InputError, misspelt } from "../../base/input.ts";
-import { readText } from "../files.ts";
-import type { Limit } from "../report.ts";
-import { parseRows } from "../rows.ts";
+import { readText } from "../stored/files.ts";
+import type { Limit } from "../stored/report.ts";
+import { parseRows } from "../stored/rows.ts";
 
 const BOUNDS = new Map<string, Limit["bound"]>([
   ["min", "min"],

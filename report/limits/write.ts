@@ -2,10 +2,10 @@
 import { GiB, oneLine } from "../../base/format.ts";
 import { InputError } from "../../base/input.ts";
 import { median } from "../../base/statistics.ts";
+import { comparableReadings, type Reading } from "../analysis/fleet.ts";
 import { noiseOf } from "../compare/noise.ts";
-import { comparableReadings, type Reading } from "../fleet.ts";
 import { csvCell } from "../formats/csv.ts";
-import { byNode, countDevices, type Node, type Report } from "../report.ts";
+import { byNode, countDevices, type Node, type Report } from "../stored/report.ts";
 
 /** A bound leaves at least this much room, as a share of the speed. */
 const LEAST_MARGIN = 0.05;

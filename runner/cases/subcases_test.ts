@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { resultsOf, userSuite } from "../../testing/cli.ts";
+import { resultsOf, userSuite } from "../../testing/helpers/cli.ts";
 
 const SUITE = `
   import { hasCrashed, retryingOnCrash } from "${import.meta.resolve("./retried_steps.ts")}";

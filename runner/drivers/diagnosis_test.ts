@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { CL } from "../../mod.ts";
-import { assertRefused, clbench, deno, MAIN } from "../../testing/cli.ts";
-import { claiming, DRIVERS, rewriting } from "../../testing/drivers.ts";
-import { compile, ROOT, scratch } from "../../testing/files.ts";
+import { assertRefused, clbench, deno, MAIN } from "../../testing/helpers/cli.ts";
+import { claiming, DRIVERS, rewriting } from "../../testing/helpers/drivers.ts";
+import { compile, ROOT, scratch } from "../../testing/helpers/files.ts";
 
 const POCL = Deno.readTextFileSync(DRIVERS.pocl.OCL_ICD_VENDORS);
-const BROKEN = `${ROOT}/testing/broken_icd.c`;
+const BROKEN = `${ROOT}/testing/faults/broken_icd.c`;
 
 async function assertDoctor(status, setting, ...patterns) {
   const { code, stdout } = await clbench(["doctor", "--timeout", "5"], setting);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { sysfsHealth } from "../../ffi/linux/health.ts";
-import { resultsOf } from "../../testing/cli.ts";
-import { nvidia } from "../../testing/drivers.ts";
-import { scratch } from "../../testing/files.ts";
+import { resultsOf } from "../../testing/helpers/cli.ts";
+import { nvidia } from "../../testing/helpers/drivers.ts";
+import { scratch } from "../../testing/helpers/files.ts";
 
 async function measured(kind) {
   using folder = scratch();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { resultsOf } from "../../testing/cli.ts";
-import { rewriting } from "../../testing/drivers.ts";
+import { resultsOf } from "../../testing/helpers/cli.ts";
+import { rewriting } from "../../testing/helpers/drivers.ts";
 
 async function failureOf(id, ...faults) {
   const [result] = await resultsOf(`${id} --memory 8MiB`, { faults });

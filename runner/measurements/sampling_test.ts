@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { median, spread } from "../../base/statistics.ts";
-import { MAIN, resultsOf } from "../../testing/cli.ts";
-import { fc } from "../../testing/deps.ts";
-import { scratch } from "../../testing/files.ts";
+import { MAIN, resultsOf } from "../../testing/helpers/cli.ts";
+import { fc } from "../../testing/helpers/deps.ts";
+import { scratch } from "../../testing/helpers/files.ts";
 import { createRandom } from "../cases/random.ts";
 import { calibrate } from "./calibrate.ts";
 import { collect, policyFor } from "./sampling.ts";

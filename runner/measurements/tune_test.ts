@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { expectClose } from "../../mod.ts";
-import { MAIN, resultsOf, userSuite } from "../../testing/cli.ts";
-import { rewriting } from "../../testing/drivers.ts";
-import { ROOT, scratch } from "../../testing/files.ts";
-import { metric } from "../../testing/reports.ts";
+import { MAIN, resultsOf, userSuite } from "../../testing/helpers/cli.ts";
+import { rewriting } from "../../testing/helpers/drivers.ts";
+import { ROOT, scratch } from "../../testing/helpers/files.ts";
+import { metric } from "../../testing/helpers/reports.ts";
 import { SubcaseFailures } from "../cases/subcase_failures.ts";
 import { isTied } from "./tune.ts";
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { GiB, MiB } from "../../base/format.ts";
 import { CL } from "../../mod.ts";
-import { finished, MAIN, start } from "../../testing/cli.ts";
-import { fc } from "../../testing/deps.ts";
-import { claiming } from "../../testing/drivers.ts";
-import { scratch } from "../../testing/files.ts";
+import { finished, MAIN, start } from "../../testing/helpers/cli.ts";
+import { fc } from "../../testing/helpers/deps.ts";
+import { claiming } from "../../testing/helpers/drivers.ts";
+import { scratch } from "../../testing/helpers/files.ts";
 import { parseSize } from "../cases/settings.ts";
 import { memoryBudget } from "./budget.ts";
 import { cgroupHeadroom } from "./host_memory.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { GiB, MiB } from "../../base/format.ts";
 import { CL } from "../../mod.ts";
-import { expectAll } from "../../testing/cli.ts";
-import { amdGauge, DISCRETE } from "../../testing/drivers.ts";
+import { expectAll } from "../../testing/helpers/cli.ts";
+import { amdGauge, DISCRETE } from "../../testing/helpers/drivers.ts";
 
 const CASES = "queue/events transfer/write/memory=pageable bandwidth/global/write";
 const refusing = (min, value = CL.MEM_OBJECT_ALLOCATION_FAILURE) => ({

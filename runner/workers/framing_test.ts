@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fc } from "../../testing/deps.ts";
+import { fc } from "../../testing/helpers/deps.ts";
 import { encodeFrames, FrameDecoder } from "./framing.ts";
 
 Deno.test("messages survive any noise between frames, and any cutting of the stream", () => {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { MiB } from "../../base/format.ts";
-import { MAIN, resultsOf } from "../../testing/cli.ts";
-import { fc } from "../../testing/deps.ts";
-import { DISCRETE, faultyDriver, nvidia } from "../../testing/drivers.ts";
-import { scratch } from "../../testing/files.ts";
+import { MAIN, resultsOf } from "../../testing/helpers/cli.ts";
+import { fc } from "../../testing/helpers/deps.ts";
+import { DISCRETE, faultyDriver, nvidia } from "../../testing/helpers/drivers.ts";
+import { scratch } from "../../testing/helpers/files.ts";
 import { schedule } from "./schedule.ts";
 
 Deno.test("every task is judged once, within every limit, and lone tasks have the machine", () => {

@@ -8,9 +8,9 @@ import {
   resultsOf,
   start,
   until,
-} from "../../testing/cli.ts";
-import { faultyDriver } from "../../testing/drivers.ts";
-import { scratch } from "../../testing/files.ts";
+} from "../../testing/helpers/cli.ts";
+import { faultyDriver } from "../../testing/helpers/drivers.ts";
+import { scratch } from "../../testing/helpers/files.ts";
 
 /** Three quick cases. Only the middle one launches the kernel `count`. */
 const CASES = "queue/profiling latency/launch latency/transfer --memory 1MiB";

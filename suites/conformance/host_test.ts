@@ -1,8 +1,8 @@
 /** For each case on the host's API, a fault that it must notice. */
 import assert from "node:assert/strict";
 import { CL } from "../../mod.ts";
-import { expectCaught, resultsOf, withFaults } from "../../testing/cli.ts";
-import { ALL_DRIVERS, misreading, rewriting } from "../../testing/drivers.ts";
+import { expectCaught, resultsOf, withFaults } from "../../testing/helpers/cli.ts";
+import { ALL_DRIVERS, misreading, rewriting } from "../../testing/helpers/drivers.ts";
 
 const early = withFaults({ at: "callback", do: "early" });
 const lostLaunch = (more) => withFaults({ at: "kernel", do: "drop", ...more });

@@ -1,6 +1,6 @@
 /** For each case on how kernels run, the compiler changes one thing in a kernel, and the case must notice. */
-import { expectCaught } from "../../testing/cli.ts";
-import { ALL_DRIVERS, rewriting } from "../../testing/drivers.ts";
+import { expectCaught } from "../../testing/helpers/cli.ts";
+import { ALL_DRIVERS, rewriting } from "../../testing/helpers/drivers.ts";
 
 const lostUpdate = (family, type, from, to) => [
   `atomics/${family}/${type}`,

@@ -1,7 +1,7 @@
 /** Each command that the typed layer wraps has one argument misread, and some case must notice. */
 import assert from "node:assert/strict";
-import { expectCaught, resultsOf, withFaults } from "../../testing/cli.ts";
-import { misreading, refusing } from "../../testing/drivers.ts";
+import { expectCaught, resultsOf, withFaults } from "../../testing/helpers/cli.ts";
+import { misreading, refusing } from "../../testing/helpers/drivers.ts";
 
 const WHOLE = "--subcase copy_host_ptr/whole";
 const waits = (key) => ["num_events_in_wait_list", "less", `events/waitList --subcase ${key}`];

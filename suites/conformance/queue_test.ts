@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { CL } from "../../mod.ts";
-import { expectAll, resultsOf } from "../../testing/cli.ts";
+import { expectAll, resultsOf } from "../../testing/helpers/cli.ts";
 
 Deno.test("a clFinish that returns early fails queue/finish", () =>
   expectAll("fail", "queue/finish", [{ at: "finish", do: "early" }], /still unfinished/));

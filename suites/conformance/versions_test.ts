@@ -1,9 +1,9 @@
 /** Each device is judged by its own version's specification. What that only recommends is a warning. */
 import assert from "node:assert/strict";
 import { CL } from "../../mod.ts";
-import { resultsOf } from "../../testing/cli.ts";
-import { ALL_DRIVERS, claiming, refusing, rewriting } from "../../testing/drivers.ts";
-import { scratch } from "../../testing/files.ts";
+import { resultsOf } from "../../testing/helpers/cli.ts";
+import { ALL_DRIVERS, claiming, refusing, rewriting } from "../../testing/helpers/drivers.ts";
+import { scratch } from "../../testing/helpers/files.ts";
 
 const OPENCL_3_1 = claiming(CL.DEVICE_VERSION, "OpenCL 3.1 x");
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CL, suites } from "../../mod.ts";
-import { expectAll, resultsOf } from "../../testing/cli.ts";
-import { claiming } from "../../testing/drivers.ts";
+import { expectAll, resultsOf } from "../../testing/helpers/cli.ts";
+import { claiming } from "../../testing/helpers/drivers.ts";
 
 Deno.test("every case describes itself in one sentence, and every check links to its rule", () => {
   for (

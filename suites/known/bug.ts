@@ -1,7 +1,7 @@
 /** How a known bug is declared. */
 import type { DeviceType } from "../../ffi/mod.ts";
 import type { BugNote } from "../../runner/mod.ts";
-import type { Trigger } from "../kit/generator/capabilities.ts";
+import type { Trigger } from "../generator/capabilities.ts";
 import type { Symptom } from "./symptoms.ts";
 
 /**

@@ -1,12 +1,12 @@
 /**
  * The opposite of finding a known bug: a driver that has an entry's symptom everywhere must be red. This
- * needs no driver. `testing/exact_entries.ts` checks on real ones that each control runs and passes.
+ * needs no driver. `testing/faults/exact_entries.ts` checks on real ones that each control runs and passes.
  */
 import assert from "node:assert/strict";
 import { SubcaseFailures } from "../../runner/cases/subcase_failures.ts";
 import { createRandom } from "../../runner/mod.ts";
-import { couldBeExcused } from "../../testing/exact_entries.ts";
-import { EVERYTHING, EXPRESSIONS } from "../../testing/rows.ts";
+import { couldBeExcused } from "../../testing/faults/exact_entries.ts";
+import { EVERYTHING, EXPRESSIONS } from "../../testing/helpers/rows.ts";
 import { Assessment } from "../kit/expression/assessment.ts";
 import { Judge } from "../kit/expression/judge.ts";
 import { listTuples } from "../kit/expression/tuples.ts";

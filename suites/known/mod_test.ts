@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { CL } from "../../mod.ts";
-import { clbench } from "../../testing/cli.ts";
-import { ALL_DRIVERS, claiming, DISCRETE, rewriting } from "../../testing/drivers.ts";
-import { ROOT, scratch } from "../../testing/files.ts";
+import { clbench } from "../../testing/helpers/cli.ts";
+import { ALL_DRIVERS, claiming, DISCRETE, rewriting } from "../../testing/helpers/drivers.ts";
+import { ROOT, scratch } from "../../testing/helpers/files.ts";
 import { suites } from "../mod.ts";
 import { DRIVERS } from "./mod.ts";
 import { explains } from "./symptoms.ts";
@@ -70,7 +70,7 @@ Deno.test("a sweep tests each wrong value, also where one launch cannot return t
   using folder = scratch();
   const file = folder.file(
     "short.ts",
-    `import short from "${ROOT}/testing/short_sweeps.ts";
+    `import short from "${ROOT}/testing/helpers/short_sweeps.ts";
     export default { name: "math", cases: short.cases.map((each) => ({ ...each, id: each.id.slice(6) })) };`,
   );
   const line = `math/nan/float --level full --subcase sweep --suite ${file}`;

@@ -1,8 +1,14 @@
 // Each family of measurements gives no figure when a kernel is dropped or a copy is short.
 import assert from "node:assert/strict";
 import { CL } from "../../ffi/mod.ts";
-import { clbench, expectAll, expectCaught, resultsOf, userSuite } from "../../testing/cli.ts";
-import { ALL_DRIVERS, claiming, DISCRETE, rewriting } from "../../testing/drivers.ts";
+import {
+  clbench,
+  expectAll,
+  expectCaught,
+  resultsOf,
+  userSuite,
+} from "../../testing/helpers/cli.ts";
+import { ALL_DRIVERS, claiming, DISCRETE, rewriting } from "../../testing/helpers/drivers.ts";
 
 const WRONG = /wrong|where the chase ends|(launches|kernel's output) is \d+, not/;
 const PLANTED = [

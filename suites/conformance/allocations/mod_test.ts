@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
 import { MiB } from "../../../runner/mod.ts";
-import { expectAll } from "../../../testing/cli.ts";
-import { claiming, rewriting } from "../../../testing/drivers.ts";
+import { expectAll } from "../../../testing/helpers/cli.ts";
+import { claiming, rewriting } from "../../../testing/helpers/drivers.ts";
 
 const run = (cases, size = "16MiB") => `allocations/${cases} --memory ${size}`;
 const refusing = (at, value, min) => ({ at, do: "error", value, min });

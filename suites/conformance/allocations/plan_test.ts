@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { GiB, MiB } from "../../../runner/mod.ts";
-import { fc } from "../../../testing/deps.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
 import { imageShape, plan } from "./plan.ts";
 
 const BUFFERS = { globalMemory: 100 * GiB, allocation: 25 * GiB, objects: 100 };

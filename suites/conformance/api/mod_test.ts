@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { passedKeys, skippedKeys } from "../../../base/subcase_keys.ts";
 import { CL } from "../../../mod.ts";
-import { clbench, expectAll, resultsOf } from "../../../testing/cli.ts";
-import { claiming, misreading, rewriting } from "../../../testing/drivers.ts";
-import { scratch } from "../../../testing/files.ts";
+import { clbench, expectAll, resultsOf } from "../../../testing/helpers/cli.ts";
+import { claiming, misreading, rewriting } from "../../../testing/helpers/drivers.ts";
+import { scratch } from "../../../testing/helpers/files.ts";
 
 const FAULTS = [
   ["api/minimums", claiming(CL.DEVICE_MAX_CONSTANT_ARGS, 7), /MAX_CONSTANT_ARGS is below/],

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fc } from "../../../testing/deps.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
 import { whyImpossible } from "./history.ts";
 
 const hasOrder = (value, changes, final) =>

@@ -1,16 +1,16 @@
 /** A seeded sample of generated kernels, held to the host's evaluation of the same trees. */
 import { announceKernel, type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
-import { type Capabilities, readCapabilities } from "../../kit/generator/capabilities.ts";
-import { generateTree } from "../../kit/generator/generate.ts";
-import { reduction } from "../../kit/generator/reduce.ts";
+import { type Capabilities, readCapabilities } from "../../generator/capabilities.ts";
+import { generateTree } from "../../generator/generate.ts";
+import { reduction } from "../../generator/reduce.ts";
 import {
   describeSpecimen,
   runSpecimen,
   type Specimen,
   toSpecimen,
   type WrongOutput,
-} from "../../kit/generator/specimen.ts";
-import type { Tree } from "../../kit/generator/tree.ts";
+} from "../../generator/specimen.ts";
+import type { Tree } from "../../generator/tree.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 
 /** The kernels are shared out among this many cases, which can run at once. */

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
-import { expectCaught, finished, resultsOf, start } from "../../../testing/cli.ts";
-import { faultyDriver, rewriting } from "../../../testing/drivers.ts";
-import { scratch } from "../../../testing/files.ts";
+import { expectCaught, finished, resultsOf, start } from "../../../testing/helpers/cli.ts";
+import { faultyDriver, rewriting } from "../../../testing/helpers/drivers.ts";
+import { scratch } from "../../../testing/helpers/files.ts";
 
 const faults = [rewriting("in[", "in[1 + ")];
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
-import { expectAll, resultsOf } from "../../../testing/cli.ts";
-import { claiming, rewriting } from "../../../testing/drivers.ts";
+import { expectAll, resultsOf } from "../../../testing/helpers/cli.ts";
+import { claiming, rewriting } from "../../../testing/helpers/drivers.ts";
 
 const NO_DOUBLES = claiming(CL.DEVICE_EXTENSIONS, "cl_khr_byte_addressable_store");
 const STORE = "half/vstorea_half_rtz";

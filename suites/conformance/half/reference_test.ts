@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createRandom } from "../../../runner/cases/random.ts";
-import { fc } from "../../../testing/deps.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
 import { critical, exhaustive, tabulate } from "./inputs.ts";
 import { accepts, DOUBLE, FLOAT, isNaNHalf, toFloat, toHalf } from "./reference.ts";
 

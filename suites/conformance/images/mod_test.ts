@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
 import { createRandom } from "../../../runner/cases/random.ts";
-import { expectAll, expectCaught } from "../../../testing/cli.ts";
-import { fc } from "../../../testing/deps.ts";
-import { claiming, rewriting } from "../../../testing/drivers.ts";
+import { expectAll, expectCaught } from "../../../testing/helpers/cli.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
+import { claiming, rewriting } from "../../../testing/helpers/drivers.ts";
 import { pixelsIn } from "../../kit/device/images.ts";
 import { listShapes } from "./sizes.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
-import { expectAll, expectCaught, resultsOf } from "../../../testing/cli.ts";
-import { claiming, rewriting } from "../../../testing/drivers.ts";
+import { expectAll, expectCaught, resultsOf } from "../../../testing/helpers/cli.ts";
+import { claiming, rewriting } from "../../../testing/helpers/drivers.ts";
 import { interleavedOutcomes, SHAPES } from "./shapes.ts";
 
 Deno.test("each shape forbids its classic weak outcome", () => {

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { CL } from "../../../mod.ts";
-import { resultsOf } from "../../../testing/cli.ts";
-import { ALL_DRIVERS, claiming, rewriting } from "../../../testing/drivers.ts";
-import { ROOT } from "../../../testing/files.ts";
+import { resultsOf } from "../../../testing/helpers/cli.ts";
+import { ALL_DRIVERS, claiming, rewriting } from "../../../testing/helpers/drivers.ts";
+import { ROOT } from "../../../testing/helpers/files.ts";
 
-const SHORT = `--level full --suite ${join(ROOT, "testing/short_sweeps.ts")}`;
+const SHORT = `--level full --suite ${join(ROOT, "testing/helpers/short_sweeps.ts")}`;
 
 /** A fault that changes what a function gives, in the kernel under test alone. */
 const adding = (call, error) => rewriting(`r = ${call};`, `r = ${call} + (${error});`);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
 import { MiB } from "../../../runner/mod.ts";
-import { expectAll, resultsOf } from "../../../testing/cli.ts";
-import { amdGauge, claiming, DISCRETE, nvidia } from "../../../testing/drivers.ts";
-import { scratch } from "../../../testing/files.ts";
+import { expectAll, resultsOf } from "../../../testing/helpers/cli.ts";
+import { amdGauge, claiming, DISCRETE, nvidia } from "../../../testing/helpers/drivers.ts";
+import { scratch } from "../../../testing/helpers/files.ts";
 
 /** AMD's gauge, showing `percent` of what is allocated. */
 const amd = (percent, ...more) => [...amdGauge(1024 * MiB, percent), ...more];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
 import { createRandom } from "../../../runner/cases/random.ts";
-import { fc } from "../../../testing/deps.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
 import { neighbour, TYPES } from "../../kit/numbers/types.ts";
 import { CHANNELS, PACKED_CHANNELS, SRGB } from "./channels.ts";
 import { Layout } from "./layout.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { suites } from "../../../mod.ts";
-import { expectCaught, resultsOf } from "../../../testing/cli.ts";
-import { misreading, rewriting } from "../../../testing/drivers.ts";
+import { expectCaught, resultsOf } from "../../../testing/helpers/cli.ts";
+import { misreading, rewriting } from "../../../testing/helpers/drivers.ts";
 
 const changed = (from, to) => ({ faults: [rewriting(from, to)] });
 const misread = (...how) => ({ env: misreading(...how) });

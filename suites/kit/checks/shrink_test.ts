@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fc } from "../../../testing/deps.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
 import { shorterLists, shrink } from "./shrink.ts";
 
 Deno.test("a list shrinks to just the items that make it fail, in their order", () => {

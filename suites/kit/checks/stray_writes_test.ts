@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { resultsOf } from "../../../testing/cli.ts";
-import { DISCRETE, misreading } from "../../../testing/drivers.ts";
-import { scratch } from "../../../testing/files.ts";
+import { resultsOf } from "../../../testing/helpers/cli.ts";
+import { DISCRETE, misreading } from "../../../testing/helpers/drivers.ts";
+import { scratch } from "../../../testing/helpers/files.ts";
 
 /** How many workers a run of two failing cases starts. */
 async function workersOf(line, setting) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { BuildError } from "../../../ffi/mod.ts";
-import { fc } from "../../../testing/deps.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
 import { Batches } from "./batches.ts";
 
 const ITEMS = [..."abcdefghijk"].map((id) => ({ id }));

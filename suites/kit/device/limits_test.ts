@@ -1,6 +1,6 @@
 import { CL } from "../../../mod.ts";
-import { expectAll } from "../../../testing/cli.ts";
-import { claiming } from "../../../testing/drivers.ts";
+import { expectAll } from "../../../testing/helpers/cli.ts";
+import { claiming } from "../../../testing/helpers/drivers.ts";
 
 const BELOW = /is below the specification's minimum/;
 const USERS = {

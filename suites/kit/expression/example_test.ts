@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { SubcaseFailures } from "../../../runner/cases/subcase_failures.ts";
-import { fc } from "../../../testing/deps.ts";
-import { EXPRESSIONS, overloadsIn } from "../../../testing/rows.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
+import { EXPRESSIONS, overloadsIn } from "../../../testing/helpers/rows.ts";
 import { TYPES } from "../numbers/types.ts";
 import { Assessment } from "./assessment.ts";
 import { callWith, contrast } from "./example.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { CL } from "../../../mod.ts";
-import { MAIN, resultsOf } from "../../../testing/cli.ts";
-import { claiming, rewriting } from "../../../testing/drivers.ts";
-import { scratch } from "../../../testing/files.ts";
+import { MAIN, resultsOf } from "../../../testing/helpers/cli.ts";
+import { claiming, rewriting } from "../../../testing/helpers/drivers.ts";
+import { scratch } from "../../../testing/helpers/files.ts";
 
 /** Runs the one case of a user's suite, which is declared by `rows`. */
 async function run(rows, options = "", setting = {}) {

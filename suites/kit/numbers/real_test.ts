@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { formatHexFloat } from "../../../base/format.ts";
-import { fc } from "../../../testing/deps.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
 import { allowedBits, allows, exactly, mayBeSubnormal, nearMiss, ulps } from "./accuracy.ts";
 import { asInteger, errorInUlps, real, realOfInteger, roundTo } from "./real.ts";
 import { FLOATS, fromBits, neighbour, toBits, TYPES } from "./types.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { expectAll, resultsOf } from "../../../testing/cli.ts";
-import { rewriting } from "../../../testing/drivers.ts";
+import { expectAll, resultsOf } from "../../../testing/helpers/cli.ts";
+import { rewriting } from "../../../testing/helpers/drivers.ts";
 
 const SEQUENCE = "dma/sequence/queues=2/events=true --memory 8MiB";
 const WRONG = /the pipeline's output: .* wrong, the first at offset \d+/;

@@ -2,10 +2,10 @@
 // OpenCL C from the layout that PTX documents. The PTX itself is proved by every run on a GPU.
 import assert from "node:assert/strict";
 import { createRandom } from "../../../runner/cases/random.ts";
-import { expectAll } from "../../../testing/cli.ts";
-import { fc } from "../../../testing/deps.ts";
-import { claimingCapability } from "../../../testing/drivers.ts";
-import { emulatedTensorCores } from "../../../testing/tensor_cores.ts";
+import { emulatedTensorCores } from "../../../testing/faults/tensor_cores.ts";
+import { expectAll } from "../../../testing/helpers/cli.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
+import { claimingCapability } from "../../../testing/helpers/drivers.ts";
 import { drawProduct, OPERANDS } from "./product.ts";
 import { ELEMENT_TYPES } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { fc } from "../../../testing/deps.ts";
-import { scratch } from "../../../testing/files.ts";
+import { fc } from "../../../testing/helpers/deps.ts";
+import { scratch } from "../../../testing/helpers/files.ts";
 import { fixedCost, halfPeakSize } from "./curve.ts";
 import { judgeLink, linkLimit, sysfsLink } from "./link.ts";
 

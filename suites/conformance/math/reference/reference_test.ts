@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { mpfr, withInteger } from "../../../../testing/mpfr.ts";
-import { EXPRESSIONS, overloadsIn } from "../../../../testing/rows.ts";
+import { mpfr, withInteger } from "../../../../testing/helpers/mpfr.ts";
+import { EXPRESSIONS, overloadsIn } from "../../../../testing/helpers/rows.ts";
 import { allows, bestResult } from "../../../kit/numbers/accuracy.ts";
 import { realFloorLog2 } from "../../../kit/numbers/real.ts";
 import { TYPES } from "../../../kit/numbers/types.ts";

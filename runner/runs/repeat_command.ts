@@ -1,0 +1,71 @@
+/** The command that repeats a result's failure, in any shell. */
+import { byUrgency } from "../../base/combine.ts";
+import { shellWord } from "../../base/format.ts";
+import { type FailedSubcase, type Findings, problemsIn, symptomKey } from "../../base/result.ts";
+import { resolveSettings } from "../cases/settings.ts";
+import { type Installation, launchCommand } from "../installation.ts";
+import type { JobOptions, PlannedTask } from "../planning/job.ts";
+
+/** The environment variables that decide which drivers are loaded, and which devices those have. */
+const DRIVER_VARIABLES = [
+  "CLBENCH_LIBRARY",
+  "OCL_ICD_VENDORS",
+  "OCL_ICD_FILENAMES",
+  "OPENCL_VENDOR_PATH",
+  "RUSTICL_ENABLE",
+  "POCL_DEVICES",
+];
+
+/** The command that runs one subcase on the same driver or, without a key, all that the task ran. */
+export function repeatCommand(
+  installation: Installation,
+  options: JobOptions,
+  { entry, deviceSpec, only }: PlannedTask,
+  key?: string,
+): string {
+  const { level, seed } = resolveSettings(options);
+  const { memory, timeout, wide, repeat, wrap } = options;
+  const command = options.command ?? ["run", entry.id];
+  const values = options.command ? { device: deviceSpec, seed, memory, timeout } : {
+    device: deviceSpec,
+    level,
+    seed,
+    memory,
+    timeout,
+    repeat,
+    wrap,
+    suite: entry.module?.given,
+    subcase: key || only,
+  };
+  const flags = Object.entries(values).flatMap(([name, value]) =>
+    [value ?? []].flat().flatMap((each) => [`--${name}`, String(each)])
+  );
+  const settings = DRIVER_VARIABLES.filter((name) => Deno.env.get(name))
+    .map((name) => `${name}=${shellWord(Deno.env.get(name)!)}`);
+  const words = [...command, ...flags, ...wide ? ["--wide"] : []];
+  return [...settings, launchCommand(installation.entry), ...words.map(shellWord)].join(" ");
+}
+
+/**
+ * The findings with a command for the subcase that their message describes, and for each symptom's first.
+ * A subcase that has a command of its own keeps it.
+ */
+export function withRepeatCommands(
+  installation: Installation,
+  options: JobOptions,
+  task: PlannedTask,
+  findings: Findings,
+): Findings {
+  const commandFor = (problem?: FailedSubcase): string =>
+    problem?.repeat ?? repeatCommand(installation, options, task, problem?.key);
+  const problems = problemsIn(findings);
+  const examples = new Set(Map.groupBy(problems, symptomKey).values().map(([first]) => first));
+  const failed = problems.map((each) =>
+    examples.has(each) ? { ...each, repeat: commandFor(each) } : each
+  );
+  return {
+    ...findings,
+    subcases: findings.subcases && { ...findings.subcases, failed },
+    repeat: commandFor(problems.toSorted(byUrgency).at(0)),
+  };
+}

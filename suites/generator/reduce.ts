@@ -1,0 +1,200 @@
+/** Reducing a kernel that fails. Every change drops something, so a reduction always ends. */
+import { shorterLists } from "../kit/checks/shrink.ts";
+import { ofVariable, ownConstructs } from "./constructs.ts";
+import { constant } from "./expressions.ts";
+import { withPlainerTypes, withPlainerVariables } from "./substitute.ts";
+import {
+  type Expression,
+  ownExpressions,
+  productOf,
+  type Statement,
+  type Tree,
+  usedVariables,
+  type Variable,
+} from "./tree.ts";
+
+/** The plain variables of a kernel, which can stand for more elaborate expressions. */
+type Plain = readonly Variable[];
+
+const placeOf = (variable: Variable): Expression => ({
+  kind: "place",
+  type: variable.type,
+  variable,
+  args: [],
+});
+const isPlain = ({ storage, members, length }: Variable): boolean =>
+  storage === "private" && members.length === 0 && !length;
+const isLeaf = (expression: Expression): boolean =>
+  expression.kind === "place"
+    ? isPlain(expression.variable) && expression.lane === undefined
+    : expression.args.length === 0;
+
+/** Each expression with one part of `expression` replaced by something smaller. */
+function* smallerExpressions(expression: Expression, plain: Plain): Generator<Expression> {
+  const { type, args } = expression;
+  if (!isLeaf(expression)) {
+    if (expression.kind !== "place") yield* args.filter((arg) => arg.type === type);
+    yield* plain.filter((each) => each.type === type).slice(0, 1).map(placeOf);
+  }
+  if (expression.kind !== "constant") yield constant(type, 1n);
+  yield* smallerParts(expression, plain);
+}
+
+function* smallerParts<E extends Expression>(expression: E, plain: Plain): Generator<E> {
+  if (expression.kind === "operation" && expression.helper) {
+    return yield { ...expression, helper: undefined };
+  }
+  for (const [n, arg] of expression.args.entries()) {
+    for (const smaller of smallerExpressions(arg, plain)) {
+      yield { ...expression, args: expression.args.with(n, smaller) };
+    }
+  }
+}
+
+/** What could stand in a statement's place, apart from a change within its blocks or its expressions. */
+function* simplerStatements(statement: Statement): Generator<Statement[]> {
+  const { place, value, blocks } = statement;
+  yield* blocks.filter(({ length }) => length > 0);
+  if (statement.kind === "exchange" || statement.kind === "collective") {
+    yield [{ kind: "assign", place: place!, value: value!, blocks: [] }];
+    yield [{ kind: "barrier", inHelper: false, blocks: [] }];
+  }
+  if (statement.kind === "barrier" && statement.inHelper) yield [{ ...statement, inHelper: false }];
+  if (statement.kind === "switch") {
+    yield blocks.flat();
+    yield* blocks.map((block): Statement[] => [{ kind: "if", value: value!, blocks: [block, []] }]);
+  }
+  if (statement.kind !== "loop") return;
+  if (statement.form !== "for") yield [{ ...statement, form: "for" }];
+  if (value) yield [{ ...statement, value: undefined, turns: 2 }];
+  else if (statement.turns > 2) {
+    yield [{ ...statement, turns: statement.turns > 8 ? statement.turns >> 2 : 2 }];
+  }
+}
+
+/** Each block with one statement, at any depth, replaced by what `change` offers for it. */
+function* changedBlocks(
+  block: readonly Statement[],
+  change: (statement: Statement) => Iterable<Statement[]>,
+): Generator<Statement[]> {
+  for (const [n, statement] of block.entries()) {
+    for (const some of change(statement)) yield block.toSpliced(n, 1, ...some);
+    for (const [k, inner] of statement.blocks.entries()) {
+      for (const changed of changedBlocks(inner, change)) {
+        yield block.with(n, { ...statement, blocks: statement.blocks.with(k, changed) });
+      }
+    }
+  }
+}
+
+function* withSmallerExpressions(statement: Statement, plain: Plain): Generator<Statement[]> {
+  const { place, value } = statement;
+  if (value) {
+    for (const smaller of smallerExpressions(value, plain)) {
+      yield [{ ...statement, value: smaller }];
+    }
+  }
+  if (place) {
+    for (const smaller of smallerParts(place, plain)) yield [{ ...statement, place: smaller }];
+  }
+}
+
+function* simplerLaunches(tree: Tree): Generator<Tree> {
+  const { local, groups } = tree;
+  const size = productOf(local);
+  const count = productOf(groups);
+  if (tree.isSpirv) yield { ...tree, isSpirv: false };
+  if (local.length > 1) yield { ...tree, local: [size], groups: [count] };
+  if (count > 1) yield { ...tree, groups: groups.map(() => 1) };
+  for (const smaller of [2, 8, 32]) {
+    if (local.length === 1 && smaller < size) yield { ...tree, local: [smaller] };
+  }
+  // Compilers treat a group of one specially, so it stays only if the failure needs it.
+  if (size === 1) yield { ...tree, local: local.with(0, 2) };
+  if (tree.flags) yield { ...tree, flags: "" };
+  if (/\S -cl-opt-disable/.test(tree.flags)) yield { ...tree, flags: "-cl-opt-disable" };
+  if (tree.isRestrict) yield { ...tree, isRestrict: false };
+}
+
+/** The kinds of change, from those that drop the most. Each lists its candidates in a steady order. */
+function passes(): ((tree: Tree) => Iterable<Tree>)[] {
+  const ofStatements =
+    (change: (statement: Statement) => Iterable<Statement[]>) => (tree: Tree): Iterable<Tree> =>
+      changedBlocks(tree.statements, change).map((statements) => ({ ...tree, statements }));
+  return [
+    (tree) => shorterLists(tree.statements).map((statements) => ({ ...tree, statements })),
+    (tree) => shorterLists(tree.outputs).map((outputs) => ({ ...tree, outputs })),
+    ofStatements(() => [[]]),
+    ofStatements(simplerStatements),
+    simplerLaunches,
+    withPlainerVariables,
+    withPlainerTypes,
+    (tree) =>
+      ofStatements((statement) =>
+        withSmallerExpressions(statement, usedVariables(tree).filter(isPlain))
+      )(tree),
+  ];
+}
+
+interface Scope {
+  loops: number[];
+  labels: number[];
+}
+
+/** Whether every counter and every jump still has its loop or its label around it. */
+export function isWellFormed(
+  statements: readonly Statement[],
+  { loops, labels }: Scope = { loops: [], labels: [] },
+): boolean {
+  return statements.every((statement) => {
+    if (
+      ownExpressions(statement).some((each) =>
+        each.kind === "counter" && !loops.includes(each.loop)
+      )
+    ) return false;
+    if (statement.kind === "exit") {
+      return statement.jump === "return" ||
+        (statement.jump === "goto" ? labels.includes(statement.label!) : loops.length > 0);
+    }
+    const scope = {
+      loops: statement.kind === "loop" ? [...loops, statement.id] : loops,
+      labels: statement.kind === "labelled" ? [...labels, statement.id] : labels,
+    };
+    return statement.blocks.every((block) => isWellFormed(block, scope));
+  });
+}
+
+/**
+ * Offers smaller trees, and is told of each whether it still fails. It returns one from which no single change
+ * does. It is a coroutine, so that the tries can be made in this process or in others.
+ */
+export function* reduction(whole: Tree): Generator<Tree, Tree, boolean> {
+  let tree = whole;
+  const all = passes();
+  for (;;) {
+    const before = tree;
+    for (const pass of all) {
+      // After a success the pass goes on where it was, since what came before that has just been tried.
+      for (let tried = 0;;) {
+        const next: Tree | undefined = Iterator.from(pass(tree)).drop(tried).next().value;
+        if (!next) break;
+        if (isWellFormed(next.statements) && (yield next)) tree = next;
+        else tried++;
+      }
+    }
+    if (tree === before) return tree;
+  }
+}
+
+/** A tree without the statements and the outputs that have a construct. */
+export function withoutConstruct(tree: Tree, construct: string): Tree {
+  const kept = (block: readonly Statement[]): Statement[] =>
+    block.filter((each) => !ownConstructs(each).some((name) => name === construct)).map((each) => ({
+      ...each,
+      blocks: each.blocks.map(kept),
+    }));
+  const outputs = tree.outputs.filter((each) =>
+    !ofVariable(each).some((name) => name === construct)
+  );
+  return { ...tree, outputs, statements: kept(tree.statements) };
+}

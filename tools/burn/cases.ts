@@ -1,0 +1,172 @@
+/** A burn of one device: memory, arithmetic, tensor cores, pulses and transfers take turns, and all of them are verified. */
+import { memoryGauge } from "../../ffi/mod.ts";
+import {
+  type Findings,
+  type Fixture,
+  formatBytes,
+  formatPercent,
+  median,
+  type OpenSlice,
+  type Suite,
+  suite,
+  verdictForError,
+} from "../../runner/mod.ts";
+import { DRIFT } from "../../suites/kit/measurements/figures.ts";
+import { readRatings } from "../../suites/kit/measurements/peaks.ts";
+import { needsTensorCores } from "../../suites/performance/matrix/mod.ts";
+import { linkReader, type LinkState, linkUse } from "../../suites/performance/transfer/link.ts";
+import { type Load, MATRIX_TYPE, type PreparedLoad, prepareLoad, pulsedLoad } from "./loads.ts";
+import { MemoryTest } from "./memory.ts";
+import { HealthRecord, LoadRecord } from "./records.ts";
+import { TimeSeries } from "./series.ts";
+
+/** The loads in the order of their results, each with its turn's seconds in a full round. */
+const TURNS = { memory: 1.4, compute: 2, transfer: 0.6, matrix: 4, pulse: 1 };
+/** A shorter burn has shorter turns. */
+const FEWEST_ROUNDS = 4;
+
+type LoadName = keyof typeof TURNS;
+
+const now = (): number => performance.now() / 1000;
+
+/** Repeats a load until a time, at least once. Returns its rate in billions a second, if any run was right. */
+async function repeat(load: Load, until: number, record: LoadRecord): Promise<number | undefined> {
+  const total = { amount: 0, seconds: 0 };
+  do {
+    const start = now();
+    try {
+      const [amount, seconds] = await load();
+      total.amount += amount;
+      total.seconds += seconds;
+      record.pass();
+    } catch (error) {
+      // After an error of the driver's there is no going on.
+      if ((error as Error).name !== "Failure") throw error;
+      record.fail(verdictForError(error));
+    }
+    record.time(now() - start);
+  } while (now() < until);
+  return total.seconds > 0 ? total.amount / total.seconds / 1e9 : undefined;
+}
+
+function memoryFindings(
+  memory: MemoryTest,
+  record: LoadRecord,
+  free: number | undefined,
+): Findings {
+  const own = record.findings();
+  const details = { bytes: memory.bytes, ...free && { freeBytes: free } };
+  const found = memory.errors.summary();
+  if (found) {
+    const { errors, ...rest } = found;
+    return { ...own, ...rest, outcome: "fail", metrics: [], details: { ...details, errors } };
+  }
+  const share = free ? `, ${formatPercent(memory.bytes / free)} of what was free` : "";
+  return { message: formatBytes(memory.bytes) + share, ...own, details };
+}
+
+/** The power that a load drew at the ends of its turns, beside the device's limit. */
+function describePower(
+  readings: TimeSeries,
+  limit: number | undefined,
+): Pick<Findings, "message" | "details"> {
+  const values = readings.points().map(([, watts]) => watts);
+  if (values.length === 0 || !limit) return {};
+  const power = Math.round(median(values));
+  return {
+    message: `${power} W, ${formatPercent(power / limit)} of the limit`,
+    details: { power, powerLimit: limit },
+  };
+}
+
+/** The loads that the device can take. Memory comes last, since it takes all that the others leave. */
+async function prepareLoads(
+  t: Fixture,
+): Promise<{ loads: Partial<Record<LoadName, PreparedLoad>>; memory: MemoryTest }> {
+  const compute = await prepareLoad(t, "compute");
+  const transfer = await prepareLoad(t, "transfer");
+  const matrix = needsTensorCores(t.device, MATRIX_TYPE)
+    ? undefined
+    : await prepareLoad(t, "matrix");
+  const memory = new MemoryTest(t);
+  function advance(): ReturnType<Load> {
+    const start = now();
+    memory.advance();
+    return Promise.resolve([2 * memory.bytes, now() - start]);
+  }
+  const pulse = pulsedLoad(t, matrix ?? compute);
+  return { loads: { memory: { run: advance }, compute, transfer, matrix, pulse }, memory };
+}
+
+async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice): Promise<void> {
+  const health = new HealthRecord(t.device);
+  const free = memoryGauge(t.device)?.read();
+  const { loads, memory } = await prepareLoads(t);
+  const { powerLimit } = readRatings(t.device);
+  const records: Record<LoadName, LoadRecord> = {
+    memory: new LoadRecord("Memory bandwidth", "GB/s"),
+    compute: new LoadRecord("Arithmetic", "Gop/s"),
+    transfer: new LoadRecord("Transfers, both ways", "GB/s", DRIFT.duplex),
+    matrix: new LoadRecord("Tensor cores", "Gop/s"),
+    pulse: new LoadRecord("Pulses", "Gop/s"),
+  };
+  const matrixPower = new TimeSeries();
+  const readLink = linkReader(t.device);
+  let link: LinkState | undefined;
+  const lacking = needsTensorCores(t.device, MATRIX_TYPE);
+  function reportAll(): void {
+    report("burn/memory", memoryFindings(memory, records.memory, free));
+    report("burn/compute", records.compute.findings());
+    const transfers = records.transfer.findings();
+    const [rate] = transfers.metrics;
+    report("burn/transfer", { ...transfers, link: link && rate && linkUse(link, rate.value, 2) });
+    report(
+      "burn/matrix",
+      lacking
+        ? { outcome: "skip", message: lacking, metrics: [] }
+        : { ...describePower(matrixPower, powerLimit), ...records.matrix.findings() },
+    );
+    report("burn/pulse", records.pulse.findings());
+    report("burn/device", health.findings());
+  }
+
+  const names = (Object.keys(TURNS) as LoadName[]).filter((name) => loads[name]);
+  const fullRound = names.reduce((sum, name) => sum + TURNS[name], 0);
+  const round = Math.min(fullRound, duration / FEWEST_ROUNDS);
+  const start = now();
+  // A stall in the first round shows only beside a second one.
+  for (let rounds = 0; rounds < 2 || now() - start < duration - round / 2; rounds++) {
+    for (const name of names) {
+      t.step(name);
+      const until = now() + TURNS[name] * round / fullRound;
+      const rate = await repeat(loads[name]!.run, until, records[name]);
+      if (rate) records[name].rates.add(now() - start, rate);
+      if (name === "transfer" && !t.memory.shared) link = readLink();
+      // Transfers and pauses would only put dips into the charts.
+      const reading = name === "transfer" || name === "pulse"
+        ? undefined
+        : health.read(now() - start);
+      if (name === "matrix" && reading?.power) matrixPower.add(now() - start, reading.power);
+      reportAll();
+    }
+  }
+  t.step("memory");
+  memory.read();
+  health.read(now() - start);
+  reportAll();
+  for (const name of names) {
+    const record = records[name];
+    if (!record.wrongValue) continue;
+    record.recurrence = await loads[name]!.diagnose?.(record.wrongValue) ?? record.recurrence;
+    reportAll();
+  }
+}
+
+/** `burn/device` holds the health, and stands for a crash or a hang. Each load has a result of its own. */
+export const burn: Suite = suite("burn", [{
+  id: "device",
+  description: "The device stays right, fast and healthy under a long load.",
+  timed: { companions: Object.keys(TURNS).map((name) => `burn/${name}`) },
+  devices: "at once",
+  run: (t, slice) => burnDevice(t, slice!),
+}], { blameDriver: true });

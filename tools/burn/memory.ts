@@ -1,0 +1,255 @@
+/** Filling a device's memory with patterns, and reading them back. */
+import { type Buffer, memoryGauge, OpenCLError } from "../../ffi/mod.ts";
+import {
+  classifyReruns,
+  type Fixture,
+  GiB,
+  isOutOfMemory,
+  KiB,
+  MiB,
+  type Recurrence,
+} from "../../runner/mod.ts";
+import { expectValue } from "../../suites/kit/checks/expect.ts";
+import { groupSize, powerOfTwo } from "../../suites/kit/device/launch_sizes.ts";
+import { limit } from "../../suites/kit/device/limits.ts";
+import { slowDeviceByteLimit } from "../../suites/kit/device/sizing.ts";
+import { MIX, mix } from "../../suites/kit/patterns/pattern.ts";
+import { type BlockErrors, MemoryErrors } from "./errors.ts";
+
+/** The word at a place `i`, in OpenCL C and on the host. */
+const PATTERNS = {
+  address: { code: "(i)", word: (i: number) => i },
+  walking: { code: "((uint4)1 << (i))", word: (i: number) => 1 << i },
+  seeded: { code: "MIX(i)", word: mix },
+};
+
+/** Vectors of four words that a work-item writes, and that it reads. */
+const WRITES = 4;
+const READS = 16;
+/** Every block is a multiple of this, which whole work-groups cover. */
+const GRAIN = 64 * KiB;
+
+/** The words of a block's log: the groups that have read it, the wrong words, and each bit's count. */
+const LOG = { groups: 0, words: 1, notFirst: 2, last: 3, bits: 4, length: 64 };
+
+const printPatternKernels = (pattern: string): string =>
+  `${MIX}
+  #define PATTERN(i) ${pattern}
+  #define WORDS(at) (PATTERN((uint4)(0, 1, 2, 3) + (start + 4 * (at))) ^ flip)
+  #define OWN(count, k) (uint)((get_group_id(0) * (count) + (k)) * get_local_size(0) + get_local_id(0))
+
+  kernel void write_words(global uint4 *data, uint start, uint flip) {
+    for (uint k = 0; k < ${WRITES}; k++) {
+      uint at = OWN(${WRITES}, k);
+      data[at] = WORDS(at);
+    }
+  }
+
+  void note(global uint *log, uint word, uint bits) {
+    if (!bits) return;
+    atomic_inc(log + ${LOG.words});
+    atomic_max(log + ${LOG.notFirst}, ~word);
+    atomic_max(log + ${LOG.last}, word);
+    for (; bits; bits &= bits - 1) atomic_inc(log + ${LOG.bits} + 31 - clz(bits & -bits));
+  }
+
+  __attribute__((noinline)) void note_all(global uint *log, uint word, uint4 bits) {
+    note(log, word, bits.x);
+    note(log, word + 1, bits.y);
+    note(log, word + 2, bits.z);
+    note(log, word + 3, bits.w);
+  }
+
+  // All is loaded before any is judged, so that an error which comes only once is still noted.
+  kernel void read_words(global const uint4 *data, uint start, uint flip, global uint *logs, uint block) {
+    global uint *log = logs + block * ${LOG.length};
+    uint4 wrong[${READS}], any_wrong = 0;
+    #pragma unroll
+    for (uint k = 0; k < ${READS}; k++) any_wrong |= wrong[k] = data[OWN(${READS}, k)] ^ WORDS(OWN(${READS}, k));
+    if (get_local_id(0) == 0) atomic_inc(log + ${LOG.groups});
+    if (!(any_wrong.x | any_wrong.y | any_wrong.z | any_wrong.w)) return;
+    #pragma unroll
+    for (uint k = 0; k < ${READS}; k++) note_all(log, 4 * OWN(${READS}, k), wrong[k]);}`;
+
+/** What memory holds: a pattern that begins at `shift`, inverted or not. */
+interface Contents {
+  pattern: typeof PATTERNS[keyof typeof PATTERNS];
+  shift: number;
+  flip: number;
+}
+
+interface TestedBuffer {
+  buffer: Buffer;
+  /** The bytes of the blocks before it. */
+  address: number;
+}
+
+/** What is left of a device's free memory, for the driver's own needs. */
+const SPARE = { share: 0.02, least: 128 * MiB };
+/** Where nothing says what is free, blocks are made up to this share of all, or until one is refused. */
+const SHARE_OF_GLOBAL = 0.9;
+
+/** The bytes to aim for. Where they are the host's too, that keeps at least half of what it has free. */
+function wantedBytes(t: Fixture): number {
+  const { requested = Infinity, shared, host } = t.memory;
+  const global = limit(t, "globalMemSize");
+  const free = memoryGauge(t.device)?.read();
+  const room = free === undefined
+    ? SHARE_OF_GLOBAL * global
+    : free - Math.max(SPARE.least, SPARE.share * free);
+  // The other turns' buffers are within the budget.
+  const onHost = shared ? Math.max(host / 2, host - t.memory.budget) : Infinity;
+  return Math.max(GRAIN, Math.min(requested, room, onHost, slowDeviceByteLimit(t)));
+}
+
+/** Nearly all of a device's memory. Between two calls it always holds a pattern. */
+export class MemoryTest {
+  readonly errors: MemoryErrors = new MemoryErrors();
+  /** How much is tested. */
+  readonly bytes: number;
+  readonly #t: Fixture;
+  readonly #blocks: TestedBuffer[] = [];
+  readonly #logs: Buffer;
+  #turn = 0;
+  #contents: Contents = { pattern: PATTERNS.address, shift: 0, flip: 0 };
+
+  constructor(t: Fixture) {
+    this.#t = t;
+    const wanted = wantedBytes(t);
+    const largest = powerOfTwo(Math.min(GiB, limit(t, "maxMemAllocSize")));
+    this.#logs = t.context.createBuffer(4 * LOG.length * Math.ceil(wanted / largest));
+    // The first pattern comes last, and stays. This also keeps the builds out of the rates.
+    for (const pattern of Object.values(PATTERNS).reverse()) {
+      this.#contents = { pattern, shift: 0, flip: 0 };
+      this.#proveReading();
+    }
+    let address = 0;
+    while (wanted - address >= GRAIN) {
+      const size = Math.min(largest, GRAIN * Math.floor((wanted - address) / GRAIN));
+      if (!this.#add(size, address)) break;
+      address += size;
+    }
+    this.bytes = address;
+  }
+
+  /** Reads all memory, and then writes the next pattern. Each is followed by its inverse. */
+  advance(): void {
+    this.read();
+    const turn = ++this.#turn;
+    const patterns = Object.values(PATTERNS);
+    const pattern = patterns[(turn >> 1) % patterns.length];
+    const shifts = [0, Math.floor(turn / 6), this.#t.random.uint32()];
+    this.#contents = turn % 2
+      ? { ...this.#contents, flip: 0xffffffff }
+      : { pattern, shift: shifts[patterns.indexOf(pattern)], flip: 0 };
+    for (const block of this.#blocks) this.#launch("write_words", block);
+    this.#t.queue.drain();
+  }
+
+  /** Reads all memory, and notes what is wrong in `errors`. */
+  read(): void {
+    this.#faultsIn(this.#blocks).forEach((fault, index) => {
+      if (!fault) return;
+      const block = this.#blocks[index];
+      const offset = fault.first - block.address;
+      const { pattern, flip } = this.#contents;
+      const expected = (pattern.word((this.#startOf(block) + offset / 4) >>> 0) ^ flip) >>> 0;
+      const [actual] = this.#t.queue.read(block.buffer, new Uint32Array(1), { offset });
+      this.errors.add(index, fault, expected, actual);
+      this.errors.recurrence ??= this.#findRecurrence(block, offset, expected);
+    });
+  }
+
+  /** Writes and reads a damaged block again. `expected` belongs in its first wrong word, at `offset`. */
+  #findRecurrence(block: TestedBuffer, offset: number, expected: number): Recurrence {
+    const { queue } = this.#t;
+    const rerun = (): string => {
+      this.#launch("write_words", block);
+      const [fault] = this.#faultsIn([block]);
+      return fault ? JSON.stringify(fault) : "";
+    };
+    if (classifyReruns([rerun(), rerun()]) === "varying") return "varying";
+    // A stuck bit repeats as exactly as a miscompiled kernel, but it spoils the host's writes too.
+    queue.write(block.buffer, Uint32Array.of(expected), { offset });
+    // Reading all memory pushes the word out of the caches.
+    this.#faultsIn(this.#blocks);
+    const [actual] = queue.read(block.buffer, new Uint32Array(1), { offset });
+    return actual === expected ? "identical" : "stuck";
+  }
+
+  /** Whether there was room for one more block. A driver may find out only when it is first written. */
+  #add(size: number, address: number): boolean {
+    this.#t.step();
+    try {
+      const block = { buffer: this.#t.context.createBuffer(size), address };
+      this.#launch("write_words", block);
+      this.#t.queue.drain();
+      this.#blocks.push(block);
+      return true;
+    } catch (error) {
+      if (address > 0 && error instanceof OpenCLError && isOutOfMemory(error)) return false;
+      throw error;
+    }
+  }
+
+  /** Places that are 2^32 words apart get different words too. */
+  #startOf({ address }: TestedBuffer): number {
+    return (address / 4 + mix(Math.floor(address / 2 ** 34)) + this.#contents.shift) >>> 0;
+  }
+
+  /** Returns the number of work-groups. */
+  #launch(
+    name: "write_words" | "read_words",
+    block: TestedBuffer,
+    ...more: (Buffer | number)[]
+  ): number {
+    const t = this.#t;
+    const kernel = t.kernel(printPatternKernels(this.#contents.pattern.code), name);
+    const local = groupSize(t, kernel);
+    const global = block.buffer.size / 16 / (name === "write_words" ? WRITES : READS);
+    t.queue.run(kernel, [block.buffer, this.#startOf(block), this.#contents.flip, ...more], {
+      global,
+      local,
+    });
+    return global / local;
+  }
+
+  #faultsIn(blocks: readonly TestedBuffer[]): (BlockErrors | undefined)[] {
+    const t = this.#t;
+    t.step();
+    t.queue.fill(this.#logs, Uint32Array.of(0));
+    const groups = blocks.map((block, index) =>
+      this.#launch("read_words", block, this.#logs, index)
+    );
+    const logs = t.queue.read(this.#logs, new Uint32Array(this.#logs.size / 4));
+    return blocks.map(({ address }, index) => {
+      const log = logs.subarray(index * LOG.length);
+      expectValue(
+        t,
+        "the number of work-groups that have read a block",
+        groups[index],
+        log[LOG.groups],
+      );
+      return log[LOG.words] === 0 ? undefined : {
+        first: address + 4 * (~log[LOG.notFirst] >>> 0),
+        last: address + 4 * log[LOG.last],
+        words: log[LOG.words],
+        bits: [...log.subarray(LOG.bits, LOG.bits + 32)],
+      };
+    });
+  }
+
+  /** Fails unless a bit that the host has flipped is found, and nothing else is. */
+  #proveReading(): void {
+    const t = this.#t;
+    const words = new Uint32Array(GRAIN / 4).map((_, i) => this.#contents.pattern.word(i));
+    const word = t.random.integer(0, words.length - 1);
+    const bit = t.random.integer(0, 31);
+    words[word] ^= 1 << bit;
+    using buffer = t.context.createBuffer(words);
+    const [found] = this.#faultsIn([{ buffer, address: 0 }]);
+    const seen = found && [found.words, found.first, found.bits.indexOf(1)];
+    expectValue(t, "the count, address and bit of a planted error", [1, 4 * word, bit], seen);
+    this.#launch("write_words", { buffer, address: 0 });
+  }
+}

@@ -1,0 +1,276 @@
+/** The findings of fuzzing one device. Failed kernels are reduced from here, since a try may crash its worker. */
+import { type FailedSubcase, type Findings, type Json, problemsIn } from "../../base/result.ts";
+import { describeFileError, isSystemError } from "../../report/stored/files.ts";
+import { conclude } from "../../runner/cases/case_record.ts";
+import type { StreamContext, Triage } from "../../runner/planning/job.ts";
+import { withReproducers } from "../../runner/reproducers/mod.ts";
+import { repeatCommand } from "../../runner/runs/repeat_command.ts";
+import { isDriversFault } from "../../runner/runs/timed_run.ts";
+import { listingFor } from "../../runner/workers/protocol.ts";
+import { supervise } from "../../runner/workers/supervisor.ts";
+import { takeTurn, type Task } from "../../runner/workers/turn.ts";
+import type { Capabilities } from "../../suites/generator/capabilities.ts";
+import { constructsIn, NO_CONSTRUCT, signatureOf } from "../../suites/generator/constructs.ts";
+import type { Feature } from "../../suites/generator/features.ts";
+import { isWellFormed, withoutConstruct } from "../../suites/generator/reduce.ts";
+import { describeSpecimen, type Specimen, toSpecimen } from "../../suites/generator/specimen.ts";
+import { fuzz, type FuzzParameters, fuzzTree } from "./cases.ts";
+import { removeFinding, replayCommand, saveFinding } from "./corpus.ts";
+import { type Failing, reduceFailing } from "./reduction.ts";
+import { findingKey, isSpecific, mayShareCause, parseFindingKey, symptomOf } from "./symptoms.ts";
+
+const REPLAY = listingFor(fuzz.cases.find(({ id }) => id === "fuzz/replay")!);
+
+/** What a campaign is asked to do. */
+export interface CampaignOptions {
+  without: Feature[];
+  corpus?: string;
+}
+
+/** A failure that is not yet part of a finding. Until it is, the report and the corpus have it as it came. */
+interface Unreduced extends Failing {
+  /** The signatures that its kernel was generated to avoid. A try of a reduction has none. */
+  avoided?: string[][];
+  /** Its place in the corpus. */
+  path?: string;
+}
+
+/** A failure whose message ends with its kernel. */
+function withKernel(problem: FailedSubcase, specimen: Specimen): FailedSubcase {
+  const [what] = problem.message.split(/, on \d.*\n/);
+  return {
+    ...problem,
+    message: `${what}, on ${describeSpecimen(specimen)}`,
+    failure: problem.failure && { ...problem.failure, kernel: undefined },
+    repeat: undefined,
+  };
+}
+
+export class Campaign implements Triage<FuzzParameters> {
+  readonly #context: StreamContext;
+  readonly #options: CampaignOptions;
+  readonly #capabilities: Capabilities;
+  readonly #findings: FailedSubcase[] = [];
+  readonly #unreduced = new Set<Unreduced>();
+  /** Those of `#unreduced` that nothing is working on. */
+  readonly #queue: Unreduced[] = [];
+  /** Unreduced failures of the saved run whose kernels cannot be generated again. They stay as they are. */
+  readonly #irreducible: FailedSubcase[] = [];
+
+  constructor(context: StreamContext, options: CampaignOptions, capabilities: Capabilities) {
+    this.#context = context;
+    this.#options = options;
+    this.#capabilities = capabilities;
+    for (const problem of problemsIn(context.saved).filter(isDriversFault)) {
+      if (problem.hits) this.#findings.push({ ...problem });
+      else this.#resume(problem);
+    }
+  }
+
+  parameters(): FuzzParameters {
+    return {
+      without: this.#options.without,
+      avoided: this.#findings.map(({ key }) => parseFindingKey(key).constructs),
+    };
+  }
+
+  failures(): FailedSubcase[] {
+    const unreduced = Array.from(this.#unreduced, ({ problem }) => problem);
+    return [...this.#findings, ...unreduced, ...this.#irreducible];
+  }
+
+  details(): Record<string, Json> {
+    const entries = [...this.#unreduced].flatMap(({ problem, avoided }) =>
+      avoided ? [[problem.key, avoided]] : []
+    );
+    return { unreduced: Object.fromEntries(entries) };
+  }
+
+  enqueue(problem: FailedSubcase, { avoided }: FuzzParameters): void {
+    this.#hold(this.#regenerate(problem, avoided));
+  }
+
+  async drain(onChange: () => void): Promise<void> {
+    const { signal } = this.#context.supervision;
+    while (this.#queue.length > 0 && !signal.aborted) {
+      const whole = this.#queue.shift()!;
+      const seen = await this.#recognise(whole);
+      const reduced = seen ? whole : await this.#reduce(whole, onChange);
+      // The tries of an interrupted run prove nothing, so the failure is left for the resumed one.
+      if (signal.aborted) return;
+      const finding = this.#count(reduced, seen);
+      this.#unreduced.delete(whole);
+      const isStored = !finding || this.#store(finding, finding.key, reduced.specimen);
+      // Where the reduced kernel could not be written, the whole one stays in its place.
+      if (isStored && whole.path) this.#changeCorpus(() => removeFinding(whole.path!));
+      onChange();
+      if (!finding) continue;
+      await this.#addReproducer(finding, reduced.specimen);
+      onChange();
+    }
+  }
+
+  /** A failure of the stream with its kernel, which only the worker has had so far. */
+  #regenerate(problem: FailedSubcase, avoided: string[][]): Unreduced {
+    const { seed } = this.#context.supervision.settings;
+    const tree = fuzzTree(seed, Number(problem.key.split("=")[1]), this.#capabilities, { avoided });
+    return { tree, specimen: toSpecimen(tree, this.#capabilities)!, problem, avoided };
+  }
+
+  /** Queues a saved failure again, unless other options or another release now give another kernel. */
+  #resume(problem: FailedSubcase): void {
+    const saved = this.#context.saved.details?.unreduced as Record<string, string[][]> | undefined;
+    const avoided = saved?.[problem.key];
+    const again = Array.isArray(avoided) && avoided.every(Array.isArray) &&
+      this.#regenerate(problem, avoided);
+    if (again && problem.message.endsWith(describeSpecimen(again.specimen))) this.#hold(again);
+    else this.#irreducible.push(problem);
+  }
+
+  /** Keeps a failure safe, and queues it. */
+  #hold(failing: Unreduced): void {
+    const problem = withKernel(failing.problem, failing.specimen);
+    // Several devices may fail in one kernel, and each removes its own file.
+    const device = this.#context.task.target.identity.id.replace(":", ".");
+    const signature = `${symptomOf(problem)}/unreduced-on-${device}`;
+    const held = { ...failing, problem, path: this.#store(problem, signature, failing.specimen) };
+    this.#unreduced.add(held);
+    this.#queue.push(held);
+  }
+
+  #taskFor(key: string, specimen: Specimen): Task {
+    return {
+      ...this.#context.task,
+      entry: REPLAY,
+      last: false,
+      slice: undefined,
+      parameters: { [key]: specimen },
+    };
+  }
+
+  async #run(specimen: Specimen, worker: "any" | "fresh"): Promise<Findings> {
+    const { workers, supervision } = this.#context;
+    const task = this.#taskFor("try", specimen);
+    const { record } = await supervise((request) => takeTurn(task, workers, supervision, request), {
+      isCrowded: false,
+      isExpected: () => true,
+    }, { after: worker === "fresh" ? [] : undefined });
+    return conclude(record);
+  }
+
+  /**
+   * Finds the finding that a failure duplicates: the driver's message is the same, or the kernel passes without
+   * that finding's first construct.
+   */
+  async #recognise({ tree, problem }: Failing): Promise<FailedSubcase | undefined> {
+    const symptom = symptomOf(problem);
+    const present = constructsIn(tree);
+    for (const finding of this.#findings) {
+      const { symptom: own, constructs } = parseFindingKey(finding.key);
+      if (own === symptom && (isSpecific(symptom) || constructs[0] === NO_CONSTRUCT)) {
+        return finding;
+      }
+      if (!mayShareCause(own, symptom) || !constructs.every((name) => present.has(name))) continue;
+      const rest = withoutConstruct(tree, constructs[0]);
+      const specimen = isWellFormed(rest.statements) && toSpecimen(rest, this.#capabilities);
+      if (!specimen || (await this.#run(specimen, "any")).outcome === "pass") return finding;
+    }
+  }
+
+  /** Reduces a kernel. A try that shows a worse kind of failure, and the first of that kind, is queued too. */
+  #reduce(whole: Failing, onChange: () => void): Promise<Failing> {
+    const run = async (specimen: Specimen, worker: "any" | "fresh") =>
+      problemsIn(await this.#run(specimen, worker)).find(isDriversFault);
+    const isNewKind = ({ failure }: FailedSubcase): boolean =>
+      this.failures().every((each) => each.failure?.kind !== failure?.kind);
+    return reduceFailing(whole, {
+      capabilities: this.#capabilities,
+      signal: this.#context.supervision.signal,
+      run,
+      onWorse: async ({ tree, specimen, problem }) => {
+        const again = isNewKind(problem) && await run(specimen, "fresh");
+        if (!again || !isNewKind(again)) return;
+        this.#hold({ tree, specimen, problem: { ...again, key: `${whole.problem.key}/part` } });
+        onChange();
+      },
+    });
+  }
+
+  /**
+   * Counts a kernel as a hit of the finding that was `seen`, or of one whose constructs it has. Otherwise it
+   * becomes a new finding, which is returned.
+   */
+  #count({ tree, specimen, problem }: Failing, seen?: FailedSubcase): FailedSubcase | undefined {
+    const symptom = symptomOf(problem);
+    const present = constructsIn(tree);
+    const signature = signatureOf(tree);
+    const key = findingKey(symptom, signature);
+    const same = seen ?? this.#findings.find((each) => {
+      const { symptom: own, constructs } = parseFindingKey(each.key);
+      return each.key === key ||
+        mayShareCause(own, symptom) &&
+          (isSpecific(symptom) || constructs.every((name) => present.has(name)));
+    });
+    if (same) return void same.hits!++;
+    const described = withKernel(problem, specimen);
+    const finding = {
+      ...described,
+      key,
+      failure: { kind: "other" as const, ...described.failure, signature: key },
+      hits: 1,
+    };
+    // Findings that have these constructs and more were forms of this one.
+    const forms = this.#findings.filter((each) => {
+      const { symptom: own, constructs } = parseFindingKey(each.key);
+      return mayShareCause(own, symptom) && signature.every((name) => constructs.includes(name));
+    });
+    for (const form of forms) {
+      finding.hits += this.#findings.splice(this.#findings.indexOf(form), 1)[0].hits!;
+    }
+    this.#findings.push(finding);
+    return finding;
+  }
+
+  /** Changes the corpus, if there is one. If that cannot be done, the campaign goes on, and fails at its end. */
+  #changeCorpus<T>(change: (corpus: string) => T): T | undefined {
+    const { corpus } = this.#options;
+    try {
+      return corpus === undefined ? undefined : change(corpus);
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
+      this.#context.onWriteFailure(
+        `cannot write a finding to ${corpus}: ${describeFileError(error)}`,
+      );
+    }
+  }
+
+  /** Stores a failure's kernel in the corpus, whose replay then repeats it. Returns its path, if it is stored. */
+  #store(problem: FailedSubcase, signature: string, specimen: Specimen): string | undefined {
+    const { installation, options, task } = this.#context;
+    const { name, platform, driver } = task.target.identity;
+    const foundOn = `${name}, ${platform} ${driver}`;
+    return this.#changeCorpus((corpus) => {
+      const path = saveFinding(corpus, { signature, foundOn, specimen });
+      problem.repeat = repeatCommand(
+        installation,
+        { ...options, command: replayCommand(corpus) },
+        task,
+      );
+      return path;
+    });
+  }
+
+  async #addReproducer(finding: FailedSubcase, specimen: Specimen): Promise<void> {
+    const { corpus } = this.#options;
+    if (corpus === undefined) return;
+    const alone: Findings = {
+      ...finding,
+      metrics: [],
+      subcases: { passed: 0, skipped: 0, failed: [finding] },
+    };
+    const subject = { name: REPLAY.id, inputs: specimen };
+    const task = { ...this.#taskFor(finding.key, specimen), subject };
+    const noted = await withReproducers(corpus, alone, { ...this.#context, task });
+    finding.reproducer = problemsIn(noted)[0].reproducer;
+  }
+}

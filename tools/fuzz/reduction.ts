@@ -1,0 +1,67 @@
+/** Making a failed kernel smaller, for as long as it fails in the same way. */
+import { byImpact, rateFailure } from "../../base/impact.ts";
+import type { FailedSubcase } from "../../base/result.ts";
+import type { Capabilities } from "../../suites/generator/capabilities.ts";
+import { reduction } from "../../suites/generator/reduce.ts";
+import { describeSpecimen, type Specimen, toSpecimen } from "../../suites/generator/specimen.ts";
+import type { Tree } from "../../suites/generator/tree.ts";
+import { mayShareCause, symptomOf } from "./symptoms.ts";
+
+/** A reduction ends after this many builds or seconds, with the smallest kernel so far. */
+const LIMITS = { tries: 300, seconds: 180 };
+
+/** A kernel that fails, and how. */
+export interface Failing {
+  tree: Tree;
+  specimen: Specimen;
+  problem: FailedSubcase;
+}
+
+/** What a reduction works with. */
+export interface Reducer {
+  capabilities: Capabilities;
+  signal: AbortSignal;
+  /** Runs a kernel, and returns its failure if it has one. */
+  run(specimen: Specimen, worker: "any" | "fresh"): Promise<FailedSubcase | undefined>;
+  /** Hears of each try whose failure has a worse impact, such as a wrong value where the whole kernel crashes. */
+  onWorse(failing: Failing): Promise<void>;
+}
+
+const isWorse = (a: FailedSubcase, b: FailedSubcase): boolean =>
+  byImpact({ impact: rateFailure(a) }, { impact: rateFailure(b) }) < 0;
+
+/** The smallest kernel that has the symptom of `whole` in a fresh worker. */
+export async function reduceFailing(
+  whole: Failing,
+  { capabilities, signal, run, onWorse }: Reducer,
+): Promise<Failing> {
+  const failsAlike = (problem: FailedSubcase | undefined): problem is FailedSubcase =>
+    problem !== undefined && mayShareCause(symptomOf(whole.problem), symptomOf(problem));
+  const end = performance.now() + 1000 * LIMITS.seconds;
+  const steps = reduction(whole.tree);
+  const tried = new Map<string, FailedSubcase | undefined>([
+    [describeSpecimen(whole.specimen), whole.problem],
+  ]);
+  const smaller: Failing[] = [];
+  let step = steps.next();
+  while (!step.done && tried.size < LIMITS.tries && performance.now() < end && !signal.aborted) {
+    const tree = step.value;
+    const specimen = toSpecimen(tree, capabilities);
+    // Two trees can give the same program, such as when the device always gets an option anyway.
+    const text = specimen ? describeSpecimen(specimen) : "";
+    if (specimen && !tried.has(text)) {
+      const problem = await run(specimen, "any");
+      tried.set(text, problem);
+      if (problem && isWorse(problem, whole.problem)) await onWorse({ tree, specimen, problem });
+    }
+    const problem = tried.get(text);
+    if (failsAlike(problem)) smaller.unshift({ tree, specimen: specimen!, problem });
+    step = steps.next(failsAlike(problem));
+  }
+  // A try may have failed only because an earlier one had damaged its worker.
+  for (const each of smaller) {
+    const problem = await run(each.specimen, "fresh");
+    if (failsAlike(problem)) return { ...each, problem };
+  }
+  return whole;
+}
