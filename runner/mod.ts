@@ -23,4 +23,5 @@ export { isOutOfMemory } from "./memory/shortage.ts";
 export { needsCompiler } from "./cases/open_fixture.ts";
 export { hasCrashed, retryingOnCrash } from "./cases/retried_steps.ts";
 export type { OpenSlice } from "./cases/timed.ts";
+export { Channel } from "./cases/channel.ts";
 export { announceKernel } from "./cases/announced_kernel.ts";

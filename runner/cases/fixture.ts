@@ -38,11 +38,6 @@ export interface Fixture {
    * @ignore
    */
   readonly prefersSmall: boolean;
-  /**
-   * What the command that runs the case has passed to it.
-   * @ignore
-   */
-  readonly parameters: unknown;
   /** How much memory to use. */
   readonly memory: MemoryBudget;
   /** The case's random stream. */

@@ -34,6 +34,8 @@ export interface Remarks {
 /** A fixture as the runner holds it. Disposing of it releases what was made through it. */
 export interface OpenFixture extends Fixture, AsyncDisposable {
   readonly remarks: Remarks;
+  /** What the parent has given the case through its channel. */
+  readonly input: unknown;
   /** The names of the retried steps that have crashed earlier workers of the case. */
   readonly crashedSteps: readonly string[];
   /** Sends the parent a message. */
@@ -51,7 +53,7 @@ export interface OpenFixture extends Fixture, AsyncDisposable {
 export interface CaseState extends
   Pick<
     OpenFixture,
-    "level" | "wide" | "seed" | "crashedSteps" | "memory" | "prefersSmall" | "parameters"
+    "level" | "wide" | "seed" | "crashedSteps" | "memory" | "prefersSmall" | "input"
   > {
   id: string;
   knownBugs: readonly DriverBug[];
@@ -111,7 +113,7 @@ export function openFixture(
     seed,
     crashedSteps,
     prefersSmall: state.prefersSmall,
-    parameters: state.parameters,
+    input: state.input,
     failures: new SubcaseFailures(state.knownBugs, subcaseId(state.id, key)),
     memory,
     random,

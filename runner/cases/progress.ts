@@ -26,6 +26,8 @@ export type Progress =
   /** A shorter timeout than the run's, until the next verdict or the end of the case. */
   | { kind: "timeout"; seconds: number }
   | { kind: "kernel"; text: string }
+  /** A value for the parent's end of the case's channel. */
+  | { kind: "data"; value: unknown }
   | { kind: "retriedStep"; step: RetriedStep }
   | { kind: "retriedStepEnd" }
   | { kind: "interim"; id: string; findings: Findings }

@@ -19,7 +19,7 @@ import type { Settings } from "./settings.ts";
 export type AttemptOptions =
   & Pick<Supply, "ceiling" | "workers">
   & Partial<
-    Pick<CaseState, "amounts" | "crashedSteps" | "prefersSmall" | "parameters" | "onProgress">
+    Pick<CaseState, "amounts" | "crashedSteps" | "prefersSmall" | "input" | "onProgress">
   >;
 
 /**
@@ -73,7 +73,7 @@ export class Session implements Disposable {
         seed: settings.seed,
         crashedSteps,
         prefersSmall,
-        parameters: options.parameters,
+        input: options.input,
         amounts,
         onProgress,
       },

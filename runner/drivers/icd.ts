@@ -58,14 +58,14 @@ export function findIcds(): Icd[] {
 export function isolate(
   { source, library }: Icd,
 ): Disposable & { env: Record<string, string | undefined> } {
+  using cleanup = new DisposableStack();
   const folder = Deno.makeTempDirSync({ prefix: "clbench-" });
+  cleanup.defer(() => Deno.removeSync(folder, { recursive: true }));
   const byVariable = source === FILENAMES;
   if (!byVariable) Deno.writeTextFileSync(join(folder, "only.icd"), `${library}\n`);
-  return {
-    // The loader that comes with CUDA joins folder and file name without a slash of its own.
-    env: { OCL_ICD_VENDORS: `${folder}/`, [FILENAMES]: byVariable ? library : undefined },
-    [Symbol.dispose]: () => Deno.removeSync(folder, { recursive: true }),
-  };
+  // The loader that comes with CUDA joins folder and file name without a slash of its own.
+  const env = { OCL_ICD_VENDORS: `${folder}/`, [FILENAMES]: byVariable ? library : undefined };
+  return Object.assign(cleanup.move(), { env });
 }
 
 /** What is the same when one driver is registered twice, under two names of its library. */

@@ -1,6 +1,7 @@
 /** What a job gives the runner, and what the runner gives back to it while it runs. */
 import type { FailedSubcase, Json, Result } from "../../base/result.ts";
 import type { Expectations } from "../../report/expectations/mod.ts";
+import type { Connection } from "../cases/channel.ts";
 import type { Suite } from "../cases/suite.ts";
 import type { Installation } from "../installation.ts";
 import type { WorkerOptions } from "../workers/process.ts";
@@ -15,8 +16,8 @@ export interface JobOptions extends RunOptions {
   env?: WorkerOptions["env"];
   /** The words after `clbench` that run the job again, without `--device` and `--seed`. Default: those of `run`. */
   command?: readonly string[];
-  /** Plain data for its cases. */
-  parameters?: unknown;
+  /** The input of its cases. */
+  connection?: Connection;
   /** What a stream's result keeps in its `details`, for a resumed run. */
   details?: Record<string, Json>;
   /** Begins the triage of a stream's failures on one device. */
@@ -66,11 +67,9 @@ export interface StreamContext extends RunContext {
 }
 
 /** Turns the many failures of a stream into a few findings. It takes over those of the saved result. */
-export interface Triage<Parameters = unknown> {
-  /** What the next slice is given. */
-  parameters(): Parameters;
-  /** Queues a failure of a slice that was given `parameters`. */
-  enqueue(problem: FailedSubcase, parameters: Parameters): void;
+export interface Triage {
+  /** The input of the next slice, and a function that queues each failure of that slice. */
+  beginSlice(): { connection: Connection; enqueue(problem: FailedSubcase): void };
   /** Works through the queue, until it is empty or the run is stopped. Several calls share the work. */
   drain(onChange: () => void): Promise<void>;
   /** The findings, and every failure that is not yet part of one. */

@@ -62,7 +62,7 @@ export class TaskRun {
     const isDone = await trial.run(
       (request) =>
         takeTurn(
-          { parameters: options.parameters, ...task, last: task.last && trial.isLastRun },
+          { connection: options.connection, ...task, last: task.last && trial.isLastRun },
           workers,
           supervision,
           request,

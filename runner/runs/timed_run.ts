@@ -147,8 +147,9 @@ async function runStream(
     const slice = { start: nextStart, seconds: deadline - elapsed() };
     nextStart += of * sliceLength;
     unfinished.add(slice.start);
-    const parameters = triage?.parameters() ?? options.parameters;
-    const run = new TaskRun({ ...task, last: false, slice, parameters }, context);
+    const sliceTriage = triage?.beginSlice();
+    const connection = sliceTriage?.connection ?? options.connection;
+    const run = new TaskRun({ ...task, last: false, slice, connection }, context);
     await run.run(workers, false);
     const findings = await run.findingsWithReproducers(workers);
     const wasInterrupted = signal.aborted && isIncomplete(findings);
@@ -157,7 +158,7 @@ async function runStream(
       return;
     }
     for (const problem of problemsIn(findings).filter(isDriversFault)) {
-      triage?.enqueue(problem, parameters);
+      sliceTriage?.enqueue(problem);
     }
     // A resumed run takes an interrupted slice again, and counts its passes then.
     const counted = wasInterrupted

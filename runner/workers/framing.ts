@@ -1,61 +1,60 @@
 /**
- * Messages on a stream that drivers print to as well. Each goes as frames: a token that no driver can
- * guess, a mark, a piece of the JSON and a line feed. A frame is short enough for a pipe to take in one
- * piece, so not even another thread's output can get inside it.
+ * A worker's own bytes on a stream that drivers print to as well. They go in frames: a token that no driver
+ * can guess, a length, that many bytes, and a line feed. A pipe takes a frame in one atomic write, so not
+ * even another thread's output can get inside it.
  */
+import { Buffer } from "node:buffer";
 
-/** With the token, within the 512 bytes that POSIX lets a pipe write atomically. */
-const PIECE = 448;
-const MORE = "+";
-const LAST = ".";
+/** `PIPE_BUF`, the longest write to a pipe that is atomic. */
+export const LONGEST_FRAME: number = Deno.build.os === "linux" ? 4096 : 512;
+const LENGTH_BYTES = 2;
+/** Standard output is line-buffered, and would split a frame that did not end a line. */
+const END = "\n";
 
-/** The frames of a message, in ASCII. */
-export function encodeFrames(token: string, message: unknown): string[] {
-  const json = JSON.stringify(message)
-    .replace(/[^ -~]/g, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  return Array.from({ length: Math.ceil(json.length / PIECE) }, (_, n) => {
-    const end = (n + 1) * PIECE;
-    return `${token}${end < json.length ? MORE : LAST}${json.slice(n * PIECE, end)}\n`;
-  });
+/** Writes `bytes` as frames. The array that `write` gets is used again for the next frame. */
+export function writeFrames(
+  token: string,
+  bytes: Uint8Array,
+  write: (frame: Uint8Array) => void,
+): void {
+  const start = token.length + LENGTH_BYTES;
+  const capacity = LONGEST_FRAME - start - END.length;
+  const frame = Buffer.allocUnsafe(start + Math.min(capacity, bytes.length) + END.length);
+  frame.write(token);
+  for (let offset = 0; offset < bytes.length; offset += capacity) {
+    const piece = bytes.subarray(offset, offset + capacity);
+    frame.writeUInt16LE(piece.length, token.length);
+    frame.set(piece, start);
+    frame.write(END, start + piece.length);
+    write(frame.subarray(0, start + piece.length + END.length));
+  }
 }
 
-/** Takes a stream apart into messages and everything else. */
-export class FrameDecoder {
-  readonly #token: string;
-  readonly #onMessage: (message: unknown) => void;
-  readonly #onNoise: (text: string) => void;
-  /** The end of the stream so far, where it may be the start of a frame. */
-  #held = "";
-  #json = "";
-
-  constructor(
-    token: string,
-    onMessage: (message: unknown) => void,
-    onNoise: (text: string) => void,
-  ) {
-    this.#token = token;
-    this.#onMessage = onMessage;
-    this.#onNoise = onNoise;
+/** Returns a function that takes the stream in chunks of any length, and separates the frames' contents from the noise. */
+export function frameDecoder(
+  token: string,
+  onContent: (bytes: Uint8Array) => void,
+  onNoise: (bytes: Uint8Array) => void,
+): (chunk: Uint8Array) => void {
+  const mark = Buffer.from(token);
+  const start = mark.length + LENGTH_BYTES;
+  /** The end of the stream so far, if that is or may be the beginning of a frame. */
+  let held: Buffer = Buffer.alloc(0);
+  function take(count: number): Uint8Array {
+    const taken = held.subarray(0, count);
+    held = held.subarray(count);
+    return taken;
   }
-
-  /** Takes the next stretch of the stream, which may end anywhere. */
-  push(stretch: string): void {
-    let text = this.#held + stretch;
-    for (let start; (start = text.indexOf(this.#token)) >= 0;) {
-      this.#onNoise(text.slice(0, start));
-      const end = text.indexOf("\n", start);
-      if (end < 0) return void (this.#held = text.slice(start));
-      const frame = text.slice(start + this.#token.length, end);
-      text = text.slice(end + 1);
-      this.#json += frame.slice(1);
-      if (frame[0] === MORE) continue;
-      const json = this.#json;
-      this.#json = "";
-      this.#onMessage(JSON.parse(json));
+  return (chunk) => {
+    held = Buffer.concat([held, chunk]);
+    for (let found; (found = held.indexOf(mark)) >= 0;) {
+      if (found > 0) onNoise(take(found));
+      const end = held.length < start ? Infinity : start + held.readUInt16LE(mark.length);
+      if (held.length < end + END.length) return;
+      onContent(take(end + END.length).subarray(start, end));
     }
-    let keep = Math.min(text.length, this.#token.length - 1);
-    while (!this.#token.startsWith(text.slice(text.length - keep))) keep--;
-    this.#onNoise(text.slice(0, text.length - keep));
-    this.#held = text.slice(text.length - keep);
-  }
+    let overlap = Math.min(held.length, mark.length - 1);
+    while (!mark.subarray(0, overlap).equals(held.subarray(held.length - overlap))) overlap--;
+    if (overlap < held.length) onNoise(take(held.length - overlap));
+  };
 }

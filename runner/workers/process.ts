@@ -2,7 +2,8 @@
 import { InputError } from "../../base/input.ts";
 import type { Progress } from "../cases/progress.ts";
 import type { Membership } from "./crowd.ts";
-import { FrameDecoder } from "./framing.ts";
+import { frameDecoder } from "./framing.ts";
+import { encodeMessage, messageDecoder } from "./messages.ts";
 import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
 import { SilenceTimer } from "./silence.ts";
 
@@ -96,6 +97,7 @@ function start(
 export class WorkerProcess implements AsyncDisposable {
   /** Once it has been stopped: how the command that wraps it failed, if it did. */
   wrapperFailure: string | undefined;
+  readonly #token = `@${crypto.randomUUID()}`;
   readonly #launch: WorkerOptions;
   readonly #child: Deno.ChildProcess;
   readonly #requests: WritableStreamDefaultWriter<Uint8Array>;
@@ -111,28 +113,32 @@ export class WorkerProcess implements AsyncDisposable {
   #stopped: Promise<boolean> | undefined;
 
   constructor(launch: WorkerOptions) {
-    const token = `@${crypto.randomUUID()}`;
+    const token = this.#token;
     this.#launch = launch;
     this.#child = start(launch, token);
     this.#requests = this.#child.stdin.getWriter();
-    const keep = (text: string): void => {
-      if (text) launch.onOutput?.(text);
-      this.#output = (this.#output + text.slice(-TAIL)).slice(-TAIL);
-    };
-    const unframer = new FrameDecoder(token, (message) => {
+    const receive = messageDecoder(token, (message) => {
       this.#started = true;
       this.#onMessage(message as Message);
-    }, keep);
+    });
     this.#drained = Promise.allSettled([
-      this.#read(this.#child.stdout, (text) => unframer.push(text)),
-      this.#read(this.#child.stderr, keep),
+      this.#read(this.#child.stdout, frameDecoder(token, receive, this.#outputKeeper())),
+      this.#read(this.#child.stderr, this.#outputKeeper()),
     ]);
     this.#child.status.then((status) => this.#onExit(status));
   }
 
-  #read(stream: ReadableStream<Uint8Array>, take: (text: string) => void): Promise<void> {
+  /** A function that takes what the driver prints on one stream. */
+  #outputKeeper(): (bytes: Uint8Array) => void {
     const decoder = new TextDecoder();
-    const write = (bytes: Uint8Array): void => take(decoder.decode(bytes, { stream: true }));
+    return (bytes) => {
+      const text = decoder.decode(bytes, { stream: true });
+      if (text) this.#launch.onOutput?.(text);
+      this.#output = (this.#output + text.slice(-TAIL)).slice(-TAIL);
+    };
+  }
+
+  #read(stream: ReadableStream<Uint8Array>, write: (bytes: Uint8Array) => void): Promise<void> {
     return stream.pipeTo(new WritableStream({ write }), { signal: this.#stopReading.signal });
   }
 
@@ -197,9 +203,10 @@ export class WorkerProcess implements AsyncDisposable {
   }
 
   #send(name: keyof Requests, request: unknown): void {
-    const line = new TextEncoder().encode(`${JSON.stringify([name, request])}\n`);
-    // A broken pipe is followed by the exit, which says more.
-    this.#requests.write(line).catch(() => {});
+    for (const part of encodeMessage(this.#token, [name, request])) {
+      // A broken pipe is followed by the exit, which says more.
+      this.#requests.write(part).catch(() => {});
+    }
   }
 
   /** Kills the worker. False if it does not go, as when it is stuck inside the kernel. */

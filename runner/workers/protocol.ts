@@ -1,6 +1,6 @@
 /**
- * What the parent and a worker say to each other. Requests are lines of JSON on the worker's standard
- * input; its messages are frames on its standard output.
+ * What the parent and a worker say to each other. Requests go to the worker's standard input, and its
+ * messages come in frames on its standard output. `messages.ts` encodes both.
  */
 import type { Json } from "../../base/result.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";

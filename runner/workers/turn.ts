@@ -2,6 +2,7 @@
 import { InputError } from "../../base/input.ts";
 import { type Findings, subcaseId } from "../../base/result.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
+import type { Connection } from "../cases/channel.ts";
 import type { Attempt } from "../cases/execute.ts";
 import { BugMatcher, type DeathEvidence, type DriverBug } from "../cases/known_bugs.ts";
 import type { Progress, SubcaseVerdict } from "../cases/progress.ts";
@@ -23,8 +24,7 @@ export interface Task {
   last: boolean;
   /** Patterns for the subcases to run, if not all. */
   only?: readonly string[];
-  /** Plain data for the case. */
-  parameters?: unknown;
+  connection?: Connection;
   /** Further devices for the case's context. */
   peers?: readonly Target[];
   /** The part to run of a timed case. */
@@ -116,7 +116,7 @@ export async function takeTurn(
   supervision: Supervision,
   { after, ...progress }: TurnRequest,
 ): Promise<Turn> {
-  const { entry: { id, module }, target, last, only, peers, slice, parameters, onInterim } = task;
+  const { entry: { id, module }, target, last, only, peers, slice, connection, onInterim } = task;
   const { pool, settings, signal, onStep } = supervision;
   const unbegun = (ending: Ending): Turn => ({ verdicts: [], ending, ranAfter: [] });
   // A case that starts on all devices together waits for no other, and has its device to itself.
@@ -142,6 +142,7 @@ export async function takeTurn(
   function onProgress(message: Progress): void {
     if (message.kind === "step") onStep?.(id, message.name);
     if (message.kind === "subcase") running = message;
+    if (message.kind === "data") connection?.onData?.(message.value);
     if (message.kind === "kernel") kernel = message.text;
     if (message.kind === "retriedStep" && running) running.retriedStep = message.step;
     if (message.kind === "retriedStepEnd" && running) running.retriedStep = undefined;
@@ -152,7 +153,7 @@ export async function takeTurn(
     }
   }
   const devices = { device: target.localId, peers: peers?.map(({ localId }) => localId) };
-  const which = { id, module: module?.url, ...devices, only, slice, parameters };
+  const which = { id, module: module?.url, ...devices, only, slice, input: connection?.input };
   const request = { ...progress, ...which, workers, settings, last };
   const ranAfter = worker.history;
   const reply = await worker.process.ask("run", request, { onProgress, member });

@@ -14,7 +14,8 @@ import type { Progress } from "../cases/progress.ts";
 import { Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
 import { listPlatforms, probe } from "../drivers/inventory.ts";
-import { encodeFrames } from "./framing.ts";
+import { writeFrames } from "./framing.ts";
+import { encodeMessage, messageDecoder } from "./messages.ts";
 import {
   listingFor,
   type Message,
@@ -35,17 +36,11 @@ const HEARTBEAT_INTERVAL = 100;
 
 /**
  * Standard input ends when the parent does. A thread of its own reads it, because the main one may be
- * stuck in the driver just then, and kills the process group. The parent waits for each answer, so
- * requests never run together.
+ * stuck in the driver just then, and kills the process group.
  */
 const LISTENER = `
   try {
-    let line = "";
-    for await (const text of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
-      if (!(line += text).endsWith("\\n")) continue;
-      postMessage(line);
-      line = "";
-    }
+    for await (const chunk of Deno.stdin.readable) postMessage(chunk, [chunk.buffer]);
   } finally {
     Deno.kill(Deno.build.os === "windows" ? Deno.pid : 0, "SIGKILL");
   }`;
@@ -132,9 +127,10 @@ export function isUnservedWorker(): boolean {
 /** Answers requests until it is killed. */
 export function serve(builtIn: BuiltIn, token: string): Promise<never> {
   Reflect.set(globalThis, SERVING, true);
-  const encoder = new TextEncoder();
   const send = (message: Message): void => {
-    for (const frame of encodeFrames(token, message)) Deno.stdout.writeSync(encoder.encode(frame));
+    for (const part of encodeMessage(token, message)) {
+      writeFrames(token, part, (frame) => Deno.stdout.writeSync(frame));
+    }
   };
   let lastMessage = 0;
   const trace = Deno.env.get(TRACE_VARIABLE);
@@ -159,8 +155,9 @@ export function serve(builtIn: BuiltIn, token: string): Promise<never> {
   const listener = new Worker(`data:text/javascript,${encodeURIComponent(LISTENER)}`, {
     type: "module",
   });
-  listener.onmessage = async ({ data }: MessageEvent<string>): Promise<void> => {
-    const [name, request] = JSON.parse(data) as [keyof Requests, never];
+  // The parent waits for each answer, so requests never run together.
+  const receive = messageDecoder(token, async (message) => {
+    const [name, request] = message as [keyof Requests, never];
     try {
       const value = await Promise.race([table[name](request), stray.promise]);
       // One turn of the event loop, in which this request's forgotten promises are noticed.
@@ -169,6 +166,7 @@ export function serve(builtIn: BuiltIn, token: string): Promise<never> {
     } catch (error) {
       send({ kind: "refusal", name: (error as Error)?.name, message: messageOf(error) });
     }
-  };
+  });
+  listener.onmessage = ({ data }: MessageEvent<Uint8Array>): void => receive(data);
   return new Promise(() => {});
 }

@@ -2,6 +2,7 @@
 import { type FailedSubcase, type Findings, type Json, problemsIn } from "../../base/result.ts";
 import { describeFileError, isSystemError } from "../../report/stored/files.ts";
 import { conclude } from "../../runner/cases/case_record.ts";
+import type { Channel } from "../../runner/cases/channel.ts";
 import type { StreamContext, Triage } from "../../runner/planning/job.ts";
 import { withReproducers } from "../../runner/reproducers/mod.ts";
 import { repeatCommand } from "../../runner/runs/repeat_command.ts";
@@ -14,12 +15,10 @@ import { constructsIn, NO_CONSTRUCT, signatureOf } from "../../suites/generator/
 import type { Feature } from "../../suites/generator/features.ts";
 import { isWellFormed, withoutConstruct } from "../../suites/generator/reduce.ts";
 import { describeSpecimen, type Specimen, toSpecimen } from "../../suites/generator/specimen.ts";
-import { fuzz, type FuzzParameters, fuzzTree } from "./cases.ts";
+import { CAPABILITIES, fuzz, fuzzTree, KERNELS, REPLAY } from "./cases.ts";
 import { removeFinding, replayCommand, saveFinding } from "./corpus.ts";
 import { type Failing, reduceFailing } from "./reduction.ts";
 import { findingKey, isSpecific, mayShareCause, parseFindingKey, symptomOf } from "./symptoms.ts";
-
-const REPLAY = listingFor(fuzz.cases.find(({ id }) => id === "fuzz/replay")!);
 
 /** What a campaign is asked to do. */
 export interface CampaignOptions {
@@ -46,7 +45,29 @@ function withKernel(problem: FailedSubcase, specimen: Specimen): FailedSubcase {
   };
 }
 
-export class Campaign implements Triage<FuzzParameters> {
+/** A task for another of the suite's cases, on the stream's device. */
+function taskFor<Input, Output>(
+  { task }: StreamContext,
+  channel: Channel<Input, Output>,
+  input: Input,
+  onData?: (value: Output) => void,
+): Task {
+  const entry = listingFor(fuzz.cases.find(({ id }) => id === channel.caseId)!);
+  return { ...task, entry, last: false, connection: channel.connect(input, onData) };
+}
+
+/** Begins a campaign, unless the device cannot run generated kernels. */
+export async function startCampaign(
+  context: StreamContext,
+  options: CampaignOptions,
+): Promise<Triage | undefined> {
+  let capabilities: Capabilities | undefined;
+  const task = taskFor(context, CAPABILITIES, options.without, (sent) => capabilities = sent);
+  await takeTurn(task, context.workers, context.supervision, {});
+  return capabilities && new Campaign(context, options, capabilities);
+}
+
+class Campaign implements Triage {
   readonly #context: StreamContext;
   readonly #options: CampaignOptions;
   readonly #capabilities: Capabilities;
@@ -67,10 +88,11 @@ export class Campaign implements Triage<FuzzParameters> {
     }
   }
 
-  parameters(): FuzzParameters {
+  beginSlice(): ReturnType<Triage["beginSlice"]> {
+    const avoided = this.#findings.map(({ key }) => parseFindingKey(key).constructs);
     return {
-      without: this.#options.without,
-      avoided: this.#findings.map(({ key }) => parseFindingKey(key).constructs),
+      connection: KERNELS.connect({ without: this.#options.without, avoided }),
+      enqueue: (problem) => this.#hold(this.#regenerate(problem, avoided)),
     };
   }
 
@@ -84,10 +106,6 @@ export class Campaign implements Triage<FuzzParameters> {
       avoided ? [[problem.key, avoided]] : []
     );
     return { unreduced: Object.fromEntries(entries) };
-  }
-
-  enqueue(problem: FailedSubcase, { avoided }: FuzzParameters): void {
-    this.#hold(this.#regenerate(problem, avoided));
   }
 
   async drain(onChange: () => void): Promise<void> {
@@ -113,7 +131,7 @@ export class Campaign implements Triage<FuzzParameters> {
   /** A failure of the stream with its kernel, which only the worker has had so far. */
   #regenerate(problem: FailedSubcase, avoided: string[][]): Unreduced {
     const { seed } = this.#context.supervision.settings;
-    const tree = fuzzTree(seed, Number(problem.key.split("=")[1]), this.#capabilities, { avoided });
+    const tree = fuzzTree(seed, Number(problem.key.split("=")[1]), this.#capabilities, avoided);
     return { tree, specimen: toSpecimen(tree, this.#capabilities)!, problem, avoided };
   }
 
@@ -138,19 +156,9 @@ export class Campaign implements Triage<FuzzParameters> {
     this.#queue.push(held);
   }
 
-  #taskFor(key: string, specimen: Specimen): Task {
-    return {
-      ...this.#context.task,
-      entry: REPLAY,
-      last: false,
-      slice: undefined,
-      parameters: { [key]: specimen },
-    };
-  }
-
   async #run(specimen: Specimen, worker: "any" | "fresh"): Promise<Findings> {
     const { workers, supervision } = this.#context;
-    const task = this.#taskFor("try", specimen);
+    const task = taskFor(this.#context, REPLAY, { try: specimen });
     const { record } = await supervise((request) => takeTurn(task, workers, supervision, request), {
       isCrowded: false,
       isExpected: () => true,
@@ -268,8 +276,8 @@ export class Campaign implements Triage<FuzzParameters> {
       metrics: [],
       subcases: { passed: 0, skipped: 0, failed: [finding] },
     };
-    const subject = { name: REPLAY.id, inputs: specimen };
-    const task = { ...this.#taskFor(finding.key, specimen), subject };
+    const subject = { name: REPLAY.caseId, inputs: specimen };
+    const task = { ...taskFor(this.#context, REPLAY, { [finding.key]: specimen }), subject };
     const noted = await withReproducers(corpus, alone, { ...this.#context, task });
     finding.reproducer = problemsIn(noted)[0].reproducer;
   }

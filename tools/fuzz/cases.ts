@@ -1,6 +1,7 @@
 /** The cases of `clbench fuzz`. Workers only generate and run; `campaign.ts` reduces what fails. */
 import {
   announceKernel,
+  Channel,
   createRandom,
   type Fixture,
   needsCompiler,
@@ -22,14 +23,17 @@ import type { Tree } from "../../suites/generator/tree.ts";
 import { needsType } from "../../suites/kit/device/requirements.ts";
 
 /** What the stream of kernels is given. */
-export interface FuzzParameters {
+export interface StreamInput {
   without: Feature[];
   /** The signatures of the findings so far. */
   avoided: string[][];
 }
 
-/** What a replay is given: specimens by their keys. */
-export type ReplayParameters = Record<string, Specimen>;
+/** Given the features that the user excludes, it sends what generated kernels may contain on the device. */
+export const CAPABILITIES: Channel<Feature[], Capabilities> = new Channel("fuzz/capabilities");
+export const KERNELS: Channel<StreamInput> = new Channel("fuzz/kernels");
+/** It is given specimens, by the keys of their subcases. */
+export const REPLAY: Channel<Record<string, Specimen>> = new Channel("fuzz/replay");
 
 const SLICE_LENGTH = 16;
 /** One kernel in this many may have what has already been found, so that findings get a count of hits. */
@@ -40,7 +44,7 @@ export function fuzzTree(
   seed: number,
   n: number,
   capabilities: Capabilities,
-  { avoided }: Pick<FuzzParameters, "avoided">,
+  avoided: string[][],
 ): Tree {
   const found = n % UNRESTRICTED === 0 ? [] : avoided;
   return generateTree(createRandom(seed, `fuzz ${n}`), {
@@ -54,21 +58,15 @@ function expectRight(t: Fixture, specimen: Specimen, context: string = ""): void
   found?.wrong.concludeAbout("the results", found.total, context);
 }
 
-/** A slice without any time only reports the capabilities. */
 function* kernelSubcases(owner: Fixture, { start, seconds }: OpenSlice): Generator<Subcase> {
-  const parameters = owner.parameters as FuzzParameters;
-  const capabilities = readCapabilities(owner, parameters.without);
-  owner.record({ capabilities: { ...capabilities } });
+  const { without, avoided } = KERNELS.input(owner);
+  const capabilities = readCapabilities(owner, without);
   const end = performance.now() + 1000 * seconds;
-  for (
-    let n = start;
-    n < start + SLICE_LENGTH && seconds > 0 && (n === start || performance.now() < end);
-    n++
-  ) {
+  for (let n = start; n < start + SLICE_LENGTH && (n === start || performance.now() < end); n++) {
     yield {
       key: `kernel=${n}`,
       run: (t) =>
-        expectRight(t, toSpecimen(fuzzTree(t.seed, n, capabilities, parameters), capabilities)!),
+        expectRight(t, toSpecimen(fuzzTree(t.seed, n, capabilities, avoided), capabilities)!),
     };
   }
 }
@@ -77,6 +75,11 @@ const requires = (device: Fixture["device"]): string | false =>
   needsCompiler(device) || needsType(device, "long");
 
 export const fuzz: Suite = suite("fuzz", [{
+  id: "capabilities",
+  description: "The device says what generated kernels may contain.",
+  requires,
+  run: (t) => CAPABILITIES.send(t, readCapabilities(t, CAPABILITIES.input(t))),
+}, {
   id: "kernels",
   description: "Seeded random kernels compute what the host's evaluator does.",
   timed: { sliceLength: SLICE_LENGTH },
@@ -88,7 +91,7 @@ export const fuzz: Suite = suite("fuzz", [{
   description: "A reduced kernel computes what the host's evaluator does.",
   requires,
   subcases: (t) =>
-    Object.entries(t.parameters as ReplayParameters).map(([key, specimen]) => ({
+    Object.entries(REPLAY.input(t)).map(([key, specimen]) => ({
       key,
       run(t): void {
         const description = describeSpecimen(specimen);

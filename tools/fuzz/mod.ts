@@ -3,15 +3,13 @@ import { InputError, misspelt } from "../../base/input.ts";
 import { describeFileError, readReport } from "../../report/stored/files.ts";
 import type { Shard } from "../../report/stored/report.ts";
 import { parseDuration } from "../../runner/planning/duration.ts";
-import type { JobOptions, StreamContext, Triage } from "../../runner/planning/job.ts";
+import type { JobOptions } from "../../runner/planning/job.ts";
 import type { RunOptions } from "../../runner/planning/options.ts";
 import { savedDuration } from "../../runner/planning/resume.ts";
 import { parseShard } from "../../runner/planning/selection.ts";
-import { takeTurn } from "../../runner/workers/turn.ts";
-import type { Capabilities } from "../../suites/generator/capabilities.ts";
 import { type Feature, FEATURES } from "../../suites/generator/features.ts";
-import { Campaign, type CampaignOptions } from "./campaign.ts";
-import { fuzz, type FuzzParameters } from "./cases.ts";
+import { startCampaign } from "./campaign.ts";
+import { fuzz, KERNELS, REPLAY } from "./cases.ts";
 import { readCorpus, replayCommand } from "./corpus.ts";
 
 const SHARED_OPTIONS = [
@@ -64,32 +62,13 @@ function parseFeatures(names: readonly string[]): Feature[] {
   );
 }
 
-/** Asks a worker what the device can do, and begins a campaign if it can run kernels at all. */
-async function startCampaign(
-  context: StreamContext,
-  options: CampaignOptions,
-): Promise<Triage | undefined> {
-  const { task, workers, supervision } = context;
-  const parameters: FuzzParameters = { without: options.without, avoided: [] };
-  const { ending } = await takeTurn(
-    { ...task, last: false, slice: { start: 0, seconds: 0 }, parameters },
-    workers,
-    supervision,
-    {},
-  );
-  const capabilities = ending.kind === "finished" && ending.findings.details?.capabilities;
-  return capabilities
-    ? new Campaign(context, options, capabilities as unknown as Capabilities)
-    : undefined;
-}
-
 /** The options of a saved campaign. Throws if the report is of none, or not of the shard that is `wanted`. */
 async function readCampaign(
   path: string,
   wanted: string | undefined,
 ): Promise<Pick<FuzzOptions, "duration" | "without" | "shard">> {
   const { results, shards = [] } = await readReport(path);
-  const result = results.find(({ id }) => id === "fuzz/kernels");
+  const result = results.find(({ id }) => id === KERNELS.caseId);
   if (!result) throw new InputError(`cannot resume: ${path} is not the report of a campaign`);
   const nameOf = ({ part, of }: Pick<Shard, "part" | "of">): string => `${part}/${of}`;
   const [shard] = shards.map(nameOf);
@@ -111,8 +90,8 @@ export async function fuzzJob(options: FuzzOptions): Promise<JobOptions> {
     if (corpus === undefined) throw new InputError("--replay needs --corpus DIR");
     return {
       ...shared,
-      patterns: ["fuzz/replay"],
-      parameters: await readCorpus(corpus),
+      patterns: [REPLAY.caseId],
+      connection: REPLAY.connect(await readCorpus(corpus)),
       command: replayCommand(corpus),
     };
   }
@@ -127,9 +106,9 @@ export async function fuzzJob(options: FuzzOptions): Promise<JobOptions> {
   }
   return {
     ...shared,
-    patterns: ["fuzz/kernels"],
+    patterns: [KERNELS.caseId],
     seconds,
-    parameters: { without, avoided: [] } satisfies FuzzParameters,
+    connection: KERNELS.connect({ without, avoided: [] }),
     details: { duration: seconds, without },
     command: [
       ...["fuzz", "--duration", String(seconds)],

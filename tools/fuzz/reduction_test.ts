@@ -33,7 +33,7 @@ Deno.test("a reduction keeps its symptom, and tells of a worse one", async () =>
     languageFlag: "",
     subGroupPragma: "",
   };
-  const tree = fuzzTree(1, 1, capabilities, { avoided: [] });
+  const tree = fuzzTree(1, 1, capabilities, []);
   const specimen = toSpecimen(tree, capabilities);
   const isLong = ({ source }) => source.length > 0.9 * specimen.source.length;
   for (const [long, short] of [[CRASH, WRONG], [WRONG, CRASH]]) {

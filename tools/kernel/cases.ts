@@ -1,7 +1,8 @@
 /** The three steps of `clbench kernel` that need a device. `mod.ts` decides which to take. */
-import { InputError, messageOf } from "../../base/input.ts";
+import { InputError } from "../../base/input.ts";
 import { BuildError } from "../../ffi/mod.ts";
 import {
+  Channel,
   check,
   type Experiment,
   type Fixture,
@@ -17,65 +18,56 @@ import { KernelLauncher } from "./launcher.ts";
 import {
   type Build,
   BUILDS,
-  type KernelObservation,
+  type CheckedRequest,
   type KernelRequest,
-  observationFiles,
+  type Observation,
+  type ObserveOutput,
 } from "./request.ts";
 
 /** Runs of each build, so that a race has a chance to show. */
 const RUNS = 4;
 
-const requestOf = (t: Fixture): KernelRequest => t.parameters as KernelRequest;
+export const OBSERVE: Channel<KernelRequest, ObserveOutput> = new Channel("kernel/observe");
+export const COMPARE: Channel<CheckedRequest> = new Channel("kernel/compare");
+export const TIME: Channel<CheckedRequest> = new Channel("kernel/time");
 
-/** Writes a file for the parent. A full disk is neither the kernel's fault nor the driver's. */
-function save(path: string, bytes: Uint8Array): void {
-  try {
-    Deno.writeFileSync(path, bytes);
-  } catch (error) {
-    throw new InputError(`cannot write a temporary file: ${messageOf(error)}`);
-  }
-}
-
-function observe(t: Fixture, build: Build): void {
-  const request = requestOf(t);
+function observe(t: Fixture, build: Build): Observation {
+  const request = OBSERVE.input(t);
   const { isSimulated, tolerance } = request;
   const launcher = new KernelLauncher(t, request, build, !isSimulated);
-  const { buffers, local, kernel: { name } } = launcher;
-  const files = observationFiles(request.files, build);
-  const first = launcher.run();
+  const { buffers, kernel: { name } } = launcher;
+  const contents = launcher.run();
   let isUnsteady = false;
   for (let run = 1; run < (isSimulated ? 1 : RUNS); run++) {
-    isUnsteady ||= !findDifferences(buffers, first, launcher.run(), tolerance).next().done;
+    isUnsteady ||= !findDifferences(buffers, contents, launcher.run(), tolerance).next().done;
   }
-  const observation: KernelObservation = {
-    name,
-    buffers,
-    local,
-    overrun: launcher.findOverrun(),
-    isUnsteady,
-  };
-  save(files.contents, first);
-  if (!isSimulated && launcher.hasFloats) save(files.nudged, launcher.run(true));
-  save(files.summary, new TextEncoder().encode(JSON.stringify(observation)));
+  const overrun = launcher.findOverrun();
+  const nudged = !isSimulated && launcher.hasFloats ? launcher.run(true) : undefined;
+  return { build, name, buffers, contents, nudged, overrun, isUnsteady };
 }
 
-/** Bad input and a build's log are for the user, and so are passed on as they are. */
-function observeOrExplain(t: Fixture, build: Build): void {
+function sendObservation(t: Fixture, build: Build): void {
   try {
-    observe(t, build);
+    OBSERVE.send(t, { kind: "observation", observation: observe(t, build) });
   } catch (error) {
-    if (error instanceof InputError) t.record({ badInput: error.message });
-    if (error instanceof BuildError) t.record({ buildLog: error.log || error.message });
+    if (error instanceof InputError) OBSERVE.send(t, { kind: "badInput", message: error.message });
+    if (error instanceof BuildError) {
+      OBSERVE.send(t, { kind: "buildError", log: error.log || error.message });
+    }
     throw error;
   }
 }
 
 /** Fails unless the buffers are those of the reference. */
-function expectReference(t: Fixture, launcher: KernelLauncher, reference: Uint8Array): void {
+function expectReference(
+  t: Fixture,
+  launcher: KernelLauncher,
+  { reference, tolerance }: CheckedRequest,
+): void {
   const { buffers } = launcher;
   const contents = launcher.read();
   const wrong = new WrongValues(t);
-  for (const difference of findDifferences(buffers, reference, contents, requestOf(t).tolerance)) {
+  for (const difference of findDifferences(buffers, reference, contents, tolerance)) {
     const { buffer: { type, offset, size }, index, expected, actual, limit } = difference;
     const right = [
       limit
@@ -105,30 +97,28 @@ function expectReference(t: Fixture, launcher: KernelLauncher, reference: Uint8A
 }
 
 function compare(t: Fixture, build: Build): void {
-  const request = requestOf(t);
+  const request = COMPARE.input(t);
   const launcher = new KernelLauncher(t, request, build, !t.prefersSmall);
-  const reference = Deno.readFileSync(request.reference!);
   for (let run = 0; run < RUNS; run++) {
     t.step("run");
     launcher.reset();
     launcher.launch();
-    expectReference(t, launcher, reference);
+    expectReference(t, launcher, request);
   }
   const overrun = launcher.findOverrun();
   if (overrun) t.fail(`cells beside ${overrun} have been written`);
 }
 
 function timing(t: Fixture): Experiment {
-  const request = requestOf(t);
+  const request = TIME.input(t);
   const launcher = new KernelLauncher(t, request, "optimised", false);
-  const reference = Deno.readFileSync(request.reference!);
   return {
     workloads: [{
       name: "time",
       calls: 1,
       reset: () => launcher.reset(),
       run: () => launcher.launch(),
-      verify: () => expectReference(t, launcher, reference),
+      verify: () => expectReference(t, launcher, request),
     }],
     summarize: ([time]) => [
       {
@@ -157,7 +147,7 @@ const forEachBuild = (run: (t: Fixture, build: Build) => void) => () =>
 export const kernel: Suite = suite("kernel", [
   check("observe", {
     description: "The kernel builds and runs.",
-    subcases: forEachBuild(observeOrExplain),
+    subcases: forEachBuild(sendObservation),
   }),
   check("compare", {
     description:

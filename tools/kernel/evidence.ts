@@ -1,26 +1,19 @@
 /** Running a kernel on devices and on Oclgrind, and gathering what they did. */
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { formatNumber } from "../../base/format.ts";
 import { InputError } from "../../base/input.ts";
 import { problemsIn, type Result } from "../../base/result.ts";
-import { type DeviceIdentity, NoDeviceError } from "../../ffi/mod.ts";
+import { NoDeviceError } from "../../ffi/mod.ts";
 import { deviceLabel } from "../../report/stored/report.ts";
+import type { Connection } from "../../runner/cases/channel.ts";
 import { isolate } from "../../runner/drivers/icd.ts";
 import { findOclgrind, parseKernelFaults } from "../../runner/drivers/oclgrind.ts";
 import type { Installation } from "../../runner/installation.ts";
 import type { JobOptions, PlannedTask } from "../../runner/planning/job.ts";
 import { type OpenRun, openRun } from "../../runner/runs/run_cases.ts";
 import { bugsTouching } from "../../suites/known/mod.ts";
-import { kernel } from "./cases.ts";
-import type { DeviceEvidence, FinishedBuild, OclgrindEvidence } from "./judgement.ts";
-import {
-  type Build,
-  BUILDS,
-  type KernelRequest,
-  observationFiles,
-  withoutComments,
-} from "./request.ts";
+import { kernel, OBSERVE } from "./cases.ts";
+import type { DeviceEvidence, OclgrindEvidence } from "./judgement.ts";
+import { type KernelRequest, withoutComments } from "./request.ts";
 
 /** Beyond this many work-items Oclgrind would take minutes, so it runs only the first and the last group. */
 const MOST_SIMULATED = 2 ** 18;
@@ -28,52 +21,48 @@ const MOST_SIMULATED = 2 ** 18;
 const NOT_INSTALLED =
   "Oclgrind is not installed. It would find races, bad accesses and unset values in the kernel, and give a reference for its results";
 
-/** Runs one task with some parameters, and returns its result. */
-export async function performWith(
+/** Runs one task, and returns its result. The worker is kept for further tasks. */
+export async function performTask(
   run: OpenRun,
   task: PlannedTask,
-  parameters: KernelRequest,
+  connection?: Connection,
 ): Promise<Result> {
-  await run.perform([{
-    ...task,
-    parameters,
-    last: false,
-    isPreliminary: task.entry.id === "kernel/observe",
-  }]);
-  const result = run.report.results[task.slot];
-  if (result.details?.badInput) throw new InputError(String(result.details.badInput));
-  return result;
+  await run.perform([{ ...task, connection, last: false }]);
+  return run.report.results[task.slot];
 }
 
-function readBuild(prefix: string, build: Build): FinishedBuild | undefined {
-  const { summary, contents, nudged } = observationFiles(prefix, build);
-  if (!existsSync(summary)) return undefined;
-  return {
-    ...JSON.parse(Deno.readTextFileSync(summary)),
-    contents: Deno.readFileSync(contents),
-    nudged: existsSync(nudged) ? Deno.readFileSync(nudged) : undefined,
-  };
-}
-
-/** What a device has done, from the result of `kernel/observe` and the files that begin with `prefix`. */
-export function readEvidence(
-  device: DeviceIdentity,
-  result: Result,
-  prefix: string,
-): DeviceEvidence {
+/** Runs a device's task `kernel/observe`. Throws an {@linkcode InputError} if the arguments do not fit the kernel. */
+export async function observeOn(
+  run: OpenRun,
+  task: PlannedTask,
+  request: KernelRequest,
+): Promise<{ result: Result; evidence: DeviceEvidence }> {
+  const builds: DeviceEvidence["builds"] = {};
+  let badInput: string | undefined;
+  let buildLog: string | undefined;
+  const connection = OBSERVE.connect(request, (output) => {
+    if (output.kind === "observation") builds[output.observation.build] = output.observation;
+    if (output.kind === "badInput") badInput = output.message;
+    if (output.kind === "buildError") buildLog = output.log;
+  });
+  const result = await performTask(run, { ...task, isPreliminary: true }, connection);
+  if (badInput) throw new InputError(badInput);
+  const { identity } = task.target;
   const [problem] = problemsIn(result);
-  return {
-    label: deviceLabel(device),
-    platform: device.platform,
-    builds: Object.fromEntries(
-      BUILDS.map((build) => [build, readBuild(prefix, build)]).filter(([, found]) => found),
-    ),
-    problem: problem && {
-      message: problem.message,
-      buildLog: result.details?.buildLog as string | undefined,
-      isCrash: /crash|timeout/.test(problem.outcome),
-    },
+  const evidence = {
+    label: deviceLabel(identity),
+    platform: identity.platform,
+    builds,
+    problem: problem &&
+      { message: problem.message, buildLog, isCrash: /crash|timeout/.test(problem.outcome) },
   };
+  return { result, evidence };
+}
+
+/** Oclgrind's log. Throws if the disk is full, since Oclgrind then drops its reports silently. */
+function readLog(path: string): string {
+  Deno.writeTextFileSync(path, "\n", { append: true });
+  return Deno.readTextFileSync(path);
 }
 
 /** Runs the kernel on Oclgrind with its checks on. It is built unoptimised, since Oclgrind lacks instructions that its optimiser makes. */
@@ -81,13 +70,13 @@ export async function consultOclgrind(
   installation: Installation,
   options: JobOptions,
   request: KernelRequest,
-  folder: string,
 ): Promise<OclgrindEvidence> {
   const absent = { faults: [], hasBuilt: false, bugs: [] };
   const library = findOclgrind();
   if (!library) return { ...absent, limitation: NOT_INSTALLED };
   using alone = isolate({ source: "oclgrind", library });
-  const log = join(folder, "oclgrind.log");
+  using cleanup = new DisposableStack();
+  const log = cleanup.adopt(Deno.makeTempFileSync({ prefix: "clbench-" }), Deno.removeSync);
   const isPartial = request.global.reduce((product, side) => product * side) > MOST_SIMULATED;
   const env = {
     ...alone.env,
@@ -108,8 +97,8 @@ export async function consultOclgrind(
       env,
     }, {});
     const [task] = run.tasks;
-    const result = await performWith(run, task, { ...request, isSimulated: true });
-    const { builds, problem } = readEvidence(task.target.identity, result, request.files);
+    const { evidence } = await observeOn(run, task, { ...request, isSimulated: true });
+    const { builds, problem } = evidence;
     const limitation = problem
       ? `Oclgrind could not check the kernel: ${problem.message.split("\n")[0]}`
       : isPartial
@@ -118,7 +107,7 @@ export async function consultOclgrind(
       } work-items`
       : undefined;
     return {
-      faults: existsSync(log) ? parseKernelFaults(Deno.readTextFileSync(log)) : [],
+      faults: parseKernelFaults(readLog(log)),
       reference: limitation ? undefined : builds.unoptimised,
       limitation,
       hasBuilt: problem?.buildLog === undefined,

@@ -5,23 +5,16 @@ import { findDifferences, placeOf, type ValueDifference } from "./differences.ts
 import {
   type Build,
   BUILDS,
-  type KernelObservation,
   type KernelRequest,
+  type Observation,
   withoutComments,
 } from "./request.ts";
-
-/** A build that has run to its end. */
-export interface FinishedBuild extends KernelObservation {
-  contents: Uint8Array;
-  /** The contents after a run on inputs that were an ulp or two off, if it has floats. */
-  nudged?: Uint8Array;
-}
 
 /** What one device has done. */
 export interface DeviceEvidence {
   label: string;
   platform: string;
-  builds: Partial<Record<Build, FinishedBuild>>;
+  builds: Partial<Record<Build, Observation>>;
   /** Why a build did not run to its end. */
   problem?: { message: string; buildLog?: string; isCrash: boolean };
 }
@@ -30,7 +23,7 @@ export interface DeviceEvidence {
 export interface OclgrindEvidence {
   faults: KernelFault[];
   /** Its results, if it has run all of the kernel. */
-  reference?: FinishedBuild;
+  reference?: Observation;
   /** Why there is no reference. */
   limitation?: string;
   hasBuilt: boolean;
@@ -77,9 +70,9 @@ function describeFaults(faults: readonly KernelFault[], source: string): string 
   ].join("\n");
 }
 
-const undecided = (finding: string, reason: string): Judgement => ({
+const undecided = (symptom: string, reason: string): Judgement => ({
   blame: "undecided",
-  message: `the evidence does not decide whose fault it is: ${finding}, but ${reason}`,
+  message: `the evidence does not decide whose fault it is: ${symptom}, but ${reason}`,
 });
 
 const describeDifference = (difference: ValueDifference, other: string): string =>
@@ -112,13 +105,13 @@ export class KernelJudge {
       : this.#judgeWithoutReference(device);
   }
 
-  #differences(expected: FinishedBuild, actual: Uint8Array): Generator<ValueDifference> {
+  #differences(expected: Observation, actual: Uint8Array): Generator<ValueDifference> {
     return findDifferences(expected.buffers, expected.contents, actual, this.#request.tolerance);
   }
 
   #firstDifference(
-    expected: FinishedBuild,
-    { contents }: FinishedBuild,
+    expected: Observation,
+    { contents }: Observation,
   ): ValueDifference | undefined {
     return this.#differences(expected, contents).next().value;
   }
@@ -140,8 +133,8 @@ export class KernelJudge {
   /** Why a difference from the reference need not be the driver's fault, if there is a reason. */
   #findDoubt(
     device: DeviceEvidence,
-    own: FinishedBuild,
-    reference: FinishedBuild,
+    own: Observation,
+    reference: Observation,
   ): string | undefined {
     const { source, flags } = this.#request;
     const [, leeway] =
@@ -166,7 +159,7 @@ export class KernelJudge {
       : undefined;
   }
 
-  #judgeByReference(device: DeviceEvidence, reference: FinishedBuild): Judgement {
+  #judgeByReference(device: DeviceEvidence, reference: Observation): Judgement {
     const builds = BUILDS.map((build) => device.builds[build]!);
     if (builds.some(({ overrun }) => overrun)) return { blame: "driver", message: "" };
     const own = builds.find((each) => each.isUnsteady || this.#firstDifference(reference, each));
@@ -184,7 +177,7 @@ export class KernelJudge {
 
   #judgeWithoutReference({ builds }: DeviceEvidence): Judgement {
     const limitation = this.#oclgrind.limitation!;
-    const { optimised, unoptimised } = builds as Record<Build, FinishedBuild>;
+    const { optimised, unoptimised } = builds as Record<Build, Observation>;
     if (optimised.overrun && unoptimised.overrun) {
       return {
         blame: "kernel",
@@ -196,11 +189,11 @@ export class KernelJudge {
     if (optimised.isUnsteady || unoptimised.isUnsteady) {
       return undecided("its runs differ, as they do with a race", limitation);
     }
-    const others: [string, FinishedBuild | undefined][] = [
+    const others: [string, Observation | undefined][] = [
       ["with -cl-opt-disable", unoptimised],
       ...this.#devices.map((
         { label, builds },
-      ): [string, FinishedBuild | undefined] => [`on ${label}`, builds.optimised]),
+      ): [string, Observation | undefined] => [`on ${label}`, builds.optimised]),
     ];
     for (const [where, other] of others) {
       const difference = other && this.#firstDifference(other, optimised);

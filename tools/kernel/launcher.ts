@@ -51,7 +51,7 @@ function chooseKernel(names: string[], name: string | undefined): string {
 /** One build of a kernel, with its buffers. */
 export class KernelLauncher {
   readonly kernel: Kernel;
-  readonly local: number[] | undefined;
+  readonly #local: number[] | undefined;
   readonly #t: Fixture;
   readonly #global: number[];
   readonly #allocations: Allocation[] = [];
@@ -67,7 +67,7 @@ export class KernelLauncher {
     this.kernel = program.kernel(
       chooseKernel(program.info("kernelNames").split(";").filter(Boolean), request.name),
     );
-    this.local = chooseGroups(this.kernel, request);
+    this.#local = chooseGroups(this.kernel, request);
     this.#t = t;
     this.#global = request.global;
     // Not the case's own stream, since every case and every device must get the same inputs.
@@ -125,7 +125,7 @@ export class KernelLauncher {
 
   /** Enqueues the kernel. */
   launch(): void {
-    this.#t.queue.run(this.kernel, this.#args, { global: this.#global, local: this.local });
+    this.#t.queue.run(this.kernel, this.#args, { global: this.#global, local: this.#local });
   }
 
   /** The contents of all its buffers. */

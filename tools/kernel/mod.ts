@@ -1,27 +1,28 @@
 /** `clbench kernel`: whether a user's kernel or the driver is at fault, and how fast the kernel is. */
-import { join } from "node:path";
 import { formatPercent, formatValue } from "../../base/format.ts";
 import { type Findings, problemsIn, type Result } from "../../base/result.ts";
 import type { Report } from "../../report/stored/report.ts";
+import type { Channel } from "../../runner/cases/channel.ts";
+import type { Target } from "../../runner/drivers/discovery.ts";
 import type { Installation } from "../../runner/installation.ts";
 import type { PlannedTask } from "../../runner/planning/job.ts";
 import { type OpenRun, openRun } from "../../runner/runs/run_cases.ts";
 import { bugsTouching } from "../../suites/known/mod.ts";
 import { suites } from "../../suites/mod.ts";
-import { kernel } from "./cases.ts";
-import { consultOclgrind, performWith, readEvidence } from "./evidence.ts";
+import { COMPARE, kernel, OBSERVE, TIME } from "./cases.ts";
+import { consultOclgrind, observeOn, performTask } from "./evidence.ts";
 import { type Judgement, KernelJudge } from "./judgement.ts";
 import { dataDigests, kernelCommand, type KernelOptions, readKernelRequest } from "./options.ts";
-import { type KernelRequest, observationFiles, withoutComments } from "./request.ts";
+import { type CheckedRequest, type KernelRequest, withoutComments } from "./request.ts";
 
 const BANDWIDTH = "bandwidth/global/read";
 
-/** Runs one of a device's cases. */
-type Perform = (id: string) => Promise<Result>;
+/** Runs a case on the device that is being judged: one of the kernel's, or its bandwidth. */
+type Perform = (which: Channel<CheckedRequest> | typeof BANDWIDTH) => Promise<Result>;
 
 /** The comparison with the reference, which has the wrong values and the reproducer. */
 async function blameDriver(perform: Perform): Promise<Findings> {
-  const result = await perform("kernel/compare");
+  const result = await perform(COMPARE);
   const [first, ...others] = problemsIn(result);
   if (!first) {
     return {
@@ -49,7 +50,7 @@ async function blameDriver(perform: Perform): Promise<Findings> {
 
 /** The kernel's time, beside the bandwidth of its device. */
 async function timeKernel(perform: Perform, remark: string): Promise<Findings> {
-  const timed = await perform("kernel/time");
+  const timed = await perform(TIME);
   const [, throughput] = timed.metrics;
   if (!throughput) return timed.outcome === "pass" ? { ...timed, message: remark } : timed;
   const { metrics: [bandwidth] } = await perform(BANDWIDTH);
@@ -79,47 +80,32 @@ async function judgeDevices(
   installation: Installation,
   run: OpenRun,
   options: KernelOptions,
-  given: Omit<KernelRequest, "files">,
-  folder: string,
+  request: KernelRequest,
 ): Promise<Result[]> {
-  const devices = [...Map.groupBy(run.tasks, ({ target }) => target)].map((
-    [{ identity }, tasks],
-    index,
-  ) => ({
-    identity,
-    request: { ...given, files: join(folder, `device${index}`) },
-    task: (id: string): PlannedTask => tasks.find(({ entry }) => entry.id === id)!,
-  }));
-  const observed: Result[] = [];
-  for (const { task, request } of devices) {
-    observed.push(await performWith(run, task("kernel/observe"), request));
+  const findTask = (id: string, target: Target): PlannedTask =>
+    run.tasks.find((task) => task.entry.id === id && task.target === target)!;
+  const devices = [];
+  for (const target of new Set(run.tasks.map(({ target }) => target))) {
+    devices.push({ target, ...await observeOn(run, findTask(OBSERVE.caseId, target), request) });
   }
-  const evidence = devices.map(({ identity, request }, n) =>
-    readEvidence(identity, observed[n], request.files)
-  );
-  const simulated = { ...given, files: join(folder, "oclgrind") };
   const { seed, timeout, signal } = options;
-  const oclgrind = await consultOclgrind(
-    installation,
-    { seed, timeout, signal },
-    simulated,
-    folder,
-  );
-  const judge = new KernelJudge(given, oclgrind, evidence);
-  const name = evidence.flatMap(({ builds }) => Object.values(builds)).at(0)?.name ?? "source";
-  const subject = { name: `kernel/${name}`, inputs: [given, dataDigests(given)] };
+  const oclgrind = await consultOclgrind(installation, { seed, timeout, signal }, request);
+  const judge = new KernelJudge(request, oclgrind, devices.map(({ evidence }) => evidence));
+  const [observation] = devices.flatMap(({ evidence }) => Object.values(evidence.builds));
+  const name = `kernel/${observation?.name ?? "source"}`;
+  const subject = { name, inputs: [request, dataDigests(request)] };
 
   const results: Result[] = [];
-  for (const [n, { identity, request, task }] of devices.entries()) {
-    const { contents: reference } = oclgrind.reference
-      ? observationFiles(simulated.files, "unoptimised")
-      : observationFiles(request.files, "optimised");
-    const findings = await conclude(
-      judge.judge(evidence[n]),
-      (id) => performWith(run, { ...task(id), subject }, { ...request, reference }),
-    );
-    const bugs = bugsTouching(identity, withoutComments(given.source));
-    const { seconds, repeat } = observed[n];
+  for (const { target, evidence, result: { seconds, repeat } } of devices) {
+    const perform: Perform = (which) => {
+      if (which === BANDWIDTH) return performTask(run, { ...findTask(which, target), subject });
+      const { contents: reference } = oclgrind.reference ?? evidence.builds.optimised!;
+      const task = { ...findTask(which.caseId, target), subject };
+      return performTask(run, task, which.connect({ ...request, reference }));
+    };
+    const findings = await conclude(judge.judge(evidence), perform);
+    const { identity } = target;
+    const bugs = bugsTouching(identity, withoutComments(request.source));
     results.push({
       ...findings,
       id: subject.name,
@@ -139,11 +125,7 @@ export async function checkKernelWith(
 ): Promise<Report> {
   const request = await readKernelRequest(options);
   const { device, seed, timeout, signal } = options;
-  await using cleanup = new AsyncDisposableStack();
-  const folder = cleanup.adopt(
-    Deno.makeTempDirSync({ prefix: "clbench-" }),
-    (path) => Deno.remove(path, { recursive: true }),
-  );
+  using cleanup = new DisposableStack();
   const repro = options.repro ?? Deno.makeTempDirSync({ prefix: "clbench-reproducers-" });
   cleanup.defer(() => {
     if (!options.repro && Deno.readDirSync(repro).next().done) Deno.removeSync(repro);
@@ -156,6 +138,6 @@ export async function checkKernelWith(
   }, {});
   return {
     ...run.report,
-    results: await judgeDevices(installation, run, options, request, folder),
+    results: await judgeDevices(installation, run, options, request),
   };
 }

@@ -63,10 +63,10 @@ function checkedSizes(option: string, given: number | readonly number[]): number
 const asText = (values: KernelOptions["args"] = {}): Record<string, string> =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));
 
-/** All of a request but its files. Throws an {@linkcode InputError} at the first thing that is wrong. */
+/** Reads the kernel's file. Throws an {@linkcode InputError} at the first thing that is wrong. */
 export async function readKernelRequest(
   options: KernelOptions,
-): Promise<Omit<KernelRequest, "files">> {
+): Promise<KernelRequest> {
   const { file, name, tolerance, flags = "" } = options;
   const global = checkedSizes("global", options.global);
   const local = options.local === undefined ? undefined : checkedSizes("local", options.local);

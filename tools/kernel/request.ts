@@ -1,4 +1,4 @@
-/** What the cases of `clbench kernel` are given, and what they hand back through files. */
+/** What the cases of `clbench kernel` are given, and what they send back. */
 import type { ScalarName } from "../../ffi/mod.ts";
 
 /** A user's kernel and its launch. */
@@ -13,21 +13,23 @@ export interface KernelRequest {
   defines: Record<string, string>;
   flags: string;
   tolerance?: number;
-  /** What the paths of this device's files begin with. */
-  files: string;
-  /** The file with the buffers that count as right. */
-  reference?: string;
-  /** It is Oclgrind that runs it: once, and without guard cells, which would hide bad accesses. */
+  /** Oclgrind runs the kernel: only once, and without guard cells, which would hide bad accesses. */
   isSimulated?: boolean;
 }
 
-/** One buffer among the contents of them all. */
+/** A request whose right results are known. */
+export interface CheckedRequest extends KernelRequest {
+  /** The contents that the buffers must have after the launch. */
+  reference: Uint8Array;
+}
+
+/** Where one buffer lies in the joined contents of all buffers. */
 export interface BufferLayout {
   name: string;
   type: ScalarName;
   /** The lanes of each element. */
   lanes: number;
-  /** Its place, in bytes. */
+  /** In bytes. */
   offset: number;
   size: number;
 }
@@ -38,29 +40,27 @@ export const BUILDS = ["optimised", "unoptimised"] as const;
 /** One of {@linkcode BUILDS}. */
 export type Build = typeof BUILDS[number];
 
-/** What a device has done with one build. The contents of its buffers are in a file beside this. */
-export interface KernelObservation {
+/** What one build of the kernel has computed on one device. */
+export interface Observation {
+  build: Build;
+  /** The kernel's name. */
   name: string;
   buffers: BufferLayout[];
-  /** The size of its groups, unless the driver chose it. */
-  local?: number[];
-  /** The buffer beside which it has written, if it has. */
+  /** The joined contents of all buffers after the first run. */
+  contents: Uint8Array;
+  /** The contents after a run on inputs that were an ulp or two off, if the kernel has floats. */
+  nudged?: Uint8Array;
+  /** The name of a buffer whose guard cells the kernel has overwritten. */
   overrun?: string;
-  /** Its runs have not all given the same. */
+  /** The runs gave different results. */
   isUnsteady: boolean;
 }
 
-/** The files of an observation. `nudged` has the contents after a run on inputs that are an ulp or two off. */
-export function observationFiles(
-  prefix: string,
-  build: Build,
-): { summary: string; contents: string; nudged: string } {
-  return {
-    summary: `${prefix}-${build}.json`,
-    contents: `${prefix}-${build}.bin`,
-    nudged: `${prefix}-${build}-nudged.bin`,
-  };
-}
+/** What `kernel/observe` sends for each build, unless the driver crashes or refuses a call. */
+export type ObserveOutput =
+  | { kind: "observation"; observation: Observation }
+  | { kind: "badInput"; message: string }
+  | { kind: "buildError"; log: string };
 
 /** Source without its comments. */
 export const withoutComments = (source: string): string =>
