@@ -1,15 +1,15 @@
 /** What generated kernels may contain on one device. Its known miscompilations are left out, so that they hide no new ones. */
 import type { Fixture } from "../../runner/mod.ts";
 import { enableSubGroups, languageFlag } from "../kit/device/opencl_c.ts";
-import type { Construct, OneOperation } from "./constructs.ts";
+import type { OneOperation } from "./constructs.ts";
 import { type Feature, isFeature, lackedFeatures } from "./features.ts";
 
-/** What sets a bug off: a feature, an operation, or some constructs in one kernel, joined by `+` as in a finding's key. */
-export type Trigger =
-  | Feature
-  | OneOperation
-  | `${Construct}+${Construct}`
-  | `${Construct}+${Construct}+${Construct}`;
+/**
+ * What sets a bug off: a feature, an operation, or some constructs in one kernel, joined by `+` as in a
+ * finding's key. A test checks the constructs' names, since a union of all their combinations takes
+ * TypeScript half a minute.
+ */
+export type Trigger = Feature | OneOperation | `${string}+${string}`;
 
 /** What the generator must know of a device. It is plain data, so that a process without the driver can generate too. */
 export interface Capabilities {

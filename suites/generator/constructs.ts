@@ -60,8 +60,11 @@ const CIRCUMSTANCES = [
 /** One of the generator's operations. It is too specific for a signature, but can set off a known bug. */
 export type OneOperation = `operation ${string}`;
 
+/** The constructs that a signature can name. */
+export const CONSTRUCTS = [...TELLING, ...CIRCUMSTANCES] as const;
+
 /** Something that a kernel can contain. */
-export type Construct = typeof TELLING[number] | typeof CIRCUMSTANCES[number] | OneOperation;
+export type Construct = typeof CONSTRUCTS[number] | OneOperation;
 
 const OF_STATEMENTS: Readonly<Record<Statement["kind"], Construct[]>> = {
   assign: [],

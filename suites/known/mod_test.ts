@@ -3,6 +3,7 @@ import { CL } from "../../mod.ts";
 import { clbench } from "../../testing/helpers/cli.ts";
 import { ALL_DRIVERS, claiming, DISCRETE, rewriting } from "../../testing/helpers/drivers.ts";
 import { ROOT, scratch } from "../../testing/helpers/files.ts";
+import { CONSTRUCTS } from "../generator/constructs.ts";
 import { suites } from "../mod.ts";
 import { DRIVERS } from "./mod.ts";
 import { explains } from "./symptoms.ts";
@@ -29,6 +30,14 @@ Deno.test("each entry has an id of its own, a link, and patterns that begin with
       assert.ok(pattern.split("/")[0] in suites, `${id}: ${pattern}`);
       assert.ok(!pattern.startsWith("compiler/generated"), `${id} excuses generated kernels`);
     }
+  }
+});
+
+Deno.test("a trigger combines only constructs that a kernel can contain", () => {
+  const combinations = BUGS.flatMap(({ triggers = [] }) => triggers).filter((t) => t.includes("+"));
+  assert.notEqual(combinations.length, 0);
+  for (const name of combinations.flatMap((each) => each.split("+"))) {
+    assert.ok(CONSTRUCTS.includes(name) || name.startsWith("operation "), name);
   }
 });
 
