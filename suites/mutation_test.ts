@@ -1,7 +1,7 @@
 /**
  * Tests the judge on every row: a result is moved to the edge of what is right, and past it. Right and
  * wrong answers both come from the row's own formula, so a wrong formula passes here. What holds the
- * formulas is that independent drivers agree with them (`testing/tests/drivers_test.ts`), and for `math` also
+ * formulas is that independent drivers agree with them (`testing/tests/drivers_slow_test.ts`), and for `math` also
  * MPFR (`conformance/math/reference/reference_test.ts`).
  */
 import assert from "node:assert/strict";
