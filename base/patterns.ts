@@ -1,27 +1,70 @@
-/** Patterns over paths, such as case ids and subcase keys. */
+/**
+ * Patterns over paths, such as case ids and subcase keys. A pattern matches whole segments from the
+ * start of a path. Within a segment, `*` matches any text, and `{a,b}` matches either alternative.
+ */
 
-/** Takes each literal piece at its first fit, which needs no backtracking. */
-function segmentMatches(glob: string, segment: string): boolean {
-  const [first, ...pieces] = glob.split("*");
-  const last = pieces.pop();
-  if (last === undefined) return first === segment;
-  if (!segment.startsWith(first)) return false;
-  let at = first.length;
+/** Braces without a comma are literal text. A path has no commas, so the two cannot be confused. */
+const WILDCARD = /(\*|\{[^{},/]*,[^{}/]*\})/;
+
+/** Literal text, a `*`, or a list of alternatives. */
+type Piece = string | Piece[][];
+
+function parse(pattern: string): Piece[] {
+  return pattern.split(WILDCARD).map((piece, index) =>
+    index % 2 === 0 || piece === "*" ? piece : piece.slice(1, -1).split(",").map(parse)
+  );
+}
+
+/**
+ * The positions in `path` at which `pieces` can end, if they begin at any of `starts`. Following all
+ * positions at once needs no backtracking, so no pattern takes exponential time.
+ */
+function endsOf(
+  pieces: readonly Piece[],
+  path: string,
+  starts: Iterable<number>,
+): Iterable<number> {
+  let positions = starts;
   for (const piece of pieces) {
-    const found = segment.indexOf(piece, at);
-    if (found < 0) return false;
-    at = found + piece.length;
+    const next = new Set<number>();
+    if (typeof piece !== "string") {
+      for (const option of piece) for (const end of endsOf(option, path, positions)) next.add(end);
+    } else if (piece === "*") {
+      for (const start of positions) {
+        for (let at = start; !next.has(at); at++) {
+          next.add(at);
+          if (endsSegment(path, at)) break;
+        }
+      }
+    } else {
+      for (const at of positions) if (path.startsWith(piece, at)) next.add(at + piece.length);
+    }
+    if (next.size === 0) return next;
+    positions = next;
   }
-  return segment.slice(at).endsWith(last);
+  return positions;
 }
 
-/** Whether a pattern matches whole segments of a path, from its start. `*` matches within one. */
-export function matches(pattern: string, path: string): boolean {
-  const globs = pattern.replace(/\/$/, "").split("/");
-  const segments = path.split("/");
-  return globs.length <= segments.length &&
-    globs.every((glob, index) => segmentMatches(glob, segments[index]));
+const endsSegment = (path: string, at: number): boolean => at === path.length || path[at] === "/";
+
+/** Whether a pattern has a `*` or alternatives. */
+export const hasWildcard = (pattern: string): boolean => WILDCARD.test(pattern);
+
+/** Returns a test of whether a path matches any of the patterns. */
+export function compilePatterns(
+  patterns: string | readonly string[] = [],
+): (path: string) => boolean {
+  const parsed = [patterns].flat().map((pattern) => parse(pattern.replace(/\/$/, "")));
+  return (path) =>
+    parsed.some((pieces) =>
+      // Most paths already differ in the literal text that every pattern begins with.
+      path.startsWith(pieces[0] as string) &&
+      [...endsOf(pieces, path, [0])].some((end) => endsSegment(path, end))
+    );
 }
+
+/** Whether a path matches a pattern. */
+export const matches = (pattern: string, path: string): boolean => compilePatterns(pattern)(path);
 
 /** Throws unless a path can be written in a pattern, an option and an expectation file. */
 export function checkPath(what: string, path: string): void {

@@ -4,7 +4,7 @@ import { isLeftOut } from "../../base/combine.ts";
 import { MiB } from "../../base/format.ts";
 import { byImpact, IMPACTS } from "../../base/impact.ts";
 import { InputError, misspelt, nearest } from "../../base/input.ts";
-import { matches } from "../../base/patterns.ts";
+import { hasWildcard, matches } from "../../base/patterns.ts";
 import {
   type FailedSubcase,
   type Impact,
@@ -27,7 +27,7 @@ export interface Expectations {
   hasBaseline: boolean;
   /** Every line, by what it names in lower case. */
   cases: Map<string, Line>;
-  /** The lines that have a `*`, the most specific first. */
+  /** The lines that have a `*` or alternatives, the most specific first. */
   wildcards: Line[];
   /** Failures of a lesser impact do not fail the run. */
   failOn?: Impact;
@@ -55,7 +55,7 @@ export function indexExpectations(lines: readonly Line[], known: boolean = false
     }
     cases.set(path, line);
   }
-  const wildcards = [...cases.values()].filter(({ id }) => id.includes("*")).sort(bySpecificity);
+  const wildcards = [...cases.values()].filter(({ id }) => hasWildcard(id)).sort(bySpecificity);
   return { known, hasBaseline: lines.length > 0, cases, wildcards };
 }
 

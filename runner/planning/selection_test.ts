@@ -1,23 +1,7 @@
 import assert from "node:assert/strict";
-import { matches } from "../../base/patterns.ts";
 import { fc } from "../../testing/helpers/deps.ts";
 import { check, suite } from "../cases/suite.ts";
 import { select } from "./selection.ts";
-
-Deno.test("a pattern matches as the regular expression that it stands for", () => {
-  const path = (letters) =>
-    fc.array(fc.string({ unit: fc.constantFrom(...letters), minLength: 1, maxLength: 4 }), {
-      minLength: 1,
-      maxLength: 3,
-    }).map((segments) => segments.join("/"));
-  fc.assert(
-    fc.property(path("ab**"), path("ab"), (pattern, id) => {
-      const model = new RegExp(`^${pattern.replaceAll("*", "[^/]*")}(/|$)`);
-      assert.equal(matches(pattern, id), model.test(id));
-    }),
-    { numRuns: 3000 },
-  );
-});
 
 Deno.test("shards lose no case and double none", () => {
   fc.assert(

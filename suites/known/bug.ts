@@ -4,10 +4,7 @@ import type { BugNote } from "../../runner/mod.ts";
 import type { Trigger } from "../generator/capabilities.ts";
 import type { Symptom } from "./symptoms.ts";
 
-/**
- * Patterns over the ids of subcases. Each matches whole segments from the start; `*` matches within a
- * segment, and `{a,b}` either word.
- */
+/** One or more patterns over the ids of subcases, as `base/patterns.ts` matches them. */
 export type Patterns = string | readonly string[];
 
 /** One cause of failures. Its `rule` is a clause that can follow "although". */

@@ -3,6 +3,7 @@
  * needs no driver. `testing/faults/exact_entries.ts` checks on real ones that each control runs and passes.
  */
 import assert from "node:assert/strict";
+import { compilePatterns } from "../../base/patterns.ts";
 import { SubcaseFailures } from "../../runner/cases/subcase_failures.ts";
 import { createRandom } from "../../runner/mod.ts";
 import { couldBeExcused } from "../../testing/faults/exact_entries.ts";
@@ -14,7 +15,7 @@ import { listOverloads } from "../kit/expression/variants.ts";
 import { bestResult, nearMiss } from "../kit/numbers/accuracy.ts";
 import { readTraits } from "../kit/numbers/traits.ts";
 import { neighbour, TYPES } from "../kit/numbers/types.ts";
-import { compilePatterns, DRIVERS, knownBugsOf } from "./mod.ts";
+import { DRIVERS, knownBugsOf } from "./mod.ts";
 import { looksLike } from "./symptoms.ts";
 
 /** Whole vectors are taken from the inputs, since a condition may look at the other lanes. */

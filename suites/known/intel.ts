@@ -87,7 +87,7 @@ const COMPILER: Bug[] = [
   },
   {
     id: "intel-half-collectives",
-    cases: "workgroup/collectives/{all/*,any/*,*}/half",
+    cases: ["workgroup/collectives/{all,any}/*/half", "workgroup/collectives/*/half"],
     symptom: crashes("SIGSEGV", /vplan-vec/),
     control: "workgroup/collectives/reduce_add/float",
     cause: "the vectoriser crashes on the work-group functions of half",
@@ -108,7 +108,10 @@ const COMPILER: Bug[] = [
   },
   {
     id: "intel-shuffle-of-longs",
-    sometimes: "vectors/shuffle/{long,ulong}/mask=4/{width=4,sweep/width=4}",
+    sometimes: [
+      "vectors/shuffle/{long,ulong}/mask=4/sweep/width=4",
+      "vectors/shuffle/{long,ulong}/mask=4/width=4",
+    ],
     symptom: integerResult({ gives: ({ inputs, actual }) => inputs.slice(0, 4).includes(actual) }),
     control: "vectors/shuffle/long/mask={2,8}",
     cause: "shuffle of four longs by a mask of four picks the wrong lanes",

@@ -1,7 +1,8 @@
 /** Driver bugs that have been traced to their cause: a file for each driver, and an entry for each cause. */
+import { compilePatterns } from "../../base/patterns.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import type { BugNote, DriverBug } from "../../runner/mod.ts";
-import type { Bug, Driver, Patterns } from "./bug.ts";
+import type { Bug, Driver } from "./bug.ts";
 import { INTEL } from "./intel.ts";
 import { NVIDIA } from "./nvidia.ts";
 import { OCLGRIND } from "./oclgrind.ts";
@@ -21,29 +22,20 @@ export interface KnownBug extends DriverBug {
 
 type Identity = Pick<DeviceIdentity, "platform" | "driver" | "type">;
 
-const asRegExpSource = (pattern: string): string =>
-  pattern.replaceAll("*", "[^/]*").replaceAll("{", "(").replaceAll("}", ")").replaceAll(",", "|");
-
 /** The suites whose cases are named after built-ins. */
 const OF_BUILT_INS = /^(math|integer|common|geometric|relational|vectors)\//;
 
 /** Whether a source calls a built-in that a bug's patterns name, and has the type that they are about. */
 function callsNamedBy({ cases = [], sometimes = [] }: Bug, source: string): boolean {
+  const called = Array.from(source.matchAll(/\b(\w+)\s*\(/g), ([, name]) => name);
   return [cases, sometimes].flat().some((pattern) => {
     const [suite, names, type] = pattern.split("/");
-    if (suite === "printf") return /\bprintf\s*\(/.test(source);
+    if (suite === "printf") return called.includes("printf");
     if (
       !OF_BUILT_INS.test(pattern) || (/^(double|half|long)$/.test(type) && !source.includes(type))
     ) return false;
-    return new RegExp(`\\b${asRegExpSource(names).replaceAll("[^/]", "\\w")}\\s*\\(`).test(source);
+    return called.some(compilePatterns(names));
   });
-}
-
-/** Whether a subcase, given by its full id, fits any of some patterns. */
-export function compilePatterns(patterns: Patterns = []): (subcaseId: string) => boolean {
-  const sources = [patterns].flat().map(asRegExpSource);
-  const expression = new RegExp(`^(${sources.join("|")})(/|$)`);
-  return (subcaseId) => sources.length > 0 && expression.test(subcaseId);
 }
 
 function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {

@@ -689,7 +689,10 @@ const HOST: Bug[] = [
   },
   {
     id: "pocl-replay-still-pending",
-    sometimes: "commandbuffer/{commands,sequences,launch,replays/polled,replays/awaited}",
+    sometimes: [
+      "commandbuffer/replays/{polled,awaited}",
+      "commandbuffer/{commands,sequences,launch}",
+    ],
     symptom: returnsForAMoment("clEnqueueCommandBufferKHR", "INVALID_OPERATION"),
     control: "commandbuffer/replays/rested",
     cause:

@@ -334,7 +334,8 @@ const HOST: Bug[] = [
   {
     id: "rusticl-buffer-image-read-origin",
     sometimes: [
-      "pixels/transfer/1Dbuffer/{*/*,widest}/read",
+      "pixels/transfer/1Dbuffer/*/*/read",
+      "pixels/transfer/1Dbuffer/widest/read",
       "pixels/copy/1Dbuffer/*/*/{to_*,within}",
     ],
     symptom: channel({
@@ -350,7 +351,10 @@ const HOST: Bug[] = [
   },
   {
     id: "rusticl-buffer-image-map-origin",
-    sometimes: "pixels/transfer/1Dbuffer/{*/*,widest}/map_read",
+    sometimes: [
+      "pixels/transfer/1Dbuffer/*/*/map_read",
+      "pixels/transfer/1Dbuffer/widest/map_read",
+    ],
     symptom: channel({
       when: ({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place),
     }),
@@ -363,7 +367,8 @@ const HOST: Bug[] = [
   {
     id: "rusticl-buffer-image-write-origin",
     sometimes: [
-      "pixels/transfer/1Dbuffer/{*/*,widest}/{write,map_write}",
+      "pixels/transfer/1Dbuffer/*/*/{write,map_write}",
+      "pixels/transfer/1Dbuffer/widest/{write,map_write}",
       "pixels/fill/1Dbuffer",
       "pixels/copy/*/*/*/to_1Dbuffer",
       "pixels/copy/1Dbuffer/*/*/{from_buffer,within}",
@@ -385,7 +390,8 @@ const HOST: Bug[] = [
   {
     id: "rusticl-array-layer-axis",
     sometimes: [
-      "pixels/transfer/1Darray/{*/*,widest}/map_*",
+      "pixels/transfer/1Darray/*/*/map_*",
+      "pixels/transfer/1Darray/widest/map_*",
       "pixels/copy/1Darray/*/*/to_{2D,3D,2Darray}",
     ],
     symptom: channel({ when: ({ place: [x], boxes: [box] }) => isInBox(box, [x]) }),

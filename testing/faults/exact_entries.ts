@@ -1,9 +1,10 @@
 /** Checking on a real driver's run that its known bugs claim no more than they do, and hide nothing. */
 import assert from "node:assert/strict";
+import { compilePatterns } from "../../base/patterns.ts";
 import { problemsIn, subcaseId } from "../../base/result.ts";
 import { passedIds } from "../../base/subcase_keys.ts";
 import { CL } from "../../mod.ts";
-import { compilePatterns, DRIVERS, knownBugsOf } from "../../suites/known/mod.ts";
+import { DRIVERS, knownBugsOf } from "../../suites/known/mod.ts";
 import { clbench } from "../helpers/cli.ts";
 import { claiming, refusing, rewriting } from "../helpers/drivers.ts";
 
