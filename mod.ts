@@ -13,7 +13,7 @@
  *
  * @module
  */
-import { warnOfUnknownOptions } from "./base/options.ts";
+import { checkOptions } from "./base/options.ts";
 import type { Report } from "./report/stored/report.ts";
 import { addTests, type TestOptions } from "./runner/adapters/tests.ts";
 import type { Suite } from "./runner/cases/suite.ts";
@@ -24,10 +24,10 @@ import { runCases } from "./runner/runs/run_cases.ts";
 import { isUnservedWorker, serve } from "./runner/workers/worker.ts";
 import { knownBugsOf } from "./suites/known/mod.ts";
 import { suites } from "./suites/mod.ts";
-import { BURN_OPTIONS, burnJob, type BurnOptions } from "./tools/burn/mod.ts";
-import { FUZZ_OPTIONS, fuzzJob, type FuzzOptions } from "./tools/fuzz/mod.ts";
+import { burnJob, type BurnOptions } from "./tools/burn/mod.ts";
+import { fuzzJob, type FuzzOptions } from "./tools/fuzz/mod.ts";
 import { checkKernelWith } from "./tools/kernel/mod.ts";
-import { KERNEL_OPTIONS, type KernelOptions } from "./tools/kernel/options.ts";
+import type { KernelOptions } from "./tools/kernel/options.ts";
 import { TOOL_SUITES } from "./tools/mod.ts";
 
 export * from "./opencl.ts";
@@ -64,6 +64,31 @@ const INSTALLATION: Installation = {
  * ```
  */
 export function run(options: RunOptions = {}): Run {
+  checkOptions(options, {
+    patterns: true,
+    skip: true,
+    shard: true,
+    subcase: true,
+    device: true,
+    level: true,
+    seed: true,
+    wide: true,
+    memory: true,
+    timeout: true,
+    jobs: true,
+    suites: true,
+    expect: true,
+    failOn: true,
+    limits: true,
+    resume: true,
+    onlyFailed: true,
+    repeat: true,
+    failFast: true,
+    repro: true,
+    trace: true,
+    wrap: true,
+    signal: true,
+  });
   return startRun(INSTALLATION, options);
 }
 
@@ -84,7 +109,18 @@ export function run(options: RunOptions = {}): Run {
  * ```
  */
 export async function burn(options: BurnOptions = {}): Promise<Report> {
-  warnOfUnknownOptions("burn", options, BURN_OPTIONS);
+  checkOptions(options, {
+    device: true,
+    duration: true,
+    memory: true,
+    seed: true,
+    timeout: true,
+    failFast: true,
+    limits: true,
+    expect: true,
+    failOn: true,
+    signal: true,
+  });
   return await runCases(INSTALLATION, burnJob(options), {});
 }
 
@@ -105,7 +141,21 @@ export async function burn(options: BurnOptions = {}): Promise<Report> {
  * ```
  */
 export async function fuzz(options: FuzzOptions = {}): Promise<Report> {
-  warnOfUnknownOptions("fuzz", options, FUZZ_OPTIONS);
+  checkOptions(options, {
+    device: true,
+    duration: true,
+    seed: true,
+    timeout: true,
+    jobs: true,
+    shard: true,
+    resume: true,
+    expect: true,
+    failOn: true,
+    signal: true,
+    corpus: true,
+    replay: true,
+    without: true,
+  });
   return await runCases(INSTALLATION, await fuzzJob(options), {});
 }
 
@@ -130,9 +180,23 @@ export async function fuzz(options: FuzzOptions = {}): Promise<Report> {
  * await Deno.remove(file);
  * ```
  */
-export function checkKernel(options: KernelOptions): Promise<Report> {
-  warnOfUnknownOptions("checkKernel", options, KERNEL_OPTIONS);
-  return checkKernelWith(INSTALLATION, options);
+export async function checkKernel(options: KernelOptions): Promise<Report> {
+  checkOptions(options, {
+    file: true,
+    name: true,
+    global: true,
+    local: true,
+    args: true,
+    defines: true,
+    flags: true,
+    tolerance: true,
+    repro: true,
+    device: true,
+    seed: true,
+    timeout: true,
+    signal: true,
+  });
+  return await checkKernelWith(INSTALLATION, options);
 }
 
 /**

@@ -1,19 +1,19 @@
-/** Options that a call does not know. They are ignored, as they always were, but not in silence. */
+/** Refusing the options that a call does not know. */
+import { misspelt } from "./input.ts";
 
-const warned = new Set<string>();
-
-/** Warns, once for each call and name, of the keys of `options` that are not among `known`. */
-export function warnOfUnknownOptions(
-  call: string,
-  options: object | undefined,
-  known: readonly string[],
+/**
+ * Throws an `InputError` for the first unknown option whose value is not `undefined`.
+ *
+ * @param known Whether the call takes each option. The compiler holds this table to the type of
+ * `options`: a missing name and an excess name are both errors.
+ */
+export function checkOptions<Options extends object>(
+  options: Options | undefined,
+  known: NoInfer<Record<keyof Options, boolean>>,
 ): void {
   for (const name in options) {
-    if (known.includes(name) || warned.has(`${call} ${name}`)) continue;
-    warned.add(`${call} ${name}`);
-    console.warn(
-      `clbench: ${call}() ignores the unknown option ${JSON.stringify(name)}; ` +
-        `it takes ${known.join(", ")}`,
-    );
+    if (known[name] === true || options[name] === undefined) continue;
+    const names = Object.entries(known).filter(([, isTaken]) => isTaken).map(([each]) => each);
+    throw misspelt(`unknown option ${JSON.stringify(name)}`, name, names);
   }
 }

@@ -15,11 +15,26 @@ const MISSPELT = {
   pined: "context.createBuffer(4, { pined: true })",
 };
 
-Deno.test("an unknown option draws one warning that names it", async () => {
-  const calls = Object.values(MISSPELT).join(";");
-  const { code, stderr } = await script(`${SET_UP} ${calls}; ${calls}; queue.finish();`);
-  const named = Array.from(stderr.matchAll(/unknown option "(\w+)"/g), ([, name]) => name);
-  assert.deepEqual([code, named], [0, Object.keys(MISSPELT)]);
+Deno.test("an unknown option is an error that names it and the nearest known one", async () => {
+  const calls = [
+    ...Object.values(MISSPELT),
+    "queue.write(buffer, new Uint8Array(1), { event: true })",
+    "queue.run(kernel, [], { global: 1, toString: 1 })",
+    "queue.run(kernel, [], { global: 1, locla: undefined })",
+  ];
+  const { stdout } = await script(`${SET_UP}
+    for (const call of [${calls.map((call) => `() => ${call}`)}]) {
+      try { call(); console.log("accepted"); } catch (error) { console.log(error.message); }
+    }`);
+  assert.deepEqual(stdout.trim().split("\n"), [
+    'unknown option "locla"; did you mean "local"?',
+    'unknown option "ofset"; did you mean "offset"?',
+    'unknown option "length"; it can be offset, size, after, event',
+    'unknown option "pined"; did you mean "pinned"?',
+    'unknown option "event"; it can be offset, after',
+    'unknown option "toString"; it can be global, local, offset, after, event',
+    "accepted",
+  ]);
 });
 
 Deno.test("an unknown option in a literal fails the type check, and nothing else does", async () => {

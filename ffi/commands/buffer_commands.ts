@@ -1,5 +1,5 @@
 /** The commands on buffers and on shared memory. Each checks its options and its bounds. */
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import type { Context } from "../objects/context.ts";
 import { assertSameContext, type ContextResource } from "../objects/context_resource.ts";
@@ -17,7 +17,6 @@ import {
 } from "./command.ts";
 import {
   type BufferRange,
-  COMMAND_OPTIONS,
   type CommandOptions,
   type CopyOptions,
   mapFlags,
@@ -69,10 +68,10 @@ export function transfer(
   blocks: boolean,
   memory: Linear,
   data: ArrayBufferView,
-  options?: TransferOptions,
+  options?: TransferOptions & CommandOptions,
 ): Command {
   const call = `clEnqueue${direction}Buffer` as const;
-  warnOfUnknownOptions(call, options, ["offset", ...COMMAND_OPTIONS]);
+  checkOptions(options, { offset: true, after: true, event: !blocks });
   const host = hostBytes(data);
   const { handle, offset, size, isShared } = checkedRange(
     context,
@@ -92,9 +91,9 @@ export function fill(
   context: Context,
   memory: Linear,
   pattern: ArrayBufferView,
-  options?: BufferRange,
+  options?: BufferRange & CommandOptions,
 ): Command {
-  warnOfUnknownOptions("fill", options, ["offset", "size", ...COMMAND_OPTIONS]);
+  checkOptions(options, { offset: true, size: true, after: true, event: true });
   const { handle, offset, size, isShared } = checkedRange(
     context,
     memory,
@@ -114,7 +113,7 @@ export function copy(
   target: Linear,
   options?: CopyOptions,
 ): Command {
-  warnOfUnknownOptions("copy", options, ["offset", "size", "targetOffset", ...COMMAND_OPTIONS]);
+  checkOptions(options, { offset: true, size: true, targetOffset: true, after: true, event: true });
   const from = checkedRange(context, source, options?.offset, options?.size);
   const to = checkedRange(context, target, options?.targetOffset, Number(from.size));
   if (from.isShared !== to.isShared) {
@@ -131,7 +130,7 @@ export function map(
   memory: Linear,
   options: MapOptions,
 ): MapCommand {
-  warnOfUnknownOptions("map", options, ["offset", "size", "access", "after"]);
+  checkOptions(options, { offset: true, size: true, access: true, after: true });
   const { handle, offset, size, isShared } = checkedRange(
     context,
     memory,
@@ -158,7 +157,7 @@ export function migrate(
   objects: readonly Memory[] | readonly SharedMemory[],
   options?: MigrateOptions,
 ): Command {
-  warnOfUnknownOptions("migrate", options, ["toHost", "discard", ...COMMAND_OPTIONS]);
+  checkOptions(options, { toHost: true, discard: true, after: true, event: true });
   const isShared = objects[0] instanceof SharedMemory;
   const list = addresses(
     ...objects.map((object) =>
@@ -178,7 +177,7 @@ export function free(
   memories: readonly SharedMemory[],
   options?: CommandOptions,
 ): Command {
-  warnOfUnknownOptions("free", options, COMMAND_OPTIONS);
+  checkOptions(options, { after: true, event: true });
   for (const memory of memories) assertSameContext(context, memory, SharedMemory);
   const list = addresses(...memories.map((memory) => memory.disown()));
   return command("clEnqueueSVMFree", memories.length, list, null, null);
@@ -196,7 +195,7 @@ function placed(
   place: RectanglePlace = {},
   limit: number,
 ): { origin: BufferSource; pitches: [bigint, bigint] } {
-  warnOfUnknownOptions("a rectangle", place, ["origin", "rowPitch", "slicePitch"]);
+  checkOptions(place, { origin: true, rowPitch: true, slicePitch: true });
   const [x, y, z] = triple("origin", place.origin ?? [0], 0);
   const row = whole("rowPitch", place.rowPitch ?? width, width);
   const slice = whole("slicePitch", place.slicePitch ?? row * height, row * height);
@@ -213,10 +212,10 @@ export function transferRect(
   blocks: boolean,
   buffer: Buffer,
   data: ArrayBufferView,
-  options: RectangleOptions,
+  options: RectangleOptions & CommandOptions,
 ): Command {
   const call = `clEnqueue${direction}BufferRect` as const;
-  warnOfUnknownOptions(call, options, ["region", "buffer", "host", ...COMMAND_OPTIONS]);
+  checkOptions(options, { region: true, buffer: true, host: true, after: true, event: !blocks });
   const { handle, size } = assertSameContext(context, buffer, Buffer);
   const host = hostBytes(data);
   const region = triple("region", options.region, 1);
@@ -238,7 +237,7 @@ export function copyRect(
   target: Buffer,
   options: RectangleCopyOptions,
 ): Command {
-  warnOfUnknownOptions("copyRect", options, ["region", "source", "target", ...COMMAND_OPTIONS]);
+  checkOptions(options, { region: true, source: true, target: true, after: true, event: true });
   const region = triple("region", options.region, 1);
   const from = placed(region, options.source, assertSameContext(context, source, Buffer).size);
   const to = placed(region, options.target, assertSameContext(context, target, Buffer).size);

@@ -1,5 +1,5 @@
 /** Commands that are recorded once and replayed many times (`cl_khr_command_buffer`). */
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { checkStatus, created, OpenCLError } from "../bindings/errors.ts";
 import { extensionFunction, type ExtensionSymbols } from "../bindings/extensions.ts";
@@ -82,7 +82,7 @@ export class CommandBuffer extends ContextResource {
     args: readonly Argument[],
     options: Pick<LaunchOptions, "global" | "local" | "offset">,
   ): void {
-    warnOfUnknownOptions("run", options, ["global", "local", "offset"]);
+    checkOptions(options, { global: true, local: true, offset: true });
     const { length } = [options.global].flat();
     const shape = (["offset", "global", "local"] as const).map((name) => {
       const list = options[name] === undefined ? undefined : [options[name]].flat();
@@ -101,11 +101,13 @@ export class CommandBuffer extends ContextResource {
 
   /** Records a {@linkcode Queue.fill} of a buffer. */
   fill(buffer: Buffer, pattern: ArrayBufferView, options?: BufferRange): void {
+    checkOptions(options, { offset: true, size: true });
     this.#recordCommand(buffers.fill(this.context, buffer, pattern, options), [buffer]);
   }
 
   /** Records a {@linkcode Queue.copy} between buffers. */
   copy(source: Buffer, target: Buffer, options?: Omit<CopyOptions, keyof CommandOptions>): void {
+    checkOptions(options, { offset: true, size: true, targetOffset: true });
     this.#recordCommand(buffers.copy(this.context, source, target, options), [source, target]);
   }
 
@@ -115,6 +117,7 @@ export class CommandBuffer extends ContextResource {
     target: Buffer,
     options: Omit<RectangleCopyOptions, keyof CommandOptions>,
   ): void {
+    checkOptions(options, { region: true, source: true, target: true });
     this.#recordCommand(buffers.copyRect(this.context, source, target, options), [source, target]);
   }
 

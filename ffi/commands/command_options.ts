@@ -120,11 +120,6 @@ export interface ImageBufferOptions extends ImageRegion, CommandOptions {
 /** What is mapped of an image, and what for. */
 export type ImageMapOptions = ImageRegion & Pick<MapOptions, "access" | "after">;
 
-/** The keys of {@linkcode CommandOptions}. */
-export const COMMAND_OPTIONS: readonly string[] = ["after", "event"];
-/** The keys of {@linkcode LaunchOptions}. */
-export const LAUNCH_OPTIONS: readonly string[] = ["global", "local", "offset", ...COMMAND_OPTIONS];
-
 const MAP_FLAGS: Record<MapAccess, number> = {
   read: CL.MAP_READ,
   write: CL.MAP_READ | CL.MAP_WRITE,

@@ -1,5 +1,5 @@
 /** The commands on images. Each checks its options and its bounds. */
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import type { Context } from "../objects/context.ts";
 import { assertSameContext } from "../objects/context_resource.ts";
 import { Image, type ImageRegion } from "../objects/image.ts";
@@ -9,15 +9,13 @@ import { sizes } from "../values/host.ts";
 import { checkedRange } from "./buffer_commands.ts";
 import { type Command, command, type MapCommand, mapCommand } from "./command.ts";
 import {
-  COMMAND_OPTIONS,
+  type CommandOptions,
   type ImageBufferOptions,
   type ImageCopyOptions,
   type ImageMapOptions,
   type ImageTransferOptions,
   mapFlags,
 } from "./command_options.ts";
-
-const OPTIONS = ["origin", "region", ...COMMAND_OPTIONS];
 
 /** Checked pixels of an image, in the three dimensions that the driver always takes. */
 interface Pixels {
@@ -58,10 +56,17 @@ export function transfer(
   blocks: boolean,
   image: Image,
   data: ArrayBufferView,
-  options: ImageTransferOptions = {},
+  options: ImageTransferOptions & CommandOptions = {},
 ): Command {
   const call = `clEnqueue${direction}Image` as const;
-  warnOfUnknownOptions(call, options, [...OPTIONS, "rowPitch", "slicePitch"]);
+  checkOptions(options, {
+    origin: true,
+    region: true,
+    after: true,
+    event: !blocks,
+    rowPitch: true,
+    slicePitch: true,
+  });
   const { rowPitch = 0, slicePitch = 0 } = options;
   const { handle, origin, region, extent } = checkedPixels(context, image, options);
   const host = hostBytes(data, spannedBytes(image, extent, rowPitch, slicePitch));
@@ -77,9 +82,9 @@ export function fill(
   context: Context,
   image: Image,
   color: ArrayBufferView,
-  options?: ImageRegion,
+  options?: ImageRegion & CommandOptions,
 ): Command {
-  warnOfUnknownOptions("fillImage", options, OPTIONS);
+  checkOptions(options, { origin: true, region: true, after: true, event: true });
   const { handle, origin, region } = checkedPixels(context, image, options);
   if (color?.byteLength !== 16) {
     throw new TypeError(
@@ -95,7 +100,13 @@ export function copy(
   target: Image,
   options?: ImageCopyOptions,
 ): Command {
-  warnOfUnknownOptions("copyImage", options, [...OPTIONS, "targetOrigin"]);
+  checkOptions(options, {
+    origin: true,
+    region: true,
+    after: true,
+    event: true,
+    targetOrigin: true,
+  });
   const from = checkedPixels(context, source, options);
   const to = checkedPixels(context, target, { origin: options?.targetOrigin, region: from.extent });
   return command("clEnqueueCopyImage", from.handle, to.handle, from.origin, to.origin, from.region);
@@ -108,7 +119,7 @@ function packed(
   buffer: Buffer,
   options?: ImageBufferOptions,
 ): Pixels & { offset: bigint } {
-  warnOfUnknownOptions("a copy between an image and a buffer", options, [...OPTIONS, "offset"]);
+  checkOptions(options, { origin: true, region: true, after: true, event: true, offset: true });
   const pixels = checkedPixels(context, image, options);
   const size = spannedBytes(image, pixels.extent);
   const { offset } = checkedRange(
@@ -141,7 +152,7 @@ export function copyFromBuffer(
 }
 
 export function map(context: Context, image: Image, options: ImageMapOptions): MapCommand {
-  warnOfUnknownOptions("mapImage", options, ["origin", "region", "access", "after"]);
+  checkOptions(options, { origin: true, region: true, access: true, after: true });
   const { handle, origin, region, extent } = checkedPixels(context, image, options);
   const row = sizes([0]);
   const slice = sizes([0]);

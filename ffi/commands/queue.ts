@@ -1,4 +1,4 @@
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { checkStatus, created, OpenCLError } from "../bindings/errors.ts";
 import { extensionFunction } from "../bindings/extensions.ts";
@@ -18,24 +18,22 @@ import { instance, whole } from "../values/bounds.ts";
 import * as buffers from "./buffer_commands.ts";
 import { type Command, command, type MapCommand } from "./command.ts";
 import { CommandBuffer } from "./command_buffer.ts";
-import {
-  type BufferRange,
-  COMMAND_OPTIONS,
-  type CommandOptions,
-  type CopyOptions,
-  type ImageBufferOptions,
-  type ImageCopyOptions,
-  type ImageMapOptions,
-  type ImageTransferOptions,
-  LAUNCH_OPTIONS,
-  type LaunchOptions,
-  type MapOptions,
-  type MigrateOptions,
-  type Only,
-  type Recorded,
-  type RectangleCopyOptions,
-  type RectangleOptions,
-  type TransferOptions,
+import type {
+  BufferRange,
+  CommandOptions,
+  CopyOptions,
+  ImageBufferOptions,
+  ImageCopyOptions,
+  ImageMapOptions,
+  ImageTransferOptions,
+  LaunchOptions,
+  MapOptions,
+  MigrateOptions,
+  Only,
+  Recorded,
+  RectangleCopyOptions,
+  RectangleOptions,
+  TransferOptions,
 } from "./command_options.ts";
 import * as images from "./image_commands.ts";
 import { hold, isHolding, releaseArrays } from "./pending_transfers.ts";
@@ -120,7 +118,13 @@ export class Queue extends ContextResource {
   ): Recorded<O> {
     for (const name in options) {
       if (name === "global" || name === "local" || name === "after" || name === "event") continue;
-      warnOfUnknownOptions("run", options, LAUNCH_OPTIONS);
+      checkOptions<LaunchOptions>(options, {
+        global: true,
+        local: true,
+        offset: true,
+        after: true,
+        event: true,
+      });
     }
     const ours = kernel instanceof Kernel && kernel.context.root === this.context.root;
     const bound = (ours ? kernel : assertSameContext(this.context, kernel, Kernel)).bind(args);
@@ -307,7 +311,7 @@ export class Queue extends ContextResource {
     commands: CommandBuffer,
     options?: Only<CommandOptions, O>,
   ): Recorded<O> {
-    warnOfUnknownOptions("replay", options, COMMAND_OPTIONS);
+    checkOptions<CommandOptions>(options, { after: true, event: true });
     return this.submit(instance(commands, CommandBuffer).replaying(this), options);
   }
 
@@ -413,14 +417,14 @@ export class Queue extends ContextResource {
 
   /** An event that completes when those of `after` have or, without any, everything enqueued so far. */
   marker(options?: Pick<CommandOptions, "after">): Event {
-    warnOfUnknownOptions("marker", options, ["after"]);
+    checkOptions(options, { after: true });
     const marker = command("clEnqueueMarkerWithWaitList");
     return this.submit<{ event: true }>(marker, { after: options?.after, event: true });
   }
 
   /** Like a marker, but later commands wait for it even in an out-of-order queue. */
   barrier<const O extends CommandOptions>(options?: Only<CommandOptions, O>): Recorded<O> {
-    warnOfUnknownOptions("barrier", options, ["after", "event"]);
+    checkOptions<CommandOptions>(options, { after: true, event: true });
     return this.submit(command("clEnqueueBarrierWithWaitList"), options);
   }
 
@@ -448,7 +452,7 @@ export class Queue extends ContextResource {
    * on to {@linkcode Queue.drain}, unless `confirm` is false.
    */
   finish(options?: { confirm?: boolean }): void {
-    warnOfUnknownOptions("finish", options, ["confirm"]);
+    checkOptions(options, { confirm: true });
     checkStatus("clFinish", opencl().clFinish(super.handle));
     this.#unflushed = false;
     if (options?.confirm !== false && isHolding(this)) this.drain();

@@ -1,4 +1,4 @@
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { checkStatus, created } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
@@ -102,12 +102,7 @@ export class Context extends Resource {
 
   /** A queue, by default an in-order one. */
   createQueue(options: QueueOptions = {}): Queue {
-    warnOfUnknownOptions("createQueue", options, [
-      "profiling",
-      "outOfOrder",
-      "device",
-      "properties",
-    ]);
+    checkOptions(options, { profiling: true, outOfOrder: true, device: true, properties: true });
     const { profiling, outOfOrder, device = this.device, properties } = options;
     if (
       !this.devices.some(({ handle }) =>
@@ -158,12 +153,7 @@ export class Context extends Resource {
 
   /** A sampler, for a kernel's `sampler_t` parameter. */
   createSampler(options: SamplerOptions = {}): Sampler {
-    warnOfUnknownOptions("createSampler", options, [
-      "normalized",
-      "addressing",
-      "filter",
-      "properties",
-    ]);
+    checkOptions(options, { normalized: true, addressing: true, filter: true, properties: true });
     return createSampler(this, options);
   }
 
@@ -202,13 +192,13 @@ export class Context extends Resource {
     binaries: readonly ArrayBufferView[],
     options: Pick<BuildOptions, "flags"> = {},
   ): Program {
-    warnOfUnknownOptions("buildBinary", options, ["flags"]);
+    checkOptions(options, { flags: true });
     return buildBinary(this, binaries, options.flags);
   }
 
   /** A program from a SPIR-V module, if the device's `ilVersion` lists that. */
   buildSpirv(module: ArrayBufferView, options: SpirvOptions = {}): Program {
-    warnOfUnknownOptions("buildSpirv", options, ["flags", "constants"]);
+    checkOptions(options, { flags: true, constants: true });
     return buildSpirv(this, module, options);
   }
 
@@ -219,7 +209,7 @@ export class Context extends Resource {
 
   /** Links compiled parts and libraries. With `-create-library`, the result is a library itself. */
   link(parts: readonly Program[], options: Pick<BuildOptions, "flags"> = {}): Program {
-    warnOfUnknownOptions("link", options, ["flags"]);
+    checkOptions(options, { flags: true });
     return link(this, parts, options.flags);
   }
 
@@ -234,7 +224,7 @@ export class Context extends Resource {
     size: number,
     options: Pick<SharedMemoryOptions, "fine"> = {},
   ): SharedMemory {
-    warnOfUnknownOptions("adoptSharedMemory", options, ["fine"]);
+    checkOptions(options, { fine: true });
     return adoptSharedMemory(this, pointer, size, options.fine ?? false);
   }
 

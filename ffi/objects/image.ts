@@ -1,4 +1,4 @@
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { created } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
@@ -111,26 +111,24 @@ function storageSize(options: ImageOptions, [width, ...rest]: number[]): number 
 export const hasImagesFromBuffers = (device: Device): boolean =>
   Math.floor(device.version) === 2 || device.has("cl_khr_image2d_from_buffer");
 
-const OPTION_NAMES: readonly (keyof ImageOptions)[] = [
-  "type",
-  "format",
-  "width",
-  "height",
-  "depth",
-  "layers",
-  "access",
-  "data",
-  "rowPitch",
-  "slicePitch",
-  "inPlace",
-  "hostAccess",
-  "buffer",
-  "properties",
-];
-
 /** Validates the options and calls `clCreateImage`. */
 export function createImage(context: Context, options: ImageOptions): Image {
-  warnOfUnknownOptions("createImage", options, OPTION_NAMES);
+  checkOptions(options, {
+    type: true,
+    format: true,
+    width: true,
+    height: true,
+    depth: true,
+    layers: true,
+    access: true,
+    data: true,
+    rowPitch: true,
+    slicePitch: true,
+    inPlace: true,
+    hostAccess: true,
+    buffer: true,
+    properties: true,
+  });
   const { type, format, width, height = 0, depth = 0, layers = 0, buffer, properties } = options;
   const { constant, dimensions } = oneOf("an image's type", IMAGE_TYPES, type);
   const extent = dimensions.map((name) => whole(`a ${type} image's ${name}`, options[name]!, 1));

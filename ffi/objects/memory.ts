@@ -1,4 +1,4 @@
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { checkStatus, created } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
@@ -131,7 +131,7 @@ export class Buffer extends Memory {
 
   /** A buffer that is a part of this one, and is released with it at the latest. */
   subBuffer(options: SubBufferOptions = {}): Buffer {
-    warnOfUnknownOptions("subBuffer", options, ["offset", "size", "access", "hostAccess"]);
+    checkOptions(options, { offset: true, size: true, access: true, hostAccess: true });
     const { offset = 0, size = this.size - offset, access, hostAccess } = options;
     checkRange(offset, size, this.size);
     const flags = BigInt((access ? accessFlag(access) : 0) | hostAccessFlag(hostAccess));
@@ -157,13 +157,13 @@ export function createBuffer(
   content: number | ArrayBufferView,
   options: BufferOptions,
 ): Buffer {
-  warnOfUnknownOptions("createBuffer", options, [
-    "access",
-    "hostAccess",
-    "pinned",
-    "inPlace",
-    "properties",
-  ]);
+  checkOptions(options, {
+    access: true,
+    hostAccess: true,
+    pinned: true,
+    inPlace: true,
+    properties: true,
+  });
   const { access, hostAccess, pinned, inPlace, properties } = options;
   const data = typeof content === "number" ? null : hostBytes(content);
   const size = whole("a buffer's size", data?.length ?? content as number, 1);

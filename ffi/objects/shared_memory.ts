@@ -1,4 +1,4 @@
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { OpenCLError } from "../bindings/errors.ts";
 import { requireSymbol } from "../commands/command.ts";
@@ -112,7 +112,7 @@ export function createSharedMemory(
   size: number,
   options: SharedMemoryOptions,
 ): SharedMemory {
-  warnOfUnknownOptions("createSharedMemory", options, ["fine", "atomics", "alignment"]);
+  checkOptions(options, { fine: true, atomics: true, alignment: true });
   const { atomics = false, fine = atomics, alignment = 0 } = options;
   // The loader would jump through a null pointer for a driver that lacks the call.
   if (context.devices.every((device) => device.sharedMemory === "none")) {

@@ -1,5 +1,5 @@
 /** The ways to a program: from source, in one step or two, from a binary, and from SPIR-V. */
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { BuildError, checkStatus, created } from "../bindings/errors.ts";
 import { offThread, opencl } from "../bindings/library.ts";
@@ -111,7 +111,7 @@ function built(given: BuildOptions, create: () => Program): Program {
 }
 
 export function buildSource(context: Context, source: Source, options: BuildOptions): Program {
-  warnOfUnknownOptions("build", options, ["flags", "argumentInfo", "defines"]);
+  checkOptions(options, { flags: true, argumentInfo: true, defines: true });
   return built(options, () => fromSource(context, withDefines(source, options.defines)));
 }
 
@@ -120,7 +120,7 @@ export async function buildSourceAsync(
   source: Source,
   options: BuildOptions,
 ): Promise<Program> {
-  warnOfUnknownOptions("buildAsync", options, ["flags", "argumentInfo", "defines"]);
+  checkOptions(options, { flags: true, argumentInfo: true, defines: true });
   const flags = buildOptions(options);
   const program = fromSource(context, withDefines(source, options.defines));
   const { handle } = program;
@@ -225,7 +225,7 @@ export function compile(
   source: string | ArrayBufferView,
   options: CompileOptions,
 ): Program {
-  warnOfUnknownOptions("compile", options, ["flags", "argumentInfo", "defines", "headers"]);
+  checkOptions(options, { flags: true, argumentInfo: true, defines: true, headers: true });
   const { headers = {} } = options;
   const flags = buildOptions(options);
   using scope = context.scope();

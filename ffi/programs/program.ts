@@ -1,4 +1,4 @@
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { checkStatus, created } from "../bindings/errors.ts";
 import { type Answer, ask, query, type QueryName } from "../bindings/info.ts";
@@ -74,7 +74,7 @@ export class Program extends ContextResource {
    * @throws {BuildError} With the compiler's log.
    */
   rebuild(options: Pick<BuildOptions, "flags" | "argumentInfo"> = {}): void {
-    warnOfUnknownOptions("rebuild", options, ["flags", "argumentInfo"]);
+    checkOptions(options, { flags: true, argumentInfo: true });
     rebuild(this, options);
   }
 

@@ -1,5 +1,5 @@
 import { formatBytes } from "../../base/format.ts";
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { isProblem, type Result } from "../../base/result.ts";
 import {
   byDevice,
@@ -226,7 +226,7 @@ export function compare(
   newer: Report,
   options: CompareOptions = {},
 ): Comparison {
-  warnOfUnknownOptions("compare", options, ["threshold", "drift"]);
+  checkOptions(options, { threshold: true, drift: true });
   const { threshold = 0.05, drift } = options;
   for (const fraction of [threshold, drift ?? 0]) {
     if (fraction >= 0 && fraction < 1) continue;

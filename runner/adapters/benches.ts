@@ -1,17 +1,12 @@
 /** Measurements under `deno bench`. */
 import { formatBytes, formatCount, formatNumber, oneLine, plain } from "../../base/format.ts";
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { NoDeviceError } from "../../ffi/mod.ts";
 import { explanation } from "../../report/views/explanation.ts";
 import { skipIfLacking } from "../cases/execute.ts";
 import type { OpenFixture } from "../cases/open_fixture.ts";
 import { Session } from "../cases/session.ts";
-import {
-  CASE_OPTIONS,
-  type CaseOptions,
-  resolveSettings,
-  type Settings,
-} from "../cases/settings.ts";
+import { type CaseOptions, resolveSettings, type Settings } from "../cases/settings.ts";
 import type { Case, Suite, Workload } from "../cases/suite.ts";
 import { Failure, verdictForError } from "../cases/verdict.ts";
 import { asExperiment, describeFigure, failIfFalse, runOnce } from "../measurements/workload.ts";
@@ -131,7 +126,7 @@ function openSession(device: string | undefined): Session {
  * ```
  */
 export async function registerBenches(suite: Suite, options: BenchOptions = {}): Promise<void> {
-  warnOfUnknownOptions("registerBenches", options, [...CASE_OPTIONS, "device"]);
+  checkOptions(options, { level: true, seed: true, wide: true, memory: true, device: true });
   const settings = resolveSettings(options);
   const session = openSession(options.device);
   addEventListener("beforeunload", closeCurrent);

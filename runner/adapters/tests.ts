@@ -1,6 +1,6 @@
 /** Suites under `deno test`. */
 import { oneLine, plain } from "../../base/format.ts";
-import { warnOfUnknownOptions } from "../../base/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import type { Result } from "../../base/result.ts";
 import { isUnexpected } from "../../report/stored/report.ts";
 import { explanation } from "../../report/views/explanation.ts";
@@ -8,7 +8,7 @@ import { conclude } from "../cases/case_record.ts";
 import { execute } from "../cases/execute.ts";
 import type { SubcaseVerdict } from "../cases/progress.ts";
 import { Session } from "../cases/session.ts";
-import { CASE_OPTIONS, resolveSettings } from "../cases/settings.ts";
+import { resolveSettings } from "../cases/settings.ts";
 import type { Case, Suite } from "../cases/suite.ts";
 import type { Installation } from "../installation.ts";
 import type { RunOptions } from "../planning/options.ts";
@@ -62,14 +62,17 @@ function inWorkers(
 
 /** Calls `Deno.test` for each case. */
 export function addTests(installation: Installation, suite: Suite, options: TestOptions): void {
-  warnOfUnknownOptions("registerTests", options, [
-    ...CASE_OPTIONS,
-    "device",
-    "timeout",
-    "expect",
-    "failOn",
-    "module",
-  ]);
+  checkOptions(options, {
+    level: true,
+    seed: true,
+    wide: true,
+    memory: true,
+    device: true,
+    timeout: true,
+    expect: true,
+    failOn: true,
+    module: true,
+  });
   const isolated = options.module !== undefined || installation.suites.includes(suite);
   const resultsOf = isolated
     ? inWorkers(installation, suite, options)

@@ -14,9 +14,6 @@ export interface CaseOptions {
   memory?: number | string;
 }
 
-/** The keys of {@linkcode CaseOptions}. */
-export const CASE_OPTIONS: readonly (keyof CaseOptions)[] = ["level", "seed", "wide", "memory"];
-
 /** A number of bytes, or a fraction of the device's global memory. */
 export type Size = { bytes: number } | { fraction: number };
 

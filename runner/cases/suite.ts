@@ -1,4 +1,5 @@
 /** Declaring cases. A declaration is plain data and functions; nothing here touches a driver. */
+import { checkOptions } from "../../base/options.ts";
 import { checkPath } from "../../base/patterns.ts";
 import type { Metric } from "../../base/result.ts";
 import type { Device } from "../../ffi/mod.ts";
@@ -85,6 +86,14 @@ export interface Declaration<A extends Axes> extends About {
   /** Returns the reason to skip, naming what the device lacks, if there is one. */
   requires?(device: Device, point: Point<A>): string | false | undefined;
 }
+
+/** The options of a {@linkcode Declaration}, as `checkOptions` takes them. */
+export const DECLARATION: Record<keyof Declaration<Axes>, true> = {
+  description: true,
+  specification: true,
+  axes: true,
+  requires: true,
+};
 
 /** One variant of a check. Its failure or crash does not keep the others from being judged. */
 export interface Subcase {
@@ -246,6 +255,11 @@ export function check<const A extends Axes>(
   name: string,
   declaration: Declaration<A> & CheckBody<A>,
 ): Case[] {
+  checkOptions<Declaration<A> & Partial<Record<"run" | "subcases", unknown>>>(declaration, {
+    ...DECLARATION,
+    run: true,
+    subcases: true,
+  });
   return expand(
     name,
     declaration,
@@ -290,6 +304,7 @@ export function measure<const A extends Axes>(
     setup(t: Fixture, point: Point<A>): Awaitable<Workload | Experiment>;
   },
 ): Case[] {
+  checkOptions(declaration, { ...DECLARATION, setup: true });
   return expand(name, declaration, (point) => ({ setup: (t) => declaration.setup(t, point) }));
 }
 
@@ -304,8 +319,10 @@ export function measure<const A extends Axes>(
 export function suite(
   name: string,
   declarations: readonly (Case | readonly Case[])[],
-  { blameDriver, shrinks, parallel }: SuiteOptions = {},
+  options: SuiteOptions = {},
 ): Suite {
+  checkOptions(options, { blameDriver: true, shrinks: true, parallel: true });
+  const { blameDriver, shrinks, parallel } = options;
   const cases = declarations.flat().map((each) => ({
     ...each,
     id: `${name}/${each.id}`,

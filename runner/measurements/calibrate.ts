@@ -1,3 +1,4 @@
+import { checkOptions } from "../../base/options.ts";
 import type { Calibration } from "../cases/fixture.ts";
 
 /**
@@ -11,9 +12,11 @@ const EXPECTED_GROWTH = 2.1;
  * keeps every trial short, and lands on the same amount from run to run.
  */
 export function calibrate(
-  { least, most, seconds }: Calibration,
+  range: Calibration,
   time: (amount: number) => number,
 ): number {
+  checkOptions(range, { least: true, most: true, seconds: true });
+  const { least, most, seconds } = range;
   if (!(least > 0)) throw new RangeError(`a calibration cannot start at ${least}`);
   let amount = Math.min(least, most);
   let previous = 0;

@@ -1,5 +1,6 @@
 /** Finding the best of a grid of settings. */
 import { formatCount } from "../../base/format.ts";
+import { checkOptions } from "../../base/options.ts";
 import type { Metric } from "../../base/result.ts";
 import { uncertainty } from "../../base/statistics.ts";
 import { CL } from "../../ffi/mod.ts";
@@ -10,6 +11,7 @@ import {
   type Axes,
   axisCombinations,
   type Case,
+  DECLARATION,
   type Declaration,
   type Experiment,
   idSegments,
@@ -172,18 +174,20 @@ export function tune<const A extends Axes, const S extends Axes>(
     setup(t: Fixture, setting: Point<S>, point: Point<A>): Awaitable<Workload>;
   },
 ): Case[] {
-  const count = Object.values(declaration.settings).reduce((all, { length }) => all * length, 1);
+  checkOptions(declaration, { ...DECLARATION, settings: true, setup: true });
+  const { settings, ...shared } = declaration;
+  const count = Object.values(settings).reduce((all, { length }) => all * length, 1);
   if (count < 1 || count > MOST_SETTINGS) {
     throw new RangeError(
       `"${name}" has ${count} settings, where 1 to ${MOST_SETTINGS} are possible`,
     );
   }
   return measure(name, {
-    ...declaration,
+    ...shared,
     setup: (t, point) =>
       experimentOver(
         t as OpenFixture,
-        axisCombinations(declaration.settings),
+        axisCombinations(settings),
         (scope, setting) => declaration.setup(scope, setting, point),
       ),
   });

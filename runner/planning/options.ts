@@ -1,6 +1,6 @@
 /** What a run can be asked for, and what follows from that before any driver is loaded. */
 import type { Impact } from "../../base/result.ts";
-import { CASE_OPTIONS, type CaseOptions, resolveTimeout } from "../cases/settings.ts";
+import { type CaseOptions, resolveTimeout } from "../cases/settings.ts";
 import type { Installation } from "../installation.ts";
 import type { WorkerOptions } from "../workers/process.ts";
 import type { Selection } from "./selection.ts";
@@ -40,30 +40,6 @@ export interface RunOptions extends CaseOptions, Selection {
   /** Ends the run early. What has not finished is then `notrun`. */
   signal?: AbortSignal;
 }
-
-/** The keys of {@linkcode RunOptions}. */
-export const RUN_OPTIONS: readonly (keyof RunOptions)[] = [
-  ...CASE_OPTIONS,
-  "patterns",
-  "skip",
-  "shard",
-  "device",
-  "timeout",
-  "jobs",
-  "suites",
-  "expect",
-  "failOn",
-  "limits",
-  "resume",
-  "subcase",
-  "onlyFailed",
-  "repeat",
-  "failFast",
-  "repro",
-  "trace",
-  "wrap",
-  "signal",
-];
 
 /** How workers are started for these options. */
 export function workerOptions(

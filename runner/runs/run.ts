@@ -1,8 +1,7 @@
-import { warnOfUnknownOptions } from "../../base/options.ts";
 import type { Result } from "../../base/result.ts";
 import type { Report } from "../../report/stored/report.ts";
 import type { Installation } from "../installation.ts";
-import { RUN_OPTIONS, type RunOptions } from "../planning/options.ts";
+import type { RunOptions } from "../planning/options.ts";
 import { runCases } from "./run_cases.ts";
 
 /** A run in progress. Await it for the report, or iterate over it for each result as it comes. */
@@ -10,7 +9,6 @@ export interface Run extends Promise<Report>, AsyncIterable<Result> {}
 
 /** Starts a run. Leaving a loop over it ends it. */
 export function startRun(installation: Installation, options: RunOptions): Run {
-  warnOfUnknownOptions("run", options, RUN_OPTIONS);
   const abandon = new AbortController();
   const signal = AbortSignal.any([abandon.signal, ...options.signal ? [options.signal] : []]);
   const results: Result[] = [];

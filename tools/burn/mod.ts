@@ -16,20 +16,6 @@ export interface BurnOptions extends
   duration?: number | string;
 }
 
-/** The keys of {@linkcode BurnOptions}. */
-export const BURN_OPTIONS: readonly (keyof BurnOptions)[] = [
-  "memory",
-  "seed",
-  "timeout",
-  "failFast",
-  "limits",
-  "expect",
-  "failOn",
-  "signal",
-  "device",
-  "duration",
-];
-
 /** The run that a burn is. */
 export function burnJob(options: BurnOptions): JobOptions & { seconds: number } {
   const { memory, seed, timeout, failFast, limits, expect, failOn, signal, device } = options;

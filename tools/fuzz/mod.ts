@@ -40,15 +40,6 @@ export interface FuzzOptions extends
   without?: readonly string[];
 }
 
-/** The keys of {@linkcode FuzzOptions}. */
-export const FUZZ_OPTIONS: readonly (keyof FuzzOptions)[] = [
-  ...SHARED_OPTIONS,
-  "duration",
-  "corpus",
-  "replay",
-  "without",
-];
-
 /** A generated kernel takes milliseconds to run, and each try at reducing a hang costs this many seconds. */
 const TIMEOUT = 20;
 

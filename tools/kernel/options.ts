@@ -30,23 +30,6 @@ export interface KernelOptions extends Pick<RunOptions, "device" | "seed" | "tim
   repro?: string;
 }
 
-/** The keys of {@linkcode KernelOptions}. */
-export const KERNEL_OPTIONS: readonly (keyof KernelOptions)[] = [
-  "device",
-  "seed",
-  "timeout",
-  "signal",
-  "file",
-  "name",
-  "global",
-  "local",
-  "args",
-  "defines",
-  "flags",
-  "tolerance",
-  "repro",
-];
-
 const LARGEST_SOURCE = 4 * MiB;
 
 function checkedSizes(option: string, given: number | readonly number[]): number[] {

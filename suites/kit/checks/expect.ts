@@ -1,5 +1,5 @@
 /** What directed checks are written with: tables of subcases, and comparisons that fail them. */
-import { warnOfUnknownOptions } from "../../../base/options.ts";
+import { checkOptions } from "../../../base/options.ts";
 import { probeFor } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
 import { classifyWrongValue } from "./edge_cases.ts";
@@ -153,7 +153,7 @@ export function expectClose(
   actual: ArrayLike<number>,
   tolerance: Tolerance,
 ): void {
-  warnOfUnknownOptions("expectClose", tolerance, ["absolute", "relative"]);
+  checkOptions(tolerance, { absolute: true, relative: true });
   const { absolute = 0, relative = 0 } = tolerance;
   if (expected.length !== actual.length || expected.length === 0) {
     throw new TypeError(`${what}: ${actual.length} values cannot be held to ${expected.length}`);
