@@ -1,5 +1,5 @@
 /** How much a failure matters. It follows from the failure itself, so it needs no knowledge of the driver. */
-import { type FailedSubcase, type Impact, problemsIn, type Result } from "./result.ts";
+import type { FailedSubcase, Impact } from "./result.ts";
 
 /** Every impact, the worst first. */
 export const IMPACTS: readonly Impact[] = [
@@ -31,11 +31,4 @@ export function rateFailure(
   if (failure?.kind === "wrong-status") return "invalid-call";
   if (failure?.kind === "refused" || failure?.kind === "build") return "program-fails";
   return failure?.edgeCase ? "edge-case" : "wrong-result";
-}
-
-/** The result with the impact of each failed subcase, and the worst of them as its own. */
-export function withImpacts(result: Result): Result {
-  const failed = problemsIn(result).map((each) => ({ ...each, impact: rateFailure(each) }));
-  const subcases = result.subcases && { ...result.subcases, failed };
-  return { ...result, subcases, impact: worstImpact(failed) };
 }

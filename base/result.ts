@@ -250,9 +250,9 @@ export interface FailedSubcase {
   outcome: Outcome;
   /** Why. */
   message: string;
-  /** The failure as data. An `error` has none, and neither have reports of version 0.2. */
+  /** The failure as data. An `error` has none, and it is missing in the oldest reports. */
   failure?: FailureData;
-  /** How much it matters. Reports of version 0.2 do not say. */
+  /** How much it matters. It is missing in the oldest reports. */
   impact?: Impact;
   /** What it was doing. */
   step?: string;
@@ -306,7 +306,7 @@ export interface Result {
   warnings?: string[];
   /** The failure that `message` describes, as data. */
   failure?: FailureData;
-  /** The worst impact among its failures. Reports of version 0.2 do not say. */
+  /** The worst impact among its failures. It is missing in the oldest reports. */
   impact?: Impact;
   /** Examples of wrong values. */
   mismatches?: Mismatch[];
@@ -358,8 +358,8 @@ export interface Result {
   seed?: number;
 }
 
-/** A result without what only the run knows: which case it is of, on which device, and how long it took. */
-export type Findings = Omit<Result, "id" | "device" | "seconds">;
+/** The most examples of wrong values that a result keeps. */
+export const MOST_MISMATCHES = 64;
 
 /** Whether an outcome is neither a pass nor a skip. */
 export function isProblem(outcome: Outcome): boolean {
@@ -372,13 +372,38 @@ export function shareOfLimit({ error, limit }: Accuracy): number {
 }
 
 /** A result's failed subcases. A problem of a case without subcases counts as one, with no key. */
-export function problemsIn(result: Findings): FailedSubcase[] {
-  const { subcases, outcome, message = "", failure, impact, step, known, reproducer } = result;
+export function problemsIn(result: Result): FailedSubcase[] {
+  const { subcases, outcome, message = "", failure, impact, mismatches, step } = result;
   if (subcases) return subcases.failed;
-  return isProblem(outcome)
-    ? [{ key: "", outcome, message, failure, impact, step, known, reproducer }]
-    : [];
+  if (!isProblem(outcome)) return [];
+  const { output, known, reproducer } = result;
+  return [{
+    key: "",
+    outcome,
+    message,
+    failure,
+    impact,
+    mismatches,
+    step,
+    output,
+    known,
+    reproducer,
+  }];
 }
+
+/** Whether some of a case was not run: it was interrupted or given up, or `--subcase` left some out. */
+export function isIncomplete(result: Result): boolean {
+  return (result.subcases?.omitted ?? 0) > 0 ||
+    problemsIn(result).some(({ outcome }) => outcome === "notrun");
+}
+
+/** Whether `--subcase` left out all of a case. Its skip then says nothing about the device. */
+export function isLeftOut({ outcome, subcases }: Result): boolean {
+  return outcome === "skip" && (subcases?.omitted ?? 0) > 0;
+}
+
+/** What a known bug does, and the rule that this breaks. */
+export const describeBugCause = ({ cause, rule }: BugNote): string => `${cause}, although ${rule}`;
 
 /** Problems with the same symptom fail alike: in the same way, and by the same known bugs if by any. */
 export function symptomKey(

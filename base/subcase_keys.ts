@@ -17,7 +17,7 @@ function ungroupKeys(groups: Record<string, string> | undefined): string[] | und
     Object.entries(groups).flatMap(([prefix, ends]) => ends.split(" ").map((end) => prefix + end));
 }
 
-/** The keys of the subcases that passed. Reports of version 0.2 do not list them. */
+/** The keys of the subcases that passed, unless they are only counted. */
 export const passedKeys = (subcases: Subcases): string[] | undefined =>
   ungroupKeys(subcases.passedKeys);
 

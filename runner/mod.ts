@@ -5,11 +5,12 @@ export { chartOfPoints, ROOFLINE } from "../base/chart.ts";
 export * from "../base/format.ts";
 export { createRandom, type Random } from "./cases/random.ts";
 export * from "../base/result.ts";
+export { type CaseRecord, recordOf, type Remarks, type Verdict } from "../base/verdicts.ts";
 export { median, spread } from "../base/statistics.ts";
 export * from "./cases/suite.ts";
 export { between, isOrdered, sleep, tolerance } from "./measurements/clock.ts";
 export { judgeHealth } from "./measurements/health.ts";
-export { asFailure, Failure, type Verdict, verdictForError } from "./cases/verdict.ts";
+export { asFailure, Failure, verdictForError } from "./cases/verdict.ts";
 export type * from "./cases/known_bugs.ts";
 export {
   classifyReruns,

@@ -98,9 +98,9 @@ function symptomCause(
   };
 }
 
-/** The known bugs that account for all of a problem. A report of version 0.2 has only their description. */
-function bugsBehind({ failure, known }: FailedSubcase): string[] {
-  return failure?.explained ? failure.bugs ?? [] : known ? [known] : [];
+/** The known bugs that account for all of a problem. */
+function bugsBehind({ failure }: FailedSubcase): string[] {
+  return failure?.explained ? failure.bugs ?? [] : [];
 }
 
 /** Of the new causes, those that no version of the driver has shown rank highest. */

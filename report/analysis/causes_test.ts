@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { withImpacts } from "../../base/impact.ts";
 import { groupKeys } from "../../base/subcase_keys.ts";
 import { toSummary } from "../../mod.ts";
 import { createRandom } from "../../runner/mod.ts";
 import { fc } from "../../testing/helpers/deps.ts";
-import { failing, knownBug, report, result } from "../../testing/helpers/reports.ts";
+import { failing, knownBug, report, result, withImpacts } from "../../testing/helpers/reports.ts";
 import { attentionBlocks } from "../views/attention.ts";
 import { quietSummary } from "../views/overview.ts";
 import { causeLine, listCauses } from "./causes.ts";

@@ -1,7 +1,7 @@
 /** The signs of faulty hardware in a device's results. */
 import { formatCount, formatFew, formatPercent, formatValue } from "../../base/format.ts";
 import { type FailedSubcase, type Health, problemsIn, type Result } from "../../base/result.ts";
-import { highestOf, linkOf, PINNED_TRANSFERS } from "./key_figures.ts";
+import { PINNED_TRANSFERS } from "./key_figures.ts";
 
 /** A busy GPU is meant to reach its power cap. */
 const POWER_CAP = "the power cap";
@@ -29,10 +29,10 @@ function counted(
 }
 
 function linkSigns(results: readonly Result[]): string[] {
-  const degraded = results.map(linkOf).find((link) => link?.best);
+  const degraded = results.map(({ link }) => link).find((link) => link?.best);
   if (degraded) return [`the link runs as ${degraded.current}, but can do ${degraded.best}`];
   const shares = results.flatMap((each) =>
-    PINNED_TRANSFERS.includes(each.id) && linkOf(each)?.share || []
+    PINNED_TRANSFERS.includes(each.id) && each.link?.share || []
   );
   const slowest = Math.min(...shares);
   return slowest < SLOW_TRANSFER
@@ -43,7 +43,7 @@ function linkSigns(results: readonly Result[]): string[] {
 /** The readings before and after each case, and the highest values that a burn has recorded. */
 const sensorReadings = (results: readonly Result[]): Health[] =>
   results.flatMap((each) =>
-    each.health ? [each.health.before, each.health.after, highestOf(each)] : []
+    each.health ? [each.health.before, each.health.after, each.health.highest ?? {}] : []
   );
 
 const highestReading = (readings: readonly Health[], sensor: typeof SENSORS[number][0]): number =>
@@ -99,7 +99,7 @@ export function unreadSigns(results: readonly Result[]): string[] {
   return [
     readings.every(({ uncorrectedErrors }) => uncorrectedErrors === undefined) && "memory errors",
     readings.every(({ throttlesUnknown }) => throttlesUnknown) && "throttling",
-    !results.some(linkOf) && "the link",
+    !results.some(({ link }) => link) && "the link",
   ].filter((kind) => kind !== false);
 }
 

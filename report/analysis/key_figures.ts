@@ -6,7 +6,7 @@ import {
   formatPercent,
   formatValue,
 } from "../../base/format.ts";
-import { type Health, isProblem, type LinkUse, type Result } from "../../base/result.ts";
+import { isProblem, type Result } from "../../base/result.ts";
 import { median } from "../../base/statistics.ts";
 
 /** One quoted figure. Of several devices, it is their median. */
@@ -40,22 +40,6 @@ export const PINNED_TRANSFERS: readonly string[] = Object.keys(NAMES).filter((id
   id.endsWith("=pinned")
 );
 
-/** The link that a result used. Earlier releases stored it in the `details` of `transfer`'s cases. */
-export function linkOf({ id, link, details }: Result): LinkUse | undefined {
-  if (link || !id.startsWith("transfer/") || !details?.link) return link;
-  return {
-    current: String(details.link),
-    best: details.bestLink ? String(details.bestLink) : undefined,
-    limit: Number(details.linkLimit),
-    share: Number(details.shareOfLink),
-  };
-}
-
-/** The highest readings of a burn's sensors. Earlier releases stored them in `details`. */
-export function highestOf({ id, health, details }: Result): Health {
-  return health?.highest ?? (id === "burn/device" && details?.highest as Health || {});
-}
-
 /** Every rate of operations that has a usual name is of floating-point ones. */
 export function formatQuoted(value: number, unit: string): string {
   if (unit !== "Gop/s") return formatValue(value, unit);
@@ -68,7 +52,7 @@ export function keyFigures(results: readonly Result[]): KeyFigure[] {
   return Object.entries(NAMES).flatMap(([id, name]) => {
     const own = measured.get(id);
     if (!own) return [];
-    const link = linkOf(own[0]);
+    const [{ link }] = own;
     const [{ metrics: [{ unit }], details: { peak = link?.limit } = {} }] = own;
     const value = median(own.map(({ metrics }) => metrics[0].value));
     const source = link ? `${link.current}'s` : "the peak of";

@@ -53,9 +53,11 @@ function isWorse(older: FailedSubcase, newer: FailedSubcase, sameInputs: boolean
   if (older.outcome !== newer.outcome) return older.outcome === "fail" || newer.outcome === "error";
   const { failure: before } = older;
   const { failure: after } = newer;
-  if (after && !after.explained && (before?.explained ?? older.known)) return true;
+  if (after && !after.explained && before?.explained) return true;
   if (newer.outcome === "crash") return !after?.explained && older.step !== newer.step;
   if (!before || !after) return false;
+  // A known failure that has only a message gives nothing to compare.
+  if (before.explained && before.kind === "other") return false;
   if (before.kind !== after.kind) return after.kind !== "wrong-value";
   return hasMoreWrong(before, after, sameInputs);
 }
@@ -73,7 +75,7 @@ function passedBefore(older: Result, newer: Result): (key: string) => boolean {
   if (!before || !after || isStream(older)) return () => true;
   const keys = new Set(passedKeys(before));
   if (before.passedKeys) return (key) => key === "" || keys.has(key);
-  // A report of version 0.2 has only counts. If as many pass as did, no old subcase has broken.
+  // Without keys there are only counts. If as many pass as did, no old subcase has broken.
   const stillFailing = before.failed.filter(({ key }) => after.failed.some((f) => f.key === key));
   const couldPass = countRun(before) - stillFailing.length;
   return (key) => key === "" || after.passed < couldPass;
@@ -146,7 +148,7 @@ function lostSubcases(older: Result, newer: Result, sameInputs: boolean): FoundC
   // The number of subcases depends on the seed and the level, and in a stream on the time.
   const isFixedList = sameInputs && newer.subcases && !isStream(newer);
   if (!isCutShort && !isFixedList) return [];
-  // Version 0.2 ran every call with a null pointer, of which later ones draw a few.
+  // Subcases that the seed has not drawn are no loss.
   const undrawn = Math.max(0, (after.undrawn ?? 0) - (before.undrawn ?? 0));
   const isFewer = countRun(after) + undrawn < countRun(before);
   const unreached = isCutShort && sameInputs && after.passedKeys
@@ -192,7 +194,7 @@ export function verdictChanges(
 ): FoundChange[] {
   if (!wasJudged(older) || !wasJudged(newer)) return presenceChange(older, newer, sameInputs);
   const bothFail = isProblem(older.outcome) && isProblem(newer.outcome);
-  // Version 0.1 had no subcases, so its failure cannot be matched with any of them.
+  // A failure of the whole case cannot be matched with any subcase.
   if (bothFail && !older.subcases && newer.subcases) {
     const { outcome: before } = older;
     const { outcome: after, message: remark = "" } = newer;

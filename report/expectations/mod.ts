@@ -1,6 +1,5 @@
 /** Known outcomes, in the baseline format of deqp-runner: `case,Status` lines and `#` comments. */
 import { existsSync } from "node:fs";
-import { isLeftOut } from "../../base/combine.ts";
 import { MiB } from "../../base/format.ts";
 import { byImpact, IMPACTS } from "../../base/impact.ts";
 import { InputError, misspelt, nearest } from "../../base/input.ts";
@@ -8,6 +7,7 @@ import { hasWildcard, matches } from "../../base/patterns.ts";
 import {
   type FailedSubcase,
   type Impact,
+  isLeftOut,
   type Outcome,
   problemsIn,
   type Result,

@@ -1,9 +1,8 @@
 /** Warnings about expectations that say nothing of a run, and about skips that they do not list. */
-import { isIncomplete, isLeftOut } from "../../base/combine.ts";
 import { formatCount } from "../../base/format.ts";
 import { misspelt } from "../../base/input.ts";
 import { matches } from "../../base/patterns.ts";
-import { type Result, subcaseId } from "../../base/result.ts";
+import { isIncomplete, isLeftOut, type Result, subcaseId } from "../../base/result.ts";
 import { passedKeys, skippedKeys } from "../../base/subcase_keys.ts";
 import type { Report } from "../stored/report.ts";
 import { type Expectations, lineFor, linesCovering, namesSubcase, pathSegments } from "./mod.ts";

@@ -1,7 +1,6 @@
 /** Writing a report's outcomes as an expectation file, or into one. */
-import { isLeftOut } from "../../base/combine.ts";
 import { oneLine } from "../../base/format.ts";
-import { type Outcome, type Result, subcaseId } from "../../base/result.ts";
+import { isLeftOut, type Outcome, type Result, subcaseId } from "../../base/result.ts";
 import { passedKeys } from "../../base/subcase_keys.ts";
 import { csvCell } from "../formats/csv.ts";
 import { deviceLabel, isUnexpected, type Report } from "../stored/report.ts";

@@ -1,9 +1,10 @@
 /** Writing and reading the stored format. */
 import { InputError, messageOf } from "../../base/input.ts";
-import type { Metric, Result } from "../../base/result.ts";
+import type { Result } from "../../base/result.ts";
 import SCHEMA from "../report.schema.json" with { type: "json" };
 import { FORMAT, type Report } from "./report.ts";
 import { DEFINITIONS, firstViolation } from "./schema.ts";
+import { upgradeResult } from "./upgrade.ts";
 
 /** The report as JSON, with one line for each device and each result, so that it diffs and greps. */
 export function toJson(report: Report): string {
@@ -14,22 +15,11 @@ export function toJson(report: Report): string {
     `  "devices": ${lines(devices)},\n  "results": ${lines(results)}\n}\n`;
 }
 
-/** A workload may give its size as a number and a coordinate as a boolean. Both become text. */
-function spellOutLabels(metric: Metric): void {
-  if (metric.size !== undefined) metric.size = String(metric.size);
-  for (const [name, value] of Object.entries(metric.at ?? {})) {
-    if (typeof value === "boolean") metric.at![name] = String(value);
-  }
-}
-
 /** A result exactly as a saved report will give it back, or an `error` if none could hold it. */
 export function storable(result: Result): Result {
   const copy: Result = JSON.parse(JSON.stringify(result));
   const wrong = firstViolation(copy, DEFINITIONS.result, 2);
-  if (wrong === undefined) {
-    copy.metrics.forEach(spellOutLabels);
-    return copy;
-  }
+  if (wrong === undefined) return copy;
   const { id, device, seconds, repeat } = copy;
   const message = `the result cannot be saved: its ${wrong.slice(1)}`;
   return { id, device, seconds, outcome: "error", message, metrics: [], repeat };
@@ -71,6 +61,6 @@ export function parseReport(text: string, name: string = "the report"): Report {
   }
   const wrong = firstViolation(value, SCHEMA, 0)?.slice(1) ?? inconsistency(value);
   if (wrong) throw refuse(`not a valid report: ${wrong}`);
-  for (const { metrics } of value.results) metrics.forEach(spellOutLabels);
+  value.results.forEach(upgradeResult);
   return value;
 }

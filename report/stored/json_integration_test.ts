@@ -13,8 +13,24 @@ const SAVED_TEXT = Deno.readTextFileSync(SAVED);
 Deno.test("a saved report of format 1 opens, whole", async () => {
   const saved = await readReport(SAVED);
   assert.equal(saved.results.length, 63);
-  assert.deepEqual(JSON.parse(toJson(saved)), JSON.parse(SAVED_TEXT));
+  const upgraded = JSON.parse(toJson(saved));
+  const links = upgraded.results.flatMap(({ link }) => link?.current ?? []);
+  assert.deepEqual([...new Set(links)], ["PCIe 5.0 x16"]);
+  for (const each of upgraded.results) delete each.link;
+  assert.deepEqual(upgraded, JSON.parse(SAVED_TEXT));
   assert.ok(isValid(saved));
+});
+
+Deno.test("what earlier releases stored in another form is upgraded as it is read", () => {
+  const health = { before: {}, after: {} };
+  const { results: [labelled, burn, known] } = parseReport(toJson(report([
+    result("a/labelled", { metrics: [{ ...metric(1), size: 64, at: { cached: true } }] }),
+    result("burn/device", { health, details: { highest: { power: 700 } } }),
+    result("a/known", { outcome: "crash", known: "it crashes" }),
+  ])));
+  assert.deepEqual([labelled.metrics[0].size, labelled.metrics[0].at], ["64", { cached: "true" }]);
+  assert.deepEqual(burn.health.highest, { power: 700 });
+  assert.deepEqual(known.failure, { kind: "crash", bugs: ["it crashes"], explained: true });
 });
 
 Deno.test("a BOM, CRLF and fields from a later release change nothing", async () => {

@@ -1,7 +1,7 @@
-import { byUrgency } from "../../base/combine.ts";
-import { worstImpact } from "../../base/impact.ts";
-import { isProblem, problemsIn, type Result } from "../../base/result.ts";
+import { isProblem, type Result } from "../../base/result.ts";
+import { joinRecords } from "../../base/verdicts.ts";
 import { withLimits } from "../limits/check.ts";
+import { fromResult, toResult } from "./conversion.ts";
 import {
   byDevice,
   hostOf,
@@ -23,31 +23,21 @@ const ran = (result: Result | undefined): boolean => !!result && result.outcome 
 
 /** Two shards of a stream as one result. Findings with one signature become one, with the hits of both. */
 function joinStreams(a: Result, b: Result): Result {
-  const alike = Map.groupBy(
-    [...problemsIn(a), ...problemsIn(b)],
-    (each) => each.hits ? each.key : each,
-  );
-  const failed = Array.from(
-    alike.values(),
-    (all) => ({
-      ...all.toSorted(byUrgency)[0],
-      hits: all[0].hits && all.reduce((sum, { hits = 0 }) => sum + hits, 0),
-    }),
-  );
-  const sum = (field: "passed" | "skipped"): number =>
-    (a.subcases?.[field] ?? 0) + (b.subcases?.[field] ?? 0);
-  const lead = isUnexpected(a) === isUnexpected(b)
-    ? [a, b].sort(byUrgency).find(({ outcome }) => isProblem(outcome)) ?? a
-    : isUnexpected(a)
-    ? a
-    : b;
-  return {
-    ...lead,
-    cursor: lead.cursor ?? a.cursor ?? b.cursor,
-    endedEarly: a.endedEarly || b.endedEarly,
-    impact: worstImpact(failed),
-    subcases: { passed: sum("passed"), skipped: sum("skipped"), failed },
+  const [first, second] = [a, b].map(fromResult);
+  const record = joinRecords(first, second);
+  const remarks = {
+    ...first.remarks,
+    warnings: record.remarks.warnings,
+    cursor: a.cursor ?? b.cursor,
   };
+  const joined = toResult(a, { ...record, remarks }, () => a.repeat ?? b.repeat);
+  // The whole is expected, or tolerated, only if each part is.
+  const parts = [a, b].filter(({ outcome }) => isProblem(outcome));
+  if (parts.length === 0 || [a, b].some(isUnexpected)) return joined;
+  const [{ expected, expectedAt }] = parts;
+  return parts.some(({ tolerated }) => tolerated)
+    ? { ...joined, tolerated: true }
+    : { ...joined, expected: expected === "flake" ? expected : joined.outcome, expectedAt };
 }
 
 /**

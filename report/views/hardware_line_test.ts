@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { merge, readReport, toSummary } from "../../mod.ts";
+import { merge, parseReport, readReport, toJson, toSummary } from "../../mod.ts";
 import {
   alteredFleet,
   failing,
@@ -77,11 +77,13 @@ Deno.test("without readings of every device, the line says that it is not known"
 });
 
 Deno.test("the link and the sensors of an earlier release are read, but not a user's details", () => {
+  const read = (stored) => parseReport(toJson(report([stored])));
   const details = { link: "x8", bestLink: "x16", linkLimit: 31, shareOfLink: 0.8 };
-  assert.match(lineFor(result("transfer/duplex", { details })), /^bad: .*runs as x8/);
-  assert.match(lineFor(result("mine/a", { details })), /no reading of .* or the link/);
+  const lineOf = (id) => lineFor(read(result(id, { details })).results[0]);
+  assert.match(lineOf("transfer/duplex"), /^bad: .*runs as x8/);
+  assert.match(lineOf("mine/a"), /no reading of .* or the link/);
   const sensors = (id) =>
-    toSummary(report([{ ...measured(), id, details: { highest: { power: 700 } } }]));
+    toSummary(read({ ...measured(), id, details: { highest: { power: 700 } } }));
   assert.match(sensors("burn/device"), /up to 700 W/);
   assert.doesNotMatch(sensors("mine/a"), /700 W/);
   assert.match(toSummary(saved), /84% of PCIe 5.0 x16's 63 GB\/s/);

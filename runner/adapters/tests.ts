@@ -2,11 +2,12 @@
 import { oneLine, plain } from "../../base/format.ts";
 import { checkOptions } from "../../base/options.ts";
 import type { Result } from "../../base/result.ts";
+import { joinRecords, type Verdict } from "../../base/verdicts.ts";
+import { toResult } from "../../report/stored/conversion.ts";
 import { isUnexpected } from "../../report/stored/report.ts";
 import { explanation } from "../../report/views/explanation.ts";
-import { conclude } from "../cases/case_record.ts";
+import { withAdviceAsWarnings } from "../cases/advice.ts";
 import { execute } from "../cases/execute.ts";
-import type { SubcaseVerdict } from "../cases/progress.ts";
 import { Session } from "../cases/session.ts";
 import { resolveSettings } from "../cases/settings.ts";
 import type { Case, Suite } from "../cases/suite.ts";
@@ -31,11 +32,12 @@ export interface TestOptions extends
 async function inProcess(subject: Case, options: TestOptions): Promise<Result[]> {
   const settings = resolveSettings(options);
   using session = new Session(options.device);
-  const verdicts: SubcaseVerdict[] = [];
-  const { findings } = await execute(subject, () => session.open(subject.id, settings), {
+  const verdicts: Verdict[] = [];
+  const { record } = await execute(subject, () => session.open(subject.id, settings), {
     onProgress: (progress) => progress.kind === "verdict" && verdicts.push(progress.verdict),
   });
-  return [{ id: subject.id, device: "", seconds: 0, ...conclude({ verdicts, own: findings }) }];
+  const whole = withAdviceAsWarnings(joinRecords({ verdicts, remarks: {} }, record));
+  return [toResult({ id: subject.id, device: "", seconds: 0 }, whole)];
 }
 
 /** Returns what runs each case of a suite in a worker. They share one run, which the last one ends. */

@@ -1,6 +1,7 @@
 /** Running one case in this process. */
 import { formatAccuracy } from "../../base/format.ts";
-import { type Findings, isProblem, type Metric } from "../../base/result.ts";
+import { isProblem, type Metric } from "../../base/result.ts";
+import { type CaseRecord, recordOf, type Verdict } from "../../base/verdicts.ts";
 import { readHealth } from "../../ffi/mod.ts";
 import { judgeHealth } from "../measurements/health.ts";
 import { findRecurrence } from "../measurements/recurrence.ts";
@@ -8,7 +9,7 @@ import { rerunExperiment, sampleExperiment, type Stages } from "../measurements/
 import { asExperiment, failIfFalse } from "../measurements/workload.ts";
 import { detectShortage, type Shortage } from "../memory/shortage.ts";
 import type { Fixture } from "./fixture.ts";
-import type { OpenFixture } from "./open_fixture.ts";
+import type { FixtureRemarks, OpenFixture } from "./open_fixture.ts";
 import type { Thrown } from "./subcase_failures.ts";
 import {
   openSlice,
@@ -18,12 +19,12 @@ import {
   type SubcaseSelection,
 } from "./subcases.ts";
 import type { Case, Experiment } from "./suite.ts";
-import { asFailure, needsRestartAfter, Skip, type Verdict, verdictForError } from "./verdict.ts";
+import { asFailure, needsRestartAfter, Skip, verdictForError } from "./verdict.ts";
 
 /** One try at a case. */
-export interface Attempt extends Partial<SubcaseRun> {
-  /** What came of the case's own code. The verdicts of its subcases are announced as they come. */
-  findings: Findings;
+export interface Attempt extends Partial<Pick<SubcaseRun, "unfinished">> {
+  /** The verdict on the case's own code, and its remarks. Those of its subcases are announced as they come. */
+  record: CaseRecord;
   /** It ran out of memory. */
   shortage?: Shortage;
   /** The device may be lost, or the process damaged. A wrong value alone is no reason for that. */
@@ -80,7 +81,7 @@ async function perform(
 
 /** The verdict with how its wrong values recur, if it has any and the case can be run again to find out. */
 async function withRecurrence(
-  t: Fixture,
+  t: OpenFixture,
   subject: Case,
   verdict: Verdict,
   reached: Stages,
@@ -89,11 +90,26 @@ async function withRecurrence(
   const isNewWrongValue = failure?.kind === "wrong-value" && !failure.explained;
   const canRerun = subject.rerun || subject.group === "performance";
   if (!isNewWrongValue || !canRerun) return verdict;
+  // The failure stands even if the worker dies in the runs that follow.
+  t.announce({ kind: "verdict", verdict });
   const recurrence = await findRecurrence(t, message, async (again, tryCheck) => {
     if (!subject.setup) return await subject.rerun!(again);
     await rerunExperiment(again, asExperiment(await subject.setup(again)), reached, tryCheck);
   });
   return { ...verdict, failure: { ...failure, recurrence } };
+}
+
+/** The record of a case's own code. Only a pass keeps its figures. */
+function ownRecord(verdict: Verdict, remarks: FixtureRemarks, metrics: Metric[]): CaseRecord {
+  const { notes, warnings, details, health, link, accuracy, charts, timeline } = remarks;
+  const message = [...accuracy ? [formatAccuracy(accuracy)] : [], ...notes].join("; ") || undefined;
+  return recordOf({ message, ...verdict }, {
+    warnings,
+    details: Object.keys(details).length > 0 ? details : undefined,
+    health,
+    link,
+    ...verdict.outcome === "pass" && { metrics, accuracy, charts, timeline },
+  });
 }
 
 /** Runs a case and releases its fixture, then whatever else is given. Never throws. */
@@ -119,18 +135,10 @@ export async function execute(
     shortage = detectShortage(error, subject.shrinks ? t?.memory : undefined);
     thrown = { error: shortage?.excuse ? new Skip(shortage.excuse) : error };
   }
-  if (!t) {
-    return {
-      findings: { ...verdictForError(thrown!.error, true), metrics: [] },
-      shortage,
-      needsRestart,
-    };
-  }
-  let verdict: Verdict = t.failures.verdict(thrown, subject.blameDriver);
+  if (!t) return { record: recordOf(verdictForError(thrown!.error, true)), shortage, needsRestart };
+  let verdict: Verdict = { key: "", ...t.failures.verdict(thrown, subject.blameDriver) };
+  if (isProblem(verdict.outcome)) verdict.step = t.remarks.step;
 
-  const { warnings, details, accuracy, timeline, health, link, charts } = t.remarks;
-  const notes = [...accuracy ? [formatAccuracy(accuracy)] : [], ...t.remarks.notes];
-  let { step } = t.remarks;
   t.step(RELEASE);
   try {
     await t[Symbol.asyncDispose]();
@@ -141,23 +149,9 @@ export async function execute(
   } catch (error) {
     needsRestart = true;
     if (!isProblem(verdict.outcome) || verdict.failure?.explained) {
-      verdict = verdictForError(error, subject.blameDriver);
-      step = RELEASE;
+      verdict = { key: "", ...verdictForError(error, subject.blameDriver), step: RELEASE };
     }
   }
-  const passed = verdict.outcome === "pass";
-  const findings = {
-    message: notes.join("; ") || undefined,
-    ...verdict,
-    metrics: passed ? metrics : [],
-    warnings: warnings.length > 0 ? warnings : undefined,
-    details: Object.keys(details).length > 0 ? details : undefined,
-    accuracy: passed ? accuracy : undefined,
-    health,
-    link,
-    charts: passed ? charts : undefined,
-    timeline: passed ? timeline : undefined,
-    step: isProblem(verdict.outcome) ? step : undefined,
-  };
-  return { ...subcases, findings, shortage, needsRestart };
+  const record = { ...ownRecord(verdict, t.remarks, metrics), omitted: subcases?.omitted };
+  return { record, unfinished: subcases?.unfinished, shortage, needsRestart };
 }

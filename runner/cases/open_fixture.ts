@@ -1,13 +1,6 @@
 /** The fixture behind the interface that cases see. */
-import {
-  type Accuracy,
-  type Chart,
-  type Json,
-  type Result,
-  shareOfLimit,
-  type Span,
-  subcaseId,
-} from "../../base/result.ts";
+import { type Json, shareOfLimit, subcaseId } from "../../base/result.ts";
+import type { Remarks } from "../../base/verdicts.ts";
 import type { Context, Device, Queue } from "../../ffi/mod.ts";
 import { calibrate } from "../measurements/calibrate.ts";
 import type { Fixture } from "./fixture.ts";
@@ -19,21 +12,16 @@ import { SubcaseFailures } from "./subcase_failures.ts";
 import { Failure, Skip } from "./verdict.ts";
 
 /** The notes, warnings and details that a case has added through its fixture. */
-export interface Remarks {
+export interface FixtureRemarks extends Omit<Remarks, "metrics"> {
   step: string;
   notes: string[];
   warnings: string[];
   details: Record<string, Json>;
-  accuracy?: Accuracy;
-  timeline?: Span[];
-  charts?: Chart[];
-  health?: Result["health"];
-  link?: Result["link"];
 }
 
 /** A fixture as the runner holds it. Disposing of it releases what was made through it. */
 export interface OpenFixture extends Fixture, AsyncDisposable {
-  readonly remarks: Remarks;
+  readonly remarks: FixtureRemarks;
   /** What the parent has given the case through its channel. */
   readonly input: unknown;
   /** The names of the retried steps that have crashed earlier workers of the case. */
@@ -61,7 +49,7 @@ export interface CaseState extends
   context: Context;
   queue: Queue;
   programs: ProgramCache;
-  remarks: Remarks;
+  remarks: FixtureRemarks;
   /** Answers for `calibrate` that are already known, in order. New ones are added. */
   amounts: number[];
   onProgress?(progress: Progress): void;

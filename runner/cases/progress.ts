@@ -2,21 +2,8 @@
  * The messages that a running case sends to the parent. After a crash, they are all that is known
  * of it.
  */
-import type { Findings } from "../../base/result.ts";
+import type { CaseRecord, Verdict } from "../../base/verdicts.ts";
 import type { RetriedStep } from "./retried_steps.ts";
-import type { Verdict } from "./verdict.ts";
-
-/** How one subcase ended. */
-export interface SubcaseVerdict extends Verdict {
-  key: string;
-  step?: string;
-  /** The end of what the driver printed, if the worker died. */
-  output?: string;
-  /** Why the specification does not demand what it checks, if it does not. */
-  advisory?: string;
-  /** It was skipped only because the seed did not draw it. */
-  isUndrawn?: boolean;
-}
 
 /** A worker's messages between a request and its answer. Each one resets the timeout. */
 export type Progress =
@@ -30,5 +17,5 @@ export type Progress =
   | { kind: "data"; value: unknown }
   | { kind: "retriedStep"; step: RetriedStep }
   | { kind: "retriedStepEnd" }
-  | { kind: "interim"; id: string; findings: Findings }
-  | { kind: "verdict"; verdict: SubcaseVerdict };
+  | { kind: "interim"; id: string; record: CaseRecord }
+  | { kind: "verdict"; verdict: Verdict };

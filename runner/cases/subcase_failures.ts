@@ -1,7 +1,8 @@
 /** The failures of one subcase. A known bug does not end it, so that it hides none of its later checks. */
 import type { FailureData } from "../../base/result.ts";
+import type { Verdict } from "../../base/verdicts.ts";
 import { BugMatcher } from "./known_bugs.ts";
-import { asFailure, type Failure, type Verdict, verdictForError } from "./verdict.ts";
+import { asFailure, type Failure, verdictForError } from "./verdict.ts";
 
 /** An exception that was caught. Anything can be thrown, even `undefined`. */
 export interface Thrown {
@@ -38,10 +39,10 @@ export class SubcaseFailures extends BugMatcher {
   }
 
   /** The verdict, given what the subcase threw. It shows what no known bug explains, if there is any. */
-  verdict(thrown: Thrown | undefined, blameDriver?: boolean): Verdict {
-    const ending: Verdict = thrown
+  verdict(thrown: Thrown | undefined, blameDriver?: boolean): Omit<Verdict, "key"> {
+    const ending = thrown
       ? verdictForError(thrown.error, blameDriver)
-      : { outcome: "pass" };
+      : { outcome: "pass" as const };
     if (ending.outcome === "error") return ending;
     const last = asFailure(thrown?.error, blameDriver);
     const failures = [...this.#explained, ...last ? [last] : []];

@@ -35,7 +35,7 @@ export interface SubcaseRun {
 export function openSlice({ slice, onProgress }: SubcaseSelection): OpenSlice | undefined {
   return slice && {
     ...slice,
-    report: (id, findings) => onProgress?.({ kind: "interim", id, findings }),
+    report: (id, record) => onProgress?.({ kind: "interim", id, record }),
   };
 }
 

@@ -1,5 +1,5 @@
 /** Cases that run for a given time, such as a burn, rather than through a fixed list of subcases. */
-import type { Findings } from "../../base/result.ts";
+import type { CaseRecord } from "../../base/verdicts.ts";
 
 /**
  * How a timed case is run.
@@ -32,5 +32,5 @@ export interface Slice {
  */
 export interface OpenSlice extends Slice {
   /** Sets what has been found so far for the case, or for one of its companions. */
-  report(id: string, findings: Findings): void;
+  report(id: string, record: CaseRecord): void;
 }

@@ -1,6 +1,7 @@
 /** From an exception to an outcome. */
 import { messageOf } from "../../base/input.ts";
-import type { FailureData, Mismatch, Result } from "../../base/result.ts";
+import { type FailureData, type Mismatch, MOST_MISMATCHES } from "../../base/result.ts";
+import type { Verdict } from "../../base/verdicts.ts";
 import {
   type BuildError,
   captureFailure,
@@ -53,11 +54,6 @@ export class Failure extends Error {
   }
 }
 
-/** The part of a result that says how the case ended. */
-export type Verdict = Pick<Result, "outcome" | "message" | "failure" | "mismatches" | "stack">;
-
-/** The most examples of wrong values that a result keeps. */
-export const MOST_MISMATCHES = 64;
 const MOST_CHARACTERS = 16384;
 
 const clip = (text: string): string =>
@@ -112,7 +108,10 @@ export function asFailure(error: unknown, blameDriver: boolean = false): Failure
 }
 
 /** The verdict on a case that threw `error`. */
-export function verdictForError(error: unknown, blameDriver: boolean = false): Verdict {
+export function verdictForError(
+  error: unknown,
+  blameDriver: boolean = false,
+): Omit<Verdict, "key"> {
   const message = clip(messageOf(error)) || "an exception without a message";
   if (error instanceof Skip) return { outcome: "skip", message };
   const failure = asFailure(error, blameDriver);

@@ -50,14 +50,19 @@ async function tryDevices(
   platforms: PlatformListing[],
   launch: WorkerOptions,
 ): Promise<Observation[]> {
-  const findings: Observation[] = [];
+  const observations: Observation[] = [];
   for (const { name, devices, error } of platforms) {
     if (error) {
       const remedy = "Reinstall this driver.";
-      findings.push({ status: "problem", subject, text: `${name}: ${error}`, remedy });
+      observations.push({ status: "problem", subject, text: `${name}: ${error}`, remedy });
     } else if (devices.length === 0) {
       const [, remedy] = EMPTY_PLATFORM_REMEDIES.find(([platform]) => platform.test(name))!;
-      findings.push({ status: "note", subject, text: `platform ${name} has no device`, remedy });
+      observations.push({
+        status: "note",
+        subject,
+        text: `platform ${name} has no device`,
+        remedy,
+      });
     }
     for (const device of devices) {
       await using worker = new WorkerProcess(launch);
@@ -66,7 +71,7 @@ async function tryDevices(
       const works = reply.ok && reply.value.compiled
         ? "runs a kernel"
         : "opens, but has no compiler";
-      findings.push(
+      observations.push(
         reply.ok ? { status: "ok", subject, text: `${title} ${works}`, usable: true } : {
           status: "problem",
           subject,
@@ -76,7 +81,7 @@ async function tryDevices(
       );
     }
   }
-  return findings;
+  return observations;
 }
 
 function unloadable(
@@ -167,7 +172,11 @@ export async function diagnose(launch: WorkerOptions): Promise<Observation[]> {
       : "Install the loader and a driver: apt install ocl-icd-libopencl1 pocl-opencl-icd";
     return [{ status: "problem", subject, text: `no OpenCL loader: ${together.message}`, remedy }];
   }
-  const findings: Observation[] = [{ status: "ok", subject, text: "the OpenCL loader is present" }];
+  const observations: Observation[] = [{
+    status: "ok",
+    subject,
+    text: "the OpenCL loader is present",
+  }];
   const listed = together.ok ? together.value : [];
   const visible = new Set(listed.map(platformKey));
   const tried = new Set<string>();
@@ -187,23 +196,23 @@ export async function diagnose(launch: WorkerOptions): Promise<Observation[]> {
     trials.some(({ offer }) => "status" in offer && offer.status === "problem");
   for (const { icd, alone, offer } of trials) {
     if ("status" in offer) {
-      findings.push(offer);
+      observations.push(offer);
       continue;
     }
     const own = untried(offer);
-    findings.push(...await tryDevices(icd.source, own, alone));
+    observations.push(...await tryDevices(icd.source, own, alone));
     const hidden = own.some((each) => each.devices.length > 0 && !visible.has(platformKey(each)));
-    if (hidden && !explained) findings.push(hiddenByOthers(icd, together));
+    if (hidden && !explained) observations.push(hiddenByOthers(icd, together));
   }
   // What the loader finds in other ways: on macOS and Windows, everything.
   const others = untried(listed).filter(({ devices }) => devices.length > 0 || trials.length === 0);
-  findings.push(...await tryDevices(subject, others, launch));
+  observations.push(...await tryDevices(subject, others, launch));
 
-  if (findings.some(({ usable }) => usable)) return findings;
+  if (observations.some(({ usable }) => usable)) return observations;
   const text = trials.length > 0 || listed.length > 0
     ? "no driver has a working device"
     : together.ok
     ? `no driver is registered in ${vendorsPath()}, so programs get error -1001`
     : describeFailure(together);
-  return [...findings, { status: "problem", subject, text, remedy: INSTALL_A_DRIVER }];
+  return [...observations, { status: "problem", subject, text, remedy: INSTALL_A_DRIVER }];
 }

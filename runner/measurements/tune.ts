@@ -95,7 +95,9 @@ async function experimentOver<S extends Axes>(
   for (const setting of settings) {
     const name = idSegments(setting).join(" ");
     t.step(`try ${name}`);
-    const labels = { name, at: setting as Workload["at"] };
+    const coordinates = Object.entries(setting as Point<Axes>)
+      .map(([axis, value]) => [axis, typeof value === "boolean" ? String(value) : value]);
+    const labels = { name, at: Object.fromEntries(coordinates) };
     const found = await timeSetting(
       t,
       labels,

@@ -1,5 +1,6 @@
 /** What a job gives the runner, and what the runner gives back to it while it runs. */
-import type { FailedSubcase, Json, Result } from "../../base/result.ts";
+import type { Json, Result } from "../../base/result.ts";
+import type { Verdict } from "../../base/verdicts.ts";
 import type { Expectations } from "../../report/expectations/mod.ts";
 import type { Connection } from "../cases/channel.ts";
 import type { Suite } from "../cases/suite.ts";
@@ -69,11 +70,11 @@ export interface StreamContext extends RunContext {
 /** Turns the many failures of a stream into a few findings. It takes over those of the saved result. */
 export interface Triage {
   /** The input of the next slice, and a function that queues each failure of that slice. */
-  beginSlice(): { connection: Connection; enqueue(problem: FailedSubcase): void };
+  beginSlice(): { connection: Connection; enqueue(problem: Verdict): void };
   /** Works through the queue, until it is empty or the run is stopped. Several calls share the work. */
   drain(onChange: () => void): Promise<void>;
   /** The findings, and every failure that is not yet part of one. */
-  failures(): FailedSubcase[];
+  failures(): Verdict[];
   /** What a resumed run needs in the result's `details` to go on with the queue. */
   details(): Record<string, Json>;
 }

@@ -1,8 +1,7 @@
 /** Which case runs on which device, and the report in which each has its place from the start. */
 import { createHash } from "node:crypto";
-import { isIncomplete } from "../../base/combine.ts";
 import { InputError } from "../../base/input.ts";
-import type { Result } from "../../base/result.ts";
+import { isIncomplete, type Result } from "../../base/result.ts";
 import { selectDevices, specNaming } from "../../ffi/mod.ts";
 import { FORMAT, type Report, type Shard } from "../../report/stored/report.ts";
 import { resolveSettings } from "../cases/settings.ts";

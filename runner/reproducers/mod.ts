@@ -2,14 +2,8 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { formatCount } from "../../base/format.ts";
-import {
-  type BugNote,
-  type FailedSubcase,
-  type Findings,
-  problemsIn,
-  subcaseId,
-  symptomKey,
-} from "../../base/result.ts";
+import { type BugNote, subcaseId, symptomKey } from "../../base/result.ts";
+import { isDriverFailure, type Verdict } from "../../base/verdicts.ts";
 import { describeFileError, isSystemError, writeAtomically } from "../../report/stored/files.ts";
 import { VERSION } from "../installation.ts";
 import type { Subject } from "../planning/job.ts";
@@ -25,7 +19,7 @@ const SEE = "see that of";
 /** One failure to reproduce. */
 interface Job {
   task: Task & { subject?: Subject };
-  problem: FailedSubcase;
+  problem: Verdict;
   /** The known bug to show, if those account for all of the problem. */
   bug?: string;
   workers: number;
@@ -51,14 +45,17 @@ async function record(
     onInterim: undefined,
   };
   const { verdicts, ending } = await takeTurn(alone, workers, supervision, {
-    after: [],
+    needsFreshWorker: true,
     recording: { path, isSmall, bug },
   });
   // This throws if the disk is full, in which case the worker could not record its calls.
   await Deno.writeTextFile(path, " ", { append: true });
-  const outcomes = [...verdicts, ..."findings" in ending ? [ending.findings] : []].map((
-    { outcome },
-  ) => outcome);
+  const own = "record" in ending
+    ? ending.record.verdicts
+    : "verdict" in ending
+    ? [ending.verdict]
+    : [];
+  const outcomes = [...verdicts, ...own].map(({ outcome }) => outcome);
   if (!outcomes.includes(problem.outcome)) {
     return { steps: [], obstacle: "it does not fail again alone in a fresh worker" };
   }
@@ -83,7 +80,7 @@ function headingFor(
     { id, cause, rule, link }: BugNote,
   ): string[] => [`Known bug ${id}: ${cause},`, `although ${rule}.`, link];
   const lines = [
-    `${subcaseId(entry.id, problem.key)}: ${problem.message.split("\n")[0].slice(0, 300)}`,
+    `${subcaseId(entry.id, problem.key)}: ${problem.message!.split("\n")[0].slice(0, 300)}`,
     `Device: ${identity.name}, ${identity.version}`,
     `Driver: ${identity.platform} ${identity.driver}`,
     `Found by clbench ${VERSION} at the ${level} level, with seed ${seed}.`,
@@ -163,18 +160,15 @@ async function writeReproducer(destination: string, given: Omit<Job, "folder">):
   return `${path} (${size}) does not fail alone, so the failure needs more than these calls`;
 }
 
-/** The findings with a reproducer in `destination` for each of their failures, or the reason why there is none. */
+/** The verdicts with a reproducer in `destination` for each failure, or the reason why there is none. */
 export async function withReproducers(
   destination: string,
-  findings: Findings,
+  verdicts: readonly Verdict[],
   { onWriteFailure, ...context }: Pick<Job, "task" | "workers" | "supervision"> & {
     onWriteFailure(message: string): void;
   },
-): Promise<Findings> {
-  const problems = problemsIn(findings);
-  const failures = problems.filter(({ outcome, reproducer }) =>
-    !reproducer && /fail|crash|timeout/.test(outcome)
-  );
+): Promise<Verdict[]> {
+  const failures = verdicts.filter((each) => isDriverFailure(each) && !each.reproducer);
   const jobs = failures.flatMap((problem) =>
     (problem.failure?.explained ? problem.failure.bugs! : [undefined]).map((bug) => ({
       problem,
@@ -185,7 +179,7 @@ export async function withReproducers(
     jobs,
     (job) => failures.length > FEW ? job.bug ?? symptomKey(job.problem) : job,
   );
-  const notes = new Map<FailedSubcase, string>();
+  const notes = new Map<Verdict, string>();
   for (const [job, ...others] of alike.values()) {
     if (context.supervision.signal.aborted) break;
     const note = await writeReproducer(destination, { ...context, ...job }).catch((error) => {
@@ -200,10 +194,5 @@ export async function withReproducers(
       if (!notes.has(problem)) notes.set(problem, `${SEE} ${job.problem.key}, which fails alike`);
     }
   }
-  const failed = problems.map((each) => ({
-    ...each,
-    reproducer: notes.get(each) ?? each.reproducer,
-  }));
-  if (findings.subcases) return { ...findings, subcases: { ...findings.subcases, failed } };
-  return { ...findings, reproducer: failed.at(0)?.reproducer };
+  return verdicts.map((each) => ({ ...each, reproducer: notes.get(each) ?? each.reproducer }));
 }

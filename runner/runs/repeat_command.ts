@@ -1,7 +1,5 @@
 /** The command that repeats a result's failure, in any shell. */
-import { byUrgency } from "../../base/combine.ts";
 import { shellWord } from "../../base/format.ts";
-import { type FailedSubcase, type Findings, problemsIn, symptomKey } from "../../base/result.ts";
 import { resolveSettings } from "../cases/settings.ts";
 import { type Installation, launchCommand } from "../installation.ts";
 import type { JobOptions, PlannedTask } from "../planning/job.ts";
@@ -44,28 +42,4 @@ export function repeatCommand(
     .map((name) => `${name}=${shellWord(Deno.env.get(name)!)}`);
   const words = [...command, ...flags, ...wide ? ["--wide"] : []];
   return [...settings, launchCommand(installation.entry), ...words.map(shellWord)].join(" ");
-}
-
-/**
- * The findings with a command for the subcase that their message describes, and for each symptom's first.
- * A subcase that has a command of its own keeps it.
- */
-export function withRepeatCommands(
-  installation: Installation,
-  options: JobOptions,
-  task: PlannedTask,
-  findings: Findings,
-): Findings {
-  const commandFor = (problem?: FailedSubcase): string =>
-    problem?.repeat ?? repeatCommand(installation, options, task, problem?.key);
-  const problems = problemsIn(findings);
-  const examples = new Set(Map.groupBy(problems, symptomKey).values().map(([first]) => first));
-  const failed = problems.map((each) =>
-    examples.has(each) ? { ...each, repeat: commandFor(each) } : each
-  );
-  return {
-    ...findings,
-    subcases: findings.subcases && { ...findings.subcases, failed },
-    repeat: commandFor(problems.toSorted(byUrgency).at(0)),
-  };
 }

@@ -1,13 +1,12 @@
 /** A whole run, from options to a report. The command line, `run()` and the tests are views of it. */
-import { combine, isLeftOut } from "../../base/combine.ts";
-import { withImpacts } from "../../base/impact.ts";
-import type { Result } from "../../base/result.ts";
+import { isLeftOut, type Result } from "../../base/result.ts";
+import { beforeRerun, joinRecords } from "../../base/verdicts.ts";
 import { withExpectation } from "../../report/expectations/mod.ts";
 import { expectationWarnings, strayExpectations } from "../../report/expectations/warnings.ts";
 import { withLimits } from "../../report/limits/check.ts";
 import { readLimits } from "../../report/limits/parse.ts";
+import { fromResult, toResult } from "../../report/stored/conversion.ts";
 import { describeFileError } from "../../report/stored/files.ts";
-import { storable } from "../../report/stored/json.ts";
 import { isUnexpected, type Report } from "../../report/stored/report.ts";
 import { discover, type Target } from "../drivers/discovery.ts";
 import type { Installation } from "../installation.ts";
@@ -18,7 +17,7 @@ import { emptyReport, freshPlan, type Plan, resumedPlan } from "../planning/plan
 import { WorkerPool } from "../workers/pool.ts";
 import { schedule } from "../workers/schedule.ts";
 import { vanishedBugWarnings } from "./known_bugs.ts";
-import { TaskRun } from "./results.ts";
+import { resultOfTask, TaskRun } from "./results.ts";
 import { runTimed } from "./timed_run.ts";
 
 /** Hears of a run as it goes. */
@@ -114,7 +113,7 @@ export async function openRun(
 
   /** Puts a result into its slot of the report. */
   function record(result: Result): void {
-    const marked = withExpectation(storable(withImpacts(result)), expectations);
+    const marked = withExpectation(result, expectations);
     report.results[slotFor(result.id, result.device)] = marked;
     if (options.failFast && marked.outcome !== "notrun" && isUnexpected(marked)) {
       failFast.abort("the run stopped at its first failure");
@@ -146,14 +145,12 @@ export async function openRun(
     if (task.entry.timed) return await performTimed(task, workers);
     const run = runs.get(task) ?? new TaskRun(task, context);
     const isDone = await run.run(workers, task.entry.devices !== "at once");
-    const findings = await run.findingsWithReproducers(workers);
     const earlier = report.results[task.slot];
-    const result = run.toResult({ ...earlier, seconds: run.seconds }, findings);
+    const found = await run.recordWithReproducers(workers);
+    const joined = joinRecords(beforeRerun(fromResult(earlier)), found);
     // A case that `--subcase` leaves out of a resumed run is still to be run.
-    if (!(inputs.saved && isLeftOut(result))) record(combine(earlier, result));
-    for (const [id, findings] of run.blamed()) {
-      const own: Result = { ...report.results[slotFor(id, earlier.device)], expected: undefined };
-      record(combine({ id, device: own.device, seconds: 0, repeat: own.repeat, ...findings }, own));
+    if (!inputs.saved || !isLeftOut(toResult(earlier, found))) {
+      record(resultOfTask({ ...earlier, seconds: run.seconds }, joined, task, context));
     }
     if (isDone) runs.delete(task);
     else runs.set(task, run);

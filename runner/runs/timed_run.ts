@@ -1,16 +1,19 @@
 /** Running a timed case on one device, until its time is up. */
-import { byUrgency, combine, isIncomplete } from "../../base/combine.ts";
+import { isProblem, type Outcome, type Result } from "../../base/result.ts";
 import {
-  type FailedSubcase,
-  type Findings,
-  isProblem,
-  problemsIn,
-  type Result,
-} from "../../base/result.ts";
+  beforeRerun,
+  type CaseRecord,
+  isDriverFailure,
+  joinRecords,
+  mapProblems,
+  recordOf,
+  type Verdict,
+} from "../../base/verdicts.ts";
+import { fromResult } from "../../report/stored/conversion.ts";
 import type { Shard } from "../../report/stored/report.ts";
 import type { PlannedTask, RunContext } from "../planning/job.ts";
 import { savedDuration } from "../planning/resume.ts";
-import { TaskRun } from "./results.ts";
+import { resultOfTask, TaskRun } from "./results.ts";
 
 /** One timed case on one device. */
 export interface TimedTask {
@@ -29,77 +32,71 @@ export interface TimedTask {
 }
 
 /** Whether a problem of a stream is one for its triage: the driver has failed in a subcase. */
-export const isDriversFault = ({ key, outcome }: FailedSubcase): boolean =>
-  key !== "" && /fail|crash|timeout/.test(outcome);
+export const isDriversFault = (verdict: Verdict): boolean =>
+  verdict.key !== "" && isDriverFailure(verdict);
 
-/** Findings with just these problems. */
-function withProblems(
-  { subcases, details, warnings }: Findings,
-  failed: FailedSubcase[],
-): Findings {
-  const { passed = 0, skipped = 0 } = subcases ?? {};
-  const [
-    { key, outcome, message, failure, mismatches, output } = { outcome: "pass" } as FailedSubcase,
-  ] = failed.toSorted(byUrgency);
-  const lead = {
-    outcome,
-    message: key ? `${key}: ${message}` : message,
-    failure,
-    mismatches,
-    output,
+/** A slice's record as a part of its stream, in which subcases without a problem are only counted. */
+function asCounted({ verdicts, remarks }: CaseRecord): CaseRecord {
+  const count = (wanted: Outcome): number =>
+    verdicts.filter(({ key, outcome }) => key !== "" && outcome === wanted).length;
+  return {
+    verdicts: verdicts.filter(({ outcome }) => isProblem(outcome)),
+    remarks,
+    counted: { passed: count("pass"), skipped: count("skip") },
   };
-  return { ...lead, metrics: [], details, warnings, subcases: { passed, skipped, failed } };
-}
-
-/** A stream's findings after one more slice. Subcases that pass are only counted. */
-function withSlice(total: Findings, slice: Findings): Findings {
-  const joined = combine(total, slice);
-  const count = (field: "passed" | "skipped"): number =>
-    (total.subcases?.[field] ?? 0) + (slice.subcases?.[field] ?? 0);
-  const failed = problemsIn(joined);
-  return { ...joined, subcases: { passed: count("passed"), skipped: count("skipped"), failed } };
 }
 
 /** Whether a slice got as far as its subcases. If it did not, nor would the next one. */
-function hasRunSubcases({ subcases }: Findings): boolean {
-  return !!subcases && (subcases.passed > 0 || subcases.failed.some(({ key }) => key !== ""));
-}
+const hasRunSubcases = ({ verdicts }: CaseRecord): boolean =>
+  verdicts.some(({ key, outcome }) => key !== "" && outcome !== "skip");
 
-/** The time that a case has taken, and the findings that stand for it while it is unfinished. */
+const endingEarly = (record: CaseRecord): CaseRecord =>
+  mapProblems(record, (problem) => ({ ...problem, endedEarly: true }));
+
+const isCutShort = ({ verdicts }: CaseRecord): boolean =>
+  verdicts.some(({ outcome }) => outcome === "notrun");
+
+/** The time that a case has taken, and its record with the note that it is unfinished. */
 function clockFor(
   { task, saved, seconds }: TimedTask,
-): { elapsed(): number; cutShort(): Findings } {
+): { elapsed(): number; unfinished(record: CaseRecord): CaseRecord } {
   const start = performance.now();
   const elapsed = (): number => saved.seconds + Math.round(performance.now() - start) / 1000;
   const [name] = task.entry.id.split("/");
-  return {
-    elapsed,
-    cutShort: () => ({
-      outcome: "notrun",
-      message: `the ${name} of ${seconds} s was cut short after ${Math.round(elapsed())} s`,
-      metrics: [],
-    }),
-  };
+  function unfinished(record: CaseRecord): CaseRecord {
+    const message = `the ${name} of ${seconds} s was cut short after ${Math.round(elapsed())} s`;
+    return joinRecords(
+      beforeRerun(record),
+      recordOf({ outcome: "notrun", message }, record.remarks),
+    );
+  }
+  return { elapsed, unfinished };
 }
 
-/** Runs a case that keeps its state in one worker, and reports its findings as it goes. */
+/** Runs a case that keeps its state in one worker, and reports its records as it goes. */
 async function runInOneWorker(timed: TimedTask, context: RunContext): Promise<void> {
   const { task, saved, seconds, workers, onResult } = timed;
-  const { elapsed, cutShort } = clockFor(timed);
-  let latest: Findings | undefined;
-  function onInterim(id: string, findings: Findings): void {
-    if (id === saved.id) latest = findings;
-    const shown = id === saved.id ? { ...findings, ...combine(findings, cutShort()) } : findings;
-    onResult(run.toResult({ id, device: saved.device, seconds: elapsed() }, shown));
+  const { elapsed, unfinished } = clockFor(timed);
+  const report = (id: string, record: CaseRecord): void =>
+    onResult(resultOfTask({ ...saved, id, seconds: elapsed() }, record, task, context));
+  let latest: CaseRecord | undefined;
+  function onInterim(id: string, record: CaseRecord): void {
+    if (id === saved.id) latest = record;
+    report(id, id === saved.id ? unfinished(record) : record);
   }
   const run = new TaskRun({ ...task, slice: { start: 0, seconds }, onInterim }, context);
   await run.run(workers, false);
-  const ending = run.findings.outcome === "notrun" ? cutShort() : run.findings;
-  const findings = latest && ending.outcome === "pass"
-    ? latest
-    : { ...latest, ...combine(latest, ending) };
-  const endedEarly = isProblem(ending.outcome) && elapsed() < seconds || undefined;
-  onResult(run.toResult({ ...saved, seconds: elapsed() }, { ...findings, endedEarly }));
+  const ending = elapsed() < seconds ? endingEarly(run.record) : run.record;
+  if (latest && ending.verdicts.every(({ outcome }) => outcome === "pass")) {
+    return report(saved.id, latest);
+  }
+  const record = latest
+    ? joinRecords(beforeRerun(latest), {
+      ...ending,
+      remarks: { ...ending.remarks, ...latest.remarks },
+    })
+    : ending;
+  report(saved.id, isCutShort(ending) ? unfinished(record) : record);
 }
 
 /** Hands the slices of a stream out to several workers. */
@@ -109,63 +106,62 @@ async function runStream(
   context: RunContext,
 ): Promise<void> {
   const { task, saved, seconds, lanes, workers, onResult } = timed;
-  const { elapsed, cutShort } = clockFor(timed);
+  const { elapsed, unfinished } = clockFor(timed);
   const { options, supervision: { signal } } = context;
   // A triage may have gone on beyond the saved run's duration, which must not use up a longer one.
   const deadline = seconds + Math.max(0, saved.seconds - (savedDuration(saved) ?? Infinity));
-  const whole = new TaskRun(task, context);
   const triage = await options.triage?.({ ...context, task, saved, workers });
-  const withoutTriaged = (findings: Findings): Findings =>
+  const withoutTriaged = (record: CaseRecord): CaseRecord =>
     triage
-      ? withProblems(findings, problemsIn(findings).filter((each) => !isDriversFault(each)))
-      : findings;
+      ? { ...record, verdicts: record.verdicts.filter((each) => !isDriversFault(each)) }
+      : record;
   // The slices are dealt out to the shards, so that no two run the same subcase.
   const { part, of } = timed.shard ?? { part: 1, of: 1 };
   let nextStart = saved.cursor ?? (part - 1) * sliceLength;
   /** The starts of the slices that are running or were interrupted. The cursor never passes one. */
-  const unfinished = new Set<number>();
-  let total = withoutTriaged(saved);
-  /** The findings of a slice that did not get as far as its subcases, which ends the stream. */
-  let stall: Findings | undefined;
+  const openSlices = new Set<number>();
+  /** What the slices have found. Subcases that one left out are no loss, since the stream is endless. */
+  let total = beforeRerun(withoutTriaged(fromResult(saved)));
+  /** The record of a slice that did not get as far as its subcases, which ends the stream. */
+  let stall: CaseRecord | undefined;
 
-  function report(findings: Findings): void {
-    const shown = triage
-      ? withProblems(findings, [...problemsIn(findings), ...triage.failures()])
-      : findings;
-    onResult({
-      ...whole.toResult({ ...saved, seconds: elapsed() }, shown),
-      endedEarly: stall && isProblem(stall.outcome) || undefined,
-      cursor: Math.min(nextStart, ...unfinished),
-      details: options.details
-        ? { ...saved.details, ...options.details, ...triage?.details() }
-        : shown.details,
-    });
+  function report({ verdicts, remarks, counted }: CaseRecord): void {
+    const cursor = Math.min(nextStart, ...openSlices);
+    const details = options.details
+      ? { ...saved.details, ...options.details, ...triage?.details() }
+      : remarks.details;
+    const record = {
+      verdicts: [...verdicts, ...triage?.failures() ?? []],
+      remarks: { ...remarks, cursor, details },
+      counted: counted ?? { passed: 0, skipped: 0 },
+    };
+    onResult(resultOfTask({ ...saved, seconds: elapsed() }, record, task, context));
   }
-  const reportProgress = (): void => report(withSlice(total, cutShort()));
+  const reportProgress = (): void => report(unfinished(total));
 
   async function runSlice(): Promise<void> {
     const slice = { start: nextStart, seconds: deadline - elapsed() };
     nextStart += of * sliceLength;
-    unfinished.add(slice.start);
+    openSlices.add(slice.start);
     const sliceTriage = triage?.beginSlice();
     const connection = sliceTriage?.connection ?? options.connection;
     const run = new TaskRun({ ...task, last: false, slice, connection }, context);
     await run.run(workers, false);
-    const findings = await run.findingsWithReproducers(workers);
-    const wasInterrupted = signal.aborted && isIncomplete(findings);
-    if (!wasInterrupted && !hasRunSubcases(findings)) {
-      stall = combine(stall, findings);
+    const record = await run.recordWithReproducers(workers);
+    const wasInterrupted = signal.aborted && isCutShort(record);
+    if (!wasInterrupted && !hasRunSubcases(record)) {
+      stall = stall ? joinRecords(stall, record) : record;
       return;
     }
-    for (const problem of problemsIn(findings).filter(isDriversFault)) {
+    for (const problem of record.verdicts.filter(isDriversFault)) {
       sliceTriage?.enqueue(problem);
     }
+    const found = withoutTriaged(asCounted(record));
     // A resumed run takes an interrupted slice again, and counts its passes then.
-    const counted = wasInterrupted
-      ? { ...findings, subcases: { passed: 0, skipped: 0, failed: problemsIn(findings) } }
-      : findings;
-    total = withSlice(total, withoutTriaged(counted));
-    if (!wasInterrupted) unfinished.delete(slice.start);
+    total = beforeRerun(
+      joinRecords(total, wasInterrupted ? { ...found, counted: undefined } : found),
+    );
+    if (!wasInterrupted) openSlices.delete(slice.start);
   }
 
   async function lane(): Promise<void> {
@@ -179,11 +175,8 @@ async function runStream(
 
   reportProgress();
   await Promise.all(Array.from({ length: lanes }, lane));
-  if (stall) total = withSlice(total, stall);
-  if (signal.aborted) reportProgress();
-  else if (stall || !isIncomplete(total)) report(total);
-  // A slice that was given up has left subcases out, as the end of the time does.
-  else report(withSlice(total, { outcome: "pass", metrics: [] }));
+  if (stall) total = joinRecords(total, endingEarly(stall));
+  report(signal.aborted ? unfinished(total) : total);
 }
 
 /** Runs a timed case until its time is up, or the run is stopped. */

@@ -3,6 +3,8 @@ import { toJson } from "../../mod.ts";
 import { MAIN, resultsOf, userSuite } from "../../testing/helpers/cli.ts";
 import { runCases } from "./run_cases.ts";
 
+const INSTALLATION = { entry: `file://${MAIN}`, suites: [], knownBugsOf: () => [] };
+
 const SUITE = `
   export default suite("s", [
     { id: "stream", timed: { sliceLength: 4 }, *subcases(t, { start }) {
@@ -29,7 +31,7 @@ Deno.test("a stream is shared by workers, outlives crashes, and resumes from its
   using mine = userSuite(SUITE);
   const options = { suites: [mine.module], patterns: ["s/stream"], jobs: 2 };
   const stop = new AbortController();
-  const first = await runCases(`file://${MAIN}`, { ...options, seconds: 60, signal: stop.signal }, {
+  const first = await runCases(INSTALLATION, { ...options, seconds: 60, signal: stop.signal }, {
     onChange: ({ results: [{ subcases }] }) =>
       subcases?.failed.filter(({ key }) => key).length === 2 && stop.abort(),
   });
@@ -39,7 +41,7 @@ Deno.test("a stream is shared by workers, outlives crashes, and resumes from its
   const resume = mine.file("run.json", toJson(first));
   const seconds = before.seconds + 2;
   const { results: [after] } = await runCases(
-    `file://${MAIN}`,
+    INSTALLATION,
     { ...options, resume, seconds },
     {},
   );
@@ -54,7 +56,7 @@ Deno.test("the cursor never passes a slice that is still running, or was interru
   const stop = new AbortController();
   const options = { suites: [mine.module], patterns: ["s/stuck"], jobs: 2, seconds: 60 };
   const cursors = new Set();
-  const { results } = await runCases(`file://${MAIN}`, { ...options, signal: stop.signal }, {
+  const { results } = await runCases(INSTALLATION, { ...options, signal: stop.signal }, {
     onChange({ results: [{ cursor = 0, subcases }] }) {
       cursors.add(cursor);
       if (subcases?.passed >= 8) stop.abort();
@@ -67,7 +69,7 @@ Deno.test("a stream that cannot begin ends at once", async () => {
   using mine = userSuite(SUITE);
   const options = { suites: [mine.module], patterns: ["s/broken"], seconds: 3600 };
   const { results: [{ outcome, message, endedEarly }] } = await runCases(
-    `file://${MAIN}`,
+    INSTALLATION,
     options,
     {},
   );

@@ -1,62 +1,43 @@
 /** What to do after a worker's turn at a case. This is a pure function: see the table in its test. */
-import { type Findings, isProblem } from "../../base/result.ts";
-import { type CaseRecord, isAdvice } from "../cases/case_record.ts";
-import type { SubcaseVerdict } from "../cases/progress.ts";
+import { isProblem } from "../../base/result.ts";
+import {
+  type CaseRecord,
+  joinRecords,
+  recordOf,
+  type Verdict,
+  withWarnings,
+} from "../../base/verdicts.ts";
+import { isAdvice } from "../cases/advice.ts";
 import type { RetriedStep } from "../cases/retried_steps.ts";
-import type { RunRequest } from "./protocol.ts";
-
-/** A verdict, and what its worker had run before the case. That is empty for a fresh worker. */
-export interface TracedVerdict extends SubcaseVerdict {
-  ranAfter: readonly RunRequest[];
-}
-
-/** The record of a case, with what ran before each verdict and before its own ending. */
-export interface TracedRecord extends CaseRecord<TracedVerdict> {
-  ownRanAfter: readonly RunRequest[];
-}
-
-/** The subcase that has begun and has no verdict yet. */
-export interface RunningSubcase {
-  key: string;
-  advisory?: string;
-  isInvalidCall?: boolean;
-  /** It is in a step that the case can avoid after a crash. */
-  retriedStep?: RetriedStep;
-}
 
 /** How a turn ended. */
 export type Ending =
   /** The case's own code ended. With `isOutOfMemory`, that was for lack of memory. */
-  | {
-    kind: "finished";
-    findings: Findings;
-    omitted?: number;
-    isOutOfMemory?: boolean;
-    ceiling?: number;
-  }
+  | { kind: "finished"; record: CaseRecord; isOutOfMemory?: boolean; ceiling?: number }
   /** The worker asks to be replaced before the remaining subcases. */
   | { kind: "restart" }
-  /** It crashed or hung. If `mayBeLoad`, other workers may have taken its memory or its device. */
-  | { kind: "died"; findings: Findings; during?: RunningSubcase; mayBeLoad: boolean }
+  /** It crashed or hung, perhaps in a step that the case can avoid. If `mayBeLoad`, other workers may have taken its memory or its device. */
+  | { kind: "died"; verdict: Verdict; retriedStep?: RetriedStep; mayBeLoad: boolean }
   /** An exception came from outside the case's code, such as from a timer. */
-  | { kind: "exception"; findings: Findings; during?: RunningSubcase }
+  | { kind: "exception"; verdict: Verdict }
   /** The run was interrupted, or the device can no longer be used. */
   | { kind: "stopped"; reason: string };
 
 /** One worker's turn at a case. */
 export interface Turn {
-  verdicts: readonly SubcaseVerdict[];
+  verdicts: readonly Verdict[];
   ending: Ending;
-  ranAfter: readonly RunRequest[];
+  /** The last few cases that the worker had run before. There are none for a fresh one. */
+  ranAfter: readonly string[];
 }
 
 /** What the turns so far add up to. */
 export interface CaseProgress {
-  verdicts: readonly TracedVerdict[];
+  verdicts: readonly Verdict[];
   warnings: readonly string[];
   /** The memory budget to try next, after a shortage. */
   ceiling?: number;
-  crashedSteps: readonly { step: RetriedStep; findings: Findings }[];
+  crashedSteps: readonly { step: RetriedStep; verdict: Verdict }[];
   /** Workers that were lost other than in an expected way. */
   lostWorkers: number;
   /** Known bugs that have crashed so often that their other subcases are skipped. */
@@ -74,27 +55,26 @@ export const NOT_BEGUN: CaseProgress = {
 
 /** The circumstances of a case. */
 export interface RetryPolicy {
-  /** The case's id. It is never blamed for its own failure, which would hide how often that comes. */
-  id?: string;
   /** Other workers run at the same time. */
   isCrowded: boolean;
   /** Every subcase is run, even if a known bug is sure to crash it, as under `--wide`. */
   runsKnownCrashes?: boolean;
   /** Whether a known bug or an expectation accounts for a problem. */
-  isExpected(verdict: SubcaseVerdict): boolean;
+  isExpected(verdict: Verdict): boolean;
 }
 
 /** Go on in another worker, end with this record, or keep this record and run the case again alone. */
 export type Decision =
   | { action: "resume"; progress: CaseProgress }
-  | { action: "finish" | "retryAlone"; record: TracedRecord };
+  | { action: "finish" | "retryAlone"; record: CaseRecord };
 
 /** A case is given up at these counts, since a crash costs a second and a timeout a minute. */
 export const GIVE_UP = { lostWorkers: 32, crashesInARow: 8, timeouts: 2 } as const;
 
-const notRun = (message: string): Findings => ({ outcome: "notrun", message, metrics: [] });
+const notRun = (message: string): CaseRecord => recordOf({ outcome: "notrun", message });
 
-const isSurprise = (verdict: SubcaseVerdict, policy: RetryPolicy): boolean =>
+/** Whether a verdict is a problem that nothing accounts for. */
+export const isSurprise = (verdict: Verdict, policy: RetryPolicy): boolean =>
   isProblem(verdict.outcome) && !isAdvice(verdict) && !policy.isExpected(verdict);
 
 /** Why the rest of a case is not worth running, if it is not. Expected problems do not count. */
@@ -102,8 +82,7 @@ function reasonToGiveUp(
   { verdicts, lostWorkers }: CaseProgress,
   policy: RetryPolicy,
 ): string | false {
-  const isCrash = (each: SubcaseVerdict): boolean =>
-    each.outcome === "crash" && isSurprise(each, policy);
+  const isCrash = (each: Verdict): boolean => each.outcome === "crash" && isSurprise(each, policy);
   const inARow = verdicts.length - 1 - verdicts.findLastIndex((each) => !isCrash(each));
   const timeouts = verdicts.filter((each) =>
     each.outcome === "timeout" && isSurprise(each, policy)
@@ -145,39 +124,36 @@ export function stepsToAvoid({ crashedSteps }: CaseProgress): string[] {
 function withCrashedStep(progress: CaseProgress): CaseProgress {
   const { verdicts, warnings, crashedSteps } = progress;
   if (crashedSteps.length === 0) return progress;
-  const { step, findings } = crashedSteps.at(-1)!;
+  const { step, verdict } = crashedSteps.at(-1)!;
   const hasRecurred = stepsToAvoid(progress).includes(step.name);
-  if (hasRecurred && verdicts.some(({ outcome }) => outcome === findings.outcome)) return progress;
+  if (hasRecurred && verdicts.some(({ outcome }) => outcome === verdict.outcome)) return progress;
   if (step.isOwn || !hasRecurred) {
-    return { ...progress, verdicts: [...verdicts, { ...findings, key: "", ranAfter: [] }] };
+    return { ...progress, verdicts: [...verdicts, { ...verdict, key: "", advisory: undefined }] };
   }
-  const warning = `work that it shares with other cases was lost: ${findings.message}`;
+  const warning = `work that it shares with other cases was lost: ${verdict.message}`;
   return { ...progress, warnings: [...warnings, warning] };
 }
 
 /** The next step, given the progress before a turn and the turn itself. No verdict is ever dropped. */
 export function decide(before: CaseProgress, turn: Turn, policy: RetryPolicy): Decision {
   const { ending, ranAfter } = turn;
-  const traced = (verdict: SubcaseVerdict): TracedVerdict => ({ ...verdict, ranAfter });
+  const traced = (verdict: Verdict): Verdict => ({ ...verdict, ranAfter });
   const progress = { ...before, verdicts: [...before.verdicts, ...turn.verdicts.map(traced)] };
 
-  function end(
-    action: "finish" | "retryAlone",
-    from: CaseProgress,
-    own: Findings,
-    omitted?: number,
-  ): Decision {
+  function end(action: "finish" | "retryAlone", from: CaseProgress, own: CaseRecord): Decision {
     const { verdicts, warnings } = withCrashedStep(from);
-    const all = [...own.warnings ?? [], ...warnings];
-    const withWarnings = { ...own, warnings: all.length > 0 ? all : undefined };
-    return { action, record: { verdicts, own: withWarnings, omitted, ownRanAfter: ranAfter } };
+    const record = joinRecords({ verdicts, remarks: {} }, {
+      ...own,
+      verdicts: own.verdicts.map(traced),
+    });
+    return { action, record: withWarnings(record, warnings) };
   }
   const warned = (warning: string): CaseProgress => ({
     ...progress,
     warnings: [...progress.warnings, warning],
   });
   /** Goes on without the worker. It counts as lost, unless the verdict that it ended on was expected. */
-  function replaceWorker(next: CaseProgress, cause?: SubcaseVerdict): Decision {
+  function replaceWorker(next: CaseProgress, cause?: Verdict): Decision {
     const lostWorkers = next.lostWorkers + Number(!cause || isSurprise(cause, policy));
     const reason = reasonToGiveUp({ ...next, lostWorkers }, policy);
     return reason
@@ -188,35 +164,32 @@ export function decide(before: CaseProgress, turn: Turn, policy: RetryPolicy): D
 
   if (ending.kind === "stopped") return end("finish", progress, notRun(ending.reason));
   if (ending.kind === "restart") return replaceWorker(progress, turn.verdicts.at(-1));
-  const { findings } = ending;
   if (ending.kind === "finished") {
     if (ending.isOutOfMemory && policy.isCrowded) return end("retryAlone", progress, toBeRetried);
     if (ending.ceiling) {
       return { action: "resume", progress: { ...progress, ceiling: ending.ceiling } };
     }
-    return end("finish", progress, findings, ending.omitted);
+    return end("finish", progress, ending.record);
   }
+  const { verdict } = ending;
   if (ending.kind === "exception" && ranAfter.length > 0) {
     const warning = `an exception may have been left behind by ${
-      ranAfter.at(-1)!.id
-    }: ${findings.message}`;
+      ranAfter.at(-1)
+    }: ${verdict.message}`;
     return replaceWorker(warned(warning));
   }
   if (ending.kind === "died" && ending.mayBeLoad && policy.isCrowded) {
-    const warning = `beside other workers, ${findings.message}; it was run again alone`;
+    const warning = `beside other workers, ${verdict.message}; it was run again alone`;
     return end("retryAlone", warned(warning), toBeRetried);
   }
-  const { key = "", advisory, retriedStep } = ending.during ?? {};
-  if (retriedStep) {
-    return replaceWorker({
-      ...progress,
-      crashedSteps: [...progress.crashedSteps, { step: retriedStep, findings }],
-    });
+  if (ending.kind === "died" && ending.retriedStep) {
+    const crashedSteps = [...progress.crashedSteps, { step: ending.retriedStep, verdict }];
+    return replaceWorker({ ...progress, crashedSteps });
   }
-  // A damaged heap may end a worker just after a verdict. A fresh one can get further.
-  const canGoOn = key !== "" || (findings.outcome === "crash" && turn.verdicts.length > 0);
-  if (!canGoOn) return end("finish", progress, findings);
-  const verdict = traced({ ...findings, key, advisory });
-  const next = { ...progress, verdicts: [...progress.verdicts, verdict] };
+  // A damaged heap may end a worker just after a subcase. A fresh one can get further.
+  const canGoOn = verdict.key !== "" ||
+    (verdict.outcome === "crash" && turn.verdicts.some(({ key }) => key !== ""));
+  if (!canGoOn) return end("finish", progress, { verdicts: [verdict], remarks: {} });
+  const next = { ...progress, verdicts: [...progress.verdicts, traced(verdict)] };
   return replaceWorker(policy.runsKnownCrashes ? next : avoidingKnownCrashes(next), verdict);
 }

@@ -1,24 +1,24 @@
 import assert from "node:assert/strict";
-import { conclude } from "../cases/case_record.ts";
+import { recordOf } from "../../base/verdicts.ts";
 import { decide, GIVE_UP, NOT_BEGUN } from "./decision.ts";
 
-const findings = (outcome) => ({ outcome, message: outcome, metrics: [] });
+const verdict = (outcome, more) => ({ key: "", outcome, message: outcome, ...more });
 const verdicts = (count, outcome, failure) =>
   Array.from({ length: count }, (_, n) => ({ key: `n=${n}`, outcome, failure, ranAfter: [] }));
 const WRONG = { key: "wrong", outcome: "fail" };
 const KNOWN = { kind: "crash", bugs: ["a-bug"], explained: true };
 const DURING = { key: "b" };
 
-const finished = (more) => ({ kind: "finished", findings: findings("pass"), ...more });
+const finished = (more) => ({ kind: "finished", record: recordOf(verdict("pass")), ...more });
 const crashed = (during, failure) => ({
   kind: "died",
-  findings: { ...findings("crash"), failure },
-  during,
+  verdict: verdict("crash", { key: during?.key ?? "", failure }),
+  retriedStep: during?.retriedStep,
 });
-const hung = (during) => ({ kind: "died", findings: findings("timeout"), during });
-const threw = { kind: "exception", findings: findings("error"), during: DURING };
+const hung = (during) => ({ kind: "died", verdict: verdict("timeout", during) });
+const threw = { kind: "exception", verdict: verdict("error", DURING) };
 
-const SHARED_CRASH = { step: { name: "shared", isOwn: false }, findings: findings("crash") };
+const SHARED_CRASH = { step: { name: "shared", isOwn: false }, verdict: verdict("crash") };
 const CROWDED = { isCrowded: true };
 const EXPECTED = { isExpected: () => true };
 
@@ -60,7 +60,7 @@ const TABLE = {
   ],
   "no subcase of a batch crashes alone": [
     {
-      before: { crashedSteps: [{ step: { isOwn: true }, findings: findings("crash") }] },
+      before: { crashedSteps: [{ step: { isOwn: true }, verdict: verdict("crash") }] },
       ending: finished(),
     },
     "finish",
@@ -123,14 +123,12 @@ const TABLE = {
     "crash b, notrun",
   ],
   "an exception in a fresh worker": [{ ending: threw }, "resume", "error b"],
-  "an exception in a used worker": [{ ending: threw, ranAfter: [{ id: "a" }] }, "resume", "", 1],
+  "an exception in a used worker": [{ ending: threw, ranAfter: ["a"] }, "resume", "", 1],
 };
 
 function problemsAndWarnings({ record, progress }) {
-  const { outcome, subcases, warnings = [] } = conclude(
-    record ?? { verdicts: progress.verdicts, own: { ...findings("pass"), ...progress } },
-  );
-  const problems = subcases?.failed ?? (outcome === "pass" ? [] : [{ outcome, key: "" }]);
+  const problems = (record ?? progress).verdicts.filter(({ outcome }) => outcome !== "pass");
+  const { warnings } = record?.remarks ?? progress;
   return [
     problems.map(({ outcome, key }) => `${outcome} ${key}`.trim()).join(", "),
     warnings.length,

@@ -3,19 +3,18 @@ import type { Target } from "../drivers/discovery.ts";
 import { Crowd } from "./crowd.ts";
 import type { SuiteModule } from "./modules.ts";
 import { type WorkerOptions, WorkerProcess } from "./process.ts";
-import type { RunRequest } from "./protocol.ts";
 
 /** A worker, and what it has been started for. */
 export interface Worker {
   process: WorkerProcess;
   target: Target;
   module?: SuiteModule;
-  /** The last few cases that it has run, the oldest first. */
-  history: readonly RunRequest[];
+  /** The ids of the last few cases that it has run, the oldest first. */
+  history: readonly string[];
 }
 
-/** The length of a worker's history, and so the most cases that are suspected of having damaged it. */
-const HISTORY = 8;
+/** The length of a worker's history, which the message of an intermittent failure names. */
+const HISTORY = 3;
 
 /** Hands out workers, and keeps those that are given back. */
 export class WorkerPool implements AsyncDisposable {
@@ -87,9 +86,9 @@ export class WorkerPool implements AsyncDisposable {
     return { ...this.#launch, env: { ...this.#launch.env, ...target.env } };
   }
 
-  /** Keeps a worker for another case, after it has answered `request`. */
-  giveBack(worker: Worker, request?: RunRequest): void {
-    if (request) worker.history = [...worker.history, request].slice(-HISTORY);
+  /** Keeps a worker for another case, after it has run the case `id`. */
+  giveBack(worker: Worker, id: string): void {
+    worker.history = [...worker.history, id].slice(-HISTORY);
     this.#idle.add(worker);
   }
 

@@ -1,40 +1,40 @@
 import assert from "node:assert/strict";
-import { combine, isIncomplete } from "../../base/combine.ts";
-import { problemsIn } from "../../base/result.ts";
+import { isIncomplete, problemsIn } from "../../base/result.ts";
 import { passedKeys } from "../../base/subcase_keys.ts";
+import { beforeRerun, joinRecords, recordOf } from "../../base/verdicts.ts";
 import { hasFailed, merge, parseReport, toJson } from "../../mod.ts";
+import { fromResult, toResult } from "../../report/stored/conversion.ts";
 import { clbench, resultsOf, userSuite } from "../../testing/helpers/cli.ts";
 import { fc } from "../../testing/helpers/deps.ts";
 import { report, result } from "../../testing/helpers/reports.ts";
 import { RepeatedRuns } from "./repeated_runs.ts";
 
 const KEYS = Array.from({ length: 10 }, (_, n) => `n=${n}`);
-const ending = (outcome) => ({ outcome, message: outcome, metrics: [] });
+const PASSED = recordOf({ outcome: "pass" });
 
 /** Workers that do what `events` says next, and then only pass. `seen` gets each failure as it happens. */
 function scriptedWorkers(events, seen, isCrowded) {
-  return ({ judged, after }) => {
+  return ({ judged, needsFreshWorker }) => {
     const verdicts = [];
-    // Each failure is new, so that no earlier case is ever found to cause one.
-    const ranAfter = after?.length || events.length % 3 === 0 ? [] : [{ id: "earlier" }];
+    const ranAfter = needsFreshWorker || events.length % 3 === 0 ? [] : ["earlier"];
     const end = (ending) => Promise.resolve({ verdicts, ending, ranAfter });
     for (const key of KEYS.filter((key) => !judged.includes(key))) {
-      const event = after?.length ? "pass" : events.shift() ?? "pass";
+      const event = events.shift() ?? "pass";
       if (/^(fail|crash|timeout)$/.test(event)) seen.add(`${event} ${key}`);
       if (event === "killed" && !isCrowded) seen.add(`crash ${key}`);
       if (event === "stopped") return end({ kind: "stopped", reason: "interrupted" });
       if (event === "memory") {
-        return end({ kind: "finished", findings: ending("pass"), isOutOfMemory: true, ceiling: 1 });
+        return end({ kind: "finished", record: PASSED, isOutOfMemory: true, ceiling: 1 });
       }
       if (/^(crash|timeout|killed)$/.test(event)) {
         const mayBeLoad = event === "killed";
-        const findings = ending(mayBeLoad ? "crash" : event);
-        return end({ kind: "died", findings, during: { key }, mayBeLoad });
+        const verdict = { key, outcome: mayBeLoad ? "crash" : event, message: event };
+        return end({ kind: "died", verdict, mayBeLoad });
       }
       verdicts.push({ key, outcome: event === "restart" ? "pass" : event, message: event });
       if (event === "restart") return end({ kind: "restart" });
     }
-    return end({ kind: "finished", findings: ending("pass") });
+    return end({ kind: "finished", record: PASSED });
   };
 }
 
@@ -62,7 +62,8 @@ Deno.test("whatever happens, a failure that a worker saw is in the final report"
           });
         if (!await run(isCrowded)) assert.ok(await run(false));
         // Each further session resumes from the file of the one before.
-        const later = combine(saved?.results[0], result("a/b", trial.findings));
+        const earlier = beforeRerun(fromResult(saved?.results[0] ?? result("a/b")));
+        const later = toResult(result("a/b"), joinRecords(earlier, trial.record));
         saved = parseReport(toJson(report([later])));
       }
       const merged = merge([report([result("a/other")]), saved]);
@@ -126,15 +127,10 @@ async function run(line) {
 }
 const problemsOf = (result) => problemsIn(result).map(({ outcome, key }) => `${outcome} ${key}`);
 
-Deno.test("a failure that an earlier case causes is that case's", async () => {
-  const [damaging, harmless, victim] = await run("s/damaging s/harmless s/victim --jobs 1");
-  assert.deepEqual([damaging.outcome, harmless.outcome, victim.outcome], ["fail", "pass", "pass"]);
-  assert.match(
-    damaging.message,
-    /leaves its worker damaged, so that s\/victim\/touched then fails/,
-  );
-  assert.match(victim.warnings[0], /s\/damaging, which is blamed/);
-  assert.equal(victim.subcases.passed, 2);
+Deno.test("a failure that an earlier case causes stands, and names that case", async () => {
+  const [damaging, , victim] = await run("s/damaging s/harmless s/victim --jobs 1");
+  assert.deepEqual([damaging.outcome, victim.outcome, victim.subcases.passed], ["pass", "fail", 1]);
+  assert.match(victim.message, /^touched: damaged .*did not recur in a fresh worker.* s\/damaging/);
 });
 
 Deno.test("a failure that does not recur stands, and says what ran before it", async () => {

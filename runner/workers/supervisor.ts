@@ -1,11 +1,11 @@
 /** Getting a verdict on one case, whatever its driver does. */
+import type { CaseRecord } from "../../base/verdicts.ts";
 import {
   type CaseProgress,
   decide,
   NOT_BEGUN,
   type RetryPolicy,
   stepsToAvoid,
-  type TracedRecord,
   type Turn,
 } from "./decision.ts";
 import type { RunRequest } from "./protocol.ts";
@@ -13,8 +13,8 @@ import type { RunRequest } from "./protocol.ts";
 /** What one turn at a case is asked to do. */
 export interface TurnRequest
   extends Pick<RunRequest, "judged" | "avoidedBugs" | "ceiling" | "crashedSteps" | "recording"> {
-  /** The turn needs a fresh worker, which first runs these. */
-  after?: readonly RunRequest[];
+  /** No earlier case may have run in the worker. */
+  needsFreshWorker?: boolean;
 }
 
 /** Has some worker take a turn at the case. */
@@ -22,7 +22,7 @@ export type TakeTurn = (request: TurnRequest) => Promise<Turn>;
 
 /** One run of a case. With `retryAlone`, other workers may have cut it short. */
 export interface Supervised {
-  record: TracedRecord;
+  record: CaseRecord;
   retryAlone: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface Supervised {
 export async function supervise(
   takeTurn: TakeTurn,
   policy: RetryPolicy,
-  { judged = [], after }: Pick<TurnRequest, "judged" | "after"> = {},
+  { judged = [], needsFreshWorker }: Pick<TurnRequest, "judged" | "needsFreshWorker"> = {},
 ): Promise<Supervised> {
   let progress: CaseProgress = NOT_BEGUN;
   for (;;) {
@@ -39,7 +39,7 @@ export async function supervise(
       avoidedBugs: progress.avoidedBugs,
       ceiling: progress.ceiling,
       crashedSteps: stepsToAvoid(progress),
-      after,
+      needsFreshWorker,
     });
     const decision = decide(progress, turn, policy);
     if (decision.action !== "resume") {

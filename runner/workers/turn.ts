@@ -1,15 +1,17 @@
 /** One worker's turn at a case: the request, and what its messages and its end amount to. */
 import { InputError } from "../../base/input.ts";
-import { type Findings, subcaseId } from "../../base/result.ts";
+import { subcaseId } from "../../base/result.ts";
+import type { CaseRecord, Verdict } from "../../base/verdicts.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import type { Connection } from "../cases/channel.ts";
 import type { Attempt } from "../cases/execute.ts";
 import { BugMatcher, type DeathEvidence, type DriverBug } from "../cases/known_bugs.ts";
-import type { Progress, SubcaseVerdict } from "../cases/progress.ts";
+import type { Progress } from "../cases/progress.ts";
+import type { RetriedStep } from "../cases/retried_steps.ts";
 import type { Settings } from "../cases/settings.ts";
 import type { Slice } from "../cases/timed.ts";
 import type { Target } from "../drivers/discovery.ts";
-import type { Ending, RunningSubcase, Turn } from "./decision.ts";
+import type { Ending, Turn } from "./decision.ts";
 import type { Entry } from "./modules.ts";
 import type { WorkerPool } from "./pool.ts";
 import { describeFailure, type Reply } from "./process.ts";
@@ -30,7 +32,7 @@ export interface Task {
   /** The part to run of a timed case. */
   slice?: Slice;
   /** Hears what a timed case has found so far, for itself or for a companion. */
-  onInterim?(id: string, findings: Findings): void;
+  onInterim?(id: string, record: CaseRecord): void;
 }
 
 /** What all the tasks of a run share. */
@@ -43,33 +45,41 @@ export interface Supervision {
   onStep?(id: string, step: string): void;
 }
 
-/** How a worker ended that did not answer. It had given `verdicts`, and was in the subcase `during`. */
-function failureFindings(
+/** The subcase that has begun and has no verdict yet. */
+interface RunningSubcase {
+  key: string;
+  advisory?: string;
+  isInvalidCall?: boolean;
+  /** It is in a step that the case can avoid after a crash. */
+  retriedStep?: RetriedStep;
+}
+
+/** The verdict on a worker that did not answer. It had given `verdicts`, and was in the subcase `during`. */
+function verdictOnFailure(
   reply: Extract<Reply<Attempt>, { ok: false }>,
   bugs: BugMatcher,
-  verdicts: readonly SubcaseVerdict[],
+  verdicts: readonly Verdict[],
   during: RunningSubcase | undefined,
-): Findings {
-  const output = reply.output || undefined;
-  const { reason: kind, signal, step } = reply;
-  const ending = { message: describeFailure(reply), metrics: [], step, output };
+): Verdict {
+  const { reason: kind, signal, step, output } = reply;
+  const { key = "", advisory, isInvalidCall } = during ?? {};
+  const ending = {
+    key,
+    advisory,
+    message: describeFailure(reply),
+    step,
+    output: output || undefined,
+  };
   if (kind !== "timeout" && kind !== "crash") return { ...ending, outcome: "error" };
-  const begun = [
-    ...verdicts.filter(({ outcome }) => outcome !== "skip"),
-    ...during ? [during] : [],
-  ];
-  const subcases = begun.map(({ key }) => key);
-  const evidence: DeathEvidence = { kind, signal, output: reply.output, subcases };
-  const data = { kind, signal, inInvalidCall: during?.isInvalidCall || undefined };
+  const judged = verdicts.filter(({ outcome }) => outcome !== "skip").map(({ key }) => key);
+  const evidence: DeathEvidence = { kind, signal, output, subcases: [...judged, key] };
+  const data = { kind, signal, inInvalidCall: isInvalidCall || undefined };
   const failure = bugs.explains(evidence) ? bugs.annotate(data, true) : data;
   return { ...ending, outcome: kind, failure };
 }
 
 /** Adds the kernel that the subcase has announced. The message of a wrong value shows it already. */
-function withKernel<V extends Pick<Findings, "failure">>(
-  verdict: V,
-  kernel: string | undefined,
-): V {
+function withKernel(verdict: Verdict, kernel: string | undefined): Verdict {
   const { failure } = verdict;
   if (!kernel || !failure || failure.kind === "wrong-value") return verdict;
   return { ...verdict, failure: { ...failure, kernel } };
@@ -81,19 +91,17 @@ function interruption({ reason }: AbortSignal): Ending {
 
 function classifyEnding(
   reply: Reply<Attempt>,
-  verdicts: readonly SubcaseVerdict[],
+  verdicts: readonly Verdict[],
   during: RunningSubcase | undefined,
   { entry, target }: Task,
   { signal, knownBugsOf }: Supervision,
 ): Ending {
   if (reply.ok) {
-    const { shortage, unfinished, omitted } = reply.value;
+    const { record, shortage, unfinished } = reply.value;
     if (unfinished) return { kind: "restart" };
-    const findings = { ...reply.value.findings, output: reply.output || undefined };
     return {
       kind: "finished",
-      findings,
-      omitted,
+      record: { ...record, remarks: { ...record.remarks, output: reply.output || undefined } },
       isOutOfMemory: !!shortage,
       ceiling: shortage?.ceiling,
     };
@@ -101,12 +109,12 @@ function classifyEnding(
   if (reply.reason === "interrupted") return interruption(signal);
   if (reply.reason === "unstarted") throw new InputError(describeFailure(reply));
   const bugs = new BugMatcher(knownBugsOf(target.identity), subcaseId(entry.id, during?.key ?? ""));
-  const findings = failureFindings(reply, bugs, verdicts, during);
-  if (reply.reason === "refused") return { kind: "exception", findings, during };
+  const verdict = verdictOnFailure(reply, bugs, verdicts, during);
+  if (reply.reason === "refused") return { kind: "exception", verdict };
   // Other workers may have taken the memory or the device. A hang has already outlasted them.
   const mayBeLoad = reply.reason === "crash" &&
     (reply.signal === "SIGKILL" || reply.step === OPENING);
-  return { kind: "died", findings, during, mayBeLoad };
+  return { kind: "died", verdict, retriedStep: during?.retriedStep, mayBeLoad };
 }
 
 /** Has a worker take a turn at a task, while up to `workers` are busy. */
@@ -114,7 +122,7 @@ export async function takeTurn(
   task: Task,
   workers: number,
   supervision: Supervision,
-  { after, ...progress }: TurnRequest,
+  { needsFreshWorker, ...progress }: TurnRequest,
 ): Promise<Turn> {
   const { entry: { id, module }, target, last, only, peers, slice, connection, onInterim } = task;
   const { pool, settings, signal, onStep } = supervision;
@@ -128,15 +136,10 @@ export async function takeTurn(
       reason: "an earlier worker on this device could not be killed",
     });
   }
-  const worker = await pool.take(target, module, workers, after !== undefined);
+  const worker = await pool.take(target, module, workers, needsFreshWorker);
   onStep?.(id, "start");
-  for (const earlier of after ?? []) {
-    if ((await worker.process.ask("run", earlier, { member })).ok) continue;
-    await pool.retire(worker);
-    return unbegun({ kind: "stopped", reason: `${earlier.id} could not be run again before it` });
-  }
 
-  const verdicts: SubcaseVerdict[] = [];
+  const verdicts: Verdict[] = [];
   let running: RunningSubcase | undefined;
   let kernel: string | undefined;
   function onProgress(message: Progress): void {
@@ -146,7 +149,7 @@ export async function takeTurn(
     if (message.kind === "kernel") kernel = message.text;
     if (message.kind === "retriedStep" && running) running.retriedStep = message.step;
     if (message.kind === "retriedStepEnd" && running) running.retriedStep = undefined;
-    if (message.kind === "interim") onInterim?.(message.id, message.findings);
+    if (message.kind === "interim") onInterim?.(message.id, message.record);
     if (message.kind === "verdict") {
       verdicts.push(withKernel(message.verdict, kernel));
       running = kernel = undefined;
@@ -157,11 +160,11 @@ export async function takeTurn(
   const request = { ...progress, ...which, workers, settings, last };
   const ranAfter = worker.history;
   const reply = await worker.process.ask("run", request, { onProgress, member });
-  // A worker that has been made to run a suspect is not used again.
-  const isReusable = reply.ok && !reply.value.needsRestart && !last && !after?.length;
-  if (isReusable && !pool.crowd.hasOverdue) pool.giveBack(worker, request);
+  const isReusable = reply.ok && !reply.value.needsRestart && !last;
+  if (isReusable && !pool.crowd.hasOverdue) pool.giveBack(worker, id);
   else await pool.retire(worker);
   const ending = classifyEnding(reply, verdicts, running, task, supervision);
-  if (ending.kind === "died") ending.findings = withKernel(ending.findings, kernel);
-  return { verdicts, ending, ranAfter };
+  if (ending.kind === "died") ending.verdict = withKernel(ending.verdict, kernel);
+  // The answer has the final form of any verdict that was announced on the case as a whole.
+  return { verdicts: reply.ok ? verdicts.filter(({ key }) => key) : verdicts, ending, ranAfter };
 }

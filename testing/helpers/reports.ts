@@ -1,6 +1,7 @@
 /** Reports for tests of the formats. */
 import { join } from "node:path";
-import { withImpacts } from "../../base/impact.ts";
+import { rateFailure, worstImpact } from "../../base/impact.ts";
+import { problemsIn } from "../../base/result.ts";
 import type { BugNote, FailureData, Metric, Report, Result } from "../../mod.ts";
 import { ROOT } from "./files.ts";
 
@@ -28,6 +29,13 @@ export function knownBug(id: string): BugNote {
     link: "link",
     workaround: `avoid ${id}`,
   };
+}
+
+/** The result with the impact of each problem, and the worst of them as its own. */
+export function withImpacts(result: Result): Result {
+  const failed = problemsIn(result).map((each) => ({ ...each, impact: rateFailure(each) }));
+  const subcases = result.subcases && { ...result.subcases, failed };
+  return { ...result, subcases, impact: worstImpact(failed) };
 }
 
 /** A result that fails in a way, which `bug` explains if it is given. */

@@ -1,12 +1,14 @@
 /** A burn of one device: memory, arithmetic, tensor cores, pulses and transfers take turns, and all of them are verified. */
 import { memoryGauge } from "../../ffi/mod.ts";
 import {
-  type Findings,
+  type CaseRecord,
   type Fixture,
   formatBytes,
   formatPercent,
   median,
   type OpenSlice,
+  recordOf,
+  type Remarks,
   type Suite,
   suite,
   verdictForError,
@@ -49,34 +51,38 @@ async function repeat(load: Load, until: number, record: LoadRecord): Promise<nu
   return total.seconds > 0 ? total.amount / total.seconds / 1e9 : undefined;
 }
 
-function memoryFindings(
-  memory: MemoryTest,
-  record: LoadRecord,
-  free: number | undefined,
-): Findings {
-  const own = record.findings();
+/** A record with a note, which is its message if it has passed, and with further remarks. */
+function annotated(record: CaseRecord, note: string | undefined, remarks: Remarks): CaseRecord {
+  const [verdict] = record.verdicts;
+  return recordOf({ message: note, ...verdict }, { ...record.remarks, ...remarks });
+}
+
+function memoryRecord(memory: MemoryTest, load: LoadRecord, free: number | undefined): CaseRecord {
+  const own = load.toRecord();
   const details = { bytes: memory.bytes, ...free && { freeBytes: free } };
   const found = memory.errors.summary();
   if (found) {
-    const { errors, ...rest } = found;
-    return { ...own, ...rest, outcome: "fail", metrics: [], details: { ...details, errors } };
+    const { errors, ...verdict } = found;
+    return recordOf({ ...verdict, outcome: "fail" }, {
+      ...own.remarks,
+      details: { ...details, errors },
+    });
   }
   const share = free ? `, ${formatPercent(memory.bytes / free)} of what was free` : "";
-  return { message: formatBytes(memory.bytes) + share, ...own, details };
+  return annotated(own, formatBytes(memory.bytes) + share, { details });
 }
 
-/** The power that a load drew at the ends of its turns, beside the device's limit. */
-function describePower(
+/** A load's record with the power that it drew at the ends of its turns, beside the device's limit. */
+function withPower(
+  record: CaseRecord,
   readings: TimeSeries,
   limit: number | undefined,
-): Pick<Findings, "message" | "details"> {
+): CaseRecord {
   const values = readings.points().map(([, watts]) => watts);
-  if (values.length === 0 || !limit) return {};
+  if (values.length === 0 || !limit) return record;
   const power = Math.round(median(values));
-  return {
-    message: `${power} W, ${formatPercent(power / limit)} of the limit`,
-    details: { power, powerLimit: limit },
-  };
+  const note = `${power} W, ${formatPercent(power / limit)} of the limit`;
+  return annotated(record, note, { details: { power, powerLimit: limit } });
 }
 
 /** The loads that the device can take. Memory comes last, since it takes all that the others leave. */
@@ -115,19 +121,22 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
   let link: LinkState | undefined;
   const lacking = needsTensorCores(t.device, MATRIX_TYPE);
   function reportAll(): void {
-    report("burn/memory", memoryFindings(memory, records.memory, free));
-    report("burn/compute", records.compute.findings());
-    const transfers = records.transfer.findings();
-    const [rate] = transfers.metrics;
-    report("burn/transfer", { ...transfers, link: link && rate && linkUse(link, rate.value, 2) });
+    report("burn/memory", memoryRecord(memory, records.memory, free));
+    report("burn/compute", records.compute.toRecord());
+    const transfers = records.transfer.toRecord();
+    const rate = transfers.remarks.metrics?.[0];
+    report(
+      "burn/transfer",
+      annotated(transfers, undefined, { link: link && rate && linkUse(link, rate.value, 2) }),
+    );
     report(
       "burn/matrix",
       lacking
-        ? { outcome: "skip", message: lacking, metrics: [] }
-        : { ...describePower(matrixPower, powerLimit), ...records.matrix.findings() },
+        ? recordOf({ outcome: "skip", message: lacking })
+        : withPower(records.matrix.toRecord(), matrixPower, powerLimit),
     );
-    report("burn/pulse", records.pulse.findings());
-    report("burn/device", health.findings());
+    report("burn/pulse", records.pulse.toRecord());
+    report("burn/device", health.toRecord());
   }
 
   const names = (Object.keys(TURNS) as LoadName[]).filter((name) => loads[name]);

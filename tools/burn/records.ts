@@ -1,8 +1,8 @@
-/** What a burn has seen so far, as the findings of its results. */
+/** What a burn has seen so far, as the records of its results. */
 import { type Device, readHealth } from "../../ffi/mod.ts";
 import {
+  type CaseRecord,
   type Chart,
-  type Findings,
   formatCount,
   formatPercent,
   formatSeconds,
@@ -10,18 +10,18 @@ import {
   type Health,
   judgeHealth,
   median,
+  recordOf,
   type Recurrence,
   spread,
   type Verdict,
 } from "../../runner/mod.ts";
 import { TimeSeries } from "./series.ts";
 
-/** The findings of a load that has not run yet. */
-const NOT_YET: Findings = {
+/** The record of a load that has not run yet. */
+const NOT_YET: CaseRecord = recordOf({
   outcome: "notrun",
   message: "the burn did not get this far",
-  metrics: [],
-};
+});
 
 function timeChart(title: string, unit: string, series: TimeSeries): Chart[] {
   const points = series.points();
@@ -48,7 +48,7 @@ export class LoadRecord {
   readonly #title: string;
   readonly #unit: string;
   readonly #drift: number | undefined;
-  #first: Verdict | undefined;
+  #first: Omit<Verdict, "key"> | undefined;
   #failures = 0;
   #shortestRun = Infinity;
   #longestRun = 0;
@@ -60,7 +60,7 @@ export class LoadRecord {
   }
 
   /** Notes a run whose results were wrong. */
-  fail(verdict: Verdict): void {
+  fail(verdict: Omit<Verdict, "key">): void {
     this.#first ??= verdict;
     this.#failures++;
   }
@@ -92,12 +92,12 @@ export class LoadRecord {
       `the rate fell from ${formatValue(first, this.#unit)} to ${formatValue(last, this.#unit)}`;
   }
 
-  findings(): Findings {
+  toRecord(): CaseRecord {
     const charts = timeChart(this.#title, this.#unit, this.rates);
     if (this.#first) {
       const message = `${this.#first.message} (${formatCount(this.#failures, "run")} failed)`;
       const failure = { ...this.#first.failure!, recurrence: this.recurrence };
-      return { ...this.#first, message, failure, metrics: [], charts };
+      return recordOf({ ...this.#first, message, failure }, { charts });
     }
     const samples = this.rates.points().map(([, rate]) => rate);
     if (samples.length === 0) return NOT_YET;
@@ -106,7 +106,7 @@ export class LoadRecord {
     const last = median(samples.slice(-quarter));
     const message = this.#breakdown(first, last);
     if (message) {
-      return { outcome: "fail", message, failure: { kind: "other" }, metrics: [], charts };
+      return recordOf({ outcome: "fail", message, failure: { kind: "other" } }, { charts });
     }
     const loss = 1 - last / first;
     const isNotable = samples.length >= 8 && loss > Math.max(NOTABLE_LOSS, this.#drift ?? 0);
@@ -116,14 +116,13 @@ export class LoadRecord {
       better: "higher",
       drift: this.#drift,
     } as const;
-    return {
-      outcome: "pass",
+    return recordOf({ outcome: "pass" }, {
       metrics: [{ ...figure, value: median(samples), spread: spread(samples), samples }],
       warnings: isNotable
         ? [`the rate ended ${formatPercent(loss)} lower than it began`]
         : undefined,
       charts,
-    };
+    });
   }
 }
 
@@ -161,15 +160,14 @@ export class HealthRecord {
     return now;
   }
 
-  findings(): Findings {
+  toRecord(): CaseRecord {
     const before = this.#before;
     const after = this.#after ?? before;
     if (!before || !after) {
-      return {
+      return recordOf({
         outcome: "pass",
         message: "it has no sensors, and its error counts cannot be read",
-        metrics: [],
-      };
+      });
     }
     const { warnings, failure } = judgeHealth(before, after);
     const highest = SENSORS.map(([sensor, , unit], n) => ({ sensor, unit, value: this.#peaks[n] }))
@@ -180,17 +178,15 @@ export class HealthRecord {
       after.uncorrectedErrors === undefined && "its error counts cannot be read",
       after.throttlesUnknown && "whether it was throttled is unknown",
     ];
-    return {
-      outcome: failure ? "fail" : "pass",
-      message: failure ?? (notes.filter(Boolean).join("; ") || undefined),
-      metrics: [],
-      warnings: warnings.length > 0 ? warnings : undefined,
+    const message = failure ?? (notes.filter(Boolean).join("; ") || undefined);
+    return recordOf({ outcome: failure ? "fail" : "pass", message }, {
+      warnings,
       health: {
         before,
         after,
         highest: Object.fromEntries(highest.map(({ sensor, value }) => [sensor, value])),
       },
       charts: SENSORS.flatMap(([, title, unit], n) => timeChart(title, unit, this.#series[n])),
-    };
+    });
   }
 }

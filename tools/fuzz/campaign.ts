@@ -1,7 +1,8 @@
 /** The findings of fuzzing one device. Failed kernels are reduced from here, since a try may crash its worker. */
-import { type FailedSubcase, type Findings, type Json, problemsIn } from "../../base/result.ts";
+import { isProblem, type Json } from "../../base/result.ts";
+import type { Verdict } from "../../base/verdicts.ts";
+import { fromResult } from "../../report/stored/conversion.ts";
 import { describeFileError, isSystemError } from "../../report/stored/files.ts";
-import { conclude } from "../../runner/cases/case_record.ts";
 import type { Channel } from "../../runner/cases/channel.ts";
 import type { StreamContext, Triage } from "../../runner/planning/job.ts";
 import { withReproducers } from "../../runner/reproducers/mod.ts";
@@ -35,8 +36,8 @@ interface Unreduced extends Failing {
 }
 
 /** A failure whose message ends with its kernel. */
-function withKernel(problem: FailedSubcase, specimen: Specimen): FailedSubcase {
-  const [what] = problem.message.split(/, on \d.*\n/);
+function withKernel(problem: Verdict, specimen: Specimen): Verdict {
+  const [what] = problem.message!.split(/, on \d.*\n/);
   return {
     ...problem,
     message: `${what}, on ${describeSpecimen(specimen)}`,
@@ -71,18 +72,18 @@ class Campaign implements Triage {
   readonly #context: StreamContext;
   readonly #options: CampaignOptions;
   readonly #capabilities: Capabilities;
-  readonly #findings: FailedSubcase[] = [];
+  readonly #findings: Verdict[] = [];
   readonly #unreduced = new Set<Unreduced>();
   /** Those of `#unreduced` that nothing is working on. */
   readonly #queue: Unreduced[] = [];
   /** Unreduced failures of the saved run whose kernels cannot be generated again. They stay as they are. */
-  readonly #irreducible: FailedSubcase[] = [];
+  readonly #irreducible: Verdict[] = [];
 
   constructor(context: StreamContext, options: CampaignOptions, capabilities: Capabilities) {
     this.#context = context;
     this.#options = options;
     this.#capabilities = capabilities;
-    for (const problem of problemsIn(context.saved).filter(isDriversFault)) {
+    for (const problem of fromResult(context.saved).verdicts.filter(isDriversFault)) {
       if (problem.hits) this.#findings.push({ ...problem });
       else this.#resume(problem);
     }
@@ -96,7 +97,7 @@ class Campaign implements Triage {
     };
   }
 
-  failures(): FailedSubcase[] {
+  failures(): Verdict[] {
     const unreduced = Array.from(this.#unreduced, ({ problem }) => problem);
     return [...this.#findings, ...unreduced, ...this.#irreducible];
   }
@@ -129,19 +130,19 @@ class Campaign implements Triage {
   }
 
   /** A failure of the stream with its kernel, which only the worker has had so far. */
-  #regenerate(problem: FailedSubcase, avoided: string[][]): Unreduced {
+  #regenerate(problem: Verdict, avoided: string[][]): Unreduced {
     const { seed } = this.#context.supervision.settings;
     const tree = fuzzTree(seed, Number(problem.key.split("=")[1]), this.#capabilities, avoided);
     return { tree, specimen: toSpecimen(tree, this.#capabilities)!, problem, avoided };
   }
 
   /** Queues a saved failure again, unless other options or another release now give another kernel. */
-  #resume(problem: FailedSubcase): void {
+  #resume(problem: Verdict): void {
     const saved = this.#context.saved.details?.unreduced as Record<string, string[][]> | undefined;
     const avoided = saved?.[problem.key];
     const again = Array.isArray(avoided) && avoided.every(Array.isArray) &&
       this.#regenerate(problem, avoided);
-    if (again && problem.message.endsWith(describeSpecimen(again.specimen))) this.#hold(again);
+    if (again && problem.message!.endsWith(describeSpecimen(again.specimen))) this.#hold(again);
     else this.#irreducible.push(problem);
   }
 
@@ -156,21 +157,22 @@ class Campaign implements Triage {
     this.#queue.push(held);
   }
 
-  async #run(specimen: Specimen, worker: "any" | "fresh"): Promise<Findings> {
+  /** Runs a kernel, and returns its problems. */
+  async #run(specimen: Specimen, worker: "any" | "fresh"): Promise<Verdict[]> {
     const { workers, supervision } = this.#context;
     const task = taskFor(this.#context, REPLAY, { try: specimen });
     const { record } = await supervise((request) => takeTurn(task, workers, supervision, request), {
       isCrowded: false,
       isExpected: () => true,
-    }, { after: worker === "fresh" ? [] : undefined });
-    return conclude(record);
+    }, { needsFreshWorker: worker === "fresh" });
+    return record.verdicts.filter(({ outcome }) => isProblem(outcome));
   }
 
   /**
    * Finds the finding that a failure duplicates: the driver's message is the same, or the kernel passes without
    * that finding's first construct.
    */
-  async #recognise({ tree, problem }: Failing): Promise<FailedSubcase | undefined> {
+  async #recognise({ tree, problem }: Failing): Promise<Verdict | undefined> {
     const symptom = symptomOf(problem);
     const present = constructsIn(tree);
     for (const finding of this.#findings) {
@@ -181,15 +183,15 @@ class Campaign implements Triage {
       if (!mayShareCause(own, symptom) || !constructs.every((name) => present.has(name))) continue;
       const rest = withoutConstruct(tree, constructs[0]);
       const specimen = isWellFormed(rest.statements) && toSpecimen(rest, this.#capabilities);
-      if (!specimen || (await this.#run(specimen, "any")).outcome === "pass") return finding;
+      if (!specimen || (await this.#run(specimen, "any")).length === 0) return finding;
     }
   }
 
   /** Reduces a kernel. A try that shows a worse kind of failure, and the first of that kind, is queued too. */
   #reduce(whole: Failing, onChange: () => void): Promise<Failing> {
     const run = async (specimen: Specimen, worker: "any" | "fresh") =>
-      problemsIn(await this.#run(specimen, worker)).find(isDriversFault);
-    const isNewKind = ({ failure }: FailedSubcase): boolean =>
+      (await this.#run(specimen, worker)).find(isDriversFault);
+    const isNewKind = ({ failure }: Verdict): boolean =>
       this.failures().every((each) => each.failure?.kind !== failure?.kind);
     return reduceFailing(whole, {
       capabilities: this.#capabilities,
@@ -208,7 +210,7 @@ class Campaign implements Triage {
    * Counts a kernel as a hit of the finding that was `seen`, or of one whose constructs it has. Otherwise it
    * becomes a new finding, which is returned.
    */
-  #count({ tree, specimen, problem }: Failing, seen?: FailedSubcase): FailedSubcase | undefined {
+  #count({ tree, specimen, problem }: Failing, seen?: Verdict): Verdict | undefined {
     const symptom = symptomOf(problem);
     const present = constructsIn(tree);
     const signature = signatureOf(tree);
@@ -253,7 +255,7 @@ class Campaign implements Triage {
   }
 
   /** Stores a failure's kernel in the corpus, whose replay then repeats it. Returns its path, if it is stored. */
-  #store(problem: FailedSubcase, signature: string, specimen: Specimen): string | undefined {
+  #store(problem: Verdict, signature: string, specimen: Specimen): string | undefined {
     const { installation, options, task } = this.#context;
     const { name, platform, driver } = task.target.identity;
     const foundOn = `${name}, ${platform} ${driver}`;
@@ -268,17 +270,12 @@ class Campaign implements Triage {
     });
   }
 
-  async #addReproducer(finding: FailedSubcase, specimen: Specimen): Promise<void> {
+  async #addReproducer(finding: Verdict, specimen: Specimen): Promise<void> {
     const { corpus } = this.#options;
     if (corpus === undefined) return;
-    const alone: Findings = {
-      ...finding,
-      metrics: [],
-      subcases: { passed: 0, skipped: 0, failed: [finding] },
-    };
     const subject = { name: REPLAY.caseId, inputs: specimen };
     const task = { ...taskFor(this.#context, REPLAY, { [finding.key]: specimen }), subject };
-    const noted = await withReproducers(corpus, alone, { ...this.#context, task });
-    finding.reproducer = problemsIn(noted)[0].reproducer;
+    const [noted] = await withReproducers(corpus, [finding], { ...this.#context, task });
+    finding.reproducer = noted.reproducer;
   }
 }

@@ -1,6 +1,6 @@
 /** Making a failed kernel smaller, for as long as it fails in the same way. */
 import { byImpact, rateFailure } from "../../base/impact.ts";
-import type { FailedSubcase } from "../../base/result.ts";
+import type { Verdict } from "../../base/verdicts.ts";
 import type { Capabilities } from "../../suites/generator/capabilities.ts";
 import { reduction } from "../../suites/generator/reduce.ts";
 import { describeSpecimen, type Specimen, toSpecimen } from "../../suites/generator/specimen.ts";
@@ -14,7 +14,7 @@ const LIMITS = { tries: 300, seconds: 180 };
 export interface Failing {
   tree: Tree;
   specimen: Specimen;
-  problem: FailedSubcase;
+  problem: Verdict;
 }
 
 /** What a reduction works with. */
@@ -22,12 +22,12 @@ export interface Reducer {
   capabilities: Capabilities;
   signal: AbortSignal;
   /** Runs a kernel, and returns its failure if it has one. */
-  run(specimen: Specimen, worker: "any" | "fresh"): Promise<FailedSubcase | undefined>;
+  run(specimen: Specimen, worker: "any" | "fresh"): Promise<Verdict | undefined>;
   /** Hears of each try whose failure has a worse impact, such as a wrong value where the whole kernel crashes. */
   onWorse(failing: Failing): Promise<void>;
 }
 
-const isWorse = (a: FailedSubcase, b: FailedSubcase): boolean =>
+const isWorse = (a: Verdict, b: Verdict): boolean =>
   byImpact({ impact: rateFailure(a) }, { impact: rateFailure(b) }) < 0;
 
 /** The smallest kernel that has the symptom of `whole` in a fresh worker. */
@@ -35,11 +35,11 @@ export async function reduceFailing(
   whole: Failing,
   { capabilities, signal, run, onWorse }: Reducer,
 ): Promise<Failing> {
-  const failsAlike = (problem: FailedSubcase | undefined): problem is FailedSubcase =>
+  const failsAlike = (problem: Verdict | undefined): problem is Verdict =>
     problem !== undefined && mayShareCause(symptomOf(whole.problem), symptomOf(problem));
   const end = performance.now() + 1000 * LIMITS.seconds;
   const steps = reduction(whole.tree);
-  const tried = new Map<string, FailedSubcase | undefined>([
+  const tried = new Map<string, Verdict | undefined>([
     [describeSpecimen(whole.specimen), whole.problem],
   ]);
   const smaller: Failing[] = [];

@@ -1,6 +1,6 @@
 /** Telling whether two failures of generated kernels are the same. */
 import { createHash } from "node:crypto";
-import type { FailedSubcase } from "../../base/result.ts";
+import type { Verdict } from "../../base/verdicts.ts";
 
 /** The line of a compiler's output that says what is wrong. */
 const COMPLAINT = /.*(assert|error|unreachable|unsupported|cannot select|not implemented).*/i;
@@ -12,7 +12,7 @@ function fingerprint(output: string): string | undefined {
 }
 
 /** How a kernel fails, as one segment of a key: such as `wrong-value`, `crash-SIGSEGV` or `build-message-3fa2c1`. */
-export function symptomOf({ outcome, failure, message, output = "" }: FailedSubcase): string {
+export function symptomOf({ outcome, failure, message = "", output = "" }: Verdict): string {
   const kind = failure?.kind ?? outcome;
   const digest = kind === "build"
     ? fingerprint(message.slice(message.indexOf("\n")))

@@ -1,6 +1,7 @@
 /** `clbench kernel`: whether a user's kernel or the driver is at fault, and how fast the kernel is. */
 import { formatPercent, formatValue } from "../../base/format.ts";
-import { type Findings, problemsIn, type Result } from "../../base/result.ts";
+import { problemsIn, type Result } from "../../base/result.ts";
+import type { ResultHeading } from "../../report/stored/conversion.ts";
 import type { Report } from "../../report/stored/report.ts";
 import type { Channel } from "../../runner/cases/channel.ts";
 import type { Target } from "../../runner/drivers/discovery.ts";
@@ -17,11 +18,14 @@ import { type CheckedRequest, type KernelRequest, withoutComments } from "./requ
 
 const BANDWIDTH = "bandwidth/global/read";
 
+/** A device's result, before it is given the kernel's name. */
+type Conclusion = Omit<Result, keyof ResultHeading>;
+
 /** Runs a case on the device that is being judged: one of the kernel's, or its bandwidth. */
 type Perform = (which: Channel<CheckedRequest> | typeof BANDWIDTH) => Promise<Result>;
 
 /** The comparison with the reference, which has the wrong values and the reproducer. */
-async function blameDriver(perform: Perform): Promise<Findings> {
+async function blameDriver(perform: Perform): Promise<Conclusion> {
   const result = await perform(COMPARE);
   const [first, ...others] = problemsIn(result);
   if (!first) {
@@ -49,7 +53,7 @@ async function blameDriver(perform: Perform): Promise<Findings> {
 }
 
 /** The kernel's time, beside the bandwidth of its device. */
-async function timeKernel(perform: Perform, remark: string): Promise<Findings> {
+async function timeKernel(perform: Perform, remark: string): Promise<Conclusion> {
   const timed = await perform(TIME);
   const [, throughput] = timed.metrics;
   if (!throughput) return timed.outcome === "pass" ? { ...timed, message: remark } : timed;
@@ -65,7 +69,7 @@ async function timeKernel(perform: Perform, remark: string): Promise<Findings> {
   };
 }
 
-function conclude({ blame, message }: Judgement, perform: Perform): Promise<Findings> {
+function conclude({ blame, message }: Judgement, perform: Perform): Promise<Conclusion> {
   if (blame === "driver") return blameDriver(perform);
   if (blame === "nobody") return timeKernel(perform, message);
   return Promise.resolve({
@@ -103,11 +107,11 @@ async function judgeDevices(
       const task = { ...findTask(which.caseId, target), subject };
       return performTask(run, task, which.connect({ ...request, reference }));
     };
-    const findings = await conclude(judge.judge(evidence), perform);
+    const conclusion = await conclude(judge.judge(evidence), perform);
     const { identity } = target;
     const bugs = bugsTouching(identity, withoutComments(request.source));
     results.push({
-      ...findings,
+      ...conclusion,
       id: subject.name,
       device: identity.id,
       seconds,
