@@ -331,11 +331,12 @@ const HOST: Bug[] = [
   },
   {
     id: "intel-array-copy-overlap",
+    cases: "pixels/copy/{1,2}Darray/*/*/between_layers",
     sometimes: "pixels/copy/{1,2}Darray/*/*/within",
     symptom: returns("clEnqueueCopyImage", "MEM_COPY_OVERLAP"),
-    control: "pixels/copy/{1,2}Darray/*/*/between_layers",
-    cause: "two regions of an image array are said to overlap if their layers do",
-    rule: "they overlap only if they share a pixel",
+    control: "pixels/copy/{1,2}Darray/*/*/same_layers",
+    cause: "two regions of an image array are said to overlap if they begin at different layers",
+    rule: "regions overlap only if they share a pixel",
     link: openclApi("clEnqueueCopyImage"),
   },
   {

@@ -310,7 +310,7 @@ const HOST: Bug[] = [
       gives: ({ place: [x, y, layer], boxes: [{ origin, from }], beforeAt, actual }) =>
         actual === beforeAt!([x - origin[0] + from![0], y - origin[1] + from![1], layer]),
     }),
-    control: "pixels/copy/2Darray/*/*/to_2Darray",
+    control: "pixels/copy/2Darray/*/*/same_layers",
     cause: "a copy within one 2D image array reads the target's layers in place of the source's",
     rule: "the source's origin names its first layer",
     link: openclApi("clEnqueueCopyImage"),

@@ -52,6 +52,18 @@ const betweenLayers: Copy = (t, source) => {
   copy(t, source, layer, source, box.origin.with(-1, source.extent.at(-1)! - 1));
 };
 
+/** From the left half of some layers to their right half. */
+const sameLayers: Copy = (t, source) => {
+  const half = source.extent.with(0, source.extent[0] >> 1);
+  const box = innerBox(t.random, half);
+  copy(t, source, box, source, box.origin.with(0, box.origin[0] + half[0]));
+};
+
+const ARRAY_COPIES: [string, Copy][] = [["between_layers", betweenLayers], [
+  "same_layers",
+  sameLayers,
+]];
+
 /** A buffer has this many pixels before and after those that are copied. */
 const MARGIN = 3;
 
@@ -88,7 +100,7 @@ function listCopies(t: Fixture, own: ImageType): (layout: Layout) => [string, Co
     ["within", within],
     ...targets.filter(({ names }) => names.includes(name))
       .map(({ type }): [string, Copy] => [`to_${type}`, toImage(type)]),
-    ...own.endsWith("array") ? [["between_layers", betweenLayers] as [string, Copy]] : [],
+    ...own.endsWith("array") ? ARRAY_COPIES : [],
   ];
 }
 
