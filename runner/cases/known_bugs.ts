@@ -58,14 +58,16 @@ export class BugMatcher {
   readonly known: readonly DriverBug[];
   /** Those that can show in the subcase. */
   readonly candidates: readonly DriverBug[];
-  /** Those that are expected, and always show in it. */
-  readonly certain: readonly DriverBug[];
+  /** Those that are expected, and either always show in it or can make it hang. */
+  readonly avoidable: readonly DriverBug[];
   readonly #matched = new Set<string>();
 
   constructor(bugs: readonly DriverBug[], subcaseId: string) {
     this.known = bugs;
     this.candidates = bugs.filter((bug) => bug.affects(subcaseId));
-    this.certain = this.candidates.filter((bug) => bug.isExpected && bug.alwaysShowsIn(subcaseId));
+    this.avoidable = this.candidates.filter((bug) =>
+      bug.isExpected && (bug.hangs || bug.alwaysShowsIn(subcaseId))
+    );
   }
 
   /** Whether a bug that is expected here may make the subcase hang. */

@@ -16,7 +16,7 @@ export interface SubcaseSelection {
   only?: readonly string[];
   /** The keys of those that an earlier worker has judged. */
   judged?: readonly string[];
-  /** The ids of known bugs. The subcases in which one of them always crashes are skipped. */
+  /** The ids of known bugs. The subcases in which one of them always crashes, or can hang, are skipped. */
   avoidedBugs?: readonly string[];
   /** The part to run of a timed case. */
   slice?: Slice;
@@ -102,10 +102,10 @@ export async function runSubcases(
       continue;
     }
     const own = t.subcase(key);
-    const avoided = own.failures.certain.find(({ id }) => avoidedBugs.includes(id));
+    const avoided = own.failures.avoidable.find(({ id }) => avoidedBugs.includes(id));
     if (avoided) {
       await own[Symbol.asyncDispose]();
-      const message = `the known bug ${avoided.id} crashes here`;
+      const message = `the known bug ${avoided.id} ${avoided.hangs ? "can hang" : "crashes"} here`;
       onProgress?.({ kind: "verdict", verdict: { key, outcome: "skip", message } });
       continue;
     }

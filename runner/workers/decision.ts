@@ -1,5 +1,5 @@
 /** What to do after a worker's turn at a case. This is a pure function: see the table in its test. */
-import { isProblem } from "../../base/result.ts";
+import { isProblem, type Outcome } from "../../base/result.ts";
 import {
   type CaseRecord,
   joinRecords,
@@ -40,7 +40,7 @@ export interface CaseProgress {
   crashedSteps: readonly { step: RetriedStep; verdict: Verdict }[];
   /** Workers that were lost other than in an expected way. */
   lostWorkers: number;
-  /** Known bugs that have crashed so often that their other subcases are skipped. */
+  /** Known bugs that have crashed or hung so often that their other subcases are skipped. */
   avoidedBugs: readonly string[];
 }
 
@@ -92,16 +92,27 @@ function reasonToGiveUp(
   return timeouts.length >= GIVE_UP.timeouts && `${timeouts.length} subcases timed out`;
 }
 
-/** The progress, with a known bug avoided from now on if it has just crashed too many subcases in a row. */
-function avoidingKnownCrashes(progress: CaseProgress): CaseProgress {
-  const latest = progress.verdicts.slice(-GIVE_UP.crashesInARow);
-  const [bug] = latest[0].failure?.bugs ?? [];
-  const crashes = latest.filter(({ outcome, failure }) =>
-    outcome === "crash" && failure?.explained && failure.bugs?.includes(bug)
+/** A known bug is avoided once it has ended this many subcases in a row. */
+const AVOID_AFTER: Partial<Record<Outcome, number>> = {
+  crash: GIVE_UP.crashesInARow,
+  timeout: GIVE_UP.timeouts,
+};
+
+/** The progress, with a known bug avoided from now on if it has just ended too many subcases in a row. */
+function avoidingKnownBugs(progress: CaseProgress): CaseProgress {
+  const last = progress.verdicts.at(-1)!;
+  const [bug] = last.failure?.bugs ?? [];
+  const count = AVOID_AFTER[last.outcome];
+  if (!bug || !count || progress.avoidedBugs.includes(bug)) return progress;
+  const alike = progress.verdicts.slice(-count).filter(({ outcome, failure }) =>
+    outcome === last.outcome && failure?.explained && failure.bugs?.includes(bug)
   );
-  if (crashes.length < GIVE_UP.crashesInARow || progress.avoidedBugs.includes(bug)) return progress;
-  const warning = `the known bug ${bug} crashed ${crashes.length} subcases in a row, ` +
-    "so the others that it always crashes are skipped; --wide runs them";
+  if (alike.length < count) return progress;
+  const [did, does] = last.outcome === "crash"
+    ? ["crashed", "always crashes"]
+    : ["hung", "can hang"];
+  const warning = `the known bug ${bug} ${did} ${count} subcases in a row, ` +
+    `so the others that it ${does} are skipped; --wide runs them`;
   return {
     ...progress,
     avoidedBugs: [...progress.avoidedBugs, bug],
@@ -191,5 +202,5 @@ export function decide(before: CaseProgress, turn: Turn, policy: RetryPolicy): D
     (verdict.outcome === "crash" && turn.verdicts.some(({ key }) => key !== ""));
   if (!canGoOn) return end("finish", progress, { verdicts: [verdict], remarks: {} });
   const next = { ...progress, verdicts: [...progress.verdicts, traced(verdict)] };
-  return replaceWorker(policy.runsKnownCrashes ? next : avoidingKnownCrashes(next), verdict);
+  return replaceWorker(policy.runsKnownCrashes ? next : avoidingKnownBugs(next), verdict);
 }

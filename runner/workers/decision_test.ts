@@ -117,6 +117,16 @@ const TABLE = {
     /^(crash n=\d, ){7}crash b$/,
     1,
   ],
+  "a known bug hangs two in a row": [
+    {
+      before: { verdicts: verdicts(1, "timeout", KNOWN) },
+      ending: { kind: "died", verdict: verdict("timeout", { ...DURING, failure: KNOWN }) },
+      policy: EXPECTED,
+    },
+    "resume",
+    "timeout n=0, timeout b",
+    1,
+  ],
   "too many workers are lost": [
     { before: { lostWorkers: GIVE_UP.lostWorkers - 1 }, ending: crashed(DURING) },
     "finish",
