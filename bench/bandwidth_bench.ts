@@ -1,3 +1,0 @@
-import { registerBenches, suites } from "../mod.ts";
-
-await registerBenches(suites.bandwidth);
