@@ -16,11 +16,15 @@ jobs:
     container:
       image: node:20-bookworm
       options: --init
-    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        options: ["", --faults]
+    timeout-minutes: 25
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
-      - run: scripts/test
+      - run: scripts/test ${{ matrix.options }}
 
   publish:
     if: startsWith(github.ref, 'refs/tags/v')

@@ -1,4 +1,4 @@
-/** The last test that `scripts/test` runs, since it needs what all the others have noted. */
+/** The last test that `scripts/test --faults` runs, since it needs what the slow tests have noted. */
 import assert from "node:assert/strict";
 import { platforms, suites } from "../../mod.ts";
 import { ALL_DRIVERS } from "../helpers/drivers.ts";

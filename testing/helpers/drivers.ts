@@ -35,6 +35,9 @@ export interface Fault {
 
 /** A driver of `testing/faults/`, built once for each version of its source. */
 export function faultyDriver(name: string = "faulty"): string {
+  if (Deno.env.get("CLBENCH_LIBRARY") === "no-driver") {
+    throw new Error("this test needs a driver, so its file must be an _integration_test.ts");
+  }
   const source = join(ROOT, `testing/faults/${name}_driver.c`);
   const library = join(ROOT, ".cache", `${name}-${Deno.statSync(source).mtime!.getTime()}.so`);
   if (existsSync(library)) return library;
