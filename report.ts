@@ -37,13 +37,8 @@ export type {
   Subcases,
 } from "./base/result.ts";
 export { toBenchmarkAction } from "./report/formats/benchmark_action.ts";
-export {
-  type Change,
-  compare,
-  type CompareOptions,
-  type Comparison,
-  type Difference,
-} from "./report/compare/compare.ts";
+export { compare, type Comparison, type Difference } from "./report/compare/compare.ts";
+export type { Change, CompareOptions } from "./report/compare/change.ts";
 export { toCsv } from "./report/formats/csv.ts";
 export { readReport } from "./report/stored/files.ts";
 export { toHtml } from "./report/formats/html/page.ts";

@@ -1,9 +1,9 @@
 import { InputError } from "../../base/input.ts";
-import { comparisonBlocks } from "../../report/compare/changes.ts";
 import { compare as compareReports, type Comparison } from "../../report/compare/compare.ts";
 import { toHtml } from "../../report/formats/html/page.ts";
 import { toMarkdown } from "../../report/formats/markdown.ts";
 import { readReport } from "../../report/stored/files.ts";
+import { comparisonBlocks } from "../../report/views/comparison.ts";
 import { requirePermissions } from "../../runner/installation.ts";
 import { fractionOption } from "../arguments.ts";
 import { type Command, EXIT } from "../command.ts";

@@ -9,40 +9,10 @@ import {
   type Report,
   type ReportDevice,
 } from "../stored/report.ts";
+import type { Change, CompareOptions, FoundChange } from "./change.ts";
 import { pairDevices, spreadOver } from "./pairing.ts";
-import { accuracyChange, figureChange, type FoundChange } from "./result_changes.ts";
+import { accuracyChange, figureChange } from "./result_changes.ts";
 import { verdictChanges, wasJudged } from "./verdict_changes.ts";
-
-/** One difference between two reports. */
-export interface Change {
-  /** What happened. */
-  kind:
-    | "new failure"
-    | "worse"
-    | "missing"
-    | "slower"
-    | "faster"
-    | "within noise"
-    | "fixed"
-    | "less accurate"
-    | "changed"
-    | "added"
-    | "not compared";
-  /** Whether it makes `clbench compare` exit 1. */
-  regression: boolean;
-  /** The device, in a few words. */
-  device: string;
-  /** The case. */
-  id: string;
-  /** The figure, if the change is in one. */
-  metric?: string;
-  /** The old outcome or figure. */
-  before: string;
-  /** The new outcome or figure. */
-  after: string;
-  /** The size of the change, or the reason for it. */
-  remark: string;
-}
 
 /** Something that differs in how two runs were set up. */
 export interface Difference {
@@ -66,14 +36,6 @@ export interface Comparison {
   figures: number;
   /** The threshold that was used. */
   threshold: number;
-}
-
-/** What counts as a slowdown. Both are fractions of the speed. */
-export interface CompareOptions {
-  /** A loss up to this is no regression. Default: 0.05. */
-  threshold?: number;
-  /** How far figures move between runs on your machines. Default: as on busy, shared ones. */
-  drift?: number;
 }
 
 const REGRESSIONS: readonly Change["kind"][] = ["new failure", "worse", "missing", "slower"];

@@ -2,11 +2,8 @@
 import { formatAccuracy, formatError, formatPercent, formatValue } from "../../base/format.ts";
 import { type Metric, type Result, shareOfLimit } from "../../base/result.ts";
 import { merit, type ReportDevice } from "../stored/report.ts";
-import type { Change, CompareOptions } from "./compare.ts";
+import type { CompareOptions, FoundChange } from "./change.ts";
 import { noiseOf } from "./noise.ts";
-
-/** A change, before it is known where it is and whether it is a regression. */
-export type FoundChange = Omit<Change, "regression" | "device" | "id">;
 
 /** As a share of the limit. */
 const LEAST_ACCURACY_CHANGE = 0.01;

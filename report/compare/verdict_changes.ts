@@ -10,7 +10,7 @@ import {
 } from "../../base/result.ts";
 import { passedKeys, skippedKeys } from "../../base/subcase_keys.ts";
 import { isStream, isUnexpected } from "../stored/report.ts";
-import type { FoundChange } from "./result_changes.ts";
+import type { FoundChange } from "./change.ts";
 
 /** A largest error must grow by this factor to count as worse. */
 const ERROR_GROWTH = 1.01;

@@ -1,8 +1,8 @@
 import { oneLine, plain } from "../../base/format.ts";
-import { comparisonBlocks } from "../compare/changes.ts";
 import type { Comparison } from "../compare/compare.ts";
 import type { Report } from "../stored/report.ts";
 import { attentionBlocks, warningBlocks } from "../views/attention.ts";
+import { comparisonBlocks } from "../views/comparison.ts";
 import { type Block, type Cell, section, textOf, toneOf } from "../views/document.ts";
 import { deviceBlocks, resultBlocks } from "../views/overview.ts";
 import { summaryLines, verdict } from "../views/summary.ts";

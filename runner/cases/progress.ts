@@ -3,7 +3,14 @@
  * of it.
  */
 import type { CaseRecord, Verdict } from "../../base/verdicts.ts";
-import type { RetriedStep } from "./retried_steps.ts";
+
+/** Work that a case does once, and avoids after it has crashed a worker. */
+export interface RetriedStep {
+  /** Unique within the case. */
+  name: string;
+  /** If nothing else in the case crashes, the step's crash is the case's. Otherwise a crash that recurs is a warning. */
+  isOwn: boolean;
+}
 
 /** A worker's messages between a request and its answer. Each one resets the timeout. */
 export type Progress =

@@ -1,14 +1,7 @@
 /** Steps whose crash is no verdict yet, because the case has another way to do the same work. */
 import type { Fixture } from "./fixture.ts";
 import type { OpenFixture } from "./open_fixture.ts";
-
-/** Work that a case does once, and avoids after it has crashed a worker. */
-export interface RetriedStep {
-  /** Unique within the case. */
-  name: string;
-  /** If nothing else in the case crashes, the step's crash is the case's. Otherwise a crash that recurs is a warning. */
-  isOwn: boolean;
-}
+import type { RetriedStep } from "./progress.ts";
 
 /** Whether a step of this name has crashed an earlier worker of the case. */
 export function hasCrashed(t: Fixture, name: string): boolean {

@@ -59,3 +59,19 @@ Deno.test("pointers stay inside ffi/", () => {
     }
   }
 });
+
+// The objects of ffi/ refer to each other as OpenCL's do.
+Deno.test("no file outside ffi/ imports itself by way of others", () => {
+  const files = Object.keys(LAYERS).filter((name) => name !== "ffi").flatMap((
+    name,
+  ) => [...sources(name)]);
+  const graph = new Map(files.map(([path, text]) => [path, importsOf(path, text)]));
+  const cleared = new Set();
+  function visit(path, trail) {
+    assert.ok(!trail.includes(path), [...trail, path].join(" → "));
+    if (cleared.has(path)) return;
+    for (const { target } of graph.get(path) ?? []) visit(target, [...trail, path]);
+    cleared.add(path);
+  }
+  for (const path of graph.keys()) visit(path, []);
+});

@@ -3,7 +3,6 @@ import type { Result } from "../../../base/result.ts";
 import { listCharts } from "../../analysis/charts.ts";
 import { outliersOf } from "../../analysis/fleet.ts";
 import { headlinesOf } from "../../analysis/headlines.ts";
-import { comparisonBlocks } from "../../compare/changes.ts";
 import type { Comparison } from "../../compare/compare.ts";
 import {
   byDevice,
@@ -14,6 +13,7 @@ import {
   summaryLine,
 } from "../../stored/report.ts";
 import { warningBlocks } from "../../views/attention.ts";
+import { comparisonBlocks } from "../../views/comparison.ts";
 import { deviceBlocks, resultTable, SIDE_BY_SIDE, worstTone } from "../../views/overview.ts";
 import { countStandings } from "../../views/standing.ts";
 import { verdict } from "../../views/summary.ts";

@@ -1,7 +1,8 @@
 /** What people are shown of a comparison, in whichever format. */
 import { formatCount, formatPercent } from "../../base/format.ts";
-import { type Block, type Cell, section, type Tone } from "../views/document.ts";
-import type { Change, Comparison } from "./compare.ts";
+import type { Comparison } from "../compare/compare.ts";
+import type { Change } from "../compare/change.ts";
+import { type Block, type Cell, section, type Tone } from "./document.ts";
 
 function title({ regressed, changes }: Comparison): Block {
   const uncompared = changes.filter(({ kind }) => kind === "not compared").length;
