@@ -8,7 +8,7 @@ import {
   withWarnings,
 } from "../../base/verdicts.ts";
 import { isAdvice } from "../cases/advice.ts";
-import type { RetriedStep } from "../cases/retried_steps.ts";
+import type { RetriedStep } from "../cases/progress.ts";
 
 /** How a turn ended. */
 export type Ending =
