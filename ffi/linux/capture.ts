@@ -1,5 +1,5 @@
 /** Catching what a driver writes to standard output, which is where a kernel's `printf` goes. */
-import { recorder } from "../tracing/recorder.ts";
+import { notifyListeners } from "../tracing/interception.ts";
 import { cString } from "../values/host.ts";
 
 const STDOUT = 1;
@@ -25,7 +25,7 @@ export function captureOutput(work: () => void): string {
   const original = cleanup.adopt(libc.dup(STDOUT), libc.close);
   libc.fflush(null);
   libc.dup2(file, STDOUT);
-  const onEnd = recorder?.onCapture();
+  notifyListeners({ kind: "captureStart" });
   try {
     work();
   } finally {
@@ -33,6 +33,6 @@ export function captureOutput(work: () => void): string {
     libc.dup2(original, STDOUT);
   }
   const text = Deno.readTextFileSync(`/proc/self/fd/${file}`);
-  onEnd?.(text);
+  notifyListeners({ kind: "captureEnd", text });
   return text;
 }

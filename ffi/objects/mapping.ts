@@ -1,7 +1,7 @@
 import { command } from "../commands/command.ts";
 import { detachView, exposeMemory } from "../commands/pending_transfers.ts";
 import type { Queue } from "../commands/queue.ts";
-import { recorder } from "../tracing/recorder.ts";
+import { notifyListeners } from "../tracing/interception.ts";
 import type { Memory } from "./memory.ts";
 import { Resource } from "./resource.ts";
 import { SharedMemory } from "./shared_memory.ts";
@@ -33,7 +33,7 @@ export class Mapping extends Resource {
   constructor({ memory, pointer, size, rowPitch, slicePitch }: Mapped, queue: Queue) {
     super(pointer, null, [queue, memory]);
     this.bytes = exposeMemory(this, size);
-    recorder?.onMapped(this.bytes);
+    notifyListeners({ kind: "mapped", bytes: this.bytes });
     this.rowPitch = rowPitch;
     this.slicePitch = slicePitch;
     this.#queue = queue;
@@ -43,7 +43,7 @@ export class Mapping extends Resource {
   /** @ignore */
   protected override close(): void {
     const memory = this.#memory;
-    if (this.bytes.length > 0) recorder?.onUnmapping(this.bytes);
+    if (this.bytes.length > 0) notifyListeners({ kind: "unmapping", bytes: this.bytes });
     if (!detachView(this.bytes, () => memory.leak())) return;
     this.#queue.submit(
       memory instanceof SharedMemory

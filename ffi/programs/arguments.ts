@@ -10,9 +10,9 @@ import { type Access, Buffer } from "../objects/memory.ts";
 import type { Resource } from "../objects/resource.ts";
 import { Sampler } from "../objects/sampler.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
-import { elementTypeOf, noteElementType } from "../tracing/hints.ts";
+import { notifyListeners } from "../tracing/interception.ts";
 import { describeValue, hostBytes } from "../values/bounds.ts";
-import { numeric, store } from "../values/scalars.ts";
+import { elementTypeOf, numeric, store } from "../values/scalars.ts";
 import type { Kernel } from "./kernel.ts";
 
 /**
@@ -160,7 +160,7 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
     }
     const view = new DataView(new ArrayBuffer(known.size));
     const bytes = new Uint8Array(view.buffer);
-    noteElementType(bytes, scalarName(type));
+    notifyListeners({ kind: "array", array: bytes, type: scalarName(type) });
     const size = BigInt(known.size);
     const wanted = known.lanes === 1 ? "a number" : `an array of ${known.lanes} numbers`;
     // Most scalars are the same from one launch to the next, and are then stored already.

@@ -3,7 +3,7 @@
  * event loop, while that may be blocked in the driver. So the driver calls a helper thread that is always
  * free, and returns; the listener runs later, on the event loop.
  */
-import { recorder } from "../tracing/recorder.ts";
+import { notifyListeners } from "../tracing/interception.ts";
 import { HelperThread, type PreparedCall } from "./thread.ts";
 import type { CallbackKind, ThreadReply } from "./thread_main.ts";
 
@@ -44,7 +44,7 @@ export function createCallback(
   listener: (reply: ThreadReply) => void,
   inside: PreparedCall[] = [],
 ): NativeCallback {
-  recorder?.write({ obstacle: "it needs a callback" });
+  notifyListeners({ kind: "callback" });
   thread ??= startThread();
   const id = ++lastId;
   listeners.set(id, listener);

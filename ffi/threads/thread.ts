@@ -8,8 +8,7 @@ import {
 import { OpenCLError } from "../bindings/errors.ts";
 import { libraryName } from "../bindings/library.ts";
 import { SYMBOLS } from "../bindings/symbols.ts";
-import { recorder } from "../tracing/recorder.ts";
-import { traceRemark } from "../tracing/trace.ts";
+import { notifyListeners } from "../tracing/interception.ts";
 import {
   type CallbackKind,
   type RawCall,
@@ -84,8 +83,8 @@ export class HelperThread implements Disposable {
 
   /** Returns once the thread has the request. A trace lists its calls, without their arguments. */
   send({ calls, ...request }: ThreadRequest): void {
-    for (const call of new Set(calls.map(({ call }) => call))) {
-      traceRemark(`${call}(…) on another thread`);
+    for (const name of new Set(calls.map(({ call }) => call))) {
+      notifyListeners({ kind: "callOnThread", name });
     }
     this.#port.postMessage({ ...request, calls: calls.map(({ call, args }) => ({ call, args })) });
     this.#awaitAcknowledgement();
@@ -120,7 +119,7 @@ export async function runOnThreads(
   turns: number = 1,
   meanwhile?: () => unknown,
 ): Promise<void> {
-  recorder?.write({ obstacle: "it needs several host threads" });
+  notifyListeners({ kind: "threads" });
   using stack = new DisposableStack();
   const endings = lists.map(() => Promise.withResolvers<ThreadReply>());
   const threads = endings.map(({ resolve }) => stack.use(new HelperThread(resolve)));

@@ -1,7 +1,7 @@
 /** Values as C writes them, with OpenCL's constants by name. */
 import { CL } from "../bindings/constants.ts";
 import { constantName } from "../bindings/errors.ts";
-import { asWords } from "./interception.ts";
+import { asWords } from "./call_arguments.ts";
 
 /** A C string literal. Whatever is not plain ASCII, or could end it or make a trigraph, is escaped. */
 export function cLiteral(text: string): string {

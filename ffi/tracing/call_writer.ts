@@ -1,6 +1,7 @@
 /** Writing the arguments of one call as C, and noting what they use. */
 import { CL } from "../bindings/constants.ts";
-import { type CParameter, prototypeOf } from "../bindings/prototypes.ts";
+import type { CParameter } from "../bindings/prototypes.ts";
+import { bytesAt } from "../values/addresses.ts";
 import type { ScalarName } from "../values/scalars.ts";
 import { arrayType, cArray, cElements, sizeOf } from "./c_data.ts";
 import {
@@ -12,7 +13,8 @@ import {
   cStruct,
   cTextLines,
 } from "./c_syntax.ts";
-import { addressOfArgument, asBytes, asWords, stringsAt } from "./interception.ts";
+import { addressIn, argumentOf, asWords, stringsIn } from "./call_arguments.ts";
+import type { Call, CallArgument } from "./interception.ts";
 import type { Ledger, Tracked } from "./ledger.ts";
 
 /** An array of the program that a call writes to. */
@@ -45,55 +47,50 @@ export class CallWriter {
   event: string | undefined;
   obstacle: string | undefined;
   readonly #ledger: Ledger;
-  readonly #call: string;
-  readonly #parameters: CParameter[];
-  readonly #args: readonly unknown[];
+  readonly #call: Call;
 
-  constructor(ledger: Ledger, call: string, args: readonly unknown[]) {
+  constructor(ledger: Ledger, call: Call) {
     this.#ledger = ledger;
     this.#call = call;
-    this.#parameters = prototypeOf(call).parameters;
-    this.#args = args;
   }
 
   /** The argument of a parameter, if the call has one of that name. */
-  argument(name: string): unknown {
-    return this.#args[this.#parameters.findIndex((each) => each.name === name)];
+  argument(name: string): CallArgument | undefined {
+    return argumentOf(this.#call, name);
   }
 
-  /** All its arguments, in C. */
+  /** All the arguments, in C. */
   write(): string {
-    return this.#parameters.map((parameter, n) => this.#write(parameter, this.#args[n])).join(", ");
+    const { parameters, args } = this.#call;
+    return parameters.map((parameter, n) => this.#write(parameter, args[n])).join(", ");
   }
 
-  /** Whether it is a query that asks for its answer with just the room that it has made for it. */
+  /** Whether the call is a query whose `param_value_size` is the size of its `param_value`. */
   get #asksForAnswer(): boolean {
-    return asBytes(this.argument("param_value"))?.length ===
-        Number(this.argument("param_value_size")) &&
-      /^clGet/.test(this.#call);
+    const answer = this.argument("param_value");
+    return this.#call.name.startsWith("clGet") && answer instanceof Uint8Array &&
+      answer.length === Number(this.argument("param_value_size"));
   }
 
-  #write(parameter: CParameter, value: unknown): string {
+  #write(parameter: CParameter, value: CallArgument): string {
     const { type, name } = parameter;
     if (name === "errcode_ret") return "&status";
     if (name === "param_value_size" && this.#asksForAnswer) return String(ANSWER_BYTES);
-    if (typeof value !== "object") return cScalar(type, value as number);
+    if (typeof value !== "object") return cScalar(type, value);
     if (value === null) return "NULL";
-    const bytes = asBytes(value) ?? this.#hostMemory(parameter, value as Deno.PointerObject);
-    if (!bytes) return this.#pointer(parameter, addressOfArgument(value));
+    const bytes = value instanceof Uint8Array ? value : this.#hostMemory(parameter, value.address);
+    if (!bytes) return this.#pointer(parameter, addressIn(value));
     return type.startsWith("const ") || /^(host_ptr|svm_pointers)$/.test(name)
       ? this.#input(parameter, bytes)
       : this.#output(parameter, bytes);
   }
 
   /** A copy to or from shared memory takes the host's side by its address. */
-  #hostMemory({ name }: CParameter, pointer: Deno.PointerObject): Uint8Array | undefined {
+  #hostMemory({ name }: CParameter, address: bigint): Uint8Array | undefined {
     const isHost = /^(src|dst)_ptr$/.test(name) &&
-      !this.#ledger.resolve(Deno.UnsafePointer.value(pointer));
+      !this.#ledger.resolve(address);
     const size = Number(this.argument("size"));
-    return isHost && size > 0
-      ? new Uint8Array(Deno.UnsafePointerView.getArrayBuffer(pointer, size))
-      : undefined;
+    return isHost && size > 0 ? bytesAt(address, size) : undefined;
   }
 
   #pointer({ type, name }: CParameter, address: bigint): string {
@@ -106,7 +103,7 @@ export class CallWriter {
     if (!found) {
       this.obstacle ??= type === "callback"
         ? "it needs a callback"
-        : `${this.#call} takes a ${name} from elsewhere`;
+        : `${this.#call.name} takes a ${name} from elsewhere`;
       return "NULL";
     }
     this.uses.push([name, found.object]);
@@ -148,7 +145,7 @@ export class CallWriter {
   }
 
   #strings(parameter: string, pointers: Uint8Array): string {
-    const strings = stringsAt(pointers, asBytes(this.argument("lengths"))).map((text) => {
+    const strings = stringsIn(this.#call, pointers).map((text) => {
       if (text === null || parameter !== "strings") return text === null ? "NULL" : cLiteral(text);
       const name = this.#ledger.name("source");
       // With lengths, the text must stay as long as it is.
@@ -176,7 +173,7 @@ export class CallWriter {
       "data",
       bytes,
       bytes,
-      !!isInPlace && addressOfArgument(bytes) % 4096n === 0n,
+      !!isInPlace && addressIn(bytes) % 4096n === 0n,
     );
     if (isInPlace) this.storage = array;
     return array.name;
@@ -198,8 +195,8 @@ export class CallWriter {
   #output({ type, name: parameter }: CParameter, bytes: Uint8Array): string {
     if (type === "cl_event*") return `&${this.event = this.#ledger.name("event")}`;
     const element = type.slice(0, -1);
-    if (/ptr$/.test(parameter) && /Rect|Image/.test(this.#call)) {
-      // These leave gaps, so what the array held before counts.
+    if (/ptr$/.test(parameter) && /Rect|Image/.test(this.#call.name)) {
+      // These reads leave gaps, so the array's earlier contents matter.
       this.outputs.push(this.#declare("result", bytes, bytes));
       return this.outputs.at(-1)!.name;
     }

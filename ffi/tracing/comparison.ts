@@ -3,11 +3,10 @@ import { Buffer } from "node:buffer";
 import type { Mismatch } from "../../base/result.ts";
 import { CL } from "../bindings/constants.ts";
 import { statusName } from "../bindings/errors.ts";
-import { numeric, type ScalarName } from "../values/scalars.ts";
+import { asBytes } from "../values/addresses.ts";
+import { elementTypeOf, numeric, type ScalarName } from "../values/scalars.ts";
 import { cValue, hostType, sizeOf } from "./c_data.ts";
 import { cLiteral } from "./c_syntax.ts";
-import { elementTypeOf } from "./hints.ts";
-import { asBytes } from "./interception.ts";
 import { type Output, type Recorder, recorder } from "./recorder.ts";
 import type { RecordedComparison } from "./recording.ts";
 

@@ -1,5 +1,5 @@
 /** What a recording cannot tell from bytes alone. Noting it does nothing unless calls are being recorded. */
-import type { ScalarName } from "../values/scalars.ts";
+import { elementTypeOf, type ScalarName } from "../values/scalars.ts";
 
 /** Values that a short expression computes. */
 export interface Formula {
@@ -14,20 +14,6 @@ export interface Formula {
 /** The number of formulas that are remembered. */
 const MOST_FORMULAS = 256;
 
-const ARRAY_TYPES: Readonly<Record<string, ScalarName>> = {
-  Int8Array: "char",
-  Uint8Array: "uchar",
-  Int16Array: "short",
-  Uint16Array: "ushort",
-  Int32Array: "int",
-  Uint32Array: "uint",
-  BigInt64Array: "long",
-  BigUint64Array: "ulong",
-  Float16Array: "half",
-  Float32Array: "float",
-  Float64Array: "double",
-};
-
 let hints:
   | { types: WeakMap<ArrayBufferLike, ScalarName>; formulas: Formula[] }
   | undefined;
@@ -36,10 +22,6 @@ let hints:
 export function keepHints(): void {
   hints = { types: new WeakMap(), formulas: [] };
 }
-
-/** The type of a typed array's elements. */
-export const elementTypeOf = (array: ArrayBufferView): ScalarName | undefined =>
-  ARRAY_TYPES[array.constructor.name];
 
 /** Notes the type of the values in an array's memory, by default the array's own. Bytes say nothing. */
 export function noteElementType(array: ArrayBufferView, type?: string): void {

@@ -1,76 +1,106 @@
-/** Seeing every OpenCL call. Without a listener nothing is wrapped, so calls cost no more. */
+/** The one hook for watching this process's use of OpenCL. Without a listener, no call is wrapped or slowed. */
+import { type CParameter, prototypeOf } from "../bindings/prototypes.ts";
+import { EXTENSION_SYMBOLS } from "../bindings/symbols.ts";
+import { addressOf, asBytes } from "../values/addresses.ts";
 
-/** Hears of a call before it is made. What it returns then hears of the call's result. */
-export type CallListener = (call: string, args: readonly unknown[]) => (result: unknown) => void;
+/** An argument as a listener gets it: a number, a live view of an array's bytes, or any other pointer's address. */
+export type CallArgument = number | bigint | Uint8Array | { address: bigint } | null;
 
-type Call = (...args: unknown[]) => unknown;
+/** A call that is about to be made. */
+export interface Call {
+  name: string;
+  /** The C type that it returns. */
+  resultType: string;
+  parameters: readonly CParameter[];
+  args: readonly CallArgument[];
+  /** Its last parameter is `errcode_ret`. */
+  storesStatus: boolean;
+  isExtension: boolean;
+}
 
-const listeners: CallListener[] = [];
+/** How a call has ended. */
+export interface CallResult {
+  status: number;
+  /** The handle or pointer that it has returned, if it returns one. NULL is 0. */
+  address?: bigint;
+}
+
+/** Something that the host does outside the calls that a listener sees. */
+export type HostEvent =
+  /** An array is about to be passed to a call. Its elements have the C type `type`, or else the array's own. */
+  | { kind: "array"; array: ArrayBufferView; type?: string }
+  /** The host gets a view of mapped memory, or is about to lose it. */
+  | { kind: "mapped" | "unmapping"; bytes: Uint8Array }
+  /** Standard output is captured between these two. */
+  | { kind: "captureStart" }
+  | { kind: "captureEnd"; text: string }
+  /** A callback is made for the driver. */
+  | { kind: "callback" }
+  /** Helper threads start, to make calls at the same time. */
+  | { kind: "threads" }
+  /** A helper thread is asked to make a call. */
+  | { kind: "callOnThread"; name: string };
+
+/** Watches calls and host events. */
+export interface Listener {
+  /** Runs before the call. The function that it returns runs after the call. */
+  onCall(call: Call): (result: CallResult) => void;
+  onHostEvent(event: HostEvent): void;
+}
+
+type NativeFunction = (...args: unknown[]) => unknown;
+
+const listeners: Listener[] = [];
 
 /** Adds a listener. Call this before the library is loaded. */
-export function listenToCalls(listener: CallListener): void {
+export function addListener(listener: Listener): void {
   listeners.push(listener);
 }
 
-function withListeners(name: string, call: Call): Call {
-  return (...args) => {
-    const endings = listeners.map((listener) => listener(name, args));
-    const end = (result: unknown): void => endings.forEach((ending) => ending(result));
-    const result = call(...args);
-    if (result instanceof Promise) result.then(end);
-    else end(result);
-    return result;
+/** Tells the listeners of a host event. */
+export function notifyListeners(event: HostEvent): void {
+  for (const listener of listeners) listener.onHostEvent(event);
+}
+
+function toCallArgument(value: unknown): CallArgument {
+  if (typeof value !== "object" || value === null) return value as number | bigint | null;
+  return asBytes(value) ?? { address: addressOf(value) };
+}
+
+function toCallResult({ args, storesStatus }: Call, returned: unknown): CallResult {
+  if (typeof returned === "number") return { status: returned };
+  const stored = storesStatus ? asBytes(args.at(-1)) : undefined;
+  return {
+    status: stored ? new Int32Array(stored.slice(0, 4).buffer)[0] : 0,
+    address: typeof returned === "object" ? addressOf(returned) : undefined,
   };
 }
 
-/** The symbols themselves or, if there are listeners, ones that tell them. */
+function withListeners(name: string, native: NativeFunction): NativeFunction {
+  return (...args) => {
+    const { result: resultType, parameters } = prototypeOf(name);
+    const call = {
+      name,
+      resultType,
+      parameters,
+      args: args.map(toCallArgument),
+      storesStatus: parameters.at(-1)?.name === "errcode_ret",
+      isExtension: Object.hasOwn(EXTENSION_SYMBOLS, name),
+    };
+    const afterwards = listeners.map((listener) => listener.onCall(call));
+    const end = (returned: unknown): void =>
+      afterwards.forEach((each) => each(toCallResult(call, returned)));
+    const returned = native(...args);
+    if (returned instanceof Promise) returned.then(end);
+    else end(returned);
+    return returned;
+  };
+}
+
+/** The symbols, wrapped for the listeners if there are any. */
 export function intercepted<Symbols extends object>(symbols: Symbols): Symbols {
   if (listeners.length === 0) return symbols;
   return Object.fromEntries(
-    Object.entries(symbols).map(([name, call]) => [name, call && withListeners(name, call)]),
+    Object.entries(symbols).map(([name, native]) => [name, native && withListeners(name, native)]),
   ) as Symbols;
-}
-
-/** The bytes of an argument that is an array. */
-export function asBytes(value: unknown): Uint8Array | undefined {
-  if (ArrayBuffer.isView(value)) {
-    return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  }
-  return value instanceof ArrayBuffer ? new Uint8Array(value) : undefined;
-}
-
-/** The 64-bit words of an array, however it is aligned. */
-export const asWords = (
-  bytes: Uint8Array,
-): bigint[] => [...new BigUint64Array(bytes.slice(0, bytes.length & ~7).buffer)];
-
-/** The address of a handle, a pointer or an array. */
-export function addressOfArgument(value: unknown): bigint {
-  const bytes = asBytes(value);
-  return Deno.UnsafePointer.value(
-    bytes ? Deno.UnsafePointer.of(bytes as BufferSource) : value as Deno.PointerValue,
-  );
-}
-
-/** The strings that an array of pointers leads to. Without `lengths`, each ends in a NUL. */
-export function stringsAt(pointers: Uint8Array, lengths?: Uint8Array): (string | null)[] {
-  return asWords(pointers).map((address, n) => {
-    const pointer = Deno.UnsafePointer.create(address);
-    const length = lengths && Number(asWords(lengths)[n]);
-    if (!pointer) return null;
-    return length
-      ? new TextDecoder().decode(Deno.UnsafePointerView.getArrayBuffer(pointer, length))
-      : Deno.UnsafePointerView.getCString(pointer);
-  });
-}
-
-/** The status that a call has returned, or has stored through its last argument. */
-export function statusOfCall(
-  args: readonly unknown[],
-  result: unknown,
-  storesStatus: boolean,
-): number {
-  if (typeof result === "number") return result;
-  const stored = storesStatus ? asBytes(args.at(-1)) : undefined;
-  return stored ? new Int32Array(stored.slice(0, 4).buffer)[0] : 0;
 }

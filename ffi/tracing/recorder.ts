@@ -1,16 +1,15 @@
 /** Recording this process's OpenCL calls as C, with what each one depends on. */
 import { CL } from "../bindings/constants.ts";
-import { prototypeOf } from "../bindings/prototypes.ts";
-import { EXTENSION_SYMBOLS } from "../bindings/symbols.ts";
 import { cArray } from "./c_data.ts";
+import { addressIn, argumentOf, asWords } from "./call_arguments.ts";
 import { CallWriter, type OutputArray } from "./call_writer.ts";
-import { keepHints } from "./hints.ts";
+import { keepHints, noteElementType } from "./hints.ts";
 import {
-  addressOfArgument,
-  asBytes,
-  asWords,
-  listenToCalls,
-  statusOfCall,
+  addListener,
+  type Call,
+  type CallResult,
+  type HostEvent,
+  type Listener,
 } from "./interception.ts";
 import { Ledger, type Tracked } from "./ledger.ts";
 import type { RecordedStep, RecordingEntry } from "./recording.ts";
@@ -18,7 +17,7 @@ import type { RecordedStep, RecordingEntry } from "./recording.ts";
 /** Something that the driver has given the host. */
 export interface Output extends OutputArray {
   step: number;
-  /** `data` was read or mapped. A `poll` asks whether a command has ended, as the typed layer does unasked. */
+  /** `data` was read or mapped. A `poll` is a query of an event's status, which `ffi/` also makes by itself. */
   kind: "data" | "answer" | "poll" | "printed";
   /** The program has it as a `void *`. */
   isPointer?: boolean;
@@ -64,7 +63,7 @@ function changes(call: string, parameter: string): boolean {
 }
 
 /** Writes each call to a file before it is made. */
-export class Recorder {
+export class Recorder implements Listener {
   readonly ledger: Ledger = new Ledger();
   /** The latest outputs, the oldest first. */
   outputs: Output[] = [];
@@ -77,6 +76,8 @@ export class Recorder {
   /** Mapped memory by its address, with whether the host may write to it. */
   readonly #mappings = new Map<bigint, { object: Tracked; step: number; isWritable: boolean }>();
   #hasDevice = false;
+  /** The step that began to capture standard output. */
+  #captureStart = 0;
 
   constructor(path: string) {
     this.#file = Deno.openSync(path, { append: true, create: true });
@@ -104,30 +105,26 @@ export class Recorder {
   }
 
   /** The first context's device is the one under test. */
-  #nameDevice(devices: unknown): void {
+  #nameDevice(call: Call): void {
     this.#hasDevice = true;
-    this.ledger.addHandle(asWords(asBytes(devices)!)[0], {
+    this.ledger.addHandle(asWords(argumentOf(call, "devices"))[0], {
       type: "cl_device_id",
       name: "device",
       contents: {},
     });
   }
 
-  /** Records a call. What it returns takes the call's result. */
-  onCall(call: string, args: readonly unknown[]): (result: unknown) => void {
+  onCall(made: Call): (result: CallResult) => void {
+    const { name: call, resultType: type, storesStatus, isExtension } = made;
     if (call === "clGetExtensionFunctionAddressForPlatform") return () => {};
-    if (call === "clCreateContext" && !this.#hasDevice) this.#nameDevice(args[2]);
-    const { result: type, parameters } = prototypeOf(call);
-    const writer = new CallWriter(this.ledger, call, args);
-    const code = `${
-      Object.hasOwn(EXTENSION_SYMBOLS, call) ? `EXTENSION(${call})` : call
-    }(${writer.write()})`;
+    if (call === "clCreateContext" && !this.#hasDevice) this.#nameDevice(made);
+    const writer = new CallWriter(this.ledger, made);
+    const code = `${isExtension ? `EXTENSION(${call})` : call}(${writer.write()})`;
     const role = roleOf(call);
     const [, queue] = writer.uses.find(([parameter]) => parameter === "command_queue") ?? [];
     const result = /^(cl_int|void)$/.test(type)
       ? undefined
       : { type, name: this.ledger.name(stemFor(call)) };
-    const storesStatus = parameters.at(-1)!.name === "errcode_ret";
     const index = this.#add({
       call,
       role,
@@ -144,20 +141,24 @@ export class Recorder {
         ? `the parameters of ${call} differ between versions of its extension`
         : writer.obstacle,
     });
-    return (value) => {
-      const status = statusOfCall(args, value, storesStatus);
+    return ({ status, address }) => {
       this.returned.push({ step: index, call, status, subject: writer.uses[0]?.[1] });
       if (status !== CL.SUCCESS) this.write({ refused: index });
       else this.#afterSuccess(call, index, writer);
-      if (result && value) {
-        this.#afterMaking(
-          call,
-          { ...result, creator: index, contents: {} },
-          addressOfArgument(value),
-          writer,
-        );
+      if (result && address) {
+        this.#afterMaking(call, { ...result, creator: index, contents: {} }, address, writer);
       }
     };
+  }
+
+  onHostEvent(event: HostEvent): void {
+    if (event.kind === "array") noteElementType(event.array, event.type);
+    if (event.kind === "mapped") this.#onMapped(event.bytes);
+    if (event.kind === "unmapping") this.#onUnmapping(event.bytes);
+    if (event.kind === "captureStart") this.#onCaptureStart();
+    if (event.kind === "captureEnd") this.#onCaptureEnd(event.text);
+    if (event.kind === "callback") this.write({ obstacle: "it needs a callback" });
+    if (event.kind === "threads") this.write({ obstacle: "it needs several host threads" });
   }
 
   /** The steps that the call being recorded depends on. Notes what it changes, for the calls after it. */
@@ -193,7 +194,7 @@ export class Recorder {
 
   #afterSuccess(call: string, step: number, writer: CallWriter): void {
     if (writer.event) {
-      const [handle] = asWords(asBytes(writer.argument("event"))!);
+      const [handle] = asWords(writer.argument("event"));
       this.ledger.addHandle(handle, {
         type: "cl_event",
         name: writer.event,
@@ -202,7 +203,7 @@ export class Recorder {
       });
     }
     if (call === "clEnqueueSVMMap") {
-      const address = addressOfArgument(writer.argument("svm_ptr"));
+      const address = addressIn(writer.argument("svm_ptr"));
       const { object, code } = this.ledger.resolve(address) ?? {};
       if (object) {
         this.#addMapping(address, { ...object, name: `(${code})` }, step, writer.argument("flags"));
@@ -220,7 +221,7 @@ export class Recorder {
         );
       }
       const isPoll = writer.argument("param_name") === CL.EVENT_COMMAND_EXECUTION_STATUS;
-      // A read may not have ended yet, so its array is looked at later. That of a query may be gone by then.
+      // A query's array may be reused, so it is copied. A read's is not, since the read may still be running.
       if (call.startsWith("clGet")) {
         this.#addOutput({
           ...output,
@@ -242,7 +243,7 @@ export class Recorder {
     if (call === "clCloneKernel") object.arguments = new Map(writer.uses[0][1].arguments);
     if (writer.storage) {
       const { name, bytes } = writer.storage;
-      this.ledger.addRange(addressOfArgument(bytes), bytes.length, {
+      this.ledger.addRange(addressIn(bytes), bytes.length, {
         ...object,
         type: "void*",
         name,
@@ -265,8 +266,8 @@ export class Recorder {
   }
 
   /** Notes the host's view of mapped memory. */
-  onMapped(bytes: Uint8Array): void {
-    const { object, step } = this.#mappings.get(addressOfArgument(bytes)) ?? {};
+  #onMapped(bytes: Uint8Array): void {
+    const { object, step } = this.#mappings.get(addressIn(bytes)) ?? {};
     if (object) {
       this.#addOutput({
         name: object.name,
@@ -280,8 +281,8 @@ export class Recorder {
   }
 
   /** Records what the host has stored in mapped memory, before its view of that ends. */
-  onUnmapping(bytes: Uint8Array): void {
-    const mapping = this.#mappings.get(addressOfArgument(bytes));
+  #onUnmapping(bytes: Uint8Array): void {
+    const mapping = this.#mappings.get(addressIn(bytes));
     for (const output of this.outputs) {
       if (output.bytes.buffer === bytes.buffer) output.bytes = output.bytes.slice();
     }
@@ -301,34 +302,25 @@ export class Recorder {
     });
   }
 
-  /** Records that standard output is caught from now on. What it returns takes the text that was. */
-  onCapture(): (text: string) => void {
-    const start = this.#add({
+  #onCaptureStart(): void {
+    const code = "start_capture()";
+    this.#captureStart = this.#add({ call: "", role: "work", setUp: [], code, needs: [] });
+  }
+
+  /** Records the end of the capture, which waits for the queues that have worked since its start. */
+  #onCaptureEnd(text: string): void {
+    const queues = [...this.#lastCommands].filter(([, step]) => step > this.#captureStart);
+    const name = this.ledger.name("printed");
+    const step = this.#add({
       call: "",
       role: "work",
-      setUp: [],
-      code: "start_capture()",
-      needs: [],
+      setUp: queues.map(([{ name }]) => `CHECK(clFinish(${name}));`),
+      code: "end_capture()",
+      result: { type: "const char*", name },
+      needs: [this.#captureStart, ...queues.map(([, step]) => step)],
     });
-    return (text) => {
-      const queues = [...this.#lastCommands].filter(([, step]) => step > start);
-      const result = { type: "const char*", name: this.ledger.name("printed") };
-      const step = this.#add({
-        call: "",
-        role: "work",
-        setUp: queues.map(([{ name }]) => `CHECK(clFinish(${name}));`),
-        code: "end_capture()",
-        result,
-        needs: [start, ...queues.map(([, step]) => step)],
-      });
-      this.#addOutput({
-        name: result.name,
-        type: "char",
-        bytes: new TextEncoder().encode(text),
-        step,
-        kind: "printed",
-      });
-    };
+    const bytes = new TextEncoder().encode(text);
+    this.#addOutput({ name, type: "char", bytes, step, kind: "printed" });
   }
 }
 
@@ -337,7 +329,7 @@ export let recorder: Recorder | undefined;
 
 /** Records this process's calls in a file. Call it before the library is loaded. */
 export function recordCallsTo(path: string): void {
-  const made = recorder = new Recorder(path);
+  recorder = new Recorder(path);
   keepHints();
-  listenToCalls((call, args) => made.onCall(call, args));
+  addListener(recorder);
 }

@@ -1,16 +1,10 @@
-/** A list of every OpenCL call. Each is written before it is made, so that a crash leaves its line. */
+/** `--trace`: a list of every OpenCL call. Each is written before it is made, so that a crash leaves its line. */
 import { plain } from "../../base/format.ts";
 import { statusName } from "../bindings/errors.ts";
-import { type CParameter, prototypeOf } from "../bindings/prototypes.ts";
+import type { CParameter } from "../bindings/prototypes.ts";
 import { cProperties, cScalar, cStruct } from "./c_syntax.ts";
-import {
-  addressOfArgument,
-  asBytes,
-  asWords,
-  listenToCalls,
-  statusOfCall,
-  stringsAt,
-} from "./interception.ts";
+import { argumentOf, asWords, stringsIn } from "./call_arguments.ts";
+import { addListener, type Call, type CallArgument, type CallResult } from "./interception.ts";
 
 /** Bytes of an array that are shown. */
 const MOST_BYTES = 32;
@@ -36,7 +30,12 @@ function write(text: string): void {
 /** Adds this process's calls to a file. Call it before the library is loaded. */
 export function traceCallsTo(path: string): void {
   file = Deno.openSync(path, { append: true, create: true });
-  listenToCalls(traceCall);
+  addListener({
+    onCall: traceCall,
+    onHostEvent(event): void {
+      if (event.kind === "callOnThread") traceRemark(`${event.name}(…) on another thread`);
+    },
+  });
 }
 
 /** Adds a comment to the trace, if there is one. */
@@ -62,37 +61,25 @@ function describeBytes({ type }: CParameter, bytes: Uint8Array): string {
     }]`;
 }
 
-function describe(parameter: CParameter, value: unknown): string {
-  const bytes = asBytes(value);
-  if (bytes) return describeBytes(parameter, bytes);
+function describe(parameter: CParameter, value: CallArgument): string {
+  if (value instanceof Uint8Array) return describeBytes(parameter, value);
   if (value === null) return "NULL";
-  return typeof value === "object"
-    ? hex(addressOfArgument(value))
-    : cScalar(parameter.type, value as number);
+  return typeof value === "object" ? hex(value.address) : cScalar(parameter.type, value);
 }
 
-function traceCall(call: string, args: readonly unknown[]): (result: unknown) => void {
-  const { parameters } = prototypeOf(call);
+function traceCall(call: Call): (result: CallResult) => void {
+  const { name, parameters, args, storesStatus } = call;
   const before = args.map((value, n) => describe(parameters[n], value));
-  write(`${call}(${parameters.map(({ name }, n) => `${name}=${before[n]}`).join(", ")})`);
-  if (call === "clCreateProgramWithSource" && args[2]) {
-    for (const source of stringsAt(asBytes(args[2])!, asBytes(args[3]))) {
-      write((source ?? "").replace(/^/gm, "  | "));
-    }
+  write(`${name}(${parameters.map(({ name }, n) => `${name}=${before[n]}`).join(", ")})`);
+  for (const source of stringsIn(call, argumentOf(call, "strings"))) {
+    write((source ?? "").replace(/^/gm, "  | "));
   }
-  return (result) => {
-    const storesStatus = parameters.at(-1)!.name === "errcode_ret";
+  return ({ status, address }) => {
     const written = parameters.slice(0, storesStatus ? -1 : undefined).flatMap((parameter, n) => {
       const after = describe(parameter, args[n]);
       return after === before[n] ? [] : `${parameter.name}=${after}`;
     });
-    const made = typeof result === "object"
-      ? [result ? hex(addressOfArgument(result)) : "NULL"]
-      : [];
-    write(
-      `  = ${
-        [...made, statusName(statusOfCall(args, result, storesStatus)), ...written].join(", ")
-      }`,
-    );
+    const made = address === undefined ? [] : [address ? hex(address) : "NULL"];
+    write(`  = ${[...made, statusName(status), ...written].join(", ")}`);
   };
 }

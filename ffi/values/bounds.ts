@@ -2,7 +2,7 @@
  * Argument checks that keep a caller's mistake from becoming an out-of-bounds access in the driver.
  */
 
-import { noteElementType } from "../tracing/hints.ts";
+import { notifyListeners } from "../tracing/interception.ts";
 
 /** Returns `value` if it is a whole number within the limits. */
 export function whole(
@@ -45,7 +45,7 @@ export function hostBytes(data: ArrayBufferView, least: number = 1): Uint8Array<
   if (data.byteLength < least) {
     throw new RangeError(`the host array has ${data.byteLength} bytes, but ${least} are needed`);
   }
-  noteElementType(data);
+  notifyListeners({ kind: "array", array: data });
   return new Uint8Array(buffer, data.byteOffset, data.byteLength);
 }
 

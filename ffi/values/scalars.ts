@@ -103,3 +103,21 @@ export function store(type: Numeric, view: DataView, at: number, value: unknown)
   }
   return true;
 }
+
+const ARRAY_TYPES: Readonly<Record<string, ScalarName>> = {
+  Int8Array: "char",
+  Uint8Array: "uchar",
+  Int16Array: "short",
+  Uint16Array: "ushort",
+  Int32Array: "int",
+  Uint32Array: "uint",
+  BigInt64Array: "long",
+  BigUint64Array: "ulong",
+  Float16Array: "half",
+  Float32Array: "float",
+  Float64Array: "double",
+};
+
+/** The type of a typed array's elements. */
+export const elementTypeOf = (array: ArrayBufferView): ScalarName | undefined =>
+  ARRAY_TYPES[array.constructor.name];
