@@ -15,7 +15,7 @@ export {
 } from "./objects/context.ts";
 export { ContextResource } from "./objects/context_resource.ts";
 export { Device, Platform, platforms, SubDevice } from "./devices/device.ts";
-export { BuildError, OpenCLError, statusName } from "./bindings/errors.ts";
+export { BuildError, constantName, OpenCLError, statusName } from "./bindings/errors.ts";
 export { launchRepeatedly } from "./commands/bare_launch.ts";
 export { Event, type Profile, UserEvent } from "./objects/event.ts";
 export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
@@ -46,23 +46,21 @@ export { Queue } from "./commands/queue.ts";
 export { Resource } from "./objects/resource.ts";
 export type { Properties } from "./values/properties.ts";
 export { Sampler, type SamplerOptions } from "./objects/sampler.ts";
-export { numeric, type ScalarName } from "./values/scalars.ts";
+export { elementTypeOf, numeric, type ScalarName } from "./values/scalars.ts";
 export * from "./devices/select.ts";
 export { SharedMemory, type SharedMemoryOptions } from "./objects/shared_memory.ts";
 export { ignoresSignal } from "./linux/signals.ts";
 export * from "./values/struct.ts";
-export { traceCallsTo, traceRemark } from "./tracing/trace.ts";
-export { cLiteral } from "./tracing/c_syntax.ts";
+export { addressOf, asBytes, bytesAt, stringAt } from "./values/addresses.ts";
 export {
-  captureFailure,
-  type Probe,
-  type ProbedMismatch,
-  probeFor,
-  type RecordFailure,
-} from "./tracing/comparison.ts";
-export { noteElementType, noteFormula } from "./tracing/hints.ts";
-export { recordCallsTo } from "./tracing/recorder.ts";
-export * from "./tracing/recording.ts";
+  addListener,
+  type Call,
+  type CallArgument,
+  type CallResult,
+  type HostEvent,
+  type Listener,
+} from "./bindings/listeners.ts";
+export type { CParameter } from "./bindings/prototypes.ts";
 export * as unchecked from "./unchecked.ts";
 export { CommandBuffer, commandBufferVersion } from "./commands/command_buffer.ts";
 export { createCallback, deliverCallbacks } from "./threads/callbacks.ts";

@@ -16,7 +16,7 @@ import type { Buffer } from "./objects/memory.ts";
 import { Resource } from "./objects/resource.ts";
 import { Program } from "./programs/program.ts";
 import type { PreparedCall } from "./threads/thread.ts";
-import { addressOf } from "./values/addresses.ts";
+import { addressOf as addressOfArgument } from "./values/addresses.ts";
 import { cString } from "./values/host.ts";
 
 export { fromSource as unbuiltProgram } from "./programs/building.ts";
@@ -143,7 +143,7 @@ function argumentsFor(call: keyof Symbols, given: Arguments): unknown[] {
 export function prepare(call: keyof Symbols, given: Arguments): PreparedCall {
   const values = argumentsFor(call, given);
   const args = values.map((value) =>
-    typeof value === "object" ? addressOf(value) : value as number | bigint
+    typeof value === "object" ? addressOfArgument(value) : value as number | bigint
   );
   return { call, args, keeps: [given, values] };
 }

@@ -26,3 +26,5 @@ export { hasCrashed, retryingOnCrash } from "./cases/retried_steps.ts";
 export type { OpenSlice } from "./cases/timed.ts";
 export { Channel } from "./cases/channel.ts";
 export { announceKernel } from "./cases/announced_kernel.ts";
+export { type Probe, type ProbedMismatch, probeFor } from "./reproducers/comparison.ts";
+export { noteElementType, noteFormula } from "./reproducers/hints.ts";

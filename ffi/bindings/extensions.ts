@@ -1,7 +1,7 @@
 /** Extension functions. Each platform has its own, which the loader does not export. */
 import type { Platform } from "../devices/device.ts";
-import { intercepted } from "../tracing/interception.ts";
 import { opencl } from "./library.ts";
+import { intercepted } from "./listeners.ts";
 import { prototypeOf } from "./prototypes.ts";
 import { EXTENSION_SYMBOLS } from "./symbols.ts";
 

@@ -1,4 +1,4 @@
-import { intercepted } from "../tracing/interception.ts";
+import { intercepted } from "./listeners.ts";
 import { SYMBOLS } from "./symbols.ts";
 
 /** The OpenCL C API as Deno binds it. Calls newer than 1.2 are `null` where the loader lacks them. */

@@ -1,5 +1,5 @@
 /** Catching what a driver writes to standard output, which is where a kernel's `printf` goes. */
-import { notifyListeners } from "../tracing/interception.ts";
+import { notifyListeners } from "../bindings/listeners.ts";
 import { cString } from "../values/host.ts";
 
 const STDOUT = 1;

@@ -1,7 +1,7 @@
+import { notifyListeners } from "../bindings/listeners.ts";
 import { command } from "../commands/command.ts";
 import { detachView, exposeMemory } from "../commands/pending_transfers.ts";
 import type { Queue } from "../commands/queue.ts";
-import { notifyListeners } from "../tracing/interception.ts";
 import type { Memory } from "./memory.ts";
 import { Resource } from "./resource.ts";
 import { SharedMemory } from "./shared_memory.ts";

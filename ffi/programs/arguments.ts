@@ -2,6 +2,7 @@
 import { CL } from "../bindings/constants.ts";
 import { OpenCLError } from "../bindings/errors.ts";
 import { opencl } from "../bindings/library.ts";
+import { notifyListeners } from "../bindings/listeners.ts";
 import { requireSymbol } from "../commands/command.ts";
 import { assertSameContext, type ContextResource } from "../objects/context_resource.ts";
 import { Image } from "../objects/image.ts";
@@ -10,7 +11,6 @@ import { type Access, Buffer } from "../objects/memory.ts";
 import type { Resource } from "../objects/resource.ts";
 import { Sampler } from "../objects/sampler.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
-import { notifyListeners } from "../tracing/interception.ts";
 import { describeValue, hostBytes } from "../values/bounds.ts";
 import { elementTypeOf, numeric, store } from "../values/scalars.ts";
 import type { Kernel } from "./kernel.ts";

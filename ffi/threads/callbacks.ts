@@ -3,7 +3,7 @@
  * event loop, while that may be blocked in the driver. So the driver calls a helper thread that is always
  * free, and returns; the listener runs later, on the event loop.
  */
-import { notifyListeners } from "../tracing/interception.ts";
+import { notifyListeners } from "../bindings/listeners.ts";
 import { HelperThread, type PreparedCall } from "./thread.ts";
 import type { CallbackKind, ThreadReply } from "./thread_main.ts";
 

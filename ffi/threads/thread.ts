@@ -7,8 +7,8 @@ import {
 } from "node:worker_threads";
 import { OpenCLError } from "../bindings/errors.ts";
 import { libraryName } from "../bindings/library.ts";
+import { notifyListeners } from "../bindings/listeners.ts";
 import { SYMBOLS } from "../bindings/symbols.ts";
-import { notifyListeners } from "../tracing/interception.ts";
 import {
   type CallbackKind,
   type RawCall,

@@ -2,7 +2,7 @@
  * Argument checks that keep a caller's mistake from becoming an out-of-bounds access in the driver.
  */
 
-import { notifyListeners } from "../tracing/interception.ts";
+import { notifyListeners } from "../bindings/listeners.ts";
 
 /** Returns `value` if it is a whole number within the limits. */
 export function whole(

@@ -2,14 +2,13 @@
 import { messageOf } from "../../base/input.ts";
 import { type FailureData, type Mismatch, MOST_MISMATCHES } from "../../base/result.ts";
 import type { Verdict } from "../../base/verdicts.ts";
+import type { BuildError, OpenCLError } from "../../ffi/mod.ts";
 import {
-  type BuildError,
   captureFailure,
-  type OpenCLError,
   type ProbedMismatch,
   probeFor,
   type RecordFailure,
-} from "../../ffi/mod.ts";
+} from "../reproducers/comparison.ts";
 import type { BuildEvidence, Evidence, StatusEvidence } from "./known_bugs.ts";
 
 /** Thrown by `t.skip`. */

@@ -1,7 +1,9 @@
 /** Some steps of a recording as a C program that needs nothing but `cc FILE -lOpenCL`. */
 import { oneLine } from "../../base/format.ts";
-import { cLiteral, type DeviceIdentity, PLACEHOLDERS } from "../../ffi/mod.ts";
+import type { DeviceIdentity } from "../../ffi/mod.ts";
 import { C_HELPERS } from "./c_helpers.ts";
+import { cLiteral } from "./c_syntax.ts";
+import { PLACEHOLDERS } from "./recording.ts";
 import type { Recording } from "./slicing.ts";
 
 /** What a reproducer says about itself. */

@@ -1,5 +1,5 @@
 /** Reading a recording, and choosing the calls that its failure needs. */
-import type { RecordedComparison, RecordedStep, RecordingEntry } from "../../ffi/mod.ts";
+import type { RecordedComparison, RecordedStep, RecordingEntry } from "./recording.ts";
 
 /** A recording up to its first failure. Without a comparison, that is a crash or a hang at its end. */
 export interface Recording {

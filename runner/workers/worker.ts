@@ -1,19 +1,14 @@
 /** The worker's side: the only code of a run that loads a driver. */
 import { InputError, messageOf } from "../../base/input.ts";
-import {
-  type Device,
-  type DeviceIdentity,
-  findDevice,
-  recordCallsTo,
-  traceCallsTo,
-  traceRemark,
-} from "../../ffi/mod.ts";
+import { type Device, type DeviceIdentity, findDevice } from "../../ffi/mod.ts";
 import { type Attempt, execute } from "../cases/execute.ts";
 import type { DriverBug } from "../cases/known_bugs.ts";
 import type { Progress } from "../cases/progress.ts";
 import { Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
 import { listPlatforms, probe } from "../drivers/inventory.ts";
+import { recordCallsTo } from "../reproducers/recorder.ts";
+import { traceCallsTo, traceRemark } from "../reproducers/trace.ts";
 import { writeFrames } from "./framing.ts";
 import { encodeMessage, messageDecoder } from "./messages.ts";
 import {

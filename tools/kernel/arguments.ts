@@ -1,15 +1,7 @@
 /** The arguments of a user's kernel, from its parameters and from `--arg`. */
 import { InputError } from "../../base/input.ts";
-import {
-  type Argument,
-  CL,
-  type Kernel,
-  noteElementType,
-  noteFormula,
-  numeric,
-  type ScalarName,
-} from "../../ffi/mod.ts";
-import { formatBytes, GiB, type Random } from "../../runner/mod.ts";
+import { type Argument, CL, type Kernel, numeric, type ScalarName } from "../../ffi/mod.ts";
+import { formatBytes, GiB, noteElementType, noteFormula, type Random } from "../../runner/mod.ts";
 import { times } from "../../suites/kit/numbers/inputs.ts";
 import { encodeAll, paddedWidth, TYPES } from "../../suites/kit/numbers/types.ts";
 import { mix, MIX_IN_C } from "../../suites/kit/patterns/pattern.ts";

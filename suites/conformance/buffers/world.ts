@@ -6,12 +6,10 @@ import {
   type Context,
   type Kernel,
   pageAligned,
-  type ProbedMismatch,
-  probeFor,
   type Queue,
   type SharedMemory,
 } from "../../../ffi/mod.ts";
-import type { Fixture, Random } from "../../../runner/mod.ts";
+import { type Fixture, type ProbedMismatch, probeFor, type Random } from "../../../runner/mod.ts";
 import { limit } from "../../kit/device/limits.ts";
 import { randomBytes } from "../../kit/numbers/inputs.ts";
 

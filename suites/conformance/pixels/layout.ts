@@ -1,13 +1,6 @@
 /** Where a format keeps its channels, and which parts of a colour they are. */
-import {
-  type Access,
-  CL,
-  type ImageFormat,
-  type ImageType,
-  noteElementType,
-  pixelSize,
-} from "../../../ffi/mod.ts";
-import type { Fixture } from "../../../runner/mod.ts";
+import { type Access, CL, type ImageFormat, type ImageType, pixelSize } from "../../../ffi/mod.ts";
+import { type Fixture, noteElementType } from "../../../runner/mod.ts";
 import { formatGroups, formatName, isDepth } from "../../kit/device/images.ts";
 import { type Channel, CHANNELS, type Family, PACKED_CHANNELS, SRGB } from "./channels.ts";
 

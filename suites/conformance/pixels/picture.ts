@@ -5,9 +5,8 @@ import {
   IMAGE_TYPES,
   type ImageOptions,
   type ImageType,
-  probeFor,
 } from "../../../ffi/mod.ts";
-import type { Evidence, Fixture, Random } from "../../../runner/mod.ts";
+import { type Evidence, type Fixture, probeFor, type Random } from "../../../runner/mod.ts";
 import { classifyOperands } from "../../kit/checks/edge_cases.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
 import { pixelsIn, withExtent } from "../../kit/device/images.ts";

@@ -1,6 +1,6 @@
 /** The `read_image` functions at whole coordinates: conversion, channel order and missing channels. */
-import { IMAGE_TYPES, type ImageType, probeFor } from "../../../ffi/mod.ts";
-import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
+import { IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
+import { type Evidence, type Fixture, probeFor, type Subcase } from "../../../runner/mod.ts";
 import { classifyWrongValue } from "../../kit/checks/edge_cases.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
 import { imageLimits, pixelsIn } from "../../kit/device/images.ts";

@@ -1,7 +1,6 @@
 /** What directed checks are written with: tables of subcases, and comparisons that fail them. */
 import { checkOptions } from "../../../base/options.ts";
-import { probeFor } from "../../../ffi/mod.ts";
-import type { Evidence, Fixture, Subcase } from "../../../runner/mod.ts";
+import { type Evidence, type Fixture, probeFor, type Subcase } from "../../../runner/mod.ts";
 import { classifyWrongValue } from "./edge_cases.ts";
 import { WrongValues } from "./wrong_values.ts";
 

@@ -1,5 +1,4 @@
 /** Counting wrong values, each of which is first tested against the known bugs. */
-import type { ProbedMismatch } from "../../../ffi/mod.ts";
 import {
   type EdgeCase,
   type Evidence,
@@ -8,6 +7,7 @@ import {
   type Fixture,
   formatCount,
   formatNumber,
+  type ProbedMismatch,
 } from "../../../runner/mod.ts";
 
 const MOST_EXAMPLES = 4;

@@ -1,5 +1,4 @@
 /** Judging one variant's results on the host, and saying what is wrong with them. */
-import type { Probe, ProbedMismatch } from "../../../ffi/mod.ts";
 import {
   type Accuracy,
   type EdgeCase,
@@ -9,6 +8,8 @@ import {
   formatHexFloat,
   formatNumber,
   type Mismatch,
+  type Probe,
+  type ProbedMismatch,
   shareOfLimit,
 } from "../../../runner/mod.ts";
 import { classifyOperands, classifyWrongValue } from "../checks/edge_cases.ts";

@@ -1,5 +1,5 @@
 /** How tuples of values lie in a buffer: one column for each operand. */
-import { noteElementType } from "../../../ffi/mod.ts";
+import { noteElementType } from "../../../runner/mod.ts";
 import { POISON } from "../checks/buffers.ts";
 import type { ScalarType, Value } from "../numbers/types.ts";
 import type { Operand } from "./variants.ts";

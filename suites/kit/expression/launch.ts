@@ -1,6 +1,6 @@
 /** Running one variant into poisoned memory. */
-import { type Buffer, probeFor } from "../../../ffi/mod.ts";
-import { type Evidence, Failure, type Fixture } from "../../../runner/mod.ts";
+import type { Buffer } from "../../../ffi/mod.ts";
+import { type Evidence, Failure, type Fixture, probeFor } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../checks/buffers.ts";
 import { stridingShape } from "../device/launch_sizes.ts";
 import { paddedWidth, TYPES } from "../numbers/types.ts";

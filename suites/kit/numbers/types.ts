@@ -1,6 +1,6 @@
 /** OpenCL C's scalar types. Integers are held as bigints, and floating-point values as numbers. */
 
-import { noteElementType } from "../../../ffi/mod.ts";
+import { noteElementType } from "../../../runner/mod.ts";
 
 /** A value of any scalar type. */
 export type Value = number | bigint;

@@ -2,8 +2,7 @@
  * Test data in which every word follows from its position, so that a dropped, shortened, repeated or
  * misplaced transfer shows. Two seeds give patterns that differ in every word.
  */
-import { noteFormula } from "../../../ffi/mod.ts";
-import { Failure, formatHex, formatNumber } from "../../../runner/mod.ts";
+import { Failure, formatHex, formatNumber, noteFormula } from "../../../runner/mod.ts";
 
 /** Word `i` is `mix(seed + i)` plus an addend, which stands for what kernels have done to it since. */
 export interface Pattern {

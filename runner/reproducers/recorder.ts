@@ -1,16 +1,16 @@
 /** Recording this process's OpenCL calls as C, with what each one depends on. */
-import { CL } from "../bindings/constants.ts";
-import { cArray } from "./c_data.ts";
-import { addressIn, argumentOf, asWords } from "./call_arguments.ts";
-import { CallWriter, type OutputArray } from "./call_writer.ts";
-import { keepHints, noteElementType } from "./hints.ts";
 import {
   addListener,
   type Call,
   type CallResult,
+  CL,
   type HostEvent,
   type Listener,
-} from "./interception.ts";
+} from "../../ffi/mod.ts";
+import { cArray } from "./c_data.ts";
+import { addressIn, argumentOf, asWords } from "./call_arguments.ts";
+import { CallWriter, type OutputArray } from "./call_writer.ts";
+import { keepHints, noteElementType } from "./hints.ts";
 import { Ledger, type Tracked } from "./ledger.ts";
 import type { RecordedStep, RecordingEntry } from "./recording.ts";
 

@@ -1,6 +1,5 @@
 /** Values as C writes them, with OpenCL's constants by name. */
-import { CL } from "../bindings/constants.ts";
-import { constantName } from "../bindings/errors.ts";
+import { CL, constantName } from "../../ffi/mod.ts";
 import { asWords } from "./call_arguments.ts";
 
 /** A C string literal. Whatever is not plain ASCII, or could end it or make a trigraph, is escaped. */

@@ -1,8 +1,12 @@
 /** Writing the arguments of one call as C, and noting what they use. */
-import { CL } from "../bindings/constants.ts";
-import type { CParameter } from "../bindings/prototypes.ts";
-import { bytesAt } from "../values/addresses.ts";
-import type { ScalarName } from "../values/scalars.ts";
+import {
+  bytesAt,
+  type Call,
+  type CallArgument,
+  CL,
+  type CParameter,
+  type ScalarName,
+} from "../../ffi/mod.ts";
 import { arrayType, cArray, cElements, sizeOf } from "./c_data.ts";
 import {
   cEnumerated,
@@ -14,7 +18,6 @@ import {
   cTextLines,
 } from "./c_syntax.ts";
 import { addressIn, argumentOf, asWords, stringsIn } from "./call_arguments.ts";
-import type { Call, CallArgument } from "./interception.ts";
 import type { Ledger, Tracked } from "./ledger.ts";
 
 /** An array of the program that a call writes to. */

@@ -1,7 +1,7 @@
 /** The one hook for watching this process's use of OpenCL. Without a listener, no call is wrapped or slowed. */
-import { type CParameter, prototypeOf } from "../bindings/prototypes.ts";
-import { EXTENSION_SYMBOLS } from "../bindings/symbols.ts";
 import { addressOf, asBytes } from "../values/addresses.ts";
+import { type CParameter, prototypeOf } from "./prototypes.ts";
+import { EXTENSION_SYMBOLS } from "./symbols.ts";
 
 /** An argument as a listener gets it: a number, a live view of an array's bytes, or any other pointer's address. */
 export type CallArgument = number | bigint | Uint8Array | { address: bigint } | null;

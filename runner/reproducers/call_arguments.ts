@@ -1,6 +1,5 @@
 /** Reading the arguments of a call that a listener has been told of. */
-import { addressOf, bytesAt, stringAt } from "../values/addresses.ts";
-import type { Call, CallArgument } from "./interception.ts";
+import { addressOf, bytesAt, type Call, type CallArgument, stringAt } from "../../ffi/mod.ts";
 
 /** The argument of a parameter, if the call has one of that name. */
 export const argumentOf = ({ parameters, args }: Call, name: string): CallArgument | undefined =>

@@ -1,10 +1,7 @@
 /** Finding a failed check's wrong value among the driver's outputs, and writing the check as C. */
 import { Buffer } from "node:buffer";
 import type { Mismatch } from "../../base/result.ts";
-import { CL } from "../bindings/constants.ts";
-import { statusName } from "../bindings/errors.ts";
-import { asBytes } from "../values/addresses.ts";
-import { elementTypeOf, numeric, type ScalarName } from "../values/scalars.ts";
+import { asBytes, CL, elementTypeOf, numeric, type ScalarName, statusName } from "../../ffi/mod.ts";
 import { cValue, hostType, sizeOf } from "./c_data.ts";
 import { cLiteral } from "./c_syntax.ts";
 import { type Output, type Recorder, recorder } from "./recorder.ts";

@@ -1,10 +1,15 @@
 /** `--trace`: a list of every OpenCL call. Each is written before it is made, so that a crash leaves its line. */
 import { plain } from "../../base/format.ts";
-import { statusName } from "../bindings/errors.ts";
-import type { CParameter } from "../bindings/prototypes.ts";
+import {
+  addListener,
+  type Call,
+  type CallArgument,
+  type CallResult,
+  type CParameter,
+  statusName,
+} from "../../ffi/mod.ts";
 import { cProperties, cScalar, cStruct } from "./c_syntax.ts";
 import { argumentOf, asWords, stringsIn } from "./call_arguments.ts";
-import { addListener, type Call, type CallArgument, type CallResult } from "./interception.ts";
 
 /** Bytes of an array that are shown. */
 const MOST_BYTES = 32;

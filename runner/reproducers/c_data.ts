@@ -1,7 +1,7 @@
 /** Host data as C: in decimal, and computed by a loop wherever it follows a pattern. */
 import { Buffer } from "node:buffer";
 import { formatBytes, KiB } from "../../base/format.ts";
-import { numeric, type ScalarName } from "../values/scalars.ts";
+import { numeric, type ScalarName } from "../../ffi/mod.ts";
 import { cInteger } from "./c_syntax.ts";
 import { type Formula, notedElementType, notedFormulas } from "./hints.ts";
 

@@ -1,5 +1,5 @@
 /** What a recording cannot tell from bytes alone. Noting it does nothing unless calls are being recorded. */
-import { elementTypeOf, type ScalarName } from "../values/scalars.ts";
+import { elementTypeOf, type ScalarName } from "../../ffi/mod.ts";
 
 /** Values that a short expression computes. */
 export interface Formula {
