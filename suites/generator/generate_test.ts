@@ -7,8 +7,8 @@ import { cellsOf, evaluate } from "./evaluate.ts";
 import { constant, operation, source } from "./expressions.ts";
 import { generateTree } from "./generate.ts";
 import { printKernel } from "./print.ts";
-import { isWellFormed, reduction } from "./reduce.ts";
-import { toSpecimen } from "./specimen.ts";
+import { isWellFormed, reduceKernel } from "./reduce.ts";
+import { describeSpecimen, toSpecimen } from "./specimen.ts";
 import { typeFor, UINT } from "./tree.ts";
 
 const CAPABILITIES = {
@@ -123,16 +123,25 @@ Deno.test("the evaluator refuses a barrier that only some work-items reach", () 
   );
 });
 
-Deno.test("whatever kernel a fault shows in, it reduces to a few lines with one signature", () => {
+Deno.test("whatever kernel a fault shows in, it reduces to a few lines with one signature", async () => {
   const hasFault = (tree) => /popcount\(/.test(toSpecimen(tree, CAPABILITIES)?.source);
   const failing = times(80, (seed) => treeFor(seed)).filter(hasFault).slice(0, 8);
   assert.equal(failing.length, 8);
   for (const whole of failing) {
-    const steps = reduction(whole);
-    let step = steps.next();
-    while (!step.done) step = steps.next(hasFault(step.value));
-    const { source } = toSpecimen(step.value, CAPABILITIES);
+    const tried = new Set();
+    const [{ tree, specimen: { source } }] = await reduceKernel(
+      { tree: whole, specimen: toSpecimen(whole, CAPABILITIES) },
+      {
+        capabilities: CAPABILITIES,
+        fails({ tree, specimen }) {
+          assert.ok(!tried.has(describeSpecimen(specimen)), "a program is tried twice");
+          tried.add(describeSpecimen(specimen));
+          return hasFault(tree);
+        },
+        shouldStop: () => false,
+      },
+    );
     assert.ok(source.split("\n").length <= 8, source);
-    assert.ok(signatureOf(step.value).includes("bit-count"), source);
+    assert.ok(signatureOf(tree).includes("bit-count"), source);
   }
 });

@@ -1,7 +1,9 @@
 /** Reducing a kernel that fails. Every change drops something, so a reduction always ends. */
 import { shorterLists } from "../kit/checks/shrink.ts";
+import type { Capabilities } from "./capabilities.ts";
 import { ofVariable, ownConstructs } from "./constructs.ts";
 import { constant } from "./expressions.ts";
+import { describeSpecimen, type Specimen, toSpecimen } from "./specimen.ts";
 import { withPlainerTypes, withPlainerVariables } from "./substitute.ts";
 import {
   type Expression,
@@ -164,26 +166,55 @@ export function isWellFormed(
   });
 }
 
+/** A generated kernel, both as its tree and ready to run. */
+export interface GeneratedKernel {
+  tree: Tree;
+  specimen: Specimen;
+}
+
+/** What a reduction works with. */
+export interface ReductionOptions {
+  capabilities: Capabilities;
+  /** Runs a smaller kernel, and tells whether it still shows the failure. It gets no program twice. */
+  fails(kernel: GeneratedKernel): boolean | Promise<boolean>;
+  /** Whether to stop early, after `tries` calls of `fails`. */
+  shouldStop(tries: number): boolean;
+}
+
 /**
- * Offers smaller trees, and is told of each whether it still fails. It returns one from which no single change
- * does. It is a coroutine, so that the tries can be made in this process or in others.
+ * Makes a failing kernel smaller, until no single change keeps the failure. Returns each smaller kernel that
+ * has failed on the way, the smallest first.
  */
-export function* reduction(whole: Tree): Generator<Tree, Tree, boolean> {
-  let tree = whole;
-  const all = passes();
-  for (;;) {
-    const before = tree;
-    for (const pass of all) {
-      // After a success the pass goes on where it was, since what came before that has just been tried.
-      for (let tried = 0;;) {
-        const next: Tree | undefined = Iterator.from(pass(tree)).drop(tried).next().value;
-        if (!next) break;
-        if (isWellFormed(next.statements) && (yield next)) tree = next;
-        else tried++;
+export async function reduceKernel(
+  whole: GeneratedKernel,
+  { capabilities, fails, shouldStop }: ReductionOptions,
+): Promise<GeneratedKernel[]> {
+  const failing: GeneratedKernel[] = [];
+  // Two trees can give the same program, such as when the device always gets an option anyway.
+  const hasFailed = new Map([[describeSpecimen(whole.specimen), true]]);
+  async function keepIfFailing(tree: Tree): Promise<boolean> {
+    const specimen = isWellFormed(tree.statements) && toSpecimen(tree, capabilities);
+    if (!specimen) return false;
+    const program = describeSpecimen(specimen);
+    if (!hasFailed.has(program)) hasFailed.set(program, await fails({ tree, specimen }));
+    if (hasFailed.get(program)) failing.unshift({ tree, specimen });
+    return hasFailed.get(program)!;
+  }
+
+  for (let known = -1; known < failing.length;) {
+    known = failing.length;
+    for (const pass of passes()) {
+      // After a success the pass goes on where it was, since the candidates before that have just been tried.
+      for (let rejected = 0;;) {
+        if (shouldStop(hasFailed.size - 1)) return failing;
+        const { tree } = failing[0] ?? whole;
+        const [candidate] = Iterator.from(pass(tree)).drop(rejected);
+        if (!candidate) break;
+        if (!await keepIfFailing(candidate)) rejected++;
       }
     }
-    if (tree === before) return tree;
   }
+  return failing;
 }
 
 /** A tree without the statements and the outputs that have a construct. */

@@ -2,18 +2,15 @@
 import { byImpact, rateFailure } from "../../base/impact.ts";
 import type { Verdict } from "../../base/verdicts.ts";
 import type { Capabilities } from "../../suites/generator/capabilities.ts";
-import { reduction } from "../../suites/generator/reduce.ts";
-import { describeSpecimen, type Specimen, toSpecimen } from "../../suites/generator/specimen.ts";
-import type { Tree } from "../../suites/generator/tree.ts";
+import { type GeneratedKernel, reduceKernel } from "../../suites/generator/reduce.ts";
+import type { Specimen } from "../../suites/generator/specimen.ts";
 import { mayShareCause, symptomOf } from "./symptoms.ts";
 
 /** A reduction ends after this many builds or seconds, with the smallest kernel so far. */
 const LIMITS = { tries: 300, seconds: 180 };
 
 /** A kernel that fails, and how. */
-export interface Failing {
-  tree: Tree;
-  specimen: Specimen;
+export interface Failing extends GeneratedKernel {
   problem: Verdict;
 }
 
@@ -38,26 +35,15 @@ export async function reduceFailing(
   const failsAlike = (problem: Verdict | undefined): problem is Verdict =>
     problem !== undefined && mayShareCause(symptomOf(whole.problem), symptomOf(problem));
   const end = performance.now() + 1000 * LIMITS.seconds;
-  const steps = reduction(whole.tree);
-  const tried = new Map<string, Verdict | undefined>([
-    [describeSpecimen(whole.specimen), whole.problem],
-  ]);
-  const smaller: Failing[] = [];
-  let step = steps.next();
-  while (!step.done && tried.size < LIMITS.tries && performance.now() < end && !signal.aborted) {
-    const tree = step.value;
-    const specimen = toSpecimen(tree, capabilities);
-    // Two trees can give the same program, such as when the device always gets an option anyway.
-    const text = specimen ? describeSpecimen(specimen) : "";
-    if (specimen && !tried.has(text)) {
-      const problem = await run(specimen, "any");
-      tried.set(text, problem);
-      if (problem && isWorse(problem, whole.problem)) await onWorse({ tree, specimen, problem });
-    }
-    const problem = tried.get(text);
-    if (failsAlike(problem)) smaller.unshift({ tree, specimen: specimen!, problem });
-    step = steps.next(failsAlike(problem));
-  }
+  const smaller = await reduceKernel(whole, {
+    capabilities,
+    async fails(kernel): Promise<boolean> {
+      const problem = await run(kernel.specimen, "any");
+      if (problem && isWorse(problem, whole.problem)) await onWorse({ ...kernel, problem });
+      return failsAlike(problem);
+    },
+    shouldStop: (tries) => tries >= LIMITS.tries || performance.now() > end || signal.aborted,
+  });
   // A try may have failed only because an earlier one had damaged its worker.
   for (const each of smaller) {
     const problem = await run(each.specimen, "fresh");

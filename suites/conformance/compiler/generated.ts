@@ -1,8 +1,8 @@
 /** A seeded sample of generated kernels, held to the host's evaluation of the same trees. */
 import { announceKernel, type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
-import { type Capabilities, readCapabilities } from "../../generator/capabilities.ts";
+import { readCapabilities } from "../../generator/capabilities.ts";
 import { generateTree } from "../../generator/generate.ts";
-import { reduction } from "../../generator/reduce.ts";
+import { reduceKernel } from "../../generator/reduce.ts";
 import {
   describeSpecimen,
   runSpecimen,
@@ -10,7 +10,6 @@ import {
   toSpecimen,
   type WrongOutput,
 } from "../../generator/specimen.ts";
-import type { Tree } from "../../generator/tree.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 
 /** The kernels are shared out among this many cases, which can run at once. */
@@ -22,21 +21,6 @@ const MOST_TRIES = 150;
 function runAnnounced(t: Fixture, specimen: Specimen): WrongOutput | undefined {
   announceKernel(t, describeSpecimen(specimen));
   return runSpecimen(t, specimen);
-}
-
-/** A small form of a kernel that gives a wrong value. */
-function reduced(t: Fixture, whole: Tree, capabilities: Capabilities): Specimen {
-  const steps = reduction(whole);
-  let smallest = toSpecimen(whole, capabilities)!;
-  let tries = 0;
-  for (let step = steps.next(); !step.done && tries < MOST_TRIES;) {
-    const specimen = toSpecimen(step.value, capabilities);
-    if (specimen) tries++;
-    const fails = specimen !== undefined && runAnnounced(t, specimen) !== undefined;
-    if (fails) smallest = specimen;
-    step = steps.next(fails);
-  }
-  return smallest;
 }
 
 export function generatedSubcases(
@@ -52,7 +36,7 @@ export function generatedSubcases(
   let hasReduced = false;
   return times(count, (n) => ({
     key: `kernel=${n}`,
-    run(t): void {
+    async run(t): Promise<void> {
       const tree = generateTree(t.random, capabilities);
       const whole = toSpecimen(tree, capabilities)!;
       const first = runAnnounced(t, whole);
@@ -60,7 +44,12 @@ export function generatedSubcases(
       // Further failures mostly have the same cause. `--subcase` makes any one the first.
       if (hasReduced) return first.wrong.concludeAbout("the results", first.total);
       hasReduced = true;
-      const specimen = reduced(t, tree, capabilities);
+      const [smallest] = await reduceKernel({ tree, specimen: whole }, {
+        capabilities,
+        fails: ({ specimen }) => runAnnounced(t, specimen) !== undefined,
+        shouldStop: (tries) => tries >= MOST_TRIES,
+      });
+      const specimen = smallest?.specimen ?? whole;
       const cure = runAnnounced(t, { ...specimen, flags: `${specimen.flags} -cl-opt-disable` })
         ? "does not cure"
         : "cures";
