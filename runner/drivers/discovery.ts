@@ -1,4 +1,5 @@
 /** Finding devices without loading a driver into this process. */
+import { existsSync } from "node:fs";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import { describeFailure, type WorkerOptions, WorkerProcess } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
@@ -24,10 +25,33 @@ export interface Discovery extends AsyncDisposable {
   spare?: WorkerProcess;
 }
 
-/** Whether a listing may lack a driver: some lose their devices when others are loaded with them. */
-function mayLackDriver(listings: readonly PlatformListing[], icds: readonly Icd[]): boolean {
+/** What Mesa's drivers can get a device from. */
+interface MesaSources {
+  hasGpuNodes: boolean;
+  isRusticlEnabled: boolean;
+}
+
+function mesaSources({ env }: WorkerOptions): MesaSources {
+  const { RUSTICL_ENABLE } = { ...Deno.env.toObject(), ...env };
+  return { hasGpuNodes: existsSync("/dev/dri"), isRusticlEnabled: !!RUSTICL_ENABLE };
+}
+
+/**
+ * Whether a listing may lack a driver: some lose their devices when others are loaded with them. Finding
+ * out costs a process for each driver, so Mesa's empty platforms count only if they could have a device.
+ */
+export function mayLackDriver(
+  listings: readonly PlatformListing[],
+  icds: readonly Icd[],
+  { hasGpuNodes, isRusticlEnabled }: MesaSources,
+): boolean {
+  const isRightlyEmpty = (name: string): boolean =>
+    !hasGpuNodes && (name === "Clover" || (name === "rusticl" && !isRusticlEnabled));
+  const complete = listings.filter(({ name, devices }) =>
+    devices.length > 0 || isRightlyEmpty(name)
+  );
   const libraries = new Set(icds.map(({ library }) => library)).size;
-  return libraries > 1 && listings.filter(({ devices }) => devices.length > 0).length < libraries;
+  return libraries > 1 && complete.length < libraries;
 }
 
 /** Lists all drivers together and, if that fails or may have lost one, each in a process of its own. */
@@ -64,7 +88,7 @@ export async function discover(
   }
   const isBroken = !together.ok && together.reason !== "interrupted" &&
     together.name !== "NoDeviceError";
-  if (isBroken || (together.ok && mayLackDriver(together.value, icds))) {
+  if (isBroken || (together.ok && mayLackDriver(together.value, icds, mesaSources(launch)))) {
     const alone = await Promise.all(
       icds.map(async (icd) => {
         const { env } = stack.use(isolate(icd));
