@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { CONSTRUCTS } from "../generator/constructs.ts";
+import { suites } from "../mod.ts";
+import { DRIVERS } from "./mod.ts";
+import { explains } from "./symptoms.ts";
+
+const BUGS = DRIVERS.flatMap(({ bugs }) => bugs);
+
+Deno.test("each entry has an id of its own, a link, and patterns that begin with a suite", () => {
+  assert.equal(new Set(BUGS.map(({ id }) => id)).size, BUGS.length);
+  for (const { id, link, cases = [], sometimes = [] } of BUGS) {
+    assert.match(id, /^[a-z]+(-[a-z\d]+)+$/);
+    assert.match(link, /^https:.*\.html#[\w.-]+$/, id);
+    const patterns = [cases, sometimes].flat();
+    assert.notEqual(patterns.length, 0, id);
+    for (const pattern of patterns) {
+      assert.ok(pattern.split("/")[0] in suites, `${id}: ${pattern}`);
+      assert.ok(!pattern.startsWith("compiler/generated"), `${id} excuses generated kernels`);
+    }
+  }
+});
+
+Deno.test("a trigger combines only constructs that a kernel can contain", () => {
+  const combinations = BUGS.flatMap(({ triggers = [] }) => triggers).filter((t) => t.includes("+"));
+  assert.notEqual(combinations.length, 0);
+  for (const name of combinations.flatMap((each) => each.split("+"))) {
+    assert.ok(CONSTRUCTS.includes(name) || name.startsWith("operation "), name);
+  }
+});
+
+Deno.test("NVIDIA's zero for the length of NaNs and zeros excuses no other vector", () => {
+  const { symptom } = BUGS.find(({ id }) => id === "nvidia-length-nan");
+  const isExcused = (width, ...inputs) =>
+    explains(symptom, { kind: "result", width, inputs, expected: NaN, actual: 0 });
+  assert.ok(isExcused(3, 0, -0, NaN));
+  assert.ok(isExcused(4, 5, NaN, -Infinity, NaN, 5, NaN, NaN, 5));
+  assert.ok(!isExcused(3, 1, 0, NaN) && !isExcused(3, 1, 0, NaN, 2, 0, 0));
+});
