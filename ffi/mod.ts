@@ -13,7 +13,7 @@ export {
   openContextOfType,
   type QueueOptions,
 } from "./objects/context.ts";
-export { ContextResource } from "./objects/context_resource.ts";
+export { ContextResource, rootOf } from "./objects/context_resource.ts";
 export { Device, Platform, platforms, SubDevice } from "./devices/device.ts";
 export { BuildError, constantName, OpenCLError, statusName } from "./bindings/errors.ts";
 export { launchRepeatedly } from "./commands/bare_launch.ts";
@@ -29,7 +29,7 @@ export {
 } from "./objects/image.ts";
 export * from "./objects/image_format.ts";
 export { versionText } from "./bindings/info.ts";
-export { Kernel } from "./programs/kernel.ts";
+export { bindArguments, Kernel } from "./programs/kernel.ts";
 export { libraryName, NoDeviceError, opencl, type Symbols } from "./bindings/library.ts";
 export { Mapping } from "./objects/mapping.ts";
 export {
@@ -40,9 +40,11 @@ export {
   type SubBufferOptions,
 } from "./objects/memory.ts";
 export { type Link, nvmlDevice, type Ratings } from "./linux/nvml.ts";
-export { Program } from "./programs/program.ts";
+export { Program, typedefsOf } from "./programs/program.ts";
 export { QUERIES } from "./bindings/queries.ts";
 export { Queue } from "./commands/queue.ts";
+export { flushPending } from "./commands/queue_state.ts";
+export { drainForRelease, finishAndConfirm } from "./commands/draining.ts";
 export { Resource } from "./objects/resource.ts";
 export type { Properties } from "./values/properties.ts";
 export { Sampler, type SamplerOptions } from "./objects/sampler.ts";

@@ -3,17 +3,18 @@
  * A wrong argument can crash the process. Nothing here is public.
  */
 import { CL } from "./bindings/constants.ts";
-import { checkStatus } from "./bindings/errors.ts";
+import { checkStatus, type OwnedHandle } from "./bindings/errors.ts";
 import { opencl, type Symbols } from "./bindings/library.ts";
 import { prototypeOf } from "./bindings/prototypes.ts";
 import { SYMBOLS } from "./bindings/symbols.ts";
 import type { Queue } from "./commands/queue.ts";
+import { stateOf } from "./commands/queue_state.ts";
 import { Device, Platform } from "./devices/device.ts";
 import { keepingSignalHandlers } from "./linux/signals.ts";
 import type { Context } from "./objects/context.ts";
 import { Event, UserEvent } from "./objects/event.ts";
 import type { Buffer } from "./objects/memory.ts";
-import { Resource } from "./objects/resource.ts";
+import { lifetimeOf, Resource } from "./objects/resource.ts";
 import { Program } from "./programs/program.ts";
 import type { PreparedCall } from "./threads/thread.ts";
 import { addressOf as addressOfArgument } from "./values/addresses.ts";
@@ -112,8 +113,12 @@ export function enqueue(
     event_wait_list: after.length > 0 ? after : null,
   };
   checkStatus(call, statusOf(call, { command_queue: queue, ...given, ...waits, event }));
-  for (const each of after) if (each instanceof UserEvent) queue.noteAwaited(each);
-  return new Event(Deno.UnsafePointer.create(event[0])!, queue.context, queue);
+  for (const each of after) if (each instanceof UserEvent) stateOf(queue).noteAwaited(each);
+  return new Event(
+    Deno.UnsafePointer.create(event[0]) as OwnedHandle,
+    queue.context,
+    stateOf(queue),
+  );
 }
 
 /** Maps a buffer to be read, and returns the address. Nothing unmaps it. */
@@ -151,7 +156,7 @@ export function prepare(call: keyof Symbols, given: Arguments): PreparedCall {
 /** Links programs, and returns the program that the driver gives even if that has failed. */
 export function link(context: Context, given: Arguments): { status: number; program?: Program } {
   const { status, made } = attempt("clLinkProgram", { context, ...given });
-  return { status, program: made ? new Program(made, context) : undefined };
+  return { status, program: made ? new Program(made as OwnedHandle, context) : undefined };
 }
 
 function attempt(
@@ -170,5 +175,5 @@ function attempt(
 
 /** Gives an object back to the driver without waiting for it, and leaves what was made from it. */
 export function releaseAtOnce(resource: Resource): void {
-  resource.giveBack();
+  lifetimeOf(resource).giveBack();
 }

@@ -56,16 +56,24 @@ export function checkStatus(call: string, status: number): void {
   if (status !== CL.SUCCESS) throw new OpenCLError(call, status);
 }
 
+declare const OWNED: unique symbol;
+
+/**
+ * A handle that this layer has made or adopted. The constructors take only these, so users cannot call them.
+ * @internal
+ */
+export type OwnedHandle = Deno.PointerObject & { readonly [OWNED]: true };
+
 const status = new Int32Array(new ArrayBuffer(4));
 
 /** Makes a call that returns an object and reports its status through its last argument. */
 export function created(
   call: string,
   create: (status: Int32Array<ArrayBuffer>) => Deno.PointerValue,
-): Deno.PointerObject {
+): OwnedHandle {
   status[0] = CL.SUCCESS;
   const handle = create(status);
   checkStatus(call, status[0]);
   if (handle === null) throw new OpenCLError(call, CL.SUCCESS, " together with a null pointer");
-  return handle;
+  return handle as OwnedHandle;
 }

@@ -2,7 +2,7 @@
 import { checkStatus } from "../bindings/errors.ts";
 import { opencl } from "../bindings/library.ts";
 import type { Argument } from "../programs/arguments.ts";
-import type { Kernel } from "../programs/kernel.ts";
+import { bindArguments, type Kernel } from "../programs/kernel.ts";
 import type { Queue } from "./queue.ts";
 
 const ONE_WORK_ITEM = new Uint8Array(BigUint64Array.of(1n).buffer);
@@ -16,7 +16,7 @@ export function launchRepeatedly(
 ): void {
   const { clEnqueueNDRangeKernel, clFinish } = opencl();
   const { handle } = queue;
-  const bound = kernel.bind(args);
+  const bound = bindArguments(kernel, args);
   for (let n = 0; n < count; n++) {
     const status = clEnqueueNDRangeKernel(
       handle,

@@ -1,11 +1,12 @@
 /** The commands on buffers and on shared memory. Each checks its options and its bounds. */
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
+import type { OwnedHandle } from "../bindings/errors.ts";
 import type { Context } from "../objects/context.ts";
 import { assertSameContext, type ContextResource } from "../objects/context_resource.ts";
+import { addresses } from "../objects/lifetime.ts";
 import { Buffer, Memory } from "../objects/memory.ts";
-import { addresses } from "../objects/resource.ts";
-import { SharedMemory } from "../objects/shared_memory.ts";
+import { disown, SharedMemory } from "../objects/shared_memory.ts";
 import { checkRange, hostBytes, whole } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
 import {
@@ -148,7 +149,7 @@ export function map(
   }
   return {
     ...command("clEnqueueSVMMap", Number(blocks), flags, handle, size),
-    mapped: () => ({ ...mapped, pointer: handle }),
+    mapped: () => ({ ...mapped, pointer: handle as OwnedHandle }),
   };
 }
 
@@ -179,7 +180,7 @@ export function free(
 ): Command {
   checkOptions(options, { after: true, event: true });
   for (const memory of memories) assertSameContext(context, memory, SharedMemory);
-  const list = addresses(...memories.map((memory) => memory.disown()));
+  const list = addresses(...memories.map(disown));
   return command("clEnqueueSVMFree", memories.length, list, null, null);
 }
 

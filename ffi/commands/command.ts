@@ -1,13 +1,10 @@
 /** A command whose arguments have been checked, and that any queue can now enqueue. */
 import { CL } from "../bindings/constants.ts";
-import { OpenCLError } from "../bindings/errors.ts";
+import { OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
 import { opencl, type Symbols } from "../bindings/library.ts";
 import type { Mapped } from "../objects/mapping.ts";
 
-/**
- * One call of a `clEnqueue…` function.
- * @internal
- */
+/** One call of a `clEnqueue…` function. */
 export interface Command {
   call: string;
   /** Returns the status. The last three arguments are the same for every command. */
@@ -25,10 +22,7 @@ export interface Command {
   blocks?: boolean;
 }
 
-/**
- * A command that maps memory.
- * @internal
- */
+/** A command that maps memory. */
 export interface MapCommand extends Command {
   /** What it has mapped, once it is enqueued. */
   mapped(): Mapped;
@@ -81,7 +75,7 @@ export function mapCommand(
     },
     mapped(): Mapped {
       if (!pointer) throw new OpenCLError(call, status[0], " together with a null pointer");
-      return { pointer, ...describe() };
+      return { pointer: pointer as OwnedHandle, ...describe() };
     },
   };
 }

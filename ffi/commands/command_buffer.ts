@@ -5,10 +5,11 @@ import { checkStatus, created, OpenCLError } from "../bindings/errors.ts";
 import { extensionFunction, type ExtensionSymbols } from "../bindings/extensions.ts";
 import type { Device } from "../devices/device.ts";
 import { assertSameContext, ContextResource } from "../objects/context_resource.ts";
+import { addresses } from "../objects/lifetime.ts";
 import { Buffer } from "../objects/memory.ts";
-import { Resource } from "../objects/resource.ts";
+import { lifetimeOf, Resource } from "../objects/resource.ts";
 import type { Argument } from "../programs/arguments.ts";
-import { Kernel } from "../programs/kernel.ts";
+import { bindArguments, type Kernel } from "../programs/kernel.ts";
 import { whole } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
 import * as buffers from "./buffer_commands.ts";
@@ -21,6 +22,7 @@ import type {
   RectangleCopyOptions,
 } from "./command_options.ts";
 import type { Queue } from "./queue.ts";
+import type { QueueState } from "./queue_state.ts";
 
 const EXTENSION = "cl_khr_command_buffer";
 
@@ -46,6 +48,9 @@ function required<Name extends keyof ExtensionSymbols>(
   return found;
 }
 
+/** The command that replays a command buffer on a queue. The first call ends the recording. */
+export let replayCommand: (commands: CommandBuffer, queue: Queue) => Command;
+
 /** Commands that run in the order of their recording, each time that {@linkcode Queue.replay} is called. */
 export class CommandBuffer extends ContextResource {
   readonly #queue: Queue;
@@ -57,8 +62,13 @@ export class CommandBuffer extends ContextResource {
   #last: Uint32Array<ArrayBuffer> | null = null;
   #isFinal = false;
 
-  /** @ignore */
-  constructor(queue: Queue) {
+  static {
+    replayCommand = (commands, queue) => commands.#replayCommand(queue);
+  }
+
+  /** Made by {@linkcode Queue.createCommandBuffer}. */
+  constructor(state: QueueState) {
+    const { queue } = state;
     const { device, context } = queue;
     const call = "clCreateCommandBufferKHR";
     const version = commandBufferVersion(device);
@@ -66,7 +76,7 @@ export class CommandBuffer extends ContextResource {
       throw new OpenCLError(call, CL.INVALID_OPERATION, `: the device lacks ${EXTENSION}`);
     }
     super(
-      created(call, (status) => required(device, call)(1, queue.address, null, status)),
+      created(call, (status) => required(device, call)(1, addresses(queue.handle), null, status)),
       null,
       context,
       queue,
@@ -74,6 +84,11 @@ export class CommandBuffer extends ContextResource {
     this.#queue = queue;
     this.#takesProperties = takesProperties(version);
     this.#enqueue = required(device, "clEnqueueCommandBufferKHR");
+    lifetimeOf(this).onRelease = () => {
+      const release = "clReleaseCommandBufferKHR";
+      state.drainForRelease();
+      checkStatus(release, required(device, release)(this.handle));
+    };
   }
 
   /** Records the launch of a kernel. Every replay uses the arguments that are given here. */
@@ -91,7 +106,7 @@ export class CommandBuffer extends ContextResource {
       }
       return list ? sizes(list.map((size) => whole(name, size, name === "offset" ? 0 : 1))) : null;
     });
-    const handle = assertSameContext(this.context, kernel, Kernel).bind(args);
+    const handle = bindArguments(kernel, args, lifetimeOf(this).root);
     this.#record("clCommandNDRangeKernelKHR", [
       handle,
       whole("the length of global", length, 1, 3),
@@ -121,11 +136,7 @@ export class CommandBuffer extends ContextResource {
     this.#recordCommand(buffers.copyRect(this.context, source, target, options), [source, target]);
   }
 
-  /**
-   * The command that replays it on a queue. The first call ends the recording.
-   * @ignore
-   */
-  replaying(queue: Queue): Command {
+  #replayCommand(queue: Queue): Command {
     if (queue !== this.#queue) {
       throw new TypeError("a command buffer is replayed on the queue that made it");
     }
@@ -164,12 +175,5 @@ export class CommandBuffer extends ContextResource {
     );
     this.#last = point;
     for (const each of used) if (each instanceof Resource) this.#uses.add(each);
-  }
-
-  /** @ignore */
-  protected override close(): void {
-    const call = "clReleaseCommandBufferKHR";
-    this.#queue.drainForRelease();
-    checkStatus(call, required(this.#queue.device, call)(this.handle));
   }
 }

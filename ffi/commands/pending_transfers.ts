@@ -5,7 +5,7 @@
 import { markAsUntransferable } from "node:worker_threads";
 import type { Event } from "../objects/event.ts";
 import type { Resource } from "../objects/resource.ts";
-import type { Queue } from "./queue.ts";
+import type { QueueState } from "./queue_state.ts";
 
 interface Held {
   memory: Set<ArrayBufferLike>;
@@ -16,7 +16,7 @@ interface Held {
 /** Once a queue holds this many arrays, it starts to release the oldest without being drained. */
 const MANY = 8;
 
-const pending = new Map<Queue, Held>();
+const pending = new Map<QueueState, Held>();
 
 /**
  * Mapped or shared memory, with its owner. It stays detachable, so that a release can invalidate
@@ -44,35 +44,35 @@ export function pin(memory: ArrayBuffer): void {
   if (!mappedMemory.has(memory) && !mayBeWebAssembly(memory)) markAsUntransferable(memory);
 }
 
-/** Keeps `memory` where it is until the transfer that `queue` is about to start has ended. */
-export function hold(queue: Queue, memory: ArrayBuffer): void {
-  const held = pending.get(queue) ?? { memory: new Set() };
+/** Keeps `memory` where it is until the transfer that a queue is about to start has ended. */
+export function hold(state: QueueState, memory: ArrayBuffer): void {
+  const held = pending.get(state) ?? { memory: new Set() };
   if (held.memory.has(memory)) return;
   pin(memory);
   if (held.memory.size >= MANY && (held.leaving?.after.complete ?? true)) {
     held.leaving?.after.release();
-    held.leaving = { memory: held.memory, after: queue.marker() };
+    held.leaving = { memory: held.memory, after: state.queue.marker() };
     held.memory = new Set();
   }
   held.memory.add(memory);
-  pending.set(queue, held);
+  pending.set(state, held);
 }
 
-/** Whether `queue` may have a transfer running. */
-export function isHolding(queue: Queue): boolean {
-  return pending.has(queue);
+/** Whether a queue may have a transfer running. */
+export function isHolding(state: QueueState): boolean {
+  return pending.has(state);
 }
 
 /** Drops the references to a queue's host arrays, once the queue is known to be idle. */
-export function releaseArrays(queue: Queue): void {
-  pending.get(queue)?.leaving?.after.release();
-  pending.delete(queue);
+export function releaseArrays(state: QueueState): void {
+  pending.get(state)?.leaving?.after.release();
+  pending.delete(state);
 }
 
 /** Drains each queue, of any context, that may have a transfer running on `memory`. */
 function awaitTransfersOn(memory: ArrayBufferLike): void {
-  for (const [queue, held] of pending) {
-    if (held.memory.has(memory) || held.leaving?.memory.has(memory)) queue.drainForRelease();
+  for (const [state, held] of pending) {
+    if (held.memory.has(memory) || held.leaving?.memory.has(memory)) state.drainForRelease();
   }
 }
 

@@ -1,23 +1,23 @@
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { checkStatus, created, OpenCLError } from "../bindings/errors.ts";
+import { checkStatus, OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
 import { extensionFunction } from "../bindings/extensions.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import type { Device } from "../devices/device.ts";
 import type { Context } from "../objects/context.ts";
-import { assertSameContext, ContextResource } from "../objects/context_resource.ts";
-import { Event, UserEvent } from "../objects/event.ts";
+import { ContextResource } from "../objects/context_resource.ts";
+import type { Event } from "../objects/event.ts";
 import type { Image, ImageRegion } from "../objects/image.ts";
 import { Mapping } from "../objects/mapping.ts";
 import type { Buffer, Memory } from "../objects/memory.ts";
 import type { SharedMemory } from "../objects/shared_memory.ts";
 import type { Argument } from "../programs/arguments.ts";
-import { Kernel } from "../programs/kernel.ts";
+import { bindArguments, type Kernel } from "../programs/kernel.ts";
 import { instance, whole } from "../values/bounds.ts";
 import * as buffers from "./buffer_commands.ts";
-import { type Command, command, type MapCommand } from "./command.ts";
-import { CommandBuffer } from "./command_buffer.ts";
+import { command, type MapCommand } from "./command.ts";
+import { CommandBuffer, replayCommand } from "./command_buffer.ts";
 import type {
   BufferRange,
   CommandOptions,
@@ -36,14 +36,14 @@ import type {
   TransferOptions,
 } from "./command_options.ts";
 import * as images from "./image_commands.ts";
-import { hold, isHolding, releaseArrays } from "./pending_transfers.ts";
+import { isHolding } from "./pending_transfers.ts";
+import { newEvent, QueueState } from "./queue_state.ts";
 
-/** Reused out-parameters and sizes. Bytes, because only those take Deno's fast call path. */
-const [newEvent, globalSize, localSize, globalOffset] = [8, 24, 24, 24].map((size) => {
-  const buffer = new ArrayBuffer(size);
+/** The reused sizes of a launch. They are passed as bytes, since only a byte array takes Deno's fast call path. */
+const [globalSize, localSize, globalOffset] = Array.from({ length: 3 }, () => {
+  const buffer = new ArrayBuffer(24);
   return { bytes: new Uint8Array(buffer), words: new Uint32Array(buffer) };
 });
-const newEventAddress = new BigUint64Array(newEvent.bytes.buffer);
 
 /** Stores a launch size as `size_t`s, and returns the number of dimensions. */
 function storeSizes(
@@ -74,34 +74,28 @@ function storeSizes(
 export class Queue extends ContextResource {
   /** The device that runs its commands. */
   readonly device: Device;
-  /** Whether a command may be unfinished. */
-  #busy = false;
-  /** The user events that its unfinished commands may wait for, directly or through other queues. */
-  readonly #awaited = new Set<UserEvent>();
-  /** Whether a command may not have been handed to the device. */
-  #unflushed = false;
-  /** Whether someone has its handle, and so may enqueue commands that are not seen here. */
-  #exposed: boolean;
+  readonly #state: QueueState;
   /** From OpenCL 2.1 on, a launch may have no work-items. */
   readonly #leastGlobal: number;
   readonly #launch = opencl().clEnqueueNDRangeKernel;
 
-  /** @ignore */
+  /** Made by {@linkcode Context.createQueue}. */
   constructor(
-    handle: Deno.PointerObject,
+    handle: OwnedHandle,
     context: Context,
     device: Device,
-    exposed: boolean = false,
+    isAdopted: boolean = false,
   ) {
     super(handle, "clReleaseCommandQueue", context);
     this.device = device;
-    this.#exposed = exposed;
+    this.#state = new QueueState(this);
+    this.#state.isExposed = isAdopted;
     this.#leastGlobal = device.version >= 2.1 ? 0 : 1;
   }
 
   /** The native handle, for the raw symbols. From then on, `drain` always asks the driver. */
   override get handle(): Deno.PointerObject {
-    this.#exposed = true;
+    this.#state.isExposed = true;
     return super.handle;
   }
 
@@ -116,6 +110,7 @@ export class Queue extends ContextResource {
     args: readonly Argument[],
     options: Only<LaunchOptions, O>,
   ): Recorded<O> {
+    // The usual options are let through here, which is quicker than a look-up.
     for (const name in options) {
       if (name === "global" || name === "local" || name === "after" || name === "event") continue;
       checkOptions<LaunchOptions>(options, {
@@ -126,8 +121,8 @@ export class Queue extends ContextResource {
         event: true,
       });
     }
-    const ours = kernel instanceof Kernel && kernel.context.root === this.context.root;
-    const bound = (ours ? kernel : assertSameContext(this.context, kernel, Kernel)).bind(args);
+    const state = this.#state;
+    const bound = bindArguments(kernel, args, state.lifetime.root);
     const { global, local, offset, after, event }: LaunchOptions = options;
     const dimensions = storeSizes("global", globalSize.words, global, this.#leastGlobal);
     if (local !== undefined && storeSizes("local", localSize.words, local, 1) !== dimensions) {
@@ -141,17 +136,17 @@ export class Queue extends ContextResource {
     // Written inline, here and above: closures and polymorphic helpers would slow every launch.
     const launch = this.#launch;
     const status = launch(
-      this.native.handle ?? this.handle,
+      state.lifetime.liveHandle,
       bound,
       dimensions,
       offset === undefined ? null : globalOffset.bytes,
       globalSize.bytes,
       local === undefined ? null : localSize.bytes,
       after ? after.length : 0,
-      after ? this.#waitList(after) : null,
-      event ? newEvent.bytes : null,
+      after ? state.waitList(after) : null,
+      event ? newEvent : null,
     );
-    return this.#enqueued("clEnqueueNDRangeKernel", status, event) as Recorded<O>;
+    return state.enqueued("clEnqueueNDRangeKernel", status, event) as Recorded<O>;
   }
 
   /**
@@ -171,7 +166,7 @@ export class Queue extends ContextResource {
     if (!ask) {
       throw new OpenCLError(call, CL.INVALID_OPERATION, ": it needs OpenCL 3.1 or its extension");
     }
-    const handle = assertSameContext(this.context, kernel, Kernel).bind(args);
+    const handle = bindArguments(kernel, args, this.#state.lifetime.root);
     const local = new BigUint64Array(storeSizes("global", globalSize.words, global, 1));
     checkStatus(call, ask(super.handle, handle, local.length, null, globalSize.bytes, local));
     return Array.from(local, Number);
@@ -179,7 +174,10 @@ export class Queue extends ContextResource {
 
   /** Copies `data` into a buffer. When it returns, `data` may be reused. */
   write(buffer: Buffer | SharedMemory, data: ArrayBufferView, options: TransferOptions = {}): void {
-    this.submit(buffers.transfer(this.context, "Write", true, buffer, data, options), options);
+    this.#state.submit(
+      buffers.transfer(this.context, "Write", true, buffer, data, options),
+      options,
+    );
   }
 
   /** Fills `into` from a buffer, and returns it. */
@@ -188,7 +186,10 @@ export class Queue extends ContextResource {
     into: T,
     options: TransferOptions = {},
   ): T {
-    this.submit(buffers.transfer(this.context, "Read", true, buffer, into, options), options);
+    this.#state.submit(
+      buffers.transfer(this.context, "Read", true, buffer, into, options),
+      options,
+    );
     return into;
   }
 
@@ -198,7 +199,7 @@ export class Queue extends ContextResource {
     data: ArrayBufferView,
     options?: Only<TransferOptions & CommandOptions, O>,
   ): Recorded<O> {
-    return this.submit(
+    return this.#state.submit(
       buffers.transfer(this.context, "Write", false, buffer, data, options),
       options,
     );
@@ -210,7 +211,7 @@ export class Queue extends ContextResource {
     into: ArrayBufferView,
     options?: Only<TransferOptions & CommandOptions, O>,
   ): Recorded<O> {
-    return this.submit(
+    return this.#state.submit(
       buffers.transfer(this.context, "Read", false, buffer, into, options),
       options,
     );
@@ -218,12 +219,18 @@ export class Queue extends ContextResource {
 
   /** Copies a rectangle or a box of `data` into a buffer. */
   writeRect(buffer: Buffer, data: ArrayBufferView, options: RectangleOptions): void {
-    this.submit(buffers.transferRect(this.context, "Write", true, buffer, data, options), options);
+    this.#state.submit(
+      buffers.transferRect(this.context, "Write", true, buffer, data, options),
+      options,
+    );
   }
 
   /** Fills a rectangle or a box of `into` from a buffer, and returns it. */
   readRect<T extends ArrayBufferView>(buffer: Buffer, into: T, options: RectangleOptions): T {
-    this.submit(buffers.transferRect(this.context, "Read", true, buffer, into, options), options);
+    this.#state.submit(
+      buffers.transferRect(this.context, "Read", true, buffer, into, options),
+      options,
+    );
     return into;
   }
 
@@ -233,7 +240,7 @@ export class Queue extends ContextResource {
     data: ArrayBufferView,
     options: Only<RectangleOptions & CommandOptions, O>,
   ): Recorded<O> {
-    return this.submit(
+    return this.#state.submit(
       buffers.transferRect(this.context, "Write", false, buffer, data, options),
       options,
     );
@@ -245,7 +252,7 @@ export class Queue extends ContextResource {
     into: ArrayBufferView,
     options: Only<RectangleOptions & CommandOptions, O>,
   ): Recorded<O> {
-    return this.submit(
+    return this.#state.submit(
       buffers.transferRect(this.context, "Read", false, buffer, into, options),
       options,
     );
@@ -257,7 +264,7 @@ export class Queue extends ContextResource {
     pattern: ArrayBufferView,
     options?: Only<BufferRange & CommandOptions, O>,
   ): Recorded<O> {
-    return this.submit(buffers.fill(this.context, buffer, pattern, options), options);
+    return this.#state.submit(buffers.fill(this.context, buffer, pattern, options), options);
   }
 
   /** Copies a range of one buffer into another, at `targetOffset`. */
@@ -266,7 +273,7 @@ export class Queue extends ContextResource {
     target: Buffer | SharedMemory,
     options?: Only<CopyOptions, O>,
   ): Recorded<O> {
-    return this.submit(buffers.copy(this.context, source, target, options), options);
+    return this.#state.submit(buffers.copy(this.context, source, target, options), options);
   }
 
   /** Copies a rectangle or a box of one buffer into another. */
@@ -275,7 +282,7 @@ export class Queue extends ContextResource {
     target: Buffer,
     options: Only<RectangleCopyOptions, O>,
   ): Recorded<O> {
-    return this.submit(buffers.copyRect(this.context, source, target, options), options);
+    return this.#state.submit(buffers.copyRect(this.context, source, target, options), options);
   }
 
   /** Releases shared memory now, and frees it once the commands before this one have ended. */
@@ -283,7 +290,7 @@ export class Queue extends ContextResource {
     memories: readonly SharedMemory[],
     options?: Only<CommandOptions, O>,
   ): Recorded<O> {
-    return this.submit(buffers.free(this.context, memories, options), options);
+    return this.#state.submit(buffers.free(this.context, memories, options), options);
   }
 
   /**
@@ -303,7 +310,7 @@ export class Queue extends ContextResource {
    * ```
    */
   createCommandBuffer(): CommandBuffer {
-    return new CommandBuffer(this);
+    return new CommandBuffer(this.#state);
   }
 
   /** Runs the commands of a command buffer. Its last replay must have ended. */
@@ -312,7 +319,7 @@ export class Queue extends ContextResource {
     options?: Only<CommandOptions, O>,
   ): Recorded<O> {
     checkOptions<CommandOptions>(options, { after: true, event: true });
-    return this.submit(instance(commands, CommandBuffer).replaying(this), options);
+    return this.#state.submit(replayCommand(instance(commands, CommandBuffer), this), options);
   }
 
   /** Moves buffers and images, or shared memory, to this queue's device or to the host, ahead of their use. */
@@ -320,7 +327,7 @@ export class Queue extends ContextResource {
     objects: readonly Memory[] | readonly SharedMemory[],
     options?: Only<MigrateOptions, O>,
   ): Recorded<O> {
-    return this.submit(buffers.migrate(this.context, objects, options), options);
+    return this.#state.submit(buffers.migrate(this.context, objects, options), options);
   }
 
   /** Makes part of a buffer visible to the host, by default for reading and writing. */
@@ -334,13 +341,16 @@ export class Queue extends ContextResource {
     options: MapOptions = {},
   ): { mapping: Mapping; event: Event } {
     const command = buffers.map(this.context, false, buffer, options);
-    const event = this.submit<{ event: true }>(command, { after: options.after, event: true });
+    const event = this.#state.submit<{ event: true }>(command, {
+      after: options.after,
+      event: true,
+    });
     return { mapping: new Mapping(command.mapped(), this), event };
   }
 
   /** Copies pixels into an image. When it returns, `data` may be reused. */
   writeImage(image: Image, data: ArrayBufferView, options: ImageTransferOptions = {}): void {
-    this.submit(images.transfer(this.context, "Write", true, image, data, options), options);
+    this.#state.submit(images.transfer(this.context, "Write", true, image, data, options), options);
   }
 
   /** Fills `into` with pixels of an image, and returns it. */
@@ -349,7 +359,7 @@ export class Queue extends ContextResource {
     into: T,
     options: ImageTransferOptions = {},
   ): T {
-    this.submit(images.transfer(this.context, "Read", true, image, into, options), options);
+    this.#state.submit(images.transfer(this.context, "Read", true, image, into, options), options);
     return into;
   }
 
@@ -359,7 +369,7 @@ export class Queue extends ContextResource {
     data: ArrayBufferView,
     options?: Only<ImageTransferOptions & CommandOptions, O>,
   ): Recorded<O> {
-    return this.submit(
+    return this.#state.submit(
       images.transfer(this.context, "Write", false, image, data, options),
       options,
     );
@@ -371,7 +381,10 @@ export class Queue extends ContextResource {
     into: ArrayBufferView,
     options?: Only<ImageTransferOptions & CommandOptions, O>,
   ): Recorded<O> {
-    return this.submit(images.transfer(this.context, "Read", false, image, into, options), options);
+    return this.#state.submit(
+      images.transfer(this.context, "Read", false, image, into, options),
+      options,
+    );
   }
 
   /** Fills pixels with a colour: four floats, or four integers if the image's channels are such. */
@@ -380,7 +393,7 @@ export class Queue extends ContextResource {
     color: Float32Array | Int32Array | Uint32Array,
     options?: Only<ImageRegion & CommandOptions, O>,
   ): Recorded<O> {
-    return this.submit(images.fill(this.context, image, color, options), options);
+    return this.#state.submit(images.fill(this.context, image, color, options), options);
   }
 
   /** Copies pixels of one image into another of the same format, at `targetOrigin`. */
@@ -389,7 +402,7 @@ export class Queue extends ContextResource {
     target: Image,
     options?: Only<ImageCopyOptions, O>,
   ): Recorded<O> {
-    return this.submit(images.copy(this.context, source, target, options), options);
+    return this.#state.submit(images.copy(this.context, source, target, options), options);
   }
 
   /** Copies pixels of an image into a buffer, tightly packed. */
@@ -398,7 +411,7 @@ export class Queue extends ContextResource {
     buffer: Buffer,
     options?: Only<ImageBufferOptions, O>,
   ): Recorded<O> {
-    return this.submit(images.copyToBuffer(this.context, image, buffer, options), options);
+    return this.#state.submit(images.copyToBuffer(this.context, image, buffer, options), options);
   }
 
   /** Copies tightly packed pixels from a buffer into an image. */
@@ -407,7 +420,7 @@ export class Queue extends ContextResource {
     image: Image,
     options?: Only<ImageBufferOptions, O>,
   ): Recorded<O> {
-    return this.submit(images.copyFromBuffer(this.context, buffer, image, options), options);
+    return this.#state.submit(images.copyFromBuffer(this.context, buffer, image, options), options);
   }
 
   /** Makes pixels visible to the host, at the pitches that the mapping gives. */
@@ -419,32 +432,19 @@ export class Queue extends ContextResource {
   marker(options?: Pick<CommandOptions, "after">): Event {
     checkOptions(options, { after: true });
     const marker = command("clEnqueueMarkerWithWaitList");
-    return this.submit<{ event: true }>(marker, { after: options?.after, event: true });
+    return this.#state.submit<{ event: true }>(marker, { after: options?.after, event: true });
   }
 
   /** Like a marker, but later commands wait for it even in an out-of-order queue. */
   barrier<const O extends CommandOptions>(options?: Only<CommandOptions, O>): Recorded<O> {
     checkOptions<CommandOptions>(options, { after: true, event: true });
-    return this.submit(command("clEnqueueBarrierWithWaitList"), options);
+    return this.#state.submit(command("clEnqueueBarrierWithWaitList"), options);
   }
 
   /** Hands the commands so far to the device (`clFlush`). */
   flush(): void {
     checkStatus("clFlush", opencl().clFlush(super.handle));
-    this.#unflushed = false;
-  }
-
-  /**
-   * Flushes if that is needed. Without it, a driver need never start a command that is polled, or
-   * that another queue waits for.
-   * @ignore
-   */
-  flushPending(): void {
-    if (!(this.#unflushed || this.#exposed) || this.released) return;
-    // Oclgrind runs the commands within the flush, and would wait there for ever for a user event.
-    const wouldBlock = this.#awaited.size > 0 && this.device.type === "simulator" &&
-      [...this.#awaited].some(({ isPending }) => isPending);
-    if (!wouldBlock) this.flush();
+    this.#state.isUnflushed = false;
   }
 
   /**
@@ -454,8 +454,8 @@ export class Queue extends ContextResource {
   finish(options?: { confirm?: boolean }): void {
     checkOptions(options, { confirm: true });
     checkStatus("clFinish", opencl().clFinish(super.handle));
-    this.#unflushed = false;
-    if (options?.confirm !== false && isHolding(this)) this.drain();
+    this.#state.isUnflushed = false;
+    if (options?.confirm !== false && isHolding(this.#state)) this.drain();
   }
 
   /**
@@ -463,106 +463,15 @@ export class Queue extends ContextResource {
    * references to their host arrays.
    */
   drain(): void {
-    if (this.mayBeBusy || this.released) {
+    if (this.#state.mayBeBusy || this.released) {
       using end = this.marker();
       end.wait();
     }
-    this.markIdle();
-  }
-
-  /**
-   * Completes the user events that hold its commands back. The script cannot while a release blocks it.
-   * @ignore
-   */
-  completeAwaitedEvents(): void {
-    for (const event of this.#awaited) if (event.isPending) event.succeed();
-  }
-
-  /**
-   * Drains it on behalf of a release, which may be due to an exception, and must not wait for ever.
-   * @ignore
-   */
-  drainForRelease(): void {
-    this.completeAwaitedEvents();
-    this.drain();
-  }
-
-  /**
-   * Whether a command may be unfinished.
-   * @ignore
-   */
-  get mayBeBusy(): boolean {
-    return this.#busy || this.#exposed;
-  }
-
-  /**
-   * Drops the references to host arrays, once an event has confirmed that every command has
-   * completed.
-   * @ignore
-   */
-  markIdle(): void {
-    this.#busy = false;
-    this.#awaited.clear();
-    releaseArrays(this);
-  }
-
-  /** @ignore */
-  protected override close(): void {
-    this.drainForRelease();
-  }
-
-  /**
-   * Enqueues a command.
-   * @ignore
-   */
-  submit<O>(command: Command, options?: CommandOptions): Recorded<O> {
-    const { after, event } = options ?? {};
-    const handle = super.handle;
-    const waits = this.#waitList(after);
-    if (command.host && !command.blocks) hold(this, command.host.buffer);
-    const status = command.enqueue(
-      handle,
-      after?.length ?? 0,
-      waits,
-      event ? newEvent.bytes : null,
-    );
-    return this.#enqueued(command.call, status, event) as Recorded<O>;
+    this.#state.markIdle();
   }
 
   #map(command: MapCommand, after: readonly Event[] | undefined): Mapping {
-    this.submit(command, { after });
+    this.#state.submit(command, { after });
     return new Mapping(command.mapped(), this);
-  }
-
-  #waitList(events: readonly Event[] | undefined): Uint8Array<ArrayBuffer> | null {
-    if (!events?.length) return null;
-    const list = new Uint8Array(8 * events.length);
-    for (const [index, event] of events.entries()) {
-      list.set(assertSameContext(this.context, event, Event).address, 8 * index);
-      if (event instanceof UserEvent) this.noteAwaited(event);
-      if (!event.queue || event.queue === this) continue;
-      event.queue.flushPending();
-      for (const awaited of event.queue.#awaited) this.noteAwaited(awaited);
-    }
-    return list;
-  }
-
-  /**
-   * Notes that one of its commands waits for a user event.
-   * @ignore
-   */
-  noteAwaited(event: UserEvent): void {
-    // Without this, a queue that is never drained would accumulate events without limit.
-    for (const old of this.#awaited) if (old.released) this.#awaited.delete(old);
-    this.#awaited.add(event);
-  }
-
-  #enqueued(call: string, status: number, withEvent: boolean | undefined): Event | undefined {
-    checkStatus(call, status);
-    this.#busy = true;
-    this.#unflushed = true;
-    if (!withEvent) return undefined;
-    const handle = created(call, () => Deno.UnsafePointer.create(newEventAddress[0]));
-    return new Event(handle, this.context, this);
   }
 }

@@ -1,5 +1,5 @@
 import { CL } from "../bindings/constants.ts";
-import { checkStatus } from "../bindings/errors.ts";
+import { checkStatus, type OwnedHandle } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
@@ -14,14 +14,23 @@ function enumerate(
   call: string,
   none: number,
   get: (room: number, ids: BufferSource | null, count: BufferSource | null) => number,
-): Deno.PointerValue[] {
+): OwnedHandle[] {
   const count = new Uint32Array(1);
   const status = keepingSignalHandlers(() => get(0, null, count));
   if (status !== none) checkStatus(call, status);
   if (status !== CL.SUCCESS || count[0] === 0) return [];
   const ids = new BigUint64Array(count[0]);
   checkStatus(call, get(ids.length, ids, null));
-  return Array.from(ids, Deno.UnsafePointer.create);
+  return Array.from(ids, (id) => Deno.UnsafePointer.create(id) as OwnedHandle);
+}
+
+/** The sub-devices that have been released. */
+const released = new WeakSet<Device>();
+
+/** A device's handle. Throws for a sub-device that has been released. */
+export function liveHandleOf(device: Device): Deno.PointerValue {
+  if (released.has(device)) throw new TypeError("SubDevice used after release");
+  return device.handle;
 }
 
 /** One installed driver. */
@@ -31,8 +40,8 @@ export class Platform {
   /** Its position in the loader's list. */
   readonly index: number;
 
-  /** @ignore */
-  constructor(handle: Deno.PointerValue, index: number) {
+  /** Made by {@linkcode platforms}. */
+  constructor(handle: OwnedHandle, index: number) {
     this.handle = handle;
     this.index = index;
   }
@@ -68,8 +77,8 @@ export class Device {
   readonly id: string;
   #extensions: Set<string> | undefined;
 
-  /** @ignore */
-  constructor(handle: Deno.PointerValue, platform: Platform, id: string) {
+  /** Made by {@linkcode Platform.devices} and {@linkcode Device.partition}. */
+  constructor(handle: OwnedHandle, platform: Platform, id: string) {
     this.handle = handle;
     this.platform = platform;
     this.id = id;
@@ -77,15 +86,7 @@ export class Device {
 
   /** Answers a `clGetDeviceInfo` query: `CL_DEVICE_GLOBAL_MEM_SIZE` is `"globalMemSize"`. */
   info<Name extends QueryName<"device">>(name: Name): Answer<"device", Name> {
-    return ask("device", this.usable, name);
-  }
-
-  /**
-   * Its handle. Throws for a sub-device that has been released.
-   * @ignore
-   */
-  get usable(): Deno.PointerValue {
-    return this.handle;
+    return ask("device", liveHandleOf(this), name);
   }
 
   /** Whether it lists an extension, such as `cl_khr_fp64`. */
@@ -125,7 +126,7 @@ export class Device {
     const time = new BigUint64Array(1);
     checkStatus(
       "clGetHostTimer",
-      requireVersionedSymbol(this, 2.1, "clGetHostTimer")(this.usable, time),
+      requireVersionedSymbol(this, 2.1, "clGetHostTimer")(liveHandleOf(this), time),
     );
     return time[0];
   }
@@ -135,7 +136,7 @@ export class Device {
     const call = "clGetDeviceAndHostTimer";
     const device = new BigUint64Array(1);
     const host = new BigUint64Array(1);
-    checkStatus(call, requireVersionedSymbol(this, 2.1, call)(this.usable, device, host));
+    checkStatus(call, requireVersionedSymbol(this, 2.1, call)(liveHandleOf(this), device, host));
     return { device: device[0], host: host[0] };
   }
 
@@ -155,7 +156,7 @@ export class Device {
     return enumerate(
       "clCreateSubDevices",
       CL.SUCCESS,
-      (...rest) => opencl().clCreateSubDevices(this.usable, properties, ...rest),
+      (...rest) => opencl().clCreateSubDevices(liveHandleOf(this), properties, ...rest),
     ).map((handle, index) => new SubDevice(handle, this.platform, `${this.id}.${index}`));
   }
 
@@ -195,23 +196,15 @@ export class Device {
 
 /** Some of a device's compute units. Release it after the contexts that were opened on it. */
 export class SubDevice extends Device implements Disposable {
-  #released = false;
-
   /** Releases it. A second call does nothing. */
   release(): void {
-    if (!this.#released) checkStatus("clReleaseDevice", opencl().clReleaseDevice(this.handle));
-    this.#released = true;
+    if (!released.has(this)) checkStatus("clReleaseDevice", opencl().clReleaseDevice(this.handle));
+    released.add(this);
   }
 
   /** The same as {@linkcode SubDevice.release}. */
   [Symbol.dispose](): void {
     this.release();
-  }
-
-  /** @ignore */
-  override get usable(): Deno.PointerValue {
-    if (this.#released) throw new TypeError("SubDevice used after release");
-    return this.handle;
   }
 }
 

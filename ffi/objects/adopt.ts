@@ -1,6 +1,6 @@
 /** Typed objects from raw handles. Each takes a reference of its own, so the caller keeps theirs. */
 import { CL } from "../bindings/constants.ts";
-import { checkStatus } from "../bindings/errors.ts";
+import { checkStatus, type OwnedHandle } from "../bindings/errors.ts";
 import { ask, CALL_NAMES } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { Queue } from "../commands/queue.ts";
@@ -12,8 +12,8 @@ import type { Context } from "./context.ts";
 import { Event, UserEvent } from "./event.ts";
 import { Image } from "./image.ts";
 import { IMAGE_TYPES, type ImageType } from "./image_format.ts";
-import { Buffer, Memory } from "./memory.ts";
-import type { Resource } from "./resource.ts";
+import { Buffer, Memory, storageOf } from "./memory.ts";
+import { lifetimeOf, type Resource } from "./resource.ts";
 import { Sampler } from "./sampler.ts";
 import { SharedMemory } from "./shared_memory.ts";
 
@@ -37,27 +37,28 @@ export interface Adopted {
   sampler: Sampler;
 }
 
-type Handle = Deno.PointerObject;
-
 /** The contexts that are open, through which every typed object can be found. */
 export const openContexts: Set<Context> = new Set();
 
 function* withDependents(resource: Resource): Generator<Resource> {
   yield resource;
-  for (const dependent of resource.dependents) yield* withDependents(dependent);
+  for (const dependent of lifetimeOf(resource).dependents) yield* withDependents(dependent);
 }
 
 /** The typed objects that have this handle. */
 function objectsWith(handle: Deno.PointerValue): Resource[] {
   return [...openContexts].flatMap((context) => [...withDependents(context)])
-    .filter((each) => Deno.UnsafePointer.equals(each.native.handle, handle));
+    .filter((each) => Deno.UnsafePointer.equals(lifetimeOf(each).handle, handle));
 }
 
 /**
  * Throws if a handle is that of a typed object of another kind. A driver reads any handle as the kind
  * that it is asked about, and crashes. A handle that the typed layer has never seen cannot be checked.
  */
-export function requireKind(handle: Handle, kind: abstract new (...args: never[]) => object): void {
+export function requireKind(
+  handle: OwnedHandle,
+  kind: abstract new (...args: never[]) => object,
+): void {
   const other = objectsWith(handle).find((each) => !(each instanceof kind));
   if (other) {
     throw new TypeError(`the handle is of a ${other.constructor.name}, not of a ${kind.name}`);
@@ -68,15 +69,15 @@ export function requireKind(handle: Handle, kind: abstract new (...args: never[]
 function findHostStorage(handle: Deno.PointerValue): Uint8Array | undefined {
   if (!handle) return undefined;
   const [typed] = objectsWith(handle) as Buffer[];
-  return typed ? typed.storage : findHostStorage(ask("memory", handle, "associatedMemobject"));
+  return typed ? storageOf(typed) : findHostStorage(ask("memory", handle, "associatedMemobject"));
 }
 
 /** Takes a reference to an object, if it is of the context. */
 function retained(
   on: "memory" | "queue" | "event" | "program" | "kernel" | "sampler",
-  handle: Handle,
+  handle: OwnedHandle,
   context: Context,
-): Handle {
+): OwnedHandle {
   if (!Deno.UnsafePointer.equals(ask(on, handle, "context"), context.handle)) {
     throw new TypeError("the handle belongs to another context");
   }
@@ -85,7 +86,7 @@ function retained(
   return handle;
 }
 
-function buffer(handle: Handle, context: Context): Buffer {
+function buffer(handle: OwnedHandle, context: Context): Buffer {
   if (ask("memory", handle, "type") !== CL.MEM_OBJECT_BUFFER) {
     throw new TypeError("the handle is no buffer");
   }
@@ -94,7 +95,7 @@ function buffer(handle: Handle, context: Context): Buffer {
   });
 }
 
-function image(handle: Handle, context: Context): Image {
+function image(handle: OwnedHandle, context: Context): Image {
   const kind = ask("memory", handle, "type");
   const [type] = Object.entries(IMAGE_TYPES).find(([, { constant }]) => constant === kind) ?? [];
   if (!type) throw new TypeError("the handle is no image");
@@ -115,13 +116,13 @@ function image(handle: Handle, context: Context): Image {
   });
 }
 
-function queue(handle: Handle, context: Context): Queue {
+function queue(handle: OwnedHandle, context: Context): Queue {
   const own = ask("queue", retained("queue", handle, context), "device");
   const device = context.devices.find((each) => Deno.UnsafePointer.equals(each.handle, own));
   return new Queue(handle, context, device ?? adoptDevice(own), true);
 }
 
-function userEvent(handle: Handle, context: Context): UserEvent {
+function userEvent(handle: OwnedHandle, context: Context): UserEvent {
   if (ask("event", handle, "commandType") !== CL.COMMAND_USER) {
     throw new TypeError("the handle is no user event");
   }
@@ -140,7 +141,9 @@ const classesByKind = (): Record<keyof Adopted, abstract new (...args: never[]) 
   sampler: Sampler,
 });
 
-const ADOPTERS: { [Kind in keyof Adopted]: (handle: Handle, context: Context) => Adopted[Kind] } = {
+const ADOPTERS: {
+  [Kind in keyof Adopted]: (handle: OwnedHandle, context: Context) => Adopted[Kind];
+} = {
   buffer,
   image,
   queue,
@@ -158,9 +161,9 @@ const ADOPTERS: { [Kind in keyof Adopted]: (handle: Handle, context: Context) =>
     new Sampler(retained("sampler", handle, context), "clReleaseSampler", context),
 };
 
-/** Returns a handle if it is not null. */
-export function present(handle: Deno.PointerValue): Handle {
-  if (handle) return handle;
+/** Accepts a raw handle for adoption. Throws if it is null. */
+export function present(handle: Deno.PointerValue): OwnedHandle {
+  if (handle) return handle as OwnedHandle;
   throw new TypeError("the handle is null");
 }
 
@@ -195,7 +198,7 @@ export function adoptDevice(handle: Deno.PointerValue): Device {
     Deno.UnsafePointer.equals(each.handle, own)
   )!;
   return platform.devices().find((each) => Deno.UnsafePointer.equals(each.handle, handle)) ??
-    new Device(handle, platform, `${platform.index}:part`);
+    new Device(present(handle), platform, `${platform.index}:part`);
 }
 
 /** The host's own memory as shared memory, on a device with fine-grained system allocations. Keep `bytes` alive. */

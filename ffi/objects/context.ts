@@ -1,11 +1,12 @@
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { checkStatus, created } from "../bindings/errors.ts";
+import { checkStatus, created, type OwnedHandle } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
+import { queuesOf } from "../commands/draining.ts";
 import { Queue } from "../commands/queue.ts";
-import { Device, Platform, platforms } from "../devices/device.ts";
+import { Device, liveHandleOf, Platform, platforms } from "../devices/device.ts";
 import { selectDevices } from "../devices/select.ts";
 import { keepingSignalHandlers } from "../linux/signals.ts";
 import {
@@ -33,9 +34,11 @@ import {
   present,
   requireKind,
 } from "./adopt.ts";
+import { madeThrough } from "./context_resource.ts";
 import { UserEvent } from "./event.ts";
 import { createImage, type Image, type ImageOptions } from "./image.ts";
 import { IMAGE_TYPES, type ImageFormat, type ImageType } from "./image_format.ts";
+import { addresses } from "./lifetime.ts";
 import {
   type Access,
   accessFlag,
@@ -43,7 +46,7 @@ import {
   type BufferOptions,
   createBuffer,
 } from "./memory.ts";
-import { addresses, Resource } from "./resource.ts";
+import { lifetimeOf, Resource } from "./resource.ts";
 import { createSampler, type Sampler, type SamplerOptions } from "./sampler.ts";
 import {
   createSharedMemory,
@@ -72,18 +75,11 @@ export class Context extends Resource {
   readonly device: Device;
   /** The devices that it was opened on. */
   readonly devices: readonly Device[];
-  /**
-   * The context that this is a scope of, or itself. Objects with the same root work together.
-   * @ignore
-   */
-  readonly root: Context;
-
-  /** @ignore */
-  constructor(handle: Deno.PointerObject, devices: readonly Device[], parent?: Context) {
+  /** Made by {@linkcode openContext}. */
+  constructor(handle: OwnedHandle, devices: readonly Device[], parent?: Context) {
     super(handle, parent ? null : "clReleaseContext", parent ? [parent] : []);
     this.device = devices[0];
     this.devices = devices;
-    this.root = parent?.root ?? this;
     if (!parent) openContexts.add(this);
   }
 
@@ -92,7 +88,7 @@ export class Context extends Resource {
    * objects made through it.
    */
   scope(): Context {
-    return new Context(this.handle, this.devices, this);
+    return new Context(lifetimeOf(this).liveHandle, this.devices, this);
   }
 
   /** Answers a `clGetContextInfo` query, such as `"numDevices"`. */
@@ -118,14 +114,15 @@ export class Context extends Resource {
       const create = requireVersionedSymbol(device, 2, call);
       const list = propertyList(flags ? [[CL.QUEUE_PROPERTIES, flags], ...properties] : properties);
       return new Queue(
-        created(call, (status) => create(this.handle, device.usable, list, status)),
+        created(call, (status) => create(this.handle, liveHandleOf(device), list, status)),
         this,
         device,
       );
     }
     const handle = created(
       "clCreateCommandQueue",
-      (status) => opencl().clCreateCommandQueue(this.handle, device.usable, BigInt(flags), status),
+      (status) =>
+        opencl().clCreateCommandQueue(this.handle, liveHandleOf(device), BigInt(flags), status),
     );
     return new Queue(handle, this, device);
   }
@@ -260,55 +257,24 @@ export class Context extends Resource {
 
   /** {@linkcode Queue.finish} on every queue made from this context. */
   finish(options?: { confirm?: boolean }): void {
-    for (const queue of this.#made(Queue)) queue.finish(options);
+    checkOptions(options, { confirm: true });
+    for (const { queue } of queuesOf(this)) queue.finish(options);
   }
 
   /** {@linkcode Queue.drain} on every queue made from this context. */
   drain(): void {
-    for (const queue of this.#made(Queue)) queue.drain();
-  }
-
-  /**
-   * {@linkcode Queue.drainForRelease} on every queue made from this context.
-   * @ignore
-   */
-  drainForRelease(): void {
-    for (const queue of this.#made(Queue)) queue.drainForRelease();
-  }
-
-  /**
-   * Ends a timed run. `clFinish` alone is not believed: a marker on each busy queue must confirm it.
-   * `onEnd` is called at once, before any tidying.
-   * @ignore
-   */
-  finishAndConfirm(onEnd: () => void): void {
-    const queues = [...this.#made(Queue)].filter((queue) => queue.mayBeBusy);
-    // A marker costs least if it is enqueued while the work is still under way.
-    using markers = new DisposableStack();
-    const ends = queues.map((queue) => markers.use(queue.marker()));
-    if (queues.length > 1) queues.forEach((queue) => queue.flush());
-    for (const queue of queues) queue.finish({ confirm: false });
-    for (const end of ends) if (!end.complete) end.wait();
-    onEnd();
-    for (const queue of queues) queue.markIdle();
+    for (const { queue } of queuesOf(this)) queue.drain();
   }
 
   /** Releases all that was made from it, and then the context. */
   override release(): void {
     try {
-      // These go first, since a queue that waits for one cannot be released.
-      for (const event of this.#made(UserEvent)) event.release();
+      // User events go first, since a queue that waits for one cannot be released.
+      for (const made of madeThrough(this)) if (made instanceof UserEvent) made.release();
     } finally {
       openContexts.delete(this);
       super.release();
     }
-  }
-
-  /** What is alive of one class, in this context and its scopes. */
-  #made<T>(type: abstract new (...args: never[]) => T): T[] {
-    return this.dependents.flatMap((made) =>
-      made instanceof Context ? made.#made(type) : made instanceof type ? [made] : []
-    );
   }
 }
 
@@ -353,7 +319,7 @@ export function openContext(device?: string | Device | readonly Device[]): Conte
     throw new TypeError("a context needs devices of one platform");
   }
   const properties = BigUint64Array.of(BigInt(CL.CONTEXT_PLATFORM), platform, 0n);
-  const list = addresses(...chosen.map(({ usable }) => usable));
+  const list = addresses(...chosen.map(liveHandleOf));
   const handle = created(
     "clCreateContext",
     (status) =>

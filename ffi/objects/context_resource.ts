@@ -1,15 +1,17 @@
+import type { OwnedHandle } from "../bindings/errors.ts";
 import { instance } from "../values/bounds.ts";
 import type { Context } from "./context.ts";
-import { type ReleaseCall, Resource } from "./resource.ts";
+import type { ReleaseCall } from "./lifetime.ts";
+import { lifetimeOf, Resource } from "./resource.ts";
 
 /** A resource that belongs to a context. */
 export abstract class ContextResource extends Resource {
   /** The context that made it. */
   readonly context: Context;
 
-  /** @ignore */
+  /** Made by the methods of a {@linkcode Context}. */
   constructor(
-    handle: Deno.PointerObject,
+    handle: OwnedHandle,
     call: ReleaseCall | null,
     context: Context,
     ...alsoNeeds: Resource[]
@@ -28,6 +30,16 @@ export function assertSameContext<T extends ContextResource>(
   value: T,
   type: abstract new (...args: never[]) => T,
 ): T {
-  if (instance(value, type).context.root === context.root) return value;
+  if (lifetimeOf(instance(value, type)).root === lifetimeOf(context).root) return value;
   throw new TypeError(`the ${type.name} belongs to another context`);
+}
+
+/** The context that `context` is a scope of, or else `context` itself. */
+export const rootOf = (context: Context): Context => lifetimeOf(context).root.resource as Context;
+
+/** The live resources of a context and of its scopes. */
+export function madeThrough(context: Context): ContextResource[] {
+  return lifetimeOf(context).dependents.flatMap((made) =>
+    made instanceof ContextResource ? made : madeThrough(made as Context)
+  );
 }

@@ -1,12 +1,13 @@
 import { CL } from "../bindings/constants.ts";
-import { checkStatus, OpenCLError } from "../bindings/errors.ts";
+import { checkStatus, OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { offThread, opencl } from "../bindings/library.ts";
-import type { Queue } from "../commands/queue.ts";
+import type { QueueState } from "../commands/queue_state.ts";
 import { listenOnce } from "../threads/callbacks.ts";
 import { oneOf } from "../values/bounds.ts";
 import type { Context } from "./context.ts";
-import { ContextResource } from "./context_resource.ts";
+import { ContextResource, rootOf } from "./context_resource.ts";
+import { lifetimeOf } from "./resource.ts";
 
 /** When a command passed each stage, in nanoseconds of the device's clock. Subtract, then convert. */
 export interface Profile {
@@ -22,18 +23,21 @@ export interface Profile {
 
 const STATUSES = { submitted: CL.SUBMITTED, running: CL.RUNNING, complete: CL.COMPLETE };
 
+/** The state of the queue that has an event's command, or `undefined` for a user event or an adopted one. */
+export let queueStateOf: (event: Event) => QueueState | undefined;
+
 /** Stands for one command. */
 export class Event extends ContextResource {
-  /**
-   * The queue of its command, if that is known.
-   * @ignore
-   */
-  readonly queue: Queue | undefined;
+  readonly #queue: QueueState | undefined;
 
-  /** @ignore */
-  constructor(handle: Deno.PointerObject, context: Context, queue?: Queue) {
+  static {
+    queueStateOf = (event) => event.#queue;
+  }
+
+  /** Made by the commands of a {@linkcode Queue}, with `event: true`. */
+  constructor(handle: OwnedHandle, context: Context, queue?: QueueState) {
     super(handle, "clReleaseEvent", context);
-    this.queue = queue;
+    this.#queue = queue;
   }
 
   /** Answers a `clGetEventInfo` query, such as `"commandType"`. */
@@ -43,7 +47,7 @@ export class Event extends ContextResource {
 
   /** Whether the command has completed, right now. Throws if it has failed. */
   get complete(): boolean {
-    this.queue?.flushPending();
+    this.#queue?.flushPending();
     const status = this.info("status");
     if (status < 0) throw new OpenCLError("an enqueued command", status);
     return status === CL.COMPLETE;
@@ -51,7 +55,7 @@ export class Event extends ContextResource {
 
   /** Blocks until the command has completed. Throws if it has failed. */
   wait(): void {
-    this.#confirm(opencl().clWaitForEvents(1, this.address));
+    this.#confirm(opencl().clWaitForEvents(1, lifetimeOf(this).address));
   }
 
   /**
@@ -69,8 +73,8 @@ export class Event extends ContextResource {
    * ```
    */
   async done(): Promise<void> {
-    const { handle, address } = this;
-    // A reference of its own, since the caller may release the event meanwhile.
+    const { liveHandle: handle, address } = lifetimeOf(this);
+    // Retained, since the caller may release the event meanwhile.
     checkStatus("clRetainEvent", opencl().clRetainEvent(handle));
     try {
       const status = await offThread().clWaitForEvents(1, address);
@@ -116,10 +120,10 @@ export class Event extends ContextResource {
         ),
     );
     const keepAlive = setInterval(
-      () => this.context.root.released && clearInterval(keepAlive),
+      () => rootOf(this.context).released && clearInterval(keepAlive),
       1000,
     );
-    this.queue?.flushPending();
+    this.#queue?.flushPending();
   }
 
   /** The timestamps of a completed command from a profiling queue. */
@@ -136,26 +140,26 @@ export class Event extends ContextResource {
   }
 }
 
+/** The user events that `succeed` or `fail` has ended. */
+const ended = new WeakSet<UserEvent>();
+
+/** Whether a user event still holds back the commands that wait for it. */
+export const isPending = (event: UserEvent): boolean =>
+  !ended.has(event) && !event.released && event.info("status") > CL.COMPLETE;
+
 /**
  * An event that the host ends, and that commands can wait for. So that nothing waits for ever, it
  * succeeds if it is released before it has ended, or if a release must wait for such a command.
  */
 export class UserEvent extends Event {
-  #hasEnded = false;
-  readonly #isAdopted: boolean;
-
-  /** @ignore */
-  constructor(handle: Deno.PointerObject, context: Context, isAdopted: boolean = false) {
+  /** Made by {@linkcode Context.createUserEvent}. */
+  constructor(handle: OwnedHandle, context: Context, isAdopted: boolean = false) {
     super(handle, context);
-    this.#isAdopted = isAdopted;
-  }
-
-  /**
-   * Whether commands that wait for it are still held back.
-   * @ignore
-   */
-  get isPending(): boolean {
-    return !this.#hasEnded && !this.released && this.info("status") > CL.COMPLETE;
+    // An adopted copy leaves the event to its owner.
+    if (isAdopted) return;
+    lifetimeOf(this).onRelease = () => {
+      if (isPending(this)) this.succeed();
+    };
   }
 
   /** Lets the commands that wait for it run. */
@@ -171,12 +175,6 @@ export class UserEvent extends Event {
 
   #end(status: number): void {
     checkStatus("clSetUserEventStatus", opencl().clSetUserEventStatus(this.handle, status));
-    this.#hasEnded = true;
-  }
-
-  /** @ignore */
-  protected override close(): void {
-    // An adopted copy leaves the event to its owner.
-    if (!this.#isAdopted && this.isPending) this.succeed();
+    ended.add(this);
   }
 }

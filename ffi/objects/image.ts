@@ -1,6 +1,6 @@
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { created } from "../bindings/errors.ts";
+import { created, type OwnedHandle } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
@@ -81,8 +81,8 @@ export class Image extends Memory {
   /** Its size in pixels along each dimension of its type. */
   readonly extent: readonly number[];
 
-  /** @ignore */
-  constructor(handle: Deno.PointerObject, context: Context, options: ImageOptions) {
+  /** Made by {@linkcode Context.createImage}. */
+  constructor(handle: OwnedHandle, context: Context, options: ImageOptions) {
     super(handle, context, options.buffer, options.inPlace ? hostBytes(options.data!) : undefined);
     this.type = options.type;
     this.format = { ...options.format };

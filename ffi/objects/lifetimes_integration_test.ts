@@ -36,7 +36,8 @@ Deno.test("an adopted buffer keeps the array that it lives in", async () => {
   const output = await outputOf(`
     const original = context.createBuffer(new Uint8Array(1 << 24).fill(7), { inPlace: true });
     const adopted = context.adopt("buffer", original.handle);
-    const isKept = adopted.storage === original.storage;
+    const { storageOf } = await import("${import.meta.resolve("./memory.ts")}");
+    const isKept = storageOf(adopted)?.length > 0 && storageOf(adopted) === storageOf(original);
     original.release();
     console.log(isKept, queue.read(adopted, new Uint8Array(1))[0]);`);
   assert.equal(output, "true 7\n");

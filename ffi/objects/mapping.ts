@@ -1,10 +1,12 @@
+import type { OwnedHandle } from "../bindings/errors.ts";
 import { notifyListeners } from "../bindings/listeners.ts";
 import { command } from "../commands/command.ts";
 import { detachView, exposeMemory } from "../commands/pending_transfers.ts";
 import type { Queue } from "../commands/queue.ts";
-import type { Memory } from "./memory.ts";
-import { Resource } from "./resource.ts";
-import { SharedMemory } from "./shared_memory.ts";
+import { stateOf } from "../commands/queue_state.ts";
+import { leakMemory, type Memory } from "./memory.ts";
+import { lifetimeOf, Resource } from "./resource.ts";
+import { leakSharedMemory, SharedMemory } from "./shared_memory.ts";
 
 /**
  * What a map command has made visible.
@@ -12,7 +14,7 @@ import { SharedMemory } from "./shared_memory.ts";
  */
 export interface Mapped {
   memory: Memory | SharedMemory;
-  pointer: Deno.PointerObject;
+  pointer: OwnedHandle;
   size: number;
   rowPitch: number;
   slicePitch: number;
@@ -29,7 +31,7 @@ export class Mapping extends Resource {
   readonly #queue: Queue;
   readonly #memory: Memory | SharedMemory;
 
-  /** @ignore */
+  /** Made by {@linkcode Queue.map} and {@linkcode Queue.mapImage}. */
   constructor({ memory, pointer, size, rowPitch, slicePitch }: Mapped, queue: Queue) {
     super(pointer, null, [queue, memory]);
     this.bytes = exposeMemory(this, size);
@@ -38,19 +40,22 @@ export class Mapping extends Resource {
     this.slicePitch = slicePitch;
     this.#queue = queue;
     this.#memory = memory;
+    lifetimeOf(this).onRelease = () => this.#unmap();
   }
 
-  /** @ignore */
-  protected override close(): void {
+  #unmap(): void {
     const memory = this.#memory;
     if (this.bytes.length > 0) notifyListeners({ kind: "unmapping", bytes: this.bytes });
-    if (!detachView(this.bytes, () => memory.leak())) return;
-    this.#queue.submit(
+    const leak = (): void =>
+      memory instanceof SharedMemory ? leakSharedMemory(memory) : leakMemory(memory);
+    if (!detachView(this.bytes, leak)) return;
+    const state = stateOf(this.#queue);
+    state.submit(
       memory instanceof SharedMemory
         ? command("clEnqueueSVMUnmap", this.handle)
         : command("clEnqueueUnmapMemObject", memory.handle, this.handle),
     );
-    this.#queue.completeAwaitedEvents();
+    state.completeAwaitedEvents();
     this.#queue.finish();
   }
 }

@@ -1,16 +1,18 @@
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { checkStatus, created } from "../bindings/errors.ts";
+import { checkStatus, created, type OwnedHandle } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
+import { drainForRelease } from "../commands/draining.ts";
 import { ownerOf, pin } from "../commands/pending_transfers.ts";
 import { listenOnce } from "../threads/callbacks.ts";
 import { checkRange, hostBytes, oneOf, whole } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
 import { type Properties, propertyList } from "../values/properties.ts";
 import type { Context } from "./context.ts";
-import { ContextResource } from "./context_resource.ts";
+import { ContextResource, rootOf } from "./context_resource.ts";
+import { lifetimeOf } from "./resource.ts";
 
 /** What kernels may do with a buffer or an image, in the words of OpenCL C. */
 export type Access = "read_only" | "write_only" | "read_write";
@@ -65,20 +67,30 @@ export const hostAccessFlag = (access: Access | "none" = "read_write"): number =
 /** The arrays of objects that will never be freed. */
 const leaked = new Set<Uint8Array>();
 
+const storages = new WeakMap<Memory, Uint8Array>();
+
+/** The host array that a memory object, or its parent buffer, was made in place over. */
+export const storageOf = (memory: Memory): Uint8Array | undefined => storages.get(memory);
+
+/** Keeps the driver from ever freeing a memory object. */
+export function leakMemory(memory: Memory): void {
+  opencl().clRetainMemObject(memory.handle);
+  const storage = storageOf(memory);
+  if (storage) leaked.add(storage);
+}
+
 /** What buffers and images share. */
 export abstract class Memory extends ContextResource {
-  /**
-   * The host array that it, or the buffer that it is a part of, lives in.
-   * @ignore
-   */
-  readonly storage: Uint8Array | undefined;
-
-  /** @ignore */
-  constructor(handle: Deno.PointerObject, context: Context, parent?: Memory, storage?: Uint8Array) {
-    // Over a mapping's or shared memory's bytes, it must not outlive those.
+  /** Made by {@linkcode Context.createBuffer} and {@linkcode Context.createImage}. */
+  constructor(handle: OwnedHandle, context: Context, parent?: Memory, storage?: Uint8Array) {
+    // An object that lives in a mapping or in shared memory must not outlive that owner.
     const owner = parent ?? (storage && ownerOf(storage.buffer));
     super(handle, "clReleaseMemObject", context, ...owner ? [owner] : []);
-    this.storage = storage ?? parent?.storage;
+    const array = storage ?? (parent && storageOf(parent));
+    if (!array) return;
+    storages.set(this, array);
+    // Commands keep a released object alive, but not its array.
+    lifetimeOf(this).onRelease = () => drainForRelease(rootOf(context));
   }
 
   /** Answers a `clGetMemObjectInfo` query, such as `"size"`. */
@@ -96,21 +108,6 @@ export abstract class Memory extends ContextResource {
         checkStatus(call, opencl()[call](this.handle, notify, userData)),
     );
   }
-
-  /**
-   * Keeps the driver from ever freeing it.
-   * @ignore
-   */
-  leak(): void {
-    opencl().clRetainMemObject(this.handle);
-    if (this.storage) leaked.add(this.storage);
-  }
-
-  /** @ignore */
-  protected override close(): void {
-    // Commands keep a released object alive, but not its array.
-    if (this.storage) this.context.root.drainForRelease();
-  }
 }
 
 /** Linear device memory. */
@@ -118,9 +115,9 @@ export class Buffer extends Memory {
   /** The size that was asked for, in bytes. */
   readonly size: number;
 
-  /** @ignore */
+  /** Made by {@linkcode Context.createBuffer} and {@linkcode Buffer.subBuffer}. */
   constructor(
-    handle: Deno.PointerObject,
+    handle: OwnedHandle,
     context: Context,
     size: number,
     { parent, storage }: { parent?: Buffer; storage?: Uint8Array } = {},

@@ -1,12 +1,14 @@
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { OpenCLError } from "../bindings/errors.ts";
+import { OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
 import { requireSymbol } from "../commands/command.ts";
+import { drainForRelease } from "../commands/draining.ts";
 import { detachView, exposeMemory } from "../commands/pending_transfers.ts";
 import { whole } from "../values/bounds.ts";
 import type { Context } from "./context.ts";
-import { ContextResource } from "./context_resource.ts";
+import { ContextResource, rootOf } from "./context_resource.ts";
 import type { Buffer } from "./memory.ts";
+import { lifetimeOf } from "./resource.ts";
 
 /** How shared memory is made. */
 export interface SharedMemoryOptions {
@@ -18,6 +20,27 @@ export interface SharedMemoryOptions {
   alignment?: number;
 }
 
+/** The allocations that their release will free. */
+const freedOnRelease = new WeakSet<SharedMemory>();
+
+/** For each result of {@linkcode SharedMemory.from}, the allocation that it is a part of. */
+const allocations = new WeakMap<SharedMemory, SharedMemory>();
+
+/** Keeps shared memory, or the allocation that it is a part of, from ever being freed. */
+export function leakSharedMemory(memory: SharedMemory): void {
+  freedOnRelease.delete(allocations.get(memory) ?? memory);
+}
+
+/** Releases shared memory without freeing it, and returns the pointer for the caller to free. */
+export function disown(memory: SharedMemory): Deno.PointerObject {
+  const { handle } = memory;
+  if (!freedOnRelease.delete(memory)) {
+    throw new TypeError("only shared memory that was allocated here can be freed");
+  }
+  memory.release();
+  return handle;
+}
+
 /**
  * Shared virtual memory (SVM): it has the same addresses on the host and the device, so it can hold
  * pointers. Queues and kernels take it where they take a buffer.
@@ -27,13 +50,11 @@ export class SharedMemory extends ContextResource {
   readonly size: number;
   /** Whether it is fine-grained. */
   readonly fine: boolean;
-  readonly #whole: SharedMemory | undefined;
-  #frees: boolean;
   #bytes: Uint8Array<ArrayBuffer> | undefined;
 
-  /** @ignore */
+  /** Made by {@linkcode Context.createSharedMemory}. */
   constructor(
-    pointer: Deno.PointerObject,
+    pointer: OwnedHandle,
     context: Context,
     { size, fine, frees }: { size: number; fine: boolean; frees: boolean },
     whole?: SharedMemory,
@@ -41,8 +62,9 @@ export class SharedMemory extends ContextResource {
     super(pointer, null, context, ...whole ? [whole] : []);
     this.size = size;
     this.fine = fine;
-    this.#frees = frees;
-    this.#whole = whole;
+    if (frees) freedOnRelease.add(this);
+    if (whole) allocations.set(this, allocations.get(whole) ?? whole);
+    lifetimeOf(this).onRelease = () => this.#free();
   }
 
   /** The address of its first byte, to be stored in a pointer that a kernel follows. */
@@ -56,52 +78,28 @@ export class SharedMemory extends ContextResource {
     return this.#bytes ??= exposeMemory(this, this.size);
   }
 
-  /** The rest of it from a byte on, such as for a kernel's argument. */
+  /** The part from `offset` to the end, for instance to pass as a kernel's argument. */
   from(offset: number): SharedMemory {
     const start = Deno.UnsafePointer.offset(
       this.handle,
       whole("offset", offset, 0, this.size - 1),
-    )!;
+    ) as OwnedHandle;
     const part = { size: this.size - offset, fine: this.fine, frees: false };
     return new SharedMemory(start, this.context, part, this);
   }
 
-  /** A buffer that has it as its storage, and is released with it at the latest. */
+  /** A buffer that uses this memory as its storage. Releasing the memory releases the buffer. */
   asBuffer(): Buffer {
     return this.context.createBuffer(this.#bytes ??= exposeMemory(this, this.size), {
       inPlace: true,
     });
   }
 
-  /**
-   * Releases it without freeing it, and returns the pointer for someone else to free.
-   * @ignore
-   */
-  disown(): Deno.PointerObject {
-    const { handle } = this;
-    if (!this.#frees) {
-      throw new TypeError("only shared memory that was allocated here can be freed");
-    }
-    this.#frees = false;
-    this.release();
-    return handle;
-  }
-
-  /**
-   * Keeps it from ever being freed.
-   * @ignore
-   */
-  leak(): void {
-    this.#frees = false;
-    this.#whole?.leak();
-  }
-
-  /** @ignore */
-  protected override close(): void {
-    if (this.#bytes) detachView(this.#bytes, () => this.leak());
-    if (!this.#frees) return;
-    // Unlike a buffer, it is freed at once, even under a running kernel.
-    this.context.root.drainForRelease();
+  #free(): void {
+    if (this.#bytes) detachView(this.#bytes, () => leakSharedMemory(this));
+    if (!freedOnRelease.has(this)) return;
+    // Unlike a buffer, shared memory is freed at once, even under a running kernel.
+    drainForRelease(rootOf(this.context));
     requireSymbol("clSVMFree")(this.context.handle, this.handle);
   }
 }
@@ -128,5 +126,5 @@ export function createSharedMemory(
     whole("alignment", alignment),
   );
   if (!pointer) throw new OpenCLError("clSVMAlloc", CL.SUCCESS, " together with a null pointer");
-  return new SharedMemory(pointer, context, { size, fine, frees: true });
+  return new SharedMemory(pointer as OwnedHandle, context, { size, fine, frees: true });
 }

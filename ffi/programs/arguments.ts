@@ -8,7 +8,7 @@ import { assertSameContext, type ContextResource } from "../objects/context_reso
 import { Image } from "../objects/image.ts";
 import { IMAGE_TYPES } from "../objects/image_format.ts";
 import { type Access, Buffer } from "../objects/memory.ts";
-import type { Resource } from "../objects/resource.ts";
+import { lifetimeOf, type Resource } from "../objects/resource.ts";
 import { Sampler } from "../objects/sampler.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
 import { describeValue, hostBytes } from "../values/bounds.ts";
@@ -76,16 +76,17 @@ function findSampler(value: Argument, owner: Resource): Sampler | undefined {
   if (value instanceof Sampler) return value;
   if (!ArrayBuffer.isView(value)) return undefined;
   if (owner instanceof Sampler) {
-    return owner.address.join() === hostBytes(value).join() ? owner : undefined;
+    return lifetimeOf(owner).address.join() === hostBytes(value).join() ? owner : undefined;
   }
-  return owner.dependents.map((made) => findSampler(value, made)).find(Boolean);
+  return lifetimeOf(owner).dependents.map((made) => findSampler(value, made)).find(Boolean);
 }
 
 /** The binder for one parameter of `kernel`. */
 export function binder(kernel: Kernel, parameter: Parameter): Binder {
   const { index, name, type, underlying, space, access } = parameter;
   const { clSetKernelArg } = opencl();
-  const { root, device } = kernel.context;
+  const { device } = kernel.context;
+  const { root } = lifetimeOf(kernel);
   const isLocal = space === CL.KERNEL_ARG_ADDRESS_LOCAL;
   const label = `argument ${index} of ${kernel.name} (${type} ${name})`;
 
@@ -94,10 +95,10 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
     if (status !== CL.SUCCESS) throw new OpenCLError("clSetKernelArg", status, ` for ${label}`);
   }
   function passObject(handle: Deno.PointerObject, object: ContextResource): void {
-    const { native } = object;
-    if (!native.handle) throw new TypeError(`${label} is used after release`);
-    if (object.context.root !== root) throw new TypeError(`${label} belongs to another context`);
-    pass(handle, 8n, native.address ?? object.address);
+    const lifetime = lifetimeOf(object);
+    if (!lifetime.handle) throw new TypeError(`${label} is used after release`);
+    if (lifetime.root !== root) throw new TypeError(`${label} belongs to another context`);
+    pass(handle, 8n, lifetime.address);
   }
   function passShared(handle: Deno.PointerObject, memory: SharedMemory): void {
     const call = "clSetKernelArgSVMPointer";
@@ -133,7 +134,7 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
         );
       }
       return (handle, value) =>
-        passObject(handle, findSampler(value, root) ?? refuse("a Sampler", value));
+        passObject(handle, findSampler(value, root.resource) ?? refuse("a Sampler", value));
     }
     const imageAccess = type.endsWith("*") ? undefined : IMAGE_ACCESS[access];
     if (imageAccess) {

@@ -1,16 +1,17 @@
 /** The ways to a program: from source, in one step or two, from a binary, and from SPIR-V. */
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { BuildError, checkStatus, created } from "../bindings/errors.ts";
+import { BuildError, checkStatus, created, type OwnedHandle } from "../bindings/errors.ts";
 import { offThread, opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
+import { liveHandleOf } from "../devices/device.ts";
 import { keepingSignalHandlers, savedSignalHandlers } from "../linux/signals.ts";
 import type { Context } from "../objects/context.ts";
 import { assertSameContext } from "../objects/context_resource.ts";
-import { addresses } from "../objects/resource.ts";
+import { addresses } from "../objects/lifetime.ts";
 import { hostBytes, whole } from "../values/bounds.ts";
 import { cString, sizes } from "../values/host.ts";
-import { Program } from "./program.ts";
+import { Program, typedefsOf } from "./program.ts";
 import { parseTypedefs } from "./typedefs.ts";
 
 /** How source is compiled. */
@@ -57,7 +58,7 @@ function withPointersTo<T>(
   }
 }
 
-/** As lines of source, since drivers differ in how they split and unquote `-D` options. */
+/** Prepends the defines as lines of source, since drivers differ in how they split and unquote `-D` options. */
 function withDefines(source: Source, defines: BuildOptions["defines"] = {}): Source {
   const lines = Object.entries(defines).map(([name, value]) => {
     const text = String(typeof value === "boolean" ? Number(value) : value);
@@ -91,7 +92,7 @@ function buildOptions({ flags = "", argumentInfo = true }: BuildOptions): Uint8A
 
 const deviceList = ({ devices }: Context): [number, BufferSource] => [
   devices.length,
-  addresses(...devices.map(({ usable }) => usable)),
+  addresses(...devices.map(liveHandleOf)),
 ];
 
 /** Returns the program, or releases it and throws with its log. */
@@ -126,7 +127,7 @@ export async function buildSourceAsync(
   const { handle } = program;
   using held = new DisposableStack();
   held.use(savedSignalHandlers());
-  // A reference of its own, since the caller may release the context meanwhile.
+  // Retained, since the caller may release the context meanwhile.
   checkStatus("clRetainProgram", opencl().clRetainProgram(handle));
   held.defer(() => void opencl().clReleaseProgram(handle));
   const status = await offThread().clBuildProgram(
@@ -167,7 +168,7 @@ export function fromBinaries(context: Context, binaries: readonly ArrayBufferVie
   }
   const arrays = binaries.map((binary) => hostBytes(binary));
   const lengths = sizes(arrays.map((array) => array.length));
-  const create = (list: BufferSource | null): Deno.PointerObject =>
+  const create = (list: BufferSource | null): OwnedHandle =>
     created(
       "clCreateProgramWithBinary",
       (status) =>
@@ -269,6 +270,6 @@ export function link(context: Context, parts: readonly Program[], flags: string 
     )
   );
   if (!handle) throw new BuildError(status[0], "", "clLinkProgram");
-  const typedefs = new Map(parts.flatMap((part) => [...part.typedefs]));
-  return checked(new Program(handle, context, typedefs), "clLinkProgram", status[0]);
+  const typedefs = new Map(parts.flatMap((part) => [...typedefsOf(part)]));
+  return checked(new Program(handle as OwnedHandle, context, typedefs), "clLinkProgram", status[0]);
 }

@@ -1,17 +1,28 @@
 import { CL } from "../bindings/constants.ts";
-import { checkStatus, created, OpenCLError } from "../bindings/errors.ts";
+import { checkStatus, created, OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
 import { extensionFunction } from "../bindings/extensions.ts";
 import { type Answer, ask, query, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireSymbol, requireVersionedSymbol } from "../commands/command.ts";
-import type { Device } from "../devices/device.ts";
+import { type Device, liveHandleOf } from "../devices/device.ts";
 import type { Context } from "../objects/context.ts";
 import { assertSameContext, ContextResource } from "../objects/context_resource.ts";
-import { addresses } from "../objects/resource.ts";
+import { addresses, type Lifetime } from "../objects/lifetime.ts";
+import { lifetimeOf } from "../objects/resource.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
-import { describeValue } from "../values/bounds.ts";
+import { describeValue, instance } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
 import { type Argument, type Binder, binder, untypedBinder } from "./arguments.ts";
+
+/**
+ * Checks and sets every argument of a kernel, and returns the handle to launch. With `root`, the kernel
+ * must belong to that context.
+ */
+export let bindArguments: (
+  kernel: Kernel,
+  values: readonly Argument[],
+  root?: Lifetime,
+) => Deno.PointerObject;
 
 /** A kernel function, to be launched by {@linkcode Queue.run}. */
 export class Kernel extends ContextResource {
@@ -19,12 +30,23 @@ export class Kernel extends ContextResource {
   readonly name: string;
   readonly #typedefs: ReadonlyMap<string, string>;
   #binders: Binder[] | undefined;
-  /** The local memory that its own variables leave for arguments. */
+  /** The bytes of local memory that the kernel's own variables leave for arguments. */
   #localRoom: number | undefined;
+  readonly #lifetime = lifetimeOf(this);
 
-  /** @ignore */
+  static {
+    bindArguments = (kernel, values, root) => {
+      if (!(kernel instanceof Kernel)) instance(kernel, Kernel);
+      if (root && root !== kernel.#lifetime.root) {
+        throw new TypeError("the Kernel belongs to another context");
+      }
+      return kernel.#bind(values);
+    };
+  }
+
+  /** Made by {@linkcode Program.kernel}. */
   constructor(
-    handle: Deno.PointerObject,
+    handle: OwnedHandle,
     context: Context,
     name: string,
     typedefs: ReadonlyMap<string, string>,
@@ -41,7 +63,12 @@ export class Kernel extends ContextResource {
   ): Answer<"workGroup", Name> {
     const { clGetKernelWorkGroupInfo: get } = opencl();
     const call = "clGetKernelWorkGroupInfo";
-    return query("workGroup", name, call, (...rest) => get(this.handle, device.usable, ...rest));
+    return query(
+      "workGroup",
+      name,
+      call,
+      (...rest) => get(this.handle, liveHandleOf(device), ...rest),
+    );
   }
 
   /** Answers a `clGetKernelInfo` query, such as `"numArgs"`. */
@@ -86,7 +113,7 @@ export class Kernel extends ContextResource {
       "subGroup",
       name,
       call,
-      (constant, ...rest) => get(this.handle, device.usable, constant, ...given, ...rest),
+      (constant, ...rest) => get(this.handle, liveHandleOf(device), constant, ...given, ...rest),
     );
   }
 
@@ -103,7 +130,7 @@ export class Kernel extends ContextResource {
     return copy;
   }
 
-  /** Names the shared memory that it reaches through pointers, rather than as an argument. */
+  /** Declares the shared memory that the kernel reaches through stored pointers, rather than as an argument. */
   reaches(memories: readonly SharedMemory[]): void {
     const list = addresses(
       ...memories.map((each) => assertSameContext(this.context, each, SharedMemory).handle),
@@ -115,12 +142,8 @@ export class Kernel extends ContextResource {
     );
   }
 
-  /**
-   * Checks and sets every argument, and returns the handle to launch.
-   * @ignore
-   */
-  bind(values: readonly Argument[]): Deno.PointerObject {
-    const handle = this.native.handle ?? this.handle;
+  #bind(values: readonly Argument[]): Deno.PointerObject {
+    const handle = this.#lifetime.liveHandle;
     const binders = this.#binders ??= this.#inspect();
     if (!Array.isArray(values) || values.length !== binders.length) {
       const names = binders.map(({ name }) => name).join(", ");

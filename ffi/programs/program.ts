@@ -1,32 +1,35 @@
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { checkStatus, created } from "../bindings/errors.ts";
+import { checkStatus, created, type OwnedHandle } from "../bindings/errors.ts";
 import { type Answer, ask, query, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
-import type { Device } from "../devices/device.ts";
+import { type Device, liveHandleOf } from "../devices/device.ts";
 import type { Context } from "../objects/context.ts";
 import { ContextResource } from "../objects/context_resource.ts";
-import { addresses } from "../objects/resource.ts";
+import { addresses } from "../objects/lifetime.ts";
 import { cString } from "../values/host.ts";
 import { type BuildOptions, rebuild } from "./building.ts";
 import { Kernel } from "./kernel.ts";
 
+/** The underlying type of each `typedef` in a program's source. */
+export let typedefsOf: (program: Program) => ReadonlyMap<string, string>;
+
 /** Compiled code. Its kernels outlive it. */
 export class Program extends ContextResource {
-  /**
-   * The types behind the names that its source defines.
-   * @ignore
-   */
-  readonly typedefs: ReadonlyMap<string, string>;
+  readonly #typedefs: ReadonlyMap<string, string>;
 
-  /** @ignore */
+  static {
+    typedefsOf = (program) => program.#typedefs;
+  }
+
+  /** Made by {@linkcode Context.build} and the methods beside it. */
   constructor(
-    handle: Deno.PointerObject,
+    handle: OwnedHandle,
     context: Context,
     typedefs: ReadonlyMap<string, string> = new Map(),
   ) {
     super(handle, "clReleaseProgram", context);
-    this.typedefs = typedefs;
+    this.#typedefs = typedefs;
   }
 
   /** Answers a `clGetProgramInfo` query, such as `"kernelNames"`. */
@@ -44,7 +47,7 @@ export class Program extends ContextResource {
       "build",
       name,
       "clGetProgramBuildInfo",
-      (...rest) => get(this.handle, device.usable, ...rest),
+      (...rest) => get(this.handle, liveHandleOf(device), ...rest),
     );
   }
 
@@ -84,6 +87,6 @@ export class Program extends ContextResource {
       `clCreateKernel("${name}")`,
       (status) => opencl().clCreateKernel(this.handle, cString(name), status),
     );
-    return new Kernel(handle, this.context, name, this.typedefs);
+    return new Kernel(handle, this.context, name, this.#typedefs);
   }
 }

@@ -1,7 +1,7 @@
 /** The fixture behind the interface that cases see. */
 import { type Json, shareOfLimit, subcaseId } from "../../base/result.ts";
 import type { Remarks } from "../../base/verdicts.ts";
-import type { Context, Device, Queue } from "../../ffi/mod.ts";
+import { type Context, type Device, drainForRelease, type Queue, rootOf } from "../../ffi/mod.ts";
 import { calibrate } from "../measurements/calibrate.ts";
 import type { Fixture } from "./fixture.ts";
 import type { DriverBug } from "./known_bugs.ts";
@@ -134,7 +134,7 @@ export function openFixture(
     subcase: (key) =>
       openFixture({ ...state, amounts: [] }, context.scope(), random.fork(key), key),
     reopen(changes): OpenFixture {
-      const scope = context.root.scope();
+      const scope = rootOf(context).scope();
       const next = { ...state, ...changes, context: scope, queue: scope.createQueue() };
       return openFixture(next, scope, createRandom(seed, next.id));
     },
@@ -147,7 +147,7 @@ export function openFixture(
       throw new Failure(message, mismatches);
     },
     async [Symbol.asyncDispose](): Promise<void> {
-      if (!state.context.released) cleanups.defer(() => state.context.drainForRelease());
+      if (!state.context.released) cleanups.defer(() => drainForRelease(state.context));
       try {
         await cleanups.disposeAsync();
       } catch (error) {

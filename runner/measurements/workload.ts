@@ -1,6 +1,7 @@
 /** What one run of a workload is, for the sampler and for `Deno.bench` alike. */
 import { formatBytes } from "../../base/format.ts";
 import type { Metric } from "../../base/result.ts";
+import { finishAndConfirm } from "../../ffi/mod.ts";
 import type { Fixture } from "../cases/fixture.ts";
 import type { Experiment, Workload } from "../cases/suite.ts";
 import { deviceSeconds } from "./clock.ts";
@@ -89,7 +90,7 @@ export async function runOnce(t: Fixture, workload: Workload, watch: Stopwatch):
     watch.end();
     t.context.drain();
   } else {
-    t.context.finishAndConfirm(() => watch.end());
+    finishAndConfirm(t.context, () => watch.end());
   }
   await failIfFalse(t, "verify()", workload.verify());
   return returned;

@@ -1,6 +1,7 @@
 /** `cl_khr_command_buffer`: commands that are recorded once and replayed. */
 import { setTimeout as delay } from "node:timers/promises";
 import {
+  bindArguments,
   CL,
   type CommandBuffer,
   commandBufferVersion,
@@ -106,7 +107,7 @@ function checkArguments(t: Fixture): void {
   const out = t.context.createBuffer(new Int32Array(3));
   const commands = t.queue.createCommandBuffer();
   for (const at of [0, 1]) commands.run(kernel, [out, at, 10 + at], { global: 1 });
-  kernel.bind([out, 2, 12]);
+  bindArguments(kernel, [out, 2, 12]);
   t.queue.replay(commands);
   expectValues(t, "the stored values", [10, 11, 0], t.queue.read(out, new Int32Array(3)));
 }

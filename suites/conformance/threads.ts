@@ -1,6 +1,13 @@
 /** Several host threads that use one context at once. Every call but those that set a kernel's arguments allows that. */
 import { setTimeout as delay } from "node:timers/promises";
-import { type PreparedCall, type Queue, runOnThreads, unchecked } from "../../ffi/mod.ts";
+import {
+  bindArguments,
+  flushPending,
+  type PreparedCall,
+  type Queue,
+  runOnThreads,
+  unchecked,
+} from "../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue, expectValues, subcasesFrom } from "../kit/checks/expect.ts";
@@ -25,7 +32,7 @@ async function checkEnqueue(t: Fixture, queueFor: () => Queue): Promise<void> {
     const command_queue = queueFor();
     const buffer = t.context.createBuffer(ptr);
     const kernel = program.kernel("count");
-    kernel.bind([buffer]);
+    bindArguments(kernel, [buffer]);
     const launch = prepare("clEnqueueNDRangeKernel", {
       command_queue,
       kernel,
@@ -78,7 +85,7 @@ async function checkWait(t: Fixture): Promise<void> {
   const value = t.random.integer(1, 1000);
   const gate = t.context.createUserEvent();
   const filled = t.queue.fill(buffer, Uint32Array.of(value), { after: [gate], event: true });
-  t.queue.flushPending();
+  flushPending(t.queue);
   const seen = times(THREADS, () => new Uint32Array(1));
   const lists = seen.map((ptr) => [
     prepare("clWaitForEvents", { num_events: 1, event_list: [filled] }),

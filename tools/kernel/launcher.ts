@@ -1,6 +1,6 @@
 /** Building a user's kernel, and running it between guard cells. */
 import { InputError, misspelt } from "../../base/input.ts";
-import type { Argument, Buffer, Kernel } from "../../ffi/mod.ts";
+import { type Argument, type Buffer, type Kernel, typedefsOf } from "../../ffi/mod.ts";
 import { createRandom, type Fixture, KiB } from "../../runner/mod.ts";
 import { POISON } from "../../suites/kit/checks/buffers.ts";
 import { TYPES } from "../../suites/kit/numbers/types.ts";
@@ -73,7 +73,7 @@ export class KernelLauncher {
     // Not the case's own stream, since every case and every device must get the same inputs.
     const inputs = makeInputs(
       this.kernel,
-      program.typedefs,
+      typedefsOf(program),
       request,
       createRandom(t.seed, "kernel"),
     );

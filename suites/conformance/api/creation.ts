@@ -1,5 +1,5 @@
 /** The ways to make objects and launches that applications use, besides the plainest. */
-import { CL, type Kernel, openContextOfType, unchecked } from "../../../ffi/mod.ts";
+import { bindArguments, CL, type Kernel, openContextOfType, unchecked } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
 import { RGBA8 } from "../../kit/device/images.ts";
@@ -41,7 +41,7 @@ function checkEmptyLaunch(t: Fixture, global: number[]): void {
 function checkNullArguments(t: Fixture, arg_value: unchecked.Unchecked): void {
   const kernel = t.kernel(SOURCE, "tell_null");
   const out = t.context.createBuffer(Int32Array.of(-1));
-  kernel.bind([out, out, t.context.createBuffer(4)]);
+  bindArguments(kernel, [out, out, t.context.createBuffer(4)]);
   for (const arg_index of [1, 2]) {
     unchecked.call("clSetKernelArg", { kernel, arg_index, arg_size: 8, arg_value });
   }
@@ -126,9 +126,9 @@ export const creationSubcases = (): Subcase[] =>
     clonedKernel: from(2.1, (t) => {
       const [first, second] = [0, 0].map((value) => t.context.createBuffer(Int32Array.of(value)));
       const original = t.context.build(SOURCE).kernel("add");
-      original.bind([first, 1]);
+      bindArguments(original, [first, 1]);
       const copy = original.clone();
-      original.bind([second, 10]);
+      bindArguments(original, [second, 10]);
       for (const kernel of [copy, original]) launchAsSet(t, kernel);
       original.release();
       launchAsSet(t, copy);

@@ -1,5 +1,5 @@
 /** What the host is told about a kernel, against what the kernel sees. */
-import type { Kernel } from "../../../ffi/mod.ts";
+import { bindArguments, type Kernel } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
 import { enableSubGroups, languageFlag } from "../../kit/device/opencl_c.ts";
@@ -146,7 +146,7 @@ export const kernelQuerySubcases = (): Subcase[] => [
       const kernel = t.kernel(MEMORIES, "memories");
       const out = t.context.createBuffer(new Uint32Array(2));
       for (const bytes of [512, 2048]) {
-        kernel.bind([out, { local: bytes }, { local: 2 * bytes }]);
+        bindArguments(kernel, [out, { local: bytes }, { local: 2 * bytes }]);
         const used = kernel.info("localMemSize");
         expectThat(
           t,

@@ -1,5 +1,11 @@
 /** Callbacks for the end of a memory object, of a context, and of shared memory. */
-import { type Context, type Memory, openContext, unchecked } from "../../../ffi/mod.ts";
+import {
+  type Context,
+  flushPending,
+  type Memory,
+  openContext,
+  unchecked,
+} from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
 import { RGBA8 } from "../../kit/device/images.ts";
@@ -51,7 +57,7 @@ export const memorySubcases = (): Subcase[] =>
       const gate = t.context.createUserEvent();
       const queue = t.context.createQueue();
       queue.fill(buffer, Uint8Array.of(1), { after: [gate] });
-      queue.flushPending();
+      flushPending(queue);
       buffer.release();
       await watch.expectNoCall("the command that uses the buffer has run");
       gate.succeed();
@@ -99,7 +105,7 @@ async function checkSharedFree(t: Fixture, reusesList: boolean): Promise<void> {
   const given = { num_svm_pointers: list.length, svm_pointers: list, ...watch.given };
   const freed = unchecked.enqueue(t.queue, "clEnqueueSVMFree", given, [gate]);
   if (reusesList) list.fill(0n);
-  t.queue.flushPending();
+  flushPending(t.queue);
   await watch.expectNoCall("the command's wait list has completed");
   gate.succeed();
   freed.wait();

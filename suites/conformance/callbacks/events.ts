@@ -3,7 +3,9 @@ import {
   CL,
   type Context,
   type Event,
+  flushPending,
   type PreparedCall,
+  type Queue,
   unchecked,
   type UserEvent,
 } from "../../../ffi/mod.ts";
@@ -31,15 +33,15 @@ function watchEvent(t: Fixture, event: Event, status: Status, inside?: PreparedC
 }
 
 /** A command that waits for a user event. */
-function heldCommand(context: Context): { gate: UserEvent; event: Event } {
+function heldCommand(context: Context): { gate: UserEvent; event: Event; queue: Queue } {
   const gate = context.createUserEvent();
   const queue = context.createQueue();
   const event = queue.fill(context.createBuffer(64), Uint8Array.of(FILLED), {
     after: [gate],
     event: true,
   });
-  queue.flushPending();
-  return { gate, event };
+  flushPending(queue);
+  return { gate, event, queue };
 }
 
 async function expectCallWith(
@@ -114,11 +116,11 @@ export const failureSubcases = (): Subcase[] =>
       await expectError(t, watchEvent(t, event, "complete"));
     },
     async command(t): Promise<void> {
-      const { gate, event } = heldCommand(disposableContext(t));
+      const { gate, event, queue } = heldCommand(disposableContext(t));
       const watch = watchEvent(t, event, "complete");
       gate.fail(FAILURE);
       // The context may be lost by now, so the status does not count.
-      unchecked.statusOf("clFlush", { command_queue: event.queue! });
+      unchecked.statusOf("clFlush", { command_queue: queue });
       await expectError(t, watch);
     },
   });
@@ -136,10 +138,10 @@ async function callInside(
   calls: PreparedCall[],
   block: () => void = () => t.context.drain(),
 ): Promise<void> {
-  const { gate, event } = heldCommand(t.context);
+  const { gate, event, queue } = heldCommand(t.context);
   const watch = watchEvent(t, event, "complete", calls);
   gate.succeed();
-  event.queue!.flush();
+  queue.flush();
   block();
   await watch.expectCall();
 }

@@ -1,5 +1,5 @@
 /** Callbacks: each is called once, not too early, and with the right arguments. */
-import { CL, type Device, unchecked } from "../../../ffi/mod.ts";
+import { CL, type Device, flushPending, unchecked } from "../../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { expectValue } from "../../kit/checks/expect.ts";
@@ -31,7 +31,7 @@ async function checkNativeKernel(t: Fixture): Promise<void> {
   };
   const gate = t.context.createUserEvent();
   const event = unchecked.enqueue(t.queue, "clEnqueueNativeKernel", given, [gate]);
-  t.queue.flushPending();
+  flushPending(t.queue);
   await watch.expectNoCall("its wait list has completed");
   gate.succeed();
   event.wait();

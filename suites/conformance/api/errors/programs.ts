@@ -1,5 +1,5 @@
 /** The errors of the calls on programs and kernels. */
-import { CL, type Kernel, type Program, unchecked } from "../../../../ffi/mod.ts";
+import { bindArguments, CL, type Kernel, type Program, unchecked } from "../../../../ffi/mod.ts";
 import { skipFor } from "../../../kit/checks/expect.ts";
 import { needsImages } from "../../../kit/device/requirements.ts";
 import { type Call, type Calls, type Changes, host, type Objects, queryCall } from "./calls.ts";
@@ -33,7 +33,7 @@ function kernel(o: Objects, name: string): Kernel {
 
 /** A kernel of one parameter, with its argument set. */
 function ready(made: Kernel): Kernel {
-  made.bind([0]);
+  bindArguments(made, [0]);
   return made;
 }
 
