@@ -1,4 +1,5 @@
 /** What `--help` prints. */
+import type { BuiltInCase } from "../runner/cases/built_in.ts";
 import { suites } from "../suites/mod.ts";
 import type { Arguments } from "./arguments.ts";
 import { type CommandName, COMMANDS, optionsOf } from "./grammar.ts";
@@ -17,7 +18,9 @@ const columns = (rows: string[][]): string =>
 
 function suitesHelp(): string {
   const rows = ["conformance", "performance"].flatMap((group) => {
-    const names = Object.values(suites).filter(({ cases }) => cases[0].group === group).map((
+    const names = Object.values(suites).filter(({ cases }) =>
+      (cases[0] as BuiltInCase).group === group
+    ).map((
       { name },
     ) => name);
     const lines = names.join(" ").match(new RegExp(`\\S.{0,${WIDTH - 30}}(?= |$)`, "g"))!;

@@ -43,7 +43,7 @@ export { type Link, nvmlDevice, type Ratings } from "./linux/nvml.ts";
 export { Program, typedefsOf } from "./programs/program.ts";
 export { QUERIES } from "./bindings/queries.ts";
 export { Queue } from "./commands/queue.ts";
-export { flushPending } from "./commands/queue_state.ts";
+export { flushPending, queueOf } from "./commands/queue_state.ts";
 export { drainForRelease, finishAndConfirm } from "./commands/draining.ts";
 export { Resource } from "./objects/resource.ts";
 export type { Properties } from "./values/properties.ts";

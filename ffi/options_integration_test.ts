@@ -37,13 +37,15 @@ Deno.test("an unknown option is an error that names it and the nearest known one
   ]);
 });
 
-Deno.test("an unknown option in a literal fails the type check, and nothing else does", async () => {
+Deno.test("an unknown option in a literal and a constructor fail the type check, and nothing else does", async () => {
   using folder = scratch();
   const file = folder.file(
     "types.ts",
-    `import { type Event, type LaunchOptions, openContext, type Recorded } from "${MAIN}";
+    `import { Buffer, type Event, type LaunchOptions, openContext, type Recorded } from "${MAIN}";
      ${SET_UP}
      ${Object.values(MISSPELT).map((call) => `// @ts-expect-error\n${call};`).join("\n")}
+     // @ts-expect-error
+     new Buffer(buffer.handle, context, 8);
      const wider = { global: 1, note: "x", event: true } as const;
      const events: Event[] = [queue.run(kernel, [], wider), queue.run(kernel, [], { global: 1, event: true })];
      const none: undefined = queue.fill(buffer, new Uint8Array(1));

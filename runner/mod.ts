@@ -8,6 +8,8 @@ export * from "../base/result.ts";
 export { type CaseRecord, recordOf, type Remarks, type Verdict } from "../base/verdicts.ts";
 export { median, spread } from "../base/statistics.ts";
 export * from "./cases/suite.ts";
+export * from "./cases/built_in.ts";
+export type { SubcaseFailures } from "./cases/subcase_failures.ts";
 export { between, isOrdered, sleep, tolerance } from "./measurements/clock.ts";
 export { judgeHealth } from "./measurements/health.ts";
 export { asFailure, Failure, verdictForError } from "./cases/verdict.ts";

@@ -21,6 +21,9 @@ export const findState = (resource: Resource): QueueState | undefined => states.
 /** The state of a queue. */
 export const stateOf = (queue: Queue): QueueState => findState(queue)!;
 
+/** The queue of an event's command, or `undefined` for a user event or an adopted one. */
+export const queueOf = (event: Event): Queue | undefined => queueStateOf(event)?.queue;
+
 /** Flushes a queue if it may have commands that the device has not been given. */
 export const flushPending = (queue: Queue): void => stateOf(queue).flushPending();
 

@@ -8,6 +8,7 @@ import { findRecurrence } from "../measurements/recurrence.ts";
 import { rerunExperiment, sampleExperiment, type Stages } from "../measurements/sampling.ts";
 import { asExperiment, failIfFalse } from "../measurements/workload.ts";
 import { detectShortage, type Shortage } from "../memory/shortage.ts";
+import type { BuiltInCase } from "./built_in.ts";
 import type { Fixture } from "./fixture.ts";
 import type { FixtureRemarks, OpenFixture } from "./open_fixture.ts";
 import type { Thrown } from "./subcase_failures.ts";
@@ -18,7 +19,7 @@ import {
   type SubcaseRun,
   type SubcaseSelection,
 } from "./subcases.ts";
-import type { Case, Experiment } from "./suite.ts";
+import type { Experiment } from "./suite.ts";
 import { asFailure, needsRestartAfter, Skip, verdictForError } from "./verdict.ts";
 
 /** One try at a case. */
@@ -35,7 +36,7 @@ export interface Attempt extends Partial<Pick<SubcaseRun, "unfinished">> {
 const RELEASE = "release";
 
 /** Ends the case as a skip if the device lacks what it requires. */
-export function skipIfLacking(t: Fixture, { requires }: Case): void {
+export function skipIfLacking(t: Fixture, { requires }: BuiltInCase): void {
   const lacking = requires?.(t.device);
   if (lacking) t.skip(String(lacking));
 }
@@ -62,7 +63,7 @@ async function measureWithHealth(
 
 async function perform(
   t: OpenFixture,
-  subject: Case,
+  subject: BuiltInCase,
   selection: SubcaseSelection,
   reached: Stages,
 ): Promise<{ metrics?: Metric[]; subcases?: SubcaseRun }> {
@@ -82,7 +83,7 @@ async function perform(
 /** The verdict with how its wrong values recur, if it has any and the case can be run again to find out. */
 async function withRecurrence(
   t: OpenFixture,
-  subject: Case,
+  subject: BuiltInCase,
   verdict: Verdict,
   reached: Stages,
 ): Promise<Verdict> {
@@ -114,7 +115,7 @@ function ownRecord(verdict: Verdict, remarks: FixtureRemarks, metrics: Metric[])
 
 /** Runs a case and releases its fixture, then whatever else is given. Never throws. */
 export async function execute(
-  subject: Case,
+  subject: BuiltInCase,
   open: () => OpenFixture,
   selection: SubcaseSelection,
   alsoRelease?: () => void,

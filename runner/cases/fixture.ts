@@ -1,8 +1,7 @@
-import type { Accuracy, Chart, Json, Level, LinkUse, Mismatch, Span } from "../../base/result.ts";
+import type { Accuracy, Chart, Json, Level, Mismatch, Span } from "../../base/result.ts";
 import type { Context, Device, Kernel, Queue } from "../../ffi/mod.ts";
 import type { MemoryBudget } from "../memory/budget.ts";
 import type { Random } from "./random.ts";
-import type { SubcaseFailures } from "./subcase_failures.ts";
 
 /** The range and the aim of {@linkcode Fixture.calibrate}. */
 export interface Calibration {
@@ -28,16 +27,6 @@ export interface Fixture {
   readonly wide: boolean;
   /** The run's seed. */
   readonly seed: number;
-  /**
-   * Tests failures against the known bugs that can show here.
-   * @ignore
-   */
-  readonly failures: SubcaseFailures;
-  /**
-   * The case is run again for a reproducer, so the less code and data it takes to fail, the better.
-   * @ignore
-   */
-  readonly prefersSmall: boolean;
   /** How much memory to use. */
   readonly memory: MemoryBudget;
   /** The case's random stream. */
@@ -66,11 +55,6 @@ export interface Fixture {
   chart(chart: Chart): void;
   /** Gives the result a timeline. */
   timeline(spans: Span[]): void;
-  /**
-   * Gives the result the link that its transfers used.
-   * @ignore
-   */
-  link(link: LinkUse): void;
   /** Runs `cleanup` after the case, when its queues are idle. A promise that it returns is awaited. */
   defer(cleanup: () => unknown): void;
   /** Ends the case as a skip. Name what the device lacks. */

@@ -22,6 +22,10 @@ export interface FixtureRemarks extends Omit<Remarks, "metrics"> {
 /** A fixture as the runner holds it. Disposing of it releases what was made through it. */
 export interface OpenFixture extends Fixture, AsyncDisposable {
   readonly remarks: FixtureRemarks;
+  /** Tests failures against the known bugs that can show here. */
+  readonly failures: SubcaseFailures;
+  /** Whether the case is being run for a reproducer. */
+  readonly prefersSmall: boolean;
   /** What the parent has given the case through its channel. */
   readonly input: unknown;
   /** The names of the retried steps that have crashed earlier workers of the case. */
@@ -129,7 +133,6 @@ export function openFixture(
       if (!kept || shareOfLimit(found) > shareOfLimit(kept)) remarks.accuracy = found;
     },
     timeline: (spans) => void (remarks.timeline = spans),
-    link: (link) => void (remarks.link = link),
     chart: (chart) => void (remarks.charts ??= []).push(chart),
     subcase: (key) =>
       openFixture({ ...state, amounts: [] }, context.scope(), random.fork(key), key),

@@ -3,10 +3,10 @@ import { checkPath, matches } from "../../base/patterns.ts";
 import { isProblem } from "../../base/result.ts";
 import { failIfFalse } from "../measurements/workload.ts";
 import { detectShortage } from "../memory/shortage.ts";
+import type { BuiltInCase, BuiltInSubcase } from "./built_in.ts";
 import type { OpenFixture } from "./open_fixture.ts";
 import type { Progress } from "./progress.ts";
 import type { Thrown } from "./subcase_failures.ts";
-import type { Case, Subcase } from "./suite.ts";
 import type { OpenSlice, Slice } from "./timed.ts";
 import { needsRestartAfter, Skip } from "./verdict.ts";
 
@@ -65,7 +65,7 @@ function stillWorks(t: OpenFixture): boolean {
 }
 
 /** Runs one subcase. Returns what it threw, if it did; its clean-up's error counts only without that. */
-async function runSubcase(own: OpenFixture, subcase: Subcase): Promise<Thrown | undefined> {
+async function runSubcase(own: OpenFixture, subcase: BuiltInSubcase): Promise<Thrown | undefined> {
   let thrown: Thrown | undefined;
   const keepFirst = (error: unknown): void => void (thrown ??= { error });
   await (async () => await failIfFalse(own, "run()", subcase.run(own)))().catch(keepFirst);
@@ -76,7 +76,7 @@ async function runSubcase(own: OpenFixture, subcase: Subcase): Promise<Thrown | 
 /** Runs the selected subcases, and announces the start and the verdict of each. */
 export async function runSubcases(
   t: OpenFixture,
-  subject: Case,
+  subject: BuiltInCase,
   selection: SubcaseSelection,
 ): Promise<SubcaseRun> {
   const { only, judged, avoidedBugs = [], onProgress } = selection;

@@ -4,7 +4,6 @@ import { checkPath } from "../../base/patterns.ts";
 import type { Metric } from "../../base/result.ts";
 import type { Device } from "../../ffi/mod.ts";
 import type { Fixture } from "./fixture.ts";
-import type { OpenSlice, Timed } from "./timed.ts";
 
 /** A value, or a promise of it. */
 export type Awaitable<T> = T | Promise<T>;
@@ -101,31 +100,6 @@ export interface Subcase {
   key: string;
   /** It passes unless this throws or returns false. The fixture has a scope and a random stream of its own. */
   run(t: Fixture): unknown;
-  /**
-   * Why the specification does not demand what it checks. A failure, crash or hang is then a warning.
-   * @ignore
-   */
-  advisory?: string;
-  /**
-   * What it tests, where that lowers the impact of its failures.
-   * @ignore
-   */
-  tests?: "invalid call" | "query";
-  /**
-   * When it may leave the driver or the heap damaged, so that later cases need a fresh worker.
-   * @ignore
-   */
-  damagesWorker?: "onFailure" | "always";
-  /**
-   * The seed has not drawn it, so it runs only with `--wide`, or where `--subcase` selects it.
-   * @ignore
-   */
-  isUndrawn?: boolean;
-  /**
-   * A shorter timeout than the run's, in seconds, for a subcase that takes no time unless it deadlocks.
-   * @ignore
-   */
-  timeout?: number;
 }
 
 /** What a check does: one thing, or several subcases. */
@@ -143,9 +117,9 @@ export interface Case extends About {
   /** The reason to skip, if there is one. */
   requires?(device: Device): string | false | undefined;
   /** A check's body. */
-  run?(t: Fixture, slice?: OpenSlice): unknown;
+  run?(t: Fixture): unknown;
   /** A check's subcases, in place of `run`. */
-  subcases?(t: Fixture, slice?: OpenSlice): Iterable<Subcase>;
+  subcases?(t: Fixture): Iterable<Subcase>;
   /** A measurement's set-up. */
   setup?(t: Fixture): Awaitable<Workload | Experiment>;
   /** See {@linkcode SuiteOptions.blameDriver}. */
@@ -154,39 +128,6 @@ export interface Case extends About {
   readonly shrinks?: boolean;
   /** See {@linkcode SuiteOptions.parallel}. */
   readonly parallel?: boolean;
-  /**
-   * For a built-in case, the pattern that selects it with all others of its kind.
-   * @ignore
-   */
-  readonly group?: "conformance" | "performance";
-  /**
-   * For a check: does its work again after a wrong value, to see how that recurs. The seed must decide
-   * all the data, including what a lost write leaves. A built-in measurement is rerun by its `setup`.
-   * @ignore
-   */
-  rerun?(t: Fixture): unknown;
-  /**
-   * Cases with the same affinity go to the same worker, which can then reuse what it has compiled.
-   * @ignore
-   */
-  readonly affinity?: string;
-  /**
-   * A program of a measurement that is slow to compile. An idle worker builds it ahead, so that the
-   * measurement finds it in the driver's cache.
-   * @ignore
-   */
-  slowSource?(): string;
-  /**
-   * It runs for the run's duration, and its body gets a slice.
-   * @ignore
-   */
-  readonly timed?: Timed;
-  /**
-   * How it uses several selected devices. By default each gets its turn. `"at once"` starts it on all of
-   * them together; with `"one context"`, `t.context` also has the others of the device's platform.
-   * @ignore
-   */
-  readonly devices?: "at once" | "one context";
 }
 
 /** Cases under one name. */

@@ -1,5 +1,5 @@
 /** Profiling timestamps, and whether to believe them. */
-import { CL, type Event, type Profile } from "../../ffi/mod.ts";
+import { CL, type Event, type Profile, queueOf } from "../../ffi/mod.ts";
 import type { Fixture } from "../cases/fixture.ts";
 
 /** Milliseconds between two timestamps. They exceed 2^53, so the subtraction comes first. */
@@ -54,7 +54,9 @@ export function deviceSeconds(returned: unknown, hostSeconds: number): number | 
     throw new TypeError('with clock: "device", run() must return its events');
   }
   if (
-    events.some(({ queue }) => queue && !(queue.info("properties") & CL.QUEUE_PROFILING_ENABLE))
+    events.map(queueOf).some((queue) =>
+      queue && !(queue.info("properties") & CL.QUEUE_PROFILING_ENABLE)
+    )
   ) {
     throw new TypeError('with clock: "device", the queue must be made with { profiling: true }');
   }

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { InputError } from "../../base/input.ts";
-import type { Case } from "../cases/suite.ts";
+import type { BuiltInCase } from "../cases/built_in.ts";
 import { describeFailure, type WorkerOptions, WorkerProcess } from "./process.ts";
 import { type CaseListing, listingFor } from "./protocol.ts";
 
@@ -16,7 +16,7 @@ export interface SuiteModule {
 }
 
 /** A case as the parent knows it. Built-in ones have no module, and only they have a `slowSource`. */
-export interface Entry extends CaseListing, Pick<Case, "slowSource"> {
+export interface Entry extends CaseListing, Pick<BuiltInCase, "slowSource"> {
   module?: SuiteModule;
 }
 
@@ -47,7 +47,7 @@ function locate(module: string | URL, importMap: string): SuiteModule {
  * `importMap` is for the modules that have no `deno.json`.
  */
 export async function gatherCases(
-  builtIn: readonly Case[],
+  builtIn: readonly BuiltInCase[],
   modules: readonly (string | URL)[],
   launch: WorkerOptions,
   importMap: string,

@@ -4,12 +4,12 @@
  */
 import type { Json } from "../../base/result.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
+import type { BuiltInCase } from "../cases/built_in.ts";
 import type { Attempt } from "../cases/execute.ts";
 import type { Progress } from "../cases/progress.ts";
 import type { AttemptOptions } from "../cases/session.ts";
 import type { Settings } from "../cases/settings.ts";
 import type { SubcaseSelection } from "../cases/subcases.ts";
-import type { Case } from "../cases/suite.ts";
 
 /** The first argument of a process that is to be a worker. The second is the frames' token. */
 export const WORKER_FLAG = "--internal-worker";
@@ -33,7 +33,7 @@ export interface PlatformListing {
 /** What the parent needs to know of a case. */
 export type CaseListing =
   & Pick<
-    Case,
+    BuiltInCase,
     "id" | "group" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
   >
   & { hasSubcases: boolean };
@@ -83,7 +83,7 @@ export type Message =
 export const OPENING = "open the device";
 
 /** A case without its code. */
-export function listingFor(subject: Case): CaseListing {
+export function listingFor(subject: BuiltInCase): CaseListing {
   const { id, group, description, specification, parallel, affinity, timed, devices } = subject;
   const hasSubcases = subject.subcases !== undefined;
   return { id, group, description, specification, parallel, affinity, timed, devices, hasSubcases };

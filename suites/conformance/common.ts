@@ -2,10 +2,10 @@
 import type { Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import {
-  type AnyRow,
+  type BuiltInRow,
+  builtInRow,
   expressionTable,
   inBatches,
-  row,
   withScalars,
 } from "../kit/expression/mod.ts";
 import {
@@ -32,8 +32,8 @@ const chosen = (value: number): Expectation => value === 0 ? anyZero : exactly(v
 const skippingNaN = (choose: typeof Math.max, a: number, b: number): number =>
   Number.isNaN(a) ? b : Number.isNaN(b) ? a : choose(a, b);
 
-function extreme(choose: typeof Math.max): AnyRow[] {
-  const main = row({
+function extreme(choose: typeof Math.max): BuiltInRow[] {
+  const main = builtInRow({
     signature: "T(T, T)",
     types: FLOATS,
     expected: (a, b) => Number.isFinite(a) && Number.isFinite(b) ? chosen(choose(a, b)) : anything,
@@ -41,8 +41,8 @@ function extreme(choose: typeof Math.max): AnyRow[] {
   return withScalars(main, "T(T, scalar T)");
 }
 
-function scaling(factor: Real): AnyRow {
-  return row({
+function scaling(factor: Real): BuiltInRow {
+  return builtInRow({
     signature: "T(T)",
     types: FLOATS,
     expected: (a) => Number.isFinite(a) ? ulps(multiply(a, factor), 2) : exactly(a),
@@ -61,7 +61,7 @@ const hasLimit = (type: FloatType, { embedded }: Traits): boolean =>
 /** For larger operands, the formula of `mix` cannot meet its own absolute limit. */
 const LARGEST_MIXED = 1024;
 
-const mix = row({
+const mix = builtInRow({
   signature: "T(T, T, T)",
   types: FLOATS,
   inputs: (type, random) =>
@@ -76,7 +76,7 @@ const mix = row({
   },
 });
 
-const smoothstep = row({
+const smoothstep = builtInRow({
   signature: "T(T, T, T)",
   types: FLOATS,
   inputs: (type, random) =>
@@ -95,7 +95,7 @@ const smoothstep = row({
 
 const TABLE = expressionTable({
   clamp: withScalars(
-    row({
+    builtInRow({
       signature: "T(T, T, T)",
       types: FLOATS,
       expected: (x, low, high) =>
@@ -108,7 +108,7 @@ const TABLE = expressionTable({
   max: extreme(Math.max),
   min: extreme(Math.min),
   mix: withScalars(mix, "T(T, T, scalar T)"),
-  sign: row({
+  sign: builtInRow({
     signature: "T(T)",
     types: FLOATS,
     expected: (a) => Number.isNaN(a) ? anyZero : exactly(Math.sign(a)),
@@ -119,7 +119,11 @@ const TABLE = expressionTable({
   }),
   smoothstep: withScalars(smoothstep, "T(scalar T, scalar T, T)"),
   step: withScalars(
-    row({ signature: "T(T, T)", types: FLOATS, expected: (edge, x) => exactly(x < edge ? 0 : 1) }),
+    builtInRow({
+      signature: "T(T, T)",
+      types: FLOATS,
+      expected: (edge, x) => exactly(x < edge ? 0 : 1),
+    }),
     "T(scalar T, T)",
   ),
 });

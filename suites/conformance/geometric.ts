@@ -2,7 +2,7 @@
 import type { Device } from "../../ffi/mod.ts";
 import type { Random, Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { expressionTable, inBatches, row } from "../kit/expression/mod.ts";
+import { builtInRow, expressionTable, inBatches } from "../kit/expression/mod.ts";
 import {
   absolute,
   anything,
@@ -124,13 +124,13 @@ function hasOrdinarySquares(p: number[]): boolean {
 const FAST_ZERO = "fast_normalize does not keep the sign of a zero, as its formula would";
 
 const TABLE = expressionTable({
-  dot: row({
+  dot: builtInRow({
     ...COMMON,
     signature: "T(T[], T[])",
     expected: (p, q, type, traits) =>
       products(() => sumOfProducts(p, q), [...p, ...q], 2 * p.length - 1, type, traits),
   }),
-  cross: row({
+  cross: builtInRow({
     ...COMMON,
     signature: "T[](T[], T[])",
     widths: [3, 4],
@@ -143,13 +143,13 @@ const TABLE = expressionTable({
         return products(truth, [...p.slice(0, 3), ...q.slice(0, 3)], 3, type, traits);
       }),
   }),
-  length: row({
+  length: builtInRow({
     ...COMMON,
     signature: "T(T[])",
     expected: (p, { name }) =>
       p.every(Number.isFinite) ? ulps(lengthOf(p), LENGTH[name](p.length)) : specialLength(p),
   }),
-  distance: row({
+  distance: builtInRow({
     ...COMMON,
     signature: "T(T[], T[])",
     expected(p, q, type, traits): Expectation {
@@ -158,17 +158,17 @@ const TABLE = expressionTable({
       return mayFlush ? anything : distance(p, q, type, DISTANCE[type.name](p.length));
     },
   }),
-  normalize: row({
+  normalize: builtInRow({
     ...COMMON,
     signature: "T[](T[])",
     expected: (p, { name }) => normalized(p, NORMALIZE[name](p.length)),
   }),
-  fast_length: row({
+  fast_length: builtInRow({
     ...FAST,
     signature: "T(T[])",
     expected: (p) => hasOrdinarySquares(p) ? ulps(lengthOf(p), 8191.5 + p.length) : anything,
   }),
-  fast_distance: row({
+  fast_distance: builtInRow({
     ...FAST,
     signature: "T(T[], T[])",
     expected: (p, q, type) =>
@@ -176,7 +176,7 @@ const TABLE = expressionTable({
         ? distance(p, q, type, 8191.5 + 2 * p.length)
         : anything,
   }),
-  fast_normalize: row({
+  fast_normalize: builtInRow({
     ...FAST,
     signature: "T[](T[])",
     expected(p): Expectation | Expectation[] {

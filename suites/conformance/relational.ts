@@ -2,10 +2,10 @@
 import type { Random, Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import {
-  type AnyRow,
+  type BuiltInRow,
+  builtInRow,
   expressionTable,
   inBatches,
-  row,
   truthRows,
   VECTOR_WIDTHS,
 } from "../kit/expression/mod.ts";
@@ -30,14 +30,14 @@ function nearlyEqual(type: FloatType, random: Random): number[][] {
 }
 
 /** A function of two numbers, and the operator that means the same, if there is one. */
-function comparison(holds: (a: number, b: number) => boolean, symbol?: string): AnyRow[] {
+function comparison(holds: (a: number, b: number) => boolean, symbol?: string): BuiltInRow[] {
   const test = { operands: "T, T", types: FLOATS, inputs: nearlyEqual, holds } as const;
   const asOperator = symbol ? truthRows({ ...test, code: `a ${symbol} b`, label: "operator" }) : [];
   return [...truthRows(test), ...asOperator];
 }
 
 /** A test of one number. `inC` tests its `size`, which is its bits without the sign. */
-function kindOfNumber(holds: (a: number, type: FloatType) => boolean, inC: string): AnyRow[] {
+function kindOfNumber(holds: (a: number, type: FloatType) => boolean, inC: string): BuiltInRow[] {
   return truthRows({
     operands: "T",
     types: FLOATS,
@@ -53,8 +53,8 @@ const hasTopBit = (value: bigint, { bits }: IntegerType): boolean =>
   (value >> BigInt(bits - 1) & 1n) === 1n;
 
 /** `any` or `all`. Random lanes would never agree, so its inputs have one lane that differs, or none. */
-function ofLanes(method: "some" | "every"): AnyRow {
-  return row({
+function ofLanes(method: "some" | "every"): BuiltInRow {
+  return builtInRow({
     signature: "int(T[])",
     types: INTEGERS.filter(({ signed }) => signed),
     inputs: ({ min, max }, _, width) =>
@@ -70,15 +70,15 @@ function ofLanes(method: "some" | "every"): AnyRow {
 }
 
 /** A scalar's condition is that it is not 0, and a lane's is its top bit. */
-function select(condition: "I" | "U"): AnyRow[] {
+function select(condition: "I" | "U"): BuiltInRow[] {
   const form = {
     signature: `T(T, T, ${condition})` as "T(T, T, I)",
     types: BIT_PATTERNS,
     label: condition === "I" ? "signed" : "unsigned",
   };
   return [
-    row({ ...form, widths: [1], expected: (a, b, c) => exactly(c !== 0n ? b : a) }),
-    row({
+    builtInRow({ ...form, widths: [1], expected: (a, b, c) => exactly(c !== 0n ? b : a) }),
+    builtInRow({
       ...form,
       widths: VECTOR_WIDTHS,
       expected: (a, b, c, type) => exactly(hasTopBit(c, type) ? b : a),
@@ -111,7 +111,7 @@ const TABLE = expressionTable({
   }),
   any: ofLanes("some"),
   all: ofLanes("every"),
-  bitselect: row({
+  bitselect: builtInRow({
     signature: "T(T, T, T)",
     types: BIT_PATTERNS,
     expected: (a, b, c) => exactly(a & ~c | b & c),

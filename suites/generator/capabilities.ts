@@ -1,5 +1,5 @@
 /** What generated kernels may contain on one device. Its known miscompilations are left out, so that they hide no new ones. */
-import type { Fixture } from "../../runner/mod.ts";
+import { failuresOf, type Fixture } from "../../runner/mod.ts";
 import { enableSubGroups, languageFlag } from "../kit/device/opencl_c.ts";
 import type { OneOperation } from "./constructs.ts";
 import { type Feature, isFeature, lackedFeatures } from "./features.ts";
@@ -34,7 +34,7 @@ const SMALLEST_KERNEL = "kernel void smallest(global uint *out) { *out = 0; }";
 /** What kernels for this device may contain. Notes what is left out because of its known bugs. */
 export function readCapabilities(t: Fixture, without: readonly Feature[] = []): Capabilities {
   const { device } = t;
-  const bugs = t.failures.known.filter(({ isExpected, triggers }) =>
+  const bugs = failuresOf(t).known.filter(({ isExpected, triggers }) =>
     isExpected && triggers.length > 0
   );
   for (const { id, triggers } of bugs) t.note(`without ${triggers.join(" or ")}, because of ${id}`);

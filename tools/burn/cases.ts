@@ -1,6 +1,7 @@
 /** A burn of one device: memory, arithmetic, tensor cores, pulses and transfers take turns, and all of them are verified. */
 import { memoryGauge } from "../../ffi/mod.ts";
 import {
+  type BuiltInCase,
   type CaseRecord,
   type Fixture,
   formatBytes,
@@ -171,11 +172,13 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
   }
 }
 
-/** `burn/device` holds the health, and stands for a crash or a hang. Each load has a result of its own. */
-export const burn: Suite = suite("burn", [{
+const BURN_CASE: BuiltInCase = {
   id: "device",
   description: "The device stays right, fast and healthy under a long load.",
   timed: { companions: Object.keys(TURNS).map((name) => `burn/${name}`) },
   devices: "at once",
   run: (t, slice) => burnDevice(t, slice!),
-}], { blameDriver: true });
+};
+
+/** `burn/device` holds the health, and stands for a crash or a hang. Each load has a result of its own. */
+export const burn: Suite = suite("burn", [BURN_CASE], { blameDriver: true });

@@ -1,6 +1,7 @@
 /** The cases of `clbench fuzz`. Workers only generate and run; `campaign.ts` reduces what fails. */
 import {
   announceKernel,
+  type BuiltInCase,
   Channel,
   createRandom,
   type Fixture,
@@ -74,7 +75,7 @@ function* kernelSubcases(owner: Fixture, { start, seconds }: OpenSlice): Generat
 const requires = (device: Fixture["device"]): string | false =>
   needsCompiler(device) || needsType(device, "long");
 
-export const fuzz: Suite = suite("fuzz", [{
+const CASES: readonly BuiltInCase[] = [{
   id: "capabilities",
   description: "The device says what generated kernels may contain.",
   requires,
@@ -99,4 +100,6 @@ export const fuzz: Suite = suite("fuzz", [{
         expectRight(t, specimen, `, on ${description}`);
       },
     })),
-}], { blameDriver: true });
+}];
+
+export const fuzz: Suite = suite("fuzz", CASES, { blameDriver: true });

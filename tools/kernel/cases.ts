@@ -7,6 +7,7 @@ import {
   type Experiment,
   type Fixture,
   measure,
+  prefersSmall,
   type Suite,
   suite,
 } from "../../runner/mod.ts";
@@ -98,7 +99,7 @@ function expectReference(
 
 function compare(t: Fixture, build: Build): void {
   const request = COMPARE.input(t);
-  const launcher = new KernelLauncher(t, request, build, !t.prefersSmall);
+  const launcher = new KernelLauncher(t, request, build, !prefersSmall(t));
   for (let run = 0; run < RUNS; run++) {
     t.step("run");
     launcher.reset();

@@ -1,6 +1,6 @@
 /** What the host is told about a kernel, against what the kernel sees. */
 import { bindArguments, type Kernel } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import type { BuiltInSubcase, Fixture } from "../../../runner/mod.ts";
 import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
 import { enableSubGroups, languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsFeature, needsVersion } from "../../kit/device/requirements.ts";
@@ -49,7 +49,7 @@ function subGroupKernel(t: Fixture, attribute: string): Kernel {
   );
 }
 
-export const kernelQuerySubcases = (): Subcase[] => [
+export const kernelQuerySubcases = (): BuiltInSubcase[] => [
   ...subcasesFrom({
     requiredSize(t): void {
       requireGroupOf(t, ITEMS);

@@ -1,6 +1,6 @@
 /** That objects answer queries with what they were made with. */
 import { CL, QUERIES, statusName, unchecked } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import type { BuiltInSubcase, Fixture } from "../../../runner/mod.ts";
 import {
   expectThat,
   expectValue,
@@ -65,7 +65,7 @@ function subDevices(t: Fixture): void {
   }
 }
 
-export const querySubcases = (): Subcase[] => [...objectSubcases(), {
+export const querySubcases = (): BuiltInSubcase[] => [...objectSubcases(), {
   key: "kernel/attributes",
   tests: "query",
   run: attributes,
@@ -76,7 +76,7 @@ function attributes(t: Fixture): void {
   expectValue(t, "CL_KERNEL_ATTRIBUTES", "reqd_work_group_size(1,1,1)", text.replaceAll(" ", ""));
 }
 
-const objectSubcases = (): Subcase[] =>
+const objectSubcases = (): BuiltInSubcase[] =>
   subcasesFrom({
     device: (t) =>
       expectAnswers(t, t.device.info.bind(t.device), {
@@ -210,7 +210,7 @@ const objectSubcases = (): Subcase[] =>
 const ANSWER_BYTES: Readonly<Record<string, number>> = { bool: 4, uint: 4, size: 8, handle: 8 };
 
 /** An OpenCL 3.0 device answers every core query, with a value of that query's type. */
-export const answerSubcases = (): Subcase[] =>
+export const answerSubcases = (): BuiltInSubcase[] =>
   Object.entries(QUERIES.device).filter(([name]) => !/(Khr|Amd|Intel|Nv)$|^half/.test(name))
     .map(([key, [constant, kind]]) => ({
       key,

@@ -1,6 +1,6 @@
 /** What OpenCL 3.1 requires of a device, by the specification's summary of changes. */
 import { CL, type Device, statusName, unchecked } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import type { BuiltInSubcase, Fixture } from "../../../runner/mod.ts";
 import { asQueries, expectThat, expectValue, subcasesFrom } from "../../kit/checks/expect.ts";
 import { readMacros } from "../../kit/device/macros.ts";
 import { hasLanguage31, languageFlag } from "../../kit/device/opencl_c.ts";
@@ -37,7 +37,7 @@ function checkEmptyLocalArgument(t: Fixture): void {
   expectValue(t, "what the kernel stores", 5, t.queue.read(out, new Int32Array(1))[0]);
 }
 
-export const version31Subcases = (): Subcase[] => [
+export const version31Subcases = (): BuiltInSubcase[] => [
   ...asQueries(subcasesFrom({
     extensions: (t) =>
       expectNoneMissing(t, "extensions", PROMOTED.filter((name) => !t.device.has(name))),
@@ -109,7 +109,7 @@ const SIZES = `
   }`;
 
 /** The suggestion is the size that a launch without one gets. */
-export const suggestedSizeSubcases = (): Subcase[] =>
+export const suggestedSizeSubcases = (): BuiltInSubcase[] =>
   [[1], [97], [4096], [48, 36], [8, 6, 10]].map((global) => ({
     key: `global=${global.join("x")}`,
     tests: "query",

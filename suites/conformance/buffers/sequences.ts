@@ -1,5 +1,5 @@
 /** Running commands against the model, and shrinking those that fail. */
-import { Failure, type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
+import { type BuiltInSubcase, Failure, type Fixture, formatCount } from "../../../runner/mod.ts";
 import { shorterLists, shrink } from "../../kit/checks/shrink.ts";
 import { pick, times } from "../../kit/numbers/inputs.ts";
 import { type Command, type Kind, KINDS } from "./commands.ts";
@@ -63,7 +63,7 @@ function checkCommands(
 }
 
 /** On NVIDIA 580, even a migration that succeeds can crash a later command of the process. */
-const restartPolicy = (kinds: readonly Kind[]): Pick<Subcase, "damagesWorker"> =>
+const restartPolicy = (kinds: readonly Kind[]): Pick<BuiltInSubcase, "damagesWorker"> =>
   kinds.includes(KINDS.migrate) ? { damagesWorker: "always" } : {};
 
 /** Checks one seeded sequence of commands, on two of some allocations. */
@@ -93,12 +93,12 @@ export function sequenceSubcases(
   t: Fixture,
   kinds: readonly Kind[],
   allocations: readonly Allocation[],
-): Subcase[] {
+): BuiltInSubcase[] {
   const count = t.device.type === "simulator" ? 8 : t.level === "full" ? 2000 : 48;
   const staying = kinds.filter((kind) => kind !== KINDS.migrate);
   const migrating = staying.length === kinds.length ? 0 : t.level === "full" ? 16 : 3;
   t.note(`${formatCount(count + migrating, "sequence")} of ${COMMANDS_IN_A_SEQUENCE} commands`);
-  const some = (name: string, length: number, own: readonly Kind[]): Subcase[] =>
+  const some = (name: string, length: number, own: readonly Kind[]): BuiltInSubcase[] =>
     times(length, (n) => ({
       key: `${name}=${n}`,
       ...restartPolicy(own),
@@ -113,7 +113,7 @@ export function* directedSubcases(
   label: string,
   allocation: Allocation,
   settingFor?: (t: Fixture) => Setting,
-): Generator<Subcase> {
+): Generator<BuiltInSubcase> {
   for (const part of ["whole", "part"]) {
     for (const blocks of kind.host ? [true, false] : [false]) {
       yield {

@@ -9,7 +9,7 @@ import {
   unchecked,
   type UserEvent,
 } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import type { BuiltInSubcase, Fixture, Subcase } from "../../../runner/mod.ts";
 import { expectThat, expectValue, expectValues, subcasesFrom } from "../../kit/checks/expect.ts";
 import { disposableContext } from "../events/failure.ts";
 import { Watch } from "./watch.ts";
@@ -149,7 +149,7 @@ async function callInside(
 /** The seconds after which a call in a callback counts as a deadlock. */
 const DEADLOCK = 8;
 
-export const insideSubcases = (): Subcase[] =>
+export const insideSubcases = (): BuiltInSubcase[] =>
   subcasesFrom({
     async queryEvent(t): Promise<void> {
       const { gate, event } = heldCommand(t.context);

@@ -1,5 +1,5 @@
 /** Under `FP_CONTRACT OFF`, a product is rounded before it is added. */
-import { type AnyRow, row } from "../../kit/expression/mod.ts";
+import { type BuiltInRow, builtInRow } from "../../kit/expression/mod.ts";
 import { anything, exactly } from "../../kit/numbers/accuracy.ts";
 import { anyMagnitude, times } from "../../kit/numbers/inputs.ts";
 import { FLOATS } from "../../kit/numbers/types.ts";
@@ -12,10 +12,10 @@ const FORMS: Readonly<Record<string, [code: string, product: number, term: numbe
   negated: ["-(a * b) - c", -1, -1],
 };
 
-export const CONTRACTIONS: readonly AnyRow[] = Object.entries(FORMS).map((
+export const CONTRACTIONS: readonly BuiltInRow[] = Object.entries(FORMS).map((
   [label, [code, productSign, termSign]],
 ) =>
-  row({
+  builtInRow({
     signature: "T(T, T, T)",
     types: FLOATS,
     label,

@@ -1,7 +1,7 @@
 /** Conversions between every pair of scalar types: OpenCL C, "Explicit Casts" and "Explicit Conversions". */
 import type { Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { type AnyRow, inBatches, row, withScalars } from "../../kit/expression/mod.ts";
+import { type BuiltInRow, builtInRow, inBatches, withScalars } from "../../kit/expression/mod.ts";
 import {
   anything,
   exactly,
@@ -43,11 +43,15 @@ function converted(to: ScalarType, value: Value, saturates: boolean, mode: Round
   return rounded(value === 0n ? 0 : realOfInteger(value), mode);
 }
 
-function conversionRow(to: ScalarType, from: ScalarType, { saturates, rounding }: Form): AnyRow {
+function conversionRow(
+  to: ScalarType,
+  from: ScalarType,
+  { saturates, rounding }: Form,
+): BuiltInRow {
   const suffix = (saturates ? "_sat" : "") + (rounding ? `_${rounding}` : "");
   const modeOn = (traits: Traits): Rounding =>
     rounding ?? (to.kind === "integer" ? "rtz" : traits.rounding(to));
-  return row({
+  return builtInRow({
     signature: `${to.name}(T)` as "T(T)",
     types: [from],
     label: `${saturates ? "sat" : "plain"}/${rounding ?? "default"}`,
@@ -62,11 +66,11 @@ function conversionRow(to: ScalarType, from: ScalarType, { saturates, rounding }
   });
 }
 
-function conversionRows(to: ScalarType, from: ScalarType): AnyRow[] {
+function conversionRows(to: ScalarType, from: ScalarType): BuiltInRow[] {
   const functions = (to.kind === "integer" ? [false, true] : [false]).flatMap((saturates) =>
     [undefined, ...ROUNDINGS].map((rounding) => conversionRow(to, from, { saturates, rounding }))
   );
-  const cast: AnyRow = {
+  const cast: BuiltInRow = {
     ...functions[0],
     label: "cast",
     widths: [1],

@@ -7,7 +7,7 @@ import {
   statusName,
   unchecked,
 } from "../../../ffi/mod.ts";
-import { type Fixture, sleep, type Subcase } from "../../../runner/mod.ts";
+import { type BuiltInSubcase, type Fixture, sleep } from "../../../runner/mod.ts";
 import { expectThat, expectValue } from "../../kit/checks/expect.ts";
 
 const STATUS = -1234;
@@ -41,7 +41,7 @@ function expectTerminated(t: Fixture, event: Event): void {
   expectThat(t, "the event's status", execution, execution < 0, "a negative number");
 }
 
-export const failureSubcases = (): Subcase[] => [{
+export const failureSubcases = (): BuiltInSubcase[] => [{
   // No command waits for this event, so none is terminated, and the context stays usable.
   key: "user_event",
   run(t): void {

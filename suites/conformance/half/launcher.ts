@@ -1,6 +1,6 @@
 /** Launching one variant into poisoned memory between guard cells. */
 import type { Buffer } from "../../../ffi/mod.ts";
-import { Failure, type Fixture, formatHex } from "../../../runner/mod.ts";
+import { Failure, type Fixture, formatHex, prefersSmall } from "../../../runner/mod.ts";
 import { stridingShape } from "../../kit/device/launch_sizes.ts";
 import type { Conversion } from "./batches.ts";
 import { GUARD, poisonFor } from "./kernels.ts";
@@ -109,7 +109,7 @@ export function checkOneVector(
   launch: Omit<HalfLaunch, "items">,
   suspect: Suspect,
 ): void {
-  if (!t.prefersSmall) return;
+  if (!prefersSmall(t)) return;
   const { conversion: { outputBytes }, variant } = launch;
   const input = t.context.createBuffer(suspect.inputs);
   const output = t.context.createBuffer(withGuards(outputBytes * (variant.stride + 1)));

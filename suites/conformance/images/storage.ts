@@ -8,7 +8,7 @@ import {
   pageAligned,
   unchecked,
 } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import type { BuiltInSubcase, Fixture } from "../../../runner/mod.ts";
 import { expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
 import { formatName, supportedAccesses } from "../../kit/device/images.ts";
 import { needsImageType } from "../../kit/device/requirements.ts";
@@ -108,7 +108,7 @@ function checkHostAccess(t: Fixture, hostAccess: "read_only" | "write_only" | "n
   expectValues(t, "what a kernel reads", data, seenByKernel(t, image));
 }
 
-export const storageSubcases = (): Subcase[] =>
+export const storageSubcases = (): BuiltInSubcase[] =>
   subcasesFrom({
     "hostPointer/tight": (t) => checkHostPointer(t, ROW),
     "hostPointer/padded": (t) => checkHostPointer(t, ROW + 12),
@@ -137,13 +137,13 @@ function requiredFormats(version: number, access: string): Record<string, string
     : { RGBA: [...COMMON, "UNORM_INT16"], BGRA: ["UNORM_INT8"] };
 }
 
-export function requiredFormatSubcases(t: Fixture): Subcase[] {
+export function requiredFormatSubcases(t: Fixture): BuiltInSubcase[] {
   skipFor(t, t.device.embedded && "the embedded profile has a list of its own");
   const types = (Object.keys(IMAGE_TYPES) as ImageType[]).filter((type) =>
     !needsImageType(t.device, type)
   );
   return types.flatMap((type) =>
-    supportedAccesses(t.device, type).map((access): Subcase => ({
+    supportedAccesses(t.device, type).map((access): BuiltInSubcase => ({
       key: `${type}/${access}`,
       tests: "query",
       run(t): void {

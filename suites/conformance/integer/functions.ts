@@ -3,12 +3,12 @@ import type { Device } from "../../../ffi/mod.ts";
 import type { Random } from "../../../runner/mod.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsPromoted } from "../../kit/device/requirements.ts";
-import { type AnyRow, withScalars } from "../../kit/expression/mod.ts";
+import { type BuiltInRow, withScalars } from "../../kit/expression/mod.ts";
 import { crossed, randomBits, randomValue, times } from "../../kit/numbers/inputs.ts";
 import { INTEGERS, type IntegerType, toBits, TYPES, type Value } from "../../kit/numbers/types.ts";
 import { type Formula, type Operands, operation, unlessOverflowing } from "./operation.ts";
 
-const binary = (formula: Formula, inC: string): AnyRow => operation("T(T, T)", formula, inC);
+const binary = (formula: Formula, inC: string): BuiltInRow => operation("T(T, T)", formula, inC);
 
 const magnitude = (value: bigint): bigint => value < 0n ? -value : value;
 const digits = ({ a, type }: Operands): string =>
@@ -32,7 +32,7 @@ function nearSaturation(type: IntegerType, random: Random): Value[][] {
 }
 
 /** `mul24`, or `mad24`. Factors of more than 24 bits give what the implementation likes. */
-function of24Bits(signature: string, term: (c: bigint) => bigint): AnyRow {
+function of24Bits(signature: string, term: (c: bigint) => bigint): BuiltInRow {
   const cut = ({ signed }: IntegerType, value: bigint): bigint =>
     signed ? BigInt.asIntN(24, value) : BigInt.asUintN(24, value);
   const formula: Formula = ({ a, b, c, type }) =>
@@ -51,7 +51,7 @@ function of24Bits(signature: string, term: (c: bigint) => bigint): AnyRow {
 }
 
 /** The four forms of a packed dot product, by the signedness of each operand's bytes. */
-function packedDot(name: string, accumulates: boolean): AnyRow[] {
+function packedDot(name: string, accumulates: boolean): BuiltInRow[] {
   return ["uu", "ss", "us", "su"].map((signs) => {
     const result = signs === "uu" ? TYPES.uint : TYPES.int;
     const byte = (word: bigint, n: number, sign: string): bigint =>
@@ -77,7 +77,7 @@ function packedDot(name: string, accumulates: boolean): AnyRow[] {
   });
 }
 
-export const FUNCTIONS: Readonly<Record<string, AnyRow | AnyRow[]>> = {
+export const FUNCTIONS: Readonly<Record<string, BuiltInRow | BuiltInRow[]>> = {
   abs: operation("U(T)", ({ a }) => magnitude(a), "x < 0 ? -x : x"),
   abs_diff: operation("U(T, T)", ({ a, b }) => magnitude(a - b), "x < y ? y - x : x - y"),
   add_sat: binary(({ a, b, type }) => type.saturate(a + b), "SATURATED(x + y)"),

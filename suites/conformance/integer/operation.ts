@@ -1,6 +1,6 @@
 /** How an operation on integers becomes a row. */
-import type { AnyRow, Screen } from "../../kit/expression/mod.ts";
-import type { RowOptions } from "../../kit/expression/row.ts";
+import type { BuiltInRowOptions } from "../../kit/expression/built_in_row.ts";
+import type { BuiltInRow, Screen } from "../../kit/expression/mod.ts";
 import { resultType } from "../../kit/expression/variants.ts";
 import { anything, exactly } from "../../kit/numbers/accuracy.ts";
 import { INTEGERS, type IntegerType } from "../../kit/numbers/types.ts";
@@ -66,13 +66,13 @@ export function operation(
   signature: string,
   formula: Formula,
   inC: string | undefined,
-  options: Partial<RowOptions<IntegerType>> = {},
-): AnyRow {
+  options: Partial<BuiltInRowOptions<IntegerType>> = {},
+): BuiltInRow {
   const operands = signature.split(",").length;
   const { types = INTEGERS } = options;
   const results = new Map(types.map((type) => [type, resultType(signature, type) as IntegerType]));
   return {
-    ...options as Partial<AnyRow>,
+    ...options as Partial<BuiltInRow>,
     signature,
     types,
     expected(...args: unknown[]) {

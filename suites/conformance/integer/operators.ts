@@ -1,5 +1,10 @@
 /** OpenCL C, "Operators", for integers. */
-import { type AnyRow, truthRows, VECTOR_WIDTHS, withScalars } from "../../kit/expression/mod.ts";
+import {
+  type BuiltInRow,
+  truthRows,
+  VECTOR_WIDTHS,
+  withScalars,
+} from "../../kit/expression/mod.ts";
 import { randomValue, times } from "../../kit/numbers/inputs.ts";
 import { INTEGERS, type IntegerType } from "../../kit/numbers/types.ts";
 import { fitsScreen, type Formula, operation, unlessOverflowing } from "./operation.ts";
@@ -11,7 +16,7 @@ const SHIFT_COUNTS = [3n, 41n, 65n];
 
 type Arithmetic = (a: bigint, b: bigint) => bigint;
 
-function arithmetic(symbol: string, compute: Arithmetic): AnyRow[] {
+function arithmetic(symbol: string, compute: Arithmetic): BuiltInRow[] {
   const main = operation(
     "T(T, T)",
     ({ a, b, type }) => unlessOverflowing(type, compute(a, b)),
@@ -21,13 +26,13 @@ function arithmetic(symbol: string, compute: Arithmetic): AnyRow[] {
   return withScalars(main, symbol === "-" ? "T(scalar T, T)" : "T(T, scalar T)");
 }
 
-function unary(code: string, compute: (a: bigint) => bigint, inC: string): AnyRow {
+function unary(code: string, compute: (a: bigint) => bigint, inC: string): BuiltInRow {
   const formula: Formula = ({ a, type }) => unlessOverflowing(type, compute(a));
   return operation("T(T)", formula, `UNLESS_OVERFLOWING(${inC})`, { code });
 }
 
 /** The operator's value and its operand afterwards, joined so that both count. */
-function stepping(symbol: string, by: bigint): AnyRow[] {
+function stepping(symbol: string, by: bigint): BuiltInRow[] {
   return [`${symbol}a`, `a${symbol}`].map((code, isAfter) => {
     const formula: Formula = ({ a, type }) => {
       const stepped = unlessOverflowing(type, a + by);
@@ -41,7 +46,7 @@ function stepping(symbol: string, by: bigint): AnyRow[] {
 }
 
 /** A divisor of zero, or a quotient that overflows, gives any value but must raise no exception. */
-function division(symbol: string, compute: Arithmetic): AnyRow[] {
+function division(symbol: string, compute: Arithmetic): BuiltInRow[] {
   const formula: Formula = ({ a, b, type }) =>
     b === 0n || (b === -1n && a === type.min) ? undefined : compute(a, b);
   const main = operation(
@@ -69,7 +74,7 @@ function division(symbol: string, compute: Arithmetic): AnyRow[] {
 }
 
 /** Only the count's low bits matter: as many as the type needs, after a scalar's promotion to `int`. */
-function shift(symbol: string, compute: Arithmetic): AnyRow[] {
+function shift(symbol: string, compute: Arithmetic): BuiltInRow[] {
   const kinds = [
     { result: "U", widths: [1], leastBits: 32 },
     { result: "T", widths: VECTOR_WIDTHS, leastBits: 8 },
@@ -94,13 +99,13 @@ function shift(symbol: string, compute: Arithmetic): AnyRow[] {
   });
 }
 
-function bitwise(symbol: string, compute: Arithmetic): AnyRow[] {
+function bitwise(symbol: string, compute: Arithmetic): BuiltInRow[] {
   const code = `a ${symbol} b`;
   const main = operation("T(T, T)", ({ a, b }) => compute(a, b), `x ${symbol} y`, { code });
   return withScalars(main, "T(T, scalar T)");
 }
 
-function comparison(symbol: string, holds: (a: bigint, b: bigint) => boolean): AnyRow[] {
+function comparison(symbol: string, holds: (a: bigint, b: bigint) => boolean): BuiltInRow[] {
   const [scalar, vector] = truthRows({
     operands: "T, T",
     types: INTEGERS,
@@ -112,7 +117,7 @@ function comparison(symbol: string, holds: (a: bigint, b: bigint) => boolean): A
 }
 
 /** A vector's condition is the top bit of each lane. */
-const conditional: AnyRow[] = [
+const conditional: BuiltInRow[] = [
   operation("T(T, T, I)", ({ a, b, c }) => c !== 0n ? a : b, undefined, {
     code: "c ? a : b",
     widths: [1],
@@ -124,7 +129,7 @@ const conditional: AnyRow[] = [
 ];
 
 /** Each compound assignment in turn. */
-const assign: AnyRow = operation(
+const assign: BuiltInRow = operation(
   "T(T, T, T)",
   ({ a, b, c, type: { wrap } }) =>
     (wrap(wrap((a + b) * 5n ^ c) / 3n - b << 2n) >> 1n | b & c) & ~1n,
@@ -137,7 +142,7 @@ const assign: AnyRow = operation(
   },
 );
 
-export const OPERATORS: Readonly<Record<string, AnyRow | AnyRow[]>> = {
+export const OPERATORS: Readonly<Record<string, BuiltInRow | BuiltInRow[]>> = {
   add: arithmetic("+", (a, b) => a + b),
   subtract: arithmetic("-", (a, b) => a - b),
   multiply: arithmetic("*", (a, b) => a * b),

@@ -2,7 +2,7 @@
 import type { Device } from "../../../ffi/mod.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsFeature, needsPromoted } from "../../kit/device/requirements.ts";
-import { type AnyRow, row } from "../../kit/expression/mod.ts";
+import { type BuiltInRow, builtInRow } from "../../kit/expression/mod.ts";
 import { exactly } from "../../kit/numbers/accuracy.ts";
 import { type IntegerType, toBits, TYPES } from "../../kit/numbers/types.ts";
 import { operation } from "./operation.ts";
@@ -23,7 +23,7 @@ function fieldIn(choice: bigint, { bits }: IntegerType): { offset: bigint; count
 const fieldInC = (choice: string, { bits }: IntegerType): string =>
   `${choice} % ${bits + 1}, ${choice} / ${bits + 1} % (${bits + 1} - ${choice} % ${bits + 1})`;
 
-function extraction(kind: "signed" | "unsigned"): AnyRow {
+function extraction(kind: "signed" | "unsigned"): BuiltInRow {
   return operation(
     `${kind === "signed" ? "I" : "U"}(T, scalar uint)`,
     ({ a, b, type }) => {
@@ -36,11 +36,11 @@ function extraction(kind: "signed" | "unsigned"): AnyRow {
 }
 
 /** The four forms, by the signedness of each operand. */
-function dotProducts(accumulates: boolean): AnyRow[] {
+function dotProducts(accumulates: boolean): BuiltInRow[] {
   return ["uu", "ss", "us", "su"].map((signs) => {
     const result = signs === "uu" ? TYPES.uint : TYPES.int;
     const vectors = Array.from(signs, (sign) => sign === "u" ? "uchar[4]" : "char[4]");
-    return row({
+    return builtInRow({
       signature: `${result.name}(${
         [...vectors, ...accumulates ? [result.name] : []].join(", ")
       })` as "T(T[], T[], T)",
@@ -59,7 +59,7 @@ function dotProducts(accumulates: boolean): AnyRow[] {
   });
 }
 
-export const PROMOTED: Readonly<Record<string, AnyRow | AnyRow[]>> = {
+export const PROMOTED: Readonly<Record<string, BuiltInRow | BuiltInRow[]>> = {
   bitfield_insert: operation(
     "T(T, T, scalar uint)",
     ({ a, b, c, type }) => {

@@ -5,6 +5,7 @@ import {
   type Fixture,
   formatNumber,
   needsCompiler,
+  prefersSmall,
   type Subcase,
   type Suite,
 } from "../../../runner/mod.ts";
@@ -57,7 +58,7 @@ function programFor(t: Fixture, variant: Variant): Variant[] {
   const alike = Object.values(SHAPES).flatMap((shape) => variantsOn(t, shape)).filter((each) =>
     kindOf(each) === kindOf(variant)
   );
-  const all = t.prefersSmall ? [variant] : alike;
+  const all = prefersSmall(t) ? [variant] : alike;
   return [
     ...new Map([...all, ...all.map(withoutOrdering)].map((each) => [identityOf(each), each]))
       .values(),

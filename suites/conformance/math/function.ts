@@ -1,12 +1,12 @@
 /** What the tables of math functions have in common, and how an entry becomes a case. */
-import { defaultCall, type Expression, row, withScalars } from "../../kit/expression/mod.ts";
-import type { RowOptions } from "../../kit/expression/row.ts";
+import type { BuiltInRowOptions } from "../../kit/expression/built_in_row.ts";
+import { builtInRow, defaultCall, type Expression, withScalars } from "../../kit/expression/mod.ts";
 import type { Expectation } from "../../kit/numbers/accuracy.ts";
 import type { Traits } from "../../kit/numbers/traits.ts";
 import type { FloatType, Value } from "../../kit/numbers/types.ts";
 
 /** A row that has yet to get its type. The host sees every argument as a number, an `int` too. */
-export interface MathFunction extends Omit<RowOptions<FloatType>, "types"> {
+export interface MathFunction extends Omit<BuiltInRowOptions<FloatType>, "types"> {
   signature: string;
   expected(values: Arguments, type: FloatType, traits: Traits): Expectation | Expectation[];
   /** The signature of a form that takes one scalar for a whole vector. */
@@ -26,7 +26,7 @@ export function mathCase(
   type: FloatType,
   { scalarForm, expected, ...options }: MathFunction,
 ): Expression {
-  const main = row({
+  const main = builtInRow({
     code: defaultCall(name, options.signature),
     ...options,
     types: [type],

@@ -6,7 +6,13 @@ import {
   type ImageOptions,
   type ImageType,
 } from "../../../ffi/mod.ts";
-import { type Evidence, type Fixture, probeFor, type Random } from "../../../runner/mod.ts";
+import {
+  type Evidence,
+  type Fixture,
+  prefersSmall,
+  probeFor,
+  type Random,
+} from "../../../runner/mod.ts";
 import { classifyOperands } from "../../kit/checks/edge_cases.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
 import { pixelsIn, withExtent } from "../../kit/device/images.ts";
@@ -171,7 +177,7 @@ export class Picture implements Grid {
     this.layout = layout;
     this.extent = extent;
     this.bytes = options.pixels ?? seededPixels(t.random, layout, pixelsIn(extent));
-    if (t.prefersSmall && !data) repeatFirstPixels(this.bytes, layout);
+    if (prefersSmall(t) && !data) repeatFirstPixels(this.bytes, layout);
     this.#original = this.bytes.slice();
     this.strides = tightGrid(this.bytes, layout.size, extent).strides;
     const contents = type === "1Dbuffer"

@@ -1,6 +1,6 @@
 /** Reads through samplers, made by the host and declared in the kernel. */
 import { type Argument, IMAGE_TYPES, type ImageType } from "../../../ffi/mod.ts";
-import { type Fixture, formatFew, type Subcase } from "../../../runner/mod.ts";
+import { failuresOf, type Fixture, formatFew, type Subcase } from "../../../runner/mod.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
 import { pixelsIn } from "../../kit/device/images.ts";
 import { crossed, indices, pick, times } from "../../kit/numbers/inputs.ts";
@@ -218,7 +218,7 @@ function expectSampled(
       const isBlend = use.filter === "linear" && actual >= Math.min(...blended) - tolerance &&
         actual <= Math.max(...blended) + tolerance;
       const isExcused = isBlend && !unblended.some((probe) => probe.points.includes(point));
-      if (isExcused && !t.failures.explains(evidence)) {
+      if (isExcused && !failuresOf(t).explains(evidence)) {
         t.warn(IMPRECISE_FILTER);
         continue;
       }

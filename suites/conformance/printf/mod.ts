@@ -1,6 +1,12 @@
 /** OpenCL C, "printf". What a kernel prints is caught from the worker's standard output. */
 import { type Argument, captureOutput, type Device, type Kernel } from "../../../ffi/mod.ts";
-import { check, type Fixture, type Subcase, type Suite } from "../../../runner/mod.ts";
+import {
+  check,
+  type Fixture,
+  prefersSmall,
+  type Subcase,
+  type Suite,
+} from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { roomFor } from "../../kit/checks/buffers.ts";
 import { expectValue, failValue } from "../../kit/checks/expect.ts";
@@ -33,7 +39,7 @@ function printPrintfKernel(device: Device, prints: readonly Print[]): string {
 }
 
 function checkPrint(t: Fixture, prints: readonly Print[], index: number, flags: string): void {
-  const together = t.prefersSmall ? 1 : PRINTS_IN_A_KERNEL;
+  const together = prefersSmall(t) ? 1 : PRINTS_IN_A_KERNEL;
   const arm = index % together;
   const source = printPrintfKernel(
     t.device,

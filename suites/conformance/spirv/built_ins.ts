@@ -1,7 +1,7 @@
 /** The rows of the suites of built-ins, run through SPIR-V and judged by the same rules. */
-import { type Case, createRandom, type Fixture, type Suite } from "../../../runner/mod.ts";
+import { type BuiltInCase, createRandom, type Fixture, type Suite } from "../../../runner/mod.ts";
 import { needsSpirv, needsType } from "../../kit/device/requirements.ts";
-import type { AnyRow, Expression, ExpressionCase } from "../../kit/expression/mod.ts";
+import type { BuiltInRow, Expression, ExpressionCase } from "../../kit/expression/mod.ts";
 import { expressionSubcases } from "../../kit/expression/subcases.ts";
 import { pick } from "../../kit/numbers/inputs.ts";
 import { type ScalarType, TYPES } from "../../kit/numbers/types.ts";
@@ -37,7 +37,7 @@ function spirvExpressions({ cases }: Suite, forms: Forms): Expression[] {
   return Array.from(Map.groupBy(expressions, ({ name }) => name.split("/")[0]), ([name, own]) => ({
     name,
     isSample: true,
-    rows: own.flatMap(({ rows }) => rows).flatMap((row): AnyRow[] => {
+    rows: own.flatMap(({ rows }) => rows).flatMap((row): BuiltInRow[] => {
       const spirv = forms(name, row);
       return spirv ? [{ ...row, spirv, flags: undefined }] : [];
     }),
@@ -70,7 +70,7 @@ function sampled(t: Pick<Fixture, "device" | "seed" | "wide">, expression: Expre
   };
 }
 
-export const BUILT_IN_CASES: readonly Case[] = SOURCES.flatMap(([source, forms, size]) =>
+export const BUILT_IN_CASES: readonly BuiltInCase[] = SOURCES.flatMap(([source, forms, size]) =>
   spirvExpressions(source, forms).map((expression, index, all): ExpressionCase => {
     const batch = all.slice(index - index % size, index - index % size + size);
     return {

@@ -1,5 +1,5 @@
 /** The built-ins and operators of OpenCL C as SPIR-V instructions. A row that has none here is left out. */
-import type { AnyRow, SpirvForm } from "../../kit/expression/row.ts";
+import type { BuiltInRow, SpirvForm } from "../../kit/expression/built_in_row.ts";
 import { type IntegerType, integerType, type ScalarType, TYPES } from "../../kit/numbers/types.ts";
 import type { Comparison, Operator } from "../../kit/spirv/arithmetic.ts";
 import type { StandardInstruction } from "../../kit/spirv/function.ts";
@@ -7,7 +7,7 @@ import type { Opcode } from "../../kit/spirv/module.ts";
 import { ROUNDING_MODES, STANDARD_INSTRUCTIONS } from "../../kit/spirv/numbers.ts";
 
 /** The form of one row of a built-in, if it has one. */
-export type Forms = (name: string, row: AnyRow) => SpirvForm | undefined;
+export type Forms = (name: string, row: BuiltInRow) => SpirvForm | undefined;
 
 const standard = (name: StandardInstruction): SpirvForm => (body, result, ...operands) =>
   body.standard(name, result, ...operands);

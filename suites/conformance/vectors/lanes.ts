@@ -1,5 +1,5 @@
 /** Operations that rearrange lanes: shuffles, swizzles, literals and reinterpretation. */
-import { type AnyRow, row, VECTOR_WIDTHS } from "../../kit/expression/mod.ts";
+import { type BuiltInRow, builtInRow, VECTOR_WIDTHS } from "../../kit/expression/mod.ts";
 import { exactly, type Expectation } from "../../kit/numbers/accuracy.ts";
 import { range, times } from "../../kit/numbers/inputs.ts";
 import { BIT_PATTERNS, FLOATS, fromBits, INTEGERS, integerType } from "../../kit/numbers/types.ts";
@@ -10,7 +10,7 @@ const EVEN_WIDTHS = [2, 4, 8, 16];
 /** The lanes are few and their values do not matter, so a long sweep would add nothing. */
 const MOVING = { types: BIT_PATTERNS, sweepLimit: 2 ** 10 };
 
-function shuffles(name: "shuffle" | "shuffle2"): AnyRow[] {
+function shuffles(name: "shuffle" | "shuffle2"): BuiltInRow[] {
   return EVEN_WIDTHS.map((lanes) => ({
     ...MOVING,
     signature: `T[${lanes}](T[], ${name === "shuffle2" ? "T[], " : ""}U[${lanes}])`,
@@ -40,8 +40,8 @@ function picking(
   widths: readonly number[],
   code: (width: number, type: string) => string,
   picked: (width: number) => number[],
-): AnyRow {
-  return row({
+): BuiltInRow {
+  return builtInRow({
     ...MOVING,
     signature: "T[](T[], T[])",
     label,
@@ -51,7 +51,7 @@ function picking(
   });
 }
 
-const swizzle: AnyRow[] = [
+const swizzle: BuiltInRow[] = [
   picking("numbers", VECTOR_WIDTHS, (width) => `a.${numbered(permuted(width))}`, permuted),
   picking("letters", [2, 3, 4], (width) => `a.${lettered(repeated(width))}`, repeated),
   picking(
@@ -96,7 +96,7 @@ function literalOfParts(width: number, type: string): string {
   })`;
 }
 
-const literal: AnyRow[] = [
+const literal: BuiltInRow[] = [
   picking("parts", VECTOR_WIDTHS, literalOfParts, permuted),
   picking(
     "scalar",
@@ -107,9 +107,9 @@ const literal: AnyRow[] = [
 ];
 
 /** Only the same number of lanes, or three from four, gives a result that is specified. */
-const asType: AnyRow[] = [
+const asType: BuiltInRow[] = [
   ...[true, false].map((signed) =>
-    row({
+    builtInRow({
       ...MOVING,
       signature: signed ? "I(T)" : "U(T)" as "I(T)",
       label: signed ? "signed" : "unsigned",
@@ -118,7 +118,7 @@ const asType: AnyRow[] = [
     })
   ),
   ...FLOATS.map((to) =>
-    row({
+    builtInRow({
       ...MOVING,
       signature: `${to.name}(T)` as "float(T)",
       types: INTEGERS.filter(({ bytes }) => bytes === to.bytes),
@@ -127,7 +127,7 @@ const asType: AnyRow[] = [
       expected: (a) => exactly(fromBits(to, a)),
     })
   ),
-  row({
+  builtInRow({
     ...MOVING,
     signature: "T[3](T[])",
     widths: [4],
@@ -137,7 +137,7 @@ const asType: AnyRow[] = [
   }),
 ];
 
-export const LANES: Readonly<Record<string, AnyRow[]>> = {
+export const LANES: Readonly<Record<string, BuiltInRow[]>> = {
   shuffle: shuffles("shuffle"),
   shuffle2: shuffles("shuffle2"),
   swizzle,

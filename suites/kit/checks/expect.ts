@@ -1,6 +1,12 @@
 /** What directed checks are written with: tables of subcases, and comparisons that fail them. */
 import { checkOptions } from "../../../base/options.ts";
-import { type Evidence, type Fixture, probeFor, type Subcase } from "../../../runner/mod.ts";
+import {
+  type BuiltInSubcase,
+  type Evidence,
+  type Fixture,
+  probeFor,
+  type Subcase,
+} from "../../../runner/mod.ts";
 import { classifyWrongValue } from "./edge_cases.ts";
 import { WrongValues } from "./wrong_values.ts";
 
@@ -30,7 +36,7 @@ export function subcasesFrom(table: Readonly<Record<string, Subcase["run"]>>): S
 }
 
 /** Marks subcases that test only what the driver says about itself, which lowers their impact. */
-export function asQueries(subcases: Iterable<Subcase>): Subcase[] {
+export function asQueries(subcases: Iterable<Subcase>): BuiltInSubcase[] {
   return Array.from(subcases, (subcase) => ({ ...subcase, tests: "query" }));
 }
 

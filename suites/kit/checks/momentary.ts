@@ -1,6 +1,6 @@
 /** Telling a refusal that passes in a moment from one that lasts. */
 import { OpenCLError } from "../../../ffi/mod.ts";
-import { asFailure, type Fixture, type StatusEvidence } from "../../../runner/mod.ts";
+import { asFailure, failuresOf, type Fixture, type StatusEvidence } from "../../../runner/mod.ts";
 
 /** How long a refused call is tried again. */
 const PATIENCE_MILLISECONDS = 1000;
@@ -26,7 +26,7 @@ export function retryingRefusal<T>(t: Fixture, status: number, call: () => T): T
     if (refusal) {
       const failure = asFailure(refusal, true)!;
       (failure.evidence as StatusEvidence).isMomentary = true;
-      t.failures.raise(failure);
+      failuresOf(t).raise(failure);
     }
     return result;
   }

@@ -4,10 +4,12 @@ import {
   type Evidence,
   Failure,
   type FailureData,
+  failuresOf,
   type Fixture,
   formatCount,
   formatNumber,
   type ProbedMismatch,
+  type SubcaseFailures,
 } from "../../../runner/mod.ts";
 
 const MOST_EXAMPLES = 4;
@@ -52,12 +54,12 @@ export class WrongValues {
   readonly known: WrongGroup = { count: 0, examples: [], largest: undefined };
   /** The rest. */
   readonly unexplained: WrongGroup = { count: 0, examples: [], largest: undefined };
-  readonly #failures: Fixture["failures"];
+  readonly #failures: SubcaseFailures;
   /** The first value's kind of edge case, for as long as every value is one. */
   #edgeCase: EdgeCase | undefined;
 
-  constructor({ failures }: Pick<Fixture, "failures">) {
-    this.#failures = failures;
+  constructor(t: Fixture) {
+    this.#failures = failuresOf(t);
   }
 
   /** How many there are. */

@@ -1,6 +1,6 @@
 /** Compiling the code of many subcases as one program, and in smaller ones where that fails. */
 import { BuildError } from "../../../ffi/mod.ts";
-import { type Fixture, hasCrashed, retryingOnCrash } from "../../../runner/mod.ts";
+import { type Fixture, hasCrashed, prefersSmall, retryingOnCrash } from "../../../runner/mod.ts";
 
 /** What is to be compiled, and how. `Item` is the code of one subcase. */
 export interface BatchPlan<Item, Compiled> {
@@ -40,7 +40,7 @@ export class Batches<Item extends { id: string }, Compiled> {
     this.#t = t;
     this.#plan = plan;
     this.#scopes = (["shared", "own"] as const).filter((scope) =>
-      plan[scope] && !t.prefersSmall && !hasCrashed(t, `${scope} batch`)
+      plan[scope] && !prefersSmall(t) && !hasCrashed(t, `${scope} batch`)
     );
   }
 

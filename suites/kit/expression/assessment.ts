@@ -3,6 +3,7 @@ import {
   type Accuracy,
   type EdgeCase,
   type Evidence,
+  failuresOf,
   type Fixture,
   formatError,
   formatHexFloat,
@@ -85,11 +86,11 @@ export class Assessment {
   readonly wrong: WrongValues;
   /** The error that came nearest to its limit without passing it. */
   worst: Accuracy | undefined;
-  readonly #t: Pick<Fixture, "failures" | "warn" | "accuracy">;
+  readonly #t: Fixture;
   readonly #judge: Judge;
   readonly #examples = new WeakMap<Mismatch, Example>();
 
-  constructor(t: Pick<Fixture, "failures" | "warn" | "accuracy">, judge: Judge, variant: Variant) {
+  constructor(t: Fixture, judge: Judge, variant: Variant) {
     this.#t = t;
     this.#judge = judge;
     this.variant = variant;
@@ -146,7 +147,7 @@ export class Assessment {
       actual: actual[output],
       error: errorIn(nearest.expected, output),
     }));
-    const evidence = all.find((each) => !this.#t.failures.explains(each)) ?? all[0];
+    const evidence = all.find((each) => !failuresOf(this.#t).explains(each)) ?? all[0];
     const expectation = nearest.expected[evidence.output];
     const distance: Distance = { size: evidence.error, unit: errorUnit(expectation) };
     const describe = (): ProbedMismatch => {

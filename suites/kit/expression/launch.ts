@@ -1,6 +1,6 @@
 /** Running one variant into poisoned memory. */
 import type { Buffer } from "../../../ffi/mod.ts";
-import { type Evidence, Failure, type Fixture, probeFor } from "../../../runner/mod.ts";
+import { type Evidence, Failure, failuresOf, type Fixture, probeFor } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../checks/buffers.ts";
 import { stridingShape } from "../device/launch_sizes.ts";
 import { paddedWidth, TYPES } from "../numbers/types.ts";
@@ -85,7 +85,7 @@ export function evaluate(
       actual: String(broken[index]),
       probe: probeFor(broken, index, POISON),
     };
-    t.failures.raise(
+    failuresOf(t).raise(
       new Failure("the kernel writes outside its results", [mismatch], { kind: "other" }, evidence),
     );
   }

@@ -1,16 +1,17 @@
 /** Built-ins as rows. */
-import type { About, Case } from "../../../runner/mod.ts";
+import type { About, BuiltInCase, Case } from "../../../runner/mod.ts";
 import type { ScalarType } from "../numbers/types.ts";
+import type { BuiltInRow } from "./built_in_row.ts";
 import { type AnyRow, type Row, row } from "./row.ts";
 import { expressionSubcases } from "./subcases.ts";
 import type { Expression } from "./variants.ts";
 
 export { truthRows, withScalars } from "./forms.ts";
-export { type AnyRow, row, type Screen } from "./row.ts";
+export { type BuiltInRow, builtInRow, type Screen } from "./built_in_row.ts";
 export { defaultCall, type Expression, VECTOR_WIDTHS, WIDTHS, widthsTaken } from "./variants.ts";
 
 /** A case that keeps its rows, so that tests can go through all the rows of all the suites. */
-export type ExpressionCase = Case & { expression: Expression };
+export type ExpressionCase = BuiltInCase & { expression: Expression };
 
 function declareCase(expression: Expression, batch?: readonly Expression[]): ExpressionCase {
   return {
@@ -52,7 +53,9 @@ export function expression<Signature extends string, T extends ScalarType>(
 }
 
 /** A table of built-ins by name, each with its rows. */
-export function expressionTable(rows: Readonly<Record<string, AnyRow | AnyRow[]>>): Expression[] {
+export function expressionTable(
+  rows: Readonly<Record<string, BuiltInRow | BuiltInRow[]>>,
+): Expression[] {
   return Object.entries(rows).map(([name, own]) => ({ name, rows: [own].flat() }));
 }
 
@@ -67,7 +70,7 @@ export function inBatches(
   table: readonly Expression[],
   size: number,
   { describe, specification }: TableAbout,
-): Case[] {
+): BuiltInCase[] {
   return table.map((each, index) => {
     const first = index - index % size;
     const batch = table.slice(first, first + size);

@@ -10,7 +10,12 @@ async function run(rows, options = "", setting = {}) {
   const file = folder.file(
     "suite.ts",
     `import { anything, exactly, expression, INTEGERS, rounded, row, suite, TYPES, ulps } from "${MAIN}";
-     export default suite("u", [expression("f", ${rows})], { blameDriver: true });`,
+     import { expressionTable, inBatches } from "${import.meta.resolve("./mod.ts")}";
+     const builtIn = (id, own) =>
+       inBatches(expressionTable({ [id]: own }), 1, { describe: () => "", specification: "" });
+     export default suite("u", [${
+      /screen:/.test(rows) ? "builtIn" : "expression"
+    }("f", ${rows})], { blameDriver: true });`,
   );
   const [result] = await resultsOf(`u --suite ${file} ${options}`.trim(), setting);
   return {

@@ -1,5 +1,5 @@
 /** One variant on one vector of inputs, which is all that a reproducer needs. */
-import type { Fixture } from "../../../runner/mod.ts";
+import { type Fixture, prefersSmall } from "../../../runner/mod.ts";
 import { paddedWidth } from "../numbers/types.ts";
 import { Assessment } from "./assessment.ts";
 import type { Arm } from "./batches.ts";
@@ -34,7 +34,7 @@ export function assessOneVector(
 
 /** For a reproducer, the assessment of the wrong result's own vector, if it is wrong there too. */
 export function narrowed(t: Fixture, judge: Judge, arm: Arm, whole: Assessment): Assessment {
-  const alone = t.prefersSmall && whole.example &&
+  const alone = prefersSmall(t) && whole.example &&
     assessOneVector(t, judge, whole.variant, arm, whole.example.vector);
   return alone && alone.wrong.count > 0 ? alone : whole;
 }

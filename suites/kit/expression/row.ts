@@ -1,11 +1,10 @@
 /** How a built-in is declared. */
+import { checkOptions } from "../../../base/options.ts";
 import type { Device } from "../../../ffi/mod.ts";
-import type { EdgeCase, Random } from "../../../runner/mod.ts";
+import type { Random } from "../../../runner/mod.ts";
 import type { Expectation } from "../numbers/accuracy.ts";
 import type { Traits } from "../numbers/traits.ts";
 import type { ScalarType, Value } from "../numbers/types.ts";
-import type { Arithmetic } from "../spirv/arithmetic.ts";
-import type { Type as SpirvType, Value as SpirvValue } from "../spirv/module.ts";
 
 /** The host's value for one operand of a signature. */
 export type OperandValue<Operand extends string, T extends ScalarType> = Operand extends
@@ -56,58 +55,6 @@ export interface RowOptions<T extends ScalarType> {
   inputs?(type: T, random: Random, width: number): Value[][];
   /** Subnormal values may be flushed to zero on any device. */
   flushes?: boolean;
-  /**
-   * What every wrong result is, where the row as a whole tests an edge case.
-   * @ignore
-   */
-  edgeCase?: EdgeCase;
-  /**
-   * The same as SPIR-V, which then runs in place of the code.
-   * @ignore
-   */
-  spirv?: SpirvForm;
-  /**
-   * The check on the device for the full level's sweep, if the type has one.
-   * @ignore
-   */
-  screen?(type: T, traits: Traits): Screen | undefined;
-  /**
-   * The most inputs of that sweep. Default: all of up to 32 bits, else 2^30, or 2^28 with 64-bit ones.
-   * @ignore
-   */
-  sweepLimit?: number;
-}
-
-/**
- * Adds a row's instructions to a function, and returns the result. `operands` ends with the pointer to a second result.
- * @internal
- */
-export type SpirvForm = (
-  body: Arithmetic,
-  result: SpirvType,
-  ...operands: SpirvValue[]
-) => SpirvValue;
-
-/**
- * OpenCL C that picks out the results for the host to judge.
- * @internal
- */
-export interface Screen {
-  /**
-   * The share of its limit that the error takes, or any number above 1 for a wrong result. It reads
-   * the scalar inputs `a`, `b` and `c`, and the results `r` and `s`.
-   */
-  share: string;
-  /** Statements that come before it. */
-  locals?: string;
-  /** Functions that it calls. */
-  definitions?: string;
-  /** A number that it reads as `form`, so that similar rows can share one program. */
-  form?: number;
-  /** A type that it works in, and that a device may lack. */
-  needs?: string;
-  /** It holds every result to a tolerance, even those that the host expects exactly. */
-  approximate?: boolean;
 }
 
 /** One form of a built-in, for each of some types. */
@@ -140,6 +87,19 @@ export interface AnyRow extends RowOptions<ScalarType> {
 export function row<Signature extends string, T extends ScalarType>(
   declaration: Row<Signature, T>,
 ): AnyRow {
+  checkOptions(declaration, {
+    signature: true,
+    expected: true,
+    types: true,
+    code: true,
+    definitions: true,
+    flags: true,
+    widths: true,
+    label: true,
+    requires: true,
+    inputs: true,
+    flushes: true,
+  });
   const { signature, types, widths } = declaration;
   const empty = (types.length === 0 && "types") || (widths?.length === 0 && "widths");
   if (empty) {

@@ -7,10 +7,10 @@ import { type Fixture, formatNumber } from "../../../runner/mod.ts";
 import { bestResult, nearMiss } from "../numbers/accuracy.ts";
 import { type FloatType, fromBits, integerType, isSubnormal, toBits } from "../numbers/types.ts";
 import { type Count, TALLY, Tally } from "../patterns/tally.ts";
+import type { Screen } from "./built_in_row.ts";
 import { Columns, GUARD, paddedCount, type Tuple } from "./columns.ts";
 import type { Judge } from "./judge.ts";
 import { columnStart, pragmasFor } from "./kernel.ts";
-import type { Screen } from "./row.ts";
 import { INPUT_NAMES, type Operand, OUTPUT_NAMES } from "./variants.ts";
 
 /** Suspects that one launch can hand to the host. */

@@ -1,5 +1,11 @@
 /** The subcases of an expression: one for each variant and, at the full level, a sweep for each overload. */
-import { type Fixture, formatCount, formatNumber, type Subcase } from "../../../runner/mod.ts";
+import {
+  type Fixture,
+  formatCount,
+  formatNumber,
+  prefersSmall,
+  type Subcase,
+} from "../../../runner/mod.ts";
 import { readTraits } from "../numbers/traits.ts";
 import { Assessment } from "./assessment.ts";
 import { batchVariants, type VariantBatches } from "./batches.ts";
@@ -20,7 +26,7 @@ function checkVariant(
 ): void {
   const arm = batches.get(variant);
   // If it crashes, it may well do so on any input.
-  if (t.prefersSmall) {
+  if (prefersSmall(t)) {
     assessOneVector(t, judge, variant, arm, table.tuples.slice(0, variant.tuplesPerItem));
   }
   const assessment = new Assessment(t, judge, variant);

@@ -1,5 +1,5 @@
 /** Handing a screen's suspects to the host, so that each wrong value is tested against the known bugs. */
-import { type Fixture, formatNumber } from "../../../runner/mod.ts";
+import { failuresOf, type Fixture, formatNumber } from "../../../runner/mod.ts";
 import type { Assessment } from "./assessment.ts";
 import { type DeviceScreen, MOST_SUSPECTS, type SweepBlock, UnprovedScreen } from "./screen.ts";
 import type { SweepInputs } from "./sweep_inputs.ts";
@@ -29,7 +29,7 @@ export class Suspects {
     const suspected = this.#screen.count(block).wrong;
     const { wrong } = assessment;
     // Once something is unexplained the subcase has failed, and a sample is enough for the count.
-    const mustSeeAll = this.#t.failures.candidates.length > 0 && wrong.unexplained.count === 0;
+    const mustSeeAll = failuresOf(this.#t).candidates.length > 0 && wrong.unexplained.count === 0;
     if (suspected > MOST_SUSPECTS && mustSeeAll && this.#tested < MOST_TESTED) {
       this.#judgeInParts(block, assessment);
       return suspected;

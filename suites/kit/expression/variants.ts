@@ -4,7 +4,7 @@ import { createRandom } from "../../../runner/mod.ts";
 import { vector } from "../device/opencl_c.ts";
 import { needsType } from "../device/requirements.ts";
 import { integerType, type ScalarType, TYPES } from "../numbers/types.ts";
-import type { AnyRow } from "./row.ts";
+import type { BuiltInRow } from "./built_in_row.ts";
 
 /** Every vector width, and the scalar. */
 export const WIDTHS: readonly number[] = [1, 2, 3, 4, 8, 16];
@@ -16,7 +16,7 @@ const SPACES = ["private", "local", "global"] as const;
 /** A case: its name within the suite, and its rows. */
 export interface Expression {
   name: string;
-  rows: readonly AnyRow[];
+  rows: readonly BuiltInRow[];
   /** Its keys name the type even if it has only one, since another run may take others. */
   isSample?: boolean;
 }
@@ -37,7 +37,7 @@ export interface Operand {
 export interface Overload {
   /** The key of its sweep, which is the same whichever vector width a run takes. */
   sweepKey: string;
-  row: AnyRow;
+  row: BuiltInRow;
   type: ScalarType;
   inputs: Operand[];
   /** The result, and perhaps a second one. */
@@ -113,14 +113,14 @@ const joinKey = (...segments: (string | false | undefined)[]): string =>
   segments.filter(Boolean).join("/");
 
 /** Tells apart the two rows of a built-in whose scalars and vectors follow different rules. */
-function kindOfWidths({ widths = WIDTHS }: AnyRow): string | false {
+function kindOfWidths({ widths = WIDTHS }: BuiltInRow): string | false {
   return widths.includes(1) ? widths.length === 1 && "scalar" : "vector";
 }
 
 /** The overload that holds the variants of some widths. */
 function makeOverload(
   { name, rows, isSample }: Expression,
-  row: AnyRow,
+  row: BuiltInRow,
   type: ScalarType,
   widths: readonly number[],
   device: Device,

@@ -1,5 +1,5 @@
 /** Page-locked host memory. Locking it takes longer than measuring with it, so blocks are kept between cases. */
-import type { Context, Queue } from "../../../ffi/mod.ts";
+import { type Context, type Queue, rootOf } from "../../../ffi/mod.ts";
 import type { Fixture } from "../../../runner/mod.ts";
 
 /** A mapped buffer, and the scope that holds it. */
@@ -33,7 +33,8 @@ function lockBlock(owner: Context, size: number): Block {
 
 /** Page-locked memory, until the case ends. It may still hold an earlier case's data. */
 export function pinned(t: Fixture, size: number): Uint8Array<ArrayBuffer> {
-  const { root, devices } = t.context;
+  const { devices } = t.context;
+  const root = rootOf(t.context);
   // Where memory is shared, locking costs nothing, and a kept block would take from the next case's budget.
   if (t.memory.shared || devices.length > 1 || size > KEPT_SHARE * t.memory.host) {
     return mapPinned(t.queue, size);

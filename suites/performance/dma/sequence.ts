@@ -1,4 +1,4 @@
-import type { Context } from "../../../ffi/mod.ts";
+import { type Context, rootOf } from "../../../ffi/mod.ts";
 import { type Case, type Fixture, KiB, measure, MiB } from "../../../runner/mod.ts";
 import { powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
@@ -48,7 +48,7 @@ const chosen = new WeakMap<Context, Sizes & { room: number }>();
 
 /** The cases of one worker share their sizes, since choosing them takes a second on a slow device. */
 function sharedSizes(t: Fixture): Sizes {
-  const { root } = t.context;
+  const root = rootOf(t.context);
   const room = workingSet(t, 2 * CHUNK * CHUNKS, { device: 0, host: 1 });
   if (chosen.get(root)?.room !== room) chosen.set(root, { ...chooseSizes(t, room), room });
   return chosen.get(root)!;

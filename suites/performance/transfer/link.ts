@@ -2,7 +2,13 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Device, type Link, nvmlDevice } from "../../../ffi/mod.ts";
-import { type Fixture, formatNumber, formatPercent, type LinkUse } from "../../../runner/mod.ts";
+import {
+  type Fixture,
+  formatNumber,
+  formatPercent,
+  type LinkUse,
+  recordLink,
+} from "../../../runner/mod.ts";
 
 /** Giga-transfers a second on one lane, by generation from 1. */
 const SPEEDS = [2.5, 5, 8, 16, 32, 64];
@@ -85,7 +91,7 @@ export function linkUse(
 
 /** Says how `rate` compares with the link's limit in a given number of directions, and warns of a poor link. */
 export function judgeLink(
-  t: Pick<Fixture, "note" | "warn" | "link">,
+  t: Fixture,
   state: LinkState,
   rate: number,
   directions: number,
@@ -93,7 +99,7 @@ export function judgeLink(
   const link = linkUse(state, rate, directions);
   if (!link) return;
   const { current, best, limit, share } = link;
-  t.link(link);
+  recordLink(t, link);
   t.note(`${formatPercent(share)} of the ${formatNumber(limit)} GB/s of ${current}`);
   if (best) t.warn(`under load the link runs as ${current}, but it can do ${best}`);
 }

@@ -7,7 +7,7 @@ import { judgeLink, linkLimit, sysfsLink } from "./link.ts";
 function judged(link, rate) {
   const said = [];
   judgeLink(
-    { note: (text) => said.push(text), warn: (text) => said.push(text), link() {} },
+    { note: (text) => said.push(text), warn: (text) => said.push(text), remarks: {} },
     link,
     rate,
     1,

@@ -13,10 +13,10 @@ import {
   unchecked,
 } from "../../../../ffi/mod.ts";
 import {
+  type BuiltInSubcase,
   Failure,
   type Fixture,
   type StatusEvidence,
-  type Subcase,
 } from "../../../../runner/mod.ts";
 import { skipFor } from "../../../kit/checks/expect.ts";
 import { RGBA8 } from "../../../kit/device/images.ts";
@@ -187,7 +187,7 @@ function listChanges(
 const NULLS_DRAWN = 2;
 
 /** One subcase for each call with valid arguments, and one for each error. */
-export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
+export function errorSubcases(owner: Fixture, calls: Calls): BuiltInSubcase[] {
   const made = new Map<string, Disposable>();
   owner.defer(() => made.forEach((each) => each[Symbol.dispose]()));
   const once: Once = <T extends Disposable>(name: string, make: (context: Context) => T): T => {
@@ -196,7 +196,7 @@ export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
   };
 
   const subcases = (Object.entries(calls) as [keyof Symbols, Call][]).flatMap(([name, call]) =>
-    listChanges(name, call).map(({ label, change, codes }): Subcase => {
+    listChanges(name, call).map(({ label, change, codes }): BuiltInSubcase => {
       const mayBeValid = call.advisory?.(label, owner.device.version) || undefined;
       return {
         key: `${name}/${label}`,
@@ -214,6 +214,6 @@ export function errorSubcases(owner: Fixture, calls: Calls): Subcase[] {
   const drawn = times(NULLS_DRAWN, () => pick(owner.random, withNull));
   for (const each of withNull) each.isUndrawn = !drawn.includes(each);
   // A second context is slow to make on a GPU, and is lost with each crash, so its users come last.
-  const isForeign = ({ key }: Subcase): number => Number(key.includes("/foreign_"));
+  const isForeign = ({ key }: BuiltInSubcase): number => Number(key.includes("/foreign_"));
   return subcases.sort((a, b) => isForeign(a) - isForeign(b));
 }
