@@ -6,7 +6,7 @@ import type { Bug, Driver } from "./bug.ts";
 import { INTEL } from "./intel.ts";
 import { NVIDIA } from "./nvidia.ts";
 import { OCLGRIND } from "./oclgrind.ts";
-import { POCL } from "./pocl.ts";
+import { POCL } from "./pocl/mod.ts";
 import { RUSTICL } from "./rusticl.ts";
 import { explains } from "./symptoms.ts";
 import { isBuildOf, nearestTried } from "./versions.ts";

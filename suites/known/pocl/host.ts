@@ -1,0 +1,153 @@
+/** Known bugs of PoCL's host calls. */
+import { openclApi } from "../../kit/specification.ts";
+import type { Bug } from "../bug.ts";
+import {
+  CALLBACK_STATUS_ON_FAILURE,
+  NARROW_ENQUEUE_CAPABILITIES,
+  NO_CALLBACK_ON_FAILURE,
+} from "../common.ts";
+import { invalidCalls } from "../invalid_calls.ts";
+import { crashes, gives, returnsForAMoment, value } from "../symptoms.ts";
+import { OLDER } from "./releases.ts";
+
+export const HOST: Bug[] = [
+  {
+    id: "pocl-rect-copy-of-sub-buffer",
+    cases: ["buffers/{copyRect,interleaved}/*/part", "commandbuffer/commands/copyRect/part"],
+    symptom: crashes("SIGSEGV"),
+    control: "buffers/{copyRect,interleaved}/*/whole",
+    cause: "clEnqueueCopyBufferRect crashes on a sub-buffer",
+    rule: "it takes any buffer",
+    link: openclApi("clEnqueueCopyBufferRect"),
+    workaround: "copy within the parent buffer, with the origin added",
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-all-devices-feature",
+    cases: "api/consistency/features/atomic_scope_all_devices",
+    symptom: gives(false, true),
+    control: "api/consistency/features/atomic_order_seq_cst",
+    cause:
+      "the device claims atomics across devices, but does not list __opencl_c_atomic_scope_all_devices",
+    rule: "the query and the feature must agree",
+    link: openclApi("CL_DEVICE_OPENCL_C_FEATURES"),
+    seenOn: ["3.1"],
+  },
+  { id: "pocl-narrow-enqueue-capabilities", ...NARROW_ENQUEUE_CAPABILITIES },
+  {
+    id: "pocl-kernel-attributes",
+    cases: "api/queries/kernel/attributes",
+    symptom: value({ gives: ({ expected, actual }) => actual === `__attribute__((${expected}))` }),
+    control: "api/queries/program",
+    cause: "CL_KERNEL_ATTRIBUTES includes the __attribute__((…)) around the attributes",
+    rule: "it is only what stands inside",
+    link: openclApi("CL_KERNEL_ATTRIBUTES"),
+  },
+  {
+    id: "pocl-no-local-memory-size",
+    cases: "api/kernelQueries/localMemory",
+    sometimes: "api/queries/kernel",
+    symptom: value({
+      when: ({ expected }) => /^at least/.test(`${expected}`),
+      gives: ({ actual }) => Number(actual) === 0,
+    }),
+    control: "api/kernelQueries/largestSize",
+    cause: "CL_KERNEL_LOCAL_MEM_SIZE is 0 for every kernel",
+    rule: "it must include the local variables and arguments",
+    link: openclApi("CL_KERNEL_LOCAL_MEM_SIZE"),
+    seenOn: ["5.0"],
+  },
+  {
+    id: "pocl-no-sub-groups-for-kernel",
+    cases: "api/kernelQueries/subGroups/mostSubGroups",
+    symptom: value({ gives: ({ actual }) => Number(actual) === 0 }),
+    control: "api/kernelQueries/subGroups/sizeForCount",
+    cause: "CL_KERNEL_MAX_NUM_SUB_GROUPS is 0 for every kernel",
+    rule: "it is the most sub-groups that a group may have",
+    link: openclApi("CL_KERNEL_MAX_NUM_SUB_GROUPS"),
+    seenOn: ["5.0"],
+  },
+  {
+    id: "pocl-sub-device-context",
+    cases: "api/queries/subDevices/context",
+    symptom: value({
+      gives: ({ expected, actual }) =>
+        Array.isArray(actual) ? actual.length === 1 : actual === 1 && Number(expected) > 1,
+    }),
+    control: "api/queries/context",
+    cause: "a context that was made of sub-devices lists their parent device",
+    rule: "it must list the devices that it was made with",
+    link: openclApi("CL_CONTEXT_DEVICES"),
+  },
+  { id: "pocl-no-callback-on-failure", ...NO_CALLBACK_ON_FAILURE, seenOn: OLDER },
+  {
+    id: "pocl-callback-status-on-failure",
+    ...CALLBACK_STATUS_ON_FAILURE,
+    cases: "callbacks/failure/failedAlready",
+    sometimes: "callbacks/failure",
+  },
+  {
+    id: "pocl-runs-after-failed-event",
+    cases: "events/failure/failed_already",
+    symptom: gives(true, false),
+    control: "events/failure/user_event",
+    cause: "a command runs although an event of its wait list had already failed",
+    rule: "it must wait until all of them are CL_COMPLETE",
+    link: openclApi("execution-model"),
+    seenOn: ["7.1"],
+  },
+  {
+    id: "pocl-recorded-arguments",
+    cases: "commandbuffer/arguments",
+    symptom: value({ gives: ({ index, actual }) => actual === [0, 0, 12][index] }),
+    control: "commandbuffer/commands/kernel",
+    cause: "a recorded launch takes the arguments that its kernel has when it is replayed",
+    rule: "later changes to the kernel have no effect",
+    link: openclApi("clCommandNDRangeKernelKHR"),
+    workaround: "use a kernel object of its own for each recorded launch",
+    seenOn: ["3.1"],
+  },
+  {
+    id: "pocl-replay-still-pending",
+    sometimes: [
+      "commandbuffer/replays/{polled,awaited}",
+      "commandbuffer/{commands,sequences,launch}",
+    ],
+    symptom: returnsForAMoment("clEnqueueCommandBufferKHR", "INVALID_OPERATION"),
+    control: "commandbuffer/replays/rested",
+    cause:
+      "for a moment after its event has completed, a command buffer is still pending and cannot be replayed",
+    rule: "it is pending only until its commands have completed",
+    link: openclApi("clEnqueueCommandBufferKHR"),
+    workaround: "try again",
+  },
+];
+
+export const INVALID_CALLS: Bug[] = [
+  ...invalidCalls("pocl", {
+    SUCCESS: {
+      "clEnqueue{Read,Write}Image": "empty_region needless_slice",
+      "clEnqueue{Map,Fill,Copy}Image": "empty_region",
+      clCreateImage: "needless_pitch short_pitch",
+      clCreateSampler: "unknown_addressing unknown_filter",
+      clEnqueueMapBuffer: "reads_invalidated",
+      clCompileProgram: "uncounted_headers",
+      clSetKernelArg: "reads_write_only writes_read_only null_image null_sampler",
+      clEnqueueNDRangeKernel: "overflowing_offset uncounted_wait_list null_event foreign_event",
+    },
+    INVALID_OPERATION: { clCreateImage: "unknown_order packed_rgba too_wide" },
+    INVALID_VALUE: { clCreateImage: "unknown_type" },
+    SIGSEGV: {
+      clEnqueueCopyImageToBuffer: "null_dst_buffer",
+      clEnqueueCopyBufferRect: "null_src_buffer null_dst_buffer",
+      "clCreateProgramWith{Source,Binary}": "null_list",
+      clCompileProgram: "null_headers",
+      clLinkProgram: "null_program",
+      clEnqueueNDRangeKernel: "null_kernel no_wait_list",
+    },
+  }),
+  ...invalidCalls("pocl-svm-fill", { SIGSEGV: { clEnqueueSVMMemFill: "null_pattern" } }, OLDER),
+  ...invalidCalls("pocl-image-copy", {
+    SIGSEGV: { clEnqueueCopyImage: "null_src_image null_dst_image" },
+  }, ["5.0", "7.1"]),
+];

@@ -1,0 +1,121 @@
+/** Known bugs of PoCL's images. */
+import { openclApi, openclC } from "../../kit/specification.ts";
+import type { Bug } from "../bug.ts";
+import { LAYERS_A_ROW_APART } from "../common.ts";
+import { channel, component, crashes, is, returns } from "../symptoms.ts";
+import { OLDER } from "./releases.ts";
+
+const ALPHA = 3;
+
+export const IMAGES: Bug[] = [
+  { id: "pocl-array-slice-pitch", ...LAYERS_A_ROW_APART },
+  {
+    id: "pocl-missing-integer-alpha",
+    cases: "pixels/{read,sample}/*/{R,RG}/{SIGNED,UNSIGNED}_INT*",
+    sometimes: "pixels/write/*/{R,RG}/{SIGNED,UNSIGNED}_INT*/*/read_write",
+    symptom: component({ when: ({ component }) => component === ALPHA, gives: is(0) }),
+    control: "pixels/read/*/RGBA/{SIGNED,UNSIGNED}_INT*",
+    cause: "read_imagei and read_imageui give an alpha of 0 for a format without one",
+    rule: "OpenCL C prescribes 1",
+    link: openclC("built-in-image-read-functions"),
+  },
+  {
+    id: "pocl-border-alpha",
+    sometimes: "pixels/sample/*/{R,RG}/*/*/clamp",
+    symptom: component({
+      when: ({ component }) => component === ALPHA,
+      gives: ({ point, isRightAt }) => isRightAt!(point!, [0, 0, 0, 0]),
+    }),
+    control: "pixels/sample/2D/RGBA/*/*/clamp",
+    cause: "the border colour's alpha is 0 for every format",
+    rule: "it is 1 for a format without alpha",
+    link: openclC("determining-the-border-color-or-value"),
+  },
+  {
+    id: "pocl-lone-half-channel",
+    cases: "pixels/read/*/{A,R}/HALF_FLOAT",
+    sometimes: "pixels/{write,sample}/*/{A,R}/HALF_FLOAT",
+    symptom: [
+      component({ when: ({ isStored }) => isStored }),
+      channel({ when: ({ given }) => given !== undefined }),
+    ],
+    control: "pixels/{read,write}/*/RGBA/HALF_FLOAT",
+    cause:
+      "an image with one channel of halves is read and written as if it held normalised integers",
+    rule: "its channel holds a half",
+    link: openclC("conversion-rules-for-half-precision-floating-point-channel-data-type"),
+    workaround: "use four channels, or floats",
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-normalised-layer",
+    cases: "pixels/sample/{1,2}Darray/*/*/*/*/normalized",
+    symptom: component({
+      gives: ({ point, extent, isRightAt }) =>
+        isRightAt!(point!.with(-1, Math.floor(point!.at(-1)! * extent!.at(-1)! + 0.5))),
+    }),
+    control: "pixels/sample/{1,2}Darray/RGBA/*/*/*/unnormalized",
+    cause: "a sampler with normalised coordinates scales an image array's layer too",
+    rule: "the layer is never normalised",
+    link: openclC("selecting-an-image-from-an-image-array"),
+    workaround: "use unnormalised coordinates",
+    seenOn: ["3.1"],
+  },
+  {
+    id: "pocl-layer-ties",
+    cases: "pixels/sample/{1,2}Darray/*/*/*/*/*/*/ties",
+    symptom: component({
+      when: ({ point }) => Math.abs(point!.at(-1)! % 1) === 0.5,
+      gives: ({ point, isRightAt }) => isRightAt!(point!.with(-1, Math.ceil(point!.at(-1)!))),
+    }),
+    control: "pixels/sample/{1,2}Darray/RGBA/*/*/*/unnormalized",
+    cause: "a coordinate halfway between two layers of an image array is rounded up",
+    rule: "it is rounded to even",
+    link: openclC("selecting-an-image-from-an-image-array"),
+    seenOn: ["3.1"],
+  },
+  {
+    id: "pocl-buffer-image-order",
+    cases: "images/1Dbuffer/{read_only,write_only}",
+    symptom: crashes("SIGABRT", /undefined symbol.*get_image_channel_order/),
+    control: "images/1D/read_only",
+    cause: "a kernel that calls get_image_channel_order on an image1d_buffer_t aborts",
+    rule: "OpenCL C declares it for every image type",
+    link: openclC("built-in-image-query-functions"),
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-buffer-image-width",
+    cases: "images/1Dbuffer/read_write",
+    symptom: crashes("SIGABRT", /undefined symbol.*get_image_width/),
+    control: "images/1D/read_write",
+    cause: "a kernel that calls get_image_width on a read_write image1d_buffer_t aborts",
+    rule: "OpenCL C declares it for every access",
+    link: openclC("built-in-image-query-functions"),
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-buffer-image-copy",
+    cases: [
+      "pixels/copy/1Dbuffer/*/*/{within,to_1D*,to_2D*,to_3D}",
+      "pixels/copy/*/*/*/to_1Dbuffer",
+    ],
+    symptom: returns("clEnqueueCopyImage", "INVALID_MEM_OBJECT"),
+    control: "pixels/copy/1D/*/*/to_2D",
+    cause: "clEnqueueCopyImage refuses a 1D buffer image",
+    rule: "it takes every image type",
+    link: openclApi("clEnqueueCopyImage"),
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-buffer-image-crash",
+    cases: ["pixels/copy/1Dbuffer/*/*/to_buffer", "pixels/fill/1Dbuffer"],
+    symptom: crashes("SIGSEGV"),
+    control: ["pixels/copy/1D/*/*/to_buffer", "pixels/fill/1D"],
+    cause: "filling a 1D buffer image, or copying it to a buffer, crashes",
+    rule: "both calls take every image type",
+    link: openclApi("clEnqueueFillImage"),
+    workaround: "fill or copy its buffer instead",
+    seenOn: OLDER,
+  },
+];
