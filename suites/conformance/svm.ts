@@ -8,7 +8,7 @@ import {
 } from "../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { expectValue, expectValues, skipFor } from "../kit/checks/expect.ts";
+import { expectValue, expectValues, failValue, skipFor } from "../kit/checks/expect.ts";
 import { needsSharedMemory, needsVersion } from "../kit/device/requirements.ts";
 import { indices, randomBytes, times } from "../kit/numbers/inputs.ts";
 import { openclApi } from "../kit/specification.ts";
@@ -143,7 +143,16 @@ function checkEnqueuedFree(t: Fixture, fine: boolean): void {
   const gate = t.context.createUserEvent();
   t.queue.copy(source, target, { after: [gate] });
   const freed = t.queue.free([source], { event: true });
-  expectValue(t, "whether the free completes before an earlier command", false, freed.complete);
+  if (freed.complete) {
+    failValue(
+      t,
+      "the free's status",
+      "incomplete",
+      "CL_COMPLETE",
+      "clEnqueueSVMFree completed before an earlier command of its in-order queue",
+      false,
+    );
+  }
   gate.succeed();
   freed.wait();
   expectAdded(t, 0, t.queue.read(target, new Int32Array(WORDS)));

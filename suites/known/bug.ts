@@ -7,7 +7,7 @@ import type { Symptom } from "./symptoms.ts";
 /** One or more patterns over the ids of subcases, as `base/patterns.ts` matches them. */
 export type Patterns = string | readonly string[];
 
-/** One cause of failures. Its `rule` is a clause that can follow "although". */
+/** One cause of failures. Its `rule` names its own subject, so that it reads well both alone and after "although". */
 export interface Bug extends Omit<BugNote, "knownIn"> {
   /** Where it shows in every run. A run in which it shows nowhere although one of these passed says so. */
   cases?: Patterns;

@@ -22,7 +22,7 @@ export const ZERO_OF_HALF_TURNS: Common = {
     gives: isWrongZero,
   }),
   cause: "sinpi, cospi and tanpi give some of their zeros the wrong sign",
-  rule: "OpenCL C prescribes the sign of each",
+  rule: "OpenCL C prescribes the sign of every zero of sinpi, cospi and tanpi",
   link: EDGE_CASES,
 };
 
@@ -33,7 +33,7 @@ export const ZERO_OF_FRACT: Common = {
     gives: isWrongZero,
   }),
   cause: "fract gives +0 for -0 and for -∞",
-  rule: "OpenCL C prescribes -0",
+  rule: "OpenCL C prescribes -0 for fract(-0) and fract(-∞)",
   link: EDGE_CASES,
 };
 
@@ -44,7 +44,7 @@ export const FRACT_OF_INFINITY: Common = {
     gives: ({ type, actual }) => actual === neighbour(type as FloatType, 1, -1),
   }),
   cause: "fract of an infinity or a NaN is the largest value below 1",
-  rule: "OpenCL C prescribes a zero and a NaN",
+  rule: "fract must give a zero for an infinity, and a NaN for a NaN",
   link: EDGE_CASES,
 };
 
@@ -55,7 +55,7 @@ export const SIGN_AT_POLES: Common = {
     gives: ({ actual }) => Math.abs(Number(actual)) === 1,
   }),
   cause: "lgamma_r stores a sign of ±1 for zero and for negative integers",
-  rule: "OpenCL C prescribes 0",
+  rule: "lgamma_r must store a sign of 0 at the poles of the gamma function",
   link: EDGE_CASES,
 };
 
@@ -67,7 +67,7 @@ export const POSITIVE_ZERO_OF_SIGN: Common = {
     gives: isWrongZero,
   }),
   cause: "sign and normalize give +0 for -0",
-  rule: "OpenCL C prescribes -0",
+  rule: "sign(-0) and normalize(-0) must be -0",
   link: openclC("common-functions"),
 };
 
@@ -75,7 +75,7 @@ export const CLAMPED_NAN: Common = {
   cases: "common/clamp",
   symptom: floatResult({ when: hasNaN, gives: isAnOperand }),
   cause: "clamp picks the wrong operand if one of them is a NaN",
-  rule: "it is defined by fmin and fmax, which pass over a NaN",
+  rule: "clamp is defined by fmin and fmax, which ignore a NaN operand",
   link: openclC("common-functions"),
 };
 
@@ -85,7 +85,7 @@ export const SPIRV_DEBUG_NAME: Common = {
   control: "spirv/instructions/booleans",
   cause:
     "a SPIR-V kernel whose function has another debug name cannot be found by its entry point's name",
-  rule: "OpName has no effect on a module",
+  rule: "a debug name (OpName) has no effect on a module",
   link: openclApi("clCreateKernel"),
   workaround: "strip the debug names",
 };
@@ -95,7 +95,7 @@ export const NO_CALLBACK_ON_FAILURE: Common = {
   symptom: neverCalled,
   control: "callbacks/events/complete/before",
   cause: "the callback of an event that fails is never called",
-  rule: "it must be called, with the error",
+  rule: "an event's callback must be called with the error if its command fails",
   link: openclApi("clSetEventCallback"),
 };
 
@@ -107,7 +107,7 @@ export const NORMALIZED_NAN: Common = {
     gives: is(0),
   }),
   cause: "normalize of a scalar NaN is 0",
-  rule: "OpenCL C prescribes a NaN",
+  rule: "normalize of a NaN must be a NaN",
   link: EDGE_CASES,
 };
 
@@ -121,7 +121,7 @@ export const LAYERS_A_ROW_APART: Common = {
   }),
   control: "pixels/transfer/1Darray/*/*/{read,write}",
   cause: "the layers of a 1D image array are taken to be a row pitch apart in host memory",
-  rule: "the slice pitch is the size of each",
+  rule: "the layers of a 1D image array are a slice pitch apart",
   link: openclApi("clEnqueueReadImage"),
   workaround: "give a slice pitch that equals the row pitch",
 };
@@ -131,8 +131,9 @@ export const SIZE_OF_MISSING_DIMENSION: Common = {
   inSource: /get_(local_size|global_size|num_groups)\s*\(\s*[3-9]/,
   symptom: gives(0, 1),
   control: "workgroup/ids/1D",
-  cause: "get_local_size and its like return 0 for a dimension that is out of range",
-  rule: "OpenCL C prescribes 1",
+  cause:
+    "get_local_size and the other size functions return 0 for a dimension that is out of range",
+  rule: "the size of a dimension that is out of range must be 1",
   link: openclC("work-item-functions"),
 };
 
@@ -141,7 +142,7 @@ export const NARROW_ENQUEUE_CAPABILITIES: Common = {
   symptom: gives(4n, 8),
   control: "api/answers/singleFpConfig",
   cause: "the answer to CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES has 32 bits",
-  rule: "a bit field has 64",
+  rule: "a cl_bitfield has 64 bits",
   link: openclApi("CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
 };
 
@@ -150,7 +151,7 @@ export const CALLBACK_STATUS_ON_FAILURE: Common = {
   symptom: gives(0, "an error"),
   control: "callbacks/events/running/before",
   cause: "the callback of an event that has failed is given CL_COMPLETE",
-  rule: "it must be given the error",
+  rule: "a failed event's callback must be given the error",
   link: openclApi("clSetEventCallback"),
   workaround: "ask the event for its status",
 };

@@ -46,7 +46,7 @@ export function invalidCalls(
         `api/errors/*/${call}/${response === "SUCCESS" ? "*" : "valid"}`
       ),
       cause,
-      rule: "each call's description names the error that it must return",
+      rule: "a call must return the error that the specification names for an invalid argument",
       link: openclApi("opencl-runtime"),
       seenOn,
     };

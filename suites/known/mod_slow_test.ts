@@ -44,7 +44,7 @@ Deno.test("a known bug does not end its subcase, so that later checks still coun
   assert.equal((await expectingKnown(line)).code, 0);
   const { code, result } = await expectingKnown(line, { faults });
   assert.equal(code, 1);
-  assert.match(result.message, /whether its macro is defined is true/);
+  assert.match(result.message, /the compiler defines __opencl_c_atomic_scope_all_devices/);
 });
 
 Deno.test("a sweep tests each wrong value, also where one launch cannot return them all", async () => {

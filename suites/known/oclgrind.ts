@@ -43,7 +43,7 @@ const COMPILER: Bug[] = [
     symptom: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
     control: ["workgroup/barriers/loop", "compiler/directed/longSwitch"],
     cause: "Oclgrind cannot run some intrinsics and integer widths that its own optimiser makes",
-    rule: "the kernel is valid",
+    rule: "a valid kernel must run",
     link: openclC("the-opencl-c-programming-language"),
     workaround: "build with -cl-opt-disable",
     triggers: ["optimisation"],
@@ -71,8 +71,8 @@ const COMPILER: Bug[] = [
       gives: is(255n),
     }),
     cause:
-      "dividing an unsigned vector by a huge constant gives 255 for 1, since the comparison that it becomes is widened wrongly",
-    rule: "the quotient is 1",
+      "dividing an unsigned vector by a huge constant gives 255 in place of 1, since the division becomes a comparison whose result is widened wrongly",
+    rule: "integer division must be exact",
     link: openclC("operators-arithmetic"),
   },
   {
@@ -82,7 +82,7 @@ const COMPILER: Bug[] = [
     control: "compiler/options/define",
     cause:
       "-cl-single-precision-constant and -cl-fast-relaxed-math are dropped, since the precompiled header cannot take them",
-    rule: "each has an effect",
+    rule: "both build options must take effect",
     link: openclApi("compiler-options"),
   },
   {
@@ -91,7 +91,7 @@ const COMPILER: Bug[] = [
     symptom: gives("CL_SUCCESS", "CL_BUILD_PROGRAM_FAILURE"),
     control: "compiler/log/error",
     cause: "-Werror has no effect",
-    rule: "it makes warnings errors",
+    rule: "-Werror must turn warnings into errors",
     link: openclApi("compiler-options"),
   },
   {
@@ -100,7 +100,7 @@ const COMPILER: Bug[] = [
     symptom: crashes("SIGABRT", /hasInitializer/),
     control: "compiler/programs/rebuild",
     cause: "compiling a program that declares an extern constant aborts",
-    rule: "linking resolves it",
+    rule: "an extern declaration may be left for the linker to resolve",
     link: openclApi("clLinkProgram"),
   },
   {
@@ -109,7 +109,7 @@ const COMPILER: Bug[] = [
     symptom: gives(true, false),
     control: "api/consistency/extensions/cl_khr_fp64",
     cause: "the compiler defines cl_khr_fp16",
-    rule: "the device does not list that extension",
+    rule: "an extension's macro may be defined only if the device lists the extension",
     link: openclC("extensions"),
   },
   { id: "oclgrind-size-of-missing-dimension", ...SIZE_OF_MISSING_DIMENSION },
@@ -119,7 +119,7 @@ const COMPILER: Bug[] = [
     symptom: prints(/^(-128 255|-32768 65535) ffffffff\n$/),
     control: "printf/integers/signed",
     cause: "printf disregards the hh and h of a scalar",
-    rule: "they narrow the value",
+    rule: "printf's hh and h must narrow a value to a char and a short",
     link: openclC("printf-format-string"),
   },
   {
@@ -128,7 +128,7 @@ const COMPILER: Bug[] = [
     symptom: GARBAGE,
     control: "printf/manyItems",
     cause: "printf returns an uninitialised value",
-    rule: "it must return 0 on success",
+    rule: "printf must return 0 on success",
     link: openclC("printf"),
   },
   {
@@ -136,8 +136,8 @@ const COMPILER: Bug[] = [
     cases: "compiler/programs/failedLink",
     symptom: [gives("CL_SUCCESS", "an error"), gives(0, -2)],
     control: "compiler/log/error",
-    cause: "a program links although it calls a function that nothing defines",
-    rule: "the link must fail",
+    cause: "a program that calls an undefined function is linked successfully",
+    rule: "linking must fail if a function is undefined",
     link: openclApi("clLinkProgram"),
   },
   {
@@ -147,7 +147,7 @@ const COMPILER: Bug[] = [
     control: "callbacks/builds/{compile,failedBuild}",
     cause:
       "a compilation that fails returns CL_BUILD_PROGRAM_FAILURE, and does not call its callback",
-    rule: "its error is CL_COMPILE_PROGRAM_FAILURE, and the callback is due in any case",
+    rule: "a failed compilation must return CL_COMPILE_PROGRAM_FAILURE and call its callback",
     link: openclApi("clCompileProgram"),
   },
 ];
@@ -163,7 +163,7 @@ const BUILT_INS: Bug[] = [
     }),
     control: "math/{sin,cos,tan}/float",
     cause: "sinpi, cospi and tanpi multiply their argument by a rounded π",
-    rule: "their limits are 4 to 6 ulp",
+    rule: "the error limits of sinpi, cospi and tanpi are 4 to 6 ulp",
     link: ULP_LIMITS,
   },
   {
@@ -176,7 +176,7 @@ const BUILT_INS: Bug[] = [
     }),
     cause:
       "glibc's sin, cos and tan of doubles lose bits for the huge angles that are nearest to a multiple of π/2",
-    rule: "the limits are 4 and 5 ulp",
+    rule: "the error limit is 4 ulp for sin and cos, and 5 ulp for tan",
     link: ULP_LIMITS,
   },
   {
@@ -187,7 +187,7 @@ const BUILT_INS: Bug[] = [
       gives: isWithin(4),
     }),
     cause: "glibc's cbrt of doubles is off by up to 4 ulp",
-    rule: "the limit is 2 ulp",
+    rule: "the error limit of cbrt is 2 ulp",
     link: ULP_LIMITS,
   },
   {
@@ -201,7 +201,7 @@ const BUILT_INS: Bug[] = [
       }),
     ],
     cause: "glibc's remquo keeps three bits of the quotient, and leaves it unset for a NaN",
-    rule: "OpenCL C asks for seven bits, and for 0",
+    rule: "remquo must store seven bits of the quotient, and 0 for a NaN",
     link: openclC("math-functions"),
   },
   { id: "oclgrind-zero-of-fract", ...ZERO_OF_FRACT },
@@ -214,7 +214,7 @@ const BUILT_INS: Bug[] = [
       gives: is(1n),
     }),
     cause: "lgamma_r takes its sign from tgamma, and so stores 1 where that underflows",
-    rule: "it must store the sign of the gamma function",
+    rule: "lgamma_r must store the sign of the gamma function",
     link: openclC("math-functions"),
   },
   { id: "oclgrind-lgamma-sign-at-poles", ...SIGN_AT_POLES },
@@ -224,7 +224,7 @@ const BUILT_INS: Bug[] = [
     symptom: floatResult({ when: ({ lane }) => lane > 0 }),
     cause:
       "ldexp and the integer max, min and clamp read a scalar operand as a vector, so that all lanes but the first get garbage",
-    rule: "a scalar holds for every lane",
+    rule: "a scalar operand applies to every lane",
     link: openclC("integer-functions"),
     workaround: "widen the scalar to a vector",
   },
@@ -236,7 +236,7 @@ const BUILT_INS: Bug[] = [
       gives: ({ inputs: [x], actual }) => Math.abs(Number(actual) - x) <= 1,
     }),
     cause: "conversions with _rtp and _rtn round the magnitude of a negative number",
-    rule: "they round toward an infinity",
+    rule: "_rtp must round toward +∞, and _rtn toward -∞",
     link: openclC("rounding-modes"),
   },
   {
@@ -248,7 +248,7 @@ const BUILT_INS: Bug[] = [
     }),
     control: "convert/float/int",
     cause: "a long becomes a float by way of a double, and so is rounded twice",
-    rule: "it must be correctly rounded",
+    rule: "a conversion to float must be correctly rounded",
     link: openclC("rounding-modes"),
   },
   {
@@ -262,7 +262,7 @@ const BUILT_INS: Bug[] = [
       ),
     ],
     cause: "mad_sat of longs misjudges whether the result overflows",
-    rule: "only a result beyond the type saturates",
+    rule: "mad_sat must saturate exactly when the result is beyond the type's range",
     link: openclC("integer-functions"),
   },
   {
@@ -272,8 +272,8 @@ const BUILT_INS: Bug[] = [
       when: ({ inputs: [x] }) => isSubnormal(TYPES.float, x),
       gives: ({ actual }) => Math.abs(Number(actual)) === 1,
     }),
-    cause: "isnormal is true of a subnormal float, since it is made a double first",
-    rule: "it is defined on the float",
+    cause: "isnormal is true of a subnormal float, since the float is converted to a double first",
+    rule: "isnormal must be false for a subnormal float",
     link: openclC("relational-functions"),
   },
   {
@@ -287,8 +287,8 @@ const BUILT_INS: Bug[] = [
       },
     }),
     control: "relational/bitselect/{int,double}",
-    cause: "bitselect of floats selects the bits of their values as doubles",
-    rule: "it is defined on the float",
+    cause: "bitselect of floats converts its operands to doubles before it selects bits",
+    rule: "bitselect must select the bits of the floats themselves",
     link: openclC("relational-functions"),
   },
   { id: "oclgrind-clamp-nan", ...CLAMPED_NAN, cases: "common/clamp/{float,double}" },
@@ -300,7 +300,7 @@ const BUILT_INS: Bug[] = [
       gives: isWrongZero,
     }),
     cause: "sign(+0) is -0",
-    rule: "OpenCL C prescribes +0",
+    rule: "sign(+0) must be +0",
     link: openclC("common-functions"),
   },
   {
@@ -311,7 +311,7 @@ const BUILT_INS: Bug[] = [
       gives: ({ actual }) => Number.isNaN(actual),
     }),
     cause: "normalize scales huge doubles too little, so that their squares still overflow",
-    rule: "it must not overflow",
+    rule: "normalize must not overflow for a finite vector",
     link: EDGE_CASES,
   },
 ];
@@ -325,7 +325,7 @@ const HOST: Bug[] = [
     control: "pixels/transfer/2D/*/*/write",
     cause:
       "clCreateImage disregards the pitches of the host's pixels, so that all rows but the first are wrong",
-    rule: "the pitches say where each row is",
+    rule: "the row and slice pitches determine where each row of the host's pixels begins",
     link: openclApi("clCreateImage"),
   },
   {
@@ -341,7 +341,7 @@ const HOST: Bug[] = [
     control: "pixels/sample/*/*/*/linear/clamp_to_edge",
     cause:
       "a linear filter without an addressing mode begins at floor(u), and reads zeros from an image of fewer than three dimensions",
-    rule: "it begins at floor(u - 0.5)",
+    rule: "a linear filter must begin at floor(u - 0.5)",
     link: openclC("addressing-and-filter-modes"),
     workaround: "use CLK_ADDRESS_CLAMP_TO_EDGE",
   },
@@ -351,7 +351,7 @@ const HOST: Bug[] = [
     symptom: value({ gives: is(1024) }),
     control: "api/minimums/maxParameterSize",
     cause: "CL_DEVICE_PRINTF_BUFFER_SIZE is 1 KiB",
-    rule: "the full profile has at least 1 MiB",
+    rule: "the full profile requires a printf buffer of at least 1 MiB",
     link: openclApi("CL_DEVICE_PRINTF_BUFFER_SIZE"),
   },
   {
@@ -360,7 +360,7 @@ const HOST: Bug[] = [
     symptom: GARBAGE,
     control: "api/queries/kernel",
     cause: "CL_KERNEL_ATTRIBUTES is read from freed memory",
-    rule: "it is what the kernel declares",
+    rule: "CL_KERNEL_ATTRIBUTES must give the attributes that the kernel declares",
     link: openclApi("CL_KERNEL_ATTRIBUTES"),
   },
   {
@@ -369,7 +369,7 @@ const HOST: Bug[] = [
     symptom: [value({ when: ({ index }) => index >= 52 }), gives(52, 64)],
     control: "images/storage/hostPointer/tight",
     cause: "an image over a host array disregards its row pitch",
-    rule: "the pitch says where each row is",
+    rule: "the row pitch determines where each row of the host's pixels begins",
     link: openclApi("clCreateImage"),
   },
   {
@@ -378,7 +378,8 @@ const HOST: Bug[] = [
     symptom: neverCalled,
     control: "callbacks/events/complete/before",
     cause: "a callback that is registered after its event has ended is never called",
-    rule: "it is due once the status has been reached",
+    rule:
+      "a callback must be called once its event has reached the status that it was registered for",
     link: openclApi("clSetEventCallback"),
   },
   {
@@ -387,7 +388,7 @@ const HOST: Bug[] = [
     symptom: value({ gives: is(0) }),
     control: "callbacks/events/complete/before",
     cause: "every callback is given CL_COMPLETE",
-    rule: "it is given the status that it was registered for",
+    rule: "a callback must be given the status that it was registered for",
     link: openclApi("clSetEventCallback"),
   },
   {
@@ -396,7 +397,7 @@ const HOST: Bug[] = [
     symptom: [crashes(["SIGABRT", "SIGSEGV"]), hangs],
     control: "events/waitList",
     cause: "commands run in whichever host thread waits for them, without a lock",
-    rule: "calls are thread-safe",
+    rule: "OpenCL's calls must be thread-safe",
     link: openclApi("_multiple_host_threads"),
   },
   {
@@ -406,7 +407,7 @@ const HOST: Bug[] = [
     control: "compiler/programs/rebuild",
     cause:
       "builds in one context crash if they run at once, since they share an LLVMContext without a lock (Program.cpp)",
-    rule: "calls are thread-safe",
+    rule: "OpenCL's calls must be thread-safe",
     link: openclApi("_multiple_host_threads"),
     workaround: "build one program at a time",
   },
@@ -416,8 +417,8 @@ const HOST: Bug[] = [
     symptom: [crashes(["SIGSEGV", "SIGABRT"]), GARBAGE],
     control: "api/queries/buffer",
     cause:
-      "counts of references are not atomic, so threads lose changes to them or free objects that are in use",
-    rule: "calls are thread-safe",
+      "reference counts are not atomic, so threads lose updates to them or free objects that are in use",
+    rule: "OpenCL's calls must be thread-safe",
     link: openclApi("_multiple_host_threads"),
   },
   ...invalidCalls("oclgrind", {

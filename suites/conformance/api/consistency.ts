@@ -1,7 +1,13 @@
 /** That a device's version, extensions, features, queries and compiler macros agree with each other. */
 import { CL, type Device, versionText } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
+import {
+  expectThat,
+  expectValue,
+  failValue,
+  skipFor,
+  subcasesFrom,
+} from "../../kit/checks/expect.ts";
 import { readMacros } from "../../kit/device/macros.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsFeature } from "../../kit/device/requirements.ts";
@@ -62,16 +68,44 @@ const skipBefore3 = (t: Fixture): void => skipFor(t, t.device.version < 3 && "it
 const sorted = (names: readonly string[]): string => names.toSorted().join(" ");
 const namesOf = (list: readonly { name: string }[]): string[] => list.map(({ name }) => name);
 
+/** Fails unless the compiler defines a macro exactly if `isDue`. `reason` says what decides that. */
+function expectMacro(t: Fixture, macro: string, isDue: boolean, reason: string): void {
+  if (isDefined(t, macro) === isDue) return;
+  const message = `the compiler ${
+    isDue ? "does not define" : "defines"
+  } ${macro}, although ${reason}`;
+  failValue(t, `defined(${macro})`, isDue, !isDue, message);
+}
+
+/** Fails unless one of the device's lists has a name exactly if the device's other answers call for it. */
+function expectListed(
+  t: Fixture,
+  list: string,
+  name: string,
+  isDue: boolean,
+  isListed: boolean,
+): void {
+  if (isListed === isDue) return;
+  const message = isDue
+    ? `${list} lacks ${name}, although the device's other queries claim it`
+    : `${list} has ${name}, although the device's other queries deny it`;
+  failValue(t, `${name} in ${list}`, isDue, isListed, message);
+}
+
+const listing = (isListed: boolean): string =>
+  `the device ${isListed ? "lists" : "does not list"} it`;
+
 function checkFeature(t: Fixture, name: string): void {
   skipBefore3(t);
   const isListed = !needsFeature(t.device, name);
-  expectValue(
+  expectListed(
     t,
-    "whether CL_DEVICE_OPENCL_C_FEATURES lists it",
+    "CL_DEVICE_OPENCL_C_FEATURES",
+    `__opencl_c_${name}`,
     FEATURES[name](t.device),
     isListed,
   );
-  expectValue(t, "whether its macro is defined", isListed, isDefined(t, `__opencl_c_${name}`));
+  expectMacro(t, `__opencl_c_${name}`, isListed, listing(isListed));
 }
 
 const OTHERS: Readonly<Record<string, Subcase["run"]>> = {
@@ -120,21 +154,17 @@ const OTHERS: Readonly<Record<string, Subcase["run"]>> = {
     if (version > 2) expectThat(t, "__OPENCL_VERSION__", value, value > 200, "above 200");
     else expectValue(t, "__OPENCL_VERSION__", Math.round(100 * version), value);
   },
-  "macros/images": (t) =>
-    expectValue(
-      t,
-      "whether __IMAGE_SUPPORT__ is defined",
-      t.device.info("imageSupport"),
-      isDefined(t, "__IMAGE_SUPPORT__"),
-    ),
-  "macros/endian": (t) =>
-    expectValue(t, "whether __ENDIAN_LITTLE__ is defined", true, isDefined(t, "__ENDIAN_LITTLE__")),
+  "macros/images"(t): void {
+    const hasImages = t.device.info("imageSupport");
+    expectMacro(t, "__IMAGE_SUPPORT__", hasImages, `CL_DEVICE_IMAGE_SUPPORT is ${hasImages}`);
+  },
+  "macros/endian": (t) => expectMacro(t, "__ENDIAN_LITTLE__", true, "the device is little-endian"),
   "macros/profile": (t) =>
-    expectValue(
+    expectMacro(
       t,
-      "whether __EMBEDDED_PROFILE__ is defined",
+      "__EMBEDDED_PROFILE__",
       t.device.embedded,
-      isDefined(t, "__EMBEDDED_PROFILE__"),
+      `CL_DEVICE_PROFILE is ${t.device.info("profile")}`,
     ),
   "extensions/required": (t) =>
     expectValue(
@@ -166,9 +196,10 @@ const OTHERS: Readonly<Record<string, Subcase["run"]>> = {
     }
   },
   "extensions/doubles": (t) =>
-    expectValue(
+    expectListed(
       t,
-      "whether cl_khr_fp64 is listed",
+      "CL_DEVICE_EXTENSIONS",
+      "cl_khr_fp64",
       t.device.info("doubleFpConfig") !== 0,
       t.device.has("cl_khr_fp64"),
     ),
@@ -184,8 +215,7 @@ export const consistencySubcases = (): Subcase[] => [
   ...subcasesFrom(OTHERS),
   ...LANGUAGE_EXTENSIONS.map((name): Subcase => ({
     key: `extensions/${name}`,
-    run: (t) =>
-      expectValue(t, "whether its macro is defined", t.device.has(name), isDefined(t, name)),
+    run: (t) => expectMacro(t, name, t.device.has(name), listing(t.device.has(name))),
   })),
   ...Object.keys(FEATURES).map((name): Subcase => ({
     key: `features/${name}`,

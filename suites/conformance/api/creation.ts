@@ -1,7 +1,14 @@
 /** The ways to make objects and launches that applications use, besides the plainest. */
 import { bindArguments, CL, type Kernel, openContextOfType, unchecked } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
+import {
+  expectAddress,
+  expectValue,
+  expectValues,
+  failValue,
+  skipFor,
+  subcasesFrom,
+} from "../../kit/checks/expect.ts";
 import { RGBA8 } from "../../kit/device/images.ts";
 import { needsImages, needsVersion } from "../../kit/device/requirements.ts";
 import { randomBytes } from "../../kit/numbers/inputs.ts";
@@ -32,7 +39,16 @@ function checkEmptyLaunch(t: Fixture, global: number[]): void {
     after: [gate],
     event: true,
   });
-  expectValue(t, "whether it completes before its wait list", false, event.complete);
+  if (event.complete) {
+    failValue(
+      t,
+      "the launch's status",
+      "incomplete",
+      "CL_COMPLETE",
+      "a launch of no work-items completed before its wait list",
+      false,
+    );
+  }
   gate.succeed();
   event.wait();
   expectValue(t, "a value that no work-item changes", 1, t.queue.read(out, new Int32Array(1))[0]);
@@ -109,11 +125,13 @@ export const creationSubcases = (): Subcase[] =>
       const { platform, type } = t.device;
       skipFor(t, platform.devices().length > 1 && "it would open devices that may not be selected");
       using context = openContextOfType(platform, type === "cpu" || type === "gpu" ? type : "all");
-      expectValue(
+      expectValue(t, "the number of the context's devices", 1, context.devices.length);
+      expectAddress(
         t,
-        "whether it has just the platform's device",
-        true,
-        context.devices.map(unchecked.addressOf).join() === `${unchecked.addressOf(t.device)}`,
+        "the context's device",
+        "the platform's device",
+        unchecked.addressOf(t.device),
+        unchecked.addressOf(context.device),
       );
       const data = randomBytes(t.random, 64);
       expectValues(

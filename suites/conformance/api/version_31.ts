@@ -42,11 +42,10 @@ export const version31Subcases = (): BuiltInSubcase[] => [
     extensions: (t) =>
       expectNoneMissing(t, "extensions", PROMOTED.filter((name) => !t.device.has(name))),
     subGroups: (t) =>
-      expectValue(
+      expectNoneMissing(
         t,
-        "whether the device has sub-groups",
-        true,
-        !needsFeature(t.device, "subgroups"),
+        "features",
+        needsFeature(t.device, "subgroups") ? ["__opencl_c_subgroups"] : [],
       ),
     spirv: (t) =>
       expectNoneMissing(
@@ -57,7 +56,7 @@ export const version31Subcases = (): BuiltInSubcase[] => [
         ),
       ),
     language(t): void {
-      expectValue(t, "whether the device lists OpenCL C 3.1", true, hasLanguage31(t.device));
+      expectNoneMissing(t, "versions of OpenCL C", hasLanguage31(t.device) ? [] : ["3.1"]);
       const macros = readMacros(
         t,
         ["__OPENCL_C_VERSION__", "CL_VERSION_3_1"],

@@ -1,7 +1,7 @@
 /** Callbacks for the end of a build, a compilation and a link. */
 import { CL, type Program, statusName, unchecked } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectThat, expectValue, subcasesFrom } from "../../kit/checks/expect.ts";
+import { expectAddress, expectThat, expectValue, subcasesFrom } from "../../kit/checks/expect.ts";
 import { expectStored, storing } from "../compiler/building.ts";
 import { Watch } from "./watch.ts";
 
@@ -15,12 +15,7 @@ const FAILURES = {
 async function expectCallFor(t: Fixture, watch: Watch, program: Program): Promise<boolean> {
   const args = await watch.expectCall(true);
   if (args) {
-    expectValue(
-      t,
-      "whether the callback is given its program",
-      true,
-      args[0] === addressOf(program),
-    );
+    expectAddress(t, "the callback's first argument", "its program", addressOf(program), args[0]);
   }
   return args !== undefined;
 }

@@ -7,7 +7,13 @@ import {
   unchecked,
 } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
+import {
+  expectAddress,
+  expectValue,
+  expectValues,
+  skipFor,
+  subcasesFrom,
+} from "../../kit/checks/expect.ts";
 import { RGBA8 } from "../../kit/device/images.ts";
 import { needsImages } from "../../kit/device/requirements.ts";
 import { Watch } from "./watch.ts";
@@ -30,12 +36,9 @@ async function checkRelease(t: Fixture, object: Memory | Context): Promise<void>
   object.release();
   const calls = await Promise.all(watches.map((watch) => watch.expectCall()));
   if (calls.includes(undefined)) return;
-  expectValue(
-    t,
-    "whether each callback is given its object",
-    true,
-    calls.every((args) => args![0] === address),
-  );
+  for (const args of calls) {
+    expectAddress(t, "a callback's first argument", "its object", address, args![0]);
+  }
   const order = [1, 2, 3].sort((a, b) => watches[a - 1].order - watches[b - 1].order);
   expectValue(t, "the order of the callbacks", [3, 2, 1], order);
 }

@@ -10,7 +10,13 @@ import {
   type UserEvent,
 } from "../../../ffi/mod.ts";
 import type { BuiltInSubcase, Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectThat, expectValue, expectValues, subcasesFrom } from "../../kit/checks/expect.ts";
+import {
+  expectAddress,
+  expectThat,
+  expectValue,
+  expectValues,
+  subcasesFrom,
+} from "../../kit/checks/expect.ts";
 import { disposableContext } from "../events/failure.ts";
 import { Watch } from "./watch.ts";
 
@@ -52,7 +58,7 @@ async function expectCallWith(
 ): Promise<void> {
   const args = await watch.expectCall();
   if (!args) return;
-  expectValue(t, "whether the callback is given its event", true, args[0] === addressOf(event));
+  expectAddress(t, "the callback's first argument", "its event", addressOf(event), args[0]);
   expectValue(t, "the status that the callback is given", status, Number(args[1]));
 }
 

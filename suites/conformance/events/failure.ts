@@ -8,7 +8,7 @@ import {
   unchecked,
 } from "../../../ffi/mod.ts";
 import { type BuiltInSubcase, type Fixture, sleep } from "../../../runner/mod.ts";
-import { expectThat, expectValue } from "../../kit/checks/expect.ts";
+import { expectThat, expectValue, failValue } from "../../kit/checks/expect.ts";
 
 const STATUS = -1234;
 const QUIET_MILLISECONDS = 100;
@@ -81,11 +81,14 @@ export const failureSubcases = (): BuiltInSubcase[] => [{
     });
     unchecked.statusOf("clFlush", { command_queue });
     sleep(QUIET_MILLISECONDS);
-    expectValue(
-      t,
-      "whether a read that waits for a failed event has run",
-      false,
-      neverRead[0] === 1,
-    );
+    if (neverRead[0] === 1) {
+      failValue(
+        t,
+        "the byte that the read would fill",
+        0,
+        1,
+        "a read ran and stored 1, although an event of its wait list had failed",
+      );
+    }
   },
 }];

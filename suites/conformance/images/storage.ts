@@ -9,7 +9,13 @@ import {
   unchecked,
 } from "../../../ffi/mod.ts";
 import type { BuiltInSubcase, Fixture } from "../../../runner/mod.ts";
-import { expectValue, expectValues, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
+import {
+  expectAddress,
+  expectValue,
+  expectValues,
+  skipFor,
+  subcasesFrom,
+} from "../../kit/checks/expect.ts";
 import { formatName, supportedAccesses } from "../../kit/device/images.ts";
 import { needsImageType } from "../../kit/device/requirements.ts";
 import { randomBytes, times } from "../../kit/numbers/inputs.ts";
@@ -57,11 +63,12 @@ function checkHostPointer(t: Fixture, rowPitch: number): void {
   expectValues(t, "what a kernel reads", tightRows(data, rowPitch), seenByKernel(t, image));
   const written = writeByKernel(t, image);
   using mapping = t.queue.mapImage(image, { access: "read" });
-  expectValue(
+  expectAddress(
     t,
-    "whether the mapping is the host's array",
-    true,
-    unchecked.addressOf(mapping) === unchecked.addressOf(data),
+    "the result of clEnqueueMapImage",
+    "the host pointer",
+    unchecked.addressOf(data),
+    unchecked.addressOf(mapping),
   );
   expectValue(t, "the mapping's row pitch", rowPitch, mapping.rowPitch);
   expectValues(

@@ -10,6 +10,7 @@ import {
 } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import {
+  expectAddress,
   expectThat,
   expectValue,
   expectValues,
@@ -74,11 +75,12 @@ function expectParts(
     );
   }
   for (const part of parts) {
-    expectValue(
+    expectAddress(
       t,
-      "whether a part names its parent",
-      true,
-      addressIn(part.info("parentDevice")) === addressOf(parent),
+      "CL_DEVICE_PARENT_DEVICE",
+      "the partitioned device",
+      addressOf(parent),
+      addressIn(part.info("parentDevice")),
     );
     expectValues(t, "CL_DEVICE_PARTITION_TYPE", type, part.info("partitionType"));
   }

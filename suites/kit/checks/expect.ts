@@ -76,6 +76,20 @@ export function expectValue(t: Fixture, what: string, expected: unknown, actual:
   if (String(expected) !== String(actual)) failValue(t, what, expected, actual);
 }
 
+/** Fails unless a call or a callback gives the address that it should. `whose` names the right one. */
+export function expectAddress(
+  t: Fixture,
+  what: string,
+  whose: string,
+  expected: bigint,
+  actual: bigint,
+): void {
+  if (expected === actual) return;
+  const [right, given] = [expected, actual].map((address) => `0x${address.toString(16)}`);
+  // Addresses differ from run to run, so a reproducer cannot hold the driver to this one.
+  failValue(t, what, right, given, `${what} is ${given}, not ${whose} ${right}`, false);
+}
+
 /** Fails unless `holds`. `wanted` says what the value should be, such as `at least 256`. */
 export function expectThat(
   t: Fixture,

@@ -29,7 +29,7 @@ export const MATH: Bug[] = [
     }),
     cause:
       "sin, cos and tan of a float vector are wrong in its small lanes if another lane is 2^23 or more",
-    rule: "each lane has its own error limit",
+    rule: "the error limit holds for each lane, whatever the other lanes are",
     link: ULP_LIMITS,
     workaround: "call the scalar functions, or reduce large angles first",
   },
@@ -42,7 +42,7 @@ export const MATH: Bug[] = [
     }),
     cause:
       "pow, pown, powr and rootn of double8 and double16 are wrong, in other lanes too, if a base is subnormal, infinite or a NaN",
-    rule: "the limit is 16 ulp",
+    rule: "the error limit of the power functions is 16 ulp",
     link: ULP_LIMITS,
     seenOn: OLDER,
   },
@@ -52,7 +52,7 @@ export const MATH: Bug[] = [
     symptom: hangs,
     control: "math/{fmod,remainder,remquo}/double/width=1",
     cause: "fmod, remainder and remquo of double8 and double16 never return for some inputs",
-    rule: "they have a result for every input",
+    rule: "fmod, remainder and remquo have a result for every input",
     link: openclC("math-functions"),
     workaround: "use vectors of at most four doubles",
     seenOn: OLDER,
@@ -65,7 +65,7 @@ export const MATH: Bug[] = [
       gives: ({ actual }) => Number(actual) < -1000,
     }),
     cause: "frexp of double8 and double16 gives a zero a large negative exponent",
-    rule: "C99 prescribes 0",
+    rule: "frexp of a zero must store an exponent of 0",
     link: EDGE_CASES,
     seenOn: OLDER,
   },
@@ -80,7 +80,7 @@ export const MATH: Bug[] = [
       gives: isWrongZero,
     }),
     cause: "atanpi(-0) is +0 for doubles (libclc/atanpi_fp64.cl)",
-    rule: "OpenCL C prescribes -0",
+    rule: "atanpi(-0) must be -0",
     link: EDGE_CASES,
   },
   {
@@ -91,7 +91,7 @@ export const MATH: Bug[] = [
       gives: ({ actual }) => Number.isNaN(actual),
     }),
     cause: "sinh and cosh of doubles give a NaN just before they overflow",
-    rule: "the limit is 4 ulp",
+    rule: "the error limit of sinh and cosh is 4 ulp",
     link: ULP_LIMITS,
   },
   {
@@ -99,7 +99,7 @@ export const MATH: Bug[] = [
     cases: "math/exp/double",
     symptom: floatResult({ when: ({ inputs: [x] }) => x > 709.78, gives: is(Infinity) }),
     cause: "exp of doubles overflows too early",
-    rule: "the limit is 3 ulp",
+    rule: "the error limit of exp is 3 ulp",
     link: ULP_LIMITS,
   },
   {
@@ -109,7 +109,7 @@ export const MATH: Bug[] = [
     symptom: floatResult({ gives: isWithin(3.1) }),
     control: "math/exp/double/width=1",
     cause: "exp of doubles is off by a little over 3 ulp for a few inputs",
-    rule: "the limit is 3 ulp",
+    rule: "the error limit of exp is 3 ulp",
     link: ULP_LIMITS,
   },
   {
@@ -118,7 +118,7 @@ export const MATH: Bug[] = [
     symptom: floatResult({ gives: isWithin(2.1) }),
     control: "math/log1p/float/width=1",
     cause: "log1p is off by a little over 2 ulp for a few inputs",
-    rule: "the limit is 2 ulp",
+    rule: "the error limit of log1p is 2 ulp",
     link: ULP_LIMITS,
   },
   {
@@ -129,7 +129,7 @@ export const MATH: Bug[] = [
       gives: ({ actual }) => Math.abs(actual) === 1 - 2 ** -24,
     }),
     cause: "tanh(±∞) is one ulp short of ±1 (libclc/tanh_fp32.cl)",
-    rule: "C99 prescribes ±1",
+    rule: "tanh(±∞) must be exactly ±1",
     link: EDGE_CASES,
   },
   {
@@ -141,7 +141,8 @@ export const MATH: Bug[] = [
         Math.abs(actual - expected) < (type as FloatType).minNormal,
     }),
     cause: "tgamma of large negative numbers loses precision by an intermediate underflow",
-    rule: "the limit is 16 ulp, and the device claims subnormals",
+    rule:
+      "the error limit of tgamma is 16 ulp, for subnormal results too if the device claims them",
     link: ULP_LIMITS,
   },
   {
@@ -153,7 +154,7 @@ export const MATH: Bug[] = [
     }),
     control: "math/multiply/{float,double}",
     cause: "ldexp scales in steps, and so rounds a subnormal result twice",
-    rule: "it must be correctly rounded",
+    rule: "ldexp must be correctly rounded",
     link: ULP_LIMITS,
   },
   {
@@ -165,7 +166,7 @@ export const MATH: Bug[] = [
     }),
     control: "math/sqrt/{float,double}",
     cause: "nan does not set the quiet bit (nan.cl)",
-    rule: "it must return a quiet NaN",
+    rule: "nan must return a quiet NaN",
     link: openclC("math-functions"),
   },
   {
@@ -176,7 +177,7 @@ export const MATH: Bug[] = [
       gives: isWithin(4),
     }),
     cause: "relaxed division takes one Newton step from an estimate, and is off by up to 4 ulp",
-    rule: "the limit is 2.5 ulp",
+    rule: "the error limit of relaxed division is 2.5 ulp",
     link: openclC("table-float-ulp-relaxed"),
   },
   { id: "pocl-normalize-nan", ...NORMALIZED_NAN },
