@@ -18,7 +18,7 @@ async function outputOf(body) {
 
 for (
   const [name, owner] of Object.entries({
-    "a mapping": 'queue.map(context.createBuffer(1 << 24, { pinned: true }), "write")',
+    "a mapping": 'queue.map(context.createBuffer(1 << 24, { pinned: true }), { access: "write" })',
     "shared memory": "context.createSharedMemory(1 << 24, { fine: true })",
   })
 ) {
