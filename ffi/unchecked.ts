@@ -73,7 +73,7 @@ function converted(type: string, value: Unchecked): unknown {
   return /64|size/.test(type) ? BigInt.asUintN(64, BigInt(value as number)) : value;
 }
 
-/** How to give back what a call has made, by the start of its name. */
+/** The call that releases a creating call's result, by the start of the creating call's name. */
 const RELEASES = [
   [/^clCreateContext/, "clReleaseContext"],
   [/^clCreateCommandQueue/, "clReleaseCommandQueue"],
@@ -173,7 +173,7 @@ function attempt(
   return { status: hasStatus || answer ? status[0] : CL.INVALID_VALUE, made: answer };
 }
 
-/** Gives an object back to the driver without waiting for it, and leaves what was made from it. */
+/** Releases an object's handle without draining any queue, and without releasing its dependents. */
 export function releaseAtOnce(resource: Resource): void {
   lifetimeOf(resource).giveBack();
 }

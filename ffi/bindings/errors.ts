@@ -22,7 +22,7 @@ export class OpenCLError extends Error {
   override readonly name: string = "OpenCLError";
   /** The call that failed, such as `clCreateBuffer`. */
   readonly call: string;
-  /** The status that it returned, such as -61. */
+  /** The status that the call returned, such as -61. */
   readonly code: number;
   /** The status by name, such as `CL_INVALID_BUFFER_SIZE`. */
   readonly codeName: string;
@@ -51,7 +51,7 @@ export class BuildError extends OpenCLError {
   }
 }
 
-/** The one status check. */
+/** Throws an {@linkcode OpenCLError} unless `status` is `CL_SUCCESS`. */
 export function checkStatus(call: string, status: number): void {
   if (status !== CL.SUCCESS) throw new OpenCLError(call, status);
 }

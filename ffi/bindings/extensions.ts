@@ -12,7 +12,7 @@ import { EXTENSION_SYMBOLS } from "./symbols.ts";
 export type ExtensionSymbols = Deno.DynamicLibrary<typeof EXTENSION_SYMBOLS>["symbols"];
 
 /**
- * A platform's extension function, if it has it. Calls of it appear in a trace.
+ * Looks up an extension function, or returns `undefined` if the platform lacks it. Its calls are traced.
  *
  * @param without A parameter that the platform's version of the function does not have yet. Its argument is dropped.
  */

@@ -25,7 +25,7 @@ export interface Decoded {
 }
 
 /**
- * A row of the table. The third column is the size to ask with, where it is not to be asked for:
+ * A row of the table. The third column is a fixed size, for a query whose size must not be asked first:
  * AMD's free-memory query gives its second value only when offered 16 bytes.
  * @internal
  */
@@ -98,7 +98,7 @@ export function query<On extends keyof typeof QUERIES, Name extends QueryName<On
   return DECODERS[kind](bytes) as Answer<On, Name>;
 }
 
-/** The name that each kind of query has in the calls of the API, where they take just one handle. */
+/** Each kind of object as its `clGet…Info` call spells it, for the calls that take just one handle. */
 export const CALL_NAMES = {
   platform: "Platform",
   device: "Device",

@@ -14,17 +14,17 @@ export interface Command {
     waits: BufferSource | null,
     event: BufferSource | null,
   ): number;
-  /** Its arguments between the queue and the wait list, if it can be recorded with those. */
+  /** The arguments between the queue and the wait list, if a command buffer can record the call with them. */
   args?: readonly unknown[];
-  /** The host memory that it reads or writes. */
+  /** The host memory that the command reads or writes. */
   host?: Uint8Array<ArrayBuffer>;
-  /** It has ended when the call returns. */
+  /** Whether the command has ended by the time that the call returns. */
   blocks?: boolean;
 }
 
 /** A command that maps memory. */
 export interface MapCommand extends Command {
-  /** What it has mapped, once it is enqueued. */
+  /** Describes the mapping, once the command has been enqueued. */
   mapped(): Mapped;
 }
 

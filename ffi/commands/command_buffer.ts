@@ -56,9 +56,9 @@ export class CommandBuffer extends ContextResource {
   readonly #queue: Queue;
   readonly #takesProperties: boolean;
   readonly #enqueue: ExtensionSymbols["clEnqueueCommandBufferKHR"];
-  /** The objects that its commands use. */
+  /** The resources that the recorded commands use. */
   readonly #uses = new Set<Resource>();
-  /** The sync point of its last command. */
+  /** The sync point of the last recorded command. */
   #last: Uint32Array<ArrayBuffer> | null = null;
   #isFinal = false;
 

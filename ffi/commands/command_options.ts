@@ -4,7 +4,7 @@ import type { Event } from "../objects/event.ts";
 import type { ImageRegion } from "../objects/image.ts";
 import { oneOf } from "../values/bounds.ts";
 
-/** What every command that returns at once takes. */
+/** The options of every non-blocking command. */
 export interface CommandOptions {
   /** Commands, usually of other queues, that must complete first. Their queues are flushed. */
   after?: readonly Event[];
@@ -36,24 +36,24 @@ export type TransferOptions = Pick<BufferRange, "offset"> & Pick<CommandOptions,
 
 /** The work-items of a launch, in one, two or three dimensions. */
 export interface LaunchOptions extends CommandOptions {
-  /** How many in all. From OpenCL 2.1 on, it may be 0. */
+  /** The global work size, which may be 0 from OpenCL 2.1 on. */
   global: number | readonly number[];
-  /** How many in a group. Default: the driver chooses. */
+  /** The work-group size. Default: the driver chooses. */
   local?: number | readonly number[];
   /** The first global id. Default: 0. */
   offset?: number | readonly number[];
 }
 
-/** What the host does with a mapping. `overwrite` promises to write all of it. */
+/** How the host uses a mapping. `overwrite` promises to write every byte. */
 export type MapAccess = "read" | "write" | "overwrite";
 
-/** What is mapped of a buffer, and what for. */
+/** The range of a buffer to map, and the host's access. */
 export interface MapOptions extends BufferRange, Pick<CommandOptions, "after"> {
   /** Default: `"write"`, which allows reading too. */
   access?: MapAccess;
 }
 
-/** What a copy takes from its source, and where it puts it. */
+/** The range of the source to copy, and its offset in the target. */
 export interface CopyOptions extends BufferRange, CommandOptions {
   /** In bytes. Default: 0. */
   targetOffset?: number;
@@ -61,7 +61,7 @@ export interface CopyOptions extends BufferRange, CommandOptions {
 
 /** Where a rectangle or a box lies in linear memory. */
 export interface RectanglePlace {
-  /** Its first byte, row and slice. Default: all 0. */
+  /** The offset in bytes, rows and slices. Default: all 0. */
   origin?: readonly number[];
   /** Bytes from one row to the next. Default: the region's width. */
   rowPitch?: number;
@@ -71,21 +71,21 @@ export interface RectanglePlace {
 
 /** A rectangle or a box, in a buffer and in a host array. */
 export interface RectangleOptions extends Pick<CommandOptions, "after"> {
-  /** Its bytes in a row, and perhaps its rows and slices. */
+  /** The width in bytes, and optionally the height in rows and the depth in slices. */
   region: readonly number[];
-  /** Its place in the buffer. */
+  /** The origin and the pitches in the buffer. */
   buffer?: RectanglePlace;
-  /** Its place in the array. */
+  /** The origin and the pitches in the host array. */
   host?: RectanglePlace;
 }
 
 /** A rectangle or a box, in two buffers. */
 export interface RectangleCopyOptions extends CommandOptions {
-  /** Its bytes in a row, and perhaps its rows and slices. */
+  /** The width in bytes, and optionally the height in rows and the depth in slices. */
   region: readonly number[];
-  /** Where it is taken from. */
+  /** The origin and the pitches in the source buffer. */
   source?: RectanglePlace;
-  /** Where it is put. */
+  /** The origin and the pitches in the target buffer. */
   target?: RectanglePlace;
 }
 
@@ -93,7 +93,7 @@ export interface RectangleCopyOptions extends CommandOptions {
 export interface MigrateOptions extends CommandOptions {
   /** To the host, rather than to the queue's device. */
   toHost?: boolean;
-  /** Its contents need not be kept. */
+  /** The contents need not be kept. */
   discard?: boolean;
 }
 
@@ -117,7 +117,7 @@ export interface ImageBufferOptions extends ImageRegion, CommandOptions {
   offset?: number;
 }
 
-/** What is mapped of an image, and what for. */
+/** The region of an image to map, and the host's access. */
 export type ImageMapOptions = ImageRegion & Pick<MapOptions, "access" | "after">;
 
 const MAP_FLAGS: Record<MapAccess, number> = {

@@ -24,7 +24,7 @@ const pending = new Map<QueueState, Held>();
  */
 const mappedMemory: WeakMap<ArrayBufferLike, Resource> = new WeakMap();
 
-/** The mapping or the shared memory whose bytes these are, if they are the driver's. */
+/** The mapping or the shared memory that `memory` exposes, or `undefined` for an ordinary array. */
 export function ownerOf(memory: ArrayBufferLike): Resource | undefined {
   return mappedMemory.get(memory);
 }

@@ -428,7 +428,7 @@ export class Queue extends ContextResource {
     return this.#map(images.map(this.context, image, options), options.after);
   }
 
-  /** An event that completes when those of `after` have or, without any, everything enqueued so far. */
+  /** Returns an event that completes after the events of `after`, or by default after all earlier commands. */
   marker(options?: Pick<CommandOptions, "after">): Event {
     checkOptions(options, { after: true });
     const marker = command("clEnqueueMarkerWithWaitList");

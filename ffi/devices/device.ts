@@ -37,7 +37,7 @@ export function liveHandleOf(device: Device): Deno.PointerValue {
 export class Platform {
   /** The native handle, for the raw symbols. */
   readonly handle: Deno.PointerValue;
-  /** Its position in the loader's list. */
+  /** The platform's position in the loader's list. */
   readonly index: number;
 
   /** Made by {@linkcode platforms}. */
@@ -56,7 +56,7 @@ export class Platform {
     checkStatus("clUnloadPlatformCompiler", opencl().clUnloadPlatformCompiler(this.handle));
   }
 
-  /** Its devices, of which there may be none. */
+  /** Lists the platform's devices. The list may be empty. */
   devices(): Device[] {
     const all = BigInt(CL.DEVICE_TYPE_ALL);
     return enumerate(
@@ -71,7 +71,7 @@ export class Platform {
 export class Device {
   /** The native handle, for the raw symbols. */
   readonly handle: Deno.PointerValue;
-  /** The driver that it belongs to. */
+  /** The device's driver. */
   readonly platform: Platform;
   /** `platform:device`, as `--device` takes it. */
   readonly id: string;
@@ -104,7 +104,7 @@ export class Device {
     return this.info("profile") === "EMBEDDED_PROFILE";
   }
 
-  /** Its kind. A real device has one; a simulator claims them all. */
+  /** The device type. A real device has one type, and a simulator claims all of them. */
   get type(): DeviceType {
     const bits = this.info("type");
     if (bits & CL.DEVICE_TYPE_GPU) return bits & CL.DEVICE_TYPE_CPU ? "simulator" : "gpu";
@@ -112,7 +112,7 @@ export class Device {
     return bits & CL.DEVICE_TYPE_ACCELERATOR ? "accelerator" : "custom";
   }
 
-  /** The finest kind of {@linkcode SharedMemory} that it offers. */
+  /** The finest kind of {@linkcode SharedMemory} that the device offers. */
   get sharedMemory(): "none" | "coarse" | "fine" | "atomics" {
     const bits = this.version < 2 ? 0 : this.info("svmCapabilities");
     if (bits & CL.DEVICE_SVM_FINE_GRAIN_BUFFER) {

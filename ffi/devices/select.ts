@@ -4,7 +4,7 @@ import { NoDeviceError } from "../bindings/library.ts";
 /** The kind of a device. */
 export type DeviceType = "gpu" | "cpu" | "accelerator" | "custom" | "simulator";
 
-/** What tells a device from others. */
+/** The facts that identify a device. */
 export interface DeviceIdentity {
   /** `platform:device`. */
   id: string;
@@ -45,7 +45,7 @@ function choices(devices: readonly DeviceIdentity[]): string {
 /** Such as `NVIDIA CUDA:0`: the platform's name, and the device's number in it. */
 const byPlatform = ({ platform, id }: DeviceIdentity): string => `${platform}:${id.split(":")[1]}`;
 
-/** The spec that names a device among some. Where it can, it names the driver rather than its position. */
+/** A `--device` spec that selects one device from a list. It uses the driver's name, not its position, where possible. */
 export function specNaming(device: DeviceIdentity, among: readonly DeviceIdentity[]): string {
   const spec = byPlatform(device);
   return among.filter((each) => byPlatform(each) === spec).length === 1 ? spec : device.id;

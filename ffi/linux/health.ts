@@ -4,7 +4,7 @@ import type { Health } from "../../base/result.ts";
 import type { Device } from "../devices/device.ts";
 import { nvmlDevice } from "./nvml.ts";
 
-/** What the folder of a PCI device has, under the names of hwmon and of AMD's driver. */
+/** The sensor readings in a PCI device's sysfs folder, from the files of hwmon and of AMD's driver. */
 export function sysfsHealth(folder: string): Health {
   function read(
     pattern: string,
@@ -33,7 +33,7 @@ export function sysfsHealth(folder: string): Health {
   };
 }
 
-/** A device's health now, if anything tells of it. */
+/** Reads a device's sensors, or returns `undefined` if none can be read. */
 export function readHealth(device: Device): Health | undefined {
   const identity = device.identity();
   const nvml = nvmlDevice(device.info("vendorId"), identity);

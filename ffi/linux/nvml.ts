@@ -44,7 +44,7 @@ export interface Link {
   width: number;
 }
 
-/** What a GPU's theoretical peaks follow from. */
+/** The ratings from which a GPU's theoretical peaks are computed. */
 export interface Ratings {
   /** Its compute capability, such as `9.0`. */
   architecture?: string;
@@ -61,7 +61,7 @@ export interface Ratings {
 export interface NvmlDevice {
   /** Undefined, too, where the operating system manages the memory and the figure means little. */
   freeMemory(): number | undefined;
-  /** Whether only one process at a time may use it. */
+  /** Whether the GPU is in exclusive mode, so that only one process at a time may use it. */
   isExclusive(): boolean;
   link(which: "Curr" | "Max"): Link | undefined;
   health(): Health;
@@ -116,7 +116,7 @@ function readRatings(nvml: Nvml, handle: Deno.PointerValue): Ratings {
 function readSensors(nvml: Nvml, handle: Deno.PointerValue): Health {
   const errors = (kind: number): number | undefined =>
     read((out) => nvml.nvmlDeviceGetTotalEccErrors(handle, kind, ECC.sinceDriverLoad, out));
-  // First, since it is the quickest to change once the work has stopped.
+  // This is read first, since it changes soonest once the work has stopped.
   const reasons = read((out) => nvml.nvmlDeviceGetCurrentClocksEventReasons?.(handle, out)) ??
     read((out) => nvml.nvmlDeviceGetCurrentClocksThrottleReasons?.(handle, out));
   const throttles = Object.entries(THROTTLES).flatMap(([name, bits]) =>
@@ -144,7 +144,7 @@ function load(): Nvml | null {
     const { symbols } = Deno.dlopen(name, SYMBOLS);
     return symbols.nvmlInit_v2() === 0 ? symbols : null;
   } catch {
-    // It comes with the driver, but containers often leave it out.
+    // NVML comes with the driver, but containers often lack it.
     return null;
   }
 }

@@ -23,7 +23,7 @@ const SIG_IGN = 1n;
 
 let call: ((signal: number, next: Action | null, current: Action | null) => number) | undefined;
 
-/** Sets a signal's action if one is given, and returns the one that it had. */
+/** Returns a signal's previous action, after setting the new action if one is given. */
 function sigaction(signal: Signal, next: Action | null = null): Action {
   const current = new BigUint64Array(ACTION_WORDS);
   if (Deno.build.os === "windows") return current;

@@ -1,4 +1,4 @@
-/** Typed objects from raw handles. Each takes a reference of its own, so the caller keeps theirs. */
+/** Typed objects from raw handles. Adoption retains the handle, so the caller must still release it. */
 import { CL } from "../bindings/constants.ts";
 import { checkStatus, type OwnedHandle } from "../bindings/errors.ts";
 import { ask, CALL_NAMES } from "../bindings/info.ts";
@@ -65,14 +65,14 @@ export function requireKind(
   }
 }
 
-/** The host array that a buffer, or the buffer that it is a part of, was made in place over. */
+/** The host array that a buffer, or its parent buffer, was made in place over. */
 function findHostStorage(handle: Deno.PointerValue): Uint8Array | undefined {
   if (!handle) return undefined;
   const [typed] = objectsWith(handle) as Buffer[];
   return typed ? storageOf(typed) : findHostStorage(ask("memory", handle, "associatedMemobject"));
 }
 
-/** Takes a reference to an object, if it is of the context. */
+/** Retains a handle. Throws if it belongs to another context. */
 function retained(
   on: "memory" | "queue" | "event" | "program" | "kernel" | "sampler",
   handle: OwnedHandle,

@@ -56,9 +56,9 @@ import {
 
 /** How a queue is made. */
 export interface QueueOptions {
-  /** Its events carry timestamps. */
+  /** The queue's events carry timestamps. */
   profiling?: boolean;
-  /** Only events and barriers order its commands. Not every device offers this. */
+  /** Only events and barriers order the queue's commands. Not every device offers this. */
   outOfOrder?: boolean;
   /** One of the context's devices. Default: the first. */
   device?: Device;
@@ -71,9 +71,9 @@ export interface QueueOptions {
  * releases them.
  */
 export class Context extends Resource {
-  /** The first of its devices. */
+  /** The context's first device. */
   readonly device: Device;
-  /** The devices that it was opened on. */
+  /** The devices that the context was opened on. */
   readonly devices: readonly Device[];
   /** Made by {@linkcode openContext}. */
   constructor(handle: OwnedHandle, devices: readonly Device[], parent?: Context) {
@@ -210,7 +210,7 @@ export class Context extends Resource {
     return link(this, parts, options.flags);
   }
 
-  /** The object behind a raw handle. It takes a reference of its own, so the caller keeps theirs. */
+  /** The object behind a raw handle. The handle is retained, so the caller must still release it. */
   adopt<Kind extends keyof Adopted>(kind: Kind, handle: Deno.PointerValue): Adopted[Kind] {
     return adopt(this, kind, handle);
   }
@@ -266,7 +266,7 @@ export class Context extends Resource {
     for (const { queue } of queuesOf(this)) queue.drain();
   }
 
-  /** Releases all that was made from it, and then the context. */
+  /** Releases all of the context's resources, and then the context itself. */
   override release(): void {
     try {
       // User events go first, since a queue that waits for one cannot be released.
@@ -361,7 +361,7 @@ export function openContextOfType(
   return new Context(handle, ask("context", handle, "devices").map(adoptDevice));
 }
 
-/** The context behind a raw `cl_context`. It takes a reference of its own. */
+/** The context behind a raw `cl_context`. The handle is retained, so the caller must still release it. */
 export function adoptContext(handle: Deno.PointerValue): Context {
   requireKind(present(handle), Context);
   const devices = ask("context", present(handle), "devices").map(adoptDevice);

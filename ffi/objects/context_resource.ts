@@ -6,7 +6,7 @@ import { lifetimeOf, Resource } from "./resource.ts";
 
 /** A resource that belongs to a context. */
 export abstract class ContextResource extends Resource {
-  /** The context that made it. */
+  /** The context or the scope that made the resource. */
   readonly context: Context;
 
   /** Made by the methods of a {@linkcode Context}. */

@@ -11,13 +11,13 @@ import { lifetimeOf } from "./resource.ts";
 
 /** When a command passed each stage, in nanoseconds of the device's clock. Subtract, then convert. */
 export interface Profile {
-  /** It was enqueued. */
+  /** When the command was enqueued. */
   queued: bigint;
-  /** It was handed to the device. */
+  /** When the command was handed to the device. */
   submit: bigint;
-  /** It began. */
+  /** When the command began to run. */
   start: bigint;
-  /** It ended. */
+  /** When the command ended. */
   end: bigint;
 }
 
@@ -162,12 +162,12 @@ export class UserEvent extends Event {
     };
   }
 
-  /** Lets the commands that wait for it run. */
+  /** Completes the event, so that the commands that wait for it can run. */
   succeed(): void {
     this.#end(CL.COMPLETE);
   }
 
-  /** Ends it, and the commands that wait for it, with a negative status. The context may be lost. */
+  /** Fails the event, and so the commands that wait for it, with a negative status. The context may be lost. */
   fail(status: number = -1): void {
     if (!(status < 0)) throw new RangeError(`a failure's status is negative, not ${status}`);
     this.#end(status);

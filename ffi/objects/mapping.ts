@@ -9,7 +9,7 @@ import { lifetimeOf, Resource } from "./resource.ts";
 import { leakSharedMemory, SharedMemory } from "./shared_memory.ts";
 
 /**
- * What a map command has made visible.
+ * The region that a map command has made visible.
  * @internal
  */
 export interface Mapped {
@@ -20,7 +20,7 @@ export interface Mapped {
   slicePitch: number;
 }
 
-/** Part of a buffer or an image, visible to the host. Releasing it unmaps it and empties every view of it. */
+/** A region of a buffer or an image that the host can see. `release` unmaps the region and empties every view of `bytes`. */
 export class Mapping extends Resource {
   /** The mapped bytes. For another element type, make a view of `bytes.buffer`. */
   readonly bytes: Uint8Array<ArrayBuffer>;

@@ -38,14 +38,14 @@ export interface BufferOptions {
   pinned?: boolean;
   /**
    * Let the given array be its storage (`CL_MEM_USE_HOST_PTR`). Map the buffer to use that array.
-   * Over the bytes of a mapping or of shared memory, the buffer is released with those at the latest.
+   * If the array is a mapping's or shared memory's, releasing that owner also releases the buffer.
    */
   inPlace?: boolean;
   /** Make it with `clCreateBufferWithProperties` and this list, which may be empty. Needs OpenCL 3.0. */
   properties?: Properties;
 }
 
-/** A part of a buffer. Its access is that of the whole, unless it is narrowed. */
+/** The range of a sub-buffer. Its access flags default to its parent's, and can only narrow them. */
 export interface SubBufferOptions extends Pick<BufferOptions, "access" | "hostAccess"> {
   /** In bytes: a multiple of the device's `memBaseAddrAlign`, which counts bits. Default: 0. */
   offset?: number;
@@ -79,7 +79,7 @@ export function leakMemory(memory: Memory): void {
   if (storage) leaked.add(storage);
 }
 
-/** What buffers and images share. */
+/** A memory object: the base class of buffers and images. */
 export abstract class Memory extends ContextResource {
   /** Made by {@linkcode Context.createBuffer} and {@linkcode Context.createImage}. */
   constructor(handle: OwnedHandle, context: Context, parent?: Memory, storage?: Uint8Array) {
@@ -98,7 +98,7 @@ export abstract class Memory extends ContextResource {
     return ask("memory", this.handle, name);
   }
 
-  /** Calls a function on the event loop after the driver has destroyed it, which may be long after its release. */
+  /** Calls a function on the event loop after the driver has destroyed the object, which may be long after `release`. */
   onDestroyed(listener: () => void): void {
     const call = "clSetMemObjectDestructorCallback";
     listenOnce(
@@ -126,7 +126,7 @@ export class Buffer extends Memory {
     this.size = size;
   }
 
-  /** A buffer that is a part of this one, and is released with it at the latest. */
+  /** Creates a sub-buffer. Releasing this buffer also releases the sub-buffer. */
   subBuffer(options: SubBufferOptions = {}): Buffer {
     checkOptions(options, { offset: true, size: true, access: true, hostAccess: true });
     const { offset = 0, size = this.size - offset, access, hostAccess } = options;

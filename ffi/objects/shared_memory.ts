@@ -72,7 +72,7 @@ export class SharedMemory extends ContextResource {
     return Deno.UnsafePointer.value(this.handle);
   }
 
-  /** Its bytes, if it is fine-grained. They are emptied on release. */
+  /** The bytes of fine-grained memory. `release` empties the array. */
   get bytes(): Uint8Array<ArrayBuffer> {
     if (!this.fine) throw new TypeError("coarse-grained memory must be mapped to be seen");
     return this.#bytes ??= exposeMemory(this, this.size);

@@ -38,7 +38,7 @@ interface Parameter {
   index: number;
   name: string;
   type: string;
-  /** What `type` stands for, if it is a `typedef` that the source shows; else `type` itself. */
+  /** The underlying type, if the source defines `type` by a `typedef`; otherwise the same as `type`. */
   underlying: string;
   space: number;
   access: number;
@@ -71,7 +71,7 @@ const fitsType = (value: ArrayBufferView, type: string): boolean =>
 
 const scalarName = (type: string): string => type.replace(/^unsigned /, "u").replace(/\d+$/, "");
 
-/** The live sampler that a value is, or whose handle it holds as bytes. */
+/** Finds the sampler for an argument, which is either a `Sampler` or the bytes of a live sampler's handle. */
 function findSampler(value: Argument, owner: Resource): Sampler | undefined {
   if (value instanceof Sampler) return value;
   if (!ArrayBuffer.isView(value)) return undefined;

@@ -1,4 +1,4 @@
-/** The ways to a program: from source, in one step or two, from a binary, and from SPIR-V. */
+/** Making programs: from source, in one step or two, from a binary, and from SPIR-V. */
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { BuildError, checkStatus, created, type OwnedHandle } from "../bindings/errors.ts";
@@ -141,7 +141,7 @@ export async function buildSourceAsync(
   return checked(program, "clBuildProgram", status);
 }
 
-/** Builds a program again. It stays alive if that fails. */
+/** Builds a program again. A failed build does not release the program. */
 export function rebuild(
   program: Program,
   options: Pick<BuildOptions, "flags" | "argumentInfo">,

@@ -90,7 +90,7 @@ export class Kernel extends ContextResource {
     );
   }
 
-  /** Answers a `clGetKernelSubGroupInfo` query. `input` is the local size or the count that it is about. */
+  /** Answers a `clGetKernelSubGroupInfo` query. `input` is the local size or the sub-group count that the query takes. */
   subGroupInfo<Name extends QueryName<"subGroup">>(
     name: Name,
     input: readonly number[] = [],

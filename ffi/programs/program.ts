@@ -56,7 +56,7 @@ export class Program extends ContextResource {
     return this.buildInfo("log");
   }
 
-  /** Its binary for each device of its context, for {@linkcode Context.buildBinary}. */
+  /** The program's binary for each device of the context, for {@linkcode Context.buildBinary}. */
   binaries(): Uint8Array<ArrayBuffer>[] {
     const binaries = this.info("binarySizes").map((size) => new Uint8Array(new ArrayBuffer(size)));
     const list = addresses(...binaries.map((binary) => Deno.UnsafePointer.of(binary)));
@@ -72,7 +72,7 @@ export class Program extends ContextResource {
   }
 
   /**
-   * Builds it again with other options. All its kernels must have been released.
+   * Builds the program again with other options. All its kernels must have been released.
    *
    * @throws {BuildError} With the compiler's log.
    */
@@ -81,7 +81,7 @@ export class Program extends ContextResource {
     rebuild(this, options);
   }
 
-  /** One of its kernels, by name. */
+  /** Creates the kernel with this name. */
   kernel(name: string): Kernel {
     const handle = created(
       `clCreateKernel("${name}")`,

@@ -7,7 +7,7 @@ import { notifyListeners } from "../bindings/listeners.ts";
 import { HelperThread, type PreparedCall } from "./thread.ts";
 import type { CallbackKind, ThreadReply } from "./thread_main.ts";
 
-/** What a call that takes a callback is given. */
+/** The function pointer and the `user_data` to register as a callback. */
 export interface NativeCallback {
   function: Deno.PointerValue;
   userData: Deno.PointerValue;

@@ -18,7 +18,7 @@ import {
   type ThreadSetup,
 } from "./thread_main.ts";
 
-/** A call for another thread, with the arrays that its addresses lead into. */
+/** A call for another thread, with the arrays that its pointer arguments point into. */
 export interface PreparedCall extends RawCall {
   keeps: unknown;
 }
@@ -111,7 +111,7 @@ export function checkReply({ refusal }: ThreadReply, where: string): void {
 }
 
 /**
- * Makes each list of calls `turns` times over on a thread of its own. The threads begin together, and
+ * Repeats each list of calls `turns` times, on a thread of its own. The threads begin together, and
  * `meanwhile` runs on this one.
  */
 export async function runOnThreads(
@@ -123,7 +123,7 @@ export async function runOnThreads(
   using stack = new DisposableStack();
   const endings = lists.map(() => Promise.withResolvers<ThreadReply>());
   const threads = endings.map(({ resolve }) => stack.use(new HelperThread(resolve)));
-  // Its callback keeps the lists' arrays alive, and it the process.
+  // The timer keeps the process alive, and its callback keeps the lists' arrays alive.
   stack.adopt(setInterval(() => lists, 1000), clearInterval);
   threads.forEach((thread, id) => thread.send({ id, calls: lists[id], turns }));
   try {

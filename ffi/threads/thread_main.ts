@@ -22,7 +22,7 @@ export interface ThreadSetup {
   kinds: readonly CallbackKind[];
 }
 
-/** Calls to make some times over, now; or, without `turns`, once inside the callback that has this id. */
+/** Calls to repeat `turns` times; or, without `turns`, once inside the callback that has this id. */
 export interface ThreadRequest {
   id: number;
   calls: RawCall[];
@@ -103,14 +103,14 @@ export function threadMain(
         (queue, length, list, data) =>
           onCallback(data, queue, ...Array.from({ length }, (_, n) => wordAt(list, n))),
       ),
-    // Its block of arguments has the id, and the address of a buffer's memory.
+    // A native kernel's block of arguments holds the id, and the address of a buffer's memory.
     nativeKernel: () =>
       threadSafe(
         { parameters: ["u64"], result },
         (block) => onCallback(wordAt(block, 0), wordAt(wordAt(block, 1), 0)),
       ),
   };
-  // They are never closed, so a driver that calls one late, or twice, finds it still there.
+  // The callbacks are never closed, so a driver can safely call one late, or twice.
   const made = kinds.map((kind) => Deno.UnsafePointer.value(callbacks[kind]().pointer));
   port.on("message", onRequest);
   addresses.set(made);

@@ -17,7 +17,7 @@ export interface Scalar {
 
 type Narrow = `${"Int" | "Uint"}${8 | 16 | 32}` | `Float${16 | 32 | 64}`;
 
-/** Spelt out, because V8 turns only a direct call of these into a plain store. */
+/** Each setter is written out, because V8 turns only a direct `DataView` call into a plain store. */
 const SETTERS: Record<Narrow, (view: DataView, at: number, value: number) => void> = {
   Int8: (view, at, value) => view.setInt8(at, value),
   Uint8: (view, at, value) => view.setUint8(at, value),
@@ -78,7 +78,7 @@ export interface Numeric {
   readonly size: number;
 }
 
-/** The type that `name` spells, such as `float3` or `unsigned int`, if it is a built-in one. */
+/** Parses a built-in type's name, such as `float3` or `unsigned int`. Any other name gives `undefined`. */
 export function numeric(name: string): Numeric | undefined {
   const [, base, width] = name.replace(/^unsigned /, "u").match(/^([a-z]+)(2|3|4|8|16)?$/) ?? [];
   if (!Object.hasOwn(SCALARS, base)) return undefined;

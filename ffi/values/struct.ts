@@ -25,7 +25,7 @@ export type MemberValue<M> = M extends "long" | "ulong" ? bigint
 
 /** The layout of an OpenCL C struct. */
 export interface Struct<M extends Members> {
-  /** The declaration that it was made from. */
+  /** The declaration that the struct was made from. */
   readonly members: M;
   /** Its `sizeof`, trailing padding included. */
   readonly size: number;
