@@ -54,11 +54,21 @@ export const hasWildcard = (pattern: string): boolean => WILDCARD.test(pattern);
 export function compilePatterns(
   patterns: string | readonly string[] = [],
 ): (path: string) => boolean {
-  const parsed = [patterns].flat().map((pattern) => parse(pattern.replace(/\/$/, "")));
+  const parsed = [patterns].flat().map((pattern) => {
+    const pieces = parse(pattern.replace(/\/$/, ""));
+    const literals = pieces.filter((piece) =>
+      typeof piece === "string" && piece !== "*"
+    ) as string[];
+    return {
+      pieces,
+      prefix: literals[0],
+      longest: literals.reduce((a, b) => b.length > a.length ? b : a),
+    };
+  });
   return (path) =>
-    parsed.some((pieces) =>
-      // Most paths already differ in the literal text that every pattern begins with.
-      path.startsWith(pieces[0] as string) &&
+    parsed.some(({ pieces, prefix, longest }) =>
+      // Looking for the pattern's literal text rules out most paths quickly.
+      path.startsWith(prefix) && path.includes(longest) &&
       [...endsOf(pieces, path, [0])].some((end) => endsSegment(path, end))
     );
 }

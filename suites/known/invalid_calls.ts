@@ -37,8 +37,8 @@ export function invalidCalls(
     const { id, cause, symptom } = describe(response);
     return {
       id: `${prefix}-invalid-call-${id}`,
-      cases: Object.entries(calls).map(([call, labels]) =>
-        `api/errors/*/${call}/{${labels.replaceAll(" ", ",")}}`
+      cases: Object.entries(calls).flatMap(([call, labels]) =>
+        labels.split(" ").map((label) => `api/errors/*/${call}/${label}`)
       ),
       symptom,
       // A driver that accepts everything fails the call's other errors, and one that refuses it the valid call.
