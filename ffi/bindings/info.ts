@@ -42,7 +42,7 @@ export type QueryName<On extends keyof typeof QUERIES> = keyof typeof QUERIES[On
  * @internal
  */
 export type Answer<On extends keyof typeof QUERIES, Name extends QueryName<On>> =
-  typeof QUERIES[On][Name] extends Query ? Decoded[typeof QUERIES[On][Name][1]] : never;
+  typeof QUERIES[On][Name] extends { 1: infer Kind extends keyof Decoded } ? Decoded[Kind] : never;
 
 const text = (bytes: ArrayBuffer): string => new TextDecoder().decode(bytes).split("\0")[0].trim();
 
