@@ -17,6 +17,7 @@ export { InputError } from "./base/input.ts";
 export type {
   Accuracy,
   BugNote,
+  CampaignState,
   Chart,
   EdgeCase,
   FailedSubcase,
@@ -25,6 +26,7 @@ export type {
   Health,
   Impact,
   Json,
+  KernelRecipe,
   Level,
   LinkUse,
   Metric,

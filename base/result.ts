@@ -132,6 +132,24 @@ export interface Health {
   replays?: number;
 }
 
+/** What a fuzzing campaign saves, besides its findings and its cursor. */
+export interface CampaignState {
+  /** The seconds that it was given. */
+  duration: number;
+  /** The features that no kernel is to have. */
+  without: string[];
+  /** How to generate each kernel again that has failed and is not yet reduced, by the key of its failure. */
+  unreduced?: Record<string, KernelRecipe>;
+}
+
+/** With a campaign's seed and device, this decides one generated kernel. */
+export interface KernelRecipe {
+  /** The kernel's position in the campaign. */
+  index: number;
+  /** Lists of constructs. The kernel has none of them in full. */
+  avoided: string[][];
+}
+
 /** The PCIe link under a transfer's load. */
 export interface LinkUse {
   /** How it ran, such as `PCIe 4.0 x8`. */
@@ -320,6 +338,8 @@ export interface Result {
   repeats?: { runs: number; problems: number };
   /** For a stream of subcases, the position from which a resumed run goes on. */
   cursor?: number;
+  /** For a fuzzing campaign, what else a resumed run needs. */
+  campaign?: CampaignState;
   /** Sizes used, counts and the like. */
   details?: Record<string, Json>;
   /** The device's health around a measurement or a burn. A burn adds each sensor's highest reading. */

@@ -44,6 +44,7 @@ export type Remarks = Partial<
     | "output"
     | "repeats"
     | "cursor"
+    | "campaign"
   >
 >;
 

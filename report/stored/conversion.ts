@@ -163,14 +163,14 @@ export function toResult(
 
 /** The record of a stored result, for a run that resumes it or a report that merges it. */
 export function fromResult(result: Result): CaseRecord {
-  const { subcases, bugs, warnings, details, cursor, endedEarly, stack } = result;
+  const { subcases, bugs, warnings, details, cursor, campaign, endedEarly, stack } = result;
   const problems = problemsIn(result).map((problem): Verdict => ({
     ...problem,
     bugs: bugs?.filter(({ id }) => problem.failure?.bugs?.includes(id)),
     stack: problem.outcome === "error" ? stack : undefined,
     endedEarly: endedEarly && problem.key === "",
   }));
-  const remarks = { warnings, details, cursor };
+  const remarks = { warnings, details, cursor, campaign };
   if (!subcases) return { verdicts: problems, remarks };
   const { passed, skipped, omitted } = subcases;
   const verdicts: Verdict[] = [

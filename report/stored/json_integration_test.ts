@@ -23,12 +23,20 @@ Deno.test("a saved report of format 1 opens, whole", async () => {
 
 Deno.test("what earlier releases stored in another form is upgraded as it is read", () => {
   const health = { before: {}, after: {} };
-  const { results: [labelled, burn, known] } = parseReport(toJson(report([
+  const { results: [labelled, burn, known, fuzz] } = parseReport(toJson(report([
     result("a/labelled", { metrics: [{ ...metric(1), size: 64, at: { cached: true } }] }),
     result("burn/device", { health, details: { highest: { power: 700 } } }),
     result("a/known", { outcome: "crash", known: "it crashes" }),
+    result("fuzz/kernels", {
+      details: { duration: 9, without: ["goto"], unreduced: { "kernel=7": [["loop"]] } },
+    }),
   ])));
   assert.deepEqual([labelled.metrics[0].size, labelled.metrics[0].at], ["64", { cached: "true" }]);
+  assert.deepEqual(fuzz.campaign, {
+    duration: 9,
+    without: ["goto"],
+    unreduced: { "kernel=7": { index: 7, avoided: [["loop"]] } },
+  });
   assert.deepEqual(burn.health.highest, { power: 700 });
   assert.deepEqual(known.failure, { kind: "crash", bugs: ["it crashes"], explained: true });
 });

@@ -1,5 +1,6 @@
 /** Bringing what earlier releases stored to today's form. It only adds to a report, or changes a value's type. */
-import type { FailedSubcase, Health, Metric, Result } from "../../base/result.ts";
+import type { CampaignState, FailedSubcase, Health, Metric, Result } from "../../base/result.ts";
+import { DEFINITIONS, firstViolation } from "./schema.ts";
 
 /** Before 0.4, a workload could give its size as a number and a coordinate as a boolean. */
 function upgradeLabels(metric: Metric): void {
@@ -25,6 +26,17 @@ function upgradeDetails(result: Result): void {
   }
 }
 
+/** Before 0.4, the state of a campaign was in `details`, and only a kernel's key had its index. */
+function upgradeCampaign(result: Result): void {
+  if (result.id !== "fuzz/kernels" || !result.details) return;
+  const { duration, without, unreduced } = result.details;
+  const recipes = Object.entries(unreduced ?? {}).map((
+    [key, avoided],
+  ) => [key, { index: Number(key.split("=")[1]), avoided }]);
+  const state = { duration, without, unreduced: Object.fromEntries(recipes) };
+  if (!firstViolation(state, DEFINITIONS.campaign, 0)) result.campaign ??= state as CampaignState;
+}
+
 /** Before 0.3, a known bug had no id, so its description stands for one. */
 function upgradeKnownBug(problem: Pick<FailedSubcase, "outcome" | "failure" | "known">): void {
   const { outcome, known } = problem;
@@ -36,5 +48,6 @@ function upgradeKnownBug(problem: Pick<FailedSubcase, "outcome" | "failure" | "k
 export function upgradeResult(result: Result): void {
   result.metrics.forEach(upgradeLabels);
   upgradeDetails(result);
+  upgradeCampaign(result);
   for (const problem of [result, ...result.subcases?.failed ?? []]) upgradeKnownBug(problem);
 }

@@ -1,5 +1,5 @@
 /** What a job gives the runner, and what the runner gives back to it while it runs. */
-import type { Json, Result } from "../../base/result.ts";
+import type { CampaignState, Result } from "../../base/result.ts";
 import type { Verdict } from "../../base/verdicts.ts";
 import type { Expectations } from "../../report/expectations/mod.ts";
 import type { Connection } from "../cases/channel.ts";
@@ -19,8 +19,8 @@ export interface JobOptions extends RunOptions {
   command?: readonly string[];
   /** The input of its cases. */
   connection?: Connection;
-  /** What a stream's result keeps in its `details`, for a resumed run. */
-  details?: Record<string, Json>;
+  /** The state with which a fuzzing campaign begins. */
+  campaign?: CampaignState;
   /** Begins the triage of a stream's failures on one device. */
   triage?(context: StreamContext): Promise<Triage | undefined>;
   /** The time budget of each timed case. */
@@ -75,6 +75,6 @@ export interface Triage {
   drain(onChange: () => void): Promise<void>;
   /** The findings, and every failure that is not yet part of one. */
   failures(): Verdict[];
-  /** What a resumed run needs in the result's `details` to go on with the queue. */
-  details(): Record<string, Json>;
+  /** What a resumed run needs to go on with the queue. */
+  unreduced(): CampaignState["unreduced"];
 }

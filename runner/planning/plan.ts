@@ -105,9 +105,9 @@ function selectAllOfAKind(
   return targets.filter(({ identity }) => identity.type === type && identity.platform === platform);
 }
 
-function unrunResult(id: string, device: string, { details }: JobOptions): Result {
+function unrunResult(id: string, device: string, { campaign }: JobOptions): Result {
   const message = "the run did not get this far";
-  return { id, device, seconds: 0, outcome: "notrun", message, metrics: [], details };
+  return { id, device, seconds: 0, outcome: "notrun", message, metrics: [], campaign };
 }
 
 /** Every selected case on every selected device. With `failed` and no `--device`, only where it failed. */

@@ -30,14 +30,9 @@ export function withSavedSettings<Options extends CaseOptions>(
   return { ...options, level: saved.level, seed: saved.seed, wide: saved.wide };
 }
 
-/** The seconds that a saved stream was given, if it says. */
-export function savedDuration({ details }: Result): number | undefined {
-  return typeof details?.duration === "number" ? details.duration : undefined;
-}
-
 /** Whether a saved stream is now given more time than it had. */
 export function isExtended(saved: Result, seconds: number = 0): boolean {
-  return seconds > (savedDuration(saved) ?? Infinity);
+  return seconds > (saved.campaign?.duration ?? Infinity);
 }
 
 const hadProblem = ({ outcome }: Result): boolean => isProblem(outcome) && outcome !== "notrun";

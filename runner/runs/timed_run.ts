@@ -12,7 +12,6 @@ import {
 import { fromResult } from "../../report/stored/conversion.ts";
 import type { Shard } from "../../report/stored/report.ts";
 import type { PlannedTask, RunContext } from "../planning/job.ts";
-import { savedDuration } from "../planning/resume.ts";
 import { resultOfTask, TaskRun } from "./results.ts";
 
 /** One timed case on one device. */
@@ -109,7 +108,7 @@ async function runStream(
   const { elapsed, unfinished } = clockFor(timed);
   const { options, supervision: { signal } } = context;
   // A triage may have gone on beyond the saved run's duration, which must not use up a longer one.
-  const deadline = seconds + Math.max(0, saved.seconds - (savedDuration(saved) ?? Infinity));
+  const deadline = seconds + Math.max(0, saved.seconds - (saved.campaign?.duration ?? Infinity));
   const triage = await options.triage?.({ ...context, task, saved, workers });
   const withoutTriaged = (record: CaseRecord): CaseRecord =>
     triage
@@ -127,12 +126,11 @@ async function runStream(
 
   function report({ verdicts, remarks, counted }: CaseRecord): void {
     const cursor = Math.min(nextStart, ...openSlices);
-    const details = options.details
-      ? { ...saved.details, ...options.details, ...triage?.details() }
-      : remarks.details;
+    const campaign = options.campaign &&
+      { ...options.campaign, unreduced: triage?.unreduced() ?? saved.campaign?.unreduced };
     const record = {
       verdicts: [...verdicts, ...triage?.failures() ?? []],
-      remarks: { ...remarks, cursor, details },
+      remarks: { ...remarks, cursor, campaign },
       counted: counted ?? { passed: 0, skipped: 0 },
     };
     onResult(resultOfTask({ ...saved, seconds: elapsed() }, record, task, context));

@@ -1,5 +1,5 @@
 /** The findings of fuzzing one device. Failed kernels are reduced from here, since a try may crash its worker. */
-import { isProblem, type Json } from "../../base/result.ts";
+import { isProblem, type KernelRecipe } from "../../base/result.ts";
 import type { Verdict } from "../../base/verdicts.ts";
 import { fromResult } from "../../report/stored/conversion.ts";
 import { describeFileError, isSystemError } from "../../report/stored/files.ts";
@@ -16,7 +16,7 @@ import { constructsIn, NO_CONSTRUCT, signatureOf } from "../../suites/generator/
 import type { Feature } from "../../suites/generator/features.ts";
 import { isWellFormed, withoutConstruct } from "../../suites/generator/reduce.ts";
 import { describeSpecimen, type Specimen, toSpecimen } from "../../suites/generator/specimen.ts";
-import { CAPABILITIES, fuzz, fuzzTree, KERNELS, REPLAY } from "./cases.ts";
+import { CAPABILITIES, fuzz, generateKernel, KERNELS, REPLAY } from "./cases.ts";
 import { removeFinding, replayCommand, saveFinding } from "./corpus.ts";
 import { type Failing, reduceFailing } from "./reduction.ts";
 import { findingKey, isSpecific, mayShareCause, parseFindingKey, symptomOf } from "./symptoms.ts";
@@ -27,20 +27,32 @@ export interface CampaignOptions {
   corpus?: string;
 }
 
-/** A failure that is not yet part of a finding. Until it is, the report and the corpus have it as it came. */
+/** One cause of failures. Its verdict counts their `hits`, and has the key that the other two fields make. */
+interface Finding {
+  symptom: string;
+  /** The constructs of its reduced kernel. */
+  constructs: string[];
+  verdict: Verdict;
+}
+
+/** A failure that is not yet part of a finding. Meanwhile the report and the corpus have its whole kernel. */
 interface Unreduced extends Failing {
-  /** The signatures that its kernel was generated to avoid. A try of a reduction has none. */
-  avoided?: string[][];
-  /** Its place in the corpus. */
+  /** A kernel that came up during another's reduction has none. */
+  recipe?: KernelRecipe;
+  /** Its path in the corpus. */
   path?: string;
 }
 
+/** Whether a failure's message ends with this kernel. */
+const quotesKernel = ({ message = "" }: Verdict, specimen: Specimen): boolean =>
+  message.endsWith(describeSpecimen(specimen));
+
 /** A failure whose message ends with its kernel. */
 function withKernel(problem: Verdict, specimen: Specimen): Verdict {
-  const [what] = problem.message!.split(/, on \d.*\n/);
+  const quote = quotesKernel(problem, specimen) ? "" : `, on ${describeSpecimen(specimen)}`;
   return {
     ...problem,
-    message: `${what}, on ${describeSpecimen(specimen)}`,
+    message: problem.message + quote,
     failure: problem.failure && { ...problem.failure, kernel: undefined },
     repeat: undefined,
   };
@@ -72,9 +84,9 @@ class Campaign implements Triage {
   readonly #context: StreamContext;
   readonly #options: CampaignOptions;
   readonly #capabilities: Capabilities;
-  readonly #findings: Verdict[] = [];
+  #findings: Finding[] = [];
   readonly #unreduced = new Set<Unreduced>();
-  /** Those of `#unreduced` that nothing is working on. */
+  /** The unreduced failures whose reduction has not begun. */
   readonly #queue: Unreduced[] = [];
   /** Unreduced failures of the saved run whose kernels cannot be generated again. They stay as they are. */
   readonly #irreducible: Verdict[] = [];
@@ -84,43 +96,47 @@ class Campaign implements Triage {
     this.#options = options;
     this.#capabilities = capabilities;
     for (const problem of fromResult(context.saved).verdicts.filter(isDriversFault)) {
-      if (problem.hits) this.#findings.push({ ...problem });
+      if (problem.hits) this.#findings.push({ ...parseFindingKey(problem.key), verdict: problem });
       else this.#resume(problem);
     }
   }
 
   beginSlice(): ReturnType<Triage["beginSlice"]> {
-    const avoided = this.#findings.map(({ key }) => parseFindingKey(key).constructs);
+    const { without } = this.#options;
+    const avoided = this.#findings.map(({ constructs }) => constructs);
+    const recipes = new Map<string, KernelRecipe>();
     return {
-      connection: KERNELS.connect({ without: this.#options.without, avoided }),
-      enqueue: (problem) => this.#hold(this.#regenerate(problem, avoided)),
+      connection: KERNELS.connect(
+        { without, avoided },
+        ({ key, recipe }) => recipes.set(key, recipe),
+      ),
+      enqueue: (problem) => this.#hold(this.#regenerate(problem, recipes.get(problem.key)!)),
     };
   }
 
   failures(): Verdict[] {
     const unreduced = Array.from(this.#unreduced, ({ problem }) => problem);
-    return [...this.#findings, ...unreduced, ...this.#irreducible];
+    return [...this.#findings.map(({ verdict }) => verdict), ...unreduced, ...this.#irreducible];
   }
 
-  details(): Record<string, Json> {
-    const entries = [...this.#unreduced].flatMap(({ problem, avoided }) =>
-      avoided ? [[problem.key, avoided]] : []
+  unreduced(): Record<string, KernelRecipe> {
+    return Object.fromEntries(
+      [...this.#unreduced].flatMap(({ problem, recipe }) => recipe ? [[problem.key, recipe]] : []),
     );
-    return { unreduced: Object.fromEntries(entries) };
   }
 
   async drain(onChange: () => void): Promise<void> {
     const { signal } = this.#context.supervision;
     while (this.#queue.length > 0 && !signal.aborted) {
       const whole = this.#queue.shift()!;
-      const seen = await this.#recognise(whole);
-      const reduced = seen ? whole : await this.#reduce(whole, onChange);
+      const duplicated = await this.#findDuplicated(whole);
+      const reduced = duplicated ? whole : await this.#reduce(whole, onChange);
       // The tries of an interrupted run prove nothing, so the failure is left for the resumed one.
       if (signal.aborted) return;
-      const finding = this.#count(reduced, seen);
+      const finding = this.#count(reduced, duplicated);
       this.#unreduced.delete(whole);
       const isStored = !finding || this.#store(finding, finding.key, reduced.specimen);
-      // Where the reduced kernel could not be written, the whole one stays in its place.
+      // If the reduced kernel could not be written, the whole one stays in its place.
       if (isStored && whole.path) this.#changeCorpus(() => removeFinding(whole.path!));
       onChange();
       if (!finding) continue;
@@ -129,24 +145,21 @@ class Campaign implements Triage {
     }
   }
 
-  /** A failure of the stream with its kernel, which only the worker has had so far. */
-  #regenerate(problem: Verdict, avoided: string[][]): Unreduced {
+  /** A failure of the stream, with its kernel generated again in this process. */
+  #regenerate(problem: Verdict, recipe: KernelRecipe): Unreduced {
     const { seed } = this.#context.supervision.settings;
-    const tree = fuzzTree(seed, Number(problem.key.split("=")[1]), this.#capabilities, avoided);
-    return { tree, specimen: toSpecimen(tree, this.#capabilities)!, problem, avoided };
+    return { ...generateKernel(seed, this.#capabilities, recipe), problem, recipe };
   }
 
   /** Queues a saved failure again, unless other options or another release now give another kernel. */
   #resume(problem: Verdict): void {
-    const saved = this.#context.saved.details?.unreduced as Record<string, string[][]> | undefined;
-    const avoided = saved?.[problem.key];
-    const again = Array.isArray(avoided) && avoided.every(Array.isArray) &&
-      this.#regenerate(problem, avoided);
-    if (again && problem.message!.endsWith(describeSpecimen(again.specimen))) this.#hold(again);
+    const recipe = this.#context.saved.campaign?.unreduced?.[problem.key];
+    const again = recipe && this.#regenerate(problem, recipe);
+    if (again && quotesKernel(problem, again.specimen)) this.#hold(again);
     else this.#irreducible.push(problem);
   }
 
-  /** Keeps a failure safe, and queues it. */
+  /** Puts a failure into the report and the corpus, and queues it for reduction. */
   #hold(failing: Unreduced): void {
     const problem = withKernel(failing.problem, failing.specimen);
     // Several devices may fail in one kernel, and each removes its own file.
@@ -160,7 +173,7 @@ class Campaign implements Triage {
   /** Runs a kernel, and returns its problems. */
   async #run(specimen: Specimen, worker: "any" | "fresh"): Promise<Verdict[]> {
     const { workers, supervision } = this.#context;
-    const task = taskFor(this.#context, REPLAY, { try: specimen });
+    const task = taskFor(this.#context, REPLAY, { specimens: { try: specimen } });
     const { record } = await supervise((request) => takeTurn(task, workers, supervision, request), {
       isCrowded: false,
       isExpected: () => true,
@@ -172,11 +185,11 @@ class Campaign implements Triage {
    * Finds the finding that a failure duplicates: the driver's message is the same, or the kernel passes without
    * that finding's first construct.
    */
-  async #recognise({ tree, problem }: Failing): Promise<Verdict | undefined> {
+  async #findDuplicated({ tree, problem }: Failing): Promise<Finding | undefined> {
     const symptom = symptomOf(problem);
     const present = constructsIn(tree);
     for (const finding of this.#findings) {
-      const { symptom: own, constructs } = parseFindingKey(finding.key);
+      const { symptom: own, constructs } = finding;
       if (own === symptom && (isSpecific(symptom) || constructs[0] === NO_CONSTRUCT)) {
         return finding;
       }
@@ -187,7 +200,7 @@ class Campaign implements Triage {
     }
   }
 
-  /** Reduces a kernel. A try that shows a worse kind of failure, and the first of that kind, is queued too. */
+  /** Reduces a kernel. A try that fails in a worse way than the whole kernel, and in a new one, is queued too. */
   #reduce(whole: Failing, onChange: () => void): Promise<Failing> {
     const run = async (specimen: Specimen, worker: "any" | "fresh") =>
       (await this.#run(specimen, worker)).find(isDriversFault);
@@ -207,38 +220,35 @@ class Campaign implements Triage {
   }
 
   /**
-   * Counts a kernel as a hit of the finding that was `seen`, or of one whose constructs it has. Otherwise it
-   * becomes a new finding, which is returned.
+   * Counts a failure as a hit of the finding `duplicated`, or of one whose constructs its kernel has. Otherwise
+   * it becomes a new finding, whose verdict is returned.
    */
-  #count({ tree, specimen, problem }: Failing, seen?: Verdict): Verdict | undefined {
+  #count({ tree, specimen, problem }: Failing, duplicated?: Finding): Verdict | undefined {
     const symptom = symptomOf(problem);
     const present = constructsIn(tree);
-    const signature = signatureOf(tree);
-    const key = findingKey(symptom, signature);
-    const same = seen ?? this.#findings.find((each) => {
-      const { symptom: own, constructs } = parseFindingKey(each.key);
-      return each.key === key ||
-        mayShareCause(own, symptom) &&
-          (isSpecific(symptom) || constructs.every((name) => present.has(name)));
-    });
-    if (same) return void same.hits!++;
+    const constructs = signatureOf(tree);
+    const key = findingKey(symptom, constructs);
+    const related = this.#findings.filter((each) => mayShareCause(each.symptom, symptom));
+    const same = duplicated ??
+      related.find((each) =>
+        each.verdict.key === key || isSpecific(symptom) ||
+        each.constructs.every((name) => present.has(name))
+      );
+    if (same) return void same.verdict.hits!++;
+    // Earlier findings that have these constructs and more are special cases of this one, and join it.
+    const absorbed = related.filter((each) =>
+      constructs.every((name) => each.constructs.includes(name))
+    );
     const described = withKernel(problem, specimen);
-    const finding = {
+    const verdict = {
       ...described,
       key,
       failure: { kind: "other" as const, ...described.failure, signature: key },
-      hits: 1,
+      hits: absorbed.reduce((sum, { verdict }) => sum + verdict.hits!, 1),
     };
-    // Findings that have these constructs and more were forms of this one.
-    const forms = this.#findings.filter((each) => {
-      const { symptom: own, constructs } = parseFindingKey(each.key);
-      return mayShareCause(own, symptom) && signature.every((name) => constructs.includes(name));
-    });
-    for (const form of forms) {
-      finding.hits += this.#findings.splice(this.#findings.indexOf(form), 1)[0].hits!;
-    }
-    this.#findings.push(finding);
-    return finding;
+    this.#findings = this.#findings.filter((each) => !absorbed.includes(each));
+    this.#findings.push({ symptom, constructs, verdict });
+    return verdict;
   }
 
   /** Changes the corpus, if there is one. If that cannot be done, the campaign goes on, and fails at its end. */
@@ -274,7 +284,10 @@ class Campaign implements Triage {
     const { corpus } = this.#options;
     if (corpus === undefined) return;
     const subject = { name: REPLAY.caseId, inputs: specimen };
-    const task = { ...taskFor(this.#context, REPLAY, { [finding.key]: specimen }), subject };
+    const task = {
+      ...taskFor(this.#context, REPLAY, { specimens: { [finding.key]: specimen } }),
+      subject,
+    };
     const [noted] = await withReproducers(corpus, [finding], { ...this.#context, task });
     finding.reproducer = noted.reproducer;
   }

@@ -5,6 +5,7 @@ import {
   Channel,
   createRandom,
   type Fixture,
+  type KernelRecipe,
   needsCompiler,
   type OpenSlice,
   type Subcase,
@@ -14,13 +15,13 @@ import {
 import { type Capabilities, readCapabilities } from "../../suites/generator/capabilities.ts";
 import type { Feature } from "../../suites/generator/features.ts";
 import { generateTree } from "../../suites/generator/generate.ts";
+import type { GeneratedKernel } from "../../suites/generator/reduce.ts";
 import {
   describeSpecimen,
   runSpecimen,
   type Specimen,
   toSpecimen,
 } from "../../suites/generator/specimen.ts";
-import type { Tree } from "../../suites/generator/tree.ts";
 import { needsType } from "../../suites/kit/device/requirements.ts";
 
 /** What the stream of kernels is given. */
@@ -30,28 +31,38 @@ export interface StreamInput {
   avoided: string[][];
 }
 
+/** What a replay is given. */
+export interface ReplayInput {
+  /** By the keys of their subcases. */
+  specimens: Record<string, Specimen>;
+  /** The message of a wrong value ends with the kernel's launch and source. */
+  quotesKernels?: boolean;
+}
+
 /** Given the features that the user excludes, it sends what generated kernels may contain on the device. */
 export const CAPABILITIES: Channel<Feature[], Capabilities> = new Channel("fuzz/capabilities");
-export const KERNELS: Channel<StreamInput> = new Channel("fuzz/kernels");
-/** It is given specimens, by the keys of their subcases. */
-export const REPLAY: Channel<Record<string, Specimen>> = new Channel("fuzz/replay");
+/** It sends the recipe of each kernel before running it, so that the parent can make a failed one again. */
+export const KERNELS: Channel<StreamInput, { key: string; recipe: KernelRecipe }> = new Channel(
+  "fuzz/kernels",
+);
+export const REPLAY: Channel<ReplayInput> = new Channel("fuzz/replay");
 
 const SLICE_LENGTH = 16;
-/** One kernel in this many may have what has already been found, so that findings get a count of hits. */
+/** One kernel in this many may have the constructs of earlier findings, so that their hits are counted. */
 const UNRESTRICTED = 16;
 
-/** Kernel number `n` of a campaign. The parent makes it again when it has failed. */
-export function fuzzTree(
+/** One kernel of a campaign. */
+export function generateKernel(
   seed: number,
-  n: number,
   capabilities: Capabilities,
-  avoided: string[][],
-): Tree {
-  const found = n % UNRESTRICTED === 0 ? [] : avoided;
-  return generateTree(createRandom(seed, `fuzz ${n}`), {
+  { index, avoided }: KernelRecipe,
+): GeneratedKernel {
+  const found = index % UNRESTRICTED === 0 ? [] : avoided;
+  const tree = generateTree(createRandom(seed, `fuzz ${index}`), {
     ...capabilities,
     avoided: [...capabilities.avoided, ...found],
   });
+  return { tree, specimen: toSpecimen(tree, capabilities)! };
 }
 
 function expectRight(t: Fixture, specimen: Specimen, context: string = ""): void {
@@ -64,10 +75,12 @@ function* kernelSubcases(owner: Fixture, { start, seconds }: OpenSlice): Generat
   const capabilities = readCapabilities(owner, without);
   const end = performance.now() + 1000 * seconds;
   for (let n = start; n < start + SLICE_LENGTH && (n === start || performance.now() < end); n++) {
+    const key = `kernel=${n}`;
+    const recipe = { index: n, avoided };
+    KERNELS.send(owner, { key, recipe });
     yield {
-      key: `kernel=${n}`,
-      run: (t) =>
-        expectRight(t, toSpecimen(fuzzTree(t.seed, n, capabilities, avoided), capabilities)!),
+      key,
+      run: (t) => expectRight(t, generateKernel(t.seed, capabilities, recipe).specimen),
     };
   }
 }
@@ -92,12 +105,12 @@ const CASES: readonly BuiltInCase[] = [{
   description: "A reduced kernel computes what the host's evaluator does.",
   requires,
   subcases: (t) =>
-    Object.entries(REPLAY.input(t)).map(([key, specimen]) => ({
+    Object.entries(REPLAY.input(t).specimens).map(([key, specimen]) => ({
       key,
       run(t): void {
         const description = describeSpecimen(specimen);
         announceKernel(t, description);
-        expectRight(t, specimen, `, on ${description}`);
+        expectRight(t, specimen, REPLAY.input(t).quotesKernels ? `, on ${description}` : "");
       },
     })),
 }];

@@ -5,7 +5,6 @@ import type { Shard } from "../../report/stored/report.ts";
 import { parseDuration } from "../../runner/planning/duration.ts";
 import type { JobOptions } from "../../runner/planning/job.ts";
 import type { RunOptions } from "../../runner/planning/options.ts";
-import { savedDuration } from "../../runner/planning/resume.ts";
 import { parseShard } from "../../runner/planning/selection.ts";
 import { type Feature, FEATURES } from "../../suites/generator/features.ts";
 import { startCampaign } from "./campaign.ts";
@@ -53,7 +52,7 @@ function parseFeatures(names: readonly string[]): Feature[] {
   );
 }
 
-/** The options of a saved campaign. Throws if the report is of none, or not of the shard that is `wanted`. */
+/** The options of a saved campaign. Throws if the report has no campaign, or has another shard than `wanted`. */
 async function readCampaign(
   path: string,
   wanted: string | undefined,
@@ -66,10 +65,10 @@ async function readCampaign(
   if (wanted !== undefined && nameOf(parseShard(wanted)) !== (shard ?? "1/1")) {
     throw new InputError(`cannot resume: the report has shard ${shard ?? "1/1"}, not ${wanted}`);
   }
-  return { duration: savedDuration(result), without: result.details?.without as string[], shard };
+  return { duration: result.campaign?.duration, without: result.campaign?.without, shard };
 }
 
-/** The run that fuzzing or a replay is. */
+/** The runner's job for a campaign, or for a replay. */
 export async function fuzzJob(options: FuzzOptions): Promise<JobOptions> {
   const { corpus, replay, resume, timeout = TIMEOUT } = options;
   const shared = {
@@ -82,7 +81,7 @@ export async function fuzzJob(options: FuzzOptions): Promise<JobOptions> {
     return {
       ...shared,
       patterns: [REPLAY.caseId],
-      connection: REPLAY.connect(await readCorpus(corpus)),
+      connection: REPLAY.connect({ specimens: await readCorpus(corpus), quotesKernels: true }),
       command: replayCommand(corpus),
     };
   }
@@ -100,7 +99,7 @@ export async function fuzzJob(options: FuzzOptions): Promise<JobOptions> {
     patterns: [KERNELS.caseId],
     seconds,
     connection: KERNELS.connect({ without, avoided: [] }),
-    details: { duration: seconds, without },
+    campaign: { duration: seconds, without },
     command: [
       ...["fuzz", "--duration", String(seconds)],
       ...without.flatMap((name) => ["--without", name]),

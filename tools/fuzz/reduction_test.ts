@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { rateFailure } from "../../base/impact.ts";
-import { toSpecimen } from "../../suites/generator/specimen.ts";
-import { fuzzTree } from "./cases.ts";
+import { generateKernel } from "./cases.ts";
 import { reduceFailing } from "./reduction.ts";
 import { mayShareCause, symptomOf } from "./symptoms.ts";
 
@@ -33,8 +32,7 @@ Deno.test("a reduction keeps its symptom, and tells of a worse one", async () =>
     languageFlag: "",
     subGroupPragma: "",
   };
-  const tree = fuzzTree(1, 1, capabilities, []);
-  const specimen = toSpecimen(tree, capabilities);
+  const { tree, specimen } = generateKernel(1, capabilities, { index: 1, avoided: [] });
   const isLong = ({ source }) => source.length > 0.9 * specimen.source.length;
   for (const [long, short] of [[CRASH, WRONG], [WRONG, CRASH]]) {
     const worse = new Set();

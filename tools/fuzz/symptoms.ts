@@ -23,14 +23,14 @@ export function symptomOf({ outcome, failure, message = "", output = "" }: Verdi
     .join("-").replace(/[^\w-]/g, "");
 }
 
-/** Whether a symptom has the driver's own words for the fault, and so names one cause by itself. */
+/** Whether a symptom includes the driver's own error message, and so identifies one cause. */
 export const isSpecific = (symptom: string): boolean => symptom.includes("-message-");
 
 /** A finding's key: its symptom, and the constructs of its reduced kernel. */
 export const findingKey = (symptom: string, constructs: readonly string[]): string =>
   `${symptom}/${constructs.join("+")}`;
 
-/** The parts of a finding's key. */
+/** The parts of a saved finding's key. */
 export function parseFindingKey(key: string): { symptom: string; constructs: string[] } {
   const [symptom, constructs = ""] = key.split("/");
   return { symptom, constructs: constructs.split("+") };
