@@ -18,9 +18,9 @@ import { DRIFT } from "../../suites/kit/measurements/figures.ts";
 import { readRatings } from "../../suites/kit/measurements/peaks.ts";
 import { needsTensorCores } from "../../suites/performance/matrix/mod.ts";
 import { linkReader, type LinkState, linkUse } from "../../suites/performance/transfer/link.ts";
+import { HealthRecord, LoadRecord } from "./history.ts";
 import { type Load, MATRIX_TYPE, type PreparedLoad, prepareLoad, pulsedLoad } from "./loads.ts";
 import { MemoryTest } from "./memory.ts";
-import { HealthRecord, LoadRecord } from "./records.ts";
 import { TimeSeries } from "./series.ts";
 
 /** The loads in the order of their results, each with its turn's seconds in a full round. */

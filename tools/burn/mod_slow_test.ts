@@ -16,7 +16,7 @@ import {
 import { fc } from "../../testing/helpers/deps.ts";
 import { claiming, nvidia, rewriting } from "../../testing/helpers/drivers.ts";
 import { scratch } from "../../testing/helpers/files.ts";
-import { LoadRecord } from "./records.ts";
+import { LoadRecord } from "./history.ts";
 import { TimeSeries } from "./series.ts";
 
 const SMALL = ["burn", "--memory", "8MiB"];
