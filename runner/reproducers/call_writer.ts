@@ -1,4 +1,4 @@
-/** Writing the arguments of one call as C, and noting what they use. */
+/** Writing the arguments of one call as C, and noting the objects that they use. */
 import {
   bytesAt,
   type Call,
@@ -40,9 +40,9 @@ const INLINE_BYTES = 128;
 
 /** One call's arguments. */
 export class CallWriter {
-  /** The statements that declare its data. */
+  /** The statements that declare the call's data. */
   readonly setUp: string[] = [];
-  /** The objects that it is given, by the name of their parameter. */
+  /** The objects that the call is given, by the name of their parameter. */
   readonly uses: [parameter: string, object: Tracked][] = [];
   readonly outputs: OutputArray[] = [];
   /** Host memory that a buffer will go on using. */
@@ -88,7 +88,7 @@ export class CallWriter {
       : this.#output(parameter, bytes);
   }
 
-  /** A copy to or from shared memory takes the host's side by its address. */
+  /** A copy to or from shared memory passes the host's array as a bare pointer, so its bytes are read from there. */
   #hostMemory({ name }: CParameter, address: bigint): Uint8Array | undefined {
     const isHost = /^(src|dst)_ptr$/.test(name) &&
       !this.#ledger.resolve(address);
@@ -151,7 +151,7 @@ export class CallWriter {
     const strings = stringsIn(this.#call, pointers).map((text) => {
       if (text === null || parameter !== "strings") return text === null ? "NULL" : cLiteral(text);
       const name = this.#ledger.name("source");
-      // With lengths, the text must stay as long as it is.
+      // If the call passes lengths, blank lines must not be dropped.
       const lines = this.argument("lengths") ? [cLiteral(text)] : cTextLines(text);
       this.setUp.push(
         `const char *${name} =`,

@@ -16,7 +16,7 @@ export interface Probe {
   index: number;
   /** The type of the values, if `values` has only their bytes. */
   type?: string;
-  /** The right values as inclusive ranges, or the right text. Without it, any but the wrong one will do. */
+  /** The right values as inclusive ranges, or the right text. By default, every value but the wrong one counts as right. */
   right?: readonly (readonly [Value, Value])[] | string;
 }
 
@@ -174,14 +174,14 @@ function checkText(
   const bare = (each: unknown): string => String(each).replace(/\s/g, "");
   if (output.kind === "data" || bare(text) !== bare(values[index])) return undefined;
   const actual = `(const char *)${output.name}`;
-  // Where the check has changed the text, only the wrong one is known as the driver gives it.
+  // If the check normalised the text, the right raw text is unknown, so the program only looks for the wrong one.
   const isRight = typeof right === "string" && text === values[index]
     ? `!strcmp(${actual}, ${cLiteral(right)})`
     : `strcmp(${actual}, ${cLiteral(text)})`;
   return { step: output.step, code: report(mismatch, "%s", actual, isRight) };
 }
 
-/** For a check that names no value that can be found: any outputs but those that failed will do. The latest is first. */
+/** For a wrong value that cannot be located: the program fails if all `outputs` (the latest first) are as they were. */
 function checkWhole(outputs: readonly Output[], { what, expected, actual }: Mismatch): Check {
   const differs = outputs.map(({ name, bytes }) =>
     `checksum(${name}, ${bytes.length}) != ${
@@ -244,7 +244,7 @@ function findCheck(from: Recorder, mismatch: ProbedMismatch): Check | undefined 
   ).toReversed();
   const [latest] = outputs;
   if (!latest) return undefined;
-  // Without a value, only a read just before the failure can be taken for what was checked.
+  // If the check names no value, only a read just before the failure can be assumed to be what it checked.
   if (!probe) {
     return from.outputs.at(-1)!.kind === "data" ? checkWhole([latest], mismatch) : undefined;
   }

@@ -1,4 +1,4 @@
-/** What a recording cannot tell from bytes alone. Noting it does nothing unless calls are being recorded. */
+/** What a recording cannot tell from bytes alone. Noting a hint does nothing unless calls are being recorded. */
 import { elementTypeOf, type ScalarName } from "../../ffi/mod.ts";
 
 /** Values that a short expression computes. */
@@ -23,7 +23,7 @@ export function keepHints(): void {
   hints = { types: new WeakMap(), formulas: [] };
 }
 
-/** Notes the type of the values in an array's memory, by default the array's own. Bytes say nothing. */
+/** Notes the type of the values in an array's memory, by default the array's own. `uchar` is ignored, since it is also the type of raw bytes. */
 export function noteElementType(array: ArrayBufferView, type?: string): void {
   if (!hints) return;
   const name = type as ScalarName ?? elementTypeOf(array);
@@ -34,7 +34,7 @@ export function noteElementType(array: ArrayBufferView, type?: string): void {
 export const notedElementType = (bytes: Uint8Array): ScalarName | undefined =>
   hints?.types.get(bytes.buffer);
 
-/** Notes that data has been made by a formula. It is then recognised wherever it has been copied to. */
+/** Notes that data has been made by a formula. The data is then recognised by its values, wherever it has been copied to. */
 export function noteFormula(formula: Formula): void {
   if (hints) hints.formulas = [formula, ...hints.formulas.slice(0, MOST_FORMULAS - 1)];
 }

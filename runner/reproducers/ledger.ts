@@ -3,20 +3,20 @@ import { placeholder, type Variable } from "./recording.ts";
 
 /** An OpenCL object, or a range of host memory that pointers can lead into. */
 export interface Tracked extends Variable {
-  /** The step that made it. The program begins with the device and the platform. */
+  /** The step that made it. The device has none, since the program begins with it. */
   creator?: number;
   /** Objects that share their memory, such as a buffer and its sub-buffers, share this. */
   contents: { lastChange?: number };
   /** Of a kernel: the step that set each argument, and the object that it passed. */
   arguments?: Map<number, { step: number; object?: Tracked }>;
-  /** Why a program could not do the same with it. */
+  /** Why a C program cannot reproduce the use of this object. */
   obstacle?: string;
 }
 
 /** Finds objects by their handles and addresses. */
 export class Ledger {
   readonly #handles = new Map<bigint, Tracked>();
-  /** The latest first, since memory is used again. */
+  /** The latest first, since an address may be reused. */
   readonly #ranges: { start: bigint; size: bigint; object: Tracked }[] = [];
   #names = 0;
 
@@ -38,7 +38,7 @@ export class Ledger {
     return this.#handles.get(handle);
   }
 
-  /** The object that an address is the handle of or leads into, and that address in C. */
+  /** The object that has this handle or contains this address, and a C expression for the address. */
   resolve(address: bigint): { object: Tracked; code: string } | undefined {
     const object = this.#handles.get(address);
     if (object) return { object, code: object.name };

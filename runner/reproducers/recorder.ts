@@ -19,7 +19,7 @@ export interface Output extends OutputArray {
   step: number;
   /** `data` was read or mapped. A `poll` is a query of an event's status, which `ffi/` also makes by itself. */
   kind: "data" | "answer" | "poll" | "printed";
-  /** The program has it as a `void *`. */
+  /** In the C program it is a `void *`. */
   isPointer?: boolean;
 }
 
@@ -35,7 +35,7 @@ export interface Returned {
 const MOST_STEPS = 100_000;
 const MOST_OUTPUTS = 64;
 
-/** Variables are named after what the call makes. */
+/** A variable is named after what its call creates. */
 const STEMS: readonly [RegExp, string][] = [
   [/SubBuffer/, "sub_buffer"],
   [/Map/, "mapped"],
@@ -96,7 +96,7 @@ export class Recorder implements Listener {
   }
 
   #addOutput(output: Output): void {
-    // Many queries must not push a read out.
+    // Each kind has a limit of its own, so that many queries cannot push out a read.
     const alike = this.outputs.filter(({ kind }) => kind === output.kind);
     this.outputs = [
       ...this.outputs.filter((each) => alike.length < MOST_OUTPUTS || each !== alike[0]),

@@ -18,7 +18,7 @@ export interface RecordedStep {
   event?: string;
   /** Whether it returns its status, stores it in `status`, or has none. */
   status?: "returned" | "stored";
-  /** The earlier steps without which it would not do the same. */
+  /** The earlier steps that it depends on. */
   needs: number[];
   /** The queue of its command, if it is one. */
   queue?: string;
@@ -40,7 +40,7 @@ export interface RecordedComparison {
   step: number;
   /** Earlier steps whose outputs it looks at too. */
   earlier?: number[];
-  /** It looks at that step's status, so an error there must not end the program. */
+  /** The check is of that step's status, so an error there must not end the program. */
   isOfStatus?: boolean;
   /** The number of steps that had been taken by then. */
   after: number;
@@ -57,7 +57,7 @@ export type RecordingEntry =
   /** Why the failure cannot be shown by a program. */
   | { obstacle: string };
 
-/** Stands for a variable until the program is put together. Those that are left are then numbered by their stem. */
+/** Stands for a variable until the program is put together. The variables that remain are then numbered within each stem. */
 export const placeholder = (stem: string, id: number): string => `\0${stem}:${id}\0`;
 
 /** Finds placeholders, with their stems. No literal holds a NUL, so none is found in the user's text. */

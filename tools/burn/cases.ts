@@ -18,7 +18,7 @@ import { DRIFT } from "../../suites/kit/measurements/figures.ts";
 import { readRatings } from "../../suites/kit/measurements/peaks.ts";
 import { needsTensorCores } from "../../suites/performance/matrix/mod.ts";
 import { linkReader, type LinkState, linkUse } from "../../suites/performance/transfer/link.ts";
-import { HealthRecord, LoadRecord } from "./history.ts";
+import { HealthHistory, LoadHistory } from "./history.ts";
 import { type Load, MATRIX_TYPE, type PreparedLoad, prepareLoad, pulsedLoad } from "./loads.ts";
 import { MemoryTest } from "./memory.ts";
 import { TimeSeries } from "./series.ts";
@@ -33,7 +33,11 @@ type LoadName = keyof typeof TURNS;
 const now = (): number => performance.now() / 1000;
 
 /** Repeats a load until a time, at least once. Returns its rate in billions a second, if any run was right. */
-async function repeat(load: Load, until: number, record: LoadRecord): Promise<number | undefined> {
+async function repeat(
+  load: Load,
+  until: number,
+  history: LoadHistory,
+): Promise<number | undefined> {
   const total = { amount: 0, seconds: 0 };
   do {
     const start = now();
@@ -41,24 +45,24 @@ async function repeat(load: Load, until: number, record: LoadRecord): Promise<nu
       const [amount, seconds] = await load();
       total.amount += amount;
       total.seconds += seconds;
-      record.pass();
+      history.pass();
     } catch (error) {
-      // After an error of the driver's there is no going on.
+      // A wrong value is counted, but an error from the driver ends the burn.
       if ((error as Error).name !== "Failure") throw error;
-      record.fail(verdictForError(error));
+      history.fail(verdictForError(error));
     }
-    record.time(now() - start);
+    history.time(now() - start);
   } while (now() < until);
   return total.seconds > 0 ? total.amount / total.seconds / 1e9 : undefined;
 }
 
-/** A record with a note, which is its message if it has passed, and with further remarks. */
+/** The record with further remarks, and with `note` as its message if it has none. */
 function annotated(record: CaseRecord, note: string | undefined, remarks: Remarks): CaseRecord {
   const [verdict] = record.verdicts;
   return recordOf({ message: note, ...verdict }, { ...record.remarks, ...remarks });
 }
 
-function memoryRecord(memory: MemoryTest, load: LoadRecord, free: number | undefined): CaseRecord {
+function memoryRecord(memory: MemoryTest, load: LoadHistory, free: number | undefined): CaseRecord {
   const own = load.toRecord();
   const details = { bytes: memory.bytes, ...free && { freeBytes: free } };
   const found = memory.errors.summary();
@@ -86,7 +90,7 @@ function withPower(
   return annotated(record, note, { details: { power, powerLimit: limit } });
 }
 
-/** The loads that the device can take. Memory comes last, since it takes all that the others leave. */
+/** The loads that the device supports. Memory comes last, since it takes all that the others leave. */
 async function prepareLoads(
   t: Fixture,
 ): Promise<{ loads: Partial<Record<LoadName, PreparedLoad>>; memory: MemoryTest }> {
@@ -106,25 +110,25 @@ async function prepareLoads(
 }
 
 async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice): Promise<void> {
-  const health = new HealthRecord(t.device);
+  const health = new HealthHistory(t.device);
   const free = memoryGauge(t.device)?.read();
   const { loads, memory } = await prepareLoads(t);
   const { powerLimit } = readRatings(t.device);
-  const records: Record<LoadName, LoadRecord> = {
-    memory: new LoadRecord("Memory bandwidth", "GB/s"),
-    compute: new LoadRecord("Arithmetic", "Gop/s"),
-    transfer: new LoadRecord("Transfers, both ways", "GB/s", DRIFT.duplex),
-    matrix: new LoadRecord("Tensor cores", "Gop/s"),
-    pulse: new LoadRecord("Pulses", "Gop/s"),
+  const histories: Record<LoadName, LoadHistory> = {
+    memory: new LoadHistory("Memory bandwidth", "GB/s"),
+    compute: new LoadHistory("Arithmetic", "Gop/s"),
+    transfer: new LoadHistory("Transfers, both ways", "GB/s", DRIFT.duplex),
+    matrix: new LoadHistory("Tensor cores", "Gop/s"),
+    pulse: new LoadHistory("Pulses", "Gop/s"),
   };
   const matrixPower = new TimeSeries();
   const readLink = linkReader(t.device);
   let link: LinkState | undefined;
   const lacking = needsTensorCores(t.device, MATRIX_TYPE);
   function reportAll(): void {
-    report("burn/memory", memoryRecord(memory, records.memory, free));
-    report("burn/compute", records.compute.toRecord());
-    const transfers = records.transfer.toRecord();
+    report("burn/memory", memoryRecord(memory, histories.memory, free));
+    report("burn/compute", histories.compute.toRecord());
+    const transfers = histories.transfer.toRecord();
     const rate = transfers.remarks.metrics?.[0];
     report(
       "burn/transfer",
@@ -134,9 +138,9 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
       "burn/matrix",
       lacking
         ? recordOf({ outcome: "skip", message: lacking })
-        : withPower(records.matrix.toRecord(), matrixPower, powerLimit),
+        : withPower(histories.matrix.toRecord(), matrixPower, powerLimit),
     );
-    report("burn/pulse", records.pulse.toRecord());
+    report("burn/pulse", histories.pulse.toRecord());
     report("burn/device", health.toRecord());
   }
 
@@ -144,13 +148,13 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
   const fullRound = names.reduce((sum, name) => sum + TURNS[name], 0);
   const round = Math.min(fullRound, duration / FEWEST_ROUNDS);
   const start = now();
-  // A stall in the first round shows only beside a second one.
+  // A stall in the first round can only be recognised by comparison with a second round.
   for (let rounds = 0; rounds < 2 || now() - start < duration - round / 2; rounds++) {
     for (const name of names) {
       t.step(name);
       const until = now() + TURNS[name] * round / fullRound;
-      const rate = await repeat(loads[name]!.run, until, records[name]);
-      if (rate) records[name].rates.add(now() - start, rate);
+      const rate = await repeat(loads[name]!.run, until, histories[name]);
+      if (rate) histories[name].rates.add(now() - start, rate);
       if (name === "transfer" && !t.memory.shared) link = readLink();
       // Transfers and pauses would only put dips into the charts.
       const reading = name === "transfer" || name === "pulse"
@@ -165,9 +169,9 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
   health.read(now() - start);
   reportAll();
   for (const name of names) {
-    const record = records[name];
-    if (!record.wrongValue) continue;
-    record.recurrence = await loads[name]!.diagnose?.(record.wrongValue) ?? record.recurrence;
+    const history = histories[name];
+    if (!history.wrongValue) continue;
+    history.recurrence = await loads[name]!.diagnose?.(history.wrongValue) ?? history.recurrence;
     reportAll();
   }
 }
@@ -180,5 +184,5 @@ const BURN_CASE: BuiltInCase = {
   run: (t, slice) => burnDevice(t, slice!),
 };
 
-/** `burn/device` holds the health, and stands for a crash or a hang. Each load has a result of its own. */
+/** `burn/device` reports the device's health, and any crash or hang. Each load has a result of its own. */
 export const burn: Suite = suite("burn", [BURN_CASE], { blameDriver: true });

@@ -1,4 +1,4 @@
-/** What a burn has seen so far, as the records of its results. */
+/** What a burn has seen so far, and the record of each result that follows from it. */
 import { type Device, readHealth } from "../../ffi/mod.ts";
 import {
   type CaseRecord,
@@ -41,14 +41,14 @@ const COLLAPSE = { loss: 0.8, seconds: 3 };
 const STALL = { seconds: 4, factor: 20 };
 
 /** The rates and the errors of one kind of load. */
-export class LoadRecord {
+export class LoadHistory {
   readonly rates: TimeSeries = new TimeSeries();
   /** How its wrong values recur, once that is known. */
   recurrence: Recurrence | undefined;
   readonly #title: string;
   readonly #unit: string;
   readonly #drift: number | undefined;
-  #first: Omit<Verdict, "key"> | undefined;
+  #firstFailure: Omit<Verdict, "key"> | undefined;
   #failures = 0;
   #shortestRun = Infinity;
   #longestRun = 0;
@@ -61,18 +61,18 @@ export class LoadRecord {
 
   /** Notes a run whose results were wrong. */
   fail(verdict: Omit<Verdict, "key">): void {
-    this.#first ??= verdict;
+    this.#firstFailure ??= verdict;
     this.#failures++;
   }
 
-  /** Notes a run whose results were right. After a wrong one, that is the evidence until the load is rerun. */
+  /** Notes a run whose results were right. After a wrong run, this shows that the error does not always recur. */
   pass(): void {
     if (this.wrongValue) this.recurrence = "varying";
   }
 
   /** The message of the first failure, if that is a wrong value. */
   get wrongValue(): string | undefined {
-    const { failure, message } = this.#first ?? {};
+    const { failure, message } = this.#firstFailure ?? {};
     return failure?.kind === "wrong-value" ? message : undefined;
   }
 
@@ -82,7 +82,7 @@ export class LoadRecord {
     this.#longestRun = Math.max(this.#longestRun, seconds);
   }
 
-  /** Why the device cannot be said to have borne the load, if it stalled or its rate collapsed. */
+  /** The failure's message if the device stalled, or if its rate collapsed from `first` to `last`. */
   #breakdown(first: number, last: number): string | false {
     if (this.#longestRun > Math.max(STALL.seconds, STALL.factor * this.#shortestRun)) {
       return `the device stalled: one run took ${formatSeconds(this.#longestRun)}`;
@@ -94,10 +94,12 @@ export class LoadRecord {
 
   toRecord(): CaseRecord {
     const charts = timeChart(this.#title, this.#unit, this.rates);
-    if (this.#first) {
-      const message = `${this.#first.message} (${formatCount(this.#failures, "run")} failed)`;
-      const failure = { ...this.#first.failure!, recurrence: this.recurrence };
-      return recordOf({ ...this.#first, message, failure }, { charts });
+    if (this.#firstFailure) {
+      const message = `${this.#firstFailure.message} (${
+        formatCount(this.#failures, "run")
+      } failed)`;
+      const failure = { ...this.#firstFailure.failure!, recurrence: this.recurrence };
+      return recordOf({ ...this.#firstFailure, message, failure }, { charts });
     }
     const samples = this.rates.points().map(([, rate]) => rate);
     if (samples.length === 0) return NOT_YET;
@@ -133,12 +135,12 @@ const SENSORS = [["temperature", "Temperature", "°C"], ["power", "Power", "W"],
 ]] as const;
 
 /** A device's health through a burn. */
-export class HealthRecord {
+export class HealthHistory {
   readonly #device: Device;
   readonly #before: Health | undefined;
   readonly #series = SENSORS.map(() => new TimeSeries());
   readonly #peaks = SENSORS.map(() => -Infinity);
-  /** The latest reading, with every reason for throttling that any has had. */
+  /** The latest reading, with the throttling reasons of all readings so far. */
   #after: Health | undefined;
 
   constructor(device: Device) {

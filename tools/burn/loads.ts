@@ -24,7 +24,7 @@ export type Load = () => Promise<[amount: number, seconds: number]>;
 /** The tensor cores draw most power on this type. */
 export const MATRIX_TYPE = ELEMENT_TYPES.half;
 
-/** The range of a pulse's length. Power supplies differ in the rhythm that they bear worst. */
+/** The range of a pulse's length. Power supplies differ in the frequency that they handle worst. */
 const PULSE_MS = { least: 20, most: 250 };
 
 const asLoad = (t: Fixture, work: Workload): Load => async () => [
@@ -48,19 +48,19 @@ const WORKLOADS = {
   },
 };
 
-/** The fastest of some workloads. A wrong result is for the burn itself to report. */
+/** The fastest of some workloads. Their results are not verified here, since the burn reports wrong ones. */
 async function fastestLoad(t: Fixture, workloads: readonly Workload[]): Promise<Load> {
   if (workloads.length === 1) return asLoad(t, workloads[0]);
-  const trials: { load: Load; rate: number }[] = [];
+  const candidates: { load: Load; rate: number }[] = [];
   for (const work of workloads) {
     const unverified = asLoad(t, { ...work, verify(): void {} });
     const runs = [await unverified(), await unverified(), await unverified()];
-    trials.push({
+    candidates.push({
       load: asLoad(t, work),
       rate: Math.max(...runs.map(([amount, seconds]) => amount / seconds)),
     });
   }
-  return trials.reduce((best, trial) => trial.rate > best.rate ? trial : best).load;
+  return candidates.reduce((best, each) => each.rate > best.rate ? each : best).load;
 }
 
 /** A load that is ready to run. */

@@ -105,7 +105,7 @@ function wantedBytes(t: Fixture): number {
 /** Nearly all of a device's memory. Between two calls it always holds a pattern. */
 export class MemoryTest {
   readonly errors: MemoryErrors = new MemoryErrors();
-  /** How much is tested. */
+  /** The size of the tested memory. */
   readonly bytes: number;
   readonly #t: Fixture;
   readonly #blocks: TestedBuffer[] = [];
@@ -132,7 +132,7 @@ export class MemoryTest {
     this.bytes = address;
   }
 
-  /** Reads all memory, and then writes the next pattern. Each is followed by its inverse. */
+  /** Reads all memory, and then writes the next pattern. Each pattern is followed by its inverse. */
   advance(): void {
     this.read();
     const turn = ++this.#turn;
@@ -148,14 +148,14 @@ export class MemoryTest {
 
   /** Reads all memory, and notes what is wrong in `errors`. */
   read(): void {
-    this.#faultsIn(this.#blocks).forEach((fault, index) => {
-      if (!fault) return;
+    this.#errorsIn(this.#blocks).forEach((errors, index) => {
+      if (!errors) return;
       const block = this.#blocks[index];
-      const offset = fault.first - block.address;
+      const offset = errors.first - block.address;
       const { pattern, flip } = this.#contents;
       const expected = (pattern.word((this.#startOf(block) + offset / 4) >>> 0) ^ flip) >>> 0;
       const [actual] = this.#t.queue.read(block.buffer, new Uint32Array(1), { offset });
-      this.errors.add(index, fault, expected, actual);
+      this.errors.add(index, errors, expected, actual);
       this.errors.recurrence ??= this.#findRecurrence(block, offset, expected);
     });
   }
@@ -165,19 +165,19 @@ export class MemoryTest {
     const { queue } = this.#t;
     const rerun = (): string => {
       this.#launch("write_words", block);
-      const [fault] = this.#faultsIn([block]);
-      return fault ? JSON.stringify(fault) : "";
+      const [errors] = this.#errorsIn([block]);
+      return errors ? JSON.stringify(errors) : "";
     };
     if (classifyReruns([rerun(), rerun()]) === "varying") return "varying";
     // A stuck bit repeats as exactly as a miscompiled kernel, but it spoils the host's writes too.
     queue.write(block.buffer, Uint32Array.of(expected), { offset });
     // Reading all memory pushes the word out of the caches.
-    this.#faultsIn(this.#blocks);
+    this.#errorsIn(this.#blocks);
     const [actual] = queue.read(block.buffer, new Uint32Array(1), { offset });
     return actual === expected ? "identical" : "stuck";
   }
 
-  /** Whether there was room for one more block. A driver may find out only when it is first written. */
+  /** Allocates and writes one more block, and returns whether there was room. A driver may allocate only at the first write. */
   #add(size: number, address: number): boolean {
     this.#t.step();
     try {
@@ -197,7 +197,7 @@ export class MemoryTest {
     return (address / 4 + mix(Math.floor(address / 2 ** 34)) + this.#contents.shift) >>> 0;
   }
 
-  /** Returns the number of work-groups. */
+  /** Runs a kernel over a block, and returns the number of work-groups. */
   #launch(
     name: "write_words" | "read_words",
     block: TestedBuffer,
@@ -214,7 +214,7 @@ export class MemoryTest {
     return global / local;
   }
 
-  #faultsIn(blocks: readonly TestedBuffer[]): (BlockErrors | undefined)[] {
+  #errorsIn(blocks: readonly TestedBuffer[]): (BlockErrors | undefined)[] {
     const t = this.#t;
     t.step();
     t.queue.fill(this.#logs, Uint32Array.of(0));
@@ -247,7 +247,7 @@ export class MemoryTest {
     const bit = t.random.integer(0, 31);
     words[word] ^= 1 << bit;
     using buffer = t.context.createBuffer(words);
-    const [found] = this.#faultsIn([{ buffer, address: 0 }]);
+    const [found] = this.#errorsIn([{ buffer, address: 0 }]);
     const seen = found && [found.words, found.first, found.bits.indexOf(1)];
     expectValue(t, "the count, address and bit of a planted error", [1, 4 * word, bit], seen);
     this.#launch("write_words", { buffer, address: 0 });

@@ -16,7 +16,7 @@ export interface BurnOptions extends
   duration?: number | string;
 }
 
-/** The run that a burn is. */
+/** The runner's job for a burn. */
 export function burnJob(options: BurnOptions): JobOptions & { seconds: number } {
   const { memory, seed, timeout, failFast, limits, expect, failOn, signal, device } = options;
   const seconds = parseDuration(options.duration ?? "10m");

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { CL } from "../../ffi/mod.ts";
 import { hasFailed, parseReport, toSummary } from "../../mod.ts";
+import { toResult } from "../../report/stored/conversion.ts";
 import { parseDuration } from "../../runner/planning/duration.ts";
 import { emulatedTensorCores } from "../../testing/faults/tensor_cores.ts";
 import {
@@ -16,7 +17,7 @@ import {
 import { fc } from "../../testing/helpers/deps.ts";
 import { claiming, nvidia, rewriting } from "../../testing/helpers/drivers.ts";
 import { scratch } from "../../testing/helpers/files.ts";
-import { LoadRecord } from "./history.ts";
+import { LoadHistory } from "./history.ts";
 import { TimeSeries } from "./series.ts";
 
 const SMALL = ["burn", "--memory", "8MiB"];
@@ -193,9 +194,9 @@ Deno.test("a device that stalls fails, although it goes on", async () => {
 
 Deno.test("a rate that collapses fails, and one that sinks is a warning", () => {
   const endingAt = (rate) => {
-    const record = new LoadRecord("Arithmetic", "Gop/s");
-    for (let second = 0; second < 16; second++) record.rates.add(second, second < 8 ? 91 : rate);
-    return record.findings();
+    const history = new LoadHistory("Arithmetic", "Gop/s");
+    for (let second = 0; second < 16; second++) history.rates.add(second, second < 8 ? 91 : rate);
+    return toResult({}, history.toRecord());
   };
   assert.deepEqual([endingAt(2).outcome, endingAt(2).metrics], ["fail", []]);
   assert.match(endingAt(2).message, /fell from 91.* to 2/);

@@ -8,7 +8,7 @@ interface Bucket {
   count: number;
 }
 
-/** When it is full, neighbouring points merge, and each stands for twice as many values. */
+/** When the series is full, neighbouring points merge, and each then averages twice as many values. */
 export class TimeSeries {
   #buckets: Bucket[] = [];
   #valuesInABucket = 1;
@@ -21,7 +21,7 @@ export class TimeSeries {
     last.count++;
   }
 
-  /** When each stretch began, and its mean. */
+  /** The start time and the mean of each bucket. */
   points(): [seconds: number, value: number][] {
     return this.#buckets.map(({ seconds, sum, count }) => [
       Number(seconds.toFixed(1)),

@@ -48,7 +48,7 @@ const quotesKernel = ({ message = "" }: Verdict, specimen: Specimen): boolean =>
   message.endsWith(describeSpecimen(specimen));
 
 /** A failure whose message ends with its kernel. */
-function withKernel(problem: Verdict, specimen: Specimen): Verdict {
+function withQuotedKernel(problem: Verdict, specimen: Specimen): Verdict {
   const quote = quotesKernel(problem, specimen) ? "" : `, on ${describeSpecimen(specimen)}`;
   return {
     ...problem,
@@ -133,14 +133,14 @@ class Campaign implements Triage {
       const reduced = duplicated ? whole : await this.#reduce(whole, onChange);
       // The tries of an interrupted run prove nothing, so the failure is left for the resumed one.
       if (signal.aborted) return;
-      const finding = this.#count(reduced, duplicated);
+      const created = this.#count(reduced, duplicated);
       this.#unreduced.delete(whole);
-      const isStored = !finding || this.#store(finding, finding.key, reduced.specimen);
+      const isStored = !created || this.#store(created, created.key, reduced.specimen);
       // If the reduced kernel could not be written, the whole one stays in its place.
       if (isStored && whole.path) this.#changeCorpus(() => removeFinding(whole.path!));
       onChange();
-      if (!finding) continue;
-      await this.#addReproducer(finding, reduced.specimen);
+      if (!created) continue;
+      await this.#addReproducer(created, reduced.specimen);
       onChange();
     }
   }
@@ -161,11 +161,11 @@ class Campaign implements Triage {
 
   /** Puts a failure into the report and the corpus, and queues it for reduction. */
   #hold(failing: Unreduced): void {
-    const problem = withKernel(failing.problem, failing.specimen);
+    const problem = withQuotedKernel(failing.problem, failing.specimen);
     // Several devices may fail in one kernel, and each removes its own file.
     const device = this.#context.task.target.identity.id.replace(":", ".");
-    const signature = `${symptomOf(problem)}/unreduced-on-${device}`;
-    const held = { ...failing, problem, path: this.#store(problem, signature, failing.specimen) };
+    const key = `${symptomOf(problem)}/unreduced-on-${device}`;
+    const held = { ...failing, problem, path: this.#store(problem, key, failing.specimen) };
     this.#unreduced.add(held);
     this.#queue.push(held);
   }
@@ -239,7 +239,7 @@ class Campaign implements Triage {
     const absorbed = related.filter((each) =>
       constructs.every((name) => each.constructs.includes(name))
     );
-    const described = withKernel(problem, specimen);
+    const described = withQuotedKernel(problem, specimen);
     const verdict = {
       ...described,
       key,
@@ -265,12 +265,12 @@ class Campaign implements Triage {
   }
 
   /** Stores a failure's kernel in the corpus, whose replay then repeats it. Returns its path, if it is stored. */
-  #store(problem: Verdict, signature: string, specimen: Specimen): string | undefined {
+  #store(problem: Verdict, key: string, specimen: Specimen): string | undefined {
     const { installation, options, task } = this.#context;
     const { name, platform, driver } = task.target.identity;
     const foundOn = `${name}, ${platform} ${driver}`;
     return this.#changeCorpus((corpus) => {
-      const path = saveFinding(corpus, { signature, foundOn, specimen });
+      const path = saveFinding(corpus, { signature: key, foundOn, specimen });
       problem.repeat = repeatCommand(
         installation,
         { ...options, command: replayCommand(corpus) },
@@ -280,15 +280,15 @@ class Campaign implements Triage {
     });
   }
 
-  async #addReproducer(finding: Verdict, specimen: Specimen): Promise<void> {
+  async #addReproducer(verdict: Verdict, specimen: Specimen): Promise<void> {
     const { corpus } = this.#options;
     if (corpus === undefined) return;
     const subject = { name: REPLAY.caseId, inputs: specimen };
     const task = {
-      ...taskFor(this.#context, REPLAY, { specimens: { [finding.key]: specimen } }),
+      ...taskFor(this.#context, REPLAY, { specimens: { [verdict.key]: specimen } }),
       subject,
     };
-    const [noted] = await withReproducers(corpus, [finding], { ...this.#context, task });
-    finding.reproducer = noted.reproducer;
+    const [noted] = await withReproducers(corpus, [verdict], { ...this.#context, task });
+    verdict.reproducer = noted.reproducer;
   }
 }

@@ -27,7 +27,7 @@ import { needsType } from "../../suites/kit/device/requirements.ts";
 /** What the stream of kernels is given. */
 export interface StreamInput {
   without: Feature[];
-  /** The signatures of the findings so far. */
+  /** The constructs of each finding so far. */
   avoided: string[][];
 }
 

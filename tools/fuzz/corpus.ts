@@ -19,7 +19,7 @@ export interface CorpusEntry {
   corpusFormat: number;
   /** The finding's key. */
   signature: string;
-  /** The device and the driver that it was found on. */
+  /** The device and the driver on which the kernel failed. */
   foundOn: string;
   specimen: Specimen;
 }

@@ -20,7 +20,7 @@ export interface Reducer {
   signal: AbortSignal;
   /** Runs a kernel, and returns its failure if it has one. */
   run(specimen: Specimen, worker: "any" | "fresh"): Promise<Verdict | undefined>;
-  /** Hears of each try whose failure has a worse impact, such as a wrong value where the whole kernel crashes. */
+  /** Called for each try whose failure has a worse impact, such as a wrong value where the whole kernel crashes. */
   onWorse(failing: Failing): Promise<void>;
 }
 

@@ -26,7 +26,7 @@ interface Parameter {
   declaration: string;
   kind: KernelInput["kind"] | "opaque";
   isTypedef: boolean;
-  /** Its type or what it points to, if that is a built-in one. */
+  /** The parameter's type or pointee type, if that is a built-in scalar or vector. */
   element?: { type: ScalarName; lanes: number; size: number };
 }
 
@@ -86,7 +86,7 @@ function seededValues(name: ScalarName, size: number, random: Random): Uint8Arra
   return new Uint8Array(view.buffer);
 }
 
-/** The bytes that a length stands for: a number of elements or, with a `B` after it, of bytes. */
+/** The size in bytes that a length such as `256` (elements) or `1024B` gives, or `undefined` if the text is no length. */
 function parseLength(text: string, { declaration, element }: Parameter): number | undefined {
   const [, count, unit] = text.match(/^(\d+) *(b|bytes)?$/i) ?? [];
   if (count === undefined) return undefined;

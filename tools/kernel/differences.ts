@@ -6,11 +6,11 @@ import type { BufferLayout } from "./request.ts";
 /** A value that is not the expected one. */
 export interface ValueDifference {
   buffer: BufferLayout;
-  /** Its place among the buffer's scalars. */
+  /** Counted in scalars, from the start of the buffer. */
   index: number;
   expected: Value;
   actual: Value;
-  /** How far off it may be. */
+  /** The largest absolute error that is allowed. */
   limit: number;
 }
 

@@ -1,4 +1,4 @@
-/** Running a kernel on devices and on Oclgrind, and gathering what they did. */
+/** Running a kernel on devices and on Oclgrind, and gathering the evidence for its judge. */
 import { formatNumber } from "../../base/format.ts";
 import { InputError } from "../../base/input.ts";
 import { problemsIn, type Result } from "../../base/result.ts";

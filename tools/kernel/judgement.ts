@@ -1,4 +1,4 @@
-/** Whose bug it is, from what Oclgrind and the devices have done with a kernel. This is a pure function. */
+/** Whose bug it is, from the runs of a kernel on Oclgrind and on the devices. Nothing here has side effects. */
 import { formatFew } from "../../base/format.ts";
 import { describeKernelFault, type KernelFault } from "../../runner/drivers/oclgrind.ts";
 import { findDifferences, placeOf, type ValueDifference } from "./differences.ts";
@@ -10,33 +10,33 @@ import {
   withoutComments,
 } from "./request.ts";
 
-/** What one device has done. */
+/** The runs of the kernel on one device. */
 export interface DeviceEvidence {
   label: string;
   platform: string;
   builds: Partial<Record<Build, Observation>>;
-  /** Why a build did not run to its end. */
+  /** The first problem, if a build did not run to its end. */
   problem?: { message: string; buildLog?: string; isCrash: boolean };
 }
 
 /** What Oclgrind has found. */
 export interface OclgrindEvidence {
   faults: KernelFault[];
-  /** Its results, if it has run all of the kernel. */
+  /** Oclgrind's results, if it has run every work-group. */
   reference?: Observation;
   /** Why there is no reference. */
   limitation?: string;
   hasBuilt: boolean;
-  /** The ids of its own known bugs that touch the kernel. */
+  /** The ids of Oclgrind's known bugs in features that the kernel uses. */
   bugs: string[];
 }
 
-/** `driver` is left to be shown by a comparison with the reference. */
+/** Who is at fault, and why. `driver` has no message, since `kernel/compare` writes that. */
 export type Judgement = { blame: "nobody" | "driver" | "kernel" | "undecided"; message: string };
 
 const MOST_FAULTS = 6;
 
-/** What lets two right drivers give different results, and the words for it. */
+/** Source patterns that allow two correct drivers to give different results, each with its explanation. */
 const LEEWAY: readonly [RegExp, string][] = [
   [
     /[^;{}):\s]\s*(?<!else\s+)\batom(ic)?_(?!init|store|work_item)\w+\s*\(|\batom(ic)?_(cmp)?(xchg|exchange|compare)/,
@@ -49,7 +49,7 @@ const LEEWAY: readonly [RegExp, string][] = [
   [/sub_group/, "the size of a sub-group depends on the device"],
 ];
 
-/** A race or a bad access also leaves values unset, so those come last. */
+/** A race or a bad access also leaves values unset, so reports of unset values come last. */
 const isOfUnsetValue = ({ what }: KernelFault): number => Number(/uninit/i.test(what));
 
 function describeFaults(faults: readonly KernelFault[], source: string): string {

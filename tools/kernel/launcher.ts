@@ -18,11 +18,11 @@ interface Allocation {
   layout: BufferLayout;
   input: Uint8Array<ArrayBuffer>;
   buffer: Buffer;
-  /** The larger buffer that holds it between its guards. */
+  /** The parent buffer, which has a guard on either side of `buffer`. */
   whole?: Buffer;
 }
 
-/** A kernel whose result can depend on its groups gets the same ones on every device. */
+/** A kernel whose result can depend on the work-group size gets the same size on every device. */
 function chooseGroups(
   kernel: Kernel,
   { source, global, local }: KernelRequest,
@@ -98,17 +98,17 @@ export class KernelLauncher {
     return buffer;
   }
 
-  /** Its buffers, as they lie in what {@linkcode KernelLauncher.read} returns. */
+  /** The layout of the buffers in the array that {@linkcode KernelLauncher.read} returns. */
   get buffers(): BufferLayout[] {
     return this.#allocations.map(({ layout }) => layout);
   }
 
-  /** The bytes of all its buffers. */
+  /** The total size of the buffers, in bytes. */
   get size(): number {
     return this.buffers.reduce((sum, { size }) => sum + size, 0);
   }
 
-  /** Whether it has floats or doubles to read. */
+  /** Whether any buffer holds floats or doubles. */
   get hasFloats(): boolean {
     return this.buffers.some(({ type }) => type === "float" || type === "double");
   }
@@ -128,7 +128,7 @@ export class KernelLauncher {
     this.#t.queue.run(this.kernel, this.#args, { global: this.#global, local: this.#local });
   }
 
-  /** The contents of all its buffers. */
+  /** The joined contents of all buffers. */
   read(): Uint8Array<ArrayBuffer> {
     const all = new Uint8Array(this.size);
     for (const { layout: { offset, size }, buffer } of this.#allocations) {

@@ -24,7 +24,7 @@ type Conclusion = Omit<Result, keyof ResultHeading>;
 /** Runs a case on the device that is being judged: one of the kernel's, or its bandwidth. */
 type Perform = (which: Channel<CheckedRequest> | typeof BANDWIDTH) => Promise<Result>;
 
-/** The comparison with the reference, which has the wrong values and the reproducer. */
+/** Shows the driver's fault by running `kernel/compare`, which gives the wrong values and the reproducer. */
 async function blameDriver(perform: Perform): Promise<Conclusion> {
   const result = await perform(COMPARE);
   const [first, ...others] = problemsIn(result);

@@ -65,8 +65,9 @@ Deno.test("each fault of a kernel is blamed on it, with its line", async () => {
     ["barrier(", "if (id) barrier(", /divergence.* at line 5/],
     ["float sum", "flaot sum", /does not build:\n[^]*:3:.*flaot/],
   ];
+  // PoCL hangs in the divergent barrier.
   for (const [from, to, text] of faults) {
-    const { outcome, message } = await check(BLUR.replace(from, to), BLUR_LAUNCH);
+    const { outcome, message } = await check(BLUR.replace(from, to), `${BLUR_LAUNCH} --timeout 10`);
     assert.equal(outcome, "error", message);
     assert.match(message, text);
   }

@@ -34,7 +34,7 @@ export interface BufferLayout {
   size: number;
 }
 
-/** With optimisation and without. */
+/** A kernel is built twice: with optimisation, and with `-cl-opt-disable`. */
 export const BUILDS = ["optimised", "unoptimised"] as const;
 
 /** One of {@linkcode BUILDS}. */
