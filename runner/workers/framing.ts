@@ -30,7 +30,10 @@ export function writeFrames(
   }
 }
 
-/** Returns a function that takes the stream in chunks of any length, and separates the frames' contents from the noise. */
+/**
+ * Returns a function that takes the stream in chunks of any length, and separates the frames' contents from the
+ * noise. The arrays that the callbacks get are overwritten afterwards.
+ */
 export function frameDecoder(
   token: string,
   onContent: (bytes: Uint8Array) => void,
@@ -40,13 +43,19 @@ export function frameDecoder(
   const start = mark.length + LENGTH_BYTES;
   /** The end of the stream so far, if that is or may be the beginning of a frame. */
   let held: Buffer = Buffer.alloc(0);
+  /** The memory behind `held`. It is reused, since garbage would pile up during a large message. */
+  let storage = held;
   function take(count: number): Uint8Array {
     const taken = held.subarray(0, count);
     held = held.subarray(count);
     return taken;
   }
   return (chunk) => {
-    held = Buffer.concat([held, chunk]);
+    const length = held.length + chunk.length;
+    if (storage.length < length) storage = Buffer.alloc(2 * length);
+    storage.set(held);
+    storage.set(chunk, held.length);
+    held = storage.subarray(0, length);
     for (let found; (found = held.indexOf(mark)) >= 0;) {
       if (found > 0) onNoise(take(found));
       const end = held.length < start ? Infinity : start + held.readUInt16LE(mark.length);

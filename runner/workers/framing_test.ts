@@ -37,7 +37,7 @@ Deno.test("messages and their bytes survive any noise between frames, and any cu
       const decode = frameDecoder(
         token,
         messageDecoder(token, (each) => received.push(each)),
-        (each) => printed.push(each),
+        (each) => printed.push(Buffer.from(each)),
       );
       for (let at = 0; at < stream.length; at += cut) decode(stream.subarray(at, at + cut));
       assert.deepEqual(received, sent);

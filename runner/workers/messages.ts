@@ -28,7 +28,7 @@ export function messageDecoder(
     let rest: Uint8Array = new Uint8Array();
     for (;;) {
       const line: Uint8Array[] = [];
-      for (; !rest.includes(LINE_FEED); rest = yield) line.push(rest);
+      for (; !rest.includes(LINE_FEED); rest = yield) line.push(Buffer.from(rest));
       const end = rest.indexOf(LINE_FEED);
       const json = Buffer.concat([...line, rest.subarray(0, end)]).toString();
       rest = rest.subarray(end + 1);

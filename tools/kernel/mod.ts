@@ -97,7 +97,7 @@ async function judgeDevices(
   const judge = new KernelJudge(request, oclgrind, devices.map(({ evidence }) => evidence));
   const [observation] = devices.flatMap(({ evidence }) => Object.values(evidence.builds));
   const name = `kernel/${observation?.name ?? "source"}`;
-  const subject = { name, inputs: [request, dataDigests(request)] };
+  const subject = { name, inputs: [request, await dataDigests(request)] };
 
   const results: Result[] = [];
   for (const { target, evidence, result: { seconds, repeat } } of devices) {

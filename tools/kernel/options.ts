@@ -1,6 +1,6 @@
 /** The options of `clbench kernel`, checked before any driver is loaded. */
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { MiB } from "../../base/format.ts";
 import { InputError } from "../../base/input.ts";
@@ -87,10 +87,14 @@ export async function readKernelRequest(
 }
 
 /** A digest of each file that an argument names, which tells apart two files of one name. */
-export function dataDigests({ args }: Pick<KernelRequest, "args">): string[] {
-  return Object.values(args).map((text) => text.replace(/^@/, ""))
-    .filter((path) => existsSync(path) && Deno.statSync(path).isFile)
-    .map((path) => createHash("sha256").update(Deno.readFileSync(path)).digest("hex"));
+export async function dataDigests({ args }: Pick<KernelRequest, "args">): Promise<string[]> {
+  const paths = Object.values(args).map((text) => text.replace(/^@/, ""))
+    .filter((path) => existsSync(path) && Deno.statSync(path).isFile);
+  return await Promise.all(paths.map(async (path) => {
+    const hash = createHash("sha256");
+    for await (const chunk of createReadStream(path)) hash.update(chunk);
+    return hash.digest("hex");
+  }));
 }
 
 /** The words after `clbench` that check the kernel again. */
