@@ -28,14 +28,13 @@ Deno.test("what earlier releases stored in another form is upgraded as it is rea
     result("burn/device", { health, details: { highest: { power: 700 } } }),
     result("a/known", { outcome: "crash", known: "it crashes" }),
     result("fuzz/kernels", {
-      details: { duration: 9, without: ["goto"], unreduced: { "kernel=7": [["loop"]] } },
+      details: { duration: 9, without: ["goto"] },
     }),
   ])));
   assert.deepEqual([labelled.metrics[0].size, labelled.metrics[0].at], ["64", { cached: "true" }]);
   assert.deepEqual(fuzz.campaign, {
     duration: 9,
     without: ["goto"],
-    unreduced: { "kernel=7": { index: 7, avoided: [["loop"]] } },
   });
   assert.deepEqual(burn.health.highest, { power: 700 });
   assert.deepEqual(known.failure, { kind: "crash", bugs: ["it crashes"], explained: true });

@@ -26,14 +26,10 @@ function upgradeDetails(result: Result): void {
   }
 }
 
-/** Before 0.4, the state of a campaign was in `details`, and only a kernel's key had its index. */
+/** Before 0.4, the state of a campaign was in `details`. */
 function upgradeCampaign(result: Result): void {
   if (result.id !== "fuzz/kernels" || !result.details) return;
-  const { duration, without, unreduced } = result.details;
-  const recipes = Object.entries(unreduced ?? {}).map((
-    [key, avoided],
-  ) => [key, { index: Number(key.split("=")[1]), avoided }]);
-  const state = { duration, without, unreduced: Object.fromEntries(recipes) };
+  const state = { duration: result.details.duration, without: result.details.without };
   if (!firstViolation(state, DEFINITIONS.campaign, 0)) result.campaign ??= state as CampaignState;
 }
 

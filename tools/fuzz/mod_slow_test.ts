@@ -3,6 +3,7 @@ import { existsSync, globSync } from "node:fs";
 import { problemsIn } from "../../base/result.ts";
 import { toJson } from "../../report/stored/json.ts";
 import { runCases } from "../../runner/runs/run_cases.ts";
+import { knownBugsOf } from "../../suites/known/mod.ts";
 import { assertRefused, clbench, finished, MAIN, start } from "../../testing/helpers/cli.ts";
 import { ALL_DRIVERS, DRIVERS, planting, rewriting } from "../../testing/helpers/drivers.ts";
 import { ROOT, scratch } from "../../testing/helpers/files.ts";
@@ -148,7 +149,8 @@ Deno.test("a failure is saved before it is reduced, and a resumed campaign reduc
   const job = await fuzzJob({ corpus, jobs: 1, signal: stop.signal });
   let whenKilled;
   const env = { ...DRIVERS[driver], ...planting(faults) };
-  const interrupted = await runCases(`file://${MAIN}`, { ...job, env }, {
+  const installation = { entry: `file://${MAIN}`, suites: [], knownBugsOf };
+  const interrupted = await runCases(installation, { ...job, env }, {
     onChange(report) {
       if (whenKilled || !(report.results[0].cursor > 0)) return;
       whenKilled = JSON.parse(toJson(report));
