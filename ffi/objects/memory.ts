@@ -12,6 +12,7 @@ import { sizes } from "../values/host.ts";
 import { type Properties, propertyList } from "../values/properties.ts";
 import type { Context } from "./context.ts";
 import { ContextResource, rootOf } from "./context_resource.ts";
+import type { Lifetime } from "./lifetime.ts";
 import { lifetimeOf } from "./resource.ts";
 
 /** What kernels may do with a buffer or an image, in the words of OpenCL C. */
@@ -110,10 +111,18 @@ export abstract class Memory extends ContextResource {
   }
 }
 
+/** Like `lifetimeOf`, but quicker for a launch, since V8 sees only one class here. */
+export let lifetimeOfBuffer: (buffer: Buffer) => Lifetime;
+
 /** Linear device memory. */
 export class Buffer extends Memory {
   /** The size that was asked for, in bytes. */
   readonly size: number;
+  readonly #lifetime = lifetimeOf(this);
+
+  static {
+    lifetimeOfBuffer = (buffer) => buffer.#lifetime;
+  }
 
   /** Made by {@linkcode Context.createBuffer} and {@linkcode Buffer.subBuffer}. */
   constructor(

@@ -4,10 +4,11 @@ import { OpenCLError } from "../bindings/errors.ts";
 import { opencl } from "../bindings/library.ts";
 import { notifyListeners } from "../bindings/listeners.ts";
 import { requireSymbol } from "../commands/command.ts";
-import { assertSameContext, type ContextResource } from "../objects/context_resource.ts";
+import { assertSameContext } from "../objects/context_resource.ts";
 import { Image } from "../objects/image.ts";
 import { IMAGE_TYPES } from "../objects/image_format.ts";
-import { type Access, Buffer } from "../objects/memory.ts";
+import type { Lifetime } from "../objects/lifetime.ts";
+import { type Access, Buffer, lifetimeOfBuffer } from "../objects/memory.ts";
 import { lifetimeOf, type Resource } from "../objects/resource.ts";
 import { Sampler } from "../objects/sampler.ts";
 import { SharedMemory } from "../objects/shared_memory.ts";
@@ -94,8 +95,7 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
     const status = clSetKernelArg(handle, index, size, bytes);
     if (status !== CL.SUCCESS) throw new OpenCLError("clSetKernelArg", status, ` for ${label}`);
   }
-  function passObject(handle: Deno.PointerObject, object: ContextResource): void {
-    const lifetime = lifetimeOf(object);
+  function passObject(handle: Deno.PointerObject, lifetime: Lifetime): void {
     if (!lifetime.handle) throw new TypeError(`${label} is used after release`);
     if (lifetime.root !== root) throw new TypeError(`${label} belongs to another context`);
     pass(handle, 8n, lifetime.address);
@@ -134,18 +134,21 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
         );
       }
       return (handle, value) =>
-        passObject(handle, findSampler(value, root.resource) ?? refuse("a Sampler", value));
+        passObject(
+          handle,
+          lifetimeOf(findSampler(value, root.resource) ?? refuse("a Sampler", value)),
+        );
     }
     const imageAccess = type.endsWith("*") ? undefined : IMAGE_ACCESS[access];
     if (imageAccess) {
       return (handle, value) =>
         value instanceof Image && fitsImage(value, underlying, imageAccess)
-          ? passObject(handle, value)
+          ? passObject(handle, lifetimeOf(value))
           : refuse(`a ${imageAccess} Image of that type`, value);
     }
     if (space !== CL.KERNEL_ARG_ADDRESS_PRIVATE) {
       return (handle, value) => {
-        if (value instanceof Buffer) passObject(handle, value);
+        if (value instanceof Buffer) passObject(handle, lifetimeOfBuffer(value));
         else if (value === null) pass(handle, 8n, null);
         else if (value instanceof SharedMemory) passShared(handle, value);
         else refuse("a Buffer", value);
