@@ -43,7 +43,7 @@ const FAULTS = [
     withFaults({ at: "release", do: "leak", times: 1 }),
     /counts of references/,
   ],
-  ["multidevice/subDevices/events", lostLaunch(), /wrong after 1 command/],
+  ["multidevice/subDevices/events", lostLaunch(), /, not \d+, after 1 command/],
   [
     "multidevice/partitions/byCounts",
     withFaults({ at: "device", do: "add", match: CL.DEVICE_PARTITION_TYPE, value: 1 }),

@@ -89,6 +89,6 @@ Deno.test("a failing sequence is shrunk to the one command that fails", async ()
   const [{ subcases }] = await resultsOf("buffers/sequences --subcase sequence=1*", { env });
   assert.notEqual(subcases.failed.length, 0);
   for (const { message } of subcases.failed) {
-    assert.match(message, /after 1 command, .*\n +copy: \d+ bytes/);
+    assert.match(message, /after 1 command\n.*\n.*\n +copy: \d+ bytes/);
   }
 });

@@ -5,6 +5,7 @@ import { pick, times } from "../../kit/numbers/inputs.ts";
 import { type Command, type Kind, KINDS } from "./commands.ts";
 import {
   type Allocation,
+  describeAllocation,
   type Layout,
   ModelledMemory,
   plainStage,
@@ -49,17 +50,21 @@ function checkCommands(
   const shortest = shrink(commands, shorterLists, fails);
   // The last try has passed, and a reproducer is made from the calls that came last.
   fails(shortest);
-  const memory = layout.allocations.map((each, n) => `${"ABCD"[n]} is ${JSON.stringify(each)}`)
-    .join(", ");
-  const lines = shortest.map(({ text }) => `\n  ${text}`).join("");
   const { first, wrong, total } = found!;
-  throw new Failure(
-    `${first.what} is wrong after ${
-      formatCount(shortest.length, "command")
-    }, where ${memory}${lines}`,
-    [first],
-    { kind: "wrong-value", wrong, total },
-  );
+  const example = `${first.what} is ${first.actual}, not ${first.expected}`;
+  const when = shortest.length > 0
+    ? `after ${formatCount(shortest.length, "command")}`
+    : "without any command";
+  const lines = [
+    ...layout.allocations.map((each, n) => `${"ABCD"[n]} is ${describeAllocation(each)}`),
+    ...shortest.map(({ text }) => text),
+  ];
+  throw new Failure([`${example}, ${when}`, ...lines].join("\n  "), [first], {
+    kind: "wrong-value",
+    example,
+    wrong,
+    total,
+  });
 }
 
 /** On NVIDIA 580, even a migration that succeeds can crash a later command of the process. */

@@ -16,6 +16,30 @@ import { randomBytes } from "../../kit/numbers/inputs.ts";
 /** How one piece of memory is made: a buffer, with or without contents, or shared memory. */
 export type Allocation = (BufferOptions & { empty?: boolean }) | { shared: "coarse" | "fine" };
 
+const ACCESS = {
+  read_only: "only read",
+  write_only: "only write",
+  read_write: "read and write",
+  none: "not access",
+};
+
+/** Such as `a pinned buffer copied from a host array, which kernels may only read`. */
+export function describeAllocation(allocation: Allocation): string {
+  if ("shared" in allocation) return `${allocation.shared}-grained shared memory`;
+  const { pinned, inPlace, empty, access, hostAccess } = allocation;
+  const origin = inPlace
+    ? "stored in a host array"
+    : empty
+    ? "filled by a write"
+    : "copied from a host array";
+  const rules = [
+    ...access ? [`kernels may ${ACCESS[access]}`] : [],
+    ...hostAccess ? [`the host may ${ACCESS[hostAccess]}`] : [],
+  ];
+  const buffer = `a ${pinned ? "pinned " : ""}buffer ${origin}`;
+  return rules.length > 0 ? `${buffer}, which ${rules.join(" and ")}` : buffer;
+}
+
 /** A whole allocation, or a part of one. */
 export interface View {
   /** For messages, such as `A` or `A.sub1`. */
