@@ -17,7 +17,15 @@ function* stages(bytes: Uint8Array): Generator<{ piece: Uint8Array; skipped: num
   }
 }
 
-/** Writes the pattern of `seed` into host memory. A fault on the way shows when it is verified. */
+function passesSpotCheck(bytes: Uint8Array, pattern: Pattern): boolean {
+  const words = asWords(bytes);
+  for (let i = 0; i < words.length; i += SPOT_CHECK) {
+    if (words[i] >>> 0 !== wordAt(pattern, i)) return false;
+  }
+  return true;
+}
+
+/** Writes the pattern of `seed` into host memory. A fault on the way shows here or when it is verified. */
 export function paintBlock(t: Fixture, bytes: Uint8Array, seed: number): void {
   if (bytes.length <= 2 * STAGE) return paintHost(bytes, seed);
   using stage = t.context.createBuffer(STAGE);
@@ -25,6 +33,7 @@ export function paintBlock(t: Fixture, bytes: Uint8Array, seed: number): void {
     paint(t, stage, seed + skipped, { size: piece.length });
     t.queue.read(stage, piece);
   }
+  if (!passesSpotCheck(bytes, { seed })) verifyHost("the test data read", bytes, { seed });
 }
 
 /** Fails the case unless every word of host memory is as the pattern says. */
@@ -34,11 +43,7 @@ export function verifyBlock(t: Fixture, what: string, bytes: Uint8Array, pattern
   const queue = scope.createQueue();
   const stage = scope.createBuffer(STAGE);
   const inspector = new Inspector(t, queue);
-  const words = asWords(bytes);
-  let intact = true;
-  for (let i = 0; intact && i < words.length; i += SPOT_CHECK) {
-    intact = words[i] >>> 0 === wordAt(pattern, i);
-  }
+  let intact = passesSpotCheck(bytes, pattern);
   for (const { piece, skipped } of stages(bytes)) {
     queue.write(stage, piece);
     const part = { ...pattern, seed: pattern.seed + skipped };

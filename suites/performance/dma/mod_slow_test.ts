@@ -3,7 +3,7 @@ import { expectAll, resultsOf } from "../../../testing/helpers/cli.ts";
 import { rewriting } from "../../../testing/helpers/drivers.ts";
 
 const SEQUENCE = "dma/sequence/queues=2/events=true --memory 8MiB";
-const WRONG = /the pipeline's output: .* wrong, the first at offset \d+/;
+const WRONG = /the pipeline's (output|data on the device): .* wrong, the first at offset \d+/;
 
 for (const at of ["write", "kernel", "read"]) {
   for (const action of at === "kernel" ? ["drop", "short"] : ["drop", "short", "hole"]) {
@@ -13,6 +13,15 @@ for (const at of ["write", "kernel", "read"]) {
       return expectAll("fail", SEQUENCE, [{ at, match, do: action, skip: 70, times: 1 }], WRONG);
     });
   }
+}
+
+for (const sites of [["write"], ["read"], ["write", "read"]]) {
+  Deno.test(`dma: pages that every ${sites.join(" and ")} swaps do not pass by being swapped back`, async () => {
+    const faults = sites.map((at) => ({ at, match: "background", do: "swap", min: 100000 }));
+    for (const { failure } of await expectAll("fail", `${SEQUENCE} dma/sweep`, faults, WRONG)) {
+      assert.equal(failure.recurrence, "identical");
+    }
+  });
 }
 
 Deno.test("dma/sequence: a kernel that skips its loop fails", () =>
@@ -76,5 +85,5 @@ Deno.test("dma/sweep: names the best of its grid, and fails on one word in one p
   assert.equal(share.value, 100 * (best.value / limit.value));
   // Large enough to be checked through the device.
   const hole = { at: "read", match: "background", do: "hole", skip: 999, times: 1 };
-  await expectAll("fail", "dma/sweep", [hole], /1 of 16,777,216 words checked are wrong/);
+  await expectAll("fail", "dma/sweep", [hole], /: 1 of [\d,]+ words checked are wrong/);
 });

@@ -5,7 +5,7 @@ import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { DRIFT } from "../../kit/measurements/figures.ts";
 import { pinned } from "../../kit/measurements/pinned.ts";
 import { times } from "../../kit/numbers/inputs.ts";
-import { zeroedBuffer } from "../../kit/patterns/painter.ts";
+import { Inspector, zeroedBuffer } from "../../kit/patterns/painter.ts";
 import { asWords, type Pattern, wordAt } from "../../kit/patterns/pattern.ts";
 import { paintBlock, verifyBlock } from "../../kit/patterns/relay.ts";
 
@@ -65,17 +65,22 @@ export interface Route {
   chained?: boolean;
 }
 
+/** The lane that the n-th chunk of a pass takes. */
+const laneOf = (lanes: readonly Lane[], n: number): number => (n + lanes.length - 1) % lanes.length;
+
 /** A command of a pass, with its event. */
 export type Traced = Pick<Span, "queue" | "kind"> & { event: Event };
 
 /**
- * The host memory of a pipeline. Every pass adds to every word in place, so the words after the last
- * pass prove all the passes: one command dropped from any of them leaves its mark.
+ * The host memory of a pipeline. Every pass adds to every word in place, so one command dropped from any
+ * pass leaves its mark on the words after the last. A fault that repeats can undo itself, as two swaps
+ * do, so each pass has a check of its own too.
  */
 export class Pipeline {
   readonly #t: Fixture;
   readonly #host: Uint8Array;
   readonly #seed: number;
+  readonly #inspector: Inspector;
   /** What a pass adds; one entry if the kernel is light. */
   readonly #gain: Uint32Array;
   readonly #heavy: boolean;
@@ -87,6 +92,7 @@ export class Pipeline {
     this.#t = t;
     this.#host = pinned(t, bytes);
     this.#seed = t.random.uint32();
+    this.#inspector = new Inspector(t);
     this.#heavy = heavyChunk !== undefined;
     this.#gain = heavyChunk ? products(heavyChunk) : Uint32Array.of(1);
     paintBlock(t, this.#host, this.#seed);
@@ -99,8 +105,9 @@ export class Pipeline {
     const { kernel, global, local } = this.#launches.get(chunk)!;
     const event = trace !== undefined;
     let previous: Event | undefined;
-    for (let at = 0, turn = lanes.length - 1; at < this.#host.length; at += chunk, turn++) {
-      const { queue, buffer } = lanes[turn % lanes.length];
+    for (let at = 0; at < this.#host.length; at += chunk) {
+      const lane = laneOf(lanes, at / chunk);
+      const { queue, buffer } = lanes[lane];
       const piece = this.#host.subarray(at, at + chunk);
       const write = queue.startWrite(buffer, piece, { event });
       const after = previous && lanes.length > 1 ? [previous] : undefined;
@@ -116,7 +123,7 @@ export class Pipeline {
       queue.flush();
       if (!trace) continue;
       for (const [kind, made] of [["write", write], ["kernel", run], ["read", read]] as const) {
-        trace.push({ queue: turn % lanes.length, kind, event: made! });
+        trace.push({ queue: lane, kind, event: made! });
       }
     }
     if (!trace) previous?.release();
@@ -126,6 +133,22 @@ export class Pipeline {
   /** Checks every word. */
   readonly audit = (): void =>
     verifyBlock(this.#t, "the pipeline's output", this.#host, this.#after(this.#passes));
+
+  /**
+   * Checks a pass that has just ended: the chunk that each lane still holds on the device, and every
+   * word if it was the first pass.
+   */
+  verifyPass({ lanes, chunk }: Route): void {
+    if (this.#passes === 1) this.audit();
+    const chunks = this.#host.length / chunk;
+    const whole = this.#after(this.#passes);
+    for (let n = chunks - lanes.length; n < chunks; n++) {
+      const { buffer } = lanes[laneOf(lanes, n)];
+      const pattern = { ...whole, seed: whole.seed + n * chunk / 4 };
+      const range = { size: chunk, origin: n * chunk };
+      this.#inspector.verify("the pipeline's data on the device", buffer, pattern, range);
+    }
+  }
 
   /**
    * One pass as a workload. Its clock stops once each lane's final word holds its expected value.
@@ -159,7 +182,7 @@ export class Pipeline {
       },
       hasArrived: () => haveArrived(route.lanes.length),
       verify: (): void => {
-        if (haveArrived(chunkEnds.length)) return;
+        if (haveArrived(chunkEnds.length)) return this.verifyPass(route);
         this.audit();
         this.#t.fail("data was still arriving after the driver had reported the pass complete");
       },

@@ -48,6 +48,7 @@ export function recordTimeline(t: Fixture, pipeline: Pipeline, route: Route): vo
   // The first use of a queue or a buffer allocates it, which does not belong in the picture.
   pipeline.pass(profiled);
   t.context.drain();
+  pipeline.verifyPass(profiled);
   let found = profiledPass(t, pipeline, profiled);
   for (let attempt = 1; attempt < ATTEMPTS && typeof found === "string"; attempt++) {
     found = profiledPass(t, pipeline, profiled);
