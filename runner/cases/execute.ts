@@ -90,7 +90,7 @@ async function withRecurrence(
   const { failure, message = "" } = verdict;
   const isNewWrongValue = failure?.kind === "wrong-value" && !failure.explained;
   const canRerun = subject.rerun || subject.group === "performance";
-  if (!isNewWrongValue || !canRerun) return verdict;
+  if (!isNewWrongValue || failure.recurrence || !canRerun) return verdict;
   // The failure stands even if the worker dies in the runs that follow.
   t.announce({ kind: "verdict", verdict });
   const recurrence = await findRecurrence(t, message, async (again, tryCheck) => {

@@ -79,6 +79,23 @@ Deno.test("a short read of a checker's counts is no pass either", () =>
     /checking kernel/,
   ));
 
+Deno.test("an impossible count is corrupted data, which varies unless every read has it", async () => {
+  // The high bit of the count of wrong values, its low bit, and a bit of an unused word.
+  for (const [value, every] of [[63, 3], [32, 3], [200, 3], [63, 1]]) {
+    const faults = [{ at: "read", do: "flip", min: 8192, value, every }];
+    const [{ failure }] = await expectAll("fail", "compute/float", faults, /impossible counts/);
+    const recurrence = every > 1 ? "varying" : "identical";
+    assert.deepEqual([failure.corruption, failure.recurrence], [true, recurrence]);
+  }
+});
+
+Deno.test("a read's fault and a write's do not cancel out in a transfer", async () => {
+  const faults = ["write", "read"].map((at) => ({ at, do: "swap", min: 100000 }));
+  await expectAll("fail", "transfer/duplex --memory 8MiB", faults, WRONG);
+  // Large enough for the data to be made on the device, and read from there before it is written.
+  await expectAll("fail", "transfer/write/memory=pinned --memory 256MiB", faults, /test data read/);
+});
+
 Deno.test("a clFinish that returns early gives no round-trip figure", () =>
   expectAll("fail", "latency/launch", [{ at: "finish", do: "early" }], /clFinish returned before/));
 

@@ -373,7 +373,7 @@ static void garble(unsigned char *bytes, size_t size) {
 }
 
 // `hole` leaves out the second word, which no look at a transfer's ends would notice. `flip` inverts
-// the first bit that a read has brought.
+// one bit that a read has brought: number `value`, by default the first.
 #define TRANSFER(name, at, type) \
   cl_int name(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size, \
               type *host, WAITS) { \
@@ -397,7 +397,8 @@ static void garble(unsigned char *bytes, size_t size) {
     cl_int status = REAL(name)(queue, buffer, blocking, offset + done, size - done, host + done, \
                                count, waits, event); \
     if (planted(at, "garble", subject, size)) REAL(clFinish)(queue), garble((void *)host, size); \
-    if (planted(at, "flip", subject, size)) REAL(clFinish)(queue), *(char *)host ^= 1; \
+    if ((rule = planted(at, "flip", subject, size))) \
+      REAL(clFinish)(queue), ((char *)host)[rule->value / 8] ^= 1 << rule->value % 8; \
     return with_event(status, event); \
   }
 TRANSFER(clEnqueueWriteBuffer, "write", const void)

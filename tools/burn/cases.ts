@@ -12,15 +12,21 @@ import {
   type Remarks,
   type Suite,
   suite,
-  verdictForError,
 } from "../../runner/mod.ts";
 import { DRIFT } from "../../suites/kit/measurements/figures.ts";
 import { readRatings } from "../../suites/kit/measurements/peaks.ts";
 import { needsTensorCores } from "../../suites/performance/matrix/mod.ts";
 import { linkReader, type LinkState, linkUse } from "../../suites/performance/transfer/link.ts";
 import { HealthHistory, LoadHistory } from "./history.ts";
-import { type Load, MATRIX_TYPE, type PreparedLoad, prepareLoad, pulsedLoad } from "./loads.ts";
-import { MemoryTest } from "./memory.ts";
+import {
+  type Load,
+  MATRIX_TYPE,
+  type PreparedLoad,
+  prepareLoad,
+  prepareMemoryLoad,
+  pulsedLoad,
+} from "./loads.ts";
+import type { MemoryTest } from "./memory.ts";
 import { TimeSeries } from "./series.ts";
 
 /** The loads in the order of their results, each with its turn's seconds in a full round. */
@@ -47,9 +53,7 @@ async function repeat(
       total.seconds += seconds;
       history.pass();
     } catch (error) {
-      // A wrong value is counted, but an error from the driver ends the burn.
-      if ((error as Error).name !== "Failure") throw error;
-      history.fail(verdictForError(error));
+      history.fail(error);
     }
     history.time(now() - start);
   } while (now() < until);
@@ -62,12 +66,19 @@ function annotated(record: CaseRecord, note: string | undefined, remarks: Remark
   return recordOf({ message: note, ...verdict }, { ...record.remarks, ...remarks });
 }
 
-function memoryRecord(memory: MemoryTest, load: LoadHistory, free: number | undefined): CaseRecord {
+function memoryRecord(
+  memory: MemoryTest | undefined,
+  load: LoadHistory,
+  free: number | undefined,
+): CaseRecord {
   const own = load.toRecord();
+  if (!memory) return own;
   const details = { bytes: memory.bytes, ...free && { freeBytes: free } };
   const found = memory.errors.summary();
   if (found) {
     const { errors, ...verdict } = found;
+    // Where the search for the errors' recurrence was itself damaged, the load has the evidence.
+    verdict.failure!.recurrence ??= own.verdicts[0].failure?.recurrence;
     return recordOf({ ...verdict, outcome: "fail" }, {
       ...own.remarks,
       details: { ...details, errors },
@@ -90,29 +101,28 @@ function withPower(
   return annotated(record, note, { details: { power, powerLimit: limit } });
 }
 
-/** The loads that the device supports. Memory comes last, since it takes all that the others leave. */
+/**
+ * The loads that the device supports, and that could be set up. Memory comes last, since it takes all
+ * that the others leave.
+ */
 async function prepareLoads(
   t: Fixture,
-): Promise<{ loads: Partial<Record<LoadName, PreparedLoad>>; memory: MemoryTest }> {
-  const compute = await prepareLoad(t, "compute");
-  const transfer = await prepareLoad(t, "transfer");
+  histories: Record<LoadName, LoadHistory>,
+): Promise<{ loads: Partial<Record<LoadName, PreparedLoad>>; memory?: MemoryTest }> {
+  const compute = await prepareLoad(t, "compute", histories.compute);
+  const transfer = await prepareLoad(t, "transfer", histories.transfer);
   const matrix = needsTensorCores(t.device, MATRIX_TYPE)
     ? undefined
-    : await prepareLoad(t, "matrix");
-  const memory = new MemoryTest(t);
-  function advance(): ReturnType<Load> {
-    const start = now();
-    memory.advance();
-    return Promise.resolve([2 * memory.bytes, now() - start]);
-  }
-  const pulse = pulsedLoad(t, matrix ?? compute);
-  return { loads: { memory: { run: advance }, compute, transfer, matrix, pulse }, memory };
+    : await prepareLoad(t, "matrix", histories.matrix);
+  const memory = await prepareMemoryLoad(t, histories.memory);
+  const burst = matrix ?? compute;
+  const pulse = burst && pulsedLoad(t, burst);
+  return { loads: { memory, compute, transfer, matrix, pulse }, memory: memory?.test };
 }
 
 async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice): Promise<void> {
   const health = new HealthHistory(t.device);
   const free = memoryGauge(t.device)?.read();
-  const { loads, memory } = await prepareLoads(t);
   const { powerLimit } = readRatings(t.device);
   const histories: Record<LoadName, LoadHistory> = {
     memory: new LoadHistory("Memory bandwidth", "GB/s"),
@@ -121,6 +131,7 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
     matrix: new LoadHistory("Tensor cores", "Gop/s"),
     pulse: new LoadHistory("Pulses", "Gop/s"),
   };
+  const { loads, memory } = await prepareLoads(t, histories);
   const matrixPower = new TimeSeries();
   const readLink = linkReader(t.device);
   let link: LinkState | undefined;
@@ -145,6 +156,7 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
   }
 
   const names = (Object.keys(TURNS) as LoadName[]).filter((name) => loads[name]);
+  if (names.length === 0) return reportAll();
   const fullRound = names.reduce((sum, name) => sum + TURNS[name], 0);
   const round = Math.min(fullRound, duration / FEWEST_ROUNDS);
   const start = now();
@@ -165,13 +177,17 @@ async function burnDevice(t: Fixture, { seconds: duration, report }: OpenSlice):
     }
   }
   t.step("memory");
-  memory.read();
+  try {
+    memory?.read();
+  } catch (error) {
+    histories.memory.fail(error);
+  }
   health.read(now() - start);
   reportAll();
   for (const name of names) {
     const history = histories[name];
     if (!history.wrongValue) continue;
-    history.recurrence = await loads[name]!.diagnose?.(history.wrongValue) ?? history.recurrence;
+    history.recurrence = await loads[name]!.diagnose(history.wrongValue) ?? history.recurrence;
     reportAll();
   }
 }

@@ -14,6 +14,7 @@ import {
   type Recurrence,
   spread,
   type Verdict,
+  verdictForError,
 } from "../../runner/mod.ts";
 import { TimeSeries } from "./series.ts";
 
@@ -45,6 +46,8 @@ export class LoadHistory {
   readonly rates: TimeSeries = new TimeSeries();
   /** How its wrong values recur, once that is known. */
   recurrence: Recurrence | undefined;
+  /** Whether a failure has itself shown that the damage varies. No rerun can undo that. */
+  #hasVaried = false;
   readonly #title: string;
   readonly #unit: string;
   readonly #drift: number | undefined;
@@ -59,10 +62,13 @@ export class LoadHistory {
     this.#drift = drift;
   }
 
-  /** Notes a run whose results were wrong. */
-  fail(verdict: Omit<Verdict, "key">): void {
+  /** Notes a run or a set-up whose results were wrong. An error from the driver is thrown on, and ends the burn. */
+  fail(error: unknown): void {
+    if ((error as Error).name !== "Failure") throw error;
+    const verdict = verdictForError(error);
     this.#firstFailure ??= verdict;
     this.#failures++;
+    this.#hasVaried ||= verdict.failure?.recurrence === "varying";
   }
 
   /** Notes a run whose results were right. After a wrong run, this shows that the error does not always recur. */
@@ -98,7 +104,8 @@ export class LoadHistory {
       const message = `${this.#firstFailure.message} (${
         formatCount(this.#failures, "run")
       } failed)`;
-      const failure = { ...this.#firstFailure.failure!, recurrence: this.recurrence };
+      const recurrence = this.#hasVaried ? "varying" : this.recurrence;
+      const failure = { ...this.#firstFailure.failure!, recurrence };
       return recordOf({ ...this.#firstFailure, message, failure }, { charts });
     }
     const samples = this.rates.points().map(([, rate]) => rate);

@@ -1,6 +1,7 @@
-/** The loads that take turns in a burn, apart from the test of memory. */
+/** The loads that take turns in a burn. */
 import { setTimeout as delay } from "node:timers/promises";
 import {
+  classifyReruns,
   findRecurrence,
   type Fixture,
   GiB,
@@ -9,6 +10,7 @@ import {
   type Recurrence,
   rerunWorkloads,
   secondsOfRun,
+  verdictForError,
   type Workload,
 } from "../../runner/mod.ts";
 import { workingSet } from "../../suites/kit/device/sizing.ts";
@@ -17,6 +19,8 @@ import { multiplyAdds } from "../../suites/performance/compute/multiply_add.ts";
 import { matrixProducts } from "../../suites/performance/matrix/mod.ts";
 import { prepareTraffic } from "../../suites/performance/matrix/traffic.ts";
 import { ELEMENT_TYPES } from "../../suites/performance/matrix/types.ts";
+import type { LoadHistory } from "./history.ts";
+import { MemoryTest } from "./memory.ts";
 
 /** One verified run: how much it did, and the seconds that it took. */
 export type Load = () => Promise<[amount: number, seconds: number]>;
@@ -26,6 +30,9 @@ export const MATRIX_TYPE = ELEMENT_TYPES.half;
 
 /** The range of a pulse's length. Power supplies differ in the frequency that they handle worst. */
 const PULSE_MS = { least: 20, most: 250 };
+
+/** How often a load is set up before the burn goes on without it. */
+const SET_UPS = 3;
 
 const asLoad = (t: Fixture, work: Workload): Load => async () => [
   (work.bytes ?? work.operations)!,
@@ -67,23 +74,73 @@ async function fastestLoad(t: Fixture, workloads: readonly Workload[]): Promise<
 export interface PreparedLoad {
   run: Load;
   /** Ends the load, and sets it up afresh to see how the failure with this message recurs. */
-  diagnose?(message: string): Promise<Recurrence | undefined>;
+  diagnose(message: string): Promise<Recurrence | undefined>;
 }
 
-/** Sets a load up in a fixture of its own. */
-export async function prepareLoad(t: Fixture, name: keyof typeof WORKLOADS): Promise<PreparedLoad> {
-  const part = openPart(t, `burn/${name}`);
-  return {
-    run: await fastestLoad(part, WORKLOADS[name](part)),
-    async diagnose(message) {
+/** A fixture for one load alone. */
+type Part = Fixture & AsyncDisposable;
+
+/** Sets a load up, and again after a failed check, which `history` notes. Gives nothing if that never ends well. */
+async function setUp<T>(
+  t: Fixture,
+  name: string,
+  history: LoadHistory,
+  prepare: (part: Part) => T | Promise<T>,
+): Promise<T | undefined> {
+  const damage: string[] = [];
+  while (damage.length < SET_UPS) {
+    const part = openPart(t, `burn/${name}`);
+    try {
+      const prepared = await prepare(part);
+      history.pass();
+      return prepared;
+    } catch (error) {
+      history.fail(error);
+      const { message, mismatches } = verdictForError(error);
+      damage.push(JSON.stringify([message, mismatches]));
       await part[Symbol.asyncDispose]();
-      return findRecurrence(
-        part,
-        message,
-        (again, tryCheck) => rerunWorkloads(again, WORKLOADS[name](again), tryCheck),
-      );
-    },
+    }
+  }
+  history.recurrence = classifyReruns(damage);
+}
+
+/** A load's `diagnose`, given how to do its work afresh. */
+const diagnosis =
+  (part: Part, rerun: Parameters<typeof findRecurrence>[2]): PreparedLoad["diagnose"] =>
+  async (message) => {
+    await part[Symbol.asyncDispose]();
+    return findRecurrence(part, message, rerun);
   };
+
+/** Sets a load of workloads up. */
+export function prepareLoad(
+  t: Fixture,
+  name: keyof typeof WORKLOADS,
+  history: LoadHistory,
+): Promise<PreparedLoad | undefined> {
+  return setUp(t, name, history, async (part) => ({
+    run: await fastestLoad(part, WORKLOADS[name](part)),
+    diagnose: diagnosis(
+      part,
+      (again, tryCheck) => rerunWorkloads(again, WORKLOADS[name](again), tryCheck),
+    ),
+  }));
+}
+
+/** Sets the test of memory up, which takes all the memory that is left. */
+export function prepareMemoryLoad(
+  t: Fixture,
+  history: LoadHistory,
+): Promise<PreparedLoad & { test: MemoryTest } | undefined> {
+  return setUp(t, "memory", history, (part) => {
+    const test = new MemoryTest(part);
+    function run(): ReturnType<Load> {
+      const start = performance.now();
+      test.advance();
+      return Promise.resolve([2 * test.bytes, (performance.now() - start) / 1000]);
+    }
+    return { test, run, diagnose: diagnosis(part, (again) => new MemoryTest(again).read()) };
+  });
 }
 
 /** A burst of a load, and then a pause that is as long. Only the burst counts towards the rate. */

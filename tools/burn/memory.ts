@@ -13,6 +13,7 @@ import { expectValue } from "../../suites/kit/checks/expect.ts";
 import { groupSize, powerOfTwo } from "../../suites/kit/device/launch_sizes.ts";
 import { limit } from "../../suites/kit/device/limits.ts";
 import { slowDeviceByteLimit } from "../../suites/kit/device/sizing.ts";
+import { type Bounded, readCounts, unusedWords } from "../../suites/kit/patterns/counts.ts";
 import { MIX, mix } from "../../suites/kit/patterns/pattern.ts";
 import { type BlockErrors, MemoryErrors } from "./errors.ts";
 
@@ -31,6 +32,38 @@ const GRAIN = 64 * KiB;
 
 /** The words of a block's log: the groups that have read it, the wrong words, and each bit's count. */
 const LOG = { groups: 0, words: 1, notFirst: 2, last: 3, bits: 4, length: 64 };
+
+/** A block's log, with its first and last wrong word as indices. */
+function parseLog(
+  logs: Uint32Array,
+  block: number,
+): BlockErrors & { groups: number; unused: Uint32Array } {
+  const log = logs.subarray(block * LOG.length, (block + 1) * LOG.length);
+  return {
+    groups: log[LOG.groups],
+    words: log[LOG.words],
+    first: ~log[LOG.notFirst] >>> 0,
+    last: log[LOG.last],
+    bits: [...log.subarray(LOG.bits, LOG.bits + 32)],
+    unused: log.subarray(log[LOG.words] > 0 ? LOG.bits + 32 : LOG.notFirst),
+  };
+}
+
+/** What the log of a block of `size` bytes can hold after `launched` work-groups have read it. */
+function boundsOfLog(log: ReturnType<typeof parseLog>, size: number, launched: number): Bounded[] {
+  const { groups, words, first, last, bits, unused } = log;
+  const counts = [
+    { what: "the number of work-groups", value: groups, most: launched },
+    { what: "the number of wrong words", value: words, most: size / 4 },
+    unusedWords(unused.filter((word) => word !== 0).length),
+  ];
+  return words === 0 ? counts : [
+    ...counts,
+    { what: "the first wrong index", value: first, most: size / 4 - words },
+    { what: "the last wrong index", value: last, least: first + words - 1, most: size / 4 - 1 },
+    { what: "the highest count of a bit", value: Math.max(...bits), least: 1, most: words },
+  ];
+}
 
 const printPatternKernels = (pattern: string): string =>
   `${MIX}
@@ -218,24 +251,21 @@ export class MemoryTest {
     const t = this.#t;
     t.step();
     t.queue.fill(this.#logs, Uint32Array.of(0));
-    const groups = blocks.map((block, index) =>
+    const launched = blocks.map((block, index) =>
       this.#launch("read_words", block, this.#logs, index)
     );
-    const logs = t.queue.read(this.#logs, new Uint32Array(this.#logs.size / 4));
+    const logs = readCounts(
+      t.queue,
+      this.#logs,
+      "read_words",
+      (read) =>
+        blocks.flatMap(({ buffer }, n) => boundsOfLog(parseLog(read, n), buffer.size, launched[n])),
+    );
     return blocks.map(({ address }, index) => {
-      const log = logs.subarray(index * LOG.length);
-      expectValue(
-        t,
-        "the number of work-groups that have read a block",
-        groups[index],
-        log[LOG.groups],
-      );
-      return log[LOG.words] === 0 ? undefined : {
-        first: address + 4 * (~log[LOG.notFirst] >>> 0),
-        last: address + 4 * log[LOG.last],
-        words: log[LOG.words],
-        bits: [...log.subarray(LOG.bits, LOG.bits + 32)],
-      };
+      const { groups, words, first, last, bits } = parseLog(logs, index);
+      expectValue(t, "the number of work-groups that have read a block", launched[index], groups);
+      if (words === 0) return undefined;
+      return { first: address + 4 * first, last: address + 4 * last, words, bits };
     });
   }
 

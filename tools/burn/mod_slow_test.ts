@@ -82,11 +82,48 @@ Deno.test("a bit that flips in every 11th read points at the hardware", async ()
     faults: [{ at: "read", do: "flip", every: 11 }],
   });
   assert.match(toSummary(report), /Something points at the hardware: damage that differs from run/);
-  const failures = report.results.filter(({ id, failure }) => failure && id !== "burn/device");
+  const failures = report.results.filter(({ failure }) => failure);
   assert.deepEqual(
     new Set(failures.map(({ failure }) => failure.recurrence)),
     new Set(["varying"]),
   );
+});
+
+for (const every of [3, 11]) {
+  Deno.test(`impossible counts in one read of ${every} point at the hardware, and the burn goes on`, async () => {
+    const { report, device } = await burn("--duration 1", {
+      faults: [{ at: "read", match: "blocking", do: "flip", value: 7 * 8 + 4, min: 64, every }],
+    });
+    assert.match(toSummary(report), /Something points at the hardware/);
+    assert.equal(device.outcome, "pass");
+    for (const { message, failure } of report.results.filter(({ failure }) => failure)) {
+      assert.match(message, /impossible counts/);
+      assert.deepEqual([failure.corruption, failure.recurrence], [true, "varying"]);
+    }
+  });
+}
+
+Deno.test("an impossible address is not used, and points at the driver if it repeats", async () => {
+  const { memory, compute } = await burn("--duration 1", {
+    faults: [rewriting("3, word);", "3, word | 1 << 30);")],
+  });
+  assert.match(memory.message, /impossible counts: the last wrong index/);
+  assert.deepEqual([memory.failure.recurrence, compute.outcome], ["identical", "pass"]);
+});
+
+Deno.test("a set-up that always fails alike points at the driver, and the other loads run", async () => {
+  const { report, memory, transfer } = await burn("--duration 1", {
+    faults: [{ at: "kernel", do: "short" }],
+  });
+  assert.match(toSummary(report), /Hardware .*The failures point at the driver/);
+  assert.deepEqual([memory.outcome, transfer.outcome], ["fail", "fail"]);
+});
+
+Deno.test("a load whose set-up fails once still runs, and points at the hardware", async () => {
+  const { memory } = await burn("--duration 1", {
+    faults: [{ at: "kernel", match: "read_words", do: "short", times: 1 }],
+  });
+  assert.deepEqual([memory.failure.recurrence, memory.charts.length], ["varying", 1]);
 });
 
 Deno.test("tensor cores are loaded together with memory, and a wrong product or word is caught", async () => {
@@ -163,7 +200,7 @@ for (
       { at: "kernel", match: "write_words", do: "drop", skip: 6, times: 1 },
       /read wrong/,
     ],
-    ["device", "fail", rewriting("if (!bits) return;", "return;"), /planted error/],
+    ["memory", "fail", rewriting("if (!bits) return;", "return;"), /planted error/],
     ["device", "crash", { at: "kernel", match: "read_words", do: "crash", skip: 9 }, /SIG/],
     ["device", "timeout", { at: "kernel", match: "read_words", do: "hang", skip: 9 }, /silent/],
   ]

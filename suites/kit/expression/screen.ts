@@ -193,7 +193,7 @@ export class DeviceScreen {
     const range = [first, count, skipped ?? 0, valid];
     const args = [...buffers, Number(!!earlier), this.#screen.form ?? 0, ...range, ...records];
     this.#t.queue.fill(this.#counters, Uint32Array.of(0), { size: 4 });
-    return this.#tally.count(this.#kernel, args, valid, valid);
+    return this.#tally.count(this.#kernel, args, valid, valid, skipped);
   }
 
   /** The suspects that were recorded for the last block, of which there were `count` in all. */

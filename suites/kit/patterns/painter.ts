@@ -113,7 +113,7 @@ export class Inspector {
       this.#t.step();
       const { wrong, first } = this.#count(piece, pattern);
       if (wrong === 0) continue;
-      const at = piece.done + 4 * Math.min(first, 4 * piece.quads - 1);
+      const at = piece.done + 4 * first;
       const [actual] = this.#queue.read(buffer, new Uint32Array(1), { offset: offset + at });
       const expected = wordAt(pattern, at / 4);
       const subject = actual === expected

@@ -5,6 +5,7 @@
 import type { Argument, Buffer, Kernel, Queue } from "../../../ffi/mod.ts";
 import { Failure, type Fixture, formatNumber } from "../../../runner/mod.ts";
 import { groupSize } from "../device/launch_sizes.ts";
+import { type Bounded, readCounts, unusedWords } from "./counts.ts";
 
 /** Elements that one work-item visits. */
 const SPAN = 32;
@@ -48,6 +49,34 @@ export interface Count {
   first: number;
 }
 
+/** The totals of all slots. `stray` counts the words that should still be zero, and are not. */
+function totalsOf(counters: Uint32Array): Count & { seen: number; stray: number } {
+  const totals = { seen: 0, wrong: 0, first: Infinity, stray: 0 };
+  for (let slot = 0; slot < counters.length; slot += SLOT_WORDS) {
+    const wrong = counters[slot + 1];
+    totals.seen += counters[slot];
+    totals.wrong += wrong;
+    totals.first = Math.min(totals.first, ~counters[slot + 2] >>> 0);
+    for (let n = wrong > 0 ? 3 : 2; n < SLOT_WORDS; n++) if (counters[slot + n]) totals.stray++;
+  }
+  return totals;
+}
+
+function boundsOf(counters: Uint32Array, values: number, from: number): Bounded[] {
+  const { seen, wrong, first, stray } = totalsOf(counters);
+  return [
+    { what: "the number of values seen", value: seen, most: values },
+    { what: "the number of wrong values", value: wrong, most: values },
+    {
+      what: "the first wrong index",
+      value: wrong > 0 ? first : from,
+      least: from,
+      most: from + values - 1,
+    },
+    unusedWords(stray),
+  ];
+}
+
 /** Runs checkers: kernels that use `EACH` and whose last parameter goes to `report`. */
 export class Tally {
   readonly #t: Fixture;
@@ -60,23 +89,29 @@ export class Tally {
     this.#counters = queue.context.createBuffer(4 * SLOTS * SLOT_WORDS);
   }
 
-  /** Visits `elements`, and fails the case unless the checker says that it saw exactly `values`. */
-  count(kernel: Kernel, args: Argument[], elements: number, values: number): Count {
+  /**
+   * Visits `elements`, and fails the case unless the checker says that it saw exactly `values`. Their
+   * indices begin at `from`.
+   */
+  count(
+    kernel: Kernel,
+    args: Argument[],
+    elements: number,
+    values: number,
+    from: number = 0,
+  ): Count {
     const queue = this.#queue;
-    const counters = new Uint32Array(SLOTS * SLOT_WORDS);
     queue.fill(this.#counters, Uint32Array.of(0));
     const launch = { ...launchShape(this.#t, kernel, elements), event: true } as const;
     using checked = queue.run(kernel, [...args, this.#counters], launch);
-    queue.read(this.#counters, counters);
+    const counters = readCounts(
+      queue,
+      this.#counters,
+      kernel.name,
+      (read) => boundsOf(read, values, from),
+    );
     checked.wait();
-    let seen = 0;
-    let wrong = 0;
-    let first = Infinity;
-    for (let slot = 0; slot < counters.length; slot += SLOT_WORDS) {
-      seen += counters[slot];
-      wrong += counters[slot + 1];
-      first = Math.min(first, ~counters[slot + 2] >>> 0);
-    }
+    const { seen, wrong, first } = totalsOf(counters);
     if (seen !== values) {
       throw new Failure(`the checking kernel ${kernel.name} did not cover its input`, [
         { what: "values seen", expected: formatNumber(values), actual: formatNumber(seen) },
