@@ -10,10 +10,12 @@ export class Throttle<T> implements Disposable {
     this.#take = take;
   }
 
-  update(value: T): void {
+  /** A value that `isUrgent` is passed on at once in any case. */
+  update(value: T, isUrgent: boolean = false): void {
     this.#waiting = value;
-    if (this.#timer !== undefined) return;
+    if (this.#timer !== undefined && !isUrgent) return;
     this.#waiting = undefined;
+    clearTimeout(this.#timer);
     this.#take(value);
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
