@@ -35,9 +35,8 @@ export function describeExample(
   problem: FailedSubcase,
   hosts: readonly string[],
 ): string | undefined {
-  const { example, kind, corruption, signature } = problem.failure ?? {};
-  // A fuzzer's finding is told by its constructs, which are in its key.
-  if (!example || signature || MAY_BE_PRIVATE.test(example)) return undefined;
+  const { example, kind, corruption } = problem.failure ?? {};
+  if (!example || MAY_BE_PRIVATE.test(example)) return undefined;
   const words = wordsIn(example);
   if (hosts.some((host) => words.includes(wordsIn(host)[0]))) return undefined;
   const short = example.length > LONGEST_EXAMPLE
