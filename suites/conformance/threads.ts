@@ -24,10 +24,10 @@ const LAUNCHES_IN_A_TURN = 3;
 const COUNT = "kernel void count(global uint *own) { *own += 1; }";
 
 /** Each thread launches a kernel of its own on a buffer of its own, and reads that back. */
-async function checkEnqueue(t: Fixture, queueFor: () => Queue): Promise<void> {
+async function checkEnqueue(t: Fixture, threads: number, queueFor: () => Queue): Promise<void> {
   const turns = TURNS[t.level];
   const program = t.context.build(COUNT);
-  const counts = times(THREADS, () => new Uint32Array(1));
+  const counts = times(threads, () => new Uint32Array(1));
   const lists = counts.map((ptr): PreparedCall[] => {
     const command_queue = queueFor();
     const buffer = t.context.createBuffer(ptr);
@@ -56,8 +56,9 @@ async function checkEnqueue(t: Fixture, queueFor: () => Queue): Promise<void> {
 
 const enqueueSubcases = (): Subcase[] =>
   subcasesFrom({
-    ownQueues: (t) => checkEnqueue(t, () => t.context.createQueue()),
-    oneQueue: (t) => checkEnqueue(t, () => t.queue),
+    oneThread: (t) => checkEnqueue(t, 1, () => t.queue),
+    ownQueues: (t) => checkEnqueue(t, THREADS, () => t.context.createQueue()),
+    oneQueue: (t) => checkEnqueue(t, THREADS, () => t.queue),
   });
 
 async function checkBuilds(t: Fixture, values: number[]): Promise<void> {
@@ -75,18 +76,19 @@ const newValue = (): number => crypto.getRandomValues(new Uint32Array(1))[0] >>>
 
 const buildSubcases = (): Subcase[] =>
   subcasesFrom({
+    oneThread: (t) => checkBuilds(t, [newValue()]),
     differentSources: (t) => checkBuilds(t, times(THREADS, newValue)),
     oneSource: (t) => checkBuilds(t, Array(THREADS).fill(newValue())),
   });
 
 /** Each thread waits for one command, which a user event holds back, and then reads what that has written. */
-async function checkWait(t: Fixture): Promise<void> {
+async function checkWait(t: Fixture, threads: number): Promise<void> {
   const buffer = t.context.createBuffer(Uint32Array.of(0));
   const value = t.random.integer(1, 1000);
   const gate = t.context.createUserEvent();
   const filled = t.queue.fill(buffer, Uint32Array.of(value), { after: [gate], event: true });
   flushPending(t.queue);
-  const seen = times(THREADS, () => new Uint32Array(1));
+  const seen = times(threads, () => new Uint32Array(1));
   const lists = seen.map((ptr) => [
     prepare("clWaitForEvents", { num_events: 1, event_list: [filled] }),
     prepare("clEnqueueReadBuffer", {
@@ -102,7 +104,7 @@ async function checkWait(t: Fixture): Promise<void> {
 }
 
 /** The threads retain and release the same objects, whose counts of references must end as they began. */
-async function checkReferences(t: Fixture): Promise<void> {
+async function checkReferences(t: Fixture, threads: number): Promise<void> {
   const memobj = t.context.createBuffer(64);
   const command_queue = t.context.createQueue();
   const event = t.context.createUserEvent();
@@ -133,9 +135,13 @@ async function checkReferences(t: Fixture): Promise<void> {
     )
   );
   const before = counts();
-  await runOnThreads(times(THREADS, () => calls), 20 * TURNS[t.level]);
+  await runOnThreads(times(threads, () => calls), 20 * TURNS[t.level]);
   expectValue(t, "the counts of references", before, counts());
 }
+
+/** A check on one thread, which shows that its calls work at all, and then on several. */
+const aloneAndTogether = (run: (t: Fixture, threads: number) => Promise<void>): Subcase[] =>
+  subcasesFrom({ oneThread: (t) => run(t, 1), severalThreads: (t) => run(t, THREADS) });
 
 const specification = openclApi("_multiple_host_threads");
 
@@ -157,12 +163,12 @@ export const threads: Suite = builtInSuite("threads", [
     description:
       "Several threads that wait for one event all wake up, and only once it has completed.",
     specification,
-    run: checkWait,
+    subcases: () => aloneAndTogether(checkWait),
   }),
   check("references", {
     description: "Counts of references stay right when several threads change them at once.",
     specification,
     requires: needsCompiler,
-    run: checkReferences,
+    subcases: () => aloneAndTogether(checkReferences),
   }),
 ]);

@@ -125,7 +125,7 @@ const COMPILER: Bug[] = [
   {
     id: "oclgrind-printf-result",
     sometimes: "printf/result",
-    symptom: GARBAGE,
+    symptom: value({ when: ({ expected }) => expected === 0 }),
     control: "printf/manyItems",
     cause: "printf returns an uninitialised value",
     rule: "printf must return 0 on success",
@@ -393,18 +393,18 @@ const HOST: Bug[] = [
   },
   {
     id: "oclgrind-threads",
-    sometimes: "threads/{enqueue,wait}",
+    sometimes: ["threads/enqueue/{ownQueues,oneQueue}", "threads/wait/severalThreads"],
     symptom: [crashes(["SIGABRT", "SIGSEGV"]), hangs],
-    control: "events/waitList",
+    control: "threads/{enqueue,wait}/oneThread",
     cause: "commands run in whichever host thread waits for them, without a lock",
     rule: "OpenCL's calls must be thread-safe",
     link: openclApi("_multiple_host_threads"),
   },
   {
     id: "oclgrind-concurrent-builds",
-    sometimes: "threads/build",
+    sometimes: "threads/build/{differentSources,oneSource}",
     symptom: crashes(["SIGABRT", "SIGSEGV"]),
-    control: "compiler/programs/rebuild",
+    control: "threads/build/oneThread",
     cause:
       "builds in one context crash if they run at once, since they share an LLVMContext without a lock (Program.cpp)",
     rule: "OpenCL's calls must be thread-safe",
@@ -413,9 +413,9 @@ const HOST: Bug[] = [
   },
   {
     id: "oclgrind-reference-counts",
-    sometimes: "threads/references",
+    sometimes: "threads/references/severalThreads",
     symptom: [crashes(["SIGSEGV", "SIGABRT"]), GARBAGE],
-    control: "api/queries/buffer",
+    control: "threads/references/oneThread",
     cause:
       "reference counts are not atomic, so threads lose updates to them or free objects that are in use",
     rule: "OpenCL's calls must be thread-safe",

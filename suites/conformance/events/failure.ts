@@ -3,12 +3,13 @@ import {
   CL,
   type Context,
   type Event,
+  flushPending,
   openContext,
   statusName,
   unchecked,
 } from "../../../ffi/mod.ts";
 import { type BuiltInSubcase, type Fixture, sleep } from "../../../runner/mod.ts";
-import { expectThat, expectValue, failValue } from "../../kit/checks/expect.ts";
+import { expectThat, expectValue } from "../../kit/checks/expect.ts";
 
 const STATUS = -1234;
 const QUIET_MILLISECONDS = 100;
@@ -41,6 +42,38 @@ function expectTerminated(t: Fixture, event: Event): void {
   expectThat(t, "the event's status", execution, execution < 0, "a negative number");
 }
 
+/** The control of {@linkcode checkFailedAlready}: a wait list holds a read back at all. */
+function checkNotYetSet(t: Fixture): void {
+  const gate = t.context.createUserEvent();
+  const target = new Uint8Array(1);
+  t.queue.startRead(t.context.createBuffer(Uint8Array.of(1)), target, { after: [gate] });
+  flushPending(t.queue);
+  sleep(QUIET_MILLISECONDS);
+  const [early] = target;
+  gate.succeed();
+  expectValue(t, "the target of a read that waits for an incomplete event", 0, early);
+}
+
+/** The read may be refused, fail or stay queued. Only host memory is looked at, since the context may be lost. */
+function checkFailedAlready(t: Fixture): void {
+  const context = openContext(t.device);
+  const event = context.createUserEvent();
+  event.fail(STATUS);
+  const command_queue = context.createQueue();
+  const buffer = context.createBuffer(Uint8Array.of(1));
+  const waits = { num_events_in_wait_list: 1, event_wait_list: [event] };
+  unchecked.statusOf("clEnqueueReadBuffer", {
+    command_queue,
+    buffer,
+    size: 1,
+    ptr: neverRead,
+    ...waits,
+  });
+  unchecked.statusOf("clFlush", { command_queue });
+  sleep(QUIET_MILLISECONDS);
+  expectValue(t, "the target of a read that waits for a failed event", 0, neverRead[0]);
+}
+
 export const failureSubcases = (): BuiltInSubcase[] => [{
   // No command waits for this event, so none is terminated, and the context stays usable.
   key: "user_event",
@@ -62,33 +95,10 @@ export const failureSubcases = (): BuiltInSubcase[] => [{
     expectTerminated(t, command);
   },
 }, {
-  // The command may be refused, fail or stay queued. Only host memory is looked at, since the context may be lost.
+  key: "not_yet_set",
+  run: checkNotYetSet,
+}, {
   key: "failed_already",
   damagesWorker: "always",
-  run(t): void {
-    const context = openContext(t.device);
-    const event = context.createUserEvent();
-    event.fail(STATUS);
-    const command_queue = context.createQueue();
-    const buffer = context.createBuffer(Uint8Array.of(1));
-    const waits = { num_events_in_wait_list: 1, event_wait_list: [event] };
-    unchecked.statusOf("clEnqueueReadBuffer", {
-      command_queue,
-      buffer,
-      size: 1,
-      ptr: neverRead,
-      ...waits,
-    });
-    unchecked.statusOf("clFlush", { command_queue });
-    sleep(QUIET_MILLISECONDS);
-    if (neverRead[0] === 1) {
-      failValue(
-        t,
-        "the byte that the read would fill",
-        0,
-        1,
-        "a read ran and stored 1, although an event of its wait list had failed",
-      );
-    }
-  },
+  run: checkFailedAlready,
 }];

@@ -64,7 +64,7 @@ function printfSubcases({ device }: Fixture, all: Prints, flags: string = "-w"):
 function checkResult(t: Fixture): void {
   const source = `kernel void print(global int *out) { *out = printf("%d\\n", 7); }`;
   const out = roomFor(t, TYPES.int, 1);
-  printed(t, t.kernel(source, "print"), [out], 1);
+  expectValue(t, "what printf prints", "7\n", printed(t, t.kernel(source, "print"), [out], 1));
   expectValue(t, "what printf returns", 0, t.queue.read(out, new Int32Array(1))[0]);
 }
 

@@ -90,7 +90,7 @@ export const HOST: Bug[] = [
     id: "pocl-runs-after-failed-event",
     cases: "events/failure/failed_already",
     symptom: gives(1, 0),
-    control: "events/failure/user_event",
+    control: "events/failure/not_yet_set",
     cause: "a command runs after an event of its wait list has already failed",
     rule: "a command must wait until every event of its wait list is CL_COMPLETE",
     link: openclApi("execution-model"),
