@@ -122,11 +122,11 @@ export interface Health {
   memoryClock?: number;
   /** Why the clocks are held down. */
   throttles?: string[];
-  /** Nothing tells whether they are, so the absence of `throttles` means nothing. */
+  /** Throttling cannot be read, so the absence of `throttles` means nothing. */
   throttlesUnknown?: boolean;
   /** Memory errors that ECC has mended since the driver was loaded. */
   correctedErrors?: number;
-  /** Those that it could not mend. */
+  /** Memory errors that ECC could not mend. */
   uncorrectedErrors?: number;
   /** Packets that the PCIe link had to send again. */
   replays?: number;

@@ -9,8 +9,8 @@ import { stderr, stdout, type Terminal } from "../terminal.ts";
 
 const TONES = { ok: "good", note: "warn", problem: "bad" } as const;
 
-function show(terminal: Terminal, findings: Observation[]): void {
-  for (const { status, subject, text, remedy } of findings) {
+function show(terminal: Terminal, observations: Observation[]): void {
+  for (const { status, subject, text, remedy } of observations) {
     terminal.line(
       `${terminal.tone(TONES[status], status.padEnd(8))}${oneLine(`${subject}: ${text}`)}`,
     );
@@ -20,10 +20,10 @@ function show(terminal: Terminal, findings: Observation[]): void {
 
 /** What other commands do when they find no device: say why. Returns their exit status. */
 export async function explainNoDevice(launch: WorkerOptions): Promise<number> {
-  const findings = await diagnose(launch);
+  const observations = await diagnose(launch);
   if (launch.signal?.aborted) return EXIT.interrupted;
   stderr.line("clbench: no usable OpenCL device was found");
-  show(stderr, findings);
+  show(stderr, observations);
   return EXIT.noDevice;
 }
 
@@ -31,13 +31,13 @@ export const doctor: Command = async ({ args, installation }) => {
   refuseOperands(args);
   requireWorkers();
   using interrupt = interruption();
-  const findings = await diagnose(
+  const observations = await diagnose(
     workerOptions(installation, { ...runOptions(args), signal: interrupt.signal }),
   );
   if (interrupt.signal.aborted) return EXIT.interrupted;
-  show(stdout, findings);
-  const usable = findings.filter((finding) => finding.usable).length;
-  const problems = findings.filter(({ status }) => status === "problem").length;
+  show(stdout, observations);
+  const usable = observations.filter(({ usable }) => usable).length;
+  const problems = observations.filter(({ status }) => status === "problem").length;
   stdout.line(`\n${formatCount(usable, "usable device")}, ${formatCount(problems, "problem")}`);
   return usable === 0 ? EXIT.noDevice : problems > 0 ? EXIT.unexpected : EXIT.ok;
 };

@@ -114,10 +114,10 @@ function compareDevice(
   haveSameInputs: (before: Result, after: Result) => boolean,
 ): { changes: Change[]; figures: number; verdicts: number } {
   const changes: Change[] = [];
-  const add = (id: string, finding: FoundChange | undefined): void => {
-    if (!finding) return;
-    const regression = REGRESSIONS.includes(finding.kind);
-    changes.push({ ...finding, regression, device: deviceLabel(device), id });
+  const add = (id: string, change: FoundChange | undefined): void => {
+    if (!change) return;
+    const regression = REGRESSIONS.includes(change.kind);
+    changes.push({ ...change, regression, device: deviceLabel(device), id });
   };
   let figures = 0;
   for (const { before, after } of rows) {
@@ -128,14 +128,14 @@ function compareDevice(
       continue;
     }
     const sameInputs = after !== undefined && haveSameInputs(before, after);
-    for (const finding of verdictChanges(before, after, sameInputs)) add(before.id, finding);
+    for (const change of verdictChanges(before, after, sameInputs)) add(before.id, change);
     if (after?.outcome !== "pass") continue;
     add(before.id, accuracyChange(before, after));
     for (const metric of mainFigures(before)) {
       const partner = after.metrics.find(({ name }) => name === metric.name);
-      const finding = figureChange(device, metric, partner, options);
-      if (finding?.kind !== "not compared") figures++;
-      add(before.id, finding);
+      const change = figureChange(device, metric, partner, options);
+      if (change?.kind !== "not compared") figures++;
+      add(before.id, change);
     }
   }
   // One figure may change its size by chance. If all have, nothing vouches for the device's speed.

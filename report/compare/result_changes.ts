@@ -32,13 +32,13 @@ export function figureChange(
 ): FoundChange | undefined {
   const show = (metric?: Metric): string =>
     metric ? formatValue(metric.value, metric.unit) : "absent";
-  const finding = { metric: older.name, before: show(older), after: show(newer) };
+  const change = { metric: older.name, before: show(older), after: show(newer) };
   if (newer?.unit !== older.unit || newer.better !== older.better) {
-    return { ...finding, kind: "not compared", remark: "the new run has no such figure" };
+    return { ...change, kind: "not compared", remark: "the new run has no such figure" };
   }
   if (older.size !== newer.size) {
     const remark = `different sizes: ${older.size ?? "none"} and ${newer.size ?? "none"}`;
-    return { ...finding, kind: "not compared", remark };
+    return { ...change, kind: "not compared", remark };
   }
   const speed = merit(newer, older.value);
   const noise = noiseOf(device, [older, newer], drift);
@@ -49,5 +49,5 @@ export function figureChange(
     formatPercent(noise)
   }`;
   const kind = distance <= noise ? "within noise" : speed < 1 ? "slower" : "faster";
-  return { ...finding, kind, remark };
+  return { ...change, kind, remark };
 }

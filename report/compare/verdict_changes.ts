@@ -14,7 +14,7 @@ import type { FoundChange } from "./change.ts";
 
 /** A largest error must grow by this factor to count as worse. */
 const ERROR_GROWTH = 1.01;
-/** On other inputs, the share of wrong values must grow by this factor, and their number by a given number of. */
+/** On other inputs, the share of wrong values must grow by `factor`, and their number by `count`. */
 const OTHER_INPUTS = { factor: 2, count: 32 };
 /** Keys that one change lists. */
 const MOST_KEYS = 8;
@@ -174,17 +174,17 @@ function presenceChange(
   const before = older.outcome;
   const after = newer?.outcome ?? "absent" as const;
   if (before === after) return lostSubcases(older, newer!, sameInputs);
-  const finding = { before, after, remark: newer?.message ?? "" };
-  if (after === "absent" || after === "notrun") return [{ ...finding, kind: "missing" }];
+  const change = { before, after, remark: newer?.message ?? "" };
+  if (after === "absent" || after === "notrun") return [{ ...change, kind: "missing" }];
   const hadPasses = before === "pass" || (older.subcases?.passed ?? 0) > 0;
-  if (after === "skip") return [{ ...finding, kind: hadPasses ? "missing" : "changed" }];
-  if (!isProblem(after)) return [{ ...finding, kind: "added", remark: "" }];
+  if (after === "skip") return [{ ...change, kind: hadPasses ? "missing" : "changed" }];
+  if (!isProblem(after)) return [{ ...change, kind: "added", remark: "" }];
   const kind = isExcusedFlake(newer!) ? "changed" : "new failure";
-  return [{ ...finding, kind }, ...lostSubcases(older, newer!, sameInputs)];
+  return [{ ...change, kind }, ...lostSubcases(older, newer!, sameInputs)];
 }
 
 /**
- * How a case's verdict has changed: one finding for each kind of change among its subcases.
+ * How a case's verdict has changed: one entry for each kind of change among its subcases.
  * `sameInputs` says that both runs had the same seed, level and choice of variants.
  */
 export function verdictChanges(
@@ -204,11 +204,11 @@ export function verdictChanges(
     subcaseChanges(older, newer, sameInputs),
     ({ kind }) => isExcusedFlake(newer) && kind !== "fixed" ? "changed" : kind,
   );
-  const findings = Array.from(byKind, ([kind, changes]): FoundChange => {
+  const grouped = Array.from(byKind, ([kind, changes]): FoundChange => {
     const [{ before, after, remark }] = changes;
     const keys = changes.map(({ key }) => key).filter(Boolean);
     const where = keys.length > 0 ? listed(keys) : "";
     return { kind, before, after, remark: [where, remark].filter(Boolean).join(": ") };
   });
-  return [...findings, ...lostSubcases(older, newer, sameInputs)];
+  return [...grouped, ...lostSubcases(older, newer, sameInputs)];
 }

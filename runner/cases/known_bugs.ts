@@ -56,9 +56,9 @@ export interface DriverBug {
 export class BugMatcher {
   /** All the known bugs of the driver. */
   readonly known: readonly DriverBug[];
-  /** Those that can show in the subcase. */
+  /** The bugs that can show in the subcase. */
   readonly candidates: readonly DriverBug[];
-  /** Those that are expected, and either always show in it or can make it hang. */
+  /** The candidates that are expected, and either always show in the subcase or can make it hang. */
   readonly avoidable: readonly DriverBug[];
   readonly #matched = new Set<string>();
 

@@ -27,7 +27,7 @@ export interface RunOptions extends CaseOptions, Selection {
   subcase?: string | readonly string[];
   /** The path of a saved report. Only the cases that had a problem in it run, where they had it. */
   onlyFailed?: string;
-  /** Runs each case a given number of times, for one result with its rate of failure. */
+  /** Runs each case this many times, for one result with its rate of failure. */
   repeat?: number;
   /** Stops at the first unexpected result. */
   failFast?: boolean;

@@ -50,7 +50,7 @@ function larger(a: Distance | undefined, b: Distance | undefined): Distance | un
 
 /** The wrong values of one comparison. */
 export class WrongValues {
-  /** Those that a known bug explains. */
+  /** The values that a known bug explains. */
   readonly known: WrongGroup = { count: 0, examples: [], largest: undefined };
   /** The rest. */
   readonly unexplained: WrongGroup = { count: 0, examples: [], largest: undefined };

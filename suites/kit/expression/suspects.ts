@@ -6,7 +6,7 @@ import type { SweepInputs } from "./sweep_inputs.ts";
 
 /** Wrong values of one sweep that are tested one by one. Past this, each launch gives a sample. */
 const MOST_TESTED = 2 ** 20;
-/** A range that has more suspects than one launch can return is screened again in a given number of parts. */
+/** A range that has more suspects than one launch can return is screened again in this many parts. */
 const PARTS = 16;
 
 /** Judges the suspects of one sweep. */
