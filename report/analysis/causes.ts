@@ -9,6 +9,7 @@ import {
   type Result,
   subcaseId,
 } from "../../base/result.ts";
+import { isFailure } from "../../base/verdicts.ts";
 import { isUnexpected, type Report } from "../stored/report.ts";
 import { type FailureGroup, groupFailures, type Occurrence } from "./grouping.ts";
 import { describeExample, describeSymptom } from "./symptoms.ts";
@@ -119,7 +120,7 @@ export function listCauses(
   const all = results.flatMap((result) =>
     problemsIn(result).map((problem) => ({ result, problem }))
   )
-    .filter(({ problem }) => problem.outcome !== "notrun");
+    .filter(({ problem }) => isFailure(problem));
   const byBug = Map.groupBy(
     all.flatMap((each) => bugsBehind(each.problem).map((id) => ({ ...each, id }))),
     ({ id }) => id,

@@ -6,8 +6,9 @@ import {
   formatPercent,
   formatValue,
 } from "../../base/format.ts";
-import { isProblem, type Result } from "../../base/result.ts";
+import type { Result } from "../../base/result.ts";
 import { median } from "../../base/statistics.ts";
+import { isFailure } from "../../base/verdicts.ts";
 
 /** One quoted figure. Of several devices, it is their median. */
 export interface KeyFigure {
@@ -76,7 +77,7 @@ export function describeBurn(results: readonly Result[]): string | undefined {
     id === "burn/memory" && Number(details?.bytes) || []
   );
   const wrong = own.reduce((sum, { failure }) => sum + (failure?.wrong ?? 0), 0);
-  const failed = own.filter(({ outcome }) => isProblem(outcome) && outcome !== "notrun");
+  const failed = own.filter(isFailure);
   return [
     `${formatNumber(seconds)} s`,
     covered.length > 0 && `${formatBytes(Math.min(...covered))} of memory covered`,

@@ -15,6 +15,7 @@ import {
   type Subcases,
 } from "../../base/result.ts";
 import { passedKeys } from "../../base/subcase_keys.ts";
+import { isDriverFailure } from "../../base/verdicts.ts";
 import { readText } from "../stored/files.ts";
 import { isUnexpected } from "../stored/report.ts";
 import { type Line, parseExpectations, type Status } from "./parse.ts";
@@ -35,7 +36,6 @@ export interface Expectations {
 
 /** The limit on an expectation file's size. */
 export const LARGEST_FILE: number = 4 * MiB;
-const DRIVER_PROBLEMS: readonly Outcome[] = ["fail", "crash", "timeout"];
 
 /** The segments of a path, or of a line's pattern. */
 export const pathSegments = (path: string): string[] => path.replace(/\/$/, "").split("/");
@@ -111,7 +111,7 @@ export const namesSubcase = (line: Line, id: string): boolean =>
 
 function expectedOutcome(status: Status, outcome: Outcome): Result["expected"] {
   if (status !== "problem") return status;
-  return DRIVER_PROBLEMS.includes(outcome) ? outcome : "fail";
+  return isDriverFailure({ outcome }) ? outcome : "fail";
 }
 
 type Mark = Pick<Result, "expected" | "expectedAt">;
@@ -129,7 +129,7 @@ function expectationFor(expectations: Expectations, id: string, part: Part): Mar
 export function isExpectedSubcase(expectations: Expectations, id: string, subcase: Part): boolean {
   const { expected } = expectationFor(expectations, id, subcase) ?? {};
   return expected === subcase.outcome ||
-    (expected === "flake" && DRIVER_PROBLEMS.includes(subcase.outcome));
+    (expected === "flake" && isDriverFailure(subcase));
 }
 
 /** Whether some subcases that the device could have run were left out. */

@@ -1,6 +1,7 @@
 /** The summary's answer to whether the hardware or the driver is at fault. */
 import { formatCount, formatFew } from "../../base/format.ts";
 import type { FailedSubcase, Result } from "../../base/result.ts";
+import { isDriverFailure } from "../../base/verdicts.ts";
 import { outliersOf } from "../analysis/fleet.ts";
 import { casesWith, hardwareSigns, unreadSigns } from "../analysis/hardware.ts";
 import {
@@ -14,9 +15,6 @@ import {
 import type { Cell } from "./document.ts";
 
 const MOST_SIGNS = 6;
-
-/** An `error` and a `notrun` say nothing about the device. */
-const isFailure = ({ outcome }: FailedSubcase): boolean => /fail|crash|timeout/.test(outcome);
 
 /** Whether a failure is a known bug, repeats exactly, or is in what the driver does without the device. */
 function pointsAtDriver({ known, failure }: FailedSubcase): boolean {
@@ -91,7 +89,7 @@ export function hardwareLine(report: Report, devices: Node["devices"]): Cell {
   const readings = unread.length > 0
     ? `This run has no reading of ${formatFew(unread, 3).replace(" and ", " or ")}.`
     : "No memory errors, throttling or slow link.";
-  const undecided = casesWith(results, (each) => isFailure(each) && !pointsAtDriver(each));
+  const undecided = casesWith(results, (each) => isDriverFailure(each) && !pointsAtDriver(each));
   const slow = findingsOn(report, devices, outliersOf(report)).filter(({ share }) =>
     share !== undefined
   );
@@ -106,7 +104,7 @@ export function hardwareLine(report: Report, devices: Node["devices"]): Cell {
       tone: "warn",
     };
   }
-  const hasFailures = casesWith(results, isFailure).length > 0;
+  const hasFailures = casesWith(results, isDriverFailure).length > 0;
   if (unread.length > 0) {
     const failures = hasFailures ? " The failures point at the driver." : "";
     return { text: `Not known. ${readings}${failures}`, tone: "quiet" };

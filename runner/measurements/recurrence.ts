@@ -48,7 +48,6 @@ export async function findRecurrence(
   rerun: Rerun,
 ): Promise<Recurrence | undefined> {
   const { announce, reopen } = failed as OpenFixture;
-  // If a rerun crashes or hangs, this step's name keeps the failure that led to it.
   announce({ kind: "step", name: `rerun after "${message.split("\n")[0]}"` });
   const damage: string[] = [];
   try {

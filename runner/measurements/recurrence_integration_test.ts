@@ -31,5 +31,7 @@ Deno.test("a rerun that is refused proves nothing, and one that crashes names th
     failureOf("transfer/write/memory=pageable", short, { at: "write", skip: 1, ...more });
   const { failure } = await rerunMeets({ do: "error", value: -36 });
   assert.deepEqual([failure.kind, failure.recurrence], ["wrong-value", undefined]);
-  assert.match((await rerunMeets({ do: "crash" })).step, /rerun after "the written data: 1 of/);
+  const { subcases: { failed: [wrong, crash] } } = await rerunMeets({ do: "crash" });
+  assert.deepEqual([wrong.impact, crash.outcome], ["wrong-result", "crash"]);
+  assert.match(crash.step, /rerun after "the written data: 1 of/);
 });

@@ -1,6 +1,7 @@
 /** Going on from a saved run. Results of two kinds of run must not end up in one report. */
 import { InputError } from "../../base/input.ts";
-import { isProblem, type Result } from "../../base/result.ts";
+import type { Result } from "../../base/result.ts";
+import { isFailure } from "../../base/verdicts.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import {
   byDevice,
@@ -35,15 +36,13 @@ export function isExtended(saved: Result, seconds: number = 0): boolean {
   return seconds > (saved.campaign?.duration ?? Infinity);
 }
 
-const hadProblem = ({ outcome }: Result): boolean => isProblem(outcome) && outcome !== "notrun";
-
 /** The options for running again what had a problem in the saved report `name`, on the same inputs. */
 export function withFailedCases(
   options: JobOptions,
   saved: Report,
   name: string,
 ): JobOptions & { ids: Set<string> } {
-  const failed = saved.results.filter(hadProblem);
+  const failed = saved.results.filter(isFailure);
   if (failed.length === 0) throw new InputError(`${name}: no case failed in it`);
   const { level = saved.level, seed = saved.seed, wide = saved.wide } = options;
   return { ...options, level, seed, wide, ids: new Set(failed.map(({ id }) => id)) };
@@ -80,7 +79,7 @@ export function failuresByDevice(
 ): Map<DeviceIdentity, Set<string>> {
   const failures = new Map<DeviceIdentity, Set<string>>();
   for (const { device, results } of byDevice(saved)) {
-    const ids = results.filter(hadProblem).map(({ id }) => id);
+    const ids = results.filter(isFailure).map(({ id }) => id);
     if (ids.length === 0) continue;
     const likeness = (each: DeviceIdentity): number =>
       8 * Number(each.name === device.name) + 4 * Number(each.uuid === device.uuid) +
