@@ -15,7 +15,7 @@ const FAULTS = [
   [
     "api/consistency --subcase features/pipes",
     claiming(CL.DEVICE_PIPE_SUPPORT, 1),
-    /FEATURES lists it/,
+    /FEATURES lacks __opencl_c_pipes/,
   ],
   ["api/answers --subcase maxSamplers", claiming(CL.DEVICE_MAX_SAMPLERS, "a"), /size is 2, not 4/],
   [
