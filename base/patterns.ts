@@ -50,6 +50,17 @@ const endsSegment = (path: string, at: number): boolean => at === path.length ||
 /** Whether a pattern has a `*` or alternatives. */
 export const hasWildcard = (pattern: string): boolean => WILDCARD.test(pattern);
 
+/** A pattern, and its narrower forms in which one `{a,b}` is just `a` or just `b`. Each must match, or is misspelt. */
+export function withEachAlternative(pattern: string): string[] {
+  const pieces = pattern.split(WILDCARD);
+  const narrower = pieces.flatMap((piece, index) =>
+    index % 2 === 0 || piece === "*"
+      ? []
+      : piece.slice(1, -1).split(",").map((option) => pieces.with(index, option).join(""))
+  );
+  return [pattern, ...narrower];
+}
+
 /** Returns a test of whether a path matches any of the patterns. */
 export function compilePatterns(
   patterns: string | readonly string[] = [],

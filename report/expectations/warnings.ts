@@ -1,7 +1,7 @@
 /** Warnings about expectations that say nothing of a run, and about skips that they do not list. */
 import { formatCount } from "../../base/format.ts";
 import { misspelt } from "../../base/input.ts";
-import { matches } from "../../base/patterns.ts";
+import { matches, withEachAlternative } from "../../base/patterns.ts";
 import { isIncomplete, isLeftOut, type Result, subcaseId } from "../../base/result.ts";
 import { passedKeys, skippedKeys } from "../../base/subcase_keys.ts";
 import type { Report } from "../stored/report.ts";
@@ -36,7 +36,10 @@ function casesNamedBy(ids: readonly string[]): (line: Line) => string[] {
 export function strayExpectations({ cases }: Expectations, ids: readonly string[]): string[] {
   const casesOf = casesNamedBy(ids);
   return capped(
-    [...cases.values()].filter((line) => casesOf(line).length === 0),
+    [...cases.values()].flatMap((line) =>
+      withEachAlternative(line.id).map((id) => ({ ...line, id }))
+        .find((each) => casesOf(each).length === 0) ?? []
+    ),
     ({ where, id }) =>
       misspelt(`${where}: there is no case "${id}"`, id, ids, "clbench list prints them all")
         .message,

@@ -1,9 +1,9 @@
 /** Which cases run. */
 import { InputError, misspelt } from "../../base/input.ts";
-import { matches } from "../../base/patterns.ts";
+import { matches, withEachAlternative } from "../../base/patterns.ts";
 
 /**
- * Which cases run. A pattern matches whole segments from the start; `*` matches within one. `conformance`
+ * Which cases run. A pattern matches whole segments from the start; `*` and `{a,b}` match within one. `conformance`
  * and `performance` stand for the built-in checks and measurements.
  */
 export interface Selection {
@@ -68,9 +68,10 @@ export function select<C extends Selectable>(
   const takesWhole = wholeCaseMatcher(cases);
   const matchesSome = (pattern: string): boolean => cases.some((each) => takesWhole(pattern, each));
   const subcaseIds = patterns.filter((pattern) => !matchesSome(pattern));
-  const unmatched =
-    subcaseIds.find((pattern) => !cases.some(({ id }) => subcasePart(pattern, id))) ??
-      skip.find((pattern) => !matchesSome(pattern));
+  const namesNothing = (pattern: string): boolean =>
+    !matchesSome(pattern) && !cases.some(({ id }) => subcasePart(pattern, id));
+  const unmatched = patterns.flatMap(withEachAlternative).find(namesNothing) ??
+    skip.flatMap(withEachAlternative).find((pattern) => !matchesSome(pattern));
   if (unmatched !== undefined) throw noMatch(unmatched, cases);
 
   const chosen = cases.flatMap((each) => {

@@ -34,3 +34,12 @@ Deno.test("axes become segments, and ids that could not be selected are refused"
   }
   assert.throws(() => suite("s", [check("c", { run }), check("c", { run })]), /two cases/);
 });
+
+Deno.test("a misspelt alternative is refused, as a misspelt pattern is", () => {
+  const cases = [{ id: "queue/events" }, { id: "queue/finish" }];
+  assert.equal(select(cases, { patterns: ["queue/{events,finish}"] }).length, 2);
+  for (const name of ["patterns", "skip"]) {
+    const selection = { [name]: ["queue/{events,finsh}"] };
+    assert.throws(() => select(cases, selection), /"queue\/finsh"; did you mean "queue\/finish"/);
+  }
+});
