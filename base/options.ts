@@ -17,3 +17,8 @@ export function checkOptions<Options extends object>(
     throw misspelt(`unknown option ${JSON.stringify(name)}`, name, names);
   }
 }
+
+/** Like {@linkcode checkOptions}, for an object that has a case's code. An instance of a class may have any fields. */
+export const checkDeclaration: typeof checkOptions = (declaration, known) => {
+  if (declaration?.constructor === Object) checkOptions(declaration, known);
+};

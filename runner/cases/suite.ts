@@ -1,5 +1,5 @@
 /** Declaring cases. A declaration is plain data and functions; nothing here touches a driver. */
-import { checkOptions } from "../../base/options.ts";
+import { checkDeclaration, checkOptions } from "../../base/options.ts";
 import { checkPath } from "../../base/patterns.ts";
 import type { Metric } from "../../base/result.ts";
 import type { Device } from "../../ffi/mod.ts";
@@ -196,7 +196,7 @@ export function check<const A extends Axes>(
   name: string,
   declaration: Declaration<A> & CheckBody<A>,
 ): Case[] {
-  checkOptions<Declaration<A> & Partial<Record<"run" | "subcases", unknown>>>(declaration, {
+  checkDeclaration<Declaration<A> & Partial<Record<"run" | "subcases", unknown>>>(declaration, {
     ...DECLARATION,
     run: true,
     subcases: true,
@@ -245,7 +245,7 @@ export function measure<const A extends Axes>(
     setup(t: Fixture, point: Point<A>): Awaitable<Workload | Experiment>;
   },
 ): Case[] {
-  checkOptions(declaration, { ...DECLARATION, setup: true });
+  checkDeclaration(declaration, { ...DECLARATION, setup: true });
   return expand(name, declaration, (point) => ({ setup: (t) => declaration.setup(t, point) }));
 }
 

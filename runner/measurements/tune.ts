@@ -1,6 +1,6 @@
 /** Finding the best of a grid of settings. */
 import { formatCount } from "../../base/format.ts";
-import { checkOptions } from "../../base/options.ts";
+import { checkDeclaration } from "../../base/options.ts";
 import type { Metric } from "../../base/result.ts";
 import { uncertainty } from "../../base/statistics.ts";
 import { CL } from "../../ffi/mod.ts";
@@ -176,7 +176,7 @@ export function tune<const A extends Axes, const S extends Axes>(
     setup(t: Fixture, setting: Point<S>, point: Point<A>): Awaitable<Workload>;
   },
 ): Case[] {
-  checkOptions(declaration, { ...DECLARATION, settings: true, setup: true });
+  checkDeclaration(declaration, { ...DECLARATION, settings: true, setup: true });
   const { settings, ...shared } = declaration;
   const count = Object.values(settings).reduce((all, { length }) => all * length, 1);
   if (count < 1 || count > MOST_SETTINGS) {
