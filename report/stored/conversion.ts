@@ -14,7 +14,7 @@ import {
   symptomKey,
 } from "../../base/result.ts";
 import { groupKeys, passedKeys, skippedKeys } from "../../base/subcase_keys.ts";
-import { byUrgency, type CaseRecord, type Verdict } from "../../base/verdicts.ts";
+import { byUrgency, type CaseRecord, isFailure, type Verdict } from "../../base/verdicts.ts";
 
 /** Which case a result is of, on which device, and how long it took. */
 export type ResultHeading = Pick<Result, "id" | "device" | "seconds">;
@@ -104,9 +104,10 @@ function problemFields(
   const [{ key, outcome, message = "", failure, step, stack, output, reproducer }] = ranked;
   const notes = problems.flatMap(({ bugs = [] }) => bugs);
   const bugs = [...new Map(notes.map((bug) => [bug.id, bug])).values()];
-  const total = problems.length + (subcases?.passed ?? 0) + (subcases?.skipped ?? 0);
-  const share = problems.length > 1 && !record.counted
-    ? ` (${formatNumber(problems.length)} of ${formatCount(total, "subcase")})`
+  const failing = new Set(problems.map(({ key }) => key)).size;
+  const total = failing + (subcases?.passed ?? 0) + (subcases?.skipped ?? 0);
+  const share = failing > 1 && !record.counted
+    ? ` (${formatNumber(failing)} of ${formatCount(total, "subcase")})`
     : "";
   const explanation = bugs.length > 0 && problems.every(({ failure }) => failure?.explained)
     ? ` (${bugs.map(describeBug).join("; ")})`
@@ -126,7 +127,7 @@ function problemFields(
     stack,
     output: output ?? record.remarks.output,
     reproducer: subcases ? undefined : reproducer,
-    endedEarly: problems.some(({ endedEarly }) => endedEarly) || undefined,
+    endedEarly: problems.some((each) => each.endedEarly && isFailure(each)) || undefined,
     bugs: nonEmpty(bugs),
     known: problems.every(({ known }) => known) ? bugs.map(describeBugCause).join("; ") : undefined,
   };

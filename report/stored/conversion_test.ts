@@ -49,3 +49,14 @@ Deno.test("a result leads with a new failure rather than a known one, and with e
   assert.equal(leadOf(unrun, known), "fail");
   assert.equal(leadOf({ key: "x", outcome: "pass" }, unrun), "notrun");
 });
+
+Deno.test("a message counts subcases, however many problems each has", () => {
+  const problem = (key, outcome) => ({ key, outcome, message: "why" });
+  const messageOf = (...verdicts) => toResult(HEADING, { verdicts, remarks: {} }).message;
+  const twice = [problem("a", "fail"), problem("a", "crash")];
+  assert.equal(messageOf(...twice), "a: why");
+  assert.equal(
+    messageOf(...twice, problem("b", "fail"), problem("c", "pass")),
+    "a: why (2 of 3 subcases)",
+  );
+});

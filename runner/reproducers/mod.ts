@@ -188,6 +188,8 @@ export async function withReproducers(
       onWriteFailure(message);
       return message;
     });
+    // The tries of an interrupted run prove nothing.
+    if (context.supervision.signal.aborted) break;
     const earlier = notes.get(job.problem);
     notes.set(job.problem, earlier && !earlier.startsWith(SEE) ? `${earlier}\n${note}` : note);
     for (const { problem } of others) {
