@@ -49,8 +49,12 @@ const FAULTS = [
     withFaults({ at: "device", do: "add", match: CL.DEVICE_PARTITION_TYPE, value: 1 }),
     /PARTITION_TYPE/,
   ],
-  ["commandbuffer/commands/kernel", withFaults(rewriting("^= mask", "|= mask")), /wrong after/],
-  ["commandbuffer/sequences", withFaults(rewriting("^= mask", "|= mask")), /wrong after/],
+  [
+    "commandbuffer/commands/kernel",
+    withFaults(rewriting("^= mask", "|= mask")),
+    /after \d+ command/,
+  ],
+  ["commandbuffer/sequences", withFaults(rewriting("^= mask", "|= mask")), /after \d+ command/],
   ["commandbuffer/arguments", withFaults(rewriting("= value", "= -value")), /stored values/],
   [
     "commandbuffer/replays/awaited",
