@@ -451,9 +451,12 @@ const HOST: Bug[] = [
     rule: "a kernel's local memory size must include its local arguments",
     link: openclApi("CL_KERNEL_LOCAL_MEM_SIZE"),
   },
+  // The device has no built-in kernel, so this call has no valid form to serve as its control.
+  ...invalidCalls("rusticl", {
+    SIGSEGV: { clCreateProgramWithBuiltInKernels: "unknown_name null_names" },
+  }).map((bug) => ({ ...bug, control: "api/errors/*/clCreateProgramWithSource/valid" })),
   ...invalidCalls("rusticl", {
     SIGABRT: { clCreateProgramWithBinary: "garbage" },
-    SIGSEGV: { clCreateProgramWithBuiltInKernels: "unknown_name null_names" },
     SUCCESS: {
       "clEnqueue*Image*": "empty_region",
       clEnqueueCopyImage: "overlap",
