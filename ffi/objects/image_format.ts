@@ -1,5 +1,6 @@
 import { CL } from "../bindings/constants.ts";
 import { constantName } from "../bindings/errors.ts";
+import { numeric, type ScalarName } from "../values/scalars.ts";
 
 /** The types of image. */
 export type ImageType = "1D" | "2D" | "3D" | "1Darray" | "2Darray" | "1Dbuffer";
@@ -51,11 +52,21 @@ const PACKED: Record<number, number> = {
   [CL.UNORM_INT_101010_2]: 4,
 };
 
-const CHANNEL_BYTES: [bytes: number, dataTypes: number[]][] = [
-  [1, [CL.SNORM_INT8, CL.UNORM_INT8, CL.SIGNED_INT8, CL.UNSIGNED_INT8]],
-  [2, [CL.SNORM_INT16, CL.UNORM_INT16, CL.SIGNED_INT16, CL.UNSIGNED_INT16, CL.HALF_FLOAT]],
-  [4, [CL.SIGNED_INT32, CL.UNSIGNED_INT32, CL.FLOAT]],
-];
+/** How a channel is stored, for the data types that give each channel a word of its own. */
+const CHANNEL_TYPES: Record<number, { type: ScalarName; isNormalised: boolean }> = {
+  [CL.SNORM_INT8]: { type: "char", isNormalised: true },
+  [CL.SNORM_INT16]: { type: "short", isNormalised: true },
+  [CL.UNORM_INT8]: { type: "uchar", isNormalised: true },
+  [CL.UNORM_INT16]: { type: "ushort", isNormalised: true },
+  [CL.SIGNED_INT8]: { type: "char", isNormalised: false },
+  [CL.SIGNED_INT16]: { type: "short", isNormalised: false },
+  [CL.SIGNED_INT32]: { type: "int", isNormalised: false },
+  [CL.UNSIGNED_INT8]: { type: "uchar", isNormalised: false },
+  [CL.UNSIGNED_INT16]: { type: "ushort", isNormalised: false },
+  [CL.UNSIGNED_INT32]: { type: "uint", isNormalised: false },
+  [CL.HALF_FLOAT]: { type: "half", isNormalised: false },
+  [CL.FLOAT]: { type: "float", isNormalised: false },
+};
 
 /** Orders with a padding channel are absent: drivers disagree on whether it takes room. */
 const CHANNELS: [count: number, orders: number[]][] = [
@@ -67,11 +78,18 @@ const CHANNELS: [count: number, orders: number[]][] = [
 /** The largest pixel of any format. */
 export const MAX_PIXEL_SIZE = 16;
 
-/** The bytes of one pixel, unless the format is a vendor's own. */
-export function pixelSize({ order, dataType }: ImageFormat): number | undefined {
-  const bytes = CHANNEL_BYTES.find(([, dataTypes]) => dataTypes.includes(dataType))?.[0];
+/** The channels of a pixel, or `undefined` if the format is packed, padded or a vendor's own. */
+export function channelsOf(
+  { order, dataType }: ImageFormat,
+): { type: ScalarName; count: number; isNormalised: boolean } | undefined {
   const count = CHANNELS.find(([, orders]) => orders.includes(order))?.[0];
-  return PACKED[dataType] ?? (bytes && count && bytes * count);
+  return count && dataType in CHANNEL_TYPES ? { ...CHANNEL_TYPES[dataType], count } : undefined;
+}
+
+/** The bytes of one pixel, unless the format is a vendor's own. */
+export function pixelSize(format: ImageFormat): number | undefined {
+  const channels = channelsOf(format);
+  return PACKED[format.dataType] ?? (channels && channels.count * numeric(channels.type)!.size);
 }
 
 /** The name of a channel order or data type without its prefix, if it is a core one. */
