@@ -3,7 +3,7 @@ import { InputError } from "../../../base/input.ts";
 import { numeric, type ScalarName } from "../../../ffi/mod.ts";
 import { TYPES } from "../../../suites/kit/numbers/types.ts";
 import { mix } from "../../../suites/kit/patterns/pattern.ts";
-import type { LaunchMemory } from "../../judge/launch.ts";
+import type { LaunchMemory, SeededRange } from "../../judge/launch.ts";
 import { type Layout, type Leaf, leavesOf } from "../../judge/layout.ts";
 import { rangeBytes, rangeFormula } from "../../judge/seeded_range.ts";
 import { parseReal } from "./numbers.ts";
@@ -112,7 +112,11 @@ export function generateData(
     };
   }
   const isNumeric = "type" in layout;
-  const rangeOf = (type: ScalarName) => ({ type, seed, ...boundsOf(type, range, !isNumeric) });
+  const rangeOf = (type: ScalarName): SeededRange => ({
+    type,
+    seed,
+    ...boundsOf(type, range, !isNumeric),
+  });
   const isPlainArray = leaves.length > 0 &&
     leaves.every(({ type }) => type === leaves[0].type) &&
     leaves.length * TYPES[leaves[0].type].bytes === layout.size;

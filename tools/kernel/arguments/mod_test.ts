@@ -220,6 +220,7 @@ Deno.test("a table of numbers is read however it was saved", () => {
     [FLOAT, "1,x,3\n4,5,6", /line 1: "x" is no number that float can hold/],
     [FLOAT, "1,2,3\n4,,6", /line 2: "" is no number/],
     [FLOAT, "1,2,3\n4,5\n7,8,9", /line 2 has 2 values, but the first row has 3/],
+    [FLOAT, "NA 2\n3 4", /line 1: "NA" is no number/],
     [FLOAT, "1,234;5", /decimals or thousands/],
     [FLOAT, "0,5\n1,25\n", /one number or two/],
     [FLOAT, "x,y\n", /no numbers/],

@@ -13,6 +13,9 @@ const LARGEST_TEXT = 256 * MiB;
 /** What can stand between cells. The first that a line has is its separator, and otherwise spaces are. */
 const SEPARATORS = [";", "\t", "|", ","];
 
+/** A cell that is meant as a value: a mistyped number, or a mark for a missing one. */
+const BAD_NUMBER = /^(\W*\d\S*|#?n\/?a|null|none|#\S+[!?])$/i;
+
 interface Row {
   line: number;
   cells: string[];
@@ -33,7 +36,7 @@ function isHeading(line: string): boolean {
   const separator = separatorOf(line);
   const cells = cellsOf(line, separator);
   return (separator === " " ? cells.slice(0, 1) : cells).every((cell) =>
-    parseReal(cell) === undefined && !/^\W*\d\S*$/.test(cell)
+    parseReal(cell) === undefined && !BAD_NUMBER.test(cell)
   );
 }
 

@@ -11,16 +11,17 @@ export const LENGTH = /^(\d+) *(b|bytes|kib|mib|gib)?$/;
 const withoutAt = (word: string): string => word.replace(/^@/, "");
 
 /** Whether a word names an ordinary file. */
-export const namesFile = (word: string): boolean =>
+const namesFile = (word: string): boolean =>
   existsSync(withoutAt(word)) && statSync(withoutAt(word)).isFile();
 
 /** The words of a text. A file that the text is, or that it begins with and that has commas, is one word with `@` before it. */
 function splitWords(text: string): string[] {
   const parts = text.trim().split(",");
-  const isAmbiguous = parts.length > 1 || LENGTH.test(parts[0].toLowerCase());
+  // A length is never a file, and nor is a known word that stands beside others.
+  const mayBeWord = parts.length > 1 || LENGTH.test(parts[0].toLowerCase());
   const start = (count: number): string => parts.slice(0, count).join(",");
   const count = 1 +
-    parts.findLastIndex((_, n) => (n > 0 || !isAmbiguous) && namesFile(start(n + 1)));
+    parts.findLastIndex((_, n) => (n > 0 || !mayBeWord) && namesFile(start(n + 1)));
   const rest = parts.slice(count).map((part) => part.trim()).filter(Boolean);
   return count > 0 ? [`@${withoutAt(start(count))}`, ...rest] : rest;
 }
