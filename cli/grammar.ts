@@ -9,7 +9,7 @@ export const COMMANDS = {
   burn: ["", "load devices with verified work, to find those that fail under it"],
   fuzz: ["", "hunt for compiler bugs with generated kernels, and reduce each that is found"],
   kernel: [
-    "FILE.cl [NAME]",
+    "FILE.cl… [NAME]",
     "check your own kernel: is it right, whose bug is it, how fast is it?",
   ],
   list: ["[PATTERN…]", "print case ids, with descriptions under --verbose; needs no driver"],
@@ -36,7 +36,11 @@ export const OPTIONS = {
   "level": ["LEVEL", SELECTING, "quick (default) is safe on a laptop; full is exhaustive"],
   "wide": ["", SELECTING, "take every variant of each case; the full level implies it"],
   "memory": ["SIZE", [...SELECTING, "burn"], "the most device memory for a case: 512MiB, 2g, 90%"],
-  "duration": ["TIME", ["burn", "fuzz"], "how long to go on: 90s, 10m (default), 1h30m"],
+  "duration": [
+    "TIME",
+    ["burn", "fuzz", "kernel"],
+    "how long to go on (10m), or to simulate a launch (20s): 90s, 1h30m",
+  ],
   "corpus": ["DIR", ["fuzz"], "keep each finding's kernel and reproducer here"],
   "replay": ["", ["fuzz"], "run the kernels of the corpus, and generate none"],
   "without": [
@@ -46,11 +50,13 @@ export const OPTIONS = {
   ],
   "global": ["N[,N,N]", ["kernel"], "the number of work-items; it must be given"],
   "local": ["N[,N,N]", ["kernel"], "the size of a work-group"],
+  "offset": ["N[,N,N]", ["kernel"], "the first global id"],
   "arg": [
     "NAME=VALUE",
     ["kernel"],
-    "a value, a number of elements, or a raw or .npy file; may be repeated",
+    "a value, or a length and data such as 256,zeros or a file; may be repeated",
   ],
+  "reference": ["NAME=FILE", ["kernel"], "what a buffer must hold afterwards; may be repeated"],
   "define": ["NAME=VALUE", ["kernel"], "a macro; may be repeated"],
   "flags": ["OPTIONS", ["kernel"], "options for the compiler"],
   "tolerance": ["FRACTION", ["kernel"], "how far a float may be off (default 1e-4)"],
@@ -79,6 +85,7 @@ export const OPTIONS = {
   "fail-fast": ["", ["run", "burn"], "stop at the first unexpected result"],
   "bisect": ["", ["run"], "for git bisect run: exit 125 if there is no device, or all cases skip"],
   "repro": ["DIR", ["run", "kernel"], "write a C program for each failure"],
+  "reduce": ["TIME", ["kernel"], "reduce a kernel that a driver gets wrong, with C-Vise"],
   "trace": ["FILE", ["run"], "list every OpenCL call, and the sources built"],
   "wrap": ["COMMAND", ["run"], "start workers under a command, such as gdb or valgrind"],
   "verbose": [

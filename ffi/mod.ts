@@ -19,6 +19,7 @@ export { BuildError, constantName, OpenCLError, statusName } from "./bindings/er
 export { launchRepeatedly } from "./commands/bare_launch.ts";
 export { Event, type Profile, UserEvent } from "./objects/event.ts";
 export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
+export { Llvm } from "./linux/llvm.ts";
 export { readHealth } from "./linux/health.ts";
 export { pageAligned } from "./values/host.ts";
 export {
@@ -40,7 +41,7 @@ export {
   type SubBufferOptions,
 } from "./objects/memory.ts";
 export { type Link, nvmlDevice, type Ratings } from "./linux/nvml.ts";
-export { Program, typedefsOf } from "./programs/program.ts";
+export { Program } from "./programs/program.ts";
 export { QUERIES } from "./bindings/queries.ts";
 export { Queue } from "./commands/queue.ts";
 export { flushPending, queueOf } from "./commands/queue_state.ts";

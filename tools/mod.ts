@@ -2,7 +2,7 @@
 import type { Suite } from "../runner/mod.ts";
 import { burn } from "./burn/cases.ts";
 import { fuzz } from "./fuzz/cases.ts";
-import { kernel } from "./kernel/cases.ts";
+import { judgeCases } from "./judge/cases.ts";
 
 /** The cases of the tools, which no pattern of `clbench run` selects. */
-export const TOOL_SUITES: readonly Suite[] = [burn, fuzz, kernel];
+export const TOOL_SUITES: readonly Suite[] = [burn, fuzz, judgeCases];

@@ -20,7 +20,8 @@ import type { Kernel } from "./kernel.ts";
  * A kernel argument. A number is converted to the parameter's type, and an array to its vector type.
  * `{ local: bytes }` reserves local memory, and `null` is a null pointer. A struct, or a type behind
  * a `typedef`, takes its bytes as a typed array. So does a number, where the driver has not kept the
- * parameters' types, as it need not for a binary or for SPIR-V.
+ * parameters' types, as it need not for a binary or for SPIR-V. A `DataView` passes
+ * its bytes for any type of that size.
  */
 export type Argument =
   | Buffer
@@ -171,7 +172,10 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
     let stored: Argument | undefined;
     return (handle, value) => {
       if (typeof value !== "number" || !Object.is(value, stored)) {
-        if (ArrayBuffer.isView(value) && value.byteLength === known.size && fitsType(value, type)) {
+        if (
+          ArrayBuffer.isView(value) && value.byteLength === known.size &&
+          (value instanceof DataView || fitsType(value, type))
+        ) {
           bytes.set(hostBytes(value));
         } else if (!store(known, view, 0, value)) refuse(`${wanted} that ${type} can hold`, value);
         stored = value;

@@ -57,3 +57,8 @@ export const prefersSmall = (t: Fixture): boolean => (t as OpenFixture).prefersS
 export function recordLink(t: Fixture, link: LinkUse): void {
   (t as OpenFixture).remarks.link = link;
 }
+
+/** Gives the case a shorter timeout than the run's, until its next verdict. */
+export function shortenTimeout(t: Fixture, seconds: number): void {
+  (t as OpenFixture).announce({ kind: "timeout", seconds });
+}

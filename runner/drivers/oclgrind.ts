@@ -19,30 +19,38 @@ export function findOclgrind(): string | undefined {
     .find(existsSync);
 }
 
-/** One kind of complaint at one place. */
-export interface KernelFault {
+/** One error in Oclgrind's output. */
+export interface OclgrindError {
   /** Such as `Read-write data race in local memory`. */
   what: string;
   /** The lines of the kernel that take part. */
   lines: number[];
+  /** The address and the size of an access to global or constant memory. */
+  globalAddress?: bigint;
+  size?: number;
 }
 
-const COMPLAINT =
-  /^(Invalid \w+|\S+ data race|Work-group divergence|Uninitiali[sz]ed|Control ?flow depends|Index \(|Unaligned|Work-item finished).*(\n\t.*)*/gm;
+const ERROR =
+  /^((?:Invalid \w+|\S+ data race|Work-group divergence|Uninitiali[sz]ed|Control ?flow depends|Instruction depends|Index \(|Unaligned|Work-item finished).*)(\n\t.*)*/gm;
 
-/** The distinct complaints in Oclgrind's output. */
-export function parseKernelFaults(log: string): KernelFault[] {
-  const faults = log.matchAll(COMPLAINT).map(([whole]): KernelFault => {
-    const what = whole.split("\n")[0].replace(/ at (\w+) memory address.*/, " in $1 memory")
-      .replace(/ address 0x.*|\s*\(\d+\)/g, "");
+/** The errors in Oclgrind's output. */
+export function parseOclgrindLog(log: string): OclgrindError[] {
+  return Array.from(log.matchAll(ERROR), ([whole, heading]): OclgrindError => {
+    const what = heading.replace(/ at (\w+) memory address.*/, " in $1 memory")
+      .replace(/ address 0x.*|\s*\(-?\d+\)/g, "");
     const lines = new Set(whole.matchAll(/At line (\d+)/g).map(([, number]) => Number(number)));
-    return { what, lines: [...lines].sort((a, b) => a - b) };
+    const address = heading.match(/(?:global|constant) memory address (0x\w+)/)?.[1];
+    return {
+      what,
+      lines: [...lines].sort((a, b) => a - b),
+      globalAddress: address ? BigInt(address) : undefined,
+      size: Number(heading.match(/of size (\d+)/)?.[1]) || undefined,
+    };
   });
-  return [...new Map(faults.map((fault) => [JSON.stringify(fault), fault])).values()];
 }
 
 /** Such as `Read-write data race in local memory at lines 4 and 6`. */
-export function describeKernelFault({ what, lines }: KernelFault): string {
+export function describeAtLines(what: string, lines: readonly (number | string)[]): string {
   if (lines.length === 0) return what;
   return `${what} at ${lines.length > 1 ? "lines" : "line"} ${lines.join(" and ")}`;
 }

@@ -41,9 +41,6 @@ export interface Subject {
 export interface PlannedTask extends Task {
   /** The index of its result in the report. */
   slot: number;
-  /** Its failures are only evidence for another task, and get no reproducer. */
-  isPreliminary?: boolean;
-  subject?: Subject;
   /** The `--device` that names its device and any that it runs with, whatever other drivers are loaded. */
   deviceSpec: string;
 }

@@ -4,7 +4,7 @@ import { type CaseRecord, mapProblems, type Verdict, withWarnings } from "../../
 import { isExpectedSubcase } from "../../report/expectations/mod.ts";
 import { type ResultHeading, toResult } from "../../report/stored/conversion.ts";
 import { storable } from "../../report/stored/json.ts";
-import { describeKernelFault, OCLGRIND, parseKernelFaults } from "../drivers/oclgrind.ts";
+import { describeAtLines, OCLGRIND, parseOclgrindLog } from "../drivers/oclgrind.ts";
 import type { PlannedTask, RunContext } from "../planning/job.ts";
 import { withReproducers } from "../reproducers/mod.ts";
 import { RepeatedRuns } from "../workers/repeated_runs.ts";
@@ -16,11 +16,10 @@ import { repeatCommand } from "./repeat_command.ts";
 function withKernelFaults({ entry, target }: PlannedTask, record: CaseRecord): CaseRecord {
   if (!entry.module || target.identity.platform !== OCLGRIND) return record;
   const output = [record.remarks, ...record.verdicts].map(({ output = "" }) => output).join("\n");
-  const faults = parseKernelFaults(output);
-  return withWarnings(
-    record,
-    faults.map((each) => `Oclgrind reports: ${describeKernelFault(each)}`),
+  const warnings = parseOclgrindLog(output).map(({ what, lines }) =>
+    `Oclgrind reports: ${describeAtLines(what, lines)}`
   );
+  return withWarnings(record, [...new Set(warnings)]);
 }
 
 /** A task's record as a result: with its known bugs, and the commands that repeat it. */
@@ -96,7 +95,7 @@ export class TaskRun {
   async recordWithReproducers(workers: number): Promise<CaseRecord> {
     const { record } = this;
     const { options: { repro }, supervision, onWriteFailure } = this.#context;
-    if (repro === undefined || this.#task.isPreliminary) return record;
+    if (repro === undefined) return record;
     const context = { task: this.#task, workers, supervision, onWriteFailure };
     return { ...record, verdicts: await withReproducers(repro, record.verdicts, context) };
   }

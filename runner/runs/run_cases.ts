@@ -11,7 +11,7 @@ import { isUnexpected, type Report } from "../../report/stored/report.ts";
 import { discover, type Target } from "../drivers/discovery.ts";
 import type { Installation } from "../installation.ts";
 import { readInputs, type RunInputs } from "../planning/inputs.ts";
-import type { JobOptions, PlannedTask } from "../planning/job.ts";
+import type { JobOptions, PlannedTask, RunContext } from "../planning/job.ts";
 import { workerOptions } from "../planning/options.ts";
 import { emptyReport, freshPlan, type Plan, resumedPlan } from "../planning/plan.ts";
 import { WorkerPool } from "../workers/pool.ts";
@@ -35,6 +35,9 @@ export interface Observer {
 
 /** A planned run, with the workers that will carry it out. */
 export interface OpenRun extends Plan, AsyncDisposable {
+  /** Every device that was found, selected or not. */
+  targets: readonly Target[];
+  context: RunContext;
   /** Runs some of the plan's tasks, and puts their results into the report. */
   perform(tasks: readonly PlannedTask[]): Promise<void>;
   /** Ends the workers, and adds to the report what can be said only of the whole run. */
@@ -191,7 +194,14 @@ export async function openRun(
     addWarnings(report, warnings);
   }
   const owned = resources.move();
-  return { ...plan, perform, finish, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return {
+    ...plan,
+    targets,
+    context,
+    perform,
+    finish,
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
 }
 
 /** Runs the selected cases on the selected devices. */

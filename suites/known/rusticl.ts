@@ -67,6 +67,7 @@ const COMPILER: Bug[] = [
           Array.from({ length: 65_535 }).reduce<number>((x, _, n) => Math.imul(x, 5) + n >>> 0, 0),
     }),
     control: "workgroup/barriers/loop",
+    inSource: /\b(for|while|goto)\b/,
     cause: "llvmpipe ends every loop after 65,535 iterations",
     rule: "a loop may run for any number of iterations",
     link: openclC("the-opencl-c-programming-language"),

@@ -1,4 +1,5 @@
 /** A launch as plain data: all that it takes to run one kernel once, on any driver. */
+import { createHash } from "node:crypto";
 import type { ImageFormat, ImageType, SamplerOptions, ScalarName } from "../../ffi/mod.ts";
 
 /** OpenCL C that is compiled on its own. `#line` directives say which file each part came from. */
@@ -43,6 +44,8 @@ export interface BufferArgument {
   /** In bytes. */
   offset: number;
   size: number;
+  /** What it holds, where the parameter points to `void` or to bytes and the user has said more. */
+  type?: ScalarName;
 }
 
 /** An image that fills one of the launch's memories. */
@@ -83,3 +86,14 @@ export type Contents = (Uint8Array | null)[];
 
 /** The product of some sizes. */
 export const volumeOf = (sizes: readonly number[]): number => sizes.reduce((a, b) => a * b, 1);
+
+/** A hash of all of a launch, in hexadecimal. */
+export function digestOf(launch: Launch): string {
+  const hash = createHash("sha256");
+  const json = JSON.stringify(launch, (_, value) => {
+    if (!(value instanceof Uint8Array)) return value;
+    hash.update(value);
+    return value.length;
+  });
+  return hash.update(json).digest("hex");
+}

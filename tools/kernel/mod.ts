@@ -1,147 +1,171 @@
-/** `clbench kernel`: whether a user's kernel or the driver is at fault, and how fast the kernel is. */
-import { formatPercent, formatValue } from "../../base/format.ts";
-import { problemsIn, type Result } from "../../base/result.ts";
-import type { ResultHeading } from "../../report/stored/conversion.ts";
+/** `clbench kernel`: makes up a launch for a user's kernel, and has the judge say whose fault a wrong result is. */
+import { InputError, misspelt } from "../../base/input.ts";
+import type { Result } from "../../base/result.ts";
 import type { Report } from "../../report/stored/report.ts";
-import type { Channel } from "../../runner/cases/channel.ts";
 import type { Target } from "../../runner/drivers/discovery.ts";
 import type { Installation } from "../../runner/installation.ts";
-import type { PlannedTask } from "../../runner/planning/job.ts";
-import { type OpenRun, openRun } from "../../runner/runs/run_cases.ts";
-import { bugsTouching } from "../../suites/known/mod.ts";
-import { suites } from "../../suites/mod.ts";
-import { COMPARE, kernel, OBSERVE, TIME } from "./cases.ts";
-import { consultOclgrind, observeOn, performTask } from "./evidence.ts";
-import { type Judgement, KernelJudge } from "./judgement.ts";
-import { dataDigests, kernelCommand, type KernelOptions, readKernelRequest } from "./options.ts";
-import { type CheckedRequest, type KernelRequest, withoutComments } from "./request.ts";
+import { BUILD, type KernelSignature } from "../judge/cases.ts";
+import { withHeadersInlined } from "../judge/front_end/includes.ts";
+import { ParsedProgram } from "../judge/front_end/mod.ts";
+import type { Judgement } from "../judge/judgement.ts";
+import { Lab, type LabObserver } from "../judge/lab.ts";
+import type { Launch, LaunchProgram, Unit } from "../judge/launch.ts";
+import { Judge, type Ruling } from "../judge/mod.ts";
+import { judgeRefusedProgram } from "../judge/refusals.ts";
+import { resultOf } from "../judge/result.ts";
+import { ask } from "../judge/workers.ts";
+import { makeArguments, readReference } from "./arguments/mod.ts";
+import { Guesses } from "./guesses.ts";
+import { checkedGeometry, type Geometry, kernelCommand, type KernelOptions } from "./options.ts";
+import { readUnit } from "./source.ts";
 
-const BANDWIDTH = "bandwidth/global/read";
+/** The program, and the kernel that the user means. */
+interface Chosen extends KernelSignature {
+  program: LaunchProgram;
+  kernel: string;
+}
 
-/** A device's result, before it is given the kernel's name. */
-type Conclusion = Omit<Result, keyof ResultHeading>;
+function chooseKernel(names: string[], name: string | undefined): string {
+  if (names.length === 0) throw new InputError("the file has no kernel");
+  if (name !== undefined && !names.includes(name)) {
+    throw misspelt(`the file has no kernel "${name}"`, name, names);
+  }
+  if (name === undefined && names.length > 1) {
+    throw new InputError(`name one of the file's kernels: ${names.join(", ")}`);
+  }
+  return name ?? names[0];
+}
 
-/** Runs a case on the device that is being judged: one of the kernel's, or its bandwidth. */
-type Perform = (which: Channel<CheckedRequest> | typeof BANDWIDTH) => Promise<Result>;
-
-/** Shows the driver's fault by running `kernel/compare`, which gives the wrong values and the reproducer. */
-async function blameDriver(perform: Perform): Promise<Conclusion> {
-  const result = await perform(COMPARE);
-  const [first, ...others] = problemsIn(result);
-  if (!first) {
+/** Asks clang about the kernel or, failing that, the device. If neither builds it, that is the judgement. */
+async function findKernel(
+  lab: Lab,
+  target: Target,
+  { unit, folders }: { unit: Unit; folders: string[] },
+  name: string | undefined,
+): Promise<Chosen | Judgement> {
+  const described = await lab.traitsOf(target);
+  if (described.problem) {
     return {
-      outcome: "notrun",
-      message:
-        "the evidence does not decide whose fault it is: it went wrong once, and then no more",
-      metrics: [],
+      blame: "undecided",
+      message: `the device cannot be used: ${described.problem.message}`,
     };
   }
-  const cure = first.key === "unoptimised"
-    ? "only with -cl-opt-disable"
-    : others.length > 0
-    ? "-cl-opt-disable does not cure it"
-    : "-cl-opt-disable cures it";
-  const message =
-    `the driver is at fault, since Oclgrind finds no fault in the kernel: ${first.message}; ${cure}`;
-  return {
-    ...result,
-    message,
-    subcases: undefined,
-    mismatches: first.mismatches,
-    reproducer: first.reproducer,
-  };
+  const units = [await withHeadersInlined(unit, folders, described.output.dialect)];
+  const program = { kind: "source" as const, units };
+  const parsed = await lab.frontEndFor(described.output)?.parse(units);
+  if (parsed instanceof ParsedProgram) {
+    const kernel = chooseKernel(parsed.kernelNames, name);
+    return { program, kernel, ...parsed.factsOf(kernel) };
+  }
+  const built = await ask(lab.run, target, BUILD, { program });
+  if (built.problem) return await judgeRefusedProgram(lab, target, { program }, built.problem);
+  const kernel = chooseKernel(Object.keys(built.output.signatures), name);
+  return { program, kernel, ...built.output.signatures[kernel] };
 }
 
-/** The kernel's time, beside the bandwidth of its device. */
-async function timeKernel(perform: Perform, remark: string): Promise<Conclusion> {
-  const timed = await perform(TIME);
-  const [, throughput] = timed.metrics;
-  if (!throughput) return timed.outcome === "pass" ? { ...timed, message: remark } : timed;
-  const { metrics: [bandwidth] } = await perform(BANDWIDTH);
-  if (!bandwidth) return { ...timed, message: remark };
-  const share = `${formatPercent(throughput.value / bandwidth.value)} of the ${
-    formatValue(bandwidth.value, "GB/s")
-  } that the device can read`;
-  return {
-    ...timed,
-    message: `${remark}. Its throughput is ${share}`,
-    metrics: [...timed.metrics, { ...bandwidth, name: "bandwidth of the device" }],
-  };
+function requireLocal(
+  { global, local }: Geometry,
+  required: number[] | undefined,
+): number[] | undefined {
+  const fitting = required?.slice(0, global.length);
+  const isFitting = required?.every((side, axis) =>
+    (global[axis] ?? 1) % side === 0 && side === (local?.[axis] ?? side)
+  );
+  if (!required || isFitting) return local ?? fitting;
+  throw new InputError(
+    `the kernel requires groups of ${required}, which ${
+      local ? `--local ${local} is not` : `do not divide --global ${global}`
+    }`,
+  );
 }
 
-function conclude({ blame, message }: Judgement, perform: Perform): Promise<Conclusion> {
-  if (blame === "driver") return blameDriver(perform);
-  if (blame === "nobody") return timeKernel(perform, message);
-  return Promise.resolve({
-    outcome: blame === "kernel" ? "error" : "notrun",
-    message,
-    metrics: [],
+/** Makes up the launch. Throws an {@linkcode InputError} if the arguments do not fit the kernel. */
+function judgeFor(lab: Lab, chosen: Chosen, geometry: Geometry, options: KernelOptions): Judge {
+  const { program, kernel, parameters, requiredLocal } = chosen;
+  const local = requireLocal(geometry, requiredLocal);
+  const args = Object.fromEntries(
+    Object.entries(options.args ?? {}).map(([name, value]) => [name, String(value)]),
+  );
+  const make = (texts: Record<string, string>): ReturnType<typeof makeArguments> =>
+    makeArguments(kernel, parameters, { ...geometry, args: texts, seed: lab.seed });
+  const complete = ({ args, memories }: Pick<Launch, "args" | "memories">): Launch => ({
+    program,
+    kernel,
+    ...geometry,
+    local,
+    args,
+    memories,
+  });
+  const made = make(args);
+  const launch = complete(made);
+
+  const expected = new Map(
+    Object.entries(options.references ?? {}).map(([name, path]) => {
+      const names = parameters.filter((_, n) => "memory" in launch.args[n]).map((each) =>
+        each.name
+      );
+      const index = parameters.findIndex((each) => each.name === name);
+      const argument = launch.args[index];
+      if (!argument || !("memory" in argument)) {
+        throw misspelt(`--reference names no buffer or image: "${name}"`, name, names);
+      }
+      return [argument.memory, readReference(parameters[index], argument, path)];
+    }),
+  );
+  const madeUp = {
+    parameters,
+    args,
+    guessed: { ...made.guessed, local: !local },
+    launchWith: (texts: Record<string, string>) => complete(make(texts)),
+  };
+  return new Judge(lab, launch, {
+    expected,
+    parameters,
+    sift: (faults, analysis, faultsOf) => new Guesses(madeUp, analysis, faultsOf).sift(faults),
   });
 }
 
-/** Observes the kernel on each device of a run, judges each, and returns one result for each. */
-async function judgeDevices(
-  installation: Installation,
-  run: OpenRun,
-  options: KernelOptions,
-  request: KernelRequest,
-): Promise<Result[]> {
-  const findTask = (id: string, target: Target): PlannedTask =>
-    run.tasks.find((task) => task.entry.id === id && task.target === target)!;
-  const devices = [];
-  for (const target of new Set(run.tasks.map(({ target }) => target))) {
-    devices.push({ target, ...await observeOn(run, findTask(OBSERVE.caseId, target), request) });
-  }
-  const { seed, timeout, signal } = options;
-  const oclgrind = await consultOclgrind(installation, { seed, timeout, signal }, request);
-  const judge = new KernelJudge(request, oclgrind, devices.map(({ evidence }) => evidence));
-  const [observation] = devices.flatMap(({ evidence }) => Object.values(evidence.builds));
-  const name = `kernel/${observation?.name ?? "source"}`;
-  const subject = { name, inputs: [request, await dataDigests(request)] };
-
-  const results: Result[] = [];
-  for (const { target, evidence, result: { seconds, repeat } } of devices) {
-    const perform: Perform = (which) => {
-      if (which === BANDWIDTH) return performTask(run, { ...findTask(which, target), subject });
-      const { contents: reference } = oclgrind.reference ?? evidence.builds.optimised!;
-      const task = { ...findTask(which.caseId, target), subject };
-      return performTask(run, task, which.connect({ ...request, reference }));
-    };
-    const conclusion = await conclude(judge.judge(evidence), perform);
-    const { identity } = target;
-    const bugs = bugsTouching(identity, withoutComments(request.source));
-    results.push({
-      ...conclusion,
-      id: subject.name,
-      device: identity.id,
-      seconds,
-      repeat,
-      bugs: bugs.length > 0 ? bugs : undefined,
-    });
-  }
-  return results;
+/** Made-up data may never take a kernel to its work. That is no pass. */
+function requireWrites(ruling: Ruling): Ruling {
+  const { judgement } = ruling;
+  if (judgement.blame !== "nobody" || judgement.observation.results[0].some(Boolean)) return ruling;
+  const message =
+    "it wrote nothing, or only the values that were there, so nothing was checked. Give it other data or sizes with --arg";
+  return { ...ruling, judgement: { blame: "undecided", message } };
 }
 
 /** Checks a kernel on the selected devices. */
 export async function checkKernelWith(
   installation: Installation,
   options: KernelOptions,
+  observer: LabObserver = {},
 ): Promise<Report> {
-  const request = await readKernelRequest(options);
-  const { device, seed, timeout, signal } = options;
-  using cleanup = new DisposableStack();
-  const repro = options.repro ?? Deno.makeTempDirSync({ prefix: "clbench-reproducers-" });
-  cleanup.defer(() => {
-    if (!options.repro && Deno.readDirSync(repro).next().done) Deno.removeSync(repro);
-  });
-  const job = { device, seed, timeout, signal, repro, command: kernelCommand(options) };
-  await using run = await openRun(installation, {
-    ...job,
-    builtIn: [kernel, suites.bandwidth],
-    patterns: ["kernel", BANDWIDTH],
-  }, {});
-  return {
-    ...run.report,
-    results: await judgeDevices(installation, run, options, request),
-  };
+  const geometry = checkedGeometry(options);
+  const source = await readUnit(options);
+  const { device, seed, timeout, signal, repro, duration, reduce, tolerance } = options;
+  await using lab = await Lab.open(installation, {
+    ...{ device, seed, timeout, signal, repro, duration, reduce, tolerance },
+    command: kernelCommand(options),
+  }, observer);
+
+  // Devices that see the same kernel share its launch, and with that all that Oclgrind finds.
+  const judges = new Map<string, Judge>();
+  const results: Result[] = [];
+  for (const target of lab.devices) {
+    const start = performance.now();
+    const found = await findKernel(lab, target, source, options.name);
+    if ("blame" in found) {
+      results.push(
+        await resultOf(lab, target, `kernel/${options.name ?? "source"}`, start, {
+          judgement: found,
+        }),
+      );
+      continue;
+    }
+    const key = JSON.stringify([found.program, found.parameters]);
+    if (!judges.has(key)) judges.set(key, judgeFor(lab, found, geometry, options));
+    const ruling = requireWrites(await judges.get(key)!.rule(target));
+    results.push(await resultOf(lab, target, `kernel/${found.kernel}`, start, ruling));
+  }
+  return { ...lab.run.report, results };
 }

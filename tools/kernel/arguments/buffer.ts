@@ -13,6 +13,8 @@ import { LENGTH, readWords } from "./words.ts";
 /** The contents of a buffer or an image, and what the user left open. */
 export interface Filling {
   memory: LaunchMemory;
+  /** The type of scalar that the user has named for an untyped buffer. */
+  type?: ScalarName;
   isSizeGuessed: boolean;
   isDataGuessed: boolean;
 }
@@ -22,11 +24,13 @@ const TYPE_NAMES = Object.keys(TYPES).flatMap((type) =>
   ["", 2, 3, 4, 8, 16].map((lanes) => type + lanes)
 );
 
+const isUntyped = (layout: Layout | undefined): boolean =>
+  !layout || (layout.kind === "scalar" && layout.size === 1);
+
 /** The elements of a pointer that is declared with `layout`, and for which the user may have named a type. */
 function elementsOf(layout: Layout | undefined, word: string | undefined): Elements {
-  const isUntyped = !layout || (layout.kind === "scalar" && layout.size === 1);
-  if (word === undefined) return { layout, isUntyped };
-  if (!isUntyped && typeName(layout) !== word) {
+  if (word === undefined) return { layout, isUntyped: isUntyped(layout) };
+  if (layout && !isUntyped(layout) && typeName(layout) !== word) {
     throw new InputError(`it points to ${typeName(layout)}, not to ${word}`);
   }
   return { layout: numericLayout(word.replace(/\d+$/, "") as ScalarName, numeric(word)!.lanes) };
@@ -72,6 +76,9 @@ export function fillBuffer(
   );
   const { length, type, data, range, file } = words;
   const elements = elementsOf(layout, type);
+  const named = isUntyped(layout) && elements.layout?.kind === "scalar" && type
+    ? elements.layout.type
+    : undefined;
   if (data === "null") {
     if (length !== undefined) throw new InputError("a null pointer has no length");
     return null;
@@ -81,6 +88,7 @@ export function fillBuffer(
     checkWhole(size, elements);
     return {
       memory: generateData(elements.layout ?? numericLayout("uchar"), size, { data, range, seed }),
+      type: named,
       isSizeGuessed: length === undefined,
       isDataGuessed: (data ?? range) === undefined,
     };
@@ -92,7 +100,7 @@ export function fillBuffer(
     throw new InputError(`${file} gives ${bytes.length} bytes, but the length is ${size} bytes`);
   }
   checkWhole(bytes.length, elements);
-  return { memory: { bytes }, isSizeGuessed: false, isDataGuessed: false };
+  return { memory: { bytes }, type: named, isSizeGuessed: false, isDataGuessed: false };
 }
 
 /** The contents of a buffer of `size` bytes from a file. A type may stand beside the file, as in `--arg`. */

@@ -89,7 +89,13 @@ export function makeArguments(
         const filling = fillBuffer(parameter.layout, text, volumeOf(launchSize), dataSeed);
         if (!filling) return { kind: "null" };
         const size = filling.memory.bytes.length;
-        return { kind: "buffer", memory: addMemory(name, filling), offset: 0, size };
+        return {
+          kind: "buffer",
+          memory: addMemory(name, filling),
+          offset: 0,
+          size,
+          ...filling.type && { type: filling.type },
+        };
       }
       case "image": {
         const filling = fillImage(parameter, text, launchSize, dataSeed);

@@ -1,0 +1,136 @@
+/** Judging a device's values against those that Oclgrind has computed for a sound kernel. */
+import { formatFew } from "../../base/format.ts";
+import type { Target } from "../../runner/drivers/discovery.ts";
+import { bugsTouching } from "../../suites/known/mod.ts";
+import { circumstancesOf, findUnboundedError } from "./analysis.ts";
+import type { Observation } from "./cases.ts";
+import { describeDifference } from "./comparison.ts";
+import { describeFault, listFaults } from "./fault_messages.ts";
+import { type Judgement, undecided } from "./judgement.ts";
+import type { Contents } from "./launch.ts";
+import type { Assessment } from "./leeway.ts";
+import { findDependence, GARBAGE } from "./simulation/independence.ts";
+import { MENDED_BUGS } from "./simulation/mending.ts";
+import type { Reference } from "./simulation/mod.ts";
+import type { Trial } from "./trial.ts";
+
+/** The variations that blame needs, and the most that are made to excuse a difference. */
+const VARIATIONS = { least: 6, most: 24 };
+
+export const NO_CLANG =
+  "clang has not compiled the kernel. It would tell the layout of its types, and what code it reaches";
+
+/** Why a fault is the driver's. */
+export const SOUND = "Oclgrind finds no fault in the kernel";
+
+export const isClean = ({ wrongCount, doubtful }: Assessment): boolean =>
+  wrongCount === 0 && !doubtful;
+
+/** What is left of a run's differences from the reference. Variations are made for as long as they may change that. */
+export async function assess(
+  { analysis }: Trial,
+  { simulation, leeway, contents: expected, isSample }: Reference,
+  contents: Contents,
+): Promise<Assessment> {
+  const { facts, comparison } = analysis;
+  const nothing = { wrong: [], wrongCount: 0 };
+  // A part of an atomic sum says nothing about the whole.
+  if (isSample && facts?.usesAtomics !== false) return nothing;
+  const isUnbounded = findUnboundedError(analysis) !== undefined;
+  const most = Math.min(
+    VARIATIONS.most,
+    Math.max(VARIATIONS.least, simulation.affordableVariations),
+  );
+  for (;;) {
+    const assessment = leeway.assess(contents, { isUnbounded });
+    if (isClean(assessment)) return assessment;
+    if (facts?.usesOrderOfAtomics && comparison.isPermutation(expected, contents)) return nothing;
+    const isSettled = leeway.variations >= (assessment.wrongCount > 0 ? VARIATIONS.least : most);
+    if (isSettled || facts?.isInexact === false) return assessment;
+    const variation = await simulation.vary(leeway.variations + 1);
+    if (!variation) return { ...nothing, doubtful: assessment.doubtful ?? assessment.wrong[0] };
+    leeway.add(variation);
+  }
+}
+
+/** Why wrong values need not be the driver's fault, going by the kernel alone. */
+export async function findDoubtInKernel(
+  { analysis }: Trial,
+  reference: Reference,
+): Promise<string | undefined> {
+  const { facts } = analysis;
+  if (!facts) return NO_CLANG;
+  if (!reference.hasRaceCheck) return reference.gap;
+  if (circumstancesOf(analysis).addressing === "some") {
+    return "it has a sampler without an addressing mode, and may read outside an image with that";
+  }
+  const suspicion = reference.suspicions.find(({ bytes }) => !bytes) ??
+    await findDependence(reference, GARBAGE.negative);
+  if (suspicion === "order") {
+    return "its results on Oclgrind change with the order of the work-items";
+  }
+  return suspicion && `Oclgrind finds this in the kernel: ${describeFault(suspicion, analysis)}`;
+}
+
+/** Why Oclgrind may be the one that is wrong, unless some other run agrees with it. */
+async function findDoubtInOclgrind(
+  trial: Trial,
+  reference: Reference,
+  contents: Contents,
+): Promise<string | undefined> {
+  const { lab, target, runs, analysis: { comparison, code } } = trial;
+  const confirms = async (other: Observation | undefined): Promise<boolean> =>
+    !!other && isClean(await assess(trial, reference, other.results[0]));
+  let ally: Target | undefined;
+  for (const witness of lab.witnessesFor(target)) {
+    const other = await runs.observationOn(witness);
+    if (await confirms(other)) return undefined;
+    if (other && !comparison.firstDifference(other.results[0], contents)) ally = witness;
+  }
+  const bugs = bugsTouching(lab.oclgrind!.identity!, code).map(({ id }) => id)
+    .filter((id) => !MENDED_BUGS.includes(id));
+  if (!ally && bugs.length === 0) return undefined;
+  if (await confirms(await runs.observationOn(target, "unoptimised"))) return undefined;
+  return ally
+    ? `${ally.identity.platform} agrees with this device, so Oclgrind may be wrong`
+    : `Oclgrind has known bugs in what the kernel uses: ${formatFew(bugs, 3)}`;
+}
+
+/** `undefined` if there is no reference, or all the device's results agree with it. */
+export async function judgeByReference(
+  trial: Trial,
+  { results }: Observation,
+): Promise<Judgement | undefined> {
+  const { analysis, reference } = trial;
+  if (!reference) return undefined;
+  for (const contents of results) {
+    const assessment = await assess(trial, reference, contents);
+    if (isClean(assessment)) continue;
+    const first = assessment.wrong[0] ?? assessment.doubtful;
+    const symptom = describeDifference(first, "on Oclgrind");
+    if (analysis.facts?.usesOrderOfAtomics) {
+      return undecided(symptom, "it depends on the order of atomic operations");
+    }
+    if (assessment.wrongCount === 0) {
+      const reason = !analysis.facts
+        ? NO_CLANG
+        : first.view.isOpaque
+        ? `the type of ${first.view.name} is not known`
+        : findUnboundedError(analysis) ??
+          "rounding that the specification allows moves such values too";
+      return undecided(symptom, reason);
+    }
+    const races = reference.suspicions.filter(({ bytes }) => bytes?.memory === first.view.memory);
+    if (races.length > 0) {
+      const message = `the kernel is at fault: ${symptom}, and several work-items write there:`;
+      return { blame: "kernel", message: `${message}\n${listFaults(races, analysis)}` };
+    }
+    if (reference.gap && results.length > 1) {
+      return undecided("its runs differ, as they do with a race", reference.gap);
+    }
+    const doubt = await findDoubtInKernel(trial, reference) ??
+      await findDoubtInOclgrind(trial, reference, contents);
+    if (doubt) return undecided(symptom, doubt);
+    return { blame: "driver", symptom: { kind: "values", assessment }, proof: SOUND };
+  }
+}

@@ -1,0 +1,120 @@
+/** In a worker: the objects of a launch, between guard cells. */
+import { Buffer as Bytes } from "node:buffer";
+import {
+  type Argument,
+  type Buffer,
+  Image,
+  IMAGE_TYPES,
+  type Kernel,
+  type Queue,
+} from "../../ffi/mod.ts";
+import { POISON } from "../../suites/kit/checks/buffers.ts";
+import type { Contents, ImageArgument, Launch, LaunchArgument } from "./launch.ts";
+import { noteRange } from "./seeded_range.ts";
+
+/** One launch on one queue, ready to be run any number of times. */
+export class Launcher {
+  readonly #queue: Queue;
+  readonly #launch: Launch;
+  readonly #guard: number;
+  /** For each memory, its image, or its buffer with the guard cells. */
+  readonly #storage: (Buffer | Image)[];
+  readonly #args: Argument[];
+  /** Arrays that the next read may overwrite, by memory. */
+  readonly #spare: (Uint8Array | undefined)[] = [];
+
+  /** `guard` is the number of bytes on either side of each buffer. It must be a multiple of the device's alignment. */
+  constructor(queue: Queue, launch: Launch, { guard }: { guard: number }) {
+    this.#queue = queue;
+    this.#launch = launch;
+    this.#guard = guard;
+    this.#storage = launch.memories.map(({ bytes, range }, memory) => {
+      if (range) noteRange(range);
+      const image = launch.args.find((each): each is ImageArgument =>
+        each.kind === "image" && each.memory === memory
+      );
+      if (image) return this.#createImage(image, bytes.length);
+      const buffer = queue.context.createBuffer(bytes.length + 2 * guard);
+      if (guard > 0) queue.fill(buffer, Uint8Array.of(POISON));
+      return buffer;
+    });
+    const made = new Map<string, Argument>();
+    this.#args = launch.args.map((argument) => {
+      // Writing through two sub-buffers that overlap is undefined, while one may be passed twice.
+      const key = argument.kind === "buffer" ? JSON.stringify(argument) : String(made.size);
+      if (!made.has(key)) made.set(key, this.#argumentFor(argument));
+      return made.get(key)!;
+    });
+  }
+
+  #createImage({ type, format, extent }: ImageArgument, size: number): Image {
+    const { context } = this.#queue;
+    const sizes = IMAGE_TYPES[type].dimensions.map((name, axis) => [name, extent[axis]]);
+    const buffer = type === "1Dbuffer" ? context.createBuffer(size) : undefined;
+    return context.createImage({ type, format, ...Object.fromEntries(sizes), buffer });
+  }
+
+  #argumentFor(argument: LaunchArgument): Argument {
+    switch (argument.kind) {
+      case "value":
+        return new DataView(argument.bytes.slice().buffer);
+      case "local":
+        return { local: argument.size };
+      case "null":
+        return null;
+      case "sampler":
+        return this.#queue.context.createSampler(argument.options);
+      case "image":
+        return this.#storage[argument.memory];
+      case "buffer": {
+        const { memory, offset, size } = argument;
+        const whole = this.#storage[memory] as Buffer;
+        return size === whole.size
+          ? whole
+          : whole.subBuffer({ offset: this.#guard + offset, size });
+      }
+    }
+  }
+
+  /** Gives the memories their contents from before the launch, and runs the kernel. Returns the seconds of the latter. */
+  run(kernel: Kernel): number {
+    const queue = this.#queue;
+    const { memories, global, local, offset } = this.#launch;
+    this.#storage.forEach((storage, memory) => {
+      const { bytes } = memories[memory];
+      if (storage instanceof Image) queue.writeImage(storage, bytes);
+      else queue.write(storage, bytes, { offset: this.#guard });
+    });
+    queue.finish();
+    const start = performance.now();
+    queue.run(kernel, this.#args, { global, local, offset });
+    queue.finish({ confirm: true });
+    return (performance.now() - start) / 1000;
+  }
+
+  /** The contents now. A memory that is as in `earlier` shares its array with that. */
+  read(earlier: Contents = []): Contents {
+    return this.#storage.map((storage, memory) => {
+      const before = this.#launch.memories[memory].bytes;
+      const bytes = this.#spare[memory] ??= new Uint8Array(before.length);
+      if (storage instanceof Image) this.#queue.readImage(storage, bytes);
+      else this.#queue.read(storage, bytes, { offset: this.#guard });
+      if (Bytes.compare(bytes, before) === 0) return null;
+      if (earlier[memory] && Bytes.compare(bytes, earlier[memory]) === 0) return earlier[memory];
+      this.#spare[memory] = undefined;
+      return bytes;
+    });
+  }
+
+  /** The index of a memory whose guard cells have changed, if there is one. */
+  findOverrun(): number | undefined {
+    const index = this.#storage.findIndex((storage) =>
+      !(storage instanceof Image) && this.#guard > 0 &&
+      [0, storage.size - this.#guard].some((offset) =>
+        this.#queue.read(storage, new Uint8Array(this.#guard), { offset })
+          .some((byte) => byte !== POISON)
+      )
+    );
+    return index < 0 ? undefined : index;
+  }
+}

@@ -1,0 +1,95 @@
+/** Judging a program that does not build on a device. */
+import type { Verdict } from "../../base/verdicts.ts";
+import type { Target } from "../../runner/drivers/discovery.ts";
+import { NO_CLANG } from "./by_reference.ts";
+import { BUILD } from "./cases.ts";
+import { ParsedProgram } from "./front_end/mod.ts";
+import { type Judgement, undecided } from "./judgement.ts";
+import type { Lab } from "./lab.ts";
+import type { LaunchProgram } from "./launch.ts";
+import { ask } from "./workers.ts";
+
+/** What a log says where valid code needs more registers, memory or arguments than the device has. */
+const OVER_A_LIMIT = /too (much|many|large|big)|exceed|out of (\w+ )?(memory|resources)|limit/i;
+
+/** A program that has been refused. */
+export interface Refused {
+  program: LaunchProgram;
+  /** Missing if no compiler has listed the program's kernels. */
+  kernel?: string;
+  hasBuiltOnOclgrind?: boolean;
+}
+
+/** The name of another driver that builds the program, if there is one. */
+async function findBuilder(
+  lab: Lab,
+  target: Target,
+  { program, kernel, hasBuiltOnOclgrind }: Refused,
+): Promise<string | undefined> {
+  if (hasBuiltOnOclgrind) return "Oclgrind";
+  for (const witness of lab.witnessesFor(target)) {
+    if (!(await ask(lab.run, witness, BUILD, { program, kernel })).problem) {
+      return witness.identity.platform;
+    }
+  }
+}
+
+/** `problem` is the build's refusal, crash or hang. The device must have been described. */
+export async function judgeRefusedProgram(
+  lab: Lab,
+  target: Target,
+  refused: Refused,
+  problem: Verdict,
+): Promise<Judgement> {
+  const { program } = refused;
+  const described = await lab.traitsOf(target);
+  const { outcome, message: log = "", failure } = problem;
+  const isRefusal = outcome === "fail";
+  const symptom = isRefusal ? "it does not build here" : `${log} in its build`;
+  const withLog = (text: string): string => isRefusal ? `${text}:\n${log}` : text;
+  const lacks = (what: string): Judgement => ({
+    blame: "lacking",
+    message: `the device lacks ${what}, which the kernel needs`,
+  });
+  if (described.problem || outcome === "error" || outcome === "notrun") {
+    return { blame: "undecided", message: log };
+  }
+  if (program.kind === "spirv") {
+    return described.output.takesSpirv
+      ? undecided(symptom, withLog("it is SPIR-V, which may need what the device lacks"))
+      : lacks("SPIR-V");
+  }
+
+  const frontEnd = lab.frontEndFor(described.output);
+  const language = frontEnd?.findLackedLanguage(program.units);
+  if (language) return lacks(language);
+  if (failure?.status?.match(/INVALID_\w+_OPTIONS/)) {
+    return { blame: "lacking", message: withLog("the driver does not take these options") };
+  }
+  const parsed = await frontEnd?.parse(program.units);
+  const lacked = await frontEnd?.findLackedCapabilities(program.units) ?? [];
+  if (lacked.length > 0) return lacks(lacked.join(" and "));
+
+  const builder = await findBuilder(lab, target, refused);
+  const complaints = frontEnd ? await frontEnd.findInvalidCode(program.units) : NO_CLANG;
+  if (!builder) {
+    const isUndefined = parsed instanceof ParsedProgram && parsed.undefinedFunctions.length > 0;
+    return isRefusal && (complaints || isUndefined)
+      ? { blame: "kernel", message: withLog("the kernel does not build") }
+      : undecided(symptom, withLog("no second driver shows that it should"));
+  }
+  if (
+    complaints || (isRefusal && OVER_A_LIMIT.test(log)) ||
+    /-Werror/.test(program.units.map(({ flags }) => flags).join())
+  ) {
+    return undecided(
+      symptom,
+      withLog(`it does on ${builder}, so it may need what this device lacks`),
+    );
+  }
+  return {
+    blame: "driver",
+    symptom: { kind: "problem", problem },
+    proof: `clang and ${builder} accept the program`,
+  };
+}
