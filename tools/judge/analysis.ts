@@ -70,7 +70,7 @@ export function circumstancesOf({ launch, facts, traits }: Analysis): Circumstan
 /** What in a kernel has no limit on its error, if anything. */
 export function findUnboundedError(analysis: Analysis): string | undefined {
   const builtIn = analysis.facts?.builtIns.find((name) => inexactnessOf(name) === "unbounded");
-  const flag = analysis.facts?.isInexact ? findRelaxingFlag(flagsOf(analysis.launch)) : undefined;
+  const flag = analysis.facts?.usesFloats ? findRelaxingFlag(flagsOf(analysis.launch)) : undefined;
   const cause = builtIn ?? flag ??
     (circumstancesOf(analysis).hasLinearSampler && "a linear filter");
   return cause ? `the specification sets no limit on the error of ${cause}` : undefined;

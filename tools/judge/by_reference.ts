@@ -46,7 +46,7 @@ export async function assess(
     if (isClean(assessment)) return assessment;
     if (facts?.usesOrderOfAtomics && comparison.isPermutation(expected, contents)) return nothing;
     const isSettled = leeway.variations >= (assessment.wrongCount > 0 ? VARIATIONS.least : most);
-    if (isSettled || facts?.isInexact === false) return assessment;
+    if (isSettled || facts?.usesFloats === false) return assessment;
     const variation = await simulation.vary(leeway.variations + 1);
     if (!variation) return { ...nothing, doubtful: assessment.doubtful ?? assessment.wrong[0] };
     leeway.add(variation);

@@ -87,7 +87,7 @@ async function blameUnlessLegal(
   }
   const assessment = leeway.assess(contents, { isUnbounded: true });
   const [first] = assessment.wrong;
-  if (!first || (analysis.facts!.isInexact && TYPES[first.leaf.type].kind === "integer")) {
+  if (!first || (analysis.facts!.usesFloats && TYPES[first.leaf.type].kind === "integer")) {
     return undecided(symptom, `that may come from rounding or from undefined behaviour. ${gap}`);
   }
   return {

@@ -34,6 +34,8 @@ export async function ask<Input, Output>(
   const { ending } = await takeTurn(task, run.targets.length, run.context.supervision, {});
   if (output !== undefined) return { output };
   if ("verdict" in ending) return { problem: ending.verdict };
-  if ("record" in ending) return { problem: ending.record.verdicts[0] };
+  if ("record" in ending) {
+    return { problem: { output: ending.record.remarks.output, ...ending.record.verdicts[0] } };
+  }
   return { problem: { key: "", outcome: "notrun", message: "interrupted" } };
 }

@@ -218,7 +218,9 @@ export class Guesses {
     for (const { cures, ...change } of this.#changes()) {
       const curable = faults.filter(({ kind }) => cures.includes(kind));
       const found = curable.length > 0 && await this.#try(change);
-      if (!found) continue;
+      // A size of group with faults of its own is not the one that the kernel was written for.
+      const isNew = (each: Fault): boolean => !faults.some((fault) => isSameFault(each, fault));
+      if (!found || (change.local && found.some(isNew))) continue;
       const isCured = (fault: Fault): boolean =>
         curable.includes(fault) || causes.some((each) => curable.includes(each));
       const left = faults.filter((fault) =>

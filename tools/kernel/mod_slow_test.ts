@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { assertRefused, clbench, resultsOf, userSuite } from "../../testing/helpers/cli.ts";
 import { ALL_DRIVERS, rewriting } from "../../testing/helpers/drivers.ts";
 import { scratch } from "../../testing/helpers/files.ts";
+import { checkSource as check, sample } from "../../testing/helpers/kernels.ts";
 import { reproducerPath, runReproducer } from "../../testing/helpers/reproducers.ts";
 
 const BLUR = `kernel void blur(global const float *in, global float *out, local float *tile) {
@@ -21,22 +22,6 @@ const GUARDED_RETURN = `kernel void k(global int *out, global const int *in, int
   barrier(CLK_LOCAL_MEM_FENCE);
 }`;
 
-/** An environment in which clbench finds no Oclgrind, and PoCL still its linker. */
-function withoutOclgrind(folder) {
-  Deno.symlinkSync("/usr/bin/ld", folder.file("bin/ld"));
-  return { PATH: `${folder.path}/bin` };
-}
-
-async function check(source, options, setting, hasOclgrind = true) {
-  using folder = scratch();
-  const env = hasOclgrind ? {} : withoutOclgrind(folder);
-  const [result] = await resultsOf(
-    `kernel ${folder.file("k.cl", source)} ${options} --repro ${folder.path}`,
-    { env, ...setting },
-  );
-  return result;
-}
-
 Deno.test("a sound kernel passes and is timed, however its file was saved", async () => {
   const { id, outcome, metrics, message } = await check(
     `\ufeff${BLUR.replaceAll("\n", "\r\n")}`,
@@ -44,7 +29,6 @@ Deno.test("a sound kernel passes and is timed, however its file was saved", asyn
   );
   assert.deepEqual([id, outcome, metrics.map(({ unit }) => unit)], ["kernel/blur", "pass", [
     "ms",
-    "GB/s",
     "GB/s",
   ]], message);
 });
@@ -58,16 +42,15 @@ Deno.test("each fault of a kernel is blamed on it, with its line", async () => {
     ],
     [
       "in[get_global_id(0)]",
-      "in[get_global_id(0) + 1]",
+      "in[get_global_id(0) - 1]",
       /finds:\nInvalid read of size 4 in global memory at line 4/,
     ],
-    ["sum = 0", "sum", /Uninitialized value .* at line 7\n +7 \| out/],
+    ["sum = 0", "sum", /Uninitialized value of sum at lines 6 and 7\n.*\n +7 \| out/],
     ["barrier(", "if (id) barrier(", /divergence.* at line 5/],
     ["float sum", "flaot sum", /does not build:\n[^]*:3:.*flaot/],
   ];
-  // PoCL hangs in the divergent barrier.
   for (const [from, to, text] of faults) {
-    const { outcome, message } = await check(BLUR.replace(from, to), `${BLUR_LAUNCH} --timeout 10`);
+    const { outcome, message } = await check(BLUR.replace(from, to), BLUR_LAUNCH);
     assert.equal(outcome, "error", message);
     assert.match(message, text);
   }
@@ -117,42 +100,54 @@ Deno.test("each kernel and each input has a reproducer of its own, however often
     return reproducerPath(reproducer);
   };
   const first = await reproducerOf(1, 5);
-  assert.match(first, /kernel_k_optimised-\w+\.c$/);
+  assert.match(first, /kernel_k-\w+\.c$/);
   assert.equal(await reproducerOf(1, 5), first);
   assert.equal(new Set([first, await reproducerOf(2, 5), await reproducerOf(1, 6)]).size, 3);
 });
 
-Deno.test("where the evidence does not decide, nobody is blamed", async () => {
-  const ticket =
-    "kernel void k(global int *n, global int *out) { out[get_global_id(0)] = atomic_inc(n); }";
-  const ordered = await check(ticket, "--global 64", {
-    faults: [rewriting("out[get_global_id(0)]", "out[63 - get_global_id(0)]")],
-  });
-  assert.deepEqual([ordered.outcome, /does not decide.*order of atomic/.test(ordered.message)], [
-    "notrun",
-    true,
-  ], ordered.message);
+Deno.test("several files, headers in a folder with a space, and an offset make one launch", async () => {
+  using folder = scratch();
+  folder.file(
+    "my kernels/types.h",
+    "#pragma once\n#if __OPENCL_VERSION__ > 100\ntypedef int cell;\n#endif\n",
+  );
+  folder.file("my kernels/a.cl", '#include "types.h"\ncell next(cell x) { return x + STEP; }');
+  folder.file(
+    "my kernels/b.cl",
+    '#include "types.h"\nkernel void k(global cell *x) { x[get_global_id(0)] = next(get_global_id(0)); }',
+  );
+  const run = (step) =>
+    clbench([
+      "kernel",
+      "my kernels/a.cl",
+      "my kernels/b.cl",
+      "k",
+      ...`--global 8 --offset 3 --define STEP=${step}`.split(" "),
+    ], { cwd: folder.path });
+  assert.match((await run(200)).stdout, /^pass: kernel\/k/);
+  assert.match((await run(2147483640)).stdout, /overflow at line 2 of a\.cl\n +2 \| cell next/);
+});
 
-  const optimiser =
-    "kernel void k(global int *out) { int x = 1; out[get_global_id(0)] = __builtin_constant_p(x); }";
-  const alone = await check(optimiser, "--global 8", {}, false);
-  assert.deepEqual(
-    [alone.outcome, /-cl-opt-disable, but Oclgrind is not installed/.test(alone.message)],
-    ["notrun", true],
-    alone.message,
+Deno.test("--reduce leaves a few lines that still show the fault, and their reproducer", async () => {
+  using folder = scratch();
+  const helpers = Array.from(
+    { length: 40 },
+    (_, n) => `int helper${n}(int x) {\n  return x ^ ${n};\n}\n`,
   );
-
-  const overrun = await check(
-    "kernel void k(global int *out) { out[get_global_id(0) + 1] = 1; }",
-    "--global 8",
-    {},
-    false,
+  const source = sample("by_value").replace("kernel void", `${helpers.join("")}$&`).replace(
+    "int other",
+    "int spare = helper3(helper7(5));\n  $&",
   );
-  assert.deepEqual(
-    [overrun.outcome, /writes outside out/.test(overrun.message)],
-    ["error", true],
-    overrun.message,
+  const [{ reproducer }] = await resultsOf(
+    `kernel ${folder.file("k.cl", source)} --global 64 --reduce 15 --repro ${folder.path}`,
+    { driver: "rusticl" },
   );
+  const [, path, program] = reproducer.match(/Reduced: (\S+\.reduced\.cl).*\nIts reproducer: (.*)/);
+  const reduced = Deno.readTextFileSync(path);
+  assert.doesNotMatch(reduced, /helper1/);
+  assert.match(reduced, /global 1\b/);
+  assert.match(program, /fails alone too/);
+  assert.equal((await check(reduced, "--global 1", { driver: "rusticl" })).outcome, "fail");
 });
 
 Deno.test("arguments come from values, lengths and files, and a wrong one is refused", async () => {

@@ -1,6 +1,7 @@
 /** Making a source self-contained, so that it builds on any machine and in a reproducer. */
 import type { Unit } from "../launch.ts";
 import { type Dialect, findClang, preprocessorFlags, runClang } from "./clang.ts";
+import { withPlacesOf } from "./source_map.ts";
 
 const EXPANDED =
   /^#if 0 \/\* expanded by -frewrite-includes \*\/\n[^]*?^#endif \/\* expanded .*\n/gm;
@@ -27,7 +28,10 @@ export async function withHeadersInlined(
     ...preprocessorFlags(unit.flags),
   ]);
   if (output && "text" in output) {
-    const source = output.text.replace(/^.*"<built-in>"\n/, "").replace(EXPANDED, "")
+    const source = withPlacesOf(unit.source, output.text).replace(/^.*"<built-in>"\n/, "").replace(
+      EXPANDED,
+      "",
+    )
       .replace(EVALUATED, "$1");
     return { source, flags: unit.flags.replace(INCLUDE_FLAG, "").trim() };
   }

@@ -10,7 +10,6 @@ import {
   reachedFrom,
 } from "../ir.ts";
 import type { Parameter, ParameterType } from "../parameter.ts";
-import { inexactnessOf } from "../precision.ts";
 import { layoutOf, underlying } from "./debug_types.ts";
 
 /** A function, with the metadata of the unit that defines it. */
@@ -33,8 +32,8 @@ export interface KernelFacts {
   usesAtomics: boolean;
   /** Its results may depend on the order in which work-items make their atomic operations. */
   usesOrderOfAtomics: boolean;
-  /** It has floating-point operations that two correct drivers may round differently. */
-  isInexact: boolean;
+  /** It has floating-point values, which two correct drivers may round differently. */
+  usesFloats: boolean;
   /** The bits of each sampler that the source declares. */
   samplers: number[];
 }
@@ -124,9 +123,7 @@ export function factsOf(kernel: string, definitions: ReadonlyMap<string, Definit
     usesSubGroups: has(/sub_group/),
     usesAtomics: has(/^atom(ic)?_/),
     usesOrderOfAtomics: reached.some(dependsOnAtomicOrder),
-    isInexact: builtIns.some(inexactnessOf) ||
-      has(/^(llvm\.fmuladd|mad$|nan$|(read|write)_image[fh])/) ||
-      instructions.some((line) => / = f(add|sub|mul|div) /.test(line)),
+    usesFloats: instructions.some((line) => /[^%@.\w](half|float|double)\b/.test(line)),
     samplers: external.filter(({ callee }) => callee === "__translate_sampler_initializer")
       .map(({ operands: [bits] }) => Number(bits.split(" ").at(-1))),
   };

@@ -1,7 +1,14 @@
 /** The front end: what clang says about a program. */
 import { functionsOf, Metadata, parseCall } from "../ir.ts";
 import type { Unit } from "../launch.ts";
-import { type Dialect, IMAGES, languageOf, preprocessorFlags, runClang } from "./clang.ts";
+import {
+  type ClangOutput,
+  type Dialect,
+  IMAGES,
+  languageOf,
+  preprocessorFlags,
+  runClang,
+} from "./clang.ts";
 import { type Definition, factsOf, type KernelFacts } from "./kernel_facts.ts";
 import { withOnlyFunctionsAt } from "./reached_code.ts";
 import { SourceMap } from "./source_map.ts";
@@ -10,8 +17,8 @@ import { SourceMap } from "./source_map.ts";
 const TO_IR = "-S -emit-llvm -O0 -g -w -cl-kernel-arg-info -fno-discard-value-names -fgnu89-inline"
   .split(" ");
 
-/** Clang's full header. Its quick declarations have `vload_half` only together with cl_khr_fp16. */
-const CHECK_SYNTAX = ["-fsyntax-only", "-cl-no-stdinc", "-include", "opencl-c.h"];
+/** Clang's quick declarations lack some built-ins, such as `vload_half` without cl_khr_fp16. Its header takes five times as long. */
+const FULL_HEADER = ["-cl-no-stdinc", "-include", "opencl-c.h"];
 
 /** What clang accepts with a warning or as an extension, and a driver may refuse or run in any way. */
 const STRICTLY = [
@@ -95,7 +102,8 @@ export class FrontEnd {
   ): Promise<string | undefined> {
     for (const unit of units) {
       const output = await runClang(this.#clang, dialect, unit, [
-        ...CHECK_SYNTAX,
+        "-fsyntax-only",
+        ...FULL_HEADER,
         ...options,
         ...preprocessorFlags(unit.flags),
       ]);
@@ -103,7 +111,7 @@ export class FrontEnd {
     }
   }
 
-  /** Compiles a program, with halves allowed. With `keepsBuiltInMacros`, macros such as `as_float` are not expanded. */
+  /** Compiles a program. With `keepsBuiltInMacros`, macros such as `as_float` are not expanded. */
   parse(
     units: readonly Unit[],
     { keepsBuiltInMacros = false } = {},
@@ -128,11 +136,13 @@ export class FrontEnd {
       ]);
       if ("errors" in preprocessed) return preprocessed;
       sourceMap.add(unit.source, preprocessed.text);
-      const source = sourceMap.units.at(-1)!;
-      const ir = await runClang(this.#clang, this.#dialectWith(["cl_khr_fp16"]), {
-        ...unit,
-        source,
-      }, TO_IR);
+      const toIr = (...header: string[]): Promise<ClangOutput> =>
+        runClang(this.#clang, this.#dialect, { ...unit, source: sourceMap.units.at(-1)! }, [
+          ...TO_IR,
+          ...header,
+        ]);
+      const quick = await toIr();
+      const ir = "errors" in quick ? await toIr(...FULL_HEADER) : quick;
       if ("errors" in ir) return ir;
       const metadata = new Metadata(ir.text);
       for (const [name, each] of functionsOf(ir.text)) definitions.set(name, { ...each, metadata });

@@ -15,18 +15,27 @@ const DIRECTIVE = /^\s*#\s*(?:line\s+)?(\d+)(?:\s+"((?:[^"\\]|\\.)*)")?/;
 const CLANGS_OWN = /^<(built-in|command line)>$|[\\/]opencl-c(-base)?\.h$/;
 
 /** Each line of a text that is no line directive, with the place that those give it. */
-function* numberedLines(text: string): Generator<Required<Place>> {
+function* numberedLines(text: string): Generator<Required<Place> & { index: number }> {
   let [file, line] = [MAIN, 1];
-  for (const each of text.split("\n")) {
+  for (const [index, each] of text.split("\n").entries()) {
     const [, number, name = file] = each.match(DIRECTIVE) ?? [];
     if (number) [file, line] = [name, Number(number)];
-    else yield { file, line: line++, text: each };
+    else yield { file, line: line++, text: each, index };
   }
 }
 
 /** The lines of a source by their places. Each file's name is spelt as in a C string. */
 const linesByPlace = (source: string): Map<string, string> =>
   new Map(numberedLines(source).map(({ file, line, text }) => [`${line} ${file}`, text]));
+
+/** Clang's rewriter numbers the lines of its input from the top. This restores the places that `source` itself gives them. */
+export function withPlacesOf(source: string, rewritten: string): string {
+  const lines = [...numberedLines(source)];
+  return rewritten.replace(/^#line (\d+) "<stdin>"$/gm, (directive, number) => {
+    const place = lines.find(({ index }) => index + 1 >= Number(number));
+    return place ? `#line ${place.line} "${place.file}"` : directive;
+  });
+}
 
 /** The line of a source that has this number in its main file. */
 export function placeInMainFile(source: string, line: number): Place {

@@ -2,7 +2,7 @@
 import { formatNumber, MiB } from "../../../base/format.ts";
 import { createRandom } from "../../../runner/mod.ts";
 import { type Analysis, chooseLocal, circumstancesOf } from "../analysis.ts";
-import { type Contents, type Launch, volumeOf } from "../launch.ts";
+import { type Contents, volumeOf } from "../launch.ts";
 import { languageOf } from "../front_end/clang.ts";
 import { Leeway } from "../leeway.ts";
 import { cropped } from "./cropping.ts";
