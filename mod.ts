@@ -26,6 +26,8 @@ import { knownBugsOf } from "./suites/known/mod.ts";
 import { suites } from "./suites/mod.ts";
 import { burnJob, type BurnOptions } from "./tools/burn/mod.ts";
 import { fuzzJob, type FuzzOptions } from "./tools/fuzz/mod.ts";
+import { captureProgram, judgeCapture, replayCorpus } from "./tools/app/mod.ts";
+import type { AppOptions } from "./tools/app/options.ts";
 import { checkKernelWith } from "./tools/kernel/mod.ts";
 import type { KernelOptions } from "./tools/kernel/options.ts";
 import { TOOL_SUITES } from "./tools/mod.ts";
@@ -38,7 +40,7 @@ export { type SuiteName, suites } from "./suites/mod.ts";
 export { type BenchOptions, registerBenches } from "./runner/adapters/benches.ts";
 export type { Selection } from "./runner/planning/selection.ts";
 export type { CaseOptions } from "./runner/cases/settings.ts";
-export type { BurnOptions, FuzzOptions, KernelOptions, Run, RunOptions, TestOptions };
+export type { AppOptions, BurnOptions, FuzzOptions, KernelOptions, Run, RunOptions, TestOptions };
 
 const INSTALLATION: Installation = {
   // Workers start this module. Only here is its URL right in a checkout, on JSR and in a bundle alike.
@@ -201,6 +203,35 @@ export async function checkKernel(options: KernelOptions): Promise<Report> {
     signal: true,
   });
   return await checkKernelWith(INSTALLATION, options);
+}
+
+/**
+ * Runs a program, captures its launches, and judges each as {@linkcode checkKernel} does; or replays a corpus of them.
+ *
+ * @param options The program or the corpus, and further devices.
+ * @returns A result `app/kernels/…` for each launch on each device, and `app/process` for the program itself.
+ * @throws {InputError} If an option is wrong, the program cannot be started, or the corpus is damaged.
+ * @throws {NoDeviceError} If there is no device, or none that `device` names.
+ *
+ * @example
+ * ```ts
+ * import { checkApp } from "@acme/clbench";
+ * import assert from "node:assert/strict";
+ *
+ * const { results } = await checkApp({ command: ["true"] });
+ * assert.match(results[0].message!, /0 launches; nothing was checked/);
+ * ```
+ */
+export async function checkApp(options: AppOptions): Promise<Report> {
+  checkOptions(options, {
+    ...{ command: true, launches: true, memory: true, corpus: true, replay: true },
+    ...{ patterns: true, skip: true, shard: true, expect: true, failOn: true },
+    ...{ tolerance: true, repro: true, duration: true, reduce: true },
+    ...{ device: true, seed: true, timeout: true, signal: true },
+  });
+  if (options.replay) return await replayCorpus(INSTALLATION, options, {});
+  using capture = await captureProgram(options, options.signal ?? new AbortController().signal, {});
+  return await judgeCapture(INSTALLATION, capture, options, {});
 }
 
 /**

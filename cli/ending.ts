@@ -21,6 +21,15 @@ export function showEnding(
   const detail = verbose ? "everything" : "worst";
   if (!hasShownWarnings) terminal.show(warningBlocks(report, detail));
   terminal.show(attentionBlocks(report, detail));
+  showSummary(terminal, report, interrupted);
+}
+
+/** The summary, and last the verdict. */
+export function showSummary(
+  terminal: Terminal,
+  report: Report,
+  interrupted: boolean = false,
+): void {
   terminal.line();
   for (const line of summaryLines(report)) terminal.line(terminal.tone(toneOf(line), textOf(line)));
   const title = verdict(report);

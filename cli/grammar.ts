@@ -12,6 +12,10 @@ export const COMMANDS = {
     "FILE.cl… [NAME]",
     "check your own kernel: is it right, whose bug is it, how fast is it?",
   ],
+  app: [
+    "-- COMMAND…",
+    "run a program, and find which of its kernels goes wrong and whose fault that is",
+  ],
   list: ["[PATTERN…]", "print case ids, with descriptions under --verbose; needs no driver"],
   devices: ["", "list platforms and devices (--json FILE for everything)"],
   doctor: ["", "explain the state of OpenCL on this machine"],
@@ -27,22 +31,27 @@ export type Option = readonly [value: string, commands: readonly CommandName[], 
 export const EVERY = Object.keys(COMMANDS) as CommandName[];
 const SELECTING = ["run", "list"] as const;
 const JUDGING = ["run", "report"] as const;
-const WRITING = [...JUDGING, "burn", "fuzz"] as const;
-const LOADING = [...SELECTING, "burn", "fuzz", "kernel"] as const;
+const WRITING = [...JUDGING, "burn", "fuzz", "app"] as const;
+const LOADING = [...SELECTING, "burn", "fuzz", "kernel", "app"] as const;
 
 /** Each option, with the placeholder of its value, the commands that take it and what it does. */
 export const OPTIONS = {
   "device": ["SPEC", LOADING, "1:0, gpu, cpu, all, a UUID, a PCI address or a name; or a list"],
   "level": ["LEVEL", SELECTING, "quick (default) is safe on a laptop; full is exhaustive"],
   "wide": ["", SELECTING, "take every variant of each case; the full level implies it"],
-  "memory": ["SIZE", [...SELECTING, "burn"], "the most device memory for a case: 512MiB, 2g, 90%"],
+  "memory": [
+    "SIZE",
+    [...SELECTING, "burn", "app"],
+    "the most memory for a case, or to capture: 512MiB, 2g, 90%",
+  ],
   "duration": [
     "TIME",
-    ["burn", "fuzz", "kernel"],
+    ["burn", "fuzz", "kernel", "app"],
     "how long to go on (10m), or to simulate a launch (20s): 90s, 1h30m",
   ],
-  "corpus": ["DIR", ["fuzz"], "keep each finding's kernel and reproducer here"],
-  "replay": ["", ["fuzz"], "run the kernels of the corpus, and generate none"],
+  "corpus": ["DIR", ["fuzz", "app"], "keep the findings, or the captured launches, here"],
+  "replay": ["", ["fuzz", "app"], "run the kernels of the corpus, and no others"],
+  "launches": ["N", ["app"], "how many of each distinct launch to capture (default 2)"],
   "without": [
     "FEATURE",
     ["fuzz"],
@@ -59,7 +68,7 @@ export const OPTIONS = {
   "reference": ["NAME=FILE", ["kernel"], "what a buffer must hold afterwards; may be repeated"],
   "define": ["NAME=VALUE", ["kernel"], "a macro; may be repeated"],
   "flags": ["OPTIONS", ["kernel"], "options for the compiler"],
-  "tolerance": ["FRACTION", ["kernel"], "how far a float may be off (default 1e-4)"],
+  "tolerance": ["FRACTION", ["kernel", "app"], "how far a float may be off (default 1e-4)"],
   "seed": ["N", LOADING, "the seed of the cases' random streams (default 1)"],
   "timeout": [
     "SECONDS",
@@ -71,8 +80,8 @@ export const OPTIONS = {
     [...SELECTING, "fuzz"],
     "the most workers that run checks at once (default: what fits)",
   ],
-  "skip": ["PATTERN", SELECTING, "leave cases out; may be repeated"],
-  "shard": ["K/N", [...SELECTING, "fuzz"], "take the K-th of N parts of the cases"],
+  "skip": ["PATTERN", [...SELECTING, "app"], "leave cases out; may be repeated"],
+  "shard": ["K/N", [...SELECTING, "fuzz", "app"], "take the K-th of N parts of the cases"],
   "suite": ["MODULE", SELECTING, "add the suites that a module exports; may be repeated"],
   "resume": [
     "REPORT",
@@ -84,13 +93,13 @@ export const OPTIONS = {
   "repeat": ["N", ["run"], "run each case N times, and give its rate of failure"],
   "fail-fast": ["", ["run", "burn"], "stop at the first unexpected result"],
   "bisect": ["", ["run"], "for git bisect run: exit 125 if there is no device, or all cases skip"],
-  "repro": ["DIR", ["run", "kernel"], "write a C program for each failure"],
-  "reduce": ["TIME", ["kernel"], "reduce a kernel that a driver gets wrong, with C-Vise"],
+  "repro": ["DIR", ["run", "kernel", "app"], "write a C program for each failure"],
+  "reduce": ["TIME", ["kernel", "app"], "reduce a kernel that a driver gets wrong, with C-Vise"],
   "trace": ["FILE", ["run"], "list every OpenCL call, and the sources built"],
   "wrap": ["COMMAND", ["run"], "start workers under a command, such as gdb or valgrind"],
   "verbose": [
     "",
-    [...JUDGING, "fuzz", "list"],
+    [...JUDGING, "fuzz", "app", "list"],
     "show every case and every cause, and all that the driver prints",
   ],
   "expect": [

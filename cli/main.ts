@@ -5,6 +5,7 @@ import { isSystemError } from "../report/stored/files.ts";
 import { type Installation, VERSION } from "../runner/installation.ts";
 import { parseArguments } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
+import { app } from "./commands/app.ts";
 import { burn } from "./commands/burn.ts";
 import { compare } from "./commands/compare.ts";
 import { completion } from "./commands/completion.ts";
@@ -24,6 +25,7 @@ const COMMANDS: Record<CommandName, Command> = {
   burn,
   fuzz,
   kernel,
+  app,
   list,
   devices,
   doctor,

@@ -49,7 +49,7 @@ async function giveUpAfter(interrupt: AbortSignal): Promise<never> {
 /** The outputs that a command line asks for. Making it refuses any that could not be written. */
 export class Outputs<Subject> {
   /** Where the view for people goes: standard error, if a format has taken standard output. */
-  readonly terminal: Terminal;
+  terminal: Terminal;
   readonly #outputs: Output<Subject>[];
 
   /** `reports` are files that the command reads, which only `--json` may replace. Nothing may replace `sources`. */

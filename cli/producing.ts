@@ -3,7 +3,6 @@ import { formatSeconds } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { NoDeviceError, NoMatchError } from "../ffi/mod.ts";
 import { hasFailed, type Report } from "../report/stored/report.ts";
-import type { Block } from "../report/views/document.ts";
 import { LONG_RUN } from "../report/views/overview.ts";
 import type { Installation } from "../runner/installation.ts";
 import { workerOptions } from "../runner/planning/options.ts";
@@ -34,8 +33,8 @@ export interface ProducingOptions {
   timeout?: number;
   verbose?: boolean;
   bisect?: boolean;
-  /** What the terminal shows of the report, in place of its failures and its summary. */
-  view?(report: Report): Block[];
+  /** Shows the report on the terminal, in place of its failures and its summary. */
+  view?(report: Report): void;
 }
 
 function showUsualEnding(
@@ -82,7 +81,7 @@ export async function produceReport(
     terminal.status("");
   }
 
-  if (view) terminal.show(view(report));
+  if (view) view(report);
   else showUsualEnding(terminal, report, verbose, interrupt.signal.aborted);
   // Before any device was found there is nothing to save, and an earlier report is worth more.
   if (report.devices.length > 0) await writeOutputs(report, outputs, interrupt.signal);

@@ -63,6 +63,7 @@ export {
   type HostEvent,
   type Listener,
 } from "./bindings/listeners.ts";
+export { DECLARATIONS } from "./bindings/declarations.ts";
 export type { CParameter } from "./bindings/prototypes.ts";
 export * as unchecked from "./unchecked.ts";
 export { CommandBuffer, commandBufferVersion } from "./commands/command_buffer.ts";

@@ -94,7 +94,7 @@ export const kernel: Command = ({ args, installation }) => {
   return produceReport(
     installation,
     outputs,
-    { timeout: options.timeout, view: kernelBlocks },
+    { timeout: options.timeout, view: (report) => outputs.terminal.show(kernelBlocks(report)) },
     (signal) =>
       checkKernelWith(installation, { ...options, signal }, {
         onProgress: (text) => outputs.terminal.status(text),

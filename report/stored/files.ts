@@ -20,11 +20,14 @@ export function isSystemError(error: unknown): error is Error {
 }
 
 /** Writes a file under another name and then renames it, so that a failure or a kill leaves the old file or none. */
-export function writeAtomically(path: string, text: string, mode?: number): void {
+export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
   const draft = join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}`);
   Deno.writeTextFileSync(draft, "", { createNew: true, mode });
   try {
-    Deno.writeTextFileSync(draft, text);
+    Deno.writeFileSync(
+      draft,
+      typeof content === "string" ? new TextEncoder().encode(content) : content,
+    );
     Deno.renameSync(draft, path);
   } finally {
     rmSync(draft, { force: true });

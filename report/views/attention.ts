@@ -125,7 +125,7 @@ function causeBlocks(report: Report, detail: Detail): Block[] {
 }
 
 /** How many reproducers `--repro` has written, and where. */
-function reproducerBlocks({ results }: Report): Block[] {
+export function reproducerBlocks({ results }: Report): Block[] {
   const paths = results.flatMap(problemsIn).flatMap(({ reproducer }) =>
     reproducer?.match(/^.*\.c(?= \()/gm) ?? []
   );

@@ -2,6 +2,7 @@
 import { formatBytes, formatCount, formatFew, oneLine } from "../../base/format.ts";
 import { IMPACTS } from "../../base/impact.ts";
 import type { Impact, Result } from "../../base/result.ts";
+import { areOfApp } from "../analysis/app.ts";
 import { type Cause, causeLine, listCauses, newFirst } from "../analysis/causes.ts";
 import { outliersOf } from "../analysis/fleet.ts";
 import { peakReadings } from "../analysis/hardware.ts";
@@ -15,6 +16,7 @@ import {
   type Report,
   summaryLine,
 } from "../stored/report.ts";
+import { appRows } from "./app_summary.ts";
 import { type Cell, textOf, type Tone, toneOf } from "./document.ts";
 import { hardwareLine } from "./hardware_line.ts";
 
@@ -98,11 +100,15 @@ function speedLines(results: readonly Result[]): string[] {
 function modelRows(report: Report, devices: Node["devices"]): SummaryRow[] {
   const { clbench, level, seed } = report;
   const results = devices.flatMap(({ results }) => results);
+  const device = { label: "Device", lines: [deviceLine(devices)] };
+  if (areOfApp(results)) {
+    return [device, ...appRows(results)].filter(({ lines }) => lines.length > 0);
+  }
   const causes = listCauses({ ...report, results });
   const readings = peakReadings(results);
   const burn = describeBurn(results);
   const above = [
-    { label: "Device", lines: [deviceLine(devices)] },
+    device,
     {
       label: "Run",
       lines: [

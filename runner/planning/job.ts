@@ -4,6 +4,7 @@ import type { Verdict } from "../../base/verdicts.ts";
 import type { Expectations } from "../../report/expectations/mod.ts";
 import type { Connection } from "../cases/channel.ts";
 import type { Suite } from "../cases/suite.ts";
+import type { Target } from "../drivers/discovery.ts";
 import type { Installation } from "../installation.ts";
 import type { WorkerOptions } from "../workers/process.ts";
 import type { Supervision, Task } from "../workers/turn.ts";
@@ -25,6 +26,8 @@ export interface JobOptions extends RunOptions {
   triage?(context: StreamContext): Promise<Triage | undefined>;
   /** The time budget of each timed case. */
   seconds?: number;
+  /** Selects the devices in place of `device`. */
+  chooseTargets?(all: readonly Target[]): Target[];
   /** A kind of device, or none, stands for all that its driver has rather than for the first. */
   takesAllOfAKind?: boolean;
 }

@@ -123,7 +123,8 @@ export function freshPlan(
     : undefined;
   const chosen = failures
     ? targets.filter(({ identity }) => failures.has(identity))
-    : (options.takesAllOfAKind ? selectAllOfAKind : selectTargets)(targets, options.device);
+    : options.chooseTargets?.(targets) ??
+      (options.takesAllOfAKind ? selectAllOfAKind : selectTargets)(targets, options.device);
   const results: Result[] = [];
   const tasks = chosen.flatMap((target) => entries.map((entry) => ({ entry, target })))
     .filter(({ entry, target }) => failures?.get(target.identity)?.has(entry.id) ?? true)

@@ -40,6 +40,8 @@ export function repeatCommand(
   );
   const settings = DRIVER_VARIABLES.filter((name) => Deno.env.get(name))
     .map((name) => `${name}=${shellWord(Deno.env.get(name)!)}`);
-  const words = [...command, ...flags, ...wide ? ["--wide"] : []];
+  // What follows `--` is another program's.
+  const end = command.includes("--") ? command.indexOf("--") : command.length;
+  const words = command.toSpliced(end, 0, ...flags, ...wide ? ["--wide"] : []);
   return [...settings, launchCommand(installation.entry), ...words.map(shellWord)].join(" ");
 }

@@ -38,6 +38,8 @@ export interface OpenRun extends Plan, AsyncDisposable {
   /** Every device that was found, selected or not. */
   targets: readonly Target[];
   context: RunContext;
+  /** Puts a result into its place in the report, with its expectation. */
+  record(result: Result): void;
   /** Runs some of the plan's tasks, and puts their results into the report. */
   perform(tasks: readonly PlannedTask[]): Promise<void>;
   /** Ends the workers, and adds to the report what can be said only of the whole run. */
@@ -114,7 +116,6 @@ export async function openRun(
   const slotFor = (id: string, device: string): number =>
     report.results.findIndex((each) => each.id === id && each.device === device);
 
-  /** Puts a result into its slot of the report. */
   function record(result: Result): void {
     const marked = withExpectation(result, expectations);
     report.results[slotFor(result.id, result.device)] = marked;
@@ -198,6 +199,7 @@ export async function openRun(
     ...plan,
     targets,
     context,
+    record,
     perform,
     finish,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),

@@ -2,16 +2,13 @@
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { MiB } from "../../base/format.ts";
-import { InputError } from "../../base/input.ts";
-import { describeFileError, readText, writeAtomically } from "../../report/stored/files.ts";
-import { firstViolation } from "../../report/stored/schema.ts";
+import { namesEndingIn, readVersioned } from "../../report/stored/corpus_files.ts";
+import { writeAtomically } from "../../report/stored/files.ts";
 import type { Specimen } from "../../suites/generator/specimen.ts";
 import SCHEMA from "./corpus.schema.json" with { type: "json" };
 
 /** The version of the format that this release writes. It reads every earlier one. */
 const CORPUS_FORMAT = 1;
-const LARGEST_ENTRY = 16 * MiB;
 const EXTENSION = ".finding.json";
 
 /** One finding, as it is stored. */
@@ -43,44 +40,16 @@ export function removeFinding(path: string): void {
 /** The words after `clbench` that replay a corpus. */
 export const replayCommand = (folder: string): string[] => ["fuzz", "--replay", "--corpus", folder];
 
-async function readEntry(path: string): Promise<CorpusEntry> {
-  const text = await readText(path, LARGEST_ENTRY);
-  let entry: CorpusEntry;
-  try {
-    entry = JSON.parse(text);
-  } catch {
-    throw new InputError(`${path}: it is truncated or damaged`);
-  }
-  if (entry?.corpusFormat > CORPUS_FORMAT) {
-    throw new InputError(
-      `${path}: format ${entry.corpusFormat} is newer than this release's ${CORPUS_FORMAT}; upgrade clbench`,
-    );
-  }
-  const wrong = firstViolation(entry, SCHEMA, 0);
-  if (wrong) throw new InputError(`${path}: not a finding: ${wrong.slice(1)}`);
-  return entry;
-}
-
-/** The specimens of a corpus, by the keys that a replay gives them. Throws an {@linkcode InputError} that names the cause. */
+/** The specimens of a corpus, by the keys that a replay gives them. Throws an `InputError` that names the cause. */
 export async function readCorpus(folder: string): Promise<Record<string, Specimen>> {
-  let names: string[];
-  try {
-    names = Array.from(Deno.readDirSync(folder), ({ name }) => name).filter((name) =>
-      name.endsWith(EXTENSION)
-    ).sort();
-  } catch (error) {
-    throw new InputError(`${folder}: ${describeFileError(error)}`);
-  }
-  if (names.length === 0) {
-    throw new InputError(`${folder} has no findings: no name in it ends in ${EXTENSION}`);
-  }
+  const format = { noun: "finding", field: "corpusFormat", version: CORPUS_FORMAT, schema: SCHEMA };
   const specimens = new Map<string, Specimen>();
-  for (const name of names) {
+  for (const name of namesEndingIn(folder, EXTENSION, "findings")) {
     const stem = name.slice(0, -EXTENSION.length).replace(/^\W|[^\w+=.-]/g, "_") || "_";
     // Two names may differ only in characters that a key cannot have.
     let key = stem;
     for (let n = 2; specimens.has(key); n++) key = `${stem}_${n}`;
-    specimens.set(key, (await readEntry(join(folder, name))).specimen);
+    specimens.set(key, (await readVersioned<CorpusEntry>(join(folder, name), format)).specimen);
   }
   return Object.fromEntries(specimens);
 }

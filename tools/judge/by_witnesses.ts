@@ -12,7 +12,9 @@ import type { Trial } from "./trial.ts";
 
 /** Another driver, and what it has computed in each of its runs. */
 interface Testimony {
-  witness: Target;
+  platform: string;
+  /** Missing if the run was recorded earlier. */
+  witness?: Target;
   contents: Contents;
   subGroupSize?: number;
 }
@@ -20,7 +22,8 @@ interface Testimony {
 const IN_FILE = "in the reference file";
 const LENIENTLY = { allowsCancellation: true };
 
-function firstDifference(
+/** The first value that differs by more than rounding, or the order of atomic operations, commonly explains. */
+export function firstDifference(
   { comparison, facts }: Analysis,
   expected: Contents,
   actual: Contents,
@@ -33,17 +36,21 @@ function firstDifference(
 
 /** Such as `rusticl and NVIDIA CUDA`. */
 export const platformsOf = (testimonies: readonly Testimony[]): string =>
-  testimonies.map(({ witness }) => witness.identity.platform).join(" and ");
+  testimonies.map(({ platform }) => platform).join(" and ");
 
 /** The other drivers on which the launch runs, with the same result each time. */
 export async function* testimonies(
-  { lab, target, runs, analysis }: Trial,
+  { lab, target, runs, analysis, options: { recorded } }: Trial,
 ): AsyncGenerator<Testimony> {
-  for (const witness of lab.witnessesFor(target)) {
+  const witnesses = lab.witnessesFor(target);
+  const isAbsent = (platform: string): boolean =>
+    [target, ...witnesses].every(({ identity }) => identity.platform !== platform);
+  if (recorded && isAbsent(recorded.platform)) yield recorded;
+  for (const witness of witnesses) {
     const { results: [contents, ...others] = [], subGroupSize } =
       await runs.observationOn(witness) ?? {};
     if (contents && !others.some((each) => firstDifference(analysis, contents, each))) {
-      yield { witness, contents, subGroupSize };
+      yield { platform: witness.identity.platform, witness, contents, subGroupSize };
     }
   }
 }
@@ -81,7 +88,7 @@ async function blameUnlessLegal(
   const leeway = new Leeway(analysis.comparison, right, LENIENTLY);
   for (const { witness } of agreeing) {
     for (const build of ["unoptimised", "unfused"] as const) {
-      const other = await runs.observationOn(witness, build);
+      const other = witness && await runs.observationOn(witness, build);
       if (other) leeway.add(other.results[0]);
     }
   }

@@ -4,7 +4,7 @@ import type { DeviceTraits } from "./cases.ts";
 import { Comparison } from "./comparison.ts";
 import { ParsedProgram } from "./front_end/mod.ts";
 import type { Lab } from "./lab.ts";
-import type { Launch } from "./launch.ts";
+import type { Contents, Launch } from "./launch.ts";
 import type { Parameter } from "./parameter.ts";
 import type { Fault } from "./simulation/faults.ts";
 import { Simulation, type Soundness } from "./simulation/mod.ts";
@@ -15,12 +15,20 @@ export type FaultsOf = (other: Launch) => Promise<readonly Fault[] | undefined>;
 /** The faults that are the kernel's own or, if all come from clbench's guesses, what the user should give instead. */
 export type Sifted = { faults: readonly Fault[] } | { advice: string };
 
+/** What a launch left when a program ran it. */
+export interface RecordedRun {
+  platform: string;
+  contents: Contents;
+}
+
 /** What the judge is told beside the launch. */
 export interface JudgeOptions {
   /** What some memories must hold afterwards, by their indices. */
   expected?: ReadonlyMap<number, Uint8Array>;
   /** The kernel's parameters, for where clang cannot tell them. */
   parameters?: readonly Parameter[];
+  /** It is a witness for the devices of other platforms. */
+  recorded?: RecordedRun;
   /** Given if the launch is made up. */
   sift?(faults: readonly Fault[], analysis: Analysis, faultsOf: FaultsOf): Promise<Sifted>;
   /** The launch is known to be quick, so a hang needs no long wait. */

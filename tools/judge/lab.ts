@@ -1,5 +1,6 @@
 /** All that the judge can consult: clang, Oclgrind, and the workers of every device on the machine. */
 import { InputError } from "../../base/input.ts";
+import type { Report } from "../../report/stored/report.ts";
 import type { Target } from "../../runner/drivers/discovery.ts";
 import { findOclgrind, OCLGRIND } from "../../runner/drivers/oclgrind.ts";
 import { parseDuration } from "../../runner/planning/duration.ts";
@@ -29,6 +30,17 @@ export interface LabObserver extends Observer {
 }
 
 const DEFAULT_DURATION = 20;
+
+/** The limits that options give. Throws an {@linkcode InputError} if one is wrong. */
+export function checkLabOptions(
+  { duration = DEFAULT_DURATION, reduce, tolerance }: LabOptions,
+): Pick<Lab, "tolerance" | "secondsToSimulate" | "secondsToReduce"> {
+  if (tolerance !== undefined && !(tolerance >= 0 && tolerance < 1)) {
+    throw new InputError(`--tolerance is a fraction from 0 to below 1, not ${tolerance}`);
+  }
+  const secondsToReduce = reduce === undefined ? undefined : parseDuration(reduce);
+  return { tolerance, secondsToSimulate: parseDuration(duration), secondsToReduce };
+}
 
 /** It lives for a whole command, so that workers and what they have built serve many launches. */
 export class Lab implements AsyncDisposable {
@@ -65,14 +77,10 @@ export class Lab implements AsyncDisposable {
   /** Without `repro`, reproducers go into a new temporary folder, which is removed if it stays empty. */
   static async open(
     installation: Installation,
-    { duration = DEFAULT_DURATION, reduce, tolerance, ...job }: LabOptions,
+    job: LabOptions,
     observer: LabObserver,
   ): Promise<Lab> {
-    const secondsToSimulate = parseDuration(duration);
-    const secondsToReduce = reduce === undefined ? undefined : parseDuration(reduce);
-    if (tolerance !== undefined && !(tolerance >= 0 && tolerance < 1)) {
-      throw new InputError(`--tolerance is a fraction from 0 to below 1, not ${tolerance}`);
-    }
+    const limits = checkLabOptions(job);
     requireWorkers();
     await using resources = new AsyncDisposableStack();
     const repro = job.repro ?? resources.adopt(
@@ -83,12 +91,11 @@ export class Lab implements AsyncDisposable {
     const oclgrind = library
       ? resources.use(new Oclgrind(installation, library, job.signal))
       : undefined;
-    const selection = { builtIn: [judgeCases], patterns: [judgeCases.name] };
     const run = resources.use(
-      await openRun(installation, { ...job, ...selection, repro }, observer),
+      await openRun(installation, { builtIn: [judgeCases], ...job, repro }, observer),
     );
     return new Lab(
-      { run, oclgrind, observer, tolerance, secondsToSimulate, secondsToReduce },
+      { run, oclgrind, observer, ...limits },
       resources.move(),
     );
   }
@@ -125,6 +132,12 @@ export class Lab implements AsyncDisposable {
       this.#frontEnds.set(key, new FrontEnd(this.#clang, dialect));
     }
     return this.#frontEnds.get(key);
+  }
+
+  /** Ends the workers, and returns the report. */
+  async finish(): Promise<Report> {
+    await this.run.finish();
+    return this.run.report;
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -34,6 +34,8 @@ export interface LaunchMemory {
   bytes: Uint8Array;
   /** How `bytes` were made, if they are seeded values. */
   range?: SeededRange;
+  /** It is shared virtual memory, into which an argument may point at any offset. */
+  isShared?: boolean;
 }
 
 /** A range of one of the launch's memories. Several arguments may overlap. */

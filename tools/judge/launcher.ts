@@ -7,6 +7,7 @@ import {
   IMAGE_TYPES,
   type Kernel,
   type Queue,
+  SharedMemory,
 } from "../../ffi/mod.ts";
 import { POISON } from "../../suites/kit/checks/buffers.ts";
 import type { Contents, ImageArgument, Launch, LaunchArgument } from "./launch.ts";
@@ -18,7 +19,7 @@ export class Launcher {
   readonly #launch: Launch;
   readonly #guard: number;
   /** For each memory, its image, or its buffer with the guard cells. */
-  readonly #storage: (Buffer | Image)[];
+  readonly #storage: (Buffer | SharedMemory | Image)[];
   readonly #args: Argument[];
   /** Arrays that the next read may overwrite, by memory. */
   readonly #spare: (Uint8Array | undefined)[] = [];
@@ -28,13 +29,16 @@ export class Launcher {
     this.#queue = queue;
     this.#launch = launch;
     this.#guard = guard;
-    this.#storage = launch.memories.map(({ bytes, range }, memory) => {
+    this.#storage = launch.memories.map(({ bytes, range, isShared }, memory) => {
       if (range) noteRange(range);
       const image = launch.args.find((each): each is ImageArgument =>
         each.kind === "image" && each.memory === memory
       );
       if (image) return this.#createImage(image, bytes.length);
-      const buffer = queue.context.createBuffer(bytes.length + 2 * guard);
+      const { context } = queue;
+      const buffer = isShared && context.device.sharedMemory !== "none"
+        ? context.createSharedMemory(bytes.length + 2 * guard)
+        : context.createBuffer(bytes.length + 2 * guard);
       if (guard > 0) queue.fill(buffer, Uint8Array.of(POISON));
       return buffer;
     });
@@ -68,7 +72,8 @@ export class Launcher {
         return this.#storage[argument.memory];
       case "buffer": {
         const { memory, offset, size } = argument;
-        const whole = this.#storage[memory] as Buffer;
+        const whole = this.#storage[memory] as Buffer | SharedMemory;
+        if (whole instanceof SharedMemory) return whole.from(this.#guard + offset);
         return size === whole.size
           ? whole
           : whole.subBuffer({ offset: this.#guard + offset, size });

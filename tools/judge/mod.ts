@@ -33,7 +33,7 @@ export interface Ruling {
 interface Examination {
   analysis: Analysis;
   runs: Runs;
-  /** Present if the kernel has a fault. */
+  /** Present if no device need run the kernel. */
   judgement?: Judgement;
   reference?: Reference;
   gap?: string;
@@ -82,6 +82,12 @@ export class Judge {
   async #examine(analysis: Analysis): Promise<Examination> {
     const { code, launch, traits: { dialect } } = analysis;
     const key = JSON.stringify([code, launch.local, dialect.capabilities.includes("cl_khr_fp64")]);
+    const runs = new Runs(this.#lab, launch, this.#options);
+    if (analysis.facts?.hasState) {
+      const message =
+        "it uses a global variable of its program, whose value is no part of a launch";
+      return { analysis, runs, judgement: { blame: "undecided", message } };
+    }
     if (!this.#examinations.has(key)) {
       const soundness = await simulate(this.#lab, analysis, this.#options);
       const found = "faults" in soundness
@@ -91,7 +97,7 @@ export class Judge {
         : { gap: soundness.obstacle };
       this.#examinations.set(key, {
         analysis,
-        runs: new Runs(this.#lab, launch, this.#options),
+        runs,
         ...found,
       });
     }

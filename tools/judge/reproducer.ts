@@ -74,7 +74,7 @@ export async function writeReproducer(
 ): Promise<string | undefined> {
   const { options: { repro }, supervision, onWriteFailure } = run.context;
   const subject = { name, inputs: digestOf(analysis.launch) };
-  const task = { ...taskFor(run, target, RUN, requestFor(symptom, analysis)), subject };
+  const task = { ...taskFor(target, RUN, requestFor(symptom, analysis)), subject };
   const context = { task, workers: run.targets.length, supervision, onWriteFailure };
   const [{ reproducer }] = await withReproducers(repro!, [verdictOn(symptom, analysis)], context);
   return reproducer;

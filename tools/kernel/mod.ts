@@ -50,7 +50,11 @@ async function findKernel(
       message: `the device cannot be used: ${described.problem.message}`,
     };
   }
-  const units = [await withHeadersInlined(unit, folders, described.output.dialect)];
+  const inlined = await withHeadersInlined(unit, folders, described.output.dialect);
+  const searched = folders.map((folder) => `-I ${/\s/.test(folder) ? `"${folder}"` : folder}`);
+  const units = [
+    "errors" in inlined ? { ...unit, flags: [...searched, unit.flags].join(" ") } : inlined,
+  ];
   const program = { kind: "source" as const, units };
   const parsed = await lab.frontEndFor(described.output)?.parse(units);
   if (parsed instanceof ParsedProgram) {

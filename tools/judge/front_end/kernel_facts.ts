@@ -29,6 +29,8 @@ export interface KernelFacts {
   /** Its results may depend on the size of a group. */
   usesGroups: boolean;
   usesSubGroups: boolean;
+  /** It uses a global variable of the program, which keeps its value from one launch to the next. */
+  hasState: boolean;
   usesAtomics: boolean;
   /** Its results may depend on the order in which work-items make their atomic operations. */
   usesOrderOfAtomics: boolean;
@@ -120,6 +122,7 @@ export function factsOf(kernel: string, definitions: ReadonlyMap<string, Definit
     builtIns,
     functionLines: reached.flatMap((each) => each.metadata.lineOf(each.header) ?? []),
     usesGroups: has(OF_GROUPS) || instructions.some((line) => line.includes("addrspace(3)")),
+    hasState: instructions.some((line) => /addrspace\(1\)\*? @/.test(line)),
     usesSubGroups: has(/sub_group/),
     usesAtomics: has(/^atom(ic)?_/),
     usesOrderOfAtomics: reached.some(dependsOnAtomicOrder),

@@ -1,0 +1,98 @@
+/** The summary of `clbench app` for one model of device. */
+import { formatFew, formatNumber, formatPercent, formatValue } from "../../base/format.ts";
+import type { Result } from "../../base/result.ts";
+import { isDriverFailure, isFailure } from "../../base/verdicts.ts";
+import { APP_PROCESS, isOfLaunch, TIME_CHART } from "../analysis/app.ts";
+import type { SummaryLine, SummaryRow } from "./summary.ts";
+
+/** The most lines of each part. With the device and the verdict, they make at most 25. */
+const ROOM = { message: 3, bugs: 2, warnings: 4, time: 5 };
+
+const kernelOf = ({ id }: Result): string => id.split("/")[2];
+const kernelsOf = (results: readonly Result[]): string =>
+  formatFew([...new Set(results.map(kernelOf))], 3);
+
+function countLaunches(launches: readonly Result[]): string {
+  const counts = Object.entries({
+    "right": launches.filter(({ outcome }) => outcome === "pass"),
+    "wrong by the driver's fault": launches.filter(isDriverFailure),
+    "wrong by the kernel's fault": launches.filter(({ outcome }) => outcome === "error"),
+    "undecided": launches.filter(({ outcome }) => outcome === "notrun"),
+    "beyond this device": launches.filter(({ outcome }) => outcome === "skip"),
+  }).filter(([, { length }]) => length > 0).map(([text, { length }]) =>
+    `${formatNumber(length)} ${text}`
+  );
+  return `${formatNumber(launches.length)} captured: ${counts.join(", ")}`;
+}
+
+/** The first launch that goes wrong. A reproducer is named without its folder, since a summary names no path. */
+function firstLines(first: Result | undefined): SummaryLine[] {
+  if (!first) return [];
+  const { id, message = "", bugs = [], reproducer } = first;
+  return [
+    { text: `${kernelOf(first)} (${id})`, tone: "bad" },
+    ...message.split("\n").slice(0, ROOM.message),
+    ...(isDriverFailure(first) ? bugs : []).slice(0, ROOM.bugs).map(({ id, cause, workaround }) =>
+      `perhaps ${id}: ${cause}${workaround ? `; workaround: ${workaround}` : ""}`
+    ),
+    ...reproducer?.split("\n").slice(0, 2).map((line, n) =>
+      `${n ? "" : "reproducer: "}${line.replace(/(?<=^|: ).*[\\/](?=\S+\.cl? \()/, "")}`
+    ) ?? [],
+  ];
+}
+
+/** The kernels of some results, with the message of the first. */
+const withReason = (results: readonly Result[]): SummaryLine[] =>
+  results.length > 0
+    ? [{ text: `${kernelsOf(results)}: ${results[0].message?.split("\n")[0]}`, tone: "warn" }]
+    : [];
+
+/** Each warning on one line: with the first error of its build log, if it has one. */
+function warningLines(warnings: readonly string[] = []): string[] {
+  const lines = warnings.map((text) => {
+    const [first, ...rest] = text.split("\n");
+    const error = rest.find((line) => /\berror:/.test(line))?.replace(/\S*[\\/]/g, "");
+    return error ? `${first}: ${error}` : first;
+  });
+  return lines.length > ROOM.warnings
+    ? [...lines.slice(0, ROOM.warnings - 1), `and ${lines.length - ROOM.warnings + 1} more`]
+    : lines;
+}
+
+function timeLines(process: Result | undefined): string[] {
+  const points = process?.charts?.find(({ title }) => title === TIME_CHART)?.series[0]?.points ??
+    [];
+  const total = points.reduce((sum, [, time]) => sum + time, 0) || 1;
+  return points.slice(0, ROOM.time).map(([name, time]) =>
+    `${formatPercent(time / total).padStart(4)}  ${formatValue(time, "ms").padStart(10)}  ${name}`
+  );
+}
+
+/** The rows that follow the device's. */
+export function appRows(results: readonly Result[]): SummaryRow[] {
+  const process = results.find(({ id }) => id === APP_PROCESS);
+  const launches = results.filter(isOfLaunch);
+  const [first, ...later] = launches.filter(isFailure);
+  const others = later.filter((each) => kernelOf(each) !== kernelOf(first));
+  const undecided = launches.filter(({ outcome }) => outcome === "notrun");
+  const tone = process?.outcome === "pass" ? undefined : "bad";
+  return [
+    {
+      label: "Program",
+      lines: process ? [{ text: process.message ?? process.outcome, tone }] : [],
+    },
+    { label: "Launches", lines: launches.length > 0 ? [countLaunches(launches)] : [] },
+    { label: "First", lines: firstLines(first) },
+    { label: "Also", lines: others.length > 0 ? [kernelsOf(others)] : [] },
+    {
+      label: "Differs",
+      lines: withReason(undecided.filter(({ details }) => details?.differsInProgram)),
+    },
+    {
+      label: "Undecided",
+      lines: withReason(undecided.filter(({ details }) => !details?.differsInProgram)),
+    },
+    { label: "Calls", lines: warningLines(process?.warnings) },
+    { label: "Time", lines: timeLines(process) },
+  ];
+}

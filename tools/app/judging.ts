@@ -1,0 +1,188 @@
+/** Judging stored launches on a lab's devices, for a program that has just run and for a replay alike. */
+import type { Metric, Result } from "../../base/result.ts";
+import { APP_KERNELS } from "../../report/analysis/app.ts";
+import type { Target } from "../../runner/drivers/discovery.ts";
+import { type Suite, suite } from "../../runner/mod.ts";
+import { assess, isClean } from "../judge/by_reference.ts";
+import { firstDifference } from "../judge/by_witnesses.ts";
+import { describeDifference } from "../judge/comparison.ts";
+import type { RecordedRun } from "../judge/examination.ts";
+import { ParsedProgram } from "../judge/front_end/mod.ts";
+import type { Lab } from "../judge/lab.ts";
+import type { Launch, LaunchArgument } from "../judge/launch.ts";
+import { Judge, type Ruling } from "../judge/mod.ts";
+import type { Parameter } from "../judge/parameter.ts";
+import { resultOf } from "../judge/result.ts";
+import type { Captured } from "./capture/programs.ts";
+import type { Blobs } from "./corpus/blobs.ts";
+import { loadLaunch, type StoredLaunch } from "./corpus/stored_launch.ts";
+
+/** One launch, and where it is judged. */
+export interface AppCase {
+  id: string;
+  captured: Captured<StoredLaunch>;
+  targets: readonly Target[];
+  /** The device on which the program has just run it. */
+  usedTarget?: Target;
+}
+
+const PRIVACY = "It holds the program's source and data";
+
+export const idOfLaunch = (key: string): string => `${APP_KERNELS}/${key}`;
+
+/** A suite that only gives each id its place in a report. Its cases never reach a worker. */
+export const placesFor = (ids: readonly string[]): Suite =>
+  suite("app", ids.map((id) => ({ id: id.slice("app/".length) })));
+
+/** A program passes a null pointer as no value or as zeros, and only the parameter tells that from local memory or a number. */
+function resolveArgument(
+  argument: LaunchArgument,
+  parameter: Parameter,
+): LaunchArgument | undefined {
+  const isNull = argument.kind === "local" ||
+    (argument.kind === "value" && !argument.bytes.some(Boolean));
+  if (parameter.kind === "buffer" && (isNull || argument.kind === "null")) return { kind: "null" };
+  return argument.kind === parameter.kind ? argument : undefined;
+}
+
+async function resolveArguments(
+  lab: Lab,
+  target: Target,
+  launch: Launch,
+): Promise<Captured<Launch>> {
+  const described = await lab.traitsOf(target);
+  const parsed = !described.problem && launch.program.kind === "source" &&
+    await lab.frontEndFor(described.output)?.parse(launch.program.units);
+  if (!(parsed instanceof ParsedProgram) || !parsed.kernelNames.includes(launch.kernel)) {
+    return launch;
+  }
+  const { parameters } = parsed.factsOf(launch.kernel);
+  if (parameters.length !== launch.args.length) {
+    return { obstacle: "clang finds other parameters than the driver did" };
+  }
+  const args = parameters.map((parameter, n) => resolveArgument(launch.args[n], parameter));
+  const unknown = parameters[args.indexOf(undefined)];
+  return unknown
+    ? {
+      obstacle:
+        `${unknown.declaration} is an object that has been released, or that an extension has made`,
+    }
+    : { ...launch, args: args as LaunchArgument[] };
+}
+
+/** How the program's own values differ from those that the launch gives alone on the same device, if they do. */
+async function findDifferenceInProgram(
+  { judgement, trial }: Ruling,
+  given: Launch,
+  { contents }: RecordedRun,
+): Promise<string | undefined> {
+  const [alone] = "observation" in judgement && judgement.observation?.results || [];
+  if (!trial || !alone) return undefined;
+  const { analysis, reference } = trial;
+  // The driver chose the size of a group in the program, or the order of atomic operations did the rest.
+  if (String(analysis.launch.local) !== String(given.local) && !analysis.facts?.requiredLocal) {
+    return undefined;
+  }
+  if (analysis.facts?.usesOrderOfAtomics !== false) return undefined;
+  const difference = firstDifference(analysis, alone, contents);
+  const isLegal = difference && reference && !reference.isSample &&
+    isClean(await assess(trial, reference, contents));
+  return difference && !isLegal
+    ? `in the program, ${describeDifference(difference, "when the launch runs alone")}`
+    : undefined;
+}
+
+/** Judges launches one after another, and puts each result into the lab's report. */
+export class AppJudge {
+  readonly #lab: Lab;
+  readonly #blobs: Blobs;
+  /** Each device and program whose build has been timed. A worker keeps it for further launches. */
+  readonly #timedBuilds = new Set<string>();
+  /** The milliseconds that each launch takes on the device that the program used, by its id. */
+  readonly times: Map<string, number> = new Map();
+
+  constructor(lab: Lab, blobs: Blobs) {
+    this.#lab = lab;
+    this.#blobs = blobs;
+  }
+
+  #buildTime(target: Target, { program }: StoredLaunch, { buildSeconds }: Ruling): Metric[] {
+    const key = JSON.stringify([target.identity.id, program]);
+    if (buildSeconds === undefined || this.#timedBuilds.has(key)) return [];
+    this.#timedBuilds.add(key);
+    const value = 1000 * buildSeconds;
+    // It is one sample, and drivers keep what they have built.
+    return [{
+      name: "build time",
+      unit: "ms",
+      better: "lower",
+      value,
+      samples: [value],
+      settled: false,
+    }];
+  }
+
+  #unjudged(id: string, target: Target, obstacle: string): Promise<Result> {
+    const judgement = {
+      blame: "undecided" as const,
+      message: `it cannot be captured: ${obstacle}`,
+    };
+    return resultOf(this.#lab, target, id, performance.now(), { judgement });
+  }
+
+  async *#resultsOf({ id, captured, targets, usedTarget }: AppCase): AsyncGenerator<Result> {
+    const lab = this.#lab;
+    const { launch: given, recorded } = "obstacle" in captured
+      ? { launch: captured, recorded: undefined }
+      : loadLaunch(this.#blobs, captured);
+    const launch = "obstacle" in given
+      ? given
+      : await resolveArguments(lab, usedTarget ?? targets[0], given);
+    if ("obstacle" in launch) {
+      for (const target of targets) yield await this.#unjudged(id, target, launch.obstacle);
+      return;
+    }
+    const judge = new Judge(lab, launch, { recorded });
+    for (const target of targets) {
+      const start = performance.now();
+      const ruling = await judge.rule(target);
+      const { judgement } = ruling;
+      const isUsed = target === usedTarget;
+      const difference = isUsed && recorded &&
+        await findDifferenceInProgram(ruling, launch, recorded);
+      const message =
+        `${difference}. Another queue or the host may use its memory without waiting for it`;
+      const result = await resultOf(
+        lab,
+        target,
+        id,
+        start,
+        difference ? { ...ruling, judgement: { blame: "undecided", message } } : ruling,
+      );
+      const buildTime = this.#buildTime(target, captured as StoredLaunch, ruling);
+      if (isUsed && "observation" in judgement && judgement.observation) {
+        this.times.set(id, 1000 * Math.min(...judgement.observation.seconds));
+      }
+      yield {
+        ...result,
+        // The program has shown that its own device can run the launch.
+        ...judgement.blame === "lacking" && !isUsed && { outcome: "skip" },
+        ...difference && { details: { differsInProgram: true } },
+        metrics: result.outcome === "pass" ? [...result.metrics, ...buildTime] : [],
+        reproducer: result.reproducer &&
+          (result.reproducer.startsWith("none")
+            ? result.reproducer
+            : `${result.reproducer}. ${PRIVACY}`),
+      };
+    }
+  }
+
+  async judgeAll(cases: readonly AppCase[]): Promise<void> {
+    const lab = this.#lab;
+    for (const [n, each] of cases.entries()) {
+      if (lab.signal.aborted) return;
+      lab.observer.onProgress?.(`judging ${n + 1} of ${cases.length}: ${each.id}`);
+      for await (const result of this.#resultsOf(each)) lab.run.record(result);
+    }
+  }
+}
