@@ -16,7 +16,7 @@ Deno.test("the public surface is deliberate, and importing it needs no permissio
     `Buffer BuildError CL CommandBuffer Context ContextResource Device Event FLOATS INTEGERS Image InputError
     Kernel Mapping Memory NoDeviceError OpenCLError Platform Program Queue Resource Sampler
     SharedMemory SubDevice TYPES UserEvent absolute adoptContext adoptDevice anything burn
-    check checkKernel compare exactly expectClose expectThat expectValue expectValues expression fuzz hasFailed
+    check checkApp checkKernel compare exactly expectClose expectThat expectValue expectValues expression fuzz hasFailed
     isUnexpected measure merge missingShards needsExtension needsFeature needsImages
     needsOutOfOrder needsSharedMemory needsType oneOf openContext openContextOfType opencl pageAligned
     parseLimits parseReport platforms readReport registerBenches registerTests rounded row run

@@ -380,7 +380,7 @@ static void read_piece(Chain *chain, const Piece *piece, char *into) {
   if (piece->pointer) return EXTEND(chain, clEnqueueSVMMemcpy, 5, 0, into, piece->pointer, piece->size);
   QUERY(clGetMemObjectInfo, piece->object, CL_MEM_FLAGS, flags);
   if (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) {
-    word copy = CL(clCreateBuffer, chain->context, 0, piece->size);
+    word copy = CL(clCreateBuffer, chain->context, 0, piece->size, NULL, &(int32_t){0});
     if (piece->region[0]) EXTEND(chain, clEnqueueCopyImageToBuffer, 6, piece->object, copy, origin, piece->region, 0);
     else EXTEND(chain, clEnqueueCopyBuffer, 6, piece->object, copy, 0, 0, piece->size);
     EXTEND(chain, clEnqueueReadBuffer, 6, copy, 0, 0, piece->size, into);
@@ -492,7 +492,7 @@ static int32_t launch_between_reads(word *args, const Piece *pieces, int count, 
   Chain chain = {.queue = args[0]};
   size_t half = (snapshot->size - sizeof *snapshot) / 2;
   QUERY(clGetCommandQueueInfo, chain.queue, CL_QUEUE_CONTEXT, chain.context);
-  word one = CL(clCreateBuffer, chain.context, CL_MEM_COPY_HOST_PTR, 8, &(int64_t){1}), kernel_event = 0;
+  word one = CL(clCreateBuffer, chain.context, CL_MEM_COPY_HOST_PTR, 8, &(int64_t){1}, &chain.status), kernel_event = 0;
   chain.status = CL(clEnqueueReadBuffer, chain.queue, one, 0, 0, 8, &snapshot->has_begun, args[6], args[7], &chain.last);
   for (int n = 0; n < count; n++) read_piece(&chain, &pieces[n], snapshot->halves + pieces[n].at);
   EXTEND(&chain, clEnqueueReadBuffer, 6, one, 0, 0, 8, &snapshot->has_before);
