@@ -34,6 +34,8 @@ export interface ProgramOptions {
   onWarning?(text: string): void;
 }
 
+/** A binary cannot be judged, so these libraries are told to build from source, unless the user says otherwise. */
+const WITHOUT_CACHES = { PYOPENCL_NO_CACHE: "1", OPENCV_OPENCL_CACHE_ENABLE: "false" };
 const POLL_MILLISECONDS = 10;
 /** The seconds of one call after which the user is told, and after which a program that is stopped counts as hung. */
 const SUSPICIOUS = { warning: 60, hang: 10 };
@@ -44,6 +46,8 @@ function start(
   { command: [program, ...args], library, folder }: ProgramOptions,
 ): Deno.ChildProcess {
   const env = {
+    ...WITHOUT_CACHES,
+    ...Deno.env.toObject(),
     LD_PRELOAD: [library, Deno.env.get("LD_PRELOAD") ?? ""].filter(Boolean).join(":"),
     CLBENCH_CAPTURE: folder,
     CLBENCH_DRIVERS: findIcds().map((icd) => icd.library).join("\n"),

@@ -9,7 +9,7 @@ import { bytesOf, type LoggedBuild, type LoggedProgram, textOf } from "./log.ts"
 export type Captured<T> = T | { obstacle: string };
 
 const FROM_BINARY =
-  "its program was loaded as a binary. Make the application build it from source: empty its cache of kernels, or turn that off, as with PYOPENCL_NO_CACHE=1 or OPENCV_OPENCL_CACHE_ENABLE=false";
+  "its program was loaded as a binary. Make the application build it from source: turn its cache of kernels off, or empty it, as with hashcat's folder kernels or darktable's cached_kernels";
 const UNSEEN = { obstacle: "its program was not made from source, SPIR-V or a binary" };
 
 type Origin = LaunchProgram | { kind: "binary" };
