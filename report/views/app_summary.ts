@@ -3,7 +3,7 @@ import { formatFew, formatNumber, formatPercent, formatValue } from "../../base/
 import type { Result } from "../../base/result.ts";
 import { isDriverFailure, isFailure } from "../../base/verdicts.ts";
 import { APP_PROCESS, isOfLaunch, TIME_CHART } from "../analysis/app.ts";
-import type { SummaryLine, SummaryRow } from "./summary.ts";
+import type { Cell } from "./document.ts";
 
 /** The most lines of each part. With the device and the verdict, they make at most 25. */
 const ROOM = { message: 3, bugs: 2, warnings: 4, time: 5 };
@@ -26,7 +26,7 @@ function countLaunches(launches: readonly Result[]): string {
 }
 
 /** The first launch that goes wrong. A reproducer is named without its folder, since a summary names no path. */
-function firstLines(first: Result | undefined): SummaryLine[] {
+function firstLines(first: Result | undefined): Cell[] {
   if (!first) return [];
   const { id, message = "", bugs = [], reproducer } = first;
   return [
@@ -42,7 +42,7 @@ function firstLines(first: Result | undefined): SummaryLine[] {
 }
 
 /** The kernels of some results, with the message of the first. */
-const withReason = (results: readonly Result[]): SummaryLine[] =>
+const withReason = (results: readonly Result[]): Cell[] =>
   results.length > 0
     ? [{ text: `${kernelsOf(results)}: ${results[0].message?.split("\n")[0]}`, tone: "warn" }]
     : [];
@@ -69,7 +69,7 @@ function timeLines(process: Result | undefined): string[] {
 }
 
 /** The rows that follow the device's. */
-export function appRows(results: readonly Result[]): SummaryRow[] {
+export function appRows(results: readonly Result[]): { label: string; lines: Cell[] }[] {
   const process = results.find(({ id }) => id === APP_PROCESS);
   const launches = results.filter(isOfLaunch);
   const [first, ...later] = launches.filter(isFailure);

@@ -184,6 +184,11 @@ Deno.test("the npm tarball runs through npx, on a machine without Deno", async (
     assert.match(stdout, /pass: kernel\/k/);
   });
 
+  await t.step("a captured program, with the library's source from the package", async () => {
+    const { stderr } = await npx("app", "--", "true");
+    assert.match(stderr, /exited with status 0 .* nothing was checked/);
+  });
+
   await t.step("a script that imports it, with its types", async () => {
     const install = ["install", "--prefer-offline", "--no-audit", "--prefix", folder.path, tarball];
     assert.equal((await finished(start("npm", install, setting))).code, 0);

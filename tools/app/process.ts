@@ -1,6 +1,6 @@
 /** The result `app/process`: how the program ended, what it did wrong, and where its time went. */
 import { formatCount, formatNumber, formatSeconds } from "../../base/format.ts";
-import { type Chart, type Outcome, type Result } from "../../base/result.ts";
+import type { Chart, Outcome, Result } from "../../base/result.ts";
 import { type CaseRecord, isDriverFailure, recordOf, type Verdict } from "../../base/verdicts.ts";
 import { statusName } from "../../ffi/mod.ts";
 import { TIME_CHART } from "../../report/analysis/app.ts";

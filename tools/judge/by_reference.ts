@@ -11,7 +11,8 @@ import type { Contents } from "./launch.ts";
 import type { Assessment } from "./leeway.ts";
 import { findDependence, GARBAGE } from "./simulation/independence.ts";
 import { MENDED_BUGS } from "./simulation/mending.ts";
-import type { Reference } from "./simulation/mod.ts";
+import { vary } from "./simulation/mod.ts";
+import type { Reference } from "./simulation/reference.ts";
 import type { Trial } from "./trial.ts";
 
 /** The variations that blame needs, and the most that are made to excuse a difference. */
@@ -29,9 +30,10 @@ export const isClean = ({ wrongCount, doubtful }: Assessment): boolean =>
 /** What is left of a run's differences from the reference. Variations are made for as long as they may change that. */
 export async function assess(
   { analysis }: Trial,
-  { simulation, leeway, contents: expected, isSample }: Reference,
+  reference: Reference,
   contents: Contents,
 ): Promise<Assessment> {
+  const { simulation, leeway, contents: expected, isSample, seconds } = reference;
   const { facts, comparison } = analysis;
   const nothing = { wrong: [], wrongCount: 0 };
   // A part of an atomic sum says nothing about the whole.
@@ -39,7 +41,7 @@ export async function assess(
   const isUnbounded = findUnboundedError(analysis) !== undefined;
   const most = Math.min(
     VARIATIONS.most,
-    Math.max(VARIATIONS.least, simulation.affordableVariations),
+    Math.max(VARIATIONS.least, simulation.seconds / seconds),
   );
   for (;;) {
     const assessment = leeway.assess(contents, { isUnbounded });
@@ -47,7 +49,7 @@ export async function assess(
     if (facts?.usesOrderOfAtomics && comparison.isPermutation(expected, contents)) return nothing;
     const isSettled = leeway.variations >= (assessment.wrongCount > 0 ? VARIATIONS.least : most);
     if (isSettled || facts?.usesFloats === false) return assessment;
-    const variation = await simulation.vary(leeway.variations + 1);
+    const variation = await vary(reference, leeway.variations + 1);
     if (!variation) return { ...nothing, doubtful: assessment.doubtful ?? assessment.wrong[0] };
     leeway.add(variation);
   }

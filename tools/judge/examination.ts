@@ -7,7 +7,8 @@ import type { Lab } from "./lab.ts";
 import type { Contents, Launch } from "./launch.ts";
 import type { Parameter } from "./parameter.ts";
 import type { Fault } from "./simulation/faults.ts";
-import { Simulation, type Soundness } from "./simulation/mod.ts";
+import { checkSoundness, type Soundness } from "./simulation/mod.ts";
+import { Simulation } from "./simulation/simulation.ts";
 
 /** The faults of another launch of the same kernel, or `undefined` if Oclgrind cannot run that. */
 export type FaultsOf = (other: Launch) => Promise<readonly Fault[] | undefined>;
@@ -76,7 +77,7 @@ export async function simulate(
     ? { obstacle: "it takes no SPIR-V" }
     : analysis.facts?.usesSubGroups
     ? { obstacle: "it has no sub-groups" }
-    : await new Simulation(oclgrind, analysis, { seconds, seed }).check();
+    : await checkSoundness(new Simulation(oclgrind, analysis, seconds), seed);
   return "obstacle" in soundness
     ? { obstacle: `Oclgrind cannot check the kernel: ${soundness.obstacle}` }
     : soundness;

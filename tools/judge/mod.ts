@@ -17,7 +17,7 @@ import { judgeOverrun, judgeProblem } from "./misbehaviour.ts";
 import { judgeRefusedProgram } from "./refusals.ts";
 import { Runs, SHORT_TIMEOUT } from "./runs.ts";
 import type { Fault } from "./simulation/faults.ts";
-import type { Reference } from "./simulation/mod.ts";
+import type { Reference } from "./simulation/reference.ts";
 import type { Trial } from "./trial.ts";
 import { ask } from "./workers.ts";
 

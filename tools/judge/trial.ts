@@ -4,7 +4,7 @@ import type { Analysis } from "./analysis.ts";
 import type { JudgeOptions } from "./examination.ts";
 import type { Lab } from "./lab.ts";
 import type { Runs } from "./runs.ts";
-import type { Reference } from "./simulation/mod.ts";
+import type { Reference } from "./simulation/reference.ts";
 
 /** One launch on one device. */
 export interface Trial {

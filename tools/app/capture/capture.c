@@ -22,7 +22,9 @@
 
 // Every argument and result of OpenCL fits a register, so one signature serves for all calls.
 typedef uintptr_t word;
-#define PARAMETERS word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, word l, word m, word n
+#define PARAMETERS                                                                                        \
+  word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, word l, word m, \
+      word n
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n
 enum { MOST_ARGUMENTS = 14 };
 typedef word Function(PARAMETERS);
@@ -75,7 +77,7 @@ static word invoke(int number, const word *x) {
 }
 // Makes a call of our own. Pointers are cast for it, so -Wint-conversion is off.
 #define CL(name, ...) invoke(CALL_##name, (word[MOST_ARGUMENTS]){__VA_ARGS__})
-#define QUERY(name, object, what, answer) (int32_t)CL(name, object, what, sizeof answer, &answer)
+#define QUERY(name, object, what, answer) (int32_t) CL(name, object, what, sizeof answer, &answer)
 
 // The loader's own questions to a driver are left alone.
 __attribute__((noinline)) static void *wrapped_symbol(void *library, const char *name) {
@@ -83,7 +85,8 @@ __attribute__((noinline)) static void *wrapped_symbol(void *library, const char 
   Dl_info owner;
   for (int n = 0; found && n < CALL_COUNT; n++) {
     if (strcmp(name, calls[n].name)) continue;
-    int is_loader = found == calls[n].wrapper || (dladdr(found, &owner) && strstr(owner.dli_fname, "libOpenCL"));
+    int is_loader =
+        found == calls[n].wrapper || (dladdr(found, &owner) && strstr(owner.dli_fname, "libOpenCL"));
     if (is_loader) return real(n) ? calls[n].wrapper : NULL;
   }
   return found;
@@ -92,7 +95,8 @@ __attribute__((noinline)) static void *wrapped_symbol(void *library, const char 
 // The last call must be a jump, since RTLD_NEXT depends on who the caller is.
 EXPORTED void *dlsym(void *library, const char *name) {
   if (!real_dlsym) find_dlsym();
-  if (library != RTLD_NEXT && name[0] == 'c' && name[1] == 'l' && name[2] <= 'Z') return wrapped_symbol(library, name);
+  if (library != RTLD_NEXT && name[0] == 'c' && name[1] == 'l' && name[2] <= 'Z')
+    return wrapped_symbol(library, name);
   return real_dlsym(library, name);
 }
 
@@ -103,7 +107,9 @@ static int64_t *state;
 static __thread int64_t *thread_state;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static int64_t add(int slot, int64_t amount) { return __atomic_add_fetch(&state[slot], amount, __ATOMIC_RELAXED); }
+static int64_t add(int slot, int64_t amount) {
+  return __atomic_add_fetch(&state[slot], amount, __ATOMIC_RELAXED);
+}
 
 static char *path_of(char *path, const char *format, int64_t number) {
   snprintf(path + sprintf(path, "%s/", folder), 32, format, number);
@@ -130,7 +136,11 @@ __attribute__((constructor)) static void open_folder(void) {
   pthread_atfork(take_lock, drop_lock, begin_child);
 }
 
-typedef struct { FILE *stream; char *text; size_t size; } Line;
+typedef struct {
+  FILE *stream;
+  char *text;
+  size_t size;
+} Line;
 #define PRINT(line, ...) fprintf((line)->stream, __VA_ARGS__)
 
 static void begin_line(Line *line, const char *kind) {
@@ -144,8 +154,12 @@ static void print_bytes(Line *line, const char *name, const void *bytes, size_t 
   PRINT(line, "\"");
 }
 
-static void print_text(Line *line, const char *name, const char *text) { print_bytes(line, name, text, text ? strlen(text) : 0); }
-static void print_hash(Line *line, const char *name, uint64_t hash) { PRINT(line, ",\"%s\":\"%lx\"", name, hash); }
+static void print_text(Line *line, const char *name, const char *text) {
+  print_bytes(line, name, text, text ? strlen(text) : 0);
+}
+static void print_hash(Line *line, const char *name, uint64_t hash) {
+  PRINT(line, ",\"%s\":\"%lx\"", name, hash);
+}
 
 static void print_sizes(Line *line, const char *name, const size_t *sizes, int count) {
   if (!sizes) return;
@@ -154,7 +168,8 @@ static void print_sizes(Line *line, const char *name, const size_t *sizes, int c
 }
 
 // Prints the text that answers a query. The query has `count` arguments before its size.
-static void print_answer(Line *line, const char *name, int number, int count, word first, word second, word third) {
+static void print_answer(Line *line, const char *name, int number, int count, word first, word second,
+                         word third) {
   word args[MOST_ARGUMENTS] = {first, second, third};
   size_t size = 0;
   args[count] = 0, args[count + 2] = &size;
@@ -187,7 +202,9 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
   for (size_t n = 0; bytes && n < size; n++) hash = (hash ^ ((const uint8_t *)bytes)[n]) * 0x100000001b3;
   return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15 + 1;
 }
-static uint64_t hash_text(uint64_t hash, const char *text) { return hash_bytes(hash, text, text ? strlen(text) : 0); }
+static uint64_t hash_text(uint64_t hash, const char *text) {
+  return hash_bytes(hash, text, text ? strlen(text) : 0);
+}
 static uint64_t hash_word(uint64_t hash, uint64_t value) { return hash_bytes(hash, &value, sizeof value); }
 
 // The slot of `state` that counts the events with this hash, or 0 if the table has no room for it.
@@ -207,7 +224,11 @@ static int is_first(uint64_t hash) {
 
 // ---- Objects ----
 
-typedef struct { enum { UNSET, VALUE, NO_VALUE, POINTER } kind; size_t size; void *bytes; } Argument;
+typedef struct {
+  enum { UNSET, VALUE, NO_VALUE, POINTER } kind;
+  size_t size;
+  void *bytes;
+} Argument;
 
 // Only memory objects, samplers, programs, kernels, shared memory and our own events are kept.
 typedef struct Object {
@@ -216,8 +237,8 @@ typedef struct Object {
   int kind, references, count;
   uint64_t source, build;  // Of a program, the hashes of both. A kernel has its name's in `source`.
   int has_includes;
-  Argument *args;          // Of a kernel, `count` of them.
-  word detail;             // Of shared memory, its size. Of an event, the kernel's event that it stands for.
+  Argument *args;  // Of a kernel, `count` of them.
+  word detail;     // Of shared memory, its size. Of an event, the kernel's event that it stands for.
 } Object;
 
 static Object *objects[4096];
@@ -262,8 +283,10 @@ static void set_argument(word handle, uint32_t index, Argument given) {
   Object kernel = look_up(handle);
   if (index >= (uint32_t)kernel.count) return;
   Argument *argument = &kernel.args[index];
-  if (given.bytes) given.bytes = memcpy(realloc(argument->bytes, given.size + 1), given.bytes, given.size);
-  else free(argument->bytes);
+  if (given.bytes)
+    given.bytes = memcpy(realloc(argument->bytes, given.size + 1), given.bytes, given.size);
+  else
+    free(argument->bytes);
   *argument = given;
 }
 
@@ -272,16 +295,22 @@ static void add_kernel(word handle, uint64_t build) {
   char name[1024] = "";
   QUERY(clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS, count);
   QUERY(clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME, name);
-  store((Object){.handle = handle, .kind = KIND_kernel, .source = hash_text(build, name), .build = build,
-                 .count = count, .args = calloc(count + 1, sizeof(Argument))});
+  store((Object){.handle = handle,
+                 .kind = KIND_kernel,
+                 .source = hash_text(build, name),
+                 .build = build,
+                 .count = count,
+                 .args = calloc(count + 1, sizeof(Argument))});
 }
 
 // ---- Programs ----
 
-static void add_program(word handle, const char *form, uint32_t count, const char **parts, const size_t *sizes) {
+static void add_program(word handle, const char *form, uint32_t count, const char **parts,
+                        const size_t *sizes) {
   Line all = {0}, line;
   all.stream = open_memstream(&all.text, &all.size);
-  for (uint32_t n = 0; n < count; n++) fwrite(parts[n], 1, sizes && sizes[n] ? sizes[n] : strlen(parts[n]), all.stream);
+  for (uint32_t n = 0; n < count; n++)
+    fwrite(parts[n], 1, sizes && sizes[n] ? sizes[n] : strlen(parts[n]), all.stream);
   fclose(all.stream);
   uint64_t hash = hash_bytes(0, all.text, all.size);
   int has_includes = !strcmp(form, "source") && memmem(all.text, all.size, "include", 7);
@@ -300,7 +329,8 @@ static void note_constant(word *args) {
   Line line;
   begin_line(&line, "constant");
   print_hash(&line, "of", program.source);
-  print_hash(&line, "id", program.source = hash_bytes(hash_word(program.source, (uint32_t)args[1]), args[3], args[2]));
+  print_hash(&line, "id",
+             program.source = hash_bytes(hash_word(program.source, (uint32_t)args[1]), args[3], args[2]));
   PRINT(&line, ",\"number\":%u", (uint32_t)args[1]);
   print_bytes(&line, "bytes", args[3], args[2]);
   end_line(&line);
@@ -327,8 +357,8 @@ static word first_device(word program, const word *given) {
 }
 
 // `parts` are the headers of a compilation, with their `names`, or the inputs of a link.
-static void note_build(const char *kind, word handle, const word *devices, const char *options, uint32_t count,
-                       const word *parts, const char **names) {
+static void note_build(const char *kind, word handle, const word *devices, const char *options,
+                       uint32_t count, const word *parts, const char **names) {
   Object program = look_up(handle);
   // The same source may find other headers the next time.
   program.build = hash_word(hash_text(program.source, options), program.has_includes ? add(SERIAL, 1) : 0);
@@ -360,10 +390,16 @@ static void note_build(const char *kind, word handle, const word *devices, const
 // ---- Launches ----
 
 // The memory behind one argument, and its place in the first half of a launch's file.
-typedef struct { word object, pointer; size_t size, region[3], at; } Piece;
+typedef struct {
+  word object, pointer;
+  size_t size, region[3], at;
+} Piece;
 
 // Commands that run one after another, on any kind of queue.
-typedef struct { word queue, context, last; int32_t status; } Chain;
+typedef struct {
+  word queue, context, last;
+  int32_t status;
+} Chain;
 
 // Adds the command that `args` begin. Its wait list is at `position`.
 static void extend(Chain *chain, int number, int position, word *args) {
@@ -372,7 +408,8 @@ static void extend(Chain *chain, int number, int position, word *args) {
   args[position] = 1, args[position + 1] = &chain->last, args[position + 2] = &event;
   if (!(chain->status = invoke(number, args))) CL(clReleaseEvent, chain->last), chain->last = event;
 }
-#define EXTEND(chain, name, position, ...) extend(chain, CALL_##name, position, (word[MOST_ARGUMENTS]){(chain)->queue, __VA_ARGS__})
+#define EXTEND(chain, name, position, ...) \
+  extend(chain, CALL_##name, position, (word[MOST_ARGUMENTS]){(chain)->queue, __VA_ARGS__})
 
 static void read_piece(Chain *chain, const Piece *piece, char *into) {
   size_t origin[3] = {0};
@@ -381,12 +418,16 @@ static void read_piece(Chain *chain, const Piece *piece, char *into) {
   QUERY(clGetMemObjectInfo, piece->object, CL_MEM_FLAGS, flags);
   if (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) {
     word copy = CL(clCreateBuffer, chain->context, 0, piece->size, NULL, &(int32_t){0});
-    if (piece->region[0]) EXTEND(chain, clEnqueueCopyImageToBuffer, 6, piece->object, copy, origin, piece->region, 0);
-    else EXTEND(chain, clEnqueueCopyBuffer, 6, piece->object, copy, 0, 0, piece->size);
+    if (piece->region[0])
+      EXTEND(chain, clEnqueueCopyImageToBuffer, 6, piece->object, copy, origin, piece->region, 0);
+    else
+      EXTEND(chain, clEnqueueCopyBuffer, 6, piece->object, copy, 0, 0, piece->size);
     EXTEND(chain, clEnqueueReadBuffer, 6, copy, 0, 0, piece->size, into);
     if (copy) CL(clReleaseMemObject, copy);
-  } else if (piece->region[0]) EXTEND(chain, clEnqueueReadImage, 8, piece->object, 0, origin, piece->region, 0, 0, into);
-  else EXTEND(chain, clEnqueueReadBuffer, 6, piece->object, 0, 0, piece->size, into);
+  } else if (piece->region[0])
+    EXTEND(chain, clEnqueueReadImage, 8, piece->object, 0, origin, piece->region, 0, 0, into);
+  else
+    EXTEND(chain, clEnqueueReadBuffer, 6, piece->object, 0, 0, piece->size, into);
 }
 
 static Piece describe_memory(Line *line, word object) {
@@ -414,7 +455,8 @@ static Piece describe_memory(Line *line, word object) {
     piece.size = pixel * region[0] * region[1] * region[2];
     PRINT(line, ",\"kind\":\"image\",\"type\":%u,\"order\":%u,\"dataType\":%u", type, format[0], format[1]);
     print_sizes(line, "region", region, 3);
-  } else PRINT(line, ",\"kind\":\"pipe\"");
+  } else
+    PRINT(line, ",\"kind\":\"pipe\"");
   return piece;
 }
 
@@ -424,9 +466,14 @@ static Piece describe_pointer(Line *line, word pointer) {
   take_lock();
   for (size_t n = 0; n < sizeof objects / sizeof *objects; n++)
     for (Object *each = objects[n]; each; each = each->next)
-      if (each->kind == KIND_shared && pointer - each->handle < each->detail) piece = (Piece){.pointer = each->handle, .size = each->detail};
+      if (each->kind == KIND_shared && pointer - each->handle < each->detail)
+        piece = (Piece){.pointer = each->handle, .size = each->detail};
   drop_lock();
-  PRINT(line, ",\"kind\":\"%s\",\"offset\":%zu", !pointer ? "null" : piece.size ? "shared" : "foreign", pointer - piece.pointer);
+  PRINT(line, ",\"kind\":\"%s\",\"offset\":%zu",
+        !pointer     ? "null"
+        : piece.size ? "shared"
+                     : "foreign",
+        pointer - piece.pointer);
   print_hash(line, "storage", piece.pointer);
   return piece;
 }
@@ -441,11 +488,14 @@ static Piece describe_argument(Line *line, Argument argument) {
     QUERY(clGetSamplerInfo, value, CL_SAMPLER_NORMALIZED_COORDS, normalized);
     QUERY(clGetSamplerInfo, value, CL_SAMPLER_ADDRESSING_MODE, addressing);
     QUERY(clGetSamplerInfo, value, CL_SAMPLER_FILTER_MODE, filter);
-    PRINT(line, ",\"kind\":\"sampler\",\"normalized\":%u,\"addressing\":%u,\"filter\":%u", normalized, addressing, filter);
+    PRINT(line, ",\"kind\":\"sampler\",\"normalized\":%u,\"addressing\":%u,\"filter\":%u", normalized,
+          addressing, filter);
   } else if (argument.kind == VALUE) {
     PRINT(line, ",\"kind\":\"value\"");
     print_bytes(line, "bytes", argument.bytes, argument.size);
-  } else PRINT(line, ",\"kind\":\"%s\",\"localSize\":%zu", argument.kind == UNSET ? "foreign" : "local", argument.size);
+  } else
+    PRINT(line, ",\"kind\":\"%s\",\"localSize\":%zu", argument.kind == UNSET ? "foreign" : "local",
+          argument.size);
   return (Piece){0};
 }
 
@@ -472,7 +522,10 @@ static void describe_shared_memory(Line *line) {
 }
 
 // A file begins with its size, and with a flag for each half that is set once the half is whole.
-typedef struct { int64_t size, has_begun, has_before, has_after; char halves[]; } Snapshot;
+typedef struct {
+  int64_t size, has_begun, has_before, has_after;
+  char halves[];
+} Snapshot;
 
 static Snapshot *open_snapshot(int64_t serial, size_t half) {
   int64_t size = sizeof(Snapshot) + 2 * half;
@@ -480,26 +533,34 @@ static Snapshot *open_snapshot(int64_t serial, size_t half) {
   if (state[BYTES_TAKEN] + size - state[BYTES_SAVED] > state[MOST_BYTES]) wait_for_clbench();
   int fits = add(BYTES_TAKEN, size) - state[BYTES_SAVED] <= state[MOST_BYTES];
   Snapshot *snapshot = fits ? map_file(PATH("%ld.memory", serial), O_CREAT, size) : NULL;
-  if (snapshot) snapshot->size = size;
-  else add(BYTES_TAKEN, -size);
+  if (snapshot)
+    snapshot->size = size;
+  else
+    add(BYTES_TAKEN, -size);
   return snapshot;
 }
 
-static void close_snapshot(word event, int32_t status, Snapshot *snapshot) { munmap(snapshot, snapshot->size); }
+static void close_snapshot(word event, int32_t status, Snapshot *snapshot) {
+  munmap(snapshot, snapshot->size);
+}
 
 // Enqueues the launch between reads of its memory. Nothing here waits for the device, so nothing can deadlock.
 static int32_t launch_between_reads(word *args, const Piece *pieces, int count, Snapshot *snapshot) {
   Chain chain = {.queue = args[0]};
   size_t half = (snapshot->size - sizeof *snapshot) / 2;
   QUERY(clGetCommandQueueInfo, chain.queue, CL_QUEUE_CONTEXT, chain.context);
-  word one = CL(clCreateBuffer, chain.context, CL_MEM_COPY_HOST_PTR, 8, &(int64_t){1}, &chain.status), kernel_event = 0;
-  chain.status = CL(clEnqueueReadBuffer, chain.queue, one, 0, 0, 8, &snapshot->has_begun, args[6], args[7], &chain.last);
+  word one = CL(clCreateBuffer, chain.context, CL_MEM_COPY_HOST_PTR, 8, &(int64_t){1}, &chain.status),
+       kernel_event = 0;
+  chain.status =
+      CL(clEnqueueReadBuffer, chain.queue, one, 0, 0, 8, &snapshot->has_begun, args[6], args[7], &chain.last);
   for (int n = 0; n < count; n++) read_piece(&chain, &pieces[n], snapshot->halves + pieces[n].at);
   EXTEND(&chain, clEnqueueReadBuffer, 6, one, 0, 0, 8, &snapshot->has_before);
 
   int32_t status;
-  if (!chain.last) status = invoke(CALL_clEnqueueNDRangeKernel, args);
-  else if (!(status = CL(clEnqueueNDRangeKernel, args[0], args[1], args[2], args[3], args[4], args[5], 1, &chain.last, &kernel_event))) {
+  if (!chain.last)
+    status = invoke(CALL_clEnqueueNDRangeKernel, args);
+  else if (!(status = CL(clEnqueueNDRangeKernel, args[0], args[1], args[2], args[3], args[4], args[5], 1,
+                         &chain.last, &kernel_event))) {
     CL(clReleaseEvent, chain.last), CL(clRetainEvent, chain.last = kernel_event);
     for (int n = 0; n < count; n++) read_piece(&chain, &pieces[n], snapshot->halves + half + pieces[n].at);
     EXTEND(&chain, clEnqueueReadBuffer, 6, one, 0, 0, 8, &snapshot->has_after);
@@ -508,8 +569,10 @@ static int32_t launch_between_reads(word *args, const Piece *pieces, int count, 
   if (!chain.last) return status;
   CL(clSetEventCallback, chain.last, CL_COMPLETE, close_snapshot, snapshot);
   // The program gets the last read's event, so that what waits for the kernel cannot overtake those reads.
-  if (kernel_event && args[8]) store((Object){.handle = *(word *)args[8] = chain.last, .kind = KIND_event, .detail = kernel_event});
-  else CL(clReleaseEvent, chain.last);
+  if (kernel_event && args[8])
+    store((Object){.handle = *(word *)args[8] = chain.last, .kind = KIND_event, .detail = kernel_event});
+  else
+    CL(clReleaseEvent, chain.last);
   if (kernel_event && !args[8]) CL(clReleaseEvent, kernel_event);
   return status;
 }
@@ -524,7 +587,8 @@ static int32_t capture_launch(word *args, Object kernel, int counter) {
   PRINT(&line, ",\"serial\":%ld,\"counter\":%d", serial, counter);
   print_hash(&line, "build", kernel.build);
   PRINT_INFO(&line, "kernel", clGetKernelInfo, args[1], CL_KERNEL_FUNCTION_NAME);
-  print_sizes(&line, "offset", args[3], args[2]), print_sizes(&line, "global", args[4], args[2]), print_sizes(&line, "local", args[5], args[2]);
+  print_sizes(&line, "offset", args[3], args[2]), print_sizes(&line, "global", args[4], args[2]),
+      print_sizes(&line, "local", args[5], args[2]);
   describe_device(&line, args[0]);
   describe_shared_memory(&line);
   PRINT(&line, ",\"args\":[");
@@ -532,15 +596,18 @@ static int32_t capture_launch(word *args, Object kernel, int counter) {
     PRINT(&line, "%s{\"index\":%d", n ? "," : "", n);
     Piece piece = describe_argument(&line, kernel.args[n]);
     int same = 0;
-    while (same < count && (pieces[same].object != piece.object || pieces[same].pointer != piece.pointer)) same++;
-    if (same == count && piece.size) piece.at = half, half += (piece.size + 127) / 128 * 128, pieces[count++] = piece;
+    while (same < count && (pieces[same].object != piece.object || pieces[same].pointer != piece.pointer))
+      same++;
+    if (same == count && piece.size)
+      piece.at = half, half += (piece.size + 127) / 128 * 128, pieces[count++] = piece;
     PRINT(&line, ",\"size\":%zu,\"at\":%zu}", piece.size, pieces[same].at);
   }
   Snapshot *snapshot = open_snapshot(serial, half);
   PRINT(&line, "],\"hasRoom\":%d", snapshot != NULL);
   end_line(&line);
 
-  int32_t status = snapshot ? launch_between_reads(args, pieces, count, snapshot) : invoke(CALL_clEnqueueNDRangeKernel, args);
+  int32_t status = snapshot ? launch_between_reads(args, pieces, count, snapshot)
+                            : invoke(CALL_clEnqueueNDRangeKernel, args);
   free(pieces);
   if (status) {
     begin_line(&line, "refused");
@@ -555,17 +622,21 @@ static int32_t launch(word *args) {
   uint32_t dimensions = args[2] = (uint32_t)args[2];
   if (!kernel.handle || !args[4] || dimensions - 1 > 2) return invoke(CALL_clEnqueueNDRangeKernel, args);
   size_t size = dimensions * sizeof(size_t);
-  int counter = counter_for(hash_bytes(hash_bytes(kernel.source, args[4], size), args[5], size)) ?: UNLISTED_LAUNCHES;
+  int counter =
+      counter_for(hash_bytes(hash_bytes(kernel.source, args[4], size), args[5], size)) ?: UNLISTED_LAUNCHES;
   state[LATEST_LAUNCH] = counter;
   int is_wanted = add(counter, 1) <= state[MOST_LAUNCHES] && counter != UNLISTED_LAUNCHES;
-  int32_t status = is_wanted ? capture_launch(args, kernel, counter) : invoke(CALL_clEnqueueNDRangeKernel, args);
+  int32_t status =
+      is_wanted ? capture_launch(args, kernel, counter) : invoke(CALL_clEnqueueNDRangeKernel, args);
   if (status) add(counter, -1);
   return status;
 }
 
 // ---- Calls ----
 
-static int is_build(int number) { return number == CALL_clBuildProgram || number == CALL_clCompileProgram || number == CALL_clLinkProgram; }
+static int is_build(int number) {
+  return number == CALL_clBuildProgram || number == CALL_clCompileProgram || number == CALL_clLinkProgram;
+}
 
 static void note_failure(int number, const word *args, word result, int32_t status) {
   word program = !is_build(number) ? 0 : number == CALL_clLinkProgram ? result : args[0];
@@ -574,7 +645,9 @@ static void note_failure(int number, const word *args, word result, int32_t stat
   Line line;
   begin_line(&line, "failure");
   PRINT(&line, ",\"call\":%d,\"status\":%d,\"counter\":%d", number, status, counter);
-  if (program) print_answer(&line, "log", CALL_clGetProgramBuildInfo, 3, program, first_device(program, args[2]), CL_PROGRAM_BUILD_LOG);
+  if (program)
+    print_answer(&line, "log", CALL_clGetProgramBuildInfo, 3, program, first_device(program, args[2]),
+                 CL_PROGRAM_BUILD_LOG);
   end_line(&line);
 }
 
@@ -595,7 +668,8 @@ static void note_unloadable_drivers(void) {
 
 static void note_success(int number, word *args, word result) {
   const Call *call = &calls[number];
-  if (call->creates && (call->kind == KIND_memory || call->kind == KIND_sampler)) store((Object){.handle = result, .kind = call->kind});
+  if (call->creates && (call->kind == KIND_memory || call->kind == KIND_sampler))
+    store((Object){.handle = result, .kind = call->kind});
   if (call->references) add(REFERENCES + call->kind, call->references);
   if (call->event >= 0 && args[call->event]) add(REFERENCES + KIND_event, 1);
   switch (number) {
@@ -604,7 +678,8 @@ static void note_success(int number, word *args, word result) {
   case CALL_clCreateProgramWithBinary: return add_program(result, "binary", 1, args[4], args[3]);
   case CALL_clSetProgramSpecializationConstant: return note_constant(args);
   case CALL_clBuildProgram: return note_build("build", args[0], args[2], args[3], 0, NULL, NULL);
-  case CALL_clCompileProgram: return note_build("build", args[0], args[2], args[3], args[4], args[5], args[6]);
+  case CALL_clCompileProgram:
+    return note_build("build", args[0], args[2], args[3], args[4], args[5], args[6]);
   case CALL_clLinkProgram: return note_build("link", result, args[2], args[3], args[4], args[5], NULL);
   case CALL_clGetProgramInfo:
     if ((uint32_t)args[1] == CL_PROGRAM_BINARIES && args[3]) note_binaries(args[0], args[3]);
@@ -620,11 +695,14 @@ static void note_success(int number, word *args, word result) {
     for (int n = 0; n < original.count; n++) set_argument(result, n, original.args[n]);
     return;
   }
-  case CALL_clSetKernelArg: return set_argument(args[0], args[1], (Argument){args[3] ? VALUE : NO_VALUE, args[2], args[3]});
-  case CALL_clSetKernelArgSVMPointer: return set_argument(args[0], args[1], (Argument){POINTER, sizeof(word), &args[2]});
+  case CALL_clSetKernelArg:
+    return set_argument(args[0], args[1], (Argument){args[3] ? VALUE : NO_VALUE, args[2], args[3]});
+  case CALL_clSetKernelArgSVMPointer:
+    return set_argument(args[0], args[1], (Argument){POINTER, sizeof(word), &args[2]});
   case CALL_clSVMAlloc: return store((Object){.handle = result, .kind = KIND_shared, .detail = args[2]});
   case CALL_clEnqueueSVMFree:
-    for (uint32_t n = 0; n < (uint32_t)args[1]; n++) add(REFERENCES + KIND_shared, -1), count_reference(((word *)args[2])[n], -1);
+    for (uint32_t n = 0; n < (uint32_t)args[1]; n++)
+      add(REFERENCES + KIND_shared, -1), count_reference(((word *)args[2])[n], -1);
     return;
   case CALL_clGetExtensionFunctionAddressForPlatform:
     if (result && !strcmp(args[1], "clCommandNDRangeKernelKHR")) state[MAY_RECORD_LAUNCHES] = 1;
@@ -645,7 +723,8 @@ static word dispatch(int number, word *args) {
   if (call->references && !call->creates) count_reference(args[number == CALL_clSVMFree], call->references);
   if (number == CALL_clEnqueueNDRangeKernel) return launch(args);
   if (number == CALL_clEnqueueTask)
-    return launch((word[MOST_ARGUMENTS]){args[0], args[1], 1, 0, &(size_t){1}, &(size_t){1}, args[2], args[3], args[4]});
+    return launch((word[MOST_ARGUMENTS]){args[0], args[1], 1, 0, &(size_t){1}, &(size_t){1}, args[2], args[3],
+                                         args[4]});
   if (!is_build(number) && !call->is_transfer) return invoke(number, args);
   int64_t start = nanoseconds();
   word result = invoke(number, args);
@@ -669,9 +748,13 @@ static word intercept(int number, word *args) {
   if (number == CALL_clCreateKernelsInProgram && args[2] && !args[3]) args[3] = &own_count;
 
   word result = dispatch(number, args);
-  int32_t status = call->status >= 0 ? *(int32_t *)args[call->status] : call->status == RETURNS_STATUS ? (int32_t)result : 0;
-  if (status) note_failure(number, args, result, status);
-  else if (result || !call->creates) note_success(number, args, result);
+  int32_t status = call->status >= 0                ? *(int32_t *)args[call->status]
+                   : call->status == RETURNS_STATUS ? (int32_t)result
+                                                    : 0;
+  if (status)
+    note_failure(number, args, result, status);
+  else if (result || !call->creates)
+    note_success(number, args, result);
   if (number == CALL_clGetPlatformIDs) note_unloadable_drivers();
   thread_state[THREAD_CALL] = outer;
   return result;

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../../../base/input.ts";
 import { CL, DECLARATIONS } from "../../../ffi/mod.ts";
-import { OBJECT_KINDS, STATE_LAYOUT } from "./state.ts";
+import { type OBJECT_KINDS, STATE_LAYOUT } from "./state.ts";
 
 /** Calls that programs still make and clbench does not. Only the result, and the places of the status and the event, matter. */
 const DEPRECATED: Readonly<Record<string, string>> = {

@@ -1,8 +1,8 @@
-/** A sound kernel's results depend neither on memory that it has not set, nor on the order of its work-items. */
+/** A sound kernel's results depend neither on memory that it has not set, nor on unspecified values, nor on the order of its work-items. */
 import type { Difference } from "../comparison.ts";
 import type { Variation } from "./case.ts";
 import { type Fault, isCertain } from "./faults.ts";
-import type { Reference } from "./mod.ts";
+import type { Reference } from "./reference.ts";
 import type { Simulated } from "./oclgrind.ts";
 
 /** Bytes to fill unset memory with. They make large integers and floats, of either sign. */
@@ -24,15 +24,18 @@ function movedIn(
   return simulation.analysis.comparison.differences(contents, run.contents);
 }
 
-function runWith({ simulation }: Reference, variation: Variation): Promise<Simulated> {
-  const groups = variation.isReversed ? simulation.groups.toReversed() : simulation.groups;
-  return simulation.run({ groups, variation });
+function runWith({ simulation, groups }: Reference, variation: Variation): Promise<Simulated> {
+  return simulation.run(variation.isReversed ? groups.toReversed() : groups, { variation });
 }
 
 async function isMovedBy(reference: Reference, variation: Variation): Promise<boolean> {
   const moved = movedIn(await runWith(reference, variation), reference);
   return moved === "failed" || !moved[Symbol.iterator]().next().done;
 }
+
+/** Whether a result changes, or a fault appears, if each unspecified operation gives another value. */
+export const dependsOnUnspecified = (reference: Reference): Promise<boolean> =>
+  isMovedBy(reference, { spoilsUnspecified: 1 });
 
 /** Finds by bisection the first variable whose garbage moves a result. Filling all must do so. */
 async function findUnsetVariable(reference: Reference, variation: Variation): Promise<Fault> {
