@@ -1,6 +1,8 @@
 /** Host data as C: in decimal, and computed by a loop wherever it follows a pattern. */
 import { Buffer } from "node:buffer";
-import { formatBytes, KiB } from "../../base/format.ts";
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { formatBytes, GiB, KiB } from "../../base/format.ts";
 import { numeric, type ScalarName } from "../../ffi/mod.ts";
 import { cInteger } from "./c_syntax.ts";
 import { type Formula, notedElementType, notedFormulas } from "./hints.ts";
@@ -10,11 +12,14 @@ export interface CArray {
   type: ScalarName;
   /** Its declaration, and the statements that fill it. */
   lines: string[];
+  /** The name of the file that it is loaded from, in the recording's folder. */
+  file?: string;
   obstacle?: string;
 }
 
-/** The most data without a pattern that is written out. */
+/** The most data without a pattern that is written out in C, and that one recording puts into files. */
 const MOST_LITERAL_BYTES = 64 * KiB;
+const MOST_FILED_BYTES = GiB;
 /** Data of up to this many elements is always written out. */
 const FEW = 16;
 /** The longest cycle that is looked for, in elements. */
@@ -112,6 +117,25 @@ function computed(storage: string, name: string, bytes: Uint8Array): CArray | un
   return { type, lines: lines.filter(Boolean) };
 }
 
+/** Where large data goes, and the sizes of the files there. */
+let filed: { folder: string; sizes: Map<string, number> } | undefined;
+
+/** From now on, large data without a pattern is written into files in this folder. */
+export function fileDataIn(folder: string): void {
+  filed = { folder, sizes: new Map() };
+}
+
+/** Returns the name of the file, unless there is too much. */
+function writeDataFile(bytes: Uint8Array): string | undefined {
+  if (!filed || filed.sizes.values().reduce((a, b) => a + b, bytes.length) > MOST_FILED_BYTES) {
+    return undefined;
+  }
+  const file = `data-${createHash("sha256").update(bytes).digest("hex").slice(0, 16)}.bin`;
+  if (!filed.sizes.has(file)) Deno.writeFileSync(join(filed.folder, file), bytes);
+  filed.sizes.set(file, bytes.length);
+  return file;
+}
+
 /** The declaration of an array that holds these bytes. */
 export function cArray(name: string, bytes: Uint8Array, isPageAligned: boolean = false): CArray {
   const type = arrayType(bytes);
@@ -137,12 +161,17 @@ export function cArray(name: string, bytes: Uint8Array, isPageAligned: boolean =
   }
   const formula = computed(`static ${aligned}`.trim(), name, bytes);
   if (formula) return formula;
-  if (bytes.length > MOST_LITERAL_BYTES) {
-    return {
+  if (bytes.length <= MOST_LITERAL_BYTES) {
+    return { type, lines: initialised(opening, cElements(type, bytes)) };
+  }
+  const file = writeDataFile(bytes);
+  return file
+    ? { type, file, lines: [`static ${opening};`, `load("${file}", ${name}, sizeof ${name});`] }
+    : {
       type,
       lines: [],
-      obstacle: `it needs ${formatBytes(bytes.length)} of data that follows no pattern`,
+      obstacle: `it needs more than ${
+        formatBytes(MOST_FILED_BYTES)
+      } of data that follows no pattern`,
     };
-  }
-  return { type, lines: initialised(opening, cElements(type, bytes)) };
 }

@@ -15,6 +15,15 @@ export const C_HELPERS: Readonly<Record<string, string>> = {
   for (size_t i = 0; i < size; i++) sum = sum * 31 + ((const cl_uchar *)data)[i];
   return sum;
 }`,
+  load: String.raw`// Reads a file that is in the current folder, or beside this source.
+static void load(const char *name, void *data, size_t size) {
+  char path[8192] = __FILE__;
+  strcpy(strrchr(path, '/') ? strrchr(path, '/') + 1 : path, name);
+  FILE *file = fopen(name, "rb");
+  if (!file) file = fopen(path, "rb");
+  if (!file || fread(data, 1, size, file) != size) fprintf(stderr, "cannot read %s\n", name), exit(2);
+  fclose(file);
+}`,
   print_log: `static void print_log(cl_program program, cl_device_id device) {
   static char log[1 << 20];
   clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);

@@ -48,6 +48,7 @@ export class CallWriter {
   /** Host memory that a buffer will go on using. */
   storage: OutputArray | undefined;
   event: string | undefined;
+  readonly files: string[] = [];
   obstacle: string | undefined;
   readonly #ledger: Ledger;
   readonly #call: Call;
@@ -189,7 +190,8 @@ export class CallWriter {
     isPageAligned?: boolean,
   ): OutputArray {
     const name = this.#ledger.name(stem);
-    const { type, lines, obstacle } = cArray(name, contents, isPageAligned);
+    const { type, lines, file, obstacle } = cArray(name, contents, isPageAligned);
+    if (file) this.files.push(file);
     this.setUp.push(...lines);
     this.obstacle ??= obstacle;
     return { name, type, bytes };

@@ -29,7 +29,7 @@ interface Job {
 }
 
 /** A program and how it ended, or why there is none. */
-type Attempt = { text: string; outcome: TrialOutcome } | { obstacle: string };
+type Attempt = { text: string; files: string[]; outcome: TrialOutcome } | { obstacle: string };
 
 /** Runs the subcase alone in a fresh worker, and returns its recording if it fails there in the same way. */
 async function record(
@@ -109,6 +109,7 @@ async function* attempts(job: Job): AsyncGenerator<Attempt> {
         tried.add(text);
         yield {
           text,
+          files: [...new Set(kept.flatMap((index) => recording.steps[index].files ?? []))],
           outcome: await tryProgram(text, job.folder, {
             ...pool.optionsFor(job.task.target),
             signal,
@@ -147,14 +148,21 @@ function fileName(
 
 /** Writes one reproducer. Returns where it is and whether it fails, or why there is none. */
 async function writeReproducer(destination: string, given: Omit<Job, "folder">): Promise<string> {
-  const job = { ...given, folder: await Deno.makeTempDir({ prefix: "clbench-" }) };
-  const attempt = await bestAttempt(job).finally(() =>
-    Deno.remove(job.folder, { recursive: true })
+  await using cleanup = new AsyncDisposableStack();
+  const folder = cleanup.adopt(
+    await Deno.makeTempDir({ prefix: "clbench-" }),
+    (path) => Deno.remove(path, { recursive: true }),
   );
+  const job = { ...given, folder };
+  const attempt = await bestAttempt(job);
   if ("obstacle" in attempt) return `none could be written, since ${attempt.obstacle}`;
   const path = join(destination, fileName(job));
+  for (const file of attempt.files) {
+    writeAtomically(join(destination, file), await Deno.readFile(join(folder, file)));
+  }
   writeAtomically(path, attempt.text);
-  const size = formatCount(attempt.text.split("\n").length - 1, "line");
+  const data = attempt.files.length > 0 ? `, and ${attempt.files.join(" and ")}` : "";
+  const size = formatCount(attempt.text.split("\n").length - 1, "line") + data;
   if (attempt.outcome === job.problem.outcome) return `${path} (${size}), which fails alone too`;
   if (attempt.outcome === "untried") return `${path} (${size}), which cc could not build here`;
   return `${path} (${size}) does not fail alone, so the failure needs more than these calls`;

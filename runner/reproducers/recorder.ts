@@ -1,4 +1,5 @@
 /** Recording this process's OpenCL calls as C, with what each one depends on. */
+import { dirname } from "node:path";
 import {
   addListener,
   type Call,
@@ -7,7 +8,7 @@ import {
   type HostEvent,
   type Listener,
 } from "../../ffi/mod.ts";
-import { cArray } from "./c_data.ts";
+import { cArray, fileDataIn } from "./c_data.ts";
 import { addressIn, argumentOf, asWords } from "./call_arguments.ts";
 import { CallWriter, type OutputArray } from "./call_writer.ts";
 import { keepHints, noteElementType } from "./hints.ts";
@@ -135,6 +136,7 @@ export class Recorder implements Listener {
       status: storesStatus ? "stored" : type === "cl_int" ? "returned" : undefined,
       needs: this.#linkToEarlier(call, writer, queue),
       queue: call.startsWith("clEnqueue") ? queue?.name : undefined,
+      files: writer.files,
       isConcurrent: /UserEvent/.test(call) ||
         code.includes("OUT_OF_ORDER") && call.includes("Queue"),
       obstacle: /^clCommand(?!NDRange)/.test(call)
@@ -289,13 +291,14 @@ export class Recorder implements Listener {
     if (!mapping?.isWritable) return;
     const { object, step } = mapping;
     const name = this.ledger.name("data");
-    const { lines, obstacle } = cArray(name, bytes);
+    const { lines, file, obstacle } = cArray(name, bytes);
     const needs = [step, object.contents.lastChange ?? step];
     const code = `memcpy(${object.name}, ${name}, ${bytes.length})`;
     object.contents.lastChange = this.#add({
       call: "",
       role: "work",
       setUp: lines,
+      files: file ? [file] : [],
       code,
       needs,
       obstacle,
@@ -329,6 +332,7 @@ export let recorder: Recorder | undefined;
 
 /** Records this process's calls in a file. Call it before the library is loaded. */
 export function recordCallsTo(path: string): void {
+  fileDataIn(dirname(path));
   recorder = new Recorder(path);
   keepHints();
   addListener(recorder);

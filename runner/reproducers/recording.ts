@@ -12,6 +12,8 @@ export interface RecordedStep {
   /** Statements that come before it, which declare its data. */
   setUp: string[];
   code: string;
+  /** The files, beside the recording, from which those statements load large data. */
+  files?: string[];
   /** The variable for what it returns. */
   result?: Variable;
   /** The variable for its command's event. */
