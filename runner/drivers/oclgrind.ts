@@ -28,6 +28,8 @@ export interface OclgrindError {
   /** The address and the size of an access to global or constant memory. */
   globalAddress?: bigint;
   size?: number;
+  /** All that Oclgrind has printed about it. */
+  text: string;
 }
 
 const ERROR =
@@ -42,6 +44,7 @@ export function parseOclgrindLog(log: string): OclgrindError[] {
     const address = heading.match(/(?:global|constant) memory address (0x\w+)/)?.[1];
     return {
       what,
+      text: whole,
       lines: [...lines].sort((a, b) => a - b),
       globalAddress: address ? BigInt(address) : undefined,
       size: Number(heading.match(/of size (\d+)/)?.[1]) || undefined,

@@ -59,6 +59,8 @@ export function circumstancesOf({ launch, facts, traits }: Analysis): Circumstan
   const lacking = samplers.filter(({ addressing }) => addressing === "none").length;
   return {
     addressing: !facts || lacking === 0 ? "all" : lacking === samplers.length ? "none" : "some",
+    samplersNeedFloats: !!facts && samplers.length > 0 &&
+      samplers.every(({ normalized, filter }) => normalized || filter === "linear"),
     hasLinearSampler: samplers.some(({ filter }) => filter === "linear"),
     hasNormalisedSampler: samplers.some(({ normalized }) => normalized),
     isRelaxed: findRelaxingFlag(flags) !== undefined,

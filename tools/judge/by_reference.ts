@@ -1,14 +1,15 @@
 /** Judging a device's values against those that Oclgrind has computed for a sound kernel. */
 import { formatFew } from "../../base/format.ts";
-import type { Target } from "../../runner/drivers/discovery.ts";
 import { bugsTouching } from "../../suites/known/mod.ts";
 import { circumstancesOf, findUnboundedError } from "./analysis.ts";
 import type { Observation } from "./cases.ts";
-import { describeDifference } from "./comparison.ts";
+import { describeDifference, type Difference } from "./comparison.ts";
 import { describeFault, listFaults } from "./fault_messages.ts";
 import { type Judgement, undecided } from "./judgement.ts";
-import type { Contents } from "./launch.ts";
+import { withSampledGroupsOnly } from "./isolation.ts";
+import { type Contents, discard } from "./launch.ts";
 import type { Assessment } from "./leeway.ts";
+import { Runs } from "./runs.ts";
 import { findDependence, GARBAGE } from "./simulation/independence.ts";
 import { MENDED_BUGS } from "./simulation/mending.ts";
 import { vary } from "./simulation/mod.ts";
@@ -38,6 +39,12 @@ export async function assess(
   const nothing = { wrong: [], wrongCount: 0 };
   // A part of an atomic sum says nothing about the whole.
   if (isSample && facts?.usesAtomics !== false) return nothing;
+  // Oclgrind does not store the last lane of a vector of three, and a device may.
+  for (const difference of facts?.widensVectors ? comparison.differences(expected, contents) : []) {
+    const mayBeLastLane = difference.view.leaves.length === 1 ||
+      difference.leaf.path.endsWith(".w");
+    if (mayBeLastLane && comparison.wasLeftAlone(difference)) leeway.release(difference);
+  }
   const isUnbounded = findUnboundedError(analysis) !== undefined;
   const most = Math.min(
     VARIATIONS.most,
@@ -52,6 +59,7 @@ export async function assess(
     const variation = await vary(reference, leeway.variations + 1);
     if (!variation) return { ...nothing, doubtful: assessment.doubtful ?? assessment.wrong[0] };
     leeway.add(variation);
+    discard(variation);
   }
 }
 
@@ -63,18 +71,40 @@ export async function findDoubtInKernel(
   const { facts } = analysis;
   if (!facts) return NO_CLANG;
   if (!reference.hasRaceCheck) return reference.gap;
+  if (facts.usesAddresses) return "it depends on addresses, which differ between devices";
   if (circumstancesOf(analysis).addressing === "some") {
     return "it has a sampler without an addressing mode, and may read outside an image with that";
   }
   const suspicion = reference.suspicions.find(({ bytes }) => !bytes) ??
     await findDependence(reference, GARBAGE.negative);
-  if (suspicion === "order") {
-    return "its results on Oclgrind change with the order of the work-items";
-  }
+  if (suspicion === "chance") return "its results on Oclgrind vary from run to run";
   return suspicion && `Oclgrind finds this in the kernel: ${describeFault(suspicion, analysis)}`;
 }
 
-/** Why Oclgrind may be the one that is wrong, unless some other run agrees with it. */
+/** Oclgrind sees no aliasing that is forbidden, and no variable that has ended. An optimiser shows them. */
+async function findDoubtByOptimising(
+  { analysis }: Trial,
+  { simulation, groups }: Reference,
+  wrong: Difference,
+): Promise<string | undefined> {
+  const run = await simulation.run(groups, { purpose: "optimisation" });
+  return run.problem === undefined && !analysis.comparison.isRightIn(run.contents, wrong)
+    ? "Oclgrind's own optimiser changes that value too. Pointers of different types, or restrict ones, may alias, or one may outlive its variable"
+    : undefined;
+}
+
+/** Groups outside a sample may race with it, so the device must go wrong without them too. */
+async function findDoubtInSample(trial: Trial, reference: Reference): Promise<string | undefined> {
+  if (!reference.isSample) return undefined;
+  const launch = await withSampledGroupsOnly(trial, reference);
+  const alone = launch &&
+    await new Runs(trial.lab, launch, trial.options).observationOn(trial.target);
+  return alone && (await assess(trial, reference, alone.results[0])).wrongCount > 0
+    ? undefined
+    : `that needs groups which Oclgrind has not run, and which may race with these. ${reference.gap}`;
+}
+
+/** Why Oclgrind may be the one that is wrong. */
 async function findDoubtInOclgrind(
   trial: Trial,
   reference: Reference,
@@ -83,19 +113,22 @@ async function findDoubtInOclgrind(
   const { lab, target, runs, analysis: { comparison, code } } = trial;
   const confirms = async (other: Observation | undefined): Promise<boolean> =>
     !!other && isClean(await assess(trial, reference, other.results[0]));
-  let ally: Target | undefined;
+  let isConfirmed = false;
   for (const witness of lab.witnessesFor(target)) {
     const other = await runs.observationOn(witness);
-    if (await confirms(other)) return undefined;
-    if (other && !comparison.firstDifference(other.results[0], contents)) ally = witness;
+    if (await confirms(other)) isConfirmed = true;
+    else if (other && !comparison.firstDifference(other.results[0], contents)) {
+      return `${witness.identity.platform} agrees with this device, so Oclgrind may be wrong or have missed undefined behaviour`;
+    }
   }
-  const bugs = bugsTouching(lab.oclgrind!.identity!, code).map(({ id }) => id)
-    .filter((id) => !MENDED_BUGS.includes(id));
-  if (!ally && bugs.length === 0) return undefined;
-  if (await confirms(await runs.observationOn(target, "unoptimised"))) return undefined;
-  return ally
-    ? `${ally.identity.platform} agrees with this device, so Oclgrind may be wrong`
-    : `Oclgrind has known bugs in what the kernel uses: ${formatFew(bugs, 3)}`;
+  const bugs = bugsTouching(lab.oclgrind!.identity!, code).map(({ id }) => id).filter((id) =>
+    !MENDED_BUGS.includes(id)
+  );
+  if (
+    isConfirmed || bugs.length === 0 ||
+    await confirms(await runs.observationOn(target, "unoptimised"))
+  ) return undefined;
+  return `Oclgrind has known bugs in what the kernel uses: ${formatFew(bugs, 3)}`;
 }
 
 /** `undefined` if there is no reference, or all the device's results agree with it. */
@@ -131,8 +164,13 @@ export async function judgeByReference(
       return undecided("its runs differ, as they do with a race", reference.gap);
     }
     const doubt = await findDoubtInKernel(trial, reference) ??
+      await findDoubtInSample(trial, reference) ??
+      await findDoubtByOptimising(trial, reference, first) ??
       await findDoubtInOclgrind(trial, reference, contents);
     if (doubt) return undecided(symptom, doubt);
-    return { blame: "driver", symptom: { kind: "values", assessment }, proof: SOUND };
+    const proof = reference.isSample
+      ? `${SOUND} in a sample of its groups, which go wrong alone too`
+      : SOUND;
+    return { blame: "driver", symptom: { kind: "values", assessment }, proof };
   }
 }

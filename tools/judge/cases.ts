@@ -205,6 +205,7 @@ function run(t: Fixture): void {
   if (failure === "overrun" && overrun !== undefined) t.fail("a guard cell has been written");
   const subGroupSize = subGroupSizeOf(kernel, launch.local);
   RUN.send(t, { results, overrun, seconds: seconds.slice(1), subGroupSize });
+  launcher.discard(results);
 }
 
 /** A failed build's message is its whole log. */

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { median } from "../../base/statistics.ts";
 import { channelsOf, type ScalarName } from "../../ffi/mod.ts";
-import { TYPES, type Value } from "../../suites/kit/numbers/types.ts";
+import { type FloatType, integerType, TYPES, type Value } from "../../suites/kit/numbers/types.ts";
 import { type Contents, type Launch, volumeOf } from "./launch.ts";
 import { type Leaf, leavesOf, numericLayout } from "./layout.ts";
 import type { Parameter } from "./parameter.ts";
@@ -25,6 +25,8 @@ export interface View {
   isNormalised?: boolean;
   /** Its type is not known, so a difference may be in padding or in the last bit of a float. */
   isOpaque?: boolean;
+  /** The kernel only reads it. */
+  isConst?: boolean;
 }
 
 /** One scalar that two runs disagree about. */
@@ -91,9 +93,15 @@ export function describeDifference(difference: Difference, where: string): strin
   return `${placeOf(difference)} is ${found}, and ${wanted} ${where}`;
 }
 
+/** A union's floats are compared as integers, since another member may be the one in use. */
+const asCompared = (leaf: Leaf): Leaf =>
+  leaf.isInUnion
+    ? { ...leaf, type: integerType(TYPES[leaf.type].bytes, true).name as ScalarName }
+    : leaf;
+
 /** The views of a launch's memories. Where arguments overlap, the kernel's writes decide the type. */
 function viewsOf({ args, memories }: Launch, parameters: readonly Parameter[] | undefined): View[] {
-  const views = args.flatMap((argument, n): (View & { isConst?: boolean })[] => {
+  const views = args.flatMap((argument, n): View[] => {
     const parameter = parameters?.[n];
     const name = parameter?.name ?? `argument${n}`;
     if (argument.kind === "image") {
@@ -119,6 +127,7 @@ function viewsOf({ args, memories }: Launch, parameters: readonly Parameter[] | 
         extent,
         isNormalised,
         isOpaque: !channels,
+        isConst: parameter?.kind === "image" && parameter.isConst,
       }];
     }
     if (argument.kind !== "buffer") return [];
@@ -128,7 +137,7 @@ function viewsOf({ args, memories }: Launch, parameters: readonly Parameter[] | 
     const { memory, offset, size, type } = argument;
     const isOpaque = !layout && !type && !/\bvoid\b/.test(parameter?.declaration ?? "");
     const element = type ? numericLayout(type) : layout ?? BYTE;
-    const leaves = [...leavesOf(element)];
+    const leaves = Array.from(leavesOf(element), asCompared);
     return [{ name, memory, offset, size, stride: element.size, leaves, isOpaque, isConst }];
   });
   const covers = (a: View, b: View): boolean =>
@@ -143,6 +152,10 @@ function distanceBetween(a: Value, b: Value): number {
   const gap = Math.abs(Number((a as number) - (b as number)));
   return Number.isNaN(gap) ? Infinity : gap;
 }
+
+/** A device may flush subnormals to zero. Otherwise they have few bits, so that a few ulp are much. */
+const allowedNearZero = (type: FloatType, actual: number): number =>
+  actual === 0 ? type.minNormal : 16 * type.least;
 
 const dataOf = (bytes: Uint8Array): DataView =>
   new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -160,9 +173,12 @@ export class Comparison {
     this.#tolerance = tolerance;
   }
 
-  /** The number of scalars in all views. */
+  /** The number of scalars in the views that the kernel may write. */
   get size(): number {
-    return this.views.reduce((sum, view) => sum + scalarCount(view), 0);
+    return this.views.filter(({ isConst }) => !isConst).reduce(
+      (sum, view) => sum + scalarCount(view),
+      0,
+    );
   }
 
   /** The name of the parameter through which the kernel sees a memory. */
@@ -203,6 +219,11 @@ export class Comparison {
       for (let n = at; n < at + length; n++) if (a[n] !== b[n]) return false;
       return true;
     };
+    // Another group may have written the other bytes of a value.
+    const hasWrongWrite = (at: number, length: number): boolean =>
+      expectedBytes.subarray(at, at + length).some((byte, n) =>
+        byte !== before[at + n] && byte !== actualBytes[at + n]
+      );
     for (let start = offset; start < end; start += step) {
       const stop = Math.min(start + step, end);
       if (
@@ -215,15 +236,15 @@ export class Comparison {
           const at = element + leaf.offset;
           index++;
           if (at + type.bytes > end || isSame(expectedBytes, actualBytes, at, type.bytes)) continue;
-          if (isSample && isSame(expectedBytes, before, at, type.bytes)) continue;
+          if (isSample && !hasWrongWrite(at, type.bytes)) continue;
           const [expected, actual] = [type.read(wanted, at), type.read(found, at)];
           if (Object.is(expected, actual)) continue;
           const size = Math.max(typical, Math.abs(Number(expected)));
-          // A device may flush subnormals to zero.
           const allowed = type.kind === "integer"
             ? Number(!!view.isNormalised)
             : Number.isFinite(size)
-            ? (this.#tolerance ?? TOLERANCES[type.name]) * size + type.minNormal
+            ? (this.#tolerance ?? TOLERANCES[type.name]) * size +
+              allowedNearZero(type, Number(actual))
             : 0;
           const distance = distanceBetween(actual, expected);
           if (distance > share * allowed) {
@@ -252,6 +273,11 @@ export class Comparison {
     strictness?: Strictness,
   ): Difference | undefined {
     return this.differences(expected, actual, strictness).next().value;
+  }
+
+  /** Whether the expected run has left a value as it was. */
+  wasLeftAlone(difference: Difference): boolean {
+    return this.isRightIn([], { ...difference, allowed: 0 });
   }
 
   /** Whether a run has the expected value where another run differs. */

@@ -20,7 +20,7 @@ function typeOf(base: string, space: string): ParameterType {
   const [image] =
     Object.entries(IMAGE_TYPES).find(([, { inKernel }]) => base === `${inKernel}_t`) ??
       [];
-  if (image) return { kind: "image", type: image as ImageType, channels: "float" };
+  if (image) return { kind: "image", type: image as ImageType };
   if (base === "sampler_t") return { kind: "sampler" };
   const spelt = base.replace(/^unsigned /, "u");
   const lanes = numeric(spelt)?.lanes;

@@ -122,6 +122,74 @@ Deno.test("guesses are not held against the kernel", async () => {
   await expect("notrun", /size of a group;.* --local 32/, INTS, tiled);
 });
 
+Deno.test("constants and loops in the kernel hint at the guesses that it needs", async () => {
+  await expect("notrun", /--arg in=97\.\.97/, INTS, "out[i] = table[in[i] - 'a'];", "", {
+    before: "constant int table[26] = {1000};",
+  });
+  await expect(
+    "notrun",
+    /--arg in=0\.\.9/,
+    INTS,
+    "int x = 1; for (int n = 0; n < in[i]; n++) x *= 2; out[i] = x;",
+  );
+  const tiled =
+    "local int t[20]; t[get_local_id(0)] = in[i]; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[19];";
+  await expect("notrun", /--local 20/, INTS, tiled, "--global 100");
+});
+
+Deno.test("what only an optimiser or an address shows blames no driver", async () => {
+  const before =
+    "void f(global int *restrict a, global int *restrict b) { *a = 1; *b = 2; *a += 5; }\n";
+  await expect(
+    "notrun",
+    /optimiser changes that value too/,
+    "global int *out, int z",
+    "f(out + i, out + i + z);",
+    "--arg z=0",
+    { before, driver: "pocl" },
+  );
+  await expect("notrun", /depends on addresses/, "global ulong *out", "out[i] = (ulong)out;");
+});
+
+Deno.test("what the specification leaves open passes", async () => {
+  const body = "out[i] = copysign(1.0f, NAN * in[i]) + atan2(fmin(0.0f * in[i], -0.0f), -1.0f);";
+  await expect("pass", SOUND, FLOATS, body, "", planted("NAN * in[i]", "-(NAN * in[i])"));
+  await expect(
+    "pass",
+    SOUND,
+    "global const float3 *in, global char *out",
+    "((global float3 *)out)[i] = 2 * in[i];",
+    "--arg out=1024",
+    { driver: "pocl" },
+  );
+  const sum = "uint old; do old = *total; while (atomic_cmpxchg(total, old, old + i) != old);";
+  await expect("pass", SOUND, "volatile global uint *total", sum);
+});
+
+Deno.test("a sample blames the driver only if its groups go wrong alone, and large data lies beside the reproducer", async () => {
+  const options = "--global 1048576 --duration 1";
+  await expect(
+    "notrun",
+    /needs groups which Oclgrind has not run/,
+    "global int *out",
+    "out[i] = 1000; if (i == 500001) out[3] = 7;",
+    options,
+    { driver: "pocl" },
+  );
+  const files = {
+    "in.bin": crypto.getRandomValues(new Uint8Array(2 ** 16)).toBase64().slice(0, 2 ** 16 + 1024),
+  };
+  const source =
+    "kernel void k(global const uchar *in, global int *out) { int i = get_global_id(0); out[i] = in[i & 65535] + 1000; }";
+  const { message, reproducer } = await checkSource(
+    source,
+    `${options} --arg in=in.bin`,
+    planted("1000", "1001", { files }),
+  );
+  assert.match(message, /driver is at fault.* a sample of its groups/);
+  assert.match(reproducer, /lines, and data-\w+\.bin\), which fails alone too/);
+});
+
 Deno.test("Oclgrind's own bugs blame nobody", async () => {
   const body =
     "int4 at = min((int4)(i, i + 1, i + 2, i + 3), 63); out[i] = in[at.w] + convert_int_rtn(-0.5f - i);";

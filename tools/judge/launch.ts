@@ -99,3 +99,8 @@ export function digestOf(launch: Launch): string {
   });
   return hash.update(json).digest("hex");
 }
+
+/** Frees arrays that nothing else uses, without waiting for the garbage collector. They are empty afterwards. */
+export function discard(arrays: readonly (Uint8Array | null | undefined)[]): void {
+  for (const array of arrays) if (array?.length) (array.buffer as ArrayBuffer).transfer(0);
+}

@@ -1,8 +1,10 @@
 /** In a worker: the objects of a launch, between guard cells. */
 import { Buffer as Bytes } from "node:buffer";
 import {
+  type Access,
   type Argument,
   type Buffer,
+  channelName,
   Image,
   IMAGE_TYPES,
   type Kernel,
@@ -10,7 +12,13 @@ import {
   SharedMemory,
 } from "../../ffi/mod.ts";
 import { POISON } from "../../suites/kit/checks/buffers.ts";
-import type { Contents, ImageArgument, Launch, LaunchArgument } from "./launch.ts";
+import {
+  type Contents,
+  discard,
+  type ImageArgument,
+  type Launch,
+  type LaunchArgument,
+} from "./launch.ts";
 import { noteRange } from "./seeded_range.ts";
 
 /** One launch on one queue, ready to be run any number of times. */
@@ -54,6 +62,16 @@ export class Launcher {
   #createImage({ type, format, extent }: ImageArgument, size: number): Image {
     const { context } = this.#queue;
     const sizes = IMAGE_TYPES[type].dimensions.map((name, axis) => [name, extent[axis]]);
+    const isOffered = (access: Access): boolean =>
+      context.imageFormats(type, access).some(({ order, dataType }) =>
+        order === format.order && dataType === format.dataType
+      );
+    if (!isOffered("read_only") && !isOffered("write_only")) {
+      const names = [format.order, format.dataType].map((each) =>
+        channelName(each)?.toLowerCase() ?? each
+      );
+      throw new Error(`it has no ${type} images of the format ${names}`);
+    }
     const buffer = type === "1Dbuffer" ? context.createBuffer(size) : undefined;
     return context.createImage({ type, format, ...Object.fromEntries(sizes), buffer });
   }
@@ -109,6 +127,15 @@ export class Launcher {
       this.#spare[memory] = undefined;
       return bytes;
     });
+  }
+
+  /** Frees the launch's arrays and some results at once. They are large, and the garbage collector comes late. */
+  discard(results: readonly Contents[]): void {
+    discard([
+      ...this.#launch.memories.map(({ bytes }) => bytes),
+      ...this.#spare,
+      ...results.flat(),
+    ]);
   }
 
   /** The index of a memory whose guard cells have changed, if there is one. */

@@ -10,8 +10,9 @@ export type ParameterType =
   | {
     kind: "image";
     type: ImageType;
-    /** The kind of value that the kernel reads from it or writes to it. */
-    channels: "float" | "int" | "uint";
+    isConst?: boolean;
+    /** The kind of value that the kernel reads from it or writes to it, if that can be told. */
+    channels?: "float" | "int" | "uint";
   }
   | { kind: "sampler" }
   /** A pipe or a device's queue. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { formatCount, oneLine } from "../../base/format.ts";
 import { describeFileError, isSystemError, writeAtomically } from "../../report/stored/files.ts";
-import { splitFlags } from "./front_end/clang.ts";
+import { withoutPreprocessorFlags } from "./front_end/clang.ts";
 import { ParsedProgram } from "./front_end/mod.ts";
 import type { Symptom } from "./judgement.ts";
 import { digestOf, type Launch } from "./launch.ts";
@@ -35,7 +35,7 @@ async function withReachedCodeOnly(
   const parsed = await lab.frontEndFor(traits)?.parse(units, { keepsBuiltInMacros: true });
   if (!(parsed instanceof ParsedProgram)) return undefined;
   const source = parsed.codeOf(parsed.factsOf(launch.kernel));
-  const flags = splitFlags(units[0].flags).filter((word) => !/^-[DUI]/.test(word)).join(" ");
+  const flags = withoutPreprocessorFlags(units[0].flags);
   return { ...launch, program: { kind: "source", units: [{ source, flags }] } };
 }
 

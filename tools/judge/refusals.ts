@@ -12,6 +12,8 @@ import { ask } from "./workers.ts";
 /** What a log says where valid code needs more registers, memory or arguments than the device has. */
 const OVER_A_LIMIT = /too (much|many|large|big)|exceed|out of (\w+ )?(memory|resources)|limit/i;
 
+const UNKNOWN_EXTENSION = /(?:unknown|unsupported) OpenCL extension '(\w+)'/;
+
 /** A program that has been refused. */
 export interface Refused {
   program: LaunchProgram;
@@ -43,7 +45,9 @@ export async function judgeRefusedProgram(
 ): Promise<Judgement> {
   const { program } = refused;
   const described = await lab.traitsOf(target);
-  const { outcome, message: log = "", failure } = problem;
+  const { outcome, message = "", failure } = problem;
+  // Some drivers name a temporary file of their own.
+  const log = message.replace(/\S*\/tempfile_\w+\.cl/g, "<source>");
   const isRefusal = outcome === "fail";
   const symptom = isRefusal ? "it does not build here" : `${log} in its build`;
   const withLog = (text: string): string => isRefusal ? `${text}:\n${log}` : text;
@@ -73,6 +77,8 @@ export async function judgeRefusedProgram(
   const builder = await findBuilder(lab, target, refused);
   const complaints = frontEnd ? await frontEnd.findInvalidCode(program.units) : NO_CLANG;
   if (!builder) {
+    const [, extension] = log.match(UNKNOWN_EXTENSION) ?? [];
+    if (extension && complaints?.match(/implicit declaration|undeclared/)) return lacks(extension);
     const isUndefined = parsed instanceof ParsedProgram && parsed.undefinedFunctions.length > 0;
     return isRefusal && (complaints || isUndefined)
       ? { blame: "kernel", message: withLog("the kernel does not build") }

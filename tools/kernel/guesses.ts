@@ -29,8 +29,17 @@ interface Change {
 
 type Content = "bytes" | "integers" | "floats";
 
-/** Data that an application might as well pass, and the faults that it may cure. Small integers never excuse an overflow. */
-const OTHER_DATA: readonly { word: string; of: Content[]; cures: Fault["kind"][] }[] = [
+/** Data that an application might as well pass, and the faults that it may cure. */
+interface OtherData {
+  word: string;
+  of: Content[];
+  cures: Fault["kind"][];
+}
+
+/** The default integers are small, so they excuse an overflow only by the number of turns of a loop. */
+const FEW_TURNS: OtherData = { word: "0..9", of: ["integers"], cures: ["overflow"] };
+
+const OTHER_DATA: readonly OtherData[] = [
   { word: "permutation", of: ["bytes", "integers"], cures: ["race", "access", "image"] },
   { word: "1..99", of: ["bytes", "integers"], cures: ["operand", "conversion", "access"] },
   { word: "1..2", of: ["floats"], cures: ["operand", "conversion"] },
@@ -52,12 +61,24 @@ const OTHER_GROUPS: readonly number[][][] = [
 /** A buffer grows at most this often, and to this size. */
 const GROWTH = { rounds: 6, largest: 64 * MiB };
 
+/** The most of a kernel's constants that are tried as data, or as the side of a group. */
+const MOST_CONSTANTS = 4;
+const LARGEST_GROUP = 256;
+
+/** The distinct integers and characters above 1 in some code, the largest first. */
+function constantsIn(code: string): number[] {
+  const values = code.matchAll(/'(.)'|(?<![\w.])(0x[\da-f]+|\d+)[ul]*(?![\w.])/gi).map((
+    [, character, digits],
+  ) => character?.charCodeAt(0) ?? Number(digits));
+  return [...new Set(values)].filter((value) => value > 1).sort((a, b) => b - a);
+}
+
 const isSameFault = (a: Fault, b: Fault): boolean =>
   a.what === b.what && `${a.lines}` === `${b.lines}`;
 
 function holds(parameter: Parameter, content: Content): boolean {
   if (parameter.kind === "image") {
-    return content === (parameter.channels === "float" ? "floats" : "integers");
+    return content === ((parameter.channels ?? "float") === "float" ? "floats" : "integers");
   }
   const layout = parameter.kind === "buffer" ? parameter.layout : undefined;
   if (!layout || layout.size === 1) return content === "bytes";
@@ -177,9 +198,20 @@ export class Guesses {
   }
 
   /** Each other guess, with the kinds of fault that it may cure. */
-  *#changes(): Generator<Change & { cures: Fault["kind"][] }> {
+  *#changes(faults: readonly Fault[]): Generator<Change & { cures: Fault["kind"][] }> {
     const { parameters, guessed } = this.#madeUp;
-    for (const { word, of, cures } of OTHER_DATA) {
+    const { launch: { global, local }, facts, parsed, code } = this.#analysis;
+    // A constant in the faulty line, as in `table[text[i] - 'a']`, may be where the real data begins.
+    const faultyCode = faults.flatMap(({ lines }) =>
+      lines.map((line) => parsed?.sourceMap.lines[line - 1])
+    ).join("\n");
+    const constants = constantsIn(faultyCode).slice(0, MOST_CONSTANTS).map((value): OtherData => ({
+      word: `${value}..${value}`,
+      of: ["bytes", "integers"],
+      cures: ["access", "operand"],
+    }));
+    const otherData = [...OTHER_DATA, ...facts?.hasLoops ? [FEW_TURNS] : [], ...constants];
+    for (const { word, of, cures } of otherData) {
       const names = parameters.filter((each) =>
         guessed.data.includes(each.name) && of.some((content) => holds(each, content))
       );
@@ -187,9 +219,12 @@ export class Guesses {
         yield { words: Object.fromEntries(names.map(({ name }) => [name, word])), cures };
       }
     }
-    const { global, local } = this.#analysis.launch;
     if (!local || !guessed.local) return;
-    for (const other of OTHER_GROUPS[global.length - 1]) {
+    const sides = constantsIn(code).filter((side) =>
+      side ** global.length <= LARGEST_GROUP && global.every((size) => size % side === 0)
+    );
+    const named = sides.slice(0, MOST_CONSTANTS).map((side) => global.map(() => side));
+    for (const other of [...named, ...OTHER_GROUPS[global.length - 1]]) {
       if (other.every((side, axis) => global[axis] % side === 0)) {
         yield { local: other, cures: ["access", "race", "unset", "divergence"] };
       }
@@ -215,7 +250,7 @@ export class Guesses {
     if (faults.length === 0) return { advice: this.#advice({}) };
     // The other faults may follow from an arbitrary value.
     const causes = faults.filter(({ isUnspecified }) => isUnspecified);
-    for (const { cures, ...change } of this.#changes()) {
+    for (const { cures, ...change } of this.#changes(faults)) {
       const curable = faults.filter(({ kind }) => cures.includes(kind));
       const found = curable.length > 0 && await this.#try(change);
       // A size of group with faults of its own is not the one that the kernel was written for.

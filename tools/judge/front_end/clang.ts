@@ -46,6 +46,10 @@ export const languageOf = (flags: string): string =>
 export const preprocessorFlags = (flags: string): string[] =>
   splitFlags(flags).filter((word) => /^-[DUI].|^-cl-fast-relaxed-math$/.test(word));
 
+/** The options for a source that has been preprocessed. */
+export const withoutPreprocessorFlags = (flags: string): string =>
+  splitFlags(flags).filter((word) => !/^-[DUI]/.test(word)).join(" ");
+
 function dialectFlags({ version, capabilities }: Dialect, flags: string): string[] {
   const language = languageOf(flags).replace("3.1", "3.0");
   const enabled = capabilities.filter((name) =>

@@ -31,6 +31,11 @@ export interface KernelFacts {
   usesSubGroups: boolean;
   /** It uses a global variable of the program, which keeps its value from one launch to the next. */
   hasState: boolean;
+  hasLoops: boolean;
+  /** It turns a pointer into a number, or stores one for the host to see. */
+  usesAddresses: boolean;
+  /** It stores a vector of three as one of four, whose last lane may hold anything. */
+  widensVectors: boolean;
   usesAtomics: boolean;
   /** Its results may depend on the order in which work-items make their atomic operations. */
   usesOrderOfAtomics: boolean;
@@ -41,29 +46,43 @@ export interface KernelFacts {
 }
 
 const SPACES = ["", "global ", "constant ", "local "];
-const CHANNELS = { f: "float", h: "float", i: "int", ui: "uint" } as const;
+const CHANNELS: Readonly<Record<string, "float" | "int" | "uint">> = {
+  _f: "float",
+  _h: "float",
+  _i: "int",
+  _ui: "uint",
+};
 const OF_GROUPS =
   /^(get_(local|group|num_groups|enqueued)|barrier$|(async_)?work_group_|wait_group)|sub_group/;
 
-/** The kind of value in an image, by the calls that the kernel passes it to, or else by all of its calls. */
-function channelsOf(name: string, body: string[], calls: IrCall[]): "float" | "int" | "uint" {
+/** The kind of value in an image, by the calls that the kernel passes it to, or else by all of its calls if those agree. */
+function channelsOf(
+  name: string,
+  body: string[],
+  calls: IrCall[],
+): "float" | "int" | "uint" | undefined {
   const loads = body.filter((line) => line.includes(" = load ") && line.includes(` %${name}.addr,`))
     .map((line) => line.trim().split(" ")[0]);
   const own = body.flatMap((line) => parseCall(line) ?? [])
     .filter(({ operands: [image = ""] }) => loads.includes(image.split(" ").at(-1)!));
-  const [suffix = "f"] = [...own, ...calls].flatMap(({ callee }) =>
-    demangle(callee).name.match(/^(?:read|write)_image(f|h|i|ui)$/)?.[1] ?? []
-  );
-  return CHANNELS[suffix as keyof typeof CHANNELS];
+  const kindsIn = (some: IrCall[]): Set<"float" | "int" | "uint"> =>
+    new Set(
+      some.flatMap(({ callee }) =>
+        CHANNELS[demangle(callee).name.replace(/^(read|write)_image/, "_")] ?? []
+      ),
+    );
+  const [kind, other] = kindsIn(own).size > 0 ? kindsIn(own) : kindsIn(calls);
+  return other ? undefined : kind;
 }
 
 function parametersOf({ header, body, metadata }: Definition, calls: IrCall[]): Parameter[] {
-  const [names, spaces, declared, bases, qualifiers] = [
+  const [names, spaces, declared, bases, qualifiers, accesses] = [
     "name",
     "addr_space",
     "type",
     "base_type",
     "type_qual",
+    "access_qual",
   ].map((column) => metadata.items(attachment(header, `kernel_arg_${column}`)));
   const signature = metadata.field(attachment(header, "dbg"), "type");
   const [, ...types] = metadata.items(metadata.field(signature, "types"));
@@ -73,7 +92,12 @@ function parametersOf({ header, body, metadata }: Definition, calls: IrCall[]): 
       Object.entries(IMAGE_TYPES).find(([, { inKernel }]) => bases[n] === `${inKernel}_t`) ?? [];
     if (image) {
       const channels = channelsOf(names[n], body, calls);
-      return { kind: "image", type: image as ImageType, channels };
+      return {
+        kind: "image",
+        type: image as ImageType,
+        channels,
+        isConst: accesses[n] === "read_only",
+      };
     }
     if (bases[n] === "sampler_t") return { kind: "sampler" };
     if (/^(image\w+|queue)_t$/.test(bases[n]) || qualifiers[n].includes("pipe")) {
@@ -115,6 +139,7 @@ export function factsOf(kernel: string, definitions: ReadonlyMap<string, Definit
   const external = calls.filter(({ callee }) => !definitions.has(callee));
   const builtIns = [...new Set(external.map(({ callee }) => demangle(callee).name))];
   const has = (pattern: RegExp): boolean => builtIns.some((name) => pattern.test(name));
+  const contains = (pattern: RegExp): boolean => instructions.some((line) => pattern.test(line));
   const required = metadata.items(attachment(header, "reqd_work_group_size")).map(Number);
   return {
     parameters: parametersOf(reached[0], calls),
@@ -122,11 +147,16 @@ export function factsOf(kernel: string, definitions: ReadonlyMap<string, Definit
     builtIns,
     functionLines: reached.flatMap((each) => each.metadata.lineOf(each.header) ?? []),
     usesGroups: has(OF_GROUPS) || instructions.some((line) => line.includes("addrspace(3)")),
-    hasState: instructions.some((line) => /addrspace\(1\)\*? @/.test(line)),
+    hasState: contains(/addrspace\(1\)\*? @/),
     usesSubGroups: has(/sub_group/),
+    hasLoops: contains(/^(for\.cond|while\.(cond|body)|do\.body)/),
+    usesAddresses: contains(
+      /^ *%(?!sub\.ptr)\S+ = ptrtoint |^ *store [^,]*addrspace\(\d\)\*? [^,]*, [^,]*addrspace\(1\)\*? %/,
+    ),
+    widensVectors: contains(/shufflevector <3 x .*, i32 (undef|poison)>/),
     usesAtomics: has(/^atom(ic)?_/),
     usesOrderOfAtomics: reached.some(dependsOnAtomicOrder),
-    usesFloats: instructions.some((line) => /[^%@.\w](half|float|double)\b/.test(line)),
+    usesFloats: contains(/[^%@.\w](half|float|double)\b/),
     samplers: external.filter(({ callee }) => callee === "__translate_sampler_initializer")
       .map(({ operands: [bits] }) => Number(bits.split(" ").at(-1))),
   };

@@ -51,10 +51,12 @@ interface Built {
 /** A launch is run several times with the same bitcode, and several kernels come from the same IR. */
 const latest: { ir?: { key: string; text: string }; built?: Built & { key: string } } = {};
 
-/** Unoptimised, since Oclgrind lacks instructions that its optimiser makes. It has no generic address space, so 1.2 comes first. */
-function compileUnit(context: Context, { source, flags }: Unit): Program {
+/** Oclgrind has no generic address space, so 1.2 comes first. */
+function compileUnit(context: Context, { source, flags }: Unit, purpose: Purpose): Program {
+  // It lacks some instructions that its optimiser makes, and has bugs in others.
+  const level = purpose === "optimisation" ? "" : "-cl-opt-disable";
   const compileAs = (version: string): Program =>
-    context.compile(source, { flags: `${flags} -w -cl-opt-disable -cl-std=CL${version}` });
+    context.compile(source, { flags: `${flags} -w ${level} -cl-std=CL${version}` });
   try {
     return compileAs("1.2");
   } catch (error) {
@@ -66,9 +68,10 @@ function compileUnit(context: Context, { source, flags }: Unit): Program {
 function buildInstrumented(context: Context, request: SimulationRequest): Built {
   const { launch: { program: { units }, kernel, args }, purpose, circumstances } = request;
   const llvm = new Llvm(request.library);
-  const irKey = JSON.stringify(units);
+  const irKey = JSON.stringify([units, purpose === "optimisation"]);
   if (latest.ir?.key !== irKey) {
-    const [bitcode] = context.link(units.map((unit) => compileUnit(context, unit))).binaries();
+    const [bitcode] = context.link(units.map((unit) => compileUnit(context, unit, purpose)))
+      .binaries();
     latest.ir = { key: irKey, text: llvm.disassemble(bitcode) };
   }
   const localArguments = args.map((each) => each.kind === "local" && each.size);
@@ -122,5 +125,7 @@ export function simulate(t: Fixture): void {
   shortenTimeout(t, request.timeout);
   t.step("run");
   const seconds = launcher.run(program.kernel(launch.kernel));
-  SIMULATE.send(t, { contents: launcher.read(), seconds, variables });
+  const contents = launcher.read();
+  SIMULATE.send(t, { contents, seconds, variables });
+  launcher.discard([contents]);
 }

@@ -23,6 +23,14 @@ export const isCertain = ({ isUnspecified }: Fault): boolean => !isUnspecified;
 /** Oclgrind's addresses have the number of a buffer in their top 16 bits, and an offset in the rest. */
 const OFFSET_BITS = 48n;
 
+/** What Oclgrind reports and every compiler supports. */
+const IDIOMS = [
+  // A plain read of the value that a compare-and-swap then checks, as in an atomic sum of floats.
+  /^Read-write data race(?=[^]* = load )(?=[^]*@_Z\d+atom(ic)?_cmpxchg)/,
+  // An array of one element that stands for the rest of a buffer. Accesses beyond the buffer are still reported.
+  /^Index \(\d+\) exceeds static array size \([01]\)/,
+];
+
 function kindOf(what: string): Fault["kind"] {
   if (/data race/.test(what)) return "race";
   return /^Work-/.test(what) ? "divergence" : "access";
@@ -31,7 +39,8 @@ function kindOf(what: string): Fault["kind"] {
 /** The distinct faults in a log. */
 export function faultsIn(log: string, { memories }: Launch): Fault[] {
   const faults = new Map<string, Fault>();
-  for (const { what, lines, globalAddress, size = 1 } of parseOclgrindLog(log)) {
+  for (const { what, lines, globalAddress, size = 1, text } of parseOclgrindLog(log)) {
+    if (IDIOMS.some((idiom) => idiom.test(text))) continue;
     let fault: Fault = {
       kind: kindOf(what),
       what,

@@ -60,6 +60,9 @@ export function parseOperand(text: string, isSigned: boolean = true): Operand | 
   return { type, value, scalar, lanes: Number(lanes), inC: vector(scalar, Number(lanes)) };
 }
 
+export const isFloat = (operand: Operand | undefined): operand is Operand =>
+  operand?.scalar === "float" || operand?.scalar === "double";
+
 /** An operand of the type `int`. */
 export const integer = (value: number): Operand => parseOperand(`i32 ${value}`)!;
 

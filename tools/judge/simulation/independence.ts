@@ -1,9 +1,10 @@
 /** A sound kernel's results depend neither on memory that it has not set, nor on unspecified values, nor on the order of its work-items. */
-import type { Difference } from "../comparison.ts";
+import { type Difference, placeOf } from "../comparison.ts";
+import { type Contents, discard } from "../launch.ts";
 import type { Variation } from "./case.ts";
 import { type Fault, isCertain } from "./faults.ts";
 import type { Reference } from "./reference.ts";
-import type { Simulated } from "./oclgrind.ts";
+import type { Simulated, SimulationOrder } from "./oclgrind.ts";
 
 /** Bytes to fill unset memory with. They make large integers and floats, of either sign. */
 export const GARBAGE = { positive: 0x4b, negative: 0xcb } as const;
@@ -24,13 +25,45 @@ function movedIn(
   return simulation.analysis.comparison.differences(contents, run.contents);
 }
 
-function runWith({ simulation, groups }: Reference, variation: Variation): Promise<Simulated> {
-  return simulation.run(variation.isReversed ? groups.toReversed() : groups, { variation });
+function runWith(
+  { simulation, groups }: Reference,
+  variation: Variation,
+  order: Partial<SimulationOrder> = {},
+): Promise<Simulated> {
+  return simulation.run(variation.isReversed ? groups.toReversed() : groups, {
+    variation,
+    ...order,
+  });
 }
 
 async function isMovedBy(reference: Reference, variation: Variation): Promise<boolean> {
-  const moved = movedIn(await runWith(reference, variation), reference);
-  return moved === "failed" || !moved[Symbol.iterator]().next().done;
+  const run = await runWith(reference, variation);
+  const moved = movedIn(run, reference);
+  const hasMoved = moved === "failed" || !moved[Symbol.iterator]().next().done;
+  if (run.problem === undefined) discard(run.contents);
+  return hasMoved;
+}
+
+/** It is a race if each order of the work-items gives the same results twice, and the two orders differ. */
+async function findRaceByOrder(reference: Reference): Promise<Fault | "chance"> {
+  const runs: Contents[] = [];
+  for (const isReversed of [0, 1, 1, 0]) {
+    const run = await runWith(reference, { isReversed }, { isSerial: true });
+    if (run.problem !== undefined) return "chance";
+    runs.push(run.contents);
+  }
+  const { comparison } = reference.simulation.analysis;
+  const [forward, backward, backwardAgain, forwardAgain] = runs;
+  const reversed = comparison.firstDifference(forward, backward);
+  if (
+    !reversed || comparison.firstDifference(forward, forwardAgain) ||
+    comparison.firstDifference(backward, backwardAgain)
+  ) return "chance";
+  return {
+    kind: "race",
+    what: `Data race: ${placeOf(reversed)} changes with the order of the work-items`,
+    lines: [],
+  };
 }
 
 /** Whether a result changes, or a fault appears, if each unspecified operation gives another value. */
@@ -55,26 +88,28 @@ async function findUnsetVariable(reference: Reference, variation: Variation): Pr
 
 /**
  * Runs the reference's groups again, with garbage in unset memory and the work-items in the opposite order. Returns
- * what has moved the results: an unset variable, or `order`. Where only padding moves, the leeway is told.
+ * what has moved the results: an unset variable, a race, or only `chance`. Where only padding moves, the leeway is told.
  */
 export async function findDependence(
   reference: Reference,
   garbage: number,
-): Promise<Fault | "order" | undefined> {
+): Promise<Fault | "chance" | undefined> {
   const { simulation, leeway } = reference;
   const isReversed = Number(simulation.analysis.facts?.usesOrderOfAtomics === false);
-  const moved = movedIn(await runWith(reference, { garbage, isReversed }), reference);
+  const run = await runWith(reference, { garbage, isReversed });
+  const moved = movedIn(run, reference);
   let [hasMoved, isPadding] = [moved === "failed", moved !== "failed"];
   for (const difference of moved === "failed" ? [] : moved) {
     hasMoved = true;
     isPadding &&= mayBePadding(difference);
     leeway.release(difference);
   }
+  if (run.problem === undefined) discard(run.contents);
   if (!hasMoved) return undefined;
-  const variation = { garbage, sparesPadding: Number(isPadding) };
-  if (await isMovedBy(reference, variation)) {
-    // A run that does not even repeat itself says nothing about any variable.
-    return await isMovedBy(reference, {}) ? "order" : await findUnsetVariable(reference, variation);
+  if (await isMovedBy(reference, { isReversed })) {
+    return isReversed ? await findRaceByOrder(reference) : "chance";
   }
-  return isPadding && !await isMovedBy(reference, { isReversed }) ? undefined : "order";
+  const variation = { garbage, sparesPadding: Number(isPadding) };
+  if (await isMovedBy(reference, variation)) return await findUnsetVariable(reference, variation);
+  return isPadding ? undefined : "chance";
 }

@@ -3,13 +3,21 @@ import { attachment, functionsOf, Metadata, reachedFrom, withBodies } from "../i
 import type { Launch } from "../launch.ts";
 import { Garbage, type Variable } from "./garbage.ts";
 import { Helpers } from "./helpers.ts";
-import { mendBuiltIn } from "./mending.ts";
+import { dropHint, mendBuiltIn } from "./mending.ts";
+import { OPEN_RESULTS } from "./open_results.ts";
 import { ROUNDING } from "./rounding.ts";
 import { type Circumstances, parseInstruction, type Rule } from "./rule.ts";
 import { UNDEFINED_BEHAVIOUR } from "./undefined_behaviour.ts";
 
-/** Whether the rewritten kernel checks its arithmetic, or moves its inexact results. */
-export type Purpose = "checks" | "rounding";
+/** Whether the kernel checks its arithmetic, moves its inexact results, or only shows what an optimiser makes of it. */
+export type Purpose = "checks" | "rounding" | "optimisation";
+
+/** The rules of each purpose, in passes. In one pass, the first rule that fits an instruction rewrites it. */
+const PASSES: Readonly<Record<Purpose, readonly (readonly Rule[])[]>> = {
+  checks: [UNDEFINED_BEHAVIOUR],
+  rounding: [OPEN_RESULTS, ROUNDING],
+  optimisation: [[dropHint]],
+};
 
 /** A rewritten module. */
 export interface Instrumented {
@@ -43,14 +51,16 @@ export function instrument(
 
   const bodies = new Map<string, string[]>();
   for (const [name, { header, body }] of reachedFrom(kernel, functions)) {
-    const rules = [
-      ...purpose === "checks" ? UNDEFINED_BEHAVIOUR : ROUNDING,
-      garbage.ruleFor({ header, body }),
-    ];
+    const fills = purpose !== "optimisation";
+    const passes = [...fills ? [[garbage.ruleFor({ header, body })]] : [], ...PASSES[purpose], [
+      mendBuiltIn,
+    ]];
     const place = attachment(body.join("\n"), "dbg")!;
-    const [entryLabel, ...rest] = body.flatMap((code) => rewrite(code, rules, place))
-      .flatMap((code) => rewrite(code, [mendBuiltIn], place));
-    const prologue = name === kernel ? garbage.prologueOf({ header, body }, args) : [];
+    const [entryLabel, ...rest] = passes.reduce(
+      (lines, rules) => lines.flatMap((code) => rewrite(code, rules, place)),
+      body,
+    );
+    const prologue = fills && name === kernel ? garbage.prologueOf({ header, body }, args) : [];
     bodies.set(name, [entryLabel, ...prologue.map((each) => `  ${each}, !dbg ${place}`), ...rest]);
   }
   return {

@@ -1,6 +1,6 @@
 /** Replacing built-ins: those that Oclgrind gets wrong, and those that must see the whole launch while a sample of it runs. */
 import { vector } from "../../../suites/kit/device/opencl_c.ts";
-import type { Operand } from "./helpers.ts";
+import { isFloat, type Operand } from "./helpers.ts";
 import { hasSignedOperands, numericOperands, returnedValue, type Rule } from "./rule.ts";
 
 /** The ids of Oclgrind's known bugs that cannot affect a simulation, or stay within its variations. */
@@ -39,13 +39,12 @@ function replacement(name: string, operands: Operand[]): string | undefined {
   if (Object.hasOwn(WORK_ITEM_FUNCTIONS, name)) return WORK_ITEM_FUNCTIONS[name];
   const [a, b] = operands;
   if (!a) return undefined;
-  const isFloat = a.scalar === "float" || a.scalar === "double";
-  if (isFloat && name === "clamp") return "fmin(fmax(a, b), c)";
+  if (isFloat(a) && name === "clamp") return "fmin(fmax(a, b), c)";
   if (/^(ldexp|max|min|clamp)$/.test(name) && b.lanes < a.lanes) {
     const widened = operands.map(({ scalar }, n) => `(${vector(scalar, a.lanes)})${"abc"[n]}`);
     return `${name}(${widened})`;
   }
-  if (!isFloat) return undefined;
+  if (!isFloat(a)) return undefined;
   const bits = `as_${vector(a.scalar === "float" ? "uint" : "ulong", a.lanes)}`;
   if (name === "bitselect") return `as_${a.inC}(bitselect(${bits}(a), ${bits}(b), ${bits}(c)))`;
   if (name === "sign") return "a == 0 ? a : sign(a)";
@@ -53,6 +52,10 @@ function replacement(name: string, operands: Operand[]): string | undefined {
   const [, conversion, direction] = name.match(/^(convert_(?!float|double)\w+)_rt([pn])$/) ?? [];
   return conversion && `${conversion}(${direction === "p" ? "ceil" : "floor"}(a))`;
 }
+
+/** Drops the optimiser's notes to itself, which Oclgrind does not know. */
+export const dropHint: Rule = ({ builtIn }) =>
+  /^llvm\.(assume|experimental\.noalias)/.test(builtIn?.name ?? "") ? [] : undefined;
 
 /** Calls a helper in place of such a built-in. */
 export const mendBuiltIn: Rule = ({ builtIn, result }, helpers) => {

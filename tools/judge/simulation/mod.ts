@@ -1,7 +1,7 @@
 /** Is a kernel sound on its data, and what must it compute? Oclgrind is the witness. */
 import { formatNumber } from "../../../base/format.ts";
 import { createRandom } from "../../../runner/mod.ts";
-import { type Contents, volumeOf } from "../launch.ts";
+import { type Contents, discard, volumeOf } from "../launch.ts";
 import { Leeway } from "../leeway.ts";
 import { type Fault, isCertain } from "./faults.ts";
 import { dependsOnUnspecified, findDependence, GARBAGE } from "./independence.ts";
@@ -18,6 +18,8 @@ export type Soundness = { faults: Fault[] } | { reference: Reference } | { obsta
 const GROWTH = 16;
 /** The part of a simulation's time that a sample takes. */
 const SHARE_OF_SAMPLE = 1 / 4;
+/** In groups. Their list must fit into any device's constant memory; see `isolation.ts`. */
+const LARGEST_SAMPLE = 8192;
 
 /** Runs more and more groups, up to all of them or a sample. Stops at a fault. */
 async function runMostGroups(
@@ -30,12 +32,15 @@ async function runMostGroups(
   let run = await runOn(groups);
   while (run.problem === undefined && !run.faults.some(isCertain) && groups.length < total) {
     const affordable = groups.length * seconds / run.seconds;
-    const wanted = affordable >= total ? total : Math.floor(SHARE_OF_SAMPLE * affordable);
+    const wanted = affordable >= total
+      ? total
+      : Math.min(LARGEST_SAMPLE, Math.floor(SHARE_OF_SAMPLE * affordable));
     const length = Math.min(wanted, GROWTH * groups.length);
     if (length < Math.min(total, 2 * groups.length)) break;
     const more = sampleGroups(counts, length, createRandom(seed, "groups"));
     const larger = await runOn(more);
     if (larger.problem !== undefined && !larger.faults.some(isCertain)) break;
+    discard(run.contents);
     [run, groups] = [larger, more];
   }
   return { run, groups };
@@ -87,10 +92,11 @@ export async function checkSoundness(simulation: Simulation, seed: number): Prom
     return { faults: unspecified };
   }
   const dependence = await findDependence(reference, GARBAGE.positive);
-  if (dependence !== "order") return dependence ? { faults: [dependence] } : { reference };
-  return sameValueRaces.length > 0
-    ? { faults: sameValueRaces }
-    : { obstacle: "its results there change with the order of the work-items" };
+  if (!dependence) return { reference };
+  if (dependence === "chance") return { obstacle: "its results there vary from run to run" };
+  return {
+    faults: dependence.kind === "race" && sameValueRaces.length > 0 ? sameValueRaces : [dependence],
+  };
 }
 
 /** The reference with each inexact operation rounded in another legal way. Variants are counted from 1. */

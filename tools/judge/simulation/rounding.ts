@@ -1,8 +1,7 @@
 /** Moving each inexact result as far as a correct driver may, to see which of a kernel's results then move. */
 import { vector } from "../../../suites/kit/device/opencl_c.ts";
-import { splitList } from "../ir.ts";
 import { type Inexactness, inexactnessOf } from "../precision.ts";
-import { type Helpers, integer, type Operand, parseOperand } from "./helpers.ts";
+import { type Helpers, integer, isFloat, type Operand, parseOperand } from "./helpers.ts";
 import {
   binaryOperands,
   type Circumstances,
@@ -31,9 +30,6 @@ const BUILT_INS: Readonly<Record<Inexactness, Movement>> = {
   half: { ulps: 8192 },
   unbounded: LOW_PRECISION,
 };
-
-const isFloat = (operand: Operand | undefined): operand is Operand =>
-  operand?.scalar === "float" || operand?.scalar === "double";
 
 /**
  * Statements that move the variable `r`. Variant 1 moves all values up, variant 2 all down, and the others each by a
@@ -143,27 +139,5 @@ const moveBuiltIn: Rule = ({ builtIn, result }, helpers, circumstances) => {
   return [...before, ...moveResult({ text, result }, value, movement, helpers, circumstances)];
 };
 
-/** Where a float leaves as bits, those of a NaN may be any. This is the operand that may be such a float. */
-function escapingFloat({ opcode, rest, builtIn }: Instruction): string | undefined {
-  if (builtIn?.name.startsWith("vstore")) return builtIn.operands[0];
-  if (opcode === "bitcast") return rest.split(" to ")[0];
-  const [value, pointer] = opcode === "store" ? splitList(rest.replace(/^volatile /, "")) : [];
-  return pointer?.includes("addrspace(1)") ? value : undefined;
-}
-
-const scrambleNan: Rule = (instruction, helpers) => {
-  const text = escapingFloat(instruction);
-  const r = text === undefined ? undefined : parseOperand(text);
-  if (!isFloat(r)) return undefined;
-  const bits = vector(r.scalar === "float" ? "uint" : "ulong", r.lanes);
-  const register = helpers.register();
-  const body =
-    `return isnan(r) ? as_${r.inC}(SETTINGS.variant & 1 ? ~(${bits})0 : as_${bits}((${r.inC})INFINITY) | 1) : r;`;
-  return [
-    `${register} = ${helpers.call(r, { r }, body)}`,
-    instruction.text.replace(text!, `${r.type} ${register}`),
-  ];
-};
-
 /** All the rules that move results. */
-export const ROUNDING: readonly Rule[] = [moveProduct, moveArithmetic, moveBuiltIn, scrambleNan];
+export const ROUNDING: readonly Rule[] = [moveProduct, moveArithmetic, moveBuiltIn];

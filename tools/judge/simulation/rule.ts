@@ -6,6 +6,8 @@ import { type Argument, type Helpers, type Operand, parseOperand } from "./helpe
 export interface Circumstances {
   /** Which of the kernel's samplers have an addressing mode. */
   addressing: "all" | "some" | "none";
+  /** The kernel has samplers, and none of them may be used with integer coordinates. */
+  samplersNeedFloats: boolean;
   hasLinearSampler: boolean;
   hasNormalisedSampler: boolean;
   /** The compiler may reorder arithmetic. */

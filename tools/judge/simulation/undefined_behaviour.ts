@@ -1,7 +1,8 @@
 /** Checks for what OpenCL C leaves undefined or unspecified, and Oclgrind does not report. */
 import { vector } from "../../../suites/kit/device/opencl_c.ts";
 import { type IntegerType, TYPES } from "../../../suites/kit/numbers/types.ts";
-import { type Argument, type Helpers, type Operand, parseOperand } from "./helpers.ts";
+import { splitList } from "../ir.ts";
+import { type Argument, type Helpers, isFloat, type Operand, parseOperand } from "./helpers.ts";
 import {
   binaryOperands,
   hasSignedOperands,
@@ -32,13 +33,20 @@ export const CHECKS = [
   },
   {
     kind: "operand",
-    what: "Operand of mul24 or mad24 that has more than 24 bits",
+    what: "Operand of mul24 or mad24 that has more than 24 bits, or a sum that overflows",
     isUnspecified: true,
   },
   { kind: "operand", what: "Lower bound of clamp above its upper bound", isUnspecified: true },
+  {
+    kind: "sampler",
+    what: "Integer coordinates with a sampler that is normalized or linear",
+    isUnspecified: true,
+  },
+  { kind: "access", what: "Index outside a vector", isUnspecified: false },
 ] as const;
 
-const [OVERFLOW, IMAGE_WRITE, IMAGE_READ, DIVISION, CONVERSION, FACTOR, BOUNDS] = CHECKS.keys();
+const [OVERFLOW, IMAGE_WRITE, IMAGE_READ, DIVISION, CONVERSION, FACTOR, BOUNDS, SAMPLER, LANE] =
+  CHECKS.keys();
 
 /** For `a` and `b` of the type `int` or `long`, whose wrapped result is `r`. */
 const OVERFLOWS: Readonly<Record<string, string>> = {
@@ -69,8 +77,7 @@ function checkUnspecified(
   condition: string,
   isForAllLanes: boolean = value.lanes === 1,
 ): string[] {
-  const isFloat = value.scalar === "float" || value.scalar === "double";
-  const other = isFloat ? "r * 0.5f + 0.25f" : "~r";
+  const other = isFloat(value) ? "r * 0.5f + 0.25f" : "~r";
   const mask = vector({ float: "int", double: "long" }[value.scalar] ?? value.scalar, value.lanes);
   const spoilt = isForAllLanes ? other : `select(r, ${other}, convert_${mask}(${condition}))`;
   return withResultFiltered(
@@ -116,7 +123,7 @@ function conversionIn({ opcode, rest, builtIn, result }: Instruction): (Operand 
 
 const checkConversion: Rule = (instruction, helpers) => {
   const [a, value] = conversionIn(instruction);
-  if (!a || !value || (a.scalar !== "float" && a.scalar !== "double")) return undefined;
+  if (!isFloat(a) || !value) return undefined;
   const { min, max } = integerTypeOf(value);
   const condition = `!((trunc(a) >= ${min}.0f) & (trunc(a) < ${max + 1n}.0f))`;
   return checkUnspecified(instruction, helpers, CONVERSION, value, { a }, condition);
@@ -132,8 +139,11 @@ const checkOperands: Rule = (instruction, helpers) => {
     return checkUnspecified(instruction, helpers, BOUNDS, value, { b, c }, "b > c", isForAllLanes);
   }
   if (!/^m(ul|ad)24$/.test(builtIn.name)) return undefined;
-  const condition = "(a << 8 >> 8 != a) | (b << 8 >> 8 != b)";
-  return checkUnspecified(instruction, helpers, FACTOR, value, { a, b }, condition);
+  const overflows = c && hasSignedOperands(builtIn.signature)
+    ? " | (add_sat(mul24(a, b), c) != r)"
+    : "";
+  const condition = `(a << 8 >> 8 != a) | (b << 8 >> 8 != b)${overflows}`;
+  return checkUnspecified(instruction, helpers, FACTOR, value, { a, b, ...c && { c } }, condition);
 };
 
 const checkImageAccess: Rule = (instruction, helpers, circumstances) => {
@@ -161,11 +171,28 @@ const checkImageAccess: Rule = (instruction, helpers, circumstances) => {
     checkUnspecified(instruction, helpers, IMAGE_READ, value, { image, at }, condition, true);
 };
 
+const checkSampler: Rule = (instruction, helpers, { samplersNeedFloats }) => {
+  const { builtIn } = instruction;
+  const hasIntegers = /ocl_sampler(Dv\d_)?i$/.test(builtIn?.signature ?? "");
+  const value = samplersNeedFloats && hasIntegers && returnedValue(builtIn!);
+  return value ? checkUnspecified(instruction, helpers, SAMPLER, value, {}, "1", true) : undefined;
+};
+
+const checkLane: Rule = ({ opcode, rest, text, line }, helpers) => {
+  const operands = /^(extract|insert)element$/.test(opcode) ? splitList(rest) : [];
+  const index = parseOperand(operands.at(-1) ?? "", false);
+  if (!index?.value.startsWith("%")) return undefined;
+  const body = `if (index >= ${parseInt(rest.slice(1))}) { REPORT(); }`;
+  return [helpers.call(undefined, { index, ...helpers.report(LANE, line) }, body), text];
+};
+
 /** All the checks. */
 export const UNDEFINED_BEHAVIOUR: readonly Rule[] = [
   checkOverflow,
   checkDivision,
   checkConversion,
   checkOperands,
+  checkSampler,
   checkImageAccess,
+  checkLane,
 ];

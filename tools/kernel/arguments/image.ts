@@ -13,7 +13,7 @@ import { type NpyArray, numpyName } from "./npy.ts";
 import { readWords } from "./words.ts";
 
 type ImageParameter = Extract<Parameter, { kind: "image" }>;
-type Channels = ImageParameter["channels"];
+type Channels = NonNullable<ImageParameter["channels"]>;
 
 /** All that there is to an image but its contents. */
 export type ImageShape = Pick<ImageArgument, "type" | "format" | "extent">;
@@ -98,7 +98,7 @@ export function fillImage(
   launchSize: readonly number[],
   seed: number,
 ): Filling & { image: ImageShape } {
-  const { type, channels } = parameter;
+  const { type, channels = "float" } = parameter;
   const { dimensions } = IMAGE_TYPES[type];
   const words = readWords(
     text,
@@ -118,7 +118,7 @@ export function fillImage(
   const dataType = words.dataType ?? (array && dataTypeOf(file!, array, channels)) ??
     DEFAULT_TYPES[channels][BYTE_ORDERS.includes(order) ? "byte" : "wide"];
   // "float" is also what is assumed of a kernel whose use of the image is not known.
-  if (channels !== "float" && kindOf(dataType) !== channels) {
+  if (parameter.channels && kindOf(dataType) !== channels) {
     throw new InputError(
       `the kernel uses it for ${channels} values, so it needs a channel type such as ` +
         `${DEFAULT_TYPES[channels].wide}, not ${dataType}`,

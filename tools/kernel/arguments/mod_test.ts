@@ -21,7 +21,7 @@ const parameter = (type) => ({ name: "p", declaration: "T p", ...type });
 const buffer = (layout) => parameter({ kind: "buffer", layout, isConst: false });
 const value = (layout) => parameter({ kind: "value", layout });
 const local = (layout) => parameter({ kind: "local", layout });
-const image = (type, channels = "float") => parameter({ kind: "image", type, channels });
+const image = (type, channels) => parameter({ kind: "image", type, channels });
 const SAMPLER = parameter({ kind: "sampler" });
 
 function make(one, text, launch = {}) {
