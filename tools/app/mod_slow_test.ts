@@ -191,10 +191,10 @@ Deno.test("a crash or a hang inside the driver names the call and the kernel", a
   const crashed = await app(python(body), "", {
     faults: [{ at: "clReleaseContext", do: "crash" }],
   });
-  assert.deepEqual([crashed.code, crashed.process.outcome], [139, "crash"]);
+  assert.deepEqual([crashed.code, crashed.process.outcome], [134, "crash"]);
   assert.match(
     crashed.process.message,
-    /killed by SIGSEGV in clReleaseContext, after it had launched k/,
+    /killed by SIGABRT in clReleaseContext, after it had launched k/,
   );
   const waiting =
     `e = kernel("kernel void k(global int *x) { *x = 1; }")(queue, (1,), None, buffer(np.zeros(1, np.int32)), wait_for=[cl.UserEvent(context)])

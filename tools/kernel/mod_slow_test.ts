@@ -64,7 +64,7 @@ for (const driver of ALL_DRIVERS ? ["pocl", "pocl7"] : ["pocl"]) {
       { driver },
     );
     assert.deepEqual([outcome, impact], ["fail", "wrong-result"]);
-    assert.match(message, /driver is at fault.*6 of 16 values wrong; out\[2\].*does not cure it/);
+    assert.match(message, /driver is at fault.*6 of 8 values wrong; out\[2\].*does not cure it/);
   });
 }
 
