@@ -2,6 +2,14 @@
 
 /** The parts of `cl_ext.h` that clbench needs; `cl.h` is taken whole. */
 const EXTENSION_CONSTANTS = [
+  "COMMAND_COMMAND_BUFFER_KHR",
+  "COMMAND_MEMCPY_INTEL",
+  "COMMAND_MEMFILL_INTEL",
+  "COMMAND_MIGRATEMEM_INTEL",
+  "DEVICE_DEVICE_MEM_CAPABILITIES_INTEL",
+  "DEVICE_HOST_MEM_CAPABILITIES_INTEL",
+  "DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
+  "UNIFIED_SHARED_MEMORY_ACCESS_INTEL",
   "DEVICE_COMPUTE_CAPABILITY_MAJOR_NV",
   "DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
   "DEVICE_GLOBAL_FREE_MEMORY_AMD",
@@ -16,11 +24,27 @@ const EXTENSION_CONSTANTS = [
   "PLATFORM_NOT_FOUND_KHR",
 ];
 
-/** Constants of OpenCL 3.1, which is newer than the headers. */
+/** Constants that are newer than the headers. */
 const NEWER_CONSTANTS = {
   DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: 0x12b9,
   DEVICE_SPIRV_EXTENSIONS: 0x12ba,
   DEVICE_SPIRV_CAPABILITIES: 0x12bb,
+  MEM_DEVICE_PRIVATE_ADDRESS_EXT: 0x5000,
+  MEM_DEVICE_ADDRESS_EXT: 0x5001,
+  KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: 0x5002,
+};
+
+const SYNC_POINTS =
+  "cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr* sync_point_wait_list, " +
+  "cl_sync_point_khr* sync_point, cl_mutable_command_khr* mutable_handle";
+
+/** The parameters of extension functions that are newer than the headers. Each returns a status. */
+const NEWER_FUNCTIONS = {
+  clCommandSVMMemcpyKHR: "cl_command_buffer_khr command_buffer, cl_command_queue command_queue, " +
+    `void* dst_ptr, const void* src_ptr, size_t size, ${SYNC_POINTS}`,
+  clCommandSVMMemFillKHR: "cl_command_buffer_khr command_buffer, cl_command_queue command_queue, " +
+    `void* svm_ptr, const void* pattern, size_t pattern_size, size_t size, ${SYNC_POINTS}`,
+  clSetKernelArgDevicePointerEXT: "cl_kernel kernel, cl_uint arg_index, cl_ulong arg_value",
 };
 
 /** Extension functions that OpenCL 3.1 has made core, under their names without a suffix. */
@@ -30,14 +54,28 @@ const PROMOTED_FUNCTIONS = ["clGetKernelSuggestedLocalWorkSizeKHR"];
 const EXTENSION_FUNCTIONS = [
   "clCommandCopyBufferKHR",
   "clCommandCopyBufferRectKHR",
+  "clCommandCopyBufferToImageKHR",
+  "clCommandCopyImageKHR",
+  "clCommandCopyImageToBufferKHR",
   "clCommandFillBufferKHR",
+  "clCommandFillImageKHR",
   "clCommandNDRangeKernelKHR",
   "clCreateCommandBufferKHR",
+  "clDeviceMemAllocINTEL",
   "clEnqueueCommandBufferKHR",
+  "clEnqueueMemcpyINTEL",
+  "clEnqueueMemFillINTEL",
+  "clEnqueueMigrateMemINTEL",
   "clFinalizeCommandBufferKHR",
   "clGetKernelSubGroupInfoKHR",
   "clGetKernelSuggestedLocalWorkSizeKHR",
+  "clGetMemAllocInfoINTEL",
+  "clHostMemAllocINTEL",
+  "clMemBlockingFreeINTEL",
+  "clMemFreeINTEL",
   "clReleaseCommandBufferKHR",
+  "clSetKernelArgMemPointerINTEL",
+  "clSharedMemAllocINTEL",
 ];
 
 const HANDLES =
@@ -70,11 +108,12 @@ function nativeType(call: string, declaration: string): string {
   if (type === "callback") return "pointer";
   if (/[*[]/.test(declaration)) {
     const address = /mapped_ptr|user_data|\*\s*$/.test(declaration) ||
-      (call.includes("SVM") && type === "void" && !/pattern|pointers/.test(declaration));
+      (/SVM|INTEL$/.test(call) && type === "void" &&
+        !/pattern|pointers|param_value/.test(declaration));
     return address ? "pointer" : "buffer";
   }
   if (HANDLES.test(type)) return "pointer";
-  if (/_(flags|properties)$|^cl_device_type$/.test(type)) return "u64";
+  if (/_(flags|properties)$|^cl_(device_type|ulong)$/.test(type)) return "u64";
   return { size_t: "usize", cl_int: "i32", void: "void" }[type] ?? "u32";
 }
 
@@ -114,14 +153,17 @@ function withProperties(call: string, parameters: string[]): string[] {
 
 function extensionPrototypes(extensions: string): Prototype[] {
   const prototype = /extern CL_API_ENTRY\s+([\w\s*]+?)\s*CL_API_CALL\s+(cl\w+)\s*\(([^;)]*)\)/g;
-  return [...extensions.matchAll(prototype)]
+  const declared = [...extensions.matchAll(prototype)]
     .filter(([, , call]) => EXTENSION_FUNCTIONS.includes(call))
-    .map(([, result, call, list]) => ({
-      call,
-      result,
-      parameters: withProperties(call, list.split(",")),
-      isOptional: false,
-    }));
+    .map(([, result, call, list]) => ({ result, call, list }));
+  const newer = Object.entries(NEWER_FUNCTIONS)
+    .map(([call, list]) => ({ result: "cl_int", call, list }));
+  return [...declared, ...newer].map(({ result, call, list }) => ({
+    call,
+    result,
+    parameters: withProperties(call, list.split(",")),
+    isOptional: false,
+  }));
 }
 
 function signatures(calls: Prototype[]): string {
