@@ -94,6 +94,15 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** A choice between two ids, which an optimiser merges into one call with a variable dimension. */
+  choiceOfId: {
+    source: `
+  kernel void k(global uint *out, uint axis) {
+    out[get_global_id(0)] = 100 + (axis == 0 ? get_global_id(0) : get_global_id(1));
+  }`,
+    launch: () => ({ args: { out: untouched(2), axis: 0 }, expected: [100, 101], global: 2 }),
+  },
+
   /** Vectors of three lanes, passed to a function that is not inlined. */
   callWithThreeLanes: {
     source: `

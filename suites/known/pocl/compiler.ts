@@ -95,6 +95,19 @@ export const COMPILER: Bug[] = [
   },
   { id: "pocl-size-of-missing-dimension", ...SIZE_OF_MISSING_DIMENSION, seenOn: OLDER },
   {
+    id: "pocl-choice-of-id",
+    cases: "compiler/directed/choiceOfId",
+    symptom: [value({}), crashes("SIGSEGV")],
+    control: "compiler/directed/choiceOfChar",
+    cause:
+      "a choice between the ids of two dimensions leaves get_global_id undefined in the binary, and the launch then does nothing or runs an earlier kernel",
+    rule: "optimising must not change a result",
+    link: openclC("work-item-functions"),
+    inSource: /\?\s*get_(global|local)_id\s*\(\s*\d\s*\)\s*:[^;]*get_\1_id/,
+    workaround: "write get_global_id(axis), or build with -cl-opt-disable",
+    seenOn: ["7.1"],
+  },
+  {
     id: "pocl-guarded-return",
     cases: "compiler/directed/guardedReturn",
     symptom: value({
