@@ -12,6 +12,7 @@ import { geometric } from "./conformance/geometric.ts";
 import { half } from "./conformance/half/mod.ts";
 import { images } from "./conformance/images/mod.ts";
 import { integer } from "./conformance/integer/mod.ts";
+import { large } from "./conformance/large/mod.ts";
 import { litmus } from "./conformance/litmus/mod.ts";
 import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
@@ -66,6 +67,7 @@ export const suites = {
   // The last of those that run in parallel, because its last case is a measurement, which runs alone.
   commandbuffer,
   allocations,
+  large,
   dma,
   transfer,
   bandwidth,

@@ -42,6 +42,8 @@ export interface DriverBug {
   isExpected: boolean;
   /** Whether it can make a worker hang. */
   hangs: boolean;
+  /** Whether it is expected to hang a GPU, which may then need a reset. */
+  hangsGpu: boolean;
   /** What sets it off in a generated kernel. */
   triggers: readonly string[];
   /** Whether it can show in a subcase, given by its full id. */

@@ -64,6 +64,20 @@ function stillWorks(t: OpenFixture): boolean {
   }
 }
 
+/** Why a known bug keeps a subcase from running, if one does. Only its whole key runs one that hangs a GPU. */
+function reasonToAvoid(
+  { failures }: OpenFixture,
+  key: string,
+  { only = [], avoidedBugs = [] }: SubcaseSelection,
+): string | undefined {
+  const hang = failures.candidates.find(({ hangsGpu }) => hangsGpu);
+  if (hang && !only.includes(key)) {
+    return `the known bug ${hang.id} hangs the GPU here; --subcase ${key} runs it`;
+  }
+  const avoided = failures.avoidable.find(({ id }) => avoidedBugs.includes(id));
+  return avoided && `the known bug ${avoided.id} ${avoided.hangs ? "can hang" : "crashes"} here`;
+}
+
 /** Runs one subcase. Returns what it threw, if it did; its clean-up's error counts only without that. */
 async function runSubcase(own: OpenFixture, subcase: BuiltInSubcase): Promise<Thrown | undefined> {
   let thrown: Thrown | undefined;
@@ -79,7 +93,7 @@ export async function runSubcases(
   subject: BuiltInCase,
   selection: SubcaseSelection,
 ): Promise<SubcaseRun> {
-  const { only, judged, avoidedBugs = [], onProgress } = selection;
+  const { only, judged, onProgress } = selection;
   const run: SubcaseRun = { omitted: 0, unfinished: false, needsRestart: false };
   const done = new Set(judged);
   const seen = new Set<string>();
@@ -102,10 +116,9 @@ export async function runSubcases(
       continue;
     }
     const own = t.subcase(key);
-    const avoided = own.failures.avoidable.find(({ id }) => avoidedBugs.includes(id));
-    if (avoided) {
+    const message = reasonToAvoid(own, key, selection);
+    if (message) {
       await own[Symbol.asyncDispose]();
-      const message = `the known bug ${avoided.id} ${avoided.hangs ? "can hang" : "crashes"} here`;
       onProgress?.({ kind: "verdict", verdict: { key, outcome: "skip", message } });
       continue;
     }

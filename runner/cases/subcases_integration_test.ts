@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { resultsOf, userSuite } from "../../testing/helpers/cli.ts";
+import { Session } from "./session.ts";
+import { resolveSettings } from "./settings.ts";
+import { runSubcases } from "./subcases.ts";
 
 const SUITE = `
   import { hasCrashed, retryingOnCrash } from "${import.meta.resolve("./retried_steps.ts")}";
@@ -85,4 +88,24 @@ Deno.test("a retried step's crash is laid to the subcase that crashes alone, or 
   assert.deepEqual(endings(unexplained), ["crash "]);
   assert.equal(innocent.outcome, "pass");
   assert.match(innocent.warnings[0], /shares with other cases/);
+});
+
+Deno.test("a subcase that is known to hang a GPU runs only if its whole key is given", async () => {
+  const affects = (id) => id === "s/c/fill/large";
+  using session = new Session(undefined, () => [{ id: "stuck", hangsGpu: true, affects }]);
+  const subject = {
+    subcases: () => ["fill/small", "fill/large"].map((key) => ({ key, run() {} })),
+  };
+  async function verdictOnLarge(only) {
+    await using t = session.open("s/c", resolveSettings({ wide: true }));
+    const verdicts = [];
+    await runSubcases(t, subject, { only, onProgress: ({ verdict }) => verdicts.push(verdict) });
+    return verdicts.at(-1);
+  }
+  for (const only of [undefined, ["fill"], ["fill/l*"]]) {
+    const { outcome, message } = await verdictOnLarge(only);
+    assert.equal(outcome, "skip");
+    assert.match(message, /known bug stuck hangs the GPU here; --subcase fill\/large runs it/);
+  }
+  assert.equal((await verdictOnLarge(["fill/large"])).outcome, "pass");
 });

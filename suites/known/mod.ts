@@ -49,11 +49,13 @@ function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {
   const where = `${driver.name} ${seenOn.join(", ")}${isSameType ? "" : ` (${driver.deviceType})`}`;
   const alwaysShowsIn = compilePatterns(bug.cases);
   const sometimesShowsIn = compilePatterns(bug.sometimes);
+  const hangs = symptoms.some(({ kind }) => kind === "timeout");
   return {
     id,
     isSeenHere,
     isExpected,
-    hangs: symptoms.some(({ kind }) => kind === "timeout"),
+    hangs,
+    hangsGpu: hangs && isExpected && device.type === "gpu",
     triggers,
     explains: (evidence) => symptoms.some((symptom) => explains(symptom, evidence)),
     alwaysShowsIn,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CONSTRUCTS } from "../generator/constructs.ts";
 import { suites } from "../mod.ts";
-import { DRIVERS } from "./mod.ts";
+import { DRIVERS, knownBugsOf } from "./mod.ts";
 import { explains } from "./symptoms.ts";
 
 const BUGS = DRIVERS.flatMap(({ bugs }) => bugs);
@@ -35,4 +35,12 @@ Deno.test("NVIDIA's zero for the length of NaNs and zeros excuses no other vecto
   assert.ok(isExcused(3, 0, -0, NaN));
   assert.ok(isExcused(4, 5, NaN, -Infinity, NaN, 5, NaN, NaN, 5));
   assert.ok(!isExcused(3, 1, 0, NaN) && !isExcused(3, 1, 0, NaN, 2, 0, 0));
+});
+
+Deno.test("only a hang that is expected on a GPU counts as hanging one", () => {
+  const hanging = (platform, type, driver) =>
+    knownBugsOf({ platform, type, driver }).filter(({ hangsGpu }) => hangsGpu).map(({ id }) => id);
+  assert.ok(hanging("NVIDIA CUDA", "gpu", "580.178.04").includes("nvidia-fill-of-2gib"));
+  assert.deepEqual(hanging("NVIDIA CUDA", "cpu", "580.178.04"), []);
+  assert.deepEqual(hanging("Portable Computing Language", "cpu", "3.1"), []);
 });

@@ -21,6 +21,7 @@ import {
   crashes,
   floatResult,
   gives,
+  hangs,
   is,
   isWithin,
   isWrongZero,
@@ -346,6 +347,18 @@ const HOST: Bug[] = [
   },
   { id: "nvidia-narrow-enqueue-capabilities", ...NARROW_ENQUEUE_CAPABILITIES },
   { id: "nvidia-callback-status-on-failure", ...CALLBACK_STATUS_ON_FAILURE },
+  {
+    id: "nvidia-fill-of-2gib",
+    cases: "large/sizes/2Gi/buffer/fill/pattern=1/exactly",
+    // Only that one has been tried. PyOpenCL's users have reported the hang for 2 GiB and more.
+    sometimes: "large/sizes/*/buffer/fill/pattern=1",
+    symptom: hangs,
+    control: "large/offsets/2Gi/buffer/fill/pattern=1",
+    cause: "clEnqueueFillBuffer of exactly 2 GiB with a pattern of one byte never ends",
+    rule: "a fill may have any size that lies within its buffer",
+    link: openclApi("clEnqueueFillBuffer"),
+    workaround: "fill in pieces of less than 2 GiB",
+  },
   ...invalidCalls("nvidia", {
     SUCCESS: {
       clEnqueueMapImage: "null_row_pitch null_slice_pitch uncounted_wait_list",

@@ -3,6 +3,7 @@
 //   zero    it is taken as 0
 //   waits   it and the next one, a wait list's length and its events, are taken as 0
 //   less    it is taken as 1 less, if it is above 1
+//   narrow  it is cut to 31 bits
 //   origin  the first of the three sizes that it points to is taken as 0
 //   region  the first of those is taken as 1 less, if it is above 1
 //   status  the call is not made, and gives the status that follows this word: through this argument,
@@ -38,6 +39,7 @@ static word forward(const char *call, word *args) {
     }
     if (!strcmp(how, "waits")) target[0] = target[1] = 0;
     else if (!strcmp(how, "zero") || !strcmp(how, "origin")) *target = 0;
+    else if (!strcmp(how, "narrow")) *target &= 0x7fffffff;
     else if ((unsigned)*target > 1) --*target;
   }
   return ((word(*)(EACH(PARAMETER)))dlsym(RTLD_NEXT, call))(EACH(ELEMENT));

@@ -55,8 +55,8 @@ const LACKING = {
   ],
   intel: [/_cr\//],
 };
-/** What no driver here has, or what needs two devices. */
-const LACKED_BY_ALL = /^matrix|boxCopies|multidevice\/devices|transfer\/together/;
+/** What no driver here has, or what needs two devices or gigabytes. */
+const LACKED_BY_ALL = /^matrix|boxCopies|multidevice\/devices|transfer\/together|^large\/(?!ids)/;
 
 /** No entry claims a subcase that passes, or lacks a control. With all drivers, none hides a further fault. */
 async function expectExactEntries(report, driver, options) {

@@ -1,5 +1,5 @@
 /** Writing and checking patterns in device memory. */
-import type { Buffer, BufferRange, Queue } from "../../../ffi/mod.ts";
+import type { Buffer, BufferRange, Queue, SharedMemory } from "../../../ffi/mod.ts";
 import { type Fixture, MiB } from "../../../runner/mod.ts";
 import { asWords, failOn, MIX, paintHost, type Pattern, wordAt } from "./pattern.ts";
 import { type Count, launchShape, requirePlantedErrors, TALLY, Tally } from "./tally.ts";
@@ -25,12 +25,13 @@ const SOURCE = `${COMPARE}
   }
 
   kernel void inspect(global const uint4 *data, uint2 start, uint count, uint seed,
-                      global const uint *addends, uint shift, uint mask, global uint *tally) {
+                      global const uint *addends, uint shift, uint mask, uint weight,
+                      global uint *tally) {
     uint seen = 0, wrong = 0, first_wrong = UINT_MAX;
     EACH(i, count) {
       uint4 at = ((uint4)(0, 1, 2, 3) + 4 * i) >> shift & mask;
       uint4 addend = (uint4)(addends[at.x], addends[at.y], addends[at.z], addends[at.w]);
-      COMPARE(data[START + i], QUAD(seed, i) + addend, i)
+      COMPARE(data[START + i], QUAD(seed, i) * weight + addend, i)
     }
     report(tally, seen, wrong, first_wrong);
   }
@@ -39,14 +40,19 @@ const SOURCE = `${COMPARE}
 /** Bytes per launch: short enough for a display's watchdog, and a multiple of any addends' period. */
 const PIECE = 256 * MiB;
 
+type Linear = Buffer | SharedMemory;
+
+/** A pattern, or with `isFill` its addends alone. */
+type Expected = Pattern & { isFill?: boolean };
+
 /** One launch's share of a range: its offset within the range, and its arguments. */
 interface Piece {
   done: number;
   quads: number;
-  args: [Buffer, number[], number, number];
+  args: [Linear, number[], number, number];
 }
 
-function* pieces(buffer: Buffer, seed: number, range: BufferRange): Generator<Piece> {
+function* pieces(buffer: Linear, seed: number, range: BufferRange): Generator<Piece> {
   const { offset = 0, size = buffer.size - offset } = range;
   if (offset % 16 || size % 16 || offset + size > buffer.size) {
     throw new RangeError("a pattern covers whole 16-byte vectors inside its buffer");
@@ -60,7 +66,7 @@ function* pieces(buffer: Buffer, seed: number, range: BufferRange): Generator<Pi
 }
 
 /** Enqueues the writing of the pattern of `seed` into a buffer. */
-export function paint(t: Fixture, buffer: Buffer, seed: number, range: BufferRange = {}): void {
+export function paint(t: Fixture, buffer: Linear, seed: number, range: BufferRange = {}): void {
   const kernel = t.kernel(SOURCE, "paint");
   for (const { quads, args } of pieces(buffer, seed, range)) {
     t.queue.run(kernel, args, launchShape(t, kernel, quads));
@@ -104,8 +110,8 @@ export class Inspector {
    */
   verify(
     what: string,
-    buffer: Buffer,
-    pattern: Pattern,
+    buffer: Linear,
+    pattern: Expected,
     range: BufferRange & { origin?: number } = {},
   ): void {
     const { offset = 0, origin = offset } = range;
@@ -115,7 +121,8 @@ export class Inspector {
       if (wrong === 0) continue;
       const at = piece.done + 4 * first;
       const [actual] = this.#queue.read(buffer, new Uint32Array(1), { offset: offset + at });
-      const expected = wordAt(pattern, at / 4);
+      const { addends, isFill } = pattern;
+      const expected = isFill ? addends![at / 4 % addends!.length] : wordAt(pattern, at / 4);
       const subject = actual === expected
         ? `${what}, as a kernel sees it (the host does not)`
         : what;
@@ -129,14 +136,21 @@ export class Inspector {
     }
   }
 
+  /** Fails the case unless a range of a buffer holds repeats of `bytes`, whose length is a power of two. */
+  verifyFill(what: string, buffer: Linear, bytes: Uint8Array, range: BufferRange): void {
+    const length = Math.max(4, bytes.length);
+    const { buffer: words } = Uint8Array.from({ length }, (_, n) => bytes[n % bytes.length]);
+    this.verify(what, buffer, { seed: 0, addends: new Uint32Array(words), isFill: true }, range);
+  }
+
   /** Whether a range of a buffer holds the pattern. */
   holds(buffer: Buffer, pattern: Pattern, range: BufferRange): boolean {
     return pieces(buffer, pattern.seed, range).every((piece) => !this.#count(piece, pattern).wrong);
   }
 
-  #count({ quads, args }: Piece, { addends, shift = 0 }: Pattern): Count {
+  #count({ quads, args }: Piece, { addends, shift = 0, isFill }: Expected): Count {
     using table = addends ? this.#queue.context.createBuffer(addends) : null;
-    const rest = [table ?? this.#noAddends, shift, (addends?.length ?? 1) - 1];
+    const rest = [table ?? this.#noAddends, shift, (addends?.length ?? 1) - 1, isFill ? 0 : 1];
     return this.#tally.count(
       this.#t.kernel(SOURCE, "inspect"),
       [...args, ...rest],

@@ -108,6 +108,17 @@ export const IMAGES: Bug[] = [
     seenOn: OLDER,
   },
   {
+    id: "pocl-image-copy-of-sub-buffer",
+    cases: "large/offsets/*/subBuffer/copy{From,To}Image",
+    symptom: crashes("SIGSEGV"),
+    control: "large/offsets/*/buffer/copy{From,To}Image",
+    cause: "a copy between an image and a sub-buffer crashes",
+    rule: "a copy between an image and a buffer must accept any buffer",
+    link: openclApi("clEnqueueCopyImageToBuffer"),
+    workaround: "copy with the parent buffer, with the origin added",
+    seenOn: OLDER,
+  },
+  {
     id: "pocl-buffer-image-crash",
     cases: ["pixels/copy/1Dbuffer/*/*/to_buffer", "pixels/fill/1Dbuffer"],
     symptom: crashes("SIGSEGV"),
