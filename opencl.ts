@@ -23,6 +23,7 @@ export {
   Context,
   ContextResource,
   Device,
+  DevicePointer,
   Event,
   Image,
   Kernel,
@@ -76,6 +77,7 @@ export type {
   Profile,
   Properties,
   QueueOptions,
+  Reached,
   Recorded,
   RectangleCopyOptions,
   RectangleOptions,
@@ -88,4 +90,5 @@ export type {
   SubBufferOptions,
   Symbols,
   TransferOptions,
+  UsmKind,
 } from "./ffi/mod.ts";

@@ -14,8 +14,11 @@ export {
   type QueueOptions,
 } from "./objects/context.ts";
 export { ContextResource, rootOf } from "./objects/context_resource.ts";
-export { Device, Platform, platforms, SubDevice } from "./devices/device.ts";
+export { Device, Platform, platforms, SubDevice, type UsmKind } from "./devices/device.ts";
 export { BuildError, constantName, OpenCLError, statusName } from "./bindings/errors.ts";
+export { DevicePointer } from "./objects/device_pointer.ts";
+export type { Reached } from "./programs/indirect_access.ts";
+export { USM_ALLOCATORS } from "./objects/usm.ts";
 export { launchRepeatedly } from "./commands/bare_launch.ts";
 export { Event, type Profile, UserEvent } from "./objects/event.ts";
 export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
@@ -63,8 +66,8 @@ export {
   type HostEvent,
   type Listener,
 } from "./bindings/listeners.ts";
-export { DECLARATIONS } from "./bindings/declarations.ts";
-export type { CParameter } from "./bindings/prototypes.ts";
+export { DECLARATIONS, NEWER_THAN_HEADERS } from "./bindings/declarations.ts";
+export { type CParameter, prototypeOf } from "./bindings/prototypes.ts";
 export * as unchecked from "./unchecked.ts";
 export { CommandBuffer, commandBufferVersion } from "./commands/command_buffer.ts";
 export { createCallback, deliverCallbacks } from "./threads/callbacks.ts";

@@ -9,6 +9,22 @@ const EXTENSION_CONSTANTS = [
   "DEVICE_DEVICE_MEM_CAPABILITIES_INTEL",
   "DEVICE_HOST_MEM_CAPABILITIES_INTEL",
   "DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
+  "KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL",
+  "KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL",
+  "KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL",
+  "KERNEL_EXEC_INFO_USM_PTRS_INTEL",
+  "MEM_ALLOC_BASE_PTR_INTEL",
+  "MEM_ALLOC_DEVICE_INTEL",
+  "MEM_ALLOC_FLAGS_INTEL",
+  "MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL",
+  "MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL",
+  "MEM_ALLOC_SIZE_INTEL",
+  "MEM_ALLOC_TYPE_INTEL",
+  "MEM_ALLOC_WRITE_COMBINED_INTEL",
+  "MEM_TYPE_DEVICE_INTEL",
+  "MEM_TYPE_HOST_INTEL",
+  "MEM_TYPE_SHARED_INTEL",
+  "MEM_TYPE_UNKNOWN_INTEL",
   "UNIFIED_SHARED_MEMORY_ACCESS_INTEL",
   "DEVICE_COMPUTE_CAPABILITY_MAJOR_NV",
   "DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
@@ -197,8 +213,14 @@ function declarations(calls: Prototype[]): string {
   const rows = calls.map(({ call, result, parameters }) =>
     `  ${call}: "${[`${result} result`, ...parameters].map(normalized).join(", ")}",\n`
   );
+  const newer = [
+    ...Object.keys(NEWER_CONSTANTS).map((name) => `CL_${name}`),
+    ...Object.keys(NEWER_FUNCTIONS),
+  ].map((name) => `  "${name}",\n`);
   return `// deno-fmt-ignore-file\n${BANNER}\n/** Each call's result and then its parameters, as C declares them. */\n` +
-    `export const DECLARATIONS: Record<string, string> = {\n${rows.join("")}};\n`;
+    `export const DECLARATIONS: Record<string, string> = {\n${rows.join("")}};\n\n` +
+    `/** The constants and functions that Debian 12's headers lack, as C spells them. */\n` +
+    `export const NEWER_THAN_HEADERS: readonly string[] = [\n${newer.join("")}];\n`;
 }
 
 /** The text of each generated file, by its path in the repository. */

@@ -136,3 +136,16 @@ export const DECLARATIONS: Record<string, string> = {
   clCommandSVMMemFillKHR: "cl_int result, cl_command_buffer_khr command_buffer, cl_command_queue command_queue, const cl_command_properties_khr* properties, void* svm_ptr, const void* pattern, size_t pattern_size, size_t size, cl_uint num_sync_points_in_wait_list, const cl_sync_point_khr* sync_point_wait_list, cl_sync_point_khr* sync_point, cl_mutable_command_khr* mutable_handle",
   clSetKernelArgDevicePointerEXT: "cl_int result, cl_kernel kernel, cl_uint arg_index, cl_ulong arg_value",
 };
+
+/** The constants and functions that Debian 12's headers lack, as C spells them. */
+export const NEWER_THAN_HEADERS: readonly string[] = [
+  "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS",
+  "CL_DEVICE_SPIRV_EXTENSIONS",
+  "CL_DEVICE_SPIRV_CAPABILITIES",
+  "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT",
+  "CL_MEM_DEVICE_ADDRESS_EXT",
+  "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT",
+  "clCommandSVMMemcpyKHR",
+  "clCommandSVMMemFillKHR",
+  "clSetKernelArgDevicePointerEXT",
+];

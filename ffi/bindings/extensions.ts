@@ -1,5 +1,7 @@
 /** Extension functions. Each platform has its own, which the loader does not export. */
 import type { Platform } from "../devices/device.ts";
+import { CL } from "./constants.ts";
+import { OpenCLError } from "./errors.ts";
 import { opencl } from "./library.ts";
 import { intercepted } from "./listeners.ts";
 import { prototypeOf } from "./prototypes.ts";
@@ -35,4 +37,17 @@ export function extensionFunction<Name extends keyof ExtensionSymbols>(
   return intercepted({
     [name]: without ? (...args: unknown[]) => call(...kept(args)) : call,
   })[name] as ExtensionSymbols[Name];
+}
+
+const lookedUp = new WeakMap<Platform, Partial<ExtensionSymbols>>();
+
+/** An extension function, which is looked up only once. Throws if the platform lacks it. */
+export function requireExtension<Name extends keyof ExtensionSymbols>(
+  platform: Platform,
+  name: Name,
+): ExtensionSymbols[Name] {
+  if (!lookedUp.has(platform)) lookedUp.set(platform, {});
+  const found = lookedUp.get(platform)![name] ??= extensionFunction(platform, name);
+  if (!found) throw new OpenCLError(name, CL.INVALID_OPERATION, ": the platform does not have it");
+  return found as ExtensionSymbols[Name];
 }

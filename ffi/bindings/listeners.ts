@@ -31,6 +31,8 @@ export type HostEvent =
   | { kind: "array"; array: ArrayBufferView; type?: string }
   /** The host gets a view of mapped memory, or is about to lose it. */
   | { kind: "mapped" | "unmapping"; bytes: Uint8Array }
+  /** The host gets a view of unified shared memory, which it then uses without any call. */
+  | { kind: "usmExposed" }
   /** Standard output is captured between these two. */
   | { kind: "captureStart" }
   | { kind: "captureEnd"; text: string }

@@ -132,6 +132,12 @@ export const QUERIES = {
     uuidKhr: ["DEVICE_UUID_KHR", "bytes"],
     pciBusInfoKhr: ["DEVICE_PCI_BUS_INFO_KHR", "uints"],
     subGroupSizesIntel: ["DEVICE_SUB_GROUP_SIZES_INTEL", "sizes"],
+    hostMemCapabilitiesIntel: ["DEVICE_HOST_MEM_CAPABILITIES_INTEL", "size"],
+    deviceMemCapabilitiesIntel: ["DEVICE_DEVICE_MEM_CAPABILITIES_INTEL", "size"],
+    singleDeviceSharedMemCapabilitiesIntel: [
+      "DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
+      "size",
+    ],
     computeCapabilityMajorNv: ["DEVICE_COMPUTE_CAPABILITY_MAJOR_NV", "uint"],
     computeCapabilityMinorNv: ["DEVICE_COMPUTE_CAPABILITY_MINOR_NV", "uint"],
     topologyAmd: ["DEVICE_TOPOLOGY_AMD", "bytes"],
@@ -149,6 +155,14 @@ export const QUERIES = {
     associatedMemobject: ["MEM_ASSOCIATED_MEMOBJECT", "handle"],
     usesSvmPointer: ["MEM_USES_SVM_POINTER", "bool"],
     properties: ["MEM_PROPERTIES", "sizes"],
+    deviceAddressExt: ["MEM_DEVICE_ADDRESS_EXT", "handles"],
+  },
+  allocation: {
+    type: ["MEM_ALLOC_TYPE_INTEL", "uint"],
+    basePtr: ["MEM_ALLOC_BASE_PTR_INTEL", "handle"],
+    size: ["MEM_ALLOC_SIZE_INTEL", "size"],
+    device: ["MEM_ALLOC_DEVICE_INTEL", "handle"],
+    flags: ["MEM_ALLOC_FLAGS_INTEL", "size"],
   },
   image: {
     format: ["IMAGE_FORMAT", "uints"],

@@ -2,6 +2,7 @@
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import type { OwnedHandle } from "../bindings/errors.ts";
+import { hasExtensionVersion } from "../devices/device.ts";
 import type { Context } from "../objects/context.ts";
 import { assertSameContext, type ContextResource } from "../objects/context_resource.ts";
 import { addresses } from "../objects/lifetime.ts";
@@ -12,6 +13,7 @@ import { sizes } from "../values/host.ts";
 import {
   type Command,
   command,
+  extensionCommand,
   type MapCommand,
   mapCommand,
   requireVersionedSymbol,
@@ -38,6 +40,7 @@ interface Range {
   offset: bigint;
   size: bigint;
   isShared: boolean;
+  isUsm: boolean;
 }
 
 /** Checks a range, which by default reaches to the end. */
@@ -60,7 +63,19 @@ export function checkedRange(
     offset: BigInt(offset),
     size: BigInt(length),
     isShared,
+    isUsm: isShared && memory.usm !== undefined,
   };
+}
+
+/** A copy that involves SVM or USM. Their calls take the same arguments. */
+function copyShared(
+  { device }: Context,
+  isUsm: boolean,
+  ...args: [blocks: number, to: Deno.PointerValue, from: Deno.PointerValue, size: bigint]
+): Command {
+  return isUsm
+    ? extensionCommand(device.platform, "clEnqueueMemcpyINTEL", ...args)
+    : command("clEnqueueSVMMemcpy", ...args);
 }
 
 export function transfer(
@@ -74,7 +89,7 @@ export function transfer(
   const call = `clEnqueue${direction}Buffer` as const;
   checkOptions(options, { offset: true, after: true, event: !blocks });
   const host = hostBytes(data);
-  const { handle, offset, size, isShared } = checkedRange(
+  const { handle, offset, size, isShared, isUsm } = checkedRange(
     context,
     memory,
     options?.offset,
@@ -85,7 +100,7 @@ export function transfer(
   }
   const pointer = Deno.UnsafePointer.of(host);
   const [to, from] = direction === "Read" ? [pointer, handle] : [handle, pointer];
-  return { ...command("clEnqueueSVMMemcpy", Number(blocks), to, from, size), host, blocks };
+  return { ...copyShared(context, isUsm, Number(blocks), to, from, size), host, blocks };
 }
 
 export function fill(
@@ -95,7 +110,7 @@ export function fill(
   options?: BufferRange & CommandOptions,
 ): Command {
   checkOptions(options, { offset: true, size: true, after: true, event: true });
-  const { handle, offset, size, isShared } = checkedRange(
+  const { handle, offset, size, isShared, isUsm } = checkedRange(
     context,
     memory,
     options?.offset,
@@ -103,6 +118,10 @@ export function fill(
   );
   const bytes = hostBytes(pattern);
   const length = BigInt(bytes.length);
+  if (isUsm) {
+    const { platform } = context.device;
+    return extensionCommand(platform, "clEnqueueMemFillINTEL", handle, bytes, length, size);
+  }
   return isShared
     ? command("clEnqueueSVMMemFill", handle, bytes, length, size)
     : command("clEnqueueFillBuffer", handle, bytes, length, offset, size);
@@ -117,11 +136,11 @@ export function copy(
   checkOptions(options, { offset: true, size: true, targetOffset: true, after: true, event: true });
   const from = checkedRange(context, source, options?.offset, options?.size);
   const to = checkedRange(context, target, options?.targetOffset, Number(from.size));
-  if (from.isShared !== to.isShared) {
-    throw new TypeError("a copy is between two buffers, or between two pieces of shared memory");
+  if (from.isShared !== to.isShared || from.isUsm !== to.isUsm) {
+    throw new TypeError("a copy is between two buffers, two pieces of SVM, or two pieces of USM");
   }
   return from.isShared
-    ? command("clEnqueueSVMMemcpy", CL.NON_BLOCKING, to.handle, from.handle, from.size)
+    ? copyShared(context, from.isUsm, CL.NON_BLOCKING, to.handle, from.handle, from.size)
     : command("clEnqueueCopyBuffer", from.handle, to.handle, from.offset, to.offset, from.size);
 }
 
@@ -132,12 +151,13 @@ export function map(
   options: MapOptions,
 ): MapCommand {
   checkOptions(options, { offset: true, size: true, access: true, after: true });
-  const { handle, offset, size, isShared } = checkedRange(
+  const { handle, offset, size, isShared, isUsm } = checkedRange(
     context,
     memory,
     options.offset,
     options.size,
   );
+  if (isUsm) throw new TypeError("USM cannot be mapped; use its bytes, or read or write it");
   const flags = mapFlags(options.access);
   const mapped = { memory, size: Number(size), rowPitch: 0, slicePitch: 0 };
   if (!isShared) {
@@ -151,6 +171,22 @@ export function map(
     ...command("clEnqueueSVMMap", Number(blocks), flags, handle, size),
     mapped: () => ({ ...mapped, pointer: handle as OwnedHandle }),
   };
+}
+
+function migrateUsm(
+  { device }: Context,
+  memories: readonly SharedMemory[],
+  flags: bigint,
+): Command {
+  const [{ handle, size, usm }, ...others] = memories;
+  if (usm !== "shared" || others.length > 0) {
+    throw new TypeError("a migration of USM takes one shared allocation");
+  }
+  // A migration is a hint. Before version 1.2 of the extension, the call has no flags for a plain move to the device.
+  if (flags === 0n && !hasExtensionVersion(device, "cl_intel_unified_shared_memory", 1, 2)) {
+    return command("clEnqueueMarkerWithWaitList");
+  }
+  return extensionCommand(device.platform, "clEnqueueMigrateMemINTEL", handle, BigInt(size), flags);
 }
 
 export function migrate(
@@ -168,8 +204,10 @@ export function migrate(
   const flags = (options?.toHost ? CL.MIGRATE_MEM_OBJECT_HOST : 0) |
     (options?.discard ? CL.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED : 0);
   if (!isShared) return command("clEnqueueMigrateMemObjects", objects.length, list, BigInt(flags));
+  const memories = objects as readonly SharedMemory[];
+  if (memories.some(({ usm }) => usm)) return migrateUsm(context, memories, BigInt(flags));
   requireVersionedSymbol(context.device, 2.1, "clEnqueueSVMMigrateMem");
-  const lengths = sizes((objects as SharedMemory[]).map(({ size }) => size));
+  const lengths = sizes(memories.map(({ size }) => size));
   return command("clEnqueueSVMMigrateMem", objects.length, list, lengths, BigInt(flags));
 }
 
@@ -179,7 +217,9 @@ export function free(
   options?: CommandOptions,
 ): Command {
   checkOptions(options, { after: true, event: true });
-  for (const memory of memories) assertSameContext(context, memory, SharedMemory);
+  if (memories.some((memory) => assertSameContext(context, memory, SharedMemory).usm)) {
+    throw new TypeError("a queue cannot free USM; release it");
+  }
   const list = addresses(...memories.map(disown));
   return command("clEnqueueSVMFree", memories.length, list, null, null);
 }

@@ -1,7 +1,9 @@
 /** A command whose arguments have been checked, and that any queue can now enqueue. */
 import { CL } from "../bindings/constants.ts";
 import { OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
+import { type ExtensionSymbols, requireExtension } from "../bindings/extensions.ts";
 import { opencl, type Symbols } from "../bindings/library.ts";
+import type { Platform } from "../devices/device.ts";
 import type { Mapped } from "../objects/mapping.ts";
 
 /** One call of a `clEnqueue…` function. */
@@ -31,8 +33,7 @@ export interface MapCommand extends Command {
 type EnqueueCall = keyof Symbols & `clEnqueue${string}`;
 
 /** The arguments between the queue and the wait list. */
-type OwnArguments<Call extends EnqueueCall> = Parameters<NonNullable<Symbols[Call]>> extends
-  [unknown, ...infer Own, unknown, unknown, unknown] ? Own
+type OwnArguments<All> = All extends [unknown, ...infer Own, unknown, unknown, unknown] ? Own
   : never;
 
 /** A call that is newer than OpenCL 1.2. Throws if the loader lacks it. */
@@ -53,9 +54,22 @@ export function requireVersionedSymbol<Call extends keyof Symbols>(
 }
 
 /** The command that makes a call with these arguments. */
-export function command<Call extends EnqueueCall>(call: Call, ...own: OwnArguments<Call>): Command {
+export function command<Call extends EnqueueCall>(
+  call: Call,
+  ...own: OwnArguments<Parameters<NonNullable<Symbols[Call]>>>
+): Command {
   const enqueue = requireSymbol(call) as (...args: unknown[]) => number;
   return { call, args: own, enqueue: (queue, ...last) => enqueue(queue, ...own, ...last) };
+}
+
+/** The command that makes an extension's call with these arguments. */
+export function extensionCommand<Call extends keyof ExtensionSymbols & `clEnqueue${string}`>(
+  platform: Platform,
+  call: Call,
+  ...own: OwnArguments<Parameters<ExtensionSymbols[Call]>>
+): Command {
+  const enqueue = requireExtension(platform, call) as (...args: unknown[]) => number;
+  return { call, enqueue: (queue, ...last) => enqueue(queue, ...own, ...last) };
 }
 
 /** The command of a call that returns a pointer, and takes a place for its status last. */

@@ -285,7 +285,7 @@ export class Queue extends ContextResource {
     return this.#state.submit(buffers.copyRect(this.context, source, target, options), options);
   }
 
-  /** Releases shared memory now, and frees it once the commands before this one have ended. */
+  /** Releases SVM now, and frees it once the commands before this one have ended. */
   free<const O extends CommandOptions>(
     memories: readonly SharedMemory[],
     options?: Only<CommandOptions, O>,

@@ -67,6 +67,15 @@ export class Platform {
   }
 }
 
+/** Who owns an allocation of unified shared memory. The host cannot touch a `device` allocation. */
+export type UsmKind = "host" | "device" | "shared";
+
+const USM_CAPABILITIES = {
+  host: "hostMemCapabilitiesIntel",
+  device: "deviceMemCapabilitiesIntel",
+  shared: "singleDeviceSharedMemCapabilitiesIntel",
+} as const;
+
 /** One device of a platform. */
 export class Device {
   /** The native handle, for the raw symbols. */
@@ -76,6 +85,7 @@ export class Device {
   /** `platform:device`, as `--device` takes it. */
   readonly id: string;
   #extensions: Set<string> | undefined;
+  #usm: readonly UsmKind[] | undefined;
 
   /** Made by {@linkcode Platform.devices} and {@linkcode Device.partition}. */
   constructor(handle: OwnedHandle, platform: Platform, id: string) {
@@ -119,6 +129,21 @@ export class Device {
       return bits & CL.DEVICE_SVM_ATOMICS ? "atomics" : "fine";
     }
     return bits & CL.DEVICE_SVM_COARSE_GRAIN_BUFFER ? "coarse" : "none";
+  }
+
+  /** The kinds of unified shared memory that the device offers. There are none without `cl_intel_unified_shared_memory`. */
+  get usm(): readonly UsmKind[] {
+    return this.#usm ??= Object.freeze(
+      (Object.keys(USM_CAPABILITIES) as UsmKind[]).filter((kind) =>
+        this.has("cl_intel_unified_shared_memory") &&
+        this.info(USM_CAPABILITIES[kind]) & CL.UNIFIED_SHARED_MEMORY_ACCESS_INTEL
+      ),
+    );
+  }
+
+  /** Whether it has `cl_ext_buffer_device_address` from version 1.0 on. The drafts before that have other calls. */
+  get hasDeviceAddresses(): boolean {
+    return hasExtensionVersion(this, "cl_ext_buffer_device_address", 1, 0);
   }
 
   /** The host's clock, in nanoseconds from a start that the driver chooses. Needs OpenCL 2.1. */
@@ -212,4 +237,17 @@ export class SubDevice extends Device implements Disposable {
 export function platforms(): Platform[] {
   return enumerate("clGetPlatformIDs", CL.PLATFORM_NOT_FOUND_KHR, opencl().clGetPlatformIDs)
     .map((handle, index) => new Platform(handle, index));
+}
+
+/** Whether a device has an extension in at least some version. Only from OpenCL 3.0 on can it say so. */
+export function hasExtensionVersion(
+  device: Device,
+  extension: string,
+  major: number,
+  minor: number,
+): boolean {
+  return device.version >= 3 && device.info("extensionsWithVersion").some(({ name, version }) => {
+    const [ownMajor, ownMinor] = version.split(".").map(Number);
+    return name === extension && (ownMajor - major || ownMinor - minor) >= 0;
+  });
 }

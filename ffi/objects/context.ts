@@ -34,7 +34,7 @@ import {
   present,
   requireKind,
 } from "./adopt.ts";
-import { madeThrough } from "./context_resource.ts";
+import { deviceIndex, madeThrough } from "./context_resource.ts";
 import { UserEvent } from "./event.ts";
 import { createImage, type Image, type ImageOptions } from "./image.ts";
 import { IMAGE_TYPES, type ImageFormat, type ImageType } from "./image_format.ts";
@@ -53,6 +53,7 @@ import {
   type SharedMemory,
   type SharedMemoryOptions,
 } from "./shared_memory.ts";
+import { allocationInfo } from "./usm.ts";
 
 /** How a queue is made. */
 export interface QueueOptions {
@@ -100,13 +101,7 @@ export class Context extends Resource {
   createQueue(options: QueueOptions = {}): Queue {
     checkOptions(options, { profiling: true, outOfOrder: true, device: true, properties: true });
     const { profiling, outOfOrder, device = this.device, properties } = options;
-    if (
-      !this.devices.some(({ handle }) =>
-        Deno.UnsafePointer.equals(handle, instance(device, Device).handle)
-      )
-    ) {
-      throw new TypeError("the context was not opened on that device");
-    }
+    deviceIndex(this, device);
     const flags = (profiling ? CL.QUEUE_PROFILING_ENABLE : 0) |
       (outOfOrder ? CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
     if (properties) {
@@ -138,9 +133,23 @@ export class Context extends Resource {
     return createBuffer(this, content, options);
   }
 
-  /** Allocates shared virtual memory. `device.sharedMemory` says which kinds the device has. */
+  /**
+   * Allocates shared virtual memory, or with the option `usm` unified shared memory.
+   * `device.sharedMemory` and `device.usm` say which kinds the device has.
+   */
   createSharedMemory(size: number, options: SharedMemoryOptions = {}): SharedMemory {
     return createSharedMemory(this, size, options);
+  }
+
+  /**
+   * Answers a `clGetMemAllocInfoINTEL` query, such as `"size"`, about the USM allocation that contains
+   * an address. For any other address, `"type"` is `CL.MEM_TYPE_UNKNOWN_INTEL`.
+   */
+  allocationInfo<Name extends QueryName<"allocation">>(
+    address: bigint,
+    name: Name,
+  ): Answer<"allocation", Name> {
+    return allocationInfo(this, address, name);
   }
 
   /** An image of any type. */

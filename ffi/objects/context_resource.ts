@@ -1,4 +1,5 @@
 import type { OwnedHandle } from "../bindings/errors.ts";
+import { Device } from "../devices/device.ts";
 import { instance } from "../values/bounds.ts";
 import type { Context } from "./context.ts";
 import type { ReleaseCall } from "./lifetime.ts";
@@ -32,6 +33,14 @@ export function assertSameContext<T extends ContextResource>(
 ): T {
   if (lifetimeOf(instance(value, type)).root === lifetimeOf(context).root) return value;
   throw new TypeError(`the ${type.name} belongs to another context`);
+}
+
+/** The place of a device among those of a context. Throws if it is not one of them. */
+export function deviceIndex({ devices }: Context, device: Device): number {
+  const { handle } = instance(device, Device);
+  const index = devices.findIndex((each) => Deno.UnsafePointer.equals(each.handle, handle));
+  if (index < 0) throw new TypeError("the context was not opened on that device");
+  return index;
 }
 
 /** The context that `context` is a scope of, or else `context` itself. */

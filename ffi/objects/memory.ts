@@ -1,17 +1,19 @@
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
-import { checkStatus, created, type OwnedHandle } from "../bindings/errors.ts";
+import { checkStatus, created, OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
 import { type Answer, ask, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireVersionedSymbol } from "../commands/command.ts";
 import { drainForRelease } from "../commands/draining.ts";
 import { ownerOf, pin } from "../commands/pending_transfers.ts";
+import type { Device } from "../devices/device.ts";
 import { listenOnce } from "../threads/callbacks.ts";
 import { checkRange, hostBytes, oneOf, whole } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
 import { type Properties, propertyList } from "../values/properties.ts";
 import type { Context } from "./context.ts";
-import { ContextResource, rootOf } from "./context_resource.ts";
+import { ContextResource, deviceIndex, rootOf } from "./context_resource.ts";
+import { DevicePointer } from "./device_pointer.ts";
 import type { Lifetime } from "./lifetime.ts";
 import { lifetimeOf } from "./resource.ts";
 
@@ -42,6 +44,8 @@ export interface BufferOptions {
    * If the array is a mapping's or shared memory's, releasing that owner also releases the buffer.
    */
   inPlace?: boolean;
+  /** Give it a fixed address on each device, for {@linkcode Buffer.devicePointer}. Needs `device.hasDeviceAddresses`. */
+  addressable?: boolean;
   /** Make it with `clCreateBufferWithProperties` and this list, which may be empty. Needs OpenCL 3.0. */
   properties?: Properties;
 }
@@ -78,6 +82,11 @@ export function leakMemory(memory: Memory): void {
   opencl().clRetainMemObject(memory.handle);
   const storage = storageOf(memory);
   if (storage) leaked.add(storage);
+}
+
+function requireDeviceAddresses(call: string, devices: readonly Device[]): void {
+  if (devices.some((device) => device.hasDeviceAddresses)) return;
+  throw new OpenCLError(call, CL.INVALID_OPERATION, ": it needs cl_ext_buffer_device_address 1.0");
 }
 
 /** A memory object: the base class of buffers and images. */
@@ -155,6 +164,23 @@ export class Buffer extends Memory {
     );
     return new Buffer(handle, this.context, size, { parent: this });
   }
+
+  /**
+   * A pointer into a buffer that is `addressable`, or into a sub-buffer of one.
+   *
+   * @param offset In bytes.
+   * @param device The device whose kernels will follow the pointer.
+   * @throws {OpenCLError} If the buffer has no device address.
+   */
+  devicePointer(offset: number = 0, device: Device = this.context.device): DevicePointer {
+    whole("offset", offset, 0, this.size - 1);
+    const index = deviceIndex(this.context, device);
+    const call = "clGetMemObjectInfo";
+    requireDeviceAddresses(call, [device]);
+    const start = this.memoryInfo("deviceAddressExt")[index];
+    if (!start) throw new OpenCLError(call, CL.SUCCESS, " together with a null device address");
+    return new DevicePointer(Deno.UnsafePointer.offset(start, offset) as OwnedHandle, this);
+  }
 }
 
 /** Validates the options and calls `clCreateBuffer`. */
@@ -168,9 +194,14 @@ export function createBuffer(
     hostAccess: true,
     pinned: true,
     inPlace: true,
+    addressable: true,
     properties: true,
   });
-  const { access, hostAccess, pinned, inPlace, properties } = options;
+  const { access, hostAccess, pinned, inPlace, addressable } = options;
+  if (addressable) requireDeviceAddresses("clCreateBufferWithProperties", context.devices);
+  const properties: Properties | undefined = addressable
+    ? [[CL.MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL.TRUE], ...options.properties ?? []]
+    : options.properties;
   const data = typeof content === "number" ? null : hostBytes(content);
   const size = whole("a buffer's size", data?.length ?? content as number, 1);
   if (inPlace && !data) throw new TypeError("a buffer in place needs an array, not a size");

@@ -1,10 +1,12 @@
 /** Turns JavaScript values into kernel arguments, guided by the parameter that each is for. */
 import { CL } from "../bindings/constants.ts";
 import { OpenCLError } from "../bindings/errors.ts";
+import { requireExtension } from "../bindings/extensions.ts";
 import { opencl } from "../bindings/library.ts";
 import { notifyListeners } from "../bindings/listeners.ts";
 import { requireSymbol } from "../commands/command.ts";
 import { assertSameContext } from "../objects/context_resource.ts";
+import { DevicePointer } from "../objects/device_pointer.ts";
 import { Image } from "../objects/image.ts";
 import { IMAGE_TYPES } from "../objects/image_format.ts";
 import type { Lifetime } from "../objects/lifetime.ts";
@@ -26,6 +28,7 @@ import type { Kernel } from "./kernel.ts";
 export type Argument =
   | Buffer
   | SharedMemory
+  | DevicePointer
   | Image
   | Sampler
   | number
@@ -102,12 +105,18 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
     pass(handle, 8n, lifetime.address);
   }
   function passShared(handle: Deno.PointerObject, memory: SharedMemory): void {
-    const call = "clSetKernelArgSVMPointer";
-    const status = requireSymbol(call)(
-      handle,
-      index,
-      assertSameContext(kernel.context, memory, SharedMemory).handle,
-    );
+    const { handle: pointer, usm } = assertSameContext(kernel.context, memory, SharedMemory);
+    const call = usm ? "clSetKernelArgMemPointerINTEL" : "clSetKernelArgSVMPointer";
+    const set = call === "clSetKernelArgSVMPointer"
+      ? requireSymbol(call)
+      : requireExtension(device.platform, call);
+    const status = set(handle, index, pointer);
+    if (status !== CL.SUCCESS) throw new OpenCLError(call, status, ` for ${label}`);
+  }
+  function passDevicePointer(handle: Deno.PointerObject, value: DevicePointer): void {
+    const { pointer } = assertSameContext(kernel.context, value, DevicePointer);
+    const call = "clSetKernelArgDevicePointerEXT";
+    const status = requireExtension(device.platform, call)(handle, index, pointer);
     if (status !== CL.SUCCESS) throw new OpenCLError(call, status, ` for ${label}`);
   }
   function refuse(wanted: string, value: Argument): never {
@@ -152,6 +161,7 @@ export function binder(kernel: Kernel, parameter: Parameter): Binder {
         if (value instanceof Buffer) passObject(handle, lifetimeOfBuffer(value));
         else if (value === null) pass(handle, 8n, null);
         else if (value instanceof SharedMemory) passShared(handle, value);
+        else if (value instanceof DevicePointer) passDevicePointer(handle, value);
         else refuse("a Buffer", value);
       };
     }
@@ -199,7 +209,10 @@ function parameterFor(value: Argument): Pick<Parameter, "type" | "space" | "acce
     const access = value.access === "write_only" ? "WRITE_ONLY" : "READ_ONLY";
     return { ...plain, access: CL[`KERNEL_ARG_ACCESS_${access}`] };
   }
-  if (value === null || value instanceof Buffer || value instanceof SharedMemory) {
+  if (
+    value === null || value instanceof Buffer || value instanceof SharedMemory ||
+    value instanceof DevicePointer
+  ) {
     return { ...plain, space: CL.KERNEL_ARG_ADDRESS_GLOBAL };
   }
   return typeof value === "object" && "local" in value

@@ -1,18 +1,18 @@
 import { CL } from "../bindings/constants.ts";
-import { checkStatus, created, OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
+import { created, OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
 import { extensionFunction } from "../bindings/extensions.ts";
 import { type Answer, ask, query, type QueryName } from "../bindings/info.ts";
 import { opencl } from "../bindings/library.ts";
 import { requireSymbol, requireVersionedSymbol } from "../commands/command.ts";
 import { type Device, liveHandleOf } from "../devices/device.ts";
 import type { Context } from "../objects/context.ts";
-import { assertSameContext, ContextResource } from "../objects/context_resource.ts";
-import { addresses, type Lifetime } from "../objects/lifetime.ts";
+import { ContextResource } from "../objects/context_resource.ts";
+import type { Lifetime } from "../objects/lifetime.ts";
 import { lifetimeOf } from "../objects/resource.ts";
-import { SharedMemory } from "../objects/shared_memory.ts";
 import { describeValue, instance } from "../values/bounds.ts";
 import { sizes } from "../values/host.ts";
 import { type Argument, type Binder, binder, untypedBinder } from "./arguments.ts";
+import { declareReached, type Reached } from "./indirect_access.ts";
 
 /**
  * Checks and sets every argument of a kernel, and returns the handle to launch. With `root`, the kernel
@@ -130,16 +130,13 @@ export class Kernel extends ContextResource {
     return copy;
   }
 
-  /** Declares the shared memory that the kernel reaches through stored pointers, rather than as an argument. */
-  reaches(memories: readonly SharedMemory[]): void {
-    const list = addresses(
-      ...memories.map((each) => assertSameContext(this.context, each, SharedMemory).handle),
-    );
-    const call = "clSetKernelExecInfo";
-    checkStatus(
-      call,
-      requireSymbol(call)(this.handle, CL.KERNEL_EXEC_INFO_SVM_PTRS, BigInt(list.length), list),
-    );
+  /**
+   * Declares the memory that the kernel reaches through stored pointers, rather than as an argument.
+   * SVM, USM and device pointers are three lists, and a call replaces those that it has an item for.
+   * A kind of USM, such as `"device"`, stands from then on for every allocation of that kind.
+   */
+  reaches(memories: readonly Reached[]): void {
+    declareReached(this, memories);
   }
 
   #bind(values: readonly Argument[]): Deno.PointerObject {

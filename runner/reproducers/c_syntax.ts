@@ -23,8 +23,8 @@ export function cTextLines(text: string): string[] {
 
 /** Each type of bit field, and how the names of its bits begin. */
 const BIT_FIELDS: Readonly<Record<string, RegExp>> = {
-  cl_mem_flags: /^MEM_/,
-  cl_svm_mem_flags: /^MEM_/,
+  cl_mem_flags: /^MEM_(?!.*_INTEL$)/,
+  cl_svm_mem_flags: /^MEM_(?!.*_INTEL$)/,
   cl_map_flags: /^MAP_/,
   cl_mem_migration_flags: /^MIGRATE_/,
   cl_command_queue_properties: /^QUEUE_/,
@@ -61,7 +61,7 @@ export function cEnumerated(value: number | bigint): string {
 export function cScalar(type: string, value: number | bigint): string {
   if (Object.hasOwn(BIT_FIELDS, type)) return bitNames(BIT_FIELDS[type], BigInt(value));
   if (type === "cl_bool") return value ? "CL_TRUE" : "CL_FALSE";
-  return /^cl_\w+_(info|type|mode)$/.test(type) ? cEnumerated(value) : cInteger(value);
+  return /^cl_\w+_(info|type|mode)(_intel)?$/.test(type) ? cEnumerated(value) : cInteger(value);
 }
 
 const DESCRIPTOR_SIZES = ["width", "height", "depth", "array_size", "row_pitch", "slice_pitch"];

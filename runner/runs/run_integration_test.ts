@@ -13,7 +13,7 @@ Deno.test("the public surface is deliberate, and importing it needs no permissio
   );
   const { stdout, stderr } = await deno(["run", "--no-prompt", script]);
   const expected =
-    `Buffer BuildError CL CommandBuffer Context ContextResource Device Event FLOATS INTEGERS Image InputError
+    `Buffer BuildError CL CommandBuffer Context ContextResource Device DevicePointer Event FLOATS INTEGERS Image InputError
     Kernel Mapping Memory NoDeviceError OpenCLError Platform Program Queue Resource Sampler
     SharedMemory SubDevice TYPES UserEvent absolute adoptContext adoptDevice anything burn
     check checkApp checkKernel compare exactly expectClose expectThat expectValue expectValues expression fuzz hasFailed

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { deno } from "../helpers/cli.ts";
+import { ALL_DRIVERS } from "../helpers/drivers.ts";
 import { ROOT, scratch } from "../helpers/files.ts";
 
 const example = (...args) => deno(args, { cwd: `${ROOT}/docs/examples` });
@@ -39,6 +40,16 @@ Deno.test("example: sub-buffers, a user event and a cached binary", async () => 
   assert.deepEqual([await run(), await run()], ["compiling\n3 6141\n", "3 6141\n"]);
   Deno.truncateSync(folder.file("cache"), 500);
   assert.equal(await run(), "compiling\n3 6141\n");
+});
+
+Deno.test("example: stored pointers", async () => {
+  const run = async (driver) =>
+    (await deno(["run", "-A", `${ROOT}/docs/examples/pointers.ts`], { driver })).stdout;
+  assert.equal(
+    await run("pocl"),
+    "USM: not on this device\nDevice addresses: not on this device\n",
+  );
+  if (ALL_DRIVERS) assert.equal(await run("pocl7"), "USM: 3 70\nDevice addresses: 3 70\n");
 });
 
 Deno.test("example: a kernel that lacks a barrier", async () => {
