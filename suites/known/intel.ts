@@ -363,6 +363,30 @@ const HOST: Bug[] = [
     link: openclApi("clBuildProgram"),
     workaround: "make a new program",
   },
+  {
+    id: "intel-global-id-of-32-bits",
+    cases: [
+      "large/ids/{2Gi,4Gi}/dimension=0",
+      "large/launches/2Gi/longer",
+      "large/launches/4Gi/{exactly,longer}",
+    ],
+    symptom: [
+      // An id keeps its low half.
+      value({
+        when: ({ expected }) => typeof expected === "bigint" && expected > 2n ** 30n,
+        gives: ({ expected, actual }) =>
+          ((expected as bigint) - (actual as bigint)) % 2n ** 32n === 0n,
+      }),
+      // So it fails a comparison, and its work-item, one of each 2^20, is not counted.
+      value({ when: ({ expected }) => expected === 1n, gives: is(0n) }),
+      value({ when: ({ expected, index }) => expected === 1 && index >= 2 ** 11, gives: is(0) }),
+    ],
+    control: ["large/ids/256", "large/launches/2Gi/exactly"],
+    cause: "a vectorised kernel cuts get_global_id(0) to a signed integer of 32 bits",
+    rule: "a global id is a size_t",
+    link: openclC("work-item-functions"),
+    workaround: "keep the ids of dimension 0 below 2^31, or set CL_CONFIG_USE_VECTORIZER=false",
+  },
   ...invalidCalls("intel", {
     SUCCESS: {
       "clEnqueue{Read,Write}Image": "empty_region needless_slice",

@@ -2,37 +2,50 @@
 import { OpenCLError } from "../../../ffi/mod.ts";
 import { type Fixture, isOutOfMemory, type Subcase } from "../../../runner/mod.ts";
 import { expectValues, skipFor } from "../../kit/checks/expect.ts";
-import { groupSize } from "../../kit/device/launch_sizes.ts";
+import { groupSize, powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { needsType } from "../../kit/device/requirements.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { BOUNDARIES, requireAddressable, requireMemory } from "./boundaries.ts";
 
 /** The work-items of a launch at a large offset. */
-const ITEMS = 8;
+const ITEMS = 64;
 
 // The place of a result follows from the group and the local id, so a wrong global id cannot misplace it.
-const AT_OFFSET = `
-  kernel void ids(global ulong *out, uint axis) {
-    size_t n = get_group_id(axis) * get_local_size(axis) + get_local_id(axis);
+const AT_OFFSET = times(3, (axis) => `
+  kernel void ids${axis}(global ulong *out, ulong start) {
+    size_t n = get_group_id(${axis}) * get_local_size(${axis}) + get_local_id(${axis});
     if (n >= ${ITEMS}) return;
-    out[n] = get_global_id(axis);
-    out[${ITEMS} + n] = get_global_offset(axis);
-  }`;
+    out[n] = get_global_id(${axis});
+    out[${ITEMS} + n] = get_global_offset(${axis});
+    out[${2 * ITEMS} + n] = get_global_id(${axis}) == start + n;
+  }`).join("");
 
 function checkOffset(t: Fixture, axis: number, start: number): void {
   skipFor(t, needsType(t.device, "ulong"));
   requireAddressable(t, start + ITEMS);
+  const kernel = t.kernel(AT_OFFSET, `ids${axis}`);
+  const group = powerOfTwo(
+    Math.min(groupSize(t, kernel, ITEMS / 2), t.device.info("maxWorkItemSizes")[axis]),
+  );
   const along = (value: number, others: number): number[] =>
     times(3, (n) => n === axis ? value : others);
-  const out = t.context.createBuffer(new BigUint64Array(2 * ITEMS));
-  const shape = { global: along(ITEMS, 1), local: [1, 1, 1], offset: along(start, 0) };
-  t.queue.run(t.kernel(AT_OFFSET, "ids"), [out, axis], shape);
+  const results = new BigUint64Array(3 * ITEMS);
+  const out = t.context.createBuffer(results);
+  const shape = { global: along(ITEMS, 1), local: along(group, 1), offset: along(start, 0) };
+  t.queue.run(kernel, [out, BigInt(start)], shape);
+  const names = [
+    `get_global_id(${axis})`,
+    `get_global_offset(${axis})`,
+    "the comparison of the id",
+  ];
   expectValues(
     t,
     `a launch at the global offset ${start}`,
-    [...times(ITEMS, (n) => BigInt(start + n)), ...times(ITEMS, () => BigInt(start))],
-    t.queue.read(out, new BigUint64Array(2 * ITEMS)),
-    (n) => `get_global_${n < ITEMS ? "id" : "offset"}(${axis}) of work-item ${n % ITEMS}`,
+    [times(ITEMS, (n) => start + n), times(ITEMS, () => start), times(ITEMS, () => 1)].flat().map(
+      BigInt,
+    ),
+    t.queue.read(out, results),
+    (n) => `${names[Math.floor(n / ITEMS)]} of work-item ${n % ITEMS}`,
   );
 }
 
@@ -40,7 +53,7 @@ function checkOffset(t: Fixture, axis: number, start: number): void {
 export function idSubcases(): Subcase[] {
   // The first boundary is a control, which tells a fault of large offsets from one of all offsets.
   return [["256", 256] as const, ...BOUNDARIES].flatMap(([name, boundary]) =>
-    Object.entries({ across: -ITEMS / 2, beyond: ITEMS }).flatMap(([place, shift]) =>
+    Object.entries({ across: -ITEMS / 4, beyond: ITEMS }).flatMap(([place, shift]) =>
       times(3, (axis) => ({
         key: `${name}/dimension=${axis}/${place}`,
         run: (t: Fixture) => checkOffset(t, axis, boundary + shift),
