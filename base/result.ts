@@ -180,6 +180,8 @@ export type FailureKind =
   | "build"
   /** An invalid call was accepted, or refused with the wrong error. */
   | "wrong-status"
+  /** Repeated calls take ever more memory, threads or file descriptors. */
+  | "leak"
   | "crash"
   | "timeout"
   /** A check failed with only a message. */
@@ -188,7 +190,7 @@ export type FailureKind =
 /**
  * How much a failure matters, the worst first:
  * - `wrong-result`: a valid program gets a wrong value from ordinary inputs.
- * - `program-fails`: a valid program crashes, hangs or is refused.
+ * - `program-fails`: a valid program crashes, hangs, is refused or leaks.
  * - `edge-case`: only an {@linkcode EdgeCase} is wrong.
  * - `invalid-call`: only an invalid call is mishandled.
  */

@@ -23,6 +23,8 @@ export { launchRepeatedly } from "./commands/bare_launch.ts";
 export { Event, type Profile, UserEvent } from "./objects/event.ts";
 export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
 export { Llvm } from "./linux/llvm.ts";
+export * from "./linux/process_usage.ts";
+export { bindCall, type BoundCall, Variable } from "./bound_calls.ts";
 export { readHealth } from "./linux/health.ts";
 export { pageAligned } from "./values/host.ts";
 export {
@@ -55,7 +57,7 @@ export { Sampler, type SamplerOptions } from "./objects/sampler.ts";
 export { elementTypeOf, numeric, type ScalarName } from "./values/scalars.ts";
 export * from "./devices/select.ts";
 export { SharedMemory, type SharedMemoryOptions } from "./objects/shared_memory.ts";
-export { ignoresSignal } from "./linux/signals.ts";
+export { ignoresSignal, keepingSignalHandlers } from "./linux/signals.ts";
 export * from "./values/struct.ts";
 export { addressOf, asBytes, bytesAt, stringAt } from "./values/addresses.ts";
 export {
@@ -63,6 +65,7 @@ export {
   type Call,
   type CallArgument,
   type CallResult,
+  hasListeners,
   type HostEvent,
   type Listener,
 } from "./bindings/listeners.ts";

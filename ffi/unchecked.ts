@@ -135,7 +135,8 @@ export function mapWithoutUnmap(queue: Queue, buffer: Buffer): bigint {
   return addressIn(made);
 }
 
-function argumentsFor(call: keyof Symbols, given: Arguments): unknown[] {
+/** A call's arguments in their order, as Deno takes them. */
+export function argumentsFor(call: keyof Symbols, given: Arguments): unknown[] {
   const names = parametersOf(call);
   const unknown = Object.keys(given).find((name) => !names.includes(name));
   if (unknown) throw new TypeError(`${call} has no parameter ${unknown}`);

@@ -13,6 +13,7 @@ import { half } from "./conformance/half/mod.ts";
 import { images } from "./conformance/images/mod.ts";
 import { integer } from "./conformance/integer/mod.ts";
 import { large } from "./conformance/large/mod.ts";
+import { leaks } from "./conformance/leaks/mod.ts";
 import { litmus } from "./conformance/litmus/mod.ts";
 import { math } from "./conformance/math/mod.ts";
 import { memory } from "./conformance/memory/mod.ts";
@@ -38,6 +39,7 @@ import { transfer } from "./performance/transfer/mod.ts";
 export const suites = {
   // First, because on a CPU its gauge is the worker's own memory, which other suites would disturb.
   memory,
+  leaks,
   queue,
   // Early, because a driver's many crashes here take time but no processor.
   api,

@@ -106,3 +106,6 @@ export function intercepted<Symbols extends object>(symbols: Symbols): Symbols {
     Object.entries(symbols).map(([name, native]) => [name, native && withListeners(name, native)]),
   ) as Symbols;
 }
+
+/** Whether any listener hears the calls. */
+export const hasListeners = (): boolean => listeners.length > 0;

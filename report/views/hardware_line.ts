@@ -20,7 +20,7 @@ const MOST_SIGNS = 6;
 function pointsAtDriver({ known, failure }: FailedSubcase): boolean {
   const { kind, explained, recurrence, edgeCase, inInvalidCall } = failure ?? {};
   return Boolean(known || explained || inInvalidCall) || recurrence === "identical" ||
-    kind === "build" || kind === "wrong-status" || edgeCase === "query";
+    kind === "build" || kind === "wrong-status" || kind === "leak" || edgeCase === "query";
 }
 
 /** The findings that are about some devices, or about the whole of their nodes. */

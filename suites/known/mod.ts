@@ -44,8 +44,8 @@ function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {
   const [version = ""] = device.driver.match(/\d+(\.\d+)*/) ?? [];
   const isSameType = device.type === driver.deviceType;
   const isSeenHere = isSameType && seenOn.some((release) => isBuildOf(version, release));
-  const isExpected = isSameType && version !== "" &&
-    nearestTried(version, driver.tried).some((release) => seenOn.includes(release));
+  const isExpected = isSeenHere || isSameType && version !== "" &&
+      nearestTried(version, driver.tried).some((release) => seenOn.includes(release));
   const where = `${driver.name} ${seenOn.join(", ")}${isSameType ? "" : ` (${driver.deviceType})`}`;
   const alwaysShowsIn = compilePatterns(bug.cases);
   const sometimesShowsIn = compilePatterns(bug.sometimes);

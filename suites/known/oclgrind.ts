@@ -26,6 +26,7 @@ import {
   is,
   isWithin,
   isWrongZero,
+  leaksHeap,
   neverCalled,
   prints,
   returns,
@@ -420,6 +421,15 @@ const HOST: Bug[] = [
       "reference counts are not atomic, so threads lose updates to them or free objects that are in use",
     rule: "OpenCL's calls must be thread-safe",
     link: openclApi("_multiple_host_threads"),
+  },
+  {
+    id: "oclgrind-program-leak",
+    cases: "leaks/builds",
+    symptom: leaksHeap(2400),
+    control: "leaks/objects/kernel",
+    cause: "each program that is built and released leaves 0.6 to 2 KiB on the heap",
+    rule: "a program must be deleted when its last reference is released",
+    link: openclApi("clReleaseProgram"),
   },
   ...invalidCalls("oclgrind", {
     SUCCESS: {

@@ -1,6 +1,7 @@
 /** What known bugs look like: tests of one wrong value, status or crash. */
 import type { BuildEvidence, DeathEvidence, Evidence, StatusEvidence } from "../../runner/mod.ts";
 import type { CallbackEvidence } from "../conformance/callbacks/watch.ts";
+import type { LeakEvidence } from "../conformance/leaks/watch.ts";
 import type { ChannelEvidence } from "../conformance/pixels/picture.ts";
 import type { ComponentEvidence } from "../conformance/pixels/read.ts";
 import type { UnfinishedEvidence } from "../conformance/queue.ts";
@@ -93,6 +94,12 @@ export const crashes = (signals: string | readonly string[], output: RegExp = /^
 
 /** The worker never answers. */
 export const hangs: Symptom = { kind: "timeout" };
+
+/** Each repetition of some calls leaks at most this many bytes of the heap. */
+export const leaksHeap = (bytes: number): Symptom =>
+  ofKind<LeakEvidence>("leak")({
+    gives: ({ resource, actual }) => resource === "heap" && actual <= bytes,
+  });
 
 /** A callback that is due is never called. */
 export const neverCalled: Symptom = ofKind<CallbackEvidence>("callback")({

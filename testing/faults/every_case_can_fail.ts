@@ -17,6 +17,10 @@ const WITHOUT_VALUES = {
   "api/errors/platform": "wrong-status",
   "api/errors/programs": "wrong-status",
   "api/errors/svm": "wrong-status",
+  "leaks/builds": "leak",
+  "leaks/launches": "leak",
+  "leaks/objects": "leak",
+  "leaks/transfers": "leak",
   // These check only that an event's status stays pending.
   "events/order": "other",
   "events/waitList": "other",

@@ -60,6 +60,9 @@ function secondFault(id, { kind, call }) {
   if (/crash|timeout/.test(kind) || hasOneAnswer) {
     return { faults: at(["source", "image", "buffer"], { do: "exit" }) };
   }
+  if (kind === "leak") {
+    return { faults: at(["finish", "kernel"], { do: "keepHeap", value: 2 ** 16 }) };
+  }
   if (kind === "build") return { faults: [rewriting("kernel void", "kernel vod")] };
   const [, faults] = Object.entries(WRONG_ANSWERS).find(([start]) => id.startsWith(start)) ?? [];
   return { faults: faults ?? at(["read", "readImage"], { do: "garble" }) };

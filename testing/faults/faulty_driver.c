@@ -11,17 +11,20 @@
 //   times  at most so many times
 //   value, text  what the action needs
 // At every site, `do` may be crash, exit, chatter, flood, unkillable, delay or error; or hang, stop or
-// fork, which write the id of the process that stays to the file that `text` names.
+// fork, which write the id of the process that stays to the file that `text` names. These take what
+// they never give back: keepHeap, keepPages and keepDevice `value` bytes, keepThread and keepDescriptor one.
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 210
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <time.h>
@@ -107,6 +110,8 @@ static void hang(void) {
   for (;;) pause();
 }
 
+static void *idle_thread(void *unused) { return hang(), unused; }
+
 // The faults that can strike anywhere. Returns the error to give, if there is one.
 static cl_int mishap(const char *at, const char *subject, size_t amount) {
   Rule *rule;
@@ -117,6 +122,12 @@ static cl_int mishap(const char *at, const char *subject, size_t amount) {
     memset(noise, 'x', MIB);
     for (long n = 0; n < rule->value; n++) fwrite(noise, 1, MIB, n % 2 ? stdout : stderr);
   }
+  static void *volatile kept;
+  if (IS("keepHeap")) kept = malloc(rule->value);
+  if (IS("keepPages")) kept = mmap(NULL, rule->value, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (IS("keepDevice")) allocated += rule->value;
+  if (IS("keepThread")) pthread_create(&(pthread_t){0}, NULL, idle_thread, kept);
+  if (IS("keepDescriptor") && dup(2) < 0) abort();
   if (IS("delay")) usleep(rule->value);
   if (IS("crash")) dprintf(2, "%s\n", rule->text), abort();
   if (IS("exit")) exit(0);
@@ -185,6 +196,9 @@ static cl_int free_memory(Rule *gauge, ANSWER) {
   Rule *pool = planted("gauge", "pool", "", 0);
   if (pool) used = used < pool->value ? 0 : used;
   if (planted("gauge", "noisy", "", 0)) used += readings++ % 2 * 200 * MIB;
+  // Another program's memory doubles with every two readings.
+  Rule *rising = planted("gauge", "rising", "", 0);
+  if (rising) used += rising->value *= 1.414;
   size_t total = ((gauge->text[0] ? atol(gauge->text) : 4096 * MIB) - used) / 1024;
   size_t values[2] = {total, total / 2};
   return give(values, room >= sizeof values ? sizeof values : sizeof *values, room, out, size);

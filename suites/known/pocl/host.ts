@@ -7,10 +7,20 @@ import {
   NO_CALLBACK_ON_FAILURE,
 } from "../common.ts";
 import { invalidCalls } from "../invalid_calls.ts";
-import { crashes, gives, returnsForAMoment, value } from "../symptoms.ts";
+import { crashes, gives, leaksHeap, returnsForAMoment, value } from "../symptoms.ts";
 import { OLDER } from "./releases.ts";
 
 export const HOST: Bug[] = [
+  {
+    id: "pocl-svm-fill-leak",
+    cases: "leaks/transfers/svm",
+    symptom: leaksHeap(48),
+    control: "leaks/transfers/fill",
+    cause: "each clEnqueueSVMMemFill allocates a copy of its pattern, and never uses or frees it",
+    rule: "a command's resources must be freed once it has ended",
+    link: openclApi("clEnqueueSVMMemFill"),
+    seenOn: ["6.0"],
+  },
   {
     id: "pocl-rect-copy-of-sub-buffer",
     cases: ["buffers/{copyRect,interleaved}/*/part", "commandbuffer/commands/copyRect/part"],
