@@ -9,6 +9,7 @@ import {
 import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue, expectValues, failValue, skipFor } from "../kit/checks/expect.ts";
+import { LISTS } from "../kit/checks/linked_lists.ts";
 import { needsSharedMemory, needsVersion } from "../kit/device/requirements.ts";
 import { indices, randomBytes, times } from "../kit/numbers/inputs.ts";
 import { openclApi } from "../kit/specification.ts";
@@ -31,22 +32,6 @@ function onHost<T>(t: Fixture, memory: SharedMemory, use: (words: BigUint64Array
   using mapping = memory.fine ? undefined : t.queue.map(memory);
   return use(new BigUint64Array((mapping ?? memory).bytes.buffer));
 }
-
-const LISTS = `
-  typedef struct node { global struct node *next; ulong value; } node;
-
-  // Sums a list that the host has linked, and turns it round for the host to follow.
-  kernel void reverse(global node *heads, global ulong *sums) {
-    global node *head = heads + get_global_id(0), *previous = 0;
-    ulong sum = 0;
-    for (global node *at = head->next, *next; at; previous = at, at = next) {
-      sum += at->value;
-      next = at->next;
-      at->next = previous;
-    }
-    head->next = previous;
-    sums[get_global_id(0)] = sum;
-  }`;
 
 /** Lists whose heads are an argument, and whose nodes are reached only through pointers. */
 function checkPointers(t: Fixture, fine: boolean): void {
