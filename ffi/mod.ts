@@ -14,7 +14,14 @@ export {
   type QueueOptions,
 } from "./objects/context.ts";
 export { ContextResource, rootOf } from "./objects/context_resource.ts";
-export { Device, Platform, platforms, SubDevice, type UsmKind } from "./devices/device.ts";
+export {
+  Device,
+  hasExtensionVersion,
+  Platform,
+  platforms,
+  SubDevice,
+  type UsmKind,
+} from "./devices/device.ts";
 export { BuildError, constantName, OpenCLError, statusName } from "./bindings/errors.ts";
 export { DevicePointer } from "./objects/device_pointer.ts";
 export type { Reached } from "./programs/indirect_access.ts";
@@ -22,6 +29,7 @@ export { USM_ALLOCATORS } from "./objects/usm.ts";
 export { launchRepeatedly } from "./commands/bare_launch.ts";
 export { Event, type Profile, UserEvent } from "./objects/event.ts";
 export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
+export { beforeGuardPage } from "./linux/guard_page.ts";
 export { Llvm } from "./linux/llvm.ts";
 export * from "./linux/process_usage.ts";
 export { bindCall, type BoundCall, Variable } from "./bound_calls.ts";

@@ -4,9 +4,10 @@
  */
 import { CL } from "./bindings/constants.ts";
 import { checkStatus, type OwnedHandle } from "./bindings/errors.ts";
+import { type ExtensionSymbols, requireExtension } from "./bindings/extensions.ts";
 import { opencl, type Symbols } from "./bindings/library.ts";
 import { prototypeOf } from "./bindings/prototypes.ts";
-import { SYMBOLS } from "./bindings/symbols.ts";
+import { EXTENSION_SYMBOLS, SYMBOLS } from "./bindings/symbols.ts";
 import type { Queue } from "./commands/queue.ts";
 import { stateOf } from "./commands/queue_state.ts";
 import { Device, Platform } from "./devices/device.ts";
@@ -21,6 +22,15 @@ import { addressOf as addressOfArgument } from "./values/addresses.ts";
 import { cString } from "./values/host.ts";
 
 export { fromSource as unbuiltProgram } from "./programs/building.ts";
+export { disown } from "./objects/shared_memory.ts";
+
+/** A core function or an extension's. */
+export type CallName = keyof Symbols | keyof ExtensionSymbols;
+
+const SIGNATURES = { ...SYMBOLS, ...EXTENSION_SYMBOLS };
+
+const isExtension = (call: CallName): call is keyof ExtensionSymbols =>
+  Object.hasOwn(EXTENSION_SYMBOLS, call);
 
 /** Whatever has a handle. */
 export type Handled = Resource | Device | Platform;
@@ -40,7 +50,7 @@ export type Unchecked =
 export type Arguments = Readonly<Record<string, Unchecked>>;
 
 /** The names of a call's parameters. */
-export const parametersOf = (call: keyof Symbols): string[] =>
+export const parametersOf = (call: CallName): string[] =>
   prototypeOf(call).parameters.map(({ name }) => name);
 
 const hasHandle = (value: unknown): value is Handled =>
@@ -87,17 +97,21 @@ const RELEASES = [
 /**
  * Makes a call and returns its status. Arguments go by their names in `cl.h`, and are zero if left out.
  * What the call makes is released at once. `clSVMAlloc` gives `CL_INVALID_VALUE` for a null pointer.
+ * An extension's function needs its `platform`.
  */
-export function statusOf(call: keyof Symbols, given: Arguments): number {
-  const { status, made } = attempt(call, given);
+export function statusOf(call: CallName, given: Arguments, platform?: Platform): number {
+  const { status, made } = attempt(call, given, platform);
+  if (made && call.endsWith("MemAllocINTEL")) {
+    attempt("clMemFreeINTEL", { context: given.context, ptr: made }, platform);
+  }
   const [, release] = RELEASES.find(([pattern]) => pattern.test(call)) ?? [];
   if (made && release) opencl()[release](made);
   return status;
 }
 
 /** Makes a call that must succeed. */
-export function call(name: keyof Symbols, given: Arguments): void {
-  checkStatus(name, statusOf(name, given));
+export function call(name: CallName, given: Arguments, platform?: Platform): void {
+  checkStatus(name, statusOf(name, given, platform));
 }
 
 /** Enqueues a command that the typed layer has no event for, and returns that. */
@@ -136,11 +150,11 @@ export function mapWithoutUnmap(queue: Queue, buffer: Buffer): bigint {
 }
 
 /** A call's arguments in their order, as Deno takes them. */
-export function argumentsFor(call: keyof Symbols, given: Arguments): unknown[] {
+export function argumentsFor(call: CallName, given: Arguments): unknown[] {
   const names = parametersOf(call);
   const unknown = Object.keys(given).find((name) => !names.includes(name));
   if (unknown) throw new TypeError(`${call} has no parameter ${unknown}`);
-  return SYMBOLS[call].parameters.map((type, n) =>
+  return SIGNATURES[call].parameters.map((type, n) =>
     converted(type, given[names[n]] ?? (/buffer|pointer/.test(type) ? null : 0))
   );
 }
@@ -161,14 +175,17 @@ export function link(context: Context, given: Arguments): { status: number; prog
 }
 
 function attempt(
-  call: keyof Symbols,
+  call: CallName,
   given: Arguments,
+  platform?: Platform,
 ): { status: number; made: Deno.PointerValue } {
-  const { result } = SYMBOLS[call];
+  const { result } = SIGNATURES[call];
   const args = argumentsFor(call, given);
   const status = new Int32Array(1);
   const hasStatus = result === "pointer" && call !== "clSVMAlloc";
-  const perform = opencl()[call] as (...args: unknown[]) => number | Deno.PointerValue;
+  const perform = (isExtension(call) ? requireExtension(platform!, call) : opencl()[call]) as (
+    ...args: unknown[]
+  ) => number | Deno.PointerValue;
   const answer = keepingSignalHandlers(() => perform(...hasStatus ? args.with(-1, status) : args));
   if (typeof answer === "number") return { status: answer, made: null };
   return { status: hasStatus || answer ? status[0] : CL.INVALID_VALUE, made: answer };

@@ -26,6 +26,7 @@ import { spirv } from "./conformance/spirv/mod.ts";
 import { subgroup } from "./conformance/subgroup/mod.ts";
 import { svm } from "./conformance/svm.ts";
 import { threads } from "./conformance/threads.ts";
+import { usm } from "./conformance/usm/mod.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
 import { workgroup } from "./conformance/workgroup/mod.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
@@ -59,6 +60,7 @@ export const suites = {
   threads,
   multidevice,
   svm,
+  usm,
   workgroup,
   subgroup,
   atomics,

@@ -128,6 +128,7 @@ export class Buffer extends Memory {
   /** The size that was asked for, in bytes. */
   readonly size: number;
   readonly #lifetime = lifetimeOf(this);
+  readonly #parent: Buffer | undefined;
 
   static {
     lifetimeOfBuffer = (buffer) => buffer.#lifetime;
@@ -142,6 +143,7 @@ export class Buffer extends Memory {
   ) {
     super(handle, context, parent, storage);
     this.size = size;
+    this.#parent = parent;
   }
 
   /** Creates a sub-buffer. Releasing this buffer also releases the sub-buffer. */
@@ -177,9 +179,14 @@ export class Buffer extends Memory {
     const index = deviceIndex(this.context, device);
     const call = "clGetMemObjectInfo";
     requireDeviceAddresses(call, [device]);
-    const start = this.memoryInfo("deviceAddressExt")[index];
+    // A driver need not answer for a sub-buffer.
+    const start = (this.#parent ?? this).memoryInfo("deviceAddressExt")[index];
+    const origin = this.#parent ? this.memoryInfo("offset") : 0;
     if (!start) throw new OpenCLError(call, CL.SUCCESS, " together with a null device address");
-    return new DevicePointer(Deno.UnsafePointer.offset(start, offset) as OwnedHandle, this);
+    return new DevicePointer(
+      Deno.UnsafePointer.offset(start, origin + offset) as OwnedHandle,
+      this,
+    );
   }
 }
 

@@ -37,6 +37,16 @@ const LOWEST_ADDRESS = 65536n;
 const ANSWER_BYTES = 65536;
 /** A kernel's argument or a pattern of up to this size is written in place. */
 const INLINE_BYTES = 128;
+/** Stored pointers are looked for in data of up to this size. */
+const MOST_SEARCHED_BYTES = 4096;
+/** The settings of `clSetKernelExecInfo` whose values are pointers. */
+const POINTER_LISTS: readonly number[] = [
+  CL.KERNEL_EXEC_INFO_SVM_PTRS,
+  CL.KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+  CL.KERNEL_EXEC_INFO_DEVICE_PTRS_EXT,
+];
+/** The calls that take any address, and never use the memory there. */
+const TAKES_ANY_ADDRESS = /^cl(GetMemAllocInfo|Mem(Blocking)?Free|SetKernelArgMemPointer)INTEL$/;
 
 /** One call's arguments. */
 export class CallWriter {
@@ -80,8 +90,14 @@ export class CallWriter {
     const { type, name } = parameter;
     if (name === "errcode_ret") return "&status";
     if (name === "param_value_size" && this.#asksForAnswer) return String(ANSWER_BYTES);
+    if (name === "arg_value" && typeof value === "bigint") {
+      return `(cl_ulong)(${this.#pointer(parameter, value)})`;
+    }
     if (typeof value !== "object") return cScalar(type, value);
     if (value === null) return "NULL";
+    if (name === "param_value" && POINTER_LISTS.includes(Number(this.argument("param_name")))) {
+      return this.#input({ type: "const void**", name }, value as Uint8Array);
+    }
     const bytes = value instanceof Uint8Array ? value : this.#hostMemory(parameter, value.address);
     if (!bytes) return this.#pointer(parameter, addressIn(value));
     return type.startsWith("const ") || /^(host_ptr|svm_pointers)$/.test(name)
@@ -104,6 +120,13 @@ export class CallWriter {
     if (type === "cl_platform_id") return "platform";
     if (name === "user_data") return "&status";
     const found = this.#ledger.resolve(address);
+    if (!found && TAKES_ANY_ADDRESS.test(this.#call.name)) {
+      // It is just past the end of an allocation, or else it stands for any address outside them all.
+      const isPastTheEnd = this.#ledger.resolve(address - 1n);
+      return isPastTheEnd
+        ? `(char *)(${this.#pointer({ type, name }, address - 1n)}) + 1`
+        : "&status";
+    }
     if (!found) {
       this.obstacle ??= type === "callback"
         ? "it needs a callback"
@@ -132,7 +155,7 @@ export class CallWriter {
       }}`;
     }
     if (element === "cl_device_partition_property") return list(asWords(bytes).map(cEnumerated));
-    if (/_properties(_khr)?$/.test(element)) {
+    if (/_properties(_khr|_intel)?$/.test(element)) {
       const value = (word: bigint, property: bigint): string =>
         property === BigInt(CL.CONTEXT_PLATFORM) && word >= LOWEST_ADDRESS
           ? `(${element})platform`
@@ -180,7 +203,18 @@ export class CallWriter {
       !!isInPlace && addressIn(bytes) % 4096n === 0n,
     );
     if (isInPlace) this.storage = array;
+    this.#storePointers(array);
     return array.name;
+  }
+
+  /** Addresses differ from run to run, so the program overwrites those in its data with its own. */
+  #storePointers({ name, bytes }: OutputArray): void {
+    if (bytes.length > MOST_SEARCHED_BYTES) return;
+    for (const [n, word] of asWords(bytes).entries()) {
+      if (!this.#ledger.resolve(word)?.object.isReachable) continue;
+      const pointer = this.#pointer({ type: "void*", name: "stored_pointer" }, word);
+      this.setUp.push(`((void **)${name})[${n}] = ${pointer};`);
+    }
   }
 
   #declare(

@@ -18,6 +18,8 @@ export interface Probe {
   type?: string;
   /** The right values as inclusive ranges, or the right text. By default, every value but the wrong one counts as right. */
   right?: readonly (readonly [Value, Value])[] | string;
+  /** The value is an address that a call has returned, and must be a multiple of this. */
+  alignment?: number;
 }
 
 /** A wrong value, and where it is if the check knows. */
@@ -153,6 +155,7 @@ function checkValue(
     : `((cl_${type} *)${output.name})`;
   return {
     step: output.step,
+    earlier: [pointer?.object.creator ?? []].flat(),
     code: [
       `cl_${type} actual = ${array}[${offset / size}];`,
       ...report(
@@ -220,6 +223,19 @@ function checkStatus({ returned }: Recorder, mismatch: Mismatch): Check | undefi
   };
 }
 
+function checkAlignment(
+  { ledger }: Recorder,
+  mismatch: Mismatch,
+  { values, index, alignment }: Probe,
+): Check | undefined {
+  const { object, code } = ledger.resolve(values[index] as bigint) ?? {};
+  if (object?.creator === undefined) return undefined;
+  return {
+    step: object.creator,
+    code: report(mismatch, "%p", code!, `(size_t)(${code}) % ${alignment} == 0`),
+  };
+}
+
 /** The probe that a mismatch's text amounts to, if its wrong value is one number. */
 function probeFromText({ expected, actual }: Mismatch): Probe | undefined {
   const parse = (text: string): Value | undefined =>
@@ -239,6 +255,7 @@ function probeFromText({ expected, actual }: Mismatch): Probe | undefined {
 function findCheck(from: Recorder, mismatch: ProbedMismatch): Check | undefined {
   if (/^(CL_[A-Z_]+|an unknown error)$/.test(mismatch.actual)) return checkStatus(from, mismatch);
   const probe = mismatch.probe ?? probeFromText(mismatch);
+  if (probe?.alignment) return checkAlignment(from, mismatch, probe);
   const outputs = from.outputs.filter(({ kind, bytes }) =>
     bytes.length > 0 && (kind !== "poll" || /status/.test(mismatch.what))
   ).toReversed();

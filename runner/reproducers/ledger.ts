@@ -9,6 +9,10 @@ export interface Tracked extends Variable {
   contents: { lastChange?: number };
   /** Of a kernel: the step that set each argument, and the object that it passed. */
   arguments?: Map<number, { step: number; object?: Tracked }>;
+  /** Of a buffer: its bytes, until the driver has given its device address. */
+  unaddressedSize?: bigint;
+  /** Of memory: kernels may reach it through stored pointers, so the calls that use it cannot be told. */
+  isReachable?: boolean;
   /** Why a C program cannot reproduce the use of this object. */
   obstacle?: string;
 }

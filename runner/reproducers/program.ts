@@ -1,6 +1,6 @@
 /** Some steps of a recording as a C program that needs nothing but `cc FILE -lOpenCL`. */
 import { oneLine } from "../../base/format.ts";
-import type { DeviceIdentity } from "../../ffi/mod.ts";
+import { CL, type DeviceIdentity, NEWER_THAN_HEADERS, prototypeOf } from "../../ffi/mod.ts";
 import { C_HELPERS } from "./c_helpers.ts";
 import { cLiteral } from "./c_syntax.ts";
 import { PLACEHOLDERS } from "./recording.ts";
@@ -75,6 +75,21 @@ function withNames(text: string): string {
   });
 }
 
+/** Declares the constants and functions in some code that older headers lack. Newer headers agree with these. */
+function missingDeclarations(code: string): string[] {
+  const words = new Set(code.match(/\w+/g));
+  return NEWER_THAN_HEADERS.filter((name) => words.has(name)).map((name) => {
+    if (name.startsWith("CL_")) {
+      const value = CL[name.slice(3) as keyof typeof CL];
+      return `#ifndef ${name}\n#define ${name} 0x${value.toString(16)}\n#endif`;
+    }
+    const { result, parameters } = prototypeOf(name);
+    return `extern ${result} CL_API_CALL ${name}(${
+      parameters.map(({ type }) => type).join(", ")
+    });`;
+  });
+}
+
 /** The program of the steps that `kept` numbers. It prefers the device on which the failure was found. */
 export function toCProgram(
   recording: Recording,
@@ -108,7 +123,13 @@ export function toCProgram(
 #include <stdlib.h>
 #include <string.h>
 
-${[...new Set(macros), ...helpers.map(([, definition]) => definition)].join("\n")}
+${
+    [
+      ...missingDeclarations(outsideLiterals),
+      ...new Set(macros),
+      ...helpers.map(([, definition]) => definition),
+    ].join("\n")
+  }
 
 int main(int argc, char **argv) {
 ${withNames(main)}

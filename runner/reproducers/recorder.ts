@@ -41,6 +41,7 @@ const STEMS: readonly [RegExp, string][] = [
   [/SubBuffer/, "sub_buffer"],
   [/Map/, "mapped"],
   [/SVM/, "shared"],
+  [/MemAllocINTEL/, "usm"],
   [/Queue/, "queue"],
   [/CommandBuffer/, "commands"],
 ];
@@ -138,6 +139,7 @@ export class Recorder implements Listener {
       queue: call.startsWith("clEnqueue") ? queue?.name : undefined,
       files: writer.files,
       isConcurrent: /UserEvent/.test(call) ||
+        writer.uses.some(([, { isReachable }]) => isReachable) ||
         code.includes("OUT_OF_ORDER") && call.includes("Queue"),
       obstacle: /^clCommand(?!NDRange)/.test(call)
         ? `the parameters of ${call} differ between versions of its extension`
@@ -157,6 +159,9 @@ export class Recorder implements Listener {
     if (event.kind === "array") noteElementType(event.array, event.type);
     if (event.kind === "mapped") this.#onMapped(event.bytes);
     if (event.kind === "unmapping") this.#onUnmapping(event.bytes);
+    if (event.kind === "usmExposed") {
+      this.write({ obstacle: "the host uses unified shared memory without any call" });
+    }
     if (event.kind === "captureStart") this.#onCaptureStart();
     if (event.kind === "captureEnd") this.#onCaptureEnd(event.text);
     if (event.kind === "callback") this.write({ obstacle: "it needs a callback" });
@@ -211,6 +216,9 @@ export class Recorder implements Listener {
         this.#addMapping(address, { ...object, name: `(${code})` }, step, writer.argument("flags"));
       }
     }
+    if (writer.argument("param_name") === CL.MEM_DEVICE_ADDRESS_EXT) {
+      this.#addDeviceAddress(step, writer);
+    }
     for (const output of writer.outputs) {
       if (output.handleType && call.startsWith("clCreate")) {
         asWords(output.bytes).forEach((handle, n) =>
@@ -235,6 +243,22 @@ export class Recorder implements Listener {
     }
   }
 
+  /** A buffer's first answer names its addresses from then on. */
+  #addDeviceAddress(step: number, writer: CallWriter): void {
+    const [[, buffer]] = writer.uses;
+    const answer = writer.outputs.find(({ bytes }) => bytes === writer.argument("param_value"));
+    if (!answer || !buffer.unaddressedSize) return;
+    const [address] = asWords(answer.bytes);
+    this.ledger.addRange(address, buffer.unaddressedSize, {
+      type: "void*",
+      name: `*(void **)${answer.name}`,
+      creator: step,
+      contents: buffer.contents,
+      isReachable: true,
+    });
+    buffer.unaddressedSize = undefined;
+  }
+
   #addMapping(address: bigint, object: Tracked, step: number, flags: unknown): void {
     this.#mappings.set(address, { object, step, isWritable: Number(flags) !== CL.MAP_READ });
   }
@@ -249,6 +273,15 @@ export class Recorder implements Listener {
         ...object,
         type: "void*",
         name,
+      });
+    }
+    if (call === "clCreateBufferWithProperties") {
+      object.unaddressedSize = writer.argument("size") as bigint;
+    }
+    if (call.endsWith("MemAllocINTEL")) {
+      return this.ledger.addRange(address, writer.argument("size") as bigint, {
+        ...object,
+        isReachable: true,
       });
     }
     if (call === "clSVMAlloc") {

@@ -24,7 +24,7 @@ export interface RecordedStep {
   needs: number[];
   /** The queue of its command, if it is one. */
   queue?: string;
-  /** Its effect depends on more than the order of one queue. */
+  /** Its effect depends on more than the order of one queue, or on stored pointers. */
   isConcurrent?: boolean;
   /** Why it cannot be written as C. */
   obstacle?: string;

@@ -10,3 +10,7 @@ export const openclApi = (anchor: string): string => `${UNIFIED}/OpenCL_API.html
 
 /** A section of the specification of OpenCL's SPIR-V environment. */
 export const spirvEnvironment = (anchor: string): string => `${UNIFIED}/OpenCL_Env.html#${anchor}`;
+
+/** A section of `cl_intel_unified_shared_memory`. */
+export const intelUsm = (anchor: string): string =>
+  `https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html#${anchor}`;

@@ -1,10 +1,20 @@
 /** What several drivers get wrong alike. Each driver's file gives these an id of its own. */
+import { CL } from "../../ffi/mod.ts";
 import { isInBox } from "../conformance/pixels/picture.ts";
 import { type FloatType, neighbour } from "../kit/numbers/types.ts";
-import { openclApi, openclC } from "../kit/specification.ts";
+import { intelUsm, openclApi, openclC } from "../kit/specification.ts";
 import type { Bug } from "./bug.ts";
 import { hasNaN, isAnOperand } from "./conditions.ts";
-import { channel, floatResult, gives, is, isWrongZero, neverCalled, returns } from "./symptoms.ts";
+import {
+  channel,
+  floatResult,
+  gives,
+  is,
+  isWrongZero,
+  neverCalled,
+  returns,
+  value,
+} from "./symptoms.ts";
 
 type Common = Omit<Bug, "id">;
 
@@ -154,4 +164,16 @@ export const CALLBACK_STATUS_ON_FAILURE: Common = {
   rule: "a failed event's callback must be given the error",
   link: openclApi("clSetEventCallback"),
   workaround: "ask the event for its status",
+};
+
+/** A blocking free returns while a kernel that uses the memory is queued, submitted or running. */
+export const EARLY_BLOCKING_FREE = {
+  symptom: value({
+    gives: ({ actual }) =>
+      [CL.QUEUED, CL.SUBMITTED, CL.RUNNING].some((status) => status === actual),
+  }),
+  control: "usm/blockingFree/*/argument",
+  rule: "a blocking free must wait for every enqueued command that may use the memory",
+  link: intelUsm("_freeing_allocations"),
+  workaround: "call clFinish first",
 };

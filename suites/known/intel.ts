@@ -1,9 +1,10 @@
 /** Known bugs of Intel's CPU runtime. */
 import { type FloatType, TYPES } from "../kit/numbers/types.ts";
-import { openclApi, openclC } from "../kit/specification.ts";
+import { intelUsm, openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
   CLAMPED_NAN,
+  EARLY_BLOCKING_FREE,
   EDGE_CASES,
   FRACT_OF_INFINITY,
   LAYERS_A_ROW_APART,
@@ -18,7 +19,7 @@ import {
   wrappedSum,
   WRAPS_NEAR_THE_ENDS,
 } from "./conditions.ts";
-import { invalidCalls } from "./invalid_calls.ts";
+import { invalidCalls, invalidUsmCalls } from "./invalid_calls.ts";
 import {
   buildFails,
   channel,
@@ -414,10 +415,47 @@ const HOST: Bug[] = [
   }),
 ];
 
+const USM: Bug[] = [
+  {
+    id: "intel-usm-list-needs-flag",
+    cases: "usm/pointers/*/list",
+    symptom: returns("clEnqueueNDRangeKernel", "INVALID_OPERATION"),
+    control: "usm/pointers/*/listAndFlag",
+    cause:
+      "a launch is refused if CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL lists an allocation whose kind's flag for indirect access is not set",
+    rule: "a kernel without the flags can access the allocations that are listed",
+    link: intelUsm("_using_unified_shared_memory_with_kernels"),
+    workaround: "set the flag",
+  },
+  {
+    ...EARLY_BLOCKING_FREE,
+    id: "intel-usm-blocking-free-of-indirect-access",
+    sometimes: "usm/blockingFree/*/flag",
+    cause:
+      "clMemBlockingFreeINTEL does not wait for a kernel that reaches the memory through a flag for indirect access",
+  },
+  {
+    id: "intel-usm-allocation-flags",
+    cases: "usm/queries/*/flags/{none,onDevice,onHost}",
+    symptom: returns(/MemAllocINTEL$/, "INVALID_PROPERTY"),
+    control: "usm/queries/*/flags/writeCombined",
+    cause:
+      "an allocation is refused if CL_MEM_ALLOC_FLAGS_INTEL is anything but CL_MEM_ALLOC_WRITE_COMBINED_INTEL",
+    rule:
+      "the flags may be empty, and those of a shared allocation may hint at its first placement",
+    link: intelUsm("cl_mem_properties_intel"),
+    workaround: "leave the property out",
+  },
+  ...invalidUsmCalls("intel-usm", {
+    SUCCESS: { "cl{Host,Device,Shared}MemAllocINTEL": "large_alignment" },
+    INVALID_MEM_OBJECT: { clEnqueueMemcpyINTEL: "null_target null_source" },
+  }),
+];
+
 export const INTEL: Driver = {
   name: "Intel's CPU runtime",
   platform: "Intel(R) OpenCL",
   tried: ["2025", "2026"],
   deviceType: "cpu",
-  bugs: [...COMPILER, ...BUILT_INS, ...HOST],
+  bugs: [...COMPILER, ...BUILT_INS, ...HOST, ...USM],
 };

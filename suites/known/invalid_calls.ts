@@ -1,5 +1,5 @@
-/** Entries for the invalid calls of `api/errors` that a driver mishandles. */
-import { openclApi } from "../kit/specification.ts";
+/** Entries for the invalid calls of `api/errors` and `usm/errors` that a driver mishandles. */
+import { intelUsm, openclApi } from "../kit/specification.ts";
 import type { Bug } from "./bug.ts";
 import { crashes, returns } from "./symptoms.ts";
 
@@ -28,27 +28,38 @@ function describe(response: string): Pick<Bug, "id" | "cause" | "symptom"> {
  * One entry for each way of responding: a status such as `SUCCESS`, or a signal such as `SIGSEGV`.
  * Their ids begin with `prefix`.
  */
-export function invalidCalls(
+type Entries = (
   prefix: string,
   responses: Readonly<Record<string, Calls>>,
   seenOn?: readonly string[],
-): Bug[] {
+) => Bug[];
+
+const entriesFor = (cases: string, link: string): Entries => (prefix, responses, seenOn) => {
   return Object.entries(responses).map(([response, calls]) => {
     const { id, cause, symptom } = describe(response);
     return {
       id: `${prefix}-invalid-call-${id}`,
       cases: Object.entries(calls).flatMap(([call, labels]) =>
-        labels.split(" ").map((label) => `api/errors/*/${call}/${label}`)
+        labels.split(" ").map((label) => `${cases}/${call}/${label}`)
       ),
       symptom,
       // A driver that accepts everything fails the call's other errors, and one that refuses it the valid call.
       control: Object.keys(calls).map((call) =>
-        `api/errors/*/${call}/${response === "SUCCESS" ? "*" : "valid"}`
+        `${cases}/${call}/${response === "SUCCESS" ? "*" : "valid"}`
       ),
       cause,
       rule: "a call must return the error that the specification names for an invalid argument",
-      link: openclApi("opencl-runtime"),
+      link,
       seenOn,
     };
   });
-}
+};
+
+/** Entries for core calls. */
+export const invalidCalls: Entries = entriesFor("api/errors/*", openclApi("opencl-runtime"));
+
+/** Entries for the calls of `cl_intel_unified_shared_memory`. */
+export const invalidUsmCalls: Entries = entriesFor(
+  "usm/errors",
+  intelUsm("_new_section_5_x_unified_shared_memory"),
+);

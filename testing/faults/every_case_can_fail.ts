@@ -21,6 +21,8 @@ const WITHOUT_VALUES = {
   "leaks/launches": "leak",
   "leaks/objects": "leak",
   "leaks/transfers": "leak",
+  "usm/errors": "wrong-status",
+  "usm/deviceAddress/errors": "wrong-status",
   // These check only that an event's status stays pending.
   "events/order": "other",
   "events/waitList": "other",

@@ -27,6 +27,7 @@ const WRONG_ANSWERS = {
   "events/queries": [{ at: "event", do: "add", value: 100 }],
   "printf": [{ at: "kernel", do: "chatter", text: "?" }],
   "queue/profiling": [{ at: "profile", do: "set", value: 7 }],
+  "usm/blockingFree": [{ at: "event", do: "add", match: CL.COMMAND_NDRANGE_KERNEL, value: 100 }],
 };
 
 /** Subcases of a single answer that the driver leaves uninitialised, or that cannot be changed from outside. */
@@ -47,11 +48,12 @@ const NOTHING_FOLLOWS = {
   "callbacks/builds/failedCompile": "clCompileProgram",
   "callbacks/events/submitted/after": "clSetEventCallback",
   "callbacks/failure/userEvent": "clSetEventCallback",
+  "usm/queries/host/device": "clGetMemAllocInfoINTEL",
 };
 
 /** A fault that changes what a subcase shows, in the same kind of way as its known bug if it can. */
 function secondFault(id, { kind, call }) {
-  const invalidCall = id.match(/^api\/errors\/\w+\/(\w+)/)?.[1];
+  const invalidCall = id.match(/^(?:api\/errors\/\w+|usm\/errors)\/(\w+)/)?.[1];
   const hasOneAnswer = ONE_ANSWER.some((start) => id.startsWith(start));
   if (invalidCall || kind === "refused" && !hasOneAnswer) {
     return { env: refusing(invalidCall ?? call.match(/\w+/)[0]) };

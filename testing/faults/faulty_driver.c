@@ -282,8 +282,12 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
   return status;
 }
 
+// At `migratedMemory`, answers change only after a migration.
+static int has_migrated;
+
 cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info query, ANSWER) {
-  return falsify("memory", query, REAL(clGetMemObjectInfo)(memory, query, room, out, size), room, out);
+  cl_int status = falsify("memory", query, REAL(clGetMemObjectInfo)(memory, query, room, out, size), room, out);
+  return has_migrated ? falsify("migratedMemory", query, status, room, out) : status;
 }
 
 cl_int clGetImageInfo(cl_mem image, cl_image_info query, ANSWER) {
@@ -496,6 +500,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, ANSWER) 
 
 cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint objects, const cl_mem *memory,
                                   cl_mem_migration_flags flags, WAITS) {
+  has_migrated = 1;
   if (planted("migrate", "zero", "", 0)) REAL(clEnqueueFillBuffer)(queue, *memory, "\0\0\0", 4, 0, 4, 0, NULL, NULL);
   return REAL(clEnqueueMigrateMemObjects)(queue, objects, memory, flags, count, waits, event);
 }
@@ -549,6 +554,85 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
   return REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }
 
+// ---- Unified shared memory and device addresses
+// The site of each call is its name. There, `accept` reports success without making the call.
+
+// The real driver's function. A test has one platform.
+static cl_platform_id extension_platform;
+#define EXTENSION(name) ((typeof(name) *)REAL(clGetExtensionFunctionAddressForPlatform)(extension_platform, #name))
+
+#define STRIKE_CALL(name) do { \
+    STRIKE(#name, "", 0); \
+    if (planted(#name, "accept", "", 0)) return CL_SUCCESS; \
+  } while (0)
+
+static int usm_shift(void) { return planted("usm", "misalign", "", 0) ? MISALIGNMENT : 0; }
+
+#define ALLOCATION const cl_mem_properties_intel *properties, size_t size, cl_uint alignment, cl_int *status
+#define ALLOCATE(name, ...) \
+  if (planted(#name, "accept", "", 0)) return *status = CL_SUCCESS, NULL; \
+  STRIKE_CREATION(#name, "", size); \
+  return (char *)EXTENSION(name)(__VA_ARGS__, properties, size + usm_shift(), alignment, status) + usm_shift()
+
+static void *allocate_host(cl_context context, ALLOCATION) { ALLOCATE(clHostMemAllocINTEL, context); }
+
+static void *allocate_device(cl_context context, cl_device_id device, ALLOCATION) {
+  ALLOCATE(clDeviceMemAllocINTEL, context, device);
+}
+
+static void *allocate_shared(cl_context context, cl_device_id device, ALLOCATION) {
+  ALLOCATE(clSharedMemAllocINTEL, context, device);
+}
+
+static cl_int free_usm(cl_context context, char *pointer) {
+  STRIKE_CALL(clMemFreeINTEL);
+  return EXTENSION(clMemFreeINTEL)(context, pointer - usm_shift());
+}
+
+static cl_int free_usm_blocking(cl_context context, char *pointer) {
+  STRIKE_CALL(clMemBlockingFreeINTEL);
+  if (planted("blockingFree", "early", "", 0)) return free_usm(context, pointer);
+  return EXTENSION(clMemBlockingFreeINTEL)(context, pointer - usm_shift());
+}
+
+static cl_int query_usm(cl_context context, const void *pointer, cl_uint query, ANSWER) {
+  STRIKE_CALL(clGetMemAllocInfoINTEL);
+  cl_int status = EXTENSION(clGetMemAllocInfoINTEL)(context, pointer, query, room, out, size);
+  return falsify("allocation", query, status, room, out);
+}
+
+static cl_int fill_usm(cl_command_queue queue, void *to, const void *pattern, size_t period, size_t size, WAITS) {
+  STRIKE_CALL(clEnqueueMemFillINTEL);
+  return EXTENSION(clEnqueueMemFillINTEL)(queue, to, pattern, period, size, count, waits, event);
+}
+
+static cl_int copy_usm(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t size, WAITS) {
+  STRIKE_CALL(clEnqueueMemcpyINTEL);
+  return EXTENSION(clEnqueueMemcpyINTEL)(queue, blocking, to, from, size, count, waits, event);
+}
+
+extern cl_int clSetKernelArgDevicePointerEXT(cl_kernel, cl_uint, cl_ulong);
+
+static cl_int set_device_pointer(cl_kernel kernel, cl_uint index, cl_ulong address) {
+  STRIKE_CALL(clSetKernelArgDevicePointerEXT);
+  return EXTENSION(clSetKernelArgDevicePointerEXT)(kernel, index, address);
+}
+
+// A name without a stand-in gives NULL.
+static void *usm_stand_in(cl_platform_id platform, const char *name) {
+  static const struct { const char *name; void *function; } stand_ins[] = {
+    {"clHostMemAllocINTEL", allocate_host}, {"clDeviceMemAllocINTEL", allocate_device},
+    {"clSharedMemAllocINTEL", allocate_shared}, {"clMemFreeINTEL", free_usm},
+    {"clMemBlockingFreeINTEL", free_usm_blocking}, {"clGetMemAllocInfoINTEL", query_usm},
+    {"clEnqueueMemFillINTEL", fill_usm}, {"clEnqueueMemcpyINTEL", copy_usm},
+    {"clSetKernelArgDevicePointerEXT", set_device_pointer},
+  };
+  extension_platform = platform;
+  for (size_t n = 0; n < sizeof stand_ins / sizeof *stand_ins; n++)
+    if (!strcmp(name, stand_ins[n].name)) return stand_ins[n].function;
+  return NULL;
+}
+
 // ---- Command buffers
 
 static cl_int (*real_replay)(cl_uint, cl_command_queue *, void *, WAITS);
@@ -560,7 +644,8 @@ static cl_int replay(cl_uint queue_count, cl_command_queue *queues, void *comman
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {
   void *real = REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
-  if (!real || strcmp(name, "clEnqueueCommandBufferKHR")) return real;
+  if (!real) return NULL;
+  if (strcmp(name, "clEnqueueCommandBufferKHR")) return usm_stand_in(platform, name) ?: real;
   real_replay = real;
   return replay;
 }

@@ -68,7 +68,11 @@ export function misreading(call: keyof Symbols, parameter: string, how: string):
 }
 
 /** An environment in which a call always returns `status`. The default is never the right one. */
-export function refusing(call: keyof Symbols, status: number = CL.INVALID_PLATFORM): Env {
+export function refusing(call: unchecked.CallName, status: number = CL.INVALID_PLATFORM): Env {
+  // An extension's function is looked up by name, which only `faulty_driver.c` intercepts.
+  if (/(INTEL|EXT)$/.test(call)) {
+    return planting([{ at: call, do: status === CL.SUCCESS ? "accept" : "error", value: status }]);
+  }
   const index = unchecked.parametersOf(call).indexOf("errcode_ret");
   return {
     CLBENCH_LIBRARY: faultyDriver("misreading"),

@@ -39,11 +39,11 @@ const LACKING = {
   pocl: [
     NEWER_THAN_30,
     /\/half\b|dot|subgroup|collectives|nonUniform|spirv|generic|globals/,
-    /events\/timers|svm\/system|atomics\/shared/,
+    /events\/timers|svm\/system|^usm|atomics\/shared/,
   ],
   rusticl: [
     NEWER_THAN_30,
-    /\/(half|double)\b|^memory|svm|_cr\/|dot|subgroup|collectives|nonUniform/,
+    /\/(half|double)\b|^memory|svm|^usm|_cr\/|dot|subgroup|collectives|nonUniform/,
     /^atomics.*long|spirv|generic|globals/,
     /events\/timers|callbacks\/(sharedMemory|nativeKernel)|^multidevice|^commandbuffer/,
     /atomics\/shared|litmus\/(storeBuffering|twoPlusTwoWrites)/,
@@ -53,7 +53,7 @@ const LACKING = {
     /\/half\b|dot|nonUniform|shuffleRelative/,
     /subgroup\/(rotate|narrowTypes|vectors|clustered)/,
   ],
-  intel: [/_cr\//],
+  intel: [/_cr\//, /^usm\/deviceAddress/],
 };
 /** What no driver here has, or what needs two devices or gigabytes. */
 const LACKED_BY_ALL = /^matrix|boxCopies|multidevice\/devices|transfer\/together|^large\/(?!ids)/;

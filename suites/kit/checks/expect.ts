@@ -90,6 +90,18 @@ export function expectAddress(
   failValue(t, what, right, given, `${what} is ${given}, not ${whose} ${right}`, false);
 }
 
+/** Fails unless an address that a call has returned is a multiple of `alignment`. */
+export function expectAligned(t: Fixture, what: string, address: bigint, alignment: number): void {
+  if (address % BigInt(alignment) === 0n) return;
+  const [expected, actual] = [`a multiple of ${alignment}`, `0x${address.toString(16)}`];
+  const wrong = new WrongValues(t);
+  wrong.add({
+    evidence: evidenceAt(0, [expected], [address]),
+    describe: () => ({ what, expected, actual, probe: { values: [address], index: 0, alignment } }),
+  });
+  wrong.conclude(1, () => `${what} is ${actual}, not ${expected}`);
+}
+
 /** Fails unless `holds`. `wanted` says what the value should be, such as `at least 256`. */
 export function expectThat(
   t: Fixture,

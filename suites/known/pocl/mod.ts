@@ -5,11 +5,12 @@ import { HOST, INVALID_CALLS } from "./host.ts";
 import { IMAGES } from "./images.ts";
 import { MATH } from "./math.ts";
 import { PRINTF } from "./printf.ts";
+import { USM } from "./usm.ts";
 
 export const POCL: Driver = {
   name: "PoCL",
   platform: "Portable Computing Language",
   tried: ["3.1", "5.0", "7.1"],
   deviceType: "cpu",
-  bugs: [...COMPILER, ...MATH, ...IMAGES, ...HOST, ...PRINTF, ...INVALID_CALLS],
+  bugs: [...COMPILER, ...MATH, ...IMAGES, ...HOST, ...PRINTF, ...INVALID_CALLS, ...USM],
 };

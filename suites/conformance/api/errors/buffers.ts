@@ -76,7 +76,8 @@ const pair = (o: Objects): unchecked.Arguments => ({
   dst_buffer: o.buffer(),
 });
 
-const PATTERN_ERRORS = {
+/** The invalid patterns of every fill. */
+export const PATTERN_ERRORS = {
   null_pattern: { pattern: null },
   empty_pattern: { pattern_size: 0 },
   odd_pattern: { pattern_size: 3, size: 12 },

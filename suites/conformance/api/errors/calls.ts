@@ -9,7 +9,6 @@ import {
   OpenCLError,
   openContext,
   statusName,
-  type Symbols,
   unchecked,
 } from "../../../../ffi/mod.ts";
 import {
@@ -92,7 +91,7 @@ export interface Call {
 const WRONG_KIND = /^(wrong_kind_of_|of_an_image$|of_a_buffer$|of_a_command$)/;
 const WRONG_KIND_REASON = "only a null object must be recognised as invalid";
 
-export type Calls = Readonly<Partial<Record<keyof Symbols, Call>>>;
+export type Calls = Readonly<Partial<Record<unchecked.CallName, Call>>>;
 
 /** The errors of every call that enqueues a command. */
 const COMMAND_ERRORS: Call["errors"] = {
@@ -142,14 +141,14 @@ export function queryCall(
   };
 }
 
-function checkCall(o: Objects, call: keyof Symbols, changes: Changes[], codes: string): void {
+function checkCall(o: Objects, call: unchecked.CallName, changes: Changes[], codes: string): void {
   const isCommand = unchecked.parametersOf(call).includes("event_wait_list");
   const queue = isCommand ? o.context.createQueue() : undefined;
   const given = changes.reduce<unchecked.Arguments>(
     (given, more) => ({ ...given, ...typeof more === "function" ? more(o, given) : more }),
     queue ? { command_queue: queue } : {},
   );
-  const status = unchecked.statusOf(call, given);
+  const status = unchecked.statusOf(call, given, o.t.device.platform);
   const allowed = codes.split(" or ").map((code) => `CL_${code}`);
   if (allowed.includes(statusName(status))) return;
   // A command that should have been refused may never end.
@@ -169,7 +168,7 @@ function checkCall(o: Objects, call: keyof Symbols, changes: Changes[], codes: s
 
 /** The valid call and then each invalid change to it, with the statuses that are right. */
 function listChanges(
-  call: keyof Symbols,
+  call: unchecked.CallName,
   { errors }: Call,
 ): { label: string; change: Changes; codes: string }[] {
   const parameters = unchecked.parametersOf(call);
@@ -195,7 +194,7 @@ export function errorSubcases(owner: Fixture, calls: Calls): BuiltInSubcase[] {
     return made.get(name) as T;
   };
 
-  const subcases = (Object.entries(calls) as [keyof Symbols, Call][]).flatMap(([name, call]) =>
+  const subcases = (Object.entries(calls) as [unchecked.CallName, Call][]).flatMap(([name, call]) =>
     listChanges(name, call).map(({ label, change, codes }): BuiltInSubcase => {
       const mayBeValid = call.advisory?.(label, owner.device.version) || undefined;
       return {
