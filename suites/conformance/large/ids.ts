@@ -1,6 +1,6 @@
 /** The ids of work-items beyond a boundary. None of this needs much memory. */
-import { OpenCLError } from "../../../ffi/mod.ts";
-import { type Fixture, isOutOfMemory, type Subcase } from "../../../runner/mod.ts";
+import { type Buffer, type Event, OpenCLError } from "../../../ffi/mod.ts";
+import { type Fixture, isOutOfMemory, sleep, type Subcase } from "../../../runner/mod.ts";
 import { expectValues, skipFor } from "../../kit/checks/expect.ts";
 import { groupSize, powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { needsType } from "../../kit/device/requirements.ts";
@@ -75,6 +75,22 @@ const COUNT = `
     if (agrees) atomic_inc(runs + id / ${STRIDE});
   }`;
 
+/** The work-items of a launch that shows how long a large one will take. */
+const PROBE = 16 * STRIDE;
+/** A launch may take so many times that long before the run's timeout begins to count. */
+const PATIENCE = 8;
+const POLL_MS = 10;
+
+/** Waits for a launch that may outlast the timeout on a slow device, without being a hang. */
+function waitPatiently(t: Fixture, launch: Event, expectedMilliseconds: number): void {
+  const end = performance.now() + PATIENCE * expectedMilliseconds;
+  while (!launch.complete && performance.now() < end) {
+    t.step();
+    sleep(POLL_MS);
+  }
+  launch.wait();
+}
+
 function checkLaunch(t: Fixture, boundary: number, global: number[]): void {
   const total = global[0] * global[1];
   skipFor(t, needsType(t.device, "ulong"));
@@ -83,12 +99,25 @@ function checkLaunch(t: Fixture, boundary: number, global: number[]): void {
   // It takes seconds, so at the quick level it runs only beside the commands of its size.
   if (t.level !== "full") requireMemory(t, boundary);
   const kernel = t.kernel(COUNT, "count");
+  const chosen = t.random.integer(0, STRIDE - 1);
+  const local = [groupSize(t, kernel, 256), 1];
+  const launch = (out: Buffer, global: number[]): Event =>
+    t.queue.run(kernel, [out, chosen, BigInt(global[0] * global[1])], {
+      global,
+      local,
+      event: true,
+    });
+  function timeProbe(): number {
+    const start = performance.now();
+    launch(t.context.createBuffer(4 * PROBE / STRIDE), [PROBE, 1]).wait();
+    return performance.now() - start;
+  }
+  // The first launch may compile the kernel.
+  const expectedMilliseconds = Math.min(timeProbe(), timeProbe()) * total / PROBE;
   const runs = new Uint32Array(total / STRIDE);
   const out = t.context.createBuffer(runs);
-  const chosen = t.random.integer(0, STRIDE - 1);
   try {
-    const local = [groupSize(t, kernel, 256), 1];
-    t.queue.run(kernel, [out, chosen, BigInt(total)], { global, local });
+    waitPatiently(t, launch(out, global), expectedMilliseconds);
   } catch (error) {
     if (!(error instanceof OpenCLError && isOutOfMemory(error))) throw error;
     t.skip(`the driver lacks the resources for ${total} work-items: ${error.codeName}`);
