@@ -12,8 +12,11 @@ export interface BuiltInSubcase extends Subcase {
   advisory?: string;
   /** What it tests, where that lowers the impact of its failures. */
   tests?: "invalid call" | "query";
-  /** When it may leave the driver or the heap damaged, so that later cases need a fresh worker. */
-  damagesWorker?: "onFailure" | "always";
+  /**
+   * When it may leave the driver or the heap damaged, so that later cases need a fresh worker.
+   * `"beyondUse"` is like `"always"`, but the case's own later subcases need one too.
+   */
+  damagesWorker?: "onFailure" | "always" | "beyondUse";
   /** The seed has not drawn it, so it runs only with `--wide`, or where `--subcase` selects it. */
   isUndrawn?: boolean;
   /** A shorter timeout than the run's, in seconds, for a subcase that takes no time unless it deadlocks. */

@@ -139,6 +139,8 @@ export async function execute(
   if (!t) return { record: recordOf(verdictForError(thrown!.error, true)), shortage, needsRestart };
   let verdict: Verdict = { key: "", ...t.failures.verdict(thrown, subject.blameDriver) };
   if (isProblem(verdict.outcome)) verdict.step = t.remarks.step;
+  // Releasing could crash, and that would be held against the case.
+  if (subcases?.isAbandoned) return { record: recordOf(verdict), unfinished: true, needsRestart };
 
   t.step(RELEASE);
   try {

@@ -29,6 +29,8 @@ export interface SubcaseRun {
   /** The device was lost or damaged, so the rest need a fresh worker. */
   unfinished: boolean;
   needsRestart: boolean;
+  /** The driver is in a state that the specification leaves undefined, so nothing more may be asked of it. */
+  isAbandoned?: boolean;
 }
 
 /** The slice for a timed case's body. */
@@ -140,11 +142,14 @@ export async function runSubcases(
     onProgress?.({ kind: "verdict", verdict: { ...verdict, key, step, advisory } });
     t.remarks.step = "set-up";
     const isDamaging = (thrown && needsRestartAfter(thrown.error)) ||
-      damagesWorker === "always" || (damagesWorker && verdict.outcome === "fail");
+      (damagesWorker && (damagesWorker !== "onFailure" || verdict.outcome === "fail"));
     if (!isDamaging) continue;
     run.needsRestart = true;
     // What the specification leaves undefined must not be held against the subcases after it.
-    if ((advisory && damagesWorker) || !stillWorks(t)) return { ...run, unfinished: true };
+    if ((advisory && damagesWorker) || damagesWorker === "beyondUse") {
+      return { ...run, unfinished: true, isAbandoned: true };
+    }
+    if (!stillWorks(t)) return { ...run, unfinished: true };
   }
   if (seen.size === 0) t.skip("it has no subcase for this device");
   return run;
