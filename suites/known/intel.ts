@@ -409,6 +409,7 @@ const HOST: Bug[] = [
     },
     SIGSEGV: {
       "clEnqueue{Read,Write,Fill}Image": "null_origin null_region",
+      clCompileProgram: "null_device",
       // The call succeeds, and releasing its program crashes.
       clCreateProgramWithBuiltInKernels: "unknown_name",
     },

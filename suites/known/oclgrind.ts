@@ -437,7 +437,7 @@ const HOST: Bug[] = [
       "clEnqueue{Read,Write}Image": "empty_region needless_slice",
       clEnqueueMapImage: "origin_beyond origin_in_depth empty_region null_slice_pitch",
       clEnqueueCopyImage: "overlap",
-      clCreateImage: "two_accesses packed_rgba unknown_type needless_pitch short_pitch too_wide",
+      clCreateImage: "two_accesses packed_rgba unknown_type needless_pitch short_pitch too_*",
       clGetSupportedImageFormats: "unknown_type",
       clCreateBuffer: "two_accesses two_host_accesses too_large",
       clCreateSubBuffer:

@@ -453,8 +453,27 @@ const HOST: Bug[] = [
     link: openclApi("CL_KERNEL_LOCAL_MEM_SIZE"),
   },
   // The device has no built-in kernel, so this call has no valid form to serve as its control.
+  {
+    id: "rusticl-global-size-of-32-bits",
+    cases: "large/launches/4Gi/{exactly,longer}",
+    symptom: crashes("SIGABRT", /64 bit work groups not supported/),
+    control: "large/launches/2Gi",
+    cause: "a launch with 2^32 work-items or more in one dimension aborts",
+    rule: "a global size may be any size_t of the device",
+    link: openclApi("clEnqueueNDRangeKernel"),
+    workaround: "split the launch, or use two dimensions",
+  },
+  {
+    id: "rusticl-too-many-written-images",
+    sometimes: "api/errors/resources/clEnqueueNDRangeKernel/written_images",
+    symptom: crashes("SIGSEGV"),
+    control: "api/errors/resources/clEnqueueNDRangeKernel/local_argument",
+    cause: "a launch that writes more images than the device allows is run, and may crash",
+    rule: "a launch with too many images must be refused with CL_OUT_OF_RESOURCES",
+    link: openclApi("clEnqueueNDRangeKernel"),
+  },
   ...invalidCalls("rusticl", {
-    SIGSEGV: { clCreateProgramWithBuiltInKernels: "unknown_name null_names" },
+    SIGSEGV: { clCreateProgramWithBuiltInKernels: "unknown_name null_names null_device" },
   }).map((bug) => ({ ...bug, control: "api/errors/*/clCreateProgramWithSource/valid" })),
   ...invalidCalls("rusticl", {
     SIGABRT: { clCreateProgramWithBinary: "garbage" },
@@ -468,7 +487,7 @@ const HOST: Bug[] = [
       clGetEventProfilingInfo: "no_profiling",
       clGetProgramInfo: "unbuilt",
       clSetKernelArg: "reads_write_only writes_read_only null_sampler",
-      clEnqueueNDRangeKernel: "large_group",
+      clEnqueueNDRangeKernel: "large_group large_for_kernel read_images",
     },
   }),
 ];

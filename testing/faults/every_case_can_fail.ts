@@ -16,6 +16,7 @@ const WITHOUT_VALUES = {
   "api/errors/kernels": "wrong-status",
   "api/errors/platform": "wrong-status",
   "api/errors/programs": "wrong-status",
+  "api/errors/resources": "wrong-status",
   "api/errors/svm": "wrong-status",
   "leaks/builds": "leak",
   "leaks/launches": "leak",

@@ -8,12 +8,12 @@ const UNCALLED = {
   deprecated:
     `clCreateImage2D clCreateImage3D clEnqueueBarrier clEnqueueMarker clEnqueueTask clEnqueueWaitForEvents
     clGetExtensionFunctionAddress clSetCommandQueueProperty clSetProgramReleaseCallback clUnloadCompiler`,
-  pipes: "clCreatePipe clGetPipeInfo",
+  pipes: "clGetPipeInfo",
   "queues on the device": "clSetDefaultDeviceCommandQueue",
 };
 
 /** These are called where a driver has what they need, which PoCL 3.1 does not. */
-const BEYOND_POCL = `clCreateProgramWithIL clGetDeviceAndHostTimer clGetHostTimer
+const BEYOND_POCL = `clCreatePipe clCreateProgramWithIL clGetDeviceAndHostTimer clGetHostTimer
   clGetKernelSubGroupInfo clSetProgramSpecializationConstant`;
 
 /** Cases that make all the calls between them. */

@@ -11,6 +11,7 @@ import { type Calls, errorSubcases } from "./errors/calls.ts";
 import { IMAGE_CALLS, IMAGE_COPY_CALLS, IMAGE_TRANSFER_CALLS } from "./errors/images.ts";
 import { PLATFORM_CALLS } from "./errors/platform.ts";
 import { KERNEL_CALLS, PROGRAM_CALLS } from "./errors/programs.ts";
+import { resourceSubcases } from "./errors/resources.ts";
 import { kernelQuerySubcases } from "./kernel_queries.ts";
 import { minimumSubcases, usableSubcases } from "./limits.ts";
 import { answerSubcases, querySubcases } from "./queries.ts";
@@ -39,6 +40,12 @@ export const api: Suite = builtInSuite("api", [
     SHARED_MEMORY_CALLS,
     (device) => needsSharedMemory(device),
   ),
+  check("errors/resources", {
+    description: "A launch that needs more than the device has is refused, unless it works.",
+    specification: openclApi("clEnqueueNDRangeKernel"),
+    requires: needsCompiler,
+    subcases: resourceSubcases,
+  }),
   check("minimums", {
     description: "The device's limits are at least the minimums of its version and profile.",
     specification: openclApi("platform-querying-devices"),

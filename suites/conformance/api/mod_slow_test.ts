@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { passedKeys, skippedKeys } from "../../../base/subcase_keys.ts";
 import { CL } from "../../../mod.ts";
 import { clbench, expectAll, resultsOf } from "../../../testing/helpers/cli.ts";
-import { claiming, misreading, rewriting } from "../../../testing/helpers/drivers.ts";
+import { claiming, misreading, refusing, rewriting } from "../../../testing/helpers/drivers.ts";
 import { scratch } from "../../../testing/helpers/files.ts";
 
 const FAULTS = [
@@ -88,4 +88,39 @@ Deno.test("a few null pointers are drawn by default, and what names the others s
   assert.doesNotMatch(stdout, /no subcase/);
   const [alone] = await resultsOf(`${id}/${undrawn[0]}`);
   assert.deepEqual(passedKeys(alone.subcases), [undrawn[0]]);
+});
+
+Deno.test("a limit that is stated one too low is found where one step beyond it is accepted", async () => {
+  const limits = {
+    "images/clCreateImage/too_deep_3D": CL.DEVICE_IMAGE3D_MAX_DEPTH,
+    "platform/clCreateSubDevices/too_many_units": CL.DEVICE_MAX_COMPUTE_UNITS,
+    "buffers/clCreateBuffer/too_large": CL.DEVICE_MAX_MEM_ALLOC_SIZE,
+  };
+  const faults = Object.values(limits).map((match) => ({
+    at: "device",
+    do: "add",
+    match,
+    value: -1,
+  }));
+  const line = Object.keys(limits).map((id) => `api/errors/${id}`).join(" ");
+  await expectAll("fail", line, faults, /returned CL_SUCCESS/);
+});
+
+Deno.test("a launch with too much local memory must be refused rightly, or else work", async () => {
+  const id = "api/errors/resources/clEnqueueNDRangeKernel/local_argument";
+  const refusal = (value) => [{ at: "kernel", do: "error", value }];
+  await expectAll("pass", id, refusal(CL.OUT_OF_RESOURCES));
+  await expectAll("fail", id, refusal(CL.INVALID_VALUE), /not CL_OUT_OF_RESOURCES/);
+  await expectAll("fail", id, [{ at: "kernel", do: "drop" }], /its kernel gave 0, not 7/);
+});
+
+Deno.test("a null object in a list must be refused, and one of another type only draws a warning", async () => {
+  const line = "api/errors/buffers --subcase clEnqueueMigrateMemObjects/*_object";
+  const env = refusing("clEnqueueMigrateMemObjects", CL.SUCCESS);
+  const [{ subcases }] = await resultsOf(line, { env });
+  assert.deepEqual(subcases.failed.map(({ key }) => key.split("/")[1]).sort(), [
+    "foreign_object",
+    "null_object",
+  ]);
+  assert.ok(passedKeys(subcases).includes("clEnqueueMigrateMemObjects/other_type_of_object"));
 });

@@ -133,6 +133,14 @@ export const HOST: Bug[] = [
   },
 ];
 
+const LAUNCHES = "api/errors/resources/clEnqueueNDRangeKernel";
+
+const LACK_OF_LOCAL_MEMORY = {
+  rule: "a launch that lacks local memory must be refused with CL_OUT_OF_RESOURCES",
+  link: openclApi("clEnqueueNDRangeKernel"),
+  workaround: "compare CL_KERNEL_LOCAL_MEM_SIZE with the device's limit before a launch",
+};
+
 export const INVALID_CALLS: Bug[] = [
   ...invalidCalls("pocl", {
     SUCCESS: {
@@ -145,17 +153,39 @@ export const INVALID_CALLS: Bug[] = [
       clSetKernelArg: "reads_write_only writes_read_only null_image null_sampler",
       clEnqueueNDRangeKernel: "overflowing_offset uncounted_wait_list null_event foreign_event",
     },
-    INVALID_OPERATION: { clCreateImage: "unknown_order packed_rgba too_wide" },
+    INVALID_OPERATION: { clCreateImage: "unknown_order packed_rgba too_*" },
     INVALID_VALUE: { clCreateImage: "unknown_type" },
     SIGSEGV: {
       clEnqueueCopyImageToBuffer: "null_dst_buffer",
       clEnqueueCopyBufferRect: "null_src_buffer null_dst_buffer",
       "clCreateProgramWith{Source,Binary}": "null_list",
+      "cl{Build,Compile}Program": "null_device",
+      clCreateProgramWithBuiltInKernels: "null_device",
       clCompileProgram: "null_headers",
       clLinkProgram: "null_program",
       clEnqueueNDRangeKernel: "null_kernel no_wait_list",
     },
   }),
+  {
+    id: "pocl-local-memory-abort",
+    cases: `${LAUNCHES}/twice_local_array`,
+    // Only some builds keep the assertion for an argument.
+    sometimes: `${LAUNCHES}/twice_local_argument`,
+    symptom: crashes("SIGABRT", /<= local_mem_size' failed|doesn't fit to the local memory/),
+    control: `${LAUNCHES}/local_argument`,
+    cause: "a launch with far more local memory than the device has aborts",
+    ...LACK_OF_LOCAL_MEMORY,
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-local-memory-overflow",
+    sometimes: `${LAUNCHES}/twice_local_{argument,array}`,
+    symptom: crashes("SIGSEGV"),
+    control: `${LAUNCHES}/local_argument`,
+    cause: "a launch with far more local memory than the device has is run, and writes beyond it",
+    ...LACK_OF_LOCAL_MEMORY,
+    seenOn: ["5.0", "7.1"],
+  },
   ...invalidCalls("pocl-svm-fill", { SIGSEGV: { clEnqueueSVMMemFill: "null_pattern" } }, OLDER),
   ...invalidCalls("pocl-image-copy", {
     SIGSEGV: { clEnqueueCopyImage: "null_src_image null_dst_image" },

@@ -1,7 +1,7 @@
 /** The errors of the calls on buffers and on shared memory. */
 import { CL, unchecked } from "../../../../ffi/mod.ts";
 import { skipFor } from "../../../kit/checks/expect.ts";
-import { needsSharedMemory } from "../../../kit/device/requirements.ts";
+import { needsFeature, needsSharedMemory } from "../../../kit/device/requirements.ts";
 import {
   type Call,
   type Calls,
@@ -139,6 +139,17 @@ export const BUFFER_CALLS: Calls = {
       MISALIGNED_SUB_BUFFER_OFFSET: { misaligned: { buffer_create_info: [1, 16] } },
     },
   },
+  clCreatePipe: {
+    valid({ t, context }): unchecked.Arguments {
+      skipFor(t, needsFeature(t.device, "pipes"));
+      return { context, pipe_packet_size: 4, pipe_max_packets: 1 };
+    },
+    errors: {
+      INVALID_PIPE_SIZE: {
+        too_large: ({ t }) => ({ pipe_packet_size: t.device.info("pipeMaxPacketSize") + 1 }),
+      },
+    },
+  },
   clGetMemObjectInfo: queryCall((o) => ({ memobj: o.buffer() }), CL.MEM_SIZE),
   clEnqueueReadBuffer: transfer("read"),
   clEnqueueWriteBuffer: transfer("write"),
@@ -206,7 +217,6 @@ export const BUFFER_CALLS: Calls = {
     },
     errors: {
       INVALID_VALUE: { not_mapped: { mapped_ptr: host } },
-      INVALID_MEM_OBJECT: { null_memobj: { memobj: null } },
     },
   },
   clEnqueueMigrateMemObjects: {
@@ -217,7 +227,6 @@ export const BUFFER_CALLS: Calls = {
         null_list: { mem_objects: null },
         unknown_flag: { flags: 2 ** 20 },
       },
-      INVALID_MEM_OBJECT: { null_object: { mem_objects: [null] } },
       INVALID_CONTEXT: { foreign_object: (o) => ({ mem_objects: [o.foreign().buffer()] }) },
     },
   },

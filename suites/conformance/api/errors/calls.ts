@@ -1,13 +1,8 @@
 /** How a table of required errors is written, and how it becomes subcases. */
 import {
-  type Buffer,
-  type BufferOptions,
   type Context,
   type Device,
-  type Image,
-  type ImageOptions,
   OpenCLError,
-  openContext,
   statusName,
   unchecked,
 } from "../../../../ffi/mod.ts";
@@ -18,119 +13,51 @@ import {
   type StatusEvidence,
 } from "../../../../runner/mod.ts";
 import { skipFor } from "../../../kit/checks/expect.ts";
-import { RGBA8 } from "../../../kit/device/images.ts";
-import { needsImages } from "../../../kit/device/requirements.ts";
 import { pick, times } from "../../../kit/numbers/inputs.ts";
+import { handleErrors, refusedByLoader } from "./handles.ts";
+import { type Changes, type Errors, Objects, type Once, SIZE } from "./objects.ts";
 
-/** The bytes of each buffer, and the pixels along each side of an image. */
-export const SIZE = 1024;
-export const SIDE = 8;
-
-/** Memoises an object for all the subcases of a case, in that case's context. */
-type Once = <T extends Disposable>(name: string, make: (context: Context) => T) => T;
-
-/** Makes fresh objects for one call. */
-export class Objects {
-  readonly t: Fixture;
-  readonly context: Context;
-  readonly once: Once;
-
-  constructor(t: Fixture, context: Context, once: Once) {
-    this.t = t;
-    this.context = context;
-    this.once = once;
-  }
-
-  /** The same in another context. */
-  foreign(): Objects {
-    return new Objects(
-      this.t,
-      this.once("context", ({ device }) => openContext(device)),
-      this.once,
-    );
-  }
-
-  buffer(options?: BufferOptions): Buffer {
-    return this.context.createBuffer(SIZE, options);
-  }
-
-  image(options?: Partial<ImageOptions>): Image {
-    skipFor(this.t, needsImages(this.t.device));
-    return this.context.createImage({
-      type: "2D",
-      format: RGBA8,
-      width: SIDE,
-      height: SIDE,
-      ...options,
-    });
-  }
-}
+export { type Changes, type Objects, SIDE, SIZE } from "./objects.ts";
 
 /** Host memory that is large enough for a driver that wrongly accepts the call to read or write. */
 export const host = new Uint8Array(new ArrayBuffer(64 * SIZE));
 
-/** Arguments, which may need objects or the valid arguments. */
-export type Changes =
-  | unchecked.Arguments
-  | ((o: Objects, valid: unchecked.Arguments) => unchecked.Arguments);
-
-/**
- * A valid call, and invalid changes to its arguments. The changes are grouped by the error that
- * they must give, such as `A or B`.
- */
+/** A valid call, and invalid changes to its arguments. */
 export interface Call {
   valid: Changes;
   /** The reason why no such call is valid on a device. Its errors are still checked. */
   lacksValid?(device: Device): string | false;
-  errors: Readonly<Record<string, Readonly<Record<string, Changes>>>>;
+  errors: Errors;
   /** For a change that a device of this version need not refuse, the reason. It then draws a warning. */
   advisory?(label: string, version: number): string | false;
 }
 
 /** Changes that pass a valid object of another kind, such as an image for a buffer. */
-const WRONG_KIND = /^(wrong_kind_of_|of_an_image$|of_a_buffer$|of_a_command$)/;
+const WRONG_KIND = /^(wrong_kind_of_|other_type_of_|of_an_image$|of_a_buffer$|of_a_command$)/;
 const WRONG_KIND_REASON = "only a null object must be recognised as invalid";
 
 export type Calls = Readonly<Partial<Record<unchecked.CallName, Call>>>;
 
 /** The errors of every call that enqueues a command. */
-const COMMAND_ERRORS: Call["errors"] = {
-  INVALID_COMMAND_QUEUE: { null_queue: { command_queue: null } },
+const COMMAND_ERRORS: Errors = {
   INVALID_EVENT_WAIT_LIST: {
     no_wait_list: { num_events_in_wait_list: 1 },
     uncounted_wait_list: ({ t }) => ({ event_wait_list: [t.queue.marker()] }),
     null_event: { num_events_in_wait_list: 1, event_wait_list: [null] },
   },
   INVALID_CONTEXT: {
-    foreign_event(o): unchecked.Arguments {
-      const event = o.foreign().context.createUserEvent();
-      event.succeed();
-      return { num_events_in_wait_list: 1, event_wait_list: [event] };
-    },
+    foreign_event: (o) => ({
+      num_events_in_wait_list: 1,
+      event_wait_list: [o.foreign().endedEvent()],
+    }),
   },
 };
-
-/** The errors of every parameter that takes a buffer or an image, beside a queue. */
-function memoryErrors(name: string): Call["errors"] {
-  const isImage = name.endsWith("image");
-  const make = (o: Objects, image: boolean): unchecked.Arguments => ({
-    [name]: image ? o.image() : o.buffer(),
-  });
-  return {
-    INVALID_MEM_OBJECT: { [`null_${name}`]: { [name]: null } },
-    // The other kind of object has neither the size nor the format that the rest of the call assumes.
-    "INVALID_MEM_OBJECT or INVALID_VALUE or IMAGE_FORMAT_MISMATCH or IMAGE_FORMAT_NOT_SUPPORTED": {
-      [`wrong_kind_of_${name}`]: (o) => make(o, !isImage),
-    },
-    INVALID_CONTEXT: { [`foreign_${name}`]: (o) => make(o.foreign(), isImage) },
-  };
-}
 
 /** The call that a query is made with, on an object that `valid` gives. */
 export function queryCall(
   valid: (o: Objects) => unchecked.Arguments,
   param_name: number,
-  more: Call["errors"] = {},
+  more: Errors = {},
 ): Call {
   return {
     valid: (o) => ({ ...valid(o), param_name, param_value_size: host.length, param_value: host }),
@@ -141,9 +68,24 @@ export function queryCall(
   };
 }
 
+/** The failure of an invalid call that has given none of the statuses that are right. */
+export function wrongStatus(
+  call: string,
+  status: number,
+  allowed: readonly string[],
+  detail: string = "",
+): Failure {
+  const right = allowed.join(" or ");
+  const { message, codeName } = new OpenCLError(call, status, `, not ${right}${detail}`);
+  const evidence: StatusEvidence = { kind: "status", call, status: codeName };
+  return new Failure(message, [], { ...evidence, kind: "wrong-status" }, evidence, right);
+}
+
+const isCommand = (call: unchecked.CallName): boolean =>
+  unchecked.parametersOf(call).includes("event_wait_list");
+
 function checkCall(o: Objects, call: unchecked.CallName, changes: Changes[], codes: string): void {
-  const isCommand = unchecked.parametersOf(call).includes("event_wait_list");
-  const queue = isCommand ? o.context.createQueue() : undefined;
+  const queue = isCommand(call) ? o.context.createQueue() : undefined;
   const given = changes.reduce<unchecked.Arguments>(
     (given, more) => ({ ...given, ...typeof more === "function" ? more(o, given) : more }),
     queue ? { command_queue: queue } : {},
@@ -153,17 +95,9 @@ function checkCall(o: Objects, call: unchecked.CallName, changes: Changes[], cod
   if (allowed.includes(statusName(status))) return;
   // A command that should have been refused may never end.
   if (queue) unchecked.releaseAtOnce(queue);
-  const error = new OpenCLError(call, status, `, not ${allowed.join(" or ")}`);
   // Only a valid call can be short of memory. For an invalid one, that is just the wrong error.
-  if (codes === "SUCCESS") throw error;
-  const evidence: StatusEvidence = { kind: "status", call, status: error.codeName };
-  throw new Failure(
-    error.message,
-    [],
-    { ...evidence, kind: "wrong-status" },
-    evidence,
-    allowed.join(" or "),
-  );
+  if (codes === "SUCCESS") throw new OpenCLError(call, status, ", not CL_SUCCESS");
+  throw wrongStatus(call, status, allowed);
 }
 
 /** The valid call and then each invalid change to it, with the statuses that are right. */
@@ -171,19 +105,23 @@ function listChanges(
   call: unchecked.CallName,
   { errors }: Call,
 ): { label: string; change: Changes; codes: string }[] {
-  const parameters = unchecked.parametersOf(call);
-  const memories = parameters.filter((name) => /^((src|dst)_)?(buffer|image)$/.test(name));
-  const common = parameters.includes("event_wait_list")
-    ? [...memories.map(memoryErrors), COMMAND_ERRORS]
-    : [];
-  const tables: Call["errors"][] = [{ SUCCESS: { valid: {} } }, errors, ...common];
-  return tables.flatMap(Object.entries<Readonly<Record<string, Changes>>>).flatMap((
+  const tables: Errors[] = [
+    { SUCCESS: { valid: {} } },
+    errors,
+    ...handleErrors(call),
+    ...isCommand(call) ? [COMMAND_ERRORS] : [],
+  ];
+  const changes = tables.flatMap(Object.entries<Readonly<Record<string, Changes>>>).flatMap((
     [codes, changes],
   ) => Object.entries(changes).map(([label, change]) => ({ label, change, codes })));
+  // A call's own row takes the place of a generated one with the same label.
+  return Array.from(Map.groupBy(changes, ({ label }) => label).values(), ([first]) => first);
 }
 
 /** Null pointers crash several drivers, and each crash costs a new worker. So a case draws at most this many. */
 const NULLS_DRAWN = 2;
+/** How long a call is given to refuse an object of another type. */
+const OTHER_TYPE_SECONDS = 10;
 
 /** One subcase for each call with valid arguments, and one for each error. */
 export function errorSubcases(owner: Fixture, calls: Calls): BuiltInSubcase[] {
@@ -197,11 +135,14 @@ export function errorSubcases(owner: Fixture, calls: Calls): BuiltInSubcase[] {
   const subcases = (Object.entries(calls) as [unchecked.CallName, Call][]).flatMap(([name, call]) =>
     listChanges(name, call).map(({ label, change, codes }): BuiltInSubcase => {
       const mayBeValid = call.advisory?.(label, owner.device.version) || undefined;
+      // A driver that takes such an object for the right one may crash, or wait for a lock that is none.
+      const isOtherType = label.startsWith("other_type_of_");
       return {
         key: `${name}/${label}`,
         advisory: WRONG_KIND.test(label) ? WRONG_KIND_REASON : mayBeValid,
         tests: codes === "SUCCESS" ? undefined : "invalid call",
         damagesWorker: mayBeValid ? undefined : "onFailure",
+        ...isOtherType && { isUndrawn: true, timeout: OTHER_TYPE_SECONDS },
         run(t): void {
           skipFor(t, codes === "SUCCESS" && call.lacksValid?.(t.device));
           checkCall(new Objects(t, t.context, once), name, [call.valid, change], codes);
@@ -209,7 +150,10 @@ export function errorSubcases(owner: Fixture, calls: Calls): BuiltInSubcase[] {
       };
     })
   );
-  const withNull = subcases.filter(({ key }) => key.includes("/null_"));
+  const withNull = subcases.filter(({ key }) => {
+    const [call, label] = key.split("/");
+    return label.startsWith("null_") && label !== refusedByLoader(call as unchecked.CallName);
+  });
   const drawn = times(NULLS_DRAWN, () => pick(owner.random, withNull));
   for (const each of withNull) each.isUndrawn = !drawn.includes(each);
   // A second context is slow to make on a GPU, and is lost with each crash, so its users come last.

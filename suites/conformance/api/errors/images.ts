@@ -1,7 +1,26 @@
 /** The errors of the calls on images and samplers. */
-import { CL, type unchecked } from "../../../../ffi/mod.ts";
-import { RGBA8 } from "../../../kit/device/images.ts";
-import { type Call, type Calls, type Changes, host, queryCall, SIDE, SIZE } from "./calls.ts";
+import {
+  CL,
+  hasImagesFromBuffers,
+  IMAGE_TYPES,
+  type ImageType,
+  type unchecked,
+} from "../../../../ffi/mod.ts";
+import { formatBytes } from "../../../../runner/mod.ts";
+import { skipFor } from "../../../kit/checks/expect.ts";
+import { imageLimits, RGBA8 } from "../../../kit/device/images.ts";
+import { needsImageType } from "../../../kit/device/requirements.ts";
+import { times } from "../../../kit/numbers/inputs.ts";
+import {
+  type Call,
+  type Calls,
+  type Changes,
+  host,
+  type Objects,
+  queryCall,
+  SIDE,
+  SIZE,
+} from "./calls.ts";
 
 const ORIGIN = [0, 0, 0];
 const region = [SIDE, SIDE, 1];
@@ -14,6 +33,57 @@ const description = (
 
 const packFormat = (order: number, dataType: number): Uint32Array =>
   Uint32Array.of(order, dataType);
+
+/** For each dimension, its word in a `cl_image_desc`, and the label for exceeding its limit. */
+const DIMENSIONS = {
+  width: { word: 1, label: "too_wide" },
+  height: { word: 2, label: "too_high" },
+  depth: { word: 3, label: "too_deep" },
+  layers: { word: 4, label: "too_many_layers" },
+} as const;
+/** The word of a `cl_image_desc` that holds the image's buffer. */
+const BUFFER_WORD = 8;
+
+/** A buffer's image of one byte for each pixel. No command uses the buffer, so it need take no memory. */
+function overBuffer({ t, context }: Objects, words: number[], width: number): unchecked.Arguments {
+  const has = context.imageFormats("1Dbuffer", "read_only")
+    .some(({ order, dataType }) => order === CL.R && dataType === CL.UNORM_INT8);
+  skipFor(t, !has && "the device has no buffer images of one byte for each pixel");
+  const room = Math.min(t.device.info("maxMemAllocSize"), t.memory.budget);
+  skipFor(t, width > room && `its buffer would take ${formatBytes(width)}`);
+  return {
+    image_format: packFormat(CL.R, CL.UNORM_INT8),
+    image_desc: [...words.slice(0, BUFFER_WORD), context.createBuffer(width)],
+  };
+}
+
+/** An image that is one beyond the device's limit in one dimension, and small in the others. */
+const tooLargeIn = (type: ImageType, axis: number): Changes => (o) => {
+  skipFor(o.t, needsImageType(o.t.device, type));
+  const { constant, dimensions } = IMAGE_TYPES[type];
+  const length = imageLimits(o.t, type)[axis] + 1;
+  const words: number[] = [constant, ...times(BUFFER_WORD, () => 0)];
+  dimensions.forEach((name, n) => words[DIMENSIONS[name].word] = n === axis ? length : 2);
+  return type === "1Dbuffer" ? overBuffer(o, words, length) : { image_desc: words };
+};
+
+const SIZE_ERRORS: Record<string, Changes> = Object.fromEntries(
+  (Object.keys(IMAGE_TYPES) as ImageType[]).flatMap((type) =>
+    IMAGE_TYPES[type].dimensions.map((name, axis) => [
+      `${DIMENSIONS[name].label}${type === "2D" ? "" : `_${type}`}`,
+      tooLargeIn(type, axis),
+    ])
+  ),
+);
+
+/** A buffer's 2D image, whose rows are one pixel further apart than a multiple of the device's alignment. */
+const misalignedPitch: Changes = ({ t, context }) => {
+  const pixels = hasImagesFromBuffers(t.device) ? t.device.info("imagePitchAlignment") : 0;
+  skipFor(t, pixels <= 1 && "the device states no alignment for the rows of a buffer's image");
+  const pitch = 4 * (SIDE * pixels + 1);
+  const words = description(SIDE, pitch).slice(0, BUFFER_WORD);
+  return { image_desc: [...words, context.createBuffer(SIDE * pitch)] };
+};
 
 /** What can be wrong with the pixels that an origin and the region stand for. */
 const originErrors = (name: string): Record<string, Changes> => ({
@@ -89,8 +159,9 @@ export const IMAGE_CALLS: Calls = {
           image_desc: description(SIDE, 4),
         },
       },
-      "INVALID_IMAGE_SIZE or INVALID_IMAGE_DESCRIPTOR": {
-        too_wide: ({ t }) => ({ image_desc: description(t.device.info("image2dMaxWidth") + 1) }),
+      "INVALID_IMAGE_SIZE or INVALID_IMAGE_DESCRIPTOR": SIZE_ERRORS,
+      "INVALID_IMAGE_FORMAT_DESCRIPTOR or INVALID_IMAGE_DESCRIPTOR": {
+        misaligned_pitch: misalignedPitch,
       },
       INVALID_HOST_PTR: {
         null_ptr: { flags: CL.MEM_COPY_HOST_PTR },

@@ -1,14 +1,9 @@
 /** The errors of the calls on devices, contexts, queues and events. */
-import { CL, createCallback, type unchecked, type UserEvent } from "../../../../ffi/mod.ts";
+import { CL, createCallback, DECLARATIONS, type unchecked } from "../../../../ffi/mod.ts";
 import { skipFor } from "../../../kit/checks/expect.ts";
-import { needsOutOfOrder } from "../../../kit/device/requirements.ts";
+import { needsFeature, needsOutOfOrder, needsVersion } from "../../../kit/device/requirements.ts";
+import { times } from "../../../kit/numbers/inputs.ts";
 import { type Call, type Calls, host, type Objects, queryCall } from "./calls.ts";
-
-function ended({ context }: Objects): UserEvent {
-  const event = context.createUserEvent();
-  event.succeed();
-  return event;
-}
 
 function finished({ context }: Objects, profiling: boolean): unchecked.Arguments {
   const event = context.createQueue({ profiling }).fill(
@@ -20,10 +15,26 @@ function finished({ context }: Objects, profiling: boolean): unchecked.Arguments
   return { event };
 }
 
-const queueCall: Call = {
-  valid: ({ t }) => ({ command_queue: t.queue }),
-  errors: { INVALID_COMMAND_QUEUE: { null_queue: { command_queue: null } } },
-};
+const queueCall: Call = { valid: ({ t }) => ({ command_queue: t.queue }), errors: {} };
+
+/** The properties of a partition into sub-devices with these numbers of compute units. */
+function byCounts({ t }: Objects, counts: number[]): unchecked.Arguments {
+  const has = t.device.info("partitionProperties").includes(CL.DEVICE_PARTITION_BY_COUNTS);
+  skipFor(t, !has && "the device cannot be partitioned by counts");
+  return { properties: [CL.DEVICE_PARTITION_BY_COUNTS, ...counts, 0, 0] };
+}
+
+/** The calls that retain and release. Their one parameter is an object, so all their errors are generated. */
+const REFERENCE_CALLS: Calls = Object.fromEntries(
+  Object.keys(DECLARATIONS).filter((name) =>
+    /^cl(Retain|Release)/.test(name) && !/[A-Z]$/.test(name)
+  )
+    .map((name): [string, Call] => [name, {
+      valid: {},
+      lacksValid: () => "a valid call by itself would leave a wrong count of references",
+      errors: {},
+    }]),
+);
 
 export const PLATFORM_CALLS: Calls = {
   clGetPlatformInfo: queryCall(({ t }) => ({ platform: t.device.platform }), CL.PLATFORM_VERSION),
@@ -40,6 +51,16 @@ export const PLATFORM_CALLS: Calls = {
     },
   },
   clGetDeviceInfo: queryCall(({ t }) => ({ device: t.device }), CL.DEVICE_TYPE),
+  clCreateSubDevices: {
+    valid: (o) => ({ in_device: o.t.device, ...byCounts(o, [1]), num_devices_ret: host }),
+    errors: {
+      INVALID_DEVICE_PARTITION_COUNT: {
+        too_many_units: (o) => byCounts(o, [o.t.device.info("maxComputeUnits") + 1]),
+        too_many_parts: (o) =>
+          byCounts(o, times(o.t.device.info("partitionMaxSubDevices") + 1, () => 1)),
+      },
+    },
+  },
   clCreateContext: {
     valid: ({ t: { device } }) => ({
       properties: [CL.CONTEXT_PLATFORM, device.platform, 0],
@@ -69,8 +90,6 @@ export const PLATFORM_CALLS: Calls = {
   clCreateCommandQueue: {
     valid: ({ context }) => ({ context, device: context.device }),
     errors: {
-      INVALID_CONTEXT: { null_context: { context: null } },
-      INVALID_DEVICE: { null_device: { device: null } },
       "INVALID_VALUE or INVALID_QUEUE_PROPERTIES": { unknown_property: { properties: 2 ** 20 } },
       INVALID_QUEUE_PROPERTIES: {
         unsupported_property({ t }): unchecked.Arguments {
@@ -80,13 +99,32 @@ export const PLATFORM_CALLS: Calls = {
       },
     },
   },
+  clCreateCommandQueueWithProperties: {
+    valid({ t, context }): unchecked.Arguments {
+      skipFor(t, needsVersion(t.device, 2));
+      return { context, device: t.device };
+    },
+    errors: {
+      "INVALID_VALUE or INVALID_QUEUE_PROPERTIES": {
+        too_large({ t }): unchecked.Arguments {
+          skipFor(t, needsFeature(t.device, "device_enqueue"));
+          const flags = CL.QUEUE_ON_DEVICE | CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+          const size = t.device.info("queueOnDeviceMaxSize") + 1;
+          skipFor(t, size === 2 ** 32 && "the device takes any size that a cl_uint can hold");
+          return { properties: [CL.QUEUE_PROPERTIES, flags, CL.QUEUE_SIZE, size, 0] };
+        },
+      },
+    },
+  },
   clGetCommandQueueInfo: queryCall(({ t }) => ({ command_queue: t.queue }), CL.QUEUE_CONTEXT),
   clFlush: queueCall,
   clFinish: queueCall,
   clSetEventCallback: {
-    valid: (o) => ({ event: ended(o), pfn_notify: createCallback("event", () => {}).function }),
+    valid: (o) => ({
+      event: o.endedEvent(),
+      pfn_notify: createCallback("event", () => {}).function,
+    }),
     errors: {
-      INVALID_EVENT: { null_event: { event: null } },
       INVALID_VALUE: {
         null_callback: { pfn_notify: null },
         queued: { command_exec_callback_type: CL.QUEUED },
@@ -95,29 +133,34 @@ export const PLATFORM_CALLS: Calls = {
   },
   clEnqueueMarkerWithWaitList: { valid: {}, errors: {} },
   clEnqueueBarrierWithWaitList: { valid: {}, errors: {} },
+  clCreateUserEvent: { valid: ({ context }) => ({ context }), errors: {} },
   clSetUserEventStatus: {
     valid: ({ context }) => ({ event: context.createUserEvent() }),
     errors: {
       INVALID_VALUE: { running: { execution_status: CL.RUNNING } },
-      INVALID_OPERATION: { twice: (o) => ({ event: ended(o) }) },
+      INVALID_OPERATION: { twice: (o) => ({ event: o.endedEvent() }) },
       "INVALID_EVENT or INVALID_OPERATION": { of_a_command: (o) => finished(o, false) },
     },
   },
   clWaitForEvents: {
-    valid: (o) => ({ num_events: 1, event_list: [ended(o)] }),
+    valid: (o) => ({ num_events: 1, event_list: [o.endedEvent()] }),
     errors: {
       INVALID_VALUE: { none: { num_events: 0 }, null_list: { event_list: null } },
-      INVALID_EVENT: { null_event: (o) => ({ num_events: 2, event_list: [ended(o), null] }) },
+      INVALID_EVENT: { null_event: (o) => ({ num_events: 2, event_list: [o.endedEvent(), null] }) },
       INVALID_CONTEXT: {
-        two_contexts: (o) => ({ num_events: 2, event_list: [ended(o), ended(o.foreign())] }),
+        two_contexts: (o) => ({
+          num_events: 2,
+          event_list: [o.endedEvent(), o.foreign().endedEvent()],
+        }),
       },
     },
   },
-  clGetEventInfo: queryCall((o) => ({ event: ended(o) }), CL.EVENT_CONTEXT),
+  clGetEventInfo: queryCall((o) => ({ event: o.endedEvent() }), CL.EVENT_CONTEXT),
   clGetEventProfilingInfo: queryCall((o) => finished(o, true), CL.PROFILING_COMMAND_END, {
     PROFILING_INFO_NOT_AVAILABLE: {
       no_profiling: (o) => finished(o, false),
-      user_event: (o) => ({ event: ended(o) }),
+      user_event: (o) => ({ event: o.endedEvent() }),
     },
   }),
+  ...REFERENCE_CALLS,
 };

@@ -1,5 +1,12 @@
 /** The errors of the calls on programs and kernels. */
-import { bindArguments, CL, type Kernel, type Program, unchecked } from "../../../../ffi/mod.ts";
+import {
+  bindArguments,
+  CL,
+  type Kernel,
+  type Memory,
+  type Program,
+  unchecked,
+} from "../../../../ffi/mod.ts";
 import { skipFor } from "../../../kit/checks/expect.ts";
 import { needsImages } from "../../../kit/device/requirements.ts";
 import { type Call, type Calls, type Changes, host, type Objects, queryCall } from "./calls.ts";
@@ -15,6 +22,7 @@ const SOURCE = `
   kernel void empty(int unused) {}
 #ifdef __IMAGE_SUPPORT__
   kernel void reads(read_only image2d_t image, sampler_t sampler) {}
+  kernel void layers(read_only image2d_array_t image) {}
   kernel void writes(write_only image2d_t image) {}
 #endif`;
 
@@ -27,7 +35,7 @@ function program({ t }: Objects): Program {
 }
 
 function kernel(o: Objects, name: string): Kernel {
-  skipFor(o.t, /reads|writes/.test(name) && needsImages(o.t.device));
+  skipFor(o.t, /reads|writes|layers/.test(name) && needsImages(o.t.device));
   return program(o).kernel(name);
 }
 
@@ -130,7 +138,6 @@ export const PROGRAM_CALLS: Calls = {
         none: { num_input_programs: 0 },
         null_list: { input_programs: null },
       },
-      INVALID_PROGRAM: { null_program: { input_programs: [null] } },
       INVALID_LINKER_OPTIONS: { unknown_option: { options: "-no-such-option" } },
       LINK_PROGRAM_FAILURE: {
         missing_function: ({ context }) => ({
@@ -147,9 +154,6 @@ export const PROGRAM_CALLS: Calls = {
   clGetProgramBuildInfo: queryCall(
     (o) => ({ program: program(o), device: o.t.device }),
     CL.PROGRAM_BUILD_STATUS,
-    {
-      INVALID_DEVICE: { null_device: { device: null } },
-    },
   ),
   clCreateKernel: {
     valid: (o) => ({ program: program(o), kernel_name: "empty" }),
@@ -174,6 +178,27 @@ const inOneGroup = (shape: number[]): unchecked.Arguments => ({
   global_work_size: shape,
   local_work_size: shape,
 });
+
+/** A group that has one work-item more in a dimension than the device allows. */
+const tooLongIn = (axis: number): Changes => ({ t }) =>
+  inOneGroup([1, 1, 1].with(axis, t.device.info("maxWorkItemSizes")[axis] + 1));
+
+/** For each kind of memory, a parameter that takes it, and an object. */
+const MEMORY_KINDS: Record<string, { kernel: string; make(o: Objects): Memory }> = {
+  buffer: { kernel: "plain", make: (o) => o.buffer() },
+  image: { kernel: "reads", make: (o) => o.image() },
+  array: { kernel: "layers", make: (o) => o.image({ type: "2Darray", layers: 2 }) },
+};
+
+/** Each kind of memory as the argument for each other kind. */
+const MISMATCHED_MEMORY: Record<string, Changes> = Object.fromEntries(
+  Object.entries(MEMORY_KINDS).flatMap(([wanted, { kernel: name }]) =>
+    Object.entries(MEMORY_KINDS).filter(([given]) => given !== wanted).map(([given, { make }]) => [
+      `${given}_for_${wanted}`,
+      (o: Objects) => ({ kernel: kernel(o, name), arg_value: [make(o)] }),
+    ])
+  ),
+);
 
 const before21 = (changes: unchecked.Arguments): Changes => ({ t }) => {
   skipFor(t, t.device.version >= 2.1 && "from OpenCL 2.1 on, a launch may be empty");
@@ -206,12 +231,20 @@ export const KERNEL_CALLS: Calls = {
         }),
       },
       "INVALID_MEM_OBJECT or INVALID_ARG_VALUE": {
+        ...MISMATCHED_MEMORY,
         null_image: (o) => ({ kernel: kernel(o, "reads"), arg_value: [null] }),
       },
       "INVALID_SAMPLER or INVALID_ARG_VALUE": {
         null_sampler: (o) => ({ kernel: kernel(o, "reads"), arg_index: 1, arg_value: [null] }),
+        wrong_kind_of_sampler: (o) => ({ kernel: kernel(o, "reads"), arg_index: 1 }),
+      },
+      "INVALID_CONTEXT or INVALID_MEM_OBJECT": {
+        foreign_buffer: (o) => ({ arg_value: [o.foreign().buffer()] }),
       },
     },
+    advisory: (label, version) =>
+      version < 3.1 && (label in MISMATCHED_MEMORY || label === "foreign_buffer") &&
+      "before OpenCL 3.1 no error is named for a valid object that does not fit the parameter",
   },
   clGetKernelInfo: queryCall((o) => ({ kernel: kernel(o, "plain") }), CL.KERNEL_NUM_ARGS),
   clGetKernelArgInfo: queryCall((o) => ({ kernel: kernel(o, "plain") }), CL.KERNEL_ARG_NAME, {
@@ -228,7 +261,6 @@ export const KERNEL_CALLS: Calls = {
       global_work_size: [1, 1, 1, 1],
     }),
     errors: {
-      INVALID_KERNEL: { null_kernel: { kernel: null } },
       INVALID_CONTEXT: {
         foreign_kernel: (o) => ({
           kernel: ready(o.foreign().context.build(EMPTY).kernel("empty")),
@@ -255,7 +287,11 @@ export const KERNEL_CALLS: Calls = {
       },
       "INVALID_WORK_GROUP_SIZE or INVALID_WORK_ITEM_SIZE": {
         large_group: ({ t }) => inOneGroup([t.device.info("maxWorkGroupSize"), 2, 1]),
-        deep_group: ({ t }) => inOneGroup([1, 1, t.device.info("maxWorkItemSizes")[2] + 1]),
+        large_for_kernel: (_, { kernel }) =>
+          inOneGroup([(kernel as Kernel).info("workGroupSize") + 1, 1, 1]),
+        wide_group: tooLongIn(0),
+        high_group: tooLongIn(1),
+        deep_group: tooLongIn(2),
       },
     },
   },
