@@ -35,6 +35,7 @@ const ONE_ANSWER = [
   "api/kernelQueries/localMemory",
   "api/queries/kernel/attributes",
   "commandbuffer/replays",
+  "compiler/directed/choiceOfId",
   "compiler/log",
   "compiler/programs/rebuildAfterFailure",
   "compiler/sources/quotedInclude",
