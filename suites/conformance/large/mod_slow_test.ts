@@ -8,7 +8,7 @@ const narrowing = (call, parameter) => ({ env: misreading(call, parameter, "narr
 
 const FAULTS = {
   "ids/4Gi/dimension=1/across": withFaults(
-    rewriting("= get_global_id(axis)", "= (uint)get_global_id(axis)"),
+    rewriting("= get_global_id(1);", "= (uint)get_global_id(1);"),
   ),
   "launches/2Gi/longer": withFaults(
     rewriting("+ get_global_id(0);", "+ get_global_id(0) % 0x80000000;"),
