@@ -1,15 +1,13 @@
 /** What a stored launch must satisfy beyond its schema. A corpus may come from anyone. */
 import { IMAGE_TYPES, pixelSize } from "../../../ffi/mod.ts";
 import { splitFlags } from "../../judge/front_end/clang.ts";
+import { readsFile } from "../../judge/front_end/includes.ts";
 import { type LaunchProgram, volumeOf } from "../../judge/launch.ts";
 import type { Blobs } from "./blobs.ts";
 import type { StoredLaunch } from "./stored_launch.ts";
 
 /** Options that name no file. */
 const HARMLESS_FLAG = /^-([DU]\w+(\([\w,. ]*\))?(=.*)?|cl-[\w=.+-]+|w|Werror|g|O[0-3s])$/;
-const COMMENT_OR_LITERAL = /\/\/.*|\/\*[^]*?\*\/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
-const READS_FILE =
-  /(#|%:|\?\?=)\s*(include|import|embed|pragma\s+\w+\s+(dependency|module))|__has_(include|embed)/;
 
 /** A program's options, without those that might name a file. Each word stays as it was written. */
 export function withHarmlessFlags(flags: string): string {
@@ -28,12 +26,7 @@ export function findOutsideReference(program: LaunchProgram): string | undefined
     : [program.flags];
   const odd = options.find((flags) => withHarmlessFlags(flags) !== flags);
   if (odd) return `its options may name a file: ${odd.slice(0, 200)}`;
-  const reads = units.some(({ source }) => {
-    const joined = source.replace(/\r\n?/g, "\n").replace(/(\\|\?\?\/)[ \t]*\n/g, "");
-    return READS_FILE.test(joined.replace(COMMENT_OR_LITERAL, " ")) ||
-      /\.(incbin|include)\b\s*\\?"/.test(joined);
-  });
-  return reads ? "its source includes a file" : undefined;
+  return units.some(({ source }) => readsFile(source)) ? "its source includes a file" : undefined;
 }
 
 const areSizes = (sizes: readonly number[]): boolean => sizes.every(Number.isSafeInteger);

@@ -4,12 +4,29 @@ import type { Unit } from "../launch.ts";
 import { type Dialect, findClang, preprocessorFlags, runClang } from "./clang.ts";
 import { withPlacesOf } from "./source_map.ts";
 
+const COMMENT_OR_LITERAL = /\/\/.*|\/\*[^]*?\*\/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
+const READS_FILE =
+  /(#|%:|\?\?=)\s*(include|import|embed|pragma\s+\w+\s+(dependency|module))|__has_(include|embed)/;
+/** A directive that clang has disabled, and what stood before it on its line: blanks, or the end of a comment. */
 const EXPANDED =
-  /^#if 0 \/\* expanded by -frewrite-includes \*\/\n[^]*?^#endif \/\* expanded .*\n/gm;
-/** Clang replaces each condition by its value. The driver must decide it, since it has macros of its own. */
+  /^(.*)#if 0 \/\* expanded by -frewrite-includes \*\/\n[^]*?^#endif \/\* expanded .*\n/gm;
+/** A condition that clang has disabled, and the directive with its value. */
 const EVALUATED =
-  /^#if 0 \/\* disabled by -frewrite-includes \*\/\n(?:#if 0\n(?=\s*#\s*elif))?([^]*?)\n#endif\n#endif \/\* disabled .*\n#(?:el)?if \d \/\* evaluated .*/gm;
+  /^#if 0 \/\* disabled by -frewrite-includes \*\/\n([^]*?)\n#endif\n#endif \/\* disabled .*\n(#(?:el)?if \d) \/\* evaluated .*/gm;
 const INCLUDE_FLAG = /(?<=^|\s)-I\s*(?:"[^"]*"|\\.|\S)+/g;
+
+/** Whether a source could make a compiler read or look for another file, however that is spelt. */
+export function readsFile(source: string): boolean {
+  const joined = source.replace(/\r\n?/g, "\n").replace(/(\\|\?\?\/)[ \t]*\n/g, "");
+  return READS_FILE.test(joined.replace(COMMENT_OR_LITERAL, " ")) ||
+    /\.(incbin|include)\b\s*\\?"/.test(joined);
+}
+
+/** The driver must decide a condition, since it has macros of its own; but it will not find the headers. */
+function conditionFor(disabled: string, evaluated: string): string {
+  if (readsFile(disabled)) return evaluated;
+  return evaluated.startsWith("#elif") ? disabled.replace("#if 0\n", "") : disabled;
+}
 
 /**
  * The unit with its headers in place of its `#include` lines. Macros and comments stay. Headers are sought
@@ -22,7 +39,7 @@ export async function withHeadersInlined(
   cwd: string = Deno.cwd(),
 ): Promise<Unit | { errors: string }> {
   const flags = unit.flags.replace(INCLUDE_FLAG, "").trim();
-  if (!/^\s*#\s*include/m.test(unit.source)) return { ...unit, flags };
+  if (!readsFile(unit.source)) return { ...unit, flags };
   const clang = findClang();
   if (!clang) return { errors: "clang is not installed" };
   const output = await runClang(clang, dialect, unit, [
@@ -34,7 +51,8 @@ export async function withHeadersInlined(
   ]);
   if ("errors" in output) return output;
   const source = withPlacesOf(unit.source, output.text).replace(/^.*"<built-in>"\n/, "")
-    .replace(EXPANDED, "").replace(EVALUATED, "$1")
+    .replace(EXPANDED, (_, before) => before.trim() && `${before}\n`)
+    .replace(EVALUATED, (_, disabled, evaluated) => conditionFor(disabled, evaluated))
     // A header's folder says something about the user's machine, and nothing about the kernel.
     .replace(/^(#line \d+ ").*\//gm, "$1");
   return { source, flags };
