@@ -38,6 +38,12 @@ Deno.test("an unspecified value is the kernel's fault only if a result depends o
   await expect("error", /division by zero.* at line 2/, INTS, "out[i] = in[i] % (i - 5);");
 });
 
+Deno.test("the hints that inlining leaves do not stop Oclgrind", async () => {
+  const before =
+    "__attribute__((always_inline)) int twice(const int *restrict x) { return 2 * *x; }\n";
+  await expect("pass", SOUND, INTS, "int n = in[i]; out[i] = twice(&n);", "", { before });
+});
+
 Deno.test("an unset value is the kernel's fault, and unset padding is nobody's", async () => {
   await expect(
     "error",

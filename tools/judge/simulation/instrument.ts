@@ -16,7 +16,7 @@ export type Purpose = "checks" | "rounding" | "optimisation";
 const PASSES: Readonly<Record<Purpose, readonly (readonly Rule[])[]>> = {
   checks: [UNDEFINED_BEHAVIOUR],
   rounding: [OPEN_RESULTS, ROUNDING],
-  optimisation: [[dropHint]],
+  optimisation: [],
 };
 
 /** A rewritten module. */
@@ -53,6 +53,7 @@ export function instrument(
   for (const [name, { header, body }] of reachedFrom(kernel, functions)) {
     const fills = purpose !== "optimisation";
     const passes = [...fills ? [[garbage.ruleFor({ header, body })]] : [], ...PASSES[purpose], [
+      dropHint,
       mendBuiltIn,
     ]];
     const place = attachment(body.join("\n"), "dbg")!;
