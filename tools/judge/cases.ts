@@ -5,6 +5,7 @@ import {
   type Device,
   type Kernel,
   OpenCLError,
+  type Program,
   type ScalarName,
 } from "../../ffi/mod.ts";
 import {
@@ -24,6 +25,7 @@ import { type Dialect, IMAGES } from "./front_end/clang.ts";
 import type { Contents, Launch, LaunchProgram } from "./launch.ts";
 import { Launcher } from "./launcher.ts";
 import type { Parameter } from "./parameter.ts";
+import { findGreatNeed, isShortage } from "./resources.ts";
 import { simulate } from "./simulation/case.ts";
 
 /** What the judge must know of a device. */
@@ -54,6 +56,15 @@ export interface WrongScalar {
   allowed: number;
 }
 
+/** A program to build. */
+export interface BuildRequest {
+  program: LaunchProgram;
+  /** Without it, all its kernels are created and described. */
+  kernel?: string;
+  /** As in a {@linkcode RunRequest}. */
+  timeout?: number;
+}
+
 /** How a launch is to be run. */
 export interface RunRequest {
   launch: Launch;
@@ -80,7 +91,7 @@ export interface Observation {
 export const DESCRIBE: Channel<undefined, DeviceTraits> = new Channel("judge/describe");
 /** It sends the signatures of the program's kernels by their names, if it is asked for them, and the seconds that the build took. */
 export const BUILD: Channel<
-  { program: LaunchProgram; kernel?: string; timeout?: number },
+  BuildRequest,
   { signatures: Record<string, KernelSignature>; seconds: number }
 > = new Channel("judge/build");
 export const RUN: Channel<RunRequest, Observation> = new Channel("judge/run");
@@ -111,17 +122,33 @@ function describeDevice(device: Device): DeviceTraits {
   };
 }
 
-/** A program of one unit is kept for further launches. */
-function buildKernel(t: Fixture, program: LaunchProgram, name: string): Kernel {
+function buildProgram(t: Fixture, program: LaunchProgram): Program {
   t.step("build");
   if (program.kind === "spirv") {
     const { module, flags, constants } = program;
-    return t.context.buildSpirv(module, { flags, constants }).kernel(name);
+    return t.context.buildSpirv(module, { flags, constants });
   }
   const { units, linkFlags: flags } = program;
-  if (units.length === 1) return t.kernel(units[0].source, name, units[0].flags);
+  if (units.length === 1) return t.context.build(units[0].source, { flags: units[0].flags });
   const compiled = units.map(({ source, flags }) => t.context.compile(source, { flags }));
-  return t.context.link(compiled, { flags }).kernel(name);
+  return t.context.link(compiled, { flags });
+}
+
+/** A program of one unit is kept for further launches. */
+function buildKernel(t: Fixture, program: LaunchProgram, name: string): Kernel {
+  if (program.kind === "spirv" || program.units.length > 1) {
+    return buildProgram(t, program).kernel(name);
+  }
+  t.step("build");
+  return t.kernel(program.units[0].source, name, program.units[0].flags);
+}
+
+function signatureOf(kernel: Kernel): KernelSignature {
+  const required = [...kernel.info("compileWorkGroupSize")];
+  return {
+    parameters: describeParameters(kernel),
+    requiredLocal: required[0] ? required : undefined,
+  };
 }
 
 function build(t: Fixture): void {
@@ -130,16 +157,10 @@ function build(t: Fixture): void {
   const start = performance.now();
   const signatures: Record<string, KernelSignature> = {};
   if (kernel !== undefined) buildKernel(t, program, kernel);
-  else if (program.kind === "source") {
-    t.step("build");
-    const [{ source, flags }] = program.units;
-    const built = t.context.build(source, { flags });
+  else {
+    const built = buildProgram(t, program);
     for (const name of built.info("kernelNames").split(";").filter(Boolean)) {
-      const required = [...built.kernel(name).info("compileWorkGroupSize")];
-      signatures[name] = {
-        parameters: describeParameters(built.kernel(name)),
-        requiredLocal: required[0] ? required : undefined,
-      };
+      signatures[name] = signatureOf(built.kernel(name));
     }
   }
   BUILD.send(t, { signatures, seconds: (performance.now() - start) / 1000 });
@@ -194,7 +215,13 @@ function run(t: Fixture): void {
     (!!isTimed && seconds.length < RUNS.most && performance.now() - start < 1000 * RUNS.seconds);
   while (wantsMore() && results.length < MOST_RESULTS) {
     t.step("run");
-    seconds.push(launcher.run(kernel));
+    try {
+      seconds.push(launcher.run(kernel));
+    } catch (error) {
+      if (!(error instanceof OpenCLError) || !isShortage(error.call, error.codeName)) throw error;
+      const need = findGreatNeed(t.device, kernel, launch);
+      throw need ? new Error(`${error.message}, and the launch needs ${need}`) : error;
+    }
     const contents = launcher.read(results[0]);
     if (typeof failure === "object") expectRight(failure, launch, contents);
     if (contents.some((bytes, memory) => bytes !== results[0]?.[memory]) || !results[0]) {

@@ -89,10 +89,10 @@ export type Contents = (Uint8Array | null)[];
 /** The product of some sizes. */
 export const volumeOf = (sizes: readonly number[]): number => sizes.reduce((a, b) => a * b, 1);
 
-/** A hash of all of a launch, in hexadecimal. */
-export function digestOf(launch: Launch): string {
+/** A hash of all of a launch or of a program, in hexadecimal. */
+export function digestOf(subject: Launch | LaunchProgram): string {
   const hash = createHash("sha256");
-  const json = JSON.stringify(launch, (_, value) => {
+  const json = JSON.stringify(subject, (_, value) => {
     if (!(value instanceof Uint8Array)) return value;
     hash.update(value);
     return value.length;

@@ -3,6 +3,7 @@ import type { Verdict } from "../../base/verdicts.ts";
 import { findDoubtInKernel, SOUND } from "./by_reference.ts";
 import { platformsOf, testimonies } from "./by_witnesses.ts";
 import { type Judgement, type Symptom, undecided } from "./judgement.ts";
+import { isShortage } from "./resources.ts";
 import type { Trial } from "./trial.ts";
 
 /** It is the driver's fault if Oclgrind has run the whole launch, or else if two other drivers run it alike. */
@@ -22,11 +23,11 @@ async function judgeSymptom(trial: Trial, symptom: Symptom, text: string): Promi
     : undecided(text, gap!);
 }
 
-/** A run that did not end well. */
+/** A run that did not end well. The worker reports a shortage as such only for a launch that needs little. */
 export async function judgeProblem(trial: Trial, problem: Verdict): Promise<Judgement> {
   const { outcome, message = "", failure } = problem;
   if (outcome === "notrun") return { blame: "undecided", message };
-  if (outcome !== "crash" && outcome !== "timeout") {
+  if (outcome !== "crash" && outcome !== "timeout" && !isShortage(failure?.call, failure?.status)) {
     return { blame: "lacking", message: `this device does not take the launch: ${message}` };
   }
   if (failure?.signal === "SIGKILL") {

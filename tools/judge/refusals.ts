@@ -1,4 +1,5 @@
 /** Judging a program that does not build on a device. */
+import { formatFew } from "../../base/format.ts";
 import type { Verdict } from "../../base/verdicts.ts";
 import type { Target } from "../../runner/drivers/discovery.ts";
 import { NO_CLANG } from "./by_reference.ts";
@@ -34,6 +35,7 @@ async function findBuilder(
       return witness.identity.platform;
     }
   }
+  return await lab.oclgrind?.builds({ program, kernel }) ? "Oclgrind" : undefined;
 }
 
 /** `problem` is the build's refusal, crash or hang. The device must have been described. */
@@ -43,7 +45,7 @@ export async function judgeRefusedProgram(
   refused: Refused,
   problem: Verdict,
 ): Promise<Judgement> {
-  const { program } = refused;
+  const { program, kernel } = refused;
   const described = await lab.traitsOf(target);
   const { outcome, message = "", failure } = problem;
   // Some drivers name a temporary file of their own.
@@ -54,6 +56,11 @@ export async function judgeRefusedProgram(
   const lacks = (what: string): Judgement => ({
     blame: "lacking",
     message: `the device lacks ${what}, which the kernel needs`,
+  });
+  const blames = (proof: string): Judgement => ({
+    blame: "driver",
+    symptom: { kind: "problem", problem },
+    proof,
   });
   if (described.problem || outcome === "error" || outcome === "notrun") {
     return { blame: "undecided", message: log };
@@ -71,11 +78,22 @@ export async function judgeRefusedProgram(
     return { blame: "lacking", message: withLog("the driver does not take these options") };
   }
   const parsed = await frontEnd?.parse(program.units);
+  if (failure?.status === "CL_INVALID_KERNEL_NAME" && parsed instanceof ParsedProgram) {
+    const { kernelNames } = parsed;
+    if (!kernelNames.includes(kernel!)) {
+      const others = kernelNames.length > 0 ? `; it has ${formatFew(kernelNames, 5)}` : "";
+      return { blame: "undecided", message: `its program has no kernel ${kernel}${others}` };
+    }
+  }
   const lacked = await frontEnd?.findLackedCapabilities(program.units) ?? [];
   if (lacked.length > 0) return lacks(lacked.join(" and "));
 
-  const builder = await findBuilder(lab, target, refused);
   const complaints = frontEnd ? await frontEnd.findInvalidCode(program.units) : NO_CLANG;
+  // No limit of a device excuses a crash, unless the system has killed the compiler.
+  if (outcome === "crash" && failure?.signal !== "SIGKILL" && !complaints) {
+    return blames("clang accepts the program");
+  }
+  const builder = await findBuilder(lab, target, refused);
   if (!builder) {
     const [, extension] = log.match(UNKNOWN_EXTENSION) ?? [];
     if (extension && complaints?.match(/implicit declaration|undeclared/)) return lacks(extension);
@@ -93,9 +111,5 @@ export async function judgeRefusedProgram(
       withLog(`it does on ${builder}, so it may need what this device lacks`),
     );
   }
-  return {
-    blame: "driver",
-    symptom: { kind: "problem", problem },
-    proof: `clang and ${builder} accept the program`,
-  };
+  return blames(`clang and ${builder} accept the program`);
 }

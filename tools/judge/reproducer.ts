@@ -1,11 +1,15 @@
 /** A driver's symptom as a verdict, and as a C program. */
 import { formatCount, formatNumber } from "../../base/format.ts";
 import type { Verdict } from "../../base/verdicts.ts";
+import type { Target } from "../../runner/drivers/discovery.ts";
+import type { Subject } from "../../runner/planning/job.ts";
 import { withReproducers } from "../../runner/reproducers/mod.ts";
+import type { Task } from "../../runner/workers/turn.ts";
 import type { Analysis } from "./analysis.ts";
-import { RUN, type RunRequest } from "./cases.ts";
+import { BUILD, type BuildRequest, RUN, type RunRequest } from "./cases.ts";
 import { formatScalar, offsetOf, placeOf } from "./comparison.ts";
 import type { Symptom } from "./judgement.ts";
+import type { Lab } from "./lab.ts";
 import { digestOf } from "./launch.ts";
 import { SHORT_TIMEOUT } from "./runs.ts";
 import type { Trial } from "./trial.ts";
@@ -13,12 +17,7 @@ import { taskFor } from "./workers.ts";
 
 /** A driver's symptom as a verdict. */
 export function verdictOn(symptom: Symptom, { comparison }: Analysis): Verdict {
-  if (symptom.kind === "problem") {
-    const { problem } = symptom;
-    return problem.failure?.kind === "build"
-      ? { ...problem, message: `it does not build\n${problem.message}` }
-      : problem;
-  }
+  if (symptom.kind === "problem") return symptom.problem;
   if (symptom.kind === "overrun") {
     const message = `cells beside ${comparison.nameOf(symptom.memory)} have been written`;
     return {
@@ -67,15 +66,37 @@ function requestFor(symptom: Symptom, { launch }: Analysis): RunRequest {
 }
 
 /** Writes a reproducer into the lab's folder. Returns where it is, or why there is none; or `undefined` if the run is stopped. */
-export async function writeReproducer(
-  { lab: { run }, target, analysis }: Trial,
+async function write(
+  { run }: Lab,
+  task: Task & { subject: Subject },
+  verdict: Verdict,
+): Promise<string | undefined> {
+  const { options: { repro }, supervision, onWriteFailure } = run.context;
+  const context = { task, workers: run.targets.length, supervision, onWriteFailure };
+  const message = verdict.failure?.kind === "build" ? "it does not build" : verdict.message;
+  const [{ reproducer }] = await withReproducers(repro!, [{ ...verdict, message }], context);
+  return reproducer;
+}
+
+/** Writes the reproducer of a launch. */
+export function writeReproducer(
+  { lab, target, analysis }: Trial,
   symptom: Symptom,
   name: string,
 ): Promise<string | undefined> {
-  const { options: { repro }, supervision, onWriteFailure } = run.context;
   const subject = { name, inputs: digestOf(analysis.launch) };
-  const task = { ...taskFor(target, RUN, requestFor(symptom, analysis)), subject };
-  const context = { task, workers: run.targets.length, supervision, onWriteFailure };
-  const [{ reproducer }] = await withReproducers(repro!, [verdictOn(symptom, analysis)], context);
-  return reproducer;
+  const task = taskFor(target, RUN, requestFor(symptom, analysis));
+  return write(lab, { ...task, subject }, verdictOn(symptom, analysis));
+}
+
+/** Writes the reproducer of a build. */
+export function writeBuildReproducer(
+  lab: Lab,
+  target: Target,
+  request: BuildRequest,
+  problem: Verdict,
+  name: string,
+): Promise<string | undefined> {
+  const subject = { name, inputs: digestOf(request.program) };
+  return write(lab, { ...taskFor(target, BUILD, request), subject }, problem);
 }

@@ -2,7 +2,7 @@
 import { formatValue } from "../../base/format.ts";
 import type { Metric, Result } from "../../base/result.ts";
 import { median, spread } from "../../base/statistics.ts";
-import { type CaseRecord, recordOf } from "../../base/verdicts.ts";
+import { type CaseRecord, recordOf, type Verdict } from "../../base/verdicts.ts";
 import { toResult } from "../../report/stored/conversion.ts";
 import type { Target } from "../../runner/drivers/discovery.ts";
 import { repeatCommand } from "../../runner/runs/repeat_command.ts";
@@ -44,6 +44,20 @@ async function isCuredUnoptimised(trial: Trial, symptom: Symptom): Promise<boole
     symptom.assessment.wrong.every((each) => comparison.isRightIn(contents, each));
 }
 
+/** What a result says of a driver's fault. A build's log comes last. */
+export function blameMessage(
+  proof: string,
+  { message = "", failure }: Verdict,
+  isCuredUnoptimised: boolean,
+): string {
+  const [first, ...log] = failure?.kind === "build"
+    ? ["it does not build", message]
+    : message.split("\n");
+  const cure = isCuredUnoptimised ? "cures it" : "does not cure it";
+  return [`the driver is at fault, since ${proof}: ${first}; -cl-opt-disable ${cure}`, ...log]
+    .join("\n");
+}
+
 async function recordOfBlame(
   trial: Trial,
   symptom: Symptom,
@@ -51,16 +65,14 @@ async function recordOfBlame(
   id: string,
 ): Promise<CaseRecord> {
   const verdict = verdictOn(symptom, trial.analysis);
-  const cure = await isCuredUnoptimised(trial, symptom) ? "cures it" : "does not cure it";
-  const [first, ...log] = verdict.message!.split("\n");
-  const message = `the driver is at fault, since ${proof}: ${first}; -cl-opt-disable ${cure}`;
+  const message = blameMessage(proof, verdict, await isCuredUnoptimised(trial, symptom));
   const { secondsToReduce, signal } = trial.lab;
   const notes = [await writeReproducer(trial, symptom, id)];
   if (secondsToReduce && !signal.aborted) {
     notes.push(await writeReduced({ trial, symptom }, id, secondsToReduce));
   }
   const reproducer = notes.filter(Boolean).join("\n") || undefined;
-  return recordOf({ ...verdict, message: [message, ...log].join("\n"), reproducer });
+  return recordOf({ ...verdict, message, reproducer });
 }
 
 /** A ruling as a record. For a driver's fault, this writes the reproducer and the reduced kernel. */

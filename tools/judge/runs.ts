@@ -11,7 +11,8 @@ export type Build = "as given" | "unoptimised" | "unfused";
 /** The seconds to wait for a further run on a device that has hung already. */
 export const SHORT_TIMEOUT = 10;
 
-function builtAs(program: LaunchProgram, build: Build): LaunchProgram {
+/** A program with the options or the pragma for one way to build it. */
+export function builtAs(program: LaunchProgram, build: Build): LaunchProgram {
   const flag = build === "unoptimised" ? " -cl-opt-disable" : "";
   if (program.kind === "spirv") return { ...program, flags: program.flags + flag };
   const pragma = build === "unfused" ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n" : "";

@@ -40,7 +40,7 @@ export interface SimulationOutput {
 export const SIMULATE: Channel<SimulationRequest, SimulationOutput> = new Channel("judge/simulate");
 
 /** In seconds. */
-const LONGEST_BUILD = 120;
+export const LONGEST_BUILD = 120;
 
 /** An instrumented program, linked with its helpers. */
 interface Built {

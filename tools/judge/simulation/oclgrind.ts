@@ -3,9 +3,9 @@ import { type DeviceIdentity, NoDeviceError } from "../../../ffi/mod.ts";
 import { isolate } from "../../../runner/drivers/icd.ts";
 import type { Installation } from "../../../runner/installation.ts";
 import { type OpenRun, openRun } from "../../../runner/runs/run_cases.ts";
-import { judgeCases } from "../cases.ts";
+import { BUILD, type BuildRequest, judgeCases } from "../cases.ts";
 import { ask } from "../workers.ts";
-import { SIMULATE, type SimulationOutput, type SimulationRequest } from "./case.ts";
+import { LONGEST_BUILD, SIMULATE, type SimulationOutput, type SimulationRequest } from "./case.ts";
 import { type Fault, faultsIn } from "./faults.ts";
 
 /** What Oclgrind looks for in a run, beside invalid accesses and divergent barriers. */
@@ -83,6 +83,14 @@ export class Oclgrind implements AsyncDisposable {
   #readLog(): string {
     Deno.writeTextFileSync(this.#log, "\n", { append: true });
     return Deno.readTextFileSync(this.#log);
+  }
+
+  /** Whether it builds a program as it is given. */
+  async builds(request: BuildRequest): Promise<boolean> {
+    const run = await this.#worker.run;
+    const [target] = run?.targets ?? [];
+    return !!run && !!target &&
+      !(await ask(run, target, BUILD, { ...request, timeout: LONGEST_BUILD })).problem;
   }
 
   async simulate({ detectors, isSerial, ...order }: SimulationOrder): Promise<Simulated> {
