@@ -230,7 +230,12 @@ export async function checkApp(options: AppOptions): Promise<Report> {
     ...{ device: true, seed: true, timeout: true, signal: true },
   });
   if (options.replay) return await replayCorpus(INSTALLATION, options, {});
-  using capture = await captureProgram(options, options.signal ?? new AbortController().signal, {});
+  using capture = await captureProgram(
+    INSTALLATION,
+    options,
+    options.signal ?? new AbortController().signal,
+    {},
+  );
   return await judgeCapture(INSTALLATION, capture, options, {});
 }
 

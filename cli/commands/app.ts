@@ -1,6 +1,7 @@
+import { InputError } from "../../base/input.ts";
 import type { Report } from "../../report/stored/report.ts";
 import { reproducerBlocks } from "../../report/views/attention.ts";
-import { requireWorkers } from "../../runner/installation.ts";
+import { type Installation, requireWorkers } from "../../runner/installation.ts";
 import { type Capture, captureProgram, judgeCapture, replayCorpus } from "../../tools/app/mod.ts";
 import type { AppOptions } from "../../tools/app/options.ts";
 import type { LabObserver } from "../../tools/judge/lab.ts";
@@ -27,19 +28,26 @@ function appOptions(args: Arguments): AppOptions {
 }
 
 /** Many programs end only by Ctrl-C, so that ends the program alone. Another then ends the judging. */
-async function captureUntilInterrupted(options: AppOptions): Promise<Capture> {
+async function captureUntilInterrupted(
+  installation: Installation,
+  options: AppOptions,
+): Promise<Capture> {
   using interrupt = interruption();
-  return await captureProgram(options, interrupt.signal, { onWarning: warn });
+  return await captureProgram(installation, options, interrupt.signal, { onWarning: warn });
 }
 
 export const app: Command = async ({ args, installation }) => {
   requireWorkers();
   const options = appOptions(args);
   const outputs = new Outputs(args, REPORT_FORMATS);
-  // Standard output is the program's.
-  if (!options.replay) outputs.terminal = stderr;
+  if (!options.replay) {
+    if (outputs.terminal === stderr) {
+      throw new InputError("standard output is the program's, so a report needs a file");
+    }
+    outputs.terminal = stderr;
+  }
   const { terminal } = outputs;
-  using capture = options.replay ? undefined : await captureUntilInterrupted(options);
+  using capture = options.replay ? undefined : await captureUntilInterrupted(installation, options);
   const verbose = !!args.options.verbose;
   const view = (report: Report): void => {
     terminal.show(reproducerBlocks(report));

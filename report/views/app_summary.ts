@@ -2,13 +2,18 @@
 import { formatFew, formatNumber, formatPercent, formatValue } from "../../base/format.ts";
 import type { Result } from "../../base/result.ts";
 import { isDriverFailure, isFailure } from "../../base/verdicts.ts";
-import { APP_PROCESS, isOfLaunch, TIME_CHART } from "../analysis/app.ts";
+import { APP_PROCESS, isOfBuild, isOfLaunch, TIME_CHART } from "../analysis/app.ts";
 import type { Cell } from "./document.ts";
 
 /** The most lines of each part. With the device and the verdict, they make at most 25. */
 const ROOM = { message: 3, bugs: 2, warnings: 4, time: 5 };
 
-const kernelOf = ({ id }: Result): string => id.split("/")[2];
+/** A launch's kernel, or the kernels of a build. */
+function kernelOf(result: Result): string {
+  if (!isOfBuild(result)) return result.id.split("/")[2];
+  return `the build of ${result.details?.kernels || "a program"}`;
+}
+
 const kernelsOf = (results: readonly Result[]): string =>
   formatFew([...new Set(results.map(kernelOf))], 3);
 
@@ -25,7 +30,7 @@ function countLaunches(launches: readonly Result[]): string {
   return `${formatNumber(launches.length)} captured: ${counts.join(", ")}`;
 }
 
-/** The first launch that goes wrong. A reproducer is named without its folder, since a summary names no path. */
+/** The first build or launch that goes wrong. A reproducer is named without its folder, since a summary names no path. */
 function firstLines(first: Result | undefined): Cell[] {
   if (!first) return [];
   const { id, message = "", bugs = [], reproducer } = first;
@@ -41,10 +46,18 @@ function firstLines(first: Result | undefined): Cell[] {
   ];
 }
 
+/** A message's first line. If that introduces a log or a list, the first error or item follows. */
+function headline(message: string = ""): string {
+  const [first, ...rest] = message.split("\n");
+  if (!first.endsWith(":")) return first;
+  const next = rest.find((line) => /\berror:/.test(line)) ?? rest.find((line) => line.trim()) ?? "";
+  return next ? `${first} ${next.replace(/\S*[\\/]/g, "").trim()}` : first.slice(0, -1);
+}
+
 /** The kernels of some results, with the message of the first. */
 const withReason = (results: readonly Result[]): Cell[] =>
   results.length > 0
-    ? [{ text: `${kernelsOf(results)}: ${results[0].message?.split("\n")[0]}`, tone: "warn" }]
+    ? [{ text: `${kernelsOf(results)}: ${headline(results[0].message)}`, tone: "warn" }]
     : [];
 
 /** Each warning on one line: with the first error of its build log, if it has one. */
@@ -72,9 +85,10 @@ function timeLines(process: Result | undefined): string[] {
 export function appRows(results: readonly Result[]): { label: string; lines: Cell[] }[] {
   const process = results.find(({ id }) => id === APP_PROCESS);
   const launches = results.filter(isOfLaunch);
-  const [first, ...later] = launches.filter(isFailure);
+  const judged = [...results.filter(isOfBuild), ...launches];
+  const [first, ...later] = judged.filter(isFailure);
   const others = later.filter((each) => kernelOf(each) !== kernelOf(first));
-  const undecided = launches.filter(({ outcome }) => outcome === "notrun");
+  const undecided = judged.filter(({ outcome }) => outcome === "notrun");
   const tone = process?.outcome === "pass" ? undefined : "bad";
   return [
     {

@@ -550,6 +550,7 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memory, void (*notify)(cl_mem, vo
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                       void (*notify)(cl_program, void *), void *data) {
+  STRIKE("build", options ?: "", 0);
   if (notify && planted("callback", "early", "", 0)) notify(program, data), notify = NULL, data = NULL;
   return REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }

@@ -1,21 +1,21 @@
 /** Judging stored launches on a lab's devices, for a program that has just run and for a replay alike. */
+import { formatFew } from "../../base/format.ts";
 import type { Metric, Result } from "../../base/result.ts";
 import { APP_KERNELS } from "../../report/analysis/app.ts";
+import { toResult } from "../../report/stored/conversion.ts";
 import type { Target } from "../../runner/drivers/discovery.ts";
 import { type Suite, suite } from "../../runner/mod.ts";
-import { assess, isClean } from "../judge/by_reference.ts";
-import { firstDifference } from "../judge/by_witnesses.ts";
-import { describeDifference } from "../judge/comparison.ts";
-import type { RecordedRun } from "../judge/examination.ts";
+import { kernelNamesOf, recordOfBuild } from "../judge/build.ts";
 import { ParsedProgram } from "../judge/front_end/mod.ts";
 import type { Lab } from "../judge/lab.ts";
-import type { Launch, LaunchArgument } from "../judge/launch.ts";
+import type { Launch, LaunchArgument, LaunchProgram } from "../judge/launch.ts";
 import { Judge, type Ruling } from "../judge/mod.ts";
 import type { Parameter } from "../judge/parameter.ts";
 import { resultOf } from "../judge/result.ts";
 import type { Captured } from "./capture/programs.ts";
 import type { Blobs } from "./corpus/blobs.ts";
 import { loadLaunch, type StoredLaunch } from "./corpus/stored_launch.ts";
+import { findDifferenceInProgram } from "./difference.ts";
 
 /** One launch, and where it is judged. */
 export interface AppCase {
@@ -24,9 +24,13 @@ export interface AppCase {
   targets: readonly Target[];
   /** The device on which the program has just run it. */
   usedTarget?: Target;
+  /** That device did not take it there either. */
+  wasRefused?: boolean;
 }
 
-const PRIVACY = "It holds the program's source and data";
+/** Says what each C program holds, in the lines that tell where the reproducers are. */
+const withPrivacyNote = (reproducer: string | undefined, contents: string): string | undefined =>
+  reproducer?.replace(/\.c \(.*/g, `$&. It holds the program's ${contents}`);
 
 export const idOfLaunch = (key: string): string => `${APP_KERNELS}/${key}`;
 
@@ -70,28 +74,6 @@ async function resolveArguments(
     : { ...launch, args: args as LaunchArgument[] };
 }
 
-/** How the program's own values differ from those that the launch gives alone on the same device, if they do. */
-async function findDifferenceInProgram(
-  { judgement, trial }: Ruling,
-  given: Launch,
-  { contents }: RecordedRun,
-): Promise<string | undefined> {
-  const [alone] = "observation" in judgement && judgement.observation?.results || [];
-  if (!trial || !alone) return undefined;
-  const { analysis, reference } = trial;
-  // The driver chose the size of a group in the program, or the order of atomic operations did the rest.
-  if (String(analysis.launch.local) !== String(given.local) && !analysis.facts?.requiredLocal) {
-    return undefined;
-  }
-  if (analysis.facts?.usesOrderOfAtomics !== false) return undefined;
-  const difference = firstDifference(analysis, alone, contents);
-  const isLegal = difference && reference && !reference.isSample &&
-    isClean(await assess(trial, reference, contents));
-  return difference && !isLegal
-    ? `in the program, ${describeDifference(difference, "when the launch runs alone")}`
-    : undefined;
-}
-
 /** Judges launches one after another, and puts each result into the lab's report. */
 export class AppJudge {
   readonly #lab: Lab;
@@ -130,7 +112,9 @@ export class AppJudge {
     return resultOf(this.#lab, target, id, performance.now(), { judgement });
   }
 
-  async *#resultsOf({ id, captured, targets, usedTarget }: AppCase): AsyncGenerator<Result> {
+  async *#resultsOf(
+    { id, captured, targets, usedTarget, wasRefused }: AppCase,
+  ): AsyncGenerator<Result> {
     const lab = this.#lab;
     const { launch: given, recorded } = "obstacle" in captured
       ? { launch: captured, recorded: undefined }
@@ -149,7 +133,7 @@ export class AppJudge {
       const { judgement } = ruling;
       const isUsed = target === usedTarget;
       const difference = isUsed && recorded &&
-        await findDifferenceInProgram(ruling, launch, recorded);
+        await findDifferenceInProgram(ruling, launch, recorded.contents);
       const message =
         `${difference}. Another queue or the host may use its memory without waiting for it`;
       const result = await resultOf(
@@ -165,16 +149,25 @@ export class AppJudge {
       }
       yield {
         ...result,
-        // The program has shown that its own device can run the launch.
-        ...judgement.blame === "lacking" && !isUsed && { outcome: "skip" },
+        // The program has shown that its own device can run a launch that it took.
+        ...judgement.blame === "lacking" && (!isUsed || wasRefused) && { outcome: "skip" },
         ...difference && { details: { differsInProgram: true } },
         metrics: result.outcome === "pass" ? [...result.metrics, ...buildTime] : [],
-        reproducer: result.reproducer &&
-          (result.reproducer.startsWith("none")
-            ? result.reproducer
-            : `${result.reproducer}. ${PRIVACY}`),
+        reproducer: withPrivacyNote(result.reproducer, "source and data"),
       };
     }
+  }
+
+  /** Builds a program alone. The result names its kernels. */
+  async resultOfBuild(id: string, target: Target, program: LaunchProgram): Promise<Result> {
+    const start = performance.now();
+    this.#lab.observer.onProgress?.(`judging ${id}`);
+    const kernels = formatFew(await kernelNamesOf(this.#lab, target, program), 3);
+    const record = await recordOfBuild(this.#lab, target, program, id);
+    const seconds = Math.round(performance.now() - start) / 1000;
+    const result = toResult({ id, device: target.identity.id, seconds }, record);
+    const reproducer = withPrivacyNote(result.reproducer, "source");
+    return { ...result, details: { kernels }, reproducer };
   }
 
   async judgeAll(cases: readonly AppCase[]): Promise<void> {

@@ -1,16 +1,20 @@
 /** `clbench app`: which kernel of a real program goes wrong, and whose fault is that? */
 import { GiB } from "../../base/format.ts";
 import { InputError } from "../../base/input.ts";
-import { selectDevices } from "../../ffi/mod.ts";
-import { APP_PROCESS } from "../../report/analysis/app.ts";
+import type { Result } from "../../base/result.ts";
+import { isDriverFailure } from "../../base/verdicts.ts";
+import { CL, selectDevices } from "../../ffi/mod.ts";
+import { APP_BUILDS, APP_PROCESS } from "../../report/analysis/app.ts";
 import { loadExpectations } from "../../report/expectations/mod.ts";
 import { toResult } from "../../report/stored/conversion.ts";
-import { describeFileError } from "../../report/stored/files.ts";
+import { describeFileError, isSystemError } from "../../report/stored/files.ts";
 import type { Report } from "../../report/stored/report.ts";
-import type { Target } from "../../runner/drivers/discovery.ts";
+import { discover, type Target } from "../../runner/drivers/discovery.ts";
 import { type Installation, requireWorkers } from "../../runner/installation.ts";
 import { parseSize, resolveSettings, resolveTimeout } from "../../runner/cases/settings.ts";
+import { workerOptions } from "../../runner/planning/options.ts";
 import { checkLabOptions, Lab, type LabObserver, type LabOptions } from "../judge/lab.ts";
+import { digestOf, type LaunchProgram } from "../judge/launch.ts";
 import { captureLibrary } from "./capture/library.ts";
 import { type Ending, runProgram } from "./capture/mod.ts";
 import {
@@ -33,6 +37,8 @@ export interface Capture extends Disposable {
   blobs: Blobs;
   /** By their ids, in the program's order. */
   launches: Map<string, RecordedLaunch>;
+  /** Why the corpus lacks some of the launches, if it does. */
+  corpusProblem?: string;
 }
 
 /** The seconds for which a program may stay in one call, unless the user says. Some builds take minutes. */
@@ -76,8 +82,41 @@ function labOptionsOf(
   };
 }
 
+/** Throws an {@linkcode InputError} if `device` names none. */
+async function checkDevice(
+  installation: Installation,
+  { device, timeout }: AppOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  if (device === undefined) return;
+  await using found = await discover(workerOptions(installation, { timeout, signal }));
+  if (!signal.aborted) selectDevices(found.targets.map(({ identity }) => identity), device);
+}
+
+/** Adds the launches to a corpus. Returns why it lacks some, if it does. */
+function keepLaunches(
+  corpus: string,
+  launches: Iterable<RecordedLaunch>,
+  blobs: Blobs,
+): string | undefined {
+  const reasons = [...launches].flatMap(({ captured }) => {
+    try {
+      return "obstacle" in captured
+        ? captured.obstacle
+        : addToCorpus(corpus, captured, blobs) ?? [];
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
+      return `it cannot be written: ${describeFileError(error)}`;
+    }
+  });
+  return reasons.length > 0
+    ? `the corpus lacks ${reasons.length} of the launches; for the first, ${reasons[0]}`
+    : undefined;
+}
+
 /** Runs the program, after all that can be checked beforehand. `stop` asks it to end. */
 export async function captureProgram(
+  installation: Installation,
   options: AppOptions,
   stop: AbortSignal,
   { onWarning }: LabObserver,
@@ -96,6 +135,7 @@ export async function captureProgram(
   await loadExpectations(options.expect ?? [], options.failOn);
   requireWorkers();
   const library = await captureLibrary();
+  await checkDevice(installation, options, stop);
   try {
     if (corpus !== undefined) Deno.mkdirSync(corpus, { recursive: true, mode: 0o700 });
   } catch (error) {
@@ -114,17 +154,9 @@ export async function captureProgram(
     recording,
   );
   const launches = withIds(recording.launches, limits.launches);
-  const reasons = [...launches.values()].flatMap(({ captured }) =>
-    corpus === undefined
-      ? []
-      : "obstacle" in captured
-      ? captured.obstacle
-      : addToCorpus(corpus, captured, blobs) ?? []
-  );
-  if (reasons.length > 0) {
-    onWarning?.(`the corpus lacks ${reasons.length} of the launches; for the first, ${reasons[0]}`);
-  }
-  return Object.assign(resources.move(), { ending, recording, blobs, launches });
+  const corpusProblem = corpus && keepLaunches(corpus, launches.values(), blobs);
+  if (corpusProblem) onWarning?.(corpusProblem);
+  return Object.assign(resources.move(), { ending, recording, blobs, launches, corpusProblem });
 }
 
 /** The device that the program used, among those that clbench finds. Of several with its name, it is the one at its position. */
@@ -138,6 +170,46 @@ function findUsed(
   return named.find(({ localId }) => localId.endsWith(`:${index}`)) ?? named[0];
 }
 
+/** A build that went wrong in the program. */
+interface SuspectBuild {
+  device: UsedDevice;
+  program: LaunchProgram;
+  /** The program died or hung in it. Otherwise the driver refused it. */
+  isFatal: boolean;
+}
+
+/** By their ids. */
+function suspectBuilds({ ending, recording }: Capture): Map<string, SuspectBuild> {
+  const refused = recording.failures.filter(({ status }) => status === CL.BUILD_PROGRAM_FAILURE);
+  const fatal = ending.hungFor || !ending.wasStopped ? ending.build : undefined;
+  return new Map([...refused.map(({ build }) => build), fatal].flatMap((counter) => {
+    const { device, program } = recording.builds.get(counter!) ?? {};
+    if (!device || !program || "obstacle" in program) return [];
+    const id = `${APP_BUILDS}/${digestOf(program).slice(0, 6)}`;
+    return [[id, { device, program, isFatal: counter === fatal }] as const];
+  }));
+}
+
+/**
+ * Judges builds on the devices that the program used, and returns the result of the fatal one. Programs try
+ * builds that may fail, so a refusal keeps its place in the report only if the driver is at fault.
+ */
+async function judgeBuilds(
+  lab: Lab,
+  judge: AppJudge,
+  builds: ReadonlyMap<string, SuspectBuild & { target: Target }>,
+): Promise<Result | undefined> {
+  let fatal: Result | undefined;
+  for (const [id, { target, program, isFatal }] of builds) {
+    const result = await judge.resultOfBuild(id, target, program);
+    if (lab.signal.aborted) break;
+    if (isFatal) fatal = result;
+    if (isFatal || isDriverFailure(result)) lab.run.record(result);
+    else lab.run.report.results = lab.run.report.results.filter((each) => each.id !== id);
+  }
+  return fatal;
+}
+
 /** Judges each captured launch on the device that the program used, and on those of `device`. */
 export async function judgeCapture(
   installation: Installation,
@@ -145,13 +217,16 @@ export async function judgeCapture(
   options: AppOptions,
   observer: LabObserver,
 ): Promise<Report> {
-  const { ending, recording, blobs, launches } = capture;
+  const { ending, recording, blobs, launches, corpusProblem } = capture;
+  const suspects = suspectBuilds(capture);
   let added: Target[] = [];
   await using lab = await Lab.open(installation, {
     ...labOptionsOf(options),
-    builtIn: [placesFor([APP_PROCESS, ...launches.keys()])],
+    builtIn: [placesFor([APP_PROCESS, ...suspects.keys(), ...launches.keys()])],
     chooseTargets(all): Target[] {
-      const used = [...launches.values()].flatMap(({ device }) => findUsed(device, all) ?? []);
+      const used = [...launches.values(), ...suspects.values()].flatMap(({ device }) =>
+        findUsed(device, all) ?? []
+      );
       const identities = all.map(({ identity }) => identity);
       const named = options.device === undefined && used.length > 0
         ? []
@@ -163,11 +238,17 @@ export async function judgeCapture(
     },
   }, observer);
 
+  if (corpusProblem) lab.run.context.onWriteFailure(corpusProblem);
   const [first] = lab.devices;
-  const cases = Array.from(launches, ([id, { captured, device }]) => {
+  const builds = new Map([...suspects].flatMap(([id, build]) => {
+    const target = findUsed(build.device, lab.devices);
+    return target ? [[id, { ...build, target }] as const] : [];
+  }));
+  const cases = Array.from(launches, ([id, { captured, device, wasRefused }]) => {
     const usedTarget = findUsed(device, lab.devices);
     if (usedTarget || added.length > 0) {
-      return { id, captured, usedTarget, targets: [...new Set([usedTarget ?? [], added].flat())] };
+      const targets = [...new Set([usedTarget ?? [], added].flat())];
+      return { id, captured, usedTarget, wasRefused, targets };
     }
     const obstacle =
       `clbench does not find its device, ${device.name} of ${device.platform}. Give clbench the program's environment`;
@@ -175,13 +256,16 @@ export async function judgeCapture(
   });
   const { report } = lab.run;
   const wanted = new Set(
-    [{ id: APP_PROCESS, targets: [first] }, ...cases].flatMap(({ id, targets }) =>
-      targets.map(({ identity }) => `${id} ${identity.id}`)
-    ),
+    [
+      { id: APP_PROCESS, targets: [first] },
+      ...Array.from(builds, ([id, { target }]) => ({ id, targets: [target] })),
+      ...cases,
+    ].flatMap(({ id, targets }) => targets.map(({ identity }) => `${id} ${identity.id}`)),
   );
   report.results = report.results.filter(({ id, device }) => wanted.has(`${id} ${device}`));
 
   const judge = new AppJudge(lab, blobs);
+  const fatalBuild = await judgeBuilds(lab, judge, builds);
   await judge.judgeAll(cases);
   const idsOf = new Map(Array.from(launches, ([id, launch]) => [launch, id]));
   const judged = recording.launches.map((launch) => {
@@ -196,7 +280,9 @@ export async function judgeCapture(
     device: first.identity.id,
     seconds: Math.round(1000 * ending.seconds) / 1000,
   };
-  lab.run.record(toResult(heading, recordOfProcess(ending, judged, recording)));
+  lab.run.record(
+    toResult(heading, recordOfProcess({ ending, launches: judged, fatalBuild, recording })),
+  );
   return await lab.finish();
 }
 

@@ -1,9 +1,10 @@
 /** `clbench app` on real programs: FFmpeg links the loader, PyOpenCL loads a module that does, and a script opens it. */
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { cpSync, existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { assertRefused, clbench, finished, MAIN, start } from "../../testing/helpers/cli.ts";
-import { faultyDriver, rewriting } from "../../testing/helpers/drivers.ts";
-import { scratch } from "../../testing/helpers/files.ts";
+import { ALL_DRIVERS, faultyDriver, rewriting } from "../../testing/helpers/drivers.ts";
+import { ROOT, scratch } from "../../testing/helpers/files.ts";
 
 const FFMPEG = (
   "ffmpeg -loglevel error -init_hw_device opencl=g -filter_hw_device g -f lavfi -i testsrc=s=16x16:d=0.12 " +
@@ -22,7 +23,9 @@ def kernel(source): return cl.Program(context, source).build().k
 ${body}`,
 ];
 
+/** It opens the loader, even where clbench opens the faulty driver. */
 const script = (body) => [
+  ...["env", "-u", "CLBENCH_LIBRARY"],
   Deno.execPath(),
   "eval",
   `
@@ -51,9 +54,16 @@ async function app(command, options = "", setting = {}) {
   });
   assert.ok(existsSync(folder.file("r.json")), run.stderr);
   const { results } = JSON.parse(folder.read("r.json"));
-  const launches = results.filter(({ id }) => id !== "app/process");
+  const launches = results.filter(({ id }) => id.startsWith("app/kernels/"));
+  const builds = results.filter(({ id }) => id.startsWith("app/builds/"));
   const outcomes = launches.map(({ id, outcome }) => `${id.split("/")[2]} ${outcome}`);
-  return { ...run, process: results.find(({ id }) => id === "app/process"), launches, outcomes };
+  return {
+    ...run,
+    process: results.find(({ id }) => id === "app/process"),
+    launches,
+    builds,
+    outcomes,
+  };
 }
 
 Deno.test("FFmpeg gives the same output, its launches pass, and its corpus replays on another driver", async () => {
@@ -118,7 +128,7 @@ Deno.test("failed calls, their build logs, piles of objects and cached binaries 
     queue.run(context.buildBinary([Deno.readFileSync(path)]).kernel("k"), [context.createBuffer(counting(1))], { global: 1 });
     queue.finish();`);
   const first = await app(cached);
-  assert.deepEqual(first.outcomes, ["k pass"], first.stderr);
+  assert.deepEqual([first.outcomes, first.builds], [["k pass"], []], first.stderr);
   assert.match(
     first.process.warnings.join("\n"),
     /151 memory objects were never released\nclBuildProgram returned CL_BUILD_PROGRAM_FAILURE\n.*oops/,
@@ -171,30 +181,36 @@ Deno.test("what cannot be captured is never a pass", async () => {
   assert.match(launches[1].message, /limit of 1 MiB .*--memory/);
 });
 
-Deno.test("a launch that gave the program other values than it gives alone is reported", async () => {
-  // The host changes the input while the kernel spins, as it may if it does not wait.
-  const { launches: [{ outcome, message }], stderr } = await app(script(`
-    const memory = context.createSharedMemory(8, { fine: true }), cells = new Int32Array(memory.bytes.buffer).fill(0);
-    const slow = kernel("kernel void k(volatile global int *x) { x[1] = 7; }");
-    queue.run(slow, [memory], { global: 1 });
-    queue.flush();
-    while (Atomics.load(cells, 1) !== 7) cells[0]++;
-    for (const end = Date.now() + 200; Date.now() < end;) cells[0]++;
-    queue.finish();`));
-  assert.equal(outcome, "notrun", stderr);
-  assert.match(message, /in the program, x\[0\] is \d+, and \d+ when the launch runs alone/);
+Deno.test("a launch differs in the program only by the bytes that it writes", async () => {
+  // The host changes x[0] once the kernel has begun, as it may if it does not wait. The first kernel reads that.
+  const { launches, stderr } = await app(script(`
+    for (const result of ["x[0]", "5"]) {
+      const memory = context.createSharedMemory(12, { fine: true }), cells = new Int32Array(memory.bytes.buffer).fill(0);
+      const slow = kernel(\`kernel void k(volatile global int *x) { x[1] = 7;
+        \\n#ifdef POCL_DEVICE_ADDRESS_BITS\\n for (int n = 0; n < 1 << 28 && !x[0]; n++);\\n#endif\\n x[2] = \${result}; }\`);
+      queue.run(slow, [memory], { global: 1 });
+      queue.flush();
+      while (Atomics.load(cells, 1) !== 7);
+      cells[0] = 1;
+      queue.finish();
+    }`));
+  assert.deepEqual(launches.map(({ outcome }) => outcome), ["notrun", "pass"], stderr);
+  assert.match(
+    launches[0].message,
+    /in the program, x\[2\] is 1, and 0 when the launch runs alone/,
+  );
 });
 
 Deno.test("a crash or a hang inside the driver names the call and the kernel", async () => {
   const body =
     `kernel("kernel void k(global int *x) { *x = 1; }")(queue, (1,), None, buffer(np.zeros(1, np.int32))).wait()`;
   const crashed = await app(python(body), "", {
-    faults: [{ at: "clReleaseContext", do: "crash" }],
+    faults: [{ at: "clReleaseCommandQueue", do: "crash" }],
   });
   assert.deepEqual([crashed.code, crashed.process.outcome], [134, "crash"]);
   assert.match(
     crashed.process.message,
-    /killed by SIGABRT in clReleaseContext, after it had launched k/,
+    /killed by SIGABRT in clReleaseCommandQueue, after it had launched k/,
   );
   const waiting =
     `e = kernel("kernel void k(global int *x) { *x = 1; }")(queue, (1,), None, buffer(np.zeros(1, np.int32)), wait_for=[cl.UserEvent(context)])
@@ -202,8 +218,94 @@ e.wait()`;
   const { process } = await app(python(waiting), "--timeout 4");
   assert.match(
     `${process.outcome}: ${process.message}`,
-    /^timeout: the program hung for .* in clWaitForEvents/,
+    /^timeout: the program hung for .* in clWaitForEvents.*That launch has no verdict/,
   );
+});
+
+Deno.test("a crash in a launch that was not captured says how to capture it", async () => {
+  const { process } = await app(
+    script(`
+    const store = kernel("kernel void k(global int *x, long n) { x[n] = 1; }"), x = context.createBuffer(counting(1));
+    for (const n of [0n, 0n, 0n, 1n << 40n]) queue.run(store, [x, n], { global: 1 }), queue.finish();`),
+    "--launches 1",
+  );
+  assert.match(process.message, /Only the first 1 of 4 such launches of k .*--launches 4/);
+});
+
+Deno.test("a compiler that crashes on a valid source is blamed, with a reproducer", async () => {
+  const { process, builds, stderr } = await app(
+    script(`kernel("kernel void k() {} kernel void other() {}");`),
+    "",
+    {
+      faults: [{ at: "build", do: "crash" }],
+      driver: "rusticl",
+    },
+  );
+  assert.match(
+    process.message,
+    /SIGABRT in clBuildProgram, while it built k and other\. The driver/,
+  );
+  assert.deepEqual(builds.map(({ outcome }) => outcome), ["crash"]);
+  assert.match(
+    stderr,
+    /the driver is at fault.*\n.*fails alone too\. It holds the program's source\n/,
+  );
+});
+
+Deno.test("a refused launch is the driver's fault, unless it needs much", async () => {
+  const { outcomes, launches, stderr } = await app(
+    script(`
+    const much = context.device.info("localMemSize");
+    const copy = kernel("kernel void k(global int *x, local int *y) { *y = 1; *x = *y; }");
+    for (const local of [4, much]) {
+      try { queue.run(copy, [context.createBuffer(counting(1)), { local }], { global: 1 }); } catch {}
+    }
+    queue.finish();`),
+    "--reduce 1",
+    { faults: [{ at: "kernel", do: "error", value: -5 }], driver: "rusticl" },
+  );
+  assert.deepEqual(outcomes, ["k fail", "k skip"], stderr);
+  assert.match(launches[0].reproducer, /^.*It holds the program's source and data\nReduced: /);
+  assert.match(launches[1].message, /CL_OUT_OF_RESOURCES.*needs much local memory/);
+});
+
+Deno.test("a launch that a user event cancels does what it does alone", async () => {
+  const command = script(`
+    const add = kernel("kernel void k(global int *x) { *x += 1; }"), reader = context.createQueue();
+    for (const outOfOrder of [false, true]) {
+      const [x, y] = [0, 1].map(() => context.createBuffer(counting(1)));
+      const gate = context.createUserEvent(), own = context.createQueue({ outOfOrder });
+      const first = own.run(add, [x], { global: 1, after: [gate], event: true });
+      const second = context.createQueue().run(add, [y], { global: 1, after: [first], event: true });
+      gate.fail();
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      console.log([x, y].map((each) => reader.read(each, new Int32Array(1))[0]).join());
+    }
+    Deno.exit();`);
+  for (const driver of ALL_DRIVERS ? ["pocl", "intel"] : ["pocl"]) {
+    const { stdout, process } = await app(command, "--launches 4", { driver });
+    assert.deepEqual([stdout, process.details.status], ["0,0\n0,0\n", 0], process.message);
+  }
+});
+
+Deno.test("children that escape the capture are named", async () => {
+  const { process } = await app(["sh", "-c", "env -i /bin/true; sleep 1 >&- 2>&- &"]);
+  assert.equal(process.outcome, "notrun");
+  assert.match(process.warnings.join(), /LD_PRELOAD was replaced.*outlived the program/);
+});
+
+Deno.test("a launch that the corpus cannot take fails the run", async () => {
+  using folder = scratch();
+  folder.file("data", "in the way");
+  const { code, stderr, outcomes } = await app(
+    script(`
+    queue.run(kernel("kernel void k(global int *x) { *x = 1; }"), [context.createBuffer(counting(1))], { global: 1 });
+    queue.finish();`),
+    `--corpus ${folder.path}`,
+    { driver: "rusticl" },
+  );
+  assert.deepEqual([code, outcomes], [1, ["k pass"]], stderr);
+  assert.match(stderr, /the corpus lacks 1 of the launches/);
 });
 
 Deno.test("a driver that does not load into the program is explained", async () => {
@@ -214,6 +316,26 @@ Deno.test("a driver that does not load into the program is explained", async () 
     env: { OCL_ICD_VENDORS: `${folder.path}/vendors` },
   });
   assert.match(stderr, /the driver libbroken\.so does not load into this program/);
+});
+
+Deno.test("the advice for FFmpeg on Intel's runtime works", { ignore: !ALL_DRIVERS }, async () => {
+  const command =
+    "ffmpeg -loglevel error -init_hw_device opencl=g -f lavfi -i nullsrc=d=0.1 -f null -".split(
+      " ",
+    );
+  const { stderr } = await app(command, "", { driver: "intel" });
+  const [, LD_PRELOAD] = stderr.match(/LD_PRELOAD=(\S+) clbench app/);
+  const { process } = await app(command, "", { driver: "intel", env: { LD_PRELOAD } });
+  assert.equal(process.details.status, 0);
+});
+
+Deno.test("a corpus that misnames a kernel says which its program has", async () => {
+  using folder = scratch();
+  cpSync(join(ROOT, "testing/launches1"), folder.path, { recursive: true });
+  const name = readdirSync(folder.path).find((each) => each.endsWith(".json"));
+  folder.file(name, JSON.stringify({ ...JSON.parse(folder.read(name)), kernel: "other" }));
+  const { stdout } = await app([], `--replay --corpus ${folder.path}`, { driver: "rusticl" });
+  assert.match(stdout, /Undecided other: its program has no kernel other; it has scale\n/);
 });
 
 Deno.test("nothing of the capture is left, and wrong input is refused before the program runs", async () => {
@@ -238,11 +360,14 @@ Deno.test("nothing of the capture is left, and wrong input is refused before the
     [`--launches 0 ${touch}`]: /--launches must be/,
     [`--reduce soon ${touch}`]: /is no duration/,
     [`--expect absent.csv ${touch}`]: /absent\.csv/,
+    [`--json - ${touch}`]: /standard output is the program's/,
     "--replay": /needs --corpus/,
   };
   for (const [line, message] of Object.entries(refusals)) {
     assertRefused(await clbench(`app ${line}`.trim().split(" ")), message);
   }
+  const { stderr } = await clbench(`app --device 9:9 ${touch}`.split(" "));
+  assert.match(stderr, /no device matches "9:9"/);
   assert.ok(!existsSync(folder.file("ran")));
   assertRefused(
     await clbench(["app", "--", "/bin/true"], {

@@ -10,10 +10,12 @@
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -117,10 +119,12 @@ static char *path_of(char *path, const char *format, int64_t number) {
 }
 #define PATH(...) path_of((char[4096 + 32]){0}, __VA_ARGS__)
 
-// The room is reserved first, since a full disk would otherwise kill the program with SIGBUS.
+// The room is reserved first, since a full disk would otherwise kill the program with SIGBUS. The lock
+// lasts as long as the mapping, and tells clbench that this process is still alive.
 static void *map_file(const char *path, int flags, size_t size) {
   int file = open(path, O_RDWR | O_CLOEXEC | flags, 0600);
   int is_ready = file >= 0 && !posix_fallocate(file, 0, size);
+  flock(file, LOCK_SH | LOCK_NB);
   void *start = is_ready ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
   close(file);
   return start == MAP_FAILED ? NULL : start;
@@ -222,6 +226,39 @@ static int is_first(uint64_t hash) {
   return !counter || add(counter, 1) == 1;
 }
 
+// ---- Child processes ----
+
+// Counts the children whose environment would not load this library, or not tell it the folder.
+static void check_environment(char *const *variables) {
+  int found = 0;
+  for (; variables && *variables; variables++) {
+    if (!strncmp(*variables, "LD_PRELOAD=", 11) && strstr(*variables, "/clbench/capture-")) found |= 1;
+    if (!strncmp(*variables, "CLBENCH_CAPTURE=", 16)) found |= 2;
+  }
+  if (state && found != 3) add(UNCAPTURED_CHILDREN, 1);
+}
+
+// Each is looked up when the library is loaded, since dlsym may deadlock after a fork.
+#define STARTS_CHILD(name, parameters, arguments, variables)                                          \
+  static typeof(name) *real_##name;                                                                   \
+  __attribute__((constructor)) static void find_##name(void) {                                        \
+    find_dlsym(), real_##name = real_dlsym(RTLD_NEXT, #name);                                         \
+  }                                                                                                   \
+  EXPORTED int name parameters {                                                                      \
+    if (!real_##name) find_##name();                                                                  \
+    check_environment(variables);                                                                     \
+    return real_##name arguments;                                                                     \
+  }
+#define SPAWN_PARAMETERS                                                                              \
+  (pid_t * id, const char *path, const posix_spawn_file_actions_t *actions,                           \
+   const posix_spawnattr_t *attributes, char *const args[], char *const variables[])
+STARTS_CHILD(execv, (const char *path, char *const args[]), (path, args), environ)
+STARTS_CHILD(execvp, (const char *path, char *const args[]), (path, args), environ)
+STARTS_CHILD(execve, (const char *path, char *const args[], char *const variables[]), (path, args, variables),
+             variables)
+STARTS_CHILD(posix_spawn, SPAWN_PARAMETERS, (id, path, actions, attributes, args, variables), variables)
+STARTS_CHILD(posix_spawnp, SPAWN_PARAMETERS, (id, path, actions, attributes, args, variables), variables)
+
 // ---- Objects ----
 
 typedef struct {
@@ -313,7 +350,8 @@ static void add_program(word handle, const char *form, uint32_t count, const cha
     fwrite(parts[n], 1, sizes && sizes[n] ? sizes[n] : strlen(parts[n]), all.stream);
   fclose(all.stream);
   uint64_t hash = hash_bytes(0, all.text, all.size);
-  int has_includes = !strcmp(form, "source") && memmem(all.text, all.size, "include", 7);
+  int has_includes = !strcmp(form, "source") && 
+                     (memmem(all.text, all.size, "include", 7) || memmem(all.text, all.size, "import", 6));
   store((Object){.handle = handle, .kind = KIND_program, .source = hash, .has_includes = has_includes});
   if (is_first(hash)) {
     begin_line(&line, form);
@@ -356,24 +394,42 @@ static word first_device(word program, const word *given) {
   return given ? *given : *devices;
 }
 
-// `parts` are the headers of a compilation, with their `names`, or the inputs of a link.
-static void note_build(const char *kind, word handle, const word *devices, const char *options,
-                       uint32_t count, const word *parts, const char **names) {
-  Object program = look_up(handle);
+static void describe_device(Line *line, word device) {
+  word platform = 0, all[64] = {0};
+  int index = 0;
+  QUERY(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, platform);
+  CL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 64, all);
+  while (index < 64 && all[index] != device) index++;
+  PRINT_INFO(line, "platform", clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  PRINT_INFO(line, "device", clGetDeviceInfo, device, CL_DEVICE_NAME);
+  PRINT(line, ",\"deviceIndex\":%d", index);
+}
+
+// Notes a build before the driver begins it, since it may not survive that. Returns the build's hash, or 0
+// if the call names no program. The parts are the headers of a compilation, or the inputs of a link.
+static uint64_t note_build(int number, const word *args) {
+  int is_link = number == CALL_clLinkProgram, has_headers = number == CALL_clCompileProgram;
+  const char *options = args[3], **names = has_headers ? args[6] : NULL;
+  const word *parts = args[5];
+  uint32_t count = (is_link || names) && parts ? args[4] : 0;
+  Object program = is_link ? (Object){0} : look_up(args[0]);
+  word known = is_link && count ? look_up(*parts).handle : program.handle;
+  if (!known) return 0;
   // The same source may find other headers the next time.
-  program.build = hash_word(hash_text(program.source, options), program.has_includes ? add(SERIAL, 1) : 0);
-  for (uint32_t n = 0; n < count; n++) program.build = hash_word(program.build, look_up(parts[n]).build);
-  program.handle = handle, program.kind = KIND_program;
-  store(program);
-  if (!is_first(program.build)) return;
+  uint64_t build = hash_word(hash_text(program.source, options), program.has_includes ? add(SERIAL, 1) : 0);
+  for (uint32_t n = 0; n < count; n++) build = hash_word(build, look_up(parts[n]).build);
+  if (!is_first(build)) return build;
+  word device = first_device(known, (uint32_t)args[1] ? args[2] : NULL);
   Line line;
-  begin_line(&line, kind);
-  print_hash(&line, "id", program.build);
+  begin_line(&line, is_link ? "link" : "build");
+  PRINT(&line, ",\"counter\":%d", counter_for(build));
+  print_hash(&line, "id", build);
   print_hash(&line, "of", program.source);
   print_text(&line, "options", options);
   print_text(&line, "folder", getcwd((char[4096]){0}, 4096));
-  PRINT_INFO(&line, "version", clGetDeviceInfo, first_device(handle, devices), CL_DEVICE_VERSION);
-  PRINT_INFO(&line, "extensions", clGetDeviceInfo, first_device(handle, devices), CL_DEVICE_EXTENSIONS);
+  describe_device(&line, device);
+  PRINT_INFO(&line, "version", clGetDeviceInfo, device, CL_DEVICE_VERSION);
+  PRINT_INFO(&line, "extensions", clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS);
   PRINT(&line, ",\"parts\":[");
   for (uint32_t n = 0; n < count; n++) {
     Object part = look_up(parts[n]);
@@ -385,6 +441,51 @@ static void note_build(const char *kind, word handle, const word *devices, const
   end_line(&line);
   // The program may delete its headers once they are built.
   if (program.has_includes) wait_for_clbench();
+  return build;
+}
+
+static void set_build(word handle, uint64_t build) {
+  Object program = look_up(handle);
+  program.handle = handle, program.kind = KIND_program, program.build = build;
+  store(program);
+}
+
+// ---- User events ----
+//
+// A user event that fails cancels the commands behind it, and drivers differ in how far that reaches. PoCL 3.1
+// also aborts if it cancels a command whose event has been released.
+
+static int open_user_events, has_cancelled;
+static word *held_events;
+static size_t held_count;
+
+static int may_be_cancelled(void) {
+  take_lock();
+  int may = open_user_events > 0 || has_cancelled;
+  drop_lock();
+  return may;
+}
+
+// Releases an event of our own as soon as no user event can cancel its command.
+static void release_event(word event) {
+  take_lock();
+  int is_held = open_user_events > 0;
+  if (is_held)
+    (held_events = realloc(held_events, (held_count + 1) * sizeof event))[held_count++] = event;
+  drop_lock();
+  if (!is_held) CL(clReleaseEvent, event);
+}
+
+static void count_user_event(int change, int has_failed) {
+  word *events = NULL;
+  size_t count = 0;
+  take_lock();
+  has_cancelled |= has_failed;
+  if (!(open_user_events += change))
+    events = held_events, count = held_count, held_events = NULL, held_count = 0;
+  drop_lock();
+  while (count) CL(clReleaseEvent, events[--count]);
+  free(events);
 }
 
 // ---- Launches ----
@@ -406,7 +507,7 @@ static void extend(Chain *chain, int number, int position, word *args) {
   word event = 0;
   if (chain->status) return;
   args[position] = 1, args[position + 1] = &chain->last, args[position + 2] = &event;
-  if (!(chain->status = invoke(number, args))) CL(clReleaseEvent, chain->last), chain->last = event;
+  if (!(chain->status = invoke(number, args))) release_event(chain->last), chain->last = event;
 }
 #define EXTEND(chain, name, position, ...) \
   extend(chain, CALL_##name, position, (word[MOST_ARGUMENTS]){(chain)->queue, __VA_ARGS__})
@@ -499,18 +600,6 @@ static Piece describe_argument(Line *line, Argument argument) {
   return (Piece){0};
 }
 
-static void describe_device(Line *line, word queue) {
-  word device = 0, platform = 0, all[64] = {0};
-  int index = 0;
-  QUERY(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, device);
-  QUERY(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, platform);
-  CL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 64, all);
-  while (index < 64 && all[index] != device) index++;
-  PRINT_INFO(line, "platform", clGetPlatformInfo, platform, CL_PLATFORM_NAME);
-  PRINT_INFO(line, "device", clGetDeviceInfo, device, CL_DEVICE_NAME);
-  PRINT(line, ",\"deviceIndex\":%d", index);
-}
-
 static void describe_shared_memory(Line *line) {
   PRINT(line, ",\"allocations\":\"");
   take_lock();
@@ -521,9 +610,9 @@ static void describe_shared_memory(Line *line) {
   PRINT(line, "\"");
 }
 
-// A file begins with its size, and with a flag for each half that is set once the half is whole.
+// A file begins with its size and its flags. That of a half is set once the half is whole.
 typedef struct {
-  int64_t size, has_begun, has_before, has_after;
+  int64_t size, has_begun, has_before, has_after, has_ended;
   char halves[];
 } Snapshot;
 
@@ -540,11 +629,24 @@ static Snapshot *open_snapshot(int64_t serial, size_t half) {
   return snapshot;
 }
 
+// Reads may still be under way when a later command fails, so the file then stays mapped.
 static void close_snapshot(word event, int32_t status, Snapshot *snapshot) {
+  if (status != CL_COMPLETE || !snapshot->has_before) return;
+  snapshot->has_ended = 1;
   munmap(snapshot, snapshot->size);
 }
 
-// Enqueues the launch between reads of its memory. Nothing here waits for the device, so nothing can deadlock.
+// Enqueues the kernel behind the chain, so that a failure in the program's wait list reaches it by one path:
+// Intel's runtime crashes if there are two. In an in-order queue, some drivers pass none along the chain.
+static int32_t launch_after(const Chain *chain, const word *args, word *event) {
+  uint64_t properties = 0;
+  QUERY(clGetCommandQueueInfo, chain->queue, CL_QUEUE_PROPERTIES, properties);
+  int is_ordered = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  return CL(clEnqueueNDRangeKernel, args[0], args[1], args[2], args[3], args[4], args[5],
+            is_ordered ? args[6] : 1, is_ordered ? args[7] : (word)&chain->last, event);
+}
+
+// Enqueues the launch between reads of its memory. Nothing here waits for the device.
 static int32_t launch_between_reads(word *args, const Piece *pieces, int count, Snapshot *snapshot) {
   Chain chain = {.queue = args[0]};
   size_t half = (snapshot->size - sizeof *snapshot) / 2;
@@ -556,25 +658,35 @@ static int32_t launch_between_reads(word *args, const Piece *pieces, int count, 
   for (int n = 0; n < count; n++) read_piece(&chain, &pieces[n], snapshot->halves + pieces[n].at);
   EXTEND(&chain, clEnqueueReadBuffer, 6, one, 0, 0, 8, &snapshot->has_before);
 
-  int32_t status;
-  if (!chain.last)
-    status = invoke(CALL_clEnqueueNDRangeKernel, args);
-  else if (!(status = CL(clEnqueueNDRangeKernel, args[0], args[1], args[2], args[3], args[4], args[5], 1,
-                         &chain.last, &kernel_event))) {
-    CL(clReleaseEvent, chain.last), CL(clRetainEvent, chain.last = kernel_event);
+  int32_t status =
+      chain.last ? launch_after(&chain, args, &kernel_event) : invoke(CALL_clEnqueueNDRangeKernel, args);
+  if (kernel_event) release_event(chain.last), CL(clRetainEvent, chain.last = kernel_event);
+  // A read behind the kernel would stand between its cancellation and the commands that wait for it.
+  if (kernel_event && !may_be_cancelled()) {
     for (int n = 0; n < count; n++) read_piece(&chain, &pieces[n], snapshot->halves + half + pieces[n].at);
     EXTEND(&chain, clEnqueueReadBuffer, 6, one, 0, 0, 8, &snapshot->has_after);
   }
   if (one) CL(clReleaseMemObject, one);
   if (!chain.last) return status;
   CL(clSetEventCallback, chain.last, CL_COMPLETE, close_snapshot, snapshot);
-  // The program gets the last read's event, so that what waits for the kernel cannot overtake those reads.
-  if (kernel_event && args[8])
-    store((Object){.handle = *(word *)args[8] = chain.last, .kind = KIND_event, .detail = kernel_event});
+  if (!kernel_event || !args[8]) {
+    release_event(chain.last);
+    if (kernel_event) release_event(kernel_event);
+    return status;
+  }
+  // The program gets the last event, so that what waits for the kernel cannot overtake the reads.
+  *(word *)args[8] = chain.last;
+  if (chain.last == kernel_event)
+    release_event(kernel_event);
   else
-    CL(clReleaseEvent, chain.last);
-  if (kernel_event && !args[8]) CL(clReleaseEvent, kernel_event);
+    store((Object){.handle = chain.last, .kind = KIND_event, .detail = kernel_event});
   return status;
+}
+
+// Any other status means that the call itself is invalid.
+static int is_shortage(int32_t status) {
+  return status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
+         status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
 }
 
 static int32_t capture_launch(word *args, Object kernel, int counter) {
@@ -589,7 +701,9 @@ static int32_t capture_launch(word *args, Object kernel, int counter) {
   PRINT_INFO(&line, "kernel", clGetKernelInfo, args[1], CL_KERNEL_FUNCTION_NAME);
   print_sizes(&line, "offset", args[3], args[2]), print_sizes(&line, "global", args[4], args[2]),
       print_sizes(&line, "local", args[5], args[2]);
-  describe_device(&line, args[0]);
+  word device = 0;
+  QUERY(clGetCommandQueueInfo, args[0], CL_QUEUE_DEVICE, device);
+  describe_device(&line, device);
   describe_shared_memory(&line);
   PRINT(&line, ",\"args\":[");
   for (int n = 0; n < kernel.count; n++) {
@@ -610,7 +724,7 @@ static int32_t capture_launch(word *args, Object kernel, int counter) {
                             : invoke(CALL_clEnqueueNDRangeKernel, args);
   free(pieces);
   if (status) {
-    begin_line(&line, "refused");
+    begin_line(&line, is_shortage(status) ? "refused" : "invalid");
     PRINT(&line, ",\"serial\":%ld", serial);
     end_line(&line);
   }
@@ -628,7 +742,7 @@ static int32_t launch(word *args) {
   int is_wanted = add(counter, 1) <= state[MOST_LAUNCHES] && counter != UNLISTED_LAUNCHES;
   int32_t status =
       is_wanted ? capture_launch(args, kernel, counter) : invoke(CALL_clEnqueueNDRangeKernel, args);
-  if (status) add(counter, -1);
+  if (status && !is_shortage(status)) add(counter, -1);
   return status;
 }
 
@@ -645,6 +759,7 @@ static void note_failure(int number, const word *args, word result, int32_t stat
   Line line;
   begin_line(&line, "failure");
   PRINT(&line, ",\"call\":%d,\"status\":%d,\"counter\":%d", number, status, counter);
+  if (is_build(number)) PRINT(&line, ",\"build\":%ld", thread_state[THREAD_BUILD]);
   if (program)
     print_answer(&line, "log", CALL_clGetProgramBuildInfo, 3, program, first_device(program, args[2]),
                  CL_PROGRAM_BUILD_LOG);
@@ -677,10 +792,8 @@ static void note_success(int number, word *args, word result) {
   case CALL_clCreateProgramWithIL: return add_program(result, "spirv", 1, &args[1], &args[2]);
   case CALL_clCreateProgramWithBinary: return add_program(result, "binary", 1, args[4], args[3]);
   case CALL_clSetProgramSpecializationConstant: return note_constant(args);
-  case CALL_clBuildProgram: return note_build("build", args[0], args[2], args[3], 0, NULL, NULL);
-  case CALL_clCompileProgram:
-    return note_build("build", args[0], args[2], args[3], args[4], args[5], args[6]);
-  case CALL_clLinkProgram: return note_build("link", result, args[2], args[3], args[4], args[5], NULL);
+  case CALL_clCreateUserEvent: return count_user_event(1, 0);
+  case CALL_clSetUserEventStatus: return count_user_event(-1, (int32_t)args[1] < 0);
   case CALL_clGetProgramInfo:
     if ((uint32_t)args[1] == CL_PROGRAM_BINARIES && args[3]) note_binaries(args[0], args[3]);
     return;
@@ -715,6 +828,24 @@ static int64_t nanoseconds(void) {
   return now.tv_sec * 1000000000ll + now.tv_nsec;
 }
 
+static word invoke_timed(int number, const word *args, int count_slot, int time_slot) {
+  int64_t start = nanoseconds();
+  word result = invoke(number, args);
+  add(time_slot, nanoseconds() - start), add(count_slot, 1);
+  return result;
+}
+
+static void begin_building(uint64_t hash) { thread_state[THREAD_BUILD] = hash ? counter_for(hash) : 0; }
+
+static word build(int number, const word *args) {
+  uint64_t hash = note_build(number, args);
+  begin_building(hash);
+  word result = invoke_timed(number, args, BUILDS, BUILD_NANOSECONDS);
+  if (number == CALL_clLinkProgram ? result : !(int32_t)result)
+    set_build(number == CALL_clLinkProgram ? result : args[0], hash);
+  return result;
+}
+
 static word dispatch(int number, word *args) {
   const Call *call = &calls[number];
   int asks_for_type = number == CALL_clGetEventInfo && (uint32_t)args[1] == CL_EVENT_COMMAND_TYPE;
@@ -725,12 +856,11 @@ static word dispatch(int number, word *args) {
   if (number == CALL_clEnqueueTask)
     return launch((word[MOST_ARGUMENTS]){args[0], args[1], 1, 0, &(size_t){1}, &(size_t){1}, args[2], args[3],
                                          args[4]});
-  if (!is_build(number) && !call->is_transfer) return invoke(number, args);
-  int64_t start = nanoseconds();
-  word result = invoke(number, args);
-  add(is_build(number) ? BUILD_NANOSECONDS : TRANSFER_NANOSECONDS, nanoseconds() - start);
-  add(is_build(number) ? BUILDS : TRANSFERS, 1);
-  return result;
+  if (is_build(number)) return build(number, args);
+  // Some drivers leave a part of the build until here.
+  if (number == CALL_clCreateKernel || number == CALL_clCreateKernelsInProgram)
+    begin_building(look_up(args[0]).build);
+  return call->is_transfer ? invoke_timed(number, args, TRANSFERS, TRANSFER_NANOSECONDS) : invoke(number, args);
 }
 
 static word intercept(int number, word *args) {
@@ -741,8 +871,8 @@ static word intercept(int number, word *args) {
     thread_state[THREAD_PROCESS] = getpid();
   }
   // A callback may make calls inside another.
-  int64_t outer = thread_state[THREAD_CALL];
-  thread_state[THREAD_CALL] = number + 1, thread_state[THREAD_CALLS]++;
+  int64_t outer = thread_state[THREAD_CALL], outer_build = thread_state[THREAD_BUILD];
+  thread_state[THREAD_CALL] = number + 1, thread_state[THREAD_BUILD] = 0, thread_state[THREAD_CALLS]++;
   int32_t own_status = 0, own_count;
   if (call->status >= 0 && !args[call->status]) args[call->status] = &own_status;
   if (number == CALL_clCreateKernelsInProgram && args[2] && !args[3]) args[3] = &own_count;
@@ -756,6 +886,6 @@ static word intercept(int number, word *args) {
   else if (result || !call->creates)
     note_success(number, args, result);
   if (number == CALL_clGetPlatformIDs) note_unloadable_drivers();
-  thread_state[THREAD_CALL] = outer;
+  thread_state[THREAD_CALL] = outer, thread_state[THREAD_BUILD] = outer_build;
   return result;
 }

@@ -23,8 +23,15 @@ export type LoggedArgument =
     | { kind: "null" | "pipe" | "foreign" }
   );
 
+/** The names of a device and of its platform, and its position there. */
+export interface LoggedDevice {
+  platform: string;
+  device: string;
+  deviceIndex: number;
+}
+
 /** A launch that is to be captured. */
-export interface LoggedLaunch {
+export interface LoggedLaunch extends LoggedDevice {
   kind: "launch";
   serial: number;
   /** The slot that counts the launches of this kernel with these sizes. */
@@ -34,9 +41,6 @@ export interface LoggedLaunch {
   global: number[];
   local?: number[];
   offset?: number[];
-  platform: string;
-  device: string;
-  deviceIndex: number;
   /** All shared memory, each as `ADDRESS+SIZE` and a space. */
   allocations: string;
   args: LoggedArgument[];
@@ -44,9 +48,11 @@ export interface LoggedLaunch {
   hasRoom: number;
 }
 
-/** A build or a compilation, whose parts are its headers; or a link, whose parts are its inputs. */
-export interface LoggedBuild {
+/** A build or a compilation, whose parts are its headers; or a link, whose parts are its inputs. It has yet to begin. */
+export interface LoggedBuild extends LoggedDevice {
   kind: "build" | "link";
+  /** The slot that counts such builds, by which threads and failures name them. */
+  counter: number;
   id: string;
   of: string;
   options: string;
@@ -71,6 +77,8 @@ export interface LoggedFailure {
   call: number;
   status: number;
   counter: number;
+  /** The counter of the build that has failed, and its log. */
+  build?: number;
   log?: string;
 }
 
@@ -78,7 +86,8 @@ export type LogLine =
   | LoggedProgram
   | LoggedLaunch
   | LoggedFailure
-  | { kind: "refused"; serial: number }
+  /** The driver has not taken a launch: for lack of resources, or as an invalid call. */
+  | { kind: "refused" | "invalid"; serial: number }
   | { kind: "unloadable"; library: string; error: string };
 
 export const bytesOf = (hex: string): Buffer => Buffer.from(hex, "hex");

@@ -6,7 +6,7 @@ import { describeFileError } from "../../../report/stored/files.ts";
 import { findIcds } from "../../../runner/drivers/icd.ts";
 import { CALLS } from "./library.ts";
 import type { Recording } from "./recording.ts";
-import type { BusyThread } from "./state.ts";
+import type { BusyThread, State } from "./state.ts";
 
 /** How a program has ended. */
 export interface Ending {
@@ -16,10 +16,14 @@ export interface Ending {
   seconds: number;
   /** The OpenCL call that it was in. */
   call?: string;
+  /** The counter of the build that this call worked on, or 0. */
+  build?: number;
   /** The seconds for which that call had lasted, if clbench or the user ended the program in it. */
   hungFor?: number;
   /** It was asked to end. */
   wasStopped: boolean;
+  /** A child process was still running. */
+  isOutlived: boolean;
 }
 
 /** How a program is run. */
@@ -37,6 +41,7 @@ export interface ProgramOptions {
 /** A binary cannot be judged, so these libraries are told to build from source, unless the user says otherwise. */
 const WITHOUT_CACHES = { PYOPENCL_NO_CACHE: "1", OPENCV_OPENCL_CACHE_ENABLE: "false" };
 const POLL_MILLISECONDS = 10;
+const SETTLING_MILLISECONDS = 100;
 /** The seconds of one call after which the user is told, and after which a program that is stopped counts as hung. */
 const SUSPICIOUS = { warning: 60, hang: 10 };
 /** The milliseconds that a program has to end by itself, as after the terminal's own Ctrl-C; and then after SIGTERM. */
@@ -84,6 +89,12 @@ class CallWatch {
   }
 }
 
+/** A child holds no lock between its `exec` and loading the library, and may itself be about to end. */
+async function hasLivingChild(state: State): Promise<boolean> {
+  await sleep(SETTLING_MILLISECONDS);
+  return state.isInUse;
+}
+
 /** Runs the program to its end, and keeps `recording` up to date. */
 export async function runProgram(options: ProgramOptions, recording: Recording): Promise<Ending> {
   const { timeout, stop, onWarning } = options;
@@ -93,7 +104,7 @@ export async function runProgram(options: ProgramOptions, recording: Recording):
   const ended = child.status.then((value) => status = value);
   const watch = new CallWatch();
   const signals: Deno.Signal[] = ["SIGTERM", "SIGKILL"];
-  let hung: Pick<Ending, "call" | "hungFor"> | undefined;
+  let hung: Pick<Ending, "call" | "build" | "hungFor"> | undefined;
   let stoppedAt: number | undefined;
   let hasWarned = false;
   try {
@@ -101,7 +112,7 @@ export async function runProgram(options: ProgramOptions, recording: Recording):
       const seconds = watch.update(recording.state.busyThreads);
       const isOverdue = seconds > timeout;
       if (isOverdue || (stop.aborted && !stoppedAt && seconds > SUSPICIOUS.hang)) {
-        hung ??= { call: CALLS[watch.thread!.call], hungFor: seconds };
+        hung ??= { call: CALLS[watch.thread!.call], build: watch.thread!.build, hungFor: seconds };
       }
       if (seconds > SUSPICIOUS.warning && !hasWarned) {
         hasWarned = true;
@@ -127,6 +138,7 @@ export async function runProgram(options: ProgramOptions, recording: Recording):
     await ended;
   }
   const seconds = (performance.now() - began) / 1000;
+  const isOutlived = await hasLivingChild(recording.state);
   await recording.update({ hasEnded: true });
   const { code, signal } = status;
   const [busy] = code > 128 ? recording.state.busyThreads : [];
@@ -135,7 +147,9 @@ export async function runProgram(options: ProgramOptions, recording: Recording):
     signal: signal ?? undefined,
     seconds,
     call: busy && CALLS[busy.call],
+    build: busy?.build,
     ...hung,
     wasStopped: stop.aborted,
+    isOutlived,
   };
 }

@@ -1,11 +1,19 @@
 /** Collecting what `capture.c` writes, while the program runs. */
 import { join } from "node:path";
 import { formatBytes } from "../../../base/format.ts";
+import type { LaunchProgram } from "../../judge/launch.ts";
 import type { Blobs } from "../corpus/blobs.ts";
 import { type StoredLaunch, storeLaunch } from "../corpus/stored_launch.ts";
-import { Log, type LoggedFailure, type LoggedLaunch, type LogLine, textOf } from "./log.ts";
+import {
+  Log,
+  type LoggedDevice,
+  type LoggedFailure,
+  type LoggedLaunch,
+  type LogLine,
+  textOf,
+} from "./log.ts";
 import { type Captured, Programs } from "./programs.ts";
-import { hasHalf, HEADER_BYTES, readSnapshot } from "./snapshot.ts";
+import { HEADER_BYTES, progressOf, readSnapshot } from "./snapshot.ts";
 import { State } from "./state.ts";
 
 /** A device, as the program saw it. */
@@ -26,7 +34,21 @@ export interface RecordedLaunch {
   captured: Captured<StoredLaunch>;
   /** The kernel had begun, and had not ended when the program did. */
   wasRunning?: boolean;
+  /** The driver did not take it, for lack of resources. */
+  wasRefused?: boolean;
 }
+
+/** A build that the program has begun. */
+export interface RecordedBuild {
+  device: UsedDevice;
+  program: Captured<LaunchProgram>;
+}
+
+const deviceOf = ({ platform, device, deviceIndex }: LoggedDevice): UsedDevice => ({
+  platform: textOf(platform),
+  name: textOf(device),
+  index: deviceIndex,
+});
 
 /** How much is captured. */
 export interface CaptureLimits {
@@ -38,6 +60,8 @@ export interface CaptureLimits {
 export class Recording implements Disposable {
   readonly state: State;
   readonly failures: LoggedFailure[] = [];
+  /** By their counters. */
+  readonly builds: Map<number, RecordedBuild> = new Map();
   /** Why a driver's library could not be loaded, by its name. */
   readonly unloadable: Map<string, string> = new Map();
   readonly #folder: string;
@@ -68,16 +92,15 @@ export class Recording implements Disposable {
   }
 
   #addLaunch(line: LoggedLaunch): void {
-    const { serial, global, counter, deviceIndex: index, hasRoom } = line;
+    const { serial, global, counter, hasRoom } = line;
     if (global.includes(0)) return;
     const obstacle = `the limit of ${
       formatBytes(this.#limits.bytes)
     } on captured memory, or the disk, leaves no room for it; --memory raises the limit`;
-    const device = { platform: textOf(line.platform), name: textOf(line.device), index };
     this.#launches.set(serial, {
       kernel: textOf(line.kernel),
       global,
-      device,
+      device: deviceOf(line),
       counter,
       captured: { obstacle },
     });
@@ -85,19 +108,30 @@ export class Recording implements Disposable {
   }
 
   async #take(line: LogLine): Promise<void> {
-    if (line.kind === "launch") this.#addLaunch(line);
-    else if (line.kind === "refused") this.#launches.delete(line.serial);
-    else if (line.kind === "failure") this.failures.push(line);
-    else if (line.kind === "unloadable") {
-      this.unloadable.set(textOf(line.library), textOf(line.error));
-    } else await this.#programs.add(line);
+    switch (line.kind) {
+      case "launch":
+        return this.#addLaunch(line);
+      case "invalid":
+        return void this.#launches.delete(line.serial);
+      case "refused":
+        return void Object.assign(this.#launches.get(line.serial) ?? {}, { wasRefused: true });
+      case "failure":
+        return void this.failures.push(line);
+      case "unloadable":
+        return void this.unloadable.set(textOf(line.library), textOf(line.error));
+    }
+    await this.#programs.add(line);
+    if ("counter" in line && line.counter) {
+      const program = this.#programs.get(line.id);
+      this.builds.set(line.counter, { device: deviceOf(line), program });
+    }
   }
 
   #isFinished(path: string): boolean {
     using file = Deno.openSync(path);
     const header = new Uint8Array(HEADER_BYTES);
     file.readSync(header);
-    return hasHalf(header, "hasAfter");
+    return progressOf(header) === "ended";
   }
 
   /** Moves a launch's memory from its file into the blobs. */
@@ -110,7 +144,7 @@ export class Recording implements Disposable {
       const { kernel, device } = recorded;
       const { global, local } = line;
       const offset = line.offset?.some(Boolean) ? line.offset : undefined;
-      recorded.wasRunning = hasHalf(file, "hasBefore") && !hasHalf(file, "hasAfter");
+      recorded.wasRunning = progressOf(file) === "running" && !recorded.wasRefused;
       recorded.captured = "obstacle" in program
         ? program
         : "obstacle" in snapshot

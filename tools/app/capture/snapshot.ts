@@ -5,8 +5,8 @@ import { bytesOf, type LoggedArgument, type LoggedLaunch } from "./log.ts";
 import type { Captured } from "./programs.ts";
 
 /** The words of a file's header, after its size. */
-const FLAGS = { hasBefore: 2, hasAfter: 3 };
-export const HEADER_BYTES = 32;
+const FLAGS = { hasBegun: 1, hasBefore: 2, hasAfter: 3, hasEnded: 4 };
+export const HEADER_BYTES = 40;
 
 const ADDRESSING = {
   [CL.ADDRESS_NONE]: "none",
@@ -30,9 +30,14 @@ interface Span {
   end: number;
 }
 
-/** Whether the header of a launch's file says that a half is whole. */
-export const hasHalf = (header: Uint8Array, half: keyof typeof FLAGS): boolean =>
-  header[8 * FLAGS[half]] === 1;
+const hasFlag = (header: Uint8Array, flag: keyof typeof FLAGS): boolean =>
+  header[8 * FLAGS[flag]] === 1;
+
+/** How far a launch has come, by the header of its file. Some drivers cancel the first read alone. */
+export function progressOf(header: Uint8Array): "waiting" | "running" | "ended" {
+  if (!hasFlag(header, "hasBegun") || !hasFlag(header, "hasBefore")) return "waiting";
+  return hasFlag(header, "hasAfter") || hasFlag(header, "hasEnded") ? "ended" : "running";
+}
 
 const startOf = (argument: InMemory): number => argument.kind === "buffer" ? argument.offset : 0;
 
@@ -114,15 +119,18 @@ function holdsPointer(bytes: Uint8Array, allocations: string): boolean {
   return false;
 }
 
-/** `after` is missing if the program ended before the kernel did. */
+/** `after` is missing if the program ended before the kernel did, or a user event might have cancelled the launch. */
 export function readSnapshot(
   { args: logged, allocations }: LoggedLaunch,
   file: Uint8Array,
 ): Captured<Pick<Launch, "args" | "memories"> & { after?: Uint8Array[] }> {
   const odd = logged.find(({ kind }) => OBSTACLES[kind]);
   if (odd) return { obstacle: `its argument ${odd.index} ${OBSTACLES[odd.kind]}` };
-  if (!hasHalf(file, "hasBefore")) {
-    return { obstacle: "it had not begun when the program ended, or its memory could not be read" };
+  if (progressOf(file) === "waiting") {
+    return {
+      obstacle:
+        "it was cancelled, had not begun when the program ended, or its memory could not be read",
+    };
   }
   const spans = spansOf(logged);
   if (
@@ -151,7 +159,7 @@ export function readSnapshot(
   ) {
     return { obstacle: "its data holds pointers to shared memory" };
   }
-  const after = hasHalf(file, "hasAfter")
+  const after = hasFlag(file, "hasAfter")
     ? contentsAt((HEADER_BYTES + file.length) / 2)
     : undefined;
   return { args, memories, after };

@@ -29,12 +29,22 @@ const SINGLE = [
   "TRANSFERS",
   "TRANSFER_NANOSECONDS",
   "THREADS_SEEN",
+  "UNCAPTURED_CHILDREN",
 ] as const;
 
 type Single = typeof SINGLE[number];
 
-/** A thread's slots fill a cache line: its process, the call that it is in, counted from 1, and how many it has made. */
-const THREAD = { THREAD_PROCESS: 0, THREAD_CALL: 1, THREAD_CALLS: 2, THREAD_LENGTH: 8 };
+/**
+ * A thread's slots fill a cache line: its process; the call that it is in, counted from 1; how many it has
+ * made; and the counter of the build that this call works on.
+ */
+const THREAD = {
+  THREAD_PROCESS: 0,
+  THREAD_CALL: 1,
+  THREAD_CALLS: 2,
+  THREAD_BUILD: 3,
+  THREAD_LENGTH: 8,
+};
 const REFERENCES = 16;
 const THREADS = 32;
 const MOST_THREADS = 256;
@@ -56,6 +66,8 @@ export interface BusyThread {
   process: number;
   /** An index into the intercepted calls. */
   call: number;
+  /** The counter of the build that the call works on, or 0. */
+  build: number;
   /** It differs between any two calls, of any threads. */
   identity: string;
 }
@@ -93,15 +105,23 @@ export class State implements Disposable {
   }
 
   get busyThreads(): BusyThread[] {
-    const { THREAD_PROCESS, THREAD_CALL, THREAD_CALLS, THREAD_LENGTH } = THREAD;
+    const { THREAD_PROCESS, THREAD_CALL, THREAD_CALLS, THREAD_BUILD, THREAD_LENGTH } = THREAD;
     const slots = this.#read(THREADS, MOST_THREADS * THREAD_LENGTH);
     return Array.from({ length: MOST_THREADS }, (_, n) => n * THREAD_LENGTH)
       .filter((start) => slots[start + THREAD_CALL] > 0)
       .map((start) => ({
         process: slots[start + THREAD_PROCESS],
         call: slots[start + THREAD_CALL] - 1,
+        build: slots[start + THREAD_BUILD],
         identity: `${start} ${slots[start + THREAD_CALLS]}`,
       }));
+  }
+
+  /** Whether a process still has the file mapped. Each holds a shared lock for that long. */
+  get isInUse(): boolean {
+    if (!this.#file.tryLockSync(true)) return true;
+    this.#file.unlockSync();
+    return false;
   }
 
   [Symbol.dispose](): void {

@@ -18,7 +18,7 @@ export interface StoredLaunch extends Pick<Launch, "kernel" | "global" | "local"
     | { kind: "spirv"; module: string; flags: string; constants?: Record<string, string> };
   /** A value's bytes, like a constant's, are in hexadecimal. */
   args: (Exclude<LaunchArgument, { kind: "value" }> | { kind: "value"; bytes: string })[];
-  /** `after` is what the program got. It is missing if that ended first. */
+  /** `after` is what the program got. It is missing if that could not be read. */
   memories: { before: string; after?: string; isShared?: boolean }[];
 }
 
