@@ -18,6 +18,12 @@ export function encodeMessage(token: string, message: unknown): Uint8Array[] {
   return [new TextEncoder().encode(`${json}\n`), ...arrays];
 }
 
+/** Frees each chunk of a stream once `take` has had it. The garbage collector would let a large message's pile up. */
+export const freeingChunks = (take: (chunk: Uint8Array) => void) => (chunk: Uint8Array): void => {
+  take(chunk);
+  (chunk.buffer as ArrayBuffer).transfer(0);
+};
+
 /** Returns a function that takes the stream in chunks of any length, and calls `onMessage` with each whole message. */
 export function messageDecoder(
   token: string,

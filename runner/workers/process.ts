@@ -3,7 +3,7 @@ import { InputError } from "../../base/input.ts";
 import type { Progress } from "../cases/progress.ts";
 import type { Membership } from "./crowd.ts";
 import { frameDecoder } from "./framing.ts";
-import { encodeMessage, messageDecoder } from "./messages.ts";
+import { encodeMessage, freeingChunks, messageDecoder } from "./messages.ts";
 import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
 import { SilenceTimer } from "./silence.ts";
 
@@ -138,7 +138,8 @@ export class WorkerProcess implements AsyncDisposable {
     };
   }
 
-  #read(stream: ReadableStream<Uint8Array>, write: (bytes: Uint8Array) => void): Promise<void> {
+  #read(stream: ReadableStream<Uint8Array>, take: (bytes: Uint8Array) => void): Promise<void> {
+    const write = freeingChunks(take);
     return stream.pipeTo(new WritableStream({ write }), { signal: this.#stopReading.signal });
   }
 

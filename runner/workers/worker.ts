@@ -10,7 +10,7 @@ import { listPlatforms, probe } from "../drivers/inventory.ts";
 import { recordCallsTo } from "../reproducers/recorder.ts";
 import { traceCallsTo, traceRemark } from "../reproducers/trace.ts";
 import { writeFrames } from "./framing.ts";
-import { encodeMessage, messageDecoder } from "./messages.ts";
+import { encodeMessage, freeingChunks, messageDecoder } from "./messages.ts";
 import {
   listingFor,
   type Message,
@@ -162,6 +162,6 @@ export function serve(builtIn: BuiltIn, token: string): Promise<never> {
       send({ kind: "refusal", name: (error as Error)?.name, message: messageOf(error) });
     }
   });
-  listener.onmessage = ({ data }: MessageEvent<Uint8Array>): void => receive(data);
+  listener.onmessage = ({ data }: MessageEvent<Uint8Array>): void => freeingChunks(receive)(data);
   return new Promise(() => {});
 }
