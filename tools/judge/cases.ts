@@ -206,7 +206,7 @@ function run(t: Fixture): void {
   if (timeout) shortenTimeout(t, timeout);
   const kernel = buildKernel(t, launch.program, launch.kernel);
   const guard = prefersSmall(t) && failure !== "overrun" ? 0 : GUARD;
-  const launcher = new Launcher(t.queue, launch, { guard });
+  const launcher = new Launcher(t.queue, launch, { guard, isRecorded: failure !== undefined });
   const results: Contents[] = [];
   const seconds: number[] = [];
   const start = performance.now();

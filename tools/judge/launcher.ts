@@ -1,5 +1,6 @@
 /** In a worker: the objects of a launch, between guard cells. */
 import { Buffer as Bytes } from "node:buffer";
+import { MiB } from "../../base/format.ts";
 import {
   type Access,
   type Argument,
@@ -21,22 +22,33 @@ import {
 } from "./launch.ts";
 import { noteRange } from "./seeded_range.ts";
 
+/** How a launch's objects are made and read. */
+export interface LauncherOptions {
+  /** The number of bytes on either side of each buffer. It must be a multiple of the device's alignment. */
+  guard: number;
+  /** Its calls become a reproducer, which needs each memory in one read. */
+  isRecorded?: boolean;
+}
+
+/** The bytes of a large buffer that are compared at once. */
+const PIECE = 4 * MiB;
+
 /** One launch on one queue, ready to be run any number of times. */
 export class Launcher {
   readonly #queue: Queue;
   readonly #launch: Launch;
   readonly #guard: number;
+  readonly #isRecorded: boolean;
   /** For each memory, its image, or its buffer with the guard cells. */
   readonly #storage: (Buffer | SharedMemory | Image)[];
   readonly #args: Argument[];
-  /** Arrays that the next read may overwrite, by memory. */
-  readonly #spare: (Uint8Array | undefined)[] = [];
+  #piece: Uint8Array | undefined;
 
-  /** `guard` is the number of bytes on either side of each buffer. It must be a multiple of the device's alignment. */
-  constructor(queue: Queue, launch: Launch, { guard }: { guard: number }) {
+  constructor(queue: Queue, launch: Launch, { guard, isRecorded = false }: LauncherOptions) {
     this.#queue = queue;
     this.#launch = launch;
     this.#guard = guard;
+    this.#isRecorded = isRecorded;
     this.#storage = launch.memories.map(({ bytes, range, isShared }, memory) => {
       if (range) noteRange(range);
       const image = launch.args.find((each): each is ImageArgument =>
@@ -115,17 +127,34 @@ export class Launcher {
     return (performance.now() - start) / 1000;
   }
 
+  /** Whether a large buffer holds `bytes`. It is read in pieces, since most need no copy of their own. */
+  #holds(storage: Buffer | SharedMemory, bytes: Uint8Array): boolean {
+    const room = this.#piece ??= new Uint8Array(PIECE);
+    for (let at = 0; at < bytes.length; at += PIECE) {
+      const wanted = bytes.subarray(at, at + PIECE);
+      const found = room.subarray(0, wanted.length);
+      this.#queue.read(storage, found, { offset: this.#guard + at });
+      if (Bytes.compare(found, wanted) !== 0) return false;
+    }
+    return true;
+  }
+
   /** The contents now. A memory that is as in `earlier` shares its array with that. */
   read(earlier: Contents = []): Contents {
     return this.#storage.map((storage, memory) => {
       const before = this.#launch.memories[memory].bytes;
-      const bytes = this.#spare[memory] ??= new Uint8Array(before.length);
+      const known = [null, ...earlier[memory] ? [earlier[memory]] : []];
+      if (!(storage instanceof Image) && before.length > PIECE && !this.#isRecorded) {
+        const same = known.find((each) => this.#holds(storage, each ?? before));
+        if (same !== undefined) return same;
+      }
+      const bytes = new Uint8Array(before.length);
       if (storage instanceof Image) this.#queue.readImage(storage, bytes);
       else this.#queue.read(storage, bytes, { offset: this.#guard });
-      if (Bytes.compare(bytes, before) === 0) return null;
-      if (earlier[memory] && Bytes.compare(bytes, earlier[memory]) === 0) return earlier[memory];
-      this.#spare[memory] = undefined;
-      return bytes;
+      const same = known.find((each) => Bytes.compare(bytes, each ?? before) === 0);
+      if (same === undefined) return bytes;
+      if (!this.#isRecorded) discard([bytes]);
+      return same;
     });
   }
 
@@ -133,7 +162,6 @@ export class Launcher {
   discard(results: readonly Contents[]): void {
     discard([
       ...this.#launch.memories.map(({ bytes }) => bytes),
-      ...this.#spare,
       ...results.flat(),
     ]);
   }
