@@ -14,3 +14,7 @@ export const spirvEnvironment = (anchor: string): string => `${UNIFIED}/OpenCL_E
 /** A section of `cl_intel_unified_shared_memory`. */
 export const intelUsm = (anchor: string): string =>
   `https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html#${anchor}`;
+
+/** A link into the extension `cl_intel_subgroups`. */
+export const intelSubGroups = (anchor: string): string =>
+  `https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_subgroups.html#${anchor}`;

@@ -1,6 +1,6 @@
 /** Known bugs of Intel's CPU runtime. */
 import { type FloatType, TYPES } from "../kit/numbers/types.ts";
-import { intelUsm, openclApi, openclC } from "../kit/specification.ts";
+import { intelUsm, openclApi, openclC, spirvEnvironment } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
 import {
   CLAMPED_NAN,
@@ -150,6 +150,16 @@ const COMPILER: Bug[] = [
     inSource: /noinline[^{]*[a-z]3\b/,
     workaround: "set CL_CONFIG_USE_VECTORIZER=false",
     triggers: ["helper+vector"],
+  },
+  {
+    id: "intel-spirv-extended-products",
+    cases: "spirv/instructions/twoWords/{S,U}MulExtended",
+    symptom: buildFails(/Symbols not found: \[ _Z\d+__spirv_[SU]MulExtended/),
+    control: "spirv/instructions/twoWords/IAddCarry",
+    cause: "a module with OpUMulExtended or OpSMulExtended does not link",
+    rule: "a valid SPIR-V module must build",
+    link: spirvEnvironment("_common_properties"),
+    workaround: "use OpIMul, and u_mul_hi or s_mul_hi",
   },
   { id: "intel-spirv-debug-name", ...SPIRV_DEBUG_NAME },
 ];

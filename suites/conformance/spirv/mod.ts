@@ -25,7 +25,8 @@ export const spirv: Suite = builtInSuite("spirv", [
     subcases: () => smallKernelSubcases(VERSIONS),
   }),
   check("instructions", {
-    description: "Instructions on vectors, truths, memory and atomics give the right values.",
+    description:
+      "Instructions on vectors, structs, truths, memory and atomics give the right values.",
     specification,
     requires: needsSpirv,
     subcases: () => smallKernelSubcases(INSTRUCTIONS),

@@ -148,6 +148,7 @@ const confusing = (from, to) => ({
 const CONFUSIONS = [
   ["versions/1.0", "IAdd", "ISub"],
   ["instructions/modulus", "SMod", "SRem"],
+  ["instructions/floatModulus", "FMod", "FRem"],
   ["specialization/defaults", "SpecConstantTrue", "SpecConstantFalse"],
   ["decorations/parameters", "IMul", "IAdd"],
   ["executionModes/ContractionOff", "FSub", "FAdd"],

@@ -7,12 +7,14 @@ const CLUSTER = 4;
 /** A call that needs sub-groups of at least a cluster's size. */
 const inClusters = (code: string, result: Collective[1]): Collective => [
   `get_max_sub_group_size() >= ${CLUSTER} ? ${code} : 0`,
-  (xs, lane, type, most) => most >= CLUSTER ? result(xs, lane, type, most) : undefined,
+  (xs, lane, type, most, group) =>
+    most >= CLUSTER ? result(xs, lane, type, most, group) : undefined,
 ];
 
 const modulo = (value: number, size: number): number => (value % size + size) % size;
 
-export const ROTATIONS: Collectives = Object.fromEntries(
+/** Rotations by distances that are no power of two, in both directions. */
+export const ODD_ROTATIONS: Collectives = Object.fromEntries(
   [3, -1].flatMap((by): [string, Collective][] => [
     [`rotate/by=${by}`, [
       `sub_group_rotate(x, ${by})`,

@@ -16,8 +16,17 @@ import { enableSubGroups, languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsExtension, needsFeature, needsPromoted } from "../../kit/device/requirements.ts";
 import { indices, times } from "../../kit/numbers/inputs.ts";
 import { type ScalarType, TYPES, type Value } from "../../kit/numbers/types.ts";
-import { openclC } from "../../kit/specification.ts";
-import { FOLDS, NON_UNIFORM_VOTES, ROTATIONS, VECTOR_BROADCASTS } from "./extensions.ts";
+import { intelSubGroups, openclC } from "../../kit/specification.ts";
+import { blockSubcases } from "./blocks.ts";
+import { FOLDS, NON_UNIFORM_VOTES, ODD_ROTATIONS, VECTOR_BROADCASTS } from "./extensions.ts";
+import {
+  INTEL_SHUFFLES,
+  INTEL_VECTOR_SHUFFLES,
+  RELATIVE_SHUFFLES,
+  ROTATIONS,
+  SHUFFLES,
+  shuffleSubcases,
+} from "./shuffles.ts";
 
 const IDS = `
   kernel void ids(global uint8 *out, local uint *room) {
@@ -122,19 +131,6 @@ const BALLOTS: Collectives = {
   lt_mask: mask("lt", (bit, lane) => bit < lane),
 };
 
-const SHUFFLES: Collectives = {
-  shuffle: [
-    "sub_group_shuffle(x, (5 * lane + 3) % lanes)",
-    (xs, lane) => xs[(5 * lane + 3) % xs.length],
-  ],
-  xor: ["sub_group_shuffle_xor(x, lane % 4)", (xs, lane) => xs[lane ^ lane % 4]],
-};
-
-const RELATIVE_SHUFFLES: Collectives = {
-  up: ["sub_group_shuffle_up(x, lane % 3)", (xs, lane) => xs[lane - lane % 3]],
-  down: ["sub_group_shuffle_down(x, lane % 3)", (xs, lane) => xs[lane + lane % 3]],
-};
-
 const needs = (extension?: string) => (device: Device): string | false =>
   needsFeature(device, "subgroups") ||
   (!!extension && needsExtension(device, extension));
@@ -142,7 +138,7 @@ const needs = (extension?: string) => (device: Device): string | false =>
 const needsCore = (extension: string) => (device: Device): string | false =>
   needsFeature(device, "subgroups") || needsPromoted(device, extension);
 
-const { char, uchar, short, ushort, int, uint, float, half } = TYPES;
+const { char, uchar, short, ushort, int, uint, long, ulong, float, double, half } = TYPES;
 
 /** What matrix kernels use most. */
 const REDUCTION_AND_BROADCAST: Collectives = Object.fromEntries(
@@ -204,19 +200,20 @@ export const subgroup: Suite = builtInSuite("subgroup", [
     description: "sub_group_shuffle and its xor form fetch the right lane.",
     specification: openclC("cl_khr_subgroup_shuffle"),
     requires: needsCore("cl_khr_subgroup_shuffle"),
-    subcases: (t) => collectiveSubcases(t, "sub_group", SHUFFLES, Object.values(TYPES)),
+    subcases: (t) => shuffleSubcases(t, SHUFFLES, Object.values(TYPES)),
   }),
   check("shuffleRelative", {
     description: "sub_group_shuffle_up and its down form fetch the right lane.",
     specification: openclC("cl_khr_subgroup_shuffle_relative"),
     requires: needsCore("cl_khr_subgroup_shuffle_relative"),
-    subcases: (t) => collectiveSubcases(t, "sub_group", RELATIVE_SHUFFLES, Object.values(TYPES)),
+    subcases: (t) => shuffleSubcases(t, RELATIVE_SHUFFLES, Object.values(TYPES)),
   }),
   check("rotate", {
     description: "sub_group_rotate and its clustered form fetch the right lane.",
     specification: openclC("sub-group-rotate-functions"),
     requires: needsCore("cl_khr_subgroup_rotate"),
-    subcases: (t) => collectiveSubcases(t, "sub_group", ROTATIONS, typesFor(t, uchar, int, float)),
+    subcases: (t) =>
+      shuffleSubcases(t, { ...ROTATIONS, ...ODD_ROTATIONS }, typesFor(t, uchar, int, float)),
   }),
   check("narrowTypes", {
     description: "Sub-group broadcasts, reductions and scans are right for 8- and 16-bit integers.",
@@ -253,6 +250,25 @@ export const subgroup: Suite = builtInSuite("subgroup", [
       "https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html",
     requires: needs("cl_intel_required_subgroup_size"),
     subcases: requiredSizeSubcases,
+  }),
+  check("intelShuffle", {
+    description: "The shuffles of cl_intel_subgroups fetch the right lane of the right value.",
+    specification: intelSubGroups("_new_opencl_c_functions"),
+    requires: needs("cl_intel_subgroups"),
+    *subcases(t): Generator<Subcase> {
+      yield* shuffleSubcases(
+        t,
+        INTEL_SHUFFLES,
+        t.wide ? [int, uint, long, ulong, float, double, half] : [uint, long, float],
+      );
+      yield* shuffleSubcases(t, INTEL_VECTOR_SHUFFLES, t.wide ? [int, uint, float] : [float]);
+    },
+  }),
+  check("blocks", {
+    description: "Block reads and writes give each lane its own elements of a buffer or an image.",
+    specification: intelSubGroups("_new_opencl_c_functions"),
+    requires: needs("cl_intel_subgroups"),
+    subcases: blockSubcases,
   }),
   check("nonUniformVote", {
     description: "Elections and votes count only the lanes that take part.",

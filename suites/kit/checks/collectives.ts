@@ -9,7 +9,8 @@ import { roomFor, shared, valuesIn } from "./buffers.ts";
 import { expectValues, skipFor } from "./expect.ts";
 
 /**
- * A collective call on the value `x`, and the result that one lane expects given every lane's value. `most` is the size of a full sub-group.
+ * A collective call on the value `x`, and the result that one lane expects given every lane's value. `most` is the size of a full sub-group,
+ * and `group` the id of the work-group.
  */
 export type Collective = readonly [
   code: string,
@@ -18,10 +19,11 @@ export type Collective = readonly [
     lane: number,
     type: ScalarType,
     most: number,
+    group: number,
   ) => Value | boolean | undefined,
 ];
 
-/** Collectives by name. Their code may use `lane`, `lanes` for the size of the group, and `VECTOR(n)` for a vector type of `x`. */
+/** Collectives by name. Their code may use `lane`, `lanes` for the size of the group, `group`, and `VECTOR(n)` for a vector type of `x`. */
 export type Collectives = Readonly<Record<string, Collective>>;
 
 /** The prefix of the functions' names: work-group or sub-group. */
@@ -35,8 +37,6 @@ const COLLECTIVE_TYPES: readonly ScalarType[] = [
   TYPES.ulong,
   ...FLOATS,
 ];
-
-const GROUPS = 3;
 
 /** How values are combined, and the value that changes nothing. */
 export const OPERATIONS: Record<
@@ -94,16 +94,18 @@ function smallValue(t: Fixture, type: ScalarType): Value {
 export interface GroupOptions {
   /** Their sides, in place of the sizes that the run takes. */
   shapes?: readonly (readonly number[])[];
+  /** Their number. Default: 3. */
+  groups?: number;
   /** An attribute of the kernel, and its part of the subcases' keys. */
   attribute?: [code: string, label: string];
 }
 
-/** The outputs of a launch. For each work-item, `members` lists those of its group, by lane. */
+/** The outputs of a launch. For each work-item, `peers` has the inputs of its sub-group or work-group, by lane. */
 interface Results {
-  inputs: Value[];
   outputs: Value[];
   lanes: number[];
-  members: number[][];
+  workGroups: number[];
+  peers: Value[][];
   most: number;
 }
 
@@ -113,6 +115,7 @@ function launch(
   type: ScalarType,
   collectives: Collectives,
   wanted: readonly number[],
+  groupCount: number,
   attribute: string,
 ): Results {
   const [group, lane, lanes, most] = scope === "work_group"
@@ -131,9 +134,9 @@ function launch(
   ${attribute} kernel void collect(global const ${type.name} *in, global ${type.name} *out, global uint4 *places) {
     uint items = get_global_size(0) * get_global_size(1) * get_global_size(2);
     uint item = get_global_id(0) + get_global_size(0) * (get_global_id(1) + get_global_size(1) * get_global_id(2));
-    uint lane = ${lane}, lanes = ${lanes};
+    uint lane = ${lane}, lanes = ${lanes}, group = get_group_id(0);
     ${type.name} x = in[item];
-    places[item] = (uint4)(get_group_id(0) * 1000 + ${group}, lane, ${most}, 0);
+    places[item] = (uint4)(group * 1000 + ${group}, lane, ${most}, group);
     ${calls.join("\n    ")}
   }`;
   const kernel = t.kernel(source, "collect", `-w ${languageFlag(t.device)}`);
@@ -141,23 +144,26 @@ function launch(
   const local = wanted.length > 1 ? wanted : [Math.min(wanted[0], largest)];
   const size = local.reduce((a, b) => a * b);
   skipFor(t, size > largest && `its groups cannot have ${size} work-items`);
-  const global = GROUPS * size;
+  const global = groupCount * size;
   const inputs = times(global, () => smallValue(t, type));
   const out = roomFor(t, type, global * calls.length);
   const places = roomFor(t, TYPES.uint, 4 * global);
   t.queue.run(kernel, [t.context.createBuffer(encodeAll(type, inputs)), out, places], {
-    global: local.with(0, GROUPS * local[0]),
+    global: local.with(0, groupCount * local[0]),
     local,
   });
   const words = valuesIn(t, TYPES.uint, places).map(Number);
   const items = indices(global).sort((a, b) => words[4 * a + 1] - words[4 * b + 1]);
   const groups = Map.groupBy(items, (item) => words[4 * item]);
+  const inputsOf = new Map(
+    Array.from(groups, ([id, members]) => [id, members.map((item) => inputs[item])]),
+  );
   return {
-    inputs,
     outputs: valuesIn(t, type, out),
     most: words[2],
     lanes: times(global, (item) => words[4 * item + 1]),
-    members: times(global, (item) => groups.get(words[4 * item])!),
+    workGroups: times(global, (item) => words[4 * item + 3]),
+    peers: times(global, (item) => inputsOf.get(words[4 * item])!),
   };
 }
 
@@ -167,26 +173,34 @@ export function* collectiveSubcases(
   scope: Scope,
   collectives: Collectives,
   types: readonly ScalarType[] = COLLECTIVE_TYPES,
-  { shapes = t.wide ? [[1], [43], [128]] : [[43]], attribute: [attribute, label] = ["", ""] }:
-    GroupOptions = {},
+  {
+    shapes = t.wide ? [[1], [43], [128]] : [[43]],
+    groups = 3,
+    attribute: [attribute, label] = ["", ""],
+  }: GroupOptions = {},
 ): Generator<Subcase> {
   for (const type of types.filter(({ name }) => !needsType(t.device, name))) {
     for (const shape of shapes) {
-      const results = shared((t) => launch(t, scope, type, collectives, shape, attribute));
+      const results = shared((t) => launch(t, scope, type, collectives, shape, groups, attribute));
       for (const [index, [name, [code, result]]] of Object.entries(collectives).entries()) {
         yield {
           key: [name, type.name, `size=${shape.join("x")}`, label].filter(Boolean).join("/"),
           run(t): void {
-            const { inputs, outputs, lanes, members, most } = results(t);
-            const expected = members.map((group, item) => {
-              const value = result(group.map((member) => inputs[member]), lanes[item], type, most);
+            const { outputs, lanes, workGroups, peers, most } = results(t);
+            const expected = peers.map((xs, item) => {
+              const value = result(xs, lanes[item], type, most, workGroups[item]);
               if (value === undefined) return undefined;
               return type.kind === "float" ? Number(value) : type.wrap(BigInt(value));
             });
-            // A zero's sign depends on the order of a sum.
-            const actual = outputs.slice(index * inputs.length).map((value) =>
-              value === 0 ? 0 : value
+            skipFor(
+              t,
+              expected.every((value) => value === undefined) &&
+                "the result is undefined in every lane",
             );
+            // A zero's sign depends on the order of a sum.
+            const actual = outputs.slice(index * peers.length, (index + 1) * peers.length).map((
+              value,
+            ) => value === 0 ? 0 : value);
             expectValues(
               t,
               code,

@@ -3,9 +3,10 @@
 
 /** Instructions, without their `Op`. */
 export const OPCODES = {
-  Undef: 1, Name: 5, ExtInstImport: 11, ExtInst: 12, MemoryModel: 14, EntryPoint: 15,
+  Undef: 1, Name: 5, String: 7, Line: 8,
+  ExtInstImport: 11, ExtInst: 12, MemoryModel: 14, EntryPoint: 15,
   ExecutionMode: 16, Capability: 17, TypeVoid: 19, TypeBool: 20, TypeInt: 21, TypeFloat: 22,
-  TypeVector: 23, TypeArray: 28, TypeStruct: 30, TypePointer: 32, TypeFunction: 33,
+  TypeVector: 23, TypeArray: 28, TypeStruct: 30, TypePointer: 32, TypeFunction: 33, TypeEvent: 34,
   ConstantTrue: 41, ConstantFalse: 42, Constant: 43, ConstantComposite: 44, ConstantNull: 46,
   SpecConstantTrue: 48, SpecConstantFalse: 49, SpecConstant: 50, SpecConstantComposite: 51,
   SpecConstantOp: 52, Function: 54, FunctionParameter: 55, FunctionEnd: 56, FunctionCall: 57,
@@ -17,7 +18,8 @@ export const OPCODES = {
   UConvert: 113, SConvert: 114, FConvert: 115, ConvertPtrToU: 117, SatConvertSToU: 118,
   SatConvertUToS: 119, ConvertUToPtr: 120, Bitcast: 124, SNegate: 126, FNegate: 127, IAdd: 128,
   FAdd: 129, ISub: 130, FSub: 131, IMul: 132, FMul: 133, UDiv: 134, SDiv: 135, FDiv: 136,
-  UMod: 137, SRem: 138, SMod: 139, FRem: 140, VectorTimesScalar: 142, Dot: 148, Any: 154,
+  UMod: 137, SRem: 138, SMod: 139, FRem: 140, FMod: 141, VectorTimesScalar: 142, Dot: 148,
+  IAddCarry: 149, ISubBorrow: 150, UMulExtended: 151, SMulExtended: 152, Any: 154,
   All: 155, IsNan: 156, IsInf: 157, IsFinite: 158, IsNormal: 159, SignBitSet: 160, Ordered: 162,
   Unordered: 163, LogicalEqual: 164, LogicalNotEqual: 165, LogicalOr: 166, LogicalAnd: 167,
   LogicalNot: 168, Select: 169, IEqual: 170, INotEqual: 171, UGreaterThan: 172, SGreaterThan: 173,
@@ -27,12 +29,16 @@ export const OPCODES = {
   FUnordGreaterThan: 187, FOrdLessThanEqual: 188, FUnordLessThanEqual: 189,
   FOrdGreaterThanEqual: 190, FUnordGreaterThanEqual: 191, ShiftRightLogical: 194,
   ShiftRightArithmetic: 195, ShiftLeftLogical: 196, BitwiseOr: 197, BitwiseXor: 198,
-  BitwiseAnd: 199, Not: 200, BitCount: 205, ControlBarrier: 224, AtomicExchange: 229,
+  BitwiseAnd: 199, Not: 200, BitCount: 205, ControlBarrier: 224, MemoryBarrier: 225,
+  AtomicLoad: 227, AtomicStore: 228, AtomicExchange: 229,
   AtomicCompareExchange: 230, AtomicIIncrement: 232, AtomicIDecrement: 233, AtomicIAdd: 234,
   AtomicISub: 235, AtomicSMin: 236, AtomicUMin: 237, AtomicSMax: 238, AtomicUMax: 239,
-  AtomicAnd: 240, AtomicOr: 241, AtomicXor: 242, Phi: 245, Label: 248, Branch: 249,
-  BranchConditional: 250, Switch: 251, Return: 253, ReturnValue: 254, GroupBroadcast: 263,
-  GroupIAdd: 264, GroupUMax: 270, ModuleProcessed: 330, ExecutionModeId: 331, DecorateId: 332,
+  AtomicAnd: 240, AtomicOr: 241, AtomicXor: 242, Phi: 245,
+  LoopMerge: 246, SelectionMerge: 247, Label: 248, Branch: 249,
+  BranchConditional: 250, Switch: 251, Return: 253, ReturnValue: 254, Unreachable: 255,
+  LifetimeStart: 256, LifetimeStop: 257, GroupAsyncCopy: 259, GroupWaitEvents: 260,
+  GroupBroadcast: 263,
+  GroupIAdd: 264, GroupUMax: 270, NoLine: 317, ModuleProcessed: 330, ExecutionModeId: 331, DecorateId: 332,
   PtrEqual: 401, PtrNotEqual: 402, PtrDiff: 403,
 } as const;
 
@@ -94,9 +100,9 @@ export const FUNCTION_CONTROL = {
   None: 0, Inline: 1, DontInline: 2,
 } as const;
 
-/** What a pointer parameter promises. */
+/** How a pointer parameter is passed, and what it promises. */
 export const PARAMETER_ATTRIBUTES = {
-  NoAlias: 4, NoCapture: 5,
+  ByVal: 2, NoAlias: 4, NoCapture: 5,
 } as const;
 
 /** Rounding modes, by their suffixes in OpenCL C. */
@@ -124,3 +130,6 @@ export const VOLATILE = 1;
 
 /** The semantics of `barrier(CLK_LOCAL_MEM_FENCE)`: sequentially consistent, on local memory. */
 export const LOCAL_BARRIER = 0x110;
+
+/** The semantics of `mem_fence(CLK_LOCAL_MEM_FENCE)`: acquire and release, on local memory. */
+export const LOCAL_FENCE = 0x108;

@@ -1,6 +1,6 @@
 /** Known bugs of PoCL's compiler. */
 import { UNTOUCHED } from "../../kit/checks/directed_kernel.ts";
-import { openclApi, openclC } from "../../kit/specification.ts";
+import { intelSubGroups, openclApi, openclC, spirvEnvironment } from "../../kit/specification.ts";
 import type { Bug } from "../bug.ts";
 import { PLAIN_BARRIERS, SIZE_OF_MISSING_DIMENSION, SPIRV_DEBUG_NAME } from "../common.ts";
 import { buildFails, crashes, gives, hangs, is, returns, value } from "../symptoms.ts";
@@ -92,6 +92,40 @@ export const COMPILER: Bug[] = [
     rule: "a device that lists an extension must have all of its functions",
     link: openclC("sub-group-ballot-functions"),
     seenOn: ["5.0", "7.1"],
+  },
+  {
+    id: "pocl-missing-intel-sub-groups",
+    inSource: /intel_sub_group_(shuffle_(up|down)|block_)/,
+    cases: ["subgroup/intelShuffle", "subgroup/blocks/*/buffer"],
+    symptom: buildFails(/Cannot find symbol _Z\d+intel_sub_group_/),
+    control: "subgroup/shuffle",
+    cause:
+      "the device lists cl_intel_subgroups but lacks its relative and vector shuffles and its block functions",
+    rule: "a device that lists an extension must have all of its functions",
+    link: intelSubGroups("_new_opencl_c_functions"),
+    seenOn: ["5.0"],
+  },
+  {
+    id: "pocl-missing-image-blocks",
+    inSource: /\bimage2d_t\b[^]*intel_sub_group_block_/,
+    cases: "subgroup/blocks/*/image",
+    symptom: buildFails(/Cannot find symbol _Z\w+intel_sub_group_block_\w+ocl_image2d/),
+    control: "subgroup/shuffle",
+    cause: "the device lists cl_intel_subgroups but lacks its block reads and writes of images",
+    rule: "a device that lists an extension must have all of its functions",
+    link: intelSubGroups("_new_opencl_c_functions"),
+    seenOn: ["5.0", "7.1"],
+  },
+  {
+    id: "pocl-spirv-two-word-results",
+    cases: "spirv/instructions/twoWords",
+    symptom: buildFails(/Cannot find symbol _Z\d+__spirv_(IAddCarry|ISubBorrow|[SU]MulExtended)/),
+    control: "spirv/instructions/modulus",
+    cause:
+      "a module with OpIAddCarry, OpISubBorrow, OpUMulExtended or OpSMulExtended does not link",
+    rule: "a valid SPIR-V module must build",
+    link: spirvEnvironment("_common_properties"),
+    seenOn: ["7.1"],
   },
   { id: "pocl-size-of-missing-dimension", ...SIZE_OF_MISSING_DIMENSION, seenOn: OLDER },
   {
