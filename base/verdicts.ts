@@ -27,6 +27,18 @@ export interface Verdict extends Omit<FailedSubcase, "message" | "impact"> {
   ranAfter?: readonly string[];
   /** This problem ended the case before its first subcase, or before its time was up. */
   endedEarly?: boolean;
+  /** The name of a retried step of an earlier worker, whose crash or hang is this subcase's. */
+  crashedStep?: string;
+  /** The failure in C, if the subcase has written that itself. Otherwise its calls are recorded. */
+  program?: CSource;
+}
+
+/** The part of a reproducer that is its own. It may use `device`, `platform`, `status` and the helpers. */
+export interface CSource {
+  /** Macros, variables and functions. */
+  definitions: string[];
+  /** The statements of `main`. */
+  body: string[];
 }
 
 /** What a case has measured and noted beside its verdicts. */

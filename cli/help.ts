@@ -8,7 +8,10 @@ import { type CommandName, COMMANDS, optionsOf } from "./grammar.ts";
 export const SUITE_PATTERNS: readonly string[] = [
   "conformance",
   "performance",
-  ...Object.keys(suites),
+  ...new Set(
+    Object.values(suites).flatMap(({ cases }) => cases as readonly BuiltInCase[])
+      .flatMap(({ id, alias = id }) => [id, alias].map((name) => name.split("/")[0])),
+  ),
 ];
 
 const WIDTH = 100;

@@ -12,7 +12,7 @@ import { argumentsFor, parametersOf, type Unchecked } from "./unchecked.ts";
  * A C variable that holds a handle or a pointer, for one call to set and later ones to use. A parameter
  * that takes a list or an output gets its address, and any other its value.
  */
-export class Variable {
+export class Slot {
   readonly word: BigUint64Array<ArrayBuffer> = new BigUint64Array(new ArrayBuffer(8));
 }
 
@@ -28,20 +28,20 @@ export interface BoundCall {
 /** Binds arguments by their names in `cl.h`; those left out are zero. `result` receives what the call makes. */
 export function bindCall(
   name: keyof Symbols,
-  given: Readonly<Record<string, Unchecked | Variable>>,
-  result?: Variable,
+  given: Readonly<Record<string, Unchecked | Slot>>,
+  result?: Slot,
 ): BoundCall {
   const status = new Int32Array(new ArrayBuffer(4));
   const names = parametersOf(name);
   const values = Object.entries(given).map((
     [key, value],
-  ) => [key, value instanceof Variable ? value.word : value]);
+  ) => [key, value instanceof Slot ? value.word : value]);
   if (names.includes("errcode_ret")) values.push(["errcode_ret", status]);
   const args = argumentsFor(name, Object.fromEntries(values));
   const byValue = names.flatMap((key, index) => {
     const value = given[key];
     const takesValue = SYMBOLS[name].parameters[index] === "pointer";
-    return value instanceof Variable && takesValue ? [{ index, word: value.word }] : [];
+    return value instanceof Slot && takesValue ? [{ index, word: value.word }] : [];
   });
   const call = opencl()[name] as (...args: unknown[]) => number | Deno.PointerValue;
   return {

@@ -32,7 +32,7 @@ export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
 export { beforeGuardPage } from "./linux/guard_page.ts";
 export { Llvm } from "./linux/llvm.ts";
 export * from "./linux/process_usage.ts";
-export { bindCall, type BoundCall, Variable } from "./bound_calls.ts";
+export { bindCall, type BoundCall, Slot } from "./bound_calls.ts";
 export { readHealth } from "./linux/health.ts";
 export { pageAligned } from "./values/host.ts";
 export {
@@ -80,7 +80,11 @@ export {
 export { DECLARATIONS, NEWER_THAN_HEADERS } from "./bindings/declarations.ts";
 export { type CParameter, prototypeOf } from "./bindings/prototypes.ts";
 export * as unchecked from "./unchecked.ts";
-export { CommandBuffer, commandBufferVersion } from "./commands/command_buffer.ts";
-export { createCallback, deliverCallbacks } from "./threads/callbacks.ts";
-export { checkReply, type PreparedCall, runOnThreads } from "./threads/thread.ts";
-export type { CallbackKind, ThreadReply } from "./threads/thread_main.ts";
+export {
+  CommandBuffer,
+  commandBufferVersion,
+  hasLateProperties,
+} from "./commands/command_buffer.ts";
+export { createCallback, deliverCallbacks, type PreparedCall } from "./threads/callbacks.ts";
+export type { CallbackKind, CallbackReply } from "./threads/callback_thread.ts";
+export * from "./host_programs/mod.ts";

@@ -17,7 +17,7 @@ import { Event, UserEvent } from "./objects/event.ts";
 import type { Buffer } from "./objects/memory.ts";
 import { lifetimeOf, Resource } from "./objects/resource.ts";
 import { Program } from "./programs/program.ts";
-import type { PreparedCall } from "./threads/thread.ts";
+import type { PreparedCall } from "./threads/callbacks.ts";
 import { addressOf as addressOfArgument } from "./values/addresses.ts";
 import { cString } from "./values/host.ts";
 
@@ -159,7 +159,7 @@ export function argumentsFor(call: CallName, given: Arguments): unknown[] {
   );
 }
 
-/** A call for another thread to make. Its objects must stay alive until then. */
+/** A call to make inside a callback. Its objects must stay alive until then. */
 export function prepare(call: keyof Symbols, given: Arguments): PreparedCall {
   const values = argumentsFor(call, given);
   const args = values.map((value) =>

@@ -12,7 +12,7 @@ export * from "./cases/built_in.ts";
 export type { SubcaseFailures } from "./cases/subcase_failures.ts";
 export { between, isOrdered, sleep, tolerance } from "./measurements/clock.ts";
 export { judgeHealth } from "./measurements/health.ts";
-export { asFailure, Failure, verdictForError } from "./cases/verdict.ts";
+export { asFailure, EarlierCrash, Failure, verdictForError } from "./cases/verdict.ts";
 export type * from "./cases/known_bugs.ts";
 export {
   classifyReruns,
@@ -24,9 +24,11 @@ export { tune } from "./measurements/tune.ts";
 export { secondsOfRun } from "./measurements/workload.ts";
 export { isOutOfMemory } from "./memory/shortage.ts";
 export { needsCompiler } from "./cases/open_fixture.ts";
-export { hasCrashed, retryingOnCrash } from "./cases/retried_steps.ts";
+export { crashedStepCount, hasCrashed, retryingOnCrash } from "./cases/retried_steps.ts";
 export type { OpenSlice } from "./cases/timed.ts";
 export { Channel } from "./cases/channel.ts";
 export { announceKernel } from "./cases/announced_kernel.ts";
 export { type Probe, type ProbedMismatch, probeFor } from "./reproducers/comparison.ts";
 export { noteElementType, noteFormula } from "./reproducers/hints.ts";
+export { hostProgramInC } from "./reproducers/host_program.ts";
+export { cLiteral, cTextLines } from "./reproducers/c_syntax.ts";

@@ -1,7 +1,6 @@
 import { allocations } from "./conformance/allocations/mod.ts";
 import { api } from "./conformance/api/mod.ts";
 import { atomics } from "./conformance/atomics/mod.ts";
-import { buffers } from "./conformance/buffers/mod.ts";
 import { callbacks } from "./conformance/callbacks/mod.ts";
 import { commandbuffer } from "./conformance/command_buffer.ts";
 import { common } from "./conformance/common.ts";
@@ -22,6 +21,7 @@ import { pixels } from "./conformance/pixels/mod.ts";
 import { printf } from "./conformance/printf/mod.ts";
 import { queue } from "./conformance/queue.ts";
 import { relational } from "./conformance/relational.ts";
+import { sequences } from "./conformance/sequences/mod.ts";
 import { spirv } from "./conformance/spirv/mod.ts";
 import { subgroup } from "./conformance/subgroup/mod.ts";
 import { svm } from "./conformance/svm.ts";
@@ -54,7 +54,7 @@ export const suites = {
   common,
   geometric,
   vectors,
-  buffers,
+  sequences,
   events,
   callbacks,
   threads,

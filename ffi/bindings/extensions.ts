@@ -13,8 +13,32 @@ import { EXTENSION_SYMBOLS } from "./symbols.ts";
  */
 export type ExtensionSymbols = Deno.DynamicLibrary<typeof EXTENSION_SYMBOLS>["symbols"];
 
+/** A platform's extension function, as data that another thread can bind. */
+export interface Extension {
+  address: bigint;
+  definition: Deno.ForeignFunction;
+  /** The index of a parameter that the platform's version does not have yet, or -1. */
+  dropped: number;
+}
+
+/** Looks up an extension function, or returns `undefined` if the platform lacks it. */
+export function findExtension(
+  platform: Platform,
+  name: keyof ExtensionSymbols,
+  without?: string,
+): Extension | undefined {
+  const text = new TextEncoder().encode(`${name}\0`);
+  const pointer = opencl().clGetExtensionFunctionAddressForPlatform(platform.handle, text);
+  if (!pointer) return undefined;
+  return {
+    address: Deno.UnsafePointer.value(pointer),
+    definition: EXTENSION_SYMBOLS[name],
+    dropped: prototypeOf(name).parameters.findIndex((parameter) => parameter.name === without),
+  };
+}
+
 /**
- * Looks up an extension function, or returns `undefined` if the platform lacks it. Its calls are traced.
+ * Binds an extension function, or returns `undefined` if the platform lacks it. Its calls are traced.
  *
  * @param without A parameter that the platform's version of the function does not have yet. Its argument is dropped.
  */
@@ -23,14 +47,12 @@ export function extensionFunction<Name extends keyof ExtensionSymbols>(
   name: Name,
   without?: string,
 ): ExtensionSymbols[Name] | undefined {
-  const text = new TextEncoder().encode(`${name}\0`);
-  const address = opencl().clGetExtensionFunctionAddressForPlatform(platform.handle, text);
-  if (!address) return undefined;
-  const dropped = prototypeOf(name).parameters.findIndex((parameter) => parameter.name === without);
+  const found = findExtension(platform, name, without);
+  if (!found) return undefined;
+  const { address, definition: { parameters, result }, dropped } = found;
   const kept = <T>(list: readonly T[]): T[] => list.filter((_, n) => n !== dropped);
-  const { parameters, result } = EXTENSION_SYMBOLS[name];
   const pointer = new Deno.UnsafeFnPointer<Deno.ForeignFunction>(
-    address as Deno.PointerObject<Deno.ForeignFunction>,
+    Deno.UnsafePointer.create<Deno.ForeignFunction>(address)!,
     { parameters: kept<Deno.NativeType>(parameters), result },
   );
   const call = pointer.call.bind(pointer) as (...args: unknown[]) => unknown;

@@ -38,8 +38,6 @@ export type HostEvent =
   | { kind: "captureEnd"; text: string }
   /** A callback is made for the driver. */
   | { kind: "callback" }
-  /** Helper threads start, to make calls at the same time. */
-  | { kind: "threads" }
   /** A helper thread is asked to make a call. */
   | { kind: "callOnThread"; name: string };
 

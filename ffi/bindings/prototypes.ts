@@ -8,10 +8,21 @@ export interface CParameter {
 }
 
 /** A function's result type and its parameters. */
-export function prototypeOf(call: string): { result: string; parameters: CParameter[] } {
-  const [result, ...parameters] = DECLARATIONS[call].split(", ").map((declaration) => {
-    const space = declaration.lastIndexOf(" ");
-    return { type: declaration.slice(0, space), name: declaration.slice(space + 1) };
-  });
-  return { result: result.type, parameters };
+export interface Prototype {
+  result: string;
+  parameters: readonly CParameter[];
+}
+
+const parsed = new Map<string, Prototype>();
+
+/** The prototype of an OpenCL function. */
+export function prototypeOf(call: string): Prototype {
+  if (!parsed.has(call)) {
+    const [result, ...parameters] = DECLARATIONS[call].split(", ").map((declaration) => {
+      const space = declaration.lastIndexOf(" ");
+      return { type: declaration.slice(0, space), name: declaration.slice(space + 1) };
+    });
+    parsed.set(call, { result: result.type, parameters });
+  }
+  return parsed.get(call)!;
 }

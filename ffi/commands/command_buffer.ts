@@ -34,9 +34,15 @@ export function commandBufferVersion(device: Device): number[] | undefined {
   ).map(Number);
 }
 
-/** Whether every recording call takes a list of properties, as from version 0.9.5 on. */
-const takesProperties = ([major, minor, patch]: number[]): boolean =>
-  major > 0 || minor > 9 || patch >= 5;
+/** Whether a call got its list of properties only with version 0.9.5 of the extension. */
+export const hasLateProperties = (call: string): boolean => /^clCommand(?!NDRange)/.test(call);
+
+/** The parameter of a call that the device's version of the extension does not have yet, if there is one. */
+export function parameterMissingFrom(device: Device, call: string): string | undefined {
+  if (!hasLateProperties(call)) return undefined;
+  const [major, minor, patch] = commandBufferVersion(device)!;
+  return major > 0 || minor > 9 || patch >= 5 ? undefined : "properties";
+}
 
 function required<Name extends keyof ExtensionSymbols>(
   device: Device,
@@ -54,7 +60,6 @@ export let replayCommand: (commands: CommandBuffer, queue: Queue) => Command;
 /** Commands that run in the order of their recording, each time that {@linkcode Queue.replay} is called. */
 export class CommandBuffer extends ContextResource {
   readonly #queue: Queue;
-  readonly #takesProperties: boolean;
   readonly #enqueue: ExtensionSymbols["clEnqueueCommandBufferKHR"];
   /** The resources that the recorded commands use. */
   readonly #uses = new Set<Resource>();
@@ -71,8 +76,7 @@ export class CommandBuffer extends ContextResource {
     const { queue } = state;
     const { device, context } = queue;
     const call = "clCreateCommandBufferKHR";
-    const version = commandBufferVersion(device);
-    if (!version) {
+    if (!commandBufferVersion(device)) {
       throw new OpenCLError(call, CL.INVALID_OPERATION, `: the device lacks ${EXTENSION}`);
     }
     super(
@@ -82,7 +86,6 @@ export class CommandBuffer extends ContextResource {
       queue,
     );
     this.#queue = queue;
-    this.#takesProperties = takesProperties(version);
     this.#enqueue = required(device, "clEnqueueCommandBufferKHR");
     lifetimeOf(this).onRelease = () => {
       const release = "clReleaseCommandBufferKHR";
@@ -163,8 +166,8 @@ export class CommandBuffer extends ContextResource {
     if (this.#isFinal) {
       throw new TypeError("a command buffer takes no more commands once it has been replayed");
     }
-    const hasProperties = this.#takesProperties || call === "clCommandNDRangeKernelKHR";
-    const record = required(this.#queue.device, call, hasProperties ? undefined : "properties") as (
+    const { device } = this.#queue;
+    const record = required(device, call, parameterMissingFrom(device, call)) as (
       ...args: unknown[]
     ) => number;
     const point = new Uint32Array(1);

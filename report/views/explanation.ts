@@ -44,7 +44,7 @@ function subcaseLines({ subcases, known }: Result, most: number): string {
 
 function kernelLines(result: Result): string[] {
   return problemsIn(result).flatMap(({ key, failure }) =>
-    labelled("kernel", failure?.kernel && `${key && `${key}, `}${failure.kernel.trimEnd()}`)
+    labelled("input", failure?.kernel && `${key && `${key}, `}${failure.kernel.trimEnd()}`)
   );
 }
 

@@ -29,6 +29,8 @@ export interface BuiltInCase extends Case {
   subcases?(t: Fixture, slice?: OpenSlice): Iterable<BuiltInSubcase>;
   /** The pattern that selects it with all others of its kind. */
   readonly group?: "conformance" | "performance";
+  /** A second id, by which patterns select it too. */
+  readonly alias?: string;
   /**
    * For a check: does its work again after a wrong value, to see how that recurs. The seed must decide
    * all the data, including what a lost write leaves. A built-in measurement is rerun by its `setup`.

@@ -40,12 +40,16 @@ export interface DriverBug {
   isSeenHere: boolean;
   /** Whether `--expect known` accepts it: it has been seen here, or on a neighbour of an untried version. */
   isExpected: boolean;
+  /** Whether it can crash a worker, or make one hang. */
+  isFatal: boolean;
   /** Whether it can make a worker hang. */
   hangs: boolean;
   /** Whether it is expected to hang a GPU, which may then need a reset. */
   hangsGpu: boolean;
   /** What sets it off in a generated kernel. */
   triggers: readonly string[];
+  /** What sets it off in a sequence of commands: all the features of any one of these lists. */
+  inSequence: readonly (readonly string[])[];
   /** Whether it can show in a subcase, given by its full id. */
   affects(subcaseId: string): boolean;
   /** Whether it shows in this subcase in every run, where it has been seen. */

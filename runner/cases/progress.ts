@@ -2,7 +2,7 @@
  * The messages that a running case sends to the parent. After a crash, they are all that is known
  * of it.
  */
-import type { CaseRecord, Verdict } from "../../base/verdicts.ts";
+import type { CaseRecord, CSource, Verdict } from "../../base/verdicts.ts";
 
 /** Work that a case does once, and avoids after it has crashed a worker. */
 export interface RetriedStep {
@@ -19,7 +19,7 @@ export type Progress =
   | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean }
   /** A shorter timeout than the run's, until the next verdict or the end of the case. */
   | { kind: "timeout"; seconds: number }
-  | { kind: "kernel"; text: string }
+  | { kind: "kernel"; text: string; program?: CSource }
   /** A value for the parent's end of the case's channel. */
   | { kind: "data"; value: unknown }
   | { kind: "retriedStep"; step: RetriedStep }

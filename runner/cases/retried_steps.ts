@@ -8,6 +8,9 @@ export function hasCrashed(t: Fixture, name: string): boolean {
   return (t as OpenFixture).crashedSteps.includes(name);
 }
 
+/** How many steps have crashed earlier workers of the case. */
+export const crashedStepCount = (t: Fixture): number => (t as OpenFixture).crashedSteps.length;
+
 /** Runs `work`. If that crashes the worker, the subcase is begun again, and {@linkcode hasCrashed} says so. */
 export function retryingOnCrash<T>(t: Fixture, step: RetriedStep, work: () => T): T {
   const { announce } = t as OpenFixture;

@@ -16,6 +16,17 @@ export class Skip extends Error {
   override readonly name = "Skip";
 }
 
+/** Ends a subcase with the crash or the hang that one of its retried steps has had. `message` is added to that one's. */
+export class EarlierCrash extends Error {
+  override readonly name = "EarlierCrash";
+  readonly step: string;
+
+  constructor(step: string, message: string = "") {
+    super(message);
+    this.step = step;
+  }
+}
+
 /** Characters that are kept of a failure's example. */
 const LONGEST_EXAMPLE = 200;
 
@@ -111,6 +122,10 @@ export function verdictForError(
   error: unknown,
   blameDriver: boolean = false,
 ): Omit<Verdict, "key"> {
+  if (error instanceof EarlierCrash) {
+    const { step: crashedStep, message } = error;
+    return { outcome: "crash", message, crashedStep, failure: { kind: "crash" } };
+  }
   const message = clip(messageOf(error)) || "an exception without a message";
   if (error instanceof Skip) return { outcome: "skip", message };
   const failure = asFailure(error, blameDriver);
@@ -133,7 +148,7 @@ export function verdictForError(
 
 /** Whether an exception may have left the device lost or the process in a bad state. */
 export function needsRestartAfter(error: unknown): boolean {
-  return !/^(Skip|Failure|AssertionError|BuildError)$/.test(
+  return !/^(Skip|EarlierCrash|Failure|AssertionError|BuildError)$/.test(
     (error as Error | undefined)?.name ?? "",
   );
 }

@@ -32,22 +32,27 @@ export function parseShard(text: string): { part: number; of: number } {
 /** What a pattern is matched against. */
 interface Selectable {
   id: string;
+  alias?: string;
   group?: string;
   timed?: { sliceLength?: number };
 }
 
 /** The part of a pattern that goes on past a case's id, and so names subcases of it. */
-function subcasePart(pattern: string, id: string): string | undefined {
-  return pattern.startsWith(`${id}/`) && pattern.slice(id.length + 1) || undefined;
+function subcasePart(pattern: string, { id, alias = id }: Selectable): string | undefined {
+  const name = [id, alias].find((each) => pattern.startsWith(`${each}/`));
+  return name && pattern.slice(name.length + 1) || undefined;
 }
 
-/** Returns whether a pattern takes the whole of a case. The name of a user's suite hides that of a group. */
+/** Returns whether a pattern takes the whole of a case. The name of a user's suite hides a group and an alias. */
 function wholeCaseMatcher(
   cases: readonly Selectable[],
 ): (pattern: string, subject: Selectable) => boolean {
-  const suites = new Set(cases.map(({ id }) => id.split("/")[0]));
-  return (pattern, { id, group }) =>
-    matches(pattern, id) || (group !== undefined && !suites.has(group) && matches(pattern, group));
+  const suites = new Set(cases.flatMap(({ id, group }) => group ? [] : id.split("/")[0]));
+  return (pattern, { id, alias, group }) =>
+    matches(pattern, id) ||
+    [alias, group].some((name) =>
+      name && !suites.has(name.split("/")[0]) && matches(pattern, name)
+    );
 }
 
 function noMatch(pattern: string, cases: readonly Selectable[]): InputError {
@@ -55,7 +60,7 @@ function noMatch(pattern: string, cases: readonly Selectable[]): InputError {
   const [whole] = ids.filter((id) => id.includes(`/${pattern}`));
   const problem = `no case matches "${pattern}"`;
   if (whole) return new InputError(`${problem}; did you mean "${whole}"?`);
-  const groups = cases.flatMap(({ group }) => group ?? []);
+  const groups = cases.flatMap(({ alias, group }) => [alias ?? [], group ?? []].flat());
   return misspelt(problem, pattern, prefixes([...ids, ...groups]), "clbench list prints them all");
 }
 
@@ -69,7 +74,7 @@ export function select<C extends Selectable>(
   const matchesSome = (pattern: string): boolean => cases.some((each) => takesWhole(pattern, each));
   const subcaseIds = patterns.filter((pattern) => !matchesSome(pattern));
   const namesNothing = (pattern: string): boolean =>
-    !matchesSome(pattern) && !cases.some(({ id }) => subcasePart(pattern, id));
+    !matchesSome(pattern) && !cases.some((each) => subcasePart(pattern, each));
   const unmatched = patterns.flatMap(withEachAlternative).find(namesNothing) ??
     skip.flatMap(withEachAlternative).find((pattern) => !matchesSome(pattern));
   if (unmatched !== undefined) throw noMatch(unmatched, cases);
@@ -79,7 +84,7 @@ export function select<C extends Selectable>(
     if (patterns.length === 0 || patterns.some((pattern) => takesWhole(pattern, each))) {
       return [each];
     }
-    const subcasePatterns = subcaseIds.flatMap((pattern) => subcasePart(pattern, each.id) ?? []);
+    const subcasePatterns = subcaseIds.flatMap((pattern) => subcasePart(pattern, each) ?? []);
     return subcasePatterns.length > 0 ? [{ ...each, subcasePatterns }] : [];
   });
   if (chosen.length === 0) throw new InputError("no case is left to run");

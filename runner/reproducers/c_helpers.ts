@@ -1,6 +1,6 @@
 /** The macros and functions that a reproducer may use. It gets only those that it does. */
 
-/** Each one's definition, by its name. */
+/** Each one's definition, by its name. One may use those before it. */
 export const C_HELPERS: Readonly<Record<string, string>> = {
   CHECK: String.raw`#define CHECK(...) \
   if ((status = (__VA_ARGS__))) return fprintf(stderr, "line %d: error %d\n", __LINE__, status), 2`,
@@ -14,6 +14,42 @@ export const C_HELPERS: Readonly<Record<string, string>> = {
   cl_uint sum = 0;
   for (size_t i = 0; i < size; i++) sum = sum * 31 + ((const cl_uchar *)data)[i];
   return sum;
+}`,
+  MUST: String.raw`#include <pthread.h>
+#include <unistd.h>
+// A refusal is the driver's fault if it is the one that this program is about.
+#define MUST(...) do { \
+    if (!(status = (__VA_ARGS__))) break; \
+    setbuf(stdout, NULL), printf("line %d: error %d\n", __LINE__, status); \
+    _exit(status == WRONG_STATUS ? verdict(0) : 2); \
+  } while (0)`,
+  paint: `static void paint(cl_uchar *bytes, cl_uint size, cl_uint seed) {
+  for (cl_uint i = 0; i < size; i++) {
+    cl_uint mixed = (i + seed) * 0x9e3779b1u;
+    bytes[i] = (mixed ^ mixed >> 15) * 0x9e3779b1u >> 24;
+  }
+}`,
+  meet: `#include <sched.h>
+// Waits for the other thread, so that both make their next call at the same moment.
+static void meet(void) {
+  static _Atomic long arrivals;
+  long both = (++arrivals + 1) / 2 * 2;
+  for (int spins = 0; arrivals < both; spins++) if (spins > 2000) sched_yield();
+}`,
+  find_function: `static void *find_function(const char *name) {
+  void *function = clGetExtensionFunctionAddressForPlatform(platform, name);
+  if (!function) printf("the platform lacks %s\\n", name), exit(2);
+  return function;
+}`,
+  records_without_properties:
+    `// Recording calls got their list of properties with version 0.9.5 of cl_khr_command_buffer.
+static int records_without_properties(void) {
+  static cl_name_version all[512];
+  clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, sizeof all, all, NULL);
+  for (int n = 0; n < 512; n++) {
+    if (!strcmp(all[n].name, "cl_khr_command_buffer")) return all[n].version < CL_MAKE_VERSION(0, 9, 5);
+  }
+  return 0;
 }`,
   load: String.raw`// Reads a file that is in the current folder, or beside this source.
 static void load(const char *name, void *data, size_t size) {

@@ -8,7 +8,7 @@ import { describeFileError, isSystemError, writeAtomically } from "../../report/
 import { VERSION } from "../installation.ts";
 import type { Subject } from "../planning/job.ts";
 import { type Supervision, takeTurn, type Task } from "../workers/turn.ts";
-import { type Heading, toCProgram } from "./program.ts";
+import { type Heading, recordingInC, toCProgram } from "./program.ts";
 import { allSteps, neededSteps, parseRecording, type Recording } from "./slicing.ts";
 import { type TrialOutcome, tryProgram } from "./try_program.ts";
 
@@ -95,6 +95,16 @@ function headingFor(
 async function* attempts(job: Job): AsyncGenerator<Attempt> {
   const { pool, signal } = job.supervision;
   const tried = new Set<string>();
+  const attempt = async (text: string, files: string[]): Promise<Attempt> => ({
+    text,
+    files,
+    outcome: await tryProgram(text, job.folder, { ...pool.optionsFor(job.task.target), signal }),
+  });
+  const { program, failure } = job.problem;
+  if (failure?.kind === "leak") {
+    return yield { obstacle: "it shows only in the growth of a process" };
+  }
+  if (program) return yield attempt(toCProgram(program, headingFor(job)), []);
   for (const isSmall of [true, false]) {
     const recording = await record(job, isSmall);
     if (recording.obstacle) {
@@ -102,19 +112,13 @@ async function* attempts(job: Job): AsyncGenerator<Attempt> {
       continue;
     }
     for (const kept of [neededSteps(recording), allSteps(recording)]) {
-      const obstacle = kept.map((index) => recording.steps[index].obstacle).find(Boolean);
-      const text = toCProgram(recording, kept, headingFor(job));
+      const steps = kept.map((index) => recording.steps[index]);
+      const obstacle = steps.map(({ obstacle }) => obstacle).find(Boolean);
+      const text = toCProgram(recordingInC(recording, kept), headingFor(job));
       if (obstacle) yield { obstacle };
       else if (!tried.has(text)) {
         tried.add(text);
-        yield {
-          text,
-          files: [...new Set(kept.flatMap((index) => recording.steps[index].files ?? []))],
-          outcome: await tryProgram(text, job.folder, {
-            ...pool.optionsFor(job.task.target),
-            signal,
-          }),
-        };
+        yield attempt(text, [...new Set(steps.flatMap(({ files = [] }) => files))]);
       }
     }
   }

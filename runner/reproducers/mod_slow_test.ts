@@ -26,16 +26,9 @@ const FAILURES = [
   ["pixels/fill/2D/RGBA/FLOAT/ordinary", {
     env: misreading("clEnqueueFillImage", "origin", "origin"),
   }, /channel/],
-  [
-    "buffers/read/plain/whole/blocking",
-    withFaults({ at: "read", do: "short", min: 16 }),
-    /byte \d+ of/,
-  ],
-  [
-    "buffers/mapRead/plain/whole/blocking",
-    { env: misreading("clEnqueueMapBuffer", "offset", "zero") },
-    /byte \d+ of/,
-  ],
+  ["pixels/transfer/2D/RGBA/FLOAT/map_read", {
+    env: misreading("clEnqueueMapImage", "origin", "origin"),
+  }, /channel/],
   [
     "api/errors/buffers/clEnqueueCopyBuffer/null_src_buffer",
     { env: refusing("clEnqueueCopyBuffer") },

@@ -1,5 +1,6 @@
 /** Some steps of a recording as a C program that needs nothing but `cc FILE -lOpenCL`. */
 import { oneLine } from "../../base/format.ts";
+import type { CSource } from "../../base/verdicts.ts";
 import { CL, type DeviceIdentity, NEWER_THAN_HEADERS, prototypeOf } from "../../ffi/mod.ts";
 import { C_HELPERS } from "./c_helpers.ts";
 import { cLiteral } from "./c_syntax.ts";
@@ -90,28 +91,36 @@ function missingDeclarations(code: string): string[] {
   });
 }
 
-/** The program of the steps that `kept` numbers. It prefers the device on which the failure was found. */
-export function toCProgram(
-  recording: Recording,
-  kept: readonly number[],
-  { device, lines }: Heading,
-): string {
+/** The steps that `kept` numbers, in C. */
+export function recordingInC(recording: Recording, kept: readonly number[]): CSource {
   const { macros = [], code = [] } = Object.groupBy(
     bodyLines(recording, kept),
     (line) => line.startsWith("#define") ? "macros" : "code",
   );
+  return { definitions: [...new Set(macros)], body: withNames(code.join("\n")).split("\n") };
+}
+
+/** The helpers that some code uses, directly or through other helpers, each after those that it needs. */
+function helpersOf(code: string): string[] {
+  let needed = code;
+  return Object.entries(C_HELPERS).toReversed().flatMap(([name, definition]) => {
+    if (!new RegExp(`\\b${name}\\(`).test(needed)) return [];
+    needed += definition;
+    return definition;
+  }).toReversed();
+}
+
+/** A whole program. It prefers the device on which the failure was found. */
+export function toCProgram({ definitions, body }: CSource, { device, lines }: Heading): string {
   const main = [
     "cl_int status = CL_SUCCESS;",
-    "cl_platform_id platform;",
-    `const char *wanted = argc > 1 ? argv[1] : ${cLiteral(`${device.platform}: ${device.name}`)};`,
-    "cl_device_id device = find_device(wanted, &platform);",
+    `device = find_device(argc > 1 ? argv[1] : ${
+      cLiteral(`${device.platform}: ${device.name}`)
+    }, &platform);`,
     "",
-    ...code,
+    ...body,
   ].map((line) => line && `  ${line}`).join("\n");
-  const outsideLiterals = main.replace(/"(\\.|[^"\\])*"/g, "");
-  const helpers = Object.entries(C_HELPERS).filter(([name]) =>
-    outsideLiterals.includes(`${name}(`)
-  );
+  const code = [...definitions, main].join("\n").replace(/"(\\.|[^"\\])*"/g, "");
   return `${lines.map(comment).join("\n")}
 // Build it with: cc FILE -lOpenCL. An argument names another device.
 // It exits 1 or crashes if the driver is wrong, 0 if it is right, and 2 if it cannot run.
@@ -123,16 +132,12 @@ export function toCProgram(
 #include <stdlib.h>
 #include <string.h>
 
-${
-    [
-      ...missingDeclarations(outsideLiterals),
-      ...new Set(macros),
-      ...helpers.map(([, definition]) => definition),
-    ].join("\n")
-  }
+static cl_platform_id platform;
+static cl_device_id device;
+${[...missingDeclarations(code), ...helpersOf(code), ...definitions].join("\n")}
 
 int main(int argc, char **argv) {
-${withNames(main)}
+${main}
 }
 `;
 }

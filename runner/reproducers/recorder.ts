@@ -165,7 +165,6 @@ export class Recorder implements Listener {
     if (event.kind === "captureStart") this.#onCaptureStart();
     if (event.kind === "captureEnd") this.#onCaptureEnd(event.text);
     if (event.kind === "callback") this.write({ obstacle: "it needs a callback" });
-    if (event.kind === "threads") this.write({ obstacle: "it needs several host threads" });
   }
 
   /** The steps that the call being recorded depends on. Notes what it changes, for the calls after it. */

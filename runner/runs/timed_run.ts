@@ -45,9 +45,11 @@ function asCounted({ verdicts, remarks }: CaseRecord): CaseRecord {
   };
 }
 
-/** Whether a slice got as far as its subcases. If it did not, nor would the next one. */
-const hasRunSubcases = ({ verdicts }: CaseRecord): boolean =>
-  verdicts.some(({ key, outcome }) => key !== "" && outcome !== "skip");
+/** Whether a slice did not get as far as its subcases, and no earlier one can have damaged its worker. Then nor would the next one. */
+const hasStalled = ({ verdicts }: CaseRecord): boolean =>
+  verdicts.every(({ key, outcome, ranAfter }) =>
+    outcome === "skip" || key === "" && !(isProblem(outcome) && ranAfter?.length)
+  );
 
 const endingEarly = (record: CaseRecord): CaseRecord =>
   mapProblems(record, (problem) => ({ ...problem, endedEarly: true }));
@@ -147,7 +149,7 @@ async function runStream(
     await run.run(workers, false);
     const record = await run.recordWithReproducers(workers);
     const wasInterrupted = signal.aborted && isCutShort(record);
-    if (!wasInterrupted && !hasRunSubcases(record)) {
+    if (!wasInterrupted && hasStalled(record)) {
       stall = stall ? joinRecords(stall, record) : record;
       return;
     }

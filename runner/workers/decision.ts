@@ -145,11 +145,23 @@ function withCrashedStep(progress: CaseProgress): CaseProgress {
   return { ...progress, warnings: [...warnings, warning] };
 }
 
+/** A verdict that names a retried step becomes that step's crash, with what the subcase has announced since. */
+function resolved(verdict: Verdict, { crashedSteps }: CaseProgress): Verdict {
+  const crash = crashedSteps.find(({ step }) => step.name === verdict.crashedStep)?.verdict;
+  return crash === undefined ? verdict : {
+    ...crash,
+    message: `${crash.message}${verdict.message}`,
+    failure: { ...crash.failure!, kernel: verdict.failure?.kernel },
+    program: verdict.program,
+  };
+}
+
 /** The next step, given the progress before a turn and the turn itself. No verdict is ever dropped. */
 export function decide(before: CaseProgress, turn: Turn, policy: RetryPolicy): Decision {
   const { ending, ranAfter } = turn;
   const traced = (verdict: Verdict): Verdict => ({ ...verdict, ranAfter });
-  const progress = { ...before, verdicts: [...before.verdicts, ...turn.verdicts.map(traced)] };
+  const verdicts = turn.verdicts.map((verdict) => traced(resolved(verdict, before)));
+  const progress = { ...before, verdicts: [...before.verdicts, ...verdicts] };
 
   function end(action: "finish" | "retryAlone", from: CaseProgress, own: CaseRecord): Decision {
     const { verdicts, warnings } = withCrashedStep(from);

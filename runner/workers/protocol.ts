@@ -34,7 +34,15 @@ export interface PlatformListing {
 export type CaseListing =
   & Pick<
     BuiltInCase,
-    "id" | "group" | "description" | "specification" | "parallel" | "affinity" | "timed" | "devices"
+    | "id"
+    | "alias"
+    | "group"
+    | "description"
+    | "specification"
+    | "parallel"
+    | "affinity"
+    | "timed"
+    | "devices"
   >
   & { hasSubcases: boolean };
 
@@ -84,7 +92,19 @@ export const OPENING = "open the device";
 
 /** A case without its code. */
 export function listingFor(subject: BuiltInCase): CaseListing {
-  const { id, group, description, specification, parallel, affinity, timed, devices } = subject;
-  const hasSubcases = subject.subcases !== undefined;
-  return { id, group, description, specification, parallel, affinity, timed, devices, hasSubcases };
+  const { id, alias, group, description, specification, parallel, affinity, timed } = subject;
+  const { devices, subcases } = subject;
+  const hasSubcases = subcases !== undefined;
+  return {
+    id,
+    alias,
+    group,
+    description,
+    specification,
+    parallel,
+    affinity,
+    timed,
+    devices,
+    hasSubcases,
+  };
 }

@@ -93,7 +93,7 @@ Deno.test("a worker's programs are bounded", async () => {
 Deno.test("a spare worker builds a measurement's program ahead, and its crash is no check's", async () => {
   using folder = scratch();
   const results = await resultsOf(
-    `api/creation events/order callbacks/events compute/float --jobs 3 --trace ${
+    `api/creation events/graphs callbacks/context compute/float --jobs 3 --trace ${
       folder.file("trace")
     }`,
     { faults: [{ at: "source", do: "crash", match: "multiply_add" }] },

@@ -77,11 +77,19 @@ function verdictOnFailure(
   return { ...ending, outcome: kind, failure };
 }
 
-/** Adds the kernel that the subcase has announced. The message of a wrong value shows it already. */
-function withKernel(verdict: Verdict, kernel: string | undefined): Verdict {
+type Announcement = Extract<Progress, { kind: "kernel" }>;
+
+/** Adds what the subcase has announced. The message of a wrong value shows its text already. */
+function withKernel(verdict: Verdict, announced: Announcement | undefined): Verdict {
   const { failure } = verdict;
-  if (!kernel || !failure || failure.kind === "wrong-value") return verdict;
-  return { ...verdict, failure: { ...failure, kernel } };
+  if (!announced || !failure) return verdict;
+  const { text: kernel, program } = announced;
+  const isShown = failure.kind === "wrong-value";
+  return {
+    ...verdict,
+    failure: isShown ? failure : { ...failure, kernel },
+    ...program && { program },
+  };
 }
 
 function interruption({ reason }: AbortSignal): Ending {
@@ -140,12 +148,12 @@ export async function takeTurn(
 
   const verdicts: Verdict[] = [];
   let running: RunningSubcase | undefined;
-  let kernel: string | undefined;
+  let kernel: Announcement | undefined;
   function onProgress(message: Progress): void {
     if (message.kind === "step") onStep?.(id, message.name);
     if (message.kind === "subcase") running = message;
     if (message.kind === "data") connection?.onData?.(message.value);
-    if (message.kind === "kernel") kernel = message.text;
+    if (message.kind === "kernel") kernel = message;
     if (message.kind === "retriedStep" && running) running.retriedStep = message.step;
     if (message.kind === "retriedStepEnd" && running) running.retriedStep = undefined;
     if (message.kind === "interim") onInterim?.(message.id, message.record);

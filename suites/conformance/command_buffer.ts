@@ -1,13 +1,6 @@
-/** `cl_khr_command_buffer`: commands that are recorded once and replayed. */
+/** `cl_khr_command_buffer`: arguments, many replays and their speed. `sequences` records each command. */
 import { setTimeout as delay } from "node:timers/promises";
-import {
-  bindArguments,
-  CL,
-  type CommandBuffer,
-  commandBufferVersion,
-  type Device,
-  type Event,
-} from "../../ffi/mod.ts";
+import { bindArguments, CL, type CommandBuffer, type Device, type Event } from "../../ffi/mod.ts";
 import {
   check,
   type Fixture,
@@ -20,35 +13,16 @@ import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue, expectValues, subcasesFrom } from "../kit/checks/expect.ts";
 import { retryingRefusal } from "../kit/checks/momentary.ts";
 import { DRIFT } from "../kit/measurements/figures.ts";
-import { times } from "../kit/numbers/inputs.ts";
 import { openclApi } from "../kit/specification.ts";
-import { type Command, KINDS } from "./buffers/commands.ts";
-import { PLACEMENTS } from "./buffers/mod.ts";
-import {
-  checkSequence,
-  directedSubcases,
-  performInTurn,
-  type Setting,
-} from "./buffers/sequences.ts";
-import { type CommandSink, type ModelledMemory, plainStage } from "./buffers/world.ts";
+import { needsCommandBuffers } from "./sequences/circumstances.ts";
 
-const RECORDED = ["fill", "copy", "copyRect", "kernel"];
-const SEQUENCES = { quick: 6, full: 500 };
 const REPLAYS = { quick: 3000, full: 100_000 };
-const REPLAYS_OF_A_SEQUENCE = 3;
 /** The launches in a command buffer that is timed, and the replays in one sample. */
 const LAUNCHES = 32;
 const BATCHES = { least: 2, most: 256, seconds: 0.05 };
 
-function requires(device: Device): string | false {
-  const version = commandBufferVersion(device);
-  if (!version) return "the device lacks cl_khr_command_buffer";
-  if (version[0] > 1 || version[0] === 0 && version[1] !== 9) {
-    return `version ${version.join(".")} of cl_khr_command_buffer is not known`;
-  }
-  const needed = device.info("commandBufferRequiredQueuePropertiesKhr");
-  return needed ? "its command buffers need a queue with properties" : needsCompiler(device);
-}
+const requires = (device: Device): string | false =>
+  needsCommandBuffers(device) || needsCompiler(device);
 
 /** Long enough for a driver to have noticed that a replay has ended. */
 const REST_MILLISECONDS = 100;
@@ -56,47 +30,6 @@ const REST_MILLISECONDS = 100;
 /** Makes a replay that is not the first. A driver refuses it while it takes the last one to be pending. */
 const replayAgain = <T>(t: Fixture, replay: () => T): T =>
   retryingRefusal(t, CL.INVALID_OPERATION, replay);
-
-/** Takes commands without running them, so that only the model changes. */
-const MODEL_ONLY: CommandSink = { fill() {}, copy() {}, copyRect() {}, run() {} };
-
-function performRecorded(t: Fixture, world: ModelledMemory, commands: readonly Command[]): void {
-  using recorded = world.queue.createCommandBuffer();
-  for (let turn = 0; turn < REPLAYS_OF_A_SEQUENCE; turn++) {
-    world.recording = turn === 0 ? recorded : MODEL_ONLY;
-    performInTurn(world, commands);
-    const replay = (): Event => world.queue.replay(recorded, { event: true });
-    using replayed = turn === 0 ? replay() : replayAgain(t, replay);
-    replayed.wait();
-    // Waiting for the event alone is left to the case `replays`.
-    world.queue.finish();
-  }
-}
-
-/** Each launch has a kernel object of its own. One object in several launches is left to the case `arguments`. */
-function recordingSetting(t: Fixture): Setting {
-  const stage = plainStage(t);
-  const program = t.context.adopt("program", stage.flip().kernelInfo("program"));
-  return {
-    stage: { ...stage, flip: () => program.kernel("flip") },
-    perform: (world, commands) => performRecorded(t, world, commands),
-  };
-}
-
-/** One kind of command, on whole buffers and on parts of them. */
-function* commandSubcases(): Generator<Subcase> {
-  for (const name of RECORDED) {
-    yield* directedSubcases(KINDS[name], name, PLACEMENTS.plain, recordingSetting);
-  }
-}
-
-function sequenceSubcases({ level }: Fixture): Subcase[] {
-  const kinds = RECORDED.map((name) => KINDS[name]);
-  return times(SEQUENCES[level], (n) => ({
-    key: `sequence=${n}`,
-    run: (t) => checkSequence(t, kinds, Object.values(PLACEMENTS), recordingSetting(t)),
-  }));
-}
 
 /** Each launch keeps the arguments that its kernel had when it was recorded. */
 function checkArguments(t: Fixture): void {
@@ -120,7 +53,7 @@ function counting(
   const kernel = t.kernel("kernel void count(global uint *n) { *n += 1; }", "count");
   const counter = t.context.createBuffer(Uint32Array.of(0));
   const commands = t.queue.createCommandBuffer();
-  const launchOn = (sink: Pick<CommandSink, "run">): void => {
+  const launchOn = (sink: Pick<CommandBuffer, "run">): void => {
     for (let n = 0; n < launches; n++) sink.run(kernel, [counter], { global: 1 });
   };
   launchOn(commands);
@@ -197,25 +130,11 @@ const gain = measure("launch", {
 });
 
 export const commandbuffer: Suite = builtInSuite("commandbuffer", [
-  check("commands", {
-    description:
-      "Fills, copies and launches that are recorded and replayed leave every byte right.",
-    specification: openclApi("clEnqueueCommandBufferKHR"),
-    requires,
-    subcases: commandSubcases,
-  }),
   check("arguments", {
     description: "A recorded launch keeps the arguments that its kernel had then.",
     specification: openclApi("clCommandNDRangeKernelKHR"),
     requires,
     run: checkArguments,
-  }),
-  check("sequences", {
-    description:
-      "Seeded commands that are recorded once and replayed leave buffers as a model on the host says.",
-    specification: openclApi("clEnqueueCommandBufferKHR"),
-    requires,
-    subcases: sequenceSubcases,
   }),
   check("replays", {
     description:

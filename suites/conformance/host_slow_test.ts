@@ -11,10 +11,8 @@ const TWO_DEVICES = { POCL_DEVICES: "pthread pthread" };
 
 /** A case or one of its subcases, the fault, and what the message says. */
 const FAULTS = [
-  ["callbacks/events/complete/before", early, /called before the command's wait list/],
-  ["callbacks/events/several", withFaults({ at: "callback", do: "twice" }), /more than once/],
   [
-    "callbacks/events/userEvent",
+    "callbacks/userEvent",
     { env: misreading("clSetEventCallback", "user_data", "zero") },
     /never called/,
   ],
@@ -23,8 +21,6 @@ const FAULTS = [
     withFaults({ at: "callback", do: "twice" }),
     /more than once/,
   ],
-  ["callbacks/inside/queryEvent", early, /status within its callback/],
-  ["callbacks/memory/inUse", early, /before the command that uses the buffer/],
   ["callbacks/context/withBuffer", {
     env: misreading("clSetContextDestructorCallback", "user_data", "zero"),
   }, /never called/],
@@ -36,25 +32,16 @@ const FAULTS = [
     withFaults(rewriting("*out = ", "*out = 1 ^ ")),
     /what the kernel stores/,
   ],
-  ["threads/enqueue/oneQueue", lostLaunch({ skip: 50, times: 1 }), /counts of launches/],
-  ["threads/wait", withFaults({ at: "wait", do: "early" }), /what the threads have read/],
   [
     "threads/references",
     withFaults({ at: "release", do: "leak", times: 1 }),
-    /counts of references/,
+    /count of references of the memobj/,
   ],
-  ["multidevice/subDevices/events", lostLaunch(), /, not \d+, after 1 command/],
   [
     "multidevice/partitions/byCounts",
     withFaults({ at: "device", do: "add", match: CL.DEVICE_PARTITION_TYPE, value: 1 }),
     /PARTITION_TYPE/,
   ],
-  [
-    "commandbuffer/commands/kernel",
-    withFaults(rewriting("^= mask", "|= mask")),
-    /after \d+ command/,
-  ],
-  ["commandbuffer/sequences", withFaults(rewriting("^= mask", "|= mask")), /after \d+ command/],
   ["commandbuffer/arguments", withFaults(rewriting("= value", "= -value")), /stored values/],
   [
     "commandbuffer/replays/awaited",
@@ -84,14 +71,9 @@ const FAULTS = [
     /what a kernel reads/,
   ],
   ["images/formats/2D", withFaults({ at: "formats", do: "hide" }), /missing is .*RGBA\/FLOAT/],
-  ["buffers/interleaved/plain/whole", {
-    env: misreading("clEnqueueCopyBufferRect", "region", "region"),
-  }, /copy a box/],
-  ["svm/migrate", lostLaunch(), /the words/],
   ["svm/buffer", lostLaunch(), /the words/],
-  ["svm/free", { env: misreading("clEnqueueSVMMemcpy", "src_ptr", "less") }, /the words/],
+  ["events/userEvent", withFaults({ at: "event", do: "add", value: 1 }), /COMMAND_TYPE/],
   ["svm/rebinding", lostLaunch(), /the buffer's value/],
-  ["events/profiling/copy_image", withFaults({ at: "profile", do: "set", value: 0 }), /timestamps/],
 ];
 
 for (const [line, setting, message] of FAULTS) {
@@ -114,7 +96,10 @@ for (
 
 Deno.test("sequences run across two selected devices, and notice a lost launch", async () => {
   const outcomes = async (faults) =>
-    (await resultsOf("multidevice/devices --device all", { env: TWO_DEVICES, faults })).map((
+    (await resultsOf("multidevice/devices --subcase alone/buffers/kernel --device all", {
+      env: TWO_DEVICES,
+      faults,
+    })).map((
       { outcome },
     ) => outcome);
   assert.deepEqual(await outcomes(), ["pass", "pass"]);

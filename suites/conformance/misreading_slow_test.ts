@@ -1,13 +1,15 @@
 /** Each command that the typed layer wraps has one argument misread, and some case must notice. */
 import assert from "node:assert/strict";
-import { expectCaught, resultsOf, withFaults } from "../../testing/helpers/cli.ts";
+import { expectCaught, withFaults } from "../../testing/helpers/cli.ts";
 import { misreading, refusing } from "../../testing/helpers/drivers.ts";
 
-const WHOLE = "--subcase copy_host_ptr/whole";
-const waits = (key) => ["num_events_in_wait_list", "less", `events/waitList --subcase ${key}`];
+const WHOLE = "--subcase copy_host_ptr";
+const waits = (
+  key,
+) => ["num_events_in_wait_list", "less", `events/waitList --subcase alone/${key}`];
 
 const MISREADINGS = {
-  clCreateSubBuffer: ["buffer_create_info", "origin", "buffers/write --subcase plain"],
+  clCreateSubBuffer: ["buffer_create_info", "origin", "buffers/write --subcase sub_plain"],
   clEnqueueReadBuffer: ["offset", "zero", `buffers/read ${WHOLE}`],
   clEnqueueWriteBuffer: ["size", "less", `buffers/write ${WHOLE}`],
   clEnqueueCopyBuffer: ["dst_offset", "less", `buffers/copy ${WHOLE}`],
@@ -19,19 +21,19 @@ const MISREADINGS = {
   clEnqueueNDRangeKernel: ["global_work_offset", "zero", `buffers/kernel ${WHOLE}`],
   clEnqueueSVMMemcpy: ["size", "less", "svm/copy"],
   clEnqueueSVMMemFill: ["pattern_size", "less", "svm/fill"],
-  clEnqueueSVMMap: waits("svm_map"),
+  clEnqueueSVMMap: waits("svm/mapRead"),
   clEnqueueSVMUnmap: ["svm_ptr", "zero", "svm/mapRead"],
-  clEnqueueUnmapMemObject: waits("unmap_mem_object"),
-  clEnqueueMigrateMemObjects: waits("migrate_mem_objects"),
-  clEnqueueMarkerWithWaitList: waits("marker"),
-  clEnqueueBarrierWithWaitList: waits("barrier"),
-  clEnqueueReadImage: waits("read_image"),
-  clEnqueueWriteImage: waits("write_image"),
-  clEnqueueCopyImage: waits("copy_image"),
-  clEnqueueFillImage: waits("fill_image"),
-  clEnqueueMapImage: waits("map_image"),
-  clEnqueueCopyImageToBuffer: waits("copy_image_to_buffer"),
-  clEnqueueCopyBufferToImage: waits("copy_buffer_to_image"),
+  clEnqueueUnmapMemObject: waits("buffers/unmap"),
+  clEnqueueMigrateMemObjects: waits("buffers/migrate"),
+  clEnqueueMarkerWithWaitList: waits("queue/marker"),
+  clEnqueueBarrierWithWaitList: waits("queue/barrier"),
+  clEnqueueReadImage: waits("images/read"),
+  clEnqueueWriteImage: waits("images/write"),
+  clEnqueueCopyImage: waits("images/copy"),
+  clEnqueueFillImage: waits("images/fill"),
+  clEnqueueMapImage: waits("images/mapRead"),
+  clEnqueueCopyImageToBuffer: waits("images/toBuffer"),
+  clEnqueueCopyBufferToImage: waits("images/fromBuffer"),
 };
 
 for (const [call, [parameter, how, line]] of Object.entries(MISREADINGS)) {
@@ -50,7 +52,6 @@ const MEMORY_FAULTS = {
   [`buffers/migrate ${WHOLE}`]: withFaults({ at: "migrate", do: "zero" }),
   "svm/read": SHORT_SHARED_COPY,
   "svm/write": SHORT_SHARED_COPY,
-  "svm/sequences --subcase sequence=1": SHORT_SHARED_COPY,
   "svm/unmapped": SHORT_SHARED_COPY,
   "svm/fill": withFaults({ at: "fillShared", do: "short" }),
   "svm/mapRead": withFaults({ at: "mapShared", do: "garble" }),
@@ -83,12 +84,3 @@ for (const [name, key] of Object.entries(INVALID_CALLS)) {
     assert.match(message, /returned CL_INVALID_PLATFORM .*, not CL_INVALID/);
   });
 }
-
-Deno.test("a failing sequence is shrunk to the one command that fails", async () => {
-  const env = misreading("clEnqueueCopyBuffer", "dst_offset", "less");
-  const [{ subcases }] = await resultsOf("buffers/sequences --subcase sequence=1*", { env });
-  assert.notEqual(subcases.failed.length, 0);
-  for (const { message } of subcases.failed) {
-    assert.match(message, /after 1 command\n.*\n.*\n +copy: \d+ bytes/);
-  }
-});

@@ -1,4 +1,4 @@
-/** Shared virtual memory. Its commands are held to the model of `buffers`. */
+/** What `sequences` does not check of shared virtual memory: addresses, and memory that is also something else. */
 import {
   adoptSystemMemory,
   type Buffer,
@@ -8,17 +8,13 @@ import {
 } from "../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
-import { expectValue, expectValues, failValue, skipFor } from "../kit/checks/expect.ts";
+import { expectValue, expectValues, skipFor } from "../kit/checks/expect.ts";
 import { LISTS } from "../kit/checks/linked_lists.ts";
-import { needsSharedMemory, needsVersion } from "../kit/device/requirements.ts";
-import { indices, randomBytes, times } from "../kit/numbers/inputs.ts";
+import { needsSharedMemory } from "../kit/device/requirements.ts";
+import { indices, times } from "../kit/numbers/inputs.ts";
 import { openclApi } from "../kit/specification.ts";
-import { KINDS } from "./buffers/commands.ts";
-import { directedSubcases, sequenceSubcases } from "./buffers/sequences.ts";
 
 type Grain = "coarse" | "fine";
-
-const kinds = Object.entries(KINDS).filter(([, { buffersOnly }]) => !buffersOnly);
 
 const supportedGrains = ({ device }: Fixture): Grain[] =>
   (["coarse", "fine"] as const).filter((grain) => !needsSharedMemory(device, grain));
@@ -81,19 +77,6 @@ function checkAlignment(t: Fixture, fine: boolean): void {
   }
 }
 
-/** Fine-grained memory needs no map: a command's end makes what either side wrote visible. */
-function checkWithoutMaps(t: Fixture): void {
-  const data = randomBytes(t.random, 1000);
-  const [source, target] = times(
-    2,
-    () => t.context.createSharedMemory(data.length, { fine: true }),
-  );
-  source.bytes.set(data);
-  using copied = t.queue.copy(source, target, { event: true });
-  copied.wait();
-  expectValues(t, "the copy", data, target.bytes);
-}
-
 const ADD_ONE = "kernel void add_one(global int *x) { x[get_global_id(0)] += 1; }";
 const WORDS = 64;
 
@@ -111,37 +94,6 @@ function addOne(t: Fixture, memory: SharedMemory | Buffer): void {
 
 const expectAdded = (t: Fixture, added: number, actual: Int32Array): void =>
   expectValues(t, "the words", times(WORDS, (n) => n + added), actual);
-
-function checkMigration(t: Fixture, fine: boolean): void {
-  const memory = numbered(t, fine);
-  for (const toHost of [false, true]) {
-    t.queue.migrate([memory], { toHost });
-    addOne(t, memory);
-  }
-  expectAdded(t, 2, t.queue.read(memory, new Int32Array(WORDS)));
-}
-
-/** The memory must last until the commands before the free have ended. */
-function checkEnqueuedFree(t: Fixture, fine: boolean): void {
-  const source = numbered(t, fine);
-  const target = t.context.createSharedMemory(source.size, { fine });
-  const gate = t.context.createUserEvent();
-  t.queue.copy(source, target, { after: [gate] });
-  const freed = t.queue.free([source], { event: true });
-  if (freed.complete) {
-    failValue(
-      t,
-      "the free's status",
-      "incomplete",
-      "CL_COMPLETE",
-      "clEnqueueSVMFree completed before an earlier command of its in-order queue",
-      false,
-    );
-  }
-  gate.succeed();
-  freed.wait();
-  expectAdded(t, 0, t.queue.read(target, new Int32Array(WORDS)));
-}
 
 function checkBuffer(t: Fixture, fine: boolean): void {
   const memory = numbered(t, fine);
@@ -168,28 +120,6 @@ const needsSystemMemory = (device: Device): string | false =>
 const requires = (device: Device): string | false => needsSharedMemory(device);
 
 export const svm: Suite = builtInSuite("svm", [
-  ...kinds.map(([name, kind]) =>
-    check(name, {
-      description:
-        `A command of the kind "${name}" leaves every byte of shared virtual memory right.`,
-      specification: openclApi("shared-virtual-memory"),
-      requires,
-      subcases: (t) =>
-        supportedGrains(t).flatMap((shared) => [...directedSubcases(kind, shared, { shared })]),
-    })
-  ),
-  check("sequences", {
-    description:
-      "Seeded sequences of commands leave shared virtual memory as a model on the host says.",
-    specification: openclApi("shared-virtual-memory"),
-    requires,
-    subcases: (t) =>
-      sequenceSubcases(
-        t,
-        kinds.map(([, kind]) => kind),
-        supportedGrains(t).map((shared) => ({ shared })),
-      ),
-  }),
   check("pointers", {
     description:
       "Pointers that are stored in shared virtual memory mean the same to host and device.",
@@ -202,19 +132,6 @@ export const svm: Suite = builtInSuite("svm", [
     specification: openclApi("clSetKernelArg"),
     requires,
     subcases: inEachGrain(checkRebinding),
-  }),
-  check("migrate", {
-    description:
-      "Shared memory keeps its contents when it is migrated to the device or to the host.",
-    specification: openclApi("clEnqueueSVMMigrateMem"),
-    requires: (device) => requires(device) || needsVersion(device, 2.1) || needsCompiler(device),
-    subcases: inEachGrain(checkMigration),
-  }),
-  check("free", {
-    description: "An enqueued free waits for the commands before it.",
-    specification: openclApi("clEnqueueSVMFree"),
-    requires,
-    subcases: inEachGrain(checkEnqueuedFree),
   }),
   check("buffer", {
     description: "A buffer over shared memory has the same contents as that memory.",
@@ -233,11 +150,5 @@ export const svm: Suite = builtInSuite("svm", [
     specification: openclApi("clSVMAlloc"),
     requires,
     subcases: inEachGrain(checkAlignment),
-  }),
-  check("unmapped", {
-    description: "The host can use fine-grained memory without mapping it.",
-    specification: openclApi("shared-virtual-memory"),
-    requires: (device) => needsSharedMemory(device, "fine"),
-    run: checkWithoutMaps,
   }),
 ]);

@@ -22,6 +22,11 @@ export interface Bug extends Omit<BugNote, "knownIn"> {
   control?: Patterns;
   /** What sets it off in a generated kernel. The generator leaves that out where the bug is expected. */
   triggers?: readonly Trigger[];
+  /**
+   * For a bug that takes several commands or circumstances: each string has patterns for the features of a sequence that sets it off,
+   * as in a finding's signature. No mixed sequence has all of them where the bug is expected.
+   */
+  inSequence?: readonly string[];
   /** What a user's kernel must contain to meet it. Default: a call of a built-in that its patterns name. */
   inSource?: RegExp;
   /** The versions that it was seen on, where that is not all that were tried. */

@@ -103,7 +103,7 @@ export const SPIRV_DEBUG_NAME: Common = {
 export const NO_CALLBACK_ON_FAILURE: Common = {
   cases: "callbacks/failure/{userEvent,command}",
   symptom: neverCalled,
-  control: "callbacks/events/complete/before",
+  control: "callbacks/userEvent",
   cause: "the callback of an event that fails is never called",
   rule: "an event's callback must be called with the error if its command fails",
   link: openclApi("clSetEventCallback"),
@@ -159,7 +159,7 @@ export const NARROW_ENQUEUE_CAPABILITIES: Common = {
 export const CALLBACK_STATUS_ON_FAILURE: Common = {
   cases: "callbacks/failure",
   symptom: gives(0, "an error"),
-  control: "callbacks/events/running/before",
+  control: "callbacks/userEvent",
   cause: "the callback of an event that has failed is given CL_COMPLETE",
   rule: "a failed event's callback must be given the error",
   link: openclApi("clSetEventCallback"),

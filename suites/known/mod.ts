@@ -56,7 +56,9 @@ function onDevice(bug: Bug, driver: Driver, device: Identity): KnownBug {
     isExpected,
     hangs,
     hangsGpu: hangs && isExpected && device.type === "gpu",
+    isFatal: symptoms.some(({ kind }) => kind === "crash" || kind === "timeout"),
     triggers,
+    inSequence: bug.inSequence?.map((features) => features.split(" ")) ?? [],
     explains: (evidence) => symptoms.some((symptom) => explains(symptom, evidence)),
     alwaysShowsIn,
     // A built-in has the same bugs through SPIR-V, where its subcases have the same ids after `spirv/`.

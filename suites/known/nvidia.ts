@@ -25,9 +25,13 @@ import {
   is,
   isWithin,
   isWrongZero,
+  leaksHeap,
+  observation,
+  observes,
   prints,
   returns,
   value,
+  wrongBytes,
 } from "./symptoms.ts";
 
 const COMPILER: Bug[] = [
@@ -273,9 +277,12 @@ const BUILT_INS: Bug[] = [
 const HOST: Bug[] = [
   {
     id: "nvidia-migration",
-    sometimes: ["buffers/migrate/*/part", "buffers/sequences/migrating=*"],
-    symptom: [returns("clEnqueueMigrateMemObjects", "INVALID_VALUE"), crashes("SIGSEGV")],
-    control: "buffers/migrate/*/whole",
+    sometimes: "sequences/{buffers,images}/migrate",
+    symptom: [
+      returns("clEnqueueMigrateMemObjects", "INVALID_VALUE"),
+      crashes(["SIGSEGV", "SIGABRT"]),
+    ],
+    control: "sequences/svm/migrate",
     cause: "migrating a sub-buffer is refused, and a command after a migration can crash",
     rule: "any memory object can migrate",
     link: openclApi("clEnqueueMigrateMemObjects"),
@@ -284,10 +291,11 @@ const HOST: Bug[] = [
   {
     id: "nvidia-stale-shared-argument",
     sometimes: "svm/rebinding",
+    inSequence: ["svm.kernel {buffers,images}.kernel*"],
     symptom: returns("clEnqueueNDRangeKernel", "INVALID_KERNEL_ARGS"),
-    control: "svm/kernel",
+    control: "sequences/svm/kernel",
     cause:
-      "a launch is refused if an argument that is now a buffer was earlier set to shared memory that has since been freed",
+      "a launch is refused if an argument that is now a buffer was earlier set to shared memory",
     rule: "setting an argument replaces its earlier value",
     link: openclApi("clSetKernelArg"),
     workaround: "create the kernel again",
@@ -295,6 +303,7 @@ const HOST: Bug[] = [
   {
     id: "nvidia-array-buffer-copy",
     cases: "pixels/copy/1Darray/*/*/{to,from}_buffer",
+    sometimes: "sequences/images/{to,from}Buffer/1Darray",
     symptom: returns(/^clEnqueueCopy(ImageToBuffer|BufferToImage)$/, "INVALID_VALUE"),
     control: "pixels/copy/2Darray/*/*/{to,from}_buffer",
     cause: "a copy between a buffer and several layers of a 1D image array is refused",
@@ -305,17 +314,120 @@ const HOST: Bug[] = [
   {
     id: "nvidia-copy-within-array",
     cases: "pixels/copy/2Darray/*/*/between_layers",
-    sometimes: "pixels/copy/2Darray/*/*/within",
-    symptom: channel({
-      when: ({ place, boxes: [box] }) => isInBox(box, place) && box.from![2] !== box.origin[2],
-      gives: ({ place: [x, y, layer], boxes: [{ origin, from }], beforeAt, actual }) =>
-        actual === beforeAt!([x - origin[0] + from![0], y - origin[1] + from![1], layer]),
-    }),
+    sometimes: ["pixels/copy/2Darray/*/*/within", "sequences/images/copy/2Darray"],
+    symptom: [
+      channel({
+        when: ({ place, boxes: [box] }) => isInBox(box, place) && box.from![2] !== box.origin[2],
+        gives: ({ place: [x, y, layer], boxes: [{ origin, from }], beforeAt, actual }) =>
+          actual === beforeAt!([x - origin[0] + from![0], y - origin[1] + from![1], layer]),
+      }),
+      wrongBytes,
+    ],
     control: "pixels/copy/2Darray/*/*/same_layers",
     cause: "a copy within one 2D image array reads the target's layers in place of the source's",
     rule: "a copy must read from the layer that the source's origin names",
     link: openclApi("clEnqueueCopyImage"),
     workaround: "copy by way of a second image",
+  },
+  {
+    id: "nvidia-fill-of-3d-image-blocks",
+    cases: [
+      "sequences/events/{waitList,order,queues,outOfOrder,barrier}/alone/images/fill/3D",
+      "sequences/callbacks/{events,stages,query,release}/alone/images/fill/3D",
+      "sequences/threads/wait/alone/images/fill/3D",
+    ],
+    symptom: hangs,
+    control: "sequences/events/waitList/alone/images/*/2Darray",
+    cause: "clEnqueueFillImage of a 3D image blocks, and so never returns behind a user event",
+    rule: "clEnqueueFillImage only enqueues its command",
+    link: openclApi("clEnqueueFillImage"),
+    workaround: "write the image, or fill it with a kernel",
+  },
+  {
+    id: "nvidia-late-sub-buffer",
+    cases: "sequences/directed/lateSubBuffer",
+    inSequence: ["sub second"],
+    symptom: crashes("SIGSEGV"),
+    control: "sequences/buffers/fill/sub_plain",
+    cause:
+      "releasing a buffer and its sub-buffers crashes if one was made after another that overlaps it had been used",
+    rule: "sub-buffers may overlap, as long as they are not written at the same time",
+    link: openclApi("clCreateSubBuffer"),
+    workaround: "make all sub-buffers before any is used",
+  },
+  {
+    id: "nvidia-allocation-beside-free",
+    sometimes: ["sequences/svm/{free,create}", "sequences/*/*/alone/svm/{free,create}"],
+    inSequence: ["svm.* released"],
+    symptom: returns("clSVMAlloc", "SUCCESS"),
+    control: "sequences/svm/fill",
+    cause: "clSVMAlloc can return NULL while an enqueued free is carried out",
+    rule: "clSVMAlloc fails only for invalid arguments, or for lack of resources",
+    link: openclApi("clSVMAlloc"),
+    workaround: "wait for the free, or try again",
+  },
+  {
+    id: "nvidia-no-timestamps",
+    cases: "sequences/events/profiling/alone/queue",
+    sometimes: "sequences/events/profiling/alone/*/migrate",
+    symptom: observes("timestamps", 0),
+    control: "sequences/events/profiling/alone/buffers/fill",
+    cause: "a barrier, a marker with a wait list, and some migrations get no timestamps",
+    rule: "every command of a profiling queue has timestamps",
+    link: openclApi("profiling-operations"),
+  },
+  {
+    id: "nvidia-timestamps-of-empty-map",
+    sometimes: "sequences/events/profiling/alone/*/mapOverwrite",
+    symptom: observation({ when: ({ what }) => what.startsWith("CL_PROFILING_COMMAND_END") }),
+    control: "sequences/events/profiling/alone/*/mapWrite",
+    cause: "a map that invalidates its region can end before it starts, by its timestamps",
+    rule: "a command's timestamps are in order",
+    link: openclApi("profiling-operations"),
+  },
+  {
+    id: "nvidia-marker-command-type",
+    sometimes: "sequences/events/queries/alone/queue",
+    cases: "sequences/directed/markerWithWaitList",
+    symptom: observes("query", 0x4003),
+    control: "sequences/events/queries/alone/buffers/fill",
+    cause:
+      "the event of a marker or a barrier with a wait list reports the private command type 0x4003",
+    rule: "an event must report the type of its own command",
+    link: openclApi("event-command-type-table"),
+  },
+  {
+    id: "nvidia-migrated-buffer-image",
+    cases: "sequences/directed/migratedBufferImage",
+    symptom: wrongBytes,
+    control: "sequences/images/fill/1Dbuffer",
+    cause: "migrating a 1D buffer image undoes a fill of it",
+    rule: "a migration keeps the contents of its memory",
+    link: openclApi("clEnqueueMigrateMemObjects"),
+  },
+  {
+    id: "nvidia-svm-fill-leak",
+    cases: "leaks/transfers/svm",
+    symptom: leaksHeap(800),
+    control: "leaks/transfers/fill",
+    cause: "each clEnqueueSVMMemFill leaks some 720 bytes of host memory",
+    rule: "a command's resources must be freed once it has ended",
+    link: openclApi("clEnqueueSVMMemFill"),
+  },
+  {
+    id: "nvidia-offset-of-32-bits",
+    cases: "large/ids/{2Gi,4Gi}/*/beyond",
+    sometimes: "large/ids/4Gi/*/across",
+    symptom: value({
+      when: ({ expected }) => typeof expected === "bigint" && expected >= 2n ** 31n,
+      gives: ({ expected, actual }) =>
+        BigInt.asIntN(32, actual as bigint) === BigInt.asIntN(32, expected as bigint),
+    }),
+    control: "large/ids/2Gi/*/across",
+    cause: "a launch's global offset is cut to a signed integer of 32 bits",
+    rule: "a global offset is a size_t",
+    link: openclApi("clEnqueueNDRangeKernel"),
+    workaround: "pass the offset as an argument",
   },
   {
     id: "nvidia-late-list-of-pointers",
@@ -363,7 +475,7 @@ const HOST: Bug[] = [
     SUCCESS: {
       clEnqueueMapImage: "null_row_pitch null_slice_pitch uncounted_wait_list",
       "clEnqueue{FillImage,CopyImage*,CopyBufferToImage,*BufferRect}": "empty_region",
-      clCreateImage: "needless_pitch too_wide",
+      clCreateImage: "needless_pitch too_*",
       clCreateBuffer: "use_and_copy too_large",
       clCreateSubBuffer: "of_a_sub_buffer beyond misaligned",
       clEnqueueCopyBuffer: "overlapping_parts",
@@ -375,7 +487,7 @@ const HOST: Bug[] = [
       clWaitForEvents: "two_contexts",
       clCompileProgram: "has_kernels",
       clSetKernelArg: "reads_write_only writes_read_only",
-      clEnqueueNDRangeKernel: "foreign_kernel",
+      clEnqueueNDRangeKernel: "foreign_kernel large_for_kernel",
       clCreateProgramWithBinary: "garbage",
     },
     INVALID_EVENT: {

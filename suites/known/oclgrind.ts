@@ -28,10 +28,13 @@ import {
   isWrongZero,
   leaksHeap,
   neverCalled,
+  observation,
+  observes,
   prints,
   returns,
   type Symptom,
   value,
+  wrongBytes,
 } from "./symptoms.ts";
 
 /** Any wrong value at all. */
@@ -375,9 +378,9 @@ const HOST: Bug[] = [
   },
   {
     id: "oclgrind-late-callbacks",
-    cases: ["callbacks/events/*/after", "callbacks/failure/failedAlready"],
-    symptom: neverCalled,
-    control: "callbacks/events/complete/before",
+    cases: ["sequences/callbacks/late/alone", "callbacks/failure/failedAlready"],
+    symptom: [neverCalled, observes("calls", 0, 1)],
+    control: "sequences/callbacks/events",
     cause: "a callback that is registered after its event has ended is never called",
     rule:
       "a callback must be called once its event has reached the status that it was registered for",
@@ -385,18 +388,29 @@ const HOST: Bug[] = [
   },
   {
     id: "oclgrind-callback-status",
-    cases: "callbacks/events/{submitted,running}/before",
-    symptom: value({ gives: is(0) }),
-    control: "callbacks/events/complete/before",
+    cases: "sequences/callbacks/stages/alone",
+    symptom: observation({ when: ({ what }) => what.startsWith("the status"), gives: is(0) }),
+    control: "sequences/callbacks/events",
     cause: "every callback is given CL_COMPLETE",
     rule: "a callback must be given the status that it was registered for",
     link: openclApi("clSetEventCallback"),
   },
   {
+    id: "oclgrind-unordered-markers",
+    sometimes: "sequences/events/{outOfOrder,barrier}/alone",
+    symptom: wrongBytes,
+    control: "sequences/events/{order,queues}",
+    cause:
+      "in an out-of-order queue, a marker or a barrier without a wait list orders nothing (Queue.cpp)",
+    rule: "a marker or a barrier without a wait list waits for all earlier commands of its queue",
+    link: openclApi("markers-barriers-waiting-for-events"),
+    workaround: "give each command the events that it needs",
+  },
+  {
     id: "oclgrind-threads",
-    sometimes: ["threads/enqueue/{ownQueues,oneQueue}", "threads/wait/severalThreads"],
+    sometimes: "sequences/threads/*/alone",
     symptom: [crashes(["SIGABRT", "SIGSEGV"]), hangs],
-    control: "threads/{enqueue,wait}/oneThread",
+    control: "sequences/events/queries",
     cause: "commands run in whichever host thread waits for them, without a lock",
     rule: "OpenCL's calls must be thread-safe",
     link: openclApi("_multiple_host_threads"),
@@ -415,7 +429,7 @@ const HOST: Bug[] = [
   {
     id: "oclgrind-reference-counts",
     sometimes: "threads/references/severalThreads",
-    symptom: [crashes(["SIGSEGV", "SIGABRT"]), GARBAGE],
+    symptom: [crashes(["SIGSEGV", "SIGABRT"]), observation({})],
     control: "threads/references/oneThread",
     cause:
       "reference counts are not atomic, so threads lose updates to them or free objects that are in use",

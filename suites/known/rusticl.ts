@@ -28,10 +28,13 @@ import {
   is,
   isWithin,
   isWrongZero,
+  observation,
+  observes,
   prints,
   type Symptom,
   unfinished,
   value,
+  wrongBytes,
 } from "./symptoms.ts";
 
 /**
@@ -283,7 +286,14 @@ const HOST: Bug[] = [
   {
     id: "rusticl-finish-after-flush",
     cases: "queue/finish",
-    symptom: unfinished({ when: ({ wasFlushed }) => wasFlushed }),
+    sometimes: "sequences/*/*/finished",
+    symptom: [
+      unfinished({ when: ({ wasFlushed }) => wasFlushed }),
+      observation({
+        when: ({ what }) => what.endsWith("after clFinish"),
+        gives: ({ actual }) => actual > CL.COMPLETE,
+      }),
+    ],
     control: "queue/events",
     cause: "clFinish does not wait for commands that have already been flushed",
     rule: "clFinish must return only after all of the queue's commands have completed",
@@ -303,19 +313,19 @@ const HOST: Bug[] = [
     id: "rusticl-constant-timestamps",
     cases: "queue/profiling",
     symptom: value({ gives: is("0, 1, 2, 3") }),
-    control: "events/queries/ndrange_kernel",
+    control: "sequences/events/queries/alone/buffers/kernel",
     cause: "every profiling query is answered with the constants 0, 1, 2 and 3",
     rule: "profiling times must be readings of the device's clock",
     link: openclApi("clGetEventProfilingInfo"),
   },
   {
     id: "rusticl-image-command-type",
-    cases: "events/queries/{write,fill}_image",
+    cases: "sequences/events/queries/alone/images/{write,fill}",
     symptom: [
-      gives(CL.COMMAND_WRITE_BUFFER_RECT, CL.COMMAND_WRITE_IMAGE),
-      gives(CL.COMMAND_FILL_BUFFER, CL.COMMAND_FILL_IMAGE),
+      observes("query", CL.COMMAND_WRITE_BUFFER_RECT, CL.COMMAND_WRITE_IMAGE),
+      observes("query", CL.COMMAND_FILL_BUFFER, CL.COMMAND_FILL_IMAGE),
     ],
-    control: "events/queries/read_image",
+    control: "sequences/events/queries/alone/images/read",
     cause:
       "the events of image writes and fills report the command types of buffer writes and fills",
     rule: "an event must report the type of its own command",
@@ -339,12 +349,16 @@ const HOST: Bug[] = [
       "pixels/transfer/1Dbuffer/*/*/read",
       "pixels/transfer/1Dbuffer/widest/read",
       "pixels/copy/1Dbuffer/*/*/{to_*,within}",
+      "sequences/images/{read,copy,toBuffer}/1Dbuffer",
     ],
-    symptom: channel({
-      when: ({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place),
-      gives: ({ place, pixelSize, source, actual }) =>
-        !source || Object.is(actual, source.codeAt(source.origin[0] + place[0] * pixelSize)),
-    }),
+    symptom: [
+      channel({
+        when: ({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place),
+        gives: ({ place, pixelSize, source, actual }) =>
+          !source || Object.is(actual, source.codeAt(source.origin[0] + place[0] * pixelSize)),
+      }),
+      wrongBytes,
+    ],
     control: "pixels/transfer/1D/*/*/read",
     cause: "reads and copies from a 1D buffer image take the origin as bytes",
     rule: "an image's origin is given in pixels",
@@ -356,10 +370,14 @@ const HOST: Bug[] = [
     sometimes: [
       "pixels/transfer/1Dbuffer/*/*/map_read",
       "pixels/transfer/1Dbuffer/widest/map_read",
+      "sequences/images/{map*,unmap}/1Dbuffer",
     ],
-    symptom: channel({
-      when: ({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place),
-    }),
+    symptom: [
+      channel({
+        when: ({ place, boxes: [box], pixelSize }) => pixelSize > 1 && isInBox(box, place),
+      }),
+      wrongBytes,
+    ],
     control: "pixels/transfer/1D/*/*/map_read",
     cause: "a mapping of part of a 1D buffer image does not hold that part's pixels",
     rule: "a mapping must hold the latest contents of its region",
@@ -374,15 +392,19 @@ const HOST: Bug[] = [
       "pixels/fill/1Dbuffer",
       "pixels/copy/*/*/*/to_1Dbuffer",
       "pixels/copy/1Dbuffer/*/*/{from_buffer,within}",
+      "sequences/images/{write,fill,fromBuffer}/1Dbuffer",
     ],
-    symptom: channel({
-      when: ({ pixelSize }) => pixelSize > 1,
-      gives: ({ place: [x], boxes, pixelSize, before, actual }) =>
-        actual === before ||
-        boxes.some(({ origin: [origin], region: [width] }) =>
-          x >= Math.floor(origin / pixelSize) && x < origin / pixelSize + width
-        ),
-    }),
+    symptom: [
+      channel({
+        when: ({ pixelSize }) => pixelSize > 1,
+        gives: ({ place: [x], boxes, pixelSize, before, actual }) =>
+          actual === before ||
+          boxes.some(({ origin: [origin], region: [width] }) =>
+            x >= Math.floor(origin / pixelSize) && x < origin / pixelSize + width
+          ),
+      }),
+      wrongBytes,
+    ],
     control: "pixels/transfer/1D/*/*/write",
     cause: "writes, fills and copies to a 1D buffer image take the origin as bytes",
     rule: "an image's origin is given in pixels",
@@ -391,16 +413,28 @@ const HOST: Bug[] = [
   },
   {
     id: "rusticl-array-layer-axis",
+    inSequence: ["images.copy 1Darray"],
     sometimes: [
       "pixels/transfer/1Darray/*/*/map_*",
       "pixels/transfer/1Darray/widest/map_*",
       "pixels/copy/1Darray/*/*/to_{2D,3D,2Darray}",
+      "sequences/images/{map*,unmap}/1Darray",
     ],
-    symptom: channel({ when: ({ place: [x], boxes: [box] }) => isInBox(box, [x]) }),
+    symptom: [channel({ when: ({ place: [x], boxes: [box] }) => isInBox(box, [x]) }), wrongBytes],
     control: ["pixels/transfer/2Darray/*/*/map_*", "pixels/copy/1Darray/*/*/to_1Darray"],
     cause: "maps and copies of a 1D image array take its layers from the wrong axis",
     rule: "the layers of a 1D image array are its second axis",
     link: openclApi("clEnqueueMapImage"),
+  },
+  {
+    id: "rusticl-image-from-sub-buffer",
+    cases: "sequences/images/fromBuffer/sub_*",
+    symptom: wrongBytes,
+    control: "sequences/images/{fromBuffer,toBuffer}/plain",
+    cause: "a copy from a sub-buffer to an image ignores the sub-buffer's origin",
+    rule: "an offset into a sub-buffer counts from the sub-buffer's origin",
+    link: openclApi("clEnqueueCopyBufferToImage"),
+    workaround: "copy from the parent buffer, with the origin added",
   },
   {
     id: "rusticl-array-overrun",
@@ -425,9 +459,12 @@ const HOST: Bug[] = [
   },
   {
     id: "rusticl-late-callback-status",
-    cases: "callbacks/events/{submitted,running}/after",
-    symptom: value({ gives: is(CL.COMPLETE) }),
-    control: "callbacks/events/{submitted,running}/before",
+    cases: "sequences/callbacks/late/alone",
+    symptom: observation({
+      when: ({ what }) => what.startsWith("the status"),
+      gives: is(CL.COMPLETE),
+    }),
+    control: "sequences/callbacks/stages",
     cause: "a callback that is registered late is given the event's present status",
     rule: "a callback must be given the status that it was registered for",
     link: openclApi("clSetEventCallback"),
@@ -435,9 +472,9 @@ const HOST: Bug[] = [
   { id: "rusticl-no-callback-on-failure", ...NO_CALLBACK_ON_FAILURE },
   {
     id: "rusticl-query-in-callback",
-    cases: "callbacks/inside/queryEvent",
+    cases: "sequences/callbacks/query/alone",
     symptom: hangs,
-    control: "callbacks/inside/enqueue",
+    control: "sequences/callbacks/inside",
     cause: "an event is locked during its callbacks, so querying it from a callback never returns",
     rule: "a callback may make any call that does not block",
     link: openclApi("clSetEventCallback"),

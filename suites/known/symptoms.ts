@@ -8,6 +8,8 @@ import type { UnfinishedEvidence } from "../conformance/queue.ts";
 import type { ValueEvidence } from "../kit/checks/expect.ts";
 import type { ResultEvidence } from "../kit/expression/assessment.ts";
 import type { StrayWriteEvidence } from "../kit/expression/launch.ts";
+import type { Topic } from "../kit/host_programs/builder.ts";
+import type { ObservationEvidence } from "../kit/host_programs/run.ts";
 
 /** The two halves of a symptom. A test gives every input what `gives` accepts, and expects a failure. */
 interface Tests<E extends Evidence> {
@@ -48,6 +50,8 @@ export const channel: SymptomOf<ChannelEvidence> = ofKind("channel");
 export const component: SymptomOf<ComponentEvidence> = ofKind("component");
 /** A built-in has written outside its results. */
 export const strayWrite: SymptomOf<StrayWriteEvidence> = ofKind("stray-write");
+/** A wrong value that a sequence of commands, or another host program, has observed. */
+export const observation: SymptomOf<ObservationEvidence> = ofKind("observation");
 /** `clFinish` has returned before a command was complete. */
 export const unfinished: SymptomOf<UnfinishedEvidence> = ofKind("unfinished");
 /** A worker has been killed by a signal. */
@@ -60,6 +64,16 @@ export const is = (wrong: unknown) => ({ actual }: { actual: unknown }): boolean
 /** Just this wrong value in place of that right one. */
 export const gives = (wrong: unknown, right: unknown): Symptom =>
   value({ when: ({ expected }) => expected === right, gives: is(wrong) });
+
+/** A host program observes just this wrong value, in place of that right one or of any. */
+export const observes = (topic: Topic, wrong: number, right?: number): Symptom =>
+  observation({
+    when: (found) => found.topic === topic && found.expected === (right ?? found.expected),
+    gives: is(wrong),
+  });
+
+/** A sequence of commands leaves wrong bytes. */
+export const wrongBytes: Symptom = observation({ when: ({ topic }) => topic === "bytes" });
 
 /** A kernel prints this line, or one that fits this pattern. */
 export const prints = (line: string | RegExp): Symptom =>

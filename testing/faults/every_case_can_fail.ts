@@ -24,9 +24,6 @@ const WITHOUT_VALUES = {
   "leaks/transfers": "leak",
   "usm/errors": "wrong-status",
   "usm/deviceAddress/errors": "wrong-status",
-  // These check only that an event's status stays pending.
-  "events/order": "other",
-  "events/waitList": "other",
 };
 
 Deno.test("every built-in case has caught a planted fault in what it checks", () => {

@@ -22,9 +22,7 @@ const WRONG_ANSWERS = {
     match: CL.CONTEXT_NUM_DEVICES,
     value: 99,
   }],
-  "callbacks/events": [{ at: "callback", do: "twice" }],
   "callbacks/failure/failedAlready": [{ at: "callback", do: "twice" }],
-  "events/queries": [{ at: "event", do: "add", value: 100 }],
   "printf": [{ at: "kernel", do: "chatter", text: "?" }],
   "queue/profiling": [{ at: "profile", do: "set", value: 7 }],
   "usm/blockingFree": [{ at: "event", do: "add", match: CL.COMMAND_NDRANGE_KERNEL, value: 100 }],
@@ -47,7 +45,6 @@ const ONE_ANSWER = [
 /** Subcases whose known bug leaves nothing else to be seen, and the call to refuse in each. */
 const NOTHING_FOLLOWS = {
   "callbacks/builds/failedCompile": "clCompileProgram",
-  "callbacks/events/submitted/after": "clSetEventCallback",
   "callbacks/failure/userEvent": "clSetEventCallback",
   "usm/queries/host/device": "clGetMemAllocInfoINTEL",
 };
@@ -59,9 +56,13 @@ function secondFault(id, { kind, call }) {
   if (invalidCall || kind === "refused" && !hasOneAnswer) {
     return { env: refusing(invalidCall ?? call.match(/\w+/)[0]) };
   }
+  // The bytes that a sequence's bug leaves are garbage, so only another kind of failure can show beside them.
+  if (id.startsWith("sequences/") && kind === "wrong-value") {
+    return { env: refusing("clEnqueueMarkerWithWaitList") };
+  }
   if (id in NOTHING_FOLLOWS) return { env: refusing(NOTHING_FOLLOWS[id]) };
   if (/crash|timeout/.test(kind) || hasOneAnswer) {
-    return { faults: at(["source", "image", "buffer"], { do: "exit" }) };
+    return { faults: at(["source", "image", "buffer", "wait"], { do: "exit" }) };
   }
   if (kind === "leak") {
     return { faults: at(["finish", "kernel"], { do: "keepHeap", value: 2 ** 16 }) };

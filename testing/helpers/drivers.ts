@@ -1,7 +1,7 @@
 /** The real drivers that tests run on, and the faults that can be planted on top of them. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CL, type Symbols, unchecked } from "../../ffi/mod.ts";
+import { CL, prototypeOf, type Symbols, unchecked } from "../../ffi/mod.ts";
 import { compile, ROOT } from "./files.ts";
 
 type Env = Record<string, string>;
@@ -64,6 +64,23 @@ export function misreading(call: keyof Symbols, parameter: string, how: string):
   return {
     CLBENCH_LIBRARY: faultyDriver("misreading"),
     CLBENCH_MISREAD: `${call} ${index} ${how}`,
+  };
+}
+
+/**
+ * An environment in which a call has an effect under a condition, both of `circumstance_driver.c`. Each is
+ * a word, and where it needs one, a number or the name of a parameter.
+ */
+export function faultyWhen(call: string, condition: string, effect: string): Env {
+  const parameters = prototypeOf(call).parameters.map(({ name }) => name);
+  const withNumber = (text: string): string => {
+    const [word, value = "0"] = text.split(" ");
+    return `${word} ${parameters.includes(value) ? parameters.indexOf(value) : value}`;
+  };
+  const waitsAt = parameters.indexOf("num_events_in_wait_list");
+  return {
+    CLBENCH_LIBRARY: faultyDriver("circumstance"),
+    CLBENCH_PAIR: `${call} ${waitsAt} ${withNumber(condition)} ${withNumber(effect)}`,
   };
 }
 

@@ -19,8 +19,8 @@ const BEYOND_POCL = `clCreatePipe clCreateProgramWithIL clGetDeviceAndHostTimer 
 /** Cases that make all the calls between them. */
 const CASES =
   `api/errors/{imageTransfers,imageCopies,images,buffers,platform,programs,kernels,svm}/*/valid
-  api/errors/programs/*/unknown_name api/creation api/queries callbacks/{sharedMemory,nativeKernel} callbacks/{memory/buffer,context/empty,events,builds}
-  threads/references events/{queries,timers} svm/{pointers,migrate} commandbuffer/arguments compiler/spirv
+  api/errors/programs/*/unknown_name api/creation api/queries callbacks/{sharedMemory,nativeKernel} callbacks/{memory/alone/buffers/fill,context/empty,userEvent,builds}
+  threads/references events/{queries,profiling/alone/buffers/fill,timers} svm/{pointers,migrate} commandbuffer/arguments compiler/spirv
   compiler/programs/unloadCompiler subgroup/ids spirv/specialization`;
 
 const words = (text) => text.trim().split(/\s+/);

@@ -30,7 +30,7 @@ const FAULTS = [
     value: 0,
   }, /COMMAND_TYPE/],
   ["events/failure --subcase user_event", { at: "wait", do: "early" }, /clWaitForEvents/],
-  ["events/released --subcase buffer", { at: "kernel", do: "drop" }, /result/],
+  ["events/releasedProgram", { at: "kernel", do: "drop" }, /result/],
   ["events/graphs", { at: "kernel", do: "drop", skip: 5, times: 1 }, /that of node/],
   ["svm/pointers", rewriting("at->next = previous", ""), /nodes' words/],
 ];

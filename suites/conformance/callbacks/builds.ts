@@ -35,9 +35,12 @@ async function checkBuild(
     param_value_size: 4,
     param_value: seen,
   };
-  const watch = new Watch(t, `the callback of ${call}`, "object", [
+  const watch = new Watch(
+    t,
+    `the callback of ${call}`,
+    "object",
     prepare("clGetProgramBuildInfo", query),
-  ]);
+  );
   const status = statusOf(call, { program, ...watch.given });
   const isAllowed = status === CL.SUCCESS || !isRight && status === FAILURES[call];
   expectThat(t, `the status of ${call}`, statusName(status), isAllowed, "that the build has begun");

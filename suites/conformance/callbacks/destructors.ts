@@ -1,35 +1,19 @@
-/** Callbacks for the end of a memory object, of a context, and of shared memory. */
-import {
-  type Context,
-  flushPending,
-  type Memory,
-  openContext,
-  unchecked,
-} from "../../../ffi/mod.ts";
+/** Callbacks for the end of a context, and of shared memory. */
+import { type Context, flushPending, openContext, unchecked } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import {
-  expectAddress,
-  expectValue,
-  expectValues,
-  skipFor,
-  subcasesFrom,
-} from "../../kit/checks/expect.ts";
-import { RGBA8 } from "../../kit/device/images.ts";
-import { needsImages } from "../../kit/device/requirements.ts";
+import { expectAddress, expectValue, expectValues, subcasesFrom } from "../../kit/checks/expect.ts";
 import { Watch } from "./watch.ts";
 
 const { addressOf } = unchecked;
 
-function watchDestructor(t: Fixture, object: Memory | Context): Watch {
+function watchDestructor(t: Fixture, object: Context): Watch {
   const watch = new Watch(t, "the destructor callback", "object");
-  if ("devices" in object) {
-    unchecked.call("clSetContextDestructorCallback", { context: object, ...watch.given });
-  } else unchecked.call("clSetMemObjectDestructorCallback", { memobj: object, ...watch.given });
+  unchecked.call("clSetContextDestructorCallback", { context: object, ...watch.given });
   return watch;
 }
 
 /** Three callbacks come after the release, the last one first, and each is given the object. */
-async function checkRelease(t: Fixture, object: Memory | Context): Promise<void> {
+async function checkRelease(t: Fixture, object: Context): Promise<void> {
   const watches = [1, 2, 3].map(() => watchDestructor(t, object));
   const address = addressOf(object);
   await watches[0].expectNoCall("the release");
@@ -42,43 +26,6 @@ async function checkRelease(t: Fixture, object: Memory | Context): Promise<void>
   const order = [1, 2, 3].sort((a, b) => watches[a - 1].order - watches[b - 1].order);
   expectValue(t, "the order of the callbacks", [3, 2, 1], order);
 }
-
-export const memorySubcases = (): Subcase[] =>
-  subcasesFrom({
-    buffer: (t) => checkRelease(t, t.context.createBuffer(64)),
-    subBuffer: (t) => checkRelease(t, t.context.createBuffer(64).subBuffer({ size: 32 })),
-    image(t): Promise<void> {
-      skipFor(t, needsImages(t.device));
-      return checkRelease(
-        t,
-        t.context.createImage({ type: "2D", format: RGBA8, width: 4, height: 4 }),
-      );
-    },
-    async inUse(t): Promise<void> {
-      const buffer = t.context.createBuffer(64);
-      const watch = watchDestructor(t, buffer);
-      const gate = t.context.createUserEvent();
-      const queue = t.context.createQueue();
-      queue.fill(buffer, Uint8Array.of(1), { after: [gate] });
-      flushPending(queue);
-      buffer.release();
-      await watch.expectNoCall("the command that uses the buffer has run");
-      gate.succeed();
-      queue.release();
-      gate.release();
-      await watch.expectCall();
-    },
-    async parent(t): Promise<void> {
-      const buffer = t.context.createBuffer(64);
-      const part = buffer.subBuffer({ size: 32 });
-      const watch = watchDestructor(t, buffer);
-      unchecked.releaseAtOnce(buffer);
-      t.defer(() => part.release());
-      await watch.expectNoCall("its sub-buffer is released");
-      part.release();
-      await watch.expectCall();
-    },
-  });
 
 export const contextSubcases = (): Subcase[] =>
   subcasesFrom({

@@ -1,4 +1,4 @@
-/** Callbacks: each is called once, not too early, and with the right arguments. */
+/** The callbacks that `sequences` does not check: each is called once, not too early, and with the right arguments. */
 import { CL, type Device, flushPending, unchecked } from "../../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
@@ -6,8 +6,8 @@ import { expectValue } from "../../kit/checks/expect.ts";
 import { needsSharedMemory, needsVersion } from "../../kit/device/requirements.ts";
 import { openclApi } from "../../kit/specification.ts";
 import { buildSubcases } from "./builds.ts";
-import { contextSubcases, memorySubcases, sharedFreeSubcases } from "./destructors.ts";
-import { failureSubcases, insideSubcases, statusSubcases } from "./events.ts";
+import { contextSubcases, sharedFreeSubcases } from "./destructors.ts";
+import { checkUserEvent, failureSubcases } from "./events.ts";
 import { Watch } from "./watch.ts";
 
 const needsNativeKernels = (device: Device): string | false =>
@@ -39,26 +39,15 @@ async function checkNativeKernel(t: Fixture): Promise<void> {
 }
 
 export const callbacks: Suite = builtInSuite("callbacks", [
-  check("events", {
-    description: "An event's callback is called once at its status, whenever it was registered.",
+  check("userEvent", {
+    description: "A user event's callback is called once, when the event's status is set.",
     specification: openclApi("clSetEventCallback"),
-    subcases: statusSubcases,
+    run: checkUserEvent,
   }),
   check("failure", {
     description: "The callback of an event that fails is called, with an error.",
     specification: openclApi("clSetEventCallback"),
     subcases: failureSubcases,
-  }),
-  check("inside", {
-    description:
-      "A callback can query its event, release objects, enqueue commands and complete a user event.",
-    specification: openclApi("clSetEventCallback"),
-    subcases: insideSubcases,
-  }),
-  check("memory", {
-    description: "A memory object's destructors are called in reverse order, once nothing uses it.",
-    specification: openclApi("clSetMemObjectDestructorCallback"),
-    subcases: memorySubcases,
   }),
   check("context", {
     description: "A context's destructors are called in reverse order, once its objects are gone.",

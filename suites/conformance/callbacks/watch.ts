@@ -2,14 +2,15 @@
 import { setTimeout as delay } from "node:timers/promises";
 import {
   type CallbackKind,
-  checkReply,
+  type CallbackReply,
   createCallback,
   deliverCallbacks,
+  OpenCLError,
   type PreparedCall,
-  type ThreadReply,
 } from "../../../ffi/mod.ts";
 import type { Evidence, Fixture } from "../../../runner/mod.ts";
 import { WrongValues } from "../../kit/checks/wrong_values.ts";
+import { CALLBACK_MILLISECONDS } from "../../kit/host_programs/builder.ts";
 
 /** A callback that was called too often, too early or never, as known bugs see it. */
 export interface CallbackEvidence extends Evidence {
@@ -18,8 +19,6 @@ export interface CallbackEvidence extends Evidence {
   actual: number;
 }
 
-/** The specification sets no deadline. A callback that is due comes within milliseconds on every driver that we know. */
-const PATIENCE_MILLISECONDS = 2000;
 /** A build may go on in the background after its call has returned. */
 const COMPILER_MILLISECONDS = 8000;
 /** How long a callback that must not come is waited for. */
@@ -31,14 +30,14 @@ export class Watch {
   readonly given: { pfn_notify: Deno.PointerValue; user_data: Deno.PointerValue };
   readonly #t: Fixture;
   readonly #name: string;
-  readonly #calls: ThreadReply[] = [];
+  readonly #calls: CallbackReply[] = [];
 
-  /** `inside` are calls to make in the callback. */
+  /** `inside` is a call to make in the callback. */
   constructor(
     t: Fixture,
     name: string,
     kind: CallbackKind,
-    inside: PreparedCall[] = [],
+    inside?: PreparedCall,
   ) {
     this.#t = t;
     this.#name = name;
@@ -77,12 +76,13 @@ export class Watch {
 
   /** Waits for its call, and returns the arguments. There are none if a known bug keeps it from being called. */
   async expectCall(awaitsCompiler: boolean = false): Promise<bigint[] | undefined> {
-    const patience = awaitsCompiler ? COMPILER_MILLISECONDS : PATIENCE_MILLISECONDS;
+    const patience = awaitsCompiler ? COMPILER_MILLISECONDS : CALLBACK_MILLISECONDS;
     // Counting the turns, rather than the time, allows for a machine that stalls.
     for (let waited = 0; this.#calls.length === 0 && waited < patience; waited += 4) await delay(4);
     await delay(QUIET_MILLISECONDS);
     this.#expectCalls(1, this.#calls.length > 0 ? "is called more than once" : "is never called");
-    this.#calls.forEach((call) => checkReply(call, "in a callback"));
-    return this.#calls[0]?.args;
+    const { args, refusal } = this.#calls[0] ?? {};
+    if (refusal) throw new OpenCLError(refusal.call, refusal.status, " in a callback");
+    return args;
   }
 }

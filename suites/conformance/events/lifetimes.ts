@@ -1,6 +1,6 @@
-/** That an object which is released while a command still needs it lives on until that has ended. */
+/** That a program which is released while one of its kernels runs lasts until that has ended. */
 import { unchecked } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import type { Fixture } from "../../../runner/mod.ts";
 import { expectValue } from "../../kit/checks/expect.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 
@@ -12,24 +12,18 @@ const SOURCE = `
     *result = value;
   }`;
 
-const RELEASED = ["buffer", "parent", "kernel", "program", "event", "queue"] as const;
-
-function checkRelease(t: Fixture, what: typeof RELEASED[number]): void {
+export function checkReleasedProgram(t: Fixture): void {
   const { context } = t;
   // llvmpipe ends any loop after 65,535 turns.
   const turns = t.device.type === "simulator" ? 100 : 60_000;
   const start = Uint32Array.of(t.random.uint32(), t.random.uint32());
-  const parent = context.createBuffer(start);
-  const buffer = what === "parent" ? parent.subBuffer() : parent;
+  const buffer = context.createBuffer(start);
   const result = context.createBuffer(4);
   const program = context.build(SOURCE);
   const kernel = program.kernel("slow");
-  const queue = context.createQueue();
-  const event = queue.run(kernel, [buffer, result, turns], { global: 1, event: true });
-  const end = t.queue.marker({ after: [event] });
-
-  if (what === "program") kernel.release();
-  unchecked.releaseAtOnce({ buffer, parent, kernel, program, event, queue }[what]);
+  const end = t.queue.run(kernel, [buffer, result, turns], { global: 1, event: true });
+  kernel.release();
+  unchecked.releaseAtOnce(program);
   // Memory that was freed too early is now likely to be overwritten.
   times(8, () => context.createBuffer(Uint32Array.of(0, 0)));
   end.wait();
@@ -39,6 +33,3 @@ function checkRelease(t: Fixture, what: typeof RELEASED[number]): void {
   }
   expectValue(t, "the kernel's result", expected, t.queue.read(result, new Uint32Array(1))[0]);
 }
-
-export const lifetimeSubcases = (): Subcase[] =>
-  RELEASED.map((what) => ({ key: what, run: (t) => checkRelease(t, what) }));

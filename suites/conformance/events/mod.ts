@@ -1,30 +1,15 @@
-/** Events: waiting for them, what they say of themselves, and how they fail. */
+/** What `sequences` does not check of events: graphs of them, failures, user events and timers. */
 import { CL, unchecked } from "../../../ffi/mod.ts";
 import { check, type Fixture, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
-import { asQueries, expectValue } from "../../kit/checks/expect.ts";
+import { expectValue } from "../../kit/checks/expect.ts";
 import { openclApi } from "../../kit/specification.ts";
-import { forEachCommand, type Prepare } from "./commands.ts";
 import { failureSubcases } from "./failure.ts";
 import { graphSubcases } from "./graphs.ts";
-import { lifetimeSubcases } from "./lifetimes.ts";
-import { checkTimers, checkTimestamps, needsTimers } from "./times.ts";
-import { checkWaitList, orderSubcases } from "./waiting.ts";
+import { checkReleasedProgram } from "./lifetimes.ts";
+import { checkTimers, needsTimers } from "./times.ts";
 
-const { addressIn, addressOf } = unchecked;
-
-function checkQueries(t: Fixture, prepare: Prepare, type: number): void {
-  const event = prepare(t, t.queue)({ after: [], event: true });
-  event.wait();
-  expectValue(t, "CL_EVENT_COMMAND_TYPE", type, event.info("commandType"));
-  expectValue(
-    t,
-    "CL_EVENT_COMMAND_QUEUE",
-    addressOf(t.queue),
-    addressIn(event.info("commandQueue")),
-  );
-  expectValue(t, "CL_EVENT_CONTEXT", addressOf(t.context), addressIn(event.info("context")));
-}
+const { addressIn } = unchecked;
 
 function checkUserEvent(t: Fixture): void {
   using event = t.context.createUserEvent();
@@ -36,16 +21,6 @@ function checkUserEvent(t: Fixture): void {
 }
 
 export const events: Suite = builtInSuite("events", [
-  check("waitList", {
-    description: "Each kind of command waits for every event of its wait list.",
-    specification: openclApi("event-objects"),
-    subcases: () => forEachCommand(checkWaitList),
-  }),
-  check("order", {
-    description: "Markers and barriers hold later commands back until earlier ones have ended.",
-    specification: openclApi("markers-barriers-waiting-for-events"),
-    subcases: orderSubcases,
-  }),
   check("graphs", {
     description:
       "Seeded graphs of commands over several queues run in an order that their events allow.",
@@ -57,16 +32,10 @@ export const events: Suite = builtInSuite("events", [
     specification: openclApi("clSetUserEventStatus"),
     subcases: failureSubcases,
   }),
-  check("queries", {
-    description: "An event tells its command, its queue, its context and its status.",
+  check("userEvent", {
+    description: "A user event tells its type and its status, and has no queue.",
     specification: openclApi("clGetEventInfo"),
-    subcases: () => [...forEachCommand(checkQueries), { key: "user", run: checkUserEvent }],
-  }),
-  check("profiling", {
-    description:
-      "Each kind of command, copies and those on images included, has timestamps in order.",
-    specification: openclApi("profiling-operations"),
-    subcases: () => asQueries(forEachCommand(checkTimestamps)),
+    run: checkUserEvent,
   }),
   check("timers", {
     description:
@@ -75,10 +44,10 @@ export const events: Suite = builtInSuite("events", [
     requires: needsTimers,
     run: checkTimers,
   }),
-  check("released", {
-    description: "Objects that are released while commands use them stay alive until those end.",
-    specification: openclApi("clReleaseMemObject"),
+  check("releasedProgram", {
+    description: "A program that is released while one of its kernels runs lasts until that ends.",
+    specification: openclApi("clReleaseProgram"),
     requires: needsCompiler,
-    subcases: lifetimeSubcases,
+    run: checkReleasedProgram,
   }),
 ]);

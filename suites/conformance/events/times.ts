@@ -1,9 +1,8 @@
-/** The timestamps of each kind of command, and the clocks that they are read from. */
+/** The clocks that timestamps are read from. */
 import type { Device } from "../../../ffi/mod.ts";
-import { type Fixture, isOrdered, sleep, tolerance } from "../../../runner/mod.ts";
+import { type Fixture, sleep, tolerance } from "../../../runner/mod.ts";
 import { expectThat } from "../../kit/checks/expect.ts";
 import { needsVersion } from "../../kit/device/requirements.ts";
-import type { Prepare } from "./commands.ts";
 
 const PAUSE_MILLISECONDS = 30;
 
@@ -11,19 +10,6 @@ const PAUSE_MILLISECONDS = 30;
 export const needsTimers = (device: Device): string | false =>
   needsVersion(device, 2.1) ||
   device.platform.info("hostTimerResolution") === 0 && "the platform has no host timer";
-
-export function checkTimestamps(t: Fixture, prepare: Prepare): void {
-  const event = prepare(t, t.context.createQueue({ profiling: true }))({ after: [], event: true });
-  event.wait();
-  const profile = event.profile();
-  expectThat(
-    t,
-    "the list of timestamps",
-    Object.values(profile).join(", "),
-    isOrdered(profile),
-    "queued ≤ submit ≤ start ≤ end, and not all zero",
-  );
-}
 
 /** A command's timestamps lie between two readings of the device's clock, and both clocks keep time. */
 export function checkTimers(t: Fixture): void {

@@ -9,7 +9,7 @@ import {
   type Kernel,
   type Queue,
   type SharedMemory,
-  Variable,
+  Slot,
 } from "../../../ffi/mod.ts";
 import { type Fixture, KiB, needsCompiler } from "../../../runner/mod.ts";
 import { skipFor } from "../../kit/checks/expect.ts";
@@ -34,14 +34,14 @@ const RECTANGLE = { buffer_origin: ORIGIN, host_origin: ORIGIN, region: [SIZE / 
 const OBJECT_SIZE = 64 * KiB;
 
 const host = new Uint8Array(new ArrayBuffer(OBJECT_SIZE));
-const [event, made, other, mapped] = Array.from({ length: 4 }, () => new Variable());
+const [event, made, other, mapped] = Array.from({ length: 4 }, () => new Slot());
 
 /** A command on the fixture's queue, unless the arguments name another. */
 const enqueue = (
   t: Fixture,
   name: BoundCall["name"],
   given: Arguments = {},
-  result?: Variable,
+  result?: Slot,
 ): BoundCall => bindCall(name, { command_queue: t.queue, ...given }, result);
 
 const waitFor = (): BoundCall => bindCall("clWaitForEvents", { num_events: 1, event_list: event });
@@ -61,7 +61,7 @@ const launch = (t: Fixture, given: Arguments = {}): BoundCall =>
     ...given,
   });
 
-const setArgument = (t: Fixture, kernel: Kernel | Variable): BoundCall =>
+const setArgument = (t: Fixture, kernel: Kernel | Slot): BoundCall =>
   bindCall("clSetKernelArg", { kernel, arg_size: 8, arg_value: [t.context.createBuffer(SIZE)] });
 
 const fill = (t: Fixture, given: Arguments): BoundCall =>
@@ -169,8 +169,8 @@ export const TRANSFERS: Cycles = {
 /** Fills a buffer and waits, since drivers allocate at first use and free after the last. */
 const useBuffer = (
   t: Fixture,
-  buffer: Variable,
-  command_queue: Queue | Variable = t.queue,
+  buffer: Slot,
+  command_queue: Queue | Slot = t.queue,
 ): BoundCall[] => [
   fill(t, { command_queue, buffer, event }),
   waitFor(),
@@ -268,7 +268,7 @@ export const OBJECTS: Cycles = {
 /** A whole context, with a queue and a buffer that are used once. */
 export const CONTEXT: Cycle = (t) => {
   const { device } = t;
-  const context = new Variable();
+  const context = new Slot();
   const properties = [CL.CONTEXT_PLATFORM, device.platform, 0];
   return [
     bindCall("clCreateContext", { properties, num_devices: 1, devices: [device] }, context),
@@ -281,7 +281,7 @@ export const CONTEXT: Cycle = (t) => {
   ];
 };
 
-function fromSource(t: Fixture, program: Variable): BoundCall {
+function fromSource(t: Fixture, program: Slot): BoundCall {
   skipFor(t, needsCompiler(t.device));
   return bindCall(
     "clCreateProgramWithSource",
@@ -291,7 +291,7 @@ function fromSource(t: Fixture, program: Variable): BoundCall {
 }
 
 /** Runs the kernel of a program, and releases that. */
-const useProgram = (t: Fixture, program: Variable): BoundCall[] => [
+const useProgram = (t: Fixture, program: Slot): BoundCall[] => [
   ...useKernel(t, bindCall("clCreateKernel", { program, kernel_name: "touch" }, other)),
   bindCall("clReleaseProgram", { program }),
 ];
@@ -320,7 +320,7 @@ export const BUILDS: Cycles = {
   },
   link(t): BoundCall[] {
     skipFor(t, !t.device.info("linkerAvailable") && "the device has no linker");
-    const part = new Variable();
+    const part = new Slot();
     return [
       fromSource(t, part),
       bindCall("clCompileProgram", { program: part }),

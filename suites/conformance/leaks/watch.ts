@@ -4,7 +4,7 @@ import {
   type BoundCall,
   hasListeners,
   keepingSignalHandlers,
-  Variable,
+  Slot,
 } from "../../../ffi/mod.ts";
 import {
   type Evidence,
@@ -36,7 +36,7 @@ const HEARTBEAT_MS = 1000;
 
 /** Returns a function that repeats a cycle, and waits until the queue is empty. */
 function repeater(t: Fixture, cycle: readonly BoundCall[]): (repetitions: number) => void {
-  const event = new Variable();
+  const event = new Slot();
   // Some drivers return from clFinish early, so an event confirms it.
   const drain = [
     bindCall("clFinish", { command_queue: t.queue }),

@@ -12,7 +12,7 @@ async function workersOf(line, setting) {
   );
   Deno.chmodSync(counter, 0o755);
   // An unexpected failure would be confirmed in a further worker.
-  const expected = folder.file("expected.csv", "pixels,Fail\nbuffers,Fail");
+  const expected = folder.file("expected.csv", "pixels,Fail");
   const results = await resultsOf(`${line} --wrap ${counter} --expect ${expected}`, setting);
   assert.deepEqual(results.map(({ outcome }) => outcome), ["fail", "fail"]);
   return folder.read("starts").length;
@@ -21,11 +21,6 @@ async function workersOf(line, setting) {
 Deno.test("after a misplaced copy in the host's memory, the next case gets a fresh worker", async () => {
   const pixels = "pixels/copy/1D pixels/copy/2D --subcase RGBA/FLOAT/from_buffer --wide";
   const env = misreading("clEnqueueCopyBufferToImage", "src_offset", "zero");
-  const buffers = "buffers/read buffers/write --subcase plain";
-  const short = { at: "read", do: "short", min: 1024 };
-  assert.deepEqual([
-    await workersOf(pixels, { env }),
-    await workersOf(buffers, { faults: [short] }),
-    await workersOf(buffers, { faults: [short, ...DISCRETE] }),
-  ], [2, 2, 1]);
+  const discrete = { faults: [...DISCRETE, { at: "readImage", do: "garble" }] };
+  assert.deepEqual([await workersOf(pixels, { env }), await workersOf(pixels, discrete)], [2, 1]);
 });

@@ -1,4 +1,5 @@
 /** Known bugs of PoCL's host calls. */
+import { CL } from "../../../ffi/mod.ts";
 import { openclApi } from "../../kit/specification.ts";
 import type { Bug } from "../bug.ts";
 import {
@@ -7,7 +8,7 @@ import {
   NO_CALLBACK_ON_FAILURE,
 } from "../common.ts";
 import { invalidCalls } from "../invalid_calls.ts";
-import { crashes, gives, leaksHeap, returnsForAMoment, value } from "../symptoms.ts";
+import { crashes, gives, leaksHeap, observes, returnsForAMoment, value } from "../symptoms.ts";
 import { OLDER } from "./releases.ts";
 
 export const HOST: Bug[] = [
@@ -23,9 +24,9 @@ export const HOST: Bug[] = [
   },
   {
     id: "pocl-rect-copy-of-sub-buffer",
-    cases: ["buffers/{copyRect,interleaved}/*/part", "commandbuffer/commands/copyRect/part"],
+    cases: "sequences/buffers/{copyRect,interleaved}/sub_*",
     symptom: crashes("SIGSEGV"),
-    control: "buffers/{copyRect,interleaved}/*/whole",
+    control: "sequences/buffers/{copyRect,interleaved}/plain",
     cause: "clEnqueueCopyBufferRect crashes on a sub-buffer",
     rule: "a rectangular copy must accept any buffer",
     link: openclApi("clEnqueueCopyBufferRect"),
@@ -110,7 +111,7 @@ export const HOST: Bug[] = [
     id: "pocl-recorded-arguments",
     cases: "commandbuffer/arguments",
     symptom: value({ gives: ({ index, actual }) => actual === [0, 0, 12][index] }),
-    control: "commandbuffer/commands/kernel",
+    control: "sequences/commandbuffer/commands/alone/buffers/kernel",
     cause: "a recorded launch takes the arguments that its kernel has when it is replayed",
     rule: "a recorded launch keeps the arguments that its kernel had at the recording",
     link: openclApi("clCommandNDRangeKernelKHR"),
@@ -118,11 +119,35 @@ export const HOST: Bug[] = [
     seenOn: ["3.1"],
   },
   {
-    id: "pocl-replay-still-pending",
+    id: "pocl-replay-command-type",
+    cases: "sequences/commandbuffer/commands/event",
+    symptom: observes("query", CL.COMMAND_MARKER, CL.COMMAND_COMMAND_BUFFER_KHR),
+    control: "sequences/commandbuffer/commands/polled",
+    cause: "the event of a replay is that of a final marker, and reports CL_COMMAND_MARKER",
+    rule: "the event of clEnqueueCommandBufferKHR has the type CL_COMMAND_COMMAND_BUFFER_KHR",
+    link: openclApi("event-command-type-table"),
+    seenOn: ["7.1"],
+  },
+  {
+    id: "pocl-svm-unmap-after-plain-map",
     sometimes: [
-      "commandbuffer/replays/{polled,awaited}",
-      "commandbuffer/{commands,sequences,launch}",
+      "sequences/events/{queries,polled,finished,profiling,waitList,queues,outOfOrder}/alone/svm/unmap",
+      "sequences/callbacks/{events,stages,query,release,late}/alone/svm/unmap",
+      "sequences/{threads,multidevice}/{wait,subDevices,devices}/alone/svm/unmap",
     ],
+    inSequence: ["svm.unmap"],
+    symptom: [crashes("SIGSEGV"), observes("order", CL.COMPLETE)],
+    control: "sequences/events/{queries,waitList}/alone/svm/mapWrite",
+    cause:
+      "an SVM map without events is not noted, so an unmap with events enqueues nothing, ignores its wait list, and crashes on its own event",
+    rule: "clEnqueueSVMUnmap enqueues a command, however the region was mapped",
+    link: openclApi("clEnqueueSVMUnmap"),
+    workaround: "ask the map for an event too",
+    seenOn: ["6.0"],
+  },
+  {
+    id: "pocl-replay-still-pending",
+    sometimes: ["commandbuffer/replays/{polled,awaited}", "commandbuffer/launch"],
     symptom: returnsForAMoment("clEnqueueCommandBufferKHR", "INVALID_OPERATION"),
     control: "commandbuffer/replays/rested",
     cause:

@@ -1,8 +1,9 @@
 /** Known bugs of PoCL's images. */
+import { constantName } from "../../../ffi/mod.ts";
 import { openclApi, openclC } from "../../kit/specification.ts";
 import type { Bug } from "../bug.ts";
 import { LAYERS_A_ROW_APART } from "../common.ts";
-import { channel, component, crashes, is, returns } from "../symptoms.ts";
+import { channel, component, crashes, hangs, is, observation, returns } from "../symptoms.ts";
 import { OLDER } from "./releases.ts";
 
 const ALPHA = 3;
@@ -99,6 +100,7 @@ export const IMAGES: Bug[] = [
     cases: [
       "pixels/copy/1Dbuffer/*/*/{within,to_1D*,to_2D*,to_3D}",
       "pixels/copy/*/*/*/to_1Dbuffer",
+      "sequences/images/copy/1Dbuffer",
     ],
     symptom: returns("clEnqueueCopyImage", "INVALID_MEM_OBJECT"),
     control: "pixels/copy/1D/*/*/to_2D",
@@ -109,9 +111,12 @@ export const IMAGES: Bug[] = [
   },
   {
     id: "pocl-image-copy-of-sub-buffer",
-    cases: "large/offsets/*/subBuffer/copy{From,To}Image",
+    cases: [
+      "sequences/images/{toBuffer,fromBuffer}/sub_*",
+      "large/offsets/*/subBuffer/copy{From,To}Image",
+    ],
     symptom: crashes("SIGSEGV"),
-    control: "large/offsets/*/buffer/copy{From,To}Image",
+    control: "sequences/images/{toBuffer,fromBuffer}/plain",
     cause: "a copy between an image and a sub-buffer crashes",
     rule: "a copy between an image and a buffer must accept any buffer",
     link: openclApi("clEnqueueCopyImageToBuffer"),
@@ -120,7 +125,12 @@ export const IMAGES: Bug[] = [
   },
   {
     id: "pocl-buffer-image-crash",
-    cases: ["pixels/copy/1Dbuffer/*/*/to_buffer", "pixels/fill/1Dbuffer"],
+    cases: [
+      "pixels/copy/1Dbuffer/*/*/to_buffer",
+      "pixels/fill/1Dbuffer",
+      "sequences/images/{fill,toBuffer}/1Dbuffer",
+      "sequences/directed/migratedBufferImage",
+    ],
     symptom: crashes("SIGSEGV"),
     control: ["pixels/copy/1D/*/*/to_buffer", "pixels/fill/1D"],
     cause: "filling a 1D buffer image, or copying it to a buffer, crashes",
@@ -128,5 +138,49 @@ export const IMAGES: Bug[] = [
     link: openclApi("clEnqueueFillImage"),
     workaround: "fill or copy its buffer instead",
     seenOn: OLDER,
+  },
+  {
+    id: "pocl-buffer-image-command-type",
+    cases: "sequences/events/queries/alone/images/{read,write,fill,copy,*Buffer,map*}/1Dbuffer",
+    symptom: observation({
+      when: ({ what }) => what.startsWith("CL_EVENT_COMMAND_TYPE"),
+      gives: ({ actual }) => constantName(actual)?.includes("_BUFFER") ?? false,
+    }),
+    control: "sequences/events/queries/alone/images/*/{2D*,3D}",
+    cause: "a command on a 1D buffer image is made a command on its buffer, and reports that type",
+    rule: "an event must report the type of its own command",
+    link: openclApi("event-command-type-table"),
+  },
+  {
+    id: "pocl-recorded-buffer-image",
+    cases: "sequences/commandbuffer/commands/alone/images/fromBuffer/1Dbuffer",
+    symptom: returns("clCommandCopyBufferToImageKHR", "INVALID_COMMAND_QUEUE"),
+    control: "sequences/images/fromBuffer/1Dbuffer",
+    cause:
+      "a copy to a 1D buffer image cannot be recorded, since it is passed on with a queue where none is allowed",
+    rule: "clCommandCopyBufferToImageKHR must accept every image type",
+    link: openclApi("clCommandCopyBufferToImageKHR"),
+    seenOn: OLDER,
+  },
+  {
+    id: "pocl-recorded-buffer-image-copy",
+    cases: "sequences/commandbuffer/commands/alone/images/{copy,fill,*Buffer}/1Dbuffer",
+    symptom: [crashes("SIGSEGV"), hangs],
+    control: "sequences/images/copy/1Dbuffer",
+    cause:
+      "recording a copy or a fill of a 1D buffer image crashes or hangs, since it is turned into a command on its buffer",
+    rule: "clCommandCopyImageKHR and clCommandFillImageKHR must accept every image type",
+    link: openclApi("clCommandCopyImageKHR"),
+    seenOn: ["7.1"],
+  },
+  {
+    id: "pocl-image-on-sub-device",
+    cases: "sequences/multidevice/subDevices/alone/images",
+    symptom: [crashes("SIGABRT", /dev_i < \w+->context->num_devices/), crashes("SIGSEGV")],
+    control: "sequences/multidevice/subDevices/alone/buffers",
+    cause:
+      "a command on an image crashes in the queue of a sub-device, which is not found among the context's devices",
+    rule: "a sub-device can be used in every way that its parent can",
+    link: openclApi("clCreateSubDevices"),
   },
 ];

@@ -1,5 +1,5 @@
-/** What a helper thread runs. Its source is passed as text, so it can use nothing from outside itself. */
-import type { MessagePort } from "node:worker_threads";
+/** What the thread runs that drivers call back. It is passed as text, so it uses nothing from outside itself. */
+import type { ThreadLink } from "./thread.ts";
 
 /** A call that returns a status. Each pointer is a bare address. */
 export interface RawCall {
@@ -10,76 +10,48 @@ export interface RawCall {
 /** The C signatures of callbacks. */
 export type CallbackKind = "event" | "object" | "sharedFree" | "nativeKernel";
 
-/** What a thread is started with. */
-export interface ThreadSetup {
+export interface CallbackSetup {
   library: string;
   symbols: Deno.ForeignLibraryInterface;
-  port: MessagePort;
+  kinds: readonly CallbackKind[];
   /** The thread stores the address of each kind of callback here. */
   addresses: BigUint64Array<SharedArrayBuffer>;
-  /** The thread adds 1 to this, and notifies, when it has started and when it has taken a request. */
-  progress: Int32Array<SharedArrayBuffer>;
-  kinds: readonly CallbackKind[];
 }
 
-/** Calls to repeat `turns` times; or, without `turns`, once inside the callback that has this id. */
-export interface ThreadRequest {
+/** A call to make inside the callback that has this id. */
+export interface CallbackRequest extends RawCall {
   id: number;
-  calls: RawCall[];
-  turns?: number;
 }
 
-/** The end of a request's calls, or a call of a callback. */
-export interface ThreadReply {
+/** A call of a callback. */
+export interface CallbackReply {
   id: number;
-  /** The number of the thread's replies before this one. */
+  /** The number of calls of any callback before this one. */
   order: number;
-  /** The first call that did not succeed. */
+  /** The call inside it, if that did not succeed. */
   refusal?: { call: string; status: number };
-  /** A callback's arguments before its user data. A list of pointers is spread out. */
+  /** Its arguments before its user data. A list of pointers is spread out. */
   args: bigint[];
 }
 
-export function threadMain(
-  { library, symbols, port, addresses, progress, kinds }: ThreadSetup,
+export function callbackThread(
+  { library, symbols, kinds, addresses }: CallbackSetup,
+  { port, acknowledge }: ThreadLink,
 ): void {
   const opencl = Deno.dlopen(library, symbols).symbols as unknown as Record<
     string,
     (...args: unknown[]) => number
   >;
-  const insideCallbacks = new Map<number, RawCall[]>();
-
+  const insideCallbacks = new Map<number, RawCall>();
   let replies = 0;
-
-  function reply(id: number, args: bigint[], refusal: ThreadReply["refusal"]): void {
-    port.postMessage({ id, order: replies++, args, refusal } satisfies ThreadReply);
-  }
-
-  function acknowledge(): void {
-    Atomics.add(progress, 0, 1);
-    Atomics.notify(progress, 0);
-  }
-
-  function perform(calls: readonly RawCall[], turns: number): ThreadReply["refusal"] {
-    for (let turn = 0; turn < turns; turn++) {
-      for (const { call, args } of calls) {
-        const status = opencl[call](...args);
-        if (status) return { call, status };
-      }
-    }
-  }
-
-  function onRequest({ id, calls, turns }: ThreadRequest): void {
-    if (turns === undefined) insideCallbacks.set(id, calls);
-    acknowledge();
-    if (turns) reply(id, [], perform(calls, turns));
-  }
 
   function onCallback(userData: bigint, ...args: bigint[]): void {
     const id = Number(userData);
-    const calls = insideCallbacks.get(id) ?? [];
+    const inside = insideCallbacks.get(id);
     insideCallbacks.delete(id);
-    reply(id, args, perform(calls, 1));
+    const status = inside && opencl[inside.call](...inside.args);
+    const refusal = status ? { call: inside!.call, status } : undefined;
+    port.postMessage({ id, order: replies++, args, refusal } satisfies CallbackReply);
   }
 
   const wordAt = (address: bigint, index: number): bigint =>
@@ -112,7 +84,9 @@ export function threadMain(
   };
   // The callbacks are never closed, so a driver can safely call one late, or twice.
   const made = kinds.map((kind) => Deno.UnsafePointer.value(callbacks[kind]().pointer));
-  port.on("message", onRequest);
   addresses.set(made);
-  acknowledge();
+  port.on("message", (request: CallbackRequest) => {
+    insideCallbacks.set(request.id, request);
+    acknowledge();
+  });
 }
