@@ -144,6 +144,7 @@ export async function burn(options: BurnOptions = {}): Promise<Report> {
  */
 export async function fuzz(options: FuzzOptions = {}): Promise<Report> {
   checkOptions(options, {
+    target: true,
     device: true,
     duration: true,
     seed: true,

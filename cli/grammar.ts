@@ -1,13 +1,15 @@
 /** The commands and the options. Parsing, help and completion all follow from these tables. */
 
 import { IMPACTS } from "../base/impact.ts";
+import { SEQUENCE_FEATURES } from "../suites/conformance/sequences/reduce.ts";
 import { FEATURES } from "../suites/generator/features.ts";
+import { FUZZ_TARGETS } from "../tools/fuzz/mod.ts";
 
 /** Each command, with its operands and what it does. */
 export const COMMANDS = {
   run: ["[PATTERN…]", "run the matching cases; all of them when none is given"],
   burn: ["", "load devices with verified work, to find those that fail under it"],
-  fuzz: ["", "hunt for compiler bugs with generated kernels, and reduce each that is found"],
+  fuzz: ["", "hunt for bugs with generated kernels or commands, and reduce each that is found"],
   kernel: [
     "FILE.cl… [NAME]",
     "check your own kernel: is it right, whose bug is it, how fast is it?",
@@ -49,6 +51,7 @@ export const OPTIONS = {
     ["burn", "fuzz", "kernel", "app"],
     "how long to go on (10m), or to simulate a launch (20s): 90s, 1h30m",
   ],
+  "target": ["TARGET", ["fuzz"], "kernels (default), or api for sequences of commands"],
   "corpus": ["DIR", ["fuzz", "app"], "keep the findings, or the captured launches, here"],
   "replay": ["", ["fuzz", "app"], "run the kernels of the corpus, and no others"],
   "launches": ["N", ["app"], "how many of each distinct launch to capture (default 2)"],
@@ -149,7 +152,8 @@ export function optionsOf(command: CommandName): [name: string, option: Option][
 export const OPTION_WORDS: Readonly<Partial<Record<string, readonly string[]>>> = {
   "level": ["quick", "full"],
   "fail-on": IMPACTS,
-  "without": FEATURES,
+  "target": Object.keys(FUZZ_TARGETS),
+  "without": [...FEATURES, ...SEQUENCE_FEATURES],
   "expect": ["known"],
   "device": ["gpu", "cpu", "all"],
 };

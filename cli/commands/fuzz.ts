@@ -4,7 +4,7 @@ import { describeFuzzing } from "../../report/analysis/key_figures.ts";
 import type { Report } from "../../report/stored/report.ts";
 import { requireWorkers } from "../../runner/installation.ts";
 import { runCases } from "../../runner/runs/run_cases.ts";
-import { fuzzJob } from "../../tools/fuzz/mod.ts";
+import { fuzzJob, type FuzzOptions } from "../../tools/fuzz/mod.ts";
 import { refuseOperands, runOptions } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { REPORT_FORMATS } from "../formats.ts";
@@ -35,11 +35,12 @@ function showProgress(terminal: Terminal, seconds: number): (report: Report) => 
 export const fuzz: Command = async ({ args, installation }) => {
   refuseOperands(args);
   requireWorkers();
-  const { duration, corpus, replay, without, resume, verbose } = args.options;
+  const { target, duration, corpus, replay, without, resume, verbose } = args.options;
   args.options.json ??= resume?.slice(-1);
   const outputs = new Outputs(args, REPORT_FORMATS, resume);
   const job = await fuzzJob({
     ...runOptions(args),
+    target: target?.at(-1) as FuzzOptions["target"],
     duration: duration?.at(-1),
     corpus: corpus?.at(-1),
     replay: !!replay,

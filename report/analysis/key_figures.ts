@@ -89,18 +89,19 @@ export function describeBurn(results: readonly Result[]): string | undefined {
   ].filter(Boolean).join(", ");
 }
 
-/** How many kernels were run and how fast, if the results are of fuzzing. */
+/** How many kernels or sequences were run and how fast, if the results are of fuzzing. */
 export function describeFuzzing(results: readonly Result[]): string | undefined {
-  const own = results.filter(({ id }) => id === "fuzz/kernels");
+  const own = results.filter(({ id }) => id === "fuzz/kernels" || id === "fuzz/api");
   if (own.length === 0) return undefined;
-  const kernels = own.flatMap((
+  const noun = own[0].id === "fuzz/api" ? "sequence" : "kernel";
+  const count = own.flatMap((
     { subcases },
   ) => [subcases?.passed ?? 0, ...subcases?.failed.map(({ hits = 0 }) => hits) ?? []]).reduce(
     (a, b) => a + b,
     0,
   );
   const seconds = Math.max(...own.map(({ seconds }) => seconds));
-  return `${formatCount(kernels, "kernel")} in ${formatNumber(Math.round(seconds))} s, ${
-    formatNumber(kernels / (seconds || 1))
+  return `${formatCount(count, noun)} in ${formatNumber(Math.round(seconds))} s, ${
+    formatNumber(count / (seconds || 1))
   } a second`;
 }

@@ -16,18 +16,24 @@ export interface EntryFormat {
   schema: Rule;
 }
 
-/** The sorted names in a folder that have an extension. Throws an {@linkcode InputError} if there are none. */
-export function namesEndingIn(folder: string, extension: string, plural: string): string[] {
+/** The sorted names in a folder that have one of some extensions. Throws an {@linkcode InputError} if there are none. */
+export function namesEndingIn(
+  folder: string,
+  extensions: readonly string[],
+  plural: string,
+): string[] {
   let names: string[];
   try {
     names = Array.from(Deno.readDirSync(folder), ({ name }) => name).filter((name) =>
-      name.endsWith(extension)
+      extensions.some((extension) => name.endsWith(extension))
     );
   } catch (error) {
     throw new InputError(`${folder}: ${describeFileError(error)}`);
   }
   if (names.length > 0) return names.sort();
-  throw new InputError(`${folder} has no ${plural}: no name in it ends in ${extension}`);
+  throw new InputError(
+    `${folder} has no ${plural}: no name in it ends in ${extensions.join(" or ")}`,
+  );
 }
 
 /** Reads one entry. Throws an {@linkcode InputError} if it is damaged, foreign or too new. */

@@ -74,7 +74,7 @@ export async function readCorpus(
 ): Promise<{ blobs: Blobs; launches: Map<string, StoredLaunch> }> {
   const blobs = new Blobs(folder);
   const launches = new Map<string, StoredLaunch>();
-  for (const name of namesEndingIn(folder, EXTENSION, "launches")) {
+  for (const name of namesEndingIn(folder, [EXTENSION], "launches")) {
     const stored = await readLaunch(join(folder, name), blobs);
     const kernel = segmentFor(stored.kernel);
     const stem = name.slice(0, -EXTENSION.length).replace(`${kernel}-`, "").replace(

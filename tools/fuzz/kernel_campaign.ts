@@ -1,23 +1,18 @@
-/** The findings of fuzzing one device. Failed kernels are reduced from here, since a try may crash its worker. */
+/** The findings of fuzzing one device's compiler. Failed kernels are reduced from here, since a try may crash its worker. */
 import { isProblem, type KernelRecipe } from "../../base/result.ts";
 import type { Verdict } from "../../base/verdicts.ts";
 import { fromResult } from "../../report/stored/conversion.ts";
-import { describeFileError, isSystemError } from "../../report/stored/files.ts";
-import type { Channel } from "../../runner/cases/channel.ts";
 import type { StreamContext, Triage } from "../../runner/planning/job.ts";
-import { withReproducers } from "../../runner/reproducers/mod.ts";
-import { repeatCommand } from "../../runner/runs/repeat_command.ts";
 import { isDriversFault } from "../../runner/runs/timed_run.ts";
-import { listingFor } from "../../runner/workers/protocol.ts";
 import { supervise } from "../../runner/workers/supervisor.ts";
-import { takeTurn, type Task } from "../../runner/workers/turn.ts";
+import { takeTurn } from "../../runner/workers/turn.ts";
 import type { Capabilities } from "../../suites/generator/capabilities.ts";
 import { constructsIn, NO_CONSTRUCT, signatureOf } from "../../suites/generator/constructs.ts";
 import type { Feature } from "../../suites/generator/features.ts";
 import { isWellFormed, withoutConstruct } from "../../suites/generator/reduce.ts";
 import { describeSpecimen, type Specimen, toSpecimen } from "../../suites/generator/specimen.ts";
-import { CAPABILITIES, fuzz, generateKernel, KERNELS, REPLAY } from "./cases.ts";
-import { removeFinding, replayCommand, saveFinding } from "./corpus.ts";
+import { CAPABILITIES, generateKernel, KERNELS, REPLAY, taskFor } from "./cases.ts";
+import { CorpusWriter } from "./corpus_writer.ts";
 import { type Failing, reduceFailing } from "./reduction.ts";
 import { findingKey, isSpecific, mayShareCause, parseFindingKey, symptomOf } from "./symptoms.ts";
 
@@ -58,32 +53,22 @@ function withQuotedKernel(problem: Verdict, specimen: Specimen): Verdict {
   };
 }
 
-/** A task for another of the suite's cases, on the stream's device. */
-function taskFor<Input, Output>(
-  { task }: StreamContext,
-  channel: Channel<Input, Output>,
-  input: Input,
-  onData?: (value: Output) => void,
-): Task {
-  const entry = listingFor(fuzz.cases.find(({ id }) => id === channel.caseId)!);
-  return { ...task, entry, last: false, connection: channel.connect(input, onData) };
-}
-
 /** Begins a campaign, unless the device cannot run generated kernels. */
-export async function startCampaign(
+export async function startKernelCampaign(
   context: StreamContext,
   options: CampaignOptions,
 ): Promise<Triage | undefined> {
   let capabilities: Capabilities | undefined;
   const task = taskFor(context, CAPABILITIES, options.without, (sent) => capabilities = sent);
   await takeTurn(task, context.workers, context.supervision, {});
-  return capabilities && new Campaign(context, options, capabilities);
+  return capabilities && new KernelCampaign(context, options, capabilities);
 }
 
-class Campaign implements Triage {
+class KernelCampaign implements Triage {
   readonly #context: StreamContext;
   readonly #options: CampaignOptions;
   readonly #capabilities: Capabilities;
+  readonly #corpus: CorpusWriter;
   #findings: Finding[] = [];
   readonly #unreduced = new Set<Unreduced>();
   /** The unreduced failures whose reduction has not begun. */
@@ -95,6 +80,7 @@ class Campaign implements Triage {
     this.#context = context;
     this.#options = options;
     this.#capabilities = capabilities;
+    this.#corpus = new CorpusWriter(context, options.corpus);
     for (const problem of fromResult(context.saved).verdicts.filter(isDriversFault)) {
       if (problem.hits) this.#findings.push({ ...parseFindingKey(problem.key), verdict: problem });
       else this.#resume(problem);
@@ -135,12 +121,13 @@ class Campaign implements Triage {
       if (signal.aborted) return;
       const created = this.#count(reduced, duplicated);
       this.#unreduced.delete(whole);
-      const isStored = !created || this.#store(created, created.key, reduced.specimen);
+      const input = { specimen: reduced.specimen };
+      const isStored = !created || this.#corpus.store(created, created.key, input);
       // If the reduced kernel could not be written, the whole one stays in its place.
-      if (isStored && whole.path) this.#changeCorpus(() => removeFinding(whole.path!));
+      if (isStored && whole.path) this.#corpus.remove(whole.path);
       onChange();
       if (!created) continue;
-      await this.#addReproducer(created, reduced.specimen);
+      await this.#corpus.addReproducer(created, input);
       onChange();
     }
   }
@@ -165,7 +152,8 @@ class Campaign implements Triage {
     // Several devices may fail in one kernel, and each removes its own file.
     const device = this.#context.task.target.identity.id.replace(":", ".");
     const key = `${symptomOf(problem)}/unreduced-on-${device}`;
-    const held = { ...failing, problem, path: this.#store(problem, key, failing.specimen) };
+    const path = this.#corpus.store(problem, key, { specimen: failing.specimen });
+    const held = { ...failing, problem, path };
     this.#unreduced.add(held);
     this.#queue.push(held);
   }
@@ -173,7 +161,7 @@ class Campaign implements Triage {
   /** Runs a kernel, and returns its problems. */
   async #run(specimen: Specimen, worker: "any" | "fresh"): Promise<Verdict[]> {
     const { workers, supervision } = this.#context;
-    const task = taskFor(this.#context, REPLAY, { specimens: { try: specimen } });
+    const task = taskFor(this.#context, REPLAY, { inputs: { try: { specimen } } });
     const { record } = await supervise((request) => takeTurn(task, workers, supervision, request), {
       isCrowded: false,
       isExpected: () => true,
@@ -249,46 +237,5 @@ class Campaign implements Triage {
     this.#findings = this.#findings.filter((each) => !absorbed.includes(each));
     this.#findings.push({ symptom, constructs, verdict });
     return verdict;
-  }
-
-  /** Changes the corpus, if there is one. If that cannot be done, the campaign goes on, and fails at its end. */
-  #changeCorpus<T>(change: (corpus: string) => T): T | undefined {
-    const { corpus } = this.#options;
-    try {
-      return corpus === undefined ? undefined : change(corpus);
-    } catch (error) {
-      if (!isSystemError(error)) throw error;
-      this.#context.onWriteFailure(
-        `cannot write a finding to ${corpus}: ${describeFileError(error)}`,
-      );
-    }
-  }
-
-  /** Stores a failure's kernel in the corpus, whose replay then repeats it. Returns its path, if it is stored. */
-  #store(problem: Verdict, key: string, specimen: Specimen): string | undefined {
-    const { installation, options, task } = this.#context;
-    const { name, platform, driver } = task.target.identity;
-    const foundOn = `${name}, ${platform} ${driver}`;
-    return this.#changeCorpus((corpus) => {
-      const path = saveFinding(corpus, { signature: key, foundOn, specimen });
-      problem.repeat = repeatCommand(
-        installation,
-        { ...options, command: replayCommand(corpus) },
-        task,
-      );
-      return path;
-    });
-  }
-
-  async #addReproducer(verdict: Verdict, specimen: Specimen): Promise<void> {
-    const { corpus } = this.#options;
-    if (corpus === undefined) return;
-    const subject = { name: REPLAY.caseId, inputs: specimen };
-    const task = {
-      ...taskFor(this.#context, REPLAY, { specimens: { [verdict.key]: specimen } }),
-      subject,
-    };
-    const [noted] = await withReproducers(corpus, [verdict], { ...this.#context, task });
-    verdict.reproducer = noted.reproducer;
   }
 }
