@@ -20,6 +20,7 @@ import { kindsOf, MEMORY_KINDS } from "./memory_kinds.ts";
 import { keyOf, onEachKind, planFor } from "./plan.ts";
 import type { Combination, Sequence } from "./sequence.ts";
 import { Stage } from "./stage.ts";
+import { isValidCombination } from "./validity.ts";
 
 /** Enough for each size of a fill's pattern. */
 const PLAIN_TURNS = 8;
@@ -90,7 +91,12 @@ function circumstanceSubcases(t: Fixture, name: string): BuiltInSubcase[] {
   const draw = ({ random }: Fixture, combination: Combination): Sequence => {
     const { circumstances } = combination;
     const turns = circumstances.length > 1 ? 1 : CIRCUMSTANCES[name].turns ?? 1;
-    return drawDirected(random, combination, times(turns, () => circumstances));
+    // A command that ignores its wait list in just this circumstance would take three things to show.
+    const waiting = { ...combination, circumstances: [name, "waitList"] };
+    const isAdded = circumstances.length === 1 && !CIRCUMSTANCES[name].holdsBack &&
+      isValidCombination(waiting) && stage.isSound(waiting);
+    const lists = [...times(turns, () => circumstances), ...isAdded ? [waiting.circumstances] : []];
+    return drawDirected(random, combination, lists);
   };
   const subcases = subcasesOf(stage, planned, draw);
   const sound = planned.filter((each) => each.circumstances.length === 1 && stage.isSound(each));
