@@ -32,6 +32,7 @@ import {
   returns,
   value,
   wrongBytes,
+  wrongPattern,
 } from "./symptoms.ts";
 
 const COMPILER: Bug[] = [
@@ -418,16 +419,63 @@ const HOST: Bug[] = [
     id: "nvidia-offset-of-32-bits",
     cases: "large/ids/{2Gi,4Gi}/*/beyond",
     sometimes: "large/ids/4Gi/*/across",
-    symptom: value({
-      when: ({ expected }) => typeof expected === "bigint" && expected >= 2n ** 31n,
-      gives: ({ expected, actual }) =>
-        BigInt.asIntN(32, actual as bigint) === BigInt.asIntN(32, expected as bigint),
-    }),
+    symptom: [
+      value({
+        when: ({ expected }) => typeof expected === "bigint" && expected >= 2n ** 31n,
+        gives: ({ expected, actual }) =>
+          BigInt.asIntN(32, actual as bigint) === BigInt.asIntN(32, expected as bigint),
+      }),
+      // So the id fails a comparison.
+      gives(0n, 1n),
+    ],
     control: "large/ids/2Gi/*/across",
     cause: "a launch's global offset is cut to a signed integer of 32 bits",
     rule: "a global offset is a size_t",
     link: openclApi("clEnqueueNDRangeKernel"),
     workaround: "pass the offset as an argument",
+  },
+  {
+    id: "nvidia-size-of-32-bits",
+    cases: "large/launches/*/{exactly,longer}",
+    symptom: gives(0, 1),
+    control: "large/launches/*/product",
+    cause:
+      "with 2^31 work-items or more in one dimension, the ids and the sizes of a launch disagree",
+    rule: "a global id and a global size are each a size_t",
+    link: openclC("work-item-functions"),
+    workaround: "launch in two dimensions",
+  },
+  {
+    id: "nvidia-pitch-of-31-bits",
+    cases: "large/rectangles/*/buffer/*/{rowPitch,slicePitch,rows,slices}",
+    symptom: returns(/^clEnqueue(Read|Write|Copy)BufferRect$/, "INVALID_VALUE"),
+    control: "large/rectangles/*/buffer/*/{rowOrigin,sliceOrigin}",
+    cause: "a rectangle whose pitches span 2 GiB or more of a buffer is refused",
+    rule: "a rectangle is valid if it lies within its buffer",
+    link: openclApi("clEnqueueReadBufferRect"),
+    workaround: "transfer each row by itself",
+  },
+  {
+    id: "nvidia-rectangle-of-32-bits",
+    cases: ["large/rectangles/4Gi/*/*/byteOrigin", "large/rectangles/4Gi/host/*/rowPitch"],
+    symptom: wrongPattern,
+    control: "large/rectangles/2Gi/*/*/byteOrigin",
+    cause:
+      "a rectangle goes to the wrong place if its origin in bytes, or its row pitch on the host, is 4 GiB or more",
+    rule: "a rectangle's origin and pitches are each a size_t",
+    link: openclApi("clEnqueueReadBufferRect"),
+    workaround: "give the origin in rows",
+  },
+  {
+    id: "nvidia-early-destructor",
+    sometimes:
+      "sequences/callbacks/memory/alone/images/{unmap,mapWrite,mapOverwrite}/2D_use_host_ptr",
+    symptom: observes("bytes", 0),
+    control: "sequences/events/released",
+    cause: "an image's destructor can be called while an unmap still reads its host array",
+    rule: "a destructor is called only once the host array may be reused",
+    link: openclApi("clSetMemObjectDestructorCallback"),
+    workaround: "wait for the unmap before releasing the image",
   },
   {
     id: "nvidia-late-list-of-pointers",

@@ -72,6 +72,9 @@ export const observes = (topic: Topic, wrong: number, right?: number): Symptom =
     gives: is(wrong),
   });
 
+/** A large block of memory does not hold its pattern. */
+export const wrongPattern: Symptom = { kind: "pattern" };
+
 /** A sequence of commands leaves wrong bytes. */
 export const wrongBytes: Symptom = observation({ when: ({ topic }) => topic === "bytes" });
 

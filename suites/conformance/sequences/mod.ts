@@ -92,11 +92,12 @@ function circumstanceSubcases(t: Fixture, name: string): BuiltInSubcase[] {
     const { circumstances } = combination;
     const turns = circumstances.length > 1 ? 1 : CIRCUMSTANCES[name].turns ?? 1;
     // A command that ignores its wait list in just this circumstance would take three things to show.
-    const waiting = { ...combination, circumstances: [name, "waitList"] };
-    const isAdded = circumstances.length === 1 && !CIRCUMSTANCES[name].holdsBack &&
-      isValidCombination(waiting) && stage.isSound(waiting);
-    const lists = [...times(turns, () => circumstances), ...isAdded ? [waiting.circumstances] : []];
-    return drawDirected(random, combination, lists);
+    const waiting = [name, "waitList"];
+    const lists = times(turns, () => circumstances);
+    const longer = circumstances.length === 1 && !CIRCUMSTANCES[name].holdsBack &&
+      isValidCombination({ ...combination, circumstances: waiting }) &&
+      drawDirected(random, combination, [...lists, waiting]);
+    return longer && stage.allows(longer) ? longer : drawDirected(random, combination, lists);
   };
   const subcases = subcasesOf(stage, planned, draw);
   const sound = planned.filter((each) => each.circumstances.length === 1 && stage.isSound(each));

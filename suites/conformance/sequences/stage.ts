@@ -45,6 +45,8 @@ const matchers = new Map<string, (feature: string) => boolean>();
 export class Stage {
   readonly traits: Traits;
   readonly #t: Fixture;
+  /** The `inSequence` of each bug that is expected on this driver. */
+  readonly #triggers: readonly (readonly string[])[];
   readonly #lacks = new Map<string, string | false>();
   readonly #isAffected = new Map<string, boolean>();
   readonly #environments = new Map<string, Environment>();
@@ -52,6 +54,9 @@ export class Stage {
   /** `t` is the fixture of the case. */
   constructor(t: Fixture) {
     this.#t = t;
+    this.#triggers = failuresOf(t).known.flatMap(({ isExpected, inSequence }) =>
+      isExpected ? inSequence : []
+    );
     const alignments = t.context.devices.map((device) =>
       limit({ ...t, device }, "memBaseAddrAlign") / 8
     );
@@ -115,6 +120,11 @@ export class Stage {
 
   /** Whether a combination can show anything new: the device has it, and no known bug shows in a smaller one. */
   isUsable(combination: Combination): boolean {
+    const { command, kind, circumstances } = combination;
+    if (
+      circumstances.length > 1 &&
+      this.#isAvoided([command.replace("/", "."), kind, ...circumstances])
+    ) return false;
     const id = idOf(combination);
     return !this.lacks(combination) &&
       partsOf(combination).every((part) => idOf(part) === id || !this.hasKnownBug(part));
@@ -128,17 +138,15 @@ export class Stage {
 
   /** Whether a sequence is sound in each step, and does not have all the features of any list in `avoided`. */
   allows(sequence: Sequence, avoided: readonly (readonly string[])[] = []): boolean {
-    const known = failuresOf(this.#t).known.flatMap(({ isExpected, inSequence }) =>
-      isExpected ? inSequence : []
-    );
-    const lists = [...known, ...avoided];
-    const features = lists.length > 0 ? featuresOf(sequence) : [];
     return combinationsIn(sequence).every((each) => this.isSound(each)) &&
-      !lists.some((list) =>
-        list.every((pattern) =>
-          features.some(cached(matchers, pattern, () => compilePatterns(pattern)))
-        )
-      );
+      !this.#isAvoided(featuresOf(sequence), avoided);
+  }
+
+  /** Whether some features include all that sets off a known bug, or all of one of the lists in `avoided`. */
+  #isAvoided(features: readonly string[], avoided: readonly (readonly string[])[] = []): boolean {
+    const isPresent = (pattern: string): boolean =>
+      features.some(cached(matchers, pattern, () => compilePatterns(pattern)));
+    return [...this.#triggers, ...avoided].some((list) => list.every(isPresent));
   }
 
   vocabulary(avoided?: readonly (readonly string[])[]): Vocabulary {

@@ -85,11 +85,16 @@ export interface Damage {
 export function failOn(what: string, damage: Damage): never {
   const { offset, expected, actual, wrong, seen } = damage;
   const words = `${formatNumber(wrong)} of ${formatNumber(seen)} words checked`;
-  throw new Failure(`${what}: ${words} are wrong, the first at offset ${offset}`, [{
-    what: `${what}, offset ${offset}`,
-    expected: formatHex(expected >>> 0),
-    actual: formatHex(actual >>> 0),
-  }], { kind: "wrong-value", wrong, total: seen, corruption: true });
+  throw new Failure(
+    `${what}: ${words} are wrong, the first at offset ${offset}`,
+    [{
+      what: `${what}, offset ${offset}`,
+      expected: formatHex(expected >>> 0),
+      actual: formatHex(actual >>> 0),
+    }],
+    { kind: "wrong-value", wrong, total: seen, corruption: true },
+    { kind: "pattern" },
+  );
 }
 
 /** Fails the case unless every word of host memory is as the pattern says. */
