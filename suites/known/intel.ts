@@ -362,14 +362,39 @@ const HOST: Bug[] = [
   },
   {
     id: "intel-unmap-on-other-device",
-    sometimes: "sequences/multidevice/subDevices/alone/*/unmap",
+    sometimes: "sequences/multidevice/subDevices/alone/*/{unmap,mapWrite,mapOverwrite}",
     symptom: [observes("bytes", 0), crashes("SIGSEGV")],
-    control: "sequences/multidevice/subDevices/alone/*/mapWrite",
+    control: "sequences/multidevice/subDevices/alone/buffers/fill",
     cause:
-      "if memory is mapped on one sub-device and unmapped on another, a marker completes before the read that precedes it",
+      "after an unmap on a sub-device other than the one that wrote the memory, a marker can complete before the read that precedes it",
     rule: "a marker completes only after all earlier commands of its queue",
     link: openclApi("clEnqueueMarkerWithWaitList"),
-    workaround: "unmap in the queue that has mapped",
+  },
+  {
+    id: "intel-free-after-copy",
+    sometimes: [
+      "sequences/svm/{free,create}",
+      "sequences/*/*/alone/svm/{free,create}",
+      "sequences/events/released/alone/svm",
+    ],
+    symptom: crashes("SIGSEGV"),
+    control: "sequences/svm/fill",
+    cause:
+      "a copy of shared memory still uses its allocation after it has completed, so an enqueued free can crash it (BufferPointerArg::UnLockOnDevice)",
+    rule: "shared memory may be freed once the commands that use it have completed",
+    link: openclApi("clEnqueueSVMFree"),
+  },
+  {
+    id: "intel-recorded-fill-leak",
+    cases: "sequences/directed/releasedAfterRecording",
+    sometimes: "sequences/commandbuffer/commands/destructors",
+    inSequence: ["destructors recorded"],
+    symptom: observes("calls", 0, 1),
+    control: "sequences/callbacks/memory/alone/buffers/fill",
+    cause:
+      "a buffer whose fill has been recorded is never destroyed, even after its command buffer",
+    rule: "a memory object is deleted once it is released and no command uses it",
+    link: openclApi("clReleaseMemObject"),
   },
   {
     id: "intel-array-copy-overlap",

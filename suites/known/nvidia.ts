@@ -468,14 +468,13 @@ const HOST: Bug[] = [
   },
   {
     id: "nvidia-early-destructor",
-    sometimes:
-      "sequences/callbacks/memory/alone/images/{unmap,mapWrite,mapOverwrite}/2D_use_host_ptr",
+    sometimes: "sequences/callbacks/memory/alone/*/{unmap,mapWrite,mapOverwrite}/*use_*host_ptr",
     symptom: observes("bytes", 0),
     control: "sequences/events/released",
-    cause: "an image's destructor can be called while an unmap still reads its host array",
+    cause: "a memory object's destructor can be called while an unmap still reads its host array",
     rule: "a destructor is called only once the host array may be reused",
     link: openclApi("clSetMemObjectDestructorCallback"),
-    workaround: "wait for the unmap before releasing the image",
+    workaround: "wait for the unmap before the release",
   },
   {
     id: "nvidia-late-list-of-pointers",

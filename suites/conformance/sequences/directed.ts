@@ -24,6 +24,13 @@ export const DIRECTED: Readonly<Record<string, Sequence>> = {
     memories: ["plain"],
     steps: [step("queue/marker", { source: START, circumstances: ["event", "waitList"] })],
   },
+  releasedAfterRecording: {
+    memories: ["plain"],
+    steps: [
+      step("buffers/fill", { target: START, pattern: 1, circumstances: ["recorded"] }),
+      step("buffers/fill", { target: START, pattern: 1, circumstances: ["destructors"] }),
+    ],
+  },
   migratedBufferImage: {
     memories: ["1Dbuffer"],
     // An odd seed migrates to the host.
