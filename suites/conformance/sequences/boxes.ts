@@ -1,6 +1,6 @@
 /** The geometry of commands. In the model, each one reads or writes a box of bytes. */
 import { type MemoryKind, PIXEL_SIZE } from "./memory_kinds.ts";
-import type { Layout, Triple } from "./sequence.ts";
+import type { Layout, Step, Triple } from "./sequence.ts";
 
 export interface Box {
   /** Bytes in a row, rows and slices. */
@@ -53,3 +53,7 @@ export function scatter(bytes: Uint8Array, memory: Uint8Array, box: Box): void {
   const [width] = box.size;
   rowsOf(box).forEach(({ at }, n) => memory.set(bytes.subarray(n * width, (n + 1) * width), at));
 }
+
+/** A step's region in bytes. */
+export const sizeOf = ({ command, region }: Step): Triple =>
+  command.startsWith("images/") ? inBytes(region) : region;

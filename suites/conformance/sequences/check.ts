@@ -20,8 +20,8 @@ import {
 } from "../../kit/host_programs/run.ts";
 import { isInLockstep } from "./circumstances.ts";
 import { describeSequence } from "./description.ts";
-import type { Traits } from "./lane.ts";
-import { lower } from "./lowering.ts";
+import type { Traits } from "./lowering/lane.ts";
+import { lower } from "./lowering/mod.ts";
 import { smallerSequences } from "./reduce.ts";
 import { circumstancesOf, type Sequence } from "./sequence.ts";
 import type { Stage } from "./stage.ts";

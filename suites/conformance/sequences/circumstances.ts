@@ -1,4 +1,4 @@
-/** What can be done around any command. `step.ts` does it. */
+/** What can be done around any command. `lowering/step.ts` does it. */
 import { commandBufferVersion, type Device } from "../../../ffi/mod.ts";
 import { needsOutOfOrder } from "../../kit/device/requirements.ts";
 import { needsPartitions } from "../multidevice/partitions.ts";

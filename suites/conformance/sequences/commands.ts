@@ -2,7 +2,10 @@
 import { CL, commandBufferVersion, type Device } from "../../../ffi/mod.ts";
 import { needsCompiler } from "../../../runner/mod.ts";
 import { needsVersion } from "../../kit/device/requirements.ts";
-import * as effects from "./effects.ts";
+import type { Effect, Setting } from "./lowering/effect.ts";
+import * as launches from "./lowering/launches.ts";
+import * as maps from "./lowering/maps.ts";
+import * as transfers from "./lowering/transfers.ts";
 import type { Family, MemoryKind, Use } from "./memory_kinds.ts";
 
 export interface Command {
@@ -32,7 +35,7 @@ export interface Command {
   ownsMemory?: boolean;
   accepts?(kind: MemoryKind): boolean;
   requires?(device: Device): string | false;
-  prepare(setting: effects.Setting): effects.Effect;
+  prepare(setting: Setting): Effect;
 }
 
 type Entry = Omit<Command, "family" | "call">;
@@ -41,8 +44,8 @@ type Calls = Partial<Record<Family, string>>;
 const READ = { source: ["hostRead"], canBlock: true } as const;
 const WRITE = { target: ["hostWrite"], canBlock: true } as const;
 const COPY = { source: [], target: [], recordableSince: 0 } as const;
-const read: Entry["prepare"] = (setting) => effects.transfer("Read", setting);
-const write: Entry["prepare"] = (setting) => effects.transfer("Write", setting);
+const read: Entry["prepare"] = (setting) => transfers.transfer("Read", setting);
+const write: Entry["prepare"] = (setting) => transfers.transfer("Write", setting);
 
 const MEMCPY: Calls = { svm: "clEnqueueSVMMemcpy", usm: "clEnqueueMemcpyINTEL" };
 const MAPS: Calls = {
@@ -57,7 +60,7 @@ const launch = (group?: readonly number[]): Entry => ({
   ...LAUNCHING,
   target: ["kernelRead", "kernelWrite"],
   ...group ? { group } : { group: [1], items: 16 },
-  prepare: effects.add(group),
+  prepare: launches.add(group),
 });
 
 const move = (partner: "source" | "target"): Entry => ({
@@ -66,7 +69,7 @@ const move = (partner: "source" | "target"): Entry => ({
   target: ["kernelWrite"],
   partner,
   accepts: ({ image }) => !image || image.type === "2D",
-  prepare: effects.move,
+  prepare: launches.move,
 });
 
 const ordering = (call: string): Command => ({
@@ -93,10 +96,10 @@ const TABLE: readonly [name: string, calls: Calls, entry: Entry][] = [
     images: "clEnqueueFillImage",
     svm: "clEnqueueSVMMemFill",
     usm: "clEnqueueMemFillINTEL",
-  }, { target: [], shape: "pattern", recordableSince: 0, prepare: effects.fill }],
+  }, { target: [], shape: "pattern", recordableSince: 0, prepare: transfers.fill }],
   ["copy", { buffers: "clEnqueueCopyBuffer", images: "clEnqueueCopyImage", ...MEMCPY }, {
     ...COPY,
-    prepare: effects.copy(false),
+    prepare: transfers.copy(false),
   }],
   ["readRect", { buffers: "clEnqueueReadBufferRect" }, {
     ...READ,
@@ -111,44 +114,44 @@ const TABLE: readonly [name: string, calls: Calls, entry: Entry][] = [
   ["copyRect", { buffers: "clEnqueueCopyBufferRect" }, {
     ...COPY,
     shape: "rectangle",
-    prepare: effects.copy(true),
+    prepare: transfers.copy(true),
   }],
   ["interleaved", { buffers: "clEnqueueCopyBufferRect" }, {
     ...COPY,
     shape: "interleaved",
-    prepare: effects.copy(true),
+    prepare: transfers.copy(true),
   }],
   ["toBuffer", { images: "clEnqueueCopyImageToBuffer" }, {
     ...COPY,
     partner: "target",
-    prepare: effects.copy(false),
+    prepare: transfers.copy(false),
   }],
   ["fromBuffer", { images: "clEnqueueCopyBufferToImage" }, {
     ...COPY,
     partner: "source",
-    prepare: effects.copy(false),
+    prepare: transfers.copy(false),
   }],
-  ["mapRead", MAPS, { ...READ, prepare: effects.map(CL.MAP_READ) }],
+  ["mapRead", MAPS, { ...READ, prepare: maps.map(CL.MAP_READ) }],
   ["mapWrite", MAPS, {
     target: ["hostRead", "hostWrite"],
     canBlock: true,
-    prepare: effects.map(CL.MAP_READ | CL.MAP_WRITE),
+    prepare: maps.map(CL.MAP_READ | CL.MAP_WRITE),
   }],
-  ["mapOverwrite", MAPS, { ...WRITE, prepare: effects.map(CL.MAP_WRITE_INVALIDATE_REGION) }],
+  ["mapOverwrite", MAPS, { ...WRITE, prepare: maps.map(CL.MAP_WRITE_INVALIDATE_REGION) }],
   ["unmap", {
     buffers: "clEnqueueUnmapMemObject",
     images: "clEnqueueUnmapMemObject",
     svm: "clEnqueueSVMUnmap",
-  }, { target: ["hostRead", "hostWrite"], ownsMemory: true, prepare: effects.unmap }],
+  }, { target: ["hostRead", "hostWrite"], ownsMemory: true, prepare: maps.unmap }],
   ["migrate", { buffers: "clEnqueueMigrateMemObjects", images: "clEnqueueMigrateMemObjects" }, {
     source: [],
-    prepare: effects.migrate,
+    prepare: transfers.migrate,
   }],
   ["migrate", { svm: "clEnqueueSVMMigrateMem", usm: "clEnqueueMigrateMemINTEL" }, {
     source: [],
     accepts: ({ allocator }) => !allocator || allocator.includes("Shared"),
     requires: (device) => needsVersion(device, 2.1),
-    prepare: effects.migrate,
+    prepare: transfers.migrate,
   }],
   ["kernel", { buffers: LAUNCH, svm: LAUNCH, usm: LAUNCH }, launch()],
   ["kernel1D", { buffers: LAUNCH }, launch([4])],
@@ -165,9 +168,9 @@ const TABLE: readonly [name: string, calls: Calls, entry: Entry][] = [
   ["unmapped", { svm: "clSVMAlloc", usm: "clHostMemAllocINTEL" }, {
     target: ["dereference"],
     isImmediate: true,
-    prepare: effects.dereference,
+    prepare: maps.dereference,
   }],
-  ["free", { svm: "clEnqueueSVMFree" }, { source: [], ownsMemory: true, prepare: effects.free }],
+  ["free", { svm: "clEnqueueSVMFree" }, { source: [], ownsMemory: true, prepare: transfers.free }],
 ];
 
 /** Command buffers have no fills and copies of USM, and got those of SVM late. */

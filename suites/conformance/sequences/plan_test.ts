@@ -5,7 +5,7 @@ import { CIRCUMSTANCES } from "./circumstances.ts";
 import { COMMANDS, commandTypeOf } from "./commands.ts";
 import { DIRECTED } from "./directed.ts";
 import { drawDirected, drawMixed } from "./draw.ts";
-import { lower } from "./lowering.ts";
+import { lower } from "./lowering/mod.ts";
 import { MEMORY_KINDS } from "./memory_kinds.ts";
 import { idOf, onEachKind, planFor } from "./plan.ts";
 import { featuresOf, SEQUENCE_FEATURES, smallerSequences } from "./reduce.ts";

@@ -1,8 +1,7 @@
 /** Which sequences the specification allows. The generator, the reducer and the reader of a corpus all ask here. */
-import { boxAt } from "./boxes.ts";
+import { boxAt, sizeOf } from "./boxes.ts";
 import { any, CIRCUMSTANCES, isInLockstep } from "./circumstances.ts";
 import { type Command, COMMANDS } from "./commands.ts";
-import { sizeOf } from "./effects.ts";
 import { LINEAR_SIZE, MEMORY_KINDS, type MemoryKind, PIXEL_SIZE } from "./memory_kinds.ts";
 import {
   type Combination,

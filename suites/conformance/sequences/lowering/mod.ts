@@ -1,14 +1,15 @@
 /** From a sequence to a host program, and to what that program must observe. */
-import type { Callback, Variable } from "../../../ffi/mod.ts";
-import { ProgramBuilder } from "../../kit/host_programs/builder.ts";
+import type { Callback, Variable } from "../../../../ffi/mod.ts";
+import { ProgramBuilder } from "../../../kit/host_programs/builder.ts";
+import { sizeOf } from "../boxes.ts";
+import { isInLockstep } from "../circumstances.ts";
+import { COMMANDS } from "../commands.ts";
+import { describeStep, nameOfMemory } from "../description.ts";
+import { MEMORY_KINDS } from "../memory_kinds.ts";
+import { circumstancesOf, type Place, placesOf, type Sequence, type Step } from "../sequence.ts";
 import { Allocation } from "./allocation.ts";
-import { isInLockstep } from "./circumstances.ts";
-import { COMMANDS } from "./commands.ts";
-import { describeStep, nameOfMemory } from "./description.ts";
-import { type Effect, type Setting, type Side, sizeOf } from "./effects.ts";
+import type { Effect, Setting, Side } from "./effect.ts";
 import { createQueue, Lane, type Shared, type Traits } from "./lane.ts";
-import { MEMORY_KINDS } from "./memory_kinds.ts";
-import { circumstancesOf, type Place, placesOf, type Sequence, type Step } from "./sequence.ts";
 import { queueFor, StepWriter } from "./step.ts";
 
 /** How long a sequence that lingers waits for a callback to be called again. */

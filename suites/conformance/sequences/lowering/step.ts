@@ -1,13 +1,14 @@
 /** Applying circumstances to a command from outside: what comes before it, and how its end is awaited and checked. */
-import { type Callback, CL, type Variable } from "../../../ffi/mod.ts";
-import { type ProgramBuilder, registering } from "../../kit/host_programs/builder.ts";
-import { times } from "../../kit/numbers/inputs.ts";
+import { type Callback, CL, type Variable } from "../../../../ffi/mod.ts";
+import { type ProgramBuilder, registering } from "../../../kit/host_programs/builder.ts";
+import { times } from "../../../kit/numbers/inputs.ts";
+import { any, GATES, hasPredecessor } from "../circumstances.ts";
+import { COMMANDS, commandTypeOf } from "../commands.ts";
+import type { Triple } from "../sequence.ts";
 import type { EnqueueCall } from "./allocation.ts";
-import { any, GATES, hasPredecessor } from "./circumstances.ts";
-import { COMMANDS, commandTypeOf } from "./commands.ts";
-import { blocking, type Effect, fill, type Setting, type Side } from "./effects.ts";
+import { blocking, type Effect, type Setting, type Side } from "./effect.ts";
 import type { Lane } from "./lane.ts";
-import type { Triple } from "./sequence.ts";
+import { fill } from "./transfers.ts";
 
 const STATUSES = {
   CL_SUBMITTED: CL.SUBMITTED,

@@ -1,6 +1,6 @@
 /** One thread's part of a host program: its queues and objects, and the order of its commands. */
-import { CL, type Operand, type Variable } from "../../../ffi/mod.ts";
-import type { Arguments, ProgramBuilder } from "../../kit/host_programs/builder.ts";
+import { CL, type Operand, type Variable } from "../../../../ffi/mod.ts";
+import type { Arguments, ProgramBuilder } from "../../../kit/host_programs/builder.ts";
 
 /** What a program needs to know of its device, and how long it waits. */
 export interface Traits {

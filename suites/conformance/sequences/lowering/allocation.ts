@@ -1,10 +1,10 @@
 /** One memory of a sequence: the calls that create, read back and release it, and the model of its contents. */
-import { type Callback, CL, type Operand, type Variable } from "../../../ffi/mod.ts";
-import { type Arguments, registering } from "../../kit/host_programs/builder.ts";
-import { type Box, boxAt, inBytes } from "./boxes.ts";
+import { type Callback, CL, type Operand, type Variable } from "../../../../ffi/mod.ts";
+import { type Arguments, registering } from "../../../kit/host_programs/builder.ts";
+import { type Box, boxAt, inBytes } from "../boxes.ts";
+import { LINEAR_SIZE, type MemoryKind } from "../memory_kinds.ts";
+import type { Place, Triple } from "../sequence.ts";
 import type { Lane } from "./lane.ts";
-import { LINEAR_SIZE, type MemoryKind } from "./memory_kinds.ts";
-import type { Place, Triple } from "./sequence.ts";
 
 /** A call that enqueues a command, without its queue and its wait list. */
 export type EnqueueCall = [name: string, args: Arguments];
