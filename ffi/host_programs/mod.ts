@@ -118,7 +118,9 @@ export function runHostProgram(
   const stop = run.stopped();
   (stop ? abandonedMemory : recentMemory).push(frame.memory);
   if (recentMemory.length > KEPT_RUNS) recentMemory.shift();
-  for (const event of stop ? userEvents.map(run.load).filter(Boolean) : []) {
+  // No user event is pending during a release, and some may have been released themselves.
+  const mayHold = stop && !/^cl(Release|MemFree)/.test(stop.name);
+  for (const event of mayHold ? userEvents.map(run.load).filter(Boolean) : []) {
     opencl().clSetUserEventStatus(Deno.UnsafePointer.create(event), CL.COMPLETE);
   }
   return {

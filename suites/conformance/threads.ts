@@ -4,7 +4,8 @@ import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "..
 import { builtInSuite } from "../kit/built_in.ts";
 import { subcasesFrom } from "../kit/checks/expect.ts";
 import { type Arguments, ProgramBuilder } from "../kit/host_programs/builder.ts";
-import { checkHostProgram } from "../kit/host_programs/run.ts";
+import { announceHostProgram } from "../kit/host_programs/reproducer.ts";
+import { raiseHostFailure, tryHostProgram } from "../kit/host_programs/run.ts";
 import { times } from "../kit/numbers/inputs.ts";
 import { openclApi } from "../kit/specification.ts";
 import { expectStored, storing } from "./compiler/building.ts";
@@ -102,7 +103,12 @@ function checkReferences(t: Fixture, hasSecondThread: boolean): void {
   callOnEach("Release", objects.slice(2));
   const source = "kernel void idle(global int *x) {}";
   const environment = { t, context: t.context, devices: "one", source } as const;
-  checkHostProgram(t, builder, environment, "objects that are retained and released in a loop");
+  const text = "objects that are retained and released in a loop";
+  announceHostProgram(t, builder, environment, text);
+  const failure = tryHostProgram(builder, environment);
+  if (!failure) return;
+  announceHostProgram(t, builder, environment, text, failure);
+  raiseHostFailure(t, failure, builder.expectations.length);
 }
 
 const specification = openclApi("_multiple_host_threads");

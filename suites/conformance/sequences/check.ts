@@ -12,9 +12,10 @@ import {
 } from "../../../runner/mod.ts";
 import { skipFor } from "../../kit/checks/expect.ts";
 import { shrink } from "../../kit/checks/shrink.ts";
+import { announceHostProgram } from "../../kit/host_programs/reproducer.ts";
 import {
-  announceHostProgram,
   type HostFailure,
+  type ObservationEvidence,
   raiseHostFailure,
   tryHostProgram,
 } from "../../kit/host_programs/run.ts";
@@ -38,8 +39,16 @@ const REPEAT_MILLISECONDS = 500;
 const SHORT_TIMEOUT = 4;
 /** A reduction and a reproducer give a command more time to start too early, in milliseconds. */
 const LONG_PAUSE = 20;
-/** Milliseconds to wait for a callback that has just failed to come, or that a known bug may keep away. */
+/** Milliseconds to wait for a callback that has just failed to come, and for one that a known bug keeps away. */
 const SHORT_PATIENCE = 200;
+const KNOWN_PATIENCE = 20;
+const NEVER_CALLED: ObservationEvidence = {
+  kind: "observation",
+  topic: "calls",
+  what: "the number of calls",
+  expected: 1,
+  actual: 0,
+};
 /** A reduction ends after this long, with the smallest sequence so far. */
 const REDUCTION_MILLISECONDS = 30_000;
 
@@ -94,16 +103,8 @@ class Examination {
   #announce(sequence: Sequence, failure?: HostFailure): number {
     const builder = lower(sequence, { ...this.#stage.traits, pause: LONG_PAUSE });
     const environment = this.#stage.environmentFor(sequence);
-    const violation =
-      failure?.violations.find((each) =>
-        !failuresOf(this.#t).candidates.some(({ explains }) => explains(each))
-      ) ??
-        failure?.violations[0];
     const text = `the commands\n${describeSequence(sequence)}`;
-    announceHostProgram(this.#t, builder, environment, text, {
-      violation,
-      refusal: failure?.refusal,
-    });
+    announceHostProgram(this.#t, builder, environment, text, failure);
     this.#onFailure?.(sequence);
     return builder.expectations.length;
   }
@@ -169,7 +170,7 @@ export function replaySequence(t: Fixture, stage: Stage, sequence: Sequence): vo
 
 /**
  * Fails unless a sequence does what the model says. The failure has the smallest sequence that still
- * fails alike, and a reproducer of that. `onFailure` is given that sequence, before it may crash.
+ * fails alike, and a reproducer of that; a known bug is not reduced. `onFailure` is given that sequence, before it may crash.
  */
 export function checkSequence(
   t: Fixture,
@@ -178,7 +179,8 @@ export function checkSequence(
   onFailure?: (reduced: Sequence) => void,
 ): void {
   const examination = new Examination(t, stage, onFailure);
-  if (failuresOf(t).candidates.some(({ isExpected }) => isExpected)) {
-    examination.runAsItIs(sequence, 1, { patience: SHORT_PATIENCE / 4 });
-  } else examination.runAndReduce(sequence);
+  const known = failuresOf(t).candidates.filter(({ isExpected }) => isExpected);
+  if (known.length === 0) return examination.runAndReduce(sequence);
+  const losesCallbacks = known.some(({ explains }) => explains(NEVER_CALLED));
+  examination.runAsItIs(sequence, 1, losesCallbacks ? { patience: KNOWN_PATIENCE } : {});
 }

@@ -64,6 +64,7 @@ export class ProgramBuilder {
   /** Whether the calls that are added now are made at the same moment as another thread's. */
   isInLockstep = false;
   #statements = this.program.statements;
+  readonly #returns = new Map<string, Expectation>();
   readonly #stems = new Map<string, number>();
 
   #name(stem: string): string {
@@ -79,6 +80,10 @@ export class ProgramBuilder {
     program.size = Math.ceil((offset + (fields.length ?? 8)) / 8) * 8;
     program.variables.push(variable);
     return variable;
+  }
+
+  declares(name: string): boolean {
+    return this.program.variables.some((variable) => variable.name === name);
   }
 
   scalar(type: string, stem: string): Variable {
@@ -171,8 +176,20 @@ export class ProgramBuilder {
       turn: this.scalar("cl_ulong", `${name}_turn`),
     };
     this.program.callbacks.push(callback);
+    this.#returns.set(name, {
+      topic: "calls",
+      what: `the number of completed calls of ${what}`,
+      variable: callback.turn,
+      relation: ">=",
+      to: 1,
+    });
     this.onceCalled(callback, () => callback.statements = this.gather(write));
     return callback;
+  }
+
+  /** The expectation that the callback of this name has returned. */
+  returnFrom(name: string): Expectation {
+    return this.#returns.get(name)!;
   }
 
   /** The expectations that `write` adds hold only if a callback has been called. */

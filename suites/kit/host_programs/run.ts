@@ -1,20 +1,12 @@
-/** Running a host program, holding it to its expectations, and offering it as its own reproducer. */
+/** Running a host program, and holding it to its expectations. */
 import {
   type Context,
   type HostRun,
   OpenCLError,
   type Program,
   runHostProgram,
-  type Variable,
 } from "../../../ffi/mod.ts";
-import {
-  announceKernel,
-  cLiteral,
-  cTextLines,
-  type Evidence,
-  type Fixture,
-  hostProgramInC,
-} from "../../../runner/mod.ts";
+import { type Evidence, failuresOf, type Fixture } from "../../../runner/mod.ts";
 import { WrongValues } from "../checks/wrong_values.ts";
 import type { Expectation, ProgramBuilder, Relation, Topic } from "./builder.ts";
 
@@ -108,9 +100,6 @@ function programOf(environment: Environment): Program {
   return programs.get(environment)!;
 }
 
-const uses = ({ program }: ProgramBuilder, variable: string): boolean =>
-  program.variables.some(({ name }) => name === variable);
-
 /** Runs a program, and returns how it has failed, if it has. */
 export function tryHostProgram(
   builder: ProgramBuilder,
@@ -118,7 +107,7 @@ export function tryHostProgram(
 ): HostFailure | undefined {
   const { context } = environment;
   const [device, other_device = device] = context.devices;
-  const program = uses(builder, "program") ? programOf(environment) : context;
+  const program = builder.declares("program") ? programOf(environment) : context;
   const run = runHostProgram(builder.program, device, { context, device, other_device, program });
   const { stop } = run;
   if (stop?.status !== undefined) {
@@ -126,106 +115,17 @@ export function tryHostProgram(
     return { refusal: new OpenCLError(stop.name, stop.status, detail), violations: [] };
   }
   // A program that has ended for want of a callback has observed nothing else.
-  const violations = builder.expectations
-    .filter(({ variable }) => !stop || variable.name === `${stop.name}_calls`)
-    .flatMap((each) => violationOf(each, run) ?? []);
-  const [expectation] = builder.expectations.filter(({ variable }) =>
-    variable.name === `${stop?.name}_calls`
-  );
-  if (stop && violations.length === 0) {
-    const what = `the number of returns in time from ${
-      expectation.what.replace(/.* calls of /, "")
-    }`;
-    violations.push({
-      kind: "observation",
-      topic: "calls",
-      what,
-      expected: 1,
-      actual: 0,
-      wanted: "1",
-      shown: "0",
-      expectation,
-    });
-  }
+  const violations = stop
+    ? [violationOf(builder.returnFrom(stop.name), { ...run, valueOf: () => 0n })!]
+    : builder.expectations.flatMap((each) => violationOf(each, run) ?? []);
   return violations.length > 0 ? { violations } : undefined;
 }
 
-const DEVICE_SET_UPS: Readonly<Record<Environment["devices"], string[]>> = {
-  one: [],
-  peers: [
-    "cl_device_id all[64] = {0};",
-    "MUST(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 64, all, NULL));",
-    "other_device = all[all[0] == device];",
-  ],
-  halves: [
-    "cl_uint units;",
-    "cl_device_id halves[3];",
-    "MUST(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));",
-    "cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, units / 2, 0};",
-    "MUST(clCreateSubDevices(device, equally, 3, halves, NULL));",
-    "device = halves[0], other_device = halves[1];",
-  ],
-};
-
-function setUpInC(builder: ProgramBuilder, { devices, source }: Environment): string[] {
-  const list = devices === "one" ? "1, &device" : "2, (cl_device_id[]){device, other_device}";
-  const build = [
-    "const char *source =",
-    ...cTextLines(source).map((line, n, all) => `  ${line}${n + 1 < all.length ? "" : ";"}`),
-    "MUST(program = clCreateProgramWithSource(context, 1, &source, NULL, &status), status);",
-    "MUST(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));",
-  ];
-  return [
-    ...DEVICE_SET_UPS[devices],
-    `MUST(context = clCreateContext(NULL, ${list}, NULL, NULL, &status), status);`,
-    ...uses(builder, "program") ? build : [],
-  ];
-}
-
-function checkInC({ expectation, what, wanted }: Violation): string[] {
-  const { name, type }: Variable = expectation.variable;
-  const print = (value: string): string =>
-    `printf("%s\\n  expected %s\\n  actual   %lld\\n", ${cLiteral(what)}, ${
-      cLiteral(wanted)
-    }, (long long)${value});`;
-  if ("bytes" in expectation) {
-    const sum = expectation.bytes.reduce((hash, byte) => Math.imul(hash, 31) + byte >>> 0, 0);
-    const [index] = what.match(/\d+/)!;
-    return [
-      print(`${name}[${index}]`),
-      `return verdict(checksum(${name}, sizeof ${name}) == ${sum}u);`,
-    ];
-  }
-  const { relation, to } = expectation;
-  const right = typeof to === "number" ? to : to.name;
-  return [
-    print(type.startsWith("cl_u") || type === "cl_int" ? name : `(size_t)${name}`),
-    `return verdict(${name} ${relation} ${right});`,
-  ];
-}
-
-/**
- * Tells the parent of a program, in words and in C, in case that it crashes or has failed. The C checks
- * `violation`, or fails on the status of `refusal`.
- */
-export function announceHostProgram(
-  t: Fixture,
-  builder: ProgramBuilder,
-  environment: Environment,
-  text: string,
-  { violation, refusal }: { violation?: Violation; refusal?: OpenCLError } = {},
-): void {
-  const check = violation ? checkInC(violation) : [
-    `return verdict(1); // ${
-      refusal ? "No call was refused." : "It has neither crashed nor hung."
-    }`,
-  ];
-  const around = { before: setUpInC(builder, environment), after: check };
-  announceKernel(
-    t,
-    text,
-    hostProgramInC(builder.program, { ...around, wrongStatus: refusal?.code }),
-  );
+/** Violations, with those first that no known bug of the subcase explains. */
+export function unexplainedFirst(t: Fixture, violations: readonly Violation[]): Violation[] {
+  const isKnown = (violation: Violation): number =>
+    Number(failuresOf(t).candidates.some(({ explains }) => explains(violation)));
+  return violations.toSorted((a, b) => isKnown(a) - isKnown(b));
 }
 
 /** Fails the subcase, unless known bugs explain the failure. `ending` follows the first wrong value in its message. */
@@ -248,19 +148,4 @@ export function raiseHostFailure(
   const [{ what, expected, actual }] = wrong.shown.examples;
   const example = `${what} is ${actual}, not ${expected}`;
   wrong.conclude(total, () => example + ending, example);
-}
-
-/** Runs a program that needs no reduction, and fails the subcase if it fails. */
-export function checkHostProgram(
-  t: Fixture,
-  builder: ProgramBuilder,
-  environment: Environment,
-  text: string,
-): void {
-  announceHostProgram(t, builder, environment, text);
-  const failure = tryHostProgram(builder, environment);
-  if (!failure) return;
-  const { refusal, violations: [violation] } = failure;
-  announceHostProgram(t, builder, environment, text, { refusal, violation });
-  raiseHostFailure(t, failure, builder.expectations.length);
 }
