@@ -31,7 +31,9 @@ enum { QUEUE_PROPERTIES = 0x1093, MEM_FLAGS = 0x1101, MEM_PARENT = 0x1107, INVAL
 static char planted[64], condition[16], effect[16];
 static int waits_at;
 static long condition_number, effect_number;
-static _Atomic int callback_depth;
+// clbench makes the calls of a callback on a helper thread, while the driver's thread waits.
+static _Atomic int open_callbacks;
+static _Thread_local int callback_depth;
 // The latest event of a faulty call, until it is released.
 static _Atomic word marked;
 
@@ -53,7 +55,7 @@ static int holds(const word *args) {
   if (IS(condition, "noEvent")) return args[waits_at + 2] == 0;
   if (IS(condition, "waitList")) return (unsigned)args[waits_at] > 0;
   if (IS(condition, "otherThread")) return gettid() != getpid();
-  if (IS(condition, "inCallback")) return callback_depth > 0;
+  if (IS(condition, "inCallback")) return callback_depth > 0 || (open_callbacks > 0 && gettid() != getpid());
   if (IS(condition, "argument")) return (unsigned)args[condition_number] != 0;
   if (IS(condition, "queue")) return !!(ask("clGetCommandQueueInfo", args[0], QUEUE_PROPERTIES) & condition_number);
   if (IS(condition, "memory")) return !!(ask("clGetMemObjectInfo", memory, MEM_FLAGS) & condition_number);
@@ -138,7 +140,9 @@ static void *call_again(void *given) {
 static void on_event(word event, int status, Callback *callback) {
   pthread_t thread;
   callback_depth++;
+  open_callbacks++;
   callback->notify(event, status, callback->data);
+  open_callbacks--;
   callback_depth--;
   if (callback->repeats) pthread_create(&thread, NULL, call_again, callback), pthread_detach(thread);
 }

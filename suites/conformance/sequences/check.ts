@@ -68,6 +68,12 @@ function symptomOf(ending: Ending): string | undefined {
   return ending.refusal?.codeName ?? ending.violations[0].topic;
 }
 
+/** The index of the step that a wrong value's description names, if it names one. */
+function suspectOf(ending: Ending): number | undefined {
+  const number = ending !== DEATH && ending?.violations[0]?.what.match(/command (\d+)/)?.[1];
+  return number ? Number(number) - 1 : undefined;
+}
+
 /** One subcase. Since any run may kill the worker, the next worker repeats the tries, and is told which those were. */
 class Examination {
   readonly #t: Fixture;
@@ -145,14 +151,18 @@ class Examination {
     if (first === DEATH) shortenTimeout(t, SHORT_TIMEOUT);
     const runs = this.#runsFor(whole, first, traits);
     let last = first;
-    const reduced = shrink(whole, smallerSequences, (sequence) => {
-      const canTry = performance.now() < deadline && (first !== DEATH || mayTry(t, sequence));
-      if (!canTry || !this.#stage.allows(sequence)) return false;
-      const ending = this.#try(sequence, runs, traits);
-      if (symptomOf(ending) !== symptomOf(first)) return false;
-      last = ending!;
-      return true;
-    });
+    const reduced = shrink(
+      whole,
+      (sequence) => smallerSequences(sequence, suspectOf(last)),
+      (sequence) => {
+        const canTry = performance.now() < deadline && (first !== DEATH || mayTry(t, sequence));
+        if (!canTry || !this.#stage.allows(sequence)) return false;
+        const ending = this.#try(sequence, runs, traits);
+        if (symptomOf(ending) !== symptomOf(first)) return false;
+        last = ending!;
+        return true;
+      },
+    );
     if (last !== DEATH) return this.#raise(reduced, last);
     // An earlier sequence may have damaged the first worker. A smaller one has died in a fresh worker.
     const again = reduced !== whole || this.#try(whole, RUNS.most, {}, "again");

@@ -37,8 +37,9 @@ function* plainerSteps(step: Step, memories: readonly string[]): Generator<Step>
   }
 }
 
-function* candidates(sequence: Sequence): Generator<Sequence> {
+function* candidates(sequence: Sequence, suspect: number | undefined): Generator<Sequence> {
   const { memories, steps, lingers } = sequence;
+  if (suspect !== undefined && steps.length > 1) yield { ...sequence, steps: [steps[suspect]] };
   if (lingers) yield { memories, steps };
   for (const shorter of shorterLists(steps)) {
     if (shorter.length > 0) yield { ...sequence, steps: shorter };
@@ -75,9 +76,29 @@ function* candidates(sequence: Sequence): Generator<Sequence> {
   }
 }
 
-/** Valid sequences with fewer commands, fewer circumstances, plainer memory, or plainer commands. */
-export const smallerSequences = (sequence: Sequence): Iterable<Sequence> =>
-  candidates(sequence).filter((each) => !faultOf(each));
+/** The same sequence without the memories that no step uses. */
+function compacted(sequence: Sequence): Sequence {
+  const used = [...new Set(sequence.steps.flatMap(placesOf).map(({ memory }) => memory))];
+  const moved = (place: Place | undefined): Place | undefined =>
+    place && { ...place, memory: used.indexOf(place.memory) };
+  return {
+    ...sequence,
+    memories: used.map((index) => sequence.memories[index]),
+    steps: sequence.steps.map((step) => ({
+      ...step,
+      source: moved(step.source),
+      target: moved(step.target),
+    })),
+  };
+}
+
+/**
+ * Valid sequences with fewer commands, fewer circumstances, plainer memory, or plainer commands. The first has only
+ * the step whose index is `suspect`.
+ */
+export function smallerSequences(sequence: Sequence, suspect?: number): Iterable<Sequence> {
+  return candidates(sequence, suspect).filter((each) => !faultOf(each)).map(compacted);
+}
 
 /** The commands, the kinds of memory, the views and the circumstances that a sequence has, but for the plainest. */
 export function featuresOf({ memories, steps }: Sequence): string[] {
