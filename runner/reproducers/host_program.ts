@@ -127,10 +127,10 @@ const cFunction = (head: string, body: readonly string[]): string[] => [
 ];
 
 function cCallback({ name, kind, statements, calls, object, status, turn }: Callback): string[] {
-  const given = kind === "event" ? "cl_event object, cl_int given" : "cl_mem object";
-  return cFunction(`void CL_CALLBACK ${name}(${given}, void *data)`, [
-    `if (data != (void *)&${calls.name} || ${calls.name}++) return;`,
-    `${object.name} = object${kind === "event" ? `, ${status.name} = given` : ""};`,
+  const given = kind === "event" ? "cl_event given, cl_int given_status" : "cl_mem given";
+  return cFunction(`void CL_CALLBACK ${name}(${given}, void *user_data)`, [
+    `if (user_data != (void *)&${calls.name} || ${calls.name}++) return;`,
+    `${object.name} = given${kind === "event" ? `, ${status.name} = given_status` : ""};`,
     ...statements.flatMap(cStatement),
     `${turn.name} = ++turns;`,
   ]);

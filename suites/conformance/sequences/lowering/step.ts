@@ -234,7 +234,7 @@ export class StepWriter {
     if (this.#has("releaseInCallback")) {
       const context = lane.given("context");
       const memobj = builder.create("scratch", "clCreateBuffer", { context, size: 1 });
-      const signal = this.#signal = lane.userEvent("signal");
+      const signal = this.#signal = lane.userEvent("completed_inside");
       builder.call("clRetainEvent", { event: this.#event });
       this.#register("CL_COMPLETE", () => {
         builder.call("clReleaseEvent", { event: this.#event });
