@@ -3,7 +3,6 @@ import type { Device } from "../../../ffi/mod.ts";
 import { check, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { collectiveSubcases, coreCollectives } from "../../kit/checks/collectives.ts";
-import { idiomSubcases } from "../../kit/checks/directed_kernel.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { needsExtension, needsFeature } from "../../kit/device/requirements.ts";
 import { openclApi, openclC } from "../../kit/specification.ts";
@@ -13,6 +12,7 @@ import { copySubcases } from "./copies.ts";
 import { IDIOMS } from "./idioms.ts";
 import { nonUniformSubcases, uniformSubcases } from "./ids.ts";
 import { limitSubcases } from "./limits.ts";
+import { spellingSubcases } from "./spellings.ts";
 
 function needsNonUniformGroups(device: Device): string | false {
   const has = device.version >= 3
@@ -47,7 +47,7 @@ export const workgroup: Suite = builtInSuite("workgroup", [
     description:
       "Reductions, scans, histograms, sorts, tiled products and stencils give the right values.",
     specification: openclC("synchronization-functions"),
-    subcases: (t) => idiomSubcases(t, IDIOMS),
+    subcases: (t) => spellingSubcases(t, IDIOMS),
   }),
   check("limits", {
     description: "A kernel's largest group works with much private or local memory, or is refused.",

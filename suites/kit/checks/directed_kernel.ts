@@ -44,7 +44,8 @@ function describeArgument(value: Values | Argument): string {
   return `{${values.subarray(0, MOST_SHOWN).join(", ")}${values.length > MOST_SHOWN ? ", …" : ""}}`;
 }
 
-function run(
+/** Builds and launches a kernel, and fails unless its results are right. */
+export function runDirected(
   t: Fixture,
   { source, flags, requires, items: wanted = 64, launch }: DirectedKernel,
 ): void {
@@ -80,7 +81,10 @@ function run(
 
 /** A subcase for each kernel of a table. */
 export function kernelSubcases(kernels: Readonly<Record<string, DirectedKernel>>): Subcase[] {
-  return Object.entries(kernels).map(([key, kernel]) => ({ key, run: (t) => run(t, kernel) }));
+  return Object.entries(kernels).map(([key, kernel]) => ({
+    key,
+    run: (t) => runDirected(t, kernel),
+  }));
 }
 
 /** One computation, in the ways that programs write it. */
@@ -96,7 +100,7 @@ export function idiomSubcases(t: Fixture, idioms: Readonly<Record<string, Idiom>
     const seeded = pick(t.random, all);
     return (t.wide ? all : [seeded]).map(([spelling, source]) => ({
       key: `${name}/${spelling}`,
-      run: (t: Fixture) => run(t, { ...kernel, source }),
+      run: (t: Fixture) => runDirected(t, { ...kernel, source }),
     }));
   });
 }
