@@ -11,6 +11,7 @@ import { geometric } from "./conformance/geometric.ts";
 import { half } from "./conformance/half/mod.ts";
 import { images } from "./conformance/images/mod.ts";
 import { integer } from "./conformance/integer/mod.ts";
+import { language } from "./conformance/language/mod.ts";
 import { large } from "./conformance/large/mod.ts";
 import { leaks } from "./conformance/leaks/mod.ts";
 import { litmus } from "./conformance/litmus/mod.ts";
@@ -66,6 +67,7 @@ export const suites = {
   atomics,
   litmus,
   printf,
+  language,
   compiler,
   spirv,
   // The last of those that run in parallel, because its last case is a measurement, which runs alone.

@@ -2,6 +2,7 @@
 import { type FloatType, TYPES } from "../kit/numbers/types.ts";
 import { intelUsm, openclApi, openclC, spirvEnvironment } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
+import { ADDRESS_OF_LITERAL, CONSTANT_NAN, EXTERN_INLINE, namesInHeader } from "./clang.ts";
 import {
   CLAMPED_NAN,
   EARLY_BLOCKING_FREE,
@@ -163,6 +164,65 @@ const COMPILER: Bug[] = [
     workaround: "use OpIMul, and u_mul_hi or s_mul_hi",
   },
   { id: "intel-spirv-debug-name", ...SPIRV_DEBUG_NAME },
+];
+
+const LANGUAGE: Bug[] = [
+  {
+    id: "intel-no-kernel-names",
+    cases: "language/programs/{noKernels,onlyComment}",
+    symptom: returns(/CL_PROGRAM_KERNEL_NAMES/, "INVALID_PROGRAM_EXECUTABLE"),
+    control: "language/programs/declaredKernel",
+    cause: "the kernels of a program that has none cannot be listed",
+    rule: "CL_PROGRAM_KERNEL_NAMES is available after any successful build",
+    link: openclApi("CL_PROGRAM_KERNEL_NAMES"),
+    workaround: "ask for CL_PROGRAM_NUM_KERNELS first",
+  },
+  {
+    id: "intel-wrapping-counter",
+    cases: "language/conversions/wrappingCounter/default",
+    sometimes: "language/conversions/wrappingCounter/latest",
+    symptom: gives(-248, 8),
+    control: "language/conversions/wrappingCounter/unoptimised",
+    cause:
+      "the number of iterations of a loop is computed as if its uchar counter did not wrap around",
+    rule: "optimising must not change a result",
+    link: openclC("implicit-conversions"),
+    workaround: "build with -cl-opt-disable",
+  },
+  {
+    id: "intel-library-names",
+    cases: "language/names/function_{labs,isdigit,ffs}/default",
+    sometimes: "language/names/function_{labs,isdigit,ffs}/latest",
+    symptom: value({ gives: ({ actual }) => actual === 2 || actual === 0 }),
+    control: "language/names/function_rand",
+    cause:
+      "a call of a program's own static labs, isdigit or ffs is replaced with the C library's function",
+    rule: "a program may use any name that is not reserved",
+    link: openclC("keywords"),
+    workaround: "rename the function",
+  },
+  {
+    id: "intel-chained-comparison",
+    cases: "language/operators/chainedComparison",
+    symptom: buildFails(/chained comparison/),
+    control: "language/operators/grouping",
+    cause: "a > b > c is refused",
+    rule: "the result of a comparison is an int, which may be compared again",
+    link: openclC("operators-relational"),
+    workaround: "write (a > b) > c",
+  },
+  {
+    id: "intel-extern-inline",
+    ...EXTERN_INLINE,
+    symptom: buildFails(/Symbols not found: \[ externInline_f/),
+  },
+  {
+    id: "intel-address-of-literal",
+    ...ADDRESS_OF_LITERAL,
+    cases: "language/initialisers/addressOfLiteral/{default,unoptimised}",
+  },
+  { id: "intel-constant-nan", ...CONSTANT_NAN },
+  { id: "intel-names-in-header", ...namesInHeader(["c", "p", "x", "data", "image", "coord"]) },
 ];
 
 const BUILT_INS: Bug[] = [
@@ -524,5 +584,5 @@ export const INTEL: Driver = {
   platform: "Intel(R) OpenCL",
   tried: ["2025", "2026"],
   deviceType: "cpu",
-  bugs: [...COMPILER, ...BUILT_INS, ...HOST, ...USM],
+  bugs: [...COMPILER, ...LANGUAGE, ...BUILT_INS, ...HOST, ...USM],
 };

@@ -4,6 +4,7 @@ import { UNTOUCHED } from "../kit/checks/directed_kernel.ts";
 import type { FloatType } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
+import { GENERIC_BY_DEFAULT } from "./clang.ts";
 import {
   CALLBACK_STATUS_ON_FAILURE,
   EDGE_CASES,
@@ -104,6 +105,19 @@ const COMPILER: Bug[] = [
     triggers: ["array+struct+vector"],
   },
   {
+    id: "nvidia-volatile-vector",
+    cases: "compiler/directed/laneOfVolatileVector",
+    // Each work-item stores six longs, of which the fourth is the first lane of the volatile vector.
+    symptom: value({ when: ({ index }) => [6, 7].includes(index % 12) }),
+    control: "language/vectors/volatileLanes",
+    cause:
+      "assigning one lane of a volatile int3 after a loop gives another lane the bits of an unrelated float",
+    rule: "assigning one lane of a vector must not change another",
+    link: openclC("vector-components"),
+    inSource: /\bvolatile\s+\w+3\b/,
+    triggers: ["volatile+vector"],
+  },
+  {
     id: "nvidia-sum-of-high-halves",
     cases: "compiler/directed/sumOfHighHalves",
     symptom: value({ gives: ({ expected, actual }) => actual === Number(expected) + 1 }),
@@ -152,6 +166,10 @@ const COMPILER: Bug[] = [
     workaround: "build with -cl-opt-disable",
     triggers: ["operation saturating"],
   },
+];
+
+const LANGUAGE: Bug[] = [
+  { id: "nvidia-generic-by-default", ...GENERIC_BY_DEFAULT },
 ];
 
 const BUILT_INS: Bug[] = [
@@ -570,5 +588,5 @@ export const NVIDIA: Driver = {
   platform: "NVIDIA CUDA",
   tried: ["580"],
   deviceType: "gpu",
-  bugs: [...COMPILER, ...BUILT_INS, ...HOST],
+  bugs: [...COMPILER, ...LANGUAGE, ...BUILT_INS, ...HOST],
 };

@@ -2,6 +2,7 @@
 import { type FloatType, fromBits, isSubnormal, toBits, TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
+import { ADDRESS_OF_LITERAL, CONSTANT_NAN, EXTERN_INLINE } from "./clang.ts";
 import {
   CLAMPED_NAN,
   EDGE_CASES,
@@ -43,7 +44,13 @@ const GARBAGE: Symptom = value({});
 const COMPILER: Bug[] = [
   {
     id: "oclgrind-missing-intrinsics",
-    sometimes: ["workgroup/barriers/nested_loops", "compiler/hashes"],
+    sometimes: [
+      "workgroup/barriers/nested_loops",
+      "compiler/hashes",
+      "language/operators/rotation/default",
+      "language/functions/qualifiedParameters/default",
+      "language/statements/{closedForms,gotoAsLoop}/default",
+    ],
     symptom: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
     control: ["workgroup/barriers/loop", "compiler/directed/longSwitch"],
     cause: "Oclgrind cannot run some intrinsics and integer widths that its own optimiser makes",
@@ -154,6 +161,48 @@ const COMPILER: Bug[] = [
     rule: "a failed compilation must return CL_COMPILE_PROGRAM_FAILURE and call its callback",
     link: openclApi("clCompileProgram"),
   },
+];
+
+const LANGUAGE: Bug[] = [
+  {
+    id: "oclgrind-addresses-in-initialisers",
+    cases: "language/initialisers/{pointersToStrings,tableOfAddresses,tableOfStrings}",
+    symptom: GARBAGE,
+    control: "language/initialisers/addressConstant",
+    cause: "pointers in the initialiser of an array or a struct get wrong addresses",
+    rule: "the address of a constant may initialise a pointer",
+    link: openclC("constant-or-constant"),
+  },
+  {
+    id: "oclgrind-vector-logic",
+    cases: "language/vectors/vectorLogic/default",
+    symptom: value({
+      when: ({ expected }) => expected === -1,
+      gives: ({ actual }) => actual === 1 || actual === 0,
+    }),
+    control: "language/vectors/vectorLogic/unoptimised",
+    cause: "&& and || of vectors give a wrong value for true once they are optimised",
+    rule: "a logical operator on vectors gives -1 for true",
+    link: openclC("operators-logical"),
+    workaround: "build with -cl-opt-disable",
+  },
+  {
+    id: "oclgrind-local-address-as-integer",
+    sometimes: "language/kernels/variables",
+    symptom: [crashes("SIGSEGV"), value({ when: ({ index }) => index % 8 === 7 })],
+    control: "language/kernels/aggregatesAcrossBarrier",
+    cause:
+      "arithmetic on a local array's address, as an integer in a vector literal, gives garbage or crashes",
+    rule: "a pointer can be converted to uintptr_t",
+    link: openclC("built-in-scalar-data-types"),
+  },
+  {
+    id: "oclgrind-extern-inline",
+    ...EXTERN_INLINE,
+    symptom: returns(/^clCreateKernel/, "INVALID_KERNEL_NAME"),
+  },
+  { id: "oclgrind-address-of-literal", ...ADDRESS_OF_LITERAL },
+  { id: "oclgrind-constant-nan", ...CONSTANT_NAN },
 ];
 
 const BUILT_INS: Bug[] = [
@@ -497,5 +546,5 @@ export const OCLGRIND: Driver = {
   platform: "Oclgrind",
   tried: ["21.10"],
   deviceType: "simulator",
-  bugs: [...COMPILER, ...BUILT_INS, ...HOST],
+  bugs: [...COMPILER, ...LANGUAGE, ...BUILT_INS, ...HOST],
 };

@@ -5,6 +5,7 @@ import type { ValueEvidence } from "../kit/checks/expect.ts";
 import { TYPES } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
+import { ADDRESS_OF_LITERAL, CONSTANT_NAN, EXTERN_INLINE, namesInHeader } from "./clang.ts";
 import {
   EDGE_CASES,
   LAYERS_A_ROW_APART,
@@ -19,6 +20,7 @@ import {
 import { endOnSideOfProduct, madSatGives, WRAPS_NEAR_THE_ENDS } from "./conditions.ts";
 import { invalidCalls } from "./invalid_calls.ts";
 import {
+  buildFails,
   channel,
   crash,
   crashes,
@@ -133,8 +135,8 @@ const COMPILER: Bug[] = [
   },
   {
     id: "llvmpipe-widened-comparison",
-    cases: "compiler/directed/widenedComparison",
-    symptom: gives(1, 0),
+    cases: ["compiler/directed/widenedComparison", "language/conversions/addressTypes"],
+    symptom: [gives(1, 0), gives(0, 1)],
     control: "integer/greater_equal/long",
     cause: "a comparison of a widened int with a long constant is wrong",
     rule: "integers must be compared by their values",
@@ -172,6 +174,142 @@ const COMPILER: Bug[] = [
     link: openclC("the-opencl-c-programming-language"),
     triggers: ["loop+global-store"],
   },
+];
+
+const LANGUAGE: Bug[] = [
+  {
+    id: "llvmpipe-loops-of-unused-lanes",
+    cases: "compiler/directed/loopsInSmallGroup",
+    symptom: gives(45, 225),
+    control: "language/statements/countingDown",
+    cause:
+      "the lanes that a small group leaves unused run its loops on inputs of 0, and can use up the limit on iterations, so that later loops run once",
+    rule: "a loop runs until its condition is false",
+    link: openclC("the-opencl-c-programming-language"),
+    workaround: "make the group a multiple of 8 work-items",
+  },
+  {
+    id: "rusticl-struct-by-reference",
+    cases: [
+      "language/functions/passed{ThreeChars,TwoFloats,Mixed,Long,Array,Nested,Union,Inline}",
+      "language/functions/passed{Twice,WithItsAddress,VectorMembers,Packed,Aligned}",
+    ],
+    symptom: [gives(11, 1), gives(5, 1)],
+    control: "language/functions/passedOn",
+    cause:
+      "a private struct or union that is passed by value is not copied, so the function shares the caller's",
+    rule: "a function gets a copy of each argument",
+    link: openclC("private-or-private"),
+    workaround: "copy the parameter into a variable before changing it",
+  },
+  {
+    id: "rusticl-initialised-byte-array",
+    cases: [
+      "language/conversions/boolArray",
+      "language/initialisers/{sizedByList,bools,arrayOfStructs,firstOfUnion,threeLanes,packedStructs}InPrivate",
+      "language/initialisers/{string,unterminatedString,strings,stringInStruct}InPrivate",
+      "language/types/{packedInPrivate,alignedVariables}",
+      "language/vectors/lanesInArray",
+    ],
+    symptom: crashes("SIGSEGV"),
+    control: "language/pointers/privateBytes",
+    cause: "the compiler crashes on a private array that has bytes and a constant initialiser",
+    rule: "a valid kernel must compile",
+    link: openclC("the-opencl-c-programming-language"),
+    workaround: "assign each element, or make the array constant",
+  },
+  {
+    id: "rusticl-addresses-in-initialisers",
+    cases:
+      "language/initialisers/{pointersToStrings,addressConstant,tableOfAddresses,tableOfStrings}",
+    symptom: crashes("SIGABRT", /Option::unwrap/),
+    control: "language/conversions/chosenString",
+    cause: "the driver panics on a constant initialiser that holds an address",
+    rule: "the address of a constant may initialise a pointer",
+    link: openclC("constant-or-constant"),
+  },
+  {
+    id: "rusticl-unroll-hint",
+    cases: "language/additions/unrollHints",
+    symptom: crashes("SIGABRT", /Option::unwrap/),
+    control: "language/statements/noTurns",
+    cause: "the driver panics on loops with opencl_unroll_hint",
+    rule: "a compiler may ignore opencl_unroll_hint, but must accept it",
+    link: openclC("specifying-attribute-for-unrolling-loops"),
+  },
+  {
+    id: "rusticl-unsized-extern-array",
+    cases: "language/functions/externConstant",
+    symptom: crash({ gives: ({ output }) => /InvalidArraySize/.test(output) }),
+    control: "language/functions/undefinedAndUnused",
+    cause: "the process exits if an extern array without a size is used before its definition",
+    rule: "an array may be declared before its size is known",
+    link: openclC("storage-class-specifiers"),
+    workaround: "give the size in the declaration",
+  },
+  {
+    id: "rusticl-stale-struct-copy",
+    cases: "language/pointers/structIn{Private,Local,Global}",
+    symptom: gives(3, 4),
+    control: "language/types/structSwap",
+    cause: "a copy of a struct misses an earlier store to an array member at a computed index",
+    rule: "assigning a struct copies its current value",
+    link: openclC("operators-assignment"),
+  },
+  {
+    id: "rusticl-structs-of-bytes",
+    cases: "language/types/neighbouringBytes",
+    symptom: gives(8, 9),
+    control: "language/pointers/vectorDataInGlobal",
+    cause: "assignments to neighbouring structs of three bytes store wrong bytes",
+    rule: "assigning a struct copies each member",
+    link: openclC("operators-assignment"),
+  },
+  {
+    id: "rusticl-packed-structs",
+    cases: "language/types/{packedInGlobal,packedInLocal,packedMember}",
+    symptom: value({}),
+    control: "language/types/packedLayout",
+    cause: "the members of a packed struct are written or read at wrong offsets",
+    rule: "a packed struct has no padding",
+    link: openclC("specifying-attributes-of-types"),
+  },
+  {
+    id: "rusticl-local-alignment",
+    cases: "language/kernels/variables",
+    symptom: value({ when: ({ index }) => index % 8 === 7 }),
+    control: "language/types/alignedMember",
+    cause: "the aligned attribute of a local array is disregarded",
+    rule: "the aligned attribute gives a variable a minimum alignment",
+    link: openclC("specifying-attributes-of-variables"),
+  },
+  {
+    id: "rusticl-zero-minus-zero",
+    cases: "language/operators/signedZeros",
+    symptom: gives(-(2 ** 31), 0),
+    control: "language/operators/unorderedComparisons",
+    cause: "0.0f - x and -x + 0.0f are compiled as -x, which is -0 where x is 0",
+    rule: "without -cl-no-signed-zeros, the sign of a zero follows IEEE 754",
+    link: openclC("operators-arithmetic"),
+  },
+  {
+    id: "rusticl-mixed-spirv-versions",
+    cases: "language/programs/{staticInTwoObjects,printfInObjects}",
+    symptom: buildFails(/Conflicting SPIR-V versions/),
+    control: "compiler/link/objects",
+    cause: "objects do not link if the compiler has given them different versions of SPIR-V",
+    rule: "objects that one driver has compiled can be linked",
+    link: openclApi("clLinkProgram"),
+  },
+  {
+    id: "rusticl-extern-inline",
+    ...EXTERN_INLINE,
+    cases: "language/functions/externInline",
+    symptom: buildFails(/Unresolved external reference to "externInline_f"/),
+  },
+  { id: "rusticl-address-of-literal", ...ADDRESS_OF_LITERAL },
+  { id: "rusticl-constant-nan", ...CONSTANT_NAN },
+  { id: "rusticl-names-in-header", ...namesInHeader(["format"]) },
 ];
 
 const BUILT_INS: Bug[] = [
@@ -534,5 +672,5 @@ export const RUSTICL: Driver = {
   platform: "rusticl",
   tried: ["22.3"],
   deviceType: "cpu",
-  bugs: [...COMPILER, ...BUILT_INS, ...HOST],
+  bugs: [...COMPILER, ...LANGUAGE, ...BUILT_INS, ...HOST],
 };

@@ -1,11 +1,16 @@
 import assert from "node:assert/strict";
 import { existsSync, globSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { listConstructs, PAGE as CONSTRUCTS } from "../../scripts/list_constructs.ts";
 import { listKnownBugs, PAGE } from "../../scripts/list_known_bugs.ts";
 import { ROOT } from "../helpers/files.ts";
 
 Deno.test("the list of known bugs is up to date; if not, run `deno task generate`", () => {
   assert.equal(Deno.readTextFileSync(join(ROOT, PAGE)), listKnownBugs());
+});
+
+Deno.test("the list of constructs is up to date; if not, run `deno task generate`", () => {
+  assert.equal(Deno.readTextFileSync(join(ROOT, CONSTRUCTS)), listConstructs());
 });
 
 Deno.test("every link within the manual leads to a file, and to a heading of it", () => {

@@ -27,7 +27,7 @@ const withFlags = (flags: string, source: string, expected: number) => (t: Fixtu
   expectStored(t, t.context.build(source, { flags }), expected);
 
 /** The log of a build that must fail. */
-function logOfRefusal(t: Fixture, source: string, flags?: string): string {
+export function logOfRefusal(t: Fixture, source: string, flags?: string): string {
   try {
     t.context.build(source, { flags });
   } catch (error) {

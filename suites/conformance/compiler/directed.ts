@@ -182,6 +182,50 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** A volatile vector of three lanes, of which one is assigned after a loop that changes a float. */
+  laneOfVolatileVector: {
+    source: `
+  kernel void k(global const uint *in, global long *out) {
+    uint chosen = in[get_global_id(0)];
+    int lane = (int)(in[get_global_id(0) + 192] % 61u) - 30;
+    float next = (float)((int)(in[get_global_id(0) + 448] % 61u) - 30);
+    float limit = (float)((int)(in[get_global_id(0) + 512] % 61u) - 30);
+    int3 plain = convert_int3(vload3(0, in + get_global_id(0) + 576) % 61u) - 30;
+    volatile int3 changing = convert_int3(vload3(0, in + get_global_id(0) + 768) % 61u) - 30;
+    if (1u >= chosen) {
+    } else {
+      for (uint n = 0; n < 2; n++) {
+        if ((float)(chosen & 63u) < limit) {
+          plain.s0 = 1;
+        } else {
+          limit = next < 2.0f ? 1.0f : next;
+        }
+      }
+      changing.s1 = lane;
+    }
+    vstore3(convert_long3(plain), 0, out + get_global_id(0) * 6);
+    vstore3(convert_long3(changing), 0, out + get_global_id(0) * 6 + 3);
+  }`,
+    requires: (device) => needsType(device, "long"),
+    launch(items) {
+      const inputs = times(770 + items, (n) => n * n % 251);
+      const small = (n: number): number => inputs[n] % 61 - 30;
+      const lanes = (id: number): number[] => {
+        const [plain, changing] = [576, 768].map((at) => times(3, (n) => small(id + at + n)));
+        if (inputs[id] > 1) {
+          const limits = [small(id + 512), Math.max(small(id + 448), 1)];
+          if (limits.some((limit) => (inputs[id] & 63) < limit)) plain[0] = 1;
+          changing[1] = small(id + 192);
+        }
+        return [...plain, ...changing];
+      };
+      return {
+        args: { in: Uint32Array.from(inputs), out: Int32Array.from(untouched(12 * items)) },
+        expected: times(items, lanes).flat().flatMap((low) => [low, low >> 31]),
+      };
+    },
+  },
+
   /** A switch on two bits, which an optimiser narrows to a type of that size. */
   narrowSwitch: {
     source: `
@@ -215,6 +259,19 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
       expected: times(SWITCH_LABELS, (n) => n * n),
       global: SWITCH_LABELS,
     }),
+  },
+
+  /** Two loops in a group of one work-item, whose bound would be huge if its input were 0. */
+  loopsInSmallGroup: {
+    source: `
+  kernel void k(global const uint *in, global uint *out) {
+    uint id = get_global_id(0), turns = in[id] - 1, x = 1;
+    for (uint n = 0; n < turns; n++) x *= 3;
+    for (uint n = 0; n < turns; n++) x *= 5;
+    out[id] = x;
+  }`,
+    items: 1,
+    launch: () => ({ args: { in: Uint32Array.of(3), out: untouched(1) }, expected: [225] }),
   },
 
   /** A loop of more turns than 16 bits can count. */

@@ -1,23 +1,17 @@
-/** The compiler: its options, its ways to build, the language, and kernels that are generated. */
+/** The compiler: its options, its ways to build, and kernels that are generated. */
 import { check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { idiomSubcases } from "../../kit/checks/directed_kernel.ts";
-import { needsFeature, needsSpirv, needsType } from "../../kit/device/requirements.ts";
+import { needsSpirv, needsType } from "../../kit/device/requirements.ts";
 import { inBatches } from "../../kit/expression/mod.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { openclApi, openclC } from "../../kit/specification.ts";
+import { argumentInfoSubcases, checkStructArguments } from "./arguments.ts";
 import { checkBinary, checkSpirv, linkSubcases, logSubcases, optionSubcases } from "./building.ts";
 import { CONTRACTIONS } from "./contraction.ts";
 import { directedSubcases } from "./directed.ts";
 import { generatedSubcases, PARTS } from "./generated.ts";
 import { HASHES } from "./hashes.ts";
-import {
-  argumentInfoSubcases,
-  checkGlobals,
-  checkStructArguments,
-  genericSubcases,
-  macroSubcases,
-} from "./language.ts";
 import { programSubcases } from "./programs.ts";
 import { sourceSubcases } from "./sources.ts";
 
@@ -66,11 +60,6 @@ export const compiler: Suite = builtInSuite("compiler", [
     requires: (device) => needsCompiler(device) || needsSpirv(device),
     run: checkSpirv,
   }),
-  check("macros", {
-    description: "The predefined macros have the right values.",
-    specification: openclC("preprocessor-directives-and-macros"),
-    subcases: macroSubcases,
-  }),
   check("argumentInfo", {
     description: "A kernel tells its parameters' names, types and qualifiers.",
     specification: openclApi("clGetKernelArgInfo"),
@@ -80,18 +69,6 @@ export const compiler: Suite = builtInSuite("compiler", [
     description: "Structs that are passed by value arrive whole.",
     specification: openclApi("setting-kernel-arguments"),
     run: checkStructArguments,
-  }),
-  check("globals", {
-    description: "Program-scope variables are initialised, and keep their values between launches.",
-    specification: openclC("global-or-global"),
-    requires: (device) => needsFeature(device, "program_scope_global_variables"),
-    run: checkGlobals,
-  }),
-  check("generic", {
-    description: "Generic pointers reach global, local and private memory.",
-    specification: openclC("the-generic-address-space"),
-    requires: (device) => needsFeature(device, "generic_address_space"),
-    subcases: genericSubcases,
   }),
   inBatches([{ name: "contraction", rows: CONTRACTIONS }], 1, {
     describe: () => "Under FP_CONTRACT OFF, a product is rounded before it is added.",

@@ -3,6 +3,7 @@ import type { Driver } from "../bug.ts";
 import { COMPILER } from "./compiler.ts";
 import { HOST, INVALID_CALLS } from "./host.ts";
 import { IMAGES } from "./images.ts";
+import { LANGUAGE } from "./language.ts";
 import { MATH } from "./math.ts";
 import { PRINTF } from "./printf.ts";
 import { USM } from "./usm.ts";
@@ -12,5 +13,14 @@ export const POCL: Driver = {
   platform: "Portable Computing Language",
   tried: ["3.1", "5.0", "7.1"],
   deviceType: "cpu",
-  bugs: [...COMPILER, ...MATH, ...IMAGES, ...HOST, ...PRINTF, ...INVALID_CALLS, ...USM],
+  bugs: [
+    ...COMPILER,
+    ...LANGUAGE,
+    ...MATH,
+    ...IMAGES,
+    ...HOST,
+    ...PRINTF,
+    ...INVALID_CALLS,
+    ...USM,
+  ],
 };

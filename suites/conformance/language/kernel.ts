@@ -1,0 +1,38 @@
+/** The source of a program that holds rows. */
+import type { Row } from "./row.ts";
+
+/** The work-items of a launch, enough to fill a CPU's vectors. Each runs the same row, and must get the same values. */
+export const ITEMS = 16;
+/** The length of each array that a row can use, and the most values that it can have. */
+export const LENGTH = 16;
+
+const PARAMETERS = "global int *out, global const int *in, constant int *fixed, " +
+  "global int *cells, local int *room, int zero, int one, int two";
+
+/** Prints a row's declarations, and a function `row_KEY` that stores its values in `out`. */
+export function printRow({ key, declarations, statements, values }: Row): string {
+  const stores = Object.keys(values).map((code, n) => `out[${n}] = (${code});`);
+  const body = [statements, ...stores].filter(Boolean).join("\n  ");
+  return `${declarations}\nvoid row_${key}(${PARAMETERS}) {\n  ${body}\n}`.trimStart();
+}
+
+/**
+ * Prints a program whose kernel `run_row` runs the row that has the number `chosen`. The choice must not look
+ * uniform, or PoCL adds barriers to the rows' loops, and fails on their combination.
+ */
+export function printProgram(rows: readonly Row[]): string {
+  const calls = rows.map(({ key }, n) =>
+    `if (chosen == ${n}) row_${key}(out, in, fixed, cells, room, zero, zero + in[1], zero + in[2]);`
+  );
+  return `${rows.map(printRow).join("\n\n")}
+
+kernel void run_row(global int *out, global const int *in, constant int *fixed, int chosen) {
+  local int rooms[${ITEMS * LENGTH}] __attribute__((aligned(16)));
+  out += ${LENGTH} * get_global_id(0);
+  global int *cells = out + ${ITEMS * LENGTH};
+  local int *room = rooms + ${LENGTH} * get_local_id(0);
+  int zero = in[get_global_id(0)] - get_global_id(0);
+  chosen += zero;
+  ${calls.join("\n  ")}
+}`;
+}
