@@ -38,6 +38,10 @@ const ONE_ANSWER = [
   "compiler/programs/rebuildAfterFailure",
   "compiler/sources/quotedInclude",
   "events/failure/failed_already",
+  "language/additions",
+  "language/initialisers",
+  "language/programs",
+  "language/types/packed",
   "printf/result",
   "threads/references",
 ];
@@ -66,6 +70,10 @@ function secondFault(id, { kind, call }) {
   }
   if (kind === "leak") {
     return { faults: at(["finish", "kernel"], { do: "keepHeap", value: 2 ** 16 }) };
+  }
+  // The log would still have the known error, which comes before the kernel.
+  if (kind === "build" && id.startsWith("language/")) {
+    return { faults: at(["source"], { do: "exit" }) };
   }
   if (kind === "build") return { faults: [rewriting("kernel void", "kernel vod")] };
   const [, faults] = Object.entries(WRONG_ANSWERS).find(([start]) => id.startsWith(start)) ?? [];

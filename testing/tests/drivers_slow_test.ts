@@ -34,23 +34,23 @@ function explained(results) {
 const resultsOn = async (driver, line) => explained(await resultsOf(line, { driver }));
 
 /** The cases that each driver may skip, for what it lacks. At 16 MiB, `memory` has too little. */
-const NEWER_THAN_30 = /version31|suggestedSize|bitfield|bit_reverse|printf\/sizes/;
+const NEWER_THAN_30 = /version31|version=3\.1|suggestedSize|bitfield|bit_reverse|printf\/sizes/;
 const LACKING = {
   pocl: [
     NEWER_THAN_30,
-    /\/half\b|dot|subgroup|collectives|nonUniform|spirv|generic|globals/,
+    /\/half\b|dot|subgroup|collectives|nonUniform|spirv|generic|globals|version=2\.0/,
     /events\/timers|svm\/system|^usm|atomics\/shared/,
   ],
   rusticl: [
     NEWER_THAN_30,
     /\/(half|double)\b|^memory|svm|^usm|_cr\/|dot|subgroup|collectives|nonUniform/,
-    /^atomics.*long|spirv|generic|globals/,
+    /^atomics.*long|spirv|generic|globals|version=2\.0/,
     /events\/timers|callbacks\/(sharedMemory|nativeKernel)|^multidevice|^commandbuffer/,
     /atomics\/shared|litmus\/(storeBuffering|twoPlusTwoWrites)/,
   ],
   pocl7: [
     NEWER_THAN_30,
-    /\/half\b|dot|nonUniform|shuffleRelative/,
+    /\/half\b|dot|nonUniform|shuffleRelative|version=2\.0/,
     /subgroup\/(rotate|narrowTypes|vectors|clustered)/,
   ],
   intel: [/_cr\//, /^usm\/deviceAddress/],
