@@ -63,6 +63,11 @@ export function recordLink(t: Fixture, link: LinkUse): void {
   (t as OpenFixture).remarks.link = link;
 }
 
+/** Gives the case a multiple of the run's timeout, until its next verdict. */
+export function extendTimeout(t: Fixture, factor: number): void {
+  (t as OpenFixture).announce({ kind: "longerTimeout", factor });
+}
+
 /** Gives the case a shorter timeout than the run's, until its next verdict. */
 export function shortenTimeout(t: Fixture, seconds: number): void {
   (t as OpenFixture).announce({ kind: "timeout", seconds });

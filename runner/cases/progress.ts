@@ -19,6 +19,8 @@ export type Progress =
   | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean }
   /** A shorter timeout than the run's, until the next verdict or the end of the case. */
   | { kind: "timeout"; seconds: number }
+  /** A multiple of the run's timeout, for as long. */
+  | { kind: "longerTimeout"; factor: number }
   | { kind: "kernel"; text: string; program?: CSource }
   /** A value for the parent's end of the case's channel. */
   | { kind: "data"; value: unknown }

@@ -185,6 +185,7 @@ export class WorkerProcess implements AsyncDisposable {
       if (message.kind === "death") return crash();
       // Under a wrapper such as valgrind, nothing takes no time.
       if (message.kind === "timeout" && !wrap) timeout = Math.min(usual, message.seconds);
+      if (message.kind === "longerTimeout") timeout = usual * message.factor;
       if (message.kind === "verdict") timeout = usual;
       listen();
       if (message.kind === "step") step = message.name ?? step;

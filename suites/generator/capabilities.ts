@@ -1,15 +1,7 @@
 /** What generated kernels may contain on one device. Its known miscompilations are left out, so that they hide no new ones. */
 import { failuresOf, type Fixture } from "../../runner/mod.ts";
 import { enableSubGroups, languageFlag } from "../kit/device/opencl_c.ts";
-import type { OneOperation } from "./constructs.ts";
 import { type Feature, isFeature, lackedFeatures } from "./features.ts";
-
-/**
- * What sets a bug off: a feature, an operation, or some constructs in one kernel, joined by `+` as in a
- * finding's key. A test checks the constructs' names, since a union of all their combinations takes
- * TypeScript half a minute.
- */
-export type Trigger = Feature | OneOperation | `${string}+${string}`;
 
 /** What the generator must know of a device. It is plain data, so that a process without the driver can generate too. */
 export interface Capabilities {
@@ -21,8 +13,8 @@ export interface Capabilities {
   groupSize: number;
   groupSides: number[];
   addressBits: number;
-  /** Every kernel is given as SPIR-V, and not only a seeded share. */
-  isAlwaysSpirv?: boolean;
+  /** Features that every kernel has, and not only a seeded share. */
+  always?: Feature[];
   /** The option and the pragma that the sub-group and work-group functions need. */
   languageFlag: string;
   subGroupPragma: string;

@@ -1,16 +1,27 @@
 /** What a kernel is made of, in coarse terms. The few that a reduced kernel still has make its signature. */
+import { OPERATIONS } from "./operations.ts";
 import {
   allStatements,
   type Expression,
+  isFloating,
   ownExpressions,
   productOf,
   type Statement,
   type Tree,
+  usedVariables,
   type Variable,
 } from "./tree.ts";
 
 /** Constructs that make work-items wait for each other, or leave early. */
-const CONTROL = ["collective", "sub-group", "atomic", "barrier", "return", "jump"] as const;
+const CONTROL = [
+  "collective",
+  "sub-group",
+  "atomic",
+  "barrier",
+  "endless-loop",
+  "return",
+  "jump",
+] as const;
 
 /** The operations of each family. Compilers rewrite them into each other, so one bug shows in several. */
 const FAMILIES = {
@@ -28,8 +39,11 @@ const FAMILIES = {
 const TELLING = [
   ...CONTROL,
   "local-memory",
+  "image",
+  "by-value",
   "union",
   "pointer",
+  "compound-literal",
   "array",
   "constant-memory",
   "struct",
@@ -43,6 +57,7 @@ const TELLING = [
   "global-store",
   "branch",
   "convert",
+  "enum",
 ] as const;
 
 /** The options, launches and types that a failure may need, from the one that says most. */
@@ -50,6 +65,7 @@ const CIRCUMSTANCES = [
   "spirv",
   "unoptimised",
   "lone-item",
+  "half",
   "double",
   "float",
   "long",
@@ -57,14 +73,19 @@ const CIRCUMSTANCES = [
   "vector",
 ] as const;
 
-/** One of the generator's operations. It is too specific for a signature, but can set off a known bug. */
-export type OneOperation = `operation ${string}`;
+/** What is too specific for a signature, but can set off a known bug. A negation is whatever a compiler makes one of. */
+export type Specific =
+  | `operation ${string}`
+  | "integer-negation"
+  | "float-negation"
+  | "always-inline"
+  | "partial-initialiser";
 
 /** The constructs that a signature can name. */
 export const CONSTRUCTS = [...TELLING, ...CIRCUMSTANCES] as const;
 
 /** Something that a kernel can contain. */
-export type Construct = typeof CONSTRUCTS[number] | OneOperation;
+export type Construct = typeof CONSTRUCTS[number] | Specific;
 
 const OF_STATEMENTS: Readonly<Record<Statement["kind"], Construct[]>> = {
   assign: [],
@@ -74,6 +95,9 @@ const OF_STATEMENTS: Readonly<Record<Statement["kind"], Construct[]>> = {
   loop: ["loop"],
   labelled: [],
   exit: ["jump"],
+  endless: ["endless-loop"],
+  call: ["helper"],
+  paint: ["image"],
   barrier: ["barrier"],
   exchange: ["barrier", "local-memory"],
   atomic: ["atomic"],
@@ -87,6 +111,14 @@ const OF_STORAGE: Readonly<Partial<Record<Variable["storage"], Construct>>> = {
   constant: "constant-memory",
   volatile: "volatile",
   global: "global-store",
+};
+
+const OF_EXPRESSIONS: Readonly<Partial<Record<Expression["kind"], Construct>>> = {
+  swizzle: "swizzle",
+  convert: "convert",
+  literal: "vector-literal",
+  lookup: "compound-literal",
+  pixel: "image",
 };
 
 const OF_OPERATIONS = new Map(
@@ -112,24 +144,48 @@ function ofForm(expression: Expression): Maybe[] {
     const { name, helper } = expression;
     return [OF_OPERATIONS.get(name), `operation ${name}`, helper && "helper"];
   }
-  if (kind !== "place") {
-    return [
-      (kind === "swizzle" || kind === "convert") && kind,
-      kind === "literal" && "vector-literal",
-    ];
-  }
-  return ofVariable(expression.variable);
+  if (kind === "constant") return [expression.isEnumerator && "enum"];
+  return kind === "place" ? ofVariable(expression.variable) : [OF_EXPRESSIONS[kind]];
+}
+
+/** Compilers also make a negation of `x * -1` and of `0 - x`. */
+function negates(expression: Expression): boolean {
+  if (expression.kind === "constant") return expression.value === -1n;
+  if (expression.kind !== "operation") return false;
+  const { name, args: [first] } = expression;
+  return !!OPERATIONS[name].negates ||
+    (name === "subtract" && first.kind === "constant" && first.value === 0n);
 }
 
 /** The constructs that a variable is made of. */
-export function ofVariable({ storage, length, members, type }: Variable): Maybe[] {
+export function ofVariable({ storage, length, members, type, given }: Variable): Maybe[] {
   const isMember = members.length > 0;
   return [
     OF_STORAGE[storage],
     !!length && "array",
+    given !== undefined && "partial-initialiser",
     isMember && "struct",
     isMember && type.lanes > 1 && "vector",
   ];
+}
+
+/** The constructs of one expression, without those of its operands. */
+export function expressionConstructs(expression: Expression): Construct[] {
+  const negation = isFloating(expression.type) ? "float-negation" : "integer-negation";
+  const all: Maybe[] = [
+    ...ofForm(expression),
+    ...ofType(expression),
+    negates(expression) && negation,
+  ];
+  return all.filter((name) => typeof name === "string");
+}
+
+function passesByValue(statement: Statement): boolean {
+  if (statement.kind !== "call") return false;
+  const { copied, returned, blocks: [statements] } = statement;
+  return usedVariables({ statements, outputs: [] }).some(({ number }) =>
+    number === returned || copied.includes(number)
+  );
 }
 
 /** The constructs of one statement, without those of its blocks. */
@@ -137,8 +193,12 @@ export function ownConstructs(statement: Statement): Construct[] {
   const isReturn = statement.kind === "exit" && statement.jump === "return";
   return [
     ...isReturn ? ["return" as const] : OF_STATEMENTS[statement.kind],
-    ...ownExpressions(statement).flatMap((each) => [...ofForm(each), ...ofType(each)]),
-  ].filter((name) => typeof name === "string");
+    ...statement.kind === "call" && statement.specifier.includes("always_inline")
+      ? ["always-inline" as const]
+      : [],
+    ...passesByValue(statement) ? ["by-value" as const] : [],
+    ...ownExpressions(statement).flatMap(expressionConstructs),
+  ];
 }
 
 /** The constructs of a kernel. */

@@ -3,6 +3,7 @@
  * that a kernel's behaviour is defined.
  */
 import { type IntegerType, TYPES } from "../kit/numbers/types.ts";
+import { readPicture } from "./images.ts";
 import { isExactFloat, OPERATIONS } from "./operations.ts";
 import {
   ATOMICS,
@@ -31,9 +32,10 @@ function reject(): never {
 }
 
 /** An exact result as its type holds it. Narrow scalars compute in `int`, which must not overflow. */
-function held({ scalar, lanes }: Type, value: bigint | undefined, isComputed: boolean): bigint {
+function held(type: Type, value: bigint | undefined, isComputed: boolean): bigint {
+  const { scalar, lanes } = type;
   if (value === undefined) reject();
-  if (scalar.kind === "float") return isExactFloat(value) ? value : reject();
+  if (scalar.kind === "float") return isExactFloat(value, type) ? value : reject();
   const range = scalar.signed
     ? scalar
     : isComputed && lanes === 1 && scalar.bits < 32
@@ -84,13 +86,17 @@ class Evaluator {
     this.#budget = budget;
   }
 
+  get budget(): number {
+    return this.#budget;
+  }
+
   /** The variable behind a place, its cells, and the first that the place names. */
   #locate(
     { variable: named, args: [index] }: Place,
     item: WorkItem,
   ): { variable: Variable; cells: readonly bigint[]; first: number } {
     const variable = named.targets?.[Number(cellsOf(item, named, this.#inputs)[0])] ?? named;
-    const element = index ? Number(this.#lanes(index, item)[0] & 3n) : 0;
+    const element = index ? Number(this.#lanes(index, item)[0]) % variable.length! : 0;
     return {
       variable,
       cells: cellsOf(item, variable, this.#inputs),
@@ -145,6 +151,17 @@ class Evaluator {
         return args.length === 1 ? Array(type.lanes).fill(args[0][0]) : args.flat();
       case "swizzle":
         return expression.order.map((lane) => args[0][lane]);
+      case "lookup":
+        return args[1 + Number(args[0][0] & 3n)];
+      case "pixel":
+        return [
+          readPicture(
+            this.#inputs.inputSeed,
+            expression.addressing,
+            args.flat(),
+            expression.channel,
+          ),
+        ];
       case "convert": {
         // Only from an integer does a value wrap.
         const wraps = expression.args[0].type.scalar.kind === "integer";
@@ -186,6 +203,15 @@ class Evaluator {
     }
   }
 
+  #runCall(
+    { copied, blocks: [body] }: Statement & { kind: "call" },
+    items: readonly WorkItem[],
+  ): void {
+    const before = items.map(({ cells }) => copied.map((number) => cells[number]));
+    this.#run(body, items);
+    items.forEach(({ cells }, n) => copied.forEach((number, k) => cells[number] = before[n][k]));
+  }
+
   #runStatement(statement: Statement, items: readonly WorkItem[]): void {
     if (statement.kind === "assign") {
       return items.forEach((item) =>
@@ -221,6 +247,15 @@ class Evaluator {
         return this.#arrive(items, "goto", statement.id);
       case "exit":
         return where((value) => (value & 1n) === 1n).forEach((item) => item.exit = statement);
+      case "endless":
+        return values.some((value) => value & 1n) ? reject() : undefined;
+      case "call":
+        return this.#runCall(statement, items);
+      case "paint":
+        return items.forEach((item, n) => {
+          if (item.painted[statement.row] !== undefined) reject();
+          item.painted = item.painted.with(statement.row, values[n]);
+        });
       case "exchange":
         return items.forEach((item, n) =>
           this.#write(statement.place, item, [values[(n + statement.distance) % items.length]])
@@ -262,14 +297,14 @@ export function advance(
   const evaluator = new Evaluator(inputs, state.counters, budget);
   try {
     for (const group of state.groups) evaluator.runGroup(statements, group);
-    return state;
+    return { ...state, cost: state.cost + budget - evaluator.budget };
   } catch (error) {
     if (error !== REJECTED) throw error;
   }
 }
 
-/** A reduced kernel may have lost the exit that kept a loop short. */
-const MOST_OPERATIONS = 4_000_000;
+/** The most that a whole kernel may take. A reduced one may have lost the exit that kept a loop short. */
+export const MOST_OPERATIONS = 4_000_000;
 
 /** The state at a kernel's end, unless its behaviour is undefined. */
 export function evaluate(tree: Tree): LaunchState | undefined {

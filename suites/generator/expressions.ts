@@ -2,8 +2,10 @@
 import type { Random } from "../../runner/mod.ts";
 import { pick, randomValue, times } from "../kit/numbers/inputs.ts";
 import type { Feature } from "./features.ts";
+import { CHANNELS } from "./images.ts";
 import { arityOf, OPERATIONS } from "./operations.ts";
 import {
+  ARRAY_LENGTH,
   type Expression,
   isFloating,
   isUnsigned,
@@ -15,7 +17,11 @@ import {
   type Variable,
 } from "./tree.ts";
 
-const HELPER_ATTRIBUTES = ["", "__attribute__((noinline)) ", "__attribute__((always_inline)) "];
+export const HELPER_ATTRIBUTES = [
+  "",
+  "__attribute__((noinline)) ",
+  "__attribute__((always_inline)) ",
+];
 const UNIFORM_OPERATIONS = ["add", "xor", "and", "less", "equal"];
 
 export const constant = (type: Type, value: bigint): Expression => ({
@@ -43,6 +49,13 @@ export interface Palette {
   types: readonly Type[];
   variables: readonly Variable[];
   dimensions: number;
+}
+
+/** A palette of only some variables, and of the first `uint`, which conditions and indices need. */
+export function narrowed(palette: Palette, some: readonly Variable[]): Palette {
+  const variables = [...new Set([palette.variables[0], ...some])];
+  const types = new Set(variables.flatMap(({ type }) => [type, typeFor(type.scalar)]));
+  return { ...palette, variables, types: [...types] };
 }
 
 /** Draws expressions. Each method takes the ids of the loops that the expression stands in. */
@@ -77,7 +90,11 @@ export class ExpressionGenerator {
     const value = this.#random.integer(isUnsigned(type) ? 0 : -20, 20);
     // Compilers make a negation of `x * -1` and of `0 - x`.
     const negates = !isUnsigned(type) && (value === -1 || value === 0);
-    return constant(type, BigInt(negates && !this.#mayNegate(type) ? 1 : value));
+    const made = constant(type, BigInt(negates && !this.#mayNegate(type) ? 1 : value));
+    return {
+      ...made,
+      ...type.name === "int" && this.#sometimes(0.5, "enums") && { isEnumerator: true },
+    };
   }
 
   #id(
@@ -107,7 +124,7 @@ export class ExpressionGenerator {
     const index = (): Expression =>
       this.#sometimes(0.8, "computed-indices")
         ? this.draw(UINT, 1, loops)
-        : constant(UINT, BigInt(random.integer(0, 3)));
+        : constant(UINT, BigInt(random.integer(0, variable.length! - 1)));
     return {
       kind: "place",
       type,
@@ -138,7 +155,7 @@ export class ExpressionGenerator {
     const value = this.draw(from, size, loops);
     if (from === type) return value;
     const fits = isUnsigned(type) || isFloating(from) ||
-      from.scalar.bits < Math.min(type.scalar.bits, 24);
+      from.scalar.bits < Math.min(type.scalar.bits, type.scalar.name === "half" ? 11 : 24);
     return {
       kind: "convert",
       type,
@@ -183,6 +200,21 @@ export class ExpressionGenerator {
     const alike = this.#earlier.filter((each) => each.type === type);
     if (alike.length > 0 && this.#sometimes(0.2)) return pick(random, alike);
     if (this.#sometimes(0.15)) return this.#converted(type, size - 1, loops);
+    if (
+      this.#palette.features.has("computed-indices") && this.#sometimes(0.05, "compound-literals")
+    ) {
+      const elements = times(ARRAY_LENGTH, () => this.#leaf(type, loops));
+      return { kind: "lookup", type, args: [this.draw(UINT, size - 1, loops), ...elements] };
+    }
+    if (type === UINT && this.#sometimes(0.1, "images")) {
+      return {
+        kind: "pixel",
+        type,
+        addressing: pick(random, ["CLAMP_TO_EDGE", "CLAMP"] as const),
+        channel: random.integer(0, CHANNELS - 1),
+        args: times(2, () => this.draw(UINT, size - 1, loops)),
+      };
+    }
     const vectors = this.#palette.types.filter(({ scalar, lanes }) =>
       scalar === type.scalar && lanes > 1
     );

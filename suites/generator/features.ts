@@ -1,7 +1,7 @@
 /** What generated kernels can contain. Each kernel takes a seeded subset, since that finds more than taking all. */
 import type { Device } from "../../ffi/mod.ts";
 import type { Random } from "../../runner/mod.ts";
-import { needsFeature, needsSpirv, needsType } from "../kit/device/requirements.ts";
+import { needsFeature, needsImages, needsSpirv, needsType } from "../kit/device/requirements.ts";
 
 /** Each feature by its name, with the share of kernels that take it. */
 const SHARES = {
@@ -57,6 +57,16 @@ const SHARES = {
   "spirv": 0.3,
   /** Without it, a loop inside another statement has a fixed number of turns. */
   "computed-inner-loops": 1,
+  "calls": 0.45,
+  "by-value": 0.8,
+  "initialisers": 0.6,
+  "compound-literals": 0.25,
+  "enums": 0.25,
+  "endless-loops": 0.25,
+  "half": 0.25,
+  "images": 0.15,
+  /** With this share, they take about a third of a campaign's time. */
+  "large-kernels": 0.07,
 } as const;
 
 /** The name of something that a generated kernel may contain. */
@@ -72,6 +82,8 @@ export const isFeature = (name: string): name is Feature => Object.hasOwn(SHARES
 export function lackedFeatures(device: Device): Map<Feature, string> {
   const reasons: [Feature, string | false][] = [
     ["double", needsType(device, "double")],
+    ["half", needsType(device, "half")],
+    ["images", needsImages(device)],
     ["spirv", needsSpirv(device)],
     ["sub-groups", needsFeature(device, "subgroups")],
     ["work-group-functions", needsFeature(device, "work_group_collective_functions")],
@@ -79,9 +91,19 @@ export function lackedFeatures(device: Device): Map<Feature, string> {
   return new Map(reasons.filter((pair): pair is [Feature, string] => pair[1] !== false));
 }
 
-/** The features of one kernel. */
-export function chooseFeatures(random: Random, without: readonly Feature[]): Set<Feature> {
-  return new Set(
-    FEATURES.filter((name) => random.float() < SHARES[name] && !without.includes(name)),
-  );
+/** What a feature rules out: what only OpenCL C is written for, and what would make a large kernel slow to evaluate. */
+const RULED_OUT: Readonly<Partial<Record<Feature, readonly Feature[]>>> = {
+  "spirv": ["calls", "images"],
+  "large-kernels": ["large-groups", "groups", "long-loops"],
+};
+
+/** The features of one kernel. It has all of `always`, and none of `without` besides. */
+export function chooseFeatures(
+  random: Random,
+  without: readonly Feature[],
+  always: readonly Feature[],
+): Set<Feature> {
+  const drawn = FEATURES.filter((name) => random.float() < SHARES[name] && !without.includes(name));
+  const features = new Set([...drawn, ...always]);
+  return features.difference(new Set([...features].flatMap((name) => RULED_OUT[name] ?? [])));
 }

@@ -9,10 +9,11 @@ import { generateTree } from "./generate.ts";
 import { printKernel } from "./print.ts";
 import { isWellFormed, reduceKernel } from "./reduce.ts";
 import { describeSpecimen, toSpecimen } from "./specimen.ts";
-import { typeFor, UINT } from "./tree.ts";
+import { allStatements, placeOf, typeFor, UINT } from "./tree.ts";
+import { TriggerFilter } from "./triggers.ts";
 
 const CAPABILITIES = {
-  without: ["large-groups", "long-loops"],
+  without: ["large-groups", "long-loops", "large-kernels"],
   avoided: [],
   addressBits: 64,
   groupSize: 64,
@@ -53,6 +54,13 @@ Deno.test("a feature appears in some kernels, and in none once it is switched of
     "work-group-functions": /work_group_/,
     "constant-memory": /^constant/m,
     helpers: /helper_/,
+    calls: /call\d+\(/,
+    "compound-literals": /\[\]\)\{/,
+    enums: /^enum/m,
+    "endless-loops": /for \(;;\)/,
+    half: /half/,
+    images: /read_imageui[^]*write_imageui/,
+    initialisers: /\{\.first = |, \.first = /,
     dimensions: /get_global_id\(1\)/,
   };
   const all = times(60, (seed) => sourceFor(seed)).join();
@@ -74,6 +82,13 @@ Deno.test("constructs that are avoided together still appear apart", () => {
   assert.deepEqual([...forms].sort(), ["", "barrier", "loop"]);
 });
 
+Deno.test("a kernel loses a variable that would be a trigger, and keeps its statements", () => {
+  const changes = { always: ["arrays", "structs"], avoided: [["array", "struct"]] };
+  for (const tree of times(10, (seed) => treeFor(seed, changes))) {
+    assert.ok(tree.statements.length > 0 && !constructsIn(tree).has("struct"));
+  }
+});
+
 Deno.test("one operation can be avoided without the rest of its family", () => {
   const avoided = [["operation mulHi"]];
   const sources = (capabilities) => times(60, (seed) => sourceFor(seed, capabilities)).join();
@@ -82,6 +97,32 @@ Deno.test("one operation can be avoided without the rest of its family", () => {
   assert.ok(
     times(60, (seed) => constructsIn(treeFor(seed, { avoided }))).some((set) => set.has("product")),
   );
+});
+
+const word = (number) =>
+  placeOf({ root: `v${number}`, members: [], type: UINT, storage: "private", number });
+const assign = (place, value) => ({ kind: "assign", place, value, blocks: [] });
+
+Deno.test("a data flow is avoided, directly and through variables, and its two ends are not", () => {
+  function isAdmitted(...statements) {
+    const empty = { statements: [], outputs: [], flags: "", local: [2] };
+    const filter = new TriggerFilter(empty, [["integer-negation into comparison"]]);
+    return statements.every((statement) => {
+      const commit = filter.offer(statement);
+      commit?.();
+      return commit !== undefined;
+    });
+  }
+  const [a, b, c] = [0, 1, 2].map(word);
+  const negation = assign(a, operation("negate", b));
+  const maximumOf = (operand) => assign(c, operation("max", operand, c));
+  assert.ok(isAdmitted(negation, maximumOf(b)));
+  assert.ok(isAdmitted(maximumOf(a), negation));
+  assert.ok(isAdmitted(assign(a, operation("negate", operation("max", b, c)))));
+  assert.ok(!isAdmitted(maximumOf(operation("subtract", constant(UINT, 0n), b))));
+  assert.ok(!isAdmitted(negation, maximumOf(a)));
+  assert.ok(!isAdmitted(negation, assign(b, a), maximumOf(b)));
+  assert.ok(!isAdmitted({ kind: "loop", blocks: [[maximumOf(a), negation]] }));
 });
 
 const evaluated = (statements) =>
@@ -108,6 +149,8 @@ Deno.test("the evaluator refuses arithmetic that is undefined or inexact", () =>
   assert.equal(result("int", "negate", -(2n ** 31n)), undefined);
   assert.equal(result("uint", "divide", 1n, 0n), undefined);
   assert.equal(result("int", "clamp", 0n, 2n, 1n), undefined);
+  assert.equal(result("half", "add", 2047n, 1n), 2048n);
+  assert.equal(result("half", "add", 2048n, 1n), undefined);
   assert.equal(result("float", "add", 2n ** 24n, 1n), undefined);
 });
 
@@ -121,6 +164,76 @@ Deno.test("the evaluator refuses a barrier that only some work-items reach", () 
     evaluated([{ kind: "if", value: source("lid"), blocks: [[barrier], []] }]),
     undefined,
   );
+});
+
+Deno.test("the evaluator refuses an endless loop that is entered, and a pixel that is written twice", () => {
+  const endless = (name) => ({ kind: "endless", value: source(name), blocks: [] });
+  const paint = (row) => ({ kind: "paint", row, value: source("lid"), blocks: [] });
+  assert.ok(evaluated([endless("zero"), paint(0), paint(1)]));
+  assert.equal(evaluated([endless("lid")]), undefined);
+  assert.equal(evaluated([paint(0), paint(0)]), undefined);
+});
+
+Deno.test("a callee's changes reach its caller, except those to a copy", () => {
+  const words = [0, 1, 2].map(word);
+  const setAll = (value) => words.map((each) => assign(each, constant(UINT, value)));
+  const state = evaluated([...setAll(1n), {
+    kind: "call",
+    copied: [1],
+    returned: 2,
+    blocks: [setAll(2n)],
+  }]);
+  assert.deepEqual(words.map(({ variable }) => cellsOf(state.groups[0][0], variable, {})[0]), [
+    2n,
+    1n,
+    2n,
+  ]);
+});
+
+const LARGE = times(6, (seed) => treeFor(seed, { always: ["large-kernels", "arrays", "calls"] }));
+const linesIn = ({ source }) => source.split("\n").length;
+const callDepth = (statements) =>
+  Math.max(
+    0,
+    ...statements.map(({ kind, blocks }) => Number(kind === "call") + callDepth(blocks.flat())),
+  );
+
+Deno.test("large kernels have up to 2,000 lines, hundreds of values, long arrays and deep calls", () => {
+  const most = (measure) => Math.max(...LARGE.map(measure));
+  const lines = most((tree) => linesIn(toSpecimen(tree, CAPABILITIES)));
+  assert.ok(lines > 1200 && lines <= 2000, `${lines}`);
+  assert.ok(most(({ outputs }) => outputs.length) > 200);
+  assert.ok(most(({ outputs }) => Math.max(...outputs.map(({ length = 1 }) => length))) >= 256);
+  assert.ok(most(({ statements }) => callDepth(statements)) >= 8);
+});
+
+Deno.test("a fault that needs a large kernel reduces to 30 lines in a campaign's 300 tries", async () => {
+  const FAULTS = {
+    "a long array": (tree) =>
+      /long_array\d\[.* & 63\]/.test(printKernel(tree, CAPABILITIES).source),
+    "six nested calls": ({ statements }) => callDepth(statements) >= 6,
+    "two distant statements": ({ statements }) =>
+      [150, 190].every((number) =>
+        allStatements(statements).some(({ place }) => place?.variable.number === number)
+      ),
+  };
+  for (const [name, hasFault] of Object.entries(FAULTS)) {
+    const tree = LARGE.find(hasFault);
+    let built = 0;
+    const [{ specimen }] = await reduceKernel({ tree, specimen: toSpecimen(tree, CAPABILITIES) }, {
+      capabilities: CAPABILITIES,
+      fails(kernel) {
+        built += linesIn(kernel.specimen);
+        return hasFault(kernel.tree);
+      },
+      shouldStop: (tries) => tries >= 300,
+    });
+    assert.ok(linesIn(specimen) <= 30, `${name}: ${specimen.source}`);
+    assert.ok(
+      built < 8 * linesIn(toSpecimen(tree, CAPABILITIES)),
+      `${name}: ${built} lines were built`,
+    );
+  }
 });
 
 Deno.test("whatever kernel a fault shows in, it reduces to a few lines with one signature", async () => {

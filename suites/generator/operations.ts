@@ -25,11 +25,11 @@ const scalars = ({ lanes }: Type): boolean => lanes === 1;
 const shiftCount = (by: bigint, { scalar, lanes }: Type): bigint =>
   by & BigInt(Math.max(scalar.bits, lanes > 1 ? 0 : 32) - 1);
 
-const FLOAT_RANGE = 2n ** 24n;
-
-/** Whether a float holds a whole number exactly, and so do its neighbours. */
-export const isExactFloat = (value: bigint): boolean =>
-  value >= -FLOAT_RANGE && value <= FLOAT_RANGE;
+/** Whether a floating type holds a whole number exactly, and so do its neighbours. A double counts as a float. */
+export function isExactFloat(value: bigint, { scalar }: Type): boolean {
+  const range = scalar.bits === 16 ? 0x800n : 0x1000000n;
+  return value >= -range && value <= range;
+}
 
 /** A vector's `?:` computes both branches, so a signed one must not overflow even where it is not chosen. */
 const isComputable = (value: bigint, type: Type): boolean =>
@@ -76,7 +76,7 @@ export const OPERATIONS: Readonly<Record<string, Operation>> = {
   // The product must be exact too, so that it makes no difference whether it is fused.
   fma: {
     code: "fma($0, $1, $2)",
-    apply: ([a, b, c]) => isExactFloat(a * b) ? a * b + c : undefined,
+    apply: ([a, b, c], _, type) => isExactFloat(a * b, type) ? a * b + c : undefined,
     takes: isFloating,
   },
   fabs: { code: "fabs($0)", apply: ([a]) => most(a, -a), takes: isFloating },

@@ -2,24 +2,44 @@
 import { enable } from "../kit/device/opencl_c.ts";
 import { times } from "../kit/numbers/inputs.ts";
 import type { Capabilities } from "./capabilities.ts";
-import { declareVariables, printConstant, printPlace, printStores } from "./declarations.ts";
+import {
+  declareVariables,
+  printConstant,
+  printPlace,
+  printRootType,
+  printStores,
+} from "./declarations.ts";
+import { printRead, printSampler, printWrite } from "./images.ts";
 import { OPERATIONS } from "./operations.ts";
 import {
   ATOMICS,
   type Expression,
+  type Place,
   productOf,
   type Source,
   type Statement,
   type Tree,
   type Type,
   usedVariables,
+  type Variable,
 } from "./tree.ts";
 
 /** The kernel's name. */
 export const KERNEL = "generated";
 
 /** The parameters that a kernel can have, in their order. */
-export const PARAMETERS = ["in", "out", "cells", "alias", "counters", "a", "b", "zero"] as const;
+export const PARAMETERS = [
+  "in",
+  "out",
+  "cells",
+  "alias",
+  "counters",
+  "picture",
+  "canvas",
+  "a",
+  "b",
+  "zero",
+] as const;
 
 /** One of {@linkcode PARAMETERS}. */
 export type ParameterName = typeof PARAMETERS[number];
@@ -28,12 +48,25 @@ export type ParameterName = typeof PARAMETERS[number];
 export interface PrintedKernel {
   source: string;
   parameters: ParameterName[];
-  /** The functions of OpenCL C 2.0 that it calls. */
-  needs: ("sub-groups" | "work-group-functions" | "double")[];
+  /** The optional features that it uses. */
+  needs: (keyof typeof MARKS)[];
 }
 
+/** What shows in a source that it uses each optional feature. */
+const MARKS = {
+  "half": "(convert_)?half\\d*",
+  "double": "(convert_)?double\\d*",
+  "images": "image2d_t",
+  "sub-groups": "sub_group_\\w+",
+  "work-group-functions": "work_group_\\w+",
+} as const;
+
+const IDS = ["lid", "gid"] as const;
+const ENDLESS = "for (;;) {}";
 const BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);";
 
+const mentions = (word: string, lines: readonly string[]): boolean =>
+  new RegExp(`(?<![\\w.])${word}\\b`).test(lines.join());
 const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 const unwrapped = (code: string, { kind }: Expression): string =>
   kind === "operation" && /^\(.*\)$/.test(code) && isOneGroup(code) ? code.slice(1, -1) : code;
@@ -57,8 +90,11 @@ function applied(name: string, type: Type, args: string[]): string {
 }
 
 class Printer {
-  readonly functions = new Set<string>();
+  /** The functions, enums and samplers before the kernel, each after those that it uses. */
+  readonly definitions = new Set<string>();
   readonly #tree: Tree;
+  /** The names that are pointers to variables in the function that is being printed. */
+  #indirect: readonly string[] = [];
 
   constructor(tree: Tree) {
     this.#tree = tree;
@@ -87,17 +123,39 @@ class Printer {
     return name.startsWith("get_") ? `(uint)${name}` : name;
   }
 
-  #call({ type, name, helper }: Expression & { kind: "operation" }, args: string[]): string {
+  #helperCall({ type, name, helper }: Expression & { kind: "operation" }, args: string[]): string {
     const { attribute, byPointer } = helper!;
     const star = (n: number): string => byPointer && n === 0 ? "*" : "";
     const callee = [name, type.name, byPointer && "at", attribute.match(/noinline|always/)?.[0]]
       .filter(Boolean).join("_");
     const parameters = args.map((_, n) => `${type.name} ${star(n)}x${n}`);
     const body = applied(name, type, args.map((_, n) => star(n) ? `(*x${n})` : `x${n}`));
-    this.functions.add(
+    this.definitions.add(
       `${attribute}${type.name} helper_${callee}(${parameters.join(", ")}) { return ${body}; }`,
     );
     return `helper_${callee}(${args.map((arg, n) => (star(n) && "&") + arg).join(", ")})`;
+  }
+
+  /** A variable's name, or what points to that variable. */
+  #root(root: string): string {
+    return this.#indirect.includes(root) ? `(*${root})` : root;
+  }
+
+  #place(place: Place, code: string): string {
+    const { variable, args: [index] } = place;
+    const mask = (variable.length ?? 1) - 1;
+    return printPlace(
+      { ...place, variable: { ...variable, root: this.#root(variable.root) } },
+      index?.kind === "constant" ? String(index.value & BigInt(mask)) : `${code} & ${mask}`,
+      this.id("gid"),
+    );
+  }
+
+  /** An enumerator that gets its value by following another. */
+  #enumerator(value: bigint): string {
+    const name = value < 0n ? `MINUS_${-value}` : `PLUS_${value}`;
+    this.definitions.add(`enum { BEFORE_${name} = ${value - 1n}, ${name} };`);
+    return name;
   }
 
   #expression(expression: Expression): string {
@@ -105,28 +163,29 @@ class Printer {
     const args = expression.args.map((arg) => this.#expression(arg));
     switch (expression.kind) {
       case "constant":
-        return printConstant(type, expression.value);
+        return expression.isEnumerator
+          ? this.#enumerator(expression.value)
+          : printConstant(type, expression.value);
       case "source":
         return this.#source(expression.name);
       case "counter":
         return `n${expression.loop}`;
       case "place":
-        return printPlace(
-          expression,
-          expression.args[0]?.kind === "constant"
-            ? String(expression.args[0].value & 3n)
-            : `${args[0]} & 3`,
-          this.id("gid"),
-        );
+        return this.#place(expression, args[0]);
       case "convert":
         return type.lanes > 1 ? `convert_${type.name}(${args[0]})` : `(${type.name})${args[0]}`;
       case "literal":
         return `((${type.name})(${args.join(", ")}))`;
+      case "lookup":
+        return `((${type.name}[]){${args.slice(1).join(", ")}})[${args[0]} & 3]`;
+      case "pixel":
+        this.definitions.add(printSampler(expression.addressing));
+        return printRead(expression.addressing, args, expression.channel);
       case "swizzle":
         return `(${args[0]}).s${expression.order.map((lane) => lane.toString(16)).join("")}`;
       case "operation":
         return expression.helper
-          ? this.#call(expression, args)
+          ? this.#helperCall(expression, args)
           : applied(expression.name, type, args);
     }
   }
@@ -160,6 +219,42 @@ class Printer {
     return form === "while"
       ? [`{ uint ${n} = -1${bound}; while (++${n} < ${end}) {`, ...this.block(body), "} }"]
       : [`{ uint ${n} = 0${bound}; do {`, ...this.block(body), `} while (++${n} < ${end}); }`];
+  }
+
+  /** Defines the function of a call, and returns the call. Its parameters are all that its block mentions. */
+  #call(
+    { id, specifier, copied, returned, blocks: [statements] }: Statement & { kind: "call" },
+  ): string {
+    const variables = usedVariables({ statements, outputs: [] });
+    const passed = [...new Map(variables.map((each) => [each.root, each])).values()];
+    const result = variables.find(({ number }) => number === returned);
+    const isByValue = ({ root, number }: Variable): boolean =>
+      root === result?.root || copied.includes(number);
+    const pointers = passed.filter((each) => !each.length && !isByValue(each));
+    const callers = this.#indirect;
+    this.#indirect = pointers.map(({ root }) => root);
+    const body = [...this.block(statements), ...result ? [`  return ${result.root};`] : []];
+    this.#indirect = callers;
+
+    const ids = IDS.filter((name) => mentions(name, body));
+    const others = PARAMETERS.filter((name) => mentions(name, body));
+    const parameters = [
+      ...passed.map((each) =>
+        `${printRootType(each)} ${pointers.includes(each) ? "*" : ""}${each.root}${
+          each.length ? `[${each.length}]` : ""
+        }`
+      ),
+      ...ids.map((name) => `${this.#tree.idType} ${name}`),
+      ...others.map((name) => printParameter(name, false)),
+    ];
+    const head = `${specifier}${result ? printRootType(result) : "void"} call${id}(${
+      parameters.join(", ") || "void"
+    }) {`;
+    this.definitions.add([head, ...body, "}"].join("\n"));
+    const args = passed.map((each) => (pointers.includes(each) ? "&" : "") + this.#root(each.root));
+    return `${result ? `${this.#root(result.root)} = ` : ""}call${id}(${
+      [...args, ...ids, ...others].join(", ")
+    });`;
   }
 
   #statement(statement: Statement): string[] {
@@ -202,8 +297,18 @@ class Printer {
             statement.jump === "goto" ? ` after${statement.label}` : ""
           };`,
         ];
+      case "endless": {
+        const condition = this.#condition(statement.value);
+        if (!statement.inHelper) return [`if (${condition}) ${ENDLESS}`];
+        this.definitions.add(`void hang_if(bool holds) { if (holds) ${ENDLESS} }`);
+        return [`hang_if(${condition});`];
+      }
+      case "call":
+        return [this.#call(statement)];
+      case "paint":
+        return [printWrite(this.id("gid"), statement.row, this.#value(statement.value))];
       case "barrier":
-        if (statement.inHelper) this.functions.add(`void synchronize(void) { ${BARRIER} }`);
+        if (statement.inHelper) this.definitions.add(`void synchronize(void) { ${BARRIER} }`);
         return [statement.inHelper ? "synchronize();" : BARRIER];
       case "exchange": {
         const other = `room[(${this.id("lid")} + ${statement.distance}) % ${
@@ -238,7 +343,9 @@ class Printer {
   }
 }
 
-function printParameter(name: ParameterName, { isRestrict }: Tree): string {
+function printParameter(name: ParameterName, isRestrict: boolean): string {
+  if (name === "picture") return "read_only image2d_t picture";
+  if (name === "canvas") return "write_only image2d_t canvas";
   if (name === "a" || name === "b" || name === "zero") return `uint ${name}`;
   return `global ${{ in: "const uint", out: "long" }[name as string] ?? "uint"} *${
     isRestrict ? "restrict " : ""
@@ -254,7 +361,7 @@ export function printKernel(
   const statements = printer.block(tree.statements);
   const { outside, inside } = declareVariables(
     usedVariables(tree),
-    tree.inputSeed,
+    tree,
     printer.id("gid"),
   );
   const rest = [
@@ -262,40 +369,34 @@ export function printKernel(
     ...statements,
     ...indented(printStores(tree.outputs, printer.id("gid"))),
   ];
-  const mentions = (word: string, lines: readonly string[] = rest): boolean =>
-    new RegExp(`(?<![\\w.])${word}\\b`).test(lines.join());
-  const ids = (["lid", "gid"] as const).filter((name) => mentions(name)).map((name) =>
+  const ids = IDS.filter((name) => mentions(name, rest)).map((name) =>
     `${name} = ${printer.linearId(name)}`
   );
   const start = [
     ...ids.length > 0 ? [`${tree.idType} ${ids.join(", ")};`] : [],
-    ...mentions("room")
+    ...mentions("room", rest)
       ? [`${tree.isLocalVolatile ? "volatile " : ""}local uint room[${productOf(tree.local)}];`]
       : [],
   ];
-  const parameters = PARAMETERS.filter((name) => mentions(name));
+  const parameters = PARAMETERS.filter((name) => mentions(name, rest));
   const lines = [
     ...outside,
-    ...printer.functions,
+    ...printer.definitions,
     // One driver does not build a kernel without parameters.
     `kernel void ${KERNEL}(${
       (parameters.length > 0 ? parameters : ["zero"] as const).map((name) =>
-        printParameter(name, tree)
+        printParameter(name, tree.isRestrict)
       ).join(", ")
     }) {`,
     ...indented(start),
     ...rest,
     "}",
   ];
-  const used = {
-    "double": "(convert_)?double\\d*",
-    "sub-groups": "sub_group_\\w+",
-    "work-group-functions": "work_group_\\w+",
-  };
-  const needs = (Object.keys(used) as PrintedKernel["needs"]).filter((name) =>
-    mentions(used[name], lines)
+  const needs = (Object.keys(MARKS) as PrintedKernel["needs"]).filter((name) =>
+    mentions(MARKS[name], lines)
   );
   const pragmas = [
+    needs.includes("half") && enable("half"),
     needs.includes("double") && enable("double"),
     needs.includes("sub-groups") && subGroupPragma,
   ];

@@ -4,28 +4,25 @@ import type { Capabilities } from "./capabilities.ts";
 import { ofVariable, ownConstructs } from "./constructs.ts";
 import { constant } from "./expressions.ts";
 import { describeSpecimen, type Specimen, toSpecimen } from "./specimen.ts";
-import { withPlainerTypes, withPlainerVariables } from "./substitute.ts";
+import { withPlainerTypes, withPlainerVariables, withShorterArrays } from "./substitute.ts";
 import {
   type Expression,
+  isPlain,
   ownExpressions,
+  placeOf,
   productOf,
   type Statement,
   type Tree,
+  UINT,
   usedVariables,
   type Variable,
 } from "./tree.ts";
 
+const MANY_STATEMENTS = 16;
+
 /** The plain variables of a kernel, which can stand for more elaborate expressions. */
 type Plain = readonly Variable[];
 
-const placeOf = (variable: Variable): Expression => ({
-  kind: "place",
-  type: variable.type,
-  variable,
-  args: [],
-});
-const isPlain = ({ storage, members, length }: Variable): boolean =>
-  storage === "private" && members.length === 0 && !length;
 const isLeaf = (expression: Expression): boolean =>
   expression.kind === "place"
     ? isPlain(expression.variable) && expression.lane === undefined
@@ -35,10 +32,11 @@ const isLeaf = (expression: Expression): boolean =>
 function* smallerExpressions(expression: Expression, plain: Plain): Generator<Expression> {
   const { type, args } = expression;
   if (!isLeaf(expression)) {
-    if (expression.kind !== "place") yield* args.filter((arg) => arg.type === type);
+    yield* args.filter((arg) => arg.type === type);
     yield* plain.filter((each) => each.type === type).slice(0, 1).map(placeOf);
   }
   if (expression.kind !== "constant") yield constant(type, 1n);
+  else if (expression.isEnumerator) yield constant(type, expression.value);
   yield* smallerParts(expression, plain);
 }
 
@@ -61,7 +59,11 @@ function* simplerStatements(statement: Statement): Generator<Statement[]> {
     yield [{ kind: "assign", place: place!, value: value!, blocks: [] }];
     yield [{ kind: "barrier", inHelper: false, blocks: [] }];
   }
-  if (statement.kind === "barrier" && statement.inHelper) yield [{ ...statement, inHelper: false }];
+  if ("inHelper" in statement && statement.inHelper) yield [{ ...statement, inHelper: false }];
+  if (statement.kind === "call") {
+    if (statement.copied.length > 0) yield [{ ...statement, copied: [] }];
+    if (statement.returned !== undefined) yield [{ ...statement, returned: undefined }];
+  }
   if (statement.kind === "switch") {
     yield blocks.flat();
     yield* blocks.map((block): Statement[] => [{ kind: "if", value: value!, blocks: [block, []] }]);
@@ -101,6 +103,20 @@ function* withSmallerExpressions(statement: Statement, plain: Plain): Generator<
   }
 }
 
+/** The tree with one assignment to an element replaced by a result that is the element's index; for each of them. */
+function* withIndicesAsResults(tree: Tree): Generator<Tree> {
+  const result: Variable = usedVariables(tree).find(({ number }) => number === 0) ??
+    { root: "v0", members: [], type: UINT, storage: "private", number: 0 };
+  const outputs = [...new Set([result, ...tree.outputs])];
+  const change = ({ kind, place }: Statement): Statement[][] =>
+    kind === "assign"
+      ? place!.args.map((value) => [{ kind, place: placeOf(result), value, blocks: [] }])
+      : [];
+  for (const statements of changedBlocks(tree.statements, change)) {
+    yield { ...tree, statements, outputs };
+  }
+}
+
 function* simplerLaunches(tree: Tree): Generator<Tree> {
   const { local, groups } = tree;
   const size = productOf(local);
@@ -115,7 +131,20 @@ function* simplerLaunches(tree: Tree): Generator<Tree> {
   if (size === 1) yield { ...tree, local: local.with(0, 2) };
   if (tree.flags) yield { ...tree, flags: "" };
   if (/\S -cl-opt-disable/.test(tree.flags)) yield { ...tree, flags: "-cl-opt-disable" };
+  if (tree.initialisers !== "plain") yield { ...tree, initialisers: "plain" };
   if (tree.isRestrict) yield { ...tree, isRestrict: false };
+}
+
+/**
+ * The tree without a half, a quarter or an eighth of its many statements, and without the outputs that only those
+ * use. Hundreds of outputs would otherwise make each later try slow to build.
+ */
+function* withoutLargeParts(tree: Tree): Generator<Tree> {
+  if (tree.statements.length <= MANY_STATEMENTS) return;
+  for (const statements of shorterLists(tree.statements).take(2 + 4 + 8)) {
+    const used = new Set(usedVariables({ statements, outputs: [] }));
+    yield { ...tree, statements, outputs: tree.outputs.filter((each) => used.has(each)) };
+  }
 }
 
 /** The kinds of change, from those that drop the most. Each lists its candidates in a steady order. */
@@ -124,17 +153,20 @@ function passes(): ((tree: Tree) => Iterable<Tree>)[] {
     (change: (statement: Statement) => Iterable<Statement[]>) => (tree: Tree): Iterable<Tree> =>
       changedBlocks(tree.statements, change).map((statements) => ({ ...tree, statements }));
   return [
+    withoutLargeParts,
     (tree) => shorterLists(tree.statements).map((statements) => ({ ...tree, statements })),
     (tree) => shorterLists(tree.outputs).map((outputs) => ({ ...tree, outputs })),
     ofStatements(() => [[]]),
     ofStatements(simplerStatements),
     simplerLaunches,
     withPlainerVariables,
+    withShorterArrays,
     withPlainerTypes,
     (tree) =>
       ofStatements((statement) =>
         withSmallerExpressions(statement, usedVariables(tree).filter(isPlain))
       )(tree),
+    withIndicesAsResults,
   ];
 }
 
@@ -158,6 +190,7 @@ export function isWellFormed(
       return statement.jump === "return" ||
         (statement.jump === "goto" ? labels.includes(statement.label!) : loops.length > 0);
     }
+    if (statement.kind === "call") return isWellFormed(statement.blocks[0]);
     const scope = {
       loops: statement.kind === "loop" ? [...loops, statement.id] : loops,
       labels: statement.kind === "labelled" ? [...labels, statement.id] : labels,
@@ -204,10 +237,12 @@ export async function reduceKernel(
   for (let known = -1; known < failing.length;) {
     known = failing.length;
     for (const pass of passes()) {
-      // After a success the pass goes on where it was, since the candidates before that have just been tried.
-      for (let rejected = 0;;) {
+      // After a success the pass goes on where it was, since the candidates before that have just been tried. But
+      // once a large kernel has halved, the first candidates drop far more than the next.
+      for (let rejected = 0, restartBelow = Infinity;;) {
         if (shouldStop(hasFailed.size - 1)) return failing;
-        const { tree } = failing[0] ?? whole;
+        const { tree, specimen: { source } } = failing[0] ?? whole;
+        if (source.length < restartBelow) [rejected, restartBelow] = [0, source.length / 2];
         const [candidate] = Iterator.from(pass(tree)).drop(rejected);
         if (!candidate) break;
         if (!await keepIfFailing(candidate)) rejected++;

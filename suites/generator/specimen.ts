@@ -1,23 +1,32 @@
 /** A generated kernel with its launch and its right results, as plain data that any driver can be held to. */
-import type { Fixture } from "../../runner/mod.ts";
+import { CL, Image } from "../../ffi/mod.ts";
+import { extendTimeout, type Fixture } from "../../runner/mod.ts";
 import { POISON } from "../kit/checks/buffers.ts";
 import { findWrongValues } from "../kit/checks/expect.ts";
 import type { WrongValues } from "../kit/checks/wrong_values.ts";
 import { languageFlag } from "../kit/device/opencl_c.ts";
+import { times } from "../kit/numbers/inputs.ts";
 import { paintHost } from "../kit/patterns/pattern.ts";
 import type { Capabilities } from "./capabilities.ts";
 import { outputNames } from "./declarations.ts";
 import { cellsOf, evaluate } from "./evaluate.ts";
 import { type Feature, lackedFeatures } from "./features.ts";
+import { CANVAS_ROWS, CHANNELS, PICTURE, writtenChannel } from "./images.ts";
 import { KERNEL, type ParameterName, printKernel } from "./print.ts";
 import { buildTreeModule } from "./spirv/mod.ts";
 import { productOf, type Tree, usedVariables } from "./tree.ts";
 import { inputsBeyond, UNTOUCHED } from "./work_items.ts";
 
+/** An argument that has this is no buffer, but a 2D image of four `uint` channels. */
+interface ImageSize {
+  width: number;
+  height: number;
+}
+
 /** One argument. The corpus stores these, so their meaning must not change. */
 export type SpecimenArgument =
   /** `uint`s that follow the pattern of a seed. */
-  | { kind: "input"; seed: number; length: number }
+  | { kind: "input"; seed: number; length: number; image?: ImageSize }
   /** A buffer whose bytes all begin as `fill`, and what it holds afterwards, in decimal. */
   | {
     kind: "output";
@@ -26,6 +35,7 @@ export type SpecimenArgument =
     fill: number;
     expected: string[];
     cellNames?: string[];
+    image?: ImageSize;
   }
   /** The same buffer as the argument before. */
   | { kind: "alias" }
@@ -47,6 +57,7 @@ export interface Specimen {
 
 /** Cells after a buffer's last work-item, which must stay untouched. */
 const GUARD_CELLS = 2;
+const IMAGE_FORMAT = { order: CL.RGBA, dataType: CL.UNSIGNED_INT32 };
 const UNTOUCHED_LONG = BigInt.asIntN(64, UNTOUCHED << 32n | UNTOUCHED);
 
 /** A tree with the host's results, unless its behaviour is undefined. */
@@ -83,6 +94,21 @@ export function toSpecimen(
         length: items.length + inputsBeyond(variables),
       };
     }
+    if (name === "picture") {
+      const length = CHANNELS * PICTURE.width * PICTURE.height;
+      return { kind: "input", seed: tree.inputSeed, length, image: PICTURE };
+    }
+    if (name === "canvas") {
+      const pixels = times(CANVAS_ROWS, (row) => items.map(({ painted }) => painted[row])).flat();
+      const expected = pixels.flatMap((value) =>
+        times(
+          CHANNELS,
+          (channel) => String(value === undefined ? UNTOUCHED : writtenChannel(value, channel)),
+        )
+      );
+      const image = { width: items.length, height: CANVAS_ROWS };
+      return { kind: "output", name, type: "uint", fill: POISON, expected, image };
+    }
     if (name === "counters") {
       return { kind: "output", name, type: "uint", fill: 0, expected: state!.counters.map(String) };
     }
@@ -99,7 +125,9 @@ export function toSpecimen(
     );
     return output(name, "long", values, outputNames(tree.outputs));
   }
-  const needsLanguage = needs.some((name) => name !== "double") && !tree.flags.includes("-cl-std");
+  const needsLanguage =
+    needs.some((name) => name === "sub-groups" || name === "work-group-functions") &&
+    !tree.flags.includes("-cl-std");
   // A reduction must not stray into an optimiser that is known to be wrong.
   const lacksFlag = capabilities.without.includes("optimisation") &&
     !tree.flags.includes("-cl-opt-disable");
@@ -125,6 +153,9 @@ export function toSpecimen(
     ...spirv,
   };
 }
+
+/** What time limits are multiplied by for a kernel, so that a long build is not taken for a hang: 1 for each 250 lines. */
+export const timeFactor = (source: string): number => Math.ceil(source.split("\n").length / 250);
 
 /** The wrong values of one buffer. */
 export interface WrongOutput {
@@ -153,6 +184,7 @@ export function runSpecimen(
   const lacked = lackedFeatures(t.device);
   for (const feature of needs) if (lacked.has(feature)) t.skip(lacked.get(feature)!);
   using context = t.context.scope();
+  if (timeFactor(source) > 1) extendTimeout(t, timeFactor(source));
   t.step("build");
   // The specimen may come from a device of another version.
   const ownFlags = flags.replace(/-cl-std=\S+/, languageFlag(t.device));
@@ -163,11 +195,19 @@ export function runSpecimen(
   if (productOf(local) > kernel.info("workGroupSize")) {
     t.skip(`its groups cannot have ${productOf(local)} work-items`);
   }
-  const buffers = args.map((each) =>
-    each.kind === "input" || each.kind === "output"
-      ? context.createBuffer(startingBytes(each))
-      : undefined
-  );
+  const buffers = args.map((each) => {
+    if (each.kind !== "input" && each.kind !== "output") return undefined;
+    const data = startingBytes(each);
+    return each.image
+      ? context.createImage({
+        type: "2D",
+        format: IMAGE_FORMAT,
+        width: each.image.width,
+        height: each.image.height,
+        data,
+      })
+      : context.createBuffer(data);
+  });
   const values = args.map((each, n) =>
     each.kind === "uint" ? Uint32Array.of(each.value) : buffers[n] ?? buffers[n - 1]!
   );
@@ -177,10 +217,11 @@ export function runSpecimen(
   for (const [n, argument] of args.entries()) {
     if (argument.kind !== "output") continue;
     const { name, type, expected, cellNames } = argument;
-    const actual = t.queue.read(
-      buffers[n]!,
-      new (type === "long" ? BigInt64Array : Uint32Array)(expected.length),
-    );
+    const memory = buffers[n]!;
+    const room = new (type === "long" ? BigInt64Array : Uint32Array)(expected.length);
+    const actual = memory instanceof Image
+      ? t.queue.readImage(memory, room)
+      : t.queue.read(memory, room);
     const place = (index: number): string =>
       cellNames
         ? `${cellNames[index % cellNames.length]} in work-item ${

@@ -3,7 +3,9 @@ import { type IntegerType, TYPES } from "../kit/numbers/types.ts";
 import { OPERATIONS } from "./operations.ts";
 import {
   allStatements,
+  ARRAY_LENGTH,
   type Expression,
+  isPlain,
   isUnsigned,
   ownExpressions,
   type Place,
@@ -78,9 +80,9 @@ function isWellTyped(tree: Tree): boolean {
 
 /** The tree with one member of a struct, array, or qualified variable as a plain variable; for each of them. */
 export function* withPlainerVariables(tree: Tree): Generator<Tree> {
-  for (const { number, storage, members, length } of usedVariables(tree)) {
-    const isPlain = storage === "private" && members.length === 0 && !length;
-    if (isPlain || /global|pointer|union/.test(storage)) continue;
+  for (const variable of usedVariables(tree)) {
+    const { number, storage } = variable;
+    if (isPlain(variable) || /global|pointer|union/.test(storage)) continue;
     const plain = {
       root: `v${number}`,
       members: [],
@@ -91,6 +93,18 @@ export function* withPlainerVariables(tree: Tree): Generator<Tree> {
       tree,
       (type) => type,
       (each) => each.number === number ? { ...each, ...plain } : each,
+    );
+  }
+}
+
+/** The tree with one long array as short as any; for each of them. */
+export function* withShorterArrays(tree: Tree): Generator<Tree> {
+  for (const { number, length = 1 } of usedVariables(tree)) {
+    if (length <= ARRAY_LENGTH) continue;
+    yield substituted(
+      tree,
+      (type) => type,
+      (each) => each.number === number ? { ...each, length: ARRAY_LENGTH } : each,
     );
   }
 }

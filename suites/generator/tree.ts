@@ -1,8 +1,9 @@
 /** A generated kernel as a tree, which is both printed as OpenCL C and evaluated on the host. */
 import { vector } from "../kit/device/opencl_c.ts";
 import { type ScalarType, TYPES } from "../kit/numbers/types.ts";
+import type { Addressing } from "./images.ts";
 
-/** A scalar or a vector. A `float` or a `double` only ever holds whole numbers that a `float` holds exactly. */
+/** A scalar or a vector. A floating type only ever holds whole numbers, and holds them exactly. */
 export interface Type {
   name: string;
   scalar: ScalarType;
@@ -24,7 +25,7 @@ export const UINT: Type = typeFor(TYPES.uint);
 export const isUnsigned = ({ scalar }: Type): boolean =>
   scalar.kind === "integer" && !scalar.signed;
 
-/** Whether a type is of floats or doubles. */
+/** Whether a type is of halves, floats or doubles. */
 export const isFloating = ({ scalar }: Type): boolean => scalar.kind === "float";
 
 /** A variable, or a member of a struct. With a `length`, it is an array or a member of an array of structs. */
@@ -33,6 +34,7 @@ export interface Variable {
   root: string;
   members: readonly string[];
   type: Type;
+  /** A power of two. */
   length?: number;
   /** A `global` one is the work-item's own cell of a buffer. A `pointer` points to one of its `targets`. */
   storage: "private" | "volatile" | "const" | "constant" | "union" | "global" | "pointer";
@@ -41,10 +43,16 @@ export interface Variable {
   number: number;
   /** It begins with an input modulo this, and centred on zero if it is signed. */
   modulus?: number;
+  /** The leading elements that its initialiser gives, where that is not all. The others begin as zero. */
+  given?: number;
 }
 
-/** The number of elements of every array. */
+/** The number of elements of every array but the long ones of a large kernel. */
 export const ARRAY_LENGTH = 4;
+
+/** Whether a variable is private, and neither qualified nor part of an aggregate. */
+export const isPlain = ({ storage, members, length }: Variable): boolean =>
+  storage === "private" && members.length === 0 && !length;
 
 /** The values that a variable has in one work-item. */
 export const cellsIn = ({ type, length = 1 }: Variable): number => length * type.lanes;
@@ -55,9 +63,17 @@ export interface Place {
   type: Type;
   variable: Variable;
   lane?: number;
-  /** For an array, the index, of which the two low bits count. */
+  /** For an array, the index, modulo its length. */
   args: Expression[];
 }
+
+/** The whole of a variable that is no array. */
+export const placeOf = (variable: Variable): Place => ({
+  kind: "place",
+  type: variable.type,
+  variable,
+  args: [],
+});
 
 /** What a work-item can ask about its launch, or the kernel's scalar arguments. Each is a `uint`. */
 export type Source =
@@ -74,7 +90,7 @@ export type Expression =
   | Place
   | { type: Type; args: Expression[] }
     & (
-      | { kind: "constant"; value: bigint }
+      | { kind: "constant"; value: bigint; isEnumerator?: boolean }
       | { kind: "source"; name: Source }
       /** The counter of the loop that has this id. */
       | { kind: "counter"; loop: number }
@@ -85,6 +101,10 @@ export type Expression =
       /** A vector of one scalar for all lanes, or of one for each. */
       | { kind: "literal" }
       | { kind: "swizzle"; order: number[] }
+      /** An element of a compound literal. The first operand is the index, and the others are the array. */
+      | { kind: "lookup" }
+      /** A channel of the image that the kernel reads. The operands are the coordinates. */
+      | { kind: "pixel"; addressing: Addressing; channel: number }
     );
 
 /** The ways to leave a statement early. */
@@ -118,6 +138,16 @@ export type Statement =
     | { kind: "labelled"; id: number }
     /** A jump that is taken if the value holds. */
     | { kind: "exit"; jump: Jump; label?: number; value: Expression }
+    /** A loop without end, which is entered if the value holds. So that never does. */
+    | { kind: "endless"; value: Expression; inHelper: boolean }
+    /**
+     * A block in a function of its own. The variables whose numbers are `copied` are passed by value, so the caller
+     * does not see them change. The one that is `returned` is passed by value too, and assigned the function's
+     * result. All others are passed by pointer.
+     */
+    | { kind: "call"; id: number; specifier: string; copied: number[]; returned?: number }
+    /** The work-item writes its pixel in one row of an image, which it may do only once. */
+    | { kind: "paint"; row: number; value: Expression }
     | { kind: "barrier"; inHelper: boolean }
     /** A `uint` gets the value of the work-item that is this many further on, through local memory. */
     | { kind: "exchange"; place: Place; value: Expression; distance: number }
@@ -140,6 +170,8 @@ export interface Tree {
   bound: number;
   /** The type of the variables that hold its ids. Without one, they are asked for at each use. */
   idType?: "size_t" | "int" | "uint";
+  /** How its structs and arrays get their first values. */
+  initialisers: "plain" | "list" | "designated" | "compound";
   isLocalVolatile: boolean;
   isRestrict: boolean;
   /** The options that it is built with, besides those that its functions need. */
@@ -173,7 +205,9 @@ export const ownExpressions = (
 ): Expression[] => [...allExpressions(place), ...allExpressions(value)];
 
 /** The variables that a tree uses, in the order of their numbers. */
-export function usedVariables({ statements, outputs }: Tree): Variable[] {
+export function usedVariables(
+  { statements, outputs }: Pick<Tree, "statements" | "outputs">,
+): Variable[] {
   const direct = allStatements(statements).flatMap((statement) => [
     ...statement.kind === "point" ? [statement.pointer] : [],
     ...ownExpressions(statement).flatMap((each) => each.kind === "place" ? each.variable : []),

@@ -1,6 +1,7 @@
 /** The work-items of a launch on the host: their ids, and the values that their variables begin with. */
 import { times } from "../kit/numbers/inputs.ts";
 import { mix } from "../kit/patterns/pattern.ts";
+import { CANVAS_ROWS } from "./images.ts";
 import {
   ATOMICS,
   cellsIn,
@@ -19,6 +20,8 @@ export interface WorkItem {
   cells: (readonly bigint[])[];
   /** The turn of each loop that it is in, by the loop's id. */
   turns: number[];
+  /** The value that it has written to each row of the canvas. The list is replaced, never changed. */
+  painted: readonly (bigint | undefined)[];
   /** The jump that it is taking. It runs no statement until that has arrived. */
   exit?: { jump: Jump; label?: number };
 }
@@ -27,6 +30,8 @@ export interface WorkItem {
 export interface LaunchState {
   groups: WorkItem[][];
   counters: bigint[];
+  /** The operations that the host has spent on getting here. */
+  cost: number;
 }
 
 /** What a cell of global memory holds until it is written. */
@@ -37,7 +42,10 @@ export const INPUTS_APART = 64;
 
 /** The inputs of a launch reach this far beyond its last work-item. */
 export const inputsBeyond = (variables: readonly Variable[]): number =>
-  INPUTS_APART * (1 + Math.max(0, ...variables.map(({ number }) => number)));
+  Math.max(
+    INPUTS_APART,
+    ...variables.map((each) => INPUTS_APART * each.number + Math.max(INPUTS_APART, cellsIn(each))),
+  );
 
 /** The value of an input word as a variable's first. */
 export function startingValue({ type, modulus }: Variable, word: number): bigint {
@@ -59,7 +67,11 @@ export function startingCells(variable: Variable, inputSeed: number, gid: number
   if (variable.storage === "global") return [UNTOUCHED];
   const first = inputSeed + INPUTS_APART * variable.number +
     (variable.storage === "constant" ? 0 : gid);
-  return times(cellsIn(variable), (cell) => startingValue(variable, mix(first + cell | 0) >>> 0));
+  const given = (variable.given ?? Infinity) * variable.type.lanes;
+  return times(
+    cellsIn(variable),
+    (cell) => cell < given ? startingValue(variable, mix(first + cell | 0) >>> 0) : 0n,
+  );
 }
 
 /** The place in each dimension of the `index`th of some. */
@@ -83,7 +95,7 @@ export function startLaunch({ local, groups }: Pick<Tree, "local" | "groups">): 
       ids[`get_local_size(${axis})`] = local[axis] ?? 1;
       ids[`get_num_groups(${axis})`] = groups[axis] ?? 1;
     }
-    return { ids, cells: [], turns: [] };
+    return { ids, cells: [], turns: [], painted: Array(CANVAS_ROWS) };
   }
   return {
     groups: times(
@@ -91,15 +103,17 @@ export function startLaunch({ local, groups }: Pick<Tree, "local" | "groups">): 
       (n) => times(productOf(local), (lid) => workItem(position(n, groups), lid)),
     ),
     counters: ATOMICS.map(() => 0n),
+    cost: 0,
   };
 }
 
 /** A state that can be changed without changing this one. */
-export function copyState({ groups, counters }: LaunchState): LaunchState {
+export function copyState({ groups, counters, cost }: LaunchState): LaunchState {
   return {
     groups: groups.map((items) =>
       items.map((item) => ({ ...item, cells: [...item.cells], turns: [] }))
     ),
     counters: [...counters],
+    cost,
   };
 }

@@ -1,7 +1,7 @@
 /** How a known bug is declared. */
 import type { DeviceType } from "../../ffi/mod.ts";
 import type { BugNote } from "../../runner/mod.ts";
-import type { Trigger } from "../generator/capabilities.ts";
+import type { Trigger } from "../generator/triggers.ts";
 import type { Symptom } from "./symptoms.ts";
 
 /** One or more patterns over the ids of subcases, as `base/patterns.ts` matches them. */

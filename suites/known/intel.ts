@@ -51,7 +51,7 @@ const COMPILER: Bug[] = [
     rule: "a private variable keeps its value across a barrier",
     link: openclC("synchronization-functions"),
     workaround: "build with -cl-opt-disable",
-    triggers: ["float-negation"],
+    triggers: ["barrier+float-negation", "collective+float-negation", "sub-group+float-negation"],
   },
   {
     id: "intel-private-array-index",

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { CONSTRUCTS } from "../generator/constructs.ts";
+import { OPERATIONS } from "../generator/operations.ts";
 import { suites } from "../mod.ts";
 import { DRIVERS, knownBugsOf } from "./mod.ts";
 import { explains } from "./symptoms.ts";
@@ -21,10 +22,17 @@ Deno.test("each entry has an id of its own, a link, and patterns that begin with
 });
 
 Deno.test("a trigger combines only constructs that a kernel can contain", () => {
-  const combinations = BUGS.flatMap(({ triggers = [] }) => triggers).filter((t) => t.includes("+"));
+  const combinations = BUGS.flatMap(({ triggers = [] }) => triggers).filter((t) =>
+    /\+| into /.test(t)
+  );
   assert.notEqual(combinations.length, 0);
-  for (const name of combinations.flatMap((each) => each.split("+"))) {
-    assert.ok(CONSTRUCTS.includes(name) || name.startsWith("operation "), name);
+  for (const name of combinations.flatMap((each) => each.split(/\+| into /))) {
+    assert.ok(
+      CONSTRUCTS.includes(name) ||
+        /^((integer|float)-negation|always-inline|partial-initialiser)$/.test(name) ||
+        name.replace("operation ", "") in OPERATIONS,
+      name,
+    );
   }
 });
 

@@ -50,7 +50,7 @@ const COMPILER: Bug[] = [
     rule: "optimising must not change a result",
     link: openclC("integer-functions"),
     workaround: "build with -cl-opt-disable",
-    triggers: ["integer-negation"],
+    triggers: ["integer-negation into comparison"],
   },
   {
     id: "nvidia-choice-of-swizzle",
@@ -62,7 +62,7 @@ const COMPILER: Bug[] = [
     rule: "a vector ?: chooses each lane independently",
     link: openclC("operators-ternary-selection"),
     workaround: "build with -cl-opt-disable",
-    triggers: ["swizzles"],
+    triggers: ["swizzle into operation ifEqual"],
   },
   {
     id: "nvidia-kernel-without-parameters",
@@ -127,7 +127,7 @@ const COMPILER: Bug[] = [
     link: openclC("integer-functions"),
     workaround: "build with -cl-opt-disable",
     inSource: /\bmul_hi\b/,
-    triggers: ["operation mulHi"],
+    triggers: ["operation mulHi into sum"],
   },
   {
     id: "nvidia-difference-of-high-half",
@@ -139,7 +139,10 @@ const COMPILER: Bug[] = [
     link: openclC("integer-functions"),
     workaround: "build with -cl-opt-disable",
     inSource: /\bsub_sat\s*\(\s*mul_hi\b/,
-    triggers: ["operation mulHi"],
+    triggers: [
+      "operation mulHi into operation subSat",
+      "operation mulHi into operation difference",
+    ],
   },
   {
     id: "nvidia-low-bits-of-saturating-sum",

@@ -57,7 +57,8 @@ const COMPILER: Bug[] = [
     rule: "a valid kernel must run",
     link: openclC("the-opencl-c-programming-language"),
     workaround: "build with -cl-opt-disable",
-    triggers: ["optimisation"],
+    // Inlining a function that returns a struct makes such an intrinsic even without optimisation.
+    triggers: ["optimisation", "always-inline+by-value+struct"],
   },
   {
     id: "oclgrind-narrow-switch",

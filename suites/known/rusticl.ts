@@ -201,6 +201,7 @@ const LANGUAGE: Bug[] = [
     rule: "a function gets a copy of each argument",
     link: openclC("private-or-private"),
     workaround: "copy the parameter into a variable before changing it",
+    triggers: ["by-value+struct"],
   },
   {
     id: "rusticl-initialised-byte-array",

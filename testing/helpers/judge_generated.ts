@@ -43,7 +43,11 @@ await using probe = await openRun(installation, {
   builtIn: [fuzz],
   patterns: [CAPABILITIES.caseId],
 }, {});
-const { output: capabilities } = await ask(probe, probe.tasks[0].target, CAPABILITIES, ["spirv"]);
+const { output: capabilities } = await ask(probe, probe.tasks[0].target, CAPABILITIES, [
+  "spirv",
+  "images",
+  "large-kernels",
+]);
 await using lab = await Lab.open(installation, {}, {});
 const [target] = lab.devices;
 

@@ -20,7 +20,7 @@ const KERNEL = {
   noun: "finding",
   extension: ".finding.json",
   field: "corpusFormat",
-  version: 1,
+  version: 2,
   schema: KERNEL_SCHEMA,
 };
 const SEQUENCE = {

@@ -118,6 +118,17 @@ Deno.test("a compiler's crash is a finding, told apart by its own words", async 
   assert.match(message, /goto after/);
 });
 
+Deno.test("a fault that only a large kernel meets is found, and reduced to 30 lines", async () => {
+  using folder = scratch();
+  const faults = [rewriting("for (uint i = 0; i <", "for (uint i = 1; i <")];
+  const hasFinding = (result) => findingsIn(result).length > 0;
+  const result = await fuzzUntil(hasFinding, folder.file("r.json"), ["--jobs", "1"], { faults });
+  const [{ key, message }] = findingsIn(result);
+  assert.match(key, /^wrong-value\/array/);
+  assert.match(message, /long_array/);
+  assert.ok(message.split("\n").length <= 30, message);
+});
+
 Deno.test("a campaign that finds nothing passes, gives its rate, and can be extended", async () => {
   using folder = scratch();
   const report = folder.file("r.json");
@@ -214,8 +225,10 @@ Deno.test("a wrong value that only part of a crashing kernel gives is a finding 
   assert.match(wrong.map(({ key }) => key).join(), /^(kernel=0\/part|wrong-value\/any-kernel)$/);
 });
 
-// Oclgrind takes the lanes of a swizzle of sixteen for unset.
-for (const [check, args] of [["DATA_RACES", []], ["UNINITIALIZED", ["--without", "swizzles"]]]) {
+// Oclgrind takes the lanes of a swizzle of sixteen for unset, and a pixel that is read outside its image too.
+for (
+  const [check, args] of [["DATA_RACES", []], ["UNINITIALIZED", ["--without", "swizzles,images"]]]
+) {
   Deno.test(`generated kernels are clean under OCLGRIND_${check}`, async () => {
     using folder = scratch();
     const env = { [`OCLGRIND_${check}`]: "1", OCLGRIND_LOG: folder.file("log", "") };
@@ -272,6 +285,6 @@ Deno.test("bad input is refused with its cause", async () => {
   assertRefused(await fuzz("--replay", "--corpus", folder.file("nowhere")), /no such file/);
   assertRefused(await fuzz("--replay", "--corpus", folder.path), /has no findings/);
   assertRefused(await replay('{"corpusFormat": 1, "spec'), /truncated/);
-  assertRefused(await replay('{"corpusFormat": 2}'), /format 2 is newer/);
+  assertRefused(await replay('{"corpusFormat": 3}'), /format 3 is newer/);
   assertRefused(await replay('{"corpusFormat": 1, "signature": "a"}'), /not a finding/);
 });

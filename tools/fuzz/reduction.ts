@@ -3,10 +3,10 @@ import { byImpact, rateFailure } from "../../base/impact.ts";
 import type { Verdict } from "../../base/verdicts.ts";
 import type { Capabilities } from "../../suites/generator/capabilities.ts";
 import { type GeneratedKernel, reduceKernel } from "../../suites/generator/reduce.ts";
-import type { Specimen } from "../../suites/generator/specimen.ts";
+import { type Specimen, timeFactor } from "../../suites/generator/specimen.ts";
 import { mayShareCause, symptomOf } from "./symptoms.ts";
 
-/** A reduction ends after this many builds or seconds, with the smallest kernel so far. */
+/** A reduction ends after this many builds or seconds, with the smallest kernel so far. A large kernel gets more seconds. */
 const LIMITS = { tries: 300, seconds: 180 };
 
 /** A kernel that fails, and how. */
@@ -34,7 +34,7 @@ export async function reduceFailing(
 ): Promise<Failing> {
   const failsAlike = (problem: Verdict | undefined): problem is Verdict =>
     problem !== undefined && mayShareCause(symptomOf(whole.problem), symptomOf(problem));
-  const end = performance.now() + 1000 * LIMITS.seconds;
+  const end = performance.now() + 1000 * LIMITS.seconds * timeFactor(whole.specimen.source);
   const smaller = await reduceKernel(whole, {
     capabilities,
     async fails(kernel): Promise<boolean> {

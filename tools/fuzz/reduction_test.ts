@@ -24,7 +24,7 @@ Deno.test("failures of two kinds are never one finding, but two signals can be",
 
 Deno.test("a reduction keeps its symptom, and tells of a worse one", async () => {
   const capabilities = {
-    without: ["large-groups", "long-loops"],
+    without: ["large-groups", "long-loops", "large-kernels"],
     avoided: [],
     addressBits: 64,
     groupSize: 8,

@@ -1,6 +1,6 @@
 /** A seeded sample of generated kernels, held to the host's evaluation of the same trees. */
 import { announceKernel, type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
-import { readCapabilities } from "../../generator/capabilities.ts";
+import { type Capabilities, readCapabilities } from "../../generator/capabilities.ts";
 import { generateTree } from "../../generator/generate.ts";
 import { reduceKernel } from "../../generator/reduce.ts";
 import {
@@ -29,9 +29,9 @@ export function generatedSubcases(
 ): Subcase[] {
   const count = KERNELS_IN_A_PART[owner.level];
   owner.note(formatCount(count, "kernel"));
-  const capabilities = {
-    ...readCapabilities(owner, ["spirv"]),
-    isAlwaysSpirv: language === "SPIR-V",
+  const capabilities: Capabilities = {
+    ...readCapabilities(owner, owner.level === "quick" ? ["spirv", "large-kernels"] : ["spirv"]),
+    always: language === "SPIR-V" ? ["spirv"] : [],
   };
   let hasReduced = false;
   return times(count, (n) => ({

@@ -12,6 +12,7 @@ import {
   linkageSubcases,
   specializationSubcases,
 } from "./module_features.ts";
+import { privateArraySubcases } from "./private_array.ts";
 import { smallKernelSubcases } from "./small_kernel.ts";
 
 const specification = spirvEnvironment("_common_properties");
@@ -29,7 +30,7 @@ export const spirv: Suite = builtInSuite("spirv", [
       "Instructions on vectors, structs, truths, memory and atomics give the right values.",
     specification,
     requires: needsSpirv,
-    subcases: () => smallKernelSubcases(INSTRUCTIONS),
+    subcases: () => [...smallKernelSubcases(INSTRUCTIONS), ...privateArraySubcases()],
   }),
   check("specialization", {
     description:

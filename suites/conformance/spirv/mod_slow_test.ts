@@ -21,6 +21,7 @@ import {
   UNCONTRACTED,
   WITH_MODES,
 } from "./module_features.ts";
+import { buildPrivateArray } from "./private_array.ts";
 import { buildSmallKernel } from "./small_kernel.ts";
 
 async function expectValid(modules) {
@@ -68,6 +69,7 @@ function* smallModules(addressBits) {
   for (const [name, kernel] of Object.entries(kernels)) {
     yield [name, buildSmallKernel(kernel, addressBits)];
   }
+  yield ["privateArray", buildPrivateArray(addressBits, true)];
   yield ["exporting", buildExporting(addressBits)];
   yield ["adding", addingModule(addressBits, 1)];
 }
@@ -79,7 +81,7 @@ function generatedModules(count) {
     groupSize: 8,
     groupSides: [8, 8, 8],
     addressBits: 64,
-    isAlwaysSpirv: true,
+    always: ["spirv"],
     languageFlag: "",
     subGroupPragma: "",
   };

@@ -212,6 +212,21 @@ class KernelBuilder {
         );
         return flow.arrive(onward);
       }
+      case "endless": {
+        const [loop, onward] = [body.module.newId(), flow.newTarget()];
+        body.effect(
+          "BranchConditional",
+          values.condition(statement.value),
+          loop,
+          flow.edgeTo(onward),
+        );
+        body.begin(loop);
+        body.effect("Branch", loop);
+        return flow.arrive(onward);
+      }
+      case "call":
+      case "paint":
+        throw new Error(`a ${statement.kind} statement is generated only in OpenCL C`);
       case "barrier": {
         if (!statement.inHelper) return addBarrier(body);
         const helper = new Arithmetic(body.module, []);

@@ -98,9 +98,10 @@ export class Values {
   }
 
   /** The value that one element of a variable begins with. It is what `startingValue` computes. */
-  #start({ type, modulus, number }: Variable, element: number): Value {
+  #start({ type, modulus, number, given = Infinity }: Variable, element: number): Value {
     const body = this.#body;
     const { module } = body;
+    if (element >= given) return module.constant(this.#type(type), 0);
     const at = body.apply(
       "+",
       this.source("gid"),
@@ -163,9 +164,9 @@ export class Values {
     } else this.#body.store(this.#address(variable, index), value, ...this.#access(variable));
   }
 
-  /** The low two bits of a value. */
-  lowBits(expression: Expression): Value {
-    return this.#body.apply("&", this.evaluate(expression), this.#body.module.uint(3));
+  /** A value modulo a power of two. */
+  lowBits(expression: Expression, modulus: number = 4): Value {
+    return this.#body.apply("&", this.evaluate(expression), this.#body.module.uint(modulus - 1));
   }
 
   #unionPart({ variable, type, lane }: Place): Value {
@@ -180,7 +181,7 @@ export class Values {
     if (lane !== undefined && variable.storage === "union") {
       return this.#body.load(this.#unionPart(place));
     }
-    const whole = this.get(variable, index && this.lowBits(index));
+    const whole = this.get(variable, index && this.lowBits(index, variable.length));
     return lane === undefined
       ? whole
       : this.#body.op("CompositeExtract", this.#type(type), whole, lane);
@@ -191,7 +192,7 @@ export class Values {
     if (lane !== undefined && variable.storage === "union") {
       return this.#body.store(this.#unionPart(place), value);
     }
-    const index = expression && this.lowBits(expression);
+    const index = expression && this.lowBits(expression, variable.length);
     const whole = lane === undefined ? value : this.#body.op(
       "CompositeInsert",
       this.#type(variable.type),
@@ -263,6 +264,14 @@ export class Values {
         return type.lanes > 1
           ? body.op("VectorShuffle", type, args[0], args[0], ...expression.order)
           : body.op("CompositeExtract", type, args[0], expression.order[0]);
+      case "lookup": {
+        const [index, ...elements] = args;
+        const array = body.variable(body.module.array(type, elements.length));
+        body.store(array, body.op("CompositeConstruct", array.type.pointee!, ...elements));
+        return body.load(body.member(array, type, body.apply("&", index, body.module.uint(3))));
+      }
+      case "pixel":
+        throw new Error("images are generated only in OpenCL C");
       case "operation":
         return expression.helper
           ? this.#call(expression, args)

@@ -117,6 +117,19 @@ export const COMPILER: Bug[] = [
     seenOn: ["5.0", "7.1"],
   },
   {
+    id: "pocl-spirv-private-array",
+    cases: "spirv/instructions/privateArray/overwritten",
+    symptom: value({ when: ({ index }) => index > 0 }),
+    control: "spirv/instructions/privateArray/kept",
+    cause:
+      "in a module, a partly zeroed private array that is written again after a read at a computed index gives garbage in all work-items but the first",
+    rule: "each work-item has its own private arrays",
+    link: openclC("private-or-private"),
+    workaround: "build with -cl-opt-disable",
+    triggers: ["spirv+array+partial-initialiser"],
+    seenOn: ["7.1"],
+  },
+  {
     id: "pocl-spirv-two-word-results",
     cases: "spirv/instructions/twoWords",
     symptom: buildFails(/Cannot find symbol _Z\d+__spirv_(IAddCarry|ISubBorrow|[SU]MulExtended)/),

@@ -17,6 +17,7 @@ export const LANGUAGE: Bug[] = [
     link: openclC("synchronization-functions"),
     inSource: /(for\s*\(\s*;\s*;\s*\)|while\s*\(\s*(1|true)\s*\))[^]*barrier\s*\(/,
     workaround: "give the loop an exit",
+    triggers: ["barrier+endless-loop", "collective+endless-loop", "sub-group+endless-loop"],
   },
   {
     id: "pocl-exponential-build",
