@@ -168,6 +168,18 @@ const COMPILER: Bug[] = [
 
 const LANGUAGE: Bug[] = [
   {
+    id: "intel-arguments-of-three-elements",
+    sometimes: "language/functions/{passedThreeChars,*3ByValue}/{default,latest}",
+    // A work-item has 16 results, and the first work-item's are right.
+    symptom: value({ when: ({ index }) => index >= 16 }),
+    control: "language/functions/float2ByValue",
+    cause:
+      "a vectorised call of a function that is not inlined mixes up the work-items' structs of three chars, as it does vectors of three lanes",
+    rule: "each work-item passes and gets its own values",
+    link: openclC("the-opencl-c-programming-language"),
+    workaround: "set CL_CONFIG_USE_VECTORIZER=false",
+  },
+  {
     id: "intel-no-kernel-names",
     cases: "language/programs/{noKernels,onlyComment}",
     symptom: returns(/CL_PROGRAM_KERNEL_NAMES/, "INVALID_PROGRAM_EXECUTABLE"),
@@ -179,8 +191,7 @@ const LANGUAGE: Bug[] = [
   },
   {
     id: "intel-wrapping-counter",
-    cases: "language/conversions/wrappingCounter/default",
-    sometimes: "language/conversions/wrappingCounter/latest",
+    sometimes: "language/conversions/wrappingCounter/{default,latest}",
     symptom: gives(-248, 8),
     control: "language/conversions/wrappingCounter/unoptimised",
     cause:
@@ -222,7 +233,10 @@ const LANGUAGE: Bug[] = [
     cases: "language/initialisers/addressOfLiteral/{default,unoptimised}",
   },
   { id: "intel-constant-nan", ...CONSTANT_NAN },
-  { id: "intel-names-in-header", ...namesInHeader(["c", "p", "x", "data", "image", "coord"]) },
+  {
+    id: "intel-names-in-header",
+    ...namesInHeader(["c", "p", "x", "data", "image", "coord"], ["scope"]),
+  },
 ];
 
 const BUILT_INS: Bug[] = [

@@ -40,6 +40,7 @@ const ONE_ANSWER = [
   "events/failure/failed_already",
   "language/additions",
   "language/initialisers",
+  "language/kernels/variables",
   "language/programs",
   "language/types/packed",
   "printf/result",

@@ -15,7 +15,8 @@ function launch(t: Fixture, kernel: Kernel, chosen: number): Int32Array {
   using out = t.context.createBuffer(untouched(2 * ITEMS * LENGTH));
   using inputs = t.context.createBuffer(Int32Array.from(indices(LENGTH)));
   const args = [out, inputs, inputs, Int32Array.of(chosen)];
-  t.queue.run(kernel, args, { global: ITEMS, local: groupSize(t, kernel, ITEMS) });
+  const local = groupSize(t, kernel, 32) > ITEMS ? ITEMS : groupSize(t, kernel, 8);
+  t.queue.run(kernel, args, { global: ITEMS, local });
   return t.queue.read(out, new Int32Array(ITEMS * LENGTH));
 }
 

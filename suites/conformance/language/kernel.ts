@@ -1,8 +1,11 @@
 /** The source of a program that holds rows. */
 import type { Row } from "./row.ts";
 
-/** The work-items of a launch, enough to fill a CPU's vectors. Each runs the same row, and must get the same values. */
-export const ITEMS = 16;
+/**
+ * The work-items of a launch. Each runs the same row, and must get the same values. A CPU driver runs 16 of them
+ * as vectors and may run the rest as scalars, and llvmpipe needs a multiple of 8.
+ */
+export const ITEMS = 24;
 /** The length of each array that a row can use, and the most values that it can have. */
 export const LENGTH = 16;
 
@@ -31,7 +34,7 @@ kernel void run_row(global int *out, global const int *in, constant int *fixed, 
   out += ${LENGTH} * get_global_id(0);
   global int *cells = out + ${ITEMS * LENGTH};
   local int *room = rooms + ${LENGTH} * get_local_id(0);
-  int zero = in[get_global_id(0)] - get_global_id(0);
+  int zero = in[get_global_id(0) / 2] - get_global_id(0) / 2;
   chosen += zero;
   ${calls.join("\n  ")}
 }`;

@@ -48,6 +48,8 @@ export interface Chapter {
   sections: readonly Section[];
   /** Its rows need the device's latest version of OpenCL C. */
   needsLatest?: boolean;
+  /** The keys of rows that need pointers to be private by default, and so are not built with the latest version. */
+  needPrivatePointers?: readonly string[];
   /** Its rows concern only the front end, so they are not built a second time without optimisation. */
   isFrontEnd?: boolean;
 }

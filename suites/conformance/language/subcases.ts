@@ -95,6 +95,9 @@ export function* chapterSubcases(t: Fixture, chapter: Chapter): Generator<Subcas
   const caseId = `language/${chapter.name}`;
   for (const [n, [build, flags]] of Object.entries(buildsOf(chapter, t)).entries()) {
     const keyOf = ({ key }: Row): string => `${key}/${build}`;
-    yield* rowSubcases(t, rows, { caseId, flags, keyOf, isRepeat: n > 0 });
+    const valid = rows.filter(({ key }) =>
+      build !== "latest" || !chapter.needPrivatePointers?.includes(key)
+    );
+    yield* rowSubcases(t, valid, { caseId, flags, keyOf, isRepeat: n > 0 });
   }
 }

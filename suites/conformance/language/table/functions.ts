@@ -54,6 +54,11 @@ const PAIR = "typedef struct { int a, b, spare[3]; } $T;";
 export const FUNCTIONS: Chapter = {
   name: "functions",
   description: "Arguments and results of each kind are passed by value, whatever the linkage.",
+  needPrivatePointers: [
+    "pointerToArrayParameter",
+    "memberAsArrayArgument",
+    "arrayDeclaredAsPointer",
+  ],
   sections: [
     c99("6.5.2.2 Function calls", {
       ...byValue(AGGREGATES),

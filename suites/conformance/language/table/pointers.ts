@@ -11,6 +11,7 @@ const SPACES = [
 export const POINTERS: Chapter = {
   name: "pointers",
   description: "Arrays, pointer arithmetic and pointer casts work in each address space.",
+  needPrivatePointers: ["unqualifiedToPrivate", "unqualifiedArgument"],
   sections: [
     c99("6.5.2.1 Array subscripting", {
       reversedSubscript: ["", {
