@@ -168,6 +168,15 @@ const COMPILER: Bug[] = [
 
 const LANGUAGE: Bug[] = [
   {
+    id: "intel-many-loops-with-barriers",
+    sometimes: "language/growth/pattern=barriersInLoops/repeats={28,56}",
+    symptom: crashes("SIGSEGV", /Running pass "/),
+    control: "language/growth/pattern=barriersInLoops/repeats=2",
+    cause: "the compiler's pass for values that cross barriers often crashes on 28 or more successive loops that have barriers",
+    rule: "a valid kernel must compile",
+    link: openclC("synchronization-functions"),
+  },
+  {
     id: "intel-arguments-of-three-elements",
     sometimes: "language/functions/{passedThreeChars,*3ByValue}/{default,latest}",
     // A work-item has 16 results, and the first work-item's are right.

@@ -1,5 +1,6 @@
 /** How the time of a build grows as a pattern is repeated. A build that does not end times out. */
-import { type Fixture, formatNumber, type Subcase } from "../../../runner/mod.ts";
+import type { Device } from "../../../ffi/mod.ts";
+import { type Fixture, formatNumber, prefersSmall, type Subcase } from "../../../runner/mod.ts";
 import { runDirected } from "../../kit/checks/directed_kernel.ts";
 import { indices, times } from "../../kit/numbers/inputs.ts";
 
@@ -53,12 +54,12 @@ export const PATTERNS: Readonly<Record<string, Pattern>> = {
 /** Builds and checks a kernel, and returns how many seconds that took. PoCL finishes compiling at the launch. */
 function timeBuild(t: Fixture, { print, apply }: Pattern, repeats: number): number {
   const code = indices(repeats).reduceRight((rest, n) => `\n    ${print(n, rest)}`, "");
-  // The name keeps the driver from taking the program from its cache.
-  const unique = `mask_${crypto.randomUUID().slice(0, 8)}`;
+  // A constant that is new each time keeps the driver from taking the program from its cache.
+  const [salt] = crypto.getRandomValues(new Uint32Array(1));
   const source = `
-  kernel void k(global uint *out, uint ${unique}) {
+  kernel void k(global uint *out, uint mask) {
     local uint room[${ITEMS}];
-    uint id = get_local_id(0), x = out[id], mask = ${unique};${code}
+    uint id = get_local_id(0), x = out[id] ^ ${salt}u;${code}
     out[id] = x;
   }`;
   const start = performance.now();
@@ -68,7 +69,7 @@ function timeBuild(t: Fixture, { print, apply }: Pattern, repeats: number): numb
     launch(items, { random }) {
       const inputs = times(items, random.uint32);
       return {
-        args: { out: Uint32Array.from(inputs), mask: MASK },
+        args: { out: Uint32Array.from(inputs, (x) => x ^ salt), mask: MASK },
         expected: indices(repeats).reduce(apply, inputs),
       };
     },
@@ -76,9 +77,14 @@ function timeBuild(t: Fixture, { print, apply }: Pattern, repeats: number): numb
   return (performance.now() - start) / 1000;
 }
 
+/** The devices whose compiler this worker has started. A first build takes longer, and so is not timed. */
+const started = new WeakSet<Device>();
+
 /** A subcase for each number of repeats. The result has the times of those that were right. */
 export function* growthSubcases(t: Fixture, pattern: Pattern): Generator<Subcase> {
   const timed: [repeats: number, seconds: number][] = [];
+  if (!started.has(t.device) && !prefersSmall(t)) timeBuild(t, pattern, 0);
+  started.add(t.device);
   for (const repeats of REPEATS[t.level]) {
     yield {
       key: `repeats=${repeats}`,
