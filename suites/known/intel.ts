@@ -172,7 +172,8 @@ const LANGUAGE: Bug[] = [
     sometimes: "language/growth/pattern=barriersInLoops/repeats={28,56}",
     symptom: crashes("SIGSEGV", /Running pass "/),
     control: "language/growth/pattern=barriersInLoops/repeats=2",
-    cause: "the compiler's pass for values that cross barriers often crashes on 28 or more successive loops that have barriers",
+    cause:
+      "the compiler's pass for values that cross barriers often crashes on 28 or more successive loops that have barriers",
     rule: "a valid kernel must compile",
     link: openclC("synchronization-functions"),
   },
