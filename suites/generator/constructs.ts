@@ -180,12 +180,17 @@ export function expressionConstructs(expression: Expression): Construct[] {
   return all.filter((name) => typeof name === "string");
 }
 
-function passesByValue(statement: Statement): boolean {
-  if (statement.kind !== "call") return false;
-  const { copied, returned, blocks: [statements] } = statement;
-  return usedVariables({ statements, outputs: [] }).some(({ number }) =>
-    number === returned || copied.includes(number)
-  );
+/** The constructs of a call itself: how its function is declared, and what is passed. */
+function ofCall(
+  { specifier, copied, returned, blocks: [statements] }: Statement & { kind: "call" },
+): Construct[] {
+  const passed = usedVariables({ statements, outputs: [] });
+  const all: Maybe[] = [
+    specifier.includes("always_inline") && "always-inline",
+    passed.some(({ number }) => number === returned || copied.includes(number)) && "by-value",
+    passed.some(({ type }) => type.lanes > 1) && "vector",
+  ];
+  return all.filter((name) => typeof name === "string");
 }
 
 /** The constructs of one statement, without those of its blocks. */
@@ -193,10 +198,7 @@ export function ownConstructs(statement: Statement): Construct[] {
   const isReturn = statement.kind === "exit" && statement.jump === "return";
   return [
     ...isReturn ? ["return" as const] : OF_STATEMENTS[statement.kind],
-    ...statement.kind === "call" && statement.specifier.includes("always_inline")
-      ? ["always-inline" as const]
-      : [],
-    ...passesByValue(statement) ? ["by-value" as const] : [],
+    ...statement.kind === "call" ? ofCall(statement) : [],
     ...ownExpressions(statement).flatMap(expressionConstructs),
   ];
 }
