@@ -39,13 +39,14 @@ const LACKING = {
   pocl: [
     NEWER_THAN_30,
     /\/half\b|dot|subgroup|collectives|nonUniform|spirv|generic|globals|version=2\.0/,
-    /events\/timers|svm\/system|^usm|atomics\/shared/,
+    /events\/timers|svm\/system|\busm\/|atomics\/shared/,
   ],
   rusticl: [
     NEWER_THAN_30,
-    /\/(half|double)\b|^memory|svm|^usm|_cr\/|dot|subgroup|collectives|nonUniform/,
+    /\/(half|double)\b|^memory|svm|\busm\/|_cr\/|dot|subgroup|collectives|nonUniform/,
     /^atomics.*long|spirv|generic|globals|version=2\.0/,
-    /events\/timers|callbacks\/(sharedMemory|nativeKernel)|^multidevice|^commandbuffer/,
+    /events\/(timers|outOfOrder|barrier)|callbacks\/(sharedMemory|nativeKernel)/,
+    /multidevice|commandbuffer/,
     /atomics\/shared|litmus\/(storeBuffering|twoPlusTwoWrites)/,
   ],
   pocl7: [
@@ -53,7 +54,7 @@ const LACKING = {
     /\/half\b|dot|nonUniform|shuffleRelative|version=2\.0/,
     /subgroup\/(rotate|narrowTypes|vectors|clustered)/,
   ],
-  intel: [/_cr\//, /^usm\/deviceAddress/],
+  intel: [/_cr\//, /usm\/deviceAddress/],
 };
 /** What no driver here has, or what needs two devices or gigabytes. */
 const LACKED_BY_ALL = /^matrix|boxCopies|multidevice\/devices|transfer\/together|^large\/(?!ids)/;
