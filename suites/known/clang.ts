@@ -1,7 +1,7 @@
 /** Bugs of Clang's front end for OpenCL C, which most drivers use. */
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug } from "./bug.ts";
-import { buildFails } from "./symptoms.ts";
+import { buildFails, gives } from "./symptoms.ts";
 
 type Shared = Omit<Bug, "id">;
 
@@ -66,5 +66,15 @@ export const GENERIC_BY_DEFAULT: Shared = {
   rule: "without -cl-std a program is OpenCL C 1.2, where such a pointer is private",
   link: openclApi("opencl-c-version"),
   inSource: /\w\s*\([^()]*\w\s*\[[^()]*\)\s*\{/,
+  workaround: "build with -cl-std=CL1.2",
+};
+
+export const VERSION_3_BY_DEFAULT: Shared = {
+  cases: "language/versions/version=default/{__OPENCL_C_VERSION__,laterFunctions,laterTypes}",
+  symptom: [gives(300, 120), buildFails(/'(_cl_)?ctz' must have|typedef redefinition/)],
+  control: "language/versions/version=1.2",
+  cause: "without -cl-std a program is OpenCL C 3.0, whose new names it then cannot use",
+  rule: "without -cl-std a program is in the device's highest version 1.x",
+  link: openclApi("opencl-c-version"),
   workaround: "build with -cl-std=CL1.2",
 };

@@ -4,7 +4,6 @@ import { UNTOUCHED } from "../kit/checks/directed_kernel.ts";
 import type { FloatType } from "../kit/numbers/types.ts";
 import { openclApi, openclC } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
-import { GENERIC_BY_DEFAULT } from "./clang.ts";
 import {
   CALLBACK_STATUS_ON_FAILURE,
   EDGE_CASES,
@@ -16,6 +15,7 @@ import {
 } from "./common.ts";
 import { hasNaN, WRAPS_NEAR_THE_ENDS } from "./conditions.ts";
 import { invalidCalls } from "./invalid_calls.ts";
+import { LANGUAGE } from "./nvidia_language.ts";
 import {
   buildFails,
   channel,
@@ -169,10 +169,6 @@ const COMPILER: Bug[] = [
     workaround: "build with -cl-opt-disable",
     triggers: ["operation saturating"],
   },
-];
-
-const LANGUAGE: Bug[] = [
-  { id: "nvidia-generic-by-default", ...GENERIC_BY_DEFAULT },
 ];
 
 const BUILT_INS: Bug[] = [
@@ -389,9 +385,23 @@ const HOST: Bug[] = [
     workaround: "wait for the free, or try again",
   },
   {
+    id: "nvidia-maps-on-shared-queue",
+    sometimes: "sequences/threads/enqueue/alone/images/{map*,unmap}",
+    inSequence: ["images.map* sharedQueue", "images.unmap sharedQueue"],
+    symptom: [
+      returns("clEnqueueMapImage", "CL_INVALID_VALUE"),
+      returns("clWaitForEvents", "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"),
+    ],
+    control: "sequences/images/mapWrite",
+    cause: "a map of an image can fail while another thread maps another image in the same queue",
+    rule: "every call but those that set a kernel's arguments is thread-safe",
+    link: openclApi("_multiple_host_threads"),
+    workaround: "give each thread a queue of its own",
+  },
+  {
     id: "nvidia-no-timestamps",
-    cases: "sequences/events/profiling/alone/queue",
-    sometimes: "sequences/events/profiling/alone/*/migrate",
+    cases: "sequences/events/profiling/alone/queue/barrier",
+    sometimes: "sequences/events/profiling/alone/{*/migrate,queue/marker}",
     symptom: observes("timestamps", 0),
     control: "sequences/events/profiling/alone/buffers/fill",
     cause: "a barrier, a marker with a wait list, and some migrations get no timestamps",
@@ -420,10 +430,10 @@ const HOST: Bug[] = [
   },
   {
     id: "nvidia-migrated-buffer-image",
-    cases: "sequences/directed/migratedBufferImage",
+    sometimes: "sequences/directed/migratedBufferImage",
     symptom: wrongBytes,
     control: "sequences/images/fill/1Dbuffer",
-    cause: "migrating a 1D buffer image undoes a fill of it",
+    cause: "migrating a 1D buffer image can undo a fill of it",
     rule: "a migration keeps the contents of its memory",
     link: openclApi("clEnqueueMigrateMemObjects"),
   },

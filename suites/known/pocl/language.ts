@@ -1,7 +1,13 @@
 /** Known bugs of PoCL in the constructs of OpenCL C. */
 import { openclApi, openclC } from "../../kit/specification.ts";
 import type { Bug } from "../bug.ts";
-import { ADDRESS_OF_LITERAL, CONSTANT_NAN, GENERIC_BY_DEFAULT, namesInHeader } from "../clang.ts";
+import {
+  ADDRESS_OF_LITERAL,
+  CONSTANT_NAN,
+  GENERIC_BY_DEFAULT,
+  namesInHeader,
+  VERSION_3_BY_DEFAULT,
+} from "../clang.ts";
 import { buildFails, crashes, gives, hangs, value } from "../symptoms.ts";
 import { OLDER } from "./releases.ts";
 
@@ -43,16 +49,7 @@ export const LANGUAGE: Bug[] = [
     inSource: /\bget_local_id\s*\(\s*0\s*\)\s*%[^]*barrier\s*\(/,
     seenOn: OLDER,
   },
-  {
-    id: "pocl-default-version",
-    cases: "language/versions/version=default/{__OPENCL_C_VERSION__,laterFunctions,laterTypes}",
-    symptom: [gives(300, 120), buildFails(/'_cl_ctz' must have|typedef redefinition/)],
-    control: "language/versions/version=1.2",
-    cause: "without -cl-std a program is OpenCL C 3.0, whose new names it then cannot use",
-    rule: "without -cl-std a program is in the device's highest version 1.x",
-    link: openclApi("opencl-c-version"),
-    workaround: "build with -cl-std=CL1.2",
-  },
+  { id: "pocl-default-version", ...VERSION_3_BY_DEFAULT },
   { id: "pocl-generic-by-default", ...GENERIC_BY_DEFAULT, seenOn: ["5.0", "7.1"] },
   {
     // A build with the generic address space accepts it.
