@@ -23,7 +23,7 @@ const FAULTS = [
     { at: "memory", do: "add", match: CL.MEM_OFFSET, value: 1 },
     /offset/,
   ],
-  ["events/queries --subcase marker", {
+  ["sequences/events/queries/alone/queue/marker", {
     at: "event",
     do: "set",
     match: CL.COMMAND_MARKER,
@@ -58,10 +58,10 @@ Deno.test("an invalid call that is answered as if memory were short is not tried
   assert.equal(warnings, undefined);
 });
 
-Deno.test("a barrier that ignores its list fails events/order", async () => {
+Deno.test("a barrier that ignores its list is caught", async () => {
   const env = misreading("clEnqueueBarrierWithWaitList", "num_events_in_wait_list", "waits");
-  const [{ message }] = await resultsOf("events/order --subcase */barrier_with_list", { env });
-  assert.match(message, /before what it must follow/);
+  const [{ message }] = await resultsOf("sequences/events/waitList/alone/queue/barrier", { env });
+  assert.match(message, /holds it back/);
 });
 
 Deno.test("a few null pointers are drawn by default, and what names the others still holds", async () => {

@@ -132,7 +132,7 @@ const FAULTS = [
   [
     "multidevice/subDevices/alone/buffers/kernel",
     [LAUNCH, "waitList", "waits"],
-    /half of the device/,
+    /half of the device|holds it back/,
   ],
 ];
 

@@ -1,5 +1,5 @@
 /** Known bugs of PoCL in the constructs of OpenCL C. */
-import { openclApi, openclC } from "../../kit/specification.ts";
+import { openclC } from "../../kit/specification.ts";
 import type { Bug } from "../bug.ts";
 import {
   ADDRESS_OF_LITERAL,
@@ -8,7 +8,7 @@ import {
   namesInHeader,
   VERSION_3_BY_DEFAULT,
 } from "../clang.ts";
-import { buildFails, crashes, gives, hangs, value } from "../symptoms.ts";
+import { buildFails, crashes, hangs, value } from "../symptoms.ts";
 import { OLDER } from "./releases.ts";
 
 export const LANGUAGE: Bug[] = [
