@@ -389,8 +389,8 @@ const HOST: Bug[] = [
     sometimes: "sequences/threads/enqueue/alone/images/{map*,unmap}",
     inSequence: ["images.map* sharedQueue", "images.unmap sharedQueue"],
     symptom: [
-      returns("clEnqueueMapImage", "CL_INVALID_VALUE"),
-      returns("clWaitForEvents", "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"),
+      returns("clEnqueueMapImage", "INVALID_VALUE"),
+      returns("clWaitForEvents", "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"),
     ],
     control: "sequences/images/mapWrite",
     cause: "a map of an image can fail while another thread maps another image in the same queue",
@@ -400,11 +400,13 @@ const HOST: Bug[] = [
   },
   {
     id: "nvidia-no-timestamps",
-    cases: "sequences/events/profiling/alone/queue/barrier",
-    sometimes: "sequences/events/profiling/alone/{*/migrate,queue/marker}",
+    sometimes: [
+      "sequences/events/profiling/alone/queue",
+      "sequences/events/profiling/alone/*/migrate",
+    ],
     symptom: observes("timestamps", 0),
     control: "sequences/events/profiling/alone/buffers/fill",
-    cause: "a barrier, a marker with a wait list, and some migrations get no timestamps",
+    cause: "a barrier, a marker or a migration can be left without timestamps",
     rule: "every command of a profiling queue has timestamps",
     link: openclApi("profiling-operations"),
   },

@@ -5,7 +5,7 @@ import { CONSTANT_NAN, GENERIC_BY_DEFAULT, VERSION_3_BY_DEFAULT } from "./clang.
 import { buildFails, crashes, gives, returns, type Symptom, value } from "./symptoms.ts";
 
 /** The driver reports a kernel that has faulted at the next call that waits. */
-const kernelFaults: Symptom = returns("clEnqueueReadBuffer", "CL_OUT_OF_RESOURCES");
+const kernelFaults: Symptom = returns("clEnqueueReadBuffer", "OUT_OF_RESOURCES");
 
 export const LANGUAGE: Bug[] = [
   { id: "nvidia-generic-by-default", ...GENERIC_BY_DEFAULT },
@@ -30,10 +30,10 @@ export const LANGUAGE: Bug[] = [
   },
   {
     id: "nvidia-store-through-returned-pointer",
-    cases: "language/pointers/returnedPointerToGlobal/default",
+    sometimes: "language/pointers/returnedPointerToGlobal/default",
     symptom: gives(2, 7),
     control: "language/pointers/returnedPointerToGlobal/unoptimised",
-    cause: "a store through a global pointer that a noinline function returns is not seen",
+    cause: "a store through a global pointer that a noinline function returns can be lost",
     rule: "optimising must not change a result",
     link: openclC("addr-spaces-conversions"),
     workaround: "build with -cl-opt-disable",
@@ -71,7 +71,10 @@ export const LANGUAGE: Bug[] = [
   },
   {
     id: "nvidia-packed-struct",
-    cases: "language/{initialisers/packedStructsInPrivate,types/packedMember}/default",
+    cases: [
+      "language/initialisers/packedStructsInPrivate/default",
+      "language/types/packedMember/default",
+    ],
     symptom: kernelFaults,
     control: "language/types/packedMember/unoptimised",
     cause: "a kernel that uses a packed struct faults",
