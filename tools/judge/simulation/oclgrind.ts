@@ -46,9 +46,10 @@ export class Oclgrind implements AsyncDisposable {
     signal?: AbortSignal,
   ) {
     this.#library = library;
-    this.#log = this.#cleanup.adopt(Deno.makeTempFileSync({ prefix: "clbench-" }), Deno.remove);
+    using files = new DisposableStack();
+    this.#log = files.adopt(Deno.makeTempFileSync({ prefix: "clbench-" }), Deno.removeSync);
     const env = {
-      ...this.#cleanup.use(isolate({ source: "oclgrind", library })).env,
+      ...files.use(isolate({ source: "oclgrind", library })).env,
       CLBENCH_LIBRARY: undefined,
       OCLGRIND_LOG: this.#log,
       OCLGRIND_MAX_ERRORS: String(MOST_ERRORS),
@@ -62,6 +63,7 @@ export class Oclgrind implements AsyncDisposable {
         ...{ builtIn: [judgeCases], patterns: [SIMULATE.caseId], device: "all", env, timeout: 0 },
         signal: AbortSignal.any([stop, ...signal ? [signal] : []]),
       }, {});
+    this.#cleanup.use(files.move());
     this.#worker = this.#start();
     this.#cleanup.defer(() => this.#stop());
   }
