@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        options: ["", --faults]
+        options: ["", --faults, tools]
     timeout-minutes: 25
     steps:
       - uses: actions/checkout@v4

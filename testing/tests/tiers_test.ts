@@ -18,5 +18,5 @@ Deno.test("the scripts run every tier, and CI runs both of the scripts' halves",
   const commands = read("scripts/test") + JSON.parse(read("deno.json")).tasks.test;
   for (const tier of TIERS) assert.match(commands, new RegExp(`list_tests(\\.ts)? ${tier}\\b`));
   assert.match(read(".ci/run"), /^scripts\/test\nscripts\/test --faults$/m);
-  assert.match(read(".github/workflows/ci.yml"), /options: \["", --faults\]/);
+  assert.match(read(".github/workflows/ci.yml"), /options: \["", --faults, tools\]/);
 });
