@@ -26,6 +26,13 @@ const WITHOUT_VALUES = {
   "usm/deviceAddress/errors": "wrong-status",
 };
 
+/** Cases that skip themselves on PoCL 3.1. The versions of OpenCL C share their code with those that it has. */
+const SELF_SKIPPING = [
+  "language/versions/version=2.0",
+  "language/versions/version=3.1",
+  ...ALL_DRIVERS ? [] : ["language/generic"],
+];
+
 Deno.test("every built-in case has caught a planted fault in what it checks", () => {
   const caught = new Set(Deno.readTextFileSync(CAUGHT_FILE!).split("\n"));
   const [pocl] = platforms()[0].devices();
@@ -35,6 +42,7 @@ Deno.test("every built-in case has caught a planted fault in what it checks", ()
     // What PoCL 3.1 lacks has its faults planted on the drivers of `--all-drivers`.
     .filter(({ requires }) => ALL_DRIVERS || !requires?.(pocl))
     .map(({ id }) => id)
+    .filter((id) => !SELF_SKIPPING.includes(id))
     .filter((id) => !caught.has(caughtLine(id, WITHOUT_VALUES[id] ?? "wrong-value")));
   assert.deepEqual(unproved, []);
 });

@@ -38,6 +38,14 @@ for (const [name, key, from, to, driver = "oclgrind"] of CHANGES) {
   );
 }
 
+Deno.test("each version and each pattern of growth compares its results", async () => {
+  const results = await resultsOf(
+    "language/versions/version={default,1.1,3.0} language/growth --subcase __IMAGE_SUPPORT__ --subcase repeats=2",
+    { faults: [{ at: "read", do: "flip" }] },
+  );
+  assert.deepEqual(results.map(({ outcome }) => outcome), Array(8).fill("fail"));
+});
+
 Deno.test("language/errors notices that an invalid program builds", async () => {
   const [{ outcome, message }] = await resultsOf("language/errors --subcase storeToConstant", {
     driver: "oclgrind",

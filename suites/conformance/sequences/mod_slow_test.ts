@@ -130,8 +130,8 @@ const FAULTS = [
     /barrier/,
   ],
   [
-    "multidevice/subDevices/alone/buffers/kernel",
-    [LAUNCH, "waitList", "waits"],
+    "multidevice/subDevices/alone/buffers/write",
+    [WRITE, "waitList", "waits"],
     /half of the device|holds it back/,
   ],
 ];
@@ -153,7 +153,7 @@ for (const driver of ALL_DRIVERS ? ["pocl", "intel"] : ["pocl"]) {
   Deno.test(`each case on ${driver} compares what it reads back`, async () => {
     const garbling = withFaults({ at: "read", do: "flip" }, { at: "readImage", do: "garble" });
     const buffers = await resultsOf(
-      "sequences/{buffers,images,directed} sequences/events/released* --subcase {plain,2D,late*} --subcase alone/buffers/fill",
+      "sequences/{buffers,images,directed} sequences/events/released* sequences/multidevice/subDevices --subcase {plain,2D,late*} --subcase alone/buffers/fill",
       { driver, ...garbling },
     );
     const env = (call) => faultyWhen(call, "always", "one size");
