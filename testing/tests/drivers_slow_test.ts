@@ -10,11 +10,11 @@ const ignore = !ALL_DRIVERS;
 
 /** What compiles little, which is all that rusticl has time for in every run of the tests. */
 const LIGHT =
-  "memory queue half/roundTrip images buffers events allocations dma transfer bandwidth compute/float latency";
+  "memory queue half/roundTrip images sequences/buffers allocations dma transfer bandwidth compute/float latency";
 
 /** A sample of the kernels, which is all that Oclgrind has time for in every run of the tests. */
 const SAMPLE = [
-  "queue events buffers svm workgroup atomics printf common geometric half/roundTrip",
+  "queue sequences/buffers svm workgroup atomics printf common geometric half/roundTrip",
   "math/frexp/float integer/mad_sat convert/int/float relational/select",
   "vectors/vload vectors/vstore compiler/directed compiler/generated/part=1",
   "images/2D pixels/*/2D allocations/single/buffer allocations/single/image2d_read",
