@@ -33,9 +33,10 @@ export function detectShortage(error: unknown, memory?: MemoryBudget): Shortage 
   if (!(error instanceof OpenCLError && isOutOfMemory(error))) return undefined;
   if (!memory) return {};
   const { budget, available } = memory;
-  if (budget > MiB) return { ceiling: Math.max(MiB, Math.floor(budget / 4)) };
   // Drivers give CL_OUT_OF_RESOURCES for a kernel's fault too, so by itself it proves little.
   const isClear = error.code !== CL.OUT_OF_RESOURCES || /^clCreate(Buffer|Image)/.test(error.call);
+  if (!isClear && available !== undefined && available >= PLENTY + 2 * budget) return {};
+  if (budget > MiB) return { ceiling: Math.max(MiB, Math.floor(budget / 4)) };
   if (available === undefined ? !isClear : available >= PLENTY) return {};
   return {
     excuse: `the device has too little free memory, even for ${

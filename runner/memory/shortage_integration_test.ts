@@ -29,6 +29,13 @@ Deno.test("without a gauge the work shrinks until it fits, and says so", async (
   }
 });
 
+Deno.test("a kernel that faults on a device with memory to spare is not tried with less", async () => {
+  const fault = { at: "kernel", do: "error", value: CL.OUT_OF_RESOURCES };
+  const faults = [...amdGauge(4 * GiB), fault];
+  const [{ warnings }] = await expectAll("fail", "queue/events --memory 64MiB", faults);
+  assert.deepEqual(warnings, []);
+});
+
 Deno.test("if nothing fits it is a skip, unless memory cannot be the cause", async () => {
   const line = "queue/events --memory 4MiB";
   await expectAll("skip", line, [refusing(0)], /too little free memory.*ALLOCATION_FAILURE/);
