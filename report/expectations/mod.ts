@@ -169,8 +169,11 @@ function expectationForFailures(
       expectedAt,
     };
   }
-  const other = marks.find(({ expected }) => expected !== outcome && expected !== "flake");
-  return { expected: other?.expected, expectedAt };
+  // What was expected of the other subcases says nothing about those that surprise.
+  const surprises = failed.filter((subcase) => !isExpectedSubcase(expectations, id, subcase));
+  const other = surprises.map((subcase) => expectationFor(expectations, id, subcase)?.expected)
+    .find((expected) => expected && expected !== outcome && expected !== "flake");
+  return { expected: other, expectedAt };
 }
 
 /**
