@@ -8,8 +8,10 @@ import {
 } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { openclApi } from "../../kit/specification.ts";
-import { BUILDS, CONTEXT, type Cycle, LAUNCHES, OBJECTS, TRANSFERS } from "./cycles.ts";
+import { LAUNCHES, TRANSFERS } from "./commands.ts";
+import type { Cycles } from "./cycles.ts";
 import type { Lengths } from "./growth.ts";
+import { BUILDS, CONTEXT, OBJECTS } from "./objects.ts";
 import { expectNoLeak } from "./watch.ts";
 
 /** By what one repetition costs: microseconds, a fraction of a millisecond, or up to a second. */
@@ -17,7 +19,7 @@ const COMMAND: Lengths = { least: 256, most: 2 ** 16 };
 const OBJECT: Lengths = { least: 64, most: 2 ** 14 };
 const SLOW: Lengths = { least: 4, most: 128 };
 
-function subcasesOf(cycles: Readonly<Record<string, Cycle>>, lengths: Lengths): BuiltInSubcase[] {
+function subcasesOf(cycles: Cycles, lengths: Lengths): BuiltInSubcase[] {
   return Object.entries(cycles).map(([key, cycle]) => ({
     key,
     // What has leaked stays in the worker.
