@@ -4,9 +4,15 @@
  */
 import { CL } from "./bindings/constants.ts";
 import { checkStatus } from "./bindings/errors.ts";
-import { opencl, type Symbols } from "./bindings/library.ts";
-import { SYMBOLS } from "./bindings/symbols.ts";
-import { argumentsFor, parametersOf, type Unchecked } from "./unchecked.ts";
+import type { Platform } from "./devices/device.ts";
+import {
+  argumentsFor,
+  type CallName,
+  functionOf,
+  parametersOf,
+  SIGNATURES,
+  type Unchecked,
+} from "./unchecked.ts";
 
 /**
  * A C variable that holds a handle or a pointer, for one call to set and later ones to use. A parameter
@@ -18,18 +24,22 @@ export class Slot {
 
 /** A call that is ready to be made any number of times. */
 export interface BoundCall {
-  name: keyof Symbols;
+  name: CallName;
   /** Makes the call, and throws if it is refused. */
   perform(): void;
   /** The arrays among its arguments, which their addresses alone would not keep alive. */
   keeps: unknown;
 }
 
-/** Binds arguments by their names in `cl.h`; those left out are zero. `result` receives what the call makes. */
+/**
+ * Binds arguments by their names in `cl.h`; those left out are zero. `result` receives what the call makes.
+ * An extension's function needs its `platform`.
+ */
 export function bindCall(
-  name: keyof Symbols,
+  name: CallName,
   given: Readonly<Record<string, Unchecked | Slot>>,
   result?: Slot,
+  platform?: Platform,
 ): BoundCall {
   const status = new Int32Array(new ArrayBuffer(4));
   const names = parametersOf(name);
@@ -40,10 +50,10 @@ export function bindCall(
   const args = argumentsFor(name, Object.fromEntries(values));
   const byValue = names.flatMap((key, index) => {
     const value = given[key];
-    const takesValue = SYMBOLS[name].parameters[index] === "pointer";
+    const takesValue = SIGNATURES[name].parameters[index] === "pointer";
     return value instanceof Slot && takesValue ? [{ index, word: value.word }] : [];
   });
-  const call = opencl()[name] as (...args: unknown[]) => number | Deno.PointerValue;
+  const call = functionOf(name, platform);
   return {
     name,
     perform(): void {

@@ -27,7 +27,11 @@ export { disown } from "./objects/shared_memory.ts";
 /** A core function or an extension's. */
 export type CallName = keyof Symbols | keyof ExtensionSymbols;
 
-const SIGNATURES = { ...SYMBOLS, ...EXTENSION_SYMBOLS };
+/** The native types of every function. */
+export const SIGNATURES: typeof SYMBOLS & typeof EXTENSION_SYMBOLS = {
+  ...SYMBOLS,
+  ...EXTENSION_SYMBOLS,
+};
 
 const isExtension = (call: CallName): call is keyof ExtensionSymbols =>
   Object.hasOwn(EXTENSION_SYMBOLS, call);
@@ -174,6 +178,12 @@ export function link(context: Context, given: Arguments): { status: number; prog
   return { status, program: made ? new Program(made as OwnedHandle, context) : undefined };
 }
 
+type NativeFunction = (...args: unknown[]) => number | Deno.PointerValue;
+
+/** The function itself. An extension's needs its `platform`. */
+export const functionOf = (call: CallName, platform?: Platform): NativeFunction =>
+  (isExtension(call) ? requireExtension(platform!, call) : opencl()[call]) as NativeFunction;
+
 function attempt(
   call: CallName,
   given: Arguments,
@@ -183,9 +193,7 @@ function attempt(
   const args = argumentsFor(call, given);
   const status = new Int32Array(1);
   const hasStatus = result === "pointer" && call !== "clSVMAlloc";
-  const perform = (isExtension(call) ? requireExtension(platform!, call) : opencl()[call]) as (
-    ...args: unknown[]
-  ) => number | Deno.PointerValue;
+  const perform = functionOf(call, platform);
   const answer = keepingSignalHandlers(() => perform(...hasStatus ? args.with(-1, status) : args));
   if (typeof answer === "number") return { status: answer, made: null };
   return { status: hasStatus || answer ? status[0] : CL.INVALID_VALUE, made: answer };

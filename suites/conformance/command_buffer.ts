@@ -12,9 +12,9 @@ import {
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue, expectValues, subcasesFrom } from "../kit/checks/expect.ts";
 import { retryingRefusal } from "../kit/checks/momentary.ts";
+import { needsCommandBuffers } from "../kit/device/requirements.ts";
 import { DRIFT } from "../kit/measurements/figures.ts";
 import { openclApi } from "../kit/specification.ts";
-import { needsCommandBuffers } from "./sequences/circumstances.ts";
 
 const REPLAYS = { quick: 3000, full: 100_000 };
 /** The launches in a command buffer that is timed, and the replays in one sample. */

@@ -1,5 +1,14 @@
 /** What cycles are made of. A cycle is calls that a long-running program repeats, and gives back all that it takes. */
-import { bindArguments, bindCall, type BoundCall, type Kernel, Slot } from "../../../ffi/mod.ts";
+import {
+  bindArguments,
+  bindCall,
+  type BoundCall,
+  CL,
+  type CommandBuffer,
+  type Kernel,
+  OpenCLError,
+  Slot,
+} from "../../../ffi/mod.ts";
 import { type Fixture, KiB } from "../../../runner/mod.ts";
 
 /** Makes what a cycle needs, and returns its calls. */
@@ -26,11 +35,36 @@ export const enqueue = (
   name: BoundCall["name"],
   given: Arguments = {},
   result?: Slot,
-): BoundCall => bindCall(name, { command_queue: t.queue, ...given }, result);
+): BoundCall => bindCall(name, { command_queue: t.queue, ...given }, result, t.device.platform);
 
 export const waitFor = (): BoundCall =>
   bindCall("clWaitForEvents", { num_events: 1, event_list: event });
 export const releaseEvent = (): BoundCall => bindCall("clReleaseEvent", { event });
+
+/** How long a replay is tried again while the last one seems pending. `commandbuffer/replays` checks that. */
+const PENDING_MILLISECONDS = 1000;
+
+/** Replays a command buffer, and waits. */
+export function replay(t: Fixture, command_buffer: CommandBuffer): BoundCall[] {
+  const { platform } = t.device;
+  const call = bindCall(
+    "clEnqueueCommandBufferKHR",
+    { command_buffer, event },
+    undefined,
+    platform,
+  );
+  function perform(): void {
+    for (const deadline = performance.now() + PENDING_MILLISECONDS;;) {
+      try {
+        return call.perform();
+      } catch (error) {
+        const isPending = error instanceof OpenCLError && error.code === CL.INVALID_OPERATION;
+        if (!isPending || performance.now() > deadline) throw error;
+      }
+    }
+  }
+  return [{ ...call, perform }, waitFor(), releaseEvent()];
+}
 
 export function readyKernel(t: Fixture): Kernel {
   const kernel = t.kernel(SOURCE, "touch");

@@ -1,9 +1,23 @@
 /** Cycles that create, use and release an object. */
-import { bindCall, type BoundCall, CL, type Queue, Slot } from "../../../ffi/mod.ts";
+import {
+  bindCall,
+  type BoundCall,
+  CL,
+  type Queue,
+  Slot,
+  USM_ALLOCATORS,
+  type UsmKind,
+} from "../../../ffi/mod.ts";
 import { type Fixture, needsCompiler } from "../../../runner/mod.ts";
 import { skipFor } from "../../kit/checks/expect.ts";
 import { RGBA8 } from "../../kit/device/images.ts";
-import { needsImages, needsSharedMemory, needsVersion } from "../../kit/device/requirements.ts";
+import {
+  needsCommandBuffers,
+  needsImages,
+  needsSharedMemory,
+  needsUsm,
+  needsVersion,
+} from "../../kit/device/requirements.ts";
 import {
   type Arguments,
   type Cycle,
@@ -56,6 +70,17 @@ const useKernel = (t: Fixture, creation: BoundCall): BoundCall[] => [
   bindCall("clReleaseKernel", { kernel: other }),
 ];
 
+const usmOf = (kind: UsmKind): Cycle => (t) => {
+  const { context, device } = t;
+  skipFor(t, needsUsm(device, kind));
+  const request = { context, size: OBJECT_SIZE, ...kind !== "host" && { device } };
+  return [
+    bindCall(USM_ALLOCATORS[kind], request, made, device.platform),
+    enqueue(t, "clEnqueueMemcpyINTEL", { blocking: 1, dst_ptr: made, src_ptr: host, size: SIZE }),
+    bindCall("clMemFreeINTEL", { context, ptr: made }, undefined, device.platform),
+  ];
+};
+
 export const OBJECTS: Cycles = {
   buffer: bufferWith({}),
   pinnedBuffer: bufferWith({ flags: CL.MEM_ALLOC_HOST_PTR }),
@@ -102,6 +127,22 @@ export const OBJECTS: Cycles = {
         size: SIZE,
       }),
       bindCall("clSVMFree", { context, svm_pointer: made }),
+    ];
+  },
+  ...Object.fromEntries(
+    (["host", "device", "shared"] as const).map((kind) => [`usm/${kind}`, usmOf(kind)]),
+  ),
+  commandBuffer(t): BoundCall[] {
+    skipFor(t, needsCommandBuffers(t.device));
+    const call = (name: BoundCall["name"], given: Arguments, result?: Slot): BoundCall =>
+      bindCall(name, given, result, t.device.platform);
+    const command_buffer = made;
+    const recorded = { kernel: readyKernel(t), work_dim: 1, global_work_size: [1] };
+    return [
+      call("clCreateCommandBufferKHR", { num_queues: 1, queues: [t.queue] }, command_buffer),
+      call("clCommandNDRangeKernelKHR", { command_buffer, ...recorded }),
+      call("clFinalizeCommandBufferKHR", { command_buffer }),
+      call("clReleaseCommandBufferKHR", { command_buffer }),
     ];
   },
   userEvent: ({ context }) => [

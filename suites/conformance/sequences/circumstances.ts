@@ -1,6 +1,6 @@
 /** What can be done around any command. `lowering/step.ts` does it. */
-import { commandBufferVersion, type Device } from "../../../ffi/mod.ts";
-import { needsOutOfOrder } from "../../kit/device/requirements.ts";
+import type { Device } from "../../../ffi/mod.ts";
+import { needsCommandBuffers, needsOutOfOrder } from "../../kit/device/requirements.ts";
 import { needsPartitions } from "../multidevice/partitions.ts";
 
 export interface Circumstance {
@@ -33,17 +33,6 @@ export interface Circumstance {
 
 /** The user events in a wait list. Each in turn is the last to complete. */
 export const GATES = 3;
-
-/** The reason to skip what records commands. */
-export function needsCommandBuffers(device: Device): string | false {
-  const version = commandBufferVersion(device);
-  if (!version) return "the device lacks cl_khr_command_buffer";
-  if (version[0] > 1 || version[0] === 0 && version[1] !== 9) {
-    return `version ${version.join(".")} of cl_khr_command_buffer is not known`;
-  }
-  return device.info("commandBufferRequiredQueuePropertiesKhr") !== 0 &&
-    "its command buffers need a queue with properties";
-}
 
 /**
  * One thread serves all callbacks. While it makes a call, a driver that holds a lock in another callback

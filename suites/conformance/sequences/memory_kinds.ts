@@ -1,6 +1,6 @@
 /** The kinds of memory that commands work on. */
 import { CL, type Device, type ImageType, type UsmKind } from "../../../ffi/mod.ts";
-import { needsImageType, needsSharedMemory } from "../../kit/device/requirements.ts";
+import { needsImageType, needsSharedMemory, needsUsm } from "../../kit/device/requirements.ts";
 import type { Triple } from "./sequence.ts";
 
 /** Kinds of one family take the same calls. */
@@ -113,8 +113,7 @@ const usm = (kind: UsmKind, allocator: string): MemoryKind => ({
   flags: 0,
   forbids: kind === "device" ? ["dereference"] : [],
   allocator,
-  requires: (device) =>
-    !device.usm.includes(kind) && `the device has no ${kind} allocations of USM`,
+  requires: (device) => needsUsm(device, kind),
 });
 
 const USM: Record<string, MemoryKind> = {

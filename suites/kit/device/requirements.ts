@@ -1,5 +1,12 @@
 /** What devices may lack. */
-import { CL, type Context, type Device, type ImageType } from "../../../ffi/mod.ts";
+import {
+  CL,
+  commandBufferVersion,
+  type Context,
+  type Device,
+  type ImageType,
+  type UsmKind,
+} from "../../../ffi/mod.ts";
 import { hasLanguage31, languageFlag, TYPE_EXTENSIONS } from "./opencl_c.ts";
 
 /** The reason to skip a case that needs images. */
@@ -32,6 +39,22 @@ export function needsType(device: Device, type: string): string | false {
 export function needsOutOfOrder(device: Device): string | false {
   return !(device.info("queueOnHostProperties") & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) &&
     "the device has no out-of-order queues";
+}
+
+/** The reason to skip what records commands. */
+export function needsCommandBuffers(device: Device): string | false {
+  const version = commandBufferVersion(device);
+  if (!version) return "the device lacks cl_khr_command_buffer";
+  if (version[0] > 1 || version[0] === 0 && version[1] !== 9) {
+    return `version ${version.join(".")} of cl_khr_command_buffer is not known`;
+  }
+  return device.info("commandBufferRequiredQueuePropertiesKhr") !== 0 &&
+    "its command buffers need a queue with properties";
+}
+
+/** The reason to skip what needs a kind of USM. */
+export function needsUsm(device: Device, kind: UsmKind): string | false {
+  return !device.usm.includes(kind) && `the device has no ${kind} allocations of USM`;
 }
 
 /** The reason to skip what needs shared memory of at least some grain. */
