@@ -1,12 +1,16 @@
 // An OpenCL library that forwards to the real loader, but gets one call wrong in one circumstance.
-// CLBENCH_PAIR holds the call, the number of its argument that is the wait list's length, a condition,
-// an effect, and a number for each of those two.
+// CLBENCH_PAIR holds the call, the numbers of its arguments for the wait list's length and for the status
+// (or -1), a condition, an effect, and a number for each of those two.
 //
 // Conditions: always, event, noEvent, waitList, otherThread, inCallback, overlap (another thread is in the
 // same call), argument (that argument is not 0), queue (it has these properties), memory (the first memory
 // object has these flags) and subBuffer.
-// Effects: drop (a marker takes its place), crash, waits (its wait list is ignored), zero (that argument
-// is), one (that argument is taken as 1), and for the callbacks of its event: silent, early and again.
+// Effects on the call: drop (a marker takes its place), crash, waits (its wait list is ignored), and status (it
+// is not made, and gives that status).
+// On the argument of that number: zero, one, less (by 1, if it is above 1), narrow (cut to 31 bits), shared
+// (it passes through a variable that all threads use), and for the first of the three sizes that it points to,
+// origin (taken as 0) and region (less by 1).
+// On the callbacks of its event: silent, early and again.
 //
 // Every argument of these calls fills one integer register or stack slot, so one wrapper fits them all.
 #define _GNU_SOURCE
@@ -29,7 +33,7 @@ typedef word Function(EACH(PARAMETER));
 enum { QUEUE_PROPERTIES = 0x1093, MEM_FLAGS = 0x1101, MEM_PARENT = 0x1107, INVALID_VALUE = -30 };
 
 static char planted[64], condition[16], effect[16];
-static int waits_at;
+static int waits_at, status_at;
 static long condition_number, effect_number;
 // clbench makes the calls of a callback on a helper thread, while the driver's thread waits.
 static _Atomic int open_callbacks;
@@ -38,7 +42,7 @@ static _Thread_local int callback_depth;
 static _Atomic word marked;
 
 __attribute__((constructor)) static void read_pair(void) {
-  sscanf(getenv("CLBENCH_PAIR"), "%63s %d %15s %ld %15s %ld", planted, &waits_at, condition,
+  sscanf(getenv("CLBENCH_PAIR"), "%63s %d %d %15s %ld %15s %ld", planted, &waits_at, &status_at, condition,
          &condition_number, effect, &effect_number);
 }
 
@@ -69,14 +73,37 @@ static int holds(const word *args) {
   return 1;
 }
 
+// Without a lock, and without giving way to another thread.
+static word through_shared(word value) {
+  static volatile word shared;
+  shared = value;
+  for (volatile int turn = 0; turn < 100; turn++) {}
+  return shared;
+}
+
+static void misread(word *argument, word sizes[3]) {
+  if (*argument && (IS(effect, "origin") || IS(effect, "region"))) {
+    *argument = (word)memcpy(sizes, (void *)*argument, 3 * sizeof *sizes);
+    argument = sizes;
+  }
+  if (IS(effect, "zero") || IS(effect, "origin")) *argument = 0;
+  if (IS(effect, "one")) *argument = 1;
+  if (IS(effect, "narrow")) *argument &= 0x7fffffff;
+  if (IS(effect, "shared")) *argument = through_shared(*argument);
+  if ((IS(effect, "less") || IS(effect, "region")) && (unsigned)*argument > 1) --*argument;
+}
+
 static word forward(const char *call, Function *real, word *args) {
   if (!IS(call, planted) || !holds(args)) return real(EACH(ELEMENT));
   if (IS(effect, "crash")) abort();
+  if (IS(effect, "status") && status_at < 0) return effect_number;
+  if (IS(effect, "status")) return args[status_at] ? *(int *)args[status_at] = effect_number, 0 : 0;
   if (IS(effect, "drop") && waits_at < 0) return 0;
   if (IS(effect, "drop"))
     return REAL("clEnqueueMarkerWithWaitList")(args[0], args[waits_at], args[waits_at + 1], args[waits_at + 2]);
   if (IS(effect, "waits")) args[waits_at] = args[waits_at + 1] = 0;
-  if (IS(effect, "zero") || IS(effect, "one")) args[effect_number] = IS(effect, "one");
+  word sizes[3];
+  misread(args + effect_number, sizes);
   word result = real(EACH(ELEMENT));
   if (waits_at >= 0 && args[waits_at + 2]) marked = *(word *)args[waits_at + 2];
   return result;
@@ -85,8 +112,13 @@ static word forward(const char *call, Function *real, word *args) {
 #define WRAP(call) word call(EACH(PARAMETER)) { \
     return forward(#call, dlsym(RTLD_NEXT, #call), (word[]){EACH(NAME)}); \
   }
+WRAP(clCompileProgram)
 WRAP(clCreateBuffer)
+WRAP(clCreateImage)
 WRAP(clCreateKernel)
+WRAP(clCreateProgramWithBinary)
+WRAP(clCreateProgramWithBuiltInKernels)
+WRAP(clCreateSubBuffer)
 WRAP(clEnqueueBarrierWithWaitList)
 WRAP(clEnqueueCopyBuffer)
 WRAP(clEnqueueCopyBufferRect)
@@ -97,7 +129,9 @@ WRAP(clEnqueueFillBuffer)
 WRAP(clEnqueueFillImage)
 WRAP(clEnqueueMapBuffer)
 WRAP(clEnqueueMapImage)
+WRAP(clEnqueueMarkerWithWaitList)
 WRAP(clEnqueueMigrateMemObjects)
+WRAP(clEnqueueNativeKernel)
 WRAP(clEnqueueNDRangeKernel)
 WRAP(clEnqueueReadBuffer)
 WRAP(clEnqueueReadBufferRect)
@@ -112,6 +146,7 @@ WRAP(clEnqueueWriteBuffer)
 WRAP(clEnqueueWriteBufferRect)
 WRAP(clEnqueueWriteImage)
 WRAP(clFinish)
+WRAP(clSetContextDestructorCallback)
 WRAP(clSetKernelArg)
 WRAP(clSetMemObjectDestructorCallback)
 
@@ -147,13 +182,17 @@ static void on_event(word event, int status, Callback *callback) {
   if (callback->repeats) pthread_create(&thread, NULL, call_again, callback), pthread_detach(thread);
 }
 
-int clSetEventCallback(word event, int status, void (*notify)(word, int, word), word data) {
+static word set_callback(word event, int status, void (*notify)(word, int, word), word data) {
   if (!notify) return INVALID_VALUE;
   if (event == marked && IS(effect, "silent")) return 0;
   if (event == marked && IS(effect, "early")) return notify(event, status, data), 0;
   Callback *callback = malloc(sizeof *callback);
   *callback = (Callback){notify, event, data, status, event == marked && IS(effect, "again")};
   return REAL("clSetEventCallback")(event, status, on_event, callback);
+}
+
+word clSetEventCallback(EACH(PARAMETER)) {
+  return forward("clSetEventCallback", (Function *)set_callback, (word[]){EACH(NAME)});
 }
 
 int clReleaseEvent(word event) {

@@ -1,7 +1,7 @@
 /** The real drivers that tests run on, and the faults that can be planted on top of them. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CL, prototypeOf, type Symbols, unchecked } from "../../ffi/mod.ts";
+import { CL, prototypeOf, type unchecked } from "../../ffi/mod.ts";
 import { compile, ROOT } from "./files.ts";
 
 type Env = Record<string, string>;
@@ -57,16 +57,6 @@ export function planting(faults: readonly Fault[]): Env {
   return { CLBENCH_LIBRARY: faultyDriver(), CLBENCH_FAULTS: rules.join("\n") };
 }
 
-/** An environment in which one parameter of a call is misread, in a way of `misreading_driver.c`. */
-export function misreading(call: keyof Symbols, parameter: string, how: string): Env {
-  const index = unchecked.parametersOf(call).indexOf(parameter);
-  if (index < 0) throw new TypeError(`${call} has no parameter ${parameter}`);
-  return {
-    CLBENCH_LIBRARY: faultyDriver("misreading"),
-    CLBENCH_MISREAD: `${call} ${index} ${how}`,
-  };
-}
-
 /**
  * An environment in which a call has an effect under a condition, both of `circumstance_driver.c`. Each is
  * a word, and where it needs one, a number or the name of a parameter.
@@ -75,26 +65,24 @@ export function faultyWhen(call: string, condition: string, effect: string): Env
   const parameters = prototypeOf(call).parameters.map(({ name }) => name);
   const withNumber = (text: string): string => {
     const [word, value = "0"] = text.split(" ");
-    return `${word} ${parameters.includes(value) ? parameters.indexOf(value) : value}`;
+    if (parameters.includes(value)) return `${word} ${parameters.indexOf(value)}`;
+    if (Number.isNaN(Number(value))) throw new TypeError(`${call} has no parameter ${value}`);
+    return `${word} ${value}`;
   };
-  const waitsAt = parameters.indexOf("num_events_in_wait_list");
+  const places = ["num_events_in_wait_list", "errcode_ret"].map((name) => parameters.indexOf(name));
   return {
     CLBENCH_LIBRARY: faultyDriver("circumstance"),
-    CLBENCH_PAIR: `${call} ${waitsAt} ${withNumber(condition)} ${withNumber(effect)}`,
+    CLBENCH_PAIR: [call, ...places, withNumber(condition), withNumber(effect)].join(" "),
   };
 }
 
+/** An environment in which a parameter of a call is always misread. */
+export const misreading = (call: string, parameter: string, how: string): Env =>
+  faultyWhen(call, "always", `${how} ${parameter}`);
+
 /** An environment in which a call always returns `status`. The default is never the right one. */
 export function refusing(call: unchecked.CallName, status: number = CL.INVALID_PLATFORM): Env {
-  // An extension's function is looked up by name, which only `faulty_driver.c` intercepts.
-  if (/(INTEL|EXT)$/.test(call)) {
-    return planting([{ at: call, do: status === CL.SUCCESS ? "accept" : "error", value: status }]);
-  }
-  const index = unchecked.parametersOf(call).indexOf("errcode_ret");
-  return {
-    CLBENCH_LIBRARY: faultyDriver("misreading"),
-    CLBENCH_MISREAD: `${call} ${index} status ${status}`,
-  };
+  return faultyWhen(call, "always", `status ${status}`);
 }
 
 /** A fault that changes the first `from` in a kernel's source. */
