@@ -26,7 +26,7 @@ import { sequences } from "./conformance/sequences/mod.ts";
 import { spirv } from "./conformance/spirv/mod.ts";
 import { subgroup } from "./conformance/subgroup/mod.ts";
 import { svm } from "./conformance/svm.ts";
-import { threads } from "./conformance/threads.ts";
+import { threads } from "./conformance/threads/mod.ts";
 import { usm } from "./conformance/usm/mod.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
 import { workgroup } from "./conformance/workgroup/mod.ts";

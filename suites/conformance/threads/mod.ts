@@ -1,14 +1,20 @@
 /** Builds and counts of references on several host threads at once. `sequences` does that with commands. */
-import { CL, type Variable } from "../../ffi/mod.ts";
-import { check, type Fixture, needsCompiler, type Subcase, type Suite } from "../../runner/mod.ts";
-import { builtInSuite } from "../kit/built_in.ts";
-import { subcasesFrom } from "../kit/checks/expect.ts";
-import { type Arguments, ProgramBuilder } from "../kit/host_programs/builder.ts";
-import { announceHostProgram } from "../kit/host_programs/reproducer.ts";
-import { raiseHostFailure, tryHostProgram } from "../kit/host_programs/run.ts";
-import { times } from "../kit/numbers/inputs.ts";
-import { openclApi } from "../kit/specification.ts";
-import { expectStored, storing } from "./compiler/building.ts";
+import { CL, type Variable } from "../../../ffi/mod.ts";
+import {
+  check,
+  type Fixture,
+  needsCompiler,
+  type Subcase,
+  type Suite,
+} from "../../../runner/mod.ts";
+import { builtInSuite } from "../../kit/built_in.ts";
+import { subcasesFrom } from "../../kit/checks/expect.ts";
+import { type Arguments, ProgramBuilder } from "../../kit/host_programs/builder.ts";
+import { announceHostProgram } from "../../kit/host_programs/reproducer.ts";
+import { raiseHostFailure, tryHostProgram } from "../../kit/host_programs/run.ts";
+import { times } from "../../kit/numbers/inputs.ts";
+import { openclApi } from "../../kit/specification.ts";
+import { expectStored, storing } from "../compiler/building.ts";
 
 const THREADS = 4;
 const TURNS = { quick: 4000, full: 200_000 };
