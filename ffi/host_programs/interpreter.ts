@@ -160,6 +160,8 @@ export function interpreter(frame: Frame, { lookUp, startThread }: Linkage): Int
         return void bytesAt(statement.to, statement.size).fill(0);
       case "set":
         return store(statement.variable, integer(statement.value));
+      case "add":
+        return store(statement.variable, load(statement.variable) + integer(statement.value));
       case "sleep":
         return sleep(statement.milliseconds);
       case "await": {

@@ -50,7 +50,7 @@ export type Statement =
   | CallStatement
   | { do: "copy"; to: Operand; from: Operand; size: number }
   | { do: "clear"; to: Operand; size: number }
-  | { do: "set"; variable: Variable; value: Operand }
+  | { do: "set" | "add"; variable: Variable; value: Operand }
   | { do: "sleep"; milliseconds: number }
   /** Waits until a callback has returned. If an essential one never does, the program ends. */
   | { do: "await"; callback: Callback; milliseconds: number; isEssential?: boolean }

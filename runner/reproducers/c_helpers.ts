@@ -30,6 +30,7 @@ export const C_HELPERS: Readonly<Record<string, string>> = {
   }
 }`,
   meet: `#include <sched.h>
+#include <time.h>
 // Waits for the other thread, so that both make their next call at the same moment.
 static void meet(void) {
   static _Atomic long arrivals;

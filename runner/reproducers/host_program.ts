@@ -91,6 +91,8 @@ function cStatement(statement: Statement): string[] {
       return [`memset(${cOperand(statement.to)}, 0, ${statement.size});`];
     case "set":
       return [`${statement.variable.name} = ${cOperand(statement.value)};`];
+    case "add":
+      return [`${statement.variable.name} += ${cOperand(statement.value)};`];
     case "sleep":
       return [`usleep(${1000 * statement.milliseconds});`];
     case "await": {
@@ -171,14 +173,28 @@ function cVariable({ name, type, length, isPageAligned }: Variable, isAtomic: bo
 export interface Surroundings {
   before: readonly string[];
   after: readonly string[];
+  /** The condition that it is about, if it is about a wrong value. */
+  holds?: string;
   /** The error that it is about, if it is about a refusal. */
   wrongStatus?: number;
+}
+
+/** A race may need many tries, so a program with simultaneous calls is repeated for this long. */
+const RACE_SECONDS = 2;
+
+function untilWrong(lines: readonly string[], holds: string | undefined): string[] {
+  return [
+    `// A race may need many tries.`,
+    `for (time_t end = time(NULL) + ${RACE_SECONDS}; time(NULL) <= end;) {`,
+    ...indented([...lines, ...holds ? [`if (!(${holds})) break;`] : []]),
+    "}",
+  ];
 }
 
 /** A program as C. Its variable `device` is the reproducer's own. */
 export function hostProgramInC(
   { variables, statements, callbacks }: HostProgram,
-  { before, after, wrongStatus = 0 }: Surroundings,
+  { before, after, holds, wrongStatus = 0 }: Surroundings,
 ): CSource {
   const threads = statements.filter((each) => each.do === "start");
   const calls = callsIn([...statements, ...callbacks.flatMap(({ statements }) => statements)]);
@@ -189,10 +205,22 @@ export function hostProgramInC(
       cFunction(`void *${name}(void *unused)`, [...statements.flatMap(cStatement), "return NULL;"])
     ),
   ];
-  const body = [...before, ...statements.flatMap(cStatement), "", ...after];
-  const words = new Set([...functions, ...body].join(" ").match(/\w+/g));
+  const main = statements.flatMap(cStatement);
+  const words = new Set([...functions, ...before, ...main, ...after].join(" ").match(/\w+/g));
   const used = variables.filter(({ name }) => words.has(name) && name !== "device");
   const atomic = new Set(callbacks.flatMap(({ calls, turn }) => [calls, turn]));
+  const isRace = calls.some(({ isInLockstep }) => isInLockstep);
+  const initialisation = used.flatMap((variable) => {
+    const { name, seed, length } = variable;
+    if (seed !== undefined) return `paint(${name}, sizeof ${name}, ${seed});`;
+    if (!isRace) return [];
+    return length
+      ? `memset(${name}, 0, sizeof ${name});`
+      : atomic.has(variable)
+      ? `${name} = 0;`
+      : [];
+  });
+  const run = [...initialisation, ...main];
   return {
     definitions: [
       `#define WRONG_STATUS ${wrongStatus}`,
@@ -201,11 +229,6 @@ export function hostProgramInC(
       ...threads.length > 0 ? ["static pthread_t thread;"] : [],
       ...functions,
     ],
-    body: [
-      ...used.flatMap(({ name, seed }) =>
-        seed === undefined ? [] : `paint(${name}, sizeof ${name}, ${seed});`
-      ),
-      ...body,
-    ],
+    body: [...before, ...isRace ? untilWrong(run, holds) : run, "", ...after],
   };
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { CL } from "../../mod.ts";
 import { expectCaught, resultsOf, withFaults } from "../../testing/helpers/cli.ts";
-import { ALL_DRIVERS, misreading, rewriting } from "../../testing/helpers/drivers.ts";
+import { ALL_DRIVERS, faultyWhen, misreading, rewriting } from "../../testing/helpers/drivers.ts";
 
 const early = withFaults({ at: "callback", do: "early" });
 const lostLaunch = (more) => withFaults({ at: "kernel", do: "drop", ...more });
@@ -36,6 +36,16 @@ const FAULTS = [
     "threads/references",
     withFaults({ at: "release", do: "leak", times: 1 }),
     /count of references of the memobj/,
+  ],
+  [
+    "threads/races/twoThreads/buffer",
+    { env: faultyWhen("clCreateBuffer", "overlap", "less size") },
+    /sum of the sizes of new buffers/,
+  ],
+  [
+    "threads/races/twoThreads/transfer",
+    { env: faultyWhen("clEnqueueWriteBuffer", "overlap", "drop") },
+    /sum of the words/,
   ],
   [
     "multidevice/partitions/byCounts",

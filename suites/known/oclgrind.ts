@@ -458,9 +458,9 @@ const HOST: Bug[] = [
   },
   {
     id: "oclgrind-threads",
-    sometimes: "sequences/threads/*/alone",
+    sometimes: ["sequences/threads/*/alone", "threads/races/twoThreads/{launch,transfer}"],
     symptom: [crashes(["SIGABRT", "SIGSEGV"]), hangs],
-    control: "sequences/events/queries",
+    control: ["sequences/events/queries", "threads/races/oneThread"],
     cause: "commands run in whichever host thread waits for them, without a lock",
     rule: "OpenCL's calls must be thread-safe",
     link: openclApi("_multiple_host_threads"),
@@ -478,9 +478,13 @@ const HOST: Bug[] = [
   },
   {
     id: "oclgrind-reference-counts",
-    sometimes: "threads/references/severalThreads",
+    sometimes: [
+      "threads/references/severalThreads",
+      // Each new object retains its context or its program.
+      "threads/races/twoThreads/{buffer,subBuffer,sampler,kernel}",
+    ],
     symptom: [crashes(["SIGSEGV", "SIGABRT"]), observation({})],
-    control: "threads/references/oneThread",
+    control: "threads/{references,races}/oneThread",
     cause:
       "reference counts are not atomic, so threads lose updates to them or free objects that are in use",
     rule: "OpenCL's calls must be thread-safe",

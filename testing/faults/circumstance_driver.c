@@ -4,12 +4,11 @@
 //
 // Conditions: always, event, noEvent, waitList, otherThread, inCallback, overlap (another thread is in the
 // same call), argument (that argument is not 0), queue (it has these properties), memory (the first memory
-// object has these flags) and subBuffer.
+// object has these flags), twoKinds (the two of a copy have different flags) and subBuffer.
 // Effects on the call: drop (a marker takes its place), crash, waits (its wait list is ignored), and status (it
 // is not made, and gives that status).
-// On the argument of that number: zero, one, less (by 1, if it is above 1), narrow (cut to 31 bits), shared
-// (it passes through a variable that all threads use), and for the first of the three sizes that it points to,
-// origin (taken as 0) and region (less by 1).
+// On the argument of that number: zero, one, less (by 1, if it is above 1), narrow (cut to 31 bits), and for
+// the first of the three sizes that it points to, origin (taken as 0) and region (less by 1).
 // On the callbacks of its event: silent, early and again.
 //
 // Every argument of these calls fills one integer register or stack slot, so one wrapper fits them all.
@@ -63,6 +62,8 @@ static int holds(const word *args) {
   if (IS(condition, "argument")) return (unsigned)args[condition_number] != 0;
   if (IS(condition, "queue")) return !!(ask("clGetCommandQueueInfo", args[0], QUEUE_PROPERTIES) & condition_number);
   if (IS(condition, "memory")) return !!(ask("clGetMemObjectInfo", memory, MEM_FLAGS) & condition_number);
+  if (IS(condition, "twoKinds"))
+    return ask("clGetMemObjectInfo", args[1], MEM_FLAGS) != ask("clGetMemObjectInfo", args[2], MEM_FLAGS);
   if (IS(condition, "subBuffer")) return ask("clGetMemObjectInfo", memory, MEM_PARENT) != 0;
   if (IS(condition, "overlap")) {
     int others = inside++;
@@ -73,14 +74,6 @@ static int holds(const word *args) {
   return 1;
 }
 
-// Without a lock, and without giving way to another thread.
-static word through_shared(word value) {
-  static volatile word shared;
-  shared = value;
-  for (volatile int turn = 0; turn < 100; turn++) {}
-  return shared;
-}
-
 static void misread(word *argument, word sizes[3]) {
   if (*argument && (IS(effect, "origin") || IS(effect, "region"))) {
     *argument = (word)memcpy(sizes, (void *)*argument, 3 * sizeof *sizes);
@@ -89,7 +82,6 @@ static void misread(word *argument, word sizes[3]) {
   if (IS(effect, "zero") || IS(effect, "origin")) *argument = 0;
   if (IS(effect, "one")) *argument = 1;
   if (IS(effect, "narrow")) *argument &= 0x7fffffff;
-  if (IS(effect, "shared")) *argument = through_shared(*argument);
   if ((IS(effect, "less") || IS(effect, "region")) && (unsigned)*argument > 1) --*argument;
 }
 

@@ -52,6 +52,9 @@ const NEVER_CALLED: ObservationEvidence = {
 /** A reduction ends after this long, with the smallest sequence so far. */
 const REDUCTION_MILLISECONDS = 30_000;
 
+/** After this many, a case no longer reduces failures of a single command. One bug may cause hundreds, and their ids name them. */
+const MOST_REDUCTIONS = 4;
+
 const DEATH = "death";
 type Ending = HostFailure | typeof DEATH | undefined;
 
@@ -143,6 +146,7 @@ class Examination {
     const t = this.#t;
     const first = this.#try(whole, 1);
     if (!first) return;
+    if (first !== DEATH) this.#stage.reducedSymptoms.push(symptomOf(first)!);
     const deadline = performance.now() + REDUCTION_MILLISECONDS;
     const traits = {
       pause: symptomOf(first) === "order" ? LONG_PAUSE : this.#stage.traits.pause,
@@ -190,7 +194,15 @@ export function checkSequence(
 ): void {
   const examination = new Examination(t, stage, onFailure);
   const known = failuresOf(t).candidates.filter(({ isExpected }) => isExpected);
-  if (known.length === 0) return examination.runAndReduce(sequence);
-  const losesCallbacks = known.some(({ explains }) => explains(NEVER_CALLED));
-  examination.runAsItIs(sequence, 1, losesCallbacks ? { patience: KNOWN_PATIENCE } : {});
+  if (known.length > 0) {
+    const losesCallbacks = known.some(({ explains }) => explains(NEVER_CALLED));
+    return examination.runAsItIs(sequence, 1, losesCallbacks ? { patience: KNOWN_PATIENCE } : {});
+  }
+  const { reducedSymptoms } = stage;
+  const isOneCommand = new Set(sequence.steps.map(({ command }) => command)).size === 1;
+  if (!isOneCommand || reducedSymptoms.length < MOST_REDUCTIONS) {
+    return examination.runAndReduce(sequence);
+  }
+  const losesCallbacks = reducedSymptoms.includes("calls");
+  examination.runAsItIs(sequence, 1, losesCallbacks ? { patience: SHORT_PATIENCE } : {});
 }

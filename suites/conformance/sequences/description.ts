@@ -19,10 +19,14 @@ const describePlace = (place: Place): string =>
 export function describeStep(step: Step): string {
   const { command, source, target, host, region, pattern, circumstances } = step;
   const size = region.slice(0, region.findLastIndex((size) => size > 1) + 1 || 1).join("×");
-  const geometry = COMMANDS[command].isEmpty ? [] : [
+  const { isEmpty, group, items } = COMMANDS[command];
+  const creation = command.endsWith("/create") &&
+    [`of ${nameOfMemory(source!.memory)}, which is written and read back`];
+  const geometry = isEmpty ? [] : creation || [
     `of ${size}`,
+    group && !items && `in groups of ${group.join("×")}`,
     source && `${target ? "from" : "at"} ${describePlace(source)}`,
-    target && `${source ? "to" : "at"} ${describePlace(target)}`,
+    target && `${source ? "to" : group ? "with the offset" : "at"} ${describePlace(target)}`,
     host && `and host${describeLayout(host)}`,
     pattern && `with a pattern of ${pattern}`,
   ];

@@ -165,6 +165,19 @@ export function drawDirected(
   return { memories: kinds, steps: steps.sort((a, b) => volume(b) - volume(a)) };
 }
 
+/** A copy from memory of one kind to memory of each of `others`. */
+export function drawBetweenKinds(
+  random: Random,
+  { command, kind }: Pick<Combination, "command" | "kind">,
+  others: readonly string[],
+): Sequence {
+  const memories = [kind, ...others];
+  const steps = others.map((_, turn) =>
+    drawStep(random, memories, { command, circumstances: [], memories: [0, turn + 1], turn })!
+  );
+  return { memories, steps };
+}
+
 /** What a mixed sequence may contain. */
 export interface Vocabulary {
   kinds: readonly string[];

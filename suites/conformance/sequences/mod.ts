@@ -15,7 +15,7 @@ import { checkSequence, TIMEOUT } from "./check.ts";
 import { CIRCUMSTANCES } from "./circumstances.ts";
 import { COMMANDS } from "./commands.ts";
 import { DIRECTED } from "./directed.ts";
-import { drawDirected, drawMixed } from "./draw.ts";
+import { drawBetweenKinds, drawDirected, drawMixed } from "./draw.ts";
 import { kindsOf, MEMORY_KINDS } from "./memory_kinds.ts";
 import { keyOf, onEachKind, planFor } from "./plan.ts";
 import type { Combination, Sequence } from "./sequence.ts";
@@ -57,18 +57,31 @@ function subcasesOf(
   }));
 }
 
+/** A copy from each kind of memory to all the others. `pixels/copy` does that for the types of image. */
+function betweenKinds(stage: Stage, possible: readonly Combination[]): BuiltInSubcase[] {
+  const sound = possible.filter((each) => stage.isSound(each));
+  return sound.flatMap((combination) => {
+    const { kind } = combination;
+    const others = sound.map((each) => each.kind).filter((other) => other !== kind);
+    const draw = ({ random }: Fixture): Sequence => drawBetweenKinds(random, combination, others);
+    return others.length > 0 ? subcase(stage, `toOthers/${kind}`, draw) : [];
+  });
+}
+
 /** One command on each kind of memory, blocking and not. */
 function plainSubcases(t: Fixture, command: string): BuiltInSubcase[] {
   const stage = new Stage(t);
   const all = onEachKind(command, []);
   const possible = all.filter((each) => !stage.lacks(each));
   skipFor(t, possible.length === 0 && stage.lacks(all[0]));
-  return subcasesOf(stage, possible, ({ random }, combination) => {
+  const onOneKind = subcasesOf(stage, possible, ({ random }, combination) => {
     const blocks = COMMANDS[command].canBlock &&
       stage.isSound({ ...combination, circumstances: ["blocking"] });
     const lists = times(PLAIN_TURNS, (n) => blocks && n % 2 ? ["blocking"] : []);
     return drawDirected(random, combination, lists);
   });
+  const isLinearCopy = /^(buffers|svm|usm)\/copy$/.test(command);
+  return [...isLinearCopy ? betweenKinds(stage, possible) : [], ...onOneKind];
 }
 
 /** The steps of several sequences in one, which then waits for callbacks that are called again. */
@@ -104,10 +117,10 @@ function circumstanceSubcases(t: Fixture, name: string): BuiltInSubcase[] {
   const oneOfEach = [...Map.groupBy(sound, ({ command }) => command).values()].map(([first]) =>
     first
   );
-  if (!CIRCUMSTANCES[name].lingers || sound.length === 0) return subcases;
+  const again = (t: Fixture): Sequence => lingering(oneOfEach.map((each) => draw(t, each)));
   return [
     ...subcases,
-    subcase(stage, "again", (t) => lingering(oneOfEach.map((each) => draw(t, each)))),
+    ...CIRCUMSTANCES[name].lingers && sound.length > 0 ? [subcase(stage, "again", again)] : [],
   ];
 }
 

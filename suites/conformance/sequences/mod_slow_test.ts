@@ -36,7 +36,7 @@ const FAULTS = [
   [
     "callbacks/stages/alone/svm/fill",
     ["clEnqueueSVMMemFill", "always", "early"],
-    /holds it back is 1/,
+    /holds it back is 1, not 0/,
   ],
   [
     "callbacks/query/alone/buffers/read",
@@ -171,6 +171,14 @@ for (const driver of ALL_DRIVERS ? ["pocl", "intel"] : ["pocl"]) {
     assert.deepEqual(spared.map(({ id }) => id), []);
   });
 }
+
+Deno.test("a copy that goes wrong only between two kinds of memory is caught", async () => {
+  const env = faultyWhen("clEnqueueCopyBuffer", "twoKinds", "less size");
+  const { message } = await expectCaught("sequences/buffers/copy --subcase toOthers/plain", {
+    env,
+  });
+  assert.match(message, /after 1 command\n.*\n.*\n +1\. buffers\/copy/);
+});
 
 Deno.test("a mixed sequence that gives a wrong byte is reduced to one plain command", async () => {
   const env = misreading("clEnqueueCopyBufferRect", "region", "region");

@@ -12,11 +12,21 @@ const ANY_COMMAND = "queue/marker";
 const plainest = (kind: string): string => kindsOf(MEMORY_KINDS[kind].family)[0];
 
 /**
- * A marker on a further memory in place of a step, and then the plainest command and the plainest launch on each
- * of its memories. So a bug that any command sets off always ends as the same sequence.
+ * In place of a step: only the creation of its memory, a marker on a further memory, and then the plainest command
+ * and the plainest launch on each of its memories. So a bug that any command sets off always ends as the same sequence.
  */
 function* plainerSteps(step: Step, memories: readonly string[]): Generator<Step> {
   const { command, seed, circumstances } = step;
+  if (command.endsWith("/create")) return;
+  for (const { memory } of placesOf(step)) {
+    yield {
+      command: `${MEMORY_KINDS[memories[memory]].family}/create`,
+      source: { memory, origin: [0, 0, 0] },
+      region: [1, 1, 1],
+      seed,
+      circumstances,
+    };
+  }
   if (command === ANY_COMMAND) return;
   const source: Place = { memory: memories.length, origin: [0, 0, 0] };
   yield { command: ANY_COMMAND, source, region: [1, 1, 1], seed, circumstances };

@@ -44,6 +44,8 @@ const matchers = new Map<string, (feature: string) => boolean>();
 
 export class Stage {
   readonly traits: Traits;
+  /** The symptom of each failure that has been reduced here. */
+  readonly reducedSymptoms: string[] = [];
   readonly #t: Fixture;
   /** The `inSequence` of each bug that is expected on this driver. */
   readonly #triggers: readonly (readonly string[])[];

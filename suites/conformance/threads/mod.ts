@@ -1,4 +1,4 @@
-/** Builds and counts of references on several host threads at once. `sequences` does that with commands. */
+/** Builds, counts of references and tight loops of calls on several host threads at once. `sequences` does that with commands. */
 import { CL, type Variable } from "../../../ffi/mod.ts";
 import {
   check,
@@ -10,11 +10,11 @@ import {
 import { builtInSuite } from "../../kit/built_in.ts";
 import { subcasesFrom } from "../../kit/checks/expect.ts";
 import { type Arguments, ProgramBuilder } from "../../kit/host_programs/builder.ts";
-import { announceHostProgram } from "../../kit/host_programs/reproducer.ts";
-import { raiseHostFailure, tryHostProgram } from "../../kit/host_programs/run.ts";
+import { checkHostProgram } from "../../kit/host_programs/reproducer.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { openclApi } from "../../kit/specification.ts";
 import { expectStored, storing } from "../compiler/building.ts";
+import { raceSubcases } from "./races.ts";
 
 const THREADS = 4;
 const TURNS = { quick: 4000, full: 200_000 };
@@ -108,13 +108,7 @@ function checkReferences(t: Fixture, hasSecondThread: boolean): void {
   builder.call("clSetUserEventStatus", { event: builder.program.userEvents[0] });
   callOnEach("Release", objects.slice(2));
   const source = "kernel void idle(global int *x) {}";
-  const environment = { t, context: t.context, devices: "one", source } as const;
-  const text = "objects that are retained and released in a loop";
-  announceHostProgram(t, builder, environment, text);
-  const failure = tryHostProgram(builder, environment);
-  if (!failure) return;
-  announceHostProgram(t, builder, environment, text, failure);
-  raiseHostFailure(t, failure, builder.expectations.length);
+  checkHostProgram(t, builder, source, "objects that are retained and released in a loop");
 }
 
 const specification = openclApi("_multiple_host_threads");
@@ -125,6 +119,13 @@ export const threads: Suite = builtInSuite("threads", [
     specification,
     requires: needsCompiler,
     subcases: buildSubcases,
+  }),
+  check("races", {
+    description:
+      "Two threads that repeat the same calls each get the results of their own arguments.",
+    specification,
+    requires: needsCompiler,
+    subcases: raceSubcases,
   }),
   check("references", {
     description: "Counts of references stay right when several threads change them at once.",

@@ -23,7 +23,8 @@ export type Topic =
   | "timestamps"
   | "calls"
   | "callback argument"
-  | "references";
+  | "references"
+  | "sum";
 
 export type Relation = "==" | "!=" | ">" | ">=";
 

@@ -8,7 +8,14 @@ import {
   hostProgramInC,
 } from "../../../runner/mod.ts";
 import type { ProgramBuilder } from "./builder.ts";
-import { type Environment, type HostFailure, unexplainedFirst, type Violation } from "./run.ts";
+import {
+  type Environment,
+  type HostFailure,
+  raiseHostFailure,
+  tryHostProgram,
+  unexplainedFirst,
+  type Violation,
+} from "./run.ts";
 
 const DEVICE_SET_UPS: Readonly<Record<Environment["devices"], string[]>> = {
   one: [],
@@ -42,7 +49,8 @@ function setUpInC(builder: ProgramBuilder, { devices, source }: Environment): st
   ];
 }
 
-function checkInC({ expectation, what, wanted }: Violation): string[] {
+/** The condition under which an expectation holds, and the statement that prints its wrong value. */
+function checkInC({ expectation, what, wanted }: Violation): { holds: string; print: string } {
   const { name, type }: Variable = expectation.variable;
   const print = (value: string): string =>
     `printf("%s\\n  expected %s\\n  actual   %lld\\n", ${cLiteral(what)}, ${
@@ -51,17 +59,17 @@ function checkInC({ expectation, what, wanted }: Violation): string[] {
   if ("bytes" in expectation) {
     const sum = expectation.bytes.reduce((hash, byte) => Math.imul(hash, 31) + byte >>> 0, 0);
     const [index] = what.match(/\d+/)!;
-    return [
-      print(`${name}[${index}]`),
-      `return verdict(checksum(${name}, sizeof ${name}) == ${sum}u);`,
-    ];
+    return {
+      holds: `checksum(${name}, sizeof ${name}) == ${sum}u`,
+      print: print(`${name}[${index}]`),
+    };
   }
   const { relation, to } = expectation;
   const right = typeof to === "number" ? to : to.name;
-  return [
-    print(type.startsWith("cl_u") || type === "cl_int" ? name : `(size_t)${name}`),
-    `return verdict(${name} ${relation} ${right});`,
-  ];
+  return {
+    holds: `${name} ${relation} ${right}`,
+    print: print(type.startsWith("cl_u") || type === "cl_int" ? name : `(size_t)${name}`),
+  };
 }
 
 /** Tells the parent of a program, in words and in C: before a run that may crash, or after one that has failed. */
@@ -74,10 +82,29 @@ export function announceHostProgram(
 ): void {
   const [violation] = unexplainedFirst(t, violations);
   const ending = refusal ? "No call was refused." : "It has neither crashed nor hung.";
+  const check = violation && checkInC(violation);
   const surroundings = {
     before: setUpInC(builder, environment),
-    after: violation ? checkInC(violation) : [`return verdict(1); // ${ending}`],
+    holds: check?.holds,
+    after: check
+      ? [check.print, `return verdict(${check.holds});`]
+      : [`return verdict(1); // ${ending}`],
     wrongStatus: refusal?.code,
   };
   announceKernel(t, text, hostProgramInC(builder.program, surroundings));
+}
+
+/** Runs a program on the fixture's context, where `source` is that of its `program`, and fails unless it does as expected. */
+export function checkHostProgram(
+  t: Fixture,
+  builder: ProgramBuilder,
+  source: string,
+  text: string,
+): void {
+  const environment: Environment = { t, context: t.context, devices: "one", source };
+  announceHostProgram(t, builder, environment, text);
+  const failure = tryHostProgram(builder, environment);
+  if (!failure) return;
+  announceHostProgram(t, builder, environment, text, failure);
+  raiseHostFailure(t, failure, builder.expectations.length);
 }

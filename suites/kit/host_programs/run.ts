@@ -1,5 +1,6 @@
 /** Running a host program, and holding it to its expectations. */
 import {
+  constantName,
   type Context,
   type HostRun,
   OpenCLError,
@@ -51,6 +52,17 @@ const RELATIONS: Readonly<Record<Relation, (a: bigint, b: bigint) => boolean>> =
   ">=": (a, b) => a >= b,
 };
 
+const EXECUTION_STATUSES = ["CL_COMPLETE", "CL_RUNNING", "CL_SUBMITTED", "CL_QUEUED"];
+
+/** A status, or the answer to a query, by its name if it has one. */
+function describeValue({ topic, variable }: Expectation, value: bigint): string {
+  const number = Number(value);
+  if (variable.type === "cl_int" && number >= 0) return EXECUTION_STATUSES[number] ?? `${value}`;
+  const name = (variable.type === "cl_int" || topic === "query" && number > 0) &&
+    constantName(number);
+  return name ? `CL_${name}` : `${value}`;
+}
+
 function violationOf(expectation: Expectation, run: HostRun): Violation | undefined {
   const { topic, what, variable, callback } = expectation;
   if (callback && run.valueOf(callback.turn) === 0n) return undefined;
@@ -74,14 +86,14 @@ function violationOf(expectation: Expectation, run: HostRun): Violation | undefi
   const expected = typeof to === "number" ? BigInt(to) : run.valueOf(to);
   const actual = run.valueOf(variable);
   if (RELATIONS[relation](actual, expected)) return undefined;
-  const { wanted = String(expected) } = expectation;
+  const { wanted = describeValue(expectation, expected) } = expectation;
   return {
     ...common,
     what,
     expected: Number(expected),
     actual: Number(actual),
     wanted,
-    shown: String(actual),
+    shown: describeValue(expectation, actual),
   };
 }
 

@@ -27,6 +27,8 @@ function descriptorSizes({ type, extent: [x, y, z] }: NonNullable<MemoryKind["im
 export const list = (values: readonly number[]): Operand => ({ list: [...values] });
 
 const START: Triple = [0, 0, 0];
+/** The second thread's allocations are longer by these bytes, so that it shows if a driver mixes two requests up. */
+const SECOND_LANE_EXTRA = 6;
 
 export class Allocation {
   readonly kind: MemoryKind;
@@ -51,7 +53,7 @@ export class Allocation {
     this.name = name;
     const size = kind.image
       ? inBytes(kind.image.extent).reduce((a, b) => a * b)
-      : LINEAR_SIZE + (kind.isPart ? 2 * alignment : 0);
+      : LINEAR_SIZE + (kind.isPart ? 2 * alignment : 0) + lane.index * SECOND_LANE_EXTRA;
     const isInPlace = !!(kind.flags & CL.MEM_USE_HOST_PTR);
     const skew = kind.isUnaligned ? 1 : 0;
     const array = this.#array = builder.array("contents", skew + size, seed, isInPlace);

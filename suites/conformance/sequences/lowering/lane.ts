@@ -121,14 +121,24 @@ export class Lane {
 
   /** A kernel object that later launches use again, unless it `isPrivate`. */
   kernel(name: string, isPrivate: boolean = false): Variable {
-    const kernel = !isPrivate && this.#kernels.get(name) || this.own(
-      this.builder.create(`${name}_kernel`, "clCreateKernel", {
-        program: this.given("program"),
-        kernel_name: name,
-      }),
-    );
+    if (this.builder.isInLockstep) {
+      // Each thread asks for the kernel while the other asks for a different one.
+      const names = this.inOwnOrder([name, name === "spin" ? "add" : "spin"]);
+      return names.map((each) => this.#createKernel(each))[names.indexOf(name)];
+    }
+    const kernel = !isPrivate && this.#kernels.get(name) || this.#createKernel(name);
     if (!isPrivate) this.#kernels.set(name, kernel);
     return kernel;
+  }
+
+  #createKernel(kernel_name: string): Variable {
+    const given = { program: this.given("program"), kernel_name };
+    return this.own(this.builder.create(`${kernel_name}_kernel`, "clCreateKernel", given));
+  }
+
+  /** Items whose order is free, reversed on the second thread, so that simultaneous calls differ. */
+  inOwnOrder<T>(items: readonly T[]): readonly T[] {
+    return this.index > 0 ? items.toReversed() : items;
   }
 
   setNumber(kernel: Variable, arg_index: number, value: number): void {

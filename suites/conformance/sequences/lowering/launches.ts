@@ -56,7 +56,9 @@ function launching(
   const isRecorded = step.circumstances.includes("recorded");
   const kernel = lane.kernel(name, isRecorded);
   sides.forEach(({ memory, place }, n) => memory.pass(kernel, n, place));
-  numbers.forEach((value, n) => lane.setNumber(kernel, sides.length + n, value));
+  for (const [n, value] of lane.inOwnOrder([...numbers.entries()])) {
+    lane.setNumber(kernel, sides.length + n, value);
+  }
   const last = sides.length + numbers.length - 1;
   return {
     call: ["clEnqueueNDRangeKernel", {

@@ -147,11 +147,12 @@ export class StepWriter {
   /** Returns what to do just before the last user event completes, and how to check that something came later. */
   #orderWitness(what: string): { mark(): void; expectMarked(): void } {
     const builder = this.#builder;
-    const variable = builder.scalar("cl_ulong", "is_open");
-    const when = `the number of completions of its last user event when ${what}`;
+    const variable = builder.scalar("cl_ulong", "pending_gates");
+    builder.add({ do: "set", variable, value: 1 });
+    const when = `the number of user events that are still to complete when ${what}`;
     return {
-      mark: () => builder.add({ do: "set", variable, value: 1 }),
-      expectMarked: () => builder.expect("order", when, builder.snapshot(variable), "==", 1),
+      mark: () => builder.add({ do: "set", variable, value: 0 }),
+      expectMarked: () => builder.expect("order", when, builder.snapshot(variable), "==", 0),
     };
   }
 
@@ -255,7 +256,7 @@ export class StepWriter {
   #expectComplete(when: string, isPolled?: boolean): void {
     const what = `the status of ${this.#setting.name} ${when}`;
     const status = this.#statusOf(this.#event!, isPolled);
-    this.#builder.expect("status", what, status, "==", CL.COMPLETE, "CL_COMPLETE");
+    this.#builder.expect("status", what, status, "==", CL.COMPLETE);
   }
 
   #expectHeldBack(): void {
