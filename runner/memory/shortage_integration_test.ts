@@ -33,7 +33,7 @@ Deno.test("a kernel that faults on a device with memory to spare is not tried wi
   const fault = { at: "kernel", do: "error", value: CL.OUT_OF_RESOURCES };
   const faults = [...amdGauge(4 * GiB), fault];
   const [{ warnings }] = await expectAll("fail", "queue/events --memory 64MiB", faults);
-  assert.deepEqual(warnings, []);
+  assert.equal(warnings, undefined);
 });
 
 Deno.test("if nothing fits it is a skip, unless memory cannot be the cause", async () => {

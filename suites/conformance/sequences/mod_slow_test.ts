@@ -173,7 +173,7 @@ for (const driver of ALL_DRIVERS ? ["pocl", "intel"] : ["pocl"]) {
 }
 
 Deno.test("a copy that goes wrong only between two kinds of memory is caught", async () => {
-  const env = faultyWhen("clEnqueueCopyBuffer", "twoKinds", "less size");
+  const env = faultyWhen("clEnqueueCopyBuffer", "twoKinds", "zero dst_offset");
   const { message } = await expectCaught("sequences/buffers/copy --subcase toOthers/plain", {
     env,
   });
