@@ -30,7 +30,7 @@ export const LANGUAGE: Bug[] = [
   },
   {
     id: "nvidia-store-through-returned-pointer",
-    sometimes: "language/pointers/returnedPointerToGlobal/default",
+    sometimes: "language/pointers/returnedPointerToGlobal/{default,latest}",
     symptom: gives(2, 7),
     control: "language/pointers/returnedPointerToGlobal/unoptimised",
     cause: "a store through a global pointer that a noinline function returns can be lost",
@@ -40,7 +40,7 @@ export const LANGUAGE: Bug[] = [
   },
   {
     id: "nvidia-struct-and-its-address",
-    cases: "language/functions/passedWithItsAddress/default",
+    cases: "language/functions/passedWithItsAddress/{default,latest}",
     symptom: gives(5, 1),
     control: "language/functions/passedWithItsAddress/unoptimised",
     cause: "a struct that is passed by value changes when the function writes to the original",
@@ -50,7 +50,10 @@ export const LANGUAGE: Bug[] = [
   },
   {
     id: "nvidia-unoptimised-call-of-kernel",
-    cases: "language/functions/{calledKernel,calledKernelWithStruct}/unoptimised",
+    cases: [
+      "language/functions/{calledKernel,calledKernelWithStruct}/unoptimised",
+      "language/macros/kernel_exec/unoptimised",
+    ],
     symptom: buildFails(/Illegal call target/),
     control: "language/functions/calledKernel/default",
     cause: "with -cl-opt-disable, a kernel that calls a kernel does not build",
@@ -72,8 +75,8 @@ export const LANGUAGE: Bug[] = [
   {
     id: "nvidia-packed-struct",
     cases: [
-      "language/initialisers/packedStructsInPrivate/default",
-      "language/types/packedMember/default",
+      "language/initialisers/packedStructsInPrivate/{default,latest}",
+      "language/types/packedMember/{default,latest}",
     ],
     symptom: kernelFaults,
     control: "language/types/packedMember/unoptimised",
