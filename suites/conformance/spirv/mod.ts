@@ -5,6 +5,7 @@ import { needsSpirv, needsType, needsVersion } from "../../kit/device/requiremen
 import { spirvEnvironment } from "../../kit/specification.ts";
 import { generatedSubcases } from "../compiler/generated.ts";
 import { BUILT_IN_CASES } from "./built_ins.ts";
+import { groupSubcases } from "./groups.ts";
 import { INSTRUCTIONS, VERSIONS } from "./instructions.ts";
 import {
   decorationSubcases,
@@ -31,6 +32,12 @@ export const spirv: Suite = builtInSuite("spirv", [
     specification,
     requires: needsSpirv,
     subcases: () => [...smallKernelSubcases(INSTRUCTIONS), ...privateArraySubcases()],
+  }),
+  check("groups", {
+    description: "Reductions, scans and votes of work-groups and sub-groups give the right values.",
+    specification,
+    requires: needsSpirv,
+    subcases: groupSubcases,
   }),
   check("specialization", {
     description:

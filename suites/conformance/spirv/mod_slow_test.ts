@@ -12,6 +12,7 @@ import { times } from "../../kit/numbers/inputs.ts";
 import { OPCODES } from "../../kit/spirv/numbers.ts";
 import { addingModule } from "../compiler/spirv.ts";
 import { BUILT_IN_CASES } from "./built_ins.ts";
+import { buildGroupKernel } from "./groups.ts";
 import { INSTRUCTIONS, VERSIONS } from "./instructions.ts";
 import {
   buildExporting,
@@ -70,6 +71,8 @@ function* smallModules(addressBits) {
     yield [name, buildSmallKernel(kernel, addressBits)];
   }
   yield ["privateArray", buildPrivateArray(addressBits, true)];
+  yield ["workGroup", buildGroupKernel("Workgroup", addressBits)];
+  yield ["subGroup", buildGroupKernel("Subgroup", addressBits)];
   yield ["exporting", buildExporting(addressBits)];
   yield ["adding", addingModule(addressBits, 1)];
 }
@@ -151,6 +154,8 @@ const CONFUSIONS = [
   ["versions/1.0", "IAdd", "ISub"],
   ["instructions/modulus", "SMod", "SRem"],
   ["instructions/floatModulus", "FMod", "FRem"],
+  ["groups/Workgroup/GroupSMin", "GroupSMin", "GroupUMin"],
+  ["groups/Subgroup/GroupAll", "GroupAll", "GroupAny"],
   ["specialization/defaults", "SpecConstantTrue", "SpecConstantFalse"],
   ["decorations/parameters", "IMul", "IAdd"],
   ["executionModes/ContractionOff", "FSub", "FAdd"],

@@ -110,7 +110,7 @@ export function* blockSubcases(t: Fixture): Generator<Subcase> {
     if (needsExtension(t.device, extension)) continue;
     const hasImages = type === TYPES.uint && !needsImages(t.device);
     for (const memory of hasImages ? ["buffer", "image"] as const : ["buffer"] as const) {
-      for (const width of t.wide || type === TYPES.uint ? WIDTHS : [8]) {
+      for (const width of WIDTHS) {
         const comparison = shared((t) => launch(t, LAYOUTS[memory], type, suffix, width));
         for (const direction of ["read", "write"] as const) {
           yield {

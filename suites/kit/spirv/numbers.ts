@@ -37,8 +37,9 @@ export const OPCODES = {
   LoopMerge: 246, SelectionMerge: 247, Label: 248, Branch: 249,
   BranchConditional: 250, Switch: 251, Return: 253, ReturnValue: 254, Unreachable: 255,
   LifetimeStart: 256, LifetimeStop: 257, GroupAsyncCopy: 259, GroupWaitEvents: 260,
-  GroupBroadcast: 263,
-  GroupIAdd: 264, GroupUMax: 270, NoLine: 317, ModuleProcessed: 330, ExecutionModeId: 331, DecorateId: 332,
+  GroupAll: 261, GroupAny: 262, GroupBroadcast: 263, GroupIAdd: 264, GroupFAdd: 265, GroupFMin: 266,
+  GroupUMin: 267, GroupSMin: 268, GroupFMax: 269, GroupUMax: 270, GroupSMax: 271,
+  NoLine: 317, ModuleProcessed: 330, ExecutionModeId: 331, DecorateId: 332,
   PtrEqual: 401, PtrNotEqual: 402, PtrDiff: 403,
 } as const;
 
@@ -87,7 +88,7 @@ export const DECORATIONS = {
 /** Built-in variables. */
 export const BUILT_INS = {
   NumWorkgroups: 24, WorkgroupSize: 25, WorkgroupId: 26, LocalInvocationId: 27,
-  GlobalInvocationId: 28, GlobalSize: 31, SubgroupLocalInvocationId: 41,
+  GlobalInvocationId: 28, GlobalSize: 31, SubgroupId: 40, SubgroupLocalInvocationId: 41,
 } as const;
 
 /** Execution modes. */
