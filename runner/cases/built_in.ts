@@ -63,7 +63,7 @@ export function recordLink(t: Fixture, link: LinkUse): void {
   (t as OpenFixture).remarks.link = link;
 }
 
-/** Gives the case a multiple of the run's timeout, until its next verdict. */
+/** Gives the case a multiple of its timeout, until its next verdict. */
 export function extendTimeout(t: Fixture, factor: number): void {
   (t as OpenFixture).announce({ kind: "longerTimeout", factor });
 }

@@ -66,11 +66,16 @@ export class BugMatcher {
   readonly candidates: readonly DriverBug[];
   /** The candidates that are expected, and either always show in the subcase or can make it hang. */
   readonly avoidable: readonly DriverBug[];
+  /** Whether a bug that can hang has shown in every run of the subcase on this very version of the driver. */
+  readonly isSureToHang: boolean;
   readonly #matched = new Set<string>();
 
   constructor(bugs: readonly DriverBug[], subcaseId: string) {
     this.known = bugs;
     this.candidates = bugs.filter((bug) => bug.affects(subcaseId));
+    this.isSureToHang = this.candidates.some((bug) =>
+      bug.isSeenHere && bug.hangs && bug.alwaysShowsIn(subcaseId)
+    );
     this.avoidable = this.candidates.filter((bug) =>
       bug.isExpected && (bug.hangs || bug.alwaysShowsIn(subcaseId))
     );

@@ -17,9 +17,12 @@ export type Progress =
   | { kind: "heartbeat" }
   | { kind: "step"; name: string }
   | { kind: "subcase"; key: string; advisory?: string; isInvalidCall?: boolean }
-  /** A shorter timeout than the run's, until the next verdict or the end of the case. */
-  | { kind: "timeout"; seconds: number }
-  /** A multiple of the run's timeout, for as long. */
+  /**
+   * A shorter timeout than the run's, until the next verdict or the end of the case. If it `isFinal`, the worker
+   * gets no second wait for the load of others.
+   */
+  | { kind: "timeout"; seconds: number; isFinal?: boolean }
+  /** A multiple of the timeout, for as long. */
   | { kind: "longerTimeout"; factor: number }
   | { kind: "kernel"; text: string; program?: CSource }
   /** A value for the parent's end of the case's channel. */

@@ -42,7 +42,7 @@ export function openSlice({ slice, onProgress }: SubcaseSelection): OpenSlice | 
 }
 
 /** A known hang is waited for this long, or a multiple of what the slowest subcase before it took. */
-const KNOWN_HANG = { leastSeconds: 5, multiple: 3 };
+const KNOWN_HANG = { leastSeconds: 5, leastSecondsIfSure: 2, multiple: 3 };
 
 /** Has the parent give up early where a known bug is expected to hang, or after a subcase's own `timeout`. */
 export function shortenTimeout(
@@ -50,11 +50,14 @@ export function shortenTimeout(
   longestSeconds: number = 0,
   timeout: number = Infinity,
 ): void {
+  // Only an earlier subcase shows how fast this machine is under its present load.
+  const isFinal = t.failures.isSureToHang && longestSeconds > 0 && !t.wide;
+  const least = isFinal ? KNOWN_HANG.leastSecondsIfSure : KNOWN_HANG.leastSeconds;
   const forKnownHang = t.failures.expectsHang
-    ? Math.max(KNOWN_HANG.leastSeconds, Math.ceil(KNOWN_HANG.multiple * longestSeconds))
+    ? Math.max(least, Math.ceil(KNOWN_HANG.multiple * longestSeconds))
     : Infinity;
   const seconds = Math.min(timeout, forKnownHang);
-  if (seconds < Infinity) t.announce({ kind: "timeout", seconds });
+  if (seconds < Infinity) t.announce({ kind: "timeout", seconds, isFinal });
 }
 
 function stillWorks(t: OpenFixture): boolean {

@@ -162,7 +162,9 @@ export class WorkerProcess implements AsyncDisposable {
   ): Promise<Reply<ReturnType<Requests[Name]>>> {
     type Ending = { ok: true; value: ReturnType<Requests[Name]> } | WorkerFailure;
     const { signal, timeout: usual, wrap } = this.#launch;
-    let timeout = usual;
+    const usualLimit = { seconds: usual, factor: 1, isFinal: false };
+    let limit = usualLimit;
+    const timeout = (): number => limit.seconds * limit.factor;
     const { promise, resolve } = Promise.withResolvers<Ending>();
     let step: string | undefined;
     const end = (reason: WorkerFailure["reason"], message: string, name?: string): void =>
@@ -173,20 +175,26 @@ export class WorkerProcess implements AsyncDisposable {
         : resolve({ ok: false, reason: "crash", ...this.#death!, step });
     const interrupt = (): void => end("interrupted", "interrupted");
     using silence = new SilenceTimer(
-      () => end("timeout", `the worker was silent for ${timeout} s`),
+      () => end("timeout", `the worker was silent for ${timeout()} s`),
       member,
     );
     const listen = (): void =>
-      silence.restart(Math.max(1000 * timeout, this.#started ? 0 : START_GRACE));
+      silence.restart(Math.max(1000 * timeout(), this.#started ? 0 : START_GRACE), limit.isFinal);
     this.#output = "";
     this.#onMessage = (message): void => {
       if (message.kind === "answer") return resolve({ ok: true, value: message.value as never });
       if (message.kind === "refusal") return end("refused", message.message, message.name);
       if (message.kind === "death") return crash();
       // Under a wrapper such as valgrind, nothing takes no time.
-      if (message.kind === "timeout" && !wrap) timeout = Math.min(usual, message.seconds);
-      if (message.kind === "longerTimeout") timeout = usual * message.factor;
-      if (message.kind === "verdict") timeout = usual;
+      if (message.kind === "timeout" && !wrap) {
+        limit = {
+          seconds: Math.min(usual, message.seconds),
+          factor: 1,
+          isFinal: !!message.isFinal,
+        };
+      }
+      if (message.kind === "longerTimeout") limit = { ...limit, factor: message.factor };
+      if (message.kind === "verdict") limit = usualLimit;
       listen();
       if (message.kind === "step") step = message.name ?? step;
       onProgress?.(message);

@@ -21,8 +21,8 @@ export class SilenceTimer implements Disposable {
     this.#member = member;
   }
 
-  /** Begins the count again. */
-  restart(milliseconds: number): void {
+  /** Begins the count again. If it `isFinal`, no second wait follows it. */
+  restart(milliseconds: number, isFinal: boolean = false): void {
     const member = this.#member;
     member?.setOverdue(false);
     let hadCompany = false;
@@ -31,7 +31,7 @@ export class SilenceTimer implements Disposable {
       return 1;
     };
     this.#countDown(milliseconds, countTick, () => {
-      if (!member || !hadCompany) return this.#onSilence();
+      if (!member || !hadCompany || isFinal) return this.#onSilence();
       member.setOverdue(true);
       this.#countDown(milliseconds, member.share, this.#onSilence);
     });

@@ -236,6 +236,20 @@ Deno.test("a fault that needs a large kernel reduces to 30 lines in a campaign's
   }
 });
 
+Deno.test("a fault that most changes to a large kernel hide still reduces to 30 lines", async () => {
+  const hasArray = ({ statements }) =>
+    allStatements(statements).some(({ place }) => place?.variable.length >= 64);
+  const tree = LARGE.find(hasArray);
+  const random = createRandom(1, "registers");
+  const [{ specimen }] = await reduceKernel({ tree, specimen: toSpecimen(tree, CAPABILITIES) }, {
+    capabilities: CAPABILITIES,
+    fails: ({ tree, specimen }) =>
+      hasArray(tree) && (linesIn(specimen) < 60 || random.float() < 1 / 6),
+    shouldStop: (tries) => tries >= 300,
+  });
+  assert.ok(linesIn(specimen) <= 30, `${linesIn(specimen)} lines`);
+});
+
 Deno.test("whatever kernel a fault shows in, it reduces to a few lines with one signature", async () => {
   const hasFault = (tree) => /popcount\(/.test(toSpecimen(tree, CAPABILITIES)?.source);
   const failing = times(80, (seed) => treeFor(seed)).filter(hasFault).slice(0, 8);

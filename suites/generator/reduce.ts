@@ -2,6 +2,7 @@
 import { shorterLists } from "../kit/checks/shrink.ts";
 import type { Capabilities } from "./capabilities.ts";
 import { ofVariable, ownConstructs } from "./constructs.ts";
+import { cutDown } from "./cuts.ts";
 import { constant } from "./expressions.ts";
 import { describeSpecimen, type Specimen, toSpecimen } from "./specimen.ts";
 import { withPlainerTypes, withPlainerVariables, withShorterArrays } from "./substitute.ts";
@@ -17,8 +18,6 @@ import {
   usedVariables,
   type Variable,
 } from "./tree.ts";
-
-const MANY_STATEMENTS = 16;
 
 /** The plain variables of a kernel, which can stand for more elaborate expressions. */
 type Plain = readonly Variable[];
@@ -135,25 +134,12 @@ function* simplerLaunches(tree: Tree): Generator<Tree> {
   if (tree.isRestrict) yield { ...tree, isRestrict: false };
 }
 
-/**
- * The tree without a half, a quarter or an eighth of its many statements, and without the outputs that only those
- * use. Hundreds of outputs would otherwise make each later try slow to build.
- */
-function* withoutLargeParts(tree: Tree): Generator<Tree> {
-  if (tree.statements.length <= MANY_STATEMENTS) return;
-  for (const statements of shorterLists(tree.statements).take(2 + 4 + 8)) {
-    const used = new Set(usedVariables({ statements, outputs: [] }));
-    yield { ...tree, statements, outputs: tree.outputs.filter((each) => used.has(each)) };
-  }
-}
-
 /** The kinds of change, from those that drop the most. Each lists its candidates in a steady order. */
 function passes(): ((tree: Tree) => Iterable<Tree>)[] {
   const ofStatements =
     (change: (statement: Statement) => Iterable<Statement[]>) => (tree: Tree): Iterable<Tree> =>
       changedBlocks(tree.statements, change).map((statements) => ({ ...tree, statements }));
   return [
-    withoutLargeParts,
     (tree) => shorterLists(tree.statements).map((statements) => ({ ...tree, statements })),
     (tree) => shorterLists(tree.outputs).map((outputs) => ({ ...tree, outputs })),
     ofStatements(() => [[]]),
@@ -234,13 +220,16 @@ export async function reduceKernel(
     return hasFailed.get(program)!;
   }
 
+  const isOver = (): boolean => shouldStop(hasFailed.size - 1);
+
   for (let known = -1; known < failing.length;) {
     known = failing.length;
+    await cutDown((failing[0] ?? whole).tree, keepIfFailing, isOver);
     for (const pass of passes()) {
       // After a success the pass goes on where it was, since the candidates before that have just been tried. But
       // once a large kernel has halved, the first candidates drop far more than the next.
       for (let rejected = 0, restartBelow = Infinity;;) {
-        if (shouldStop(hasFailed.size - 1)) return failing;
+        if (isOver()) return failing;
         const { tree, specimen: { source } } = failing[0] ?? whole;
         if (source.length < restartBelow) [rejected, restartBelow] = [0, source.length / 2];
         const [candidate] = Iterator.from(pass(tree)).drop(rejected);

@@ -49,6 +49,8 @@ export interface ReplayInput {
   inputs: Record<string, Input>;
   /** The message of a wrong value ends with the kernel's launch and source. */
   quotesKernels?: boolean;
+  /** A shorter timeout than the run's, in seconds. */
+  timeout?: number;
 }
 
 /** Given the features that the user excludes, it sends what generated kernels may contain on the device. */
@@ -136,12 +138,13 @@ function* sequenceSubcases(
   }
 }
 
-function* replaySubcases(owner: Fixture): Generator<Subcase> {
-  const { inputs, quotesKernels } = REPLAY.input(owner);
+function* replaySubcases(owner: Fixture): Generator<BuiltInSubcase> {
+  const { inputs, quotesKernels, timeout } = REPLAY.input(owner);
   const stage = shared(() => new Stage(owner));
   for (const [key, input] of Object.entries(inputs)) {
     yield {
       key,
+      timeout,
       run(t): void {
         if ("sequence" in input) return replaySequence(t, stage(t), input.sequence);
         skipFor(t, requires(t.device));

@@ -13,7 +13,7 @@ import { isWellFormed, withoutConstruct } from "../../suites/generator/reduce.ts
 import { describeSpecimen, type Specimen, toSpecimen } from "../../suites/generator/specimen.ts";
 import { CAPABILITIES, generateKernel, KERNELS, REPLAY, taskFor } from "./cases.ts";
 import { CorpusWriter } from "./corpus_writer.ts";
-import { type Failing, reduceFailing } from "./reduction.ts";
+import { type Failing, reduceFailing, type Reducer } from "./reduction.ts";
 import { findingKey, isSpecific, mayShareCause, parseFindingKey, symptomOf } from "./symptoms.ts";
 
 /** What a campaign is asked to do. */
@@ -159,9 +159,9 @@ class KernelCampaign implements Triage {
   }
 
   /** Runs a kernel, and returns its problems. */
-  async #run(specimen: Specimen, worker: "any" | "fresh"): Promise<Verdict[]> {
+  async #run(specimen: Specimen, worker: "any" | "fresh", timeout?: number): Promise<Verdict[]> {
     const { workers, supervision } = this.#context;
-    const task = taskFor(this.#context, REPLAY, { inputs: { try: { specimen } } });
+    const task = taskFor(this.#context, REPLAY, { inputs: { try: { specimen } }, timeout });
     const { record } = await supervise((request) => takeTurn(task, workers, supervision, request), {
       isCrowded: false,
       isExpected: () => true,
@@ -190,8 +190,8 @@ class KernelCampaign implements Triage {
 
   /** Reduces a kernel. A try that fails in a worse way than the whole kernel, and in a new one, is queued too. */
   #reduce(whole: Failing, onChange: () => void): Promise<Failing> {
-    const run = async (specimen: Specimen, worker: "any" | "fresh") =>
-      (await this.#run(specimen, worker)).find(isDriversFault);
+    const run: Reducer["run"] = async (specimen, worker, timeout) =>
+      (await this.#run(specimen, worker, timeout)).find(isDriversFault);
     const isNewKind = ({ failure }: Verdict): boolean =>
       this.failures().every((each) => each.failure?.kind !== failure?.kind);
     return reduceFailing(whole, {

@@ -6,8 +6,10 @@ import { type GeneratedKernel, reduceKernel } from "../../suites/generator/reduc
 import { type Specimen, timeFactor } from "../../suites/generator/specimen.ts";
 import { mayShareCause, symptomOf } from "./symptoms.ts";
 
-/** A reduction ends after this many builds or seconds, with the smallest kernel so far. A large kernel gets more seconds. */
+/** A reduction ends after this many builds or seconds, with the smallest kernel so far. A large kernel gets more of both. */
 const LIMITS = { tries: 300, seconds: 180 };
+/** The seconds after which a try counts as a hang. With the run's own timeout, there would be time for only a few. */
+const HANG_TIMEOUT = 5;
 
 /** A kernel that fails, and how. */
 export interface Failing extends GeneratedKernel {
@@ -19,7 +21,7 @@ export interface Reducer {
   capabilities: Capabilities;
   signal: AbortSignal;
   /** Runs a kernel, and returns its failure if it has one. */
-  run(specimen: Specimen, worker: "any" | "fresh"): Promise<Verdict | undefined>;
+  run(specimen: Specimen, worker: "any" | "fresh", timeout?: number): Promise<Verdict | undefined>;
   /** Called for each try whose failure has a worse impact, such as a wrong value where the whole kernel crashes. */
   onWorse(failing: Failing): Promise<void>;
 }
@@ -27,27 +29,38 @@ export interface Reducer {
 const isWorse = (a: Verdict, b: Verdict): boolean =>
   byImpact({ impact: rateFailure(a) }, { impact: rateFailure(b) }) < 0;
 
-/** The smallest kernel that has the symptom of `whole` in a fresh worker. */
+/** The smallest kernel that fails in a fresh worker as `whole` does there. */
 export async function reduceFailing(
   whole: Failing,
   { capabilities, signal, run, onWorse }: Reducer,
 ): Promise<Failing> {
-  const failsAlike = (problem: Verdict | undefined): problem is Verdict =>
-    problem !== undefined && mayShareCause(symptomOf(whole.problem), symptomOf(problem));
-  const end = performance.now() + 1000 * LIMITS.seconds * timeFactor(whole.specimen.source);
+  const isHang = whole.problem.outcome === "timeout";
+  // How a kernel fails can depend on what its worker has run before, and a finding must replay alone.
+  const alone = !isHang && await run(whole.specimen, "fresh");
+  const original = alone ? { ...whole, problem: alone } : whole;
+  const failsAlike = (problem: Verdict | undefined): boolean =>
+    problem !== undefined && mayShareCause(symptomOf(original.problem), symptomOf(problem));
+  const factor = timeFactor(whole.specimen.source);
+  const end = performance.now() + 1000 * LIMITS.seconds * factor;
   const smaller = await reduceKernel(whole, {
     capabilities,
     async fails(kernel): Promise<boolean> {
-      const problem = await run(kernel.specimen, "any");
-      if (problem && isWorse(problem, whole.problem)) await onWorse({ ...kernel, problem });
-      return failsAlike(problem);
+      const problem = await run(kernel.specimen, "any", isHang ? HANG_TIMEOUT : undefined);
+      if (!problem) return false;
+      if (failsAlike(problem)) return true;
+      if (problem.outcome !== "timeout" && failsAlike(await run(kernel.specimen, "fresh"))) {
+        return true;
+      }
+      if (isWorse(problem, original.problem)) await onWorse({ ...kernel, problem });
+      return false;
     },
-    shouldStop: (tries) => tries >= LIMITS.tries || performance.now() > end || signal.aborted,
+    shouldStop: (tries) =>
+      tries >= LIMITS.tries * factor || performance.now() > end || signal.aborted,
   });
-  // A try may have failed only because an earlier one had damaged its worker.
+  // A try may have failed only because an earlier one had damaged its worker, or because its timeout was short.
   for (const each of smaller) {
     const problem = await run(each.specimen, "fresh");
-    if (failsAlike(problem)) return { ...each, problem };
+    if (problem && failsAlike(problem)) return { ...each, problem };
   }
-  return whole;
+  return original;
 }
