@@ -27,14 +27,15 @@ const REDRAW = 50;
 const BAR = 20;
 const OUTCOME_WIDTH = 7;
 const SECONDS_WIDTH = 7;
-/** A problem is explained in full at the end, so on a screen its line can be short. */
-const LONGEST_PROBLEM = 100;
+/** A problem is explained in full at the end, so its line can be short. A compiler's log can have hundreds of errors. */
+const LONGEST_PROBLEM = { screen: 100, log: 1000 };
 
-function remarksOf(result: Result, mayCut: boolean): string[] {
+function remarksOf(result: Result, isOnScreen: boolean): string[] {
   const { outcome, message, warnings = [] } = result;
   const label = outcomeLabel(result).replace(new RegExp(`^${outcome} ?`), "");
-  const short = mayCut && message && isProblem(outcome) && message.length > LONGEST_PROBLEM
-    ? `${message.slice(0, LONGEST_PROBLEM)}…`
+  const longest = isOnScreen ? LONGEST_PROBLEM.screen : LONGEST_PROBLEM.log;
+  const short = message && isProblem(outcome) && message.length > longest
+    ? `${message.slice(0, longest)}…`
     : message;
   return [
     ...figureLines(result),

@@ -224,6 +224,16 @@ const LANGUAGE: Bug[] = [
     workaround: "rename the function",
   },
   {
+    id: "intel-popcount-in-version-1-1",
+    cases: "language/versions/version=1.1/ownPopcount",
+    symptom: buildFails(/redeclaration of 'popcount'/),
+    control: "language/versions/version=1.1/laterFunctions",
+    cause: "with -cl-std=CL1.1 the header declares popcount, so a program cannot define its own",
+    rule: "-cl-std=CL1.1 gives OpenCL C 1.1, in which popcount is not reserved",
+    link: openclApi("opencl-c-version"),
+    workaround: "rename the function",
+  },
+  {
     id: "intel-chained-comparison",
     cases: "language/operators/chainedComparison",
     symptom: buildFails(/chained comparison/),

@@ -4,7 +4,7 @@ import { type Fixture, hasCrashed, retryingOnCrash } from "../../../runner/mod.t
 import { untouched } from "../../kit/checks/directed_kernel.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { indices } from "../../kit/numbers/inputs.ts";
-import { ITEMS, LENGTH, printProgram } from "./kernel.ts";
+import { ITEMS, kernelOfRow, LENGTH, printProgram } from "./kernel.ts";
 import type { Row } from "./row.ts";
 
 /** A batch that fails is split into this many parts. Halving would wait for a hang too often. */
@@ -26,7 +26,8 @@ export class Batch {
   /** The options of the build. */
   readonly flags: string;
   readonly #sharedFlags: string;
-  #kernel: Kernel | undefined;
+  /** The kernel of each row, once the program is built. */
+  #kernels: Kernel[] | undefined;
   #error: OpenCLError | undefined;
   #parts: Batch[] = [];
 
@@ -38,23 +39,29 @@ export class Batch {
 
   /** Returns `LENGTH` values for each work-item. Throws if the row does not build alone. */
   run(t: Fixture, row: Row): Int32Array {
-    if (!this.#kernel && this.#parts.length === 0) this.#buildOrSplit(t);
-    return this.#kernel
-      ? launch(t, this.#kernel, this.#rows.indexOf(row))
+    if (!this.#kernels && this.#parts.length === 0) this.#buildOrSplit(t);
+    const n = this.#rows.indexOf(row);
+    return this.#kernels
+      ? launch(t, this.#kernels[n], n)
       : this.#parts.find((part) => part.#rows.includes(row))!.run(t, row);
   }
 
   /** Call it after the subcases. Throws the error of a batch that did not build although all its parts did. */
   throwIfUnexplained(): void {
-    if (this.#error && this.#parts.every((part) => part.#kernel)) throw this.#error;
+    if (this.#error && this.#parts.every((part) => part.#kernels)) throw this.#error;
     for (const part of this.#parts) part.throwIfUnexplained();
   }
 
   #build(t: Fixture): void {
-    const kernel = t.kernel(printProgram(this.#rows), "run_row", `-w ${this.flags}`.trim());
+    const source = printProgram(this.#rows);
+    const names = this.#rows.map((_, n, { length }) => kernelOfRow(n, length));
+    const flags = `-w ${this.flags}`.trim();
+    const kernels = new Map(
+      [...new Set(names)].map((name) => [name, t.kernel(source, name, flags)]),
+    );
     // PoCL finishes compiling at the first launch, so one without any work belongs to the build.
-    launch(t, kernel, -1);
-    this.#kernel = kernel;
+    for (const kernel of kernels.values()) launch(t, kernel, -1);
+    this.#kernels = names.map((name) => kernels.get(name)!);
   }
 
   #buildOrSplit(t: Fixture): void {

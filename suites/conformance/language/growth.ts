@@ -26,10 +26,6 @@ const exchanged = (values: number[], n: number): number[] =>
   values.map((x, id) => x + (values[(id + 1) % values.length] ^ n) >>> 0);
 
 export const PATTERNS: Readonly<Record<string, Pattern>> = {
-  barriersInBranches: {
-    print: (n, rest) => `if (${bit(n)}) { ${exchange(n)} }${rest}`,
-    apply: (values, n) => isSet(n) ? exchanged(values, n) : values,
-  },
   barriersInLoops: {
     print: (n, rest) => `for (uint turn = 0; turn < (mask & 2); turn++) { ${exchange(n)} }${rest}`,
     apply: (values, n) => exchanged(exchanged(values, n), n),
@@ -48,6 +44,10 @@ export const PATTERNS: Readonly<Record<string, Pattern>> = {
   sharedSubexpressions: {
     print: (n, rest) => `x = (x > ${n} ? x * x : x) + (x ^ x >> 3);${rest}`,
     apply: (values, n) => values.map((x) => (x > n ? Math.imul(x, x) : x) + (x ^ x >>> 3) >>> 0),
+  },
+  barriersInBranches: {
+    print: (n, rest) => `if (${bit(n)}) { ${exchange(n)} }${rest}`,
+    apply: (values, n) => isSet(n) ? exchanged(values, n) : values,
   },
 };
 

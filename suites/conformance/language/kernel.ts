@@ -19,17 +19,19 @@ export function printRow({ key, declarations, statements, values }: Row): string
   return `${declarations}\nvoid row_${key}(${PARAMETERS}) {\n  ${body}\n}`.trimStart();
 }
 
-/**
- * Prints a program whose kernel `run_row` runs the row that has the number `chosen`. The choice must not look
- * uniform, or PoCL adds barriers to the rows' loops, and fails on their combination.
- */
-export function printProgram(rows: readonly Row[]): string {
-  const calls = rows.map(({ key }, n) =>
-    `if (chosen == ${n}) row_${key}(out, in, fixed, cells, room, zero, zero + in[1], zero + in[2]);`
-  );
-  return `${rows.map(printRow).join("\n\n")}
+/** The most rows that one kernel calls. The time that llvmpipe takes for a kernel grows much faster than its length. */
+const ROWS_PER_KERNEL = 40;
 
-kernel void run_row(global int *out, global const int *in, constant int *fixed, int chosen) {
+/** The name of the kernel that runs row `n` of a program that has `count` rows. */
+export const kernelOfRow = (n: number, count: number): string =>
+  `run_rows${n % Math.ceil(count / ROWS_PER_KERNEL)}`;
+
+/**
+ * Prints a kernel that runs the row that has the number `chosen`. The choice must not look uniform, or PoCL adds
+ * barriers to the rows' loops, and fails on their combination.
+ */
+const printKernel = (name: string, calls: readonly string[]): string => `
+kernel void ${name}(global int *out, global const int *in, constant int *fixed, int chosen) {
   local int rooms[${ITEMS * LENGTH}] __attribute__((aligned(16)));
   out += ${LENGTH} * get_global_id(0);
   global int *cells = out + ${ITEMS * LENGTH};
@@ -38,4 +40,15 @@ kernel void run_row(global int *out, global const int *in, constant int *fixed, 
   chosen += zero;
   ${calls.join("\n  ")}
 }`;
+
+/** Prints some rows, and the kernels that call them. */
+export function printProgram(rows: readonly Row[]): string {
+  const calls = rows.map(({ key }, n) =>
+    `if (chosen == ${n}) row_${key}(out, in, fixed, cells, room, zero, zero + in[1], zero + in[2]);`
+  );
+  const kernels = Array.from(
+    Map.groupBy(calls, (_, n) => kernelOfRow(n, rows.length)),
+    ([name, own]) => printKernel(name, own),
+  );
+  return [rows.map(printRow).join("\n\n"), ...kernels].join("\n");
 }

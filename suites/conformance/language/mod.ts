@@ -33,12 +33,6 @@ const CASES = [
     requires: (device) => needsFeature(device, "program_scope_global_variables"),
     run: checkGlobals,
   }),
-  check("kernels", {
-    description: "A kernel's own variables and parameters work, also across a barrier.",
-    specification: openclC("kernel-or-kernel"),
-    requires,
-    subcases: () => kernelSubcases(KERNELS),
-  }),
   check("programs", {
     description:
       "Programs list their kernels, see changed headers, and link static names and printf.",
@@ -59,12 +53,19 @@ const CASES = [
     requires: needsCompiler,
     subcases: errorSubcases,
   }),
+  // These two can hang, so they come last, where no new worker has to start its compiler after them.
   check("growth", {
     description: "A kernel that repeats a pattern builds in time, and gives the right values.",
     specification: openclApi("clBuildProgram"),
     axes: { pattern: Object.keys(PATTERNS) },
     requires: needsCompiler,
     subcases: (t, { pattern }) => growthSubcases(t, PATTERNS[pattern]),
+  }),
+  check("kernels", {
+    description: "A kernel's own variables and parameters work, also across a barrier.",
+    specification: openclC("kernel-or-kernel"),
+    requires,
+    subcases: () => kernelSubcases(KERNELS),
   }),
 ].flat();
 

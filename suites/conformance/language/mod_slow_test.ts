@@ -22,6 +22,7 @@ const CHANGES = [
   ["globals", "", "static int calls;", "int calls = 0;", "intel"],
   ["kernels", "parameters", "*p += count", "*p = count"],
   ["programs", "changedHeader", "*out = FOUND", "*out = 5"],
+  ["programs", "firstLines", "__LINE__", "__LINE__ + 1"],
   ["versions/version=1.2", "__OPENCL_C_VERSION__", "= __OPENCL_C_VERSION__", "= 300"],
   ["growth/pattern=barriersInLoops", "repeats=14", "^ 13;", "^ 12;"],
 ];

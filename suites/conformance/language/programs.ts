@@ -40,6 +40,8 @@ export const programSubcases = (): Subcase[] =>
       const names = [0, 1].map((index) => kernel.argumentInfo(index, "name"));
       expectValues(t, "the parameters' names", ["step", "length"], names);
     },
+    // Whatever a driver puts before the source must not count.
+    firstLines: (t) => expectStored(t, t.context.build(`\n\n${storing("__LINE__")}`), 3),
     // The source and the options stay the same, so a cache must look at the inner header.
     changedHeader(t): void {
       const folder = headerFolder(t);

@@ -66,10 +66,16 @@ export function* rowSubcases(
   const batch = new Batch(together, flags);
   for (const row of together) yield { key: keyOf(row), run: (t) => checkRow(t, row, batch, flags) };
   batch.throwIfUnexplained();
-  for (const row of rows.filter((row) => !together.includes(row))) {
+  const alone = rows.filter((row) => !together.includes(row));
+  // Each crash costs a worker, so the seed draws one of the rows in which a bug is sure to crash.
+  const undrawn = bugs.filter(({ isFatal }) => isFatal).flatMap((bug) => {
+    const fatal = alone.filter((row) => bug.alwaysShowsIn(`${caseId}/${keyOf(row)}`));
+    return fatal.filter((_, n) => n !== t.seed % fatal.length);
+  });
+  for (const row of alone) {
     yield {
       key: keyOf(row),
-      isUndrawn: isRepeat && hasBug(row.key),
+      isUndrawn: undrawn.includes(row) || (isRepeat && hasBug(row.key)),
       run(t): void {
         skipFor(t, reasonToSkip(t.device, row));
         checkRow(t, row, new Batch([row], flags), flags);

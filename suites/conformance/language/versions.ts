@@ -64,6 +64,11 @@ const SINCE_1_2: Rows = {
   popcount: ["static int $f(int x) { return popcount(x); }", "", { "$f(7 * one)": 3 }],
 };
 
+/** A name that OpenCL C 1.2 has taken, and that a program for 1.1 may use. */
+const BEFORE_1_2: Rows = {
+  ownPopcount: ["int popcount(int x) { return x + 4; }", "", { "popcount(one)": 5 }],
+};
+
 /** Names that OpenCL C 2.0 has taken, and that a program for 1.x may use. */
 const BEFORE_2_0: Rows = {
   laterFunctions: [
@@ -103,8 +108,9 @@ function rowsOf(device: Device, version: number): Rows {
       : ["", { "__OPENCL_VERSION__ > 200": 1 }],
     __IMAGE_SUPPORT__: macro("__IMAGE_SUPPORT__", Number(device.info("imageSupport"))),
     ...BUILT_INS,
-    ...version >= 1.2 &&
-      { __OPENCL_C_VERSION__: macro("__OPENCL_C_VERSION__", number(version)), ...SINCE_1_2 },
+    ...version < 1.2
+      ? BEFORE_1_2
+      : { __OPENCL_C_VERSION__: macro("__OPENCL_C_VERSION__", number(version)), ...SINCE_1_2 },
     ...version < 2 ? BEFORE_2_0 : SINCE_2_0,
   };
 }

@@ -3,11 +3,11 @@ import { type Chapter, opencl, rowsFor } from "../row.ts";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
-/** Functions of C's library and of other GPU languages, which kernels define for themselves. */
+/** Functions of C's library, of other GPU languages and of common headers, which kernels define for themselves. */
 const FUNCTIONS = words(`
   memcpy memset memcmp strlen strcmp rand random abort exit malloc free puts putchar index time
   sinf sqrtf fabsf powf floorf labs y0 y1 j0 gamma isdigit toupper ffs lerp saturate frac rcp swap
-  sort reduce scan atomicAdd syncthreads make_float4 init`);
+  sort reduce scan atomicAdd syncthreads make_float4 init MIN MAX ABS CLAMP SWAP ROTL`);
 
 /** Types that kernels define when they share code with the host. */
 const TYPES = words(`
@@ -19,7 +19,7 @@ const VARIABLES = words(`
   class new delete this template namespace operator virtual public friend try catch and or not xor
   using export mutable explicit typename linux unix i386 near far shared device threadIdx blockIdx
   blockDim gridDim warpSize errno_value local_id group_id work_dim printf_buffer I PI INTTYPE
-  CLANG_MAJOR LLVM_VERSION`);
+  TRUE FALSE EPSILON CLANG_MAJOR LLVM_VERSION`);
 
 /** Built-in functions, whose names an inner scope may take for something else. */
 const BUILT_INS = words(
