@@ -73,13 +73,23 @@ const CIRCUMSTANCES = [
   "vector",
 ] as const;
 
-/** What is too specific for a signature, but can set off a known bug. A negation is whatever a compiler makes one of. */
-export type Specific =
-  | `operation ${string}`
-  | "integer-negation"
-  | "float-negation"
-  | "always-inline"
-  | "partial-initialiser";
+/** What is too specific for a signature, but can set off a known bug. */
+export const SPECIFICS = [
+  // Whatever a compiler makes a negation of.
+  "integer-negation",
+  "float-negation",
+  "always-inline",
+  "partial-initialiser",
+  // A function that is not inlined gets the address of a private variable.
+  "address-in-call",
+  // A function other than the kernel needs one of the work-item's ids.
+  "id-in-call",
+  // One element of an array is assigned to another.
+  "copy-within-array",
+] as const;
+
+/** One of {@linkcode SPECIFICS}, or one operation. */
+export type Specific = typeof SPECIFICS[number] | `operation ${string}`;
 
 /** The constructs that a signature can name. */
 export const CONSTRUCTS = [...TELLING, ...CIRCUMSTANCES] as const;
@@ -142,7 +152,12 @@ function ofForm(expression: Expression): Maybe[] {
   const { kind } = expression;
   if (kind === "operation") {
     const { name, helper } = expression;
-    return [OF_OPERATIONS.get(name), `operation ${name}`, helper && "helper"];
+    return [
+      OF_OPERATIONS.get(name),
+      `operation ${name}`,
+      helper && "helper",
+      helper?.byPointer && helper.attribute.includes("noinline") && "address-in-call",
+    ];
   }
   if (kind === "constant") return [expression.isEnumerator && "enum"];
   return kind === "place" ? ofVariable(expression.variable) : [OF_EXPRESSIONS[kind]];
@@ -180,6 +195,19 @@ export function expressionConstructs(expression: Expression): Construct[] {
   return all.filter((name) => typeof name === "string");
 }
 
+/** Whether a statement, without its blocks, mentions an id or reaches memory by one. */
+const needsId = (statement: Statement): boolean =>
+  /paint|exchange|subGroupSum/.test(statement.kind) ||
+  ownExpressions(statement).some((each) =>
+    each.kind === "source"
+      ? /^(lid|gid|get_)/.test(each.name)
+      : each.kind === "place" && each.variable.storage === "global"
+  );
+
+const copiesWithinArray = ({ kind, place, value }: Statement): boolean =>
+  kind === "assign" && value?.kind === "place" && !!value.variable.length &&
+  value.variable === place?.variable;
+
 /** The constructs of a call itself: how its function is declared, and what is passed. */
 function ofCall(
   { specifier, copied, returned, blocks: [statements] }: Statement & { kind: "call" },
@@ -188,6 +216,10 @@ function ofCall(
   const all: Maybe[] = [
     specifier.includes("always_inline") && "always-inline",
     passed.some(({ number }) => number === returned || copied.includes(number)) && "by-value",
+    specifier.includes("noinline") &&
+    passed.some(({ number }) => number !== returned && !copied.includes(number)) &&
+    "address-in-call",
+    allStatements(statements).some(needsId) && "id-in-call",
     passed.some(({ type }) => type.lanes > 1) && "vector",
   ];
   return all.filter((name) => typeof name === "string");
@@ -199,6 +231,7 @@ export function ownConstructs(statement: Statement): Construct[] {
   return [
     ...isReturn ? ["return" as const] : OF_STATEMENTS[statement.kind],
     ...statement.kind === "call" ? ofCall(statement) : [],
+    ...copiesWithinArray(statement) ? ["copy-within-array" as const] : [],
     ...ownExpressions(statement).flatMap(expressionConstructs),
   ];
 }

@@ -63,7 +63,7 @@ const UNTOUCHED_LONG = BigInt.asIntN(64, UNTOUCHED << 32n | UNTOUCHED);
 /** A tree with the host's results, unless its behaviour is undefined. */
 export function toSpecimen(
   tree: Tree,
-  capabilities: Capabilities,
+  capabilities: Pick<Capabilities, "without" | "addressBits" | "languageFlag" | "subGroupPragma">,
 ): Specimen | undefined {
   const state = evaluate(tree);
   if (!state) return undefined;

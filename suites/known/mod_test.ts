@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CONSTRUCTS } from "../generator/constructs.ts";
+import { CONSTRUCTS, SPECIFICS } from "../generator/constructs.ts";
 import { OPERATIONS } from "../generator/operations.ts";
 import { suites } from "../mod.ts";
 import { DRIVERS, knownBugsOf } from "./mod.ts";
@@ -29,7 +29,7 @@ Deno.test("a trigger combines only constructs that a kernel can contain", () => 
   for (const name of combinations.flatMap((each) => each.split(/\+| into /))) {
     assert.ok(
       CONSTRUCTS.includes(name) ||
-        /^((integer|float)-negation|always-inline|partial-initialiser)$/.test(name) ||
+        SPECIFICS.includes(name) ||
         name.replace("operation ", "") in OPERATIONS,
       name,
     );

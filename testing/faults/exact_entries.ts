@@ -34,6 +34,8 @@ const ONE_ANSWER = [
   "api/queries/kernel/attributes",
   "commandbuffer/replays",
   "compiler/directed/choiceOfId",
+  "compiler/directed/copyWithinArray",
+  "compiler/directed/unoptimisedIdInHelper",
   "compiler/log",
   "compiler/programs/rebuildAfterFailure",
   "compiler/sources/quotedInclude",

@@ -13,6 +13,37 @@ import { CARRY_KERNELS } from "./directed_carries.ts";
 const SWITCH_LABELS = 120;
 const MANY_TURNS = 66_000;
 
+/** A loop that only the first work-item leaves early, after an inner loop. */
+const BREAK_AFTER_INNER_LOOP: DirectedKernel = {
+  source: `
+  kernel void k(global const uint *in, global uint *out) {
+    size_t id = get_global_id(0);
+    uint value = in[id], sum = 0;
+    for (uint outer = 0; outer < 2; outer++) {
+      for (uint inner = 0; inner < 2; inner++) sum += value;
+      if (value & 1) break;
+    }
+    out[id] = sum;
+  }`,
+  items: 2,
+  launch: (items) => ({
+    args: { in: Uint32Array.of(1, 2), out: untouched(items) },
+    expected: [2, 8].slice(0, items),
+  }),
+};
+
+/** A function other than the kernel asks for the work-item's id. */
+const ID_IN_HELPER: DirectedKernel = {
+  source: `
+  uint place(void) { return get_local_id(0); }
+  kernel void k(global uint *out) { out[get_global_id(0)] = 100 + place(); }`,
+  items: 2,
+  launch: (items) => ({
+    args: { out: untouched(items) },
+    expected: times(items, (id) => 100 + id),
+  }),
+};
+
 const KERNELS: Readonly<Record<string, DirectedKernel>> = {
   /** A maximum of three values, of which one is negated. */
   negatedMaximum: {
@@ -225,6 +256,62 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
       };
     },
   },
+
+  /** An element that is copied within a private array, from an index that is the same in the whole group. */
+  copyWithinArray: {
+    source: `
+  kernel void k(global const uint *in, global uint *out) {
+    uint array[4] = {${times(4, (n) => `in[get_global_id(0) + ${n}] % 4u`).join(", ")}};
+    array[1] = array[(uint)get_global_id(1) & 3];
+    out[get_global_id(0)] = array[in[get_global_id(0)] & 3];
+  }`,
+    items: 8,
+    launch: (items) => ({
+      args: { in: Uint32Array.from(times(items + 3, (n) => n + 1)), out: untouched(items) },
+      expected: times(items, (id) => [1, 0, 2, 0][id % 4]),
+    }),
+  },
+
+  /** A volatile variable that a loop passes to a built-in twice. */
+  volatileInLoop: {
+    source: `
+  kernel void k(global const int *in, global int *out) {
+    int id = get_global_id(0), result = 0;
+    volatile int own = in[id];
+    for (uint n = 0; n < 2; n++) result = mad24(own, own, 100);
+    out[id] = result;
+  }`,
+    items: 2,
+    launch: (items) => ({
+      args: { in: Int32Array.of(3, 5), out: Int32Array.from(untouched(items)) },
+      expected: [109, 125].slice(0, items),
+    }),
+  },
+
+  /** A variable whose address a function gets, after a loop and a branch that pass vectors to built-ins. */
+  addressAfterLoop: {
+    source: `
+  __attribute__((noinline)) uint twice(uint *x) { return 2 * *x; }
+  kernel void k(global const uint *in, global uint *out) {
+    int id = get_global_id(0);
+    uint own = in[id];
+    uint4 lanes = vload4(0, in + id);
+    for (uint n = 0; n < 2; n++) lanes = add_sat(lanes, (uint4)(1));
+    if (id & 1) lanes = max(lanes, (uint4)(9));
+    out[2 * id] = twice(&own);
+    out[2 * id + 1] = lanes.w;
+  }`,
+    items: 2,
+    launch: (items) => ({
+      args: { in: Uint32Array.of(1, 2, 3, 4, 5), out: untouched(2 * items) },
+      expected: [2, 6, 4, 9].slice(0, 2 * items),
+    }),
+  },
+
+  breakAfterInnerLoop: BREAK_AFTER_INNER_LOOP,
+  unoptimisedBreak: { ...BREAK_AFTER_INNER_LOOP, flags: "-cl-opt-disable" },
+  idInHelper: ID_IN_HELPER,
+  unoptimisedIdInHelper: { ...ID_IN_HELPER, flags: "-cl-opt-disable" },
 
   /** A switch on two bits, which an optimiser narrows to a type of that size. */
   narrowSwitch: {

@@ -1,12 +1,14 @@
 /** A seeded sample of generated kernels, held to the host's evaluation of the same trees. */
 import { announceKernel, type Fixture, formatCount, type Subcase } from "../../../runner/mod.ts";
 import { type Capabilities, readCapabilities } from "../../generator/capabilities.ts";
+import type { Feature } from "../../generator/features.ts";
 import { generateTree } from "../../generator/generate.ts";
 import { reduceKernel } from "../../generator/reduce.ts";
 import {
   describeSpecimen,
   runSpecimen,
   type Specimen,
+  timeFactor,
   toSpecimen,
   type WrongOutput,
 } from "../../generator/specimen.ts";
@@ -15,8 +17,16 @@ import { times } from "../../kit/numbers/inputs.ts";
 /** The kernels are shared out among this many cases, which can run at once. */
 export const PARTS = 8;
 const KERNELS_IN_A_PART = { quick: 4, full: 256 };
-/** Each try at a smaller kernel costs a build. */
+const LARGE_KERNELS = { quick: 1, full: 16 };
+/** Each try at a smaller kernel costs a build. A large kernel gets a multiple of them. */
 const MOST_TRIES = 150;
+
+/** The features that every kernel of each kind has. */
+const FEATURES_OF_KINDS = {
+  mixed: [],
+  large: ["large-kernels", "arrays", "calls", "optimisation"],
+  spirv: ["spirv"],
+} satisfies Record<string, Feature[]>;
 
 function runAnnounced(t: Fixture, specimen: Specimen): WrongOutput | undefined {
   announceKernel(t, describeSpecimen(specimen));
@@ -25,13 +35,13 @@ function runAnnounced(t: Fixture, specimen: Specimen): WrongOutput | undefined {
 
 export function generatedSubcases(
   owner: Fixture,
-  language: "OpenCL C" | "SPIR-V" = "OpenCL C",
+  kind: keyof typeof FEATURES_OF_KINDS,
 ): Subcase[] {
-  const count = KERNELS_IN_A_PART[owner.level];
+  const count = (kind === "large" ? LARGE_KERNELS : KERNELS_IN_A_PART)[owner.level];
   owner.note(formatCount(count, "kernel"));
   const capabilities: Capabilities = {
     ...readCapabilities(owner, owner.level === "quick" ? ["spirv", "large-kernels"] : ["spirv"]),
-    always: language === "SPIR-V" ? ["spirv"] : [],
+    always: FEATURES_OF_KINDS[kind],
   };
   let hasReduced = false;
   return times(count, (n) => ({
@@ -47,7 +57,7 @@ export function generatedSubcases(
       const [smallest] = await reduceKernel({ tree, specimen: whole }, {
         capabilities,
         fails: ({ specimen }) => runAnnounced(t, specimen) !== undefined,
-        shouldStop: (tries) => tries >= MOST_TRIES,
+        shouldStop: (tries) => tries >= MOST_TRIES * timeFactor(whole.source),
       });
       const specimen = smallest?.specimen ?? whole;
       const cure = runAnnounced(t, { ...specimen, flags: `${specimen.flags} -cl-opt-disable` })

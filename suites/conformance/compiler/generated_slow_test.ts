@@ -14,6 +14,14 @@ Deno.test("each part notices a miscompiled kernel", async () => {
   );
 });
 
+Deno.test("the quick level notices a fault that only a large kernel meets, and reduces it", async () => {
+  const { message } = await expectCaught("compiler/generated/part=large", {
+    driver: "oclgrind",
+    faults: [rewriting("for (uint i = 0; i <", "for (uint i = 1; i <")],
+  });
+  assert.ok(message.split("\n").length <= 30, message);
+});
+
 Deno.test("a miscompiled kernel is reduced to a few lines, and its reproducer fails from C", async () => {
   using folder = scratch();
   const { message } = await expectCaught(`compiler/generated/part=2 --repro ${folder.path}`, {

@@ -87,8 +87,8 @@ export const compiler: Suite = builtInSuite("compiler", [
   check("generated", {
     description: "Seeded random kernels compute what the host's evaluator does.",
     specification: openclC("the-opencl-c-programming-language"),
-    axes: { part: times(PARTS, (n) => n + 1) },
+    axes: { part: [...times(PARTS, (n) => n + 1), "large"] },
     requires: (device) => needsCompiler(device) || needsType(device, "long"),
-    subcases: (t) => generatedSubcases(t),
+    subcases: (t, { part }) => generatedSubcases(t, part === "large" ? "large" : "mixed"),
   }),
 ]);

@@ -13,6 +13,7 @@ import {
   linkageSubcases,
   specializationSubcases,
 } from "./module_features.ts";
+import { nestedLoopSubcases } from "./nested_loops.ts";
 import { privateArraySubcases } from "./private_array.ts";
 import { smallKernelSubcases } from "./small_kernel.ts";
 
@@ -31,7 +32,11 @@ export const spirv: Suite = builtInSuite("spirv", [
       "Instructions on vectors, structs, truths, memory and atomics give the right values.",
     specification,
     requires: needsSpirv,
-    subcases: () => [...smallKernelSubcases(INSTRUCTIONS), ...privateArraySubcases()],
+    subcases: () => [
+      ...smallKernelSubcases(INSTRUCTIONS),
+      ...privateArraySubcases(),
+      ...nestedLoopSubcases(),
+    ],
   }),
   check("groups", {
     description: "Reductions, scans and votes of work-groups and sub-groups give the right values.",
@@ -71,7 +76,7 @@ export const spirv: Suite = builtInSuite("spirv", [
     specification,
     axes: { part: [1, 2] },
     requires: (device) => needsSpirv(device) || needsType(device, "long"),
-    subcases: (t) => generatedSubcases(t, "SPIR-V"),
+    subcases: (t) => generatedSubcases(t, "spirv"),
   }),
   BUILT_IN_CASES,
 ]);
