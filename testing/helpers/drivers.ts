@@ -1,6 +1,6 @@
 /** The real drivers that tests run on, and the faults that can be planted on top of them. */
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { CL, prototypeOf, type unchecked } from "../../ffi/mod.ts";
 import { compile, ROOT } from "./files.ts";
 
@@ -33,18 +33,23 @@ export interface Fault {
   text?: string;
 }
 
-/** A driver of `testing/faults/`, built once for each version of its source. */
-export function faultyDriver(name: string = "faulty"): string {
+/** The shared library of a C file, built once for each version of its source. */
+export function builtOnce(source: string, ...flags: string[]): string {
   if (Deno.env.get("CLBENCH_LIBRARY") === "no-driver") {
     throw new Error("this test needs a driver, so its file must be an _integration_test.ts");
   }
-  const source = join(ROOT, `testing/faults/${name}_driver.c`);
-  const library = join(ROOT, ".cache", `${name}-${Deno.statSync(source).mtime!.getTime()}.so`);
+  const name = `${basename(source, ".c")}-${Deno.statSync(source).mtime!.getTime()}.so`;
+  const library = join(ROOT, ".cache", name);
   if (existsSync(library)) return library;
   Deno.mkdirSync(join(ROOT, ".cache"), { recursive: true });
-  const draft = `${library}.${crypto.randomUUID()}`;
-  Deno.renameSync(compile(draft, source, "-Wl,--no-as-needed", "-l:libOpenCL.so.1"), library);
+  Deno.renameSync(compile(`${library}.${crypto.randomUUID()}`, source, ...flags), library);
   return library;
+}
+
+/** A driver of `testing/faults/`. */
+export function faultyDriver(name: string = "faulty"): string {
+  const source = join(ROOT, `testing/faults/${name}_driver.c`);
+  return builtOnce(source, "-Wl,--no-as-needed", "-l:libOpenCL.so.1");
 }
 
 /** An environment that plants `faults`. */
