@@ -2,7 +2,7 @@
 import type { Device } from "../../../ffi/mod.ts";
 import { type Case, measure } from "../../../runner/mod.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
-import { hasLanguage31, languageFlag } from "../../kit/device/opencl_c.ts";
+import { languageFlag } from "../../kit/device/opencl_c.ts";
 import { computeCapability, needsPromoted } from "../../kit/device/requirements.ts";
 import { loopWorkload } from "../../kit/measurements/loop.ts";
 import { indices, times } from "../../kit/numbers/inputs.ts";
@@ -63,11 +63,8 @@ export const dot: Case[] = measure("dot", {
   setup(t) {
     const { device } = t;
     const source = printKernel(ADD_DOT[hasInstruction(device) ? "instruction" : "builtIn"]);
-    const kernel = t.kernel(
-      source,
-      "dot_products",
-      hasLanguage31(device) ? languageFlag(device) : "",
-    );
+    const flags = hasInstruction(device) ? "" : languageFlag(device);
+    const kernel = t.kernel(source, "dot_products", flags);
     const weights = (t.random.uint32() | 0x01010101) >>> 0;
     const { rounds, ...work } = loopWorkload(t, new Inspector(t), {
       kernel,
