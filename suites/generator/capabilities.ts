@@ -1,6 +1,7 @@
 /** What generated kernels may contain on one device. Its known miscompilations are left out, so that they hide no new ones. */
 import { failuresOf, type Fixture } from "../../runner/mod.ts";
 import { enableSubGroups, languageFlag } from "../kit/device/opencl_c.ts";
+import { needsDeviceAtomics } from "../kit/device/requirements.ts";
 import { type Feature, isFeature, lackedFeatures } from "./features.ts";
 
 /** What the generator must know of a device. It is plain data, so that a process without the driver can generate too. */
@@ -13,6 +14,8 @@ export interface Capabilities {
   groupSize: number;
   groupSides: number[];
   addressBits: number;
+  /** Whether its atomics may reach no further than a work-group. */
+  lacksDeviceAtomics?: boolean;
   /** Features that every kernel has, and not only a seeded share. */
   always?: Feature[];
   /** The option and the pragma that the sub-group and work-group functions need. */
@@ -37,6 +40,7 @@ export function readCapabilities(t: Fixture, without: readonly Feature[] = []): 
     groupSize: t.kernel(SMALLEST_KERNEL, "smallest").info("workGroupSize"),
     groupSides: device.info("maxWorkItemSizes"),
     addressBits: device.info("addressBits"),
+    lacksDeviceAtomics: !!needsDeviceAtomics(device),
     languageFlag: languageFlag(device),
     subGroupPragma: enableSubGroups(device).trim(),
   };

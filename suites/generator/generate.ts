@@ -37,7 +37,7 @@ const BUILD_OPTIONS = [
 function chooseLaunch(
   random: Random,
   features: ReadonlySet<Feature>,
-  { groupSize, groupSides }: Capabilities,
+  { groupSize, groupSides, lacksDeviceAtomics }: Capabilities,
 ): Pick<Tree, "local" | "groups"> {
   const isLarge = features.has("large-groups");
   const sizes =
@@ -57,7 +57,10 @@ function chooseLaunch(
     return side;
   });
   const local = [Math.min(left, groupSides[0]), ...further];
-  const most = !features.has("groups") || isLarge ? 1 : dimensions > 1 ? 2 : 3;
+  // Sub-groups add up their sums atomically.
+  const needsOneGroup = lacksDeviceAtomics &&
+    (features.has("atomics") || features.has("sub-groups"));
+  const most = !features.has("groups") || isLarge || needsOneGroup ? 1 : dimensions > 1 ? 2 : 3;
   return {
     local,
     groups: local.map(() => random.integer(dimensions > 1 ? 1 : Math.min(2, most), most)),

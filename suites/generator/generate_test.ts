@@ -272,3 +272,11 @@ Deno.test("whatever kernel a fault shows in, it reduces to a few lines with one 
     assert.ok(signatureOf(tree).includes("bit-count"), source);
   }
 });
+
+Deno.test("atomics span work-groups only on a device that claims their scope", () => {
+  const spansGroups = (lacksDeviceAtomics) =>
+    times(20, (seed) => treeFor(seed, { always: ["atomics", "groups"], lacksDeviceAtomics })).some(
+      ({ groups }) => groups.some((count) => count > 1),
+    );
+  assert.deepEqual([spansGroups(false), spansGroups(true)], [true, false]);
+});

@@ -4,7 +4,9 @@ import { extendTimeout, type Fixture } from "../../runner/mod.ts";
 import { POISON } from "../kit/checks/buffers.ts";
 import { findWrongValues } from "../kit/checks/expect.ts";
 import type { WrongValues } from "../kit/checks/wrong_values.ts";
+import { skipFor } from "../kit/checks/expect.ts";
 import { languageFlag } from "../kit/device/opencl_c.ts";
+import { needsDeviceAtomics } from "../kit/device/requirements.ts";
 import { times } from "../kit/numbers/inputs.ts";
 import { paintHost } from "../kit/patterns/pattern.ts";
 import type { Capabilities } from "./capabilities.ts";
@@ -183,6 +185,8 @@ export function runSpecimen(
 ): WrongOutput | undefined {
   const lacked = lackedFeatures(t.device);
   for (const feature of needs) if (lacked.has(feature)) t.skip(lacked.get(feature)!);
+  const hasAtomics = args.some((each) => each.kind === "output" && each.name === "counters");
+  if (hasAtomics && productOf(global) > productOf(local)) skipFor(t, needsDeviceAtomics(t.device));
   using context = t.context.scope();
   if (timeFactor(source) > 1) extendTimeout(t, timeFactor(source));
   t.step("build");

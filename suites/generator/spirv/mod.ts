@@ -3,7 +3,7 @@ import { times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
 import { Arithmetic } from "../../kit/spirv/arithmetic.ts";
 import { Module, type Type, type Value } from "../../kit/spirv/module.ts";
-import { GROUP_OPERATIONS, LOCAL_BARRIER, SCOPES, VOLATILE } from "../../kit/spirv/numbers.ts";
+import { GROUP_OPERATIONS, LOCAL_FENCE, SCOPES, VOLATILE } from "../../kit/spirv/numbers.ts";
 import { outputNames } from "../declarations.ts";
 import { KERNEL, type ParameterName } from "../print.ts";
 import { ATOMICS, productOf, type Statement, type Tree } from "../tree.ts";
@@ -30,7 +30,7 @@ type Exits = Readonly<Record<string, Target>>;
 function addBarrier(body: Arithmetic): void {
   body.effect(
     "ControlBarrier",
-    ...[SCOPES.Workgroup, SCOPES.Workgroup, LOCAL_BARRIER].map((value) => body.module.uint(value)),
+    ...[SCOPES.Workgroup, SCOPES.Workgroup, LOCAL_FENCE].map((value) => body.module.uint(value)),
   );
 }
 
@@ -132,7 +132,7 @@ class KernelBuilder {
       ATOMIC_OPCODES[operation],
       value.type,
       counter,
-      module.uint(SCOPES.Device),
+      module.uint(productOf(this.#tree.groups) > 1 ? SCOPES.Device : SCOPES.Workgroup),
       module.uint(0),
       value,
     );

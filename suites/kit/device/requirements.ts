@@ -100,6 +100,11 @@ export function needsC11(device: Device): string | false {
   return !languageFlag(device) && "it needs OpenCL C 2.0";
 }
 
+/** The reason to skip what needs atomics between work-groups. OpenCL 3.0 has made them optional. */
+export function needsDeviceAtomics(device: Device): string | false {
+  return device.version >= 3 && needsFeature(device, "atomic_scope_device");
+}
+
 /** The compute capability of an NVIDIA GPU, such as 8.6. It is 0 for any other device. */
 export function computeCapability(device: Device): number {
   if (!device.has("cl_nv_device_attribute_query")) return 0;

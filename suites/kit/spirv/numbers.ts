@@ -129,8 +129,5 @@ export const GROUP_OPERATIONS = {
 /** The memory operand of a volatile access. */
 export const VOLATILE = 1;
 
-/** The semantics of `barrier(CLK_LOCAL_MEM_FENCE)`: sequentially consistent, on local memory. */
-export const LOCAL_BARRIER = 0x110;
-
-/** The semantics of `mem_fence(CLK_LOCAL_MEM_FENCE)`: acquire and release, on local memory. */
+/** The semantics of a barrier or fence on local memory: acquire and release, which every device has. */
 export const LOCAL_FENCE = 0x108;
