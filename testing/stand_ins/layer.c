@@ -11,13 +11,13 @@
 //   versions WORD…       of such a list, only the entries with these versions, such as 1.2, are kept
 // CLBENCH_STAND_IN_UNDECLARED and CLBENCH_STAND_IN_UNDEFINED are regular expressions for the built-in
 // names and the macros of OpenCL C that the device lacks. CLBENCH_STAND_IN_LANGUAGES has its versions.
-// CLBENCH_STAND_IN_VENDORS is the OCL_ICD_VENDORS of the driver beneath.
 //
 // All else follows from the answers, so the refusals cannot disagree with them.
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <ctype.h>
+#include <dlfcn.h>
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -435,7 +435,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target, cl_uint *own_
   real = layer = *target;
   *own = &layer;
   // clbench starts Oclgrind as a witness, which must stay as it is.
-  if (strcmp(getenv("OCL_ICD_VENDORS") ?: "", getenv("CLBENCH_STAND_IN_VENDORS"))) return CL_SUCCESS;
+  if (dlopen("liboclgrind-rt-icd.so", RTLD_LAZY | RTLD_NOLOAD)) return CL_SUCCESS;
   read_settings();
 #define BY_RULE(name) layer.name = name##_by_rule
   BY_RULE(clGetPlatformInfo), BY_RULE(clGetDeviceInfo), BY_RULE(clGetCommandQueueInfo), BY_RULE(clGetMemObjectInfo);

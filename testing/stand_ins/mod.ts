@@ -191,7 +191,6 @@ export function standIn(name: StandInName): Record<string, string> {
     ...DRIVERS[profile.beneath],
     OPENCL_LAYERS: builtOnce(join(import.meta.dirname!, "layer.c")),
     NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname!, "known_bugs.cjs"))}`,
-    CLBENCH_STAND_IN_VENDORS: DRIVERS[profile.beneath].OCL_ICD_VENDORS,
     CLBENCH_STAND_IN_ANSWERS: answers(profile).join("\n"),
     CLBENCH_STAND_IN_LANGUAGES: languagesOf(profile),
     CLBENCH_STAND_IN_UNDECLARED: anyOf(lacking(profile, NAMES_OF)),
