@@ -250,6 +250,22 @@ Deno.test("a fault that most changes to a large kernel hide still reduces to 30 
   assert.ok(linesIn(specimen) <= 30, `${linesIn(specimen)} lines`);
 });
 
+Deno.test("the statements that only carry a wrong value to a result are dropped", async () => {
+  const words = times(6, word);
+  const faulty = assign(words[0], operation("popcount", words[0]));
+  const copies = times(5, (n) => assign(words[n + 1], words[n]));
+  const tree = { ...treeFor(1), statements: [faulty, ...copies], outputs: [words[5].variable] };
+  const resultsOf = (tree) => JSON.stringify(toSpecimen(tree, CAPABILITIES).args.at(-1).expected);
+  const [smallest] = await reduceKernel({ tree, specimen: toSpecimen(tree, CAPABILITIES) }, {
+    capabilities: CAPABILITIES,
+    fails: ({ tree }) =>
+      resultsOf(tree) !==
+        resultsOf({ ...tree, statements: tree.statements.filter((each) => each !== faulty) }),
+    shouldStop: () => false,
+  });
+  assert.deepEqual(smallest.tree.statements, [faulty]);
+});
+
 Deno.test("whatever kernel a fault shows in, it reduces to a few lines with one signature", async () => {
   const hasFault = (tree) => /popcount\(/.test(toSpecimen(tree, CAPABILITIES)?.source);
   const failing = times(80, (seed) => treeFor(seed)).filter(hasFault).slice(0, 8);

@@ -116,6 +116,13 @@ function* withIndicesAsResults(tree: Tree): Generator<Tree> {
   }
 }
 
+/** The tree without its last statement, and with a variable that this reads as its only result; for each of them. */
+function withEarlierResults(tree: Tree): Tree[] {
+  return usedVariables({ statements: tree.statements.slice(-1), outputs: [] })
+    .filter(({ storage }) => storage === "private")
+    .map((each) => ({ ...tree, statements: tree.statements.slice(0, -1), outputs: [each] }));
+}
+
 function* simplerLaunches(tree: Tree): Generator<Tree> {
   const { local, groups } = tree;
   const size = productOf(local);
@@ -142,6 +149,7 @@ function passes(): ((tree: Tree) => Iterable<Tree>)[] {
   return [
     (tree) => shorterLists(tree.statements).map((statements) => ({ ...tree, statements })),
     (tree) => shorterLists(tree.outputs).map((outputs) => ({ ...tree, outputs })),
+    withEarlierResults,
     ofStatements(() => [[]]),
     ofStatements(simplerStatements),
     simplerLaunches,
