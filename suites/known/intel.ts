@@ -55,6 +55,20 @@ const COMPILER: Bug[] = [
     triggers: ["barrier+float-negation", "collective+float-negation", "sub-group+float-negation"],
   },
   {
+    // Only on processors that have AVX-512.
+    id: "intel-lost-complement",
+    sometimes: "compiler/directed/complementedMaximum",
+    symptom: [gives(11, ~1 >>> 0), gives(12, ~2 >>> 0)],
+    control: "compiler/directed/negatedMaximum",
+    cause:
+      "in code that is not vectorised, max(~a, b) and min(~a, b) lose the ~ if both values come straight from memory",
+    rule: "optimising must not change a result",
+    link: openclC("integer-functions"),
+    inSource: /\b(min|max)\s*\([^;]*~/,
+    workaround: "set CL_CONFIG_CPU_TARGET_ARCH=core-avx2, or build with -cl-opt-disable",
+    triggers: ["operation not into comparison"],
+  },
+  {
     id: "intel-private-array-index",
     cases: "compiler/directed/computedIndex",
     symptom: value({

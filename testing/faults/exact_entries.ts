@@ -78,6 +78,9 @@ function secondFault(id, { kind, call }) {
   if (kind === "build" && id.startsWith("language/")) {
     return { faults: at(["source"], { do: "exit" }) };
   }
+  if (kind === "build" && id.startsWith("spirv/")) {
+    return { faults: at(["module"], { do: "exit" }) };
+  }
   if (kind === "build") return { faults: [rewriting("kernel void", "kernel vod")] };
   const [, faults] = Object.entries(WRONG_ANSWERS).find(([start]) => id.startsWith(start)) ?? [];
   return { faults: faults ?? at(["read", "readImage"], { do: "garble" }) };

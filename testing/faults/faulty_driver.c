@@ -331,6 +331,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 // `confuse` gives the instructions whose opcode is `match` the opcode `value`. `save` keeps a copy in the folder `text`.
 cl_program clCreateProgramWithIL(cl_context context, const void *module, size_t size, cl_int *status) {
   static int copies;
+  STRIKE_CREATION("module", "", size);
   cl_uint *words = memcpy(malloc(size), module, size);
   for (size_t at = 5; at < size / 4 && words[at] >> 16; at += words[at] >> 16) {
     Rule *rule = planted("module", "confuse", number(words[at] & 0xffff), 0);

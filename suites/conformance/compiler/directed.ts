@@ -65,6 +65,20 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
     },
   },
 
+  /** A maximum of two values from memory, of which one is complemented. */
+  complementedMaximum: {
+    source: `
+  kernel void k(global const uint *in, global uint *out) {
+    size_t id = get_global_id(0);
+    out[id] = max(~in[id], in[id + 2]);
+  }`,
+    items: 2,
+    launch: (items) => ({
+      args: { in: Uint32Array.of(1, 2, 11, 12), out: untouched(items) },
+      expected: [~1 >>> 0, ~2 >>> 0].slice(0, items),
+    }),
+  },
+
   /**
    * A vector `?:` on an equality, with a swizzle in one branch. That one lane is equal says nothing
    * about the lanes that the swizzle reads.

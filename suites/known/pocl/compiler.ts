@@ -117,8 +117,9 @@ export const COMPILER: Bug[] = [
     seenOn: ["5.0", "7.1"],
   },
   {
+    // The garbage is what the stack holds, which can happen to be right.
     id: "pocl-spirv-private-array",
-    cases: "spirv/instructions/privateArray/overwritten",
+    sometimes: "spirv/instructions/privateArray/overwritten",
     symptom: value({ when: ({ index }) => index > 0 }),
     control: "spirv/instructions/privateArray/kept",
     cause:
