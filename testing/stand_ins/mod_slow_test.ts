@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { resultsOf, script } from "../helpers/cli.ts";
+import { ALL_DRIVERS } from "../helpers/drivers.ts";
+import { ROOT } from "../helpers/files.ts";
+import { STAND_INS, standIn } from "./mod.ts";
+
+const ignore = !ALL_DRIVERS;
+
+/** The subcases that are right to fail on a stand-in, beyond the known bugs of the driver beneath. */
+const RIGHTLY_FAILING = {};
+
+/** The ids of all that has gone wrong and is no known bug, each with its message. */
+const unexplained = (results) =>
+  Object.fromEntries(
+    results.filter(({ outcome, known }) =>
+      outcome === "error" || !known && !/pass|skip/.test(outcome)
+    )
+      .flatMap(({ id, message, subcases }) => {
+        const failed = subcases?.failed.filter(({ known }) => !known) ?? [];
+        return failed.length > 0
+          ? failed.map((each) => [`${id}/${each.key}`, each.message])
+          : [[id, message]];
+      }),
+  );
+
+Deno.test("a stand-in refuses what its device lacks", { ignore }, async () => {
+  const attempts = `
+    using context = openContext();
+    using queue = context.createQueue();
+    const build = (body, flags) => context.build("kernel void k(global float *x, local int *room) {" + body + "}", { flags });
+    const run = (local, bytes) =>
+      queue.run(build("*room = 1;").kernel("k"), [context.createBuffer(4), { local: bytes }], { global: local, local });
+    const attempts = {
+      usual: () => run(256, 32768),
+      group: () => run(512, 4),
+      localMemory: () => run(1, 32769),
+      language: () => build("", "-cl-std=CL3.0"),
+      type: () => build("double y = *x;"),
+      builtIn: () => build("*x = get_sub_group_id();"),
+      query: () => context.device.info("svmCapabilities"),
+      queue: () => context.createQueue({ outOfOrder: true }),
+    };
+    for (const [name, attempt] of Object.entries(attempts)) {
+      try { attempt(); console.log(name); } catch { continue; }
+    }
+    queue.finish();`;
+  const allowedOn = async (name) =>
+    (await script(attempts, { env: standIn(name) })).stdout.trim().split("\n").join(" ");
+  assert.equal(await allowedOn("apple"), "usual");
+  assert.equal(await allowedOn("geforce"), "usual group localMemory language type query queue");
+});
+
+for (const name of STAND_INS) {
+  Deno.test(`the quick level on a stand-in: ${name}`, { ignore }, async () => {
+    const results = await resultsOf("--memory 128MiB", { env: standIn(name) });
+    const failures = unexplained(results);
+    assert.deepEqual(Object.keys(failures), RIGHTLY_FAILING[name] ?? [], Deno.inspect(failures));
+    assert.ok(results.filter(({ outcome }) => outcome === "pass").length > 400);
+    if (name === "arc" || name === "igpu") {
+      assert.equal(results.find(({ id }) => id === "compute/dot").outcome, "pass");
+    }
+  });
+
+  Deno.test(`fuzz, burn and kernel on a stand-in: ${name}`, { ignore }, async () => {
+    for (
+      const line of [
+        "fuzz --duration 5s",
+        "fuzz --target api --duration 3s",
+        "burn --duration 3s --memory 128MiB",
+        `kernel ${join(ROOT, "docs/examples/blur.cl")} --global 256 --arg tile=64`,
+      ]
+    ) {
+      const results = await resultsOf(line, { env: standIn(name) });
+      assert.deepEqual(unexplained(results), {}, line);
+      assert.ok(results.some(({ outcome }) => outcome === "pass"), line);
+    }
+  });
+}
