@@ -234,6 +234,24 @@ export const BARRIER_KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** A partly initialised private array that lives across a barrier, and is then written at a computed index. */
+  partlyInitialisedArray: {
+    source: `
+  typedef struct { uint index, value; } record;
+  kernel void k(global const uint *in, global uint *out) {
+    uint id = get_global_id(0);
+    record records[4] = {{in[id], in[id] % 61u}, {in[id + 1], in[id + 1] % 61u}};
+    barrier(CLK_LOCAL_MEM_FENCE);
+    records[records[0].index & 3].value = 100;
+    ${times(4, (n) => `out[4 * id + ${n}] = records[${n}].value;`).join("\n    ")}
+  }`,
+    items: 8,
+    launch: (items) => ({
+      args: { in: Uint32Array.from(indices(items + 1)), out: untouched(4 * items) },
+      expected: times(items, (id) => [id, id + 1, 0, 0].with(id % 4, 100)).flat(),
+    }),
+  },
+
   /** A sub-group function, built without optimisation. */
   unoptimisedSubGroup: {
     source: `

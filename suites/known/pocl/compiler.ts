@@ -290,6 +290,23 @@ export const COMPILER: Bug[] = [
     seenOn: ["7.1"],
   },
   {
+    id: "pocl-store-after-barrier",
+    sometimes: "compiler/directed/partlyInitialisedArray",
+    // Each work-item has four results, and stores into the one whose index is its id modulo 4.
+    symptom: value({
+      when: ({ index }) => index % 4 === (index >> 2) % 4,
+      gives: ({ index, actual }) => actual === [index >> 2, (index >> 2) + 1, 0, 0][index % 4],
+    }),
+    control: "compiler/directed/computedIndex",
+    cause:
+      "after a barrier, a store at a computed index into a partly initialised private array is lost",
+    rule: "a load gives what the work-item last stored",
+    link: openclC("private-or-private"),
+    workaround: "build with -cl-opt-disable",
+    triggers: ["barrier+array+partial-initialiser"],
+    seenOn: ["7.1"],
+  },
+  {
     id: "pocl-volatile-in-loop",
     cases: "compiler/directed/volatileInLoop",
     symptom: gives(115, 109),
