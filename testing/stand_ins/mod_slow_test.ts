@@ -8,7 +8,14 @@ import { STAND_INS, standIn } from "./mod.ts";
 const ignore = !ALL_DRIVERS;
 
 /** The subcases that are right to fail on a stand-in, beyond the known bugs of the driver beneath. */
-const RIGHTLY_FAILING = {};
+const RIGHTLY_FAILING = {
+  // The device may write 32 images, where the minimum is 64.
+  geforce: ["api/minimums/maxWriteImageArgs"],
+  // This is the known bug intel-sub-buffer-host-ptr, whose entry is for another alignment.
+  radeon: ["api/queries/subBuffer"],
+  // The device's 2D images end at 8,192 pixels, where the minimum is 16,384.
+  clvk: ["api/minimums/image2dMaxWidth", "api/minimums/image2dMaxHeight"],
+};
 
 /** The ids of all that has gone wrong and is no known bug, each with its message. */
 const unexplained = (results) =>
