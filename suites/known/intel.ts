@@ -69,6 +69,19 @@ const COMPILER: Bug[] = [
     triggers: ["operation not into comparison"],
   },
   {
+    // Only on processors that have AVX-512.
+    id: "intel-scan-of-inactive-lanes",
+    sometimes: "subgroup/nonUniformArithmetic/scan_exclusive_add/float",
+    symptom: value({}),
+    control: "subgroup/nonUniformArithmetic/scan_exclusive_add/int",
+    cause:
+      "sub_group_non_uniform_scan_exclusive_add of floats also adds values of work-items that are not active",
+    rule: "a non-uniform scan covers only the active work-items",
+    link: openclC("cl_khr_subgroup_non_uniform_arithmetic"),
+    workaround: "set CL_CONFIG_CPU_TARGET_ARCH=core-avx2",
+    inSource: /\bsub_group_non_uniform_scan_exclusive_add\b/,
+  },
+  {
     id: "intel-private-array-index",
     cases: "compiler/directed/computedIndex",
     symptom: value({

@@ -110,6 +110,33 @@ export const BARRIER_KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** One case of a uniform switch has a barrier, and a lane of a wide vector is read after it. */
+  laneAfterSwitch: {
+    source: `
+  kernel void k(global const uint *in, global int *out, uint taken) {
+    int id = get_global_id(0), result = in[id + 1];
+    uint kept = in[id];
+    int16 lanes = convert_int16(vload16(0, in + id) % 61u) - 30;
+    switch ((uint)get_local_size(2) & 3) {
+      case 0:
+      case 1: barrier(CLK_LOCAL_MEM_FENCE); break;
+      case 2: kept = 1; break;
+    }
+    if (taken & 1) result = (1 & lanes.s2) + ((1 ^ lanes.s2) >> 1);
+    out[2 * id] = kept;
+    out[2 * id + 1] = result;
+  }`,
+    items: 2,
+    launch: (items) => ({
+      args: {
+        in: Uint32Array.from(times(items + 15, (n) => 40 + n)),
+        out: Int32Array.from(untouched(2 * items)),
+        taken: 1,
+      },
+      expected: [40, 6, 41, 7].slice(0, 2 * items),
+    }),
+  },
+
   /** A case of a uniform switch falls through into one that has a barrier. */
   fallIntoBarrier: {
     source: `

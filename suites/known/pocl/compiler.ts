@@ -196,6 +196,19 @@ export const COMPILER: Bug[] = [
     seenOn: ["7.1"],
   },
   {
+    // It has been seen on one kind of processor only.
+    id: "pocl-lane-after-switch",
+    sometimes: "compiler/directed/laneAfterSwitch",
+    symptom: crashes("SIGSEGV"),
+    control: "compiler/directed/fallIntoBarrier",
+    cause:
+      "a launch crashes if a lane of a wide vector is read after a switch that has a barrier in one case",
+    rule: "a barrier may be in a case that the whole work-group takes",
+    link: openclC("synchronization-functions"),
+    triggers: ["barrier+switch+vector"],
+    seenOn: ["3.1"],
+  },
+  {
     id: "pocl-volatile-across-barrier",
     cases: "compiler/directed/volatileAcrossBarrier",
     symptom: value({
