@@ -200,7 +200,7 @@ export const COMPILER: Bug[] = [
     id: "pocl-lane-after-switch",
     sometimes: "compiler/directed/laneAfterSwitch",
     symptom: crashes("SIGSEGV"),
-    control: "compiler/directed/fallIntoBarrier",
+    control: "compiler/directed/narrowSwitch",
     cause:
       "a launch crashes if a lane of a wide vector is read after a switch that has a barrier in one case",
     rule: "a barrier may be in a case that the whole work-group takes",
