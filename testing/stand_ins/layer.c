@@ -59,6 +59,9 @@ static cl_int give(const void *value, size_t length, ANSWER) {
   return CL_SUCCESS;
 }
 
+// The drivers beneath have this extension without listing it, since they have the full profile.
+#define EMBEDDED_LONGS "cles_khr_int64"
+
 // Changes the real driver's answer in place, and returns its new length.
 static size_t apply(const Rule *rule, char *answer, size_t length) {
 #define IS(name) !strcmp(rule->action, name)
@@ -67,7 +70,7 @@ static size_t apply(const Rule *rule, char *answer, size_t length) {
     char *rest = strdupa(answer), *end = answer;
     for (char *word; (word = strsep(&rest, " "));)
       if (has_word(rule->argument, word)) end += sprintf(end, end == answer ? "%s" : " %s", word);
-    *end = 0;
+    end = stpcpy(end, has_word(rule->argument, EMBEDDED_LONGS) ? " " EMBEDDED_LONGS : "");
     return end - answer + 1;
   }
   if (IS("names") || IS("versions")) {
@@ -77,6 +80,7 @@ static size_t apply(const Rule *rule, char *answer, size_t length) {
       sprintf(version, "%u.%u", CL_VERSION_MAJOR(entries[n].version), CL_VERSION_MINOR(entries[n].version));
       if (has_word(rule->argument, IS("names") ? entries[n].name : version)) *kept++ = entries[n];
     }
+    if (has_word(rule->argument, EMBEDDED_LONGS)) *kept++ = (cl_name_version){CL_MAKE_VERSION(1, 0, 0), EMBEDDED_LONGS};
     return (char *)kept - answer;
   }
   size_t width = length < sizeof(cl_ulong) ? length : sizeof(cl_ulong), done = 0;
@@ -254,8 +258,9 @@ static cl_int get_sub_group_info(cl_kernel kernel, cl_device_id device, cl_uint 
                                  const void *input, ANSWER) {
   REFUSE_IF(!claimed(CL_DEVICE_MAX_NUM_SUB_GROUPS), CL_INVALID_OPERATION);
   cl_int status = real.clGetKernelSubGroupInfo(kernel, device, query, input_size, input, room, out, size);
-  const Rule *rule = rule_for(query);
-  if (!status && out && rule) apply(rule, out, sizeof(size_t));
+  // A size of 0 says that no work-group has that many sub-groups.
+  if (!status && out && query == CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT &&
+      *(size_t *)out > claimed(CL_DEVICE_MAX_WORK_GROUP_SIZE)) memset(out, 0, room);
   return status;
 }
 

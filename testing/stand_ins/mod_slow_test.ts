@@ -75,7 +75,7 @@ for (const name of STAND_INS) {
         "fuzz --duration 5s",
         "fuzz --target api --duration 3s",
         "burn --duration 3s --memory 128MiB",
-        `kernel ${join(ROOT, "docs/examples/blur.cl")} --global 256 --arg tile=64`,
+        `kernel ${join(ROOT, "testing/kernels/reduction.cl")} --global 64 --local 64`,
       ]
     ) {
       const results = await resultsOf(line, { env: standIn(name) });
