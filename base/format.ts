@@ -99,11 +99,6 @@ export function oneLine(text: string): string {
   return plain(text).split(/[\n\t]+/).join(" ");
 }
 
-/** One word for a POSIX shell. */
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 /** The styles that the terminal view uses. */
 export type Style = "bold" | "dim" | "red" | "green" | "yellow";
 

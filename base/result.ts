@@ -238,7 +238,7 @@ export interface FailureData {
   call?: string;
   /** Such as `CL_INVALID_VALUE`. */
   status?: string;
-  /** The signal that killed the worker, such as `SIGSEGV`. */
+  /** The signal that killed the worker, such as `SIGSEGV`. On Windows, the one that its exception stands for. */
   signal?: string;
   /** The ids of the known bugs that account for some or all of it. */
   bugs?: string[];

@@ -1,6 +1,7 @@
 /** Where an output path leads, and how text gets there without harming what is already there. */
 import { writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
+import { requireWindowsName, windowsDevicePath } from "../base/file_names.ts";
 import { writeAtomically } from "../report/stored/files.ts";
 import { stderr, stdout, type Terminal } from "./terminal.ts";
 
@@ -69,6 +70,17 @@ function stream(path: string): Destination {
   };
 }
 
+/** A device or a named pipe of Windows, which has no folder and no file's status. */
+function windowsDevice(path: string): Destination {
+  const isNull = /\bnul$/i.test(path);
+  return {
+    identity: isNull ? crypto.randomUUID() : path.toLowerCase(),
+    // A pipe's server would take a trial for its one client.
+    check: () => void (/\\pipe\\/i.test(path) || Deno.openSync(path, { write: true }).close()),
+    write: (text) => Deno.writeTextFile(path, text, { append: true, create: false }),
+  };
+}
+
 /** Replaces the contents of an existing file. It takes the space first, so that a full disk leaves them as they were. */
 function writeInPlace(path: string, text: string): void {
   const bytes = new TextEncoder().encode(text);
@@ -85,7 +97,7 @@ function writeInPlace(path: string, text: string): void {
 
 function regularFile(path: string, info: Deno.FileInfo | undefined): Destination {
   return {
-    identity: fileIdentity(path) ?? path,
+    identity: fileIdentity(path) ?? (Deno.build.os === "linux" ? path : path.toLowerCase()),
     file: path,
     check(): void {
       if (info) return Deno.openSync(path, { write: true }).close();
@@ -106,6 +118,11 @@ function regularFile(path: string, info: Deno.FileInfo | undefined): Destination
 /** The destination that a path names. `-` is standard output. */
 export function resolveDestination(path: string): Destination {
   if (path === "-") return standardStream(stdout);
+  if (Deno.build.os === "windows") {
+    const device = windowsDevicePath(path);
+    if (device) return windowsDevice(device);
+    requireWindowsName(path);
+  }
   const real = followLinks(path);
   const info = ifPresent(() => Deno.statSync(real));
   if (info?.isDirectory || /[\\/]$/.test(path)) throw new Error("it is a folder");

@@ -100,6 +100,11 @@ export const OPTIONS = {
   "reduce": ["TIME", ["kernel", "app"], "reduce a kernel that a driver gets wrong, with C-Vise"],
   "trace": ["FILE", ["run"], "list every OpenCL call, and the sources built"],
   "wrap": ["COMMAND", ["run"], "start workers under a command, such as gdb or valgrind"],
+  "env": [
+    "NAME=VALUE",
+    [...LOADING, "devices", "doctor"],
+    "set an environment variable, in any shell; may be repeated",
+  ],
   "verbose": [
     "",
     [...JUDGING, "fuzz", "app", "list"],

@@ -2,7 +2,7 @@ import { oneLine, plain } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import { AmbiguousDeviceError, NoDeviceError } from "../ffi/mod.ts";
 import { isSystemError } from "../report/stored/files.ts";
-import { type Installation, VERSION } from "../runner/installation.ts";
+import { type Installation, requirePermissions, VERSION } from "../runner/installation.ts";
 import { parseArguments } from "./arguments.ts";
 import { type Command, EXIT } from "./command.ts";
 import { app } from "./commands/app.ts";
@@ -34,10 +34,19 @@ const COMMANDS: Record<CommandName, Command> = {
   completion,
 };
 
+/** Carries out one `--env`. */
+function setVariable(setting: string): void {
+  const [, name, value] = setting.match(/^([^=]+)=(.*)$/s) ?? [];
+  if (!name) throw new InputError(`--env needs NAME=VALUE, not "${setting}"`);
+  requirePermissions(["env"]);
+  Deno.env.set(name, value);
+}
+
 async function runCommand(installation: Installation, words: readonly string[]): Promise<number> {
   try {
     const args = parseArguments(words, SUITE_PATTERNS);
-    const { help, version } = args.options;
+    const { help, version, env } = args.options;
+    env?.forEach(setVariable);
     let status: number = EXIT.ok;
     if (help || version) stdout.line(help ? helpFor(args) : `clbench ${VERSION}`);
     else status = await COMMANDS[args.command]({ args, installation });

@@ -44,7 +44,15 @@ export {
 export * from "./objects/image_format.ts";
 export { versionText } from "./bindings/info.ts";
 export { bindArguments, Kernel } from "./programs/kernel.ts";
-export { libraryName, NoDeviceError, opencl, type Symbols } from "./bindings/library.ts";
+export { DIRECT_DRIVER } from "./bindings/direct_driver.ts";
+export { readRegistry } from "./windows/registry.ts";
+export {
+  libraryName,
+  loaderLacks,
+  NoDeviceError,
+  opencl,
+  type Symbols,
+} from "./bindings/library.ts";
 export { Mapping } from "./objects/mapping.ts";
 export {
   type Access,

@@ -5,7 +5,7 @@
 import { CL } from "./bindings/constants.ts";
 import { checkStatus, type OwnedHandle } from "./bindings/errors.ts";
 import { type ExtensionSymbols, requireExtension } from "./bindings/extensions.ts";
-import { opencl, type Symbols } from "./bindings/library.ts";
+import { opencl, requireSymbol, type Symbols } from "./bindings/library.ts";
 import { prototypeOf } from "./bindings/prototypes.ts";
 import { EXTENSION_SYMBOLS, SYMBOLS } from "./bindings/symbols.ts";
 import type { Queue } from "./commands/queue.ts";
@@ -165,6 +165,7 @@ export function argumentsFor(call: CallName, given: Arguments): unknown[] {
 
 /** A call to make inside a callback. Its objects must stay alive until then. */
 export function prepare(call: keyof Symbols, given: Arguments): PreparedCall {
+  requireSymbol(call);
   const values = argumentsFor(call, given);
   const args = values.map((value) =>
     typeof value === "object" ? addressOfArgument(value) : value as number | bigint
@@ -182,7 +183,7 @@ type NativeFunction = (...args: unknown[]) => number | Deno.PointerValue;
 
 /** The function itself. An extension's needs its `platform`. */
 export const functionOf = (call: CallName, platform?: Platform): NativeFunction =>
-  (isExtension(call) ? requireExtension(platform!, call) : opencl()[call]) as NativeFunction;
+  (isExtension(call) ? requireExtension(platform!, call) : requireSymbol(call)) as NativeFunction;
 
 function attempt(
   call: CallName,

@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { basename, delimiter, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { shellWord } from "../base/format.ts";
 import { InputError } from "../base/input.ts";
 import manifest from "../deno.json" with { type: "json" };
 import type { DeviceIdentity } from "../ffi/mod.ts";
@@ -35,15 +34,16 @@ function isInstalled(entry: string): boolean {
   return text.includes(entry) || (isFromJsr(entry) && text.includes(`jsr:${manifest.name}`));
 }
 
-/** The command that starts this copy again, from the current folder. `entry` is its main module. */
-export function launchCommand(entry: string): string {
+/** The words of the command that starts this copy again, from the current folder. `entry` is its main module. */
+export function launchCommand(entry: string): string[] {
   const script = Deno.env.get("CLBENCH_COMMAND");
-  if (script) return shellWord(script);
-  if (Deno.build.standalone) return shellWord(basename(Deno.execPath()));
-  if (isInstalled(entry)) return "clbench";
-  if (isFromJsr(entry)) return `deno run -A jsr:${manifest.name}@${VERSION}`;
+  if (script) return [script];
+  if (Deno.build.standalone) return [basename(Deno.execPath())];
+  if (isInstalled(entry)) return ["clbench"];
+  const run = ["deno", "run", "-A"];
+  if (isFromJsr(entry)) return [...run, `jsr:${manifest.name}@${VERSION}`];
   const local = entry.startsWith("file:");
-  return `deno run -A ${shellWord(local ? relative(Deno.cwd(), fileURLToPath(entry)) : entry)}`;
+  return [...run, local ? relative(Deno.cwd(), fileURLToPath(entry)) : entry];
 }
 
 /** An import map in which the package and each of its entry points stand for this copy, which has every export. */

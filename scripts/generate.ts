@@ -223,6 +223,13 @@ function declarations(calls: Prototype[]): string {
     `export const NEWER_THAN_HEADERS: readonly string[] = [\n${newer.join("")}];\n`;
 }
 
+function dispatchTable(header: string): string {
+  const [members] = header.match(/struct _cl_icd_dispatch \{[^}]*/)!;
+  const rows = Array.from(members.matchAll(/(cl\w+);/g), ([, call]) => `  "${call}",\n`);
+  return `\n/** The calls in a driver's dispatch table, in their order. */\n` +
+    `export const DISPATCH_TABLE: readonly string[] = [\n${rows.join("")}];\n`;
+}
+
 /** The text of each generated file, by its path in the repository. */
 export function generate(headers: string = "/usr/include/CL"): Record<string, string> {
   const read = (name: string): string =>
@@ -234,7 +241,8 @@ export function generate(headers: string = "/usr/include/CL"): Record<string, st
   return {
     "ffi/bindings/constants.ts": constants(read("cl.h"), read("cl_ext.h")),
     "ffi/bindings/symbols.ts": symbols(core, extensions),
-    "ffi/bindings/declarations.ts": declarations([...core, ...extensions]),
+    "ffi/bindings/declarations.ts": declarations([...core, ...extensions]) +
+      dispatchTable(read("cl_icd.h")),
   };
 }
 

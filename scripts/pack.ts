@@ -29,11 +29,10 @@ try {
   writeJson("package.json", {
     ...JSON.parse(Deno.readTextFileSync(join(contents, "package.json"))),
     description: "Conformance checks, fuzzing and verified benchmarks for OpenCL devices",
-    bin: { clbench: "clbench" },
-    os: ["linux", "darwin"],
+    bin: { clbench: "clbench.mjs" },
     dependencies: { deno: DENO_VERSIONS },
   });
-  Deno.copyFileSync(join(root, "scripts/npm_launcher.sh"), join(contents, "clbench"));
+  Deno.copyFileSync(join(root, "scripts/npm_launcher.mjs"), join(contents, "clbench.mjs"));
 
   Deno.mkdirSync(destination, { recursive: true });
   const tarball = run("npm", ["pack", "--silent", "--pack-destination", destination], contents);

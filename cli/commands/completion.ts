@@ -1,5 +1,5 @@
 /** Completion scripts for shells. They hold all their words, so completing starts no process. */
-import { shellWord } from "../../base/format.ts";
+import { posixWord } from "../../base/shell.ts";
 import { InputError, misspelt } from "../../base/input.ts";
 import { type Command, EXIT } from "../command.ts";
 import {
@@ -71,7 +71,7 @@ compdef _clbench clbench`;
 
 function fish(): string {
   const complete = (...words: string[]): string =>
-    `complete -c clbench ${words.map(shellWord).join(" ")}`;
+    `complete -c clbench ${words.map(posixWord).join(" ")}`;
   const during = (commands: readonly CommandName[]): string[] => {
     const others = EVERY.filter((each) => !commands.includes(each));
     if (others.length === 0) return [];

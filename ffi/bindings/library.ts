@@ -1,3 +1,4 @@
+import { bindDriver, DIRECT_DRIVER } from "./direct_driver.ts";
 import { intercepted } from "./listeners.ts";
 import { SYMBOLS } from "./symbols.ts";
 
@@ -8,6 +9,11 @@ export type Symbols = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
 export class NoDeviceError extends Error {
   /** Always `"NoDeviceError"`. */
   override readonly name = "NoDeviceError";
+}
+
+/** The loader is older than the driver, and lacks a call. That is no fault of the driver's. */
+export class MissingCallError extends TypeError {
+  override readonly name = "MissingCallError";
 }
 
 const SYSTEM_LIBRARIES: Record<string, string> = {
@@ -25,6 +31,8 @@ let symbols: Symbols | undefined;
 
 function load(): Symbols {
   const name = libraryName();
+  const driver = Deno.env.get(DIRECT_DRIVER);
+  if (driver) return bindDriver(driver) as Symbols;
   try {
     return intercepted(Deno.dlopen(name, SYMBOLS).symbols);
   } catch (cause) {
@@ -48,6 +56,18 @@ function load(): Symbols {
  */
 export function opencl(): Symbols {
   return symbols ??= load();
+}
+
+/** Why a call cannot be made, if the loader lacks it. */
+export function loaderLacks(call: keyof Symbols): string | false {
+  return !opencl()[call] && `the OpenCL loader ${libraryName()} is too old to have ${call}`;
+}
+
+/** A call that is newer than OpenCL 1.2. Throws a {@linkcode MissingCallError} if the loader lacks it. */
+export function requireSymbol<Call extends keyof Symbols>(call: Call): NonNullable<Symbols[Call]> {
+  const lacking = loaderLacks(call);
+  if (lacking) throw new MissingCallError(lacking);
+  return opencl()[call]!;
 }
 
 const NONBLOCKING = {

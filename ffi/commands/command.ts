@@ -2,7 +2,7 @@
 import { CL } from "../bindings/constants.ts";
 import { OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
 import { type ExtensionSymbols, requireExtension } from "../bindings/extensions.ts";
-import { opencl, type Symbols } from "../bindings/library.ts";
+import { opencl, requireSymbol, type Symbols } from "../bindings/library.ts";
 import type { Platform } from "../devices/device.ts";
 import type { Mapped } from "../objects/mapping.ts";
 
@@ -35,13 +35,6 @@ type EnqueueCall = keyof Symbols & `clEnqueue${string}`;
 /** The arguments between the queue and the wait list. */
 type OwnArguments<All> = All extends [unknown, ...infer Own, unknown, unknown, unknown] ? Own
   : never;
-
-/** A call that is newer than OpenCL 1.2. Throws if the loader lacks it. */
-export function requireSymbol<Call extends keyof Symbols>(call: Call): NonNullable<Symbols[Call]> {
-  const found = opencl()[call];
-  if (!found) throw new TypeError(`the OpenCL library is too old to have ${call}`);
-  return found;
-}
 
 /** A call of a later version of OpenCL. The loader would jump through a null pointer for an older driver. */
 export function requireVersionedSymbol<Call extends keyof Symbols>(

@@ -1,11 +1,10 @@
 /** Running a host program. Nothing is checked on the way: a wrong argument can crash the process. */
 import { CL } from "../bindings/constants.ts";
 import { type Extension, extensionFunction, findExtension } from "../bindings/extensions.ts";
-import { opencl } from "../bindings/library.ts";
+import { opencl, requireSymbol } from "../bindings/library.ts";
 import { notifyListeners } from "../bindings/listeners.ts";
 import { EXTENSION_SYMBOLS, SYMBOLS } from "../bindings/symbols.ts";
 import { parameterMissingFrom } from "../commands/command_buffer.ts";
-import { requireSymbol } from "../commands/command.ts";
 import type { Device } from "../devices/device.ts";
 import { addressOf as handleOf, type Handled } from "../unchecked.ts";
 import { addressOf } from "../values/addresses.ts";
@@ -103,6 +102,11 @@ export function runHostProgram(
   given: Readonly<Record<string, Handled>>,
 ): HostRun {
   const { variables, statements, callbacks, userEvents } = program;
+  // Half a program could leave commands waiting for ever.
+  const everyStatement = [...statements, ...callbacks.flatMap(({ statements }) => statements)];
+  for (const { name } of callsIn(everyStatement)) {
+    if (!isExtension(name)) requireSymbol(name as keyof typeof SYMBOLS);
+  }
   const frame = openFrame(program);
   const functions = new Map<string, BoundFunction>();
   const run = interpreter(frame, {

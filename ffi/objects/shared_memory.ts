@@ -1,9 +1,9 @@
 import { checkOptions } from "../../base/options.ts";
 import { CL } from "../bindings/constants.ts";
 import { checkStatus, OpenCLError, type OwnedHandle } from "../bindings/errors.ts";
+import { requireSymbol } from "../bindings/library.ts";
 import { requireExtension } from "../bindings/extensions.ts";
 import { notifyListeners } from "../bindings/listeners.ts";
-import { requireSymbol } from "../commands/command.ts";
 import { drainForRelease } from "../commands/draining.ts";
 import { detachView, exposeMemory } from "../commands/pending_transfers.ts";
 import type { Device, UsmKind } from "../devices/device.ts";

@@ -2,9 +2,8 @@
 import { CL } from "../bindings/constants.ts";
 import { OpenCLError } from "../bindings/errors.ts";
 import { requireExtension } from "../bindings/extensions.ts";
-import { opencl } from "../bindings/library.ts";
+import { opencl, requireSymbol } from "../bindings/library.ts";
 import { notifyListeners } from "../bindings/listeners.ts";
-import { requireSymbol } from "../commands/command.ts";
 import { assertSameContext } from "../objects/context_resource.ts";
 import { DevicePointer } from "../objects/device_pointer.ts";
 import { Image } from "../objects/image.ts";

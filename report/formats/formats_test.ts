@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { shellWord } from "../../base/format.ts";
 import {
   compare,
   isUnexpected,
@@ -9,7 +8,6 @@ import {
   toJunit,
   toMarkdown,
 } from "../../mod.ts";
-import { fc } from "../../testing/helpers/deps.ts";
 import { hostileReport, metric, report, result } from "../../testing/helpers/reports.ts";
 
 const LATENCY = metric(20, { name: "round trip", unit: "µs", better: "lower", spread: 0.012 });
@@ -77,13 +75,6 @@ Deno.test("no format lets a control character, a formula, a tag or a column thro
   const prose = toMarkdown(hostile).replace(/^(`{4,})text\n[^]*?\n\1$/gm, "");
   assert.doesNotMatch(prose, /<script|^# x/m);
   for (const row of prose.match(/^\|.*/gm)) assert.equal(row.match(/(?<!\\)\|/g).length, 3);
-});
-
-Deno.test("a shell reads a quoted word back as it was", () => {
-  const words = fc.sample(fc.string({ unit: fc.constantFrom(..."a '\"$`\\*;\n!~#") }), 200);
-  const script = `printf '%s\\0' ${words.map(shellWord).join(" ")}`;
-  const { stdout } = new Deno.Command("sh", { args: ["-c", script] }).outputSync();
-  assert.deepEqual(new TextDecoder().decode(stdout).split("\0").slice(0, -1), words);
 });
 
 Deno.test("JUnit is red exactly where the exit status is", () => {

@@ -127,7 +127,9 @@ export function verdictForError(
     return { outcome: "crash", message, crashedStep, failure: { kind: "crash" } };
   }
   const message = clip(messageOf(error)) || "an exception without a message";
-  if (error instanceof Skip) return { outcome: "skip", message };
+  if (error instanceof Skip || (error as Error | undefined)?.name === "MissingCallError") {
+    return { outcome: "skip", message };
+  }
   const failure = asFailure(error, blameDriver);
   if (!failure) {
     const stack = error instanceof Error ? clip(error.stack ?? "") : undefined;
@@ -148,7 +150,7 @@ export function verdictForError(
 
 /** Whether an exception may have left the device lost or the process in a bad state. */
 export function needsRestartAfter(error: unknown): boolean {
-  return !/^(Skip|EarlierCrash|Failure|AssertionError|BuildError)$/.test(
+  return !/^(Skip|MissingCallError|EarlierCrash|Failure|AssertionError|BuildError)$/.test(
     (error as Error | undefined)?.name ?? "",
   );
 }

@@ -1,4 +1,6 @@
 /** Why OpenCL does not work on this machine, and what to do about it. */
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import { libraryName } from "../../ffi/mod.ts";
 import {
   describeFailure,
@@ -9,6 +11,7 @@ import {
 } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
 import { FILENAMES, findIcds, type Icd, isolate, platformKey, vendorsPath } from "./icd.ts";
+import { remediesFor } from "./remedies.ts";
 
 /** One thing that was found. A `note` is harmless while some other device works. */
 export interface Observation {
@@ -21,15 +24,14 @@ export interface Observation {
   usable?: boolean;
 }
 
-const INSTALL_A_DRIVER =
-  "Install your GPU's OpenCL driver, or a CPU one: apt install pocl-opencl-icd";
+const REMEDIES = remediesFor(Deno.build.os);
 
 /** What helps when a platform has no device, by its name. */
 const EMPTY_PLATFORM_REMEDIES: [RegExp, string][] = [
   [/rusticl/i, "Set RUSTICL_ENABLE=llvmpipe, or name your GPU's driver there: radeonsi, iris."],
   [/clover/i, "Clover drives only older AMD GPUs. Without one, it can be ignored."],
   [/nvidia/i, "Check that nvidia-smi works, and that CUDA_VISIBLE_DEVICES does not hide the GPU."],
-  [/./, "Check that its hardware is present, and that you may open /dev/dri and /dev/kfd."],
+  [/./, REMEDIES.noDevice],
 ];
 
 const FAILURE_VERBS: Record<WorkerFailure["reason"], string> = {
@@ -94,7 +96,9 @@ function unloadable(
       remedy: `Save ${source} with the name alone and Unix line endings.`,
     };
   }
-  const missing = message.match(/([^:\s][^:]*): cannot open shared object file/)?.[1];
+  const missing = isAbsolute(library) && !existsSync(library)
+    ? library
+    : message.match(/([^:\s][^:]*): cannot open shared object file/)?.[1];
   if (missing === undefined) {
     return { text: `${library} cannot be loaded: ${message}`, remedy: "Reinstall this driver." };
   }
@@ -137,7 +141,7 @@ async function listAlone(
     return {
       ...problem,
       text: `${library} ${verb} while devices are listed: ${describeFailure(listed)}`,
-      remedy: `Update it, or remove ${subject}. clbench works around it; other programs will not.`,
+      remedy: `Update it, or remove ${subject}. ${REMEDIES.brokenDriver}`,
     };
   }
   if (listed.value.length > 0) return listed.value;
@@ -145,20 +149,17 @@ async function listAlone(
     const text = `this loader ignores the variable, so it does not load ${library}`;
     return { ...problem, text, remedy: `Name the library in an .icd file in ${vendorsPath()}.` };
   }
-  const remedy = "Check that its hardware is present and its kernel module is loaded.";
+  const remedy = REMEDIES.noPlatform;
   return { status: "note", subject, text: `${library} loads but offers no platform`, remedy };
 }
 
 function hiddenByOthers({ source }: Icd, together: Reply<unknown>): Observation {
-  const how = "set OCL_ICD_VENDORS to that folder, ending in a slash, and unset OCL_ICD_FILENAMES.";
   return {
     status: "problem",
     subject: source,
     text: "it works alone, but its device is missing when the drivers are loaded together" +
       (together.ok ? "" : `: ${describeFailure(together)}`),
-    remedy: source.endsWith(".icd")
-      ? `Copy ${source} into an empty folder, ${how}`
-      : `Name its library in an .icd file in an empty folder, ${how}`,
+    remedy: REMEDIES.conflict(source),
   };
 }
 
@@ -169,7 +170,7 @@ export async function diagnose(launch: WorkerOptions): Promise<Observation[]> {
   if (!together.ok && together.name === "NoDeviceError") {
     const remedy = Deno.env.get("CLBENCH_LIBRARY")
       ? "Correct CLBENCH_LIBRARY, or unset it to use the system's loader."
-      : "Install the loader and a driver: apt install ocl-icd-libopencl1 pocl-opencl-icd";
+      : REMEDIES.noLoader;
     return [{ status: "problem", subject, text: `no OpenCL loader: ${together.message}`, remedy }];
   }
   const observations: Observation[] = [{
@@ -204,7 +205,7 @@ export async function diagnose(launch: WorkerOptions): Promise<Observation[]> {
     const hidden = own.some((each) => each.devices.length > 0 && !visible.has(platformKey(each)));
     if (hidden && !explained) observations.push(hiddenByOthers(icd, together));
   }
-  // What the loader finds in other ways: on macOS and Windows, everything.
+  // What the loader finds in other ways: on macOS, everything.
   const others = untried(listed).filter(({ devices }) => devices.length > 0 || trials.length === 0);
   observations.push(...await tryDevices(subject, others, launch));
 
@@ -214,5 +215,5 @@ export async function diagnose(launch: WorkerOptions): Promise<Observation[]> {
     : together.ok
     ? `no driver is registered in ${vendorsPath()}, so programs get error -1001`
     : describeFailure(together);
-  return [...observations, { status: "problem", subject, text, remedy: INSTALL_A_DRIVER }];
+  return [...observations, { status: "problem", subject, text, remedy: REMEDIES.noDriver }];
 }

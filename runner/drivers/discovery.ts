@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 import { describeFailure, type WorkerOptions, WorkerProcess } from "../workers/process.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
-import { findIcds, type Icd, isolate, platformKey } from "./icd.ts";
+import { findIcds, type Icd, isolate, ISOLATION_KEEPS_LOADER, platformKey } from "./icd.ts";
 
 /** A device, and how a worker reaches it. */
 export interface Target {
@@ -79,7 +79,7 @@ export async function discover(
 
   const worker = stack.use(new WorkerProcess(launch));
   const together = await worker.ask("platforms", { everything });
-  const icds = findIcds();
+  const icds = ISOLATION_KEEPS_LOADER ? findIcds() : [];
   if (together.ok) {
     add(together.value);
     found.spare = worker;

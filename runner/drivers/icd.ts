@@ -1,11 +1,13 @@
-/** The installed client drivers, as the loader finds them outside the Windows registry. */
+/** The installed client drivers, as the loader finds them. */
 import { existsSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
+import { DIRECT_DRIVER } from "../../ffi/mod.ts";
 import type { PlatformListing } from "../workers/protocol.ts";
+import { registeredIcds, REGISTRY_PLACES } from "./registered.ts";
 
 /** One driver's registration. */
 export interface Icd {
-  /** The file or variable that names it. */
+  /** The file, variable or registry value that names it. */
   source: string;
   /** The library that it names. */
   library: string;
@@ -14,12 +16,18 @@ export interface Icd {
 /** The list of libraries that the Khronos loader adds to its folder. ocl-icd does not read it. */
 export const FILENAMES = "OCL_ICD_FILENAMES";
 
+const IS_WINDOWS = Deno.build.os === "windows";
+
+/** Whether {@linkcode isolate} keeps the loader. Without it, a driver can be tried, but not judged. */
+export const ISOLATION_KEEPS_LOADER: boolean = !IS_WINDOWS;
+
 function vendorsFolder(): string {
   return Deno.env.get("OPENCL_VENDOR_PATH") || "/etc/OpenCL/vendors";
 }
 
-/** The folder, file or library that the loader takes its drivers from. */
+/** The folder, file, library or registry keys that the loader takes its drivers from. */
 export function vendorsPath(): string {
+  if (IS_WINDOWS) return REGISTRY_PLACES;
   return Deno.env.get("OCL_ICD_VENDORS") || vendorsFolder();
 }
 
@@ -48,17 +56,21 @@ function inVendors(path: string): Icd[] {
 /** Every registered driver. */
 export function findIcds(): Icd[] {
   const named = (Deno.env.get(FILENAMES) ?? "").split(delimiter).filter(Boolean);
-  return [...named.map((library) => ({ source: FILENAMES, library })), ...inVendors(vendorsPath())];
+  const registered = IS_WINDOWS ? registeredIcds() : inVendors(vendorsPath());
+  return [...named.map((library) => ({ source: FILENAMES, library })), ...registered];
 }
 
 /**
- * An environment in which the loader sees one driver alone, registered in the same way as before. It
+ * An environment in which a worker sees one driver alone, registered in the same way as before. It
  * lasts until it is disposed of.
  */
 export function isolate(
   { source, library }: Icd,
 ): Disposable & { env: Record<string, string | undefined> } {
   using cleanup = new DisposableStack();
+  if (!ISOLATION_KEEPS_LOADER) {
+    return Object.assign(cleanup.move(), { env: { [DIRECT_DRIVER]: library } });
+  }
   const folder = Deno.makeTempDirSync({ prefix: "clbench-" });
   cleanup.defer(() => Deno.removeSync(folder, { recursive: true }));
   const byVariable = source === FILENAMES;

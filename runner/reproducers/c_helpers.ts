@@ -1,7 +1,34 @@
 /** The macros and functions that a reproducer may use. It gets only those that it does. */
+import type { System } from "../../base/shell.ts";
 
-/** Each one's definition, by its name. One may use those before it. */
-export const C_HELPERS: Readonly<Record<string, string>> = {
+/** What each POSIX function needs. */
+const ON_POSIX = {
+  pthread_create: "#include <pthread.h>",
+  sched_yield: "#include <sched.h>",
+  usleep: "#include <unistd.h>",
+  _exit: "#include <unistd.h>",
+};
+
+const WINDOWS_H = "#define WIN32_LEAN_AND_MEAN\n#include <windows.h>";
+
+/** The same functions for Windows. `stdlib.h` has `_exit` there. */
+const ON_WINDOWS = {
+  Sleep: WINDOWS_H,
+  CreateThread: WINDOWS_H,
+  pthread_create: `typedef HANDLE pthread_t;
+#define pthread_create(thread, attributes, run, data) \\
+  (*(thread) = CreateThread(NULL, 0, (LPTHREAD_START_ROUTINE)(void *)run, data, 0, NULL))
+#define pthread_join(thread, result) (WaitForSingleObject(thread, INFINITE), CloseHandle(thread))`,
+  sched_yield: "#define sched_yield() Sleep(0)",
+  usleep: "#define usleep(microseconds) Sleep((microseconds) / 1000)",
+};
+
+/** Each helper's definition, by its name. One may use those before it. */
+export function cHelpers(os: System): Readonly<Record<string, string>> {
+  return { ...os === "windows" ? ON_WINDOWS : ON_POSIX, ...PORTABLE };
+}
+
+const PORTABLE: Readonly<Record<string, string>> = {
   CHECK: String.raw`#define CHECK(...) \
   if ((status = (__VA_ARGS__))) return fprintf(stderr, "line %d: error %d\n", __LINE__, status), 2`,
   EACH: "#define EACH(i, array) for (size_t i = 0; i < sizeof array / sizeof *array; i++)",
@@ -15,9 +42,7 @@ export const C_HELPERS: Readonly<Record<string, string>> = {
   for (size_t i = 0; i < size; i++) sum = sum * 31 + ((const cl_uchar *)data)[i];
   return sum;
 }`,
-  MUST: String.raw`#include <pthread.h>
-#include <unistd.h>
-// A refusal is the driver's fault if it is the one that this program is about.
+  MUST: String.raw`// A refusal is the driver's fault if it is the one that this program is about.
 #define MUST(...) do { \
     if (!(status = (__VA_ARGS__))) break; \
     setbuf(stdout, NULL), printf("line %d: error %d\n", __LINE__, status); \
@@ -29,8 +54,7 @@ export const C_HELPERS: Readonly<Record<string, string>> = {
     bytes[i] = (mixed ^ mixed >> 15) * 0x9e3779b1u >> 24;
   }
 }`,
-  meet: `#include <sched.h>
-#include <time.h>
+  meet: `#include <time.h>
 // Waits for the other thread, so that both make their next call at the same moment.
 static void meet(void) {
   static _Atomic long arrivals;
@@ -55,7 +79,9 @@ static int records_without_properties(void) {
   load: String.raw`// Reads a file that is in the current folder, or beside this source.
 static void load(const char *name, void *data, size_t size) {
   char path[8192] = __FILE__;
-  strcpy(strrchr(path, '/') ? strrchr(path, '/') + 1 : path, name);
+  char *base = strchr(path, 0);
+  while (base > path && !strchr("/\\", base[-1])) base--;
+  strcpy(base, name);
   FILE *file = fopen(name, "rb");
   if (!file) file = fopen(path, "rb");
   if (!file || fread(data, 1, size, file) != size) fprintf(stderr, "cannot read %s\n", name), exit(2);

@@ -1,6 +1,7 @@
 /** `--repro`: running a failed subcase again with its calls recorded, and writing them as a C program. */
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { portableName } from "../../base/file_names.ts";
 import { formatCount } from "../../base/format.ts";
 import { type BugNote, subcaseId, symptomKey } from "../../base/result.ts";
 import { isDriverFailure, type Verdict } from "../../base/verdicts.ts";
@@ -147,7 +148,7 @@ function fileName(
     [position, name, platform, driver, uuid],
     [problem.outcome, problem.failure?.kind, bug],
   ])).digest("hex");
-  return `${id.replace(/[^\w=.-]+/g, "_").slice(0, 200)}-${digest.slice(0, 8)}.c`;
+  return `${portableName(id)}-${digest.slice(0, 8)}.c`;
 }
 
 /** Writes one reproducer. Returns where it is and whether it fails, or why there is none. */

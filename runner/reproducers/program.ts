@@ -1,8 +1,9 @@
-/** Some steps of a recording as a C program that needs nothing but `cc FILE -lOpenCL`. */
+/** Some steps of a recording as a C program that needs nothing but a C compiler and OpenCL. */
 import { oneLine } from "../../base/format.ts";
+import type { System } from "../../base/shell.ts";
 import type { CSource } from "../../base/verdicts.ts";
 import { CL, type DeviceIdentity, NEWER_THAN_HEADERS, prototypeOf } from "../../ffi/mod.ts";
-import { C_HELPERS } from "./c_helpers.ts";
+import { cHelpers } from "./c_helpers.ts";
 import { cLiteral } from "./c_syntax.ts";
 import { PLACEHOLDERS } from "./recording.ts";
 import type { Recording } from "./slicing.ts";
@@ -101,17 +102,36 @@ export function recordingInC(recording: Recording, kept: readonly number[]): CSo
 }
 
 /** The helpers that some code uses, directly or through other helpers, each after those that it needs. */
-function helpersOf(code: string): string[] {
+function helpersOf(code: string, os: System): string[] {
   let needed = code;
-  return Object.entries(C_HELPERS).toReversed().flatMap(([name, definition]) => {
+  const helpers = Object.entries(cHelpers(os)).toReversed().flatMap(([name, definition]) => {
     if (!new RegExp(`\\b${name}\\(`).test(needed)) return [];
     needed += definition;
     return definition;
   }).toReversed();
+  return [...new Set(helpers)];
 }
 
-/** A whole program. It prefers the device on which the failure was found. */
-export function toCProgram({ definitions, body }: CSource, { device, lines }: Heading): string {
+/** How a program is built on a system, and how it includes OpenCL there. */
+function toolchainOf(os: System): { build: string; header: string } {
+  const header = "#define CL_USE_DEPRECATED_OPENCL_1_2_APIS\n#include <CL/opencl.h>";
+  if (os === "windows") {
+    return { build: "gcc FILE -lOpenCL (MinGW), or clang FILE -lOpenCL", header };
+  }
+  if (os !== "darwin") return { build: "cc FILE -lOpenCL", header };
+  return {
+    build: "cc FILE -framework OpenCL",
+    header: "#define CL_SILENCE_DEPRECATION\n#include <OpenCL/opencl.h>",
+  };
+}
+
+/** A whole program for the system `os`. It prefers the device on which the failure was found. */
+export function toCProgram(
+  { definitions, body }: CSource,
+  { device, lines }: Heading,
+  os: System = Deno.build.os,
+): string {
+  const { build, header } = toolchainOf(os);
   const main = [
     "cl_int status = CL_SUCCESS;",
     `device = find_device(argc > 1 ? argv[1] : ${
@@ -122,11 +142,10 @@ export function toCProgram({ definitions, body }: CSource, { device, lines }: He
   ].map((line) => line && `  ${line}`).join("\n");
   const code = [...definitions, main].join("\n").replace(/"(\\.|[^"\\])*"/g, "");
   return `${lines.map(comment).join("\n")}
-// Build it with: cc FILE -lOpenCL. An argument names another device.
+// Build it with: ${build}. An argument names another device.
 // It exits 1 or crashes if the driver is wrong, 0 if it is right, and 2 if it cannot run.
 #define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/opencl.h>
+${header}
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,7 +153,7 @@ export function toCProgram({ definitions, body }: CSource, { device, lines }: He
 
 static cl_platform_id platform;
 static cl_device_id device;
-${[...missingDeclarations(code), ...helpersOf(code), ...definitions].join("\n")}
+${[...missingDeclarations(code), ...helpersOf(code, os), ...definitions].join("\n")}
 
 int main(int argc, char **argv) {
 ${main}

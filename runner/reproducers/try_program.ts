@@ -9,10 +9,19 @@ export type TrialOutcome = Outcome | "untried";
 /** Seconds after which a program counts as hung, if the run's own timeout is longer. */
 const LONGEST = 30;
 
+/** How to link with OpenCL. Linux and Windows have their loaders' files even without a development package. */
+function linkerOptions(): string[] {
+  if (Deno.build.os === "darwin") return ["-framework", "OpenCL"];
+  if (Deno.build.os === "windows") {
+    return [join(Deno.env.get("SystemRoot")!, "System32/OpenCL.dll")];
+  }
+  return ["-l:libOpenCL.so.1"];
+}
+
 /** Whether a program has been built. */
 async function build(source: string, program: string): Promise<boolean> {
   const library = Deno.env.get("CLBENCH_LIBRARY");
-  const args = ["-w", source, "-o", program, ...library ? [library] : [], "-l:libOpenCL.so.1"];
+  const args = ["-w", source, "-o", program, ...library ? [library] : [], ...linkerOptions()];
   try {
     return (await new Deno.Command("cc", { args }).output()).success;
   } catch (error) {
@@ -28,7 +37,7 @@ export async function tryProgram(
   { env, timeout, signal }: Pick<WorkerOptions, "env" | "timeout" | "signal">,
 ): Promise<TrialOutcome> {
   const source = join(folder, "program.c");
-  const program = join(folder, "program");
+  const program = join(folder, Deno.build.os === "windows" ? "program.exe" : "program");
   await Deno.writeTextFile(source, text);
   if (!await build(source, program)) return "untried";
   const late = AbortSignal.timeout(1000 * Math.min(timeout, LONGEST));
@@ -50,7 +59,7 @@ export async function tryProgram(
     stop.removeEventListener("abort", kill)
   );
   if (stop.aborted) return late.aborted ? "timeout" : "notrun";
-  if (new TextDecoder().decode(stdout).includes("WRONG\n")) return "fail";
+  if (/WRONG\r?\n/.test(new TextDecoder().decode(stdout))) return "fail";
   // With status 2, a call that had succeeded in the recording was refused.
   return code === 0 ? "pass" : code === 2 ? "error" : "crash";
 }

@@ -1,5 +1,5 @@
-/** The command that repeats a result's failure, in any shell. */
-import { shellWord } from "../../base/format.ts";
+/** The command that repeats a result's failure. */
+import { commandLine, posixWord } from "../../base/shell.ts";
 import { resolveSettings } from "../cases/settings.ts";
 import { type Installation, launchCommand } from "../installation.ts";
 import type { JobOptions, PlannedTask } from "../planning/job.ts";
@@ -23,6 +23,10 @@ export function repeatCommand(
 ): string {
   const { level, seed } = resolveSettings(options);
   const { memory, timeout, wide, repeat, wrap } = options;
+  const variables = DRIVER_VARIABLES.filter((name) => Deno.env.get(name));
+  // cmd and PowerShell have no common way to set a variable.
+  const [inOptions, inFront] = Deno.build.os === "windows" ? [variables, []] : [[], variables];
+  const env = inOptions.map((name) => `${name}=${Deno.env.get(name)}`);
   const command = options.command ?? ["run", entry.id];
   const values = options.command ? { device: deviceSpec, seed, memory, timeout } : {
     device: deviceSpec,
@@ -35,13 +39,12 @@ export function repeatCommand(
     suite: entry.module?.given,
     subcase: key || only,
   };
-  const flags = Object.entries(values).flatMap(([name, value]) =>
+  const flags = Object.entries({ ...values, env }).flatMap(([name, value]) =>
     [value ?? []].flat().flatMap((each) => [`--${name}`, String(each)])
   );
-  const settings = DRIVER_VARIABLES.filter((name) => Deno.env.get(name))
-    .map((name) => `${name}=${shellWord(Deno.env.get(name)!)}`);
+  const settings = inFront.map((name) => `${name}=${posixWord(Deno.env.get(name)!)}`);
   // What follows `--` is another program's.
   const end = command.includes("--") ? command.indexOf("--") : command.length;
   const words = command.toSpliced(end, 0, ...flags, ...wide ? ["--wide"] : []);
-  return [...settings, launchCommand(installation.entry), ...words.map(shellWord)].join(" ");
+  return [...settings, commandLine([...launchCommand(installation.entry), ...words])].join(" ");
 }

@@ -1,7 +1,9 @@
 /** The parent's handle on one worker process. */
 import { InputError } from "../../base/input.ts";
+import { quotedForWindows } from "../../base/shell.ts";
 import type { Progress } from "../cases/progress.ts";
 import type { Membership } from "./crowd.ts";
+import { describeExit } from "./exit_status.ts";
 import { frameDecoder } from "./framing.ts";
 import { encodeMessage, freeingChunks, messageDecoder } from "./messages.ts";
 import { type Message, type Requests, WORKER_FLAG } from "./protocol.ts";
@@ -35,7 +37,7 @@ export interface WorkerFailure {
   message: string;
   /** The name of the exception, if it was refused. */
   name?: string;
-  /** The signal that killed it, if it crashed. */
+  /** The signal that killed it, or that stands for its exception on Windows. */
   signal?: string;
   /** The last step that the worker announced. */
   step?: string;
@@ -68,6 +70,20 @@ function within(milliseconds: number, promise: Promise<unknown>): Promise<boolea
   return Promise.race([promise.then(() => true), late]).finally(() => clearTimeout(timer));
 }
 
+const IS_WINDOWS = Deno.build.os === "windows";
+
+/** The variable that holds the worker's command line for cmd, which would misread a percent sign in it. */
+const WRAPPED_COMMAND = "CLBENCH_WRAPPED_COMMAND";
+
+/** The system's shell, running `wrap` with a worker's command after it. */
+function wrapped(wrap: string, command: readonly string[]): { words: string[]; env?: object } {
+  if (!IS_WINDOWS) return { words: ["sh", "-c", `exec env ${wrap} "$@"`, "--wrap", ...command] };
+  return {
+    words: ["cmd", "/d", "/s", "/c", `"${wrap} %${WRAPPED_COMMAND}%"`],
+    env: { [WRAPPED_COMMAND]: command.map(quotedForWindows).join(" ") },
+  };
+}
+
 function start(
   { entry, flags = ["--no-config"], env, wrap }: WorkerOptions,
   token: string,
@@ -77,14 +93,18 @@ function start(
   if (depth > DEEPEST_NESTING) {
     throw new InputError("workers start workers without end; does a suite's module call run()?");
   }
-  const own = { NO_COLOR: "1", CLBENCH_DEPTH: String(depth) };
+  const command = [Deno.execPath(), ...run, WORKER_FLAG, token];
+  const { words: [program, ...args], env: forShell } = wrap
+    ? wrapped(wrap, command)
+    : { words: command };
+  const own = { NO_COLOR: "1", CLBENCH_DEPTH: String(depth), ...forShell };
   const variables = Object.entries({ ...Deno.env.toObject(), ...own, ...env });
-  const wrapper = wrap ? ["sh", "-c", `exec env ${wrap} "$@"`, "--wrap"] : [];
-  const [program, ...args] = [...wrapper, Deno.execPath(), ...run, WORKER_FLAG, token];
   return new Deno.Command(program, {
     args,
-    // In a process group of its own, it can be killed together with whatever the driver has forked.
-    detached: Deno.build.os !== "windows",
+    windowsRawArguments: !!wrap,
+    // In a process group of its own, it does not get the terminal's Ctrl-C, and can be killed together with
+    // whatever the driver has forked. But a cmd without a console would give its child a new one, and no pipes.
+    detached: !(IS_WINDOWS && wrap),
     clearEnv: true,
     env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
     stdin: "piped",
@@ -143,14 +163,14 @@ export class WorkerProcess implements AsyncDisposable {
     return stream.pipeTo(new WritableStream({ write }), { signal: this.#stopReading.signal });
   }
 
-  async #onExit({ code, signal }: Deno.CommandStatus): Promise<void> {
+  async #onExit(status: Deno.CommandStatus): Promise<void> {
     if (this.#stopped) return;
-    // A scheduler signals every process of a job at once, and that is no crash.
-    const ours = /^SIG(INT|TERM|HUP|XCPU)$/.test(signal ?? "");
+    const { description, signal } = describeExit(status);
+    // A scheduler signals every process of a job at once, and that is no crash. Nor is the exit of a wrapper
+    // that has caught the signal.
+    const ours = signal ? /^SIG(INT|TERM|HUP|XCPU)$/.test(signal) : this.#launch.wrap;
     await within(AFTERMATH, ours ? new Promise(() => {}) : this.#drained);
-    this.#death = signal
-      ? { message: `the worker was killed by ${signal}`, signal }
-      : { message: `the worker exited with status ${code}` };
+    this.#death = { message: `the worker ${description}`, ...signal && { signal } };
     this.#onMessage({ kind: "death" });
   }
 
@@ -231,7 +251,7 @@ export class WorkerProcess implements AsyncDisposable {
         if (code) this.wrapperFailure = `--wrap ${this.#launch.wrap} exited with status ${code}`;
       }
       try {
-        Deno.kill(Deno.build.os === "windows" ? this.#child.pid : -this.#child.pid, "SIGKILL");
+        Deno.kill(IS_WINDOWS ? this.#child.pid : -this.#child.pid, "SIGKILL");
       } catch {
         // It has ended already.
       }

@@ -122,6 +122,10 @@ export function isUnservedWorker(): boolean {
 /** Answers requests until it is killed. */
 export function serve(builtIn: BuiltIn, token: string): Promise<never> {
   Reflect.set(globalThis, SERVING, true);
+  // Under `--wrap`, a worker on Windows shares the console. Ctrl-C is for the parent to act on.
+  if (Deno.build.os === "windows") {
+    for (const signal of ["SIGINT", "SIGBREAK"] as const) Deno.addSignalListener(signal, () => {});
+  }
   const send = (message: Message): void => {
     for (const part of encodeMessage(token, message)) {
       writeFrames(token, part, (frame) => Deno.stdout.writeSync(frame));

@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { portableName } from "../../base/file_names.ts";
 import { InputError } from "../../base/input.ts";
 import { namesEndingIn, readVersioned } from "../../report/stored/corpus_files.ts";
 import { writeAtomically } from "../../report/stored/files.ts";
@@ -30,7 +31,6 @@ const SEQUENCE = {
   version: 1,
   schema: SEQUENCE_SCHEMA,
 };
-const LONGEST_NAME = 150;
 
 /** One finding, as it is stored beside the version of its format. */
 export type CorpusEntry = Input & {
@@ -46,8 +46,7 @@ export function saveFinding(folder: string, finding: CorpusEntry): string {
     ? [KERNEL, finding.specimen, ".cl", finding.specimen.source]
     : [SEQUENCE, finding.sequence, ".txt", describeSequence(finding.sequence)];
   const digest = createHash("sha256").update(JSON.stringify(input)).digest("hex").slice(0, 8);
-  const name = finding.signature.replaceAll("/", "_").slice(0, LONGEST_NAME);
-  const path = join(folder, `${name}-${digest}`);
+  const path = join(folder, `${portableName(finding.signature)}-${digest}`);
   writeAtomically(path + extension, `${JSON.stringify({ [field]: version, ...finding })}\n`);
   writeAtomically(path + readable, `${text}\n`);
   return path;

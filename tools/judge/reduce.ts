@@ -1,5 +1,6 @@
 /** `--reduce`: the smallest kernel and launch that the judge still blames a driver for in the same way. */
 import { join } from "node:path";
+import { portableName } from "../../base/file_names.ts";
 import { isDeepStrictEqual } from "node:util";
 import { formatCount, oneLine } from "../../base/format.ts";
 import { describeFileError, isSystemError, writeAtomically } from "../../report/stored/files.ts";
@@ -112,7 +113,7 @@ export async function writeReduced(original: Blamed, id: string, seconds: number
   await latestTry;
   const reduced = blamed.get(launch)!;
   const { options: { repro }, onWriteFailure } = lab.run.context;
-  const name = `${id.replace(/[^\w=.-]+/g, "_").slice(0, 200)}-${digestOf(launch).slice(0, 8)}`;
+  const name = `${portableName(id)}-${digestOf(launch).slice(0, 8)}`;
   const path = join(repro!, `${name}.reduced.cl`);
   const text = withHeading(reduced);
   try {

@@ -1,5 +1,6 @@
 /** Telling a kernel's faults from those that only clbench's own sizes and data cause. */
-import { MiB, shellWord } from "../../base/format.ts";
+import { MiB } from "../../base/format.ts";
+import { shellWord } from "../../base/shell.ts";
 import { InputError } from "../../base/input.ts";
 import { TYPES } from "../../suites/kit/numbers/types.ts";
 import type { Analysis } from "../judge/analysis.ts";

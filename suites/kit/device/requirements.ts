@@ -5,6 +5,7 @@ import {
   type Context,
   type Device,
   type ImageType,
+  loaderLacks,
   type UsmKind,
 } from "../../../ffi/mod.ts";
 import { hasLanguage31, languageFlag, TYPE_EXTENSIONS } from "./opencl_c.ts";
@@ -63,8 +64,8 @@ export function needsSharedMemory(
   grain: "coarse" | "fine" = "coarse",
 ): string | false {
   const { sharedMemory } = device;
-  return (sharedMemory === "none" || (grain === "fine" && sharedMemory === "coarse")) &&
-    `the device has no ${grain}-grained shared memory`;
+  const isLacking = sharedMemory === "none" || (grain === "fine" && sharedMemory === "coarse");
+  return isLacking ? `the device has no ${grain}-grained shared memory` : loaderLacks("clSVMAlloc");
 }
 
 /** The reason to skip what needs a feature of OpenCL C 3.0, such as `pipes`. Version 2.0 has them all. */

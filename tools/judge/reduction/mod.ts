@@ -39,7 +39,9 @@ export async function reduceLaunch(launch: Launch, options: ReductionOptions): P
   let wasCutShort = false;
 
   const cvise = findProgram(/^cvise$/);
-  if (cvise) {
+  if (Deno.build.os !== "linux") {
+    remarks.push("the source was not reduced: that needs Linux");
+  } else if (cvise) {
     await shrinkSizes(search, sizesEnd);
     const failure = await reduceSource(search, cvise, sourceEnd);
     if (failure) remarks.push(`C-Vise failed: ${failure}`);

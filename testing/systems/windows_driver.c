@@ -1,0 +1,37 @@
+// A driver for Windows. It passes each call in CALLS on to Wine's opencl.dll or, built with -DCRASH, crashes.
+#include <string.h>
+#include <windows.h>
+
+typedef int (*Query)(void *, unsigned, size_t, void *, size_t *);
+typedef int (*List)(void *, unsigned long long, unsigned, void *, unsigned *);
+
+static const char *const NAMES[] = {CALLS};
+static void *table[sizeof NAMES / sizeof *NAMES];
+static struct { void **table; } platform = {table};
+static void *real_platform;
+
+static void *real(const char *name) { return GetProcAddress(LoadLibraryA("opencl.dll"), name); }
+
+static int get_platform_info(void *_, unsigned query, size_t room, void *answer, size_t *size) {
+  return ((Query)real("clGetPlatformInfo"))(real_platform, query, room, answer, size);
+}
+
+static int get_device_ids(void *_, unsigned long long type, unsigned room, void *ids, unsigned *count) {
+  return ((List)real("clGetDeviceIDs"))(real_platform, type, room, ids, count);
+}
+
+static int get_platform_ids(unsigned room, void **platforms, unsigned *count) {
+#ifdef CRASH
+  *(volatile int *)real_platform = 1;
+#endif
+  ((int (*)(unsigned, void **, unsigned *))real("clGetPlatformIDs"))(1, &real_platform, NULL);
+  for (size_t n = 0; n < sizeof table / sizeof *table; n++) table[n] = real(NAMES[n]);
+  table[1] = get_platform_info, table[2] = get_device_ids;
+  if (platforms) *platforms = &platform;
+  if (count) *count = 1;
+  return 0;
+}
+
+__declspec(dllexport) void *clGetExtensionFunctionAddress(const char *name) {
+  return strcmp(name, "clIcdGetPlatformIDsKHR") ? NULL : get_platform_ids;
+}
