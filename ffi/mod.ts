@@ -49,6 +49,7 @@ export { readRegistry } from "./windows/registry.ts";
 export {
   libraryName,
   loaderLacks,
+  MissingCallError,
   NoDeviceError,
   opencl,
   type Symbols,

@@ -4,7 +4,7 @@ import { compile, ROOT, scratch } from "../../testing/helpers/files.ts";
 import { DIRECT_DRIVER } from "./direct_driver.ts";
 import { SYMBOLS } from "./symbols.ts";
 
-Deno.test("a call that the loader lacks is a skip that names it", async () => {
+Deno.test("a call that the loader lacks is a skip that names it, unless it can be done without", async () => {
   using folder = scratch();
   const calls = Object.keys(SYMBOLS).filter((name) => !SYMBOLS[name].optional);
   const CLBENCH_LIBRARY = compile(
@@ -20,6 +20,12 @@ Deno.test("a call that the loader lacks is a skip that names it", async () => {
     assert.equal(outcome, "skip", message);
     assert.match(message, /loader .*old\.so is too old to have cl\w+/);
   }
+
+  const kernel = folder.file("k.cl", "kernel void k(global int *x) { x[get_global_id(0)] = 7; }");
+  const [judged] = await resultsOf(`kernel ${kernel} --global 64 --local 8`, {
+    env: { CLBENCH_LIBRARY },
+  });
+  assert.equal(judged.outcome, "pass", judged.message);
 });
 
 Deno.test("a driver runs a kernel without the loader", async () => {

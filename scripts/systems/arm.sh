@@ -27,6 +27,10 @@ END
 system=\${0%/bin/*}
 # PoCL looks for its linker here.
 export COMPILER_PATH="\$system/bin"
+# It finds its data from its library's path, with a call that QEMU does not redirect.
+export LD_LIBRARY_PATH="\$system/root/usr/lib/aarch64-linux-gnu"
+# QEMU would leave a file behind after each crash.
+ulimit -c 0
 [ "\$1" = run ] && shift && set -- run --preload "\$system/bin/exec_path.js" "\$@"
 exec $emulate "\$system/deno/deno" "\$@"
 END
@@ -40,13 +44,15 @@ install() {
   unpack_debian "$SYSTEM/root" bookworm arm64 pocl-opencl-icd ocl-icd-libopencl1
   unpack_npm "$SYSTEM/deno" "@deno/linux-arm64-glibc@$PINNED_DENO"
   chmod +x "$SYSTEM/deno/deno"
-  write_launchers
   rm -r "$SYSTEM"/*.apt
   touch "$INSTALLED"
 }
 
 case ${1-} in
-  install) [[ -e $INSTALLED ]] || install ;;
+  install)
+    [[ -e $INSTALLED ]] || install
+    write_launchers
+    ;;
   deno) exec "$SYSTEM/bin/deno" "${@:2}" ;;
   *) say "usage: arm.sh install | deno ARGS…" && exit 2 ;;
 esac

@@ -9,10 +9,10 @@ import { ROOT, type Scratch, scratch } from "../helpers/files.ts";
 /** A quick case of each suite. A suite that is missing here gives its first case. */
 const CASES = [
   "allocations/single/buffer",
-  "api/consistency",
+  "api/usable",
   "atomics/flag",
   "bandwidth/global/copy",
-  "callbacks/builds",
+  "callbacks/userEvent",
   "commandbuffer/replays",
   "common/step",
   "compiler/log",
@@ -21,7 +21,7 @@ const CASES = [
   "dma/sweep",
   "events/timers",
   "geometric/cross",
-  "half/roundTrip",
+  "half/vloada_half",
   "images/formats",
   "integer/mul24",
   "language/macros",
@@ -49,6 +49,7 @@ const CASES = [
 
 /** Another system, with a folder to work in. That holds the bundle, which starts much faster under emulation. */
 export interface System extends Scratch {
+  name: "windows" | "arm";
   /** Runs its script in `scripts/systems/`. */
   run(args: readonly string[], env?: Record<string, string>): Promise<Finished>;
   /** Runs clbench there. `line` holds the first arguments, separated by spaces. */
@@ -60,7 +61,7 @@ export interface System extends Scratch {
 /** Whether `scripts/test` has set this system up. */
 export const isSetUp = (name: string): boolean => Deno.env.get("CLBENCH_SYSTEM") === name;
 
-export async function openSystem(name: "windows" | "arm"): Promise<System> {
+export async function openSystem(name: System["name"]): Promise<System> {
   const folder = scratch();
   await deno(["bundle", "--quiet", "--output", folder.file("clbench.js"), "mod.ts"], { cwd: ROOT });
   const run: System["run"] = (args, env) =>
@@ -75,7 +76,7 @@ export async function openSystem(name: "windows" | "arm"): Promise<System> {
     assert.equal(code, status, stderr);
     return parseReport(stdout).results;
   };
-  return { ...folder, run, clbench, resultsOf };
+  return { ...folder, name, run, clbench, resultsOf };
 }
 
 /** Asserts that a command has succeeded, and what it has printed. */
@@ -86,14 +87,21 @@ export function assertPrints({ code, stdout, stderr }: Finished, text: RegExp): 
 
 const suiteOf = (id: string): string => id.split("/")[0];
 
+/** Suites that cannot pass under Wine, whose `opencl.dll` refuses callbacks and has no extension functions. */
+const BEYOND_WINE = ["callbacks", "commandbuffer"];
+
 async function runEverySuite(system: System): Promise<void> {
   const all = (await here(["list"])).stdout.trim().split("\n");
   const sample = Array.from(
     Map.groupBy(all, suiteOf).values(),
     (ids) => ids.find((id) => CASES.includes(id)) ?? ids[0],
   );
+  const refused = system.name === "windows" ? BEYOND_WINE : [];
+  system.file("refused.csv", refused.map((suite) => `${suite},fail\n`).join(""));
   const results = await system.resultsOf(
-    `${sample.join(" ")} --expect known --memory 128MiB --timeout 300 --html run.html`,
+    `${
+      sample.join(" ")
+    } --expect known --expect refused.csv --memory 128MiB --timeout 300 --html run.html`,
   );
   assert.deepEqual(sample.filter((id) => !results.some((each) => each.id === id)), []);
   const passes = results.filter(({ outcome }) => outcome === "pass").length;

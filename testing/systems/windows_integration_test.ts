@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { commandLine } from "../../base/shell.ts";
 import { DISPATCH_TABLE } from "../../ffi/bindings/declarations.ts";
+import { DIRECT_DRIVER } from "../../ffi/mod.ts";
 import { parseReport } from "../../mod.ts";
 import { toCProgram } from "../../runner/reproducers/program.ts";
 import { assertRefused } from "../helpers/cli.ts";
@@ -28,6 +29,18 @@ async function compile(windows, output, source, ...flags) {
     ...flags,
   ]);
   assert.equal(code, 0, stderr);
+}
+
+function buildDriver(windows, output, ...flags) {
+  const calls = `-DCALLS=${DISPATCH_TABLE.map((name) => `"${name}"`)}`;
+  return compile(
+    windows,
+    output,
+    `${import.meta.dirname}/windows_driver.c`,
+    "-shared",
+    calls,
+    ...flags,
+  );
 }
 
 /** Types a command into cmd. */
@@ -62,6 +75,14 @@ onWindows("a crash is named, and a hang is ended", async (windows) => {
   assert.match(access.message, /killed by STATUS_ACCESS_VIOLATION \(0xC0000005\)/);
   assert.deepEqual([access, abort].map(({ failure }) => failure.signal), ["SIGSEGV", "SIGABRT"]);
   assert.equal(hang.outcome, "timeout");
+});
+
+onWindows("an exception matches a known bug that names a signal", async (windows) => {
+  await buildDriver(windows, "driver.dll");
+  const [{ outcome, failure }] = await windows.resultsOf(
+    `api/errors/buffers/clEnqueueCopyBufferRect/null_dst_buffer --expect known --env ${DIRECT_DRIVER}=driver.dll`,
+  );
+  assert.deepEqual([outcome, failure.bugs], ["crash", ["pocl-invalid-call-sigsegv"]]);
 });
 
 onWindows("Ctrl-C is never a crash", async (windows) => {
@@ -129,10 +150,8 @@ onWindows("capturing a program is refused in one line", async (windows) => {
 onWindows(
   "doctor finds the registry's drivers, and one that crashes hides no other",
   async (windows) => {
-    const source = `${import.meta.dirname}/windows_driver.c`;
-    const flags = ["-shared", `-DCALLS=${DISPATCH_TABLE.map((name) => `"${name}"`)}`];
-    await compile(windows, "sound.dll", source, ...flags);
-    await compile(windows, "broken.dll", source, ...flags, "-DCRASH");
+    await buildDriver(windows, "sound.dll");
+    await buildDriver(windows, "broken.dll", "-DCRASH");
     const path = (name) => `Z:${windows.file(name).replaceAll("/", "\\")}`;
     const vendors = String.raw`HKLM\SOFTWARE\Khronos`;
     const adapter = String

@@ -4,6 +4,7 @@ import {
   CL,
   type Device,
   type Kernel,
+  MissingCallError,
   OpenCLError,
   type Program,
   type ScalarName,
@@ -197,6 +198,7 @@ function subGroupSizeOf(kernel: Kernel, local: number[] | undefined): number | u
     return local && kernel.subGroupInfo("maxSubGroupSize", local);
   } catch (error) {
     if (error instanceof OpenCLError && error.code === CL.INVALID_OPERATION) return undefined;
+    if (error instanceof MissingCallError) return undefined;
     throw error;
   }
 }

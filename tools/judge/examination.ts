@@ -36,8 +36,9 @@ export interface JudgeOptions {
   isQuick?: boolean;
 }
 
-const NO_OCLGRIND =
-  "Oclgrind is not installed. It would find races, bad accesses, unset values and undefined arithmetic in the kernel, and give a reference for its results";
+const NO_OCLGRIND = `Oclgrind ${
+  Deno.build.os === "linux" ? "is not installed" : "is used only on Linux"
+}. It would find races, bad accesses, unset values and undefined arithmetic in the kernel, and give a reference for its results`;
 
 /** The seconds that Oclgrind gets for a launch that is known to be quick. */
 const QUICK_SIMULATION = 2;

@@ -79,7 +79,11 @@ export function runClang(
       clang,
       args,
       { maxBuffer: GiB / 4, timeout: PATIENCE },
-      (error, text, errors) => resolve(error ? { errors: errors || error.message } : { text }),
+      // On Windows, its lines may end in a carriage return.
+      (error, text, errors) =>
+        resolve(
+          error ? { errors: errors || error.message } : { text: text.replaceAll("\r\n", "\n") },
+        ),
     );
     // Clang does not read its input if it refuses an option.
     child.stdin!.on("error", () => {}).end(source);

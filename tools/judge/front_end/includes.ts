@@ -54,6 +54,6 @@ export async function withHeadersInlined(
     .replace(EXPANDED, (_, before) => before.trim() && `${before}\n`)
     .replace(EVALUATED, (_, disabled, evaluated) => conditionFor(disabled, evaluated))
     // A header's folder says something about the user's machine, and nothing about the kernel.
-    .replace(/^(#line \d+ ").*\//gm, "$1");
+    .replace(/^(#line \d+ ").*[\\/]/gm, "$1");
   return { source, flags };
 }
