@@ -51,5 +51,7 @@ export function commandLine(words: readonly string[], os: System = Deno.build.os
   const line = [windowsProgram(program), ...args.map(windowsWord)].join(" ");
   // cmd takes what is between two percent signs for a variable, even across words.
   const isUnquotable = /%.*%/.test(line) || words.some((word) => UNQUOTABLE_ON_WINDOWS.test(word));
-  return isUnquotable ? encodedForPowerShell(words) : line;
+  // PowerShell drops the quotes of a word without a space, and `clbench.cmd` would hand that to cmd.
+  const reachesCmdBare = program !== "deno" && args.some((word) => /^\S*[&|<>^]\S*$/.test(word));
+  return isUnquotable || reachesCmdBare ? encodedForPowerShell(words) : line;
 }

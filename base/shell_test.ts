@@ -18,7 +18,7 @@ Deno.test("on Windows, only what cmd or PowerShell would misread is quoted", () 
     "deno run -A ..\\mod.ts math/sin --subcase width=4 C:\\k.cl",
   );
   for (const word of ["a b", "64,8", "a&b", "it's", "-DX=1.5", "--", "@x", "{a}", "50%", "a;b"]) {
-    assert.equal(onWindows("clbench", word), `clbench "${word}"`);
+    assert.equal(onWindows("deno", word), `deno "${word}"`);
   }
 });
 
@@ -38,6 +38,7 @@ Deno.test("on Windows, a command that no quotes protect is encoded", () => {
     decoded("x", word);
   }
   decoded("x", "5%", "6%");
+  decoded("clbench", "a&calc");
   assert.equal(
     decoded("deno", '-DX="it\'s"', "C:\\a b\\"),
     String

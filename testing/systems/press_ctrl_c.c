@@ -1,7 +1,8 @@
 // press_ctrl_c FILE MILLISECONDS COMMAND
-// Runs the command in a console, and presses Ctrl-C there, that long after the file has got some contents.
+// Runs the command in a console, and presses Ctrl-C there, that long after the trace FILE shows a case.
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <windows.h>
 
 static HANDLE start(char *command, DWORD flags) {
@@ -23,6 +24,13 @@ static int exit_code(HANDLE process) {
   return code;
 }
 
+static int shows_a_case(const char *path) {
+  static char text[1 << 20];
+  FILE *file = fopen(path, "rb");
+  if (file) fread(text, 1, sizeof text - 1, file), fclose(file);
+  return strstr(text, "case queue/") != NULL;
+}
+
 static BOOL WINAPI survive(DWORD event) { return TRUE; }
 
 int main(int argc, char **argv) {
@@ -32,8 +40,7 @@ int main(int argc, char **argv) {
   }
   SetConsoleCtrlHandler(survive, TRUE);
   HANDLE process = start(argv[3], 0);
-  struct stat file;
-  while (stat(argv[1], &file) || file.st_size == 0) {
+  while (!shows_a_case(argv[1])) {
     if (WaitForSingleObject(process, 50) != WAIT_TIMEOUT) return exit_code(process);
   }
   Sleep(atoi(argv[2]));

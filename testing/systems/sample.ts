@@ -61,9 +61,12 @@ export interface System extends Scratch {
 /** Whether `scripts/test` has set this system up. */
 export const isSetUp = (name: string): boolean => Deno.env.get("CLBENCH_SYSTEM") === name;
 
+let bundle: string | undefined;
+
 export async function openSystem(name: System["name"]): Promise<System> {
   const folder = scratch();
-  await deno(["bundle", "--quiet", "--output", folder.file("clbench.js"), "mod.ts"], { cwd: ROOT });
+  bundle ??= (await deno(["bundle", "--quiet", "mod.ts"], { cwd: ROOT })).stdout;
+  folder.file("clbench.js", bundle);
   const run: System["run"] = (args, env) =>
     finished(start(join(ROOT, `scripts/systems/${name}.sh`), args, { cwd: folder.path, env }));
   const clbench: System["clbench"] = async (line, ...more) => {

@@ -21,6 +21,11 @@ static int get_device_ids(void *_, Word type, unsigned room, void *ids, unsigned
   return ((List)real("clGetDeviceIDs"))(real_platform, type, room, ids, count);
 }
 
+// The properties would name this driver's platform, which Wine does not know.
+static void *create_context(Word properties, Word a, Word b, Word c, Word d, Word e) {
+  return ((void *(*)())real("clCreateContext"))(NULL, a, b, c, d, e);
+}
+
 // Wine catches a crash of the driver beneath, and returns its exception as the status. This raises it again.
 static int copy_rectangle(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j,
                           Word k, Word l, Word m) {
@@ -37,7 +42,7 @@ static int get_platform_ids(unsigned room, void **platforms, unsigned *count) {
   for (size_t n = 0; n < sizeof table / sizeof *table; n++) {
     table[n] = strcmp(NAMES[n], "clEnqueueCopyBufferRect") ? real(NAMES[n]) : copy_rectangle;
   }
-  table[1] = get_platform_info, table[2] = get_device_ids;
+  table[1] = get_platform_info, table[2] = get_device_ids, table[4] = create_context;
   if (platforms) *platforms = &platform;
   if (count) *count = 1;
   return 0;

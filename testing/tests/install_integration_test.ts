@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { deno, finished, MAIN, start } from "../helpers/cli.ts";
+import { deno, finished, MAIN, start, until } from "../helpers/cli.ts";
 import { ROOT, scratch } from "../helpers/files.ts";
 
 const CASE = "queue/profiling";
@@ -201,4 +201,22 @@ Deno.test("the npm tarball runs through npx, on a machine without Deno", async (
     );
     assertRan(await deno(["run", "-A", "--check", "script.ts"], setting));
   });
+
+  await t.step(
+    "its command passes descriptors and signals on, and survives a hang-up",
+    async () => {
+      const run =
+        `exec nohup node_modules/.bin/clbench ${CASE} --repeat 9999 --trace calls --json /dev/fd/3 3>out`;
+      const child = start("sh", ["-c", run], setting);
+      const traced = () =>
+        existsSync(folder.file("calls")) && folder.read("calls").split("case ").length;
+      await until(() => traced() > 1);
+      child.kill("SIGHUP");
+      const before = traced();
+      await until(() => traced() > before + 5);
+      child.kill("SIGTERM");
+      assert.equal((await finished(child)).code, 130);
+      assert.equal(JSON.parse(folder.read("out")).results[0].id, CASE);
+    },
+  );
 });
