@@ -1,6 +1,5 @@
 /** The drivers that the registry of Windows names. */
 import { readRegistry } from "../../ffi/mod.ts";
-import type { Icd } from "./icd.ts";
 
 const VENDORS = String.raw`SOFTWARE\Khronos\OpenCL\Vendors`;
 
@@ -16,7 +15,9 @@ export const REGISTRY_PLACES: string =
   `HKLM\\${VENDORS}, or as a display adapter's ${DRIVER_NAME} in the registry`;
 
 /** Every driver in the registry that is not switched off. */
-export function registeredIcds(read: typeof readRegistry = readRegistry): Icd[] {
+export function registeredIcds(
+  read: typeof readRegistry = readRegistry,
+): { source: string; library: string }[] {
   const ofDevices = DEVICE_CLASSES.flatMap((path) =>
     read(path).subkeys.map((device) => `${path}\\${device}`)
   ).flatMap((path) => {
