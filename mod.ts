@@ -14,6 +14,7 @@
  * @module
  */
 import { checkOptions } from "./base/options.ts";
+import { respectNohup } from "./cli/command.ts";
 import type { Report } from "./report/stored/report.ts";
 import { addTests, type TestOptions } from "./runner/adapters/tests.ts";
 import type { Suite } from "./runner/cases/suite.ts";
@@ -260,5 +261,6 @@ if (isUnservedWorker()) {
   // it must finish evaluating, since a user's suite imports it.
   if (!import.meta.main) await serving;
 } else if (import.meta.main) {
+  respectNohup();
   import("./cli/main.ts").then(({ main }) => main(INSTALLATION, Deno.args)).then(Deno.exit);
 }

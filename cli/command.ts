@@ -24,14 +24,23 @@ export interface Invocation {
 /** Carries out a command, and returns the exit status. */
 export type Command = (invocation: Invocation) => Promise<number>;
 
-/** The signals that ask a run to end. Under `nohup`, a hang-up stays ignored. */
+let ignoresHangUp = false;
+
+/**
+ * Under `nohup`, keeps ignoring SIGHUP. Call it before the event loop runs: Deno stops ignoring that signal
+ * with its first listener of any kind, and adds one of its own after half a second.
+ */
+export function respectNohup(): void {
+  const { state, partial } = Deno.permissions.querySync({ name: "ffi" });
+  ignoresHangUp = state === "granted" && !partial && ignoresSignal("SIGHUP");
+  if (ignoresHangUp) Deno.addSignalListener("SIGHUP", () => {});
+}
+
+/** The signals that ask a run to end. */
 function endingSignals(): Deno.Signal[] {
   if (Deno.build.os === "windows") return ["SIGINT", "SIGBREAK"];
   const always: Deno.Signal[] = ["SIGINT", "SIGTERM", "SIGXCPU"];
-  if (!ignoresSignal("SIGHUP")) return [...always, "SIGHUP"];
-  // With its first listener of any kind, Deno stops ignoring SIGHUP.
-  Deno.addSignalListener("SIGHUP", () => {});
-  return always;
+  return ignoresHangUp ? always : [...always, "SIGHUP"];
 }
 
 /** Turns Ctrl-C and the like into an `AbortSignal`, while a command has workers to clean up after. */
