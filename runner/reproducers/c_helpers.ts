@@ -54,8 +54,7 @@ const PORTABLE: Readonly<Record<string, string>> = {
     bytes[i] = (mixed ^ mixed >> 15) * 0x9e3779b1u >> 24;
   }
 }`,
-  meet: `#include <time.h>
-// Waits for the other thread, so that both make their next call at the same moment.
+  meet: `// Waits for the other thread, so that both make their next call at the same moment.
 static void meet(void) {
   static _Atomic long arrivals;
   long both = (++arrivals + 1) / 2 * 2;

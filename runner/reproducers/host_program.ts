@@ -179,13 +179,11 @@ export interface Surroundings {
   wrongStatus?: number;
 }
 
-/** A race may need many tries, so a program with simultaneous calls is repeated for this long. */
-const RACE_SECONDS = 2;
-
+/** A failure may depend on timing, so a program is repeated for one to two seconds, or until it shows. */
 function untilWrong(lines: readonly string[], holds: string | undefined): string[] {
   return [
-    `// A race may need many tries.`,
-    `for (time_t end = time(NULL) + ${RACE_SECONDS}; time(NULL) <= end;) {`,
+    "// It is repeated for a moment, since a failure may depend on timing.",
+    "for (time_t end = time(NULL) + 1; time(NULL) <= end;) {",
     ...indented([...lines, ...holds ? [`if (!(${holds})) break;`] : []]),
     "}",
   ];
@@ -209,11 +207,9 @@ export function hostProgramInC(
   const words = new Set([...functions, ...before, ...main, ...after].join(" ").match(/\w+/g));
   const used = variables.filter(({ name }) => words.has(name) && name !== "device");
   const atomic = new Set(callbacks.flatMap(({ calls, turn }) => [calls, turn]));
-  const isRace = calls.some(({ isInLockstep }) => isInLockstep);
   const initialisation = used.flatMap((variable) => {
     const { name, seed, length } = variable;
     if (seed !== undefined) return `paint(${name}, sizeof ${name}, ${seed});`;
-    if (!isRace) return [];
     return length
       ? `memset(${name}, 0, sizeof ${name});`
       : atomic.has(variable)
@@ -223,12 +219,13 @@ export function hostProgramInC(
   const run = [...initialisation, ...main];
   return {
     definitions: [
+      "#include <time.h>",
       `#define WRONG_STATUS ${wrongStatus}`,
       ...used.map((each) => cVariable(each, atomic.has(each))),
       ...callbacks.length > 0 ? ["static _Atomic cl_ulong turns;"] : [],
       ...threads.length > 0 ? ["static pthread_t thread;"] : [],
       ...functions,
     ],
-    body: [...before, ...isRace ? untilWrong(run, holds) : run, "", ...after],
+    body: [...before, ...untilWrong(run, holds), "", ...after],
   };
 }
