@@ -9,6 +9,7 @@ import { needsType } from "../../kit/device/requirements.ts";
 import { crossed, indices, times } from "../../kit/numbers/inputs.ts";
 import { BARRIER_KERNELS } from "./directed_barriers.ts";
 import { CARRY_KERNELS } from "./directed_carries.ts";
+import { LOOKUP_KERNELS } from "./directed_lookups.ts";
 
 const SWITCH_LABELS = 120;
 const MANY_TURNS = 66_000;
@@ -392,8 +393,10 @@ function noParameters(t: Fixture): void {
   t.queue.run(t.kernel("kernel void nothing() {}", "nothing"), [], { global: 1 });
 }
 
-export const directedSubcases =
-  (): Subcase[] => [...kernelSubcases({ ...BARRIER_KERNELS, ...KERNELS, ...CARRY_KERNELS }), {
+export const directedSubcases = (): Subcase[] => [
+  ...kernelSubcases({ ...BARRIER_KERNELS, ...KERNELS, ...CARRY_KERNELS, ...LOOKUP_KERNELS }),
+  {
     key: "noParameters",
     run: noParameters,
-  }];
+  },
+];

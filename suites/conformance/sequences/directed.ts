@@ -1,4 +1,5 @@
 /** Reduced findings of `clbench fuzz --target api` that take more than one command, or more than two circumstances. */
+import { times } from "../../kit/numbers/inputs.ts";
 import type { Sequence, Step } from "./sequence.ts";
 
 const START = { memory: 0, origin: [0, 0, 0] } satisfies Step["target"];
@@ -11,6 +12,13 @@ const step = (command: string, fields: Partial<Step>): Step => ({
   circumstances: [],
   ...fields,
 });
+
+/** The seed of a migration that goes there. */
+const TO_THE_HOST = 1;
+
+/** Some steps many times over, with other data each time, for a failure that depends on timing. */
+const repeated = (...steps: Step[]): Step[] =>
+  times(32, (seed) => steps.map((each) => ({ ...each, seed }))).flat();
 
 export const DIRECTED: Readonly<Record<string, Sequence>> = {
   lateSubBuffer: {
@@ -31,10 +39,62 @@ export const DIRECTED: Readonly<Record<string, Sequence>> = {
       step("buffers/fill", { target: START, pattern: 1, circumstances: ["destructors"] }),
     ],
   },
+  mapAfterUnmapOutOfOrder: {
+    memories: ["1Dbuffer"],
+    steps: [
+      step("images/unmap", { target: START, region: [61, 1, 1], circumstances: ["outOfOrder"] }),
+      step("images/mapRead", { source: START, region: [23, 1, 1] }),
+    ],
+  },
+  migrationAfterUnmap: {
+    memories: ["coarse"],
+    steps: [
+      step("svm/unmap", {
+        target: { memory: 0, origin: [2026, 0, 0] },
+        region: [25, 1, 1],
+        circumstances: ["outOfOrder"],
+      }),
+      step("svm/migrate", {
+        source: { memory: 0, origin: [512, 0, 0] },
+        region: [100, 1, 1],
+        seed: TO_THE_HOST,
+        circumstances: ["outOfOrder", "queryInCallback"],
+      }),
+    ],
+  },
+  mapAfterUnmapInCallback: {
+    memories: ["read_only"],
+    steps: repeated(
+      step("buffers/unmap", { target: START, region: [22, 1, 1], circumstances: ["fromCallback"] }),
+      step("buffers/mapRead", { source: START, region: [2051, 1, 1] }),
+    ),
+  },
+  finishAfterMapOnOtherDevice: {
+    memories: ["coarse", "plain"],
+    steps: [
+      step("svm/mapRead", { source: START }),
+      step("svm/mapRead", { source: START, region: [2051, 1, 1], circumstances: ["subDevice"] }),
+      step("buffers/fill", {
+        target: { ...START, memory: 1 },
+        pattern: 1,
+        circumstances: ["finished", "subDevice"],
+      }),
+    ],
+  },
+  releasedOutOfOrderQueue: {
+    memories: ["fine"],
+    steps: repeated(
+      step("svm/fill", {
+        target: START,
+        pattern: 1,
+        circumstances: ["outOfOrder", "releasedQueue"],
+      }),
+      step("svm/mapRead", { source: START, circumstances: ["blocking", "inOrder"] }),
+    ),
+  },
   migratedBufferImage: {
     memories: ["1Dbuffer"],
-    // An odd seed migrates to the host.
-    steps: [0, 1].flatMap((seed) => [
+    steps: [0, TO_THE_HOST].flatMap((seed) => [
       step("images/fill", { target: START, seed }),
       step("images/migrate", { source: START, seed }),
     ]),
