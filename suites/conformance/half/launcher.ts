@@ -1,7 +1,8 @@
 /** Launching one variant into poisoned memory between guard cells. */
 import type { Buffer } from "../../../ffi/mod.ts";
 import { Failure, type Fixture, formatHex, prefersSmall } from "../../../runner/mod.ts";
-import { stridingShape } from "../../kit/device/launch_sizes.ts";
+import { powerOfTwo, stridingShape } from "../../kit/device/launch_sizes.ts";
+import { inSlices, LEAST_SLICE } from "../../kit/device/slices.ts";
 import type { Conversion } from "./batches.ts";
 import { GUARD, poisonFor } from "./kernels.ts";
 import type { Variant } from "./variants.ts";
@@ -60,13 +61,16 @@ export function runLaunch(
   t.queue.fill(output, new Uint16Array(8).fill(poison), {
     size: Math.ceil((end + GUARD) / 16) * 16,
   });
-  const args = [
-    input,
-    output,
-    ...kernelArguments(launch, local),
-    ...takesConstant ? [constant!] : [],
-  ];
-  t.queue.run(kernel, args, stridingShape(t, launch.items, local));
+  const least = powerOfTwo(LEAST_SLICE.memory / launch.variant.width);
+  inSlices({ kind: launch.variant, total: launch.items, least }, (offset, items) => {
+    const args = [
+      input,
+      output,
+      ...kernelArguments({ ...launch, items: offset + items }, local),
+      ...takesConstant ? [constant!] : [],
+    ];
+    return t.queue.run(kernel, args, { ...stridingShape(t, items, local), offset, event: true });
+  }).release();
 
   for (const [side, offset, length] of [["before", 0, start], ["after", end, GUARD]] as const) {
     const cells = t.queue.read(output, new Uint16Array(length / 2), { offset });

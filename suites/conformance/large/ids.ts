@@ -5,7 +5,13 @@ import { expectValues, skipFor } from "../../kit/checks/expect.ts";
 import { groupSize, powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { needsType } from "../../kit/device/requirements.ts";
 import { times } from "../../kit/numbers/inputs.ts";
-import { BOUNDARIES, requireAddressable, requireMemory } from "./boundaries.ts";
+import {
+  BOUNDARIES,
+  requireAddressable,
+  requireBrevity,
+  requireMemory,
+  timeOf,
+} from "./boundaries.ts";
 
 /** The work-items of a launch at a large offset. */
 const ITEMS = 64;
@@ -107,13 +113,9 @@ function checkLaunch(t: Fixture, boundary: number, global: number[]): void {
       local,
       event: true,
     });
-  function timeProbe(): number {
-    const start = performance.now();
-    launch(t.context.createBuffer(4 * PROBE / STRIDE), [PROBE, 1]).wait();
-    return performance.now() - start;
-  }
-  // The first launch may compile the kernel.
-  const expectedMilliseconds = Math.min(timeProbe(), timeProbe()) * total / PROBE;
+  const probe = t.context.createBuffer(4 * PROBE / STRIDE);
+  const expectedMilliseconds = timeOf(t, () => launch(probe, [PROBE, 1])) * total / PROBE;
+  requireBrevity(t, expectedMilliseconds);
   const runs = new Uint32Array(total / STRIDE);
   const out = t.context.createBuffer(runs);
   try {

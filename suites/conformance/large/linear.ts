@@ -1,6 +1,6 @@
 /** The commands that take an offset and a size, on buffers, sub-buffers and shared memory. */
 import { Buffer, CL, type Image, type SharedMemory } from "../../../ffi/mod.ts";
-import type { Fixture, Subcase } from "../../../runner/mod.ts";
+import { type Fixture, MiB, type Subcase } from "../../../runner/mod.ts";
 import { skipFor } from "../../kit/checks/expect.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { needsImages } from "../../kit/device/requirements.ts";
@@ -14,7 +14,7 @@ import {
   onOneAllocation,
   type Trial,
 } from "./allocation.ts";
-import { BOUNDARIES, PAGE, type Range } from "./boundaries.ts";
+import { BOUNDARIES, PAGE, type Range, requireBrevity, timeOf } from "./boundaries.ts";
 
 /** The object that a command is given, and the range within that. */
 interface Target extends Range {
@@ -32,6 +32,9 @@ const SOURCE = `${MIX}
   kernel void store(global uint4 *data, uint start, uint seed) {
     data[start + get_global_id(0)] = QUAD(seed, (uint)get_global_id(0));
   }`;
+
+/** The bytes of a launch that shows how long a large one will take. */
+const PROBE = 64 * MiB;
 
 /** A command that writes the pattern of a new seed. */
 const seeded = (write: (target: Target, seed: number) => void) => (target: Target): Contents => {
@@ -70,8 +73,13 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   kernel: {
     write: seeded(({ t, memory, offset, size }, seed) => {
       const kernel = t.kernel(SOURCE, "store");
-      const shape = { global: size / 16, local: groupSize(t, kernel) };
-      t.queue.run(kernel, [memory, offset / 16, seed], shape);
+      const store = (bytes: number): void =>
+        t.queue.run(kernel, [memory, offset / 16, seed], {
+          global: bytes / 16,
+          local: groupSize(t, kernel),
+        });
+      if (size > PROBE) requireBrevity(t, timeOf(t, () => store(PROBE)) * size / PROBE);
+      store(size);
     }),
   },
   write: {

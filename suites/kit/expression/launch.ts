@@ -2,7 +2,8 @@
 import type { Buffer } from "../../../ffi/mod.ts";
 import { type Evidence, Failure, failuresOf, type Fixture, probeFor } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../checks/buffers.ts";
-import { stridingShape } from "../device/launch_sizes.ts";
+import { powerOfTwo, stridingShape } from "../device/launch_sizes.ts";
+import { inSlices, LEAST_SLICE } from "../device/slices.ts";
 import { paddedWidth, TYPES } from "../numbers/types.ts";
 import { type Arm, asWords } from "./batches.ts";
 import { Columns, GUARD } from "./columns.ts";
@@ -23,19 +24,30 @@ export interface StrayWriteEvidence extends Evidence {
 export function launch(
   t: Fixture,
   variant: Variant,
-  { kernel, number, local }: Arm,
+  arm: Arm,
   input: Buffer,
   output: Buffer,
   count: number,
   globalSlots: Buffer = output,
 ): void {
   const { overload: { outputs }, space, tuplesPerItem } = variant;
-  const items = count / tuplesPerItem;
+  const { kernel, number, local } = arm;
+  const total = count / tuplesPerItem;
   const localSlots = { local: SLOT_BYTES * (space === "local" ? local : 1) };
   const size = new Columns(outputs, count, GUARD).bytes;
   t.queue.fill(output, new Uint8Array(16).fill(POISON), { size });
-  const args = [input, output, globalSlots, localSlots, ...asWords(count, items, number)];
-  t.queue.run(kernel, args, stridingShape(t, items, local));
+  // The place of a second result in global memory depends on where the launch ends. No sweep has those.
+  const least = space === "global" ? total : powerOfTwo(LEAST_SLICE.builtIn / tuplesPerItem);
+  inSlices({ kind: arm, total, least }, (offset, items) => {
+    const args = [
+      input,
+      output,
+      globalSlots,
+      localSlots,
+      ...asWords(count, offset + items, number),
+    ];
+    return t.queue.run(kernel, args, { ...stridingShape(t, items, local), offset, event: true });
+  }).release();
 }
 
 const isPoison = (bytes: Uint8Array): boolean => bytes.every((byte) => byte === POISON);

@@ -4,6 +4,7 @@
  */
 import type { Buffer, Kernel } from "../../../ffi/mod.ts";
 import { type Fixture, formatNumber } from "../../../runner/mod.ts";
+import { LEAST_SLICE } from "../device/slices.ts";
 import { bestResult, nearMiss } from "../numbers/accuracy.ts";
 import { type FloatType, fromBits, integerType, isSubnormal, toBits } from "../numbers/types.ts";
 import { type Count, TALLY, Tally } from "../patterns/tally.ts";
@@ -169,7 +170,7 @@ export class DeviceScreen {
     this.#screen = screen;
     this.source = screenSource(judge, screen) + COMPARE + more;
     this.#kernel = t.kernel(this.source, "screen", "-w");
-    this.#tally = new Tally(t);
+    this.#tally = new Tally(t, t.queue, LEAST_SLICE.screen);
     this.#suspects = t.context.createBuffer(8 * RECORD_WORDS * MOST_SUSPECTS);
     this.#worst = t.context.createBuffer(8 * RECORD_WORDS * WORST_KEPT);
     this.#counters = t.context.createBuffer(12);

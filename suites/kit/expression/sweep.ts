@@ -4,8 +4,9 @@ import { type Fixture, formatNumber } from "../../../runner/mod.ts";
 import { powerOfTwo } from "../device/launch_sizes.ts";
 import { limit } from "../device/limits.ts";
 import { needsType } from "../device/requirements.ts";
+import { LEAST_SLICE } from "../device/slices.ts";
 import { times } from "../numbers/inputs.ts";
-import { launchShape } from "../patterns/tally.ts";
+import { runEach } from "../patterns/tally.ts";
 import { Assessment } from "./assessment.ts";
 import type { VariantBatches } from "./batches.ts";
 import type { Screen } from "./built_in_row.ts";
@@ -154,7 +155,7 @@ function sweepOnDevice(
     const valid = Math.min(size, inputs.length - first);
     const count = paddedCount(valid);
     const args = [input, count, first, bases, baseCount, inputs.bases.length, inputs.salt];
-    t.queue.run(generate, args, launchShape(t, generate, count));
+    runEach(t, generate, args, count, { least: LEAST_SLICE.builtIn }).release();
     const firstBlock: SweepBlock = { input, output: firstOutput, first, count, valid };
     checkInputs(t, judge, inputs, firstBlock);
     for (const assessment of assessments) {

@@ -2,7 +2,7 @@
 import type { Buffer, BufferRange, Queue, SharedMemory } from "../../../ffi/mod.ts";
 import { type Fixture, MiB } from "../../../runner/mod.ts";
 import { asWords, failOn, MIX, paintHost, type Pattern, wordAt } from "./pattern.ts";
-import { type Count, launchShape, requirePlantedErrors, TALLY, Tally } from "./tally.ts";
+import { type Count, requirePlantedErrors, runEach, TALLY, Tally } from "./tally.ts";
 
 /** What a kernel needs to compare four words with a pattern and to `report`. */
 export const COMPARE: string = `${MIX}${TALLY}
@@ -37,7 +37,7 @@ const SOURCE = `${COMPARE}
   }
 `;
 
-/** Bytes per launch: short enough for a display's watchdog, and a multiple of any addends' period. */
+/** The bytes that are checked before a wrong one is reported. It is a multiple of any addends' period. */
 const PIECE = 256 * MiB;
 
 type Linear = Buffer | SharedMemory;
@@ -45,7 +45,7 @@ type Linear = Buffer | SharedMemory;
 /** A pattern, or with `isFill` its addends alone. */
 type Expected = Pattern & { isFill?: boolean };
 
-/** One launch's share of a range: its offset within the range, and its arguments. */
+/** One piece of a range: its offset within the range, and its arguments. */
 interface Piece {
   done: number;
   quads: number;
@@ -69,7 +69,7 @@ function* pieces(buffer: Linear, seed: number, range: BufferRange): Generator<Pi
 export function paint(t: Fixture, buffer: Linear, seed: number, range: BufferRange = {}): void {
   const kernel = t.kernel(SOURCE, "paint");
   for (const { quads, args } of pieces(buffer, seed, range)) {
-    t.queue.run(kernel, args, launchShape(t, kernel, quads));
+    runEach(t, kernel, args, quads).release();
   }
 }
 

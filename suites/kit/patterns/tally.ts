@@ -2,9 +2,10 @@
  * Verification on the device. Each checking kernel also counts the values that it saw, which shows
  * that it ran in full.
  */
-import type { Argument, Buffer, Kernel, Queue } from "../../../ffi/mod.ts";
+import type { Argument, Buffer, Event, Kernel, Queue } from "../../../ffi/mod.ts";
 import { Failure, type Fixture, formatNumber } from "../../../runner/mod.ts";
 import { groupSize } from "../device/launch_sizes.ts";
+import { inSlices, LEAST_SLICE } from "../device/slices.ts";
 import { type Bounded, readCounts, unusedWords } from "./counts.ts";
 
 /** Elements that one work-item visits. */
@@ -19,7 +20,7 @@ const SLOT_WORDS = 32;
  */
 export const TALLY: string = `
   #define EACH(i, count) \\
-    for (uint turn = 0, i = get_group_id(0) * get_local_size(0) * ${SPAN} + get_local_id(0); \\
+    for (uint turn = 0, i = (get_global_id(0) - get_local_id(0)) * ${SPAN} + get_local_id(0); \\
          turn < ${SPAN} && i < (count); turn++, i += get_local_size(0))
 
   void report(global uint *tally, uint seen, uint wrong, uint first_wrong) {
@@ -40,6 +41,25 @@ export function launchShape(
 ): { global: number; local: number } {
   const local = groupSize(t, kernel);
   return { global: Math.ceil(count / (local * SPAN)) * local, local };
+}
+
+/** Runs a kernel that visits `total` elements with `EACH`, in slices. */
+export function runEach(
+  t: Fixture,
+  kernel: Kernel,
+  args: Argument[],
+  total: number,
+  { queue = t.queue, least = LEAST_SLICE.memory }: { queue?: Queue; least?: number } = {},
+): Event {
+  return inSlices(
+    { kind: kernel, total, least },
+    (start, count) =>
+      queue.run(kernel, args, {
+        ...launchShape(t, kernel, count),
+        offset: start / SPAN,
+        event: true,
+      }),
+  );
 }
 
 /** What a checker found. */
@@ -82,8 +102,10 @@ export class Tally {
   readonly #t: Fixture;
   readonly #queue: Queue;
   readonly #counters: Buffer;
+  readonly #least: number;
 
-  constructor(t: Fixture, queue: Queue = t.queue) {
+  constructor(t: Fixture, queue: Queue = t.queue, least: number = LEAST_SLICE.memory) {
+    this.#least = least;
     this.#t = t;
     this.#queue = queue;
     this.#counters = queue.context.createBuffer(4 * SLOTS * SLOT_WORDS);
@@ -102,8 +124,8 @@ export class Tally {
   ): Count {
     const queue = this.#queue;
     queue.fill(this.#counters, Uint32Array.of(0));
-    const launch = { ...launchShape(this.#t, kernel, elements), event: true } as const;
-    using checked = queue.run(kernel, [...args, this.#counters], launch);
+    const pace = { queue, least: this.#least };
+    using checked = runEach(this.#t, kernel, [...args, this.#counters], elements, pace);
     const counters = readCounts(
       queue,
       this.#counters,
