@@ -1,14 +1,11 @@
 /** The signs of faulty hardware in a device's results. */
-import { formatCount, formatFew, formatPercent, formatValue } from "../../base/format.ts";
+import { formatCount, formatFew, formatValue } from "../../base/format.ts";
 import { type FailedSubcase, type Health, problemsIn, type Result } from "../../base/result.ts";
-import { PINNED_TRANSFERS } from "./key_figures.ts";
 
 /** A busy GPU is meant to reach its power cap. */
 const POWER_CAP = "the power cap";
 /** The cap is too tight if it takes the clock below this share of the highest. Sound H200s keep 0.7 and more. */
 const STARVED_CLOCK = 0.5;
-/** A transfer from pinned memory is slow below this share of its link's limit. Sound links give 0.75 and more. */
-const SLOW_TRANSFER = 0.5;
 
 const SENSORS = [["temperature", "°C"], ["power", "W"], ["clock", "MHz"]] as const;
 
@@ -28,16 +25,10 @@ function counted(
   return added > 0 ? [formatCount(added, noun)] : [];
 }
 
+/** A slow transfer on a sound link is no sign: some drivers copy by way of the host's memory. */
 function linkSigns(results: readonly Result[]): string[] {
   const degraded = results.map(({ link }) => link).find((link) => link?.best);
-  if (degraded) return [`the link runs as ${degraded.current}, but can do ${degraded.best}`];
-  const shares = results.flatMap((each) =>
-    PINNED_TRANSFERS.includes(each.id) && each.link?.share || []
-  );
-  const slowest = Math.min(...shares);
-  return slowest < SLOW_TRANSFER
-    ? [`transfers reach only ${formatPercent(slowest)} of the link's speed`]
-    : [];
+  return degraded ? [`the link runs as ${degraded.current}, but can do ${degraded.best}`] : [];
 }
 
 /** The readings before and after each case, and the highest values that a burn has recorded. */

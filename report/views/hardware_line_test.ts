@@ -35,12 +35,12 @@ Deno.test("counters, throttling and a poor link point at the hardware", () => {
       [measured({ throttles: ["the temperature"] }), /throttling by the temperature/],
       [measured({ clock: 345, throttles: ["the power cap"] }), /clock from 1,980 MHz to 345 MHz/],
       [measured({}, { ...LINK, current: "x8", best: "x16" }), /runs as x8, but can do x16/],
-      [measured({}, { ...LINK, share: 0.3 }), /only 30% of the link's speed/],
     ]
   ) {
     assert.match(lineFor(each), /^bad: Something points at the hardware: /);
     assert.match(lineFor(each), sign);
   }
+  assert.match(lineFor(measured({}, { ...LINK, share: 0.1 })), /^good: /);
   for (const after of [{}, { clock: 1455, throttles: ["the power cap"] }, { clock: 345 }]) {
     assert.match(lineFor(measured(after)), /^good: Nothing points at the hardware\. No memory/);
   }

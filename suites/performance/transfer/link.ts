@@ -31,23 +31,32 @@ function known(current?: Link, best?: Link): LinkState | undefined {
     : undefined;
 }
 
+const lesser = (a: Link, b: Link): Link => ({
+  generation: Math.min(a.generation, b.generation),
+  width: Math.min(a.width, b.width),
+});
+
 /**
- * The slowest link between a PCI device in sysfs and the host. An AMD card has a switch on board, and
- * its GPU's own link is only the one to that switch.
+ * The links between a PCI device in sysfs and the host, from the device on. Each has two ends, a device and the
+ * port that is its parent, and can do only what both can. Where the port is hidden, so is what the link could do.
  */
-export function sysfsLink(device: string): LinkState | undefined {
-  if (!existsSync(device)) return undefined;
-  let slowest: LinkState | undefined;
-  for (let at = Deno.realPathSync(device); at !== dirname(at); at = dirname(at)) {
-    const link = ownLink(at);
+function sysfsLinks(device: string): LinkState[] {
+  if (!existsSync(device)) return [];
+  const links: LinkState[] = [];
+  for (let at = Deno.realPathSync(device); at !== dirname(at); at = dirname(dirname(at))) {
+    const [own, port] = [at, dirname(at)].map(endOfLink);
     // The hops inside an Intel Arc card claim to be 2.5 GT/s x1 at best, whatever they carry.
-    if (link?.best.generation === 1 && link.best.width === 1) continue;
-    if (link && (!slowest || linkLimit(link.current) < linkLimit(slowest.current))) slowest = link;
+    if (!own || own.best.generation === 1 && own.best.width === 1) continue;
+    links.push({ current: own.current, best: port ? lesser(own.best, port.best) : own.current });
   }
-  return slowest;
+  return links;
 }
 
-function ownLink(folder: string): LinkState | undefined {
+/** The slowest of those links. An AMD card has a switch on board, and its GPU's own link is only the one to that. */
+export const sysfsLink = (device: string): LinkState | undefined =>
+  sysfsLinks(device).sort((a, b) => linkLimit(a.current) - linkLimit(b.current))[0];
+
+function endOfLink(folder: string): LinkState | undefined {
   const read = (name: string): number => parseFloat(Deno.readTextFileSync(`${folder}/${name}`));
   try {
     const [current, best] = ["current", "max"].map((which) => ({
@@ -65,9 +74,14 @@ function ownLink(folder: string): LinkState | undefined {
 export function linkReader(device: Device): () => LinkState | undefined {
   const identity = device.identity();
   const nvml = nvmlDevice(device.info("vendorId"), identity);
-  return () =>
-    known(nvml?.link("Curr"), nvml?.link("Max")) ??
-      (identity.pci ? sysfsLink(`/sys/bus/pci/devices/${identity.pci}`) : undefined);
+  const folder = `/sys/bus/pci/devices/${identity.pci}`;
+  return () => {
+    const link = known(nvml?.link("Curr"), nvml?.link("Max"));
+    if (!link) return sysfsLink(folder);
+    // NVML's maximum can be the card's alone.
+    const port = existsSync(folder) && endOfLink(dirname(Deno.realPathSync(folder)));
+    return port ? { ...link, best: lesser(link.best, port.best) } : link;
+  };
 }
 
 const describeLink = ({ generation, width }: Link): string => `PCIe ${generation}.0 x${width}`;

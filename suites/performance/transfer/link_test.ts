@@ -26,11 +26,13 @@ Deno.test("a link from sysfs gives the share, and a warning if it is narrow or s
   using folder = scratch();
   assert.equal(sysfsLink(folder.path), undefined);
   const link = (speed, width) => {
-    folder.file("max_link_speed", "16.0 GT/s PCIe\n");
-    folder.file("max_link_width", "16\n");
-    folder.file("current_link_speed", `${speed}\n`);
-    folder.file("current_link_width", `${width}\n`);
-    return sysfsLink(folder.path);
+    for (const end of ["port", "port/gpu"]) {
+      folder.file(`${end}/max_link_speed`, "16.0 GT/s PCIe\n");
+      folder.file(`${end}/max_link_width`, "16\n");
+      folder.file(`${end}/current_link_speed`, `${speed}\n`);
+      folder.file(`${end}/current_link_width`, `${width}\n`);
+    }
+    return sysfsLink(folder.file("port/gpu"));
   };
   assert.deepEqual(judged(link("16.0 GT/s PCIe", 16), 25.2), [
     "80% of the 31.5 GB/s of PCIe 4.0 x16",
@@ -57,6 +59,20 @@ Deno.test("the fixed cost and the half-peak size of a modelled link are recovere
       },
     ),
   );
+});
+
+Deno.test("a link that runs as well as both of its ends can is not degraded", () => {
+  const end = fc.record({ speed: fc.constantFrom(8, 16, 32), width: fc.constantFrom(4, 8, 16) });
+  fc.assert(fc.property(end, end, fc.boolean(), (port, gpu, isPortHidden) => {
+    using folder = scratch();
+    for (const [path, best] of [["port/gpu", gpu], ...isPortHidden ? [] : [["port", port]]]) {
+      for (const name of ["speed", "width"]) {
+        folder.file(`${path}/max_link_${name}`, `${best[name]}`);
+        folder.file(`${path}/current_link_${name}`, `${Math.min(port[name], gpu[name])}`);
+      }
+    }
+    assert.equal(judged(sysfsLink(folder.file("port/gpu")), 1).length, 1);
+  }));
 });
 
 Deno.test("behind a card's own switch, the link is the slot's", () => {
