@@ -12,7 +12,8 @@ import {
 import { expectValue } from "../../suites/kit/checks/expect.ts";
 import { groupSize, powerOfTwo } from "../../suites/kit/device/launch_sizes.ts";
 import { limit } from "../../suites/kit/device/limits.ts";
-import { slowDeviceByteLimit } from "../../suites/kit/device/sizing.ts";
+import { inOneLaunch, slowDeviceByteLimit } from "../../suites/kit/device/sizing.ts";
+import { times } from "../../suites/kit/numbers/inputs.ts";
 import { type Bounded, readCounts, unusedWords } from "../../suites/kit/patterns/counts.ts";
 import { MIX, mix } from "../../suites/kit/patterns/pattern.ts";
 import { type BlockErrors, MemoryErrors } from "./errors.ts";
@@ -119,8 +120,15 @@ interface TestedBuffer {
 
 /** What is left of a device's free memory, for the driver's own needs. */
 const SPARE = { share: 0.02, least: 128 * MiB };
-/** Where nothing says what is free, blocks are made up to this share of all, or until one is refused. */
-const SHARE_OF_GLOBAL = 0.9;
+/**
+ * Where nothing says what is free, blocks are made up to this share of all, which leaves room for a desktop, or
+ * until one is refused or paged out. Each is then a small part of all, so that little is given up with it.
+ */
+const WITHOUT_GAUGE = { share: 0.8, blocks: 16 };
+/** About the most that the other loads take of that share. */
+const OTHER_LOADS = 1.5 * GiB;
+/** A block is taken to be paged out to the host if it is this many times slower to write than the first one was. */
+const PAGED_SLOWDOWN = 3;
 
 /** The bytes to aim for. Where they are the host's too, that keeps at least half of what it has free. */
 function wantedBytes(t: Fixture): number {
@@ -128,7 +136,7 @@ function wantedBytes(t: Fixture): number {
   const global = limit(t, "globalMemSize");
   const free = memoryGauge(t.device)?.read();
   const room = free === undefined
-    ? SHARE_OF_GLOBAL * global
+    ? WITHOUT_GAUGE.share * global - Math.min(global / 4, OTHER_LOADS)
     : free - Math.max(SPARE.least, SPARE.share * free);
   // The other turns' buffers are within the budget.
   const onHost = shared ? Math.max(host / 2, host - t.memory.budget) : Infinity;
@@ -149,20 +157,53 @@ export class MemoryTest {
   constructor(t: Fixture) {
     this.#t = t;
     const wanted = wantedBytes(t);
-    const largest = powerOfTwo(Math.min(GiB, limit(t, "maxMemAllocSize")));
+    const mayBePaged = !t.memory.shared && !memoryGauge(t.device);
+    const most = Math.min(
+      GiB,
+      limit(t, "maxMemAllocSize"),
+      mayBePaged ? limit(t, "globalMemSize") / WITHOUT_GAUGE.blocks : Infinity,
+      wanted,
+    );
+    const largest = inOneLaunch(t, powerOfTwo(most));
     this.#logs = t.context.createBuffer(4 * LOG.length * Math.ceil(wanted / largest));
     // The first pattern comes last, and stays. This also keeps the builds out of the rates.
     for (const pattern of Object.values(PATTERNS).reverse()) {
       this.#contents = { pattern, shift: 0, flip: 0 };
       this.#proveReading();
     }
-    let address = 0;
-    while (wanted - address >= GRAIN) {
+    let firstMilliseconds: number | undefined;
+    for (let address = 0; wanted - address >= GRAIN;) {
       const size = Math.min(largest, GRAIN * Math.floor((wanted - address) / GRAIN));
       if (!this.#add(size, address)) break;
       address += size;
+      if (mayBePaged) firstMilliseconds ??= this.#slowestWrite();
     }
-    this.bytes = address;
+    if (firstMilliseconds !== undefined) this.#releasePagedBlocks(firstMilliseconds);
+    this.bytes = this.#blocks.reduce((sum, { buffer }) => sum + buffer.size, 0);
+  }
+
+  /** The milliseconds that the slowest block takes to write. Of three passes the best counts, since noise only adds. */
+  #slowestWrite(): number {
+    const t = this.#t;
+    const timeOf = (block: TestedBuffer): number => {
+      t.step();
+      const start = performance.now();
+      this.#launch("write_words", block);
+      t.queue.drain();
+      return performance.now() - start;
+    };
+    const passes = times(3, () => this.#blocks.map(timeOf));
+    return Math.max(...this.#blocks.map((_, n) => Math.min(...passes.map((pass) => pass[n]))));
+  }
+
+  /** Windows refuses no allocation. It moves memory to the host instead, which would read as a stall. */
+  #releasePagedBlocks(firstMilliseconds: number): void {
+    const blocks = this.#blocks;
+    const isPaging = (): boolean => this.#slowestWrite() > PAGED_SLOWDOWN * firstMilliseconds;
+    if (blocks.length === 1 || !isPaging()) return;
+    do blocks.pop()!.buffer.release(); while (blocks.length > 1 && isPaging());
+    // What only just fits would be paged out as soon as another program grows.
+    if (blocks.length > 1) blocks.pop()!.buffer.release();
   }
 
   /** Reads all memory, and then writes the next pattern. Each pattern is followed by its inverse. */

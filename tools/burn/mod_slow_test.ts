@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { MiB } from "../../base/format.ts";
 import { CL } from "../../ffi/mod.ts";
 import { hasFailed, parseReport, toSummary } from "../../mod.ts";
 import { toResult } from "../../report/stored/conversion.ts";
@@ -15,7 +16,7 @@ import {
   until,
 } from "../../testing/helpers/cli.ts";
 import { fc } from "../../testing/helpers/deps.ts";
-import { claiming, nvidia, rewriting } from "../../testing/helpers/drivers.ts";
+import { claiming, DISCRETE, nvidia, rewriting } from "../../testing/helpers/drivers.ts";
 import { scratch } from "../../testing/helpers/files.ts";
 import { LoadHistory } from "./history.ts";
 import { TimeSeries } from "./series.ts";
@@ -38,6 +39,19 @@ const flipping = (condition) =>
     "data[at] = WORDS(at);",
     `data[at] = WORDS(at) ^ (uint4)(0, ${condition} ? 1 << 19 : 0, 0, 0);`,
   );
+
+Deno.test("without a gauge, memory that the system pages out is given back", async () => {
+  const faults = [
+    ...DISCRETE,
+    claiming(CL.DEVICE_GLOBAL_MEM_SIZE, 16 * MiB),
+    { at: "paging", do: "mark", match: "write_words", times: 1 },
+    { at: "paging", do: "delay", match: "_words", min: 6 * MiB, value: 50_000 },
+  ];
+  const { code, memory } = await burn("--duration 2s", { faults });
+  assert.equal(code, 0, memory.message);
+  const { bytes } = memory.details;
+  assert.ok(bytes >= MiB && bytes < 6 * MiB, `${bytes / MiB} MiB`);
+});
 
 Deno.test("two devices burn at once", async () => {
   const { code, report } = await burn("--duration 3s --device 0:0,0:1", {
