@@ -140,6 +140,7 @@ export const QUERIES = {
     ],
     computeCapabilityMajorNv: ["DEVICE_COMPUTE_CAPABILITY_MAJOR_NV", "uint"],
     computeCapabilityMinorNv: ["DEVICE_COMPUTE_CAPABILITY_MINOR_NV", "uint"],
+    globalMemChannelsAmd: ["DEVICE_GLOBAL_MEM_CHANNELS_AMD", "uint"],
     topologyAmd: ["DEVICE_TOPOLOGY_AMD", "bytes"],
     globalFreeMemoryAmd: ["DEVICE_GLOBAL_FREE_MEMORY_AMD", "sizes", 16],
   },

@@ -4,7 +4,7 @@ import type { Health } from "../../base/result.ts";
 import type { Device } from "../devices/device.ts";
 import { nvmlDevice } from "./nvml.ts";
 
-/** The sensor readings in a PCI device's sysfs folder, from the files of hwmon and of AMD's driver. */
+/** The sensor readings in a PCI device's sysfs folder, from the files of hwmon and of AMD's and Intel's drivers. */
 export function sysfsHealth(folder: string): Health {
   function read(
     pattern: string,
@@ -25,7 +25,9 @@ export function sysfsHealth(folder: string): Health {
     // AMD's MI300 has no sensor at the edge of its die, only that of its hottest spot.
     temperature: read("hwmon/*/temp1_input", 1e3) ?? read("hwmon/*/temp2_input", 1e3),
     power: read("hwmon/*/power1_average", 1e6) ?? read("hwmon/*/power1_input", 1e6),
-    clock: read("hwmon/*/freq1_input", 1e6),
+    // Intel's two drivers, xe and i915, show 0 while the GPU sleeps.
+    clock: read("hwmon/*/freq1_input", 1e6) ??
+      (read("tile0/gt0/freq0/act_freq") || read("drm/card*/gt_act_freq_mhz") || undefined),
     memoryClock: read("hwmon/*/freq2_input", 1e6),
     correctedErrors: errors(/(?<=ce: )\d+/),
     uncorrectedErrors: errors(/(?<=ue: )\d+/),

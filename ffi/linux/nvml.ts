@@ -21,13 +21,7 @@ const SYMBOLS = {
   nvmlDeviceGetTemperatureV: { ...GETTER, optional: true },
   nvmlDeviceGetTemperature: { ...CHOOSING, optional: true },
   nvmlDeviceGetClockInfo: CHOOSING,
-  nvmlDeviceGetMaxClockInfo: { ...CHOOSING, optional: true },
   nvmlDeviceGetMemoryBusWidth: { ...GETTER, optional: true },
-  nvmlDeviceGetCudaComputeCapability: {
-    parameters: ["pointer", "buffer", "buffer"],
-    result: "i32",
-    optional: true,
-  },
   nvmlDeviceGetPowerUsage: GETTER,
   nvmlDeviceGetEnforcedPowerLimit: { ...GETTER, optional: true },
   nvmlDeviceGetCurrentClocksEventReasons: { ...GETTER, optional: true },
@@ -44,13 +38,8 @@ export interface Link {
   width: number;
 }
 
-/** The ratings from which a GPU's theoretical peaks are computed. */
+/** What a GPU is built or set to do. */
 export interface Ratings {
-  /** Its compute capability, such as `9.0`. */
-  architecture?: string;
-  /** The highest clocks, in MHz. */
-  clock?: number;
-  memoryClock?: number;
   /** The width of the memory's bus, in bits. */
   busWidth?: number;
   /** In W. */
@@ -101,14 +90,9 @@ function read(get: (out: BufferSource) => number | undefined): number | undefine
 }
 
 function readRatings(nvml: Nvml, handle: Deno.PointerValue): Ratings {
-  const minor = new Int32Array(1);
-  const major = read((out) => nvml.nvmlDeviceGetCudaComputeCapability?.(handle, out, minor));
   const milliwatts = read((out) => nvml.nvmlDeviceGetEnforcedPowerLimit?.(handle, out));
   return {
     powerLimit: milliwatts && Math.round(milliwatts / 1000),
-    architecture: major === undefined ? undefined : `${major}.${minor[0]}`,
-    clock: read((out) => nvml.nvmlDeviceGetMaxClockInfo?.(handle, CLOCK.processors, out)),
-    memoryClock: read((out) => nvml.nvmlDeviceGetMaxClockInfo?.(handle, CLOCK.memory, out)),
     busWidth: read((out) => nvml.nvmlDeviceGetMemoryBusWidth?.(handle, out)),
   };
 }

@@ -36,10 +36,8 @@ const NAMES: Readonly<Record<string, string>> = {
   "burn/transfer": "Transfers under load",
 };
 
-/** The cases whose rate is limited by the link alone. */
-export const PINNED_TRANSFERS: readonly string[] = Object.keys(NAMES).filter((id) =>
-  id.endsWith("=pinned")
-);
+/** A figure further above its peak shows that the peak is wrong, as where a GPU outruns the clock that it states. */
+const MOST_SHARE = 1.02;
 
 /** Every rate of operations that has a usual name is of floating-point ones. */
 export function formatQuoted(value: number, unit: string): string {
@@ -61,7 +59,7 @@ export function keyFigures(results: readonly Result[]): KeyFigure[] {
       name: link ? name : name.replace("PCIe", "Transfer"),
       id,
       text: formatQuoted(value, unit),
-      share: typeof peak === "number"
+      share: typeof peak === "number" && value <= MOST_SHARE * peak
         ? `${formatPercent(value / peak)} of ${source} ${formatQuoted(peak, unit)}`
         : undefined,
     };

@@ -67,6 +67,11 @@ int nvmlDeviceGetEnforcedPowerLimit(void *device, unsigned *milliwatts) {
   return 0;
 }
 
+int nvmlDeviceGetMemoryBusWidth(void *device, unsigned *bits) {
+  *bits = 384;
+  return 0;
+}
+
 int nvmlDeviceGetClockInfo(void *device, int domain, unsigned *megahertz) {
   *megahertz = 1000 * domain;
   return 0;

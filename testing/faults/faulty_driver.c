@@ -226,9 +226,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, ANSWER) {
   Rule *rule;
   if (query == CL_DEVICE_GLOBAL_FREE_MEMORY_AMD && (rule = planted("gauge", "show", "", 0)))
     return free_memory(rule, room, out, size);
-  // For a query that the real driver does not know.
+  // For a query that the real driver does not know. The answer is a cl_uint, or a size_t if `text` says so.
   if ((rule = planted("device", "invent", number(query), 0)))
-    return give(&(cl_uint){rule->value}, sizeof(cl_uint), room, out, size);
+    return give(&(size_t){rule->value}, rule->text[0] ? sizeof(size_t) : sizeof(cl_uint), room, out, size);
   if ((rule = planted("device", "say", number(query), 0))) {
     // `value` bytes that are not UTF-8, with a space now and then, come before `text`.
     size_t length = rule->value + strlen(rule->text) + 1;
@@ -459,6 +459,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   memcpy(items, global, dimensions * sizeof *items);
   REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
   if (local) STRIKE("group", name, *local);
+  // Here `min` is about the bytes that have been allocated since the first launch that `paging` has marked.
+  static long before;
+  if (planted("paging", "mark", name, 0)) before = allocated;
+  if (before) STRIKE("paging", name, allocated - before);
   MAYBE_DROP("kernel", name, *items);
   if (local && *items > *local && planted("kernel", "short", name, *items)) *items -= *local;
   return with_event(REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, items, local,

@@ -1,5 +1,6 @@
 /** Tensor cores in plain OpenCL C, for a CPU driver that claims to be an NVIDIA GPU. */
-import { claimingCapability, type Fault, rewriting } from "../helpers/drivers.ts";
+import { CL } from "../../ffi/mod.ts";
+import { claiming, claimingCapability, type Fault, rewriting } from "../helpers/drivers.ts";
 
 /** For each type, its size and the value of the element at the address `at`. */
 const ELEMENTS: Readonly<Record<string, [bytes: number, value: (at: string) => string]>> = {
@@ -26,5 +27,9 @@ export function emulatedTensorCores(type: string, isWrong: string = "0"): Fault[
     }`;
   // A rule is one line. The comment at its end takes the rest of the real definition.
   const definition = `#define MULTIPLY_BLOCK(sums, left, right) ${block.replaceAll("\n", "")} //`;
-  return [...claimingCapability(8, 9), rewriting("#define MULTIPLY_BLOCK", definition)];
+  return [
+    ...claimingCapability(8, 9),
+    claiming(CL.DRIVER_VERSION, "580"),
+    rewriting("#define MULTIPLY_BLOCK", definition),
+  ];
 }

@@ -3,6 +3,7 @@ import { type Fixture, KiB, MiB } from "../../../runner/mod.ts";
 import { paint } from "../patterns/painter.ts";
 import { powerOfTwo } from "./launch_sizes.ts";
 import { limit } from "./limits.ts";
+import { hasWatchdog } from "./slices.ts";
 
 /** A device that writes this much in the time below can take any working set. */
 const PROBE = { least: 16 * KiB, most: 8 * MiB, seconds: 0.2 };
@@ -17,6 +18,17 @@ export function slowDeviceByteLimit(t: Fixture): number {
   using probe = t.context.createBuffer(most);
   const amount = t.calibrate({ ...PROBE, most }, (size) => paint(t, probe, 0, { size }));
   return amount === most ? Infinity : Math.max(PROBE.least, amount / 4);
+}
+
+/** What a launch that passes through its buffers may take on a GPU. It leaves room below the promised 100 ms. */
+const PASS_SECONDS = 0.06;
+
+/** The size, up to the power of two `most`, of each of some buffers that one launch passes through. */
+export function inOneLaunch(t: Fixture, most: number, buffers: number = 1): number {
+  if (!hasWatchdog(t.device)) return most;
+  using probe = t.context.createBuffer(most);
+  const range = { least: Math.min(most, 16 * MiB), most, seconds: PASS_SECONDS / buffers };
+  return t.calibrate(range, (size) => paint(t, probe, 0, { size }));
 }
 
 /** How many buffers of the working set's size a case needs, on the device and on the host. */

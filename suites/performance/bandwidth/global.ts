@@ -14,17 +14,18 @@ import { blockSize, launchSizes, painted, prepared, repeated, summing } from "./
 export const read: Case[] = measure("global/read", {
   description: "The bandwidth at which kernels read global memory.",
   setup(t) {
-    recordPeak(t, bandwidthPeak(t.device));
     const size = blockSize(t, 1);
     const layout = accessPattern(t.device);
     const kernel = t.kernel(source(t.device), "stream_read");
-    return summing(
+    const work = summing(
       t,
       kernel,
       size,
       layout,
       (local, seed) => prepared(t, size, layout, local, seed),
     );
+    recordPeak(t, bandwidthPeak(t.device), work);
+    return work;
   },
 });
 

@@ -2,8 +2,7 @@
 import type { Buffer, Image, Kernel } from "../../../ffi/mod.ts";
 import { type Fixture, formatBytes, GiB, MiB, type Workload } from "../../../runner/mod.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
-import { workingSet } from "../../kit/device/sizing.ts";
-import { hasWatchdog } from "../../kit/device/slices.ts";
+import { inOneLaunch, workingSet } from "../../kit/device/sizing.ts";
 import { Inspector, paint } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
 import { type AccessPattern, GROUP, source } from "./kernels.ts";
@@ -11,21 +10,11 @@ import { type AccessPattern, GROUP, source } from "./kernels.ts";
 /** Launches follow each other without a gap, so a sample pays for only one round trip. */
 const SAMPLE_SECONDS = 0.01;
 
-/** One launch passes through the whole working set, so that is cut if a GPU would need longer to write it. */
-const PASS_SECONDS = 0.06;
-
-/** The bytes, up to `most`, that the device writes in some seconds. */
-function streamedIn(t: Fixture, seconds: number, most: number): number {
-  using probe = t.context.createBuffer(most);
-  const range = { least: Math.min(most, 16 * MiB), most, seconds };
-  return t.calibrate(range, (size) => paint(t, probe, 0, { size }));
-}
-
 /** The size of each of a case's `blocks` buffers. */
 export function blockSize(t: Fixture, blocks: number, most: number = Infinity): number {
   const wanted = Math.min(most, (t.memory.shared ? 512 * MiB : 4 * GiB) / blocks);
   const fitting = workingSet(t, wanted, { device: blocks * 1.02 });
-  const size = hasWatchdog(t.device) ? streamedIn(t, PASS_SECONDS / blocks, fitting) : fitting;
+  const size = inOneLaunch(t, fitting, blocks);
   t.record({ workingSetBytes: size * blocks });
   if (size * blocks < 4 * t.device.info("globalMemCacheSize")) {
     t.warn(`a working set of ${formatBytes(size * blocks)} is too small to rule out the cache`);

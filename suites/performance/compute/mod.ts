@@ -19,9 +19,10 @@ const throughput = (name: string): Case[] =>
     description: `The rate of multiply-adds of ${name}, at each vector width.`,
     requires: (device) => needsArithmetic(device, name),
     setup(t) {
-      recordPeak(t, arithmeticPeak(t.device, name));
+      const workloads = multiplyAdds(t, name, LAUNCH_SECONDS[t.level]);
+      recordPeak(t, arithmeticPeak(t.device, name), workloads[0]);
       return {
-        workloads: multiplyAdds(t, name, LAUNCH_SECONDS[t.level]),
+        workloads,
         summarize: (metrics) => metrics.toSorted((a, b) => b.value - a.value),
       };
     },

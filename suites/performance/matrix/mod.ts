@@ -22,15 +22,28 @@ import { printWgmmaKernel, WGMMA_COLUMNS } from "./wgmma.ts";
 
 /** The compute capability of Hopper, which alone has `wgmma`. */
 const HOPPER = 9;
+const TURING = 7.5;
+/** The GPUs on Turing's two smallest chips, which run `mma.sync` on their ordinary cores. */
+const WITHOUT_TENSOR_CORES = /\b(GTX 16\d\d|MX[45]50|T([456]00|550|1[02]00|2000)|CMP 30HX)\b/;
+const FP8_DRIVER = 550;
 /** With two teams in a group, one multiplies while the other hashes. */
 const GROUP = 2 * TEAM;
 const MOST_CHAINS = 64;
 
 /** The reason to skip what needs tensor cores for a type. */
-export function needsTensorCores(device: Device, { since }: ElementType): string | false {
+export function needsTensorCores(device: Device, { since, ptx }: ElementType): string | false {
   const capability = computeCapability(device);
   if (capability === 0) return "clbench can reach tensor cores only on NVIDIA's GPUs";
-  return capability < since && `it needs compute capability ${since.toFixed(1)}`;
+  if (capability < since) return `it needs compute capability ${since.toFixed(1)}`;
+  if (capability === TURING && WITHOUT_TENSOR_CORES.test(device.info("name"))) {
+    return "this GPU has no tensor cores";
+  }
+  if (ptx !== "e4m3" || capability === HOPPER) return false;
+  if (capability >= 10 && capability < 12) {
+    return "on this GPU, mma.sync converts fp8 and multiplies halves";
+  }
+  return parseInt(device.info("driverVersion")) < FP8_DRIVER &&
+    `mma.sync has fp8 from PTX 8.4 on, which needs driver ${FP8_DRIVER}`;
 }
 
 /** A built kernel `multiply`, and the columns of its product. */
@@ -94,12 +107,14 @@ const throughput = ([name, type]: [string, ElementType]): Case[] =>
   measure(name, {
     description: `The rate at which tensor cores multiply dense matrices of ${name}.`,
     requires: (device) => needsTensorCores(device, type),
-    setup(t) {
-      recordPeak(t, matrixPeak(t.device, type.bytes));
+    async setup(t) {
       const productsOf = matrixProducts(t, type);
+      const burst = productsOf("peak");
+      await delay(1000 * LOOP_SECONDS);
+      recordPeak(t, matrixPeak(t.device, type.bytes), burst);
       // The sustained load lowers the clock, so it must not take turns with the bursts.
       return {
-        workloads: [withRests(productsOf("peak"))],
+        workloads: [withRests(burst)],
         retime: () => [{ ...productsOf("random"), drift: DRIFT.sustainedMatrix }],
         summarize: (peak, random) => [...peak, ...random],
       };

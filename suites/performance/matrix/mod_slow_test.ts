@@ -1,11 +1,12 @@
 // No driver here has tensor cores. These tests have PoCL claim some, and compute each block in plain
 // OpenCL C from the layout that PTX documents. The PTX itself is proved by every run on a GPU.
 import assert from "node:assert/strict";
+import { CL } from "../../../mod.ts";
 import { createRandom } from "../../../runner/cases/random.ts";
 import { emulatedTensorCores } from "../../../testing/faults/tensor_cores.ts";
 import { expectAll } from "../../../testing/helpers/cli.ts";
 import { fc } from "../../../testing/helpers/deps.ts";
-import { claimingCapability } from "../../../testing/helpers/drivers.ts";
+import { claiming, claimingCapability } from "../../../testing/helpers/drivers.ts";
 import { drawProduct, OPERANDS } from "./product.ts";
 import { ELEMENT_TYPES } from "./types.ts";
 
@@ -23,6 +24,18 @@ Deno.test("a GPU without tensor cores for a type says what it lacks", async () =
   await expectAll("skip", "matrix", [], /only on NVIDIA/);
   await expectAll("skip", "matrix", claimingCapability(7, 0), /needs compute capability/);
   await expectAll("skip", "matrix/fp8", claimingCapability(8, 6), /needs compute capability 8\.9/);
+});
+
+Deno.test("a GPU whose mma.sync would not measure tensor cores skips", async () => {
+  const named = (name) => [...claimingCapability(7, 5), claiming(CL.DEVICE_NAME, name)];
+  for (const name of ["NVIDIA GeForce GTX 1660 Ti", "NVIDIA GeForce MX450", "Quadro T1000"]) {
+    await expectAll("skip", "matrix/{half,int8}", named(name), /has no tensor cores/);
+  }
+  const t4 = [...named("Tesla T4"), ...emulatedTensorCores("half")];
+  await expectAll("pass", "matrix/half --memory 1MiB", t4);
+  await expectAll("skip", "matrix/fp8", claimingCapability(10, 0), /converts fp8/);
+  const older = [...claimingCapability(8, 9), claiming(CL.DRIVER_VERSION, "535.183.01")];
+  await expectAll("skip", "matrix/fp8", older, /needs driver 550/);
 });
 
 Deno.test("whole numbers are written as each type writes them", () => {
