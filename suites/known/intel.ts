@@ -1,4 +1,5 @@
 /** Known bugs of Intel's CPU runtime. */
+import { CL } from "../../ffi/mod.ts";
 import { type FloatType, TYPES } from "../kit/numbers/types.ts";
 import { intelUsm, openclApi, openclC, spirvEnvironment } from "../kit/specification.ts";
 import type { Bug, Driver } from "./bug.ts";
@@ -27,6 +28,7 @@ import {
   crashes,
   floatResult,
   gives,
+  hangs,
   integerResult,
   is,
   isWithin,
@@ -491,6 +493,30 @@ const HOST: Bug[] = [
       "after an unmap on a sub-device other than the one that wrote the memory, a marker can complete before the read that precedes it",
     rule: "a marker completes only after all earlier commands of its queue",
     link: openclApi("clEnqueueMarkerWithWaitList"),
+  },
+  {
+    id: "intel-finish-on-other-device",
+    sometimes: "sequences/directed/finishAfterMapOnOtherDevice",
+    inSequence: ["subDevice *.map*", "subDevice *.unmap"],
+    symptom: observes("status", CL.SUBMITTED, CL.COMPLETE),
+    control: "sequences/events/finished/alone/buffers/fill",
+    cause:
+      "once SVM has been mapped on two sub-devices, clFinish can return before a later command has begun",
+    rule: "clFinish returns only once every command of its queue has completed",
+    link: openclApi("clFinish"),
+    workaround: "wait for the command's event",
+  },
+  {
+    id: "intel-released-out-of-order-queue",
+    sometimes: "sequences/directed/releasedOutOfOrderQueue",
+    inSequence: ["outOfOrder", "barrier"],
+    symptom: hangs,
+    control: "sequences/svm/mapOverwrite",
+    cause:
+      "if one of the driver's threads drops the last reference to an out-of-order queue, it waits for its own task for ever (~out_of_order_command_list), and later commands can hang",
+    rule: "a queue may be released at any time, and its commands still run",
+    link: openclApi("clReleaseCommandQueue"),
+    workaround: "keep out-of-order queues until the program ends",
   },
   {
     id: "intel-free-after-copy",

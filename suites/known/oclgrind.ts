@@ -47,6 +47,7 @@ const COMPILER: Bug[] = [
     sometimes: [
       "workgroup/barriers/nested_loops",
       "compiler/hashes",
+      "compiler/directed/equalArguments",
       "language/operators/rotation/default",
       "language/functions/qualifiedParameters/default",
       "language/statements/{closedForms,gotoAsLoop}/default",

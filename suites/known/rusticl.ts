@@ -220,6 +220,17 @@ const LANGUAGE: Bug[] = [
     workaround: "assign each element, or make the array constant",
   },
   {
+    id: "rusticl-literal-of-constants",
+    cases: "compiler/directed/literalOfLongs",
+    symptom: crashes("SIGSEGV"),
+    control: "compiler/directed/literalOfVectors",
+    cause:
+      "the translation from SPIR-V crashes on an array literal of constant longs with a computed index (SPIRVBin::to_nir)",
+    rule: "a valid kernel must compile",
+    link: openclC("the-opencl-c-programming-language"),
+    workaround: "make it a named constant array",
+  },
+  {
     id: "rusticl-addresses-in-initialisers",
     cases:
       "language/initialisers/{pointersToStrings,addressConstant,tableOfAddresses,tableOfStrings}",

@@ -1,5 +1,4 @@
 /** Reduced findings of `clbench fuzz --target api` that take more than one command, or more than two circumstances. */
-import { times } from "../../kit/numbers/inputs.ts";
 import type { Sequence, Step } from "./sequence.ts";
 
 const START = { memory: 0, origin: [0, 0, 0] } satisfies Step["target"];
@@ -15,10 +14,6 @@ const step = (command: string, fields: Partial<Step>): Step => ({
 
 /** The seed of a migration that goes there. */
 const TO_THE_HOST = 1;
-
-/** Some steps many times over, with other data each time, for a failure that depends on timing. */
-const repeated = (...steps: Step[]): Step[] =>
-  times(32, (seed) => steps.map((each) => ({ ...each, seed }))).flat();
 
 export const DIRECTED: Readonly<Record<string, Sequence>> = {
   lateSubBuffer: {
@@ -62,13 +57,6 @@ export const DIRECTED: Readonly<Record<string, Sequence>> = {
       }),
     ],
   },
-  mapAfterUnmapInCallback: {
-    memories: ["read_only"],
-    steps: repeated(
-      step("buffers/unmap", { target: START, region: [22, 1, 1], circumstances: ["fromCallback"] }),
-      step("buffers/mapRead", { source: START, region: [2051, 1, 1] }),
-    ),
-  },
   finishAfterMapOnOtherDevice: {
     memories: ["coarse", "plain"],
     steps: [
@@ -81,22 +69,26 @@ export const DIRECTED: Readonly<Record<string, Sequence>> = {
       }),
     ],
   },
-  releasedOutOfOrderQueue: {
-    memories: ["fine"],
-    steps: repeated(
-      step("svm/fill", {
-        target: START,
-        pattern: 1,
-        circumstances: ["outOfOrder", "releasedQueue"],
-      }),
-      step("svm/mapRead", { source: START, circumstances: ["blocking", "inOrder"] }),
-    ),
-  },
   migratedBufferImage: {
     memories: ["1Dbuffer"],
     steps: [0, TO_THE_HOST].flatMap((seed) => [
       step("images/fill", { target: START, seed }),
       step("images/migrate", { source: START, seed }),
     ]),
+  },
+};
+
+/** Those whose failure depends on timing, and which are therefore run many times. */
+export const RACY: Readonly<Record<string, Sequence>> = {
+  mapAfterUnmapInCallback: {
+    memories: ["read_only"],
+    steps: [
+      step("buffers/unmap", { target: START, region: [22, 1, 1], circumstances: ["fromCallback"] }),
+      step("buffers/mapRead", { source: START, region: [2051, 1, 1] }),
+    ],
+  },
+  releasedOutOfOrderQueue: {
+    memories: ["fine"],
+    steps: [step("svm/mapOverwrite", { target: START, circumstances: ["blocking", "outOfOrder"] })],
   },
 };

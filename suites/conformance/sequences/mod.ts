@@ -11,10 +11,10 @@ import { builtInSuite } from "../../kit/built_in.ts";
 import { skipFor } from "../../kit/checks/expect.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { intelUsm, openclApi } from "../../kit/specification.ts";
-import { checkSequence, TIMEOUT } from "./check.ts";
+import { checkSequence, replaySequence, TIMEOUT } from "./check.ts";
 import { CIRCUMSTANCES } from "./circumstances.ts";
 import { COMMANDS } from "./commands.ts";
-import { DIRECTED } from "./directed.ts";
+import { DIRECTED, RACY } from "./directed.ts";
 import { drawBetweenKinds, drawDirected, drawMixed } from "./draw.ts";
 import { kindsOf, MEMORY_KINDS } from "./memory_kinds.ts";
 import { keyOf, onEachKind, planFor } from "./plan.ts";
@@ -141,7 +141,13 @@ function mixedSubcases(t: Fixture): BuiltInSubcase[] {
 
 function directedSubcases(t: Fixture): BuiltInSubcase[] {
   const stage = new Stage(t);
-  return Object.entries(DIRECTED).map(([key, sequence]) => subcase(stage, key, () => sequence));
+  return [
+    ...Object.entries(DIRECTED).map(([key, sequence]) => subcase(stage, key, () => sequence)),
+    ...Object.entries(RACY).map(([key, sequence]) => ({
+      ...subcase(stage, key, () => sequence),
+      run: (t: Fixture) => replaySequence(t, stage, sequence),
+    })),
+  ];
 }
 
 /** A case that its id without `sequences/` selects too, so that `svm` or `events` takes all that is about it. */

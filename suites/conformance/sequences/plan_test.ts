@@ -3,7 +3,7 @@ import { createRandom } from "../../../runner/mod.ts";
 import { shrink } from "../../kit/checks/shrink.ts";
 import { CIRCUMSTANCES } from "./circumstances.ts";
 import { COMMANDS, commandTypeOf } from "./commands.ts";
-import { DIRECTED } from "./directed.ts";
+import { DIRECTED, RACY } from "./directed.ts";
 import { drawDirected, drawMixed } from "./draw.ts";
 import { lower } from "./lowering/mod.ts";
 import { MEMORY_KINDS } from "./memory_kinds.ts";
@@ -73,7 +73,9 @@ Deno.test("each planned combination gives a valid sequence, whose program expect
     assert.equal(faultOf(sequence), undefined, idOf(combination));
     assert.notEqual(lower(sequence, TRAITS).expectations.length, 0, idOf(combination));
   }
-  for (const sequence of Object.values(DIRECTED)) assert.equal(faultOf(sequence), undefined);
+  for (const sequence of Object.values({ ...DIRECTED, ...RACY })) {
+    assert.equal(faultOf(sequence), undefined);
+  }
 });
 
 Deno.test("every enqueued command has a type for its event", () => {
