@@ -88,7 +88,10 @@ export const RACY: Readonly<Record<string, Sequence>> = {
     ],
   },
   releasedOutOfOrderQueue: {
-    memories: ["fine"],
-    steps: [step("svm/mapOverwrite", { target: START, circumstances: ["blocking", "outOfOrder"] })],
+    memories: ["fine", "plain"],
+    steps: [
+      step("svm/mapOverwrite", { target: START, circumstances: ["blocking", "outOfOrder"] }),
+      step("queue/marker", { source: { ...START, memory: 1 } }),
+    ],
   },
 };
