@@ -1,5 +1,6 @@
 /** What is tested alike on every other system: a sample of each suite, and each command. */
 import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { type CommandName, COMMANDS } from "../../cli/grammar.ts";
 import { parseReport, type Result } from "../../mod.ts";
@@ -142,7 +143,11 @@ const COMMAND_TESTS: Record<CommandName, (system: System) => Promise<void>> = {
     );
   },
   app: async (system) => {
-    assertAllPass(await system.resultsOf(`app --replay --corpus ${ROOT}/testing/launches1`));
+    cpSync(join(ROOT, "testing/launches1"), system.file("corpus"), { recursive: true });
+    // The recorded results confirm the replayed ones only if they are from another driver.
+    const name = "corpus/scale-4-840faa-1.launch.json";
+    system.file(name, JSON.stringify({ ...JSON.parse(system.read(name)), platform: "Another" }));
+    assertAllPass(await system.resultsOf("app --replay --corpus corpus --timeout 300"));
   },
   report: async (system) => {
     await system.clbench("report --junit saved.xml", SAVED);

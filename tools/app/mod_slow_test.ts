@@ -329,6 +329,17 @@ Deno.test("the advice for FFmpeg on Intel's runtime works", { ignore: !ALL_DRIVE
   assert.equal(process.details.status, 0);
 });
 
+Deno.test("a null pointer is replayed without clang", async () => {
+  const { stdout } = await clbench(
+    ["app", "--replay", "--corpus", join(ROOT, "testing/launches1")],
+    {
+      driver: "rusticl",
+      env: { PATH: "" },
+    },
+  );
+  assert.match(stdout, /1 captured: 1 right/);
+});
+
 Deno.test("a corpus that misnames a kernel says which its program has", async () => {
   using folder = scratch();
   cpSync(join(ROOT, "testing/launches1"), folder.path, { recursive: true });

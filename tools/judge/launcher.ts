@@ -6,9 +6,11 @@ import {
   type Argument,
   type Buffer,
   channelName,
+  CL,
   Image,
   IMAGE_TYPES,
   type Kernel,
+  OpenCLError,
   type Queue,
   SharedMemory,
 } from "../../ffi/mod.ts";
@@ -32,6 +34,25 @@ export interface LauncherOptions {
 
 /** The bytes of a large buffer that are compared at once. */
 const PIECE = 4 * MiB;
+
+const POINTER_BYTES = 8;
+
+/** A captured null pointer looks like local memory, or like zeros. Where there is no clang, only the driver can tell. */
+function isNullPointer(kernel: Kernel, index: number, argument: LaunchArgument): boolean {
+  const mayBeNull = argument.kind === "local"
+    ? argument.size === POINTER_BYTES
+    : argument.kind === "value" && argument.bytes.length === POINTER_BYTES &&
+      !argument.bytes.some(Boolean);
+  if (!mayBeNull) return false;
+  try {
+    const space = kernel.argumentInfo(index, "space");
+    return space === CL.KERNEL_ARG_ADDRESS_GLOBAL || space === CL.KERNEL_ARG_ADDRESS_CONSTANT;
+  } catch (error) {
+    // Where the driver knows no parameters, the argument is passed as the program passed it.
+    if (error instanceof OpenCLError) return false;
+    throw error;
+  }
+}
 
 /** One launch on one queue, ready to be run any number of times. */
 export class Launcher {
@@ -121,8 +142,11 @@ export class Launcher {
       else queue.write(storage, bytes, { offset: this.#guard });
     });
     queue.finish();
+    const args = this.#args.map((each, n) =>
+      isNullPointer(kernel, n, this.#launch.args[n]) ? null : each
+    );
     const start = performance.now();
-    queue.run(kernel, this.#args, { global, local, offset });
+    queue.run(kernel, args, { global, local, offset });
     queue.finish({ confirm: true });
     return (performance.now() - start) / 1000;
   }
