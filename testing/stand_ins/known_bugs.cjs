@@ -5,8 +5,3 @@
 const { DRIVERS } = require("../../suites/known/mod.ts");
 
 for (const driver of DRIVERS) if (driver.deviceType === "cpu") driver.deviceType = "gpu";
-
-// Stand-ins run without Intel's vectoriser. The programs that would crash it then crash another pass.
-const { crashes } = require("../../suites/known/symptoms.ts");
-const bug = DRIVERS.flatMap(({ bugs }) => bugs).find(({ id }) => id === "intel-half-collectives");
-bug.symptom = crashes("SIGSEGV", /sycl-kernel-group-builtin/);

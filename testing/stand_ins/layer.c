@@ -178,6 +178,19 @@ static cl_int partition(cl_device_id device, const cl_device_partition_property 
   return device ? CL_INVALID_VALUE : CL_INVALID_DEVICE;
 }
 
+// The real driver's three functions that allocate unified shared memory.
+static clHostMemAllocINTEL_fn real_host_usm;
+static clDeviceMemAllocINTEL_fn real_device_usm, real_shared_usm;
+
+#define ALLOCATION const cl_mem_properties_intel *properties, size_t size, cl_uint alignment, cl_int *status
+#define ALLOCATE(call, ...) \
+  CREATE_NOTHING_IF(size > claimed(CL_DEVICE_MAX_MEM_ALLOC_SIZE), CL_INVALID_BUFFER_SIZE); \
+  return call(__VA_ARGS__, properties, size, alignment, status)
+
+static void *host_usm(cl_context context, ALLOCATION) { ALLOCATE(real_host_usm, context); }
+static void *device_usm(cl_context context, cl_device_id on, ALLOCATION) { ALLOCATE(real_device_usm, context, on); }
+static void *shared_usm(cl_context context, cl_device_id on, ALLOCATION) { ALLOCATE(real_shared_usm, context, on); }
+
 static void *find_function(cl_platform_id platform, const char *name) {
   static const char *const extensions[][2] = {
     {"INTEL", "cl_intel_unified_shared_memory"},
@@ -187,7 +200,11 @@ static void *find_function(cl_platform_id platform, const char *name) {
   };
   for (size_t n = 0; n < LENGTH(extensions); n++)
     REFUSE_IF(strstr(name, extensions[n][0]) && !lists(CL_DEVICE_EXTENSIONS, extensions[n][1]), NULL);
-  return real.clGetExtensionFunctionAddressForPlatform(platform, name);
+  void *found = real.clGetExtensionFunctionAddressForPlatform(platform, name);
+  if (!strcmp(name, "clHostMemAllocINTEL")) return real_host_usm = found, host_usm;
+  if (!strcmp(name, "clDeviceMemAllocINTEL")) return real_device_usm = found, device_usm;
+  if (!strcmp(name, "clSharedMemAllocINTEL")) return real_shared_usm = found, shared_usm;
+  return found;
 }
 
 static int lacks_order(cl_command_queue_properties flags) {
@@ -400,9 +417,9 @@ static cl_program create_from_module(cl_context context, const void *module, siz
   const cl_uint *words = module;
   CREATE_NOTHING_IF(!*rule_for(CL_DEVICE_IL_VERSION)->argument, CL_INVALID_OPERATION);
   if (!words || size < 4 * HEADER_WORDS || *words != MAGIC) return real.clCreateProgramWithIL(context, module, size, status);
-  char name[32];
-  sprintf(name, "SPIR-V_%u.%u", words[1] >> 16, words[1] >> 8 & 0xff);
-  CREATE_NOTHING_IF(!lists(CL_DEVICE_IL_VERSION, name), CL_INVALID_VALUE);
+  // Intel's GPUs list only their newest version, and take the earlier ones too.
+  int newest_minor = atoi(strrchr(rule_for(CL_DEVICE_IL_VERSION)->argument, '.') + 1);
+  CREATE_NOTHING_IF((words[1] >> 8 & 0xff) > newest_minor, CL_INVALID_VALUE);
   cl_uint *values = calloc(words[3], sizeof *values);
   size_t at = HEADER_WORDS;
   while (at < size / 4 && words[at] >> 16 && is_allowed(words + at, values)) at += words[at] >> 16;

@@ -189,8 +189,6 @@ export function standIn(name: StandInName): Record<string, string> {
   const profile: Profile = PROFILES[name];
   return {
     ...DRIVERS[profile.beneath],
-    // Intel's runtime has no cache of programs, and builds them in half the time without its vectoriser.
-    CL_CONFIG_USE_VECTORIZER: "false",
     OPENCL_LAYERS: builtOnce(join(import.meta.dirname!, "layer.c")),
     NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname!, "known_bugs.cjs"))}`,
     CLBENCH_STAND_IN_ANSWERS: answers(profile).join("\n"),
