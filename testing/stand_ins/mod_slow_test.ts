@@ -58,6 +58,25 @@ Deno.test("a stand-in refuses what its device lacks", { ignore }, async () => {
   assert.equal(await allowedOn("geforce"), "usual group localMemory language type query queue");
 });
 
+Deno.test(
+  "a stand-in refuses SPIR-V with an order or a scope that it lacks",
+  { ignore },
+  async () => {
+    const attempts = `
+    const { Module } = await import("${ROOT}/suites/kit/spirv/module.ts");
+    const { Arithmetic } = await import("${ROOT}/suites/kit/spirv/arithmetic.ts");
+    using context = openContext();
+    for (const [name, scope, semantics] of [["usual", 2, 0x108], ["order", 2, 0x110], ["scope", 1, 0x108]]) {
+      const body = new Arithmetic(new Module(64), []);
+      body.effect("MemoryBarrier", body.module.uint(scope), body.module.uint(semantics));
+      body.effect("Return");
+      try { context.buildSpirv(body.endAsKernel("k")); console.log(name); } catch { continue; }
+    }`;
+    assert.equal((await script(attempts, { env: standIn("rusticl") })).stdout, "usual\n");
+    assert.equal((await script(attempts, { env: standIn("clvk") })).stdout, "usual\nscope\n");
+  },
+);
+
 for (const name of STAND_INS) {
   Deno.test(`the quick level on a stand-in: ${name}`, { ignore }, async () => {
     const results = await resultsOf("--memory 128MiB", { env: standIn(name) });
@@ -79,8 +98,12 @@ for (const name of STAND_INS) {
       ]
     ) {
       const results = await resultsOf(line, { env: standIn(name) });
-      assert.deepEqual(unexplained(results), {}, line);
-      assert.ok(results.some(({ outcome }) => outcome === "pass"), line);
+      assert.ok(results.every(({ outcome }) => outcome !== "error"), line);
+      assert.ok(results.some(({ outcome }) => /pass|fail|crash/.test(outcome)), line);
+      // A campaign may find a miscompilation of the driver beneath, but a refusal is the stand-in's.
+      const counts = (message) =>
+        !line.startsWith("fuzz") || /returned CL_|stand-in:/.test(message);
+      assert.deepEqual(Object.values(unexplained(results)).filter(counts), [], line);
     }
   });
 }
