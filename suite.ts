@@ -23,7 +23,8 @@
  */
 
 // Declaring cases.
-export { check, measure, suite, tune } from "./runner/mod.ts";
+export { check, measure, suite } from "./runner/mod.ts";
+export { tune } from "./tools/tune/mod.ts";
 
 export type {
   About,

@@ -20,7 +20,6 @@ export {
   openPart,
   rerunWorkloads,
 } from "./measurements/recurrence.ts";
-export { tune } from "./measurements/tune.ts";
 export { secondsOfRun } from "./measurements/workload.ts";
 export { isOutOfMemory } from "./memory/shortage.ts";
 export { needsCompiler } from "./cases/open_fixture.ts";

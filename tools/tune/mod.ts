@@ -4,8 +4,8 @@ import { checkDeclaration } from "../../base/options.ts";
 import type { Metric } from "../../base/result.ts";
 import { uncertainty } from "../../base/statistics.ts";
 import { CL } from "../../ffi/mod.ts";
-import type { Fixture } from "../cases/fixture.ts";
-import type { OpenFixture } from "../cases/open_fixture.ts";
+import type { Fixture } from "../../runner/cases/fixture.ts";
+import type { OpenFixture } from "../../runner/cases/open_fixture.ts";
 import {
   type Awaitable,
   type Axes,
@@ -18,9 +18,9 @@ import {
   measure,
   type Point,
   type Workload,
-} from "../cases/suite.ts";
-import { sampleExperiment } from "./sampling.ts";
-import { secondsOfRun } from "./workload.ts";
+} from "../../runner/cases/suite.ts";
+import { sampleExperiment } from "../../runner/measurements/sampling.ts";
+import { secondsOfRun } from "../../runner/measurements/workload.ts";
 
 /** Each setting is built, and sampled at least six times. */
 const MOST_SETTINGS = 1000;
