@@ -24,7 +24,7 @@
 
 // Declaring cases.
 export { check, measure, suite } from "./runner/mod.ts";
-export { tune } from "./tools/tune/mod.ts";
+export { tune, type TunedWorkload, type Tuning } from "./tools/tune/mod.ts";
 
 export type {
   About,

@@ -1,5 +1,5 @@
 // Tuning a tiled matrix product: clbench mine --suite docs/examples/matrix_product.ts
-import { expectClose, suite, tune } from "@acme/clbench";
+import { suite, tune } from "@acme/clbench";
 
 const N = 256;
 
@@ -22,16 +22,12 @@ const SOURCE = `
 
 const a = new Float32Array(N * N).map((_, n) => Math.sin(n));
 const b = new Float32Array(N * N).map((_, n) => Math.cos(3 * n));
-const expected = new Float64Array(N * N).map((_, n) => {
-  let sum = 0;
-  for (let k = 0; k < N; k++) sum += a[n - n % N + k] * b[k * N + n % N];
-  return sum;
-});
 
 export default suite("mine", [
   tune("product", {
     // No device has groups of 128 × 128, so those settings are left out.
     settings: { unroll: [1, 4], tile: [4, 8, 16, 128] },
+    reference: { setting: { unroll: 1, tile: 4 }, absolute: 1e-4 },
     setup(t, { unroll, tile }) {
       const defines = { N, TILE: tile, UNROLL: unroll };
       const kernel = t.context.build(SOURCE, { defines }).kernel("product");
@@ -44,8 +40,7 @@ export default suite("mine", [
         clock: "device",
         reset: () => queue.fill(c, Float32Array.of(NaN)),
         run: () => queue.run(kernel, args, { global: [N, N], local: [tile, tile], event: true }),
-        verify: () =>
-          expectClose(t, "the product", expected, queue.read(c, actual), { absolute: 1e-4 }),
+        output: () => queue.read(c, actual),
       };
     },
   }),

@@ -1,10 +1,7 @@
 /** Finding the best of a grid of settings. */
 import { formatCount } from "../../base/format.ts";
-import { checkDeclaration } from "../../base/options.ts";
-import type { Metric } from "../../base/result.ts";
-import { uncertainty } from "../../base/statistics.ts";
-import { CL } from "../../ffi/mod.ts";
-import type { Fixture } from "../../runner/cases/fixture.ts";
+import { checkDeclaration, checkOptions } from "../../base/options.ts";
+import type { Device } from "../../ffi/mod.ts";
 import type { OpenFixture } from "../../runner/cases/open_fixture.ts";
 import {
   type Awaitable,
@@ -17,130 +14,122 @@ import {
   idSegments,
   measure,
   type Point,
-  type Workload,
 } from "../../runner/cases/suite.ts";
-import { sampleExperiment } from "../../runner/measurements/sampling.ts";
-import { secondsOfRun } from "../../runner/measurements/workload.ts";
+import type { Fixture } from "../../runner/mod.ts";
+import { parseDuration } from "../../runner/planning/duration.ts";
+import type { Tolerance } from "../../suites/kit/checks/expect.ts";
+import { type Expected, runReference, type TunedWorkload, verified } from "./reference.ts";
+import { Search } from "./search.ts";
+import { Standings } from "./standings.ts";
+import { scopeOfSetting, type SetUp, trySetting } from "./trial.ts";
 
-/** Each setting is built, and sampled at least six times. */
-const MOST_SETTINGS = 1000;
-/** Tied settings that the result's message names. */
-const MOST_NAMED = 4;
-/** Every setting gets the random stream of this name, and so the same data. */
-const SCOPE = "setting";
+export type { TunedWorkload };
 
-/** What a driver says to a launch that asks for too much. */
-const REFUSALS: unknown[] = [
-  CL.INVALID_WORK_GROUP_SIZE,
-  CL.INVALID_WORK_ITEM_SIZE,
-  CL.OUT_OF_RESOURCES,
-  CL.MEM_OBJECT_ALLOCATION_FAILURE,
-];
-
-/** Whether an error says only that a setting does not fit. The layer's own checks throw a `RangeError`. */
-function isRefusal(error: unknown): error is Error {
-  const { name = "", code } = (error ?? {}) as { name?: string; code?: number };
-  return /^(Skip|BuildError|RangeError)$/.test(name) || REFUSALS.includes(code);
+/** What {@linkcode tune} is given. */
+export interface Tuning<A extends Axes, S extends Axes> extends Declaration<A> {
+  /** The values of each parameter. They may have up to a million combinations. */
+  settings: S;
+  /** Whether a setting is worth trying. One that is not costs no time, and is not listed. */
+  constraint?(setting: Point<S>, device: Device, point: Point<A>): boolean;
+  /**
+   * The time for a seeded search, in seconds or as text such as `"5m"`. Without it, up to 1,000 settings
+   * are all tried, and more are searched for two minutes.
+   */
+  duration?: number | string;
+  /** A setting whose `output` is trusted, and how far that of any other may be from it. */
+  reference?: Tolerance & { setting: Point<S> };
+  /** Makes the workload of one setting. */
+  setup(t: Fixture, setting: Point<S>, point: Point<A>): Awaitable<TunedWorkload>;
 }
 
-/** Settings are tied if they differ by less than this many standard errors. */
-const STANDARD_ERRORS = 2;
+const MOST_SETTINGS = 1_000_000;
+const WITHOUT_DURATION = { mostTriedWhole: 1000, seconds: 120 };
+/** In a search, a setting below this share of the best speed so far is dropped after one sample. */
+const CONTENDER = 0.7;
 
-/** One setting's figure. */
-interface Trial<S extends Axes> {
-  setting: Point<S>;
-  metric: Metric;
-}
+const nameOf = (setting: Point<Axes>): string => idSegments(setting).join(" ");
 
-const speedOf = ({ value, better }: Metric): number => better === "higher" ? value : 1 / value;
-
-/** Whether a figure cannot be told from the best one. */
-export function isTied(best: Metric, other: Metric): boolean {
-  const noise = STANDARD_ERRORS * Math.hypot(uncertainty(best.samples), uncertainty(other.samples));
-  return 1 - speedOf(other) / speedOf(best) <= noise;
-}
-
-/**
- * Times one setting in a scope of its own, so that its memory is released before the next one's is made.
- * Returns the error that refused it, if one did.
- */
-async function timeSetting(
-  t: OpenFixture,
-  labels: Pick<Workload, "name" | "at">,
-  setup: (t: Fixture) => Awaitable<Workload>,
-  share: number,
-): Promise<Metric | Error> {
-  await using scope = t.subcase(SCOPE);
-  let isVerifying = false;
-  let workload: Workload;
-  try {
-    workload = { ...await setup(scope), ...labels };
-    const verify = (): unknown => (isVerifying = true, workload.verify());
-    await secondsOfRun(t, { ...workload, verify });
-  } catch (error) {
-    if (isVerifying || !isRefusal(error)) throw error;
-    return error;
-  }
-  const [metric] = await sampleExperiment(t, { workloads: [workload] }, { share });
-  return metric;
-}
-
-async function experimentOver<S extends Axes>(
-  t: OpenFixture,
-  settings: Point<S>[],
-  setup: (t: Fixture, setting: Point<S>) => Awaitable<Workload>,
-): Promise<Experiment> {
-  const trials: Trial<S>[] = [];
-  const refusals = new Map<string, Error>();
-  for (const setting of settings) {
-    const name = idSegments(setting).join(" ");
-    t.step(`try ${name}`);
-    const coordinates = Object.entries(setting as Point<Axes>)
-      .map(([axis, value]) => [axis, typeof value === "boolean" ? String(value) : value]);
-    const labels = { name, at: Object.fromEntries(coordinates) };
-    const found = await timeSetting(
-      t,
-      labels,
-      (scope) => setup(scope, setting),
-      1 / settings.length,
-    );
-    if (found instanceof Error) refusals.set(name, found);
-    else trials.push({ setting, metric: found });
-  }
-  const reasons = Array.from(refusals, ([name, { message }]) => [name, message.slice(0, 300)]);
-  t.record({ refused: Object.fromEntries(reasons) });
-  if (trials.length === 0) {
-    const errors = [...refusals.values()];
-    if (errors.every(({ name }) => name === "Skip")) t.skip(errors[0].message);
-    t.fail(`every setting was refused; the first: ${reasons[0][1]}`);
-  }
-
-  const [best, ...others] = trials.toSorted((a, b) => speedOf(b.metric) - speedOf(a.metric));
-  const tied = others.filter(({ metric }) => isTied(best.metric, metric));
-  const among = `of ${formatCount(trials.length, "setting")}`;
-  const names = [best, ...tied].map(({ metric }) => metric.name);
-  t.record({
-    best: best.setting,
-    ...tied.length > 0 && { tied: tied.map(({ setting }) => setting) },
-  });
-  t.note(
-    tied.length === 0
-      ? `best with ${names[0]}, ${among}`
-      : `no clear best: ${names.length} ${among} are tied within their noise (${
-        names.slice(0, MOST_NAMED).join("; ")
-      }${names.length > MOST_NAMED ? "; …" : ""})`,
+/** A setting's values as the coordinates of its figure. */
+const coordinatesOf = (setting: Point<Axes>): Record<string, string | number> =>
+  Object.fromEntries(
+    Object.entries(setting).map((
+      [axis, value],
+    ) => [axis, typeof value === "boolean" ? String(value) : value]),
   );
-  if (reasons.length > 0) t.note(`${reasons.length} more refused`);
+
+/** Tries all settings in their order or, given some seconds, searches among them. */
+async function trySettings(
+  t: OpenFixture,
+  axes: Axes,
+  settings: readonly Point<Axes>[],
+  setUpOf: (setting: Point<Axes>) => SetUp,
+  seconds: number | undefined,
+): Promise<Standings> {
+  const standings = new Standings(settings.length);
+  async function speedOfSetting(setting: Point<Axes>, leastSpeed: number): Promise<number> {
+    const labels = { name: nameOf(setting), at: coordinatesOf(setting) };
+    t.step(`try ${labels.name}`);
+    const setUp: SetUp = async (scope) => ({ ...await setUpOf(setting)(scope), ...labels });
+    const trial = await trySetting(t, setUp, 1 / settings.length, leastSpeed);
+    return standings.add(labels.name, setting, trial);
+  }
+  if (seconds === undefined) {
+    for (const setting of settings) await speedOfSetting(setting, 0);
+    return standings;
+  }
+  const places = settings.map((setting) =>
+    Object.entries(axes).map(([axis, values]) => values.indexOf(setting[axis]))
+  );
+  const search = new Search(places, t.random);
+  const end = performance.now() + 1000 * seconds;
+  let best = 0;
+  for (let index = search.next(); index !== undefined; index = search.next()) {
+    const speed = await speedOfSetting(settings[index], CONTENDER * best);
+    search.report(index, speed);
+    best = Math.max(best, speed);
+    if (performance.now() >= end) break;
+  }
+  return standings;
+}
+
+async function experimentOf<A extends Axes, S extends Axes>(
+  t: OpenFixture,
+  tuning: Tuning<A, S>,
+  point: Point<A>,
+  duration: number | undefined,
+): Promise<Experiment> {
+  const settings = axisCombinations(tuning.settings)
+    .filter((setting) => tuning.constraint?.(setting, t.device, point) ?? true);
+  if (settings.length === 0) t.skip("no setting meets the constraint");
+  const workloadOf = async (scope: Fixture, setting: Point<Axes>): Promise<TunedWorkload> =>
+    await tuning.setup(scope, setting as Point<S>, point);
+
+  let expected: Expected | undefined;
+  if (tuning.reference) {
+    const { setting, ...tolerance } = tuning.reference;
+    t.step(`run the reference ${nameOf(setting)}`);
+    expected = { values: await runReference(t, (scope) => workloadOf(scope, setting)), tolerance };
+  }
+  const setUpOf = (setting: Point<Axes>): SetUp => async (scope) =>
+    verified(scope, await workloadOf(scope, setting), expected);
+  const seconds = duration ??
+    (settings.length > WITHOUT_DURATION.mostTriedWhole ? WITHOUT_DURATION.seconds : undefined);
+  const standings = await trySettings(t, tuning.settings, settings, setUpOf, seconds);
+  const { best, metrics } = standings.conclude(t);
+
   // The best of many figures is biased by luck, so it is timed again.
+  const scope = scopeOfSetting(t);
+  t.defer(() => scope[Symbol.asyncDispose]());
   return {
-    workloads: [{ ...await setup(t, best.setting), name: "best", at: undefined }],
-    summarize: (retimed) => [...retimed, ...trials.map(({ metric }) => metric)],
+    workloads: [{ ...await setUpOf(best)(scope), name: "best", at: undefined }],
+    summarize: (retimed) => [...retimed, ...metrics],
   };
 }
 
 /**
- * Declares a measurement that tries each combination of `settings`, and names the best. One that does
- * not build, that the device refuses or that calls `t.skip` is left out. A wrong result fails the case.
+ * Declares a measurement that tries combinations of `settings`, and names the best. One that does not
+ * build, that the device refuses or that calls `t.skip` is left out. One with a wrong result is listed
+ * and cannot win, and the case fails once the others have been tried.
  * What `setup` makes is released before the next setting is tried.
  *
  * @param name The case's id within its suite.
@@ -171,26 +160,26 @@ async function experimentOver<S extends Axes>(
  */
 export function tune<const A extends Axes, const S extends Axes>(
   name: string,
-  declaration: Declaration<A> & {
-    settings: S;
-    setup(t: Fixture, setting: Point<S>, point: Point<A>): Awaitable<Workload>;
-  },
+  declaration: Tuning<A, S>,
 ): Case[] {
-  checkDeclaration(declaration, { ...DECLARATION, settings: true, setup: true });
-  const { settings, ...shared } = declaration;
+  const own = { settings: true, constraint: true, duration: true, reference: true } as const;
+  checkDeclaration(declaration, { ...DECLARATION, ...own, setup: true });
+  const { settings, constraint: _, duration, reference, ...shared } = declaration;
   const count = Object.values(settings).reduce((all, { length }) => all * length, 1);
   if (count < 1 || count > MOST_SETTINGS) {
+    const most = formatCount(MOST_SETTINGS, "setting");
     throw new RangeError(
-      `"${name}" has ${count} settings, where 1 to ${MOST_SETTINGS} are possible`,
+      `"${name}" has ${formatCount(count, "setting")}, where 1 to ${most} are possible`,
     );
   }
+  checkOptions(reference, { setting: true, absolute: true, relative: true });
+  const missing = Object.keys(settings).find((axis) => reference?.setting?.[axis] === undefined);
+  if (reference && missing) {
+    throw new TypeError(`the reference setting of "${name}" lacks ${missing}`);
+  }
+  const seconds = duration === undefined ? undefined : parseDuration(duration);
   return measure(name, {
     ...shared,
-    setup: (t, point) =>
-      experimentOver(
-        t as OpenFixture,
-        axisCombinations(settings),
-        (scope, setting) => declaration.setup(scope, setting, point),
-      ),
+    setup: (t, point) => experimentOf(t as OpenFixture, declaration, point, seconds),
   });
 }

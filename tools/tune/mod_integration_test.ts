@@ -21,11 +21,54 @@ Deno.test("the matrix product skips what is refused, and names a best that it ti
 
 Deno.test("a wrong product is no refusal: it fails, with its mismatches", async () => {
   const [{ outcome, message, mismatches }] = await resultsOf(PRODUCT, {
-    faults: [rewriting("= sum;", "= sum + (row == 1) * 2e-4f;")],
+    faults: [rewriting("= sum;", "= sum + (row == 1 && TILE > 4) * 2e-4f;")],
   });
   assert.equal(outcome, "fail");
-  assert.match(message, /the product: 256 of 65,536 values wrong; index 256 is/);
+  assert.match(message, /the output: 256 of 65,536 values wrong; index 256 is/);
   assert.match(mismatches[0].expected, /± 0\.0001$/);
+});
+
+Deno.test("a wrong setting is listed and cannot win, and the others keep their figures", async () => {
+  const faults = [rewriting("= sum;", "= sum + (TILE == 16 && UNROLL == 1);")];
+  const [{ outcome, message, details }] = await resultsOf(PRODUCT, { faults });
+  assert.equal(outcome, "fail");
+  assert.match(
+    message,
+    /^1 of 6 settings wrong, first unroll=1 tile=16: .*\nThe best of the others/,
+  );
+  assert.deepEqual(Object.keys(details.wrong), ["unroll=1 tile=16"]);
+  assert.equal(Object.keys(details.figures).length, 5);
+  assert.notDeepEqual(details.best, { unroll: 1, tile: 16 });
+});
+
+Deno.test("a large space is searched within its constraint, and a reference must do something", async () => {
+  using mine = userSuite(
+    `const values = Array.from({ length: 100 }, (_, n) => n);
+     const rest = (milliseconds) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+     export default suite("mine", [
+       tune("large", {
+         settings: { a: values, b: values },
+         constraint: ({ a, b }) => a > b,
+         duration: "1s",
+         setup: (t, { a }) => ({ calls: 1, run: () => void rest(a / 50), verify: () => true }),
+       }),
+       tune("idle", {
+         settings: { a: [1, 2] },
+         reference: { setting: { a: 1 } },
+         setup: () => ({ calls: 1, run() {}, output: () => [NaN] }),
+       }),
+     ]);`,
+    "tune",
+  );
+  const [large, idle] = await resultsOf(`mine --suite ${mine.module}`);
+  assert.equal(large.outcome, "pass", large.message);
+  const tried = large.metrics.slice(1);
+  assert.ok(tried.length > 0 && tried.every(({ at: { a, b } }) => a > b));
+  assert.ok(
+    large.message.endsWith(`${(4950 - tried.length).toLocaleString("en")} not tried`),
+    large.message,
+  );
+  assert.match(idle.message, /the reference setting leaves its output/);
 });
 
 Deno.test("tune tells a refusal from an error and from a skip, and keeps one setting's memory", async () => {

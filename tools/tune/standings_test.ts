@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { expectClose } from "../../mod.ts";
 import { metric } from "../../testing/helpers/reports.ts";
 import { SubcaseFailures } from "../../runner/cases/subcase_failures.ts";
-import { isTied } from "./mod.ts";
+import { isTied } from "./standings.ts";
 
 Deno.test("settings are tied only within their noise", () => {
   const noisy = (value) =>

@@ -1,0 +1,93 @@
+/** What the trials of a tuning add up to. */
+import { formatCount, formatNumber, formatValue } from "../../base/format.ts";
+import type { Metric } from "../../base/result.ts";
+import { uncertainty } from "../../base/statistics.ts";
+import type { Axes, Point } from "../../runner/cases/suite.ts";
+import type { Failure, Fixture } from "../../runner/mod.ts";
+import { speedOf, type Trial } from "./trial.ts";
+
+/** Tied settings that the result's message names. */
+const MOST_NAMED = 4;
+/** Settings are tied if they differ by less than this many standard errors. */
+const STANDARD_ERRORS = 2;
+const LONGEST_REASON = 300;
+
+/** Whether a figure cannot be told from the best one. */
+export function isTied(best: Metric, other: Metric): boolean {
+  const noise = STANDARD_ERRORS * Math.hypot(uncertainty(best.samples), uncertainty(other.samples));
+  return 1 - speedOf(other) / speedOf(best) <= noise;
+}
+
+const reasonsOf = (errors: ReadonlyMap<string, Error>): Record<string, string> =>
+  Object.fromEntries(
+    Array.from(errors, ([name, { message }]) => [name, message.slice(0, LONGEST_REASON)]),
+  );
+
+export class Standings {
+  readonly #possible: number;
+  readonly #timed: { setting: Point<Axes>; metric: Metric }[] = [];
+  readonly #refused = new Map<string, Error>();
+  readonly #wrong = new Map<string, Failure>();
+
+  /** `possible` counts the settings that meet the constraint. */
+  constructor(possible: number) {
+    this.#possible = possible;
+  }
+
+  /** Adds a trial, and returns its speed, which is 0 without a figure. */
+  add(name: string, setting: Point<Axes>, trial: Trial): number {
+    if ("refusal" in trial) this.#refused.set(name, trial.refusal);
+    else if ("failure" in trial) this.#wrong.set(name, trial.failure);
+    else this.#timed.push({ setting, metric: trial.metric });
+    return "metric" in trial ? speedOf(trial.metric) : 0;
+  }
+
+  /** Records the outcome, and returns the best setting and all figures. Ends the case if none was timed, or one was wrong. */
+  conclude(t: Fixture): { best: Point<Axes>; metrics: Metric[] } {
+    const [best, ...others] = this.#timed.toSorted((a, b) => speedOf(b.metric) - speedOf(a.metric));
+    const tied = others.filter(({ metric }) => isTied(best.metric, metric));
+    const metrics = this.#timed.map(({ metric }) => metric);
+    t.record({
+      refused: reasonsOf(this.#refused),
+      ...best && { best: best.setting },
+      ...tied.length > 0 && { tied: tied.map(({ setting }) => setting) },
+    });
+    if (this.#wrong.size > 0) this.#failAsWrong(t, best?.metric);
+    if (!best) {
+      const errors = [...this.#refused.values()];
+      if (errors.every(({ name }) => name === "Skip")) t.skip(errors[0].message);
+      t.fail(`every setting was refused; the first: ${errors[0].message.slice(0, LONGEST_REASON)}`);
+    }
+    const among = `of ${formatCount(metrics.length, "setting")}`;
+    const names = [best, ...tied].map(({ metric }) => metric.name);
+    const shown = [...names.slice(0, MOST_NAMED), ...names.length > MOST_NAMED ? ["…"] : []];
+    t.note(
+      tied.length === 0
+        ? `best with ${names[0]}, ${among}`
+        : `no clear best: ${names.length} ${among} are tied within their noise (${
+          shown.join("; ")
+        })`,
+    );
+    if (this.#refused.size > 0) t.note(`${this.#refused.size} more refused`);
+    const untried = this.#possible - metrics.length - this.#refused.size;
+    if (untried > 0) t.note(`${formatNumber(untried)} not tried`);
+    return { best: best.setting, metrics };
+  }
+
+  /** Only a pass has figures, so those of the right settings go into the details. */
+  #failAsWrong(t: Fixture, best: Metric | undefined): never {
+    const figures = this.#timed.map(({ metric }) => [metric.name, metric.value]);
+    t.record({ wrong: reasonsOf(this.#wrong), figures: Object.fromEntries(figures) });
+    const [[name, first]] = this.#wrong;
+    const tried = this.#timed.length + this.#wrong.size;
+    const rest = best
+      ? `\nThe best of the others is ${best.name}, with ${formatValue(best.value, best.unit)}.`
+      : "";
+    t.fail(
+      `${formatNumber(this.#wrong.size)} of ${
+        formatCount(tried, "setting")
+      } wrong, first ${name}: ${first.message}${rest}`,
+      first.mismatches,
+    );
+  }
+}
