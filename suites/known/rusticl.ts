@@ -225,10 +225,24 @@ const LANGUAGE: Bug[] = [
     symptom: crashes("SIGSEGV"),
     control: "compiler/directed/literalOfVectors",
     cause:
-      "the translation from SPIR-V crashes on an array literal of constant longs with a computed index (SPIRVBin::to_nir)",
+      "the translation from SPIR-V crashes on an array literal of constant longs or vectors (SPIRVBin::to_nir)",
     rule: "a valid kernel must compile",
     link: openclC("the-opencl-c-programming-language"),
     workaround: "make it a named constant array",
+    triggers: ["compound-literal+long", "compound-literal+vector"],
+  },
+  {
+    id: "rusticl-remainder-of-long",
+    cases: "compiler/directed/remainderOfLong",
+    symptom: value({
+      when: ({ expected }) => Number(expected) < 0,
+      gives: ({ expected, actual }) => actual === Number(expected) + 8,
+    }),
+    control: "integer/mul_hi/long",
+    cause: "a negative long modulo a constant power of two gives a positive remainder",
+    rule: "as in C99, a remainder has the sign of the dividend",
+    link: openclC("operators-arithmetic"),
+    triggers: ["operation remainder+long"],
   },
   {
     id: "rusticl-addresses-in-initialisers",

@@ -376,6 +376,21 @@ const KERNELS: Readonly<Record<string, DirectedKernel>> = {
     launch: () => ({ args: { in: Uint32Array.of(3), out: untouched(1) }, expected: [225] }),
   },
 
+  /** The remainder of a long and a constant has the sign of the long. */
+  remainderOfLong: {
+    source: `
+  kernel void k(global const int *in, global int *out) {
+    size_t id = get_global_id(0);
+    out[id] = (long)in[id] % 8L;
+  }`,
+    requires: (device) => needsType(device, "long"),
+    launch: () => ({
+      args: { in: Int32Array.of(-20, -3, 20, -16), out: Int32Array.from(untouched(4)) },
+      expected: [-4, -3, 4, 0],
+      global: 4,
+    }),
+  },
+
   /** A loop of more turns than 16 bits can count. */
   longLoop: {
     source: `
