@@ -35,6 +35,8 @@ IN_SYSTEM+=(
   HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 "WINEDEBUG=${WINEDEBUG--all}"
   # Without these, Wine offers to fetch .NET and a browser, and opens a debugger after each crash.
   "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe="
+  # Under Wine, each start of Deno would leave a copy of itself behind, to stand in for Node.
+  DENO_DISABLE_NODE_SHIM=1
   sh -ec "$ENTER" sh "$SYSTEM" "$ROOT" "$PWD"
 )
 
