@@ -52,9 +52,31 @@ function sysfsLinks(device: string): LinkState[] {
   return links;
 }
 
+const isDegraded = ({ current, best }: LinkState): boolean =>
+  current.width < best.width || current.generation < best.generation;
+
+/** Of links that are equally slow, a degraded one counts. */
+const slowest = (links: LinkState[]): LinkState | undefined =>
+  links.toSorted((a, b) =>
+    linkLimit(a.current) - linkLimit(b.current) || Number(isDegraded(b)) - Number(isDegraded(a))
+  )[0];
+
 /** The slowest of those links. An AMD card has a switch on board, and its GPU's own link is only the one to that. */
-export const sysfsLink = (device: string): LinkState | undefined =>
-  sysfsLinks(device).sort((a, b) => linkLimit(a.current) - linkLimit(b.current))[0];
+export const sysfsLink = (device: string): LinkState | undefined => slowest(sysfsLinks(device));
+
+/**
+ * Completes NVML's reading from sysfs. NVML's maximum can be the card's alone, and it sees nothing beyond a switch.
+ * There only a degraded link counts, since a virtual machine's switches make up their speeds.
+ */
+export function completeLink(own: LinkState, device: string): LinkState | undefined {
+  if (!existsSync(device)) return own;
+  const parent = dirname(Deno.realPathSync(device));
+  const port = endOfLink(parent);
+  return slowest([
+    port ? { ...own, best: lesser(own.best, port.best) } : own,
+    ...sysfsLinks(dirname(parent)).filter(isDegraded),
+  ]);
+}
 
 function endOfLink(folder: string): LinkState | undefined {
   const read = (name: string): number => parseFloat(Deno.readTextFileSync(`${folder}/${name}`));
@@ -77,10 +99,7 @@ export function linkReader(device: Device): () => LinkState | undefined {
   const folder = `/sys/bus/pci/devices/${identity.pci}`;
   return () => {
     const link = known(nvml?.link("Curr"), nvml?.link("Max"));
-    if (!link) return sysfsLink(folder);
-    // NVML's maximum can be the card's alone.
-    const port = existsSync(folder) && endOfLink(dirname(Deno.realPathSync(folder)));
-    return port ? { ...link, best: lesser(link.best, port.best) } : link;
+    return link ? completeLink(link, folder) : sysfsLink(folder);
   };
 }
 
@@ -94,10 +113,9 @@ export function linkUse(
 ): LinkUse | undefined {
   const limit = directions * linkLimit(current);
   if (rate > limit) return undefined;
-  const isDegraded = current.width < best.width || current.generation < best.generation;
   return {
     current: describeLink(current),
-    best: isDegraded ? describeLink(best) : undefined,
+    best: isDegraded({ current, best }) ? describeLink(best) : undefined,
     limit,
     share: rate / limit,
   };

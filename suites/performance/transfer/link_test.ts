@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { fc } from "../../../testing/helpers/deps.ts";
 import { scratch } from "../../../testing/helpers/files.ts";
 import { fixedCost, halfPeakSize } from "./curve.ts";
-import { judgeLink, linkLimit, sysfsLink } from "./link.ts";
+import { completeLink, judgeLink, linkLimit, sysfsLink } from "./link.ts";
 
 function judged(link, rate) {
   const said = [];
@@ -110,4 +110,45 @@ Deno.test("the inner hops of an Intel Arc, which claim 2.5 GT/s x1, are left out
     judged(sysfsLink(folder.file("root/up/down/gpu")), 12)[1],
     /runs as PCIe 4.0 x8, but/,
   );
+});
+
+/** Writes the speed and the width that each end has now, and at best. */
+function writeEnds(folder, ends) {
+  for (const [path, [speed, width, bestSpeed, bestWidth]] of Object.entries(ends)) {
+    folder.file(`${path}/current_link_speed`, `${speed}`);
+    folder.file(`${path}/current_link_width`, `${width}`);
+    folder.file(`${path}/max_link_speed`, `${bestSpeed}`);
+    folder.file(`${path}/max_link_width`, `${bestWidth}`);
+  }
+}
+
+const behindSwitch = (uplink, own) => ({
+  "root": uplink,
+  "root/up": uplink,
+  "root/up/down": own,
+  "root/up/down/gpu": own,
+});
+
+Deno.test("a degraded link beyond a switch is reported, though NVML sees a sound one", () => {
+  using folder = scratch();
+  const link = { generation: 4, width: 16 };
+  const said = (uplink) => {
+    writeEnds(folder, behindSwitch(uplink, [16, 16, 16, 16]));
+    return judged(completeLink({ current: link, best: link }, folder.file("root/up/down/gpu")), 6);
+  };
+  assert.match(said([16, 4, 16, 16])[1], /runs as PCIe 4.0 x4, but it can do PCIe 4.0 x16/);
+  assert.deepEqual(said([16, 16, 16, 16]), ["19% of the 31.5 GB/s of PCIe 4.0 x16"]);
+});
+
+Deno.test("an older slot lowers the maximum that NVML gives", () => {
+  using folder = scratch();
+  writeEnds(folder, { "port": [8, 16, 8, 16], "port/gpu": [8, 16, 16, 16] });
+  const own = { current: { generation: 3, width: 16 }, best: { generation: 4, width: 16 } };
+  assert.equal(judged(completeLink(own, folder.file("port/gpu")), 6).length, 1);
+});
+
+Deno.test("a sound link hides no degraded one that is as slow", () => {
+  using folder = scratch();
+  writeEnds(folder, behindSwitch([16, 8, 16, 16], [8, 16, 8, 16]));
+  assert.match(judged(sysfsLink(folder.file("root/up/down/gpu")), 6)[1], /4.0 x8, but/);
 });
