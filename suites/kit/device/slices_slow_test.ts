@@ -11,6 +11,7 @@ const SWEEPS = join(ROOT, "testing/helpers/short_sweeps.ts");
 const RUNS = [
   [`short/math/sqrt/float --suite ${SWEEPS} --level full`, 1200],
   ["allocations/single/buffer --memory 128MiB", 2000],
+  ["bandwidth/strided --memory 128MiB", 15],
 ];
 
 for (const [line, nanoseconds] of RUNS) {

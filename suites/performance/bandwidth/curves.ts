@@ -14,6 +14,7 @@ import {
 } from "../../../runner/mod.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { workingSet } from "../../kit/device/sizing.ts";
+import { inSlices, LEAST_SLICE } from "../../kit/device/slices.ts";
 import { derived, fastest, pointAs } from "../../kit/measurements/figures.ts";
 import { loopWorkload } from "../../kit/measurements/loop.ts";
 import { times } from "../../kit/numbers/inputs.ts";
@@ -58,7 +59,11 @@ function makeReader(
   );
   const salt = t.random.uint32();
   const number = t.kernel(printReadKernel(t), "number");
-  t.queue.run(number, [data, salt], { global: data.size / 4, local: groupSize(t, number) });
+  const local = groupSize(t, number);
+  inSlices(
+    { kind: number, total: data.size / 4, least: LEAST_SLICE.memory },
+    (offset, global) => t.queue.run(number, [data, salt], { global, local, offset, event: true }),
+  ).release();
   const inspector = new Inspector(t);
   function read(lanes: 1 | 4, bytes: number, stride: number): Workload {
     const kernel = t.kernel(printReadKernel(t), lanes === 4 ? "read_vectors" : "read_words");
