@@ -3,7 +3,7 @@ import { bindArguments, type Kernel } from "../../../ffi/mod.ts";
 import type { BuiltInSubcase, Fixture } from "../../../runner/mod.ts";
 import { expectThat, expectValue, skipFor, subcasesFrom } from "../../kit/checks/expect.ts";
 import { enableSubGroups, languageFlag } from "../../kit/device/opencl_c.ts";
-import { needsFeature, needsVersion } from "../../kit/device/requirements.ts";
+import { needsFeature, needsLocalMemory, needsVersion } from "../../kit/device/requirements.ts";
 
 const REQUIRED = [4, 2, 1];
 const ITEMS = 8;
@@ -146,6 +146,7 @@ export const kernelQuerySubcases = (): BuiltInSubcase[] => [
       const kernel = t.kernel(MEMORIES, "memories");
       const out = t.context.createBuffer(new Uint32Array(2));
       for (const bytes of [512, 2048]) {
+        skipFor(t, needsLocalMemory(t.device, OWN_BYTES + 3 * bytes));
         bindArguments(kernel, [out, { local: bytes }, { local: 2 * bytes }]);
         const used = kernel.info("localMemSize");
         expectThat(

@@ -8,6 +8,8 @@ import type { Row } from "./row.ts";
 export const ITEMS = 24;
 /** The length of each array that a row can use, and the most values that it can have. */
 export const LENGTH = 16;
+/** The local memory of the kernel that runs the rows. */
+export const LOCAL_BYTES = 4 * ITEMS * LENGTH;
 
 const PARAMETERS = "global int *out, global const int *in, constant int *fixed, " +
   "global int *cells, local int *room, int zero, int one, int two";

@@ -3,10 +3,16 @@ import type { Device } from "../../../ffi/mod.ts";
 import { check, needsCompiler, type Suite } from "../../../runner/mod.ts";
 import { builtInSuite } from "../../kit/built_in.ts";
 import { kernelSubcases } from "../../kit/checks/directed_kernel.ts";
-import { needsC11, needsFeature, needsVersion } from "../../kit/device/requirements.ts";
+import {
+  needsC11,
+  needsFeature,
+  needsLocalMemory,
+  needsVersion,
+} from "../../kit/device/requirements.ts";
 import { openclApi, openclC } from "../../kit/specification.ts";
 import { errorSubcases } from "./errors.ts";
 import { growthSubcases, PATTERNS } from "./growth.ts";
+import { LOCAL_BYTES } from "./kernel.ts";
 import { KERNELS } from "./kernels.ts";
 import { checkGlobals, programSubcases } from "./programs.ts";
 import { chapterSubcases } from "./subcases.ts";
@@ -23,7 +29,9 @@ const CASES = [
     check(chapter.name, {
       description: chapter.description,
       specification: LANGUAGE,
-      requires: (device) => requires(device) || (!!chapter.needsLatest && needsC11(device)),
+      requires: (device) =>
+        requires(device) || needsLocalMemory(device, LOCAL_BYTES) ||
+        (!!chapter.needsLatest && needsC11(device)),
       subcases: (t) => chapterSubcases(t, chapter),
     })
   ),

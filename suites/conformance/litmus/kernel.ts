@@ -4,6 +4,8 @@ import type { Variant } from "./variants.ts";
 
 /** The most work-items of a group. */
 export const LARGEST_GROUP = 256;
+/** The local memory of a group: two words for each work-item. */
+export const LOCAL_BYTES = 2 * 4 * LARGEST_GROUP;
 /** The words that are hammered to disturb the memory system. */
 export const STRESS_WORDS = 1024;
 

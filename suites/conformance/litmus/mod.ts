@@ -13,11 +13,12 @@ import { builtInSuite } from "../../kit/built_in.ts";
 import { expectValue, failValue } from "../../kit/checks/expect.ts";
 import { groupSize, powerOfTwo } from "../../kit/device/launch_sizes.ts";
 import { languageFlag } from "../../kit/device/opencl_c.ts";
-import { needsC11 } from "../../kit/device/requirements.ts";
+import { needsC11, needsLocalMemory } from "../../kit/device/requirements.ts";
 import { openclApi } from "../../kit/specification.ts";
 import {
   decodeOutcome,
   LARGEST_GROUP,
+  LOCAL_BYTES,
   OUTCOME_CODES,
   printLitmus,
   STRESS_WORDS,
@@ -186,7 +187,7 @@ export const litmus: Suite = builtInSuite(
       description: shape.claim,
       specification: openclApi("memory-ordering-rules"),
       requires: (device) =>
-        needsCompiler(device) || needsC11(device) ||
+        needsCompiler(device) || needsC11(device) || needsLocalMemory(device, LOCAL_BYTES) ||
         !listVariants(shape).some((variant) => isClaimed(device, variant)) &&
           `the device does not claim the order ${shape.needs}`,
       subcases: (t) => litmusSubcases(t, shape),

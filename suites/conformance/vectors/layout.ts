@@ -1,8 +1,8 @@
 /** The size and the alignment of each type: OpenCL C, "Alignment of Types". */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
-import { expectValue } from "../../kit/checks/expect.ts";
+import { expectValue, skipFor } from "../../kit/checks/expect.ts";
 import { enable, vector } from "../../kit/device/opencl_c.ts";
-import { needsType } from "../../kit/device/requirements.ts";
+import { needsLocalMemory, needsType } from "../../kit/device/requirements.ts";
 import { WIDTHS } from "../../kit/expression/mod.ts";
 import { BIT_PATTERNS, paddedWidth } from "../../kit/numbers/types.ts";
 
@@ -77,6 +77,8 @@ export function* layoutSubcases(t: Fixture, questions: Question[]): Generator<Su
       return { key, name: vector(type.name, width), steps, bytes: steps * type.bytes };
     })
   );
+  // With its char and the padding, a local variable takes twice its size.
+  skipFor(t, needsLocalMemory(t.device, shapes.reduce((sum, { bytes }) => sum + 2 * bytes, 0)));
   const answers = new Uint32Array(shapes.length * questions.length).fill(0xffffffff);
   const output = t.context.createBuffer(answers);
   const source = printLayoutKernel(types.map(({ name }) => name), shapes, questions);

@@ -2,8 +2,9 @@
 import type { Argument } from "../../../ffi/mod.ts";
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { roomFor } from "../../kit/checks/buffers.ts";
-import { expectValues } from "../../kit/checks/expect.ts";
+import { expectValues, skipFor } from "../../kit/checks/expect.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
+import { needsLocalMemory } from "../../kit/device/requirements.ts";
 import { indices, times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
 
@@ -128,6 +129,7 @@ function checkExchange(
   }`);
   const kernel = t.kernel([PRELUDE, ...kernels].join("\n"), `${name}_kernel`);
   const size = Math.min(wanted, groupSize(t, kernel, LARGEST));
+  skipFor(t, needsLocalMemory(t.device, kernel.info("localMemSize") + 5 * size));
   const groups = times(GROUPS, () => times(size, () => t.random.uint32()));
   const out = roomFor(t, TYPES.uint, GROUPS * size);
   const args: Argument[] = [t.context.createBuffer(Uint32Array.from(groups.flat())), out, {

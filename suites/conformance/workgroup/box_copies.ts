@@ -1,8 +1,9 @@
 /** `cl_khr_extended_async_copies`: asynchronous copies of rectangles and boxes. */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../../kit/checks/buffers.ts";
-import { expectValues } from "../../kit/checks/expect.ts";
+import { expectValues, skipFor } from "../../kit/checks/expect.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
+import { needsLocalMemory } from "../../kit/device/requirements.ts";
 import { randomBytes, times } from "../../kit/numbers/inputs.ts";
 import { TYPES } from "../../kit/numbers/types.ts";
 
@@ -33,6 +34,7 @@ function printCopy(
 
 /** A box goes into local memory and out again, with other pitches at each place. */
 function checkBox(t: Fixture, planes: number, size: number): void {
+  skipFor(t, needsLocalMemory(t.device, BYTES));
   const source = `
   kernel void copy_box(global const uchar *in, global uchar *out, uint size) {
     local uchar room[${BYTES}];

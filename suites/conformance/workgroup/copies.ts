@@ -1,10 +1,10 @@
 /** OpenCL C, "Async Copies From Global to Local Memory, Local to Global Memory, and Prefetch". */
 import type { Fixture, Subcase } from "../../../runner/mod.ts";
 import { POISON, roomFor, shared } from "../../kit/checks/buffers.ts";
-import { expectValues } from "../../kit/checks/expect.ts";
+import { expectValues, skipFor } from "../../kit/checks/expect.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { enable, vector } from "../../kit/device/opencl_c.ts";
-import { needsType } from "../../kit/device/requirements.ts";
+import { needsLocalMemory, needsType } from "../../kit/device/requirements.ts";
 import { WIDTHS, widthsTaken } from "../../kit/expression/mod.ts";
 import { randomValue, times } from "../../kit/numbers/inputs.ts";
 import {
@@ -61,6 +61,7 @@ function runCopies(
   const out = roomFor(t, TYPES.uchar, input.length);
   const local = groupSize(t, kernel, 4);
   const room = { local: 2 * COUNT * 8 * paddedWidth(width) };
+  skipFor(t, needsLocalMemory(t.device, room.local));
   t.queue.run(kernel, [t.context.createBuffer(input), out, room, STRIDE], {
     global: GROUPS * local,
     local,

@@ -1,4 +1,5 @@
 /** What devices may lack. */
+import { formatBytes } from "../../../base/format.ts";
 import {
   CL,
   commandBufferVersion,
@@ -9,6 +10,11 @@ import {
   type UsmKind,
 } from "../../../ffi/mod.ts";
 import { hasLanguage31, languageFlag, TYPE_EXTENSIONS } from "./opencl_c.ts";
+
+/** The reason to skip a kernel that takes so much local memory. An embedded device may have only 1 KiB. */
+export function needsLocalMemory(device: Device, bytes: number): string | false {
+  return device.info("localMemSize") < bytes && `it needs ${formatBytes(bytes)} of local memory`;
+}
 
 /** The reason to skip a case that needs images. */
 export function needsImages(device: Device): string | false {
