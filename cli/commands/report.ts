@@ -1,3 +1,4 @@
+import { globSync } from "node:fs";
 import { InputError } from "../../base/input.ts";
 import { outliers } from "../../report/analysis/fleet.ts";
 import { loadExpectations, withExpectation } from "../../report/expectations/mod.ts";
@@ -18,8 +19,16 @@ import { REPORT_FORMATS } from "../formats.ts";
 import { Outputs } from "../outputs.ts";
 import { warn } from "../terminal.ts";
 
+/** The shells of Windows leave wildcards to the program. No file's name can have one there. */
+function expandWildcards(path: string): string[] {
+  if (Deno.build.os !== "windows" || !/[*?]/.test(path)) return [path];
+  const found = globSync(path).sort();
+  if (found.length === 0) throw new InputError(`no file matches ${path}`);
+  return found;
+}
+
 export const report: Command = async ({ args, installation }) => {
-  const paths = [...new Set(args.operands)];
+  const paths = [...new Set(args.operands.flatMap(expandWildcards))];
   if (paths.length === 0) throw new InputError("report needs at least one saved report");
   requirePermissions(["read"]);
   const outputs = new Outputs(args, REPORT_FORMATS, paths);

@@ -143,6 +143,16 @@ onWindows(
   },
 );
 
+onWindows("report expands wildcards", async (windows) => {
+  windows.file("my nodes/other.txt", "");
+  for (const k of [1, 2]) {
+    await windows.clbench(`queue --shard ${k}/2 --json`, `my nodes/${k}.json`);
+  }
+  const { stdout } = await windows.clbench("report --json -", "my nodes\\*.json");
+  assert.equal(parseReport(stdout).results.length, 3);
+  assertRefused(await windows.clbench("report node*.json"), /no file matches node\*\.json/);
+});
+
 onWindows("capturing a program is refused in one line", async (windows) => {
   assertRefused(await windows.clbench("app -- cmd /c exit"), /needs Linux/);
 });
