@@ -486,25 +486,21 @@ const HOST: Bug[] = [
   },
   {
     id: "intel-unmap-on-other-device",
-    sometimes: "sequences/multidevice/subDevices/alone/*/{unmap,mapWrite,mapOverwrite}",
-    symptom: [observes("bytes", 0), crashes("SIGSEGV")],
+    sometimes: [
+      "sequences/multidevice/subDevices/alone/*/{unmap,mapWrite,mapOverwrite}",
+      "sequences/directed/finishAfterMapOnOtherDevice",
+    ],
+    inSequence: ["subDevice *.map*"],
+    symptom: [
+      observes("bytes", 0),
+      observes("status", CL.SUBMITTED, CL.COMPLETE),
+      crashes("SIGSEGV"),
+    ],
     control: "sequences/multidevice/subDevices/alone/buffers/fill",
     cause:
-      "after an unmap on a sub-device other than the one that wrote the memory, a marker can complete before the read that precedes it",
+      "after an unmap on a sub-device other than the one that wrote the memory, a marker or clFinish can complete before the commands that precede it",
     rule: "a marker completes only after all earlier commands of its queue",
     link: openclApi("clEnqueueMarkerWithWaitList"),
-  },
-  {
-    id: "intel-finish-on-other-device",
-    sometimes: "sequences/directed/finishAfterMapOnOtherDevice",
-    inSequence: ["subDevice *.map*", "subDevice *.unmap"],
-    symptom: observes("status", CL.SUBMITTED, CL.COMPLETE),
-    control: "sequences/events/finished/alone/buffers/fill",
-    cause:
-      "once SVM has been mapped on two sub-devices, clFinish can return before a later command has begun",
-    rule: "clFinish returns only once every command of its queue has completed",
-    link: openclApi("clFinish"),
-    workaround: "wait for the command's event",
   },
   {
     id: "intel-released-out-of-order-queue",

@@ -557,6 +557,7 @@ const HOST: Bug[] = [
       "pixels/copy/*/*/*/to_1Dbuffer",
       "pixels/copy/1Dbuffer/*/*/{from_buffer,within}",
       "sequences/images/{write,fill,fromBuffer}/1Dbuffer",
+      "sequences/directed/migratedBufferImage",
     ],
     symptom: [
       channel({

@@ -68,7 +68,8 @@ function violationOf(expectation: Expectation, run: HostRun): Violation | undefi
   if (callback && run.valueOf(callback.turn) === 0n) return undefined;
   const common = { kind: "observation", topic, expectation } as const;
   if ("bytes" in expectation) {
-    const bytes = run.bytesOf(variable);
+    // A command that has not ended may still change them.
+    const bytes = run.bytesOf(variable).slice();
     const index = expectation.bytes.findIndex((byte, n) => byte !== bytes[n]);
     if (index < 0) return undefined;
     const expected = expectation.bytes[index];

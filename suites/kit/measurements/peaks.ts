@@ -28,8 +28,8 @@ const NVIDIA_RATES: Readonly<Record<number, Rates>> = {
  * only some versions of the driver double the answer.
  */
 const AMD_FAMILIES: readonly { name: RegExp; rates: Rates; transfers?: number }[] = [
-  // CDNA 2 and 3 pack two floats into one instruction.
-  { name: /^gfx94\w\b/, rates: { float: 128, double: 64 }, transfers: 4 },
+  // From CDNA 2 on, two floats are packed into one instruction.
+  { name: /^gfx9[45]\w\b/, rates: { float: 128, double: 64 }, transfers: 4 },
   { name: /^gfx90a\b/, rates: { float: 128, double: 64 }, transfers: 2 },
   { name: /^gfx908\b/, rates: { float: 64, double: 32 }, transfers: 2 },
   { name: /^gfx(80|90)\w\b/, rates: { float: 64 } },

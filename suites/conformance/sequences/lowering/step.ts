@@ -318,7 +318,11 @@ export class StepWriter {
     if (isOnlyForCallbacks) {
       lane.release(event);
       lane.flush();
+      const [{ callback, what }] = this.#callbacks;
       this.#awaitCallbacks();
+      // A callback that is late must not pass for one that came before its data.
+      const calls = this.#builder.snapshot(callback.calls);
+      this.#builder.expect("calls", `the number of calls in time of ${what}`, calls, ">=", 1);
       return this.#atEnd("after its callback");
     }
     const when = this.#has("polled")
