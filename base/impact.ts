@@ -29,6 +29,6 @@ export function rateFailure(
   }
   if (outcome !== "fail") return undefined;
   if (failure?.kind === "wrong-status") return "invalid-call";
-  if (/^(refused|build|leak)$/.test(failure?.kind ?? "")) return "program-fails";
+  if (/^(refused|build|leak|stall)$/.test(failure?.kind ?? "")) return "program-fails";
   return failure?.edgeCase ? "edge-case" : "wrong-result";
 }

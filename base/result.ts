@@ -182,6 +182,8 @@ export type FailureKind =
   | "wrong-status"
   /** Repeated calls take ever more memory, threads or file descriptors. */
   | "leak"
+  /** Under a burn, the device has stopped for seconds, or has become many times slower. */
+  | "stall"
   | "crash"
   | "timeout"
   /** A check failed with only a message. */

@@ -24,6 +24,7 @@ export function describeSymptom({ outcome, failure }: FailedSubcase): string {
   if (failure?.kind === "refused") return `${failure.status} from a valid ${failure.call}`;
   if (failure?.kind === "build") return "valid kernels that do not build";
   if (failure?.kind === "leak") return "calls that leak";
+  if (failure?.kind === "stall") return "a device that stalls";
   if (failure?.kind === "wrong-status") return "invalid calls that get the wrong status";
   if (failure?.kind !== "wrong-value") return "failed checks";
   return EDGE_CASES[failure.edgeCase!] ?? (failure.corruption ? "corrupted data" : "wrong values");

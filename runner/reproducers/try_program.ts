@@ -9,6 +9,9 @@ export type TrialOutcome = Outcome | "untried";
 /** Seconds after which a program counts as hung, if the run's own timeout is longer. */
 const LONGEST = 30;
 
+/** Not every build of MinGW has a `cc`. */
+const COMPILER = Deno.build.os === "windows" ? "gcc" : "cc";
+
 /** How to link with OpenCL. Linux and Windows have their loaders' files even without a development package. */
 function linkerOptions(): string[] {
   if (Deno.build.os === "darwin") return ["-framework", "OpenCL"];
@@ -23,7 +26,7 @@ async function build(source: string, program: string): Promise<boolean> {
   const library = Deno.env.get("CLBENCH_LIBRARY");
   const args = ["-w", source, "-o", program, ...library ? [library] : [], ...linkerOptions()];
   try {
-    return (await new Deno.Command("cc", { args }).output()).success;
+    return (await new Deno.Command(COMPILER, { args }).output()).success;
   } catch (error) {
     if (error instanceof Deno.errors.NotFound) return false;
     throw error;

@@ -307,6 +307,23 @@ const BUILT_INS: Bug[] = [
     link: openclC("rounding-modes"),
   },
   {
+    id: "oclgrind-add-sat",
+    cases: "compiler/directed/sumOfLeastLongs",
+    sometimes: "integer/add_sat/long",
+    symptom: [
+      gives(0, 2 ** 31),
+      integerResult({
+        when: ({ inputs }) => inputs.every((input) => input === -(2n ** 63n)),
+        gives: is(0n),
+      }),
+    ],
+    control: "integer/add_sat/int",
+    cause: "add_sat of LONG_MIN and LONG_MIN gives 0",
+    rule: "add_sat must saturate exactly when the result is beyond the type's range",
+    link: openclC("integer-functions"),
+    triggers: ["operation addSat+long"],
+  },
+  {
     id: "oclgrind-mad-sat",
     cases: "integer/mad_sat/long",
     symptom: [

@@ -115,7 +115,7 @@ export class LoadHistory {
     const last = median(samples.slice(-quarter));
     const message = this.#breakdown(first, last);
     if (message) {
-      return recordOf({ outcome: "fail", message, failure: { kind: "other" } }, { charts });
+      return recordOf({ outcome: "fail", message, failure: { kind: "stall" } }, { charts });
     }
     const loss = 1 - last / first;
     const isNotable = samples.length >= 8 && loss > Math.max(NOTABLE_LOSS, this.#drift ?? 0);

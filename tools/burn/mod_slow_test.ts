@@ -241,6 +241,7 @@ Deno.test("a device that stalls fails, although it goes on", async () => {
   const { code, memory } = await burn("--duration 2s", { faults });
   assert.deepEqual([code, memory.outcome], [1, "fail"]);
   assert.match(memory.message, /the device stalled: one run took 5/);
+  assert.equal(memory.impact, "program-fails");
 });
 
 Deno.test("a rate that collapses fails, and one that sinks is a warning", () => {

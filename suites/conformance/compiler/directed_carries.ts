@@ -31,6 +31,18 @@ export const CARRY_KERNELS: Readonly<Record<string, DirectedKernel>> = {
     }),
   },
 
+  /** The one sum that overflows to exactly 0. A simulator's sample of inputs may lack it. */
+  sumOfLeastLongs: {
+    source: `
+  kernel void k(global long *out) { *out = add_sat(*out, *out); }`,
+    requires: (device) => needsType(device, "long"),
+    launch: () => ({
+      args: { out: Uint32Array.of(0, 2 ** 31) },
+      expected: [0, 2 ** 31],
+      global: 1,
+    }),
+  },
+
   /** A saturating difference of a product's high half and a small number, which may be zero. */
   differenceOfHighHalf: {
     source: `
