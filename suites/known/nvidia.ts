@@ -160,7 +160,7 @@ const COMPILER: Bug[] = [
   },
   {
     id: "nvidia-row-of-saturating-difference",
-    sometimes: "compiler/directed/rowOfSaturatingDifference",
+    cases: "compiler/directed/rowOfSaturatingDifference",
     symptom: value({ when: ({ expected }) => expected !== 0, gives: is(0) }),
     control: "compiler/hashes",
     cause: "a pixel whose row is the low bits of a > b ? a - b : 0 can be read from the border",
@@ -180,11 +180,11 @@ const COMPILER: Bug[] = [
   },
   {
     id: "nvidia-array-literal",
-    sometimes: "compiler/directed/literalOf{Longs,Vectors}",
+    cases: "compiler/directed/literalOf{Longs,Vectors}",
     symptom: [returns("clEnqueueReadBuffer", "OUT_OF_RESOURCES"), value({})],
     control: "language/initialisers/arrayLiteral",
     cause:
-      "an array literal whose elements have eight bytes gives wrong ones at a computed index, or faults",
+      "an array literal whose elements have eight bytes is read from local memory that is never written, which gives wrong values or a fault",
     rule: "a compound literal is an object like any other",
     link: openclC("the-opencl-c-programming-language"),
     workaround: "make it a named array",
@@ -504,6 +504,18 @@ const HOST: Bug[] = [
     link: openclApi("clEnqueueMapBuffer"),
   },
   {
+    id: "nvidia-release-beside-callbacks",
+    sometimes: "sequences/directed/releaseBesideCallbacks",
+    inSequence: ["callback released"],
+    symptom: hangs,
+    control: "sequences/callbacks/events/alone/buffers/fill",
+    cause:
+      "a program can hang if it releases a command's memory and event while the event's callbacks are due",
+    rule: "memory and events may be released while their commands run",
+    link: openclApi("clReleaseMemObject"),
+    workaround: "wait for the command before the release",
+  },
+  {
     id: "nvidia-svm-fill-leak",
     cases: "leaks/transfers/svm",
     symptom: leaksHeap(800),
@@ -606,11 +618,11 @@ const HOST: Bug[] = [
   {
     id: "nvidia-fill-of-2gib",
     cases: "large/sizes/2Gi/buffer/fill/pattern=1/exactly",
-    // Only that one has been tried. PyOpenCL's users have reported the hang for 2 GiB and more.
-    sometimes: "large/sizes/*/buffer/fill/pattern=1",
+    // Those of 4 GiB have not been tried. PyOpenCL's users have reported the hang for 2 GiB and more.
+    sometimes: "large/sizes/*/{buffer,svm}/fill/pattern=1",
     symptom: hangs,
     control: "large/offsets/2Gi/buffer/fill/pattern=1",
-    cause: "clEnqueueFillBuffer of exactly 2 GiB with a pattern of one byte never ends",
+    cause: "a fill of 2 GiB with a pattern of one byte never ends, in a buffer or in SVM",
     rule: "a fill may have any size that lies within its buffer",
     link: openclApi("clEnqueueFillBuffer"),
     workaround: "fill in pieces of less than 2 GiB",

@@ -45,13 +45,20 @@ export const LOOKUP_KERNELS: Readonly<Record<string, DirectedKernel>> = {
     source: `
   constant uint table[] = {82, 68, 70, 92};
   __attribute__((noinline)) uint choose(uint a, uint b, uint c) { return a < b ? c : a; }
-  kernel void k(global uint *out) {
-    uint value, n = 0, end = get_group_id(0) & 3;
+  kernel void k(global const uint *in, global long *out) {
+    uint value = in[get_global_id(0) + 256], other = in[get_global_id(0) + 320];
+    uint n = 0, end = (uint)get_group_id(0) & 3;
     do value = choose(n, n, table[(454428038u << n | 454428038u >> -n) & 3]);
     while (++n < end);
-    out[get_global_id(0)] = value;
+    out[get_global_id(0) * 2] = value;
+    out[get_global_id(0) * 2 + 1] = other;
   }`,
-    launch: () => ({ args: { out: untouched(ITEMS) }, expected: [0, 0, 0, 0], ...ONE_GROUP }),
+    requires: (device) => needsType(device, "long"),
+    launch: () => ({
+      args: { in: new Uint32Array(320 + ITEMS).fill(5), out: untouched(4 * ITEMS) },
+      expected: times(ITEMS, () => [0, 0, 5, 0]).flat(),
+      ...ONE_GROUP,
+    }),
   },
 
   /** The low bits of a difference that saturates give a pixel's row. */

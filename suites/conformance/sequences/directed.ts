@@ -34,29 +34,6 @@ export const DIRECTED: Readonly<Record<string, Sequence>> = {
       step("buffers/fill", { target: START, pattern: 1, circumstances: ["destructors"] }),
     ],
   },
-  mapAfterUnmapOutOfOrder: {
-    memories: ["1Dbuffer"],
-    steps: [
-      step("images/unmap", { target: START, region: [61, 1, 1], circumstances: ["outOfOrder"] }),
-      step("images/mapRead", { source: START, region: [23, 1, 1] }),
-    ],
-  },
-  migrationAfterUnmap: {
-    memories: ["coarse"],
-    steps: [
-      step("svm/unmap", {
-        target: { memory: 0, origin: [2026, 0, 0] },
-        region: [25, 1, 1],
-        circumstances: ["outOfOrder"],
-      }),
-      step("svm/migrate", {
-        source: { memory: 0, origin: [512, 0, 0] },
-        region: [100, 1, 1],
-        seed: TO_THE_HOST,
-        circumstances: ["outOfOrder", "queryInCallback"],
-      }),
-    ],
-  },
   finishAfterMapOnOtherDevice: {
     memories: ["coarse", "plain"],
     steps: [
@@ -85,6 +62,41 @@ export const RACY: Readonly<Record<string, Sequence>> = {
     steps: [
       step("buffers/unmap", { target: START, region: [22, 1, 1], circumstances: ["fromCallback"] }),
       step("buffers/mapRead", { source: START, region: [2051, 1, 1] }),
+    ],
+  },
+  mapAfterUnmapOutOfOrder: {
+    memories: ["1Dbuffer"],
+    steps: [
+      step("images/unmap", {
+        target: START,
+        region: [61, 1, 1],
+        seed: 22672,
+        circumstances: ["outOfOrder"],
+      }),
+      step("images/mapRead", { source: START, region: [23, 1, 1], seed: 14049 }),
+    ],
+  },
+  migrationAfterUnmap: {
+    memories: ["sub_coarse"],
+    steps: [
+      step("svm/unmap", {
+        target: { memory: 0, view: "whole", origin: [2026, 0, 0] },
+        region: [25, 1, 1],
+        seed: 5395,
+        circumstances: ["outOfOrder"],
+      }),
+      step("svm/migrate", {
+        source: START,
+        region: [100, 1, 1],
+        seed: TO_THE_HOST,
+        circumstances: ["outOfOrder", "queryInCallback"],
+      }),
+    ],
+  },
+  releaseBesideCallbacks: {
+    memories: ["plain"],
+    steps: [
+      step("buffers/fill", { target: START, pattern: 1, circumstances: ["released", "callback"] }),
     ],
   },
   releasedOutOfOrderQueue: {
