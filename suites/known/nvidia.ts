@@ -170,7 +170,7 @@ const COMPILER: Bug[] = [
   },
   {
     id: "nvidia-equal-arguments",
-    sometimes: "compiler/directed/equalArguments",
+    cases: "compiler/directed/equalArguments",
     symptom: gives(70, 0),
     control: "compiler/directed/idInHelper",
     cause: "a noinline function that is given one variable twice can find a < b true",

@@ -4,7 +4,8 @@
 //
 // Conditions: always, event, noEvent, waitList, otherThread, inCallback, overlap (another thread is in the
 // same call), argument (that argument is not 0), queue (it has these properties), memory (the first memory
-// object has these flags), twoKinds (the two of a copy have different flags) and subBuffer.
+// object has these flags), twoKinds (the two of a copy have different flags), subBuffer, and
+// rebound (a launch's first argument has changed from SVM to a buffer).
 // Effects on the call: drop (a marker takes its place), crash, waits (its wait list is ignored), and status (it
 // is not made, and gives that status).
 // On the argument of that number: zero, one, less (by 1, if it is above 1), narrow (cut to 31 bits), and for
@@ -39,6 +40,8 @@ static _Atomic int open_callbacks;
 static _Thread_local int callback_depth;
 // The latest event of a faulty call, until it is released.
 static _Atomic word marked;
+// The latest kernel whose first argument was set to SVM, and whether it still is.
+static word shared_kernel, is_shared_now;
 
 __attribute__((constructor)) static void read_pair(void) {
   sscanf(getenv("CLBENCH_PAIR"), "%63s %d %d %15s %ld %15s %ld", planted, &waits_at, &status_at, condition,
@@ -64,6 +67,7 @@ static int holds(const word *args) {
   if (IS(condition, "memory")) return !!(ask("clGetMemObjectInfo", memory, MEM_FLAGS) & condition_number);
   if (IS(condition, "twoKinds"))
     return ask("clGetMemObjectInfo", args[1], MEM_FLAGS) != ask("clGetMemObjectInfo", args[2], MEM_FLAGS);
+  if (IS(condition, "rebound")) return args[1] == shared_kernel && !is_shared_now;
   if (IS(condition, "subBuffer")) return ask("clGetMemObjectInfo", memory, MEM_PARENT) != 0;
   if (IS(condition, "overlap")) {
     int others = inside++;
@@ -86,6 +90,8 @@ static void misread(word *argument, word sizes[3]) {
 }
 
 static word forward(const char *call, Function *real, word *args) {
+  if (IS(call, "clSetKernelArgSVMPointer") && !(unsigned)args[1]) shared_kernel = args[0], is_shared_now = 1;
+  if (IS(call, "clSetKernelArg") && !(unsigned)args[1] && args[0] == shared_kernel) is_shared_now = 0;
   if (!IS(call, planted) || !holds(args)) return real(EACH(ELEMENT));
   if (IS(effect, "crash")) abort();
   if (IS(effect, "status") && status_at < 0) return effect_number;
@@ -140,6 +146,7 @@ WRAP(clEnqueueWriteImage)
 WRAP(clFinish)
 WRAP(clSetContextDestructorCallback)
 WRAP(clSetKernelArg)
+WRAP(clSetKernelArgSVMPointer)
 WRAP(clSetMemObjectDestructorCallback)
 
 static Function *real_extension;

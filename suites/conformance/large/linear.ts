@@ -4,7 +4,7 @@ import { type Fixture, MiB, type Subcase } from "../../../runner/mod.ts";
 import { skipFor } from "../../kit/checks/expect.ts";
 import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { needsImages } from "../../kit/device/requirements.ts";
-import { paint } from "../../kit/patterns/painter.ts";
+import { kernelFor, paint } from "../../kit/patterns/painter.ts";
 import { MIX, paintHost, verifyHost } from "../../kit/patterns/pattern.ts";
 import {
   allocate,
@@ -72,7 +72,7 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   ),
   kernel: {
     write: seeded(({ t, memory, offset, size }, seed) => {
-      const kernel = t.kernel(SOURCE, "store");
+      const kernel = kernelFor(t, memory, SOURCE, "store");
       const store = (bytes: number): void =>
         t.queue.run(kernel, [memory, offset / 16, seed], {
           global: bytes / 16,

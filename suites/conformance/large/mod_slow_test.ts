@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { CL } from "../../../mod.ts";
 import { expectAll, expectCaught, resultsOf, withFaults } from "../../../testing/helpers/cli.ts";
-import { misreading, rewriting } from "../../../testing/helpers/drivers.ts";
+import { faultyWhen, misreading, rewriting } from "../../../testing/helpers/drivers.ts";
 
 const MEMORY = "--memory 2100MiB";
 
@@ -50,4 +51,11 @@ Deno.test("only the ids run by default, and a subcase only if the budget has roo
     [],
     /budget of 4/,
   );
+});
+
+Deno.test("a driver that refuses a buffer in place of SVM fails only the check of that", async () => {
+  const env = faultyWhen("clEnqueueNDRangeKernel", "rebound", `status ${CL.INVALID_KERNEL_ARGS}`);
+  const results = await resultsOf(`large/offsets/2Gi/{buffer,svm} ${MEMORY}`, { env });
+  assert.deepEqual(results.map(({ outcome }) => outcome), ["pass"]);
+  await expectCaught("svm/rebinding", { env });
 });

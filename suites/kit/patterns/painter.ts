@@ -1,5 +1,11 @@
 /** Writing and checking patterns in device memory. */
-import type { Buffer, BufferRange, Queue, SharedMemory } from "../../../ffi/mod.ts";
+import {
+  type Buffer,
+  type BufferRange,
+  type Kernel,
+  type Queue,
+  SharedMemory,
+} from "../../../ffi/mod.ts";
 import { type Fixture, MiB } from "../../../runner/mod.ts";
 import { asWords, failOn, MIX, paintHost, type Pattern, wordAt } from "./pattern.ts";
 import { type Count, requirePlantedErrors, runEach, TALLY, Tally } from "./tally.ts";
@@ -42,6 +48,13 @@ const PIECE = 256 * MiB;
 
 type Linear = Buffer | SharedMemory;
 
+/**
+ * A kernel that is only ever given this kind of memory. NVIDIA's driver refuses one whose argument has changed
+ * from shared memory to a buffer, which `svm/rebinding` checks.
+ */
+export const kernelFor = (t: Fixture, memory: Linear, source: string, name: string): Kernel =>
+  t.kernel(source, name, memory instanceof SharedMemory ? "-DSHARED_MEMORY" : "");
+
 /** A pattern, or with `isFill` its addends alone. */
 type Expected = Pattern & { isFill?: boolean };
 
@@ -67,7 +80,7 @@ function* pieces(buffer: Linear, seed: number, range: BufferRange): Generator<Pi
 
 /** Enqueues the writing of the pattern of `seed` into a buffer. */
 export function paint(t: Fixture, buffer: Linear, seed: number, range: BufferRange = {}): void {
-  const kernel = t.kernel(SOURCE, "paint");
+  const kernel = kernelFor(t, buffer, SOURCE, "paint");
   for (const { quads, args } of pieces(buffer, seed, range)) {
     runEach(t, kernel, args, quads).release();
   }
@@ -152,7 +165,7 @@ export class Inspector {
     using table = addends ? this.#queue.context.createBuffer(addends) : null;
     const rest = [table ?? this.#noAddends, shift, (addends?.length ?? 1) - 1, isFill ? 0 : 1];
     return this.#tally.count(
-      this.#t.kernel(SOURCE, "inspect"),
+      kernelFor(this.#t, args[0], SOURCE, "inspect"),
       [...args, ...rest],
       quads,
       4 * quads,
