@@ -29,6 +29,7 @@ export function cHelpers(os: System): Readonly<Record<string, string>> {
 }
 
 const PORTABLE: Readonly<Record<string, string>> = {
+  time: "#include <time.h>",
   CHECK: String.raw`#define CHECK(...) \
   if ((status = (__VA_ARGS__))) return fprintf(stderr, "line %d: error %d\n", __LINE__, status), 2`,
   EACH: "#define EACH(i, array) for (size_t i = 0; i < sizeof array / sizeof *array; i++)",

@@ -219,7 +219,6 @@ export function hostProgramInC(
   const run = [...initialisation, ...main];
   return {
     definitions: [
-      "#include <time.h>",
       `#define WRONG_STATUS ${wrongStatus}`,
       ...used.map((each) => cVariable(each, atomic.has(each))),
       ...callbacks.length > 0 ? ["static _Atomic cl_ulong turns;"] : [],

@@ -3,7 +3,12 @@ import { toCProgram } from "./program.ts";
 
 const SOURCE = {
   definitions: [],
-  body: ["pthread_create(&thread, NULL, second, NULL);", "meet();", "usleep(1000);", "MUST(0);"],
+  body: [
+    "pthread_create(&thread, NULL, second, NULL);",
+    "meet(); time(NULL);",
+    "usleep(1000);",
+    "MUST(0);",
+  ],
 };
 const HEADING = { device: { platform: "P", name: "D" }, lines: [] };
 
