@@ -13,6 +13,7 @@ import { expectValue } from "../../suites/kit/checks/expect.ts";
 import { groupSize, powerOfTwo } from "../../suites/kit/device/launch_sizes.ts";
 import { limit } from "../../suites/kit/device/limits.ts";
 import { inOneLaunch, slowDeviceByteLimit } from "../../suites/kit/device/sizing.ts";
+import { millisecondsOf } from "../../suites/kit/device/slices.ts";
 import { times } from "../../suites/kit/numbers/inputs.ts";
 import { type Bounded, readCounts, unusedWords } from "../../suites/kit/patterns/counts.ts";
 import { MIX, mix } from "../../suites/kit/patterns/pattern.ts";
@@ -187,10 +188,7 @@ export class MemoryTest {
     const t = this.#t;
     const timeOf = (block: TestedBuffer): number => {
       t.step();
-      const start = performance.now();
-      this.#launch("write_words", block);
-      t.queue.drain();
-      return performance.now() - start;
+      return millisecondsOf(t, () => this.#launch("write_words", block));
     };
     const passes = times(3, () => this.#blocks.map(timeOf));
     return Math.max(...this.#blocks.map((_, n) => Math.min(...passes.map((pass) => pass[n]))));

@@ -1,8 +1,8 @@
 /** Launching one variant into poisoned memory between guard cells. */
 import type { Buffer } from "../../../ffi/mod.ts";
 import { Failure, type Fixture, formatHex, prefersSmall } from "../../../runner/mod.ts";
-import { powerOfTwo, stridingShape } from "../../kit/device/launch_sizes.ts";
-import { inSlices, LEAST_SLICE } from "../../kit/device/slices.ts";
+import { powerOfTwo } from "../../kit/device/launch_sizes.ts";
+import { LEAST_SLICE, runStriding } from "../../kit/device/slices.ts";
 import type { Conversion } from "./batches.ts";
 import { GUARD, poisonFor } from "./kernels.ts";
 import type { Variant } from "./variants.ts";
@@ -54,7 +54,7 @@ export function runLaunch(
   { input, output, constant }: Buffers,
   launch: HalfLaunch,
 ): number {
-  const { kernel, local, takesConstant } = launch.conversion;
+  const { local, takesConstant } = launch.conversion;
   const poison = poisonFor(launch.sign);
   const { start, end } = outputRange(launch);
   t.step();
@@ -62,15 +62,20 @@ export function runLaunch(
     size: Math.ceil((end + GUARD) / 16) * 16,
   });
   const least = powerOfTwo(LEAST_SLICE.memory / launch.variant.width);
-  inSlices({ kind: launch.variant, total: launch.items, least }, (offset, items) => {
-    const args = [
+  const work = { kind: launch.variant, total: launch.items, least };
+  runStriding(
+    t,
+    launch.conversion,
+    work,
+    (
+      items,
+    ) => [
       input,
       output,
-      ...kernelArguments({ ...launch, items: offset + items }, local),
+      ...kernelArguments({ ...launch, items }, local),
       ...takesConstant ? [constant!] : [],
-    ];
-    return t.queue.run(kernel, args, { ...stridingShape(t, items, local), offset, event: true });
-  }).release();
+    ],
+  );
 
   for (const [side, offset, length] of [["before", 0, start], ["after", end, GUARD]] as const) {
     const cells = t.queue.read(output, new Uint16Array(length / 2), { offset });

@@ -1,7 +1,7 @@
 /** The sizes at which 32-bit arithmetic overflows, and when a run may reach them. */
 import { type Fixture, formatBytes, KiB } from "../../../runner/mod.ts";
 import { skipFor } from "../../kit/checks/expect.ts";
-import { hasWatchdog } from "../../kit/device/slices.ts";
+import { hasWatchdog, millisecondsOf } from "../../kit/device/slices.ts";
 
 /** A signed and an unsigned 32-bit integer overflow here. The names are those in the subcases' keys. */
 export const BOUNDARIES: readonly (readonly [name: string, boundary: number])[] = [
@@ -33,12 +33,7 @@ export function requireMemory(t: Fixture, device: number, host: number = 0): voi
 
 /** The milliseconds that a launch takes. It is made twice, since the first may compile or allocate. */
 export function timeOf(t: Fixture, launch: () => void): number {
-  return Math.min(...[0, 1].map(() => {
-    const start = performance.now();
-    launch();
-    t.queue.drain();
-    return performance.now() - start;
-  }));
+  return Math.min(millisecondsOf(t, launch), millisecondsOf(t, launch));
 }
 
 /** The most that a launch may take on a GPU if its size is what is checked, so that it cannot be cut. */

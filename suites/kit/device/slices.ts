@@ -1,6 +1,7 @@
 /** Cutting long work into launches that are sized by time. A GPU's watchdog ends a launch after about two seconds. */
-import type { Device, Event } from "../../../ffi/mod.ts";
-import { powerOfTwo } from "./launch_sizes.ts";
+import type { Argument, Device, Event, Kernel } from "../../../ffi/mod.ts";
+import type { Fixture } from "../../../runner/mod.ts";
+import { powerOfTwo, stridingShape } from "./launch_sizes.ts";
 
 /** What a slice is meant to take at most. It leaves room for slower inputs below the promised 100 ms. */
 const TARGET_MILLISECONDS = 40;
@@ -52,4 +53,25 @@ export function inSlices(
     if (start === total) return done;
     done.release();
   }
+}
+
+/** Runs a kernel that strides through its items in slices. `argumentsFor` is given the item at which a slice ends. */
+export function runStriding(
+  t: Fixture,
+  { kernel, local }: { kernel: Kernel; local: number },
+  work: Divisible,
+  argumentsFor: (end: number) => Argument[],
+): void {
+  inSlices(work, (offset, items) => {
+    const shape = { ...stridingShape(t, items, local), offset };
+    return t.queue.run(kernel, argumentsFor(offset + items), { ...shape, event: true });
+  }).release();
+}
+
+/** The milliseconds until the commands that `enqueue` adds to the fixture's queue have ended. */
+export function millisecondsOf(t: Fixture, enqueue: () => void): number {
+  const start = performance.now();
+  enqueue();
+  t.queue.drain();
+  return performance.now() - start;
 }

@@ -2,8 +2,8 @@
 import type { Buffer } from "../../../ffi/mod.ts";
 import { type Evidence, Failure, failuresOf, type Fixture, probeFor } from "../../../runner/mod.ts";
 import { POISON, roomFor } from "../checks/buffers.ts";
-import { powerOfTwo, stridingShape } from "../device/launch_sizes.ts";
-import { inSlices, LEAST_SLICE } from "../device/slices.ts";
+import { powerOfTwo } from "../device/launch_sizes.ts";
+import { LEAST_SLICE, runStriding } from "../device/slices.ts";
 import { paddedWidth, TYPES } from "../numbers/types.ts";
 import { type Arm, asWords } from "./batches.ts";
 import { Columns, GUARD } from "./columns.ts";
@@ -31,23 +31,19 @@ export function launch(
   globalSlots: Buffer = output,
 ): void {
   const { overload: { outputs }, space, tuplesPerItem } = variant;
-  const { kernel, number, local } = arm;
+  const { number, local } = arm;
   const total = count / tuplesPerItem;
   const localSlots = { local: SLOT_BYTES * (space === "local" ? local : 1) };
   const size = new Columns(outputs, count, GUARD).bytes;
   t.queue.fill(output, new Uint8Array(16).fill(POISON), { size });
   // The place of a second result in global memory depends on where the launch ends. No sweep has those.
   const least = space === "global" ? total : powerOfTwo(LEAST_SLICE.builtIn / tuplesPerItem);
-  inSlices({ kind: arm, total, least }, (offset, items) => {
-    const args = [
-      input,
-      output,
-      globalSlots,
-      localSlots,
-      ...asWords(count, offset + items, number),
-    ];
-    return t.queue.run(kernel, args, { ...stridingShape(t, items, local), offset, event: true });
-  }).release();
+  runStriding(
+    t,
+    arm,
+    { kind: arm, total, least },
+    (end) => [input, output, globalSlots, localSlots, ...asWords(count, end, number)],
+  );
 }
 
 const isPoison = (bytes: Uint8Array): boolean => bytes.every((byte) => byte === POISON);
