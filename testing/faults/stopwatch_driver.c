@@ -7,11 +7,12 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define REAL(name) ((typeof(name) *)dlsym(RTLD_NEXT, #name))
+#define REAL(name) ({ static typeof(name) *real; real ?: (real = dlsym(RTLD_NEXT, #name)); })
 enum { NAME_SIZE = 256 };
 
 static void write_down(double milliseconds, char *name) {
@@ -20,11 +21,43 @@ static void write_down(double milliseconds, char *name) {
   free(name);
 }
 
-static void on_complete(cl_event event, cl_int status, void *name) {
-  cl_ulong start = 0, end = 0;
-  REAL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-  REAL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
-  write_down(status == CL_COMPLETE && end > start ? (end - start) / 1e6 : 0, name);
+// The launches that have not been seen to end. They are polled, since callbacks make some drivers several times slower.
+static struct launch { cl_event event; char *name; struct launch *next; } *pending;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void remember(struct launch *launch) {
+  pthread_mutex_lock(&lock);
+  launch->next = pending, pending = launch;
+  pthread_mutex_unlock(&lock);
+}
+
+static void *poll_launches(void *unused) {
+  for (;; usleep(5000)) {
+    pthread_mutex_lock(&lock);
+    struct launch *next = pending;
+    pending = NULL;
+    pthread_mutex_unlock(&lock);
+    for (struct launch *launch; (launch = next);) {
+      next = launch->next;
+      cl_int status = -1;
+      cl_ulong start = 0, end = 0;
+      REAL(clGetEventInfo)(launch->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+      if (status > CL_COMPLETE) {
+        remember(launch);
+        continue;
+      }
+      REAL(clGetEventProfilingInfo)(launch->event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+      REAL(clGetEventProfilingInfo)(launch->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+      write_down(status == CL_COMPLETE && end > start ? (end - start) / 1e6 : 0, launch->name);
+      REAL(clReleaseEvent)(launch->event);
+      free(launch);
+    }
+  }
+}
+
+__attribute__((constructor)) static void start_polling(void) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, poll_launches, NULL);
 }
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
@@ -46,7 +79,12 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     for (cl_uint n = 0; n < dimensions; n++) nanoseconds *= global[n];
     usleep(nanoseconds / 1e3);
     write_down(nanoseconds / 1e6, name);
-  } else REAL(clSetEventCallback)(*launch, CL_COMPLETE, on_complete, name);
+  } else {
+    struct launch *timed = malloc(sizeof *timed);
+    *timed = (struct launch){.event = *launch, .name = name};
+    REAL(clRetainEvent)(*launch);
+    remember(timed);
+  }
   if (!event) REAL(clReleaseEvent)(own);
   return status;
 }
