@@ -39,6 +39,7 @@ export * from "./suite.ts";
 
 export { type SuiteName, suites } from "./suites/mod.ts";
 export { type BenchOptions, registerBenches } from "./runner/adapters/benches.ts";
+export type { AgainstOptions } from "./runner/against/options.ts";
 export type { Selection } from "./runner/planning/selection.ts";
 export type { CaseOptions } from "./runner/cases/settings.ts";
 export type { AppOptions, BurnOptions, FuzzOptions, KernelOptions, Run, RunOptions, TestOptions };
@@ -83,6 +84,9 @@ export function run(options: RunOptions = {}): Run {
     expect: true,
     failOn: true,
     limits: true,
+    against: true,
+    threshold: true,
+    duration: true,
     resume: true,
     onlyFailed: true,
     repeat: true,
@@ -229,6 +233,7 @@ export async function checkApp(options: AppOptions): Promise<Report> {
     ...{ command: true, launches: true, memory: true, corpus: true, replay: true },
     ...{ patterns: true, skip: true, shard: true, expect: true, failOn: true },
     ...{ tolerance: true, repro: true, duration: true, reduce: true },
+    ...{ against: true, threshold: true },
     ...{ device: true, seed: true, timeout: true, signal: true },
   });
   if (options.replay) return await replayCorpus(INSTALLATION, options, {});

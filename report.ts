@@ -36,6 +36,7 @@ export type {
   Result,
   Series,
   Span,
+  SpeedRatio,
   Subcases,
 } from "./base/result.ts";
 export { toBenchmarkAction } from "./report/formats/benchmark_action.ts";
@@ -53,6 +54,7 @@ export { toPrometheus } from "./report/formats/prometheus.ts";
 export { toMarkdown } from "./report/formats/markdown.ts";
 export { merge } from "./report/stored/merge.ts";
 export {
+  type Baseline,
   hasFailed,
   type Host,
   isUnexpected,

@@ -20,6 +20,20 @@ export const OUTCOMES: readonly Outcome[] = [
   "skip",
 ];
 
+/** A figure's speed over the baseline's, from samples that were taken in pairs. Below 1, it is slower. */
+export interface SpeedRatio {
+  /** The estimate. */
+  value: number;
+  /** The lower end of its 95% confidence interval. */
+  low: number;
+  /** The upper end. */
+  high: number;
+  /** The number of pairs of workers that have measured it. */
+  rounds: number;
+  /** Whether it has lost more than the threshold. `slower` fails the run. */
+  verdict: "slower" | "not slower" | "unsettled";
+}
+
 /** One verified figure. */
 export interface Metric {
   /** Unique within its result. */
@@ -46,6 +60,8 @@ export interface Metric {
   work?: { bytes: number; operations: number };
   /** It is computed from other figures of the result rather than timed. */
   derived?: boolean;
+  /** How it stands to the baseline of `--against`. */
+  against?: SpeedRatio;
 }
 
 /** A wrong value. */

@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { InputError, misspelt, nearest } from "../base/input.ts";
 import type { Impact, Level } from "../base/result.ts";
+import type { AgainstOptions } from "../runner/against/options.ts";
 import type { RunOptions } from "../runner/planning/options.ts";
 import {
   type CommandName,
@@ -126,6 +127,15 @@ export function runOptions(args: Arguments): RunOptions {
     repro: last("repro"),
     trace: last("trace"),
     wrap: last("wrap"),
+  };
+}
+
+/** The options of paired measurements. Several `--against` add up. */
+export function againstOptions(args: Arguments): AgainstOptions {
+  return {
+    against: args.options.against?.join(" "),
+    threshold: fractionOption(args, "threshold"),
+    duration: args.options.duration?.at(-1),
   };
 }
 

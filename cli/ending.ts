@@ -1,9 +1,13 @@
 /** How the terminal's view of a report ends: its warnings, its failures, and last its summary. */
 import type { Report } from "../report/stored/report.ts";
 import { attentionBlocks, warningBlocks } from "../report/views/attention.ts";
+import { baselineBlocks } from "../report/views/baseline.ts";
 import { textOf, toneOf } from "../report/views/document.ts";
 import { summaryLines, verdict } from "../report/views/summary.ts";
 import type { Terminal } from "./terminal.ts";
+
+/** The rows of the table of ratios, unless all are asked for. */
+export const MOST_RATIOS = 20;
 
 /** What differs between the endings of commands. */
 export interface EndingOptions {
@@ -20,6 +24,7 @@ export function showEnding(
 ): void {
   const detail = verbose ? "everything" : "worst";
   if (!hasShownWarnings) terminal.show(warningBlocks(report, detail));
+  terminal.show(baselineBlocks(report, verbose ? Infinity : MOST_RATIOS));
   terminal.show(attentionBlocks(report, detail));
   showSummary(terminal, report, interrupted);
 }

@@ -48,8 +48,8 @@ export const OPTIONS = {
   ],
   "duration": [
     "TIME",
-    ["burn", "fuzz", "kernel", "app"],
-    "how long to go on (10m), or to simulate a launch (20s): 90s, 1h30m",
+    ["run", "burn", "fuzz", "kernel", "app"],
+    "how long to go on (10m), to simulate a launch (20s), or to measure in pairs: 90s, 1h30m",
   ],
   "target": ["TARGET", ["fuzz"], "kernels (default), or api for sequences of commands"],
   "corpus": ["DIR", ["fuzz", "app"], "keep the findings, or the captured launches, here"],
@@ -136,9 +136,14 @@ export const OPTIONS = {
   "benchmark-action": ["FILE", WRITING, "write the input of github-action-benchmark"],
   "prometheus": ["FILE", WRITING, "write metrics for node_exporter's textfile collector"],
   "partial": ["", ["report"], "accept that some shards are missing"],
+  "against": [
+    "'NAME=VALUE …'",
+    ["run", "app"],
+    "measure in pairs against the device under this environment; a slowdown exits 1",
+  ],
   "threshold": [
     "PERCENT",
-    ["compare", "report"],
+    ["run", "app", "compare", "report"],
     "the slowdown that is no regression (default 5), or no outlier (10)",
   ],
   "drift": ["PERCENT", ["compare"], "how far figures move between runs on your machines"],

@@ -48,7 +48,8 @@ function showUsualEnding(
     tone: "quiet",
     text: `That took ${formatSeconds(performance.now() / 1000)}.`,
   }]);
-  const hasShownWarnings = verbose || report.results.length <= LONG_RUN;
+  const isPaired = report.devices.some(({ baseline }) => baseline);
+  const hasShownWarnings = !isPaired && (verbose || report.results.length <= LONG_RUN);
   // The run's own warnings went to standard error as they came.
   showEnding(terminal, { ...report, warnings: [] }, { verbose, hasShownWarnings, interrupted });
 }

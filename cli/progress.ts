@@ -130,6 +130,10 @@ export function progress(terminal: Terminal, verbose: boolean): Observer & Dispo
   return {
     [Symbol.dispose]: () => redraws[Symbol.dispose](),
     onWarning: warn,
+    onProgress(text): void {
+      redraws[Symbol.dispose]();
+      terminal.status(oneLine(text));
+    },
     onPlan(plan): void {
       ({ tasks, report } = plan);
       isBrief = !verbose && report.results.length > LONG_RUN;

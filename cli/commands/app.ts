@@ -1,13 +1,14 @@
 import { InputError } from "../../base/input.ts";
 import type { Report } from "../../report/stored/report.ts";
-import { reproducerBlocks } from "../../report/views/attention.ts";
+import { reproducerBlocks, warningBlocks } from "../../report/views/attention.ts";
+import { baselineBlocks } from "../../report/views/baseline.ts";
 import { type Installation, requireWorkers } from "../../runner/installation.ts";
+import type { Observer } from "../../runner/runs/run_cases.ts";
 import { type Capture, captureProgram, judgeCapture, replayCorpus } from "../../tools/app/mod.ts";
 import type { AppOptions } from "../../tools/app/options.ts";
-import type { LabObserver } from "../../tools/judge/lab.ts";
-import { type Arguments, numberOption, runOptions } from "../arguments.ts";
+import { againstOptions, type Arguments, numberOption, runOptions } from "../arguments.ts";
 import { type Command, EXIT, interruption } from "../command.ts";
-import { showSummary } from "../ending.ts";
+import { MOST_RATIOS, showSummary } from "../ending.ts";
 import { REPORT_FORMATS } from "../formats.ts";
 import { Outputs } from "../outputs.ts";
 import { produceReport } from "../producing.ts";
@@ -15,9 +16,10 @@ import { stderr, warn } from "../terminal.ts";
 
 function appOptions(args: Arguments): AppOptions {
   const { device, seed, timeout, expect, failOn, skip, shard, repro, memory } = runOptions(args);
+  const { against, threshold } = againstOptions(args);
   const { corpus, replay, duration, reduce } = args.options;
   return {
-    ...{ device, seed, timeout, expect, failOn, skip, shard, repro, memory },
+    ...{ device, seed, timeout, expect, failOn, skip, shard, repro, memory, against, threshold },
     ...replay ? { replay: true, patterns: args.operands } : { command: args.operands },
     corpus: corpus?.at(-1),
     duration: duration?.at(-1),
@@ -51,6 +53,8 @@ export const app: Command = async ({ args, installation }) => {
   const verbose = !!args.options.verbose;
   const view = (report: Report): void => {
     terminal.show(reproducerBlocks(report));
+    if (options.against) terminal.show(warningBlocks(report, "worst"));
+    terminal.show(baselineBlocks(report, MOST_RATIOS));
     showSummary(terminal, report);
   };
   const status = await produceReport(
@@ -58,7 +62,7 @@ export const app: Command = async ({ args, installation }) => {
     outputs,
     { timeout: options.timeout, verbose, view: verbose ? undefined : view },
     (signal, onChange) => {
-      const observer: LabObserver = {
+      const observer: Observer = {
         onChange,
         onWarning: warn,
         onProgress: (text) => terminal.status(text),

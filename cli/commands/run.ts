@@ -1,7 +1,7 @@
 import { plain } from "../../base/format.ts";
 import { requireWorkers } from "../../runner/installation.ts";
 import { runCases } from "../../runner/runs/run_cases.ts";
-import { runOptions } from "../arguments.ts";
+import { againstOptions, runOptions } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { REPORT_FORMATS } from "../formats.ts";
 import { Outputs } from "../outputs.ts";
@@ -23,7 +23,7 @@ export const run: Command = ({ args, installation }) => {
     terminal.status("");
     stderr.write(plain(text));
   }
-  const options = runOptions(args);
+  const options = { ...runOptions(args), ...againstOptions(args) };
   return produceReport(
     installation,
     outputs,

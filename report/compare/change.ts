@@ -34,6 +34,9 @@ export interface Change {
 /** A change, before it is known where it is and whether it is a regression. */
 export type FoundChange = Omit<Change, "regression" | "device" | "id">;
 
+/** The loss of speed that is no slowdown, unless the user says. */
+export const DEFAULT_THRESHOLD = 0.05;
+
 /** What counts as a slowdown. Both are fractions of the speed. */
 export interface CompareOptions {
   /** A loss up to this is no regression. Default: 0.05. */

@@ -9,7 +9,7 @@ import {
   type Report,
   type ReportDevice,
 } from "../stored/report.ts";
-import type { Change, CompareOptions, FoundChange } from "./change.ts";
+import { type Change, type CompareOptions, DEFAULT_THRESHOLD, type FoundChange } from "./change.ts";
 import { pairDevices, spreadOver } from "./pairing.ts";
 import { accuracyChange, figureChange } from "./result_changes.ts";
 import { verdictChanges, wasJudged } from "./verdict_changes.ts";
@@ -189,7 +189,7 @@ export function compare(
   options: CompareOptions = {},
 ): Comparison {
   checkOptions(options, { threshold: true, drift: true });
-  const { threshold = 0.05, drift } = options;
+  const { threshold = DEFAULT_THRESHOLD, drift } = options;
   for (const fraction of [threshold, drift ?? 0]) {
     if (fraction >= 0 && fraction < 1) continue;
     throw new RangeError(`threshold and drift are fractions from 0 to below 1, not ${fraction}`);

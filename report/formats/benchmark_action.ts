@@ -1,6 +1,6 @@
 import { formatPercent, oneLine } from "../../base/format.ts";
 import type { Metric } from "../../base/result.ts";
-import { byDevice, deviceSuffix, mainFigures, type Report } from "../stored/report.ts";
+import { againstText, byDevice, deviceSuffix, mainFigures, type Report } from "../stored/report.ts";
 
 /** The action takes one direction for a whole file, so a time becomes a rate. */
 function biggerIsBetter({ better, unit, value }: Metric): { unit: string; value: number } {
@@ -19,12 +19,13 @@ export function toBenchmarkAction(report: Report): string {
     results.flatMap((result) =>
       mainFigures(result).map((metric) => {
         const { unit, value } = biggerIsBetter(metric);
+        const ratio = metric.against && againstText(metric.against);
         return {
           name: inert(`${result.id} ${metric.name}${deviceSuffix(report, device)}`),
           unit: inert(unit),
           value,
           range: `± ${formatPercent(metric.spread ?? 0)}`,
-          extra: inert([device.name, device.driver, metric.size].filter(Boolean).join(", ")),
+          extra: inert([device.name, device.driver, metric.size, ratio].filter(Boolean).join(", ")),
         };
       })
     )

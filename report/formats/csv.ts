@@ -4,6 +4,8 @@ import { byDevice, hostOf, type Report } from "../stored/report.ts";
 
 const COLUMNS =
   "host,device,name,driver,case,outcome,metric,value,unit,better,spread,settled,size,message,impact,cause";
+/** A report with a baseline has these too. */
+const RATIO_COLUMNS = ",ratio,ratio_low,ratio_high,ratio_verdict";
 
 /** One field. An apostrophe keeps a spreadsheet from taking text for a formula, and us from taking it for a comment. */
 export function csvCell(value: string | number | boolean | undefined): string {
@@ -20,6 +22,7 @@ export function toCsv(report: Report): string {
       occurrences.map(({ result }) => [result, title])
     ),
   );
+  const hasBaseline = report.devices.some(({ baseline }) => baseline);
   const rows = byDevice(report).flatMap(({ device, results }) => {
     const where = [hostOf(report, device)?.name, device.id, device.name, device.driver].map(
       csvCell,
@@ -30,9 +33,11 @@ export function toCsv(report: Report): string {
       const tail = [message, impact, causes.get(result)].map(csvCell).join();
       return (metrics.length > 0 ? metrics : [undefined]).map((m) => {
         const figure = [m?.name, m?.value, m?.unit, m?.better, m?.spread, m?.settled, m?.size];
-        return `${lead},${figure.map(csvCell).join()},${tail}`;
+        const { value, low, high, verdict } = m?.against ?? {};
+        const ratio = hasBaseline ? [value, low, high, verdict] : [];
+        return [lead, ...figure.map(csvCell), tail, ...ratio.map(csvCell)].join();
       });
     });
   });
-  return `${[COLUMNS, ...rows].join("\r\n")}\r\n`;
+  return `${[COLUMNS + (hasBaseline ? RATIO_COLUMNS : ""), ...rows].join("\r\n")}\r\n`;
 }

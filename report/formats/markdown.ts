@@ -2,6 +2,7 @@ import { oneLine, plain } from "../../base/format.ts";
 import type { Comparison } from "../compare/compare.ts";
 import type { Report } from "../stored/report.ts";
 import { attentionBlocks, warningBlocks } from "../views/attention.ts";
+import { baselineBlocks } from "../views/baseline.ts";
 import { comparisonBlocks } from "../views/comparison.ts";
 import { type Block, type Cell, section, textOf, toneOf } from "../views/document.ts";
 import { deviceBlocks, resultBlocks } from "../views/overview.ts";
@@ -56,6 +57,7 @@ function reportBlocks(report: Report): Block[] {
     verdict(report),
     { kind: "code", text: summaryLines(report).map(textOf).join("\n") },
     ...attentionBlocks(report, "every cause"),
+    ...baselineBlocks(report),
     ...warningBlocks(report, "every cause"),
     ...section("Devices", deviceBlocks(report)),
     ...resultBlocks(report),

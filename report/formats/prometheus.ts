@@ -8,13 +8,14 @@ import {
   isUnexpected,
   localId,
   mainFigures,
+  pairedFigures,
   type Report,
   suiteOf,
 } from "../stored/report.ts";
 
 /** Each metric's help. A name that ends in `_total` is a counter, and any other a gauge. */
 const METRICS = {
-  success: "1 if the run had no unexpected result and missed no limit.",
+  success: "1 if the run had no unexpected result, no slowdown and no missed limit.",
   run_timestamp_seconds: "When the run began.",
   device_info: "The device's model and driver.",
   cases: "Cases by suite and outcome.",
@@ -24,6 +25,9 @@ const METRICS = {
   throughput_bytes_per_second: "A verified transfer rate or bandwidth.",
   compute_operations_per_second: "A verified rate of operations.",
   latency_seconds: "A verified time for one call.",
+  speed_ratio:
+    "A figure's speed over the baseline's: the estimate, and the ends of its 95% interval.",
+  baseline_verdict: "Whether a figure is slower than the baseline.",
   temperature_celsius: "The temperature after the last measurement.",
   power_watts: "The power after the last measurement.",
   clock_hertz: "The processors' clock after the last measurement.",
@@ -77,6 +81,13 @@ function* resultSamples(results: readonly Result[], labels: Labels): Generator<S
     for (const reason of result.health?.after.throttles ?? []) {
       yield ["throttled", { ...labels, reason }, 1];
     }
+  }
+  for (const { result, metric, ratio } of pairedFigures(results)) {
+    const own = { ...labels, case: result.id, figure: metric.name };
+    for (const part of ["value", "low", "high"] as const) {
+      yield ["speed_ratio", { ...own, part }, ratio[part]];
+    }
+    yield ["baseline_verdict", { ...own, verdict: ratio.verdict }, 1];
   }
   const health = results.findLast(({ health }) => health)?.health?.after ?? {};
   for (const [sensor, name, factor] of SENSORS) {

@@ -1,6 +1,13 @@
 /** The stored format, and the questions that every other format asks of it. */
 import { formatNumber, formatPercent, formatValue } from "../../base/format.ts";
-import { isProblem, type Level, type Metric, OUTCOMES, type Result } from "../../base/result.ts";
+import {
+  isProblem,
+  type Level,
+  type Metric,
+  OUTCOMES,
+  type Result,
+  type SpeedRatio,
+} from "../../base/result.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
 
 /** The version of the format that this release writes. It reads every earlier one. */
@@ -18,10 +25,22 @@ export interface Host {
   deno?: string;
 }
 
+/** What a device's figures were measured against. */
+export interface Baseline {
+  /** The variables of `--against`. */
+  env: Record<string, string>;
+  /** The platform and the driver's version that were found under them. */
+  driver: string;
+  /** The loss of speed, as a fraction, that is no slowdown. */
+  threshold: number;
+}
+
 /** A device in a report. */
 export interface ReportDevice extends DeviceIdentity {
   /** In a report merged from several machines, its own. */
   host?: Host;
+  /** The baseline of `--against`. */
+  baseline?: Baseline;
 }
 
 /** One part of a run that was split with `--shard`. */
@@ -113,12 +132,53 @@ export function isStream({ cursor }: Result): boolean {
   return cursor !== undefined;
 }
 
-/** What makes a report fail apart from its results. */
-export function runProblems({ problems = [], misses = [] }: Report): string[] {
-  return [...problems, ...misses.map(({ message }) => message)];
+/** A figure that has a ratio to its baseline. */
+export interface PairedFigure {
+  result: Result;
+  metric: Metric;
+  ratio: SpeedRatio;
 }
 
-/** Whether a report fails: by an unexpected result, a missed limit, or one of its own `problems`. */
+/** The figures of some results that were measured against a baseline. */
+export function pairedFigures(results: readonly Result[]): PairedFigure[] {
+  return results.flatMap((result) =>
+    result.metrics.flatMap((metric) =>
+      metric.against ? { result, metric, ratio: metric.against } : []
+    )
+  );
+}
+
+/** Such as `0.905× (0.881 to 0.930)`. */
+export function ratioText({ value, low, high }: SpeedRatio): string {
+  return `${value.toFixed(3)}× (${low.toFixed(3)} to ${high.toFixed(3)})`;
+}
+
+/** A ratio with its verdict, where nothing else says what it is. */
+export function againstText(ratio: SpeedRatio): string {
+  return `${ratioText(ratio)} the baseline's speed, ${ratio.verdict}`;
+}
+
+/** Each slowdown against a baseline. Having a baseline and no ratio is a problem too. */
+export function baselineProblems(report: Report): string[] {
+  return byDevice(report).flatMap(({ device, results }) => {
+    const figures = pairedFigures(results);
+    const suffix = deviceSuffix(report, device);
+    if (device.baseline && figures.length === 0) {
+      return `no figure was compared with the baseline${suffix}`;
+    }
+    return figures.filter(({ ratio }) => ratio.verdict === "slower").map((each) =>
+      `${each.result.id} ${each.metric.name}${suffix} is slower than the baseline`
+    );
+  });
+}
+
+/** What makes a report fail apart from its results' outcomes. */
+export function runProblems(report: Report): string[] {
+  const { problems = [], misses = [] } = report;
+  return [...problems, ...baselineProblems(report), ...misses.map(({ message }) => message)];
+}
+
+/** Whether a report fails: by an unexpected result, a slowdown, a missed limit, or one of its own `problems`. */
 export function hasFailed(report: Report): boolean {
   return runProblems(report).length > 0 || report.results.some(isUnexpected);
 }
@@ -194,7 +254,7 @@ export function deviceLabel({ id, name }: ReportDevice): string {
 }
 
 /** What keeps a name unique in a report of several devices. */
-export function deviceSuffix({ devices }: Report, { id }: ReportDevice): string {
+export function deviceSuffix({ devices }: Report, { id }: Pick<ReportDevice, "id">): string {
   return devices.length > 1 ? ` [${id}]` : "";
 }
 
@@ -208,10 +268,11 @@ export function mainFigures(result: Result): Metric[] {
   return listedFigures(result).filter(({ derived }) => !derived);
 }
 
-/** A figure with its spread, marked if it never settled. */
-export function figureText({ value, unit, spread, settled }: Metric): string {
+/** A figure with its spread, marked if it never settled, and with its ratio to the baseline. */
+export function figureText({ value, unit, spread, settled, against }: Metric): string {
   return formatValue(value, unit) + (spread === undefined ? "" : ` ±${formatPercent(spread)}`) +
-    (settled === false ? " (unsettled)" : "");
+    (settled === false ? " (unsettled)" : "") +
+    (against ? ` [${againstText(against)}]` : "");
 }
 
 /** How good `value` is beside `reference`: above 1 is better, whichever way the figure points. */

@@ -44,7 +44,7 @@ export function toneFor(result: Result): Tone {
 
 /** What makes a report fail and is no failure of a case: its own problems, unexpected passes and skips, cases not run. */
 export function otherProblems(report: Report): string[] {
-  const { results, problems = [] } = report;
+  const { results } = report;
   const surprises = results.filter((each) =>
     each.unexpectedPasses || (!isProblem(each.outcome) && isUnexpected(each))
   );
@@ -53,7 +53,7 @@ export function otherProblems(report: Report): string[] {
   );
   return [
     // In a fleet, each node's line has its misses.
-    ...judgeNodes(report).length > 0 ? problems : runProblems(report),
+    ...runProblems(judgeNodes(report).length > 0 ? { ...report, misses: [] } : report),
     ...surprises.map((each) => `${headingOf(report, each)}: ${explanation(each).split("\n")[0]}`),
     ...Array.from(
       Map.groupBy(unrun, ({ message }) => message),

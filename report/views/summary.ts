@@ -8,15 +8,18 @@ import { outliersOf } from "../analysis/fleet.ts";
 import { peakReadings } from "../analysis/hardware.ts";
 import { describeBurn, describeFuzzing, keyFigures } from "../analysis/key_figures.ts";
 import {
+  baselineProblems,
   byDevice,
   byNode,
   hasFailed,
   type Node,
   type NodeFinding,
+  pairedFigures,
   type Report,
   summaryLine,
 } from "../stored/report.ts";
 import { appRows } from "./app_summary.ts";
+import { baselineLines } from "./baseline.ts";
 import { type Cell, textOf, type Tone, toneOf } from "./document.ts";
 import { hardwareLine } from "./hardware_line.ts";
 
@@ -101,8 +104,9 @@ function modelRows(report: Report, devices: Node["devices"]): SummaryRow[] {
   const { clbench, level, seed } = report;
   const results = devices.flatMap(({ results }) => results);
   const device = { label: "Device", lines: [deviceLine(devices)] };
+  const baseline = { label: "Baseline", lines: baselineLines(devices) };
   if (areOfApp(results)) {
-    return [device, ...appRows(results)].filter(({ lines }) => lines.length > 0);
+    return [device, ...appRows(results), baseline].filter(({ lines }) => lines.length > 0);
   }
   const causes = listCauses({ ...report, results });
   const readings = peakReadings(results);
@@ -122,6 +126,7 @@ function modelRows(report: Report, devices: Node["devices"]): SummaryRow[] {
     { label: "Hardware", lines: [hardwareLine(report, devices)] },
     { label: "Sensors", lines: readings.length > 0 ? [`up to ${readings.join(", ")}`] : [] },
     { label: "Failures", lines: failureLines(causes, results) },
+    baseline,
   ];
   const speed = { label: "Speed", lines: speedLines(results) };
   const room = MOST_LINES - 1 - [...above, speed].flatMap(({ lines }) => lines).length;
@@ -155,15 +160,22 @@ export function verdict(report: Report): { kind: "title"; text: string; tone: To
   const isAllKnown = unexpected.length > 0 &&
     unexpected.every(({ status }) => status === "known");
   const odd = onNodes(outliersOf(report), "outlier");
+  const verdicts = pairedFigures(results).map(({ ratio }) => ratio.verdict);
+  const [slower, unsettled] = ["slower", "unsettled"].map((wanted) =>
+    verdicts.filter((each) => each === wanted).length
+  );
+  const others = problems.length + baselineProblems(report).length - slower;
   const parts = [
     summaryLine(results),
     isAllKnown && "all failures are known driver bugs",
-    problems.length > 0 && formatCount(problems.length, "other problem"),
+    slower > 0 && formatCount(slower, "slowdown"),
+    unsettled > 0 && formatCount(unsettled, "unsettled ratio"),
+    others > 0 && formatCount(others, "other problem"),
     onNodes(misses, "missed limit"),
     odd,
   ];
   const text = `${failed ? "Failed" : "OK"}: ${parts.filter(Boolean).join("; ")}`;
-  return { kind: "title", text, tone: failed ? "bad" : odd ? "warn" : "good" };
+  return { kind: "title", text, tone: failed ? "bad" : odd || unsettled ? "warn" : "good" };
 }
 
 /** The summaries as lines of text with their tones, and a blank line between two models. */

@@ -19,7 +19,7 @@ import type { Settings } from "./settings.ts";
 export type AttemptOptions =
   & Pick<Supply, "ceiling" | "workers">
   & Partial<
-    Pick<CaseState, "amounts" | "crashedSteps" | "prefersSmall" | "input" | "onProgress">
+    Pick<CaseState, "amounts" | "memory" | "crashedSteps" | "prefersSmall" | "input" | "onProgress">
   >;
 
 /**
@@ -49,7 +49,7 @@ export class Session implements Disposable {
       options;
     const { device } = this.#root;
     this.#programs.trim();
-    const memory = memoryBudget(settings, {
+    const memory = options.memory ?? memoryBudget(settings, {
       global: device.info("globalMemSize"),
       shared: !/^(gpu|accelerator)$/.test(device.type) || device.info("hostUnifiedMemory"),
       hostFree: hostHeadroom(),

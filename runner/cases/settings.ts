@@ -23,6 +23,8 @@ export interface Settings {
   seed: number;
   wide: boolean;
   memory?: Size;
+  /** A second worker must have room for the same work, as under `--against`. */
+  isPaired?: boolean;
 }
 
 const LEVELS: readonly Level[] = ["quick", "full"];

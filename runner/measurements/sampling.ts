@@ -52,15 +52,21 @@ export function policyFor(
 /** The share of the time cap that goes to warming up, and again to sampling however steady it is. */
 const SHORTEST_SHARE = 1 / 16;
 
+/** Times one run of a workload, and gives its figure. */
+export type Source = () => Promise<number>;
+
+/** The samples of one source. */
+export type Series = Pick<Metric, "samples" | "settled">;
+
 /**
  * Warms up, then takes a sample from each source in turn until the policy is met for all. Taking turns
  * exposes them to the same drift, so that they can be compared with each other. `now` gives seconds.
  */
 export async function collect(
   policy: SamplingPolicy,
-  sources: readonly (() => Promise<number>)[],
+  sources: readonly Source[],
   now: () => number = () => performance.now() / 1000,
-): Promise<{ samples: number[]; settled: boolean }[]> {
+): Promise<Series[]> {
   const shortest = policy.seconds * SHORTEST_SHARE;
   const warm = now() + shortest;
   do {
@@ -83,8 +89,7 @@ export async function collect(
   }
 }
 
-/** What times one run of a workload, and gives its figure. */
-function makeSampler(t: Fixture, workload: Workload, believed: boolean): () => Promise<number> {
+function sourceOf(t: Fixture, workload: Workload, believed: boolean): Source {
   const { name, of } = describeFigure(workload);
   let runs = 0;
   return async () => {
@@ -109,14 +114,27 @@ function checkFigures(metrics: Metric[]): Metric[] {
   return metrics;
 }
 
+/** How an experiment is sampled, and who hears of that. */
+export interface SamplingOptions {
+  /** The share of the case's time cap that its workloads get together. Default: 1. */
+  share?: number;
+  /** Takes the samples, in place of the level's policy. */
+  collect?(sources: readonly Source[]): Promise<Series[]>;
+  /** Called as the load ends. */
+  onSampled?(): void;
+  /** Filled in stage by stage. */
+  reached?: Stages;
+}
+
 async function sample(
   t: Fixture,
   workloads: readonly Workload[],
   believed: boolean,
-  share: number,
+  options: SamplingOptions,
 ): Promise<Metric[]> {
-  const sources = workloads.map((workload) => makeSampler(t, workload, believed));
-  const collected = await collect(policyFor(t.level, workloads, share), sources);
+  const sources = workloads.map((workload) => sourceOf(t, workload, believed));
+  const collected = await options.collect?.(sources) ??
+    await collect(policyFor(t.level, workloads, options.share), sources);
   return collected.map(({ samples, settled }, index) => {
     const { of: _, ...figure } = describeFigure(workloads[index]);
     return { ...figure, value: median(samples), spread: spread(samples), settled, samples };
@@ -143,26 +161,20 @@ export interface Stages {
   retimed?: Metric[];
 }
 
-/**
- * Times and verifies every workload. Together they get a `share` of the case's time cap. `onSampled` is
- * called as the load ends, and `reached` is filled in stage by stage.
- */
+/** Times and verifies every workload. */
 export async function sampleExperiment(
   t: Fixture,
   experiment: Experiment,
-  { share = 1, onSampled, reached = {} }: {
-    share?: number;
-    onSampled?: () => void;
-    reached?: Stages;
-  } = {},
+  options: SamplingOptions = {},
 ): Promise<Metric[]> {
+  const { onSampled, reached = {} } = options;
   const { workloads } = experiment;
   reached.isSetUp = true;
   const believed = trustsDeviceClock(t, workloads);
-  const metrics = await sample(t, workloads, believed, share);
+  const metrics = await sample(t, workloads, believed, options);
   reached.metrics = metrics;
   const again = experiment.retime?.(metrics) ?? [];
-  const retimed = again.length > 0 ? await sample(t, again, believed, share) : [];
+  const retimed = again.length > 0 ? await sample(t, again, believed, options) : [];
   reached.retimed = retimed;
   onSampled?.();
   for (

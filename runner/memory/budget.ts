@@ -38,15 +38,18 @@ export interface Supply {
 const SHARE_OF_FREE = 0.75;
 
 /** The budget of one case. */
-export function memoryBudget({ level, memory }: Settings, supply: Supply): MemoryBudget {
+export function memoryBudget({ level, memory, isPaired }: Settings, supply: Supply): MemoryBudget {
   const { global, shared, hostFree, deviceFree, ceiling = Infinity, workers = 1 } = supply;
   const portion = (bytes: number): number => Math.max(MiB, Math.floor(bytes / workers));
   const requested = memory &&
     Math.min(global, "bytes" in memory ? memory.bytes : Math.floor(global * memory.fraction));
   const quick = Math.min(global / 4, shared ? 1.25 * GiB : 4.5 * GiB);
-  const wanted = requested ?? (level === "full" ? usableMemory(global, shared) : quick);
-  const host = portion(hostFree / 2);
-  const available = deviceFree === undefined ? undefined : portion(deviceFree * SHARE_OF_FREE);
+  const sides = isPaired ? 2 : 1;
+  const wanted = requested ?? (level === "full" ? usableMemory(global, shared) / sides : quick);
+  const host = portion(hostFree / 2 / sides);
+  const available = deviceFree === undefined
+    ? undefined
+    : portion(deviceFree * SHARE_OF_FREE / sides);
   const budget = Math.min(
     portion(wanted),
     ceiling,

@@ -4,6 +4,7 @@ import { InputError } from "../../base/input.ts";
 import { type Expectations, loadExpectations } from "../../report/expectations/mod.ts";
 import { describeFileError, readReport } from "../../report/stored/files.ts";
 import type { Report } from "../../report/stored/report.ts";
+import { type Against, readAgainst } from "../against/options.ts";
 import { resolveSettings, type Settings } from "../cases/settings.ts";
 import { type Installation, ownImportMap, requireWorkers } from "../installation.ts";
 import { type Entry, gatherCases } from "../workers/modules.ts";
@@ -19,6 +20,7 @@ export interface RunInputs {
   /** The given options, with what a saved report adds to them. */
   options: JobOptions;
   settings: Settings;
+  against?: Against;
   /** Every case's id. */
   ids: string[];
   /** The cases to select from. */
@@ -71,7 +73,9 @@ export async function readInputs(
   const { ids: failedIds, ...options } = failed
     ? withFailedCases(given, failed, onlyFailed!)
     : { ...saved ? withSavedSettings(given, saved) : given, ids: undefined };
-  const settings = resolveSettings(options);
+  // A tool's duration is its own.
+  const against = readAgainst(options.builtIn ? { ...options, duration: undefined } : options);
+  const settings = { ...resolveSettings(options), isPaired: !!against };
   count("repeat", options.repeat ?? 1, 1_000_000);
   const all = await allCases(installation, options);
   const ids = all.map(({ id }) => id);
@@ -89,5 +93,5 @@ export async function readInputs(
   create(repro, (path) => Deno.mkdirSync(path, { recursive: true }));
   create(trace, (path) => Deno.writeTextFileSync(path, ""));
   const env = { ...options.env, [TRACE_VARIABLE]: trace && resolve(trace) };
-  return { options, settings, ids, cases, jobs, expectations, saved, failed, env };
+  return { options, settings, against, ids, cases, jobs, expectations, saved, failed, env };
 }

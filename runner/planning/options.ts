@@ -1,12 +1,13 @@
 /** What a run can be asked for, and what follows from that before any driver is loaded. */
 import type { Impact } from "../../base/result.ts";
+import type { AgainstOptions } from "../against/options.ts";
 import { type CaseOptions, resolveTimeout } from "../cases/settings.ts";
 import type { Installation } from "../installation.ts";
 import type { WorkerOptions } from "../workers/process.ts";
 import type { Selection } from "./selection.ts";
 
 /** The options of a run. Each is the command line's option of the same name. */
-export interface RunOptions extends CaseOptions, Selection {
+export interface RunOptions extends CaseOptions, Selection, AgainstOptions {
   /** As for `--device`. Default: `CLBENCH_DEVICE`, else the first GPU, else a CPU. */
   device?: string;
   /** Seconds of silence after which a worker counts as hung; 0 waits for ever. Default: 60. */

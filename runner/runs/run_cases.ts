@@ -8,6 +8,8 @@ import { readLimits } from "../../report/limits/parse.ts";
 import { fromResult, toResult } from "../../report/stored/conversion.ts";
 import { describeFileError } from "../../report/stored/files.ts";
 import { isUnexpected, type Report } from "../../report/stored/report.ts";
+import { type Baselines, findBaselines, noteBaselines } from "../against/baseline.ts";
+import { measureAgainst } from "../against/mod.ts";
 import { discover, type Target } from "../drivers/discovery.ts";
 import type { Installation } from "../installation.ts";
 import { readInputs, type RunInputs } from "../planning/inputs.ts";
@@ -25,6 +27,8 @@ export interface Observer {
   onWarning?(text: string): void;
   onPlan?(plan: Plan): void;
   onStep?(id: string, step: string): void;
+  /** One line on what is being done, outside the plan's tasks. */
+  onProgress?(text: string): void;
   /** Whatever a worker prints. */
   onOutput?(text: string): void;
   /** Each result, in the plan's order. */
@@ -37,6 +41,8 @@ export interface Observer {
 export interface OpenRun extends Plan, AsyncDisposable {
   /** Every device that was found, selected or not. */
   targets: readonly Target[];
+  /** Those of the selected devices, under `--against`. */
+  baselines?: Baselines;
   context: RunContext;
   /** Puts a result into its place in the report, with its expectation. */
   record(result: Result): void;
@@ -97,6 +103,11 @@ export async function openRun(
   const { report } = plan;
   addWarnings(report, warnings);
   report.results = report.results.map((result) => withExpectation(result, expectations));
+
+  const selected = [...new Set(plan.tasks.map(({ target }) => target))];
+  const baselines = inputs.against &&
+    resources.use(await findBaselines(selected, inputs.against, launch));
+  if (baselines) noteBaselines(plan, baselines);
 
   const { wrap } = options;
   if (wrap) await spare?.stop();
@@ -198,6 +209,7 @@ export async function openRun(
   return {
     ...plan,
     targets,
+    baselines,
     context,
     record,
     perform,
@@ -220,6 +232,7 @@ export async function runCases(
   observer.onPlan?.(run);
   if (tasks.length > 0) observer.onChange?.(report);
   await run.perform(tasks);
+  await measureAgainst(run, tasks.map((planned) => ({ planned })), observer.onProgress);
   await run.finish();
   return report.limits ? withLimits(report, report.limits) : report;
 }

@@ -4,6 +4,7 @@
  */
 import type { Json } from "../../base/result.ts";
 import type { DeviceIdentity } from "../../ffi/mod.ts";
+import type { Sizing, Stop } from "../against/paced_case.ts";
 import type { BuiltInCase } from "../cases/built_in.ts";
 import type { Attempt } from "../cases/execute.ts";
 import type { Progress } from "../cases/progress.ts";
@@ -49,7 +50,7 @@ export type CaseListing =
 /** One attempt at one case. */
 export interface RunRequest
   extends
-    Omit<AttemptOptions, "amounts" | "prefersSmall" | "onProgress">,
+    Omit<AttemptOptions, "amounts" | "memory" | "prefersSmall" | "onProgress">,
     Omit<SubcaseSelection, "onProgress"> {
   id: string;
   module?: string;
@@ -75,6 +76,10 @@ export interface Requests {
   cases(request: { module: string }): CaseListing[];
   /** Run a case. */
   run(request: RunRequest): Attempt;
+  /** Set a measurement up for some of its figures, and stop before its first sample. */
+  beginPaced(request: RunRequest & { figures: readonly string[]; sizing?: Sizing }): Stop;
+  /** Have that measurement take one sample of a workload or, without one, go on. */
+  resumePaced(request: { workload?: number }): Stop;
   /** Build a program on the device that is open, only for the sake of the driver's cache. */
   prebuild(request: { source: string }): null;
   /** End the process in good order. It is never answered. */

@@ -14,7 +14,7 @@ import type { Ending, Turn } from "./decision.ts";
 import type { Entry } from "./modules.ts";
 import type { WorkerPool } from "./pool.ts";
 import { describeFailure, type Reply } from "./process.ts";
-import { OPENING } from "./protocol.ts";
+import { OPENING, type RunRequest } from "./protocol.ts";
 import type { TurnRequest } from "./supervisor.ts";
 
 /** One case on one device. */
@@ -54,11 +54,12 @@ interface RunningSubcase {
 }
 
 /** The verdict on a worker that did not answer. It had given `verdicts`, and was in the subcase `during`. */
-function verdictOnFailure(
-  reply: Extract<Reply<Attempt>, { ok: false }>,
-  bugs: BugMatcher,
-  verdicts: readonly Verdict[],
-  during: RunningSubcase | undefined,
+export function verdictOnReply(
+  reply: Extract<Reply<unknown>, { ok: false }>,
+  { entry, target }: Task,
+  { knownBugsOf }: Supervision,
+  verdicts: readonly Verdict[] = [],
+  during?: RunningSubcase,
 ): Verdict {
   const { reason: kind, signal, step, output } = reply;
   const { key = "", advisory, isInvalidCall } = during ?? {};
@@ -73,6 +74,7 @@ function verdictOnFailure(
   const judged = verdicts.filter(({ outcome }) => outcome !== "skip").map(({ key }) => key);
   const evidence: DeathEvidence = { kind, signal, output, subcases: [...judged, key] };
   const data = { kind, signal, inInvalidCall: isInvalidCall || undefined };
+  const bugs = new BugMatcher(knownBugsOf(target.identity), subcaseId(entry.id, key));
   const failure = bugs.explains(evidence) ? bugs.annotate(data, true) : data;
   return { ...ending, outcome: kind, failure };
 }
@@ -100,8 +102,8 @@ function classifyEnding(
   reply: Reply<Attempt>,
   verdicts: readonly Verdict[],
   during: RunningSubcase | undefined,
-  { entry, target }: Task,
-  { signal, knownBugsOf }: Supervision,
+  task: Task,
+  supervision: Supervision,
 ): Ending {
   if (reply.ok) {
     const { record, shortage, unfinished } = reply.value;
@@ -113,15 +115,22 @@ function classifyEnding(
       ceiling: shortage?.ceiling,
     };
   }
-  if (reply.reason === "interrupted") return interruption(signal);
+  if (reply.reason === "interrupted") return interruption(supervision.signal);
   if (reply.reason === "unstarted") throw new InputError(describeFailure(reply));
-  const bugs = new BugMatcher(knownBugsOf(target.identity), subcaseId(entry.id, during?.key ?? ""));
-  const verdict = verdictOnFailure(reply, bugs, verdicts, during);
+  const verdict = verdictOnReply(reply, task, supervision, verdicts, during);
   if (reply.reason === "refused") return { kind: "exception", verdict };
   // Other workers may have taken the memory or the device. A hang has already outlasted them.
   const mayBeLoad = reply.reason === "crash" &&
     (reply.signal === "SIGKILL" || reply.step === OPENING);
   return { kind: "died", verdict, retriedStep: during?.retriedStep, mayBeLoad };
+}
+
+/** What a worker must be told to run a task. */
+export function runRequestFor(task: Task, { settings }: Supervision): RunRequest {
+  const { entry: { id, module }, target, peers, only, slice, connection, last } = task;
+  const devices = { device: target.localId, peers: peers?.map(({ localId }) => localId) };
+  const input = connection?.input;
+  return { id, module: module?.url, ...devices, only, slice, input, settings, last };
 }
 
 /** Has a worker take a turn at a task, while up to `workers` are busy. */
@@ -131,8 +140,8 @@ export async function takeTurn(
   supervision: Supervision,
   { needsFreshWorker, ...progress }: TurnRequest,
 ): Promise<Turn> {
-  const { entry: { id, module }, target, last, only, peers, slice, connection, onInterim } = task;
-  const { pool, settings, signal, onStep } = supervision;
+  const { entry: { id, module }, target, last, connection, onInterim } = task;
+  const { pool, signal, onStep } = supervision;
   const unbegun = (ending: Ending): Turn => ({ verdicts: [], ending, ranAfter: [] });
   // A case that starts on all devices together waits for no other, and has its device to itself.
   using member = task.entry.devices === "at once" ? undefined : await pool.crowd.join();
@@ -162,9 +171,7 @@ export async function takeTurn(
       running = kernel = undefined;
     }
   }
-  const devices = { device: target.localId, peers: peers?.map(({ localId }) => localId) };
-  const which = { id, module: module?.url, ...devices, only, slice, input: connection?.input };
-  const request = { ...progress, ...which, workers, settings, last };
+  const request = { ...progress, ...runRequestFor(task, supervision), workers };
   const ranAfter = worker.history;
   const reply = await worker.process.ask("run", request, { onProgress, member });
   const isReusable = reply.ok && !reply.value.needsRestart && !last;

@@ -1,10 +1,11 @@
 /** The worker's side: the only code of a run that loads a driver. */
 import { InputError, messageOf } from "../../base/input.ts";
 import { type Device, type DeviceIdentity, findDevice } from "../../ffi/mod.ts";
+import { PacedCase, type Stop } from "../against/paced_case.ts";
 import { type Attempt, execute } from "../cases/execute.ts";
 import type { DriverBug } from "../cases/known_bugs.ts";
 import type { Progress } from "../cases/progress.ts";
-import { Session } from "../cases/session.ts";
+import { type AttemptOptions, Session } from "../cases/session.ts";
 import type { Case, Suite } from "../cases/suite.ts";
 import { listPlatforms, probe } from "../drivers/inventory.ts";
 import { recordCallsTo } from "../reproducers/recorder.ts";
@@ -16,6 +17,7 @@ import {
   type Message,
   OPENING,
   type Requests,
+  type RunRequest,
   TRACE_VARIABLE,
   WORKER_FLAG,
 } from "./protocol.ts";
@@ -65,6 +67,41 @@ function handlers(
 ): Handlers {
   const step = (name: string): void => onProgress({ kind: "step", name });
   let session: Session | undefined;
+  let paced: PacedCase | undefined;
+
+  async function findCase({ id, module }: RunRequest): Promise<Case> {
+    const cases = module ? await importCases(module) : suites.flatMap(({ cases }) => cases);
+    const subject = cases.find((each) => each.id === id);
+    if (!subject) throw new Error(`the suite no longer declares ${id}`);
+    return subject;
+  }
+
+  function runCase(subject: Case, request: RunRequest & AttemptOptions): Promise<Attempt> {
+    const { id, device, peers, settings, last, recording } = request;
+    if (recording) recordCallsTo(recording.path);
+    traceRemark(`case ${id}`);
+    step(OPENING);
+    const findBugs = (device: Device): readonly DriverBug[] =>
+      knownBugsOf(device.identity()).map((bug) =>
+        bug.id === recording?.bug ? { ...bug, explains: () => false } : bug
+      );
+    // A context of several devices serves one case only.
+    let shared: Session | undefined;
+    const open = (): Session =>
+      peers?.length
+        ? shared = new Session([device, ...peers].map(findDevice), findBugs)
+        : session ??= new Session(device, findBugs);
+    return execute(
+      subject,
+      () => open().open(id, settings, { ...request, prefersSmall: recording?.isSmall, onProgress }),
+      { ...request, onProgress },
+      () => {
+        shared?.[Symbol.dispose]();
+        if (last) session?.[Symbol.dispose]();
+      },
+    );
+  }
+
   return {
     platforms: ({ everything = false }) => listPlatforms(everything, step),
     load({ library }): null {
@@ -79,35 +116,18 @@ function handlers(
       return null;
     },
     exit: () => Deno.exit(),
-    async run(request): Promise<Attempt> {
-      const { id, module, device, peers, settings, last, recording } = request;
-      if (recording) recordCallsTo(recording.path);
-      traceRemark(`case ${id}`);
-      const cases = module ? await importCases(module) : suites.flatMap(({ cases }) => cases);
-      const subject = cases.find((each) => each.id === id);
-      if (!subject) throw new Error(`the suite no longer declares ${id}`);
-      step(OPENING);
-      const findBugs = (device: Device): readonly DriverBug[] =>
-        knownBugsOf(device.identity()).map((bug) =>
-          bug.id === recording?.bug ? { ...bug, explains: () => false } : bug
-        );
-      // A context of several devices serves one case only.
-      let shared: Session | undefined;
-      const open = (): Session =>
-        peers?.length
-          ? shared = new Session([device, ...peers].map(findDevice), findBugs)
-          : session ??= new Session(device, findBugs);
-      return await execute(
-        subject,
-        () =>
-          open().open(id, settings, { ...request, prefersSmall: recording?.isSmall, onProgress }),
-        { ...request, onProgress },
-        () => {
-          shared?.[Symbol.dispose]();
-          if (last) session?.[Symbol.dispose]();
-        },
+    run: async (request) => await runCase(await findCase(request), request),
+    async beginPaced({ figures, sizing, ...request }): Promise<Stop> {
+      const { amounts = [], memory } = sizing ?? {};
+      paced = new PacedCase();
+      return await paced.begin(
+        await findCase(request),
+        figures,
+        amounts,
+        (check) => runCase(check, { ...request, amounts, memory }),
       );
     },
+    resumePaced: ({ workload }) => paced!.resume(workload),
   };
 }
 

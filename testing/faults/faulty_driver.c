@@ -469,21 +469,25 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                                                  count, waits, event), event);
 }
 
-cl_int clFinish(cl_command_queue queue) {
-  STRIKE("finish", "", 0);
-  return planted("finish", "early", "", 0) ? REAL(clFlush)(queue) : REAL(clFinish)(queue);
+// `slow` makes the work that has been waited for take `value` percent longer.
+static cl_int slowed(const char *at, cl_int status) {
+  Rule *rule = planted(at, "slow", "", 0);
+  double end = rule && busy_since ? now() + (now() - busy_since) * rule->value / 100 : 0;
+  while (now() < end) continue;
+  if (rule || !strcmp(at, "wait")) busy_since = 0;
+  return status;
 }
 
-// `slow` makes the work that is waited for take `value` percent longer.
+cl_int clFinish(cl_command_queue queue) {
+  STRIKE("finish", "", 0);
+  return planted("finish", "early", "", 0) ? REAL(clFlush)(queue) : slowed("finish", REAL(clFinish)(queue));
+}
+
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
   if (planted("wait", "early", "", 0)) return CL_SUCCESS;
   cl_int status = REAL(clWaitForEvents)(count, events);
   STRIKE("wait", "", 0);
-  Rule *rule = planted("wait", "slow", "", 0);
-  double end = rule && busy_since ? now() + (now() - busy_since) * rule->value / 100 : 0;
-  while (now() < end) continue;
-  busy_since = 0;
-  return status;
+  return slowed("wait", status);
 }
 
 // clbench asks an event only for its status, so the subject is the command's type, not the query.

@@ -3,15 +3,18 @@ import { formatFew } from "../../base/format.ts";
 import type { Metric, Result } from "../../base/result.ts";
 import { APP_KERNELS } from "../../report/analysis/app.ts";
 import { toResult } from "../../report/stored/conversion.ts";
+import type { Subject } from "../../runner/against/mod.ts";
 import type { Target } from "../../runner/drivers/discovery.ts";
 import { type Suite, suite } from "../../runner/mod.ts";
 import { kernelNamesOf, recordOfBuild } from "../judge/build.ts";
+import { type Observation, TIME } from "../judge/cases.ts";
 import { ParsedProgram } from "../judge/front_end/mod.ts";
 import type { Lab } from "../judge/lab.ts";
 import type { Launch, LaunchArgument, LaunchProgram } from "../judge/launch.ts";
 import { Judge, type Ruling } from "../judge/mod.ts";
 import type { Parameter } from "../judge/parameter.ts";
 import { resultOf } from "../judge/result.ts";
+import { taskFor } from "../judge/workers.ts";
 import type { Captured } from "./capture/programs.ts";
 import type { Blobs } from "./corpus/blobs.ts";
 import { loadLaunch, type StoredLaunch } from "./corpus/stored_launch.ts";
@@ -82,6 +85,8 @@ export class AppJudge {
   readonly #timedBuilds = new Set<string>();
   /** The milliseconds that each launch takes on the device that the program used, by its id. */
   readonly times: Map<string, number> = new Map();
+  /** Under `--against`, the launches that are right on a device and on its baseline. */
+  readonly subjects: Subject[] = [];
 
   constructor(lab: Lab, blobs: Blobs) {
     this.#lab = lab;
@@ -104,6 +109,34 @@ export class AppJudge {
     }];
   }
 
+  /** Judges a launch that is right on a device on its baseline too. Returns why they cannot be compared, if so. */
+  async #addSubject(
+    { id, captured }: AppCase,
+    target: Target,
+    judge: Judge,
+    { args }: Launch,
+    own: Observation,
+  ): Promise<string[] | undefined> {
+    const { baselines, tasks } = this.#lab.run;
+    if (!baselines) return undefined;
+    const { judgement } = await judge.rule(baselines.of.get(target)!);
+    if (judgement.blame !== "nobody" || !judgement.observation) {
+      const why = judgement.blame === "driver" ? "its driver is at fault" : judgement.message;
+      return [`not compared with the baseline: ${why}`];
+    }
+    const results = [...own.results, ...judgement.observation.results];
+    const changed = [...results[0].keys()].filter((memory) => results.every((all) => all[memory]));
+    this.subjects.push({
+      planned: tasks.find((task) => task.target === target && task.entry.id === id)!,
+      figures: ["time"],
+      // The contents of a whole corpus need not fit the memory.
+      task: () => {
+        const { launch } = loadLaunch(this.#blobs, captured as StoredLaunch);
+        return taskFor(target, TIME, { launch: { ...launch, args }, changed });
+      },
+    });
+  }
+
   #unjudged(id: string, target: Target, obstacle: string): Promise<Result> {
     const judgement = {
       blame: "undecided" as const,
@@ -112,9 +145,8 @@ export class AppJudge {
     return resultOf(this.#lab, target, id, performance.now(), { judgement });
   }
 
-  async *#resultsOf(
-    { id, captured, targets, usedTarget, wasRefused }: AppCase,
-  ): AsyncGenerator<Result> {
+  async *#resultsOf(appCase: AppCase): AsyncGenerator<Result> {
+    const { id, captured, targets, usedTarget, wasRefused } = appCase;
     const lab = this.#lab;
     const { launch: given, recorded } = "obstacle" in captured
       ? { launch: captured, recorded: undefined }
@@ -144,11 +176,13 @@ export class AppJudge {
         difference ? { ...ruling, judgement: { blame: "undecided", message } } : ruling,
       );
       const buildTime = this.#buildTime(target, captured as StoredLaunch, ruling);
-      if (isUsed && "observation" in judgement && judgement.observation) {
-        this.times.set(id, 1000 * Math.min(...judgement.observation.seconds));
-      }
+      const observation = "observation" in judgement ? judgement.observation : undefined;
+      if (isUsed && observation) this.times.set(id, 1000 * Math.min(...observation.seconds));
+      const warnings = result.outcome === "pass" && observation &&
+        await this.#addSubject(appCase, target, judge, launch, observation);
       yield {
         ...result,
+        ...warnings && { warnings },
         // The program has shown that its own device can run a launch that it took.
         ...judgement.blame === "lacking" && (!isUsed || wasRefused) && { outcome: "skip" },
         ...difference && { details: { differsInProgram: true } },

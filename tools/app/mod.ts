@@ -9,11 +9,13 @@ import { loadExpectations } from "../../report/expectations/mod.ts";
 import { toResult } from "../../report/stored/conversion.ts";
 import { describeFileError, isSystemError } from "../../report/stored/files.ts";
 import type { Report } from "../../report/stored/report.ts";
+import { measureAgainst } from "../../runner/against/mod.ts";
 import { discover, type Target } from "../../runner/drivers/discovery.ts";
 import { type Installation, requireWorkers } from "../../runner/installation.ts";
 import { parseSize, resolveSettings, resolveTimeout } from "../../runner/cases/settings.ts";
 import { workerOptions } from "../../runner/planning/options.ts";
-import { checkLabOptions, Lab, type LabObserver, type LabOptions } from "../judge/lab.ts";
+import type { Observer } from "../../runner/runs/run_cases.ts";
+import { checkLabOptions, Lab, type LabOptions } from "../judge/lab.ts";
 import { digestOf, type LaunchProgram } from "../judge/launch.ts";
 import { captureLibrary } from "./capture/library.ts";
 import { type Ending, runProgram } from "./capture/mod.ts";
@@ -119,7 +121,7 @@ export async function captureProgram(
   installation: Installation,
   options: AppOptions,
   stop: AbortSignal,
-  { onWarning }: LabObserver,
+  { onWarning }: Observer,
 ): Promise<Capture> {
   const { command = [], corpus, timeout = LONGEST_CALL, patterns = [], skip, shard } = options;
   if (command.length === 0) {
@@ -127,6 +129,9 @@ export async function captureProgram(
   }
   if (patterns.length > 0 || skip || shard) {
     throw new InputError("only --replay selects among the launches");
+  }
+  if (options.against !== undefined || options.threshold !== undefined) {
+    throw new InputError("--against needs --replay: keep the launches with --corpus DIR first");
   }
   const limits = limitsOf(options);
   resolveSettings({ seed: options.seed });
@@ -215,7 +220,7 @@ export async function judgeCapture(
   installation: Installation,
   capture: Capture,
   options: AppOptions,
-  observer: LabObserver,
+  observer: Observer,
 ): Promise<Report> {
   const { ending, recording, blobs, launches, corpusProblem } = capture;
   const suspects = suspectBuilds(capture);
@@ -290,7 +295,7 @@ export async function judgeCapture(
 export async function replayCorpus(
   installation: Installation,
   options: AppOptions,
-  observer: LabObserver,
+  observer: Observer,
 ): Promise<Report> {
   if (options.corpus === undefined) throw new InputError("--replay needs --corpus DIR");
   const { blobs, launches } = await readCorpus(options.corpus);
@@ -300,8 +305,10 @@ export async function replayCorpus(
     builtIn: [placesFor([...byId.keys()])],
   }, observer);
   const selected = new Set(lab.run.tasks.map(({ entry }) => entry.id));
-  await new AppJudge(lab, blobs).judgeAll(
+  const judge = new AppJudge(lab, blobs);
+  await judge.judgeAll(
     Array.from(selected, (id) => ({ id, captured: byId.get(id)!, targets: lab.devices })),
   );
+  await measureAgainst(lab.run, judge.subjects, observer.onProgress);
   return await lab.finish();
 }

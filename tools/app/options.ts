@@ -8,6 +8,7 @@ export interface AppOptions extends
     RunOptions,
     "device" | "seed" | "timeout" | "signal" | "expect" | "failOn" | "patterns" | "skip" | "shard"
   >,
+  Pick<RunOptions, "against" | "threshold">,
   Pick<KernelOptions, "tolerance" | "repro" | "duration" | "reduce"> {
   /** The program and its arguments. It has this process's input and output. */
   command?: readonly string[];

@@ -15,15 +15,17 @@ import {
   Failure,
   type Fixture,
   KiB,
+  measure,
   prefersSmall,
   shortenTimeout,
   type Suite,
   suite,
+  type Workload,
 } from "../../runner/mod.ts";
 import { TYPES } from "../../suites/kit/numbers/types.ts";
 import { describeParameters } from "./driver_parameters.ts";
 import { type Dialect, IMAGES } from "./front_end/clang.ts";
-import type { Contents, Launch, LaunchProgram } from "./launch.ts";
+import { type Contents, discard, type Launch, type LaunchProgram } from "./launch.ts";
 import { Launcher } from "./launcher.ts";
 import type { Parameter } from "./parameter.ts";
 import { findGreatNeed, isShortage } from "./resources.ts";
@@ -96,6 +98,8 @@ export const BUILD: Channel<
   { signatures: Record<string, KernelSignature>; seconds: number }
 > = new Channel("judge/build");
 export const RUN: Channel<RunRequest, Observation> = new Channel("judge/run");
+/** A launch that has been judged right, and the indices of the memories that it changed in every run. */
+export const TIME: Channel<{ launch: Launch; changed: number[] }> = new Channel("judge/time");
 
 /** It is a multiple of every device's alignment. */
 const GUARD = 4 * KiB;
@@ -208,7 +212,10 @@ function run(t: Fixture): void {
   if (timeout) shortenTimeout(t, timeout);
   const kernel = buildKernel(t, launch.program, launch.kernel);
   const guard = prefersSmall(t) && failure !== "overrun" ? 0 : GUARD;
-  const launcher = new Launcher(t.queue, launch, { guard, isRecorded: failure !== undefined });
+  const launcher = new Launcher(t.queue, launch, {
+    guard,
+    isRecorded: failure !== undefined,
+  });
   const results: Contents[] = [];
   const seconds: number[] = [];
   const start = performance.now();
@@ -237,6 +244,26 @@ function run(t: Fixture): void {
   launcher.discard(results);
 }
 
+/** Right results may differ from run to run, so each timed run is only held to change what the judged ones did. */
+function timedLaunch(t: Fixture): Workload {
+  const { launch, changed } = TIME.input(t);
+  const kernel = buildKernel(t, launch.program, launch.kernel);
+  const launcher = new Launcher(t.queue, launch, { guard: GUARD });
+  t.defer(() => launcher.discard([]));
+  return {
+    name: "time",
+    calls: 1,
+    reset: () => launcher.reset(),
+    run: launcher.prepare(kernel),
+    verify(): void {
+      const contents = launcher.read();
+      const isUnwritten = changed.some((memory) => !contents[memory]);
+      discard(contents);
+      if (isUnwritten) t.fail("a timed launch has not written what the judged ones wrote");
+    },
+  };
+}
+
 /** A failed build's message is its whole log. */
 const withLog = (body: (t: Fixture) => void) => (t: Fixture): void => {
   try {
@@ -255,5 +282,6 @@ export const judgeCases: Suite = suite("judge", [
       "A kernel without undefined behaviour must leave the results that its source prescribes.",
     run: withLog(run),
   }),
+  measure("time", { setup: timedLaunch }),
   check("simulate", { run: withLog(simulate) }),
 ], { blameDriver: true });

@@ -23,12 +23,6 @@ export interface LabOptions extends JobOptions {
   reduce?: number | string;
 }
 
-/** Hears of a lab's work. */
-export interface LabObserver extends Observer {
-  /** One line on what is being done. */
-  onProgress?(text: string): void;
-}
-
 const DEFAULT_DURATION = 20;
 
 /** The limits that options give. Throws an {@linkcode InputError} if one is wrong. */
@@ -46,7 +40,7 @@ export function checkLabOptions(
 export class Lab implements AsyncDisposable {
   readonly run: OpenRun;
   readonly oclgrind: Oclgrind | undefined;
-  readonly observer: LabObserver;
+  readonly observer: Observer;
   readonly tolerance: number | undefined;
   readonly secondsToSimulate: number;
   readonly secondsToReduce: number | undefined;
@@ -78,7 +72,7 @@ export class Lab implements AsyncDisposable {
   static async open(
     installation: Installation,
     job: LabOptions,
-    observer: LabObserver,
+    observer: Observer,
   ): Promise<Lab> {
     const limits = checkLabOptions(job);
     requireWorkers();

@@ -132,22 +132,33 @@ export class Launcher {
     }
   }
 
-  /** Gives the memories their contents from before the launch, and runs the kernel. Returns the seconds of the latter. */
-  run(kernel: Kernel): number {
+  /** Gives the memories their contents from before the launch. */
+  reset(): void {
     const queue = this.#queue;
-    const { memories, global, local, offset } = this.#launch;
     this.#storage.forEach((storage, memory) => {
-      const { bytes } = memories[memory];
+      const { bytes } = this.#launch.memories[memory];
       if (storage instanceof Image) queue.writeImage(storage, bytes);
       else queue.write(storage, bytes, { offset: this.#guard });
     });
     queue.finish();
+  }
+
+  /** Returns a function that enqueues the kernel, and does nothing else. */
+  prepare(kernel: Kernel): () => void {
+    const { global, local, offset } = this.#launch;
     const args = this.#args.map((each, n) =>
       isNullPointer(kernel, n, this.#launch.args[n]) ? null : each
     );
+    return () => this.#queue.run(kernel, args, { global, local, offset });
+  }
+
+  /** Resets the memories, and runs the kernel. Returns the seconds of the latter. */
+  run(kernel: Kernel): number {
+    this.reset();
+    const enqueue = this.prepare(kernel);
     const start = performance.now();
-    queue.run(kernel, args, { global, local, offset });
-    queue.finish({ confirm: true });
+    enqueue();
+    this.#queue.finish({ confirm: true });
     return (performance.now() - start) / 1000;
   }
 

@@ -8,7 +8,8 @@ import { BUILD, type KernelSignature } from "../judge/cases.ts";
 import { withHeadersInlined } from "../judge/front_end/includes.ts";
 import { ParsedProgram } from "../judge/front_end/mod.ts";
 import type { Judgement } from "../judge/judgement.ts";
-import { Lab, type LabObserver } from "../judge/lab.ts";
+import type { Observer } from "../../runner/runs/run_cases.ts";
+import { Lab } from "../judge/lab.ts";
 import type { Launch, LaunchProgram, Unit } from "../judge/launch.ts";
 import { Judge, type Ruling } from "../judge/mod.ts";
 import { judgeRefusedProgram } from "../judge/refusals.ts";
@@ -142,7 +143,7 @@ function requireWrites(ruling: Ruling): Ruling {
 export async function checkKernelWith(
   installation: Installation,
   options: KernelOptions,
-  observer: LabObserver = {},
+  observer: Observer = {},
 ): Promise<Report> {
   const geometry = checkedGeometry(options);
   const source = await readUnit(options);

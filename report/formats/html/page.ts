@@ -13,6 +13,7 @@ import {
   summaryLine,
 } from "../../stored/report.ts";
 import { warningBlocks } from "../../views/attention.ts";
+import { baselineBlocks } from "../../views/baseline.ts";
 import { comparisonBlocks } from "../../views/comparison.ts";
 import { deviceBlocks, resultTable, SIDE_BY_SIDE, worstTone } from "../../views/overview.ts";
 import { countStandings } from "../../views/standing.ts";
@@ -168,6 +169,7 @@ function reportBody(given: Report): Content {
     figuresPart(report),
     suitesPart(report, failures),
     failures.part(),
+    baselineBlocks(report).map(render),
     spreadPart(report),
     chartsPart(report),
     warningBlocks(report, "every cause").map(render),
