@@ -3,7 +3,7 @@ import { checkStatus } from "../bindings/errors.ts";
 import { opencl } from "../bindings/library.ts";
 import type { Argument } from "../programs/arguments.ts";
 import { bindArguments, type Kernel } from "../programs/kernel.ts";
-import type { Queue } from "./queue.ts";
+import type { Queue } from "../commands/queue.ts";
 
 const ONE_WORK_ITEM = new Uint8Array(BigUint64Array.of(1n).buffer);
 
