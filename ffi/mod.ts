@@ -26,7 +26,8 @@ export { BuildError, constantName, OpenCLError, statusName } from "./bindings/er
 export { DevicePointer } from "./objects/device_pointer.ts";
 export type { Reached } from "./programs/indirect_access.ts";
 export { USM_ALLOCATORS } from "./objects/usm.ts";
-export { launchRepeatedly } from "./bare/launches.ts";
+export * from "./bare/launches.ts";
+export * from "./bare/objects.ts";
 export { Event, type Profile, UserEvent } from "./objects/event.ts";
 export { type MemoryGauge, memoryGauge } from "./devices/free_memory.ts";
 export { beforeGuardPage } from "./linux/guard_page.ts";

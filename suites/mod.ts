@@ -31,10 +31,13 @@ import { usm } from "./conformance/usm/mod.ts";
 import { vectors } from "./conformance/vectors/mod.ts";
 import { workgroup } from "./conformance/workgroup/mod.ts";
 import { bandwidth } from "./performance/bandwidth/mod.ts";
+import { commands } from "./performance/commands/mod.ts";
 import { compute } from "./performance/compute/mod.ts";
 import { dma } from "./performance/dma/mod.ts";
+import { instructions } from "./performance/instructions/mod.ts";
 import { latency } from "./performance/latency.ts";
 import { matrix } from "./performance/matrix/mod.ts";
+import { overhead } from "./performance/overhead/mod.ts";
 import { transfer } from "./performance/transfer/mod.ts";
 
 /** The built-in suites, in the order in which they run. */
@@ -79,7 +82,10 @@ export const suites = {
   bandwidth,
   compute,
   matrix,
+  instructions,
   latency,
+  commands,
+  overhead,
 } as const;
 
 /** The names of the built-in suites. */

@@ -61,7 +61,7 @@ export interface ImageRegion {
 }
 
 /** `cl_image_desc`. Deno runs on 64-bit systems only, so `size_t` and pointers are `ulong`. */
-const IMAGE_DESC = struct({
+export const IMAGE_DESC = struct({
   type: "uint",
   extent: ["ulong", 4],
   pitches: ["ulong", 2],

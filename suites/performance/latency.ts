@@ -1,8 +1,8 @@
-import { launchRepeatedly } from "../../ffi/mod.ts";
 import { measure, MiB, needsCompiler, type Suite, type Workload } from "../../runner/mod.ts";
 import { builtInSuite } from "../kit/built_in.ts";
 import { expectValue } from "../kit/checks/expect.ts";
 import { powerOfTwo } from "../kit/device/launch_sizes.ts";
+import { LaunchCounter } from "../kit/measurements/counter.ts";
 import { DRIFT } from "../kit/measurements/figures.ts";
 import { DIRECTIONS } from "../kit/measurements/transfers.ts";
 import { memory } from "./chase.ts";
@@ -15,40 +15,24 @@ const drift = DRIFT.latency;
 const launch = measure("launch", {
   description: "The time that the launch of a tiny kernel takes, alone and in a batch.",
   setup(t) {
-    const { queue } = t;
-    const kernel = t.kernel("kernel void count(global uint *n) { atomic_inc(n); }", "count");
-    const args = [t.context.createBuffer(Uint32Array.of(0))];
-    const shape = { global: 1 };
-    let launches = 0;
-    const launchMany = (count: number, finishEach: boolean): void => {
-      launchRepeatedly(queue, kernel, args, { count, finishEach });
-      launches += count;
-    };
-    const verify = (): void =>
-      expectValue(t, "the count of launches", launches, queue.read(args[0], new Uint32Array(1))[0]);
+    const counter = new LaunchCounter(t);
     const ballast = t.context.createBuffer(powerOfTwo(Math.min(4 * MiB, t.memory.budget / 2)));
     // With a clFinish that does not wait, a round trip would be timed as a batched launch. The fill keeps
     // the device busy, since on a loaded host the launch alone may end before this thread runs again.
-    const verifyFinish = (): void => {
-      for (let n = 0; n < 16; n++, launches++) {
-        queue.fill(ballast, Uint32Array.of(n));
-        using launched = queue.run(kernel, args, { ...shape, event: true });
-        queue.finish();
+    function verify(): void {
+      for (let n = 0; n < 16; n++) {
+        t.queue.fill(ballast, Uint32Array.of(n));
+        using launched = counter.launchOne();
+        t.queue.finish();
         if (!launched.complete) t.fail("clFinish returned before the kernel had completed");
       }
-      verify();
-    };
-    const calls = t.calibrate(CALLS, (count) => launchMany(count, true));
+      counter.verify();
+    }
+    const count = counter.calibrate(CALLS, { after: "finish" });
     return {
       workloads: [
-        {
-          name: "round trip",
-          calls,
-          drift,
-          run: () => launchMany(calls, true),
-          verify: verifyFinish,
-        },
-        { name: "batched", calls, drift, run: () => launchMany(calls, false), verify },
+        { ...counter.workload("round trip", { count, after: "finish" }), verify },
+        counter.workload("batched", { count }),
       ],
     };
   },

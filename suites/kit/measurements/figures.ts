@@ -1,4 +1,4 @@
-import type { Metric } from "../../../runner/mod.ts";
+import type { Chart, Experiment, Fixture, Metric, Workload } from "../../../runner/mod.ts";
 
 /**
  * How far figures move between runs. Most depend on the host, which other machines may share; the
@@ -29,4 +29,15 @@ export function derived(
   better: Metric["better"],
 ): Metric {
   return { name, unit, better, value, samples: [value], derived: true };
+}
+
+/** A bar for each of some figures of one unit. */
+export function barsOf(title: string, metrics: readonly Metric[]): Chart {
+  const points = metrics.map(({ name, value }): [string, number] => [name, value]);
+  return { kind: "bars", title, x: "", unit: metrics[0].unit, series: [{ name: title, points }] };
+}
+
+/** Workloads of one unit, whose figures get a bar each. */
+export function chartedAsBars(t: Fixture, title: string, workloads: Workload[]): Experiment {
+  return { workloads, summarize: (metrics) => (t.chart(barsOf(title, metrics)), metrics) };
 }

@@ -15,7 +15,8 @@ export interface Loop {
   local: number;
   /** The arguments after the first three. */
   args: Argument[];
-  /** A power of two. */
+  /** Both are powers of two. Default: from 1. */
+  leastRounds?: number;
   mostRounds: number;
   /** How long a launch may take. */
   seconds?: number;
@@ -33,7 +34,7 @@ const WAVES = 128;
 export function loopWorkload(
   t: Fixture,
   inspector: Inspector,
-  { kernel, local, args, mostRounds, results, seconds = LOOP_SECONDS }: Loop,
+  { kernel, local, args, leastRounds = 1, mostRounds, results, seconds = LOOP_SECONDS }: Loop,
   share: number = 1,
 ): Pick<Workload, "reset" | "run" | "verify"> & { rounds: number } {
   const room = Math.floor(Math.min(t.memory.budget * share, limit(t, "maxMemAllocSize")) / 4);
@@ -53,7 +54,7 @@ export function loopWorkload(
     t.queue.run(kernel, [out, ...counters, ...args], { global, local });
   };
   const amount = t.calibrate(
-    { least: 1, most: mostRounds * waves, seconds },
+    { least: leastRounds, most: mostRounds * waves, seconds },
     launch,
   );
   const { rounds, global } = shape(amount);

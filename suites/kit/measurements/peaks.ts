@@ -58,13 +58,17 @@ export function readRatings(device: Device): Ratings {
 /** A peak in the unit of a case's figure, given the clocks in MHz. It is undefined if the one that it needs is. */
 export type Peak = (clocks: { clock?: number; memoryClock?: number }) => number | undefined;
 
+/** A GeForce and a CPU run well above the clock that they state. Other GPUs state their highest. */
+function statedClock(device: Device): number | undefined {
+  const isTrue = device.type === "gpu" && !computeCapability(device);
+  return isTrue ? device.info("maxClockFrequency") : undefined;
+}
+
 /** In Gop/s, with a multiply-add as two operations. */
 function peakOfMultiplyAdds(device: Device, perCycle: number | undefined): Peak | undefined {
   if (!perCycle) return undefined;
-  // A GeForce runs well above the clock that it states. The others state their highest.
-  const stated = computeCapability(device) ? undefined : device.info("maxClockFrequency");
   return ({ clock }) => {
-    const megahertz = clock || stated;
+    const megahertz = clock || statedClock(device);
     return megahertz && 2 * perCycle * device.info("maxComputeUnits") * megahertz / 1e3;
   };
 }
@@ -98,16 +102,26 @@ export function bandwidthPeak(device: Device): Peak | undefined {
   return bits ? ({ memoryClock }) => memoryClock && memoryClock * bits / 8 / 1e3 : undefined;
 }
 
-/** How far into a run of 10 to 20 ms the clocks are read. */
+/** How far into a run the clocks are read. */
 const READING_MILLISECONDS = 4;
 
-/** Records the peak of a case's headline figure, at the clocks during one further run of its workload. */
-export function recordPeak(t: Fixture, peak: Peak | undefined, work: Pick<Workload, "run">): void {
-  if (!peak) return;
+/** The clocks during one further run of a workload. */
+function readClocks(t: Fixture, work: Pick<Workload, "run">): Parameters<Peak>[0] {
   work.run();
   t.queue.flush();
   sleep(READING_MILLISECONDS);
-  const value = peak(readHealth(t.device) ?? {});
+  const clocks = readHealth(t.device) ?? {};
   t.queue.drain();
+  return clocks;
+}
+
+/** The clock of a GPU's processors in MHz, where it is known. */
+export function clockUnderLoad(t: Fixture, work: Pick<Workload, "run">): number | undefined {
+  return readClocks(t, work).clock || statedClock(t.device);
+}
+
+/** Records the peak of a case's headline figure, at the clocks during one further run of its workload. */
+export function recordPeak(t: Fixture, peak: Peak | undefined, work: Pick<Workload, "run">): void {
+  const value = peak?.(readClocks(t, work));
   if (value) t.record({ peak: value });
 }
