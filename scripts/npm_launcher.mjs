@@ -35,7 +35,14 @@ for (const [, number] of args.join(" ").matchAll(/\/(?:dev|proc\/self)\/fd\/(\d+
 const streams = process.platform === "darwin" ? [1, 2] : [0, 1, 2];
 const nohup = isWindows || streams.some(isatty) ? [] : ["nohup"];
 
-const [program, ...first] = [...nohup, deno, "run", "--allow-all", "--no-config"];
+// SIGKILL cannot be passed on, so Deno ends itself once this process has gone. On Windows, Node sees to that.
+const watchdog = `Deno.unrefTimer(setInterval(() =>
+  Deno.ppid === ${process.pid} || Deno.kill(Deno.pid, "SIGKILL"), 500))`;
+const watching = isWindows
+  ? []
+  : ["--preload", `data:text/javascript,${encodeURIComponent(watchdog)}`];
+
+const [program, ...first] = [...nohup, deno, "run", "--allow-all", "--no-config", ...watching];
 const child = spawn(program, [...first, besideThis("mod.js"), ...args], {
   stdio: Array.from(stdio, (each) => each ?? "ignore"),
   env: { CLBENCH_COMMAND: command, ...process.env, DENO_NO_UPDATE_CHECK: "1" },

@@ -49,8 +49,6 @@ export const suites = {
   // Early, because a driver's many crashes here take time but no processor.
   api,
   half,
-  images,
-  pixels,
   math,
   convert,
   integer,
@@ -58,7 +56,6 @@ export const suites = {
   common,
   geometric,
   vectors,
-  sequences,
   events,
   callbacks,
   threads,
@@ -73,6 +70,9 @@ export const suites = {
   language,
   compiler,
   spirv,
+  sequences,
+  images,
+  pixels,
   // The last of those that run in parallel, because its last case is a measurement, which runs alone.
   commandbuffer,
   allocations,

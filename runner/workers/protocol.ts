@@ -42,6 +42,7 @@ export type CaseListing =
     | "specification"
     | "parallel"
     | "affinity"
+    | "allocatesOften"
     | "timed"
     | "devices"
   >
@@ -98,7 +99,7 @@ export const OPENING = "open the device";
 /** A case without its code. */
 export function listingFor(subject: BuiltInCase): CaseListing {
   const { id, alias, group, description, specification, parallel, affinity, timed } = subject;
-  const { devices, subcases } = subject;
+  const { allocatesOften, devices, subcases } = subject;
   const hasSubcases = subcases !== undefined;
   return {
     id,
@@ -108,6 +109,7 @@ export function listingFor(subject: BuiltInCase): CaseListing {
     specification,
     parallel,
     affinity,
+    allocatesOften,
     timed,
     devices,
     hasSubcases,

@@ -48,15 +48,16 @@ const suiteOf = ({ entry }: Task): string => entry.id.split("/")[0];
  * suites mostly compile, and some wait for the driver's locks, so a mix of them ends soonest.
  */
 function nextGroup<T extends Task>(waiting: Set<T[]>, busy: Set<T[]>): T[] | undefined {
-  let best: { batch: T[]; onDevice: number; inSuite: number } | undefined;
+  let best: { batch: T[]; onDevice: number; isLate: number; inSuite: number } | undefined;
   for (const batch of waiting) {
     const [task] = batch;
     const beside = [...busy].filter(([{ target }]) => target === task.target);
     const onDevice = beside.length;
     if (onDevice >= task.target.mostWorkers) continue;
     const inSuite = beside.filter(([other]) => suiteOf(other) === suiteOf(task)).length;
-    if (!best || (onDevice - best.onDevice || inSuite - best.inSuite) < 0) {
-      best = { batch, onDevice, inSuite };
+    const isLate = Number(!!task.entry.allocatesOften && task.target.identity.type === "gpu");
+    if (!best || (onDevice - best.onDevice || isLate - best.isLate || inSuite - best.inSuite) < 0) {
+      best = { batch, onDevice, isLate, inSuite };
     }
   }
   return best?.batch;

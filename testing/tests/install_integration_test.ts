@@ -219,4 +219,13 @@ Deno.test("the npm tarball runs through npx, on a machine without Deno", async (
       assert.equal(JSON.parse(folder.read("out")).results[0].id, CASE);
     },
   );
+
+  await t.step("the run ends when its command is killed", async () => {
+    const run = `exec node_modules/.bin/clbench ${CASE} --repeat 999999 --trace killed`;
+    const child = start("sh", ["-c", run], setting);
+    await until(() => existsSync(folder.file("killed")) && folder.read("killed").includes("case "));
+    child.kill("SIGKILL");
+    // The pipes stay open for as long as Deno runs.
+    assert.equal((await child.output()).signal, "SIGKILL");
+  });
 });

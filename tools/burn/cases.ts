@@ -52,6 +52,7 @@ async function repeat(
       total.amount += amount;
       total.seconds += seconds;
       history.pass();
+      if (amount === 0) continue;
     } catch (error) {
       history.fail(error);
     }

@@ -20,9 +20,9 @@ import { matrixProducts } from "../../suites/performance/matrix/mod.ts";
 import { prepareTraffic } from "../../suites/performance/matrix/traffic.ts";
 import { ELEMENT_TYPES } from "../../suites/performance/matrix/types.ts";
 import type { LoadHistory } from "./history.ts";
-import { MemoryTest } from "./memory.ts";
+import { MemoryTest, PAGED_SLOWDOWN } from "./memory.ts";
 
-/** One verified run: how much it did, and the seconds that it took. */
+/** One verified run: how much it did, and the seconds that it took. Both are 0 for a run that does not count. */
 export type Load = () => Promise<[amount: number, seconds: number]>;
 
 /** The tensor cores draw most power on this type. */
@@ -134,10 +134,15 @@ export function prepareMemoryLoad(
 ): Promise<PreparedLoad & { test: MemoryTest } | undefined> {
   return setUp(t, "memory", history, (part) => {
     const test = new MemoryTest(part);
+    let quickest = Infinity;
     function run(): ReturnType<Load> {
       const start = performance.now();
       test.advance();
-      return Promise.resolve([2 * test.bytes, (performance.now() - start) / 1000]);
+      const seconds = (performance.now() - start) / 1000;
+      quickest = Math.min(quickest, seconds);
+      // Another program may have grown since the burn began.
+      const wasPaged = seconds > PAGED_SLOWDOWN * quickest && test.releasePagedBlocks();
+      return Promise.resolve(wasPaged ? [0, 0] : [2 * test.bytes, seconds]);
     }
     return { test, run, diagnose: diagnosis(part, (again) => new MemoryTest(again).read()) };
   });

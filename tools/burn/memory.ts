@@ -129,7 +129,7 @@ const WITHOUT_GAUGE = { share: 0.8, blocks: 16 };
 /** About the most that the other loads take of that share. */
 const OTHER_LOADS = 1.5 * GiB;
 /** A block is taken to be paged out to the host if it is this many times slower to write than the first one was. */
-const PAGED_SLOWDOWN = 3;
+export const PAGED_SLOWDOWN = 3;
 
 /** The bytes to aim for. Where they are the host's too, that keeps at least half of what it has free. */
 function wantedBytes(t: Fixture): number {
@@ -147,11 +147,11 @@ function wantedBytes(t: Fixture): number {
 /** Nearly all of a device's memory. Between two calls it always holds a pattern. */
 export class MemoryTest {
   readonly errors: MemoryErrors = new MemoryErrors();
-  /** The size of the tested memory. */
-  readonly bytes: number;
   readonly #t: Fixture;
   readonly #blocks: TestedBuffer[] = [];
   readonly #logs: Buffer;
+  /** Where memory may be paged out: the milliseconds that the first block took to write. */
+  #firstMilliseconds: number | undefined;
   #turn = 0;
   #contents: Contents = { pattern: PATTERNS.address, shift: 0, flip: 0 };
 
@@ -172,15 +172,18 @@ export class MemoryTest {
       this.#contents = { pattern, shift: 0, flip: 0 };
       this.#proveReading();
     }
-    let firstMilliseconds: number | undefined;
     for (let address = 0; wanted - address >= GRAIN;) {
       const size = Math.min(largest, GRAIN * Math.floor((wanted - address) / GRAIN));
       if (!this.#add(size, address)) break;
       address += size;
-      if (mayBePaged) firstMilliseconds ??= this.#slowestWrite();
+      if (mayBePaged) this.#firstMilliseconds ??= this.#slowestWrite();
     }
-    if (firstMilliseconds !== undefined) this.#releasePagedBlocks(firstMilliseconds);
-    this.bytes = this.#blocks.reduce((sum, { buffer }) => sum + buffer.size, 0);
+    this.releasePagedBlocks();
+  }
+
+  /** The size of the tested memory. */
+  get bytes(): number {
+    return this.#blocks.reduce((sum, { buffer }) => sum + buffer.size, 0);
   }
 
   /** The milliseconds that the slowest block takes to write. Of three passes the best counts, since noise only adds. */
@@ -194,14 +197,19 @@ export class MemoryTest {
     return Math.max(...this.#blocks.map((_, n) => Math.min(...passes.map((pass) => pass[n]))));
   }
 
-  /** Windows refuses no allocation. It moves memory to the host instead, which would read as a stall. */
-  #releasePagedBlocks(firstMilliseconds: number): void {
-    const blocks = this.#blocks;
-    const isPaging = (): boolean => this.#slowestWrite() > PAGED_SLOWDOWN * firstMilliseconds;
-    if (blocks.length === 1 || !isPaging()) return;
-    do blocks.pop()!.buffer.release(); while (blocks.length > 1 && isPaging());
+  /**
+   * Windows refuses no allocation. It moves memory to the host instead, which would read as a stall. Returns
+   * whether writes were slow, and releasing some blocks has cured that.
+   */
+  releasePagedBlocks(): boolean {
+    const [blocks, first] = [this.#blocks, this.#firstMilliseconds];
+    if (first === undefined || blocks.length === 1) return false;
+    const isSlow = (): boolean => this.#slowestWrite() > PAGED_SLOWDOWN * first;
+    if (!isSlow()) return false;
+    do blocks.pop()!.buffer.release(); while (blocks.length > 1 && isSlow());
     // What only just fits would be paged out as soon as another program grows.
     if (blocks.length > 1) blocks.pop()!.buffer.release();
+    return !isSlow();
   }
 
   /** Reads all memory, and then writes the next pattern. Each pattern is followed by its inverse. */

@@ -53,6 +53,18 @@ Deno.test("without a gauge, memory that the system pages out is given back", asy
   assert.ok(bytes >= MiB && bytes < 6 * MiB, `${bytes / MiB} MiB`);
 });
 
+Deno.test("memory that is paged out during a burn is given up, and is no stall", async () => {
+  const faults = [
+    ...DISCRETE,
+    claiming(CL.DEVICE_GLOBAL_MEM_SIZE, 16 * MiB),
+    { at: "paging", do: "mark", match: "write_words", times: 1 },
+    { at: "paging", do: "delay", match: "_words", min: 6 * MiB, skip: 200, value: 30_000 },
+  ];
+  const { code, memory } = await burn("--duration 6s", { faults });
+  assert.equal(code, 0, memory.message);
+  assert.ok(memory.details.bytes < 6 * MiB, `${memory.details.bytes / MiB} MiB`);
+});
+
 Deno.test("two devices burn at once", async () => {
   const { code, report } = await burn("--duration 3s --device 0:0,0:1", {
     env: { POCL_DEVICES: "pthread basic" },

@@ -67,4 +67,5 @@ export const pixels: Suite = builtInSuite(
         })
       )
   ),
+  { allocatesOften: true },
 );

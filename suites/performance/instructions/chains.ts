@@ -36,7 +36,7 @@ export const kernelName = ({ name }: Instruction): string => `chain_${name.repla
 const float = (value: number): string => `${value.toExponential(8)}f`;
 
 function printLoop(instruction: Instruction, mode: Mode): string {
-  const { step, limit } = instruction;
+  const { step, limit, pair } = instruction;
   const { chains, steps } = shapeOf(instruction, mode);
   const names = indices(chains).map((n) => `x${n}`);
   const starts = names.map((x, n) =>
@@ -62,6 +62,7 @@ function printLoop(instruction: Instruction, mode: Mode): string {
         ${indices(steps).flatMap((n) => names.map((x) => step(x, n))).join("\n        ")}
         ${limit ? "counted += unit;" : ""}
       }
+      ${pair ? names.map(pair.join).join(" ") : ""}
       result = (uint)counted + ${results.join(" + ")};
     }`;
 }
@@ -107,17 +108,15 @@ export function hostResults(
   rounds: number,
 ): Uint32Array {
   const { chains, steps } = shapeOf(instruction, mode);
-  const { next } = instruction;
-  if (!next) return Uint32Array.of(rounds + chains * CONVERGED);
+  const { next, pair } = instruction;
+  if (!next && !pair) return Uint32Array.of(rounds + chains * CONVERGED);
   return Uint32Array.from(indices(starts), (start) => {
+    const x = Uint32Array.from(indices(chains), (n) => FIRST_INTEGER + 1024 * (start + STARTS * n));
+    if (pair) return x.reduce((sum, each) => sum + pair.joined(each, rounds * steps), 0);
     const cell = new Uint32Array(1);
-    const x = Float64Array.from(
-      indices(chains),
-      (n) => FIRST_INTEGER + 1024 * (start + STARTS * n),
-    );
     for (let step = 0; step < rounds * steps; step++) {
-      for (let n = 0; n < chains; n++) x[n] = next(x[n], cell);
+      for (let n = 0; n < chains; n++) x[n] = next!(x[n], cell);
     }
-    return x.reduce((a, b) => a + b) >>> 0;
+    return x.reduce((a, b) => a + b);
   });
 }

@@ -16,6 +16,8 @@ export interface Instruction {
   limit?: { value: number; tolerance: number };
   /** For a chain of integers: the same step on the host, with a work-item's own cell of memory. */
   next?(x: number, cell: Uint32Array): number;
+  /** For a chain that two work-items share: the last statement, which gives both one value, and that value. */
+  pair?: { join(x: string): string; joined(start: number, steps: number): number };
   /** For one that work-items do in pairs, so that its latency is that of a whole group or sub-group. */
   together?: "group" | "sub-group";
   /** All work-items start from the same value. */
@@ -94,22 +96,41 @@ const ATOMICS = ["local", "global"].map((space): Instruction => ({
   },
 }));
 
-/** Neighbours swap their values, and the odd one adds 1. So two steps add 1 to each, only if both swaps happen. */
-const SWAP = { steps: 2, next: (x: number) => x + 0.5 };
+/** `from` gives the statements that set `other` to the neighbour's `x`. A step triples that, and an odd work-item adds 1. */
+function swapping(
+  lane: string,
+  from: (x: string, n: number) => string,
+): Pick<Instruction, "step" | "pair" | "isUniform"> {
+  return {
+    step: (x, n) => `{ ${from(x, n)} ${x} = 3 * other + (${lane} & one); }`,
+    isUniform: true,
+    pair: {
+      join: (x) => `{ ${from(x, 0)} ${x} ^= other; }`,
+      joined(start, steps): number {
+        let [even, odd] = [start, start];
+        for (let n = 0; n < steps; n++) [even, odd] = [3 * odd | 0, 3 * even + 1 | 0];
+        return even ^ odd;
+      },
+    },
+  };
+}
 
 const BARRIER: Instruction = {
-  ...SWAP,
   name: "barrier",
-  step: (x, n) =>
-    `room[${n}][own] = ${x}; barrier(CLK_LOCAL_MEM_FENCE); ${x} = room[${n}][own ^ 1] + (own & one);`,
+  ...swapping(
+    "own",
+    (x, n) =>
+      `room[${n}][own] = ${x}; barrier(CLK_LOCAL_MEM_FENCE); uint other = room[${n}][own ^ 1];`,
+  ),
+  // Each step has a row of local memory, so that one barrier is enough for it.
+  steps: 2,
   together: "group",
 };
 
 const SHUFFLE: Instruction = {
-  ...SWAP,
-  steps: 32,
   name: "shuffle",
-  step: (x) => `${x} = neighbours(${x}) + (LANE & one);`,
+  ...swapping("LANE", (x) => `uint other = neighbours(${x});`),
+  steps: 32,
   together: "sub-group",
 };
 
@@ -134,25 +155,21 @@ function shuffleDialect(device: Device): { prelude: string; flags?: string } | u
   return { prelude };
 }
 
+/** The two paths of a branch, each as the shifts of its mixing steps. Shorter ones would both be computed, without a branch. */
+const PATHS = [[7, 11, 13, 9, 15, 12], [8, 14, 10, 16, 6, 17]];
 const MULTIPLIER = 0x2c1b3c6d;
+
+const printPath = (x: string, shifts: readonly number[]): string =>
+  shifts.map((shift) => `${x} = (${x} ^ ${x} >> ${shift}) * ${MULTIPLIER}u + one;`).join(" ");
 
 /** The top bit is as good as random, so work-items that start differently take both paths. */
 const BRANCHES = [false, true].map((isUniform): Instruction => ({
   name: isUniform ? "uniform branch" : "divergent branch",
-  step: (x) =>
-    `if (${x} >> 31) { ${x} = ${x} * ${MULTIPLIER}u + one; ${x} ^= ${x} >> 7; ${x} *= ${x} | one; } ` +
-    `else { ${x} ^= ${x} << 5; ${x} = ${x} * ${MULTIPLIER}u + 3; ${x} ^= ${x} >> 11; }`,
+  step: (x) => `if (${x} >> 31) { ${printPath(x, PATHS[1])} } else { ${printPath(x, PATHS[0])} }`,
   steps: 4,
   isUniform,
-  next(x): number {
-    if (x >>> 31) {
-      const y = Math.imul(x, MULTIPLIER) + 1;
-      const z = y ^ y >>> 7;
-      return Math.imul(z, z | 1) >>> 0;
-    }
-    const y = Math.imul(x ^ x << 5, MULTIPLIER) + 3;
-    return (y ^ y >>> 11) >>> 0;
-  },
+  next: (x) =>
+    PATHS[x >>> 31].reduce((y, shift) => Math.imul(y ^ y >>> shift, MULTIPLIER) + 1 >>> 0, x),
 }));
 
 export const FAMILIES: Readonly<Record<string, Family>> = {
@@ -182,7 +199,8 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
     dialect: (device) => shuffleDialect(device)!,
   },
   branch: {
-    description: "a branch between two short paths, where neighbours diverge and where they do not",
+    description:
+      "a branch between two paths of six mixing steps, where neighbours diverge and where they do not",
     instructions: BRANCHES,
   },
 };
