@@ -49,6 +49,8 @@ export const suites = {
   // Early, because a driver's many crashes here take time but no processor.
   api,
   half,
+  images,
+  pixels,
   math,
   convert,
   integer,
@@ -56,6 +58,7 @@ export const suites = {
   common,
   geometric,
   vectors,
+  sequences,
   events,
   callbacks,
   threads,
@@ -70,9 +73,6 @@ export const suites = {
   language,
   compiler,
   spirv,
-  sequences,
-  images,
-  pixels,
   // The last of those that run in parallel, because its last case is a measurement, which runs alone.
   commandbuffer,
   allocations,

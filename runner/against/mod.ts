@@ -5,16 +5,24 @@
 import type { Result, SpeedRatio } from "../../base/result.ts";
 import { isFailure, recordOf, type Verdict } from "../../base/verdicts.ts";
 import { toResult } from "../../report/stored/conversion.ts";
-import { mainFigures } from "../../report/stored/report.ts";
+import { mainFigures, type Report } from "../../report/stored/report.ts";
 import { createRandom } from "../cases/random.ts";
 import type { Target } from "../drivers/discovery.ts";
-import type { PlannedTask } from "../planning/job.ts";
+import type { PlannedTask, RunContext } from "../planning/job.ts";
 import { resultOfTask } from "../runs/results.ts";
-import type { OpenRun } from "../runs/run_cases.ts";
 import type { Task } from "../workers/turn.ts";
+import type { Baselines } from "./baseline.ts";
 import type { Sizing } from "./paced_case.ts";
 import { type Criteria, judgeRatio, logRatioOf, needsRound, ROUNDS } from "./ratio.ts";
 import { runRound } from "./round.ts";
+
+/** A run that has done its tasks, and is still open. */
+interface OpenRun {
+  report: Report;
+  baselines?: Baselines;
+  context: RunContext;
+  record(result: Result): void;
+}
 
 /** A result that has passed, and the measurement that gives its figures. */
 export interface Subject {

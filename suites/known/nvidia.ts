@@ -36,6 +36,9 @@ import {
   wrongPattern,
 } from "./symptoms.ts";
 
+/** A command has faulted, and the driver says so at a later call. */
+const faultsLater = returns(/^clEnqueue(ReadBuffer|NDRangeKernel)$/, "OUT_OF_RESOURCES");
+
 const COMPILER: Bug[] = [
   {
     id: "nvidia-negated-maximum",
@@ -544,6 +547,41 @@ const HOST: Bug[] = [
     workaround: "pass the offset as an argument",
   },
   {
+    id: "nvidia-index-by-offset",
+    cases: ["large/indices/{2Gi,4Gi}/globalId/beyond", "large/indices/4Gi/globalId/across"],
+    symptom: [wrongPattern, faultsLater],
+    control: "large/indices/2Gi/globalId/across",
+    cause:
+      "with a global offset of 2^31 or more, indexing by the global id faults or goes to the wrong place",
+    rule: "a global offset is a size_t",
+    link: openclApi("clEnqueueNDRangeKernel"),
+    workaround: "pass the offset as an argument",
+  },
+  {
+    id: "nvidia-fill-offset-of-32-bits",
+    cases: [
+      "large/offsets/{2Gi,4Gi}/buffer/fill/pattern=1/{across,beyond}",
+      "large/offsets/4Gi/buffer/fill/pattern=2/{across,beyond}",
+    ],
+    symptom: [wrongPattern, faultsLater],
+    control: "large/offsets/4Gi/buffer/fill/pattern=4",
+    cause:
+      "a fill that reaches 2^31 patterns or more into its buffer faults, or goes to the wrong place",
+    rule: "a fill's offset is a size_t",
+    link: openclApi("clEnqueueFillBuffer"),
+    workaround: "repeat the pattern to four bytes or more",
+  },
+  {
+    id: "nvidia-image-copy-offset-of-32-bits",
+    cases: "large/offsets/4Gi/buffer/copy{From,To}Image/beyond",
+    symptom: wrongPattern,
+    control: "large/offsets/2Gi/buffer/copy{From,To}Image/beyond",
+    cause: "a copy between an image and a buffer misses an offset of 4 GiB or more",
+    rule: "a copy's offset in the buffer is a size_t",
+    link: openclApi("clEnqueueCopyImageToBuffer"),
+    workaround: "copy by way of a small buffer",
+  },
+  {
     id: "nvidia-size-of-32-bits",
     cases: "large/launches/*/{exactly,longer}",
     symptom: gives(0, 1),
@@ -618,11 +656,14 @@ const HOST: Bug[] = [
   {
     id: "nvidia-fill-of-2gib",
     cases: "large/sizes/2Gi/buffer/fill/pattern=1/exactly",
-    // Those of 4 GiB have not been tried. PyOpenCL's users have reported the hang for 2 GiB and more.
-    sometimes: "large/sizes/*/{buffer,svm}/fill/pattern=1",
+    // Not all of these have been tried, since each may need the GPU to be reset.
+    sometimes: [
+      "large/sizes/*/{buffer,svm}/fill/pattern=1",
+      "large/sizes/4Gi/{buffer,svm}/fill/pattern=2",
+    ],
     symptom: hangs,
-    control: "large/offsets/2Gi/buffer/fill/pattern=1",
-    cause: "a fill of 2 GiB with a pattern of one byte never ends, in a buffer or in SVM",
+    control: "large/sizes/2Gi/buffer/fill/pattern=2",
+    cause: "a fill of 2^31 patterns or more never ends, in a buffer or in SVM",
     rule: "a fill may have any size that lies within its buffer",
     link: openclApi("clEnqueueFillBuffer"),
     workaround: "fill in pieces of less than 2 GiB",
@@ -668,6 +709,7 @@ const HOST: Bug[] = [
       "clEnqueueMap{Image,Buffer}": "null_event",
       clEnqueueFillBuffer: "null_pattern",
       clLinkProgram: "null_list",
+      "cl{Build,Compile,Link}Program": "null_device",
       clCreateContext: "null_platform",
     },
     SIGFPE: { "clEnqueue{Read,Write,Map}Image": "empty_region" },

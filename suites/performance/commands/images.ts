@@ -18,7 +18,7 @@ const FORMATS = {
 
 export const images: Case[] = measure("image", {
   description:
-    "The rates of writing, reading, copying and filling an image. A copy counts bytes read and written.",
+    "The rates of writing, reading, copying and filling an image, where a copy counts bytes read and written.",
   axes: { format: ["rgba8", "rgba32"] },
   requires: needsImages,
   setup(t, { format: name }) {

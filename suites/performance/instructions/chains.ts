@@ -87,6 +87,7 @@ function printKernel(instruction: Instruction): string {
     ${
     uses("global_cell") ? "global uint *global_cell = out + id; atomic_xchg(global_cell, 0);" : ""
   }
+    ${uses("volatile_one") ? "volatile uint volatile_one0 = one, volatile_one1 = one;" : ""}
     ${loops}
     out[id] = MIX(seed + id) + result;
   }`;

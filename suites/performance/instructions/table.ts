@@ -155,17 +155,21 @@ function shuffleDialect(device: Device): { prelude: string; flags?: string } | u
   return { prelude };
 }
 
-/** The two paths of a branch, each as the shifts of its mixing steps. Shorter ones would both be computed, without a branch. */
+/** The two paths of a branch, each as the shifts of its mixing steps. */
 const PATHS = [[7, 11, 13, 9, 15, 12], [8, 14, 10, 16, 6, 17]];
 const MULTIPLIER = 0x2c1b3c6d;
 
-const printPath = (x: string, shifts: readonly number[]): string =>
-  shifts.map((shift) => `${x} = (${x} ^ ${x} >> ${shift}) * ${MULTIPLIER}u + one;`).join(" ");
+/** Each reads a volatile 1 of its own. Otherwise a compiler would compute both paths, and select a result. */
+const printPath = (x: string, path: number): string =>
+  `uint addend = volatile_one${path}; ` +
+  PATHS[path].map((shift) => `${x} = (${x} ^ ${x} >> ${shift}) * ${MULTIPLIER}u + addend;`).join(
+    " ",
+  );
 
 /** The top bit is as good as random, so work-items that start differently take both paths. */
 const BRANCHES = [false, true].map((isUniform): Instruction => ({
   name: isUniform ? "uniform branch" : "divergent branch",
-  step: (x) => `if (${x} >> 31) { ${printPath(x, PATHS[1])} } else { ${printPath(x, PATHS[0])} }`,
+  step: (x) => `if (${x} >> 31) { ${printPath(x, 1)} } else { ${printPath(x, 0)} }`,
   steps: 4,
   isUniform,
   next: (x) =>
