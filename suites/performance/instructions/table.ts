@@ -155,16 +155,27 @@ function shuffleDialect(device: Device): { prelude: string; flags?: string } | u
   return { prelude };
 }
 
-/** The two paths of a branch, each as the shifts of its mixing steps. */
-const PATHS = [[7, 11, 13, 9, 15, 12], [8, 14, 10, 16, 6, 17]];
+const SHIFTS = [7, 11, 13, 9, 15, 12];
 const MULTIPLIER = 0x2c1b3c6d;
 
-/** Each reads a volatile 1 of its own. Otherwise a compiler would compute both paths, and select a result. */
+/**
+ * The mixing step of each path of a branch. They differ in form, and each reads a volatile 1 of its own.
+ * Otherwise a compiler would merge the paths, or compute both and select a result.
+ */
+const PATHS = [
+  {
+    print: (x: string, shift: number) => `(${x} ^ ${x} >> ${shift}) * ${MULTIPLIER}u + addend`,
+    mix: (x: number, shift: number) => Math.imul(x ^ x >>> shift, MULTIPLIER) + 1 >>> 0,
+  },
+  {
+    print: (x: string, shift: number) => `(${x} * ${MULTIPLIER}u + addend) ^ ${x} >> ${shift}`,
+    mix: (x: number, shift: number) => (Math.imul(x, MULTIPLIER) + 1 ^ x >>> shift) >>> 0,
+  },
+];
+
 const printPath = (x: string, path: number): string =>
   `uint addend = volatile_one${path}; ` +
-  PATHS[path].map((shift) => `${x} = (${x} ^ ${x} >> ${shift}) * ${MULTIPLIER}u + addend;`).join(
-    " ",
-  );
+  SHIFTS.map((shift) => `${x} = ${PATHS[path].print(x, shift)};`).join(" ");
 
 /** The top bit is as good as random, so work-items that start differently take both paths. */
 const BRANCHES = [false, true].map((isUniform): Instruction => ({
@@ -172,8 +183,7 @@ const BRANCHES = [false, true].map((isUniform): Instruction => ({
   step: (x) => `if (${x} >> 31) { ${printPath(x, 1)} } else { ${printPath(x, 0)} }`,
   steps: 4,
   isUniform,
-  next: (x) =>
-    PATHS[x >>> 31].reduce((y, shift) => Math.imul(y ^ y >>> shift, MULTIPLIER) + 1 >>> 0, x),
+  next: (x) => SHIFTS.reduce(PATHS[x >>> 31].mix, x),
 }));
 
 export const FAMILIES: Readonly<Record<string, Family>> = {
