@@ -36,8 +36,6 @@ export interface BuiltInCase extends Case {
    * all the data, including what a lost write leaves. A built-in measurement is rerun by its `setup`.
    */
   rerun?(t: Fixture): unknown;
-  /** It makes and frees device memory thousands of times, which a GPU's driver does for one process at a time. */
-  readonly allocatesOften?: boolean;
   /** Cases with the same affinity go to the same worker, which can then reuse what it has compiled. */
   readonly affinity?: string;
   /**

@@ -42,7 +42,6 @@ export type CaseListing =
     | "specification"
     | "parallel"
     | "affinity"
-    | "allocatesOften"
     | "timed"
     | "devices"
   >
@@ -99,7 +98,7 @@ export const OPENING = "open the device";
 /** A case without its code. */
 export function listingFor(subject: BuiltInCase): CaseListing {
   const { id, alias, group, description, specification, parallel, affinity, timed } = subject;
-  const { allocatesOften, devices, subcases } = subject;
+  const { devices, subcases } = subject;
   const hasSubcases = subcases !== undefined;
   return {
     id,
@@ -109,7 +108,6 @@ export function listingFor(subject: BuiltInCase): CaseListing {
     specification,
     parallel,
     affinity,
-    allocatesOften,
     timed,
     devices,
     hasSubcases,

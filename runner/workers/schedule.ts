@@ -41,12 +41,6 @@ function groupByAffinity<T extends Task>(tasks: readonly T[]): T[][] {
   return [...Map.groupBy(tasks, (task) => task.entry.affinity ?? task).values()];
 }
 
-/** On a GPU, more workers than this that allocate often only wait for each other. */
-const MOST_ALLOCATING = 6;
-
-const allocatesOnGpu = ({ entry, target }: Task): boolean =>
-  !!entry.allocatesOften && target.identity.type === "gpu";
-
 const suiteOf = ({ entry }: Task): string => entry.id.split("/")[0];
 
 /**
@@ -60,12 +54,7 @@ function nextGroup<T extends Task>(waiting: Set<T[]>, busy: Set<T[]>): T[] | und
     const beside = [...busy].filter(([{ target }]) => target === task.target);
     const onDevice = beside.length;
     if (onDevice >= task.target.mostWorkers) continue;
-    const allocating = beside.filter(([other]) => allocatesOnGpu(other)).length;
-    if (allocatesOnGpu(task) && allocating >= MOST_ALLOCATING) continue;
-    // Since few of these may run at once, they must begin early.
-    const inSuite = allocatesOnGpu(task)
-      ? -1
-      : beside.filter(([other]) => suiteOf(other) === suiteOf(task)).length;
+    const inSuite = beside.filter(([other]) => suiteOf(other) === suiteOf(task)).length;
     if (!best || (onDevice - best.onDevice || inSuite - best.inSuite) < 0) {
       best = { batch, onDevice, inSuite };
     }

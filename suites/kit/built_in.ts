@@ -1,4 +1,4 @@
-import { type BuiltInCase, type Suite, suite } from "../../runner/mod.ts";
+import { type BuiltInCase, type Suite, suite, type SuiteOptions } from "../../runner/mod.ts";
 
 const BIG_ENDIAN = "the device is big-endian, and clbench writes little-endian data";
 
@@ -6,11 +6,10 @@ const BIG_ENDIAN = "the device is big-endian, and clbench writes little-endian d
 export function builtInSuite(
   name: string,
   declarations: readonly (BuiltInCase | readonly BuiltInCase[])[],
-  { parallel = true, allocatesOften }: Pick<BuiltInCase, "parallel" | "allocatesOften"> = {},
+  { parallel = true }: Pick<SuiteOptions, "parallel"> = {},
 ): Suite {
   const cases = declarations.flat().map((each): BuiltInCase => ({
     ...each,
-    allocatesOften,
     group: each.setup ? "performance" : "conformance",
     requires: (device) => device.info("endianLittle") ? each.requires?.(device) : BIG_ENDIAN,
   }));

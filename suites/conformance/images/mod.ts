@@ -189,4 +189,4 @@ export const images: Suite = builtInSuite("images", [
     requires: needsImages,
     subcases: requiredFormatSubcases,
   }),
-], { allocatesOften: true });
+]);

@@ -67,5 +67,4 @@ export const pixels: Suite = builtInSuite(
         })
       )
   ),
-  { allocatesOften: true },
 );

@@ -198,4 +198,4 @@ export const sequences: Suite = builtInSuite("sequences", [
     directedSubcases,
     { alias: undefined },
   ),
-], { allocatesOften: true });
+]);
