@@ -116,8 +116,3 @@ export function formatFew(items: readonly string[], most: number): string {
   const shown = more > 1 ? [...items.slice(0, most), `${formatNumber(more)} more`] : items;
   return [shown.slice(0, -1).join(", "), ...shown.slice(-1)].filter(Boolean).join(" and ");
 }
-
-/** Text with its first letter in upper case. */
-export function capitalized(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}

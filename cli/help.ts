@@ -38,7 +38,7 @@ half, 'half/vstore*', dma/sequence/queues=2, or a subcase such as integer/mad_sa
 
 const EXIT_STATUSES =
   `Exit status: 0 nothing unexpected; 1 a case failed, crashed, timed out, erred or was not run,
-or a limit was missed; 2 bad arguments or input; 3 no usable device; 130 interrupted.`;
+or a slowdown or a missed limit; 2 bad arguments or input; 3 no usable device; 130 interrupted.`;
 
 function optionsHelp(command: CommandName): string {
   const options = optionsOf(command);

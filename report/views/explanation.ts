@@ -1,5 +1,5 @@
 /** All that is known about a failure, as lines of text: expected, actual, and how to repeat it. */
-import { capitalized, formatCount } from "../../base/format.ts";
+import { formatCount } from "../../base/format.ts";
 import { type FailedSubcase, problemsIn, type Result } from "../../base/result.ts";
 import type { Cause } from "../analysis/causes.ts";
 import type { Occurrence } from "../analysis/grouping.ts";
@@ -119,7 +119,7 @@ export function bugLines({ bug }: Cause): string[] {
   if (!bug) return [];
   return [
     ...labelled("known bug", bug.id),
-    ...labelled("rule", `${capitalized(bug.rule)}: ${bug.link}`),
+    ...labelled("rule", `${bug.rule}: ${bug.link}`),
     ...labelled("workaround", bug.workaround),
   ];
 }
