@@ -39,7 +39,7 @@ export function chooseLocal(global: readonly number[], devices: readonly DeviceT
 }
 
 /** All of a program's options. */
-export function flagsOf({ program }: Launch): string {
+function flagsOf({ program }: Launch): string {
   return program.kind === "spirv"
     ? program.flags
     : [...program.units.map(({ flags }) => flags), program.linkFlags].join(" ");

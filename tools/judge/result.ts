@@ -76,7 +76,7 @@ async function recordOfBlame(
 }
 
 /** A ruling as a record. For a driver's fault, this writes the reproducer and the reduced kernel. */
-export async function recordOfRuling(
+async function recordOfRuling(
   { judgement, trial }: Ruling,
   id: string,
 ): Promise<CaseRecord> {

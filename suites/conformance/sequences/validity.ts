@@ -32,7 +32,7 @@ const clash = (names: readonly string[], rule: "conflicts" | "excludes"): boolea
   names.some((name) => CIRCUMSTANCES[name][rule]?.some((other) => names.includes(other)));
 
 /** Whether the steps of one sequence can have these lists of circumstances. */
-export function canShareSequence(lists: readonly (readonly string[])[]): boolean {
+function canShareSequence(lists: readonly (readonly string[])[]): boolean {
   const all = lists.flat();
   // The second thread would have to complete the user events of a blocking call.
   const needsOpener = lists.some((names) => names.includes("blocking") && any(names, "holdsBack"));
