@@ -71,6 +71,14 @@ Deno.test("calibration repeats only a trial that is slower than the one before s
   assert.deepEqual(tried, [1, 2, 4, 4, 8]);
 });
 
+Deno.test("a busy host's delays do not end a calibration early", () => {
+  const random = createRandom(1, "delays");
+  const time = (amount) => 5e-5 + amount * 1e-7 + (random.float() < 0.3) * 0.01 * random.float();
+  const range = { least: 1, most: 32768, seconds: 0.004 };
+  const amounts = Array.from({ length: 1000 }, () => calibrate(range, time));
+  assert.ok(amounts.filter((amount) => amount < 8192).length < 50);
+});
+
 Deno.test("a random stream depends on the seed and the id, and on nothing else", () => {
   const draw = (seed, id) => Array.from({ length: 4 }, createRandom(seed, id).uint32).join();
   assert.equal(draw(1, "a/b"), draw(1, "a/b"));
