@@ -22,6 +22,8 @@ const PLANTED = [
   ["overhead/{flush,event,callback,dependency}", faults({ at: "kernel", do: "drop", every: 50 })],
   ["overhead/waiting commands/queues", faults({ at: "kernel", match: "spin", do: "drop" })],
   ["overhead/callback", { env: faultyWhen("clEnqueueNDRangeKernel", "event", "again") }],
+  ["overhead/callback", { env: faultyWhen("clEnqueueNDRangeKernel", "event", "early") }],
+  ["instructions/float", faults(rewriting("exp(-probe)", "0.5671433f"))],
   ["commands/fill", { env: misreading("clEnqueueFillBuffer", "pattern_size", "one") }],
   ["commands/copy", { env: misreading("clEnqueueCopyBuffer", "src_offset", "zero") }],
   ["commands/rectangle", { env: misreading("clEnqueueCopyBufferRect", "dst_origin", "origin") }],
@@ -48,6 +50,12 @@ for (const [n, [cases, setting]] of PLANTED.entries()) {
     }
   });
 }
+
+Deno.test("a wait that returns early has no load of a core", async () => {
+  const [{ metrics, warnings }] = await resultsOf("overhead/waiting", dropping("clFinish"));
+  assert.deepEqual(metrics.filter(({ name }) => name.includes("clFinish")), []);
+  assert.match(warnings[0], /^clFinish returned before the kernel had ended/);
+});
 
 Deno.test("a GPU that states its clock gets its instructions in cycles too", async () => {
   const gpu = [...DISCRETE, claiming(CL.DEVICE_MAX_CLOCK_FREQUENCY, 2000)];

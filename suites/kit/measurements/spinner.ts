@@ -44,14 +44,9 @@ export class Spinner {
     );
   }
 
-  /** The buffer that a place's launches write. */
-  bufferOf(place: number): Buffer {
-    return this.#places[place].total;
-  }
-
   launch(queue: Queue, place: number = 0): Event {
     this.#places[place].launches++;
-    const args = [this.bufferOf(place), this.#start, this.#rounds];
+    const args = [this.#places[place].total, this.#start, this.#rounds];
     return queue.run(this.#kernel, args, { global: 1, event: true });
   }
 

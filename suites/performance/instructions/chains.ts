@@ -8,8 +8,11 @@ const CHAINS = 4;
 /** Work-items start from this many different values. */
 const STARTS = 4;
 const FIRST_INTEGER = 2 ** 22;
-/** A chain of floats starts at this multiple of its limit, and is there after so many rounds. */
-const FLOAT = { start: 1.5, rounds: 32 };
+/**
+ * A chain of floats starts at a multiple of its limit, and is there after so many rounds. One step from
+ * `probe` must end far from the limit, which a function that only returns the limit cannot do.
+ */
+const FLOAT = { start: 1.5, rounds: 32, probe: 0.25 };
 /** What a chain of floats that has converged adds to the count of rounds. */
 const CONVERGED = 2 ** 16;
 
@@ -35,6 +38,15 @@ export const kernelName = ({ name }: Instruction): string => `chain_${name.repla
 
 const float = (value: number): string => `${value.toExponential(8)}f`;
 
+const isNear = (x: string, value: number, tolerance: number): string =>
+  `(fabs(${x} - ${float(value)}) < ${float(tolerance * value)})`;
+
+function printProbe({ step, limit }: Instruction): string {
+  if (!limit) return "";
+  return `float probe = ${float(FLOAT.probe)} * unit; ${step("probe", 0)}
+    result *= ${isNear("probe", limit.next(FLOAT.probe), limit.tolerance)};`;
+}
+
 function printLoop(instruction: Instruction, mode: Mode): string {
   const { step, limit, pair } = instruction;
   const { chains, steps } = shapeOf(instruction, mode);
@@ -47,11 +59,7 @@ function printLoop(instruction: Instruction, mode: Mode): string {
       : `uint ${x} = ${FIRST_INTEGER} + 1024 * (start + ${STARTS * n});`
   );
   const results = names.map((x) =>
-    limit
-      ? `(fabs(${x} - ${float(limit.value)}) < ${
-        float(limit.tolerance * limit.value)
-      }) * ${CONVERGED}`
-      : x
+    limit ? `${isNear(x, limit.value, limit.tolerance)} * ${CONVERGED}` : x
   );
   // A chain that converges forgets how long it was, so its rounds are counted in a way that no compiler can skip.
   return `{
@@ -89,6 +97,7 @@ function printKernel(instruction: Instruction): string {
   }
     ${uses("volatile_one") ? "volatile uint volatile_one0 = one, volatile_one1 = one;" : ""}
     ${loops}
+    ${printProbe(instruction)}
     out[id] = MIX(seed + id) + result;
   }`;
 }

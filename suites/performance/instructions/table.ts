@@ -12,8 +12,8 @@ export interface Instruction {
   steps: number;
   /** The instructions in one step. Default: 1. */
   count?: number;
-  /** For a chain of floats: the value that it converges to, and how near it must come, as a fraction. */
-  limit?: { value: number; tolerance: number };
+  /** For a chain of floats: the value that it converges to, how near it must come as a fraction, and one step on the host. */
+  limit?: { value: number; tolerance: number; next(x: number): number };
   /** For a chain of integers: the same step on the host, with a work-item's own cell of memory. */
   next?(x: number, cell: Uint32Array): number;
   /** For a chain that two work-items share: the last statement, which gives both one value, and that value. */
@@ -39,18 +39,23 @@ const FIXED_POINTS = { exp: 0.5671432904097838, sin: 1.934563210752024 };
 
 /** An addition keeps most of the chains away from values that hardware treats specially. */
 function functions(prefix: string, steps: number, tolerance: number): Instruction[] {
-  const row = (name: string, value: number, expression: (x: string) => string): Instruction => ({
+  const row = (
+    name: string,
+    value: number,
+    expression: (x: string) => string,
+    next: (x: number) => number,
+  ): Instruction => ({
     name: prefix + name,
     step: (x) => `${x} = ${expression(x)};`,
     steps,
-    limit: { value, tolerance },
+    limit: { value, tolerance, next },
   });
   const quotient = (x: string): string => prefix ? `native_divide(unit, ${x})` : `unit / ${x}`;
   return [
-    row("divide", GOLDEN_RATIO, (x) => `${quotient(x)} + unit`),
-    row("sqrt", GOLDEN_RATIO, (x) => `${prefix}sqrt(${x} + unit)`),
-    row("exp", FIXED_POINTS.exp, (x) => `${prefix}exp(-${x})`),
-    row("sin", FIXED_POINTS.sin, (x) => `${prefix}sin(${x}) + unit`),
+    row("divide", GOLDEN_RATIO, (x) => `${quotient(x)} + unit`, (x) => 1 / x + 1),
+    row("sqrt", GOLDEN_RATIO, (x) => `${prefix}sqrt(${x} + unit)`, (x) => Math.sqrt(x + 1)),
+    row("exp", FIXED_POINTS.exp, (x) => `${prefix}exp(-${x})`, (x) => Math.exp(-x)),
+    row("sin", FIXED_POINTS.sin, (x) => `${prefix}sin(${x}) + unit`, (x) => Math.sin(x) + 1),
   ];
 }
 

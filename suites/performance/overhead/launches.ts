@@ -39,6 +39,8 @@ export const event: Case[] = measure("event", {
 });
 
 const POLL_MILLISECONDS = 0.05;
+/** One launch is held back for this long, to show that its callback waits for it. */
+const HELD_MILLISECONDS = 5;
 
 export const callback: Case[] = measure("callback", {
   description: "The time of a launch with a callback, until that has been called.",
@@ -47,6 +49,15 @@ export const callback: Case[] = measure("callback", {
     let [registered, called] = [0, 0];
     const callback = createCallback("event", () => called++);
     t.defer(callback.forget);
+    {
+      using gate = t.context.createUserEvent();
+      t.queue.barrier({ after: [gate] });
+      counter.launch({ count: ++registered, callback });
+      sleep(HELD_MILLISECONDS);
+      deliverCallbacks();
+      gate.succeed();
+      expectValue(t, "the count of callbacks before their launch", 0, called);
+    }
     function run(count: number): void {
       counter.launch({ count, callback });
       registered += count;

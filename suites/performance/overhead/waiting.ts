@@ -19,10 +19,15 @@ export const waiting: Case[] = measure("waiting", {
       const { user, system } = runsOnHost ? process.threadCpuUsage() : process.cpuUsage();
       return (user + system) / 1000;
     }
+    // Each wait must outlast the kernel. The other two fail by themselves if they do not.
+    let isFinishEarly = false;
     const waits = Object.entries({
-      "clFinish": () => t.queue.finish(),
-      "clWaitForEvents": (launched: Event) => launched.wait(),
-      "a blocking read": () => t.queue.read(spinner.bufferOf(0), new Uint32Array(1)),
+      clFinish(launched: Event): void {
+        t.queue.finish();
+        isFinishEarly ||= !launched.complete;
+      },
+      clWaitForEvents: (launched: Event) => launched.wait(),
+      "a blocking read": () => spinner.verify(),
     }).map(([name, wait]) => ({ name, wait, busy: 0, elapsed: 0 }));
     const workloads = waits.map((each): Workload => ({
       name: each.name,
@@ -39,7 +44,12 @@ export const waiting: Case[] = measure("waiting", {
     return {
       workloads,
       summarize(): Metric[] {
-        const shares = waits.map(({ name, busy, elapsed }) =>
+        if (isFinishEarly) {
+          t.warn("clFinish returned before the kernel had ended, so it has no figure");
+        }
+        const shares = waits.filter(({ name }) => !isFinishEarly || name !== "clFinish").map((
+          { name, busy, elapsed },
+        ) =>
           derived(
             `load of a core in ${name}`,
             Math.max(LEAST_SHARE, 100 * busy / elapsed),
