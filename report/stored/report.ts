@@ -31,6 +31,8 @@ export interface Baseline {
   env: Record<string, string>;
   /** The platform and the driver's version that were found under them. */
   driver: string;
+  /** The measurements in pairs have not ended. */
+  unfinished?: boolean;
   /** The loss of speed, as a fraction, that is no slowdown. */
   threshold: number;
 }
@@ -158,17 +160,19 @@ export function againstText(ratio: SpeedRatio): string {
   return `${ratioText(ratio)} the baseline's speed, ${ratio.verdict}`;
 }
 
-/** Each slowdown against a baseline. Having a baseline and no ratio is a problem too. */
+/** Each slowdown against a baseline. Having no ratio at all, or not having finished, is a problem too. */
 export function baselineProblems(report: Report): string[] {
   return byDevice(report).flatMap(({ device, results }) => {
     const figures = pairedFigures(results);
     const suffix = deviceSuffix(report, device);
-    if (device.baseline && figures.length === 0) {
-      return `no figure was compared with the baseline${suffix}`;
-    }
-    return figures.filter(({ ratio }) => ratio.verdict === "slower").map((each) =>
+    const slowdowns = figures.filter(({ ratio }) => ratio.verdict === "slower").map((each) =>
       `${each.result.id} ${each.metric.name}${suffix} is slower than the baseline`
     );
+    if (device.baseline?.unfinished) {
+      return [...slowdowns, `the comparison with the baseline${suffix} was cut short`];
+    }
+    const isEmpty = device.baseline && figures.length === 0;
+    return isEmpty ? `no figure was compared with the baseline${suffix}` : slowdowns;
   });
 }
 

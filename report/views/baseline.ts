@@ -1,8 +1,9 @@
 /** How a report's figures stand against their baseline. */
-import { formatCount, formatPercent, formatValue } from "../../base/format.ts";
+import { formatCount, formatFew, formatPercent, formatValue } from "../../base/format.ts";
 import type { SpeedRatio } from "../../base/result.ts";
 import {
   deviceSuffix,
+  mainFigures,
   type Node,
   type PairedFigure,
   pairedFigures,
@@ -28,7 +29,12 @@ const worstFirst = (figures: readonly PairedFigure[]): PairedFigure[] =>
 export function baselineLines(devices: Node["devices"]): Cell[] {
   const { baseline } = devices[0].device;
   if (!baseline) return [];
-  const figures = worstFirst(pairedFigures(devices.flatMap(({ results }) => results)));
+  const results = devices.flatMap(({ results }) => results);
+  const figures = worstFirst(pairedFigures(results));
+  const uncompared = results.filter((each) =>
+    mainFigures(each).length > 0 && pairedFigures([each]).length === 0
+  );
+  const slowest = figures.slice(0, 1).filter(({ ratio }) => ratio.verdict === "slower");
   const counts = Array.from(
     Map.groupBy(figures, ({ ratio }) => ratio.verdict),
     ([verdict, { length }]) => `${length} ${verdict}`,
@@ -41,6 +47,18 @@ export function baselineLines(devices: Node["devices"]): Cell[] {
       }${counts.length > 0 ? `: ${counts.join(", ")}` : ""}`,
       tone: TONES[figures[0]?.ratio.verdict ?? "slower"],
     },
+    ...slowest.map(({ result, metric, ratio }): Cell => ({
+      text: `the slowest is ${result.id} ${metric.name}, at ${ratioText(ratio)}`,
+      tone: "bad",
+    })),
+    ...uncompared.length > 0
+      ? [
+        {
+          text: `not compared: ${formatFew(uncompared.map(({ id }) => id), 3)}`,
+          tone: "warn",
+        } as const,
+      ]
+      : [],
   ];
 }
 

@@ -69,6 +69,7 @@ export function noteBaselines({ report, tasks }: Plan, { of, env, threshold }: B
   report.devices = report.devices.map((device) => {
     const { platform, driver } = of.get(targets.get(device.id)!)?.identity ?? {};
     if (!platform) return device;
-    return { ...device, baseline: { env, driver: `${platform} ${driver}`, threshold } };
+    const baseline = { env, driver: `${platform} ${driver}`, threshold, unfinished: true };
+    return { ...device, baseline };
   });
 }

@@ -13,7 +13,7 @@ import { resultOfTask } from "../runs/results.ts";
 import type { Task } from "../workers/turn.ts";
 import type { Baselines } from "./baseline.ts";
 import type { Sizing } from "./paced_case.ts";
-import { type Criteria, judgeRatio, logRatioOf, needsRound, ROUNDS } from "./ratio.ts";
+import { type Criteria, judgeRatio, logRatioOf, needsRound, type TimeLeft } from "./ratio.ts";
 import { runRound } from "./round.ts";
 
 /** A run that has done its tasks, and is still open. */
@@ -60,9 +60,11 @@ class Pairing {
   }
 
   /** The names of the figures that need another round. */
-  openFigures(criteria: Criteria): string[] {
+  openFigures(criteria: Criteria, time: TimeLeft): string[] {
     return this.result.metrics
-      .filter(({ name, against }) => this.logRatios.has(name) && needsRound(against, criteria))
+      .filter(({ name, against }) =>
+        this.logRatios.has(name) && needsRound(against, criteria, time)
+      )
       .map(({ name }) => name);
   }
 
@@ -137,12 +139,14 @@ async function pairOnDevice(
   const seconds = run.baselines!.seconds ??
     Math.max(TIME_LIMIT.leastSeconds, TIME_LIMIT.multiple * measured);
   const end = performance.now() + 1000 * seconds;
-  for (let pass = 1; pairings.some((each) => each.openFigures(criteria).length > 0); pass++) {
+  const allowance = run.baselines!.seconds === undefined ? "default" : "given";
+  const openFigures = (pairing: Pairing): string[] =>
+    pairing.openFigures(criteria, performance.now() > end ? "none" : allowance);
+  for (let pass = 1; pairings.some((each) => openFigures(each).length > 0); pass++) {
     await pool.keepOnly();
     for (const pairing of pairings) {
-      const isTimeUp = pass > ROUNDS.least && performance.now() > end;
-      if (isTimeUp || signal.aborted || pool.isStuck(pairing.target)) return;
-      const figures = pairing.openFigures(criteria);
+      if (signal.aborted || pool.isStuck(pairing.target)) return;
+      const figures = openFigures(pairing);
       if (figures.length === 0) continue;
       onProgress?.(`against the baseline, round ${pass}: ${pairing.result.id}`);
       await pairing.addRound(figures, pass, criteria);
@@ -164,4 +168,6 @@ export async function measureAgainst(
   for (const own of Map.groupBy(pairings, ({ target }) => target).values()) {
     await pairOnDevice(run, own, criteria, onProgress);
   }
+  if (run.context.supervision.signal.aborted) return;
+  for (const { baseline } of run.report.devices) delete baseline?.unfinished;
 }

@@ -70,7 +70,7 @@ Deno.test("a user's suite is measured in pairs, and a slowdown shows in every fo
   const ratio = new RegExp(`${slower.value.toFixed(3)}×`);
   for (const format of ["junit", "markdown", "html", "benchmark-action"]) {
     assert.match(mine.read(format), ratio, format);
-    assert.doesNotMatch(mine.read(format), /slower <b>/, format);
+    assert.doesNotMatch(mine.read(format).replace(/^```.*?^```$/ms, ""), /slower <b>/, format);
   }
   assert.match(mine.read("junit"), /<failure[^>]*is slower than the baseline/);
   assert.match(mine.read("csv"), /ratio_verdict\r\n.*,slower\r\n/);
@@ -79,8 +79,35 @@ Deno.test("a user's suite is measured in pairs, and a slowdown shows in every fo
     mine.read("summary"),
     /2 figures compared, with a threshold of 5.0%: 1 slower, 1 not slower/,
   );
+  assert.match(
+    mine.read("summary"),
+    /the slowest is mine\/speed slower <b>, at 0\.\d+× .*\n +not compared: mine\/oldIsWrong$/m,
+  );
   assert.doesNotMatch(mine.read("summary"), /it is/);
   assert.equal((await clbench(["report", mine.file("json")])).code, 1);
+});
+
+Deno.test("a comparison that is interrupted fails as saved, and a resumed run makes it", async () => {
+  using mine = userSuite(
+    `export default suite("mine", [measure("speed", { setup() {
+       if (Deno.env.get("OLD") === "interrupts") Deno.kill(Deno.ppid, "SIGINT");
+       const run = () => new Promise((resolve) => setTimeout(resolve, Deno.env.has("OLD") ? 20 : 2));
+       return { calls: 1, run, verify() {} };
+     } })]);`,
+    "measure",
+  );
+  const [given, json] = [["mine", "--suite", mine.module], mine.file("json")];
+  assert.equal(
+    (await clbench([...given, "--against", "OLD=interrupts", "--json", json])).code,
+    130,
+  );
+  const saved = await clbench(["report", json]);
+  assert.equal(saved.code, 1);
+  assert.match(saved.stdout, /the comparison with the baseline was cut short/);
+  assertRefused(await clbench([...given, "--resume", json]), /cannot resume without --against/);
+  const resumed = await clbench([...given, "--resume", json, "--against", "OLD=1"]);
+  assert.equal(resumed.code, 0);
+  assert.match(resumed.stdout, /1 figure compared/);
 });
 
 Deno.test("a replay of a corpus is measured in pairs, from a script", async () => {

@@ -9,11 +9,15 @@ const LOOKS = 10;
 /** The chance that the true ratio is beyond one end of the interval. */
 const BEYOND_INTERVAL = 0.025;
 
-/**
- * The rounds that every figure gets, those after which one is left unsettled unless it may hide a slowdown, and
- * those after which any is.
- */
-export const ROUNDS = { least: 3, ifHarmless: 6, most: 100 } as const;
+/** The rounds of a figure that stays unsettled. */
+const ROUNDS = {
+  least: 3,
+  /** If it cannot hide a slowdown, and the user has not given time for more. */
+  ifHarmless: 6,
+  /** If its whole interval is beyond the threshold, even once time is up. */
+  ifSuspect: 16,
+  most: 100,
+} as const;
 
 /** The logarithm of one figure's speed over the baseline's, in one round. Samples with one index were taken together. */
 export function logRatioOf(own: Metric, baseline: Metric): number {
@@ -52,10 +56,21 @@ export function judgeRatio(logRatios: readonly number[], criteria: Criteria): Sp
   return { value: rounded(value), low: rounded(low), high: rounded(high), rounds, verdict };
 }
 
-/** Whether a figure is worth another round. The time goes to those that may have lost twice the threshold. */
-export function needsRound(ratio: SpeedRatio | undefined, { threshold }: Criteria): boolean {
+/** Whether there is time left, and whether the user has given it. */
+export type TimeLeft = "none" | "default" | "given";
+
+/** Whether a figure is worth another round. The default time goes to those that may have lost twice the threshold. */
+export function needsRound(
+  ratio: SpeedRatio | undefined,
+  { threshold }: Criteria,
+  time: TimeLeft,
+): boolean {
   if (!ratio) return true;
   const mayHideSlowdown = ratio.value < 1 - threshold || ratio.low < 1 - 2 * threshold;
-  return ratio.verdict === "unsettled" &&
-    ratio.rounds < (mayHideSlowdown ? ROUNDS.most : ROUNDS.ifHarmless);
+  const rounds = {
+    none: ratio.high < 1 - threshold ? ROUNDS.ifSuspect : ROUNDS.least,
+    default: mayHideSlowdown ? ROUNDS.most : ROUNDS.ifHarmless,
+    given: ROUNDS.most,
+  };
+  return ratio.verdict === "unsettled" && ratio.rounds < rounds[time];
 }

@@ -27,12 +27,12 @@ Deno.test("a ratio is of speeds, and pairs the samples that were taken together"
 });
 
 /** The last ratio of a figure whose rounds scatter by `noise` around `truth`, now and then five times as far. */
-function simulate(random, truth, noise, criteria) {
+function simulate(random, truth, noise, criteria, time = "default") {
   const normal = () =>
     Math.sqrt(-2 * Math.log(1 - random.float())) * Math.cos(2 * Math.PI * random.float());
   const logs = [];
   let ratio;
-  while (needsRound(ratio, criteria)) {
+  while (needsRound(ratio, criteria, time)) {
     logs.push(Math.log(truth) + noise * normal() * (random.float() < 0.05 ? 5 : 1));
     if (logs.length > 1) ratio = judgeRatio(logs, criteria);
   }
@@ -58,6 +58,15 @@ Deno.test("a slowdown of twice the threshold is found, and a speed-up never is",
     share(200, () => simulate(random, truth, 0.04, criteria).verdict === "slower");
   assert.ok(found(0.9) >= 0.95);
   assert.equal(found(1.1), 0);
+});
+
+Deno.test("a gross slowdown is found even once time is up, and given time settles equal drivers", () => {
+  const random = createRandom(1, "time");
+  const criteria = { threshold: 0.05, figures: 200 };
+  const shareOf = (verdict, truth, noise, time) =>
+    share(200, () => simulate(random, truth, noise, criteria, time).verdict === verdict);
+  assert.ok(shareOf("slower", 0.2, 0.1, "none") >= 0.9);
+  assert.ok(shareOf("not slower", 1, 0.04, "given") >= 0.99);
 });
 
 Deno.test("the interval of a given number of rounds holds the truth 19 times in 20", () => {

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { InputError } from "../../base/input.ts";
 import { isIncomplete, type Result } from "../../base/result.ts";
 import { selectDevices, specNaming } from "../../ffi/mod.ts";
-import { FORMAT, type Report, type Shard } from "../../report/stored/report.ts";
+import { FORMAT, mainFigures, type Report, type Shard } from "../../report/stored/report.ts";
 import { resolveSettings } from "../cases/settings.ts";
 import type { Target } from "../drivers/discovery.ts";
 import { VERSION } from "../installation.ts";
@@ -153,8 +153,16 @@ export function resumedPlan(
     select(cases, { ...options, shard: undefined }).map((each) => [each.id, each]),
   );
   const present = selectTargets(targets, options.device ?? "all").map(({ identity }) => identity);
+  const unpaired = new Set(
+    saved.devices.filter(({ baseline }) => baseline?.unfinished).map(({ id }) => id),
+  );
+  if (unpaired.size > 0 && options.against === undefined) {
+    throw new InputError("cannot resume without --against: the saved run has a baseline");
+  }
   const tasks = saved.results.flatMap((result, slot) => {
-    if (!isIncomplete(result) && !isExtended(result, options.seconds)) return [];
+    // Rounds are not saved, so a comparison that was cut short begins again.
+    const isToBePaired = unpaired.has(result.device) && mainFigures(result).length > 0;
+    if (!isIncomplete(result) && !isExtended(result, options.seconds) && !isToBePaired) return [];
     const { id, device } = result;
     if (!known.has(id)) {
       throw new InputError(`cannot resume: there is no case "${id}"; is a --suite missing?`);
