@@ -1,6 +1,6 @@
 /** The devices and the results of a report, as blocks. */
-import { formatBytes, formatValue } from "../../base/format.ts";
-import { isProblem, type Result } from "../../base/result.ts";
+import { formatBytes, formatCount, formatValue } from "../../base/format.ts";
+import { isProblem, type Metric, type Result } from "../../base/result.ts";
 import { median } from "../../base/statistics.ts";
 import {
   deviceLabel,
@@ -43,10 +43,22 @@ export function deviceBlocks(report: Report): Block[] {
   return [{ kind: "list", items }, ...rest, { kind: "paragraph", text, tone: "quiet" }];
 }
 
+/** Of a result with more figures than `most`, such as a tuning, only the `best` are listed after its headline. */
+const LISTED = { most: 24, best: 10 };
+
 /** A result's listed figures, each with its name if there are several. */
 export function figureLines(result: Result): string[] {
-  const shown = listedFigures(result);
-  return shown.map((metric) => figureText(metric) + (shown.length > 1 ? ` ${metric.name}` : ""));
+  const all = listedFigures(result);
+  const line = (metric: Metric): string =>
+    figureText(metric) + (all.length > 1 ? ` ${metric.name}` : "");
+  if (all.length <= LISTED.most) return all.map(line);
+  const [headline, ...others] = all;
+  others.sort((a, b) => merit(b, 1) - merit(a, 1));
+  const rest = formatCount(others.length - LISTED.best, "more figure");
+  return [
+    ...[headline, ...others.slice(0, LISTED.best)].map(line),
+    `${rest} in the JSON and the CSV`,
+  ];
 }
 
 /** Whether a result needs no line of its own: it is as expected, and has no figure and no warning. */

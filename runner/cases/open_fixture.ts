@@ -30,6 +30,8 @@ export interface OpenFixture extends Fixture, AsyncDisposable {
   readonly input: unknown;
   /** The names of the retried steps that have crashed earlier workers of the case. */
   readonly crashedSteps: readonly string[];
+  /** What retried steps have given earlier workers of the case, by their names. */
+  readonly stepResults: Readonly<Record<string, unknown>>;
   /** Sends the parent a message. */
   announce(progress: Progress): void;
   /** The fixture of a subcase. It shares this one's queue and remarks. */
@@ -45,7 +47,7 @@ export interface OpenFixture extends Fixture, AsyncDisposable {
 export interface CaseState extends
   Pick<
     OpenFixture,
-    "level" | "wide" | "seed" | "crashedSteps" | "memory" | "prefersSmall" | "input"
+    "level" | "wide" | "seed" | "crashedSteps" | "stepResults" | "memory" | "prefersSmall" | "input"
   > {
   id: string;
   knownBugs: readonly DriverBug[];
@@ -104,6 +106,7 @@ export function openFixture(
     wide,
     seed,
     crashedSteps,
+    stepResults: state.stepResults,
     prefersSmall: state.prefersSmall,
     input: state.input,
     failures: new SubcaseFailures(state.knownBugs, subcaseId(state.id, key)),

@@ -28,6 +28,7 @@ export type Progress =
   /** A value for the parent's end of the case's channel. */
   | { kind: "data"; value: unknown }
   | { kind: "retriedStep"; step: RetriedStep }
-  | { kind: "retriedStepEnd" }
+  /** The step's `result` is kept for any later worker of the case. */
+  | { kind: "retriedStepEnd"; result?: unknown }
   | { kind: "interim"; id: string; record: CaseRecord }
   | { kind: "verdict"; verdict: Verdict };

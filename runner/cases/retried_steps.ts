@@ -21,3 +21,19 @@ export function retryingOnCrash<T>(t: Fixture, step: RetriedStep, work: () => T)
     announce({ kind: "retriedStepEnd" });
   }
 }
+
+/**
+ * Like {@linkcode retryingOnCrash}, for work that is too slow to do twice: a later worker gets its result,
+ * which must be plain data.
+ */
+export async function onlyOnce<T>(t: Fixture, name: string, work: () => Promise<T>): Promise<T> {
+  const { announce, stepResults } = t as OpenFixture;
+  if (Object.hasOwn(stepResults, name)) return stepResults[name] as T;
+  announce({ kind: "retriedStep", step: { name, isOwn: true } });
+  let result: T | undefined;
+  try {
+    return result = await work();
+  } finally {
+    announce({ kind: "retriedStepEnd", result });
+  }
+}

@@ -19,7 +19,16 @@ import type { Settings } from "./settings.ts";
 export type AttemptOptions =
   & Pick<Supply, "ceiling" | "workers">
   & Partial<
-    Pick<CaseState, "amounts" | "memory" | "crashedSteps" | "prefersSmall" | "input" | "onProgress">
+    Pick<
+      CaseState,
+      | "amounts"
+      | "memory"
+      | "crashedSteps"
+      | "stepResults"
+      | "prefersSmall"
+      | "input"
+      | "onProgress"
+    >
   >;
 
 /**
@@ -72,6 +81,7 @@ export class Session implements Disposable {
         wide: settings.wide,
         seed: settings.seed,
         crashedSteps,
+        stepResults: options.stepResults ?? {},
         prefersSmall,
         input: options.input,
         amounts,

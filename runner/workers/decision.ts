@@ -29,6 +29,8 @@ export interface Turn {
   ending: Ending;
   /** The last few cases that the worker had run before. There are none for a fresh one. */
   ranAfter: readonly string[];
+  /** The results of the retried steps that have ended, by their names. */
+  stepResults?: Readonly<Record<string, unknown>>;
 }
 
 /** What the turns so far add up to. */

@@ -11,8 +11,11 @@ import {
 import type { RunRequest } from "./protocol.ts";
 
 /** What one turn at a case is asked to do. */
-export interface TurnRequest
-  extends Pick<RunRequest, "judged" | "avoidedBugs" | "ceiling" | "crashedSteps" | "recording"> {
+export interface TurnRequest extends
+  Pick<
+    RunRequest,
+    "judged" | "avoidedBugs" | "ceiling" | "crashedSteps" | "stepResults" | "recording"
+  > {
   /** No earlier case may have run in the worker. */
   needsFreshWorker?: boolean;
 }
@@ -33,14 +36,17 @@ export async function supervise(
   { judged = [], needsFreshWorker }: Pick<TurnRequest, "judged" | "needsFreshWorker"> = {},
 ): Promise<Supervised> {
   let progress: CaseProgress = NOT_BEGUN;
+  const stepResults: Record<string, unknown> = {};
   for (;;) {
     const turn = await takeTurn({
       judged: [...judged, ...progress.verdicts.map(({ key }) => key)],
       avoidedBugs: progress.avoidedBugs,
       ceiling: progress.ceiling,
       crashedSteps: stepsToAvoid(progress),
+      stepResults,
       needsFreshWorker,
     });
+    Object.assign(stepResults, turn.stepResults);
     const decision = decide(progress, turn, policy);
     if (decision.action !== "resume") {
       return { record: decision.record, retryAlone: decision.action === "retryAlone" };

@@ -49,8 +49,6 @@ interface RunningSubcase {
   key: string;
   advisory?: string;
   isInvalidCall?: boolean;
-  /** It is in a step that the case can avoid after a crash. */
-  retriedStep?: RetriedStep;
 }
 
 /** The verdict on a worker that did not answer. It had given `verdicts`, and was in the subcase `during`. */
@@ -122,7 +120,7 @@ function classifyEnding(
   // Other workers may have taken the memory or the device. A hang has already outlasted them.
   const mayBeLoad = reply.reason === "crash" &&
     (reply.signal === "SIGKILL" || reply.step === OPENING);
-  return { kind: "died", verdict, retriedStep: during?.retriedStep, mayBeLoad };
+  return { kind: "died", verdict, mayBeLoad };
 }
 
 /** What a worker must be told to run a task. */
@@ -158,13 +156,18 @@ export async function takeTurn(
   const verdicts: Verdict[] = [];
   let running: RunningSubcase | undefined;
   let kernel: Announcement | undefined;
+  let retriedStep: RetriedStep | undefined;
+  const stepResults: Record<string, unknown> = {};
   function onProgress(message: Progress): void {
     if (message.kind === "step") onStep?.(id, message.name);
     if (message.kind === "subcase") running = message;
     if (message.kind === "data") connection?.onData?.(message.value);
     if (message.kind === "kernel") kernel = message;
-    if (message.kind === "retriedStep" && running) running.retriedStep = message.step;
-    if (message.kind === "retriedStepEnd" && running) running.retriedStep = undefined;
+    if (message.kind === "retriedStep") retriedStep = message.step;
+    if (message.kind === "retriedStepEnd") {
+      if (message.result !== undefined) stepResults[retriedStep!.name] = message.result;
+      retriedStep = undefined;
+    }
     if (message.kind === "interim") onInterim?.(message.id, message.record);
     if (message.kind === "verdict") {
       verdicts.push(withKernel(message.verdict, kernel));
@@ -178,7 +181,11 @@ export async function takeTurn(
   if (isReusable && !pool.crowd.hasOverdue) pool.giveBack(worker, id);
   else await pool.retire(worker);
   const ending = classifyEnding(reply, verdicts, running, task, supervision);
-  if (ending.kind === "died") ending.verdict = withKernel(ending.verdict, kernel);
+  if (ending.kind === "died") {
+    ending.verdict = withKernel(ending.verdict, kernel);
+    ending.retriedStep = retriedStep;
+  }
   // The answer has the final form of any verdict that was announced on the case as a whole.
-  return { verdicts: reply.ok ? verdicts.filter(({ key }) => key) : verdicts, ending, ranAfter };
+  const kept = reply.ok ? verdicts.filter(({ key }) => key) : verdicts;
+  return { verdicts: kept, ending, ranAfter, stepResults };
 }

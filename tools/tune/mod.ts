@@ -3,6 +3,7 @@ import { formatCount } from "../../base/format.ts";
 import { checkDeclaration, checkOptions } from "../../base/options.ts";
 import type { Device } from "../../ffi/mod.ts";
 import type { OpenFixture } from "../../runner/cases/open_fixture.ts";
+import { hasCrashed, onlyOnce } from "../../runner/cases/retried_steps.ts";
 import {
   type Awaitable,
   type Axes,
@@ -17,6 +18,7 @@ import {
 } from "../../runner/cases/suite.ts";
 import type { Fixture } from "../../runner/mod.ts";
 import { parseDuration } from "../../runner/planning/duration.ts";
+import { GIVE_UP } from "../../runner/workers/decision.ts";
 import type { Tolerance } from "../../suites/kit/checks/expect.ts";
 import { type Expected, runReference, type TunedWorkload, verified } from "./reference.ts";
 import { Search } from "./search.ts";
@@ -47,6 +49,10 @@ const WITHOUT_DURATION = { mostTriedWhole: 1000, seconds: 120 };
 /** In a search, a setting below this share of the best speed so far is dropped after one sample. */
 const CONTENDER = 0.7;
 
+const CRASHED = "it crashed or hung its worker";
+/** No further setting is tried after so many crashes, since one more would have the case given up. */
+const MOST_CRASHES = GIVE_UP.lostWorkers - 1;
+
 const nameOf = (setting: Point<Axes>): string => idSegments(setting).join(" ");
 
 /** A setting's values as the coordinates of its figure. */
@@ -64,32 +70,40 @@ async function trySettings(
   settings: readonly Point<Axes>[],
   setUpOf: (setting: Point<Axes>) => SetUp,
   seconds: number | undefined,
-): Promise<Standings> {
-  const standings = new Standings(settings.length);
+  standings: Standings,
+): Promise<void> {
+  // The time that earlier workers have spent counts too.
+  let start = performance.now();
   async function speedOfSetting(setting: Point<Axes>, leastSpeed: number): Promise<number> {
-    const labels = { name: nameOf(setting), at: coordinatesOf(setting) };
-    t.step(`try ${labels.name}`);
-    const setUp: SetUp = async (scope) => ({ ...await setUpOf(setting)(scope), ...labels });
-    const trial = await trySetting(t, setUp, 1 / settings.length, leastSpeed);
-    return standings.add(labels.name, setting, trial);
+    const name = nameOf(setting);
+    const step = `try ${name}`;
+    if (hasCrashed(t, step)) return standings.add(name, setting, { fault: { message: CRASHED } });
+    if (t.crashedSteps.length >= MOST_CRASHES && !Object.hasOwn(t.stepResults, step)) return 0;
+    const { trial, elapsed } = await onlyOnce(t, step, async () => {
+      t.step(step);
+      const labels = { name, at: coordinatesOf(setting) };
+      const setUp: SetUp = async (scope) => ({ ...await setUpOf(setting)(scope), ...labels });
+      const trial = await trySetting(t, setUp, 1 / settings.length, leastSpeed);
+      return { trial, elapsed: performance.now() - start };
+    });
+    start = Math.min(start, performance.now() - elapsed);
+    return standings.add(name, setting, trial);
   }
   if (seconds === undefined) {
     for (const setting of settings) await speedOfSetting(setting, 0);
-    return standings;
+    return;
   }
   const places = settings.map((setting) =>
     Object.entries(axes).map(([axis, values]) => values.indexOf(setting[axis]))
   );
   const search = new Search(places, t.random);
-  const end = performance.now() + 1000 * seconds;
   let best = 0;
   for (let index = search.next(); index !== undefined; index = search.next()) {
     const speed = await speedOfSetting(settings[index], CONTENDER * best);
     search.report(index, speed);
     best = Math.max(best, speed);
-    if (performance.now() >= end) break;
+    if (performance.now() - start >= 1000 * seconds) break;
   }
-  return standings;
 }
 
 async function experimentOf<A extends Axes, S extends Axes>(
@@ -98,8 +112,11 @@ async function experimentOf<A extends Axes, S extends Axes>(
   point: Point<A>,
   duration: number | undefined,
 ): Promise<Experiment> {
-  const settings = axisCombinations(tuning.settings)
-    .filter((setting) => tuning.constraint?.(setting, t.device, point) ?? true);
+  const settings = axisCombinations(tuning.settings).filter((setting) => {
+    const isWanted: unknown = tuning.constraint?.(setting, t.device, point) ?? true;
+    if (isWanted instanceof Promise) throw new TypeError("a constraint cannot be async");
+    return isWanted;
+  });
   if (settings.length === 0) t.skip("no setting meets the constraint");
   const workloadOf = async (scope: Fixture, setting: Point<Axes>): Promise<TunedWorkload> =>
     await tuning.setup(scope, setting as Point<S>, point);
@@ -114,7 +131,13 @@ async function experimentOf<A extends Axes, S extends Axes>(
     verified(scope, await workloadOf(scope, setting), expected);
   const seconds = duration ??
     (settings.length > WITHOUT_DURATION.mostTriedWhole ? WITHOUT_DURATION.seconds : undefined);
-  const standings = await trySettings(t, tuning.settings, settings, setUpOf, seconds);
+  const standings = new Standings(settings.length);
+  try {
+    await trySettings(t, tuning.settings, settings, setUpOf, seconds, standings);
+  } catch (error) {
+    standings.recordWithoutPass(t);
+    throw error;
+  }
   const { best, metrics } = standings.conclude(t);
 
   // The best of many figures is biased by luck, so it is timed again.
@@ -128,8 +151,8 @@ async function experimentOf<A extends Axes, S extends Axes>(
 
 /**
  * Declares a measurement that tries combinations of `settings`, and names the best. One that does not
- * build, that the device refuses or that calls `t.skip` is left out. One with a wrong result is listed
- * and cannot win, and the case fails once the others have been tried.
+ * build, that the device refuses or that calls `t.skip` is left out. One that is wrong, crashes or hangs is
+ * listed and cannot win, and the case fails once the others have been tried.
  * What `setup` makes is released before the next setting is tried.
  *
  * @param name The case's id within its suite.
@@ -164,7 +187,13 @@ export function tune<const A extends Axes, const S extends Axes>(
 ): Case[] {
   const own = { settings: true, constraint: true, duration: true, reference: true } as const;
   checkDeclaration(declaration, { ...DECLARATION, ...own, setup: true });
-  const { settings, constraint: _, duration, reference, ...shared } = declaration;
+  const { settings, constraint, duration, reference, ...shared } = declaration;
+  if (!settings || !Object.values(settings).every(Array.isArray)) {
+    throw new TypeError(`"${name}" needs settings, with a list of values for each parameter`);
+  }
+  if (constraint !== undefined && typeof constraint !== "function") {
+    throw new TypeError(`the constraint of "${name}" must be a function`);
+  }
   const count = Object.values(settings).reduce((all, { length }) => all * length, 1);
   if (count < 1 || count > MOST_SETTINGS) {
     const most = formatCount(MOST_SETTINGS, "setting");

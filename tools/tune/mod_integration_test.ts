@@ -34,11 +34,35 @@ Deno.test("a wrong setting is listed and cannot win, and the others keep their f
   assert.equal(outcome, "fail");
   assert.match(
     message,
-    /^1 of 6 settings wrong, first unroll=1 tile=16: .*\nThe best of the others/,
+    /^1 of 6 settings wrong, first unroll=1 tile=16: .*; the best of the others/,
   );
   assert.deepEqual(Object.keys(details.wrong), ["unroll=1 tile=16"]);
   assert.equal(Object.keys(details.figures).length, 5);
   assert.notDeepEqual(details.best, { unroll: 1, tile: 16 });
+});
+
+Deno.test("a setting that crashes or throws loses no other's figure, and none is timed twice", async () => {
+  using mine = userSuite(
+    `const tuning = (name, mishap) => tune(name, {
+       settings: { n: [1, 2, 3] },
+       setup(t, { n }) {
+         Deno.writeTextFileSync(Deno.env.get("LOG"), String(n), { append: true });
+         return { calls: 1, run: () => n === 2 && mishap() || undefined, verify: () => true };
+       },
+     });
+     export default suite("mine", [
+       tuning("crashes", () => Deno.kill(Deno.pid, "SIGABRT")),
+       tuning("throws", () => { throw new Error("oops"); }),
+     ]);`,
+    "tune",
+  );
+  const run = async (name) => {
+    const env = { LOG: mine.file(name, "") };
+    const [result] = await resultsOf(`mine/${name} --suite ${mine.module}`, { env });
+    return [result.outcome, Object.keys(result.details.figures), mine.read(name)];
+  };
+  assert.deepEqual(await run("crashes"), ["fail", ["n=1", "n=3"], "123"]);
+  assert.deepEqual(await run("throws"), ["error", ["n=1"], "12"]);
 });
 
 Deno.test("a large space is searched within its constraint, and a reference must do something", async () => {

@@ -3,8 +3,8 @@ import { formatCount, formatNumber, formatValue } from "../../base/format.ts";
 import type { Metric } from "../../base/result.ts";
 import { uncertainty } from "../../base/statistics.ts";
 import type { Axes, Point } from "../../runner/cases/suite.ts";
-import type { Failure, Fixture } from "../../runner/mod.ts";
-import { speedOf, type Trial } from "./trial.ts";
+import type { Fixture } from "../../runner/mod.ts";
+import { type Fault, type Refusal, speedOf, type Trial } from "./trial.ts";
 
 /** Tied settings that the result's message names. */
 const MOST_NAMED = 4;
@@ -18,16 +18,21 @@ export function isTied(best: Metric, other: Metric): boolean {
   return 1 - speedOf(other) / speedOf(best) <= noise;
 }
 
-const reasonsOf = (errors: ReadonlyMap<string, Error>): Record<string, string> =>
+const reasonsOf = (errors: ReadonlyMap<string, Refusal | Fault>): Record<string, string> =>
   Object.fromEntries(
     Array.from(errors, ([name, { message }]) => [name, message.slice(0, LONGEST_REASON)]),
   );
 
+interface Timed {
+  setting: Point<Axes>;
+  metric: Metric;
+}
+
 export class Standings {
   readonly #possible: number;
-  readonly #timed: { setting: Point<Axes>; metric: Metric }[] = [];
-  readonly #refused = new Map<string, Error>();
-  readonly #wrong = new Map<string, Failure>();
+  readonly #timed: Timed[] = [];
+  readonly #refused = new Map<string, Refusal>();
+  readonly #wrong = new Map<string, Fault>();
 
   /** `possible` counts the settings that meet the constraint. */
   constructor(possible: number) {
@@ -37,25 +42,38 @@ export class Standings {
   /** Adds a trial, and returns its speed, which is 0 without a figure. */
   add(name: string, setting: Point<Axes>, trial: Trial): number {
     if ("refusal" in trial) this.#refused.set(name, trial.refusal);
-    else if ("failure" in trial) this.#wrong.set(name, trial.failure);
+    else if ("fault" in trial) this.#wrong.set(name, trial.fault);
     else this.#timed.push({ setting, metric: trial.metric });
     return "metric" in trial ? speedOf(trial.metric) : 0;
   }
 
-  /** Records the outcome, and returns the best setting and all figures. Ends the case if none was timed, or one was wrong. */
-  conclude(t: Fixture): { best: Point<Axes>; metrics: Metric[] } {
+  /** Puts the standings into the result's details, and returns the best setting and those tied with it. */
+  #record(t: Fixture): Timed[] {
     const [best, ...others] = this.#timed.toSorted((a, b) => speedOf(b.metric) - speedOf(a.metric));
     const tied = others.filter(({ metric }) => isTied(best.metric, metric));
-    const metrics = this.#timed.map(({ metric }) => metric);
     t.record({
       refused: reasonsOf(this.#refused),
       ...best && { best: best.setting },
       ...tied.length > 0 && { tied: tied.map(({ setting }) => setting) },
     });
+    return best ? [best, ...tied] : [];
+  }
+
+  /** Only a pass has figures, so a tuning that will not pass keeps them in its details. */
+  recordWithoutPass(t: Fixture): void {
+    this.#record(t);
+    const figures = this.#timed.map(({ metric }) => [metric.name, metric.value]);
+    t.record({ wrong: reasonsOf(this.#wrong), figures: Object.fromEntries(figures) });
+  }
+
+  /** Records the outcome, and returns the best setting and all figures. Ends the case if none was timed, or one was wrong. */
+  conclude(t: Fixture): { best: Point<Axes>; metrics: Metric[] } {
+    const [best, ...tied] = this.#record(t);
+    const metrics = this.#timed.map(({ metric }) => metric);
     if (this.#wrong.size > 0) this.#failAsWrong(t, best?.metric);
     if (!best) {
       const errors = [...this.#refused.values()];
-      if (errors.every(({ name }) => name === "Skip")) t.skip(errors[0].message);
+      if (errors.every(({ isSkip }) => isSkip)) t.skip(errors[0].message);
       t.fail(`every setting was refused; the first: ${errors[0].message.slice(0, LONGEST_REASON)}`);
     }
     const among = `of ${formatCount(metrics.length, "setting")}`;
@@ -74,14 +92,12 @@ export class Standings {
     return { best: best.setting, metrics };
   }
 
-  /** Only a pass has figures, so those of the right settings go into the details. */
   #failAsWrong(t: Fixture, best: Metric | undefined): never {
-    const figures = this.#timed.map(({ metric }) => [metric.name, metric.value]);
-    t.record({ wrong: reasonsOf(this.#wrong), figures: Object.fromEntries(figures) });
+    this.recordWithoutPass(t);
     const [[name, first]] = this.#wrong;
     const tried = this.#timed.length + this.#wrong.size;
     const rest = best
-      ? `\nThe best of the others is ${best.name}, with ${formatValue(best.value, best.unit)}.`
+      ? `; the best of the others is ${best.name}, with ${formatValue(best.value, best.unit)}`
       : "";
     t.fail(
       `${formatNumber(this.#wrong.size)} of ${

@@ -1,15 +1,28 @@
 /** Trying one setting: it is refused, it is wrong, or it gets a figure. */
-import type { Metric } from "../../base/result.ts";
+import type { Metric, Mismatch } from "../../base/result.ts";
 import { CL } from "../../ffi/mod.ts";
 import type { OpenFixture } from "../../runner/cases/open_fixture.ts";
 import { sampleExperiment } from "../../runner/measurements/sampling.ts";
 import { describeFigure, secondsOfRun } from "../../runner/measurements/workload.ts";
-import { asFailure, type Failure, type Fixture, type Workload } from "../../runner/mod.ts";
+import { asFailure, type Fixture, type Workload } from "../../runner/mod.ts";
 
 /** Makes one setting's workload on a fixture of its own. */
 export type SetUp = (scope: Fixture) => Promise<Workload>;
 
-export type Trial = { metric: Metric } | { refusal: Error } | { failure: Failure };
+/** Why a setting is wrong. */
+export interface Fault {
+  message: string;
+  mismatches?: Mismatch[];
+}
+
+/** Why a setting does not fit. */
+export interface Refusal {
+  message: string;
+  isSkip: boolean;
+}
+
+/** How a setting has fared. It is plain data, so that it outlives the crash of a later setting. */
+export type Trial = { metric: Metric } | { refusal: Refusal } | { fault: Fault };
 
 /** A fixture for one setting. All get the same random stream, and so the same data. */
 export const scopeOfSetting = (t: OpenFixture): OpenFixture => t.subcase("setting");
@@ -55,17 +68,20 @@ export async function trySetting(
   leastSpeed: number,
 ): Promise<Trial> {
   await using scope = scopeOfSetting(t);
-  let hasRun = false;
+  let hasRun = false as boolean;
   try {
     const workload = await setUp(scope);
+    describeFigure(workload);
     await secondsOfRun(t, { ...workload, verify: () => (hasRun = true, workload.verify()) });
     const metric = leastSpeed > 0 && await figureIfSlow(t, workload, leastSpeed) ||
       (await sampleExperiment(t, { workloads: [workload] }, { share }))[0];
     return { metric };
   } catch (error) {
-    if (!hasRun && isRefusal(error)) return { refusal: error };
+    if (!hasRun && isRefusal(error)) {
+      return { refusal: { message: error.message, isSkip: error.name === "Skip" } };
+    }
     const failure = hasRun && asFailure(error);
-    if (failure) return { failure };
+    if (failure) return { fault: { message: failure.message, mismatches: failure.mismatches } };
     throw error;
   }
 }

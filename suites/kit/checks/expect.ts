@@ -186,6 +186,9 @@ export function expectClose(
 ): void {
   checkOptions(tolerance, { absolute: true, relative: true });
   const { absolute = 0, relative = 0 } = tolerance;
+  if (!(absolute >= 0 && relative >= 0)) {
+    throw new TypeError(`${what}: a tolerance must be a number from 0 up`);
+  }
   if (expected.length !== actual.length || expected.length === 0) {
     throw new TypeError(`${what}: ${actual.length} values cannot be held to ${expected.length}`);
   }
