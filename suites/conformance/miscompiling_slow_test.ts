@@ -20,7 +20,7 @@ const CHANGES = [
   ["subgroup/ids", "size=43", "own[(lane + 1) % size]", "own[lane]", "pocl7"],
   ["subgroup/collectives", "reduce_min/int", "reduce_min", "reduce_max", "pocl7"],
   ["subgroup/ballot", "gt_mask", "gt_mask", "ge_mask", "intel"],
-  ["subgroup/shuffle", "xor/by=8/int", "shuffle_xor(x, 8)", "shuffle_xor(x, 0)", "intel"],
+  ["subgroup/shuffle", "xor/by=4/int", "shuffle_xor(x, 4)", "shuffle_xor(x, 0)", "intel"],
   ["subgroup/shuffle", "xor/by=uniform/int", "xor(x, group)", "xor(x, group & 3)", "intel"],
   ["subgroup/intelShuffle", "down/by=uniform/uint", "down(x, -x,", "down(x, x,", "intel"],
   ["subgroup/blocks", "read/buffer/uint/width=2", "from + 16 * first", "from + 8 * first", "intel"],

@@ -139,8 +139,8 @@ export const alignmentSubcases = ({ device }: Fixture): Subcase[] =>
     },
   }));
 
-/** About 20 ms on a CPU. A kernel that ends too soon can only hide a fault. */
-const TURNS = 1 << 23;
+/** A kernel that ends too soon can only hide a fault. On a GPU, each turn may cross the link. */
+const TURNS = { least: 256, most: 2 ** 26, seconds: 0.08 };
 
 /**
  * Frees an allocation that a running kernel reads: as its `argument`, or through a stored pointer by the kind's
@@ -163,7 +163,8 @@ function checkBlockingFree(
     kernel.reaches([usm]);
   }
   const [out, other] = times(2, () => t.context.createBuffer(8));
-  const launch = queue.run(kernel, [head, out, TURNS], { global: 1, event: true });
+  const turns = t.calibrate(TURNS, (count) => queue.run(kernel, [head, out, count], { global: 1 }));
+  const launch = queue.run(kernel, [head, out, turns], { global: 1, event: true });
   if (outOfOrder) queue.fill(other, Uint8Array.of(0));
   queue.flush();
   unchecked.call(
