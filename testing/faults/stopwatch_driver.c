@@ -53,6 +53,7 @@ static void *poll_launches(void *unused) {
       free(launch);
     }
   }
+  return NULL;
 }
 
 __attribute__((constructor)) static void start_polling(void) {
