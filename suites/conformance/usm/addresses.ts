@@ -32,7 +32,7 @@ function checkStable(t: Fixture, buffer: Buffer): void {
 /** The address at which a kernel finds a buffer that it gets as an ordinary argument. */
 function addressInKernel(t: Fixture, buffer: Buffer): bigint {
   const out = t.context.createBuffer(new BigUint64Array(1));
-  t.queue.run(freshKernel(t, "spin"), [buffer, out, 0], { global: 1 });
+  t.queue.run(freshKernel(t, "spin"), [buffer, out, 0, 0], { global: 1 });
   return t.queue.read(out, new BigUint64Array(1))[0];
 }
 

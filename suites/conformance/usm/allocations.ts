@@ -1,5 +1,12 @@
 /** What `clGetMemAllocInfoINTEL` says of allocations, how they are aligned, and when they are freed. */
-import { CL, type Device, type SharedMemory, unchecked, type UsmKind } from "../../../ffi/mod.ts";
+import {
+  type Argument,
+  CL,
+  type Device,
+  type SharedMemory,
+  unchecked,
+  type UsmKind,
+} from "../../../ffi/mod.ts";
 import type { BuiltInSubcase, Fixture, Subcase } from "../../../runner/mod.ts";
 import {
   expectAligned,
@@ -163,8 +170,10 @@ function checkBlockingFree(
     kernel.reaches([usm]);
   }
   const [out, other] = times(2, () => t.context.createBuffer(8));
-  const turns = t.calibrate(TURNS, (count) => queue.run(kernel, [head, out, count], { global: 1 }));
-  const launch = queue.run(kernel, [head, out, turns], { global: 1, event: true });
+  // The kernel takes no pointer from the memory that is freed, so that an early free does not crash it.
+  const args = (turns: number): Argument[] => [head, out, turns, Number(head !== node)];
+  const turns = t.calibrate(TURNS, (count) => queue.run(kernel, args(count), { global: 1 }));
+  const launch = queue.run(kernel, args(turns), { global: 1, event: true });
   if (outOfOrder) queue.fill(other, Uint8Array.of(0));
   queue.flush();
   unchecked.call(

@@ -70,7 +70,7 @@ const free = (more?: Call["errors"][string]): Call => ({
 
 const ARGUMENT_ERRORS = {
   INVALID_KERNEL: { null_kernel: { kernel: null } },
-  INVALID_ARG_INDEX: { unknown_index: { arg_index: 3 } },
+  INVALID_ARG_INDEX: { unknown_index: { arg_index: 4 } },
 };
 
 const COMMON_CALLS: Calls = {

@@ -5,9 +5,9 @@ import { LISTS } from "../../kit/checks/linked_lists.ts";
 
 const SOURCE = `${LISTS}
 
-  // Reads the next node, or else the head, at every turn. With no turns, it gives the head's address.
-  kernel void spin(global const node *head, global ulong *out, uint turns) {
-    global const volatile node *at = head->next ? head->next : head;
+  // Reads the head at every turn, or the next node if it follows the link. With no turns, it gives the head's address.
+  kernel void spin(global const node *head, global ulong *out, uint turns, uint follows) {
+    global const volatile node *at = follows ? head->next : head;
     ulong state = (ulong)head;
     for (uint n = 0; n < turns; n++) state = (state ^ state >> 29) * 6364136223846793005ul + at->value;
     *out = state;
