@@ -333,8 +333,9 @@ Deno.test("generated kernels are never blamed, and a driver that miscompiles the
     !isRight
   );
   assert.ok(wrong.some(({ blame }) => blame === "driver"));
+  const isUndecidable = (message) => /order of atomic|Oclgrind has known bugs/.test(message);
   assert.deepEqual(
-    wrong.filter(({ blame, message }) => blame !== "driver" && !/order of atomic/.test(message)),
+    wrong.filter(({ blame, message }) => blame !== "driver" && !isUndecidable(message)),
     [],
   );
 });
