@@ -38,12 +38,12 @@ const NEWER_THAN_30 = /version31|version=3\.1|suggestedSize|bitfield|bit_reverse
 const LACKING = {
   pocl: [
     NEWER_THAN_30,
-    /\/half\b|dot|subgroup|collectives|nonUniform|spirv|generic|globals|version=2\.0/,
+    /\/half\b|dot|subgroup|instructions\/shuffle|collectives|nonUniform|spirv|generic|globals|version=2\.0/,
     /events\/timers|svm\/system|\busm\/|atomics\/shared/,
   ],
   rusticl: [
     NEWER_THAN_30,
-    /\/(half|double)\b|^memory|svm|\busm\/|_cr\/|dot|subgroup|collectives|nonUniform/,
+    /\/(half|double)\b|^memory|svm|\busm\/|_cr\/|dot|subgroup|instructions\/shuffle|collectives|nonUniform/,
     /^atomics.*long|spirv|generic|globals|version=2\.0/,
     /events\/(timers|outOfOrder|barrier)|callbacks\/(sharedMemory|nativeKernel)/,
     /multidevice|commandbuffer/,
