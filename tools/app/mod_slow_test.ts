@@ -281,7 +281,8 @@ Deno.test("a launch that a user event cancels does what it does alone", async ()
       await new Promise((resolve) => setTimeout(resolve, 300));
       console.log([x, y].map((each) => reader.read(each, new Int32Array(1))[0]).join());
     }
-    Deno.exit();`);
+    // With cancelled commands, Intel's exit handler crashes or hangs, also without clbench.
+    Deno.dlopen("libc.so.6", { _exit: { parameters: ["i32"], result: "void" } }).symbols._exit(0);`);
   for (const driver of ALL_DRIVERS ? ["pocl", "intel"] : ["pocl"]) {
     const { stdout, process } = await app(command, "--launches 4", { driver });
     assert.deepEqual([stdout, process.details.status], ["0,0\n0,0\n", 0], process.message);
