@@ -1,6 +1,7 @@
 /** Scripts with callbacks. Each is a process of its own, since what is tested is that it ends. */
 import assert from "node:assert/strict";
 import { script } from "../../testing/helpers/cli.ts";
+import { ROOT } from "../../testing/helpers/files.ts";
 
 const OPEN =
   "const context = openContext(); const queue = context.createQueue(); const buffer = context.createBuffer(4);";
@@ -62,4 +63,26 @@ Deno.test("programs are built on other threads, also while their context is rele
     "5 BuildError",
     "the context was released during the build",
   ]);
+});
+
+Deno.test("none of very many callbacks is left waiting", async () => {
+  const { stdout, stderr } = await script(
+    `const { createCallback, deliverCallbacks, launchRepeatedly } = await import("${ROOT}/ffi/mod.ts");
+     using context = openContext();
+     using queue = context.createQueue();
+     const kernel = context.build("kernel void k() {}").kernel("k");
+     let called = 0;
+     const callback = createCallback("event", () => called++);
+     for (let registered = 100; registered <= 100_000; registered += 100) {
+       launchRepeatedly(queue, kernel, [], { count: 100, callback });
+       queue.flush();
+       for (let naps = 0; called < registered; naps++) {
+         if (naps > 10_000) Deno.kill(Deno.pid, "SIGKILL");
+         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+         deliverCallbacks();
+       }
+     }
+     console.log(called);`,
+  );
+  assert.equal(stdout, "100000\n", stderr);
 });

@@ -7,6 +7,11 @@ import {
 } from "node:worker_threads";
 
 const ANSWER_MILLISECONDS = 30_000;
+/**
+ * Deno can miss a native callback that comes just as the thread's event loop goes to sleep. The driver's
+ * thread then waits until something else wakes that loop, which would look like a hang of the driver's.
+ */
+const WAKE_MILLISECONDS = 10;
 
 /** A thread's side of its connection to the main thread. */
 export interface ThreadLink {
@@ -32,6 +37,7 @@ export class Thread<Request, Reply = never> {
       const { setup, port, count } = require("node:worker_threads").workerData;
       const acknowledge = () => (Atomics.add(count, 0, 1), Atomics.notify(count, 0));
       (${main})(setup, { port, acknowledge }, ${helper});
+      setInterval(() => {}, ${WAKE_MILLISECONDS});
       acknowledge();`;
     const workerData = { setup, port, count: this.#acknowledgements };
     new Worker(source, { eval: true, workerData, transferList: [port] }).unref();
