@@ -24,6 +24,9 @@ import { Throttle } from "./throttle.ts";
 
 /** The least milliseconds between two drawings of the bar. A GPU takes thousands of steps a second. */
 const REDRAW = 50;
+/** A run of more cases than this leaves out the many figures of some suites, to stay within 150 lines. */
+const WHOLE_RUN = 500;
+const DETAILED_SUITES = ["instructions", "commands", "overhead"];
 const BAR = 20;
 const OUTCOME_WIDTH = 7;
 const SECONDS_WIDTH = 7;
@@ -98,6 +101,8 @@ export function progress(terminal: Terminal, verbose: boolean): Observer & Dispo
       ? "known"
       : typical.outcome;
     showLine(outcome, toneFor(typical), suiteOf(typical.id), seconds, [quietSummary(results)]);
+    const isInWholeRun = report.results.length > WHOLE_RUN;
+    if (isInWholeRun && DETAILED_SUITES.includes(suiteOf(typical.id))) return;
     for (const each of bestOfEachFamily(results)) {
       showLine("", "quiet", each.id, each.seconds, figureLines(each).slice(0, 1));
     }

@@ -23,7 +23,7 @@ export type Detail = "worst" | "every cause" | "everything";
 /** With up to this many failed cases, everything is shown. */
 const FEW_CASES = 5;
 /** The worst causes are explained for as long as that takes no more lines than this. */
-const DETAIL_LINES = 45;
+const DETAIL_LINES = 40;
 const MOST_LISTED: Readonly<Record<Detail, number>> = {
   "worst": 6,
   "every cause": 100,
