@@ -77,8 +77,8 @@ Deno.test("none of very many callbacks is left waiting", async () => {
        launchRepeatedly(queue, kernel, [], { count: 100, callback });
        queue.flush();
        for (let naps = 0; called < registered; naps++) {
-         if (naps > 10_000) Deno.kill(Deno.pid, "SIGKILL");
-         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+         if (naps > 40_000) Deno.kill(Deno.pid, "SIGKILL");
+         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0.05);
          deliverCallbacks();
        }
      }
