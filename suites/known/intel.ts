@@ -487,7 +487,7 @@ const HOST: Bug[] = [
   {
     id: "intel-unmap-on-other-device",
     sometimes: [
-      "sequences/multidevice/subDevices/alone/*/{unmap,mapWrite,mapOverwrite}",
+      "sequences/multidevice/subDevices/alone/*/{unmap,map*}",
       "sequences/directed/finishAfterMapOnOtherDevice",
     ],
     inSequence: ["subDevice *.map*"],
