@@ -77,7 +77,10 @@ Deno.test("on Slurm", { ignore: !Deno.env.has("CLBENCH_SLURM") }, async (t) => {
       const hits = findings.reduce((sum, finding) => sum + finding.hits, 0);
       assert.ok(hits >= 3, `${hits} hits`);
       assert.match(stdout, /^Failures .*: 1 new cause$/m);
-      assert.match(stdout, new RegExp(`^Worst .*wrong-value/any-kernel \\(${hits} hits\\)`, "m"));
+      assert.match(
+        stdout,
+        new RegExp(`^Worst .*wrong-value/any-kernel\\) \\(${hits} hits\\)`, "m"),
+      );
       assert.notEqual(globSync(`${work.path}/corpus/*.finding.json`).length, 0);
     },
   );
