@@ -479,7 +479,7 @@ const HOST: Bug[] = [
     id: "intel-second-usm-migration",
     cases: "sequences/usm/migrate",
     symptom: returns("clEnqueueMigrateMemINTEL", "INVALID_VALUE"),
-    control: "sequences/svm/migrate",
+    control: "sequences/directed/firstUsmMigration",
     cause: "a shared allocation that has been migrated to the host cannot be migrated there again",
     rule: "a migration of USM is a hint, and is refused only for invalid flags",
     link: intelUsm("_unified_shared_memory_hints"),

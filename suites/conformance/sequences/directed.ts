@@ -23,6 +23,11 @@ export const DIRECTED: Readonly<Record<string, Sequence>> = {
       step("buffers/write", { target: { ...START, view: "second" } }),
     ],
   },
+  // The control of a bug that only a second migration shows.
+  firstUsmMigration: {
+    memories: ["shared"],
+    steps: [step("usm/migrate", { source: START, seed: TO_THE_HOST })],
+  },
   markerWithWaitList: {
     memories: ["plain"],
     steps: [step("queue/marker", { source: START, circumstances: ["event", "waitList"] })],
