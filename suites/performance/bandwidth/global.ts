@@ -8,8 +8,16 @@ import { bandwidthPeak, recordPeak } from "../../kit/measurements/peaks.ts";
 import { times } from "../../kit/numbers/inputs.ts";
 import { Inspector, zeroedBuffer } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
-import { accessPattern, IMAGE_SOURCE, PIXELS, source, WRITES } from "./kernels.ts";
-import { blockSize, launchSizes, painted, prepared, repeated, summing } from "./streams.ts";
+import { accessPattern, IMAGE_SOURCE, PIXELS, source } from "./kernels.ts";
+import {
+  blockSize,
+  launchSizes,
+  painted,
+  prepared,
+  repeated,
+  streamingLaunch,
+  summing,
+} from "./streams.ts";
 
 export const read: Case[] = measure("global/read", {
   description: "The bandwidth at which kernels read global memory.",
@@ -33,10 +41,8 @@ export const write: Case[] = measure("global/write", {
   description: "The bandwidth at which kernels write global memory.",
   setup(t) {
     const size = blockSize(t, 1);
-    const layout = accessPattern(t.device);
     const seed = t.random.uint32();
-    const kernel = t.kernel(source(t.device), "stream_write");
-    const shape = launchSizes(t, kernel, size / 4 / layout.lanes / WRITES);
+    const { kernel, shape } = streamingLaunch(t, "write", size);
     const data = zeroedBuffer(t, size);
     const inspector = new Inspector(t);
     const receipts = painted(t, 4 * shape.global / shape.local, seed);
@@ -56,10 +62,8 @@ export const copy: Case[] = measure("global/copy", {
   description: "The bandwidth of a copy within global memory, counting bytes read and written.",
   setup(t) {
     const size = blockSize(t, 2);
-    const layout = accessPattern(t.device);
     const seed = t.random.uint32();
-    const kernel = t.kernel(source(t.device), "stream_copy");
-    const shape = launchSizes(t, kernel, size / 4 / layout.lanes);
+    const { kernel, shape } = streamingLaunch(t, "copy", size);
     const pair = [painted(t, size, seed), painted(t, size, ~seed)];
     const inspector = new Inspector(t);
     return repeated(

@@ -5,7 +5,7 @@ import { groupSize } from "../../kit/device/launch_sizes.ts";
 import { inOneLaunch, workingSet } from "../../kit/device/sizing.ts";
 import { Inspector, paint } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
-import { type AccessPattern, GROUP, source } from "./kernels.ts";
+import { type AccessPattern, accessPattern, GROUP, source, WRITES } from "./kernels.ts";
 
 /** Launches follow each other without a gap, so a sample pays for only one round trip. */
 const SAMPLE_SECONDS = 0.01;
@@ -29,6 +29,20 @@ export function launchSizes(
   global: number,
 ): { global: number; local: number } {
   return { global, local: groupSize(t, kernel, Math.min(global / 4, GROUP)) };
+}
+
+/** The kernel that writes a buffer of `bytes`, or copies one, and the sizes of its launch. */
+export function streamingLaunch(
+  t: Fixture,
+  operation: "write" | "copy",
+  bytes: number,
+): { kernel: Kernel; shape: ReturnType<typeof launchSizes> } {
+  const kernel = t.kernel(source(t.device), `stream_${operation}`);
+  const vectors = bytes / 4 / accessPattern(t.device).lanes;
+  return {
+    kernel,
+    shape: launchSizes(t, kernel, operation === "write" ? vectors / WRITES : vectors),
+  };
 }
 
 /** Launches often enough to hide the cost of one. `verify` is told how many there have been. */

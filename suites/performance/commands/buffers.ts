@@ -16,8 +16,7 @@ import {
 import { barsOf, derived } from "../../kit/measurements/figures.ts";
 import { Inspector } from "../../kit/patterns/painter.ts";
 import { plus } from "../../kit/patterns/pattern.ts";
-import { accessPattern, source, WRITES } from "../bandwidth/kernels.ts";
-import { launchSizes, painted } from "../bandwidth/streams.ts";
+import { painted, streamingLaunch } from "../bandwidth/streams.ts";
 import { blockSize, BlockWriter } from "./blocks.ts";
 
 const KERNEL = "kernel";
@@ -62,8 +61,7 @@ function againstKernel(
 }
 
 function writingKernel(t: Fixture, target: Buffer): Workload {
-  const kernel = t.kernel(source(t.device), "stream_write");
-  const shape = launchSizes(t, kernel, target.size / 4 / accessPattern(t.device).lanes / WRITES);
+  const { kernel, shape } = streamingLaunch(t, "write", target.size);
   const receipts = painted(t, 4 * shape.global / shape.local, 0);
   const inspector = new Inspector(t);
   let seed = t.random.uint32();
@@ -96,8 +94,7 @@ export const fill: Case[] = measure("fill", {
 });
 
 function copyingKernel(t: Fixture, from: Buffer, seed: number, target: Buffer): Workload {
-  const kernel = t.kernel(source(t.device), "stream_copy");
-  const shape = launchSizes(t, kernel, target.size / 4 / accessPattern(t.device).lanes);
+  const { kernel, shape } = streamingLaunch(t, "copy", target.size);
   const inspector = new Inspector(t);
   return {
     name: KERNEL,
