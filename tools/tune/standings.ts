@@ -59,18 +59,19 @@ export class Standings {
     return best ? [best, ...tied] : [];
   }
 
-  /** Only a pass has figures, so a tuning that will not pass keeps them in its details. */
-  recordWithoutPass(t: Fixture): void {
-    this.#record(t);
+  /** Only a pass has figures, so a tuning that will not pass keeps them in its details. Returns the best setting. */
+  recordWithoutPass(t: Fixture): Timed | undefined {
+    const [best] = this.#record(t);
     const figures = this.#timed.map(({ metric }) => [metric.name, metric.value]);
     t.record({ wrong: reasonsOf(this.#wrong), figures: Object.fromEntries(figures) });
+    return best;
   }
 
   /** Records the outcome, and returns the best setting and all figures. Ends the case if none was timed, or one was wrong. */
   conclude(t: Fixture): { best: Point<Axes>; metrics: Metric[] } {
+    if (this.#wrong.size > 0) this.#failAsWrong(t);
     const [best, ...tied] = this.#record(t);
     const metrics = this.#timed.map(({ metric }) => metric);
-    if (this.#wrong.size > 0) this.#failAsWrong(t, best?.metric);
     if (!best) {
       const errors = [...this.#refused.values()];
       if (errors.every(({ isSkip }) => isSkip)) t.skip(errors[0].message);
@@ -92,8 +93,8 @@ export class Standings {
     return { best: best.setting, metrics };
   }
 
-  #failAsWrong(t: Fixture, best: Metric | undefined): never {
-    this.recordWithoutPass(t);
+  #failAsWrong(t: Fixture): never {
+    const best = this.recordWithoutPass(t)?.metric;
     const [[name, first]] = this.#wrong;
     const tried = this.#timed.length + this.#wrong.size;
     const rest = best

@@ -71,6 +71,7 @@ export async function trySetting(
   let hasRun = false as boolean;
   try {
     const workload = await setUp(scope);
+    // This refuses a workload without `verify`, which the wrapper below would hide.
     describeFigure(workload);
     await secondsOfRun(t, { ...workload, verify: () => (hasRun = true, workload.verify()) });
     const metric = leastSpeed > 0 && await figureIfSlow(t, workload, leastSpeed) ||
