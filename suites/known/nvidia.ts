@@ -420,6 +420,18 @@ const HOST: Bug[] = [
     workaround: "wait for the free, or try again",
   },
   {
+    id: "nvidia-sub-buffer-on-shared-queue",
+    sometimes: "sequences/threads/enqueue/alone/*/*/sub_*",
+    inSequence: ["sub sharedQueue"],
+    symptom: crashes("SIGSEGV"),
+    control: "sequences/threads/ownQueues/alone/*/*/sub_*",
+    cause:
+      "making a sub-buffer can crash while a write of its parent is pending in a queue that two threads share",
+    rule: "every call but those that set a kernel's arguments is thread-safe",
+    link: openclApi("_multiple_host_threads"),
+    workaround: "make the sub-buffer before the write, or give each thread a queue of its own",
+  },
+  {
     id: "nvidia-maps-on-shared-queue",
     sometimes: "sequences/threads/enqueue/alone/images/{map*,unmap}",
     inSequence: ["images.map* sharedQueue", "images.unmap sharedQueue"],
