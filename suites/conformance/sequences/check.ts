@@ -25,7 +25,7 @@ import type { Traits } from "./lowering/lane.ts";
 import { lower } from "./lowering/mod.ts";
 import { smallerSequences } from "./reduce.ts";
 import { circumstancesOf, type Sequence } from "./sequence.ts";
-import type { Stage } from "./stage.ts";
+import { PAUSE, type Stage } from "./stage.ts";
 
 /** The seconds of silence after which a sequence counts as hung. */
 export const TIMEOUT = 20;
@@ -37,8 +37,8 @@ const RUNS = { least: 2, afterDeath: 16, most: 40 };
 const REPEAT_MILLISECONDS = 500;
 /** The seconds of silence after which a smaller sequence counts as hung too. */
 const SHORT_TIMEOUT = 4;
-/** A reduction and a reproducer give a command more time to start too early, in milliseconds. */
-const LONG_PAUSE = 20;
+/** A reduction and a reproducer give a command the most time to start too early. */
+const LONG_PAUSE = PAUSE.most;
 /** Milliseconds to wait for a callback that has just failed to come, and for one that a known bug keeps away. */
 const SHORT_PATIENCE = 200;
 const KNOWN_PATIENCE = 20;

@@ -40,6 +40,15 @@ function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
   return cache.get(key)!;
 }
 
+/** The milliseconds in which a command that is held back must not start, on an idle host and at most. */
+export const PAUSE = { least: 2, most: 20 };
+
+/** On a busy host the driver's threads wait for a core, so a command that starts too early shows later. */
+function pauseOnThisHost(): number {
+  const threadsPerCore = Math.round(Deno.loadavg()[0] / navigator.hardwareConcurrency);
+  return Math.min(PAUSE.most, PAUSE.least * Math.max(1, threadsPerCore));
+}
+
 const matchers = new Map<string, (feature: string) => boolean>();
 
 export class Stage {
@@ -66,7 +75,7 @@ export class Stage {
       alignment: Math.max(LARGEST_PATTERN, ...alignments),
       version: t.device.version,
       isSimulator: t.device.type === "simulator",
-      pause: 2,
+      pause: pauseOnThisHost(),
       patience: CALLBACK_MILLISECONDS,
     };
   }
