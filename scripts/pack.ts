@@ -36,7 +36,8 @@ try {
 
   Deno.mkdirSync(destination, { recursive: true });
   const tarball = run("npm", ["pack", "--silent", "--pack-destination", destination], contents);
-  console.log(join("dist", tarball.trim()));
+  // npm takes `dist/NAME`, without the dot, for the name of a repository.
+  console.log(`./dist/${tarball.trim()}`);
 } finally {
   Deno.removeSync(folder, { recursive: true });
 }
