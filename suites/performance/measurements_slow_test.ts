@@ -51,7 +51,8 @@ const PLANTED = [
     rewriting("round < rounds", "round < rounds - 1"),
   ],
   ["compute/roofline", rewriting("step < steps", "step < steps - 1")],
-  ["compute/roofline", { at: "kernel", match: "stream_compute", do: "drop", skip: 150, times: 1 }],
+  // The launches that size the work are not verified, and their number depends on the host's load.
+  ["compute/roofline", { at: "kernel", match: "stream_compute", do: "drop", every: 23 }],
   ["bandwidth/global/triad", rewriting("factor * c[get_global_id(0)]", "factor * c[0]")],
   ["bandwidth/sizes", rewriting("*)data)[place]", "*)data)[place & 255]")],
   ["bandwidth/strided", { at: "kernel", match: "read_words", do: "short" }],
