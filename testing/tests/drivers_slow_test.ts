@@ -145,6 +145,14 @@ for (const driver of ["rusticl", "pocl7", "intel"]) {
   });
 }
 
+Deno.test("each sequence in which PoCL 7.1 uses freed memory is known", { ignore }, async () => {
+  // glibc then overwrites what is freed, so that a use of it crashes at once.
+  const env = { MALLOC_PERTURB_: "165", GLIBC_TUNABLES: "glibc.malloc.tcache_count=0" };
+  const results = explained(await resultsOf("sequences", { driver: "pocl7", env }));
+  const { bugs } = results["sequences/events/released"];
+  assert.deepEqual(bugs.map(({ id }) => id), ["pocl-release-of-split-buffer"]);
+});
+
 Deno.test("the required errors on Oclgrind", { ignore }, async () => {
   const { stdout } = await clbench(["api/errors", "--json", "-"], { driver: "oclgrind" });
   explained(JSON.parse(stdout).results);

@@ -23,6 +23,22 @@ export const HOST: Bug[] = [
     seenOn: ["6.0"],
   },
   {
+    id: "pocl-release-of-split-buffer",
+    sometimes: [
+      "sequences/events/released/alone/*/*/sub_*",
+      "sequences/callbacks/memory/alone/*/*/sub_*",
+    ],
+    inSequence: ["sub released", "sub destructors", "sub buffers.create"],
+    symptom: crashes(["SIGABRT", "SIGSEGV"]),
+    control: "sequences/buffers/fill/sub_plain",
+    cause:
+      "freed memory is used if a buffer and its sub-buffer are released while a command on the whole buffer is pending",
+    rule: "a buffer lasts until the commands that use it have ended",
+    link: openclApi("clReleaseMemObject"),
+    workaround: "wait for the command before the release",
+    seenOn: ["7.1"],
+  },
+  {
     id: "pocl-rect-copy-of-sub-buffer",
     cases: "sequences/buffers/{copyRect,interleaved}/sub_*",
     symptom: crashes("SIGSEGV"),
