@@ -47,6 +47,17 @@ export function studentQuantile(tail: number, degrees: number): number {
   return Math.tan(high);
 }
 
+/** The sign test: the chance of at least so many heads in so many tosses of a fair coin. */
+export function signTail(heads: number, tosses: number): number {
+  let ways = 1;
+  let sum = 0;
+  for (let tails = 0; tails <= tosses - heads; tails++) {
+    sum += ways;
+    ways = ways * (tosses - tails) / (tails + 1);
+  }
+  return sum / 2 ** tosses;
+}
+
 /** A mean, with what Student's t needs for a confidence interval. */
 export interface Estimate {
   mean: number;

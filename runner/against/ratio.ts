@@ -1,6 +1,12 @@
 /** From paired samples to a ratio of speeds, its interval, and what follows from those. */
 import type { Metric, SpeedRatio } from "../../base/result.ts";
-import { median, studentQuantile, studentTail, trimmedMean } from "../../base/statistics.ts";
+import {
+  median,
+  signTail,
+  studentQuantile,
+  studentTail,
+  trimmedMean,
+} from "../../base/statistics.ts";
 
 /** The chance that equal drivers raise an alarm in a whole run. */
 const FALSE_ALARM = 0.02;
@@ -15,7 +21,7 @@ const ROUNDS = {
   /** If it cannot hide a slowdown, and the user has not given time for more. */
   ifHarmless: 6,
   /** If its whole interval is beyond the threshold, even once time is up. */
-  ifSuspect: 16,
+  ifSuspect: 24,
   most: 100,
 } as const;
 
@@ -45,8 +51,12 @@ export function judgeRatio(logRatios: readonly number[], criteria: Criteria): Sp
   const [low, value, high] = [-margin, 0, margin].map((offset) => Math.exp(mean + offset));
   const rounds = logRatios.length;
   const least = 1 - criteria.threshold;
+  const chance = FALSE_ALARM / criteria.figures;
+  // On a busy host a worker may be either quick or slow. A few rounds can then agree closely by luck,
+  // which misleads Student's test, but not the sign test.
   const isSlower = value < least &&
-    studentTail(-mean / standardError, degrees) < FALSE_ALARM / LOOKS / criteria.figures;
+    studentTail(-mean / standardError, degrees) < chance / LOOKS &&
+    signTail(logRatios.filter((log) => log < 0).length, rounds) < chance;
   const verdict = rounds < ROUNDS.least || !(isSlower || low >= least)
     ? "unsettled"
     : isSlower

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { studentQuantile, trimmedMean } from "../../base/statistics.ts";
+import { signTail, studentQuantile, trimmedMean } from "../../base/statistics.ts";
 import { createRandom } from "../cases/random.ts";
 import { sameDevice } from "./baseline.ts";
 import { readAgainst } from "./options.ts";
@@ -49,6 +49,26 @@ Deno.test("equal drivers seldom raise an alarm, however noisy and however many t
         .some(({ verdict }) => verdict === "slower");
     assert.ok(share(runs, hasAlarm) <= 0.05, `${figures} figures`);
   }
+});
+
+Deno.test("equal drivers seldom raise an alarm where each worker is either quick or slow", () => {
+  const random = createRandom(1, "two speeds");
+  const criteria = { threshold: 0.05, figures: 30 };
+  const logSpeed = () => Math.log(random.integer(0, 1) ? 1 : 0.4) + 0.005 * random.float();
+  function isSlower() {
+    const logs = [];
+    let ratio;
+    while (needsRound(ratio, criteria, "none")) {
+      logs.push(logSpeed() - logSpeed());
+      if (logs.length > 1) ratio = judgeRatio(logs, criteria);
+    }
+    return ratio.verdict === "slower";
+  }
+  assert.ok(share(60, () => share(criteria.figures, isSlower) > 0) <= 0.05);
+});
+
+Deno.test("the sign test gives the tail of a fair coin's tosses", () => {
+  assert.deepEqual([6, 5, 0].map((heads) => signTail(heads, 6)), [1 / 64, 7 / 64, 1]);
 });
 
 Deno.test("a slowdown of twice the threshold is found, and a speed-up never is", () => {
