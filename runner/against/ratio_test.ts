@@ -26,17 +26,23 @@ Deno.test("a ratio is of speeds, and pairs the samples that were taken together"
   ]);
 });
 
+/** The last ratio of a figure that gets as many rounds as it needs. */
+function lastRatio(nextLogRatio, criteria, time) {
+  const logs = [];
+  let ratio;
+  while (needsRound(ratio, criteria, time)) {
+    logs.push(nextLogRatio());
+    if (logs.length > 1) ratio = judgeRatio(logs, criteria);
+  }
+  return ratio;
+}
+
 /** The last ratio of a figure whose rounds scatter by `noise` around `truth`, now and then five times as far. */
 function simulate(random, truth, noise, criteria, time = "default") {
   const normal = () =>
     Math.sqrt(-2 * Math.log(1 - random.float())) * Math.cos(2 * Math.PI * random.float());
-  const logs = [];
-  let ratio;
-  while (needsRound(ratio, criteria, time)) {
-    logs.push(Math.log(truth) + noise * normal() * (random.float() < 0.05 ? 5 : 1));
-    if (logs.length > 1) ratio = judgeRatio(logs, criteria);
-  }
-  return ratio;
+  const logRatio = () => Math.log(truth) + noise * normal() * (random.float() < 0.05 ? 5 : 1);
+  return lastRatio(logRatio, criteria, time);
 }
 
 const share = (length, test) => Array.from({ length }).filter(test).length / length;
@@ -55,15 +61,8 @@ Deno.test("equal drivers seldom raise an alarm where each worker is either quick
   const random = createRandom(1, "two speeds");
   const criteria = { threshold: 0.05, figures: 30 };
   const logSpeed = () => Math.log(random.integer(0, 1) ? 1 : 0.4) + 0.005 * random.float();
-  function isSlower() {
-    const logs = [];
-    let ratio;
-    while (needsRound(ratio, criteria, "none")) {
-      logs.push(logSpeed() - logSpeed());
-      if (logs.length > 1) ratio = judgeRatio(logs, criteria);
-    }
-    return ratio.verdict === "slower";
-  }
+  const isSlower = () =>
+    lastRatio(() => logSpeed() - logSpeed(), criteria, "none").verdict === "slower";
   assert.ok(share(60, () => share(criteria.figures, isSlower) > 0) <= 0.05);
 });
 

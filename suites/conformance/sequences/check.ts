@@ -37,8 +37,6 @@ const RUNS = { least: 2, afterDeath: 16, most: 40 };
 const REPEAT_MILLISECONDS = 500;
 /** The seconds of silence after which a smaller sequence counts as hung too. */
 const SHORT_TIMEOUT = 4;
-/** A reduction and a reproducer give a command the most time to start too early. */
-const LONG_PAUSE = PAUSE.most;
 /** Milliseconds to wait for a callback that has just failed to come, and for one that a known bug keeps away. */
 const SHORT_PATIENCE = 200;
 const KNOWN_PATIENCE = 20;
@@ -110,7 +108,7 @@ class Examination {
   }
 
   #announce(sequence: Sequence, failure?: HostFailure): number {
-    const builder = lower(sequence, { ...this.#stage.traits, pause: LONG_PAUSE });
+    const builder = lower(sequence, { ...this.#stage.traits, pause: PAUSE.most });
     const environment = this.#stage.environmentFor(sequence);
     const text = `the commands\n${describeSequence(sequence)}`;
     announceHostProgram(this.#t, builder, environment, text, failure);
@@ -149,7 +147,7 @@ class Examination {
     if (first !== DEATH) this.#stage.reducedSymptoms.push(symptomOf(first)!);
     const deadline = performance.now() + REDUCTION_MILLISECONDS;
     const traits = {
-      pause: symptomOf(first) === "order" ? LONG_PAUSE : this.#stage.traits.pause,
+      pause: symptomOf(first) === "order" ? PAUSE.most : this.#stage.traits.pause,
       patience: SHORT_PATIENCE,
     };
     if (first === DEATH) shortenTimeout(t, SHORT_TIMEOUT);

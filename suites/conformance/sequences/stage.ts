@@ -40,7 +40,10 @@ function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
   return cache.get(key)!;
 }
 
-/** The milliseconds in which a command that is held back must not start, on an idle host and at most. */
+/**
+ * The milliseconds in which a command that is held back must not start. An idle host gets the least, and
+ * a reduction and a reproducer the most.
+ */
 export const PAUSE = { least: 2, most: 20 };
 
 /** On a busy host the driver's threads wait for a core, so a command that starts too early shows later. */
