@@ -148,8 +148,10 @@ for (const driver of ["rusticl", "pocl7", "intel"]) {
 Deno.test("each sequence in which PoCL 7.1 uses freed memory is known", { ignore }, async () => {
   // glibc then overwrites what is freed, so that a use of it crashes at once.
   const env = { MALLOC_PERTURB_: "165", GLIBC_TUNABLES: "glibc.malloc.tcache_count=0" };
-  const results = explained(await resultsOf("sequences", { driver: "pocl7", env }));
-  const { bugs } = results["sequences/events/released"];
+  const run = async (line) => explained(await resultsOf(line, { driver: "pocl7", env }));
+  await run("sequences");
+  // On a busy host, one run in three does not show this race.
+  const [{ bugs }] = Object.values(await run("sequences/events/released --repeat 16"));
   assert.deepEqual(bugs.map(({ id }) => id), ["pocl-release-of-split-buffer"]);
 });
 
