@@ -31,7 +31,7 @@ function explained(results) {
   return Object.fromEntries(results.map((result) => [result.id, result]));
 }
 
-const resultsOn = async (driver, line) => explained(await resultsOf(line, { driver }));
+const resultsOn = async (driver, line, env) => explained(await resultsOf(line, { driver, env }));
 
 /** The cases that each driver may skip, for what it lacks. At 16 MiB, `memory` has too little. */
 const NEWER_THAN_30 = /version31|version=3\.1|suggestedSize|bitfield|bit_reverse|printf\/sizes/;
@@ -148,10 +148,10 @@ for (const driver of ["rusticl", "pocl7", "intel"]) {
 Deno.test("each sequence in which PoCL 7.1 uses freed memory is known", { ignore }, async () => {
   // glibc then overwrites what is freed, so that a use of it crashes at once.
   const env = { MALLOC_PERTURB_: "165", GLIBC_TUNABLES: "glibc.malloc.tcache_count=0" };
-  const run = async (line) => explained(await resultsOf(line, { driver: "pocl7", env }));
-  await run("sequences");
+  await resultsOn("pocl7", "sequences", env);
   // On a busy host, one run in three does not show this race.
-  const [{ bugs }] = Object.values(await run("sequences/events/released --repeat 16"));
+  const results = await resultsOn("pocl7", "sequences/events/released --repeat 16", env);
+  const { bugs } = results["sequences/events/released"];
   assert.deepEqual(bugs.map(({ id }) => id), ["pocl-release-of-split-buffer"]);
 });
 
