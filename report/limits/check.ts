@@ -17,7 +17,7 @@ const spelling = (name: string): string => oneLine(name).trim().toLowerCase().re
 const isSame = (a: string, b: string): boolean => a === b || spelling(a) === spelling(b);
 
 /** Whether a limit is for a device. */
-export const isFor = ({ model }: Limit, { name }: ReportDevice): boolean =>
+export const isFor = ({ model }: Limit, { name }: Pick<ReportDevice, "name">): boolean =>
   model === undefined || isSame(model, name);
 
 /** Whether a limit is on a figure of a case. */
@@ -57,6 +57,16 @@ function figureComplaint(limit: Limit, result: Result | undefined): string | fal
   const metric = result.metrics.find((each) => isOn(limit, result.id, each));
   if (metric) return complaint(limit, metric.value, metric.unit);
   return `is absent: the case has no such figure${limit.unit ? ` in ${limit.unit}` : ""}`;
+}
+
+/** How the figures that a result has miss their limits, each in a few words. */
+export function missedFigures({ id, metrics }: Result, limits: readonly Limit[]): string[] {
+  return limits.flatMap((limit) => {
+    const metric = metrics.find((each) => isOn(limit, id, each));
+    if (!metric || meets(limit, metric.value)) return [];
+    const { name, value, unit } = metric;
+    return `${name} was ${show(value, unit)}, but must be ${limitText(limit, unit)}`;
+  });
 }
 
 function* findMisses({ host, devices }: Node, limits: readonly Limit[]): Generator<NodeFinding> {

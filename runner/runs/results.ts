@@ -1,9 +1,12 @@
 /** From a task to its finished result. */
 import type { Result } from "../../base/result.ts";
 import { type CaseRecord, mapProblems, type Verdict, withWarnings } from "../../base/verdicts.ts";
+import { hardwareSigns } from "../../report/analysis/hardware.ts";
 import { isExpectedSubcase } from "../../report/expectations/mod.ts";
+import { isFor, missedFigures } from "../../report/limits/check.ts";
 import { type ResultHeading, toResult } from "../../report/stored/conversion.ts";
 import { storable } from "../../report/stored/json.ts";
+import type { Limit } from "../../report/stored/report.ts";
 import { describeAtLines, OCLGRIND, parseOclgrindLog } from "../drivers/oclgrind.ts";
 import type { PlannedTask, RunContext } from "../planning/job.ts";
 import { withReproducers } from "../reproducers/mod.ts";
@@ -43,6 +46,7 @@ export class TaskRun {
   readonly #context: RunContext;
   readonly #runs: RepeatedRuns;
   #milliseconds = 0;
+  #isMeasuredAgain = false;
 
   constructor(task: PlannedTask, context: RunContext) {
     this.#task = task;
@@ -79,7 +83,7 @@ export class TaskRun {
           { connection: options.connection, ...task, last: task.last && runs.isLastRun },
           workers,
           supervision,
-          request,
+          this.#isMeasuredAgain ? { ...request, needsFreshWorker: true } : request,
         ),
       {
         isCrowded: mayRetryAlone && workers > 1,
@@ -89,6 +93,20 @@ export class TaskRun {
     );
     this.#milliseconds += performance.now() - start;
     return isDone;
+  }
+
+  /**
+   * One process can be slow by chance, so a case whose figure misses a limit is run once more, in a fresh
+   * worker. A miss beside a sign of faulty hardware stands, so that the sign stays in the report.
+   */
+  async measureMissesAgain(limits: readonly Limit[], workers: number): Promise<void> {
+    const { entry: { id }, target: { identity } } = this.#task;
+    const result = toResult({ id, device: identity.id, seconds: this.seconds }, this.record);
+    const misses = missedFigures(result, limits.filter((limit) => isFor(limit, identity)));
+    if (misses.length === 0 || hardwareSigns([result]).length > 0) return;
+    this.#isMeasuredAgain = true;
+    this.#runs.redoLast(`measured again in a fresh worker, since at first ${misses.join("; ")}`);
+    await this.run(workers, false);
   }
 
   /** What it has found. Under `--repro`, this writes the reproducers of its failures, and notes them. */

@@ -160,6 +160,7 @@ export async function openRun(
     if (task.entry.timed) return await performTimed(task, workers);
     const run = runs.get(task) ?? new TaskRun(task, context);
     const isDone = await run.run(workers, task.entry.devices !== "at once");
+    if (isDone && report.limits) await run.measureMissesAgain(report.limits, workers);
     const earlier = report.results[task.slot];
     const found = await run.recordWithReproducers(workers);
     const joined = joinRecords(beforeRerun(fromResult(earlier)), found);

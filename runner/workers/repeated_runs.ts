@@ -1,5 +1,11 @@
 /** All the runs of one case on one device: repeated, confirmed, and retried alone. */
-import { beforeRerun, type CaseRecord, isFailure, joinRecords } from "../../base/verdicts.ts";
+import {
+  beforeRerun,
+  type CaseRecord,
+  isFailure,
+  joinRecords,
+  withWarnings,
+} from "../../base/verdicts.ts";
 import { withAdviceAsWarnings } from "../cases/advice.ts";
 import { confirm } from "./confirmation.ts";
 import type { RetryPolicy } from "./decision.ts";
@@ -28,6 +34,12 @@ export class RepeatedRuns {
     if (this.#repeat === 1 || this.#runs === 0) return this.#record;
     const repeats = { runs: this.#runs, problems: this.#failedRuns.size };
     return { ...this.#record, remarks: { ...this.#record.remarks, repeats } };
+  }
+
+  /** Makes the last run due again, for the reason that `warning` gives. */
+  redoLast(warning: string): void {
+    this.#runs--;
+    this.#record = withWarnings(this.#record, [warning]);
   }
 
   /** Makes the runs that are still due. Returns false if the rest must be made alone. */
