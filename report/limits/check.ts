@@ -59,14 +59,16 @@ function figureComplaint(limit: Limit, result: Result | undefined): string | fal
   return `is absent: the case has no such figure${limit.unit ? ` in ${limit.unit}` : ""}`;
 }
 
-/** How the figures that a result has miss their limits, each in a few words. */
-export function missedFigures({ id, metrics }: Result, limits: readonly Limit[]): string[] {
-  return limits.flatMap((limit) => {
-    const metric = metrics.find((each) => isOn(limit, id, each));
-    if (!metric || meets(limit, metric.value)) return [];
-    const { name, value, unit } = metric;
-    return `${name} was ${show(value, unit)}, but must be ${limitText(limit, unit)}`;
-  });
+/** The figures of a result that are outside the limits for its device. */
+export function missedFigures(
+  { id, metrics }: Result,
+  device: Pick<ReportDevice, "name">,
+  limits: readonly Limit[],
+): Metric[] {
+  const own = limits.filter((limit) => isFor(limit, device));
+  return metrics.filter((metric) =>
+    own.some((limit) => isOn(limit, id, metric) && !meets(limit, metric.value))
+  );
 }
 
 function* findMisses({ host, devices }: Node, limits: readonly Limit[]): Generator<NodeFinding> {

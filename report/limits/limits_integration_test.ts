@@ -86,7 +86,7 @@ Deno.test("a figure that meets its limit is measured once", async () => {
 Deno.test("a miss that a fresh worker does not repeat is only a warning", async () => {
   const { code, result, misses, again, pids } = await heldToLimit(["slow", "fast"]);
   assert.deepEqual([code, misses, new Set(pids).size], [0, [], 2]);
-  assert.match(again[0], /since at first throughput was .*, but must be at least 1 GB\/s$/);
+  assert.match(again[0], /first missed its limits with throughput at [\d.e-]+ GB\/s$/);
   assert.ok(result.warnings.includes("round 0") && result.warnings.includes("round 1"));
 });
 

@@ -1,9 +1,10 @@
 /** From a task to its finished result. */
+import { formatFew, formatValue } from "../../base/format.ts";
 import type { Result } from "../../base/result.ts";
 import { type CaseRecord, mapProblems, type Verdict, withWarnings } from "../../base/verdicts.ts";
 import { hardwareSigns } from "../../report/analysis/hardware.ts";
 import { isExpectedSubcase } from "../../report/expectations/mod.ts";
-import { isFor, missedFigures } from "../../report/limits/check.ts";
+import { missedFigures } from "../../report/limits/check.ts";
 import { type ResultHeading, toResult } from "../../report/stored/conversion.ts";
 import { storable } from "../../report/stored/json.ts";
 import type { Limit } from "../../report/stored/report.ts";
@@ -102,10 +103,13 @@ export class TaskRun {
   async measureMissesAgain(limits: readonly Limit[], workers: number): Promise<void> {
     const { entry: { id }, target: { identity } } = this.#task;
     const result = toResult({ id, device: identity.id, seconds: this.seconds }, this.record);
-    const misses = missedFigures(result, limits.filter((limit) => isFor(limit, identity)));
+    const misses = missedFigures(result, identity, limits)
+      .map(({ name, value, unit }) => `${name} at ${formatValue(value, unit)}`);
     if (misses.length === 0 || hardwareSigns([result]).length > 0) return;
     this.#isMeasuredAgain = true;
-    this.#runs.redoLast(`measured again in a fresh worker, since at first ${misses.join("; ")}`);
+    this.#runs.redoLast(
+      `measured again, since it first missed its limits with ${formatFew(misses, 3)}`,
+    );
     await this.run(workers, false);
   }
 
