@@ -56,7 +56,10 @@ function figureComplaint(limit: Limit, result: Result | undefined): string | fal
   if (result.outcome !== "pass") return `is absent: the case's outcome is ${result.outcome}`;
   const metric = result.metrics.find((each) => isOn(limit, result.id, each));
   if (metric) return complaint(limit, metric.value, metric.unit);
-  return `is absent: the case has no such figure${limit.unit ? ` in ${limit.unit}` : ""}`;
+  const namesake = result.metrics.find(({ name }) => isSame(name, limit.figure));
+  return namesake
+    ? `is measured in ${namesake.unit}, but its limit is in ${limit.unit}`
+    : "is absent: the case has no such figure";
 }
 
 /** The figures of a result that are outside the limits for its device. */

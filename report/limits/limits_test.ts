@@ -67,7 +67,7 @@ Deno.test("an absent figure, a missing device and another model are misses", () 
   assert.match(missesOf([result("a/b", { outcome: "skip" })])[0], /outcome is skip/);
   assert.match(
     missesOf([result("a/b", { metrics: [metric(5, { unit: "Gop/s" })] })])[0],
-    /no such figure in GB\/s/,
+    /is measured in Gop\/s, but its limit is in GB\/s/,
   );
   assert.deepEqual(missesOf([good], "n", { name: "CPU" }), [
     "n: device model is CPU, but must be Model",

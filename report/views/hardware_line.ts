@@ -4,9 +4,11 @@ import type { FailedSubcase, Result } from "../../base/result.ts";
 import { isDriverFailure } from "../../base/verdicts.ts";
 import { outliersOf } from "../analysis/fleet.ts";
 import { casesWith, hardwareSigns, unreadSigns } from "../analysis/hardware.ts";
+import { missedFigures } from "../limits/check.ts";
 import {
   byNode,
   hostOf,
+  type Limit,
   type Node,
   type NodeFinding,
   type Report,
@@ -51,11 +53,14 @@ function describeMisses(report: Report, misses: readonly NodeFinding[]): string[
 }
 
 /** Whether a limit was missed by a figure or by the devices, not by the driver's version or a lack of figures. */
-function isHardwareMiss({ device, id, figure }: NodeFinding, results: readonly Result[]): boolean {
+function isHardwareMiss(
+  { id, figure }: NodeFinding,
+  on: Node["devices"][number] | undefined,
+  limits: readonly Limit[],
+): boolean {
   if (id === "device") return figure !== "driver";
-  return results.some((each) =>
-    each.device === device && each.id.toLowerCase() === id.toLowerCase() && each.metrics.length > 0
-  );
+  const result = on?.results.find((each) => each.id.toLowerCase() === id.toLowerCase());
+  return !!on && !!result && missedFigures(result, on.device, limits).length > 0;
 }
 
 /** The signs of several devices on one line. Those that do not fit are counted. */
@@ -67,10 +72,11 @@ function describeSigns(signs: readonly string[]): string {
 /** The summary's line on the hardware of some of a report's devices. It is green only on evidence. */
 export function hardwareLine(report: Report, devices: Node["devices"]): Cell {
   const results = devices.flatMap(({ results }) => results);
-  const resultsOf = new Map(devices.map(({ device, results }) => [device.id, results]));
+  const byId = new Map(devices.map((each) => [each.device.id, each]));
+  const { misses = [], limits = [] } = report;
   const { hardware: hardwareMisses = [], other: otherMisses = [] } = Object.groupBy(
-    findingsOn(report, devices, report.misses ?? []),
-    (miss) => isHardwareMiss(miss, resultsOf.get(miss.device ?? "") ?? []) ? "hardware" : "other",
+    findingsOn(report, devices, misses),
+    (miss) => isHardwareMiss(miss, byId.get(miss.device ?? ""), limits) ? "hardware" : "other",
   );
   const suspects = devices.map(({ results }) => hardwareSigns(results)).filter(({ length }) =>
     length > 0

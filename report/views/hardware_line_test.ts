@@ -108,6 +108,19 @@ Deno.test("the nodes of a fleet that miss their limits, or are slow, are in the 
   );
 });
 
+Deno.test("a limit that names no figure of its case does not point at the hardware", () => {
+  const rate = {
+    id: "transfer/write/memory=pinned",
+    figure: "throughput",
+    bound: "min",
+    value: 1e6,
+  };
+  for (const mistake of [{ figure: "thruput" }, { unit: "MB/s" }]) {
+    assert.match(lineOf(withLimits(saved, [{ ...rate, ...mistake }])), /^warn: Not known/);
+  }
+  assert.match(lineOf(withLimits(saved, [rate])), /^bad: /);
+});
+
 Deno.test("the signs of every device are named", () => {
   const afters = [{ correctedErrors: 2 }, { throttles: ["the temperature"] }, {}];
   assert.match(
