@@ -14,7 +14,26 @@ export function csvCell(value: string | number | boolean | undefined): string {
   return /[",;#]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** One row for each figure, or for each result that has none. */
+/** A row for each missed limit, with the columns that it has. */
+function missRows({ misses = [], devices }: Report, columns: readonly string[]): string[] {
+  const byId = new Map(devices.map((device) => [device.id, device]));
+  return misses.map(({ host, device, id, figure, message }) => {
+    const { name, driver } = byId.get(device ?? "") ?? {};
+    const cells: Record<string, string | undefined> = {
+      host,
+      device,
+      name,
+      driver,
+      case: id,
+      outcome: "missed limit",
+      metric: figure,
+      message,
+    };
+    return columns.map((column) => csvCell(cells[column])).join();
+  });
+}
+
+/** One row for each figure, or for each result that has none, and then one for each missed limit. */
 export function toCsv(report: Report): string {
   // The worst cause of a result is listed first, and so set last.
   const causes = new Map(
@@ -39,5 +58,6 @@ export function toCsv(report: Report): string {
       });
     });
   });
-  return `${[COLUMNS + (hasBaseline ? RATIO_COLUMNS : ""), ...rows].join("\r\n")}\r\n`;
+  const header = COLUMNS + (hasBaseline ? RATIO_COLUMNS : "");
+  return `${[header, ...rows, ...missRows(report, header.split(","))].join("\r\n")}\r\n`;
 }

@@ -6,11 +6,13 @@ import {
   parseLimits,
   parseReport,
   readReport,
+  toCsv,
   toHtml,
   toJson,
   toJunit,
   toLimits,
   toMarkdown,
+  toSummary,
   withLimits,
 } from "../../mod.ts";
 import { fc } from "../../testing/helpers/deps.ts";
@@ -32,8 +34,21 @@ Deno.test("limits from a good report refuse the three bad nodes of ten, and only
     "driver",
   ]);
   const named = /slow: compute\/float float\d* is [\d,]+ Gop\/s, but must be at least/;
-  for (const format of [toJson, toJunit, toMarkdown, toHtml]) assert.match(format(held), named);
+  for (const format of [toJson, toJunit, toCsv, toMarkdown, toHtml]) {
+    assert.match(format(held), named);
+  }
   assert.deepEqual(parseReport(toJson(held)).misses, JSON.parse(JSON.stringify(held.misses)));
+});
+
+Deno.test("a miss has a row of its own in the CSV, and is among the summary's failures", () => {
+  const slow = report([result("a/b", { metrics: [metric(4)] })]);
+  const held = withLimits(slow, parseLimits("a/b,throughput,min,5,GB/s"));
+  assert.match(
+    toCsv(held).split("\r\n")[2],
+    /^host-1,0:0,[^,]+,[^,]+,a\/b,missed limit,throughput,{7}"host-1: a\/b throughput is 4 GB.*",,$/,
+  );
+  assert.match(toSummary(held), /^Failures {2}Missed limits: a\/b throughput$/m);
+  assert.match(toSummary(slow), /^Failures {2}None$/m);
 });
 
 Deno.test("any report meets its own limits, and none does at a third of the speed", () => {

@@ -26,7 +26,7 @@ function pointsAtDriver({ known, failure }: FailedSubcase): boolean {
 }
 
 /** The findings that are about some devices, or about the whole of their nodes. */
-function findingsOn(
+export function findingsOn(
   report: Report,
   devices: Node["devices"],
   findings: readonly NodeFinding[],

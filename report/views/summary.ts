@@ -21,7 +21,7 @@ import {
 import { appRows } from "./app_summary.ts";
 import { baselineLines } from "./baseline.ts";
 import { type Cell, textOf, type Tone, toneOf } from "./document.ts";
-import { hardwareLine } from "./hardware_line.ts";
+import { findingsOn, hardwareLine } from "./hardware_line.ts";
 
 /** A line of the summary. On a page, one that is about a cause leads to it. */
 export type SummaryLine = string | { text: string; tone?: Tone; cause?: Cause };
@@ -66,18 +66,30 @@ function deviceLine(devices: Node["devices"]): string {
   return `${count}${name} (${facts.filter(Boolean).join(", ")}), driver ${platform} ${driver}`;
 }
 
-function failureLines(causes: readonly Cause[], results: readonly Result[]): SummaryLine[] {
-  if (causes.length === 0) {
+function missLines(misses: readonly NodeFinding[]): SummaryLine[] {
+  const figures = [...new Set(misses.map(({ id, figure }) => `${id} ${figure}`))];
+  return figures.length > 0
+    ? [{ text: `Missed limits: ${formatFew(figures, 2)}`, tone: "bad" }]
+    : [];
+}
+
+function failureLines(
+  causes: readonly Cause[],
+  results: readonly Result[],
+  misses: readonly NodeFinding[],
+): SummaryLine[] {
+  if (causes.length + misses.length === 0) {
     const hasRun = results.some(({ outcome }) => outcome === "pass");
     return [hasRun ? { text: "None", tone: "good" } : "None, but no case has passed either"];
   }
-  return [...IMPACTS, undefined].flatMap((impact) => {
+  const byImpact = [...IMPACTS, undefined].flatMap((impact) => {
     const own = causes.filter((each) => each.impact === impact);
     if (own.length === 0) return [];
     const meaning = impact ? IMPACT_MEANINGS[impact] : "Failures whose impact is not known";
     const [cause] = newFirst(own);
     return { text: `${meaning}: ${countByStatus(own)}`, tone: causeTone(cause), cause };
   });
+  return [...byImpact, ...missLines(misses)];
 }
 
 /** As many of the worst causes as fit into `room` lines, with their workarounds. No known one crowds out a new one. */
@@ -109,6 +121,7 @@ function modelRows(report: Report, devices: Node["devices"]): SummaryRow[] {
     return [device, ...appRows(results), baseline].filter(({ lines }) => lines.length > 0);
   }
   const causes = listCauses({ ...report, results });
+  const misses = findingsOn(report, devices, report.misses ?? []);
   const readings = peakReadings(results);
   const burn = describeBurn(results);
   const above = [
@@ -125,7 +138,7 @@ function modelRows(report: Report, devices: Node["devices"]): SummaryRow[] {
     },
     { label: "Hardware", lines: [hardwareLine(report, devices)] },
     { label: "Sensors", lines: readings.length > 0 ? [`up to ${readings.join(", ")}`] : [] },
-    { label: "Failures", lines: failureLines(causes, results) },
+    { label: "Failures", lines: failureLines(causes, results, misses) },
     baseline,
   ];
   const speed = { label: "Speed", lines: speedLines(results) };
