@@ -1,6 +1,6 @@
 /** The summary's answer to whether the hardware or the driver is at fault. */
 import { formatCount, formatFew } from "../../base/format.ts";
-import type { FailedSubcase, Result } from "../../base/result.ts";
+import type { FailedSubcase } from "../../base/result.ts";
 import { isDriverFailure } from "../../base/verdicts.ts";
 import { outliersOf } from "../analysis/fleet.ts";
 import { casesWith, hardwareSigns, unreadSigns } from "../analysis/hardware.ts";
