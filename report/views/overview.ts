@@ -193,7 +193,9 @@ export function resultTable(
       resultCell(own.filter((result) => result.device === device.id), context)
     ),
   ]);
-  return { kind: "table", head: ["Case", ...devices.map(deviceLabel)], rows };
+  const areAlike = devices.length > 1 && devices.every(({ name }) => name === devices[0].name);
+  const labels = devices.map((device) => areAlike ? device.id : deviceLabel(device));
+  return { kind: "table", head: ["Case", ...labels], rows };
 }
 
 /** The results, under their heading. */
