@@ -118,7 +118,8 @@ async function runStream(
       : record;
   // The slices are dealt out to the shards, so that no two run the same subcase.
   const { part, of } = timed.shard ?? { part: 1, of: 1 };
-  let nextStart = saved.cursor ?? (part - 1) * sliceLength;
+  const firstStart = (part - 1) * sliceLength;
+  let nextStart = saved.cursor ?? firstStart;
   /** The starts of the slices that are running or were interrupted. The cursor never passes one. */
   const openSlices = new Set<number>();
   /** What the slices have found. Subcases that one left out are no loss, since the stream is endless. */
@@ -164,9 +165,12 @@ async function runStream(
     if (!wasInterrupted) openSlices.delete(slice.start);
   }
 
+  // Starting can take all of a short duration, and a stream that has run nothing must not pass.
+  const isSliceDue = (): boolean => nextStart === firstStart || elapsed() < deadline;
+
   async function lane(): Promise<void> {
     await triage?.drain(reportProgress);
-    while (elapsed() < deadline && !signal.aborted && !stall) {
+    while (isSliceDue() && !signal.aborted && !stall) {
       await runSlice();
       reportProgress();
       await triage?.drain(reportProgress);

@@ -65,6 +65,13 @@ Deno.test("the cursor never passes a slice that is still running, or was interru
   assert.deepEqual([[...cursors], results[0].cursor], [[0], 0]);
 });
 
+Deno.test("a stream whose time is up before it has begun still runs its first slice", async () => {
+  using mine = userSuite(SUITE);
+  const options = { suites: [mine.module], patterns: ["s/stream"], jobs: 2, seconds: 0 };
+  const { results: [{ outcome, cursor }] } = await runCases(INSTALLATION, options, {});
+  assert.deepEqual([outcome, cursor], ["crash", 4]);
+});
+
 Deno.test("a stream that cannot begin ends at once", async () => {
   using mine = userSuite(SUITE);
   const options = { suites: [mine.module], patterns: ["s/broken"], seconds: 3600 };
