@@ -45,6 +45,15 @@ Deno.test("NVIDIA's zero for the length of NaNs and zeros excuses no other vecto
   assert.ok(!isExcused(3, 1, 0, NaN) && !isExcused(3, 1, 0, NaN, 2, 0, 0));
 });
 
+Deno.test("a failed check of V8's is rusticl's overrun only after a copy that overruns", () => {
+  const { symptom } = BUGS.find(({ id }) => id === "rusticl-array-overrun");
+  const isExcused = (output, ...subcases) => explains(symptom, { kind: "crash", output, subcases });
+  const failedCheck = "Fatal error in :0: Check failed: 0 == munmap(address, size).";
+  assert.ok(isExcused(failedCheck, "RGBA/FLOAT/to_2D", "RGBA/FLOAT/from_buffer"));
+  assert.ok(!isExcused(failedCheck, "RGBA/FLOAT/from_buffer"));
+  assert.ok(!isExcused("error: Uncaught TypeError", "RGBA/FLOAT/to_2D"));
+});
+
 Deno.test("only a hang that is expected on a GPU counts as hanging one", () => {
   const hanging = (platform, type, driver) =>
     knownBugsOf({ platform, type, driver }).filter(({ hangsGpu }) => hangsGpu).map(({ id }) => id);

@@ -40,16 +40,18 @@ import {
 } from "./symptoms.ts";
 
 /**
- * A crash in glibc's allocator, or in code that follows a pointer which has been overwritten, in a worker
- * that has begun one of some subcases.
+ * A crash in glibc's allocator, in code that follows a pointer which has been overwritten, or in one of V8's
+ * checks of its own data, in a worker that has begun one of some subcases.
  */
 const heapDamagedBy = (subcase: RegExp): Symptom =>
   crash({
     when: ({ subcases }) => subcases.some((key) => subcase.test(key)),
-    gives: ({ signal, output }) =>
-      signal === "SIGABRT"
-        ? /free\(\)|malloc|corrupt|munmap_chunk/.test(output)
-        : signal === "SIGSEGV" || signal === "SIGTRAP",
+    gives({ signal, output }): boolean {
+      // Deno turns a failed check of V8's into an ordinary exit.
+      if (!signal) return /Fatal error in .*: Check failed/.test(output);
+      if (signal === "SIGABRT") return /free\(\)|malloc|corrupt|munmap_chunk/.test(output);
+      return signal === "SIGSEGV" || signal === "SIGTRAP";
+    },
   });
 
 /** Whether a float is a zero, once subnormals are flushed. */
