@@ -172,6 +172,16 @@ for (const driver of ALL_DRIVERS ? ["pocl", "intel"] : ["pocl"]) {
   });
 }
 
+// On Intel's runtime, a known bug refuses the migration before anything is read back.
+Deno.test("USM is compared after its migration", { ignore: !ALL_DRIVERS }, async () => {
+  const env = faultyWhen("clEnqueueMemcpyINTEL", "always", "one size");
+  const { failure } = await expectCaught("sequences/usm/migrate --subcase shared", {
+    driver: "pocl7",
+    env,
+  });
+  assert.equal(failure.kind, "wrong-value");
+});
+
 Deno.test("a copy that goes wrong only between two kinds of memory is caught", async () => {
   const env = faultyWhen("clEnqueueCopyBuffer", "twoKinds", "zero dst_offset");
   const { message } = await expectCaught("sequences/buffers/copy --subcase toOthers/plain", {
