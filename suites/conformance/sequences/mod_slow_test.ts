@@ -129,10 +129,11 @@ const FAULTS = [
     ["clEnqueueBarrierWithWaitList", "always", "drop"],
     /barrier/,
   ],
+  // A sub-device may have one thread, which on a busy host can miss the pause of a single subcase.
   [
-    "multidevice/subDevices/alone/buffers/write",
+    "multidevice/subDevices/alone",
     [WRITE, "waitList", "waits"],
-    /half of the device|holds it back/,
+    /buffers\/write.*half of the device/,
   ],
 ];
 
