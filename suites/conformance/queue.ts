@@ -83,12 +83,19 @@ function stillOpen(command: string): Mismatch {
   return { what: `the ${command}'s event`, expected: "complete", actual: "not complete" };
 }
 
+/**
+ * A busy host may hold this thread up until the commands have completed, several times in a row.
+ * Such a trip shows nothing.
+ */
+const FLUSHED_TRIPS = 8;
+
 const finish = check("finish", {
   description: "Every command is complete when clFinish returns, also after a clFlush.",
   specification: openclApi("clFinish"),
   run(t: Fixture): void {
-    const data = new RoundTrip(t, 256 * MiB);
-    for (const flush of [false, true, true]) {
+    const data = new RoundTrip(t, 64 * MiB);
+    for (let trip = 0; trip <= FLUSHED_TRIPS; trip++) {
+      const flush = trip > 0;
       const calls = flush ? "clFlush and clFinish" : "clFinish";
       t.step(calls);
       const [write, kernel] = data.send(t.queue);
