@@ -187,13 +187,15 @@ Deno.test("ten times as many cases leak no handles and no memory", async () => {
      ]));`,
   );
   const args = ["rounds", "--suite", suite, "--memory", "128MiB", "--json", "-"];
-  const { code, stdout, stderr } = await clbench(args, { faults: [] });
+  // Left to itself, glibc raises this threshold and then keeps hundreds of MiB that were freed.
+  const env = { MALLOC_MMAP_THRESHOLD_: String(128 * 1024) };
+  const { code, stdout, stderr } = await clbench(args, { faults: [], env });
   assert.equal(code, 0, stderr);
   const [first, ...rest] = JSON.parse(stdout).results.filter(({ id }) => id.endsWith("census"))
     .map(({ details }) => details);
   assert.deepEqual(rest.map(({ handles }) => handles), Array(10).fill(first.handles));
-  // Each round allocates 256 MiB; the allocator may keep a little of it.
-  assert.ok(rest.at(-1).rss - first.rss < 200 * 2 ** 20, `${first.rss} to ${rest.at(-1).rss}`);
+  // Each round allocates 256 MiB.
+  assert.ok(rest.at(-1).rss - first.rss < 16 * 2 ** 20, `${first.rss} to ${rest.at(-1).rss}`);
 });
 
 Deno.test("a run that is suspended for longer than the timeout blames nobody", async () => {
