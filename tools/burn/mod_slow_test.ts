@@ -40,29 +40,26 @@ const flipping = (condition) =>
     `data[at] = WORDS(at) ^ (uint4)(0, ${condition} ? 1 << 19 : 0, 0, 0);`,
   );
 
+/** A device of 16 MiB without a gauge. After `skip` launches, more than 6 MiB of it are slow. */
+const paging = (skip) => [
+  ...DISCRETE,
+  claiming(CL.DEVICE_GLOBAL_MEM_SIZE, 16 * MiB),
+  { at: "paging", do: "mark", match: "write_words", times: 1 },
+  { at: "paging", do: "delay", match: "_words", min: 6 * MiB, skip, value: 50_000 },
+  // A real device's block takes milliseconds. One of 1 MiB takes less than a busy host's jitter.
+  { at: "paging", do: "delay", match: "_words", value: 4000 },
+];
+
 Deno.test("without a gauge, memory that the system pages out is given back", async () => {
-  const faults = [
-    ...DISCRETE,
-    claiming(CL.DEVICE_GLOBAL_MEM_SIZE, 16 * MiB),
-    { at: "paging", do: "mark", match: "write_words", times: 1 },
-    { at: "paging", do: "delay", match: "_words", min: 6 * MiB, value: 50_000 },
-  ];
-  const { code, memory } = await burn("--duration 2s", { faults });
+  const { code, memory } = await burn("--duration 2s", { faults: paging(0) });
   assert.equal(code, 0, memory.message);
-  const { bytes } = memory.details;
-  assert.ok(bytes >= MiB && bytes < 6 * MiB, `${bytes / MiB} MiB`);
+  assert.equal(memory.details.bytes / MiB, 5);
 });
 
 Deno.test("memory that is paged out during a burn is given up, and is no stall", async () => {
-  const faults = [
-    ...DISCRETE,
-    claiming(CL.DEVICE_GLOBAL_MEM_SIZE, 16 * MiB),
-    { at: "paging", do: "mark", match: "write_words", times: 1 },
-    { at: "paging", do: "delay", match: "_words", min: 6 * MiB, skip: 200, value: 30_000 },
-  ];
-  const { code, memory } = await burn("--duration 6s", { faults });
+  const { code, memory } = await burn("--duration 6s", { faults: paging(100) });
   assert.equal(code, 0, memory.message);
-  assert.ok(memory.details.bytes < 6 * MiB, `${memory.details.bytes / MiB} MiB`);
+  assert.equal(memory.details.bytes / MiB, 5);
 });
 
 Deno.test("two devices burn at once", async () => {
